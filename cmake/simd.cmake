@@ -1,0 +1,12 @@
+# Compiles sources once for each vector level, into `target`. compute/cpu/level.c tests for the same features.
+function(warpmill_add_simd_sources target)
+    set(sse2 "")
+    set(avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
+    set(avx512 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw -mprefer-vector-width=512)
+    foreach(level sse2 avx2 avx512)
+        add_library(${target}_${level} OBJECT ${ARGN})
+        target_compile_options(${target}_${level} PRIVATE ${${level}} -fopenmp-simd)
+        target_include_directories(${target}_${level} PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+        target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_${level}>)
+    endforeach()
+endfunction()

@@ -1,0 +1,30 @@
+# Files are found by name, so a new problem needs no edit here: *_simd.c is built for each vector level,
+# *.cu when there is CUDA, and every other *.c once.
+file(GLOB_RECURSE plain CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE simd CONFIGURE_DEPENDS *_simd.c)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *.cu)
+file(GLOB runtime CONFIGURE_DEPENDS cuda/*.c)
+list(REMOVE_ITEM plain ${simd} ${runtime})
+list(FILTER runtime EXCLUDE REGEX "/absent\\.c$")
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+
+add_library(wm_compute STATIC ${plain})
+warpmill_expose_folder(wm_compute)
+warpmill_add_simd_sources(wm_compute ${simd})
+target_link_libraries(wm_compute PRIVATE OpenMP::OpenMP_C PUBLIC m)
+
+if(WARPMILL_KERNELS STREQUAL "none")
+    target_sources(wm_compute PRIVATE cuda/absent.c)
+    target_compile_definitions(wm_compute PRIVATE WM_WITH_CUDA=0)
+    return()
+endif()
+
+target_sources(wm_compute PRIVATE ${runtime} ${kernels})
+target_compile_definitions(wm_compute PRIVATE WM_WITH_CUDA=1)
+if(WARPMILL_KERNELS STREQUAL "emulated")
+    set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "-xc++;-fno-strict-aliasing")
+    target_link_libraries(wm_compute PRIVATE wm_emulator)
+else()
+    target_include_directories(wm_compute SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+endif()

@@ -1,0 +1,137 @@
+#include "compute/core/array.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    size_t size;
+} dtypes[WM_DTYPE_COUNT] = {
+    [WM_FLOAT64] = {"float64", 8}, [WM_FLOAT32] = {"float32", 4}, [WM_INT64] = {"int64", 8},
+    [WM_INT32] = {"int32", 4},     [WM_UINT32] = {"uint32", 4},   [WM_UINT8] = {"uint8", 1},
+    [WM_BOOL] = {"bool", 1},
+};
+
+const char *wm_dtype_name(wm_dtype dtype)
+{
+    return dtypes[dtype].name;
+}
+
+size_t wm_dtype_size(wm_dtype dtype)
+{
+    return dtypes[dtype].size;
+}
+
+size_t wm_array_count(const wm_array *array)
+{
+    size_t count = 1;
+    for (int axis = 0; axis < array->rank; axis++)
+        count *= array->shape[axis];
+    return count;
+}
+
+size_t wm_array_bytes(const wm_array *array)
+{
+    return wm_array_count(array) * wm_dtype_size(array->dtype);
+}
+
+bool wm_array_same_shape(const wm_array *a, const wm_array *b)
+{
+    return a->rank == b->rank && memcmp(a->shape, b->shape, (size_t)a->rank * sizeof *a->shape) == 0;
+}
+
+double wm_array_get(const wm_array *array, size_t index)
+{
+    switch (array->dtype) {
+    case WM_FLOAT64:
+        return ((const double *)array->data)[index];
+    case WM_FLOAT32:
+        return ((const float *)array->data)[index];
+    case WM_INT64:
+        return (double)((const int64_t *)array->data)[index];
+    case WM_INT32:
+        return ((const int32_t *)array->data)[index];
+    case WM_UINT32:
+        return ((const uint32_t *)array->data)[index];
+    default:
+        return ((const uint8_t *)array->data)[index];
+    }
+}
+
+/* Adding one to an exponent of all ones carries into the sign bit. With no branch, this runs at memory speed.
+ */
+static bool all_finite(const double *values, size_t count)
+{
+    uint64_t carried = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, values + i, sizeof bits);
+        carried |= (bits & 0x7FF0000000000000) + 0x0010000000000000;
+    }
+    return carried >> 63 == 0;
+}
+
+size_t wm_array_find_non_finite(const wm_array *array)
+{
+    const size_t count = wm_array_count(array);
+    if (array->dtype == WM_FLOAT64 ? all_finite(array->data, count) : array->dtype != WM_FLOAT32)
+        return count;
+    size_t index = 0;
+    while (index < count && isfinite(wm_array_get(array, index)))
+        index++;
+    return index;
+}
+
+wm_status wm_array_alloc(wm_array *array, wm_arena *arena, wm_error *err)
+{
+    array->data = wm_arena_alloc(arena, wm_array_count(array), wm_dtype_size(array->dtype), err);
+    return array->data ? WM_OK : WM_UNAVAILABLE;
+}
+
+wm_status wm_array_convert(wm_array *array, wm_dtype dtype, wm_arena *arena, wm_error *err)
+{
+    assert(dtype == WM_FLOAT64 || dtype == WM_BOOL);
+    if (array->dtype == dtype)
+        return WM_OK;
+    wm_array converted = *array;
+    converted.dtype = dtype;
+    WM_TRY(wm_array_alloc(&converted, arena, err));
+    const size_t count = wm_array_count(array);
+    for (size_t i = 0; i < count; i++) {
+        if (dtype == WM_BOOL)
+            ((uint8_t *)converted.data)[i] = wm_array_get(array, i) != 0;
+        else
+            ((double *)converted.data)[i] = wm_array_get(array, i);
+    }
+    *array = converted;
+    return WM_OK;
+}
+
+wm_phrase wm_array_shape_phrase(const wm_array *array)
+{
+    wm_phrase phrase = {"one number"};
+    const size_t *n = array->shape;
+    if (array->rank == 1)
+        snprintf(phrase.text, sizeof phrase.text, "a list of %zu", n[0]);
+    else if (array->rank == 2)
+        snprintf(phrase.text, sizeof phrase.text, "%zu by %zu", n[0], n[1]);
+    else if (array->rank == 3)
+        snprintf(phrase.text, sizeof phrase.text, "%zu by %zu by %zu", n[0], n[1], n[2]);
+    return phrase;
+}
+
+wm_phrase wm_array_place_phrase(const wm_array *array, size_t index)
+{
+    wm_phrase phrase;
+    const size_t *n = array->shape;
+    if (array->rank < 2)
+        snprintf(phrase.text, sizeof phrase.text, "value %zu", index + 1);
+    else if (array->rank == 2)
+        snprintf(phrase.text, sizeof phrase.text, "row %zu, column %zu", index / n[1] + 1, index % n[1] + 1);
+    else
+        snprintf(phrase.text, sizeof phrase.text, "plane %zu, row %zu, column %zu", index / n[2] / n[1] + 1,
+                 index / n[2] % n[1] + 1, index % n[2] + 1);
+    return phrase;
+}

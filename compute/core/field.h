@@ -1,0 +1,88 @@
+/* Field tables. One table describes a struct of wm_values, and drives its checks, messages and schemas. */
+#pragma once
+
+#include "compute/core/record.h"
+
+typedef struct {
+    enum { WM_UNBOUNDED, WM_CLOSED, WM_OPEN } kind;
+    double value;
+} wm_bound;
+
+enum {
+    WM_REQUIRED = 1 << 0,
+    WM_MAIN = 1 << 1,       /* the array that a bare file fills, or the output that is returned alone */
+    WM_HIDDEN = 1 << 2,     /* left out of documents and schemas; a request cannot name it */
+    WM_PLANNED = 1 << 3,    /* in the problem's specification but not built: refused by name */
+    WM_LIST = 1 << 4,       /* a WM_REAL that may also be a list; two or more values arrive as an array */
+    WM_KEEP_DTYPE = 1 << 5, /* not converted to `dtype` */
+    WM_MISSING = 1 << 6,    /* cells may be missing (NaN) or infinite */
+    WM_RAGGED = 1 << 7,     /* rows may differ in length; the array is then flat, and `adopt` sees the rows */
+    WM_TSPLIB = 1 << 8,     /* may come as a TSPLIB file */
+};
+
+typedef struct {
+    const char *name; /* NULL ends the table */
+    size_t offset;
+    wm_kind kind;
+    unsigned flags;
+    struct {
+        bool set;
+        double value; /* for a field with choices, an index */
+    } preset;
+    wm_bound min, max;          /* on a number, or on each cell of an array */
+    const char *const *choices; /* for WM_TEXT; NULL ends the list */
+    const char *const *planned_choices;
+    unsigned ranks; /* for WM_ARRAY: a sum of WM_RANK(n) */
+    wm_dtype dtype; /* WM_BOOL also admits true and false as cells */
+    const char *unit;
+    const char *help;
+} wm_field;
+
+// clang-format off
+#define WM_FIELD(type, member, value_kind) .name = #member, .offset = offsetof(type, member), .kind = (value_kind)
+#define WM_PRESET(value) .preset = {true, (value)}
+#define WM_AT_LEAST(value) .min = {WM_CLOSED, (value)}
+#define WM_ABOVE(value) .min = {WM_OPEN, (value)}
+#define WM_AT_MOST(value) .max = {WM_CLOSED, (value)}
+#define WM_RANGE(least, most) WM_AT_LEAST(least), WM_AT_MOST(most)
+#define WM_RANK(n) (1U << (n))
+#define WM_CHOICES(...) (const char *const[]){__VA_ARGS__, NULL}
+// clang-format on
+
+/* A value as a reader found it. Readers refuse nothing that some field could want; the field decides. */
+typedef struct {
+    const char *name;
+    wm_value value;
+    bool bare;                          /* it was the whole body */
+    bool has_booleans;                  /* some cells were true or false */
+    wm_array row_offsets;               /* int64, only if rows differ in length; the value is then flat */
+    wm_texts row_labels, column_labels; /* the text round the edges of a table */
+} wm_reading;
+
+typedef struct {
+    size_t count;
+    wm_reading items[WM_MAX_FIELDS];
+} wm_readings;
+
+wm_reading *wm_readings_find(wm_readings *readings, const char *name);
+
+/* The field's member in a struct that its table describes. */
+wm_value *wm_field_value(const wm_field *field, void *values);
+
+/* The field's default, which is absent if it has none. */
+wm_value wm_field_preset(const wm_field *field);
+
+const wm_field *wm_fields_find(const wm_field *fields, const char *name);
+const wm_field *wm_fields_main(const wm_field *fields);
+
+/* Fails on `name`, which is not in `fields`, hinting at the nearest name there or in `others` (may be NULL).
+ */
+wm_status wm_fields_refuse(const wm_field *fields, const wm_field *others, const char *name, wm_error *err);
+
+/* Fills the struct `values` from readings: converts, checks, and supplies defaults. */
+wm_status wm_fields_bind(const wm_field *fields, wm_readings *readings, void *values, wm_arena *arena,
+                         wm_error *err);
+
+/* A struct's values as a record, and back. Fields that the record lacks get their defaults. */
+void wm_fields_to_record(const wm_field *fields, void *values, wm_record *record);
+wm_status wm_fields_from_record(const wm_field *fields, const wm_record *record, void *values, wm_error *err);

@@ -1,0 +1,177 @@
+#include "compute/core/field_check.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define refuse(field, err, ...) wm_fail(err, WM_INVALID_INPUT, (field)->name, __VA_ARGS__)
+
+static const double LARGEST_INTEGER = 9007199254740991.0; /* beyond it, doubles skip whole numbers */
+
+static wm_phrase describe(const wm_value *value)
+{
+    wm_phrase phrase = {"a list of text"};
+    if (value->kind == WM_ARRAY)
+        phrase = wm_array_shape_phrase(&value->array);
+    else if (value->kind == WM_TEXT)
+        snprintf(phrase.text, sizeof phrase.text, "\"%.60s\"", value->text);
+    else if (value->kind == WM_BOOLEAN)
+        snprintf(phrase.text, sizeof phrase.text, "%s", value->boolean ? "true" : "false");
+    else if (value->kind == WM_REAL)
+        snprintf(phrase.text, sizeof phrase.text, "%.15g", value->real);
+    return phrase;
+}
+
+static bool in_range(const wm_field *field, double number)
+{
+    const wm_bound min = field->min, max = field->max;
+    return !(min.kind && (min.kind == WM_OPEN ? number <= min.value : number < min.value)) &&
+           !(max.kind && (max.kind == WM_OPEN ? number >= max.value : number > max.value));
+}
+
+static wm_phrase range_phrase(const wm_field *field)
+{
+    wm_phrase phrase = {""};
+    const wm_bound min = field->min, max = field->max;
+    int used = 0;
+    if (min.kind)
+        used = snprintf(phrase.text, sizeof phrase.text, "%s %.15g%s",
+                        min.kind == WM_OPEN ? "above" : "at least", min.value, max.kind ? " and " : "");
+    if (max.kind)
+        snprintf(phrase.text + used, sizeof phrase.text - (size_t)used, "%s %.15g",
+                 max.kind == WM_OPEN ? "below" : "at most", max.value);
+    return phrase;
+}
+
+static int index_of(const char *const *choices, const char *text)
+{
+    for (int i = 0; choices && choices[i]; i++)
+        if (strcmp(choices[i], text) == 0)
+            return i;
+    return -1;
+}
+
+wm_status wm_field_choose(const wm_field *field, wm_value *value, wm_error *err)
+{
+    if (!field->choices)
+        return WM_OK;
+    value->choice = index_of(field->choices, value->text);
+    if (value->choice >= 0)
+        return WM_OK;
+    char list[200] = "";
+    for (size_t i = 0, used = 0; field->choices[i] && used < sizeof list; i++) {
+        const char *joint = i == 0 ? "" : field->choices[i + 1] ? ", " : " or ";
+        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", joint, field->choices[i]);
+    }
+    if (index_of(field->planned_choices, value->text) >= 0)
+        return refuse(field, err, "\"%s\" is not supported yet; use %s", value->text, list);
+    return refuse(field, err, "must be %s, not %s", list, describe(value).text);
+}
+
+static wm_status check_number(const wm_field *field, wm_value *value, wm_error *err)
+{
+    const bool whole = field->kind == WM_INTEGER;
+    if (value->kind != WM_REAL || !isfinite(value->real) || (whole && value->real != floor(value->real)))
+        return refuse(field, err, "must be one %s number, not %s", whole ? "whole" : "finite",
+                      describe(value).text);
+    if (!in_range(field, value->real))
+        return refuse(field, err, "must be %s, not %.15g", range_phrase(field).text, value->real);
+    if (whole && fabs(value->real) > LARGEST_INTEGER)
+        return refuse(field, err, "must be at most %.0f in size, not %.17g", LARGEST_INTEGER, value->real);
+    if (whole)
+        *value = wm_integer((int64_t)value->real);
+    return WM_OK;
+}
+
+/* R and MATLAB write a scalar as a list of one. */
+static wm_value unwrap(const wm_reading *reading)
+{
+    const wm_value *value = &reading->value;
+    if (value->kind == WM_INTEGER)
+        return wm_real((double)value->integer);
+    if (value->kind == WM_TEXTS && value->texts.count == 1)
+        return wm_text(value->texts.items[0]);
+    if (value->kind != WM_ARRAY || value->array.rank > 1 || wm_array_count(&value->array) != 1)
+        return *value;
+    const double number = wm_array_get(&value->array, 0);
+    return reading->has_booleans ? wm_boolean(number != 0) : wm_real(number);
+}
+
+static wm_status refuse_ragged(const wm_field *field, const wm_array *row_offsets, wm_error *err)
+{
+    const int64_t *at = row_offsets->data;
+    size_t row = 1;
+    while (row + 2 < row_offsets->shape[0] && at[row + 1] - at[row] == at[1])
+        row++;
+    return refuse(field, err, "row %zu has %lld values, row 1 has %lld", row + 1,
+                  (long long)(at[row + 1] - at[row]), (long long)at[1]);
+}
+
+static wm_status check_cells(const wm_field *field, const wm_array *array, wm_error *err)
+{
+    const size_t count = wm_array_count(array);
+    const size_t odd = field->flags & WM_MISSING ? count : wm_array_find_non_finite(array);
+    if (odd < count)
+        return refuse(field, err, "%s is %s; every value must be a finite number",
+                      wm_array_place_phrase(array, odd).text,
+                      isnan(wm_array_get(array, odd)) ? "missing or NaN" : "infinite");
+    for (size_t i = 0; (field->min.kind || field->max.kind) && i < count; i++)
+        if (!in_range(field, wm_array_get(array, i)))
+            return refuse(field, err, "%s is %.15g; every value must be %s",
+                          wm_array_place_phrase(array, i).text, wm_array_get(array, i),
+                          range_phrase(field).text);
+    return WM_OK;
+}
+
+static wm_status check_array(const wm_field *field, const wm_reading *reading, wm_value *value,
+                             wm_arena *arena, wm_error *err)
+{
+    static const char *const rank_names[] = {"",    "1-D",        "2-D",        "1-D or 2-D",
+                                             "3-D", "1-D or 3-D", "2-D or 3-D", "1-D to 3-D"};
+    const unsigned ranks = field->kind == WM_ARRAY ? field->ranks : WM_RANK(1);
+    if (value->kind == WM_REAL && (ranks & WM_RANK(1))) {
+        wm_array single = {WM_FLOAT64, 1, {1}, NULL};
+        WM_TRY(wm_array_alloc(&single, arena, err));
+        *(double *)single.data = value->real;
+        *value = wm_array_value(single);
+    }
+    if (reading->row_offsets.data && !(field->flags & WM_RAGGED))
+        return refuse_ragged(field, &reading->row_offsets, err);
+    if (value->kind != WM_ARRAY || !(ranks & WM_RANK(value->array.rank)))
+        return refuse(field, err, "must be a %s array of numbers, not %s", rank_names[ranks >> 1],
+                      describe(value).text);
+    if (reading->has_booleans && field->dtype != WM_BOOL && value->array.dtype != WM_BOOL)
+        return refuse(field, err, "must hold numbers, not true or false");
+    WM_TRY(check_cells(field, &value->array, err));
+    return field->flags & WM_KEEP_DTYPE ? WM_OK : wm_array_convert(&value->array, field->dtype, arena, err);
+}
+
+wm_status wm_field_check(const wm_field *field, const wm_reading *reading, wm_value *value, wm_arena *arena,
+                         wm_error *err)
+{
+    if (field->flags & WM_PLANNED)
+        return refuse(field, err, "is not supported yet (%s)", field->help);
+    const bool is_list = reading->value.kind == WM_ARRAY && reading->value.array.rank > 0;
+    *value = field->kind == WM_ARRAY && is_list ? reading->value : unwrap(reading);
+    switch (field->kind) {
+    case WM_ARRAY:
+        return check_array(field, reading, value, arena, err);
+    case WM_BOOLEAN:
+        if (value->kind == WM_REAL && (value->real == 0 || value->real == 1))
+            *value = wm_boolean(value->real == 1);
+        if (value->kind != WM_BOOLEAN)
+            return refuse(field, err, "must be true or false, not %s", describe(value).text);
+        return WM_OK;
+    case WM_TEXT:
+    case WM_TEXTS:
+        if (field->kind == WM_TEXTS)
+            *value = reading->value;
+        if (value->kind != field->kind)
+            return refuse(field, err, "must be text, not %s", describe(value).text);
+        return wm_field_choose(field, value, err);
+    default:
+        if (value->kind == WM_ARRAY && (field->flags & WM_LIST) && wm_array_count(&value->array) > 0)
+            return check_array(field, reading, value, arena, err);
+        return check_number(field, value, err);
+    }
+}

@@ -1,0 +1,68 @@
+#include "compute/core/problem.h"
+
+#include "compute/cuda/stream.h"
+
+#include <math.h>
+#include <string.h>
+
+const wm_problem *wm_problem_find(const char *name)
+{
+    for (const wm_problem *const *problem = wm_problems; *problem; problem++)
+        if (strcmp((*problem)->name, name) == 0)
+            return *problem;
+    return NULL;
+}
+
+/* Room for any struct that a field table describes. */
+static void *new_values(wm_arena *arena, wm_error *err)
+{
+    return wm_arena_zeros(arena, WM_MAX_FIELDS, sizeof(wm_value), err);
+}
+
+wm_status wm_problem_accept(const wm_problem *problem, wm_readings *readings, wm_record *input, wm_cost *cost,
+                            wm_arena *arena, wm_error *err)
+{
+    void *values = new_values(arena, err);
+    if (!values)
+        return WM_UNAVAILABLE;
+    if (problem->adopt)
+        WM_TRY(problem->adopt(readings, arena, err));
+    WM_TRY(wm_fields_bind(problem->inputs, readings, values, arena, err));
+    *cost = (wm_cost){0};
+    WM_TRY(problem->check(values, cost, err));
+    wm_fields_to_record(problem->inputs, values, input);
+    return WM_OK;
+}
+
+static wm_status check_finite(const wm_record *result, wm_error *err)
+{
+    for (size_t i = 0; i < result->count; i++) {
+        const wm_value *value = &result->entries[i].value;
+        if ((value->kind == WM_REAL && !isfinite(value->real)) ||
+            (value->kind == WM_ARRAY &&
+             wm_array_find_non_finite(&value->array) < wm_array_count(&value->array)))
+            return wm_fail(err, WM_DIVERGED, NULL, "\"%s\" overflowed float64; rescale the input",
+                           result->entries[i].name);
+    }
+    return WM_OK;
+}
+
+wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_record *input, wm_record *result,
+                           wm_error *err)
+{
+    void *in = new_values(&run->arena, err), *out = new_values(&run->arena, err);
+    if (!in || !out)
+        return WM_UNAVAILABLE;
+    WM_TRY(wm_fields_from_record(problem->inputs, input, in, err));
+    WM_TRY(problem->check(in, &(wm_cost){0}, err));
+
+    if (run->stream)
+        WM_TRY(wm_stream_begin(run->stream, err));
+    const wm_status status = problem->solve(run, in, out, err);
+    if (run->stream)
+        WM_TRY(wm_stream_end(run->stream, err));
+    WM_TRY(status);
+
+    wm_fields_to_record(problem->outputs, out, result);
+    return check_finite(result, err);
+}

@@ -1,0 +1,43 @@
+/* What a problem is. Each lives in compute/problems/<name>/ and has one line in compute/problems/registry.h.
+ */
+#pragma once
+
+#include "compute/core/field.h"
+#include "compute/core/run.h"
+
+/* An estimate, made before the job exists. Doubles, so that absurd requests cannot overflow it. */
+typedef struct {
+    double io_bytes;    /* inputs and outputs, which the host holds on any device */
+    double work_bytes;  /* further memory where the job computes */
+    double cpu_s;       /* on one thread; right to a factor of a few is enough */
+    bool cpu_preferred; /* the copy to a GPU would cost more than the work */
+} wm_cost;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *example; /* a request body that runs in milliseconds */
+    const wm_field *inputs, *outputs;
+
+    /* Optional. Renames, splits or adds readings before the field table sees them. */
+    wm_status (*adopt)(wm_readings *readings, wm_arena *arena, wm_error *err);
+
+    /* Checks what the table cannot say, fills defaults that depend on other fields, and estimates the cost.
+     * It runs again on the stored input, so it must accept its own changes. */
+    wm_status (*check)(void *input, wm_cost *cost, wm_error *err);
+
+    /* The driver, shared by both devices. It must not write to the input's arrays. Outputs start absent. */
+    wm_status (*solve)(wm_run *run, const void *input, void *output, wm_error *err);
+} wm_problem;
+
+/* Every problem, in order of name; NULL ends the list. */
+extern const wm_problem *const wm_problems[];
+const wm_problem *wm_problem_find(const char *name);
+
+/* Readings to a checked input, with its cost. */
+wm_status wm_problem_accept(const wm_problem *problem, wm_readings *readings, wm_record *input, wm_cost *cost,
+                            wm_arena *arena, wm_error *err);
+
+/* A checked input to its result, which lives in the run's arena and holds no NaN or infinity. */
+wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_record *input, wm_record *result,
+                           wm_error *err);

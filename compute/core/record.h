@@ -1,0 +1,65 @@
+/* Records: named values. A job's input and its result are each one. A record owns nothing that it points to.
+ */
+#pragma once
+
+#include "compute/core/array.h"
+
+/* These numbers are stored: add to the end only. */
+typedef enum {
+    WM_ABSENT,
+    WM_INTEGER,
+    WM_REAL,
+    WM_BOOLEAN,
+    WM_TEXT,
+    WM_TEXTS,
+    WM_ARRAY,
+    WM_KIND_COUNT
+} wm_kind;
+
+typedef struct {
+    const char *const *items;
+    size_t count;
+} wm_texts;
+
+typedef struct {
+    wm_kind kind;
+    bool given;  /* the request set it; it is not a default */
+    bool main;   /* the output array that a client gets when it asks for just one */
+    bool hidden; /* stored for the problem's own use, and not shown */
+    int choice;  /* for a field with choices: which one `text` is */
+    union {
+        int64_t integer;
+        double real;
+        bool boolean;
+        const char *text;
+        wm_texts texts;
+        wm_array array;
+    };
+} wm_value;
+
+enum { WM_MAX_FIELDS = 32 };
+
+typedef struct {
+    size_t count;
+    struct wm_entry {
+        const char *name;
+        wm_value value;
+    } entries[WM_MAX_FIELDS];
+} wm_record;
+
+wm_value wm_integer(int64_t integer);
+wm_value wm_real(double real);
+wm_value wm_boolean(bool boolean);
+wm_value wm_text(const char *text);
+wm_value wm_array_value(wm_array array);
+
+void wm_record_add(wm_record *record, const char *name, wm_value value);
+const wm_value *wm_record_find(const wm_record *record, const char *name);
+
+/* The stored encoding, described in docs/storage.md. It goes to `sink` in pieces, arrays without a copy. */
+typedef void wm_sink(void *context, const void *bytes, size_t size);
+void wm_record_write(const wm_record *record, wm_sink *sink, void *context);
+size_t wm_record_bytes(const wm_record *record);
+
+/* The record points into `bytes`, which must be aligned to 8 and outlive it. Damage gives WM_INTERNAL. */
+wm_status wm_record_read(wm_record *record, wm_span bytes, wm_arena *arena, wm_error *err);

@@ -1,0 +1,68 @@
+#include "compute/core/run.h"
+
+#include "compute/core/clock.h"
+#include "compute/core/common.h"
+#include "compute/cuda/stream.h"
+
+static const double SLICE_S = 0.03;
+
+bool wm_run_stopping(const wm_run *run)
+{
+    return run->hooks.stopping && run->hooks.stopping(run->owner) != WM_OK;
+}
+
+wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err)
+{
+    const wm_status status = run->hooks.stopping ? run->hooks.stopping(run->owner) : WM_OK;
+    if (status != WM_OK)
+        return wm_fail(err, status, NULL, "the run was stopped");
+    if (run->hooks.report)
+        run->hooks.report(run->owner, &progress);
+    return WM_OK;
+}
+
+void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err)
+{
+    return run->stream ? wm_stream_alloc(run->stream, count, size, err)
+                       : wm_arena_alloc(&run->arena, count, size, err);
+}
+
+const void *wm_run_put(wm_run *run, const void *host, size_t bytes, wm_error *err)
+{
+    if (!run->stream)
+        return host;
+    void *copy = wm_stream_alloc(run->stream, bytes, 1, err);
+    return copy && wm_stream_upload(run->stream, copy, host, wm_flat(bytes), err) == WM_OK ? copy : NULL;
+}
+
+void *wm_run_mirror(wm_run *run, void *host, size_t bytes, wm_error *err)
+{
+    return run->stream ? wm_stream_alloc(run->stream, bytes, 1, err) : host;
+}
+
+wm_status wm_run_fetch(wm_run *run, void *host, const void *mirror, size_t bytes, wm_error *err)
+{
+    return run->stream ? wm_stream_download(run->stream, host, mirror, wm_flat(bytes), err) : WM_OK;
+}
+
+void *wm_run_output(wm_run *run, wm_value *value, wm_array shape, wm_error *err)
+{
+    if (wm_array_alloc(&shape, &run->arena, err) != WM_OK)
+        return NULL;
+    *value = wm_array_value(shape);
+    return shape.data;
+}
+
+wm_pacer wm_pacer_start(int64_t least)
+{
+    return (wm_pacer){.size = least, .least = least, .began_s = wm_clock_s()};
+}
+
+void wm_pacer_next(wm_pacer *pacer)
+{
+    const double now_s = wm_clock_s(), took_s = now_s - pacer->began_s;
+    const double factor = took_s * 8 < SLICE_S ? 8 : SLICE_S / took_s;
+    const double size = WM_MIN((double)pacer->size * factor, 1e12);
+    pacer->size = WM_MAX((int64_t)size, pacer->least);
+    pacer->began_s = now_s;
+}

@@ -1,0 +1,71 @@
+/* The context of one solve. It owns all that the solver allocates, so a solver may return at any point. */
+#pragma once
+
+#include "compute/core/record.h"
+#include "compute/cpu/level.h"
+
+typedef struct wm_stream wm_stream;
+
+enum { WM_MAX_LIVE = 4 };
+
+/* How far a solve has come, with a few figures that show it. */
+typedef struct {
+    double fraction;
+    struct {
+        const char *name; /* a literal; NULL ends the list */
+        double value;
+    } live[WM_MAX_LIVE];
+} wm_progress;
+
+/* What a solve asks of whoever runs it. Any may be NULL. `stopping` is called from all the solver's threads.
+ */
+typedef struct {
+    wm_status (*stopping)(void *owner); /* WM_OK, or why the solve must end */
+    void (*report)(void *owner, const wm_progress *progress);
+    int (*threads)(void *owner); /* how many CPU threads the solve may use just now */
+} wm_run_hooks;
+
+typedef struct {
+    wm_arena arena;    /* host memory, the outputs included */
+    wm_stream *stream; /* NULL on the CPU */
+    wm_simd_level simd;
+    int max_threads; /* at least 1, and no less than `hooks.threads` ever gives */
+    wm_run_hooks hooks;
+    void *owner;
+} wm_run;
+
+/* The table of operations for the run's device. */
+#if WM_WITH_CUDA
+#define WM_OPS(run, cpu, cuda) ((run)->stream ? &(cuda) : &(cpu))
+#else
+#define WM_OPS(run, cpu, cuda) (&(cpu))
+#endif
+
+/* Call between slices. Fails once the job is cancelled or out of time. */
+wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err);
+
+/* For a long slice: if true, abandon the work, and the next report will fail. */
+bool wm_run_stopping(const wm_run *run);
+
+/* Memory where the run computes. Each of these returns NULL, with `err` filled, if it fails. */
+void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err);
+
+/* The host's `bytes` as the run's device sees them: a copy on a GPU, the same memory on the CPU. */
+const void *wm_run_put(wm_run *run, const void *host, size_t bytes, wm_error *err);
+
+/* A place for the device to write what wm_run_fetch then brings to `host`. On the CPU it is `host`. */
+void *wm_run_mirror(wm_run *run, void *host, size_t bytes, wm_error *err);
+wm_status wm_run_fetch(wm_run *run, void *host, const void *mirror, size_t bytes, wm_error *err);
+
+/* Makes `value` a new host array of the given dtype and shape, and returns its data. */
+void *wm_run_output(wm_run *run, wm_value *value, wm_array shape, wm_error *err);
+
+/* Sizes slices to some tens of milliseconds. Results must not depend on where slices end. */
+typedef struct {
+    int64_t size; /* of the next slice, in the solver's own unit */
+    int64_t least;
+    double began_s;
+} wm_pacer;
+
+wm_pacer wm_pacer_start(int64_t least);
+void wm_pacer_next(wm_pacer *pacer);

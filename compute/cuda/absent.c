@@ -1,0 +1,56 @@
+/* Takes the place of this folder in a build without the CUDA toolkit. There is no GPU, so no stream can open.
+ */
+#include "compute/cuda/stream.h"
+
+static wm_status absent(wm_error *err)
+{
+    return wm_fail(err, WM_NO_DEVICE, NULL, "this build has no CUDA support (nvcc was not found)");
+}
+
+int wm_gpu_count(wm_error *why)
+{
+    absent(why);
+    return 0;
+}
+
+wm_status wm_gpu_open(wm_gpu *gpu, int ordinal, wm_error *err)
+{
+    return absent(err);
+}
+
+wm_status wm_stream_open(wm_stream **stream, wm_gpu *gpu, wm_error *err)
+{
+    *stream = NULL;
+    return absent(err);
+}
+
+void wm_stream_close(wm_stream *stream)
+{
+}
+
+wm_status wm_stream_begin(wm_stream *stream, wm_error *err)
+{
+    return absent(err);
+}
+
+wm_status wm_stream_end(wm_stream *stream, wm_error *err)
+{
+    return absent(err);
+}
+
+void *wm_stream_alloc(wm_stream *stream, size_t count, size_t size, wm_error *err)
+{
+    absent(err);
+    return NULL;
+}
+
+wm_status wm_stream_upload(wm_stream *stream, void *device, const void *host, wm_layout layout, wm_error *err)
+{
+    return absent(err);
+}
+
+wm_status wm_stream_download(wm_stream *stream, void *host, const void *device, wm_layout layout,
+                             wm_error *err)
+{
+    return absent(err);
+}

@@ -1,0 +1,211 @@
+/* Copies pass through two pinned halves, so that the host fills or empties one while the bus moves the other.
+ */
+#include "compute/cuda/stream.h"
+
+#include "compute/core/common.h"
+#include "compute/core/memory.h"
+#include "compute/cuda/runtime.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { HALF_BYTES = 2 << 20, COPY_ALIGNMENT = 256 };
+
+struct wm_stream {
+    wm_gpu *gpu;
+    cudaStream_t handle;
+    char *staging;
+    cudaEvent_t done[2]; /* recorded after the last copy that uses each half */
+    bool pending[2];     /* that event has not been waited for */
+    int half;            /* where uploads go now */
+    size_t used_bytes;   /* of that half */
+    wm_buffer allocations;
+};
+
+static wm_status create(wm_stream *stream, wm_error *err)
+{
+    WM_CUDA_TRY(cudaSetDevice(stream->gpu->ordinal), err);
+    WM_CUDA_TRY(cudaStreamCreateWithFlags(&stream->handle, cudaStreamNonBlocking), err);
+    WM_CUDA_TRY(cudaMallocHost((void **)&stream->staging, (size_t)2 * HALF_BYTES), err);
+    for (int half = 0; half < 2; half++)
+        WM_CUDA_TRY(
+            cudaEventCreateWithFlags(&stream->done[half], cudaEventBlockingSync | cudaEventDisableTiming),
+            err);
+    return WM_OK;
+}
+
+wm_status wm_stream_open(wm_stream **stream, wm_gpu *gpu, wm_error *err)
+{
+    *stream = calloc(1, sizeof **stream);
+    if (!*stream)
+        return wm_fail_memory(err);
+    (*stream)->gpu = gpu;
+    const wm_status status = create(*stream, err);
+    if (status != WM_OK) {
+        wm_stream_close(*stream);
+        *stream = NULL;
+    }
+    return status;
+}
+
+void wm_stream_close(wm_stream *stream)
+{
+    if (!stream)
+        return;
+    for (int half = 0; half < 2; half++)
+        if (stream->done[half])
+            cudaEventDestroy(stream->done[half]);
+    if (stream->handle)
+        cudaStreamDestroy(stream->handle);
+    if (stream->staging)
+        cudaFreeHost(stream->staging);
+    wm_buffer_free(&stream->allocations);
+    free(stream);
+}
+
+cudaStream_t wm_stream_handle(const wm_stream *stream)
+{
+    return stream->handle;
+}
+
+int wm_stream_share(const wm_stream *stream, int per_multiprocessor)
+{
+    const int busy = __atomic_load_n(&stream->gpu->busy_streams, __ATOMIC_RELAXED);
+    const int share = per_multiprocessor * stream->gpu->multiprocessors / WM_MAX(busy, 1);
+    return WM_MAX(share, 1);
+}
+
+static wm_status mark(wm_stream *stream, int half, wm_error *err)
+{
+    WM_CUDA_TRY(cudaEventRecord(stream->done[half], stream->handle), err);
+    stream->pending[half] = true;
+    return WM_OK;
+}
+
+static wm_status await(wm_stream *stream, int half, wm_error *err)
+{
+    if (stream->pending[half])
+        WM_CUDA_TRY(cudaEventSynchronize(stream->done[half]), err);
+    stream->pending[half] = false;
+    return WM_OK;
+}
+
+/* Call when the stream is known to be empty. */
+static void reset_staging(wm_stream *stream)
+{
+    stream->pending[0] = stream->pending[1] = false;
+    stream->used_bytes = 0;
+}
+
+wm_status wm_stream_begin(wm_stream *stream, wm_error *err)
+{
+    WM_CUDA_TRY(cudaSetDevice(stream->gpu->ordinal), err);
+    __atomic_add_fetch(&stream->gpu->busy_streams, 1, __ATOMIC_RELAXED);
+    return WM_OK;
+}
+
+wm_status wm_stream_end(wm_stream *stream, wm_error *err)
+{
+    void **allocations = (void **)stream->allocations.data;
+    for (size_t i = 0; i < stream->allocations.size / sizeof *allocations; i++)
+        cudaFreeAsync(allocations[i], stream->handle);
+    wm_buffer_free(&stream->allocations);
+
+    /* Waiting makes the memory free for other streams by the time the queue counts it so. */
+    wm_error fault;
+    wm_status status = mark(stream, 0, &fault);
+    if (status == WM_OK)
+        status = await(stream, 0, &fault);
+    reset_staging(stream);
+    __atomic_sub_fetch(&stream->gpu->busy_streams, 1, __ATOMIC_RELAXED);
+    return status == WM_OK ? WM_OK : wm_fail(err, WM_DEVICE_FAULT, NULL, "%s", fault.detail);
+}
+
+void *wm_stream_alloc(wm_stream *stream, size_t count, size_t size, wm_error *err)
+{
+    size_t bytes = 0;
+    void *memory = NULL;
+    if (__builtin_mul_overflow(count, size, &bytes) ||
+        !wm_buffer_reserve(&stream->allocations, sizeof memory)) {
+        (void)wm_fail_memory(err);
+        return NULL;
+    }
+    if (wm_cuda_check(cudaMallocAsync(&memory, WM_MAX(bytes, 1), stream->handle), "cudaMallocAsync", err) !=
+        WM_OK)
+        return NULL;
+    wm_buffer_append(&stream->allocations, &memory, sizeof memory);
+    return memory;
+}
+
+/* Moves `size` bytes, `offset` into the device's layout, between staging memory and the host's packed rows.
+ */
+static void repack(char *staging, char *host, wm_layout layout, size_t offset, size_t size, bool to_host)
+{
+    if (layout.row_bytes == layout.pitch_bytes)
+        layout = wm_flat(layout.rows * layout.row_bytes);
+    while (size > 0) {
+        const size_t row = offset / layout.pitch_bytes, column = offset % layout.pitch_bytes;
+        const bool in_gap = column >= layout.row_bytes;
+        const size_t piece = WM_MIN(size, (in_gap ? layout.pitch_bytes : layout.row_bytes) - column);
+        if (!in_gap && to_host)
+            memcpy(host + row * layout.row_bytes + column, staging, piece);
+        else if (!in_gap)
+            memcpy(staging, host + row * layout.row_bytes + column, piece);
+        else if (!to_host)
+            memset(staging, 0, piece);
+        staging += piece;
+        offset += piece;
+        size -= piece;
+    }
+}
+
+static char *half_at(const wm_stream *stream, size_t half)
+{
+    return stream->staging + half * HALF_BYTES;
+}
+
+wm_status wm_stream_upload(wm_stream *stream, void *device, const void *host, wm_layout layout, wm_error *err)
+{
+    const size_t bytes = layout.rows * layout.pitch_bytes;
+    for (size_t offset = 0; offset < bytes;) {
+        if (stream->used_bytes == HALF_BYTES) {
+            WM_TRY(mark(stream, stream->half, err));
+            stream->half ^= 1;
+            stream->used_bytes = 0;
+            WM_TRY(await(stream, stream->half, err));
+        }
+        char *staging = half_at(stream, (size_t)stream->half) + stream->used_bytes;
+        const size_t size = WM_MIN(bytes - offset, HALF_BYTES - stream->used_bytes);
+        repack(staging, (char *)host, layout, offset, size, false);
+        WM_CUDA_TRY(
+            cudaMemcpyAsync((char *)device + offset, staging, size, cudaMemcpyHostToDevice, stream->handle),
+            err);
+        stream->used_bytes += WM_ROUND_UP(size, COPY_ALIGNMENT);
+        offset += size;
+    }
+    return WM_OK;
+}
+
+/* Stream order puts these copies after any upload that still needs the halves. */
+wm_status wm_stream_download(wm_stream *stream, void *host, const void *device, wm_layout layout,
+                             wm_error *err)
+{
+    const size_t bytes = layout.rows * layout.pitch_bytes, pieces = WM_CEIL_DIV(bytes, HALF_BYTES);
+    for (size_t piece = 0; piece <= pieces; piece++) {
+        if (piece < pieces) {
+            const size_t offset = piece * HALF_BYTES, size = WM_MIN(bytes - offset, HALF_BYTES);
+            WM_CUDA_TRY(cudaMemcpyAsync(half_at(stream, piece % 2), (const char *)device + offset, size,
+                                        cudaMemcpyDeviceToHost, stream->handle),
+                        err);
+            WM_TRY(mark(stream, (int)(piece % 2), err));
+        }
+        if (piece > 0) {
+            const size_t offset = (piece - 1) * HALF_BYTES, half = (piece - 1) % 2;
+            WM_TRY(await(stream, (int)half, err));
+            repack(half_at(stream, half), host, layout, offset, WM_MIN(bytes - offset, HALF_BYTES), true);
+        }
+    }
+    if (pieces > 0)
+        reset_staging(stream);
+    return WM_OK;
+}

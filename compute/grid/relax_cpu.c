@@ -1,0 +1,130 @@
+/* Relaxation on the CPU: cuts each pass into tiles for the threads.
+ *
+ * Strips of columns depend only on the grid, and each row of a strip has a sum of its own, so the bands of
+ * rows that threads take may change from pass to pass without changing a bit of the residual. */
+#include "compute/cpu/parallel.h"
+#include "compute/grid/wavefront.h"
+
+/* The widest strips whose window of rows, halo included, stays in a first-level cache. */
+static const size_t strip_limit[] = {
+    [WM_STENCIL_LAPLACE] = 520, [WM_STENCIL_POISSON] = 344, [WM_STENCIL_VISCOUS] = 264};
+
+enum { LEAST_BAND_ROWS = 3 * WM_WAVEFRONT_DEPTH };
+
+typedef struct {
+    const wm_relax_problem *problem;
+    const wm_wavefront_code *code;
+    double *buffers[2][WM_MAX_GRID_FIELDS];
+    size_t strips, strip_columns, bands;
+    double *row_sums; /* strips by rows */
+    double **scratch; /* for each thread, made when it is first needed */
+    wm_sweep sweep;
+} grid;
+
+static wm_status open_grid(wm_run *run, const wm_relax_problem *problem, void **work, wm_error *err)
+{
+    grid *g = wm_arena_zeros(&run->arena, 1, sizeof *g, err);
+    if (!g)
+        return WM_UNAVAILABLE;
+    g->problem = problem;
+    g->code = WM_SIMD_PICK(run->simd, wm_wavefront);
+    g->strips = WM_CEIL_DIV(problem->columns, strip_limit[problem->stencil]);
+    g->strip_columns = WM_CEIL_DIV(problem->columns, g->strips);
+    g->row_sums = wm_arena_zeros(&run->arena, g->strips * problem->rows, sizeof(double), err);
+    g->scratch = wm_arena_zeros(&run->arena, (size_t)run->max_threads, sizeof(double *), err);
+    if (!g->row_sums || !g->scratch)
+        return WM_UNAVAILABLE;
+    for (int i = 0; i < 2 * wm_stencil_fields(problem->stencil); i++) {
+        g->buffers[i % 2][i / 2] =
+            wm_arena_alloc(&run->arena, problem->rows * problem->columns, sizeof(double), err);
+        if (!g->buffers[i % 2][i / 2])
+            return WM_UNAVAILABLE;
+    }
+    *work = g;
+    return WM_OK;
+}
+
+static const double *iterate_of(const grid *g, const wm_relax_state *state, int field)
+{
+    return state->passes == 0 ? g->problem->start[field] : g->buffers[(state->passes + 1) % 2][field];
+}
+
+static void sweep_tile(void *context, size_t index, int thread)
+{
+    const grid *g = context;
+    const size_t rows = g->problem->rows, strip = index % g->strips, band = index / g->strips;
+    const wm_tile tile = {.row_begin = rows * band / g->bands,
+                          .row_end = rows * (band + 1) / g->bands,
+                          .column_begin = g->problem->columns * strip / g->strips,
+                          .column_end = g->problem->columns * (strip + 1) / g->strips,
+                          .row_sums = g->row_sums + strip * rows,
+                          .scratch = g->scratch[thread]};
+    if (wm_run_stopping(g->sweep.run))
+        return;
+    const unsigned mode = g->problem->may_flush ? wm_subnormals_flush() : 0;
+    g->code->sweep(&g->sweep, &tile);
+    if (g->problem->may_flush)
+        wm_subnormals_restore(mode);
+}
+
+/* The fewest bands that give every thread the same number of tiles, unless they would be mostly halo. */
+static size_t count_bands(const grid *g, size_t threads)
+{
+    const size_t most = WM_MAX(g->problem->rows / LEAST_BAND_ROWS, 1);
+    size_t bands = 1;
+    while (bands < most && bands * g->strips % threads != 0)
+        bands++;
+    return bands;
+}
+
+static wm_status run_pass(wm_run *run, grid *g, double *sum, wm_error *err)
+{
+    const wm_relax_problem *problem = g->problem;
+    const wm_relax_goal pass_goal = {.max_iterations = g->sweep.pass.steps};
+    const int threads = wm_parallel_threads(
+        run, wm_relax_cpu_s(problem->stencil, problem->rows, problem->columns, pass_goal));
+    const size_t scratch_count = g->code->scratch_count(problem->stencil, g->strip_columns);
+    for (int thread = 0; thread < threads; thread++) {
+        if (!g->scratch[thread])
+            g->scratch[thread] = wm_arena_zeros(&run->arena, scratch_count, sizeof(double), err);
+        if (!g->scratch[thread])
+            return WM_UNAVAILABLE;
+    }
+    g->bands = count_bands(g, (size_t)threads);
+    wm_parallel_for(threads, g->strips * g->bands, sweep_tile, g);
+    if (wm_run_stopping(run))
+        return wm_run_report(run, (wm_progress){0}, err);
+
+    *sum = 0;
+    for (size_t i = 0; g->sweep.pass.measured != WM_NO_STEP && i < g->strips * problem->rows; i++)
+        *sum += g->row_sums[i];
+    return WM_OK;
+}
+
+static wm_status advance(wm_run *run, void *work, const wm_relax_rule *rule, wm_relax_state *state,
+                         int64_t until, wm_error *err)
+{
+    grid *g = work;
+    while (!state->halted && state->iteration < until) {
+        g->sweep = (wm_sweep){run, g->problem, rule, .pass = wm_relax_plan(rule, state, WM_WAVEFRONT_DEPTH)};
+        for (int field = 0; field < wm_stencil_fields(g->problem->stencil); field++) {
+            g->sweep.from[field] = iterate_of(g, state, field);
+            g->sweep.to[field] = g->buffers[state->passes % 2][field];
+        }
+        double sum = 0;
+        WM_TRY(run_pass(run, g, &sum, err));
+        wm_relax_record(rule, state, g->sweep.pass, sum);
+    }
+    return WM_OK;
+}
+
+static wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state, const double **fields,
+                           wm_error *err)
+{
+    const grid *g = work;
+    for (int field = 0; field < wm_stencil_fields(g->problem->stencil); field++)
+        fields[field] = iterate_of(g, state, field);
+    return WM_OK;
+}
+
+const wm_relax_ops wm_relax_cpu = {open_grid, advance, read_grid, .least_slice = WM_WAVEFRONT_DEPTH};

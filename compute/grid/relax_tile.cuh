@@ -1,0 +1,230 @@
+/* Temporal blocking on the GPU: a block holds a tile of the grid in registers for a whole pass.
+ *
+ * A thread holds two columns by ROWS rows. A warp is 64 columns wide, so its loads and stores are whole
+ * 512-byte runs, and it trades left and right neighbours by shuffle. Warps lie one above another, and trade
+ * their first and last rows through shared memory at one barrier per step. Tiles overlap by a halo that goes
+ * stale one cell per step. Shuffles and float64 issue bound a step; the halo's share bounds the gain from a
+ * deeper pass. */
+#pragma once
+
+#include "compute/cuda/launch.cuh"
+
+extern "C" {
+#include "compute/grid/relax_plan.h"
+}
+
+constexpr int TILE_WARPS = 8, TILE_THREADS = TILE_WARPS * WM_WARP, TILE_COLUMNS = 2 * WM_WARP;
+constexpr int TILE_HALO = 10; /* even, so that a thread's two cells are aligned and have one owner */
+
+/* On the device. Rows are `pitch` cells apart, an even number. */
+struct device_grid {
+    int rows, columns;
+    size_t pitch;
+    double *buffers[2][WM_MAX_GRID_FIELDS];
+    const double *source;
+    const uint8_t *fixed;
+    double source_factor, advection;
+};
+
+/* Tiles of `size` cells needed to cover `cells`. No halo is lost at a wall. */
+WM_SHARED int tiles_along(int cells, int size)
+{
+    return cells <= size ? 1 : WM_CEIL_DIV(cells - 2 * TILE_HALO, size - 2 * TILE_HALO);
+}
+
+template <wm_stencil STENCIL, int ROWS>
+class register_tile
+{
+  public:
+    static constexpr int FIELDS = STENCIL == WM_STENCIL_VISCOUS ? 2 : 1;
+    static constexpr int HEIGHT = TILE_WARPS * ROWS;
+
+    /* Each warp's first and last row. Steps alternate between two of these, so one barrier is enough. */
+    using edge_rows = double2[FIELDS][2][TILE_WARPS][WM_WARP];
+
+    __device__ __forceinline__ register_tile(const device_grid &on, int tile_row, int tile_column) : grid(on)
+    {
+        const int top = tile_row * (HEIGHT - 2 * TILE_HALO),
+                  left = tile_column * (TILE_COLUMNS - 2 * TILE_HALO);
+        const bool at_bottom = top + HEIGHT >= grid.rows, at_right = left + TILE_COLUMNS >= grid.columns;
+        row = top + warp() * ROWS;
+        column = left + 2 * lane();
+        at_wall = top == 0 || left == 0 || at_bottom || at_right;
+
+        present = column < grid.columns ? rows_between(0, grid.rows) : 0;
+        const bool owns_column = (left == 0 || column >= left + TILE_HALO) &&
+                                 (at_right || column < left + TILE_COLUMNS - TILE_HALO);
+        owned =
+            rows_between(top == 0 ? 0 : top + TILE_HALO, at_bottom ? grid.rows : top + HEIGHT - TILE_HALO);
+        owned &= owns_column ? present : 0;
+        WM_UNROLL
+        for (int c = 0; c < 2; c++)
+            moving[c] = column + c > 0 && column + c < grid.columns - 1 ? rows_between(1, grid.rows - 1) : 0;
+    }
+
+    __device__ __forceinline__ void load(int buffer, bool blank)
+    {
+        WM_UNROLL
+        for (int r = 0; r < ROWS; r++) {
+            const bool inside = present >> r & 1;
+            WM_UNROLL
+            for (int f = 0; f < FIELDS; f++)
+                load_pair(cells[f][r], grid.buffers[buffer][f], r, inside);
+            if (STENCIL == WM_STENCIL_POISSON)
+                load_forcing(r, inside);
+        }
+        if (!blank)
+            return;
+        WM_UNROLL
+        for (int i = 0; i < 2 * ROWS; i++)
+            cells[0][i / 2][i % 2] = moving[i % 2] >> i / 2 & 1 ? 0 : cells[0][i / 2][i % 2];
+    }
+
+    __device__ __forceinline__ void store(int buffer) const
+    {
+        WM_UNROLL
+        for (int i = 0; i < FIELDS * ROWS; i++) {
+            const int f = i / ROWS, r = i % ROWS;
+            if (owned >> r & 1)
+                *reinterpret_cast<double2 *>(grid.buffers[buffer][f] + offset(r)) =
+                    make_double2(cells[f][r][0], cells[f][r][1]);
+        }
+    }
+
+    /* Every thread must call it. If `measured`, returns the sum of this thread's own scaled changes, squared.
+     */
+    __device__ __forceinline__ double step(edge_rows &edges, bool measured, double scale)
+    {
+        WM_UNROLL
+        for (int f = 0; f < FIELDS; f++) {
+            edges[f][0][warp()][lane()] = make_double2(cells[f][0][0], cells[f][0][1]);
+            edges[f][1][warp()][lane()] = make_double2(cells[f][ROWS - 1][0], cells[f][ROWS - 1][1]);
+        }
+        __syncthreads();
+        if (row >= grid.rows)
+            return 0;
+        if (measured)
+            return update<true, true>(edges, scale);
+        if (STENCIL == WM_STENCIL_POISSON || at_wall)
+            return update<true, false>(edges, scale);
+        return update<false, false>(edges, scale);
+    }
+
+  private:
+    const device_grid &grid;
+    int row, column; /* of this thread's first cell */
+    bool at_wall;
+    unsigned present, owned, moving[2]; /* a bit for each of the thread's rows */
+    double cells[FIELDS][ROWS][2];
+    double loads[STENCIL == WM_STENCIL_POISSON ? ROWS : 1][2];
+
+    static __device__ __forceinline__ int warp()
+    {
+        return static_cast<int>(threadIdx.x) / WM_WARP;
+    }
+
+    static __device__ __forceinline__ int lane()
+    {
+        return static_cast<int>(threadIdx.x) % WM_WARP;
+    }
+
+    __device__ __forceinline__ unsigned rows_between(int begin, int end) const
+    {
+        const int low = WM_MIN(WM_MAX(begin - row, 0), ROWS), high = WM_MIN(WM_MAX(end - row, 0), ROWS);
+        return ((1U << high) - 1) & ~((1U << low) - 1);
+    }
+
+    __device__ __forceinline__ size_t offset(int r) const
+    {
+        return static_cast<size_t>(row + r) * grid.pitch + static_cast<size_t>(column);
+    }
+
+    __device__ __forceinline__ void load_pair(double (&pair)[2], const double *array, int r,
+                                              bool inside) const
+    {
+        const double2 both =
+            inside ? *reinterpret_cast<const double2 *>(array + offset(r)) : make_double2(0, 0);
+        pair[0] = both.x;
+        pair[1] = both.y;
+    }
+
+    __device__ __forceinline__ void load_forcing(int r, bool inside)
+    {
+        load_pair(loads[r], grid.source, r, inside && grid.source);
+        const unsigned fixed =
+            inside && grid.fixed ? *reinterpret_cast<const uint16_t *>(grid.fixed + offset(r)) : 0;
+        WM_UNROLL
+        for (int c = 0; c < 2; c++) {
+            loads[r][c] *= grid.source_factor;
+            moving[c] &= ~((fixed >> 8 * c & 0xFF ? 1U : 0U) << r);
+        }
+    }
+
+    /* The next values of one cell, from its neighbours in the order that stencil.h names. */
+    template <bool WALLS>
+    __device__ __forceinline__ void next_values(double (&next)[FIELDS], double (&around)[FIELDS][4], int r,
+                                                int c) const
+    {
+        const double(&p)[4] = around[0];
+        if constexpr (STENCIL == WM_STENCIL_LAPLACE) {
+            next[0] = WM_LAPLACE(p[0], p[1], p[2], p[3]);
+        } else if constexpr (STENCIL == WM_STENCIL_POISSON) {
+            next[0] = WM_POISSON(p[0], p[1], p[2], p[3], loads[r][c]);
+        } else {
+            const bool wall[4] = {row + r == 1, row + r == grid.rows - 2, column + c == 1,
+                                  column + c == grid.columns - 2};
+            WM_UNROLL
+            for (int side = 0; side < 4; side++)
+                if (WALLS && wall[side])
+                    around[1][side] = WM_WALL_VORTICITY(cells[0][r][c], p[side]);
+            next[0] = WM_VISCOUS_P(p, cells[1][r][c]);
+            next[1] = WM_VISCOUS_Z(p, around[1], grid.advection);
+        }
+    }
+
+    template <bool WALLS, bool MEASURED>
+    __device__ __forceinline__ double update(const edge_rows &edges, double scale)
+    {
+        double2 above[FIELDS];
+        WM_UNROLL
+        for (int f = 0; f < FIELDS; f++)
+            above[f] = edges[f][1][WM_MAX(warp() - 1, 0)][lane()];
+
+        double sum = 0;
+        WM_UNROLL
+        for (int r = 0; r < ROWS; r++) {
+            double around[2][FIELDS][4];
+            WM_UNROLL
+            for (int f = 0; f < FIELDS; f++) {
+                const double(&here)[2] = cells[f][r];
+                const double(&after)[2] = cells[f][(r + 1) % ROWS];
+                const double2 below = r + 1 < ROWS ? make_double2(after[0], after[1])
+                                                   : edges[f][0][WM_MIN(warp() + 1, TILE_WARPS - 1)][lane()];
+                around[0][f][0] = above[f].x;
+                around[0][f][1] = below.x;
+                around[0][f][2] = __shfl_up_sync(WM_ALL_LANES, here[1], 1);
+                around[0][f][3] = here[1];
+                around[1][f][0] = above[f].y;
+                around[1][f][1] = below.y;
+                around[1][f][2] = here[0];
+                around[1][f][3] = __shfl_down_sync(WM_ALL_LANES, here[0], 1);
+                above[f] = make_double2(here[0], here[1]);
+            }
+            WM_UNROLL
+            for (int c = 0; c < 2; c++) {
+                double next[FIELDS];
+                next_values<WALLS>(next, around[c], r, c);
+                WM_UNROLL
+                for (int f = 0; f < FIELDS; f++) {
+                    next[f] = !WALLS || moving[c] >> r & 1 ? next[f] : cells[f][r][c];
+                    if (MEASURED) {
+                        const double change = (next[f] - cells[f][r][c]) * scale;
+                        sum += owned >> r & 1 ? change * change : 0;
+                    }
+                    cells[f][r][c] = next[f];
+                }
+            }
+        }
+        return sum;
+    }
+};

@@ -1,0 +1,378 @@
+/* Temporal blocking on the CPU: a wavefront of up to 20 steps moves down a tile, four rows at a time.
+ *
+ * Each step keeps two rows. It joins them to the four that the step before has just made, and writes its own
+ * four over the oldest of those six, so nearly every access hits the first-level cache and memory is touched
+ * once per pass. Left and right neighbours come from shuffles, which is also what makes writing in place
+ * safe. The tile is read with a halo as deep as the pass; what is computed outside the shrinking valid part
+ * is unused. */
+#include "compute/cpu/simd.h"
+#include "compute/grid/wavefront.h"
+
+#include <string.h>
+
+enum {
+    BATCH = 4,
+    WINDOW = BATCH + 2,
+    PAD = 8, /* doubles round each row, for the shuffles at its ends */
+    SLOTS = 2 * WM_WAVEFRONT_DEPTH +
+            2 * BATCH,                  /* rows kept by the steps, the batch, and its copy for measuring */
+    LOADS = WM_WAVEFRONT_DEPTH + BATCH, /* rows of the right-hand side in flight */
+};
+
+/* The rows of one step. The second field of a row lies `stride` doubles after the first. */
+typedef struct {
+    double *rows[WINDOW];
+    const double *loads[BATCH]; /* the right-hand side, or NaN where the cell is held */
+    size_t stride;
+    ptrdiff_t begin, end;
+    const char *ahead[2]; /* memory to prefetch meanwhile, half a row's worth at each */
+    double advection;
+} window;
+
+WM_INLINE void prefetch(const window *w, int streams, ptrdiff_t x)
+{
+    for (int i = 0; i < streams; i++)
+        __builtin_prefetch(w->ahead[i] + x * 4, 0, 2);
+}
+
+WM_INLINE void step_one_field(window w, bool loaded)
+{
+    wm_vec before[BATCH], here[BATCH];
+    WM_UNROLL
+    for (int i = 0; i < BATCH; i++) {
+        before[i] = WM_VEC_AT(w.rows[i + 1] + w.begin - WM_LANES);
+        here[i] = WM_VEC_AT(w.rows[i + 1] + w.begin);
+    }
+#pragma GCC unroll 2
+    for (ptrdiff_t x = w.begin; x < w.end; x += WM_LANES) {
+        prefetch(&w, loaded ? 2 : 1, x);
+        wm_vec up = WM_VEC_AT(w.rows[0] + x);
+        WM_UNROLL
+        for (int i = 0; i < BATCH; i++) {
+            const wm_vec after = WM_VEC_AT(w.rows[i + 1] + x + WM_LANES);
+            const wm_vec down = i + 1 < BATCH ? here[i + 1] : WM_VEC_AT(w.rows[BATCH + 1] + x);
+            const wm_vec left = wm_vec_left(before[i], here[i]), right = wm_vec_right(here[i], after);
+            if (loaded) {
+                const wm_vec b = WM_VEC_AT(w.loads[i] + x);
+                WM_VEC_AT(w.rows[i] + x) = wm_vec_if_nan(b, here[i], WM_POISSON(up, down, left, right, b));
+            } else {
+                WM_VEC_AT(w.rows[i] + x) = WM_LAPLACE(up, down, left, right);
+            }
+            up = before[i] = here[i];
+            here[i] = after;
+        }
+    }
+}
+
+/* Takes `count` rows from row `first`: as many as the registers hold. */
+WM_INLINE void step_two_fields(window w, int first, int count)
+{
+    double *const *rows = w.rows + first;
+    wm_vec before[2][BATCH], here[2][BATCH];
+    WM_UNROLL
+    for (int i = 0; i < 2 * count; i++) {
+        before[i % 2][i / 2] = WM_VEC_AT(rows[i / 2 + 1] + i % 2 * w.stride + w.begin - WM_LANES);
+        here[i % 2][i / 2] = WM_VEC_AT(rows[i / 2 + 1] + i % 2 * w.stride + w.begin);
+    }
+    for (ptrdiff_t x = w.begin; x < w.end; x += WM_LANES) {
+        prefetch(&w, first == 0 ? 2 : 0, x);
+        wm_vec up[2] = {WM_VEC_AT(rows[0] + x), WM_VEC_AT(rows[0] + w.stride + x)};
+        WM_UNROLL
+        for (int i = 0; i < count; i++) {
+            wm_vec around[2][4];
+            WM_UNROLL
+            for (int f = 0; f < 2; f++) {
+                const wm_vec after = WM_VEC_AT(rows[i + 1] + f * w.stride + x + WM_LANES);
+                around[f][0] = up[f];
+                around[f][1] = i + 1 < count ? here[f][i + 1] : WM_VEC_AT(rows[count + 1] + f * w.stride + x);
+                around[f][2] = wm_vec_left(before[f][i], here[f][i]);
+                around[f][3] = wm_vec_right(here[f][i], after);
+                up[f] = before[f][i] = here[f][i];
+                here[f][i] = after;
+            }
+            WM_VEC_AT(rows[i] + x) = WM_VISCOUS_P(around[0], up[1]);
+            WM_VEC_AT(rows[i] + w.stride + x) = WM_VISCOUS_Z(around[0], around[1], w.advection);
+        }
+    }
+}
+
+WM_INLINE void step(wm_stencil stencil, const window *w)
+{
+    if (stencil != WM_STENCIL_VISCOUS) {
+        step_one_field(*w, stencil == WM_STENCIL_POISSON);
+    } else if (WM_LANES == 8) {
+        step_two_fields(*w, 0, BATCH);
+    } else {
+        step_two_fields(*w, 0, BATCH / 2);
+        step_two_fields(*w, BATCH / 2, BATCH / 2);
+    }
+}
+
+/* A tile being swept. Columns count from `first_column`, the start of its halo; rows are the grid's own. */
+typedef struct {
+    const wm_sweep *sweep;
+    ptrdiff_t rows, row_begin, row_end;
+    size_t columns, first_column;
+    ptrdiff_t width, own_begin, own_end;
+    bool left_wall, right_wall;
+    size_t stride;
+    double *kept[WM_WAVEFRONT_DEPTH][2], *batch[BATCH], *copy[BATCH], *loads;
+} front;
+
+static size_t row_stride(size_t tile_columns)
+{
+    /* An odd count of cache lines spreads the rows over the cache's sets. */
+    return (WM_CEIL_DIV(tile_columns + (size_t)2 * WM_WAVEFRONT_DEPTH + PAD, 8) | 1) * 8;
+}
+
+static size_t scratch_count(wm_stencil stencil, size_t tile_columns)
+{
+    const size_t rows = SLOTS * wm_stencil_fields(stencil) + (stencil == WM_STENCIL_POISSON ? LOADS : 0);
+    return PAD + rows * row_stride(tile_columns);
+}
+
+WM_INLINE void open_front(front *f, wm_stencil stencil, const wm_sweep *sweep, const wm_tile *tile)
+{
+    const size_t depth = (size_t)sweep->pass.steps, columns = sweep->problem->columns;
+    const size_t first = tile->column_begin - WM_MIN(tile->column_begin, depth);
+    const size_t last = WM_MIN(tile->column_end + depth, columns);
+    *f = (front){.sweep = sweep,
+                 .rows = (ptrdiff_t)sweep->problem->rows,
+                 .row_begin = (ptrdiff_t)tile->row_begin,
+                 .row_end = (ptrdiff_t)tile->row_end,
+                 .columns = columns,
+                 .first_column = first,
+                 .width = (ptrdiff_t)(last - first),
+                 .own_begin = (ptrdiff_t)(tile->column_begin - first),
+                 .own_end = (ptrdiff_t)(tile->column_end - first),
+                 .left_wall = first == 0,
+                 .right_wall = last == columns,
+                 .stride = row_stride(tile->column_end - tile->column_begin)};
+    const size_t slot = f->stride * wm_stencil_fields(stencil);
+    double *next = tile->scratch + PAD;
+    for (int i = 0; i < BATCH; i++, next += 2 * slot) {
+        f->batch[i] = next;
+        f->copy[i] = next + slot;
+    }
+    for (int level = 0; level < WM_WAVEFRONT_DEPTH; level++, next += 2 * slot) {
+        f->kept[level][0] = next;
+        f->kept[level][1] = next + slot;
+    }
+    f->loads = next;
+}
+
+WM_INLINE size_t grid_offset(const front *f, ptrdiff_t row)
+{
+    return (size_t)row * f->columns + f->first_column;
+}
+
+WM_INLINE double *load_row(const front *f, ptrdiff_t row)
+{
+    return f->loads + (size_t)(row + 2 * (ptrdiff_t)LOADS) % LOADS * f->stride;
+}
+
+static void read_load(const front *f, ptrdiff_t row)
+{
+    const wm_relax_problem *problem = f->sweep->problem;
+    double *restrict load = load_row(f, row);
+    const ptrdiff_t width = f->width;
+    if (problem->source) {
+        const double *source = problem->source + grid_offset(f, row), factor = problem->source_factor;
+        for (ptrdiff_t x = 0; x < width; x++)
+            load[x] = factor * source[x];
+    } else {
+        memset(load, 0, (size_t)width * sizeof *load);
+    }
+    if (problem->fixed) {
+        const uint8_t *fixed = problem->fixed + grid_offset(f, row);
+        for (ptrdiff_t x = 0; x < width; x++)
+            load[x] = fixed[x] ? NAN : load[x];
+    }
+}
+
+static void blank_free_cells(const front *f, double *values, ptrdiff_t row)
+{
+    const uint8_t *fixed = f->sweep->problem->fixed;
+    for (ptrdiff_t x = f->left_wall; x < f->width - f->right_wall; x++)
+        values[x] = fixed && fixed[grid_offset(f, row) + (size_t)x] ? values[x] : 0;
+}
+
+WM_INLINE void read_row(const front *f, wm_stencil stencil, double *slot, ptrdiff_t row)
+{
+    for (int field = 0; field < wm_stencil_fields(stencil); field++) {
+        double *values = slot + field * f->stride;
+        memcpy(values, f->sweep->from[field] + grid_offset(f, row), (size_t)f->width * sizeof *values);
+        WM_VEC_AT(values + f->width) = (wm_vec){0};
+    }
+    if (stencil == WM_STENCIL_POISSON)
+        read_load(f, row);
+    if (f->sweep->rule->blank && row > 0 && row < f->rows - 1)
+        blank_free_cells(f, slot, row);
+}
+
+WM_INLINE void write_row(const front *f, wm_stencil stencil, const double *slot, ptrdiff_t row)
+{
+    for (int field = 0; field < wm_stencil_fields(stencil); field++)
+        memcpy(f->sweep->to[field] + grid_offset(f, row) + f->own_begin,
+               slot + field * f->stride + f->own_begin, (size_t)(f->own_end - f->own_begin) * sizeof *slot);
+}
+
+/* Sets z on the walls from the window's own p. `top` is the grid row of the window's first. */
+WM_INLINE void renew_wall_vorticity(const front *f, const window *w, ptrdiff_t top)
+{
+    const ptrdiff_t last = f->width - 1;
+    for (int i = 1; i <= BATCH; i++) {
+        const double *p = w->rows[i];
+        double *z = w->rows[i] + f->stride;
+        if (f->left_wall)
+            z[0] = WM_WALL_VORTICITY(p[1], p[0]);
+        if (f->right_wall)
+            z[last] = WM_WALL_VORTICITY(p[last - 1], p[last]);
+        for (int side = -1; side <= 1; side += 2) {
+            double *wall = w->rows[i + side];
+            if (top + i + side == (side < 0 ? 0 : f->rows - 1))
+                for (ptrdiff_t x = 0; x <= last; x++)
+                    wall[f->stride + (size_t)x] = WM_WALL_VORTICITY(p[x], wall[x]);
+        }
+    }
+}
+
+/* The kernel does not know about walls, so their values are put back after it. */
+WM_INLINE void step_within_walls(const front *f, wm_stencil stencil, const window *w, ptrdiff_t top)
+{
+    double left[BATCH], right[BATCH];
+    for (int i = 0; i < BATCH; i++) {
+        left[i] = w->rows[i + 1][0];
+        right[i] = w->rows[i + 1][f->width - 1];
+    }
+    step(stencil, w);
+    for (int i = 0; i < BATCH; i++) {
+        const ptrdiff_t row = top + 1 + i;
+        if (f->left_wall)
+            w->rows[i][0] = left[i];
+        if (f->right_wall)
+            w->rows[i][f->width - 1] = right[i];
+        if (row == 0 || row == f->rows - 1)
+            memcpy(w->rows[i], f->sweep->from[0] + grid_offset(f, row), (size_t)f->width * sizeof(double));
+    }
+}
+
+static double squared_change(const front *f, const double *old, const double *now)
+{
+    const double scale = f->sweep->rule->scale;
+    const ptrdiff_t end = WM_MIN(f->own_end, f->width - f->right_wall);
+    ptrdiff_t x = WM_MAX(f->own_begin, f->left_wall);
+    wm_quad sums[2] = {{0}, {0}};
+    for (; x + 8 <= end; x += 8) {
+        for (ptrdiff_t half = 0; half < 2; half++) {
+            const wm_quad change = (WM_QUAD_AT(now + x + 4 * half) - WM_QUAD_AT(old + x + 4 * half)) * scale;
+            sums[half] += change * change;
+        }
+    }
+    double sum = WM_QUAD_SUM(sums[0] + sums[1]);
+    for (; x < end; x++) {
+        const double change = (now[x] - old[x]) * scale;
+        sum += change * change;
+    }
+    return sum;
+}
+
+static void record_changes(const front *f, const wm_tile *tile, const window *w, ptrdiff_t top)
+{
+    for (int i = 0; i < BATCH; i++) {
+        const ptrdiff_t row = top + 1 + i;
+        if (row < WM_MAX(f->row_begin, 1) || row >= WM_MIN(f->row_end, f->rows - 1))
+            continue;
+        tile->row_sums[row] = 0;
+        for (int field = 0; field < wm_stencil_fields(f->sweep->problem->stencil); field++)
+            tile->row_sums[row] +=
+                squared_change(f, f->copy[i] + field * f->stride, w->rows[i] + field * f->stride);
+    }
+}
+
+/* Over a pass's first 16 steps, half a row at each: the next four rows to read, and the next four to write.
+ */
+WM_INLINE void aim_prefetch(const front *f, wm_stencil stencil, window *w, int level, ptrdiff_t newest)
+{
+    const wm_sweep *sweep = f->sweep;
+    const bool reading = level / 2 % 2 == 0;
+    const ptrdiff_t row = newest + level / 4 + (reading ? BATCH : -sweep->pass.steps);
+    w->ahead[0] = w->ahead[1] = (const char *)w->rows[1];
+    if (level >= 4 * BATCH || row < 0 || row >= f->rows)
+        return;
+    const size_t at = grid_offset(f, row) + (size_t)(level % 2 * f->width / 2);
+    for (int field = 0; field < wm_stencil_fields(stencil); field++)
+        w->ahead[field] = (const char *)((reading ? sweep->from[field] : sweep->to[field]) + at);
+    if (stencil == WM_STENCIL_POISSON && reading && sweep->problem->source)
+        w->ahead[1] = (const char *)(sweep->problem->source + at);
+}
+
+/* Takes the batch, whose first row was `newest` when it was read, through step `level`. */
+WM_INLINE void advance(front *f, wm_stencil stencil, const wm_tile *tile, int level, ptrdiff_t newest)
+{
+    window w = {.rows = {f->kept[level][0], f->kept[level][1]},
+                .stride = f->stride,
+                .advection = f->sweep->problem->advection};
+    for (int i = 0; i < BATCH; i++)
+        w.rows[i + 2] = f->batch[i];
+    for (int i = 0; i < BATCH; i++)
+        f->batch[i] = w.rows[i];
+    f->kept[level][0] = w.rows[BATCH];
+    f->kept[level][1] = w.rows[BATCH + 1];
+
+    const ptrdiff_t top = newest - level - 2, halo = f->sweep->pass.steps - 1 - level;
+    if (top + BATCH < WM_MAX(f->row_begin - halo, 0) || top + 1 >= WM_MIN(f->row_end + halo, f->rows))
+        return;
+    w.begin = WM_MAX(f->own_begin - halo, 0) / WM_LANES * WM_LANES;
+    w.end = WM_MIN(f->own_end + halo, f->width);
+    aim_prefetch(f, stencil, &w, level, newest);
+    for (int i = 0; stencil == WM_STENCIL_POISSON && i < BATCH; i++)
+        w.loads[i] = load_row(f, top + 1 + i);
+    if (stencil == WM_STENCIL_VISCOUS)
+        renew_wall_vorticity(f, &w, top);
+
+    const bool measured = level == f->sweep->pass.measured;
+    for (int i = 0; measured && i < BATCH; i++)
+        memcpy(f->copy[i], w.rows[i + 1], wm_stencil_fields(stencil) * f->stride * sizeof(double));
+    step_within_walls(f, stencil, &w, top);
+    if (measured)
+        record_changes(f, tile, &w, top);
+}
+
+WM_INLINE void sweep_with(wm_stencil stencil, const wm_sweep *sweep, const wm_tile *tile)
+{
+    front f;
+    open_front(&f, stencil, sweep, tile);
+    const int depth = sweep->pass.steps;
+    const ptrdiff_t read_end = WM_MIN(f.row_end + depth, f.rows);
+    for (ptrdiff_t newest = WM_MAX(f.row_begin - depth, 0); newest - depth < f.row_end; newest += BATCH) {
+        if (newest % 1024 >= 1024 - BATCH && wm_run_stopping(sweep->run))
+            return;
+        for (int i = 0; i < BATCH && newest + i < read_end; i++)
+            read_row(&f, stencil, f.batch[i], newest + i);
+        for (int level = 0; level < depth; level++)
+            advance(&f, stencil, tile, level, newest);
+        for (int i = 0; i < BATCH && sweep->pass.stores; i++) {
+            const ptrdiff_t row = newest - depth + i;
+            if (row >= f.row_begin && row < f.row_end)
+                write_row(&f, stencil, f.batch[i], row);
+        }
+    }
+}
+
+static void sweep_tile(const wm_sweep *sweep, const wm_tile *tile)
+{
+    switch (sweep->problem->stencil) {
+    case WM_STENCIL_LAPLACE:
+        sweep_with(WM_STENCIL_LAPLACE, sweep, tile);
+        break;
+    case WM_STENCIL_POISSON:
+        sweep_with(WM_STENCIL_POISSON, sweep, tile);
+        break;
+    case WM_STENCIL_VISCOUS:
+        sweep_with(WM_STENCIL_VISCOUS, sweep, tile);
+        break;
+    }
+}
+
+const wm_wavefront_code WM_SIMD_NAME(wm_wavefront) = {scratch_count, sweep_tile};

@@ -1,0 +1,74 @@
+/* One evaluation of the master equation, for a vector or a batch. */
+#include "compute/problems/aggregation_rates/rates.h"
+
+#include "compute/core/problem.h"
+#include "compute/problems/aggregation/constants.h"
+
+typedef struct {
+    wm_constants constants;
+    wm_value concentrations;
+} input;
+
+typedef struct {
+    wm_value rates;
+} output;
+
+static const wm_field inputs[] = {
+    {WM_FIELD(input, concentrations, WM_ARRAY), .flags = WM_MAIN | WM_REQUIRED,
+     .ranks = WM_RANK(1) | WM_RANK(2), .unit = "M",
+     .help = "free monomer, then each length from 2; one vector, or one in each row"},
+    WM_CONSTANT_FIELDS,
+    {0},
+};
+
+static const wm_field outputs[] = {
+    {WM_FIELD(output, rates, WM_ARRAY), .flags = WM_MAIN, .ranks = WM_RANK(1) | WM_RANK(2), .unit = "M/s",
+     .help = "the rate of change of each concentration"},
+    {0},
+};
+
+static wm_status check(void *values, wm_cost *cost, wm_error *err)
+{
+    const input *in = values;
+    const wm_array *c = &in->concentrations.array;
+    const size_t lengths = c->shape[c->rank - 1];
+    if (lengths < 2 || lengths > WM_MAX_LENGTHS || c->shape[0] == 0)
+        return wm_fail(err, WM_INVALID_INPUT, "concentrations", "must be vectors of 2 to %d values, not %s",
+                       WM_MAX_LENGTHS, wm_array_shape_phrase(c).text);
+    WM_TRY(wm_constants_check(&in->constants, lengths, c, err));
+    cost->io_bytes = 2 * (double)wm_array_bytes(c);
+    cost->work_bytes = cost->io_bytes / (double)WM_MIN(lengths, 1024);
+    cost->cpu_s = 3e-9 * (double)wm_array_count(c);
+    cost->cpu_preferred = true;
+    return WM_OK;
+}
+
+static wm_status solve(wm_run *run, const void *values, void *results, wm_error *err)
+{
+    const input *in = values;
+    output *out = results;
+    const wm_array *c = &in->concentrations.array;
+    const size_t lengths = c->shape[c->rank - 1], bytes = wm_array_bytes(c);
+    double *rates = wm_run_output(run, &out->rates, *c, err);
+    if (!rates)
+        return WM_UNAVAILABLE;
+    const wm_rates_batch batch = {.kinetics = wm_constants_kinetics(&in->constants, lengths),
+                                  .rows = wm_array_count(c) / lengths,
+                                  .concentrations = wm_run_put(run, c->data, bytes, err),
+                                  .rates = wm_run_mirror(run, rates, bytes, err)};
+    if (!batch.concentrations || !batch.rates)
+        return err->status;
+    WM_TRY(WM_OPS(run, wm_rates_cpu, wm_rates_cuda)->evaluate(run, &batch, err));
+    WM_TRY(wm_run_fetch(run, rates, batch.rates, bytes, err));
+    return wm_run_report(run, (wm_progress){.fraction = 1}, err);
+}
+
+const wm_problem wm_aggregation_rates = {
+    .name = "aggregation-rates",
+    .summary = "The rate of change of every filament length, for one concentration vector or a batch",
+    .example = "{\"concentrations\": [2, 3, 5, 7], \"k_n\": 1, \"k_plus\": 10, \"k_minus\": 100}",
+    .inputs = inputs,
+    .outputs = outputs,
+    .check = check,
+    .solve = solve,
+};

@@ -1,0 +1,19 @@
+/* What each device supplies to `aggregation-rates`. */
+#pragma once
+
+#include "compute/core/run.h"
+#include "compute/problems/aggregation/model.h"
+
+/* `rows` vectors, one after another, in the memory of the run's device. */
+typedef struct {
+    wm_kinetics kinetics;
+    size_t rows;
+    const double *concentrations;
+    double *rates;
+} wm_rates_batch;
+
+typedef struct {
+    wm_status (*evaluate)(wm_run *run, const wm_rates_batch *batch, wm_error *err);
+} wm_rates_ops;
+
+extern const wm_rates_ops wm_rates_cpu, wm_rates_cuda;

@@ -1,0 +1,75 @@
+/* Rates on the CPU. A row is summed and then scanned while it is still in cache.
+ * Threads take groups of rows, or the tiles of each row when rows are too few; the bits are the same. */
+#include "compute/cpu/parallel.h"
+#include "compute/problems/aggregation/chain.h"
+#include "compute/problems/aggregation_rates/rates.h"
+
+enum { GROUP_VALUES = 1 << 16 };
+
+typedef struct {
+    const wm_run *run;
+    const wm_rates_batch *batch;
+    const wm_chain_code *code;
+    size_t tiles, group_rows;
+    int threads_per_row;
+    wm_chain_sums *sums; /* `tiles` for each thread */
+} evaluation;
+
+typedef struct {
+    const evaluation *of;
+    const double *c;
+    double *rates;
+    wm_chain_sums *sums;
+    wm_flux flux;
+} row;
+
+static void sum_tile(void *context, size_t tile, int thread)
+{
+    const row *r = context;
+    const int lengths = r->of->batch->kinetics.lengths;
+    r->sums[tile] = r->of->code->sums(r->c, lengths, wm_chain_tile(lengths, tile));
+}
+
+static void rate_tile(void *context, size_t tile, int thread)
+{
+    const row *r = context;
+    const wm_kinetics *k = &r->of->batch->kinetics;
+    r->of->code->rates(k, &r->flux, r->c, wm_chain_tile(k->lengths, tile), r->sums[tile].growing, r->rates);
+}
+
+static void evaluate_group(void *context, size_t group, int thread)
+{
+    const evaluation *e = context;
+    const wm_rates_batch *batch = e->batch;
+    const size_t lengths = (size_t)batch->kinetics.lengths,
+                 end = WM_MIN((group + 1) * e->group_rows, batch->rows);
+    if (wm_run_stopping(e->run))
+        return;
+    for (size_t index = group * e->group_rows; index < end; index++) {
+        row r = {e, batch->concentrations + index * lengths, batch->rates + index * lengths,
+                 .sums = e->sums + (size_t)thread * e->tiles};
+        wm_parallel_for(e->threads_per_row, e->tiles, sum_tile, &r);
+        r.flux = wm_flux_of(&batch->kinetics, r.c, wm_chain_scan_tiles(r.sums, e->tiles, r.c[lengths - 1]));
+        wm_parallel_for(e->threads_per_row, e->tiles, rate_tile, &r);
+    }
+}
+
+static wm_status evaluate(wm_run *run, const wm_rates_batch *batch, wm_error *err)
+{
+    const size_t lengths = (size_t)batch->kinetics.lengths;
+    const int threads = wm_parallel_threads(run, 1e-9 * (double)(batch->rows * lengths));
+    const bool by_rows = batch->rows >= (size_t)threads;
+    evaluation e = {.run = run,
+                    .batch = batch,
+                    .code = WM_SIMD_PICK(run->simd, wm_chain),
+                    .tiles = WM_CEIL_DIV(lengths, WM_CHAIN_TILE),
+                    .group_rows = WM_CEIL_DIV(GROUP_VALUES, lengths),
+                    .threads_per_row = by_rows ? 1 : threads};
+    e.sums = wm_arena_alloc(&run->arena, (size_t)threads * e.tiles, sizeof *e.sums, err);
+    if (!e.sums)
+        return WM_UNAVAILABLE;
+    wm_parallel_for(by_rows ? threads : 1, WM_CEIL_DIV(batch->rows, e.group_rows), evaluate_group, &e);
+    return WM_OK;
+}
+
+const wm_rates_ops wm_rates_cpu = {evaluate};

@@ -1,0 +1,127 @@
+/* -laplacian(u) = source on a rectangle, by Jacobi's method. */
+#include "compute/core/problem.h"
+#include "compute/grid/relax.h"
+
+#include <math.h>
+
+typedef struct {
+    wm_value grid, source, fixed, insulated, spacing, method, tolerance, max_iterations;
+} input;
+
+typedef struct {
+    wm_value grid, iterations, residual, converged;
+} output;
+
+static const wm_field inputs[] = {
+    {WM_FIELD(input, grid, WM_ARRAY), .flags = WM_MAIN, .ranks = WM_RANK(2),
+     .help = "held values and first guess, at least 3 by 3; zeros if only source is given"},
+    {WM_FIELD(input, source, WM_ARRAY), .ranks = WM_RANK(2), .help = "right-hand side, shaped as grid"},
+    {WM_FIELD(input, fixed, WM_ARRAY), .ranks = WM_RANK(2), .dtype = WM_BOOL,
+     .help = "true or non-zero holds the cell at its value in grid"},
+    {WM_FIELD(input, insulated, WM_TEXT), .flags = WM_PLANNED, .help = "insulated sides need multigrid"},
+    {WM_FIELD(input, spacing, WM_REAL), WM_PRESET(1), WM_ABOVE(0), .help = "distance between cells"},
+    {WM_FIELD(input, method, WM_TEXT), WM_PRESET(0), .choices = WM_CHOICES("jacobi"),
+     .planned_choices = WM_CHOICES("multigrid"), .help = "how to solve"},
+    {WM_FIELD(input, tolerance, WM_REAL), WM_PRESET(1e-8), WM_RANGE(0, 1),
+     .help = "relative residual at which to stop; 0 never stops early"},
+    {WM_FIELD(input, max_iterations, WM_INTEGER), WM_PRESET(100000), WM_RANGE(0, 1e9),
+     .help = "iterations after which to stop regardless"},
+    {0},
+};
+
+static const wm_field outputs[] = {
+    {WM_FIELD(output, grid, WM_ARRAY), .flags = WM_MAIN, .ranks = WM_RANK(2), .help = "the solution"},
+    {WM_FIELD(output, iterations, WM_INTEGER), .help = "iterations taken"},
+    {WM_FIELD(output, residual, WM_REAL),
+     .help = "the residual's 2-norm, over that of the grid with free cells zero"},
+    {WM_FIELD(output, converged, WM_BOOLEAN), .help = "whether residual is at most tolerance"},
+    {0},
+};
+
+static const wm_array *shape_of(const input *in)
+{
+    return in->grid.given ? &in->grid.array : &in->source.array;
+}
+
+static wm_stencil stencil_of(const input *in)
+{
+    return in->source.given || in->fixed.given ? WM_STENCIL_POISSON : WM_STENCIL_LAPLACE;
+}
+
+static wm_relax_goal goal_of(const input *in)
+{
+    return (wm_relax_goal){.max_iterations = in->max_iterations.integer, .tolerance = in->tolerance.real};
+}
+
+static wm_status check_shape(const wm_value *value, const char *name, const wm_array *shape, wm_error *err)
+{
+    if (!value->given || wm_array_same_shape(&value->array, shape))
+        return WM_OK;
+    return wm_fail(err, WM_INVALID_INPUT, name, "must be %s like the grid, not %s",
+                   wm_array_shape_phrase(shape).text, wm_array_shape_phrase(&value->array).text);
+}
+
+static wm_status check(void *values, wm_cost *cost, wm_error *err)
+{
+    const input *in = values;
+    if (!in->grid.given && !in->source.given)
+        return wm_fail(err, WM_INVALID_INPUT, "grid", "is required unless source is given");
+    const wm_array *shape = shape_of(in);
+    if (shape->shape[0] < 3 || shape->shape[1] < 3)
+        return wm_fail(err, WM_INVALID_INPUT, in->grid.given ? "grid" : "source",
+                       "must be at least 3 by 3, not %s", wm_array_shape_phrase(shape).text);
+    WM_TRY(check_shape(&in->source, "source", shape, err));
+    WM_TRY(check_shape(&in->fixed, "fixed", shape, err));
+    if (in->source.given && !isfinite(in->spacing.real * in->spacing.real))
+        return wm_fail(err, WM_INVALID_INPUT, "spacing", "is too large: its square overflows float64");
+
+    const double cells = (double)wm_array_count(shape);
+    cost->io_bytes = cells * (16 + 8 * in->source.given + in->fixed.given);
+    cost->work_bytes = cells * 8;
+    cost->cpu_s = wm_relax_cpu_s(stencil_of(in), shape->shape[0], shape->shape[1], goal_of(in));
+    cost->cpu_preferred = in->max_iterations.integer <= 10;
+    return WM_OK;
+}
+
+static wm_status solve(wm_run *run, const void *values, void *results, wm_error *err)
+{
+    const input *in = values;
+    output *out = results;
+    wm_array grid = *shape_of(in);
+    if (!in->grid.given) {
+        grid.data = wm_arena_zeros(&run->arena, wm_array_count(&grid), sizeof(double), err);
+        if (!grid.data)
+            return WM_UNAVAILABLE;
+    }
+    const wm_relax_problem problem = {
+        .stencil = stencil_of(in),
+        .rows = grid.shape[0],
+        .columns = grid.shape[1],
+        .start = {grid.data},
+        .source = in->source.given ? in->source.array.data : NULL,
+        .source_factor = in->source.given ? in->spacing.real * in->spacing.real : 0,
+        .fixed = in->fixed.given ? in->fixed.array.data : NULL,
+    };
+    wm_relax_outcome outcome;
+    WM_TRY(wm_relax(run, &problem, goal_of(in), &outcome, err));
+    if (!isfinite(outcome.residual))
+        return wm_fail(err, WM_DIVERGED, NULL,
+                       "the values overflowed float64; rescale the grid and the source");
+
+    grid.data = (void *)outcome.fields[0];
+    out->grid = wm_array_value(grid);
+    out->iterations = wm_integer(outcome.iterations);
+    out->residual = wm_real(outcome.residual);
+    out->converged = wm_boolean(outcome.residual <= in->tolerance.real);
+    return WM_OK;
+}
+
+const wm_problem wm_poisson = {
+    .name = "poisson",
+    .summary = "Poisson's equation on a rectangle: a potential, a steady temperature or a pressure",
+    .example = "{\"grid\": [[100,100,100,100],[0,0,0,0],[0,0,0,0],[0,0,0,0]], \"tolerance\": 1e-10}",
+    .inputs = inputs,
+    .outputs = outputs,
+    .check = check,
+    .solve = solve,
+};
