@@ -1,0 +1,9 @@
+pkg_check_modules(cjson REQUIRED IMPORTED_TARGET GLOBAL libcjson)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+add_library(wm_api STATIC ${sources})
+warpmill_expose_folder(wm_api)
+target_link_libraries(wm_api PUBLIC wm_compute PkgConfig::cjson)
+
+set(openapi ${PROJECT_SOURCE_DIR}/openapi.yaml)
+set_source_files_properties(openapi.c PROPERTIES COMPILE_DEFINITIONS WM_OPENAPI_PATH="${openapi}" OBJECT_DEPENDS ${openapi})

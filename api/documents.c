@@ -1,0 +1,231 @@
+#include "api/documents.h"
+
+#include "api/formats/array_text.h"
+#include "api/tree.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+static const struct {
+    unsigned http;
+    const char *title;
+} errors[WM_STATUS_COUNT] = {
+    [WM_OK] = {200, "OK"},
+    [WM_MALFORMED] = {400, "Malformed request"},
+    [WM_NOT_FOUND] = {404, "Not found"},
+    [WM_METHOD_NOT_ALLOWED] = {405, "Method not allowed"},
+    [WM_NOT_READY] = {409, "Not ready"},
+    [WM_CANCELLED] = {410, "Cancelled"},
+    [WM_TOO_LARGE] = {413, "Body too large"},
+    [WM_INVALID_INPUT] = {422, "Invalid input"},
+    [WM_EXCEEDS_LIMIT] = {422, "Exceeds a limit"},
+    [WM_NO_DEVICE] = {422, "No such device"},
+    [WM_KEY_REUSED] = {422, "Idempotency key reused"},
+    [WM_DIVERGED] = {422, "Diverged"},
+    [WM_TIMEOUT] = {422, "Timed out"},
+    [WM_QUEUE_FULL] = {429, "Queue full"},
+    [WM_UNAVAILABLE] = {503, "Unavailable"},
+    [WM_DEVICE_FAULT] = {500, "Device fault"},
+    [WM_INTERNAL] = {500, "Internal error"},
+};
+
+unsigned wm_http_status(wm_status status)
+{
+    return errors[status].http;
+}
+
+wm_job_path wm_job_path_of(const char *id)
+{
+    wm_job_path path;
+    wm_text_copy(stpcpy(path.text, "/v1/jobs/"), WM_ID_BYTES, id);
+    return path;
+}
+
+static void add_error(wm_tree *tree, cJSON *to, const wm_error *error)
+{
+    wm_tree_text(tree, to, "title", errors[error->status].title);
+    wm_tree_number(tree, to, "status", errors[error->status].http);
+    wm_tree_text(tree, to, "code", wm_status_code(error->status));
+    if (*error->field)
+        wm_tree_text(tree, to, "field", error->field);
+    wm_tree_text(tree, to, "detail", error->detail);
+}
+
+void wm_document_error(wm_buffer *out, const wm_error *error, const char *job_id)
+{
+    wm_tree tree = wm_tree_open();
+    add_error(&tree, tree.root, error);
+    if (job_id)
+        wm_tree_text(&tree, tree.root, "job", job_id);
+    wm_tree_write(&tree, out);
+}
+
+static cJSON *add_shape(wm_tree *tree, cJSON *parent, const char *name, const wm_array *array)
+{
+    cJSON *about = wm_tree_object(tree, parent, name), *shape = wm_tree_list(tree, about, "shape");
+    for (int axis = 0; axis < array->rank; axis++)
+        wm_tree_number(tree, shape, NULL, (double)array->shape[axis]);
+    return about;
+}
+
+static void write_scalars(wm_buffer *out, const wm_record *record, bool with_shapes)
+{
+    wm_tree tree = wm_tree_open();
+    for (const struct wm_entry *entry = record->entries; entry < record->entries + record->count; entry++) {
+        if (!entry->value.hidden && entry->value.kind != WM_ARRAY)
+            wm_tree_value(&tree, tree.root, entry->name, &entry->value);
+        else if (!entry->value.hidden && with_shapes)
+            add_shape(&tree, tree.root, entry->name, &entry->value.array);
+    }
+    wm_tree_write(&tree, out);
+}
+
+void wm_document_input(wm_buffer *out, const wm_record *input)
+{
+    write_scalars(out, input, true);
+}
+
+/* Reopens the object that `out` ends with, for one more member whose value the caller writes before closing
+ * it. This is how bulk numbers bypass cJSON. Names are the field tables' own, and need no escaping. */
+static void reopen_for(wm_buffer *out, const char *name)
+{
+    if (out->failed)
+        return;
+    out->size--;
+    wm_buffer_text(out, out->data[out->size - 1] == '{' ? "\"" : ",\"");
+    wm_buffer_text(out, name);
+    wm_buffer_text(out, "\":");
+}
+
+static bool is_shown_array(const wm_value *value)
+{
+    return value->kind == WM_ARRAY && !value->hidden;
+}
+
+void wm_document_result(wm_buffer *out, const wm_record *result, size_t inline_limit)
+{
+    write_scalars(out, result, false);
+    for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++) {
+        if (is_shown_array(&entry->value) && wm_array_count(&entry->value.array) <= inline_limit) {
+            reopen_for(out, entry->name);
+            wm_array_write_json(out, &entry->value.array);
+            wm_buffer_text(out, "}");
+        }
+    }
+}
+
+static void put_digits(char *end, int number)
+{
+    for (; number > 0; number /= 10)
+        *--end = (char)('0' + number % 10);
+}
+
+/* By hand, since four calls of strftime and snprintf would be a tenth of a tiny job's whole cost. */
+static void add_date(wm_tree *tree, const char *name, int64_t us)
+{
+    char text[] = "0000-00-00T00:00:00.000Z";
+    struct tm date;
+    const bool known = us > 0 && gmtime_r(&(time_t){us / 1000000}, &date) && date.tm_year + 1900 <= 9999;
+    if (known) {
+        put_digits(text + 4, date.tm_year + 1900);
+        put_digits(text + 7, date.tm_mon + 1);
+        put_digits(text + 10, date.tm_mday);
+        put_digits(text + 13, date.tm_hour);
+        put_digits(text + 16, date.tm_min);
+        put_digits(text + 19, date.tm_sec);
+        put_digits(text + 23, (int)(us / 1000 % 1000));
+    }
+    wm_tree_add(tree, tree->root, name, known ? cJSON_CreateString(text) : cJSON_CreateNull());
+}
+
+static void add_array_links(wm_tree *tree, const char *id, const wm_record *result)
+{
+    cJSON *arrays = wm_tree_object(tree, tree->root, "arrays");
+    for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++) {
+        if (!is_shown_array(&entry->value))
+            continue;
+        char href[160];
+        snprintf(href, sizeof href, "%s/result/%s.npy", wm_job_path_of(id).text, entry->name);
+        cJSON *about = add_shape(tree, arrays, entry->name, &entry->value.array);
+        wm_tree_text(tree, about, "dtype", wm_dtype_name(entry->value.array.dtype));
+        wm_tree_add(tree, about, "href", cJSON_CreateString(href));
+    }
+}
+
+static void add_course(wm_tree *tree, const wm_job_info *job)
+{
+    add_date(tree, "created_at", job->created_us);
+    add_date(tree, "started_at", job->started_us);
+    add_date(tree, "finished_at", job->finished_us);
+    add_date(tree, "expires_at", job->expires_us);
+    if (job->started_us) {
+        cJSON *timing = wm_tree_object(tree, tree->root, "timing");
+        wm_tree_number(tree, timing, "queued_s", (double)(job->started_us - job->created_us) / 1e6);
+        wm_tree_number(tree, timing, "run_s", (double)(int64_t)(job->run_s * 1e7) / 1e7);
+    }
+    if (job->status == WM_JOB_RUNNING && job->progress.live[0].name) {
+        cJSON *live = wm_tree_object(tree, tree->root, "live");
+        for (int i = 0; i < WM_MAX_LIVE && job->progress.live[i].name; i++)
+            wm_tree_number(tree, live, job->progress.live[i].name, job->progress.live[i].value);
+    }
+}
+
+void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *result, size_t inline_limit)
+{
+    wm_tree tree = wm_tree_open();
+    wm_tree_text(&tree, tree.root, "id", job->id);
+    wm_tree_text(&tree, tree.root, "problem", job->problem);
+    wm_tree_text(&tree, tree.root, "status", wm_job_status_names[job->status]);
+    wm_tree_number(&tree, tree.root, "progress", job->progress.fraction);
+    wm_tree_text(&tree, tree.root, "device", *job->device ? job->device : NULL);
+    wm_tree_number(&tree, tree.root, "attempts", job->attempts);
+    wm_tree_number(&tree, tree.root, "priority", job->priority);
+    add_course(&tree, job);
+    wm_tree_add(&tree, tree.root, "input", cJSON_CreateRaw(job->input_json));
+    if (job->status == WM_JOB_FAILED)
+        add_error(&tree, wm_tree_object(&tree, tree.root, "error"), &job->error);
+    if (result)
+        add_array_links(&tree, job->id, result);
+    wm_tree_write(&tree, out);
+    if (result) {
+        reopen_for(out, "result");
+        wm_document_result(out, result, inline_limit);
+        wm_buffer_text(out, "}");
+    }
+}
+
+void wm_document_page_start(wm_buffer *out)
+{
+    wm_buffer_text(out, "{\"jobs\":[");
+}
+
+void wm_document_page_job(wm_buffer *out, const wm_job_info *job)
+{
+    if (!out->failed && out->data[out->size - 1] != '[')
+        wm_buffer_text(out, ",");
+    wm_document_job(out, job, NULL, 0);
+}
+
+void wm_document_page_end(wm_buffer *out, const char *next)
+{
+    wm_buffer_text(out, next ? "],\"next\":\"" : "],\"next\":null");
+    wm_buffer_text(out, next ? next : "");
+    wm_buffer_text(out, next ? "\"}" : "}");
+}
+
+void wm_document_devices(wm_buffer *out, const wm_device_info *devices, size_t count)
+{
+    wm_tree tree = wm_tree_open();
+    cJSON *list = wm_tree_list(&tree, tree.root, "devices");
+    for (const wm_device_info *device = devices; device < devices + count; device++) {
+        cJSON *item = wm_tree_object(&tree, list, NULL);
+        wm_tree_text(&tree, item, "id", device->id);
+        wm_tree_text(&tree, item, "name", device->name);
+        wm_tree_number(&tree, item, "streams", device->streams);
+        wm_tree_number(&tree, item, "busy", device->busy);
+        wm_tree_number(&tree, item, "memory_total", device->memory_total);
+        wm_tree_number(&tree, item, "memory_used", device->memory_used);
+    }
+    wm_tree_write(&tree, out);
+}

@@ -1,0 +1,37 @@
+/* The JSON documents about jobs. Each is appended to `out`, which is marked failed if memory runs out. */
+#pragma once
+
+#include "api/job.h"
+
+unsigned wm_http_status(wm_status status);
+
+/* RFC 9457. `job_id` may be NULL. */
+void wm_document_error(wm_buffer *out, const wm_error *error, const char *job_id);
+
+/* What was understood: each scalar, and the shape of each array. */
+void wm_document_input(wm_buffer *out, const wm_record *input);
+
+/* Arrays of more than `inline_limit` elements are left out. */
+void wm_document_result(wm_buffer *out, const wm_record *result, size_t inline_limit);
+
+/* `result` is NULL if there is none, or it is not wanted. */
+void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *result, size_t inline_limit);
+
+/* A page of jobs: the start, then each job after a comma but the first, then the end. `next` may be NULL. */
+void wm_document_page_start(wm_buffer *out);
+void wm_document_page_job(wm_buffer *out, const wm_job_info *job);
+void wm_document_page_end(wm_buffer *out, const char *next);
+
+typedef struct {
+    const char *id, *name;
+    int streams, busy;
+    double memory_total, memory_used;
+} wm_device_info;
+
+void wm_document_devices(wm_buffer *out, const wm_device_info *devices, size_t count);
+
+typedef struct {
+    char text[16 + WM_ID_BYTES];
+} wm_job_path;
+
+wm_job_path wm_job_path_of(const char *id);

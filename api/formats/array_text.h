@@ -1,0 +1,10 @@
+/* Arrays out as text. Every number reads back to the same value. */
+#pragma once
+
+#include "compute/core/array.h"
+
+/* Nested lists, the innermost a row. */
+void wm_array_write_json(wm_buffer *out, const wm_array *array);
+
+/* No header. A vector is a column, and the leading axes of a 3-D array are merged. */
+void wm_array_write_csv(wm_buffer *out, const wm_array *array);

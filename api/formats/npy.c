@@ -1,0 +1,224 @@
+#include "api/formats/npy.h"
+
+#include "compute/core/common.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char magic[] = "\x93NUMPY";
+enum { MAGIC_BYTES = sizeof magic - 1, TRANSPOSE_BLOCK = 32 };
+
+typedef struct {
+    char kind; /* 'f', 'i', 'u' or 'b' */
+    size_t size;
+    bool swapped, by_columns;
+    wm_array array; /* the shape, and the dtype that it will have */
+} layout;
+
+bool wm_npy_detect(wm_span bytes)
+{
+    return wm_span_starts(bytes, magic);
+}
+
+/* What follows `key` and its colon in the header, which is a Python dictionary. Empty if the key is not
+ * there. */
+static wm_span value_of(wm_span header, const char *key)
+{
+    const char *found = memmem(header.data, header.size, key, strlen(key));
+    wm_span after = wm_span_from(header, found ? (size_t)(found - header.data) : header.size);
+    wm_span_split(&after, ':');
+    return wm_span_trim(after);
+}
+
+static bool read_count(wm_span digits, size_t *count)
+{
+    *count = 0;
+    for (size_t i = 0; i < digits.size; i++)
+        if (!isdigit((unsigned char)digits.data[i]) || __builtin_mul_overflow(*count, 10, count) ||
+            __builtin_add_overflow(*count, digits.data[i] - '0', count))
+            return false;
+    return digits.size > 0;
+}
+
+static wm_status read_type(wm_span value, const char *field, layout *l, wm_error *err)
+{
+    if (value.size == 0)
+        return wm_fail(err, WM_MALFORMED, field, "the NPY header, from byte 10, has no descr");
+    const char quote = value.data[0];
+    value = wm_span_from(value, 1);
+    const wm_span type = wm_span_split(&value, quote);
+    if (quote != '[' && type.size >= 3 && read_count(wm_span_from(type, 2), &l->size)) {
+        l->swapped = type.data[0] == '>';
+        l->kind = type.data[1];
+        const bool usual = l->size == 1 || l->size == 2 || l->size == 4 || l->size == 8;
+        l->array.dtype = l->kind == 'b'   ? WM_BOOL
+                         : l->kind != 'f' ? WM_INT64
+                         : l->size == 4   ? WM_FLOAT32
+                                          : WM_FLOAT64;
+        if ((l->kind == 'b' && l->size == 1) || ((l->kind == 'i' || l->kind == 'u') && usual) ||
+            (l->kind == 'f' && l->size > 1 && (usual || l->size == sizeof(long double))))
+            return WM_OK;
+    }
+    if (quote == '[')
+        return wm_fail(err, WM_INVALID_INPUT, field,
+                       "is a structured NPY array; send a plain array of numbers");
+    return wm_fail(err, WM_INVALID_INPUT, field, "has the NPY type %.*s; it must be real, integer or boolean",
+                   WM_QUOTE(type));
+}
+
+static wm_status read_shape(wm_span value, const char *field, wm_array *array, wm_error *err)
+{
+    if (!wm_span_starts(value, "(") || !memchr(value.data, ')', value.size))
+        return wm_fail(err, WM_MALFORMED, field, "the NPY header, from byte 10, has no shape");
+    value = wm_span_from(value, 1);
+    for (wm_span sides = wm_span_trim(wm_span_split(&value, ')')); sides.size > 0;
+         sides = wm_span_trim(sides)) {
+        wm_span side = wm_span_trim(wm_span_split(&sides, ','));
+        side.size -= side.size > 0 && side.data[side.size - 1] == 'L'; /* as Python 2 wrote it */
+        if (array->rank == WM_MAX_RANK)
+            return wm_fail(err, WM_INVALID_INPUT, field, "has more than %d dimensions", WM_MAX_RANK);
+        if (!read_count(side, &array->shape[array->rank++]))
+            return wm_fail(err, WM_MALFORMED, field, "the NPY header, from byte 10, has '%.*s' in its shape",
+                           WM_QUOTE(side));
+    }
+    return WM_OK;
+}
+
+static wm_status read_header(wm_span *bytes, const char *field, layout *l, wm_error *err)
+{
+    const uint8_t *start = (const uint8_t *)bytes->data;
+    if (bytes->size < 12 || start[MAGIC_BYTES] < 1 || start[MAGIC_BYTES] > 3)
+        return wm_fail(err, WM_MALFORMED, field,
+                       "the NPY file is cut off, or byte 6 is not a version from 1 to 3");
+    const size_t prefix = start[MAGIC_BYTES] == 1 ? 10 : 12;
+    size_t size = 0;
+    memcpy(&size, start + 8, prefix - 8);
+    if (size > bytes->size - prefix)
+        return wm_fail(err, WM_MALFORMED, field, "the NPY file ends at byte %zu, inside its header",
+                       bytes->size);
+    const wm_span header = {bytes->data + prefix, size};
+    *bytes = wm_span_from(*bytes, prefix + size);
+    WM_TRY(read_type(value_of(header, "descr"), field, l, err));
+    WM_TRY(read_shape(value_of(header, "shape"), field, &l->array, err));
+    l->by_columns = l->array.rank > 1 && wm_span_starts(value_of(header, "fortran_order"), "True");
+    return WM_OK;
+}
+
+static double half_value(uint64_t bits)
+{
+    const int exponent = (int)(bits >> 10 & 31);
+    const double fraction = (double)(bits & 1023);
+    const double size = exponent == 31 ? (fraction > 0 ? NAN : INFINITY)
+                        : exponent     ? ldexp(1024 + fraction, exponent - 25)
+                                       : ldexp(fraction, -24);
+    return bits >> 15 ? -size : size;
+}
+
+/* Converts the cell at `from` to the array's dtype, as element `index`. */
+static inline void convert_cell(const layout *l, const char *from, size_t index)
+{
+    union {
+        char bytes[sizeof(long double)];
+        uint64_t bits;
+        float single;
+        double real;
+        long double extended;
+    } cell = {{0}};
+    for (size_t i = 0; i < l->size; i++)
+        cell.bytes[i] = from[l->swapped ? l->size - 1 - i : i];
+
+    void *data = l->array.data;
+    const size_t unused = 64 - 8 * l->size;
+    if (l->kind == 'b')
+        ((uint8_t *)data)[index] = cell.bits != 0;
+    else if (l->kind == 'i')
+        ((int64_t *)data)[index] = (int64_t)(cell.bits << unused) >> unused;
+    else if (l->kind == 'u' && l->array.dtype == WM_INT64)
+        ((int64_t *)data)[index] = (int64_t)cell.bits;
+    else if (l->kind == 'u')
+        ((double *)data)[index] = (double)cell.bits;
+    else if (l->size == 4)
+        ((float *)data)[index] = cell.single;
+    else
+        ((double *)data)[index] = l->size == 2   ? half_value(cell.bits)
+                                  : l->size == 8 ? cell.real
+                                                 : (double)cell.extended;
+}
+
+/* In blocks, so that both sides stay in cache. A 3-D array is one such transpose for each index of its middle
+ * axis. */
+static void convert_by_columns(const layout *l, const char *data)
+{
+    const size_t *shape = l->array.shape;
+    const size_t rows = shape[0], middle = l->array.rank == 3 ? shape[1] : 1,
+                 columns = shape[l->array.rank - 1];
+    for (size_t m = 0; m < middle; m++)
+        for (size_t top = 0; top < rows; top += TRANSPOSE_BLOCK)
+            for (size_t column = 0; column < columns; column++)
+                for (size_t row = top; row < WM_MIN(top + TRANSPOSE_BLOCK, rows); row++)
+                    convert_cell(l, data + ((column * middle + m) * rows + row) * l->size,
+                                 (row * middle + m) * columns + column);
+}
+
+static bool exceeds_int64(const layout *l, wm_span data)
+{
+    for (size_t at = l->swapped ? 0 : 7; l->kind == 'u' && l->size == 8 && at < data.size; at += 8)
+        if (data.data[at] & 0x80)
+            return true;
+    return false;
+}
+
+wm_status wm_npy_read(wm_span bytes, const char *field, wm_arena *arena, wm_reading *reading, wm_error *err)
+{
+    layout l = {0};
+    WM_TRY(read_header(&bytes, field, &l, err));
+    double needed = (double)l.size;
+    for (int axis = 0; axis < l.array.rank; axis++)
+        needed *= (double)l.array.shape[axis];
+    if (needed != (double)bytes.size)
+        return wm_fail(err, WM_MALFORMED, field,
+                       "the NPY file has %zu bytes of data, but its shape, %s, needs %.0f", bytes.size,
+                       wm_array_shape_phrase(&l.array).text, needed);
+    if (exceeds_int64(&l, bytes))
+        l.array.dtype = WM_FLOAT64;
+
+    const bool ready = !l.swapped && !l.by_columns && l.kind != 'u' && l.kind != 'b' &&
+                       l.size == wm_dtype_size(l.array.dtype);
+    if (bytes.size == 0 || (ready && (uintptr_t)bytes.data % l.size == 0)) {
+        l.array.data = (void *)bytes.data;
+    } else {
+        WM_TRY(wm_array_alloc(&l.array, arena, err));
+        if (ready)
+            memcpy(l.array.data, bytes.data, bytes.size);
+        else if (l.by_columns)
+            convert_by_columns(&l, bytes.data);
+        else
+            for (size_t i = 0; i < bytes.size / l.size; i++)
+                convert_cell(&l, bytes.data + i * l.size, i);
+    }
+    reading->value = wm_array_value(l.array);
+    return WM_OK;
+}
+
+wm_npy_header wm_npy_header_of(const wm_array *array)
+{
+    static const char *const types[WM_DTYPE_COUNT] = {
+        [WM_FLOAT64] = "<f8", [WM_FLOAT32] = "<f4", [WM_INT64] = "<i8", [WM_INT32] = "<i4",
+        [WM_UINT32] = "<u4",  [WM_UINT8] = "|u1",   [WM_BOOL] = "|b1"};
+    wm_npy_header header = {"\x93NUMPY\x01", 10};
+    char *text = header.bytes;
+    const size_t room = sizeof header.bytes;
+    size_t at = header.size;
+    at += (size_t)snprintf(text + at, room - at, "{'descr': '%s', 'fortran_order': False, 'shape': (",
+                           types[array->dtype]);
+    for (int axis = 0; axis < array->rank; axis++)
+        at += (size_t)snprintf(text + at, room - at, axis ? ", %zu" : "%zu", array->shape[axis]);
+    at += (size_t)snprintf(text + at, room - at, array->rank == 1 ? ",), }" : "), }");
+    header.size = WM_ROUND_UP(at + 1, 64);
+    memset(text + at, ' ', header.size - at);
+    text[header.size - 1] = '\n';
+    text[8] = (char)(header.size - 10);
+    return header;
+}

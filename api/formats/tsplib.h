@@ -1,0 +1,14 @@
+/* TSPLIB files of type TSP or ATSP. */
+#pragma once
+
+#include "compute/core/array.h"
+
+typedef struct {
+    wm_array array;     /* the distances; or the coordinates, if there is a metric */
+    const char *metric; /* in lower case; NULL for explicit distances */
+} wm_tsplib;
+
+/* Whether the text begins with one of the format's keywords. */
+bool wm_tsplib_detect(wm_span text);
+
+wm_status wm_tsplib_read(wm_span text, const char *field, wm_arena *arena, wm_tsplib *file, wm_error *err);

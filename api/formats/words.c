@@ -1,0 +1,32 @@
+#include "api/formats/words.h"
+
+#include "api/formats/number.h"
+
+#include <math.h>
+
+bool wm_word_number(wm_span text, double *number)
+{
+    if (wm_span_starts(text, "+") && !wm_span_starts(text, "+-"))
+        text = wm_span_from(text, 1);
+    return text.size > 0 && wm_number_read(text.data, text.data + text.size, number) == text.data + text.size;
+}
+
+bool wm_word_boolean(wm_span text, bool *boolean)
+{
+    *boolean = wm_span_is(text, "true") || wm_span_is(text, "1");
+    return *boolean || wm_span_is(text, "false") || wm_span_is(text, "0");
+}
+
+bool wm_word_missing(wm_span text, double *number)
+{
+    if (text.size == 0 || wm_span_is(text, "null") || wm_span_is(text, "NA") || wm_span_is(text, "-")) {
+        *number = NAN;
+        return true;
+    }
+    return wm_word_number(text, number) && !isfinite(*number);
+}
+
+wm_span wm_skip_mark(wm_span text)
+{
+    return wm_span_from(text, wm_span_starts(text, "\xEF\xBB\xBF") ? 3 : 0);
+}

@@ -1,0 +1,9 @@
+/* YAML out, for the API description. */
+#pragma once
+
+#include "compute/core/memory.h"
+
+#include <cjson/cJSON.h>
+
+/* Writes an object's members, or a list's items, as a block indented by `indent` spaces. */
+void wm_yaml_write(wm_buffer *out, const cJSON *container, size_t indent);

@@ -1,0 +1,35 @@
+/* A job as clients see it. */
+#pragma once
+
+#include "compute/core/run.h"
+
+typedef enum {
+    WM_JOB_QUEUED,
+    WM_JOB_RUNNING,
+    WM_JOB_SUCCEEDED,
+    WM_JOB_FAILED,
+    WM_JOB_CANCELLED,
+    WM_JOB_STATUSES
+} wm_job_status;
+
+extern const char *const wm_job_status_names[WM_JOB_STATUSES + 1];
+
+enum { WM_ID_BYTES = 40, WM_NAME_BYTES = 32 };
+
+typedef struct {
+    char id[WM_ID_BYTES];
+    char problem[WM_NAME_BYTES];
+    char device[WM_NAME_BYTES]; /* empty until it starts */
+    wm_job_status status;
+    int attempts, priority;
+    int64_t created_us, started_us, finished_us, expires_us; /* 0 for what has not happened */
+    double run_s;
+    wm_progress progress;
+    const char *input_json; /* from wm_document_input; not owned */
+    wm_error error;
+} wm_job_info;
+
+static inline bool wm_job_ended(wm_job_status status)
+{
+    return status >= WM_JOB_SUCCEEDED;
+}

@@ -1,0 +1,108 @@
+#include "api/options.h"
+
+#include "api/formats/words.h"
+#include "api/job.h"
+
+#include <math.h>
+
+const char *const wm_job_status_names[] = {"queued", "running", "succeeded", "failed", "cancelled", NULL};
+
+// clang-format off
+#define WAIT_FIELD \
+    {WM_FIELD(wm_options, wait, WM_REAL), WM_AT_LEAST(0), .unit = "s", \
+     .help = "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"}
+#define INLINE_FIELD \
+    {"inline", offsetof(wm_options, inline_limit), WM_INTEGER, WM_PRESET(100000), WM_AT_LEAST(0), \
+     .help = "arrays with more elements are left out of a job's result, and only linked"}
+// clang-format on
+
+const wm_field wm_run_option_fields[] = {
+    WAIT_FIELD,
+    {WM_FIELD(wm_options, device, WM_TEXT), .help = "auto (the default), cpu, cuda or cuda:N"},
+    {WM_FIELD(wm_options, priority, WM_INTEGER), WM_PRESET(0), WM_RANGE(-100, 100),
+     .help = "higher runs first"},
+    {WM_FIELD(wm_options, timeout, WM_REAL), WM_ABOVE(0), .unit = "s",
+     .help = "running time after which the job fails; the server's own limit still applies"},
+    {WM_FIELD(wm_options, header, WM_BOOLEAN), .flags = WM_PLANNED, .help = "it concerns CSV input"},
+    INLINE_FIELD,
+    {0},
+};
+
+const wm_field wm_poll_option_fields[] = {WAIT_FIELD, INLINE_FIELD, {0}};
+
+const wm_field wm_list_option_fields[] = {
+    {WM_FIELD(wm_options, status, WM_TEXT), .choices = wm_job_status_names,
+     .help = "only jobs with this status"},
+    {WM_FIELD(wm_options, problem, WM_TEXT), .help = "only jobs of this problem"},
+    {WM_FIELD(wm_options, limit, WM_INTEGER), WM_PRESET(100), WM_AT_LEAST(1),
+     .help = "jobs on a page, capped at 1000"},
+    {WM_FIELD(wm_options, cursor, WM_TEXT), .help = "the member next of the page before"},
+    {0},
+};
+
+const wm_field wm_no_option_fields[] = {{0}};
+
+const wm_format_names wm_formats[] = {
+    [WM_AS_JSON] = {"json", "application/json"},
+    [WM_AS_NPY] = {"npy", "application/x-npy"},
+    [WM_AS_CSV] = {"csv", "text/csv"},
+    [WM_AS_PNG] = {"png", "image/png"},
+};
+
+wm_status wm_options_read(wm_options *options, const wm_field *fields, const wm_field *others, wm_query query,
+                          wm_arena *arena, wm_error *err)
+{
+    wm_readings readings;
+    readings.count = 0;
+    WM_TRY(wm_decode_query(query, fields, others, &readings, arena, err));
+    return wm_fields_bind(fields, &readings, options, arena, err);
+}
+
+/* A preference that is not understood is ignored, as RFC 7240 requires. */
+double wm_options_wait_s(const wm_options *options, const char *prefer, double by_default_s)
+{
+    double wait_s = by_default_s;
+    for (wm_span rest = wm_span_of(prefer ? prefer : ""); rest.size > 0;) {
+        wm_span preference = wm_span_split(&rest, ',');
+        wm_span value = wm_span_split(&preference, ';');
+        const wm_span name = wm_span_trim(wm_span_split(&value, '='));
+        double seconds = 0;
+        if (wm_span_is(name, "respond-async"))
+            return 0;
+        if (wm_span_is(name, "wait") && wm_word_number(wm_span_trim(value), &seconds) && seconds >= 0)
+            wait_s = seconds;
+    }
+    return fmin(options->wait.given ? options->wait.real : wait_s, WM_MAX_WAIT_S);
+}
+
+static double quality_of(wm_span parameters)
+{
+    double quality = 1;
+    while (parameters.size > 0) {
+        wm_span value = wm_span_split(&parameters, ';');
+        if (wm_span_is(wm_span_trim(wm_span_split(&value, '=')), "q"))
+            wm_word_number(wm_span_trim(value), &quality);
+    }
+    return quality;
+}
+
+wm_format wm_format_accepted(const char *accept)
+{
+    wm_format best = WM_AS_JSON;
+    double best_quality = 0;
+    for (wm_span rest = wm_span_of(accept ? accept : ""); rest.size > 0;) {
+        wm_span range = wm_span_split(&rest, ',');
+        const wm_span type = wm_span_trim(wm_span_split(&range, ';'));
+        const double quality = quality_of(range);
+        if (quality > 0 && (wm_span_is(type, "application/json") || wm_span_is(type, "application/*") ||
+                            wm_span_is(type, "*/*")))
+            return WM_AS_JSON;
+        for (int format = WM_AS_NPY; format < WM_FORMATS; format++) {
+            if (wm_span_is(type, wm_formats[format].media_type) && quality > best_quality) {
+                best = (wm_format)format;
+                best_quality = quality;
+            }
+        }
+    }
+    return best;
+}

@@ -1,0 +1,34 @@
+/* The options of the job routes, from the query string and the headers. */
+#pragma once
+
+#include "api/decode.h"
+
+enum { WM_MAX_WAIT_S = 300 };
+
+/* Each route's table fills some of these, and leaves the rest absent. */
+typedef struct {
+    wm_value wait, device, priority, timeout, header, inline_limit;
+    wm_value status, problem, limit, cursor;
+} wm_options;
+
+extern const wm_field wm_run_option_fields[], wm_poll_option_fields[], wm_list_option_fields[],
+    wm_no_option_fields[];
+
+/* Passes over the parameters that `others` (may be NULL) names. */
+wm_status wm_options_read(wm_options *options, const wm_field *fields, const wm_field *others, wm_query query,
+                          wm_arena *arena, wm_error *err);
+
+/* How long to hold the reply, from the option `wait` and the header `Prefer` (may be NULL). */
+double wm_options_wait_s(const wm_options *options, const char *prefer, double by_default_s);
+
+typedef enum { WM_AS_JSON, WM_AS_NPY, WM_AS_CSV, WM_AS_PNG, WM_FORMATS } wm_format;
+
+typedef struct {
+    const char *extension, *media_type;
+} wm_format_names;
+
+extern const wm_format_names wm_formats[WM_FORMATS];
+
+/* The array format that an `Accept` header (may be NULL) insists on, or WM_AS_JSON if it allows a job
+ * document. */
+wm_format wm_format_accepted(const char *accept);

@@ -1,0 +1,118 @@
+/* A schema gives each field's plain form. The looser forms that requests may also use are in docs/api.md. */
+#include "api/schema.h"
+
+bool wm_schema_shows(const wm_field *field)
+{
+    return !(field->flags & (WM_HIDDEN | WM_PLANNED));
+}
+
+static void add_bounds(wm_tree *tree, cJSON *schema, const wm_field *field)
+{
+    if (field->min.kind)
+        wm_tree_number(tree, schema, field->min.kind == WM_OPEN ? "exclusiveMinimum" : "minimum",
+                       field->min.value);
+    if (field->max.kind)
+        wm_tree_number(tree, schema, field->max.kind == WM_OPEN ? "exclusiveMaximum" : "maximum",
+                       field->max.value);
+}
+
+/* Lists nested `rank` deep; a single number if that is 0. */
+static void describe_nested(wm_tree *tree, cJSON *schema, const wm_field *field, int rank, wm_schema_use use)
+{
+    for (int depth = 0; depth < rank; depth++) {
+        wm_tree_text(tree, schema, "type", "array");
+        schema = wm_tree_object(tree, schema, "items");
+    }
+    const bool real = field->dtype == WM_FLOAT64 || field->dtype == WM_FLOAT32;
+    const char *type = field->dtype == WM_BOOL             ? "boolean"
+                       : real && field->kind != WM_INTEGER ? "number"
+                                                           : "integer";
+    const char *other = field->dtype == WM_BOOL ? "number" : field->flags & WM_MISSING ? "null" : NULL;
+    if (other && use == WM_SCHEMA_INPUT) {
+        cJSON *types = wm_tree_list(tree, schema, "type");
+        wm_tree_text(tree, types, NULL, type);
+        wm_tree_text(tree, types, NULL, other);
+    } else {
+        wm_tree_text(tree, schema, "type", type);
+    }
+    add_bounds(tree, schema, field);
+}
+
+static void describe_numbers(wm_tree *tree, cJSON *schema, const wm_field *field, wm_schema_use use)
+{
+    const bool list = (field->flags & WM_LIST) && use == WM_SCHEMA_INPUT;
+    const unsigned ranks = field->kind == WM_ARRAY ? field->ranks : WM_RANK(0) | (list ? WM_RANK(1) : 0);
+    cJSON *choices = ranks & (ranks - 1) ? wm_tree_list(tree, schema, "anyOf") : NULL;
+    for (int rank = 0; rank <= WM_MAX_RANK; rank++)
+        if (ranks & WM_RANK(rank))
+            describe_nested(tree, choices ? wm_tree_object(tree, choices, NULL) : schema, field, rank, use);
+}
+
+void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_schema_use use)
+{
+    if (use != WM_SCHEMA_QUERY)
+        wm_tree_text(tree, schema, "description", field->help);
+    if (field->kind == WM_ARRAY && use == WM_SCHEMA_FORM) {
+        wm_tree_text(tree, schema, "type", "string");
+        wm_tree_text(tree, schema, "format", "binary");
+    } else if (field->kind == WM_TEXTS) {
+        wm_tree_text(tree, schema, "type", "array");
+        wm_tree_text(tree, wm_tree_object(tree, schema, "items"), "type", "string");
+    } else if (field->kind == WM_TEXT || field->kind == WM_BOOLEAN) {
+        wm_tree_text(tree, schema, "type", field->kind == WM_TEXT ? "string" : "boolean");
+    } else {
+        describe_numbers(tree, schema, field, use);
+    }
+    cJSON *choices = field->choices ? wm_tree_list(tree, schema, "enum") : NULL;
+    for (size_t i = 0; choices && field->choices[i]; i++)
+        wm_tree_text(tree, choices, NULL, field->choices[i]);
+    const wm_value preset = wm_field_preset(field);
+    if (preset.kind != WM_ABSENT)
+        wm_tree_value(tree, schema, "default", &preset);
+    if (field->unit)
+        wm_tree_text(tree, schema, "x-unit", field->unit);
+    if (field->flags & WM_MAIN)
+        wm_tree_add(tree, schema, "x-main", cJSON_CreateTrue());
+}
+
+void wm_schema_of_fields(wm_tree *tree, cJSON *schema, const wm_field *fields, wm_schema_use use)
+{
+    wm_tree_text(tree, schema, "type", "object");
+    cJSON *properties = wm_tree_object(tree, schema, "properties"), *required = NULL;
+    for (const wm_field *field = fields; field->name; field++) {
+        if (wm_schema_shows(field))
+            wm_schema_of_field(tree, wm_tree_object(tree, properties, field->name), field, use);
+        if (field->flags & WM_REQUIRED) {
+            required = required ? required : wm_tree_list(tree, schema, "required");
+            wm_tree_text(tree, required, NULL, field->name);
+        }
+    }
+    if (use != WM_SCHEMA_OUTPUT)
+        wm_tree_add(tree, schema, "additionalProperties", cJSON_CreateFalse());
+}
+
+static void add_heading(wm_tree *tree, cJSON *to, const wm_problem *problem)
+{
+    wm_tree_text(tree, to, "name", problem->name);
+    wm_tree_text(tree, to, "summary", problem->summary);
+}
+
+void wm_document_problems(wm_buffer *out)
+{
+    wm_tree tree = wm_tree_open();
+    cJSON *list = wm_tree_list(&tree, tree.root, "problems");
+    for (const wm_problem *const *problem = wm_problems; *problem; problem++)
+        add_heading(&tree, wm_tree_object(&tree, list, NULL), *problem);
+    wm_tree_write(&tree, out);
+}
+
+void wm_document_problem(wm_buffer *out, const wm_problem *problem)
+{
+    wm_tree tree = wm_tree_open();
+    add_heading(&tree, tree.root, problem);
+    wm_schema_of_fields(&tree, wm_tree_object(&tree, tree.root, "input"), problem->inputs, WM_SCHEMA_INPUT);
+    wm_schema_of_fields(&tree, wm_tree_object(&tree, tree.root, "output"), problem->outputs,
+                        WM_SCHEMA_OUTPUT);
+    wm_tree_add(&tree, tree.root, "example", cJSON_CreateRaw(problem->example));
+    wm_tree_write(&tree, out);
+}

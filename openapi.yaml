@@ -1,0 +1,1392 @@
+# The parts between "begin generated" and "end generated" come from the field tables.
+# To renew them, build and run: build/bin/warpmilld --openapi > openapi.yaml
+openapi: 3.1.0
+info:
+  title: warpmill
+  version: "1"
+  description: >-
+    Solves scientific problems on a GPU, or on a tuned CPU path. POST a problem, and get the result or a job to poll.
+    Clients must ignore members and error codes that they do not know.
+servers:
+  - url: http://127.0.0.1:8080
+tags:
+  - {name: run, description: Start a job}
+  - {name: jobs, description: "Follow, read and remove jobs"}
+  - {name: server, description: What the server offers and how it is}
+paths:
+  # begin generated: run paths
+  /v1/run/aggregation:
+    post:
+      operationId: "runAggregation"
+      summary: "Filament growth through time (amyloid, actin, linear polymers), with every length resolved"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays with more elements are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "monomer"
+          in: "query"
+          description: "free monomer at time 0, in place of the first concentration"
+          schema: {"type": "number", "minimum": 0, "x-unit": "M"}
+        -
+          name: "max_length"
+          in: "query"
+          description: "the largest length N; by default that of concentrations, which it pads with zeros"
+          schema: {"type": "integer", "minimum": 2, "maximum": 4194304}
+        -
+          name: "k_n"
+          in: "query"
+          description: "primary nucleation"
+          schema: {"type": "number", "minimum": 0, "x-unit": "M^(1-n_c)/s"}
+        -
+          name: "k_2"
+          in: "query"
+          description: "secondary nucleation, on filament mass"
+          schema: {"type": "number", "minimum": 0, "x-unit": "M^(-n_2)/s"}
+        -
+          name: "k_plus"
+          in: "query"
+          description: "elongation, at each of a filament's two ends"
+          schema: {"type": "number", "minimum": 0, "x-unit": "1/(M s)"}
+        -
+          name: "k_off"
+          in: "query"
+          description: "dissociation, at each end"
+          schema: {"type": "number", "minimum": 0, "x-unit": "1/s"}
+        -
+          name: "k_minus"
+          in: "query"
+          description: "fragmentation, at each bond"
+          schema: {"type": "number", "minimum": 0, "x-unit": "1/s"}
+        -
+          name: "k_join"
+          in: "query"
+          description: "joining of filaments; only 0 is supported yet"
+          schema: {"type": "number", "minimum": 0, "x-unit": "1/(M s)"}
+        -
+          name: "saturation"
+          in: "query"
+          description: "the monomer concentration that halves secondary nucleation"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "M"}
+        -
+          name: "n_c"
+          in: "query"
+          description: "the shortest filament, and the order of primary nucleation"
+          schema: {"type": "integer", "minimum": 2, "maximum": 20}
+        -
+          name: "n_2"
+          in: "query"
+          description: "the order of secondary nucleation"
+          schema: {"type": "integer", "minimum": 1, "maximum": 20}
+        -
+          name: "t_end"
+          in: "query"
+          description: "the last time; required unless times is given"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "samples"
+          in: "query"
+          description: "how many evenly spaced times, from 0 to t_end"
+          schema: {"type": "integer", "minimum": 2, "maximum": 100000}
+        -
+          name: "keep"
+          in: "query"
+          description: "which whole distributions to return"
+          schema: {"type": "string", "enum": ["none", "final", "all"]}
+        -
+          name: "tolerance"
+          in: "query"
+          description: "relative error of the answer, not of one step"
+          schema: {"type": "number", "minimum": 1.0e-08, "maximum": 0.01}
+        -
+          name: "method"
+          in: "query"
+          description: "the integrator; auto is explicit"
+          schema: {"type": "string", "enum": ["auto", "explicit"]}
+      requestBody:
+        content:
+          application/json:
+            schema: {"$ref": "#/components/schemas/AggregationInput"}
+            example: {"monomer": 1.0e-5, "max_length": 200, "k_n": 0.5, "k_plus": 1000, "k_minus": 2.0e-5, "t_end": 3000, "samples": 11}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/AggregationForm"}}
+          application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
+  /v1/run/aggregation-rates:
+    post:
+      operationId: "runAggregationRates"
+      summary: "The rate of change of every filament length, for one concentration vector or a batch"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays with more elements are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "k_n"
+          in: "query"
+          description: "primary nucleation"
+          schema: {"type": "number", "minimum": 0, "x-unit": "M^(1-n_c)/s"}
+        -
+          name: "k_2"
+          in: "query"
+          description: "secondary nucleation, on filament mass"
+          schema: {"type": "number", "minimum": 0, "x-unit": "M^(-n_2)/s"}
+        -
+          name: "k_plus"
+          in: "query"
+          description: "elongation, at each of a filament's two ends"
+          schema: {"type": "number", "minimum": 0, "x-unit": "1/(M s)"}
+        -
+          name: "k_off"
+          in: "query"
+          description: "dissociation, at each end"
+          schema: {"type": "number", "minimum": 0, "x-unit": "1/s"}
+        -
+          name: "k_minus"
+          in: "query"
+          description: "fragmentation, at each bond"
+          schema: {"type": "number", "minimum": 0, "x-unit": "1/s"}
+        -
+          name: "k_join"
+          in: "query"
+          description: "joining of filaments; only 0 is supported yet"
+          schema: {"type": "number", "minimum": 0, "x-unit": "1/(M s)"}
+        -
+          name: "saturation"
+          in: "query"
+          description: "the monomer concentration that halves secondary nucleation"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "M"}
+        -
+          name: "n_c"
+          in: "query"
+          description: "the shortest filament, and the order of primary nucleation"
+          schema: {"type": "integer", "minimum": 2, "maximum": 20}
+        -
+          name: "n_2"
+          in: "query"
+          description: "the order of secondary nucleation"
+          schema: {"type": "integer", "minimum": 1, "maximum": 20}
+      requestBody:
+        content:
+          application/json:
+            schema: {"$ref": "#/components/schemas/AggregationRatesInput"}
+            example: {"concentrations": [2, 3, 5, 7], "k_n": 1, "k_plus": 10, "k_minus": 100}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/AggregationRatesForm"}}
+          application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
+  /v1/run/cavity:
+    post:
+      operationId: "runCavity"
+      summary: "Steady incompressible flow in a square"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays with more elements are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "geometry"
+          in: "query"
+          description: "box: in by a gap in the right wall, out by one in the floor"
+          schema: {"type": "string", "enum": ["box"]}
+        -
+          name: "scale"
+          in: "query"
+          description: "32 times this many inner points each way"
+          schema: {"type": "integer", "minimum": 1, "maximum": 1024}
+        -
+          name: "reynolds"
+          in: "query"
+          description: "Reynolds number, stable to 3.7; without it the flow is potential"
+          schema: {"type": "number", "minimum": 0, "maximum": 10000}
+        -
+          name: "tolerance"
+          in: "query"
+          description: "relative size of a step at which to stop; 0 never stops early"
+          schema: {"type": "number", "minimum": 0, "maximum": 1}
+        -
+          name: "max_iterations"
+          in: "query"
+          description: "iterations after which to stop regardless"
+          schema: {"type": "integer", "minimum": 1, "maximum": 1000000000}
+      requestBody:
+        content:
+          application/json:
+            schema: {"$ref": "#/components/schemas/CavityInput"}
+            example: {"geometry": "box", "scale": 2, "reynolds": 2, "max_iterations": 1000}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/CavityForm"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
+  /v1/run/poisson:
+    post:
+      operationId: "runPoisson"
+      summary: "Poisson's equation on a rectangle: a potential, a steady temperature or a pressure"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays with more elements are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "spacing"
+          in: "query"
+          description: "distance between cells"
+          schema: {"type": "number", "exclusiveMinimum": 0}
+        -
+          name: "method"
+          in: "query"
+          description: "how to solve"
+          schema: {"type": "string", "enum": ["jacobi"]}
+        -
+          name: "tolerance"
+          in: "query"
+          description: "relative residual at which to stop; 0 never stops early"
+          schema: {"type": "number", "minimum": 0, "maximum": 1}
+        -
+          name: "max_iterations"
+          in: "query"
+          description: "iterations after which to stop regardless"
+          schema: {"type": "integer", "minimum": 0, "maximum": 1000000000}
+      requestBody:
+        content:
+          application/json:
+            schema: {"$ref": "#/components/schemas/PoissonInput"}
+            example: {"grid": [[100, 100, 100, 100], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]], "tolerance": 1.0e-10}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/PoissonForm"}}
+          application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
+  /v1/run/tsp:
+    post:
+      operationId: "runTsp"
+      summary: "The shortest tour through up to 30 cities, proven"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays with more elements are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "metric"
+          in: "query"
+          description: "the distance between coordinates; by default a TSPLIB file's own, else euclidean"
+          schema:
+            type: "string"
+            enum:
+              - "euclidean"
+              - "manhattan"
+              - "chebyshev"
+              - "haversine"
+              - "euc_2d"
+              - "euc_3d"
+              - "man_2d"
+              - "man_3d"
+              - "max_2d"
+              - "max_3d"
+              - "ceil_2d"
+              - "att"
+              - "geo"
+        -
+          name: "start"
+          in: "query"
+          description: "the city that the tour is listed from, counting from 0"
+          schema: {"type": "integer", "minimum": 0}
+        -
+          name: "closed"
+          in: "query"
+          description: "whether the route returns to its first city; only true is supported yet"
+          schema: {"type": "boolean"}
+        -
+          name: "method"
+          in: "query"
+          description: "both search until they have a proof"
+          schema: {"type": "string", "enum": ["auto", "exact"]}
+        -
+          name: "effort"
+          in: "query"
+          description: "multiplies the work spent on the first tour; it cannot change the length"
+          schema: {"type": "number", "exclusiveMinimum": 0, "maximum": 1000000}
+        -
+          name: "seed"
+          in: "query"
+          description: "for the first tour's random changes"
+          schema: {"type": "integer", "minimum": 0}
+      requestBody:
+        content:
+          application/json:
+            schema: {"$ref": "#/components/schemas/TspInput"}
+            example: {"distances": [[0, 12.5, 30, 21], [14, 0, 9, 17], [28, 8, 0, 11], [20, 25, 13, 0]]}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/TspForm"}}
+          application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
+  # end generated
+  /v1/jobs:
+    get:
+      operationId: listJobs
+      summary: Jobs, newest first, without their results
+      tags: [jobs]
+      parameters:
+        # begin generated: list options
+        -
+          name: "status"
+          in: "query"
+          description: "only jobs with this status"
+          schema: {"type": "string", "enum": ["queued", "running", "succeeded", "failed", "cancelled"]}
+        - {"name": "problem", "in": "query", "description": "only jobs of this problem", "schema": {"type": "string"}}
+        -
+          name: "limit"
+          in: "query"
+          description: "jobs on a page, capped at 1000"
+          schema: {"type": "integer", "minimum": 1, "default": 100}
+        -
+          name: "cursor"
+          in: "query"
+          description: "the member next of the page before"
+          schema: {"type": "string"}
+        # end generated
+      responses:
+        "200":
+          description: One page
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobPage"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/jobs/{id}:
+    parameters:
+      - $ref: "#/components/parameters/JobId"
+    get:
+      operationId: getJob
+      summary: The job, whatever its status; with a wait, the moment it ends
+      tags: [jobs]
+      parameters:
+        - $ref: "#/components/parameters/Prefer"
+        # begin generated: poll options
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays with more elements are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        # end generated
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteJob
+      summary: Cancels the job, then removes it and its data
+      tags: [jobs]
+      responses:
+        "204": {description: Removed}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/jobs/{id}/cancel:
+    post:
+      operationId: cancelJob
+      summary: The job, once it has stopped; harmless on one that has ended
+      tags: [jobs]
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/jobs/{id}/result:
+    get:
+      operationId: getResult
+      summary: The whole result; 409 until the job ends, and the job's own error if it failed or was cancelled
+      tags: [jobs]
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+        - $ref: "#/components/parameters/Prefer"
+        - $ref: "#/components/parameters/Wait"
+      responses:
+        "200":
+          description: Every output, with no array left out
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Result"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/jobs/{id}/result/{array}.{format}:
+    get:
+      operationId: getArray
+      summary: One array of the result, by the same rules
+      tags: [jobs]
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+        - {name: array, in: path, required: true, schema: {type: string}}
+        - {name: format, in: path, required: true, schema: {type: string, enum: [json, npy, csv]}}
+        - $ref: "#/components/parameters/Prefer"
+        - $ref: "#/components/parameters/Wait"
+      responses:
+        "200":
+          description: The array. CSV has no header, and merges the leading axes of a 3-D array.
+          content:
+            application/x-npy:
+              schema: {$ref: "#/components/schemas/File"}
+            text/csv:
+              schema: {type: string}
+            application/json:
+              schema: {type: array, items: {}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/problems:
+    get:
+      operationId: listProblems
+      summary: The problems that this server solves
+      tags: [server]
+      responses:
+        "200":
+          description: Their names and summaries
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [problems]
+                properties:
+                  problems: {type: array, items: {$ref: "#/components/schemas/ProblemHeading"}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/problems/{problem}:
+    get:
+      operationId: getProblem
+      summary: One problem's fields, with an example
+      tags: [server]
+      parameters:
+        - {name: problem, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: The problem
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Problem"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/devices:
+    get:
+      operationId: listDevices
+      summary: The GPUs and the CPU, and how busy they are
+      tags: [server]
+      responses:
+        "200":
+          description: The devices
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [devices]
+                properties:
+                  devices: {type: array, items: {$ref: "#/components/schemas/Device"}}
+        default: {$ref: "#/components/responses/Error"}
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: 200 while the process is alive
+      tags: [server]
+      responses:
+        "200": {$ref: "#/components/responses/Well"}
+  /readyz:
+    get:
+      operationId: getReadiness
+      summary: 200 unless the server is stopping, or without its store or device; a full queue is still ready
+      tags: [server]
+      responses:
+        "200": {$ref: "#/components/responses/Well"}
+        "503": {$ref: "#/components/responses/Error"}
+  /openapi.yaml:
+    get:
+      operationId: getDescription
+      summary: This document
+      tags: [server]
+      responses:
+        "200":
+          description: OpenAPI 3.1
+          content:
+            application/yaml:
+              schema: {}
+components:
+  parameters:
+    JobId: {name: id, in: path, required: true, schema: {type: string}}
+    Wait:
+      name: wait
+      in: query
+      description: seconds to hold the reply for the job's end, capped at 300
+      schema: {type: number, minimum: 0}
+    Prefer:
+      name: Prefer
+      in: header
+      description: "`wait=N` is the same as the option wait; `respond-async` is a wait of 0"
+      schema: {type: string}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: >-
+        A retry with the same key and the same fields returns the first request's job; other fields are a 422.
+        The key is freed when its job fails, is cancelled, is deleted or expires.
+      schema: {type: string, minLength: 1, maxLength: 255}
+  responses:
+    Finished:
+      description: >-
+        The job succeeded within the wait. A request that accepts only NPY or CSV gets the main output array itself,
+        and its wait defaults to 300.
+      headers:
+        Content-Location: {description: The job's address, schema: {type: string}}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Job"}
+        application/x-npy:
+          schema: {$ref: "#/components/schemas/File"}
+        text/csv:
+          schema: {type: string}
+    Accepted:
+      description: The job so far. It is on disk, and survives a power loss.
+      headers:
+        Location: {description: Where to poll, schema: {type: string}}
+        Retry-After: {description: Seconds, schema: {type: integer}}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Job"}
+    Job:
+      description: The job
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Job"}
+    Well:
+      description: All is well
+      content:
+        application/json:
+          schema: {type: object, properties: {status: {type: string}}}
+    Error:
+      description: A problem document (RFC 9457). Statuses 409, 429 and 503 come with Retry-After.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Error"}
+  schemas:
+    File:
+      description: An array as NPY or JSON; for tsp, also a TSPLIB file
+      type: string
+      format: binary
+    Error:
+      type: object
+      required: [title, status, code, detail]
+      properties:
+        title: {type: string}
+        status: {type: integer}
+        code:
+          type: string
+          description: >-
+            malformed (400); not_found (404); method_not_allowed (405); not_ready (409); cancelled (410);
+            too_large (413); invalid_input, exceeds_limit, no_device, key_reused, diverged, timeout (422);
+            queue_full (429); device_fault, internal (500); unavailable (503)
+        field: {type: string, description: The field to blame}
+        detail: {type: string}
+        job: {type: string, description: "The job's id, if one was made"}
+    Job:
+      type: object
+      required: [id, problem, status, progress, device, attempts, priority, created_at, input]
+      properties:
+        id: {type: string}
+        problem: {type: string}
+        status: {type: string, enum: [queued, running, succeeded, failed, cancelled]}
+        progress: {type: number, minimum: 0, maximum: 1, description: Never falls within an attempt}
+        device: {type: [string, "null"], description: "cpu or cuda:N, once it has started"}
+        attempts: {type: integer}
+        priority: {type: integer}
+        created_at: {type: string, format: date-time}
+        started_at: {type: [string, "null"], format: date-time}
+        finished_at: {type: [string, "null"], format: date-time}
+        expires_at: {type: [string, "null"], format: date-time}
+        timing:
+          type: object
+          properties:
+            queued_s: {type: number}
+            run_s: {type: number}
+        live:
+          type: object
+          description: A few figures from a running job
+          additionalProperties: {type: [number, "null"]}
+        input:
+          type: object
+          description: Every scalar as read, with defaults filled in, and the shape of each array
+          additionalProperties: true
+        result: {$ref: "#/components/schemas/Result"}
+        arrays:
+          type: object
+          description: Every output array, inline or not
+          additionalProperties: {$ref: "#/components/schemas/ArrayLink"}
+        error: {$ref: "#/components/schemas/Error"}
+    ArrayLink:
+      type: object
+      required: [shape, dtype, href]
+      properties:
+        shape: {type: array, items: {type: integer}}
+        dtype: {type: string, description: As NumPy names it}
+        href: {type: string}
+    JobPage:
+      type: object
+      required: [jobs, next]
+      properties:
+        jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
+        next: {type: [string, "null"], description: The cursor of the next page}
+    ProblemHeading:
+      type: object
+      required: [name, summary]
+      properties:
+        name: {type: string}
+        summary: {type: string}
+    Problem:
+      type: object
+      required: [name, summary, input, output, example]
+      properties:
+        name: {type: string}
+        summary: {type: string}
+        input: {type: object, additionalProperties: true, description: JSON Schema}
+        output: {type: object, additionalProperties: true, description: JSON Schema}
+        example: {type: object, additionalProperties: true, description: A body that runs in milliseconds}
+    Device:
+      type: object
+      required: [id, name, streams, busy, memory_total, memory_used]
+      properties:
+        id: {type: string, description: "cpu or cuda:N"}
+        name: {type: string}
+        streams: {type: integer, description: "CUDA streams, or CPU threads"}
+        busy: {type: integer, description: Jobs running}
+        memory_total: {type: integer, description: Bytes that jobs may take}
+        memory_used: {type: integer, description: Bytes set aside for the jobs running}
+    # begin generated: problem schemas
+    Result:
+      anyOf:
+        - {"$ref": "#/components/schemas/AggregationOutput"}
+        - {"$ref": "#/components/schemas/AggregationRatesOutput"}
+        - {"$ref": "#/components/schemas/CavityOutput"}
+        - {"$ref": "#/components/schemas/PoissonOutput"}
+        - {"$ref": "#/components/schemas/TspOutput"}
+    AggregationInput:
+      type: "object"
+      properties:
+        concentrations:
+          description: "the state at time 0: free monomer, then each length from 2; required unless monomer is given"
+          type: "array"
+          items: {"type": "number", "minimum": 0}
+          x-unit: "M"
+          x-main: true
+        monomer:
+          description: "free monomer at time 0, in place of the first concentration"
+          type: "number"
+          minimum: 0
+          x-unit: "M"
+        max_length:
+          description: "the largest length N; by default that of concentrations, which it pads with zeros"
+          type: "integer"
+          minimum: 2
+          maximum: 4194304
+        k_n: {"description": "primary nucleation", "type": "number", "minimum": 0, "default": 0, "x-unit": "M^(1-n_c)/s"}
+        k_2:
+          description: "secondary nucleation, on filament mass"
+          type: "number"
+          minimum: 0
+          default: 0
+          x-unit: "M^(-n_2)/s"
+        k_plus:
+          description: "elongation, at each of a filament's two ends"
+          type: "number"
+          minimum: 0
+          default: 0
+          x-unit: "1/(M s)"
+        k_off: {"description": "dissociation, at each end", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
+        k_minus: {"description": "fragmentation, at each bond", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
+        k_join:
+          description: "joining of filaments; only 0 is supported yet"
+          type: "number"
+          minimum: 0
+          default: 0
+          x-unit: "1/(M s)"
+        saturation:
+          description: "the monomer concentration that halves secondary nucleation"
+          type: "number"
+          exclusiveMinimum: 0
+          x-unit: "M"
+        n_c:
+          description: "the shortest filament, and the order of primary nucleation"
+          type: "integer"
+          minimum: 2
+          maximum: 20
+          default: 2
+        n_2:
+          description: "the order of secondary nucleation"
+          type: "integer"
+          minimum: 1
+          maximum: 20
+          default: 2
+        t_end:
+          description: "the last time; required unless times is given"
+          type: "number"
+          exclusiveMinimum: 0
+          x-unit: "s"
+        samples:
+          description: "how many evenly spaced times, from 0 to t_end"
+          type: "integer"
+          minimum: 2
+          maximum: 100000
+          default: 101
+        times:
+          description: "times that never fall, in place of t_end and samples"
+          type: "array"
+          items: {"type": "number", "minimum": 0}
+          x-unit: "s"
+        keep:
+          description: "which whole distributions to return"
+          type: "string"
+          enum: ["none", "final", "all"]
+          default: "final"
+        tolerance:
+          description: "relative error of the answer, not of one step"
+          type: "number"
+          minimum: 1.0e-08
+          maximum: 0.01
+          default: 1.0e-04
+        method:
+          description: "the integrator; auto is explicit"
+          type: "string"
+          enum: ["auto", "explicit"]
+          default: "auto"
+      additionalProperties: false
+    AggregationForm:
+      type: "object"
+      properties:
+        concentrations:
+          description: "the state at time 0: free monomer, then each length from 2; required unless monomer is given"
+          type: "string"
+          format: "binary"
+          x-unit: "M"
+          x-main: true
+        monomer:
+          description: "free monomer at time 0, in place of the first concentration"
+          type: "number"
+          minimum: 0
+          x-unit: "M"
+        max_length:
+          description: "the largest length N; by default that of concentrations, which it pads with zeros"
+          type: "integer"
+          minimum: 2
+          maximum: 4194304
+        k_n: {"description": "primary nucleation", "type": "number", "minimum": 0, "default": 0, "x-unit": "M^(1-n_c)/s"}
+        k_2:
+          description: "secondary nucleation, on filament mass"
+          type: "number"
+          minimum: 0
+          default: 0
+          x-unit: "M^(-n_2)/s"
+        k_plus:
+          description: "elongation, at each of a filament's two ends"
+          type: "number"
+          minimum: 0
+          default: 0
+          x-unit: "1/(M s)"
+        k_off: {"description": "dissociation, at each end", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
+        k_minus: {"description": "fragmentation, at each bond", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
+        k_join:
+          description: "joining of filaments; only 0 is supported yet"
+          type: "number"
+          minimum: 0
+          default: 0
+          x-unit: "1/(M s)"
+        saturation:
+          description: "the monomer concentration that halves secondary nucleation"
+          type: "number"
+          exclusiveMinimum: 0
+          x-unit: "M"
+        n_c:
+          description: "the shortest filament, and the order of primary nucleation"
+          type: "integer"
+          minimum: 2
+          maximum: 20
+          default: 2
+        n_2:
+          description: "the order of secondary nucleation"
+          type: "integer"
+          minimum: 1
+          maximum: 20
+          default: 2
+        t_end:
+          description: "the last time; required unless times is given"
+          type: "number"
+          exclusiveMinimum: 0
+          x-unit: "s"
+        samples:
+          description: "how many evenly spaced times, from 0 to t_end"
+          type: "integer"
+          minimum: 2
+          maximum: 100000
+          default: 101
+        times:
+          description: "times that never fall, in place of t_end and samples"
+          type: "string"
+          format: "binary"
+          x-unit: "s"
+        keep:
+          description: "which whole distributions to return"
+          type: "string"
+          enum: ["none", "final", "all"]
+          default: "final"
+        tolerance:
+          description: "relative error of the answer, not of one step"
+          type: "number"
+          minimum: 1.0e-08
+          maximum: 0.01
+          default: 1.0e-04
+        method:
+          description: "the integrator; auto is explicit"
+          type: "string"
+          enum: ["auto", "explicit"]
+          default: "auto"
+      additionalProperties: false
+    AggregationOutput:
+      type: "object"
+      properties:
+        times: {"description": "the T times", "type": "array", "items": {"type": "number"}, "x-unit": "s"}
+        mass:
+          description: "monomer bound in filaments, 1 by T"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+          x-unit: "M"
+          x-main: true
+        monomer:
+          description: "free monomer, 1 by T"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+          x-unit: "M"
+        number:
+          description: "filaments, 1 by T"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+          x-unit: "M"
+        mean_length:
+          description: "mass over number, or 0; 1 by T"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+        half_time:
+          description: "when free monomer first falls to half its start, or -1"
+          type: "array"
+          items: {"type": "number"}
+          x-unit: "s"
+        final:
+          description: "the distribution at the last time, 1 by N, unless keep is none"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+          x-unit: "M"
+        history:
+          description: "the distribution at each time, 1 by T by N, if keep is all"
+          type: "array"
+          items: {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+          x-unit: "M"
+        truncation:
+          description: "the highest share of the mass ever in filaments longer than 0.9 N"
+          type: "array"
+          items: {"type": "number"}
+        truncated: {"description": "truncation exceeds tolerance: N is too small to trust the answer", "type": "boolean"}
+        steps: {"description": "time steps accepted", "type": "integer"}
+    AggregationRatesInput:
+      type: "object"
+      properties:
+        concentrations:
+          description: "free monomer, then each length from 2; one vector, or one in each row"
+          anyOf:
+            - {"type": "array", "items": {"type": "number"}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+          x-unit: "M"
+          x-main: true
+        k_n: {"description": "primary nucleation", "type": "number", "minimum": 0, "default": 0, "x-unit": "M^(1-n_c)/s"}
+        k_2:
+          description: "secondary nucleation, on filament mass"
+          type: "number"
+          minimum: 0
+          default: 0
+          x-unit: "M^(-n_2)/s"
+        k_plus:
+          description: "elongation, at each of a filament's two ends"
+          type: "number"
+          minimum: 0
+          default: 0
+          x-unit: "1/(M s)"
+        k_off: {"description": "dissociation, at each end", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
+        k_minus: {"description": "fragmentation, at each bond", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
+        k_join:
+          description: "joining of filaments; only 0 is supported yet"
+          type: "number"
+          minimum: 0
+          default: 0
+          x-unit: "1/(M s)"
+        saturation:
+          description: "the monomer concentration that halves secondary nucleation"
+          type: "number"
+          exclusiveMinimum: 0
+          x-unit: "M"
+        n_c:
+          description: "the shortest filament, and the order of primary nucleation"
+          type: "integer"
+          minimum: 2
+          maximum: 20
+          default: 2
+        n_2:
+          description: "the order of secondary nucleation"
+          type: "integer"
+          minimum: 1
+          maximum: 20
+          default: 2
+      required: ["concentrations"]
+      additionalProperties: false
+    AggregationRatesForm:
+      type: "object"
+      properties:
+        concentrations:
+          description: "free monomer, then each length from 2; one vector, or one in each row"
+          type: "string"
+          format: "binary"
+          x-unit: "M"
+          x-main: true
+        k_n: {"description": "primary nucleation", "type": "number", "minimum": 0, "default": 0, "x-unit": "M^(1-n_c)/s"}
+        k_2:
+          description: "secondary nucleation, on filament mass"
+          type: "number"
+          minimum: 0
+          default: 0
+          x-unit: "M^(-n_2)/s"
+        k_plus:
+          description: "elongation, at each of a filament's two ends"
+          type: "number"
+          minimum: 0
+          default: 0
+          x-unit: "1/(M s)"
+        k_off: {"description": "dissociation, at each end", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
+        k_minus: {"description": "fragmentation, at each bond", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
+        k_join:
+          description: "joining of filaments; only 0 is supported yet"
+          type: "number"
+          minimum: 0
+          default: 0
+          x-unit: "1/(M s)"
+        saturation:
+          description: "the monomer concentration that halves secondary nucleation"
+          type: "number"
+          exclusiveMinimum: 0
+          x-unit: "M"
+        n_c:
+          description: "the shortest filament, and the order of primary nucleation"
+          type: "integer"
+          minimum: 2
+          maximum: 20
+          default: 2
+        n_2:
+          description: "the order of secondary nucleation"
+          type: "integer"
+          minimum: 1
+          maximum: 20
+          default: 2
+      required: ["concentrations"]
+      additionalProperties: false
+    AggregationRatesOutput:
+      type: "object"
+      properties:
+        rates:
+          description: "the rate of change of each concentration"
+          anyOf:
+            - {"type": "array", "items": {"type": "number"}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+          x-unit: "M/s"
+          x-main: true
+    CavityInput:
+      type: "object"
+      properties:
+        geometry:
+          description: "box: in by a gap in the right wall, out by one in the floor"
+          type: "string"
+          enum: ["box"]
+        scale:
+          description: "32 times this many inner points each way"
+          type: "integer"
+          minimum: 1
+          maximum: 1024
+          default: 4
+        reynolds:
+          description: "Reynolds number, stable to 3.7; without it the flow is potential"
+          type: "number"
+          minimum: 0
+          maximum: 10000
+        tolerance:
+          description: "relative size of a step at which to stop; 0 never stops early"
+          type: "number"
+          minimum: 0
+          maximum: 1
+          default: 1.0e-10
+        max_iterations:
+          description: "iterations after which to stop regardless"
+          type: "integer"
+          minimum: 1
+          maximum: 1000000000
+          default: 100000
+      required: ["geometry"]
+      additionalProperties: false
+    CavityForm:
+      type: "object"
+      properties:
+        geometry:
+          description: "box: in by a gap in the right wall, out by one in the floor"
+          type: "string"
+          enum: ["box"]
+        scale:
+          description: "32 times this many inner points each way"
+          type: "integer"
+          minimum: 1
+          maximum: 1024
+          default: 4
+        reynolds:
+          description: "Reynolds number, stable to 3.7; without it the flow is potential"
+          type: "number"
+          minimum: 0
+          maximum: 10000
+        tolerance:
+          description: "relative size of a step at which to stop; 0 never stops early"
+          type: "number"
+          minimum: 0
+          maximum: 1
+          default: 1.0e-10
+        max_iterations:
+          description: "iterations after which to stop regardless"
+          type: "integer"
+          minimum: 1
+          maximum: 1000000000
+          default: 100000
+      required: ["geometry"]
+      additionalProperties: false
+    CavityOutput:
+      type: "object"
+      properties:
+        psi:
+          description: "stream function, indexed [y][x]"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+          x-main: true
+        vorticity: {"description": "vorticity", "type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+        u:
+          description: "velocity along x; 0 on the walls"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+        v:
+          description: "velocity along y; 0 on the walls"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+        iterations: {"description": "steps taken", "type": "integer"}
+        residual: {"description": "the last step's 2-norm, over that of the start", "type": "number"}
+        converged: {"description": "whether residual is at most tolerance", "type": "boolean"}
+    PoissonInput:
+      type: "object"
+      properties:
+        grid:
+          description: "held values and first guess, at least 3 by 3; zeros if only source is given"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+          x-main: true
+        source:
+          description: "right-hand side, shaped as grid"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+        fixed:
+          description: "true or non-zero holds the cell at its value in grid"
+          type: "array"
+          items: {"type": "array", "items": {"type": ["boolean", "number"]}}
+        spacing: {"description": "distance between cells", "type": "number", "exclusiveMinimum": 0, "default": 1}
+        method: {"description": "how to solve", "type": "string", "enum": ["jacobi"], "default": "jacobi"}
+        tolerance:
+          description: "relative residual at which to stop; 0 never stops early"
+          type: "number"
+          minimum: 0
+          maximum: 1
+          default: 1.0e-08
+        max_iterations:
+          description: "iterations after which to stop regardless"
+          type: "integer"
+          minimum: 0
+          maximum: 1000000000
+          default: 100000
+      additionalProperties: false
+    PoissonForm:
+      type: "object"
+      properties:
+        grid:
+          description: "held values and first guess, at least 3 by 3; zeros if only source is given"
+          type: "string"
+          format: "binary"
+          x-main: true
+        source: {"description": "right-hand side, shaped as grid", "type": "string", "format": "binary"}
+        fixed:
+          description: "true or non-zero holds the cell at its value in grid"
+          type: "string"
+          format: "binary"
+        spacing: {"description": "distance between cells", "type": "number", "exclusiveMinimum": 0, "default": 1}
+        method: {"description": "how to solve", "type": "string", "enum": ["jacobi"], "default": "jacobi"}
+        tolerance:
+          description: "relative residual at which to stop; 0 never stops early"
+          type: "number"
+          minimum: 0
+          maximum: 1
+          default: 1.0e-08
+        max_iterations:
+          description: "iterations after which to stop regardless"
+          type: "integer"
+          minimum: 0
+          maximum: 1000000000
+          default: 100000
+      additionalProperties: false
+    PoissonOutput:
+      type: "object"
+      properties:
+        grid:
+          description: "the solution"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+          x-main: true
+        iterations: {"description": "iterations taken", "type": "integer"}
+        residual: {"description": "the residual's 2-norm, over that of the grid with free cells zero", "type": "number"}
+        converged: {"description": "whether residual is at most tolerance", "type": "boolean"}
+    TspInput:
+      type: "object"
+      properties:
+        distances:
+          description: "n by n, at least 0, with rows as origins; the diagonal is ignored; required unless coordinates is given"
+          type: "array"
+          items: {"type": "array", "items": {"type": ["number", "null"]}}
+          x-main: true
+        coordinates:
+          description: "n by 2 or n by 3, in place of distances"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number", "minimum": -1000000000000, "maximum": 1000000000000}}
+        metric:
+          description: "the distance between coordinates; by default a TSPLIB file's own, else euclidean"
+          type: "string"
+          enum:
+            - "euclidean"
+            - "manhattan"
+            - "chebyshev"
+            - "haversine"
+            - "euc_2d"
+            - "euc_3d"
+            - "man_2d"
+            - "man_3d"
+            - "max_2d"
+            - "max_3d"
+            - "ceil_2d"
+            - "att"
+            - "geo"
+        start:
+          description: "the city that the tour is listed from, counting from 0"
+          type: "integer"
+          minimum: 0
+        closed:
+          description: "whether the route returns to its first city; only true is supported yet"
+          type: "boolean"
+          default: true
+        method:
+          description: "both search until they have a proof"
+          type: "string"
+          enum: ["auto", "exact"]
+          default: "auto"
+        effort:
+          description: "multiplies the work spent on the first tour; it cannot change the length"
+          type: "number"
+          exclusiveMinimum: 0
+          maximum: 1000000
+          default: 1
+        seed: {"description": "for the first tour's random changes", "type": "integer", "minimum": 0, "default": 0}
+      additionalProperties: false
+    TspForm:
+      type: "object"
+      properties:
+        distances:
+          description: "n by n, at least 0, with rows as origins; the diagonal is ignored; required unless coordinates is given"
+          type: "string"
+          format: "binary"
+          x-main: true
+        coordinates: {"description": "n by 2 or n by 3, in place of distances", "type": "string", "format": "binary"}
+        metric:
+          description: "the distance between coordinates; by default a TSPLIB file's own, else euclidean"
+          type: "string"
+          enum:
+            - "euclidean"
+            - "manhattan"
+            - "chebyshev"
+            - "haversine"
+            - "euc_2d"
+            - "euc_3d"
+            - "man_2d"
+            - "man_3d"
+            - "max_2d"
+            - "max_3d"
+            - "ceil_2d"
+            - "att"
+            - "geo"
+        start:
+          description: "the city that the tour is listed from, counting from 0"
+          type: "integer"
+          minimum: 0
+        closed:
+          description: "whether the route returns to its first city; only true is supported yet"
+          type: "boolean"
+          default: true
+        method:
+          description: "both search until they have a proof"
+          type: "string"
+          enum: ["auto", "exact"]
+          default: "auto"
+        effort:
+          description: "multiplies the work spent on the first tour; it cannot change the length"
+          type: "number"
+          exclusiveMinimum: 0
+          maximum: 1000000
+          default: 1
+        seed: {"description": "for the first tour's random changes", "type": "integer", "minimum": 0, "default": 0}
+      additionalProperties: false
+    TspOutput:
+      type: "object"
+      properties:
+        tour:
+          description: "each city once, in order, counting from 0"
+          type: "array"
+          items: {"type": "integer"}
+          x-main: true
+        length: {"description": "the tour's length, the way home included", "type": "number"}
+        lower_bound: {"description": "no tour is shorter", "type": "number"}
+        gap: {"description": "length less lower_bound, over length", "type": "number"}
+        optimal: {"description": "whether the tour is proven shortest", "type": "boolean"}
+        nodes: {"description": "search nodes or table states visited", "type": "integer"}
+        timed_out: {"description": "whether a time limit ended the search before a proof", "type": "boolean"}
+        metric: {"description": "how the input was read: a metric's name, or matrix", "type": "string"}
+    # end generated
