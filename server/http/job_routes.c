@@ -1,0 +1,170 @@
+/* The routes under /v1/jobs. */
+#include "compute/core/common.h"
+#include "server/http/routes.h"
+
+#include <string.h>
+
+enum { STOP_WITHIN_S = 10, LARGEST_PAGE = 1000 };
+
+static wm_status find_stored(wm_request *r)
+{
+    WM_TRY(wm_store_find(r->http->store, r->arguments[0], &r->job.row, &r->arena, &r->error));
+    r->names_job = true;
+    return r->with_job(r);
+}
+
+/* Finds the job that the path names, and goes on to `step`. */
+static wm_status with_job(wm_request *r, wm_step *step)
+{
+    r->with_job = step;
+    r->names_job = wm_jobs_find(r->http->jobs, r->arguments[0], &r->job);
+    return r->names_job ? step(r) : wm_request_defer(r, r->http->lookups, find_stored);
+}
+
+static wm_status long_poll(wm_request *r, wm_step *step)
+{
+    const double wait_s = wm_options_wait_s(&r->options, wm_request_header(r, "Prefer"), 0);
+    return wm_request_wait(r, WM_UNTIL_ENDED_OR_DRAINING, wait_s, step);
+}
+
+static wm_status poll_job(wm_request *r)
+{
+    return long_poll(r, wm_send_job);
+}
+
+static wm_status poll_result(wm_request *r)
+{
+    return long_poll(r, r->array ? wm_send_array : wm_send_result);
+}
+
+wm_status wm_route_job(wm_request *r)
+{
+    return with_job(r, poll_job);
+}
+
+wm_status wm_route_result(wm_request *r)
+{
+    return with_job(r, poll_result);
+}
+
+wm_status wm_route_array(wm_request *r)
+{
+    const char *file = r->arguments[1], *dot = strrchr(file, '.');
+    r->format = WM_AS_JSON;
+    while (r->format < WM_FORMATS && !(dot && strcmp(dot + 1, wm_formats[r->format].extension) == 0))
+        r->format++;
+    if (r->format == WM_AS_PNG)
+        return wm_fail(&r->error, WM_NOT_FOUND, NULL,
+                       "pictures are not supported yet; ask for .json, .npy or .csv");
+    if (r->format == WM_FORMATS || !dot)
+        return wm_fail(&r->error, WM_NOT_FOUND, NULL, "%.60s must end in .json, .npy or .csv", file);
+    r->array = wm_arena_text(&r->arena, (wm_span){file, (size_t)(dot - file)}, &r->error);
+    return r->array ? with_job(r, poll_result) : WM_UNAVAILABLE;
+}
+
+static wm_status stop_then(wm_request *r, wm_step *step)
+{
+    if (r->job.live)
+        wm_jobs_cancel(r->http->jobs, r->job.live);
+    return wm_request_wait(r, WM_UNTIL_ENDED, STOP_WITHIN_S, step);
+}
+
+static wm_status check_stopped(wm_request *r)
+{
+    if (wm_job_ended(r->job.row.info.status))
+        return WM_OK;
+    return wm_fail(&r->error, WM_UNAVAILABLE, NULL,
+                   "the job was told to stop, but its end is not stored yet");
+}
+
+static wm_status send_stopped(wm_request *r)
+{
+    WM_TRY(check_stopped(r));
+    return wm_send_job(r);
+}
+
+static wm_status cancel(wm_request *r)
+{
+    return stop_then(r, send_stopped);
+}
+
+wm_status wm_route_cancel(wm_request *r)
+{
+    return with_job(r, cancel);
+}
+
+static wm_status remove_job(wm_request *r)
+{
+    WM_TRY(wm_store_remove(r->http->store, &r->job.row, &r->error));
+    WM_TRY(wm_reply_body(r, NULL, &(wm_buffer){0}));
+    return wm_reply_send(r, MHD_HTTP_NO_CONTENT);
+}
+
+static wm_status remove_stopped(wm_request *r)
+{
+    WM_TRY(check_stopped(r));
+    return wm_request_defer(r, r->http->bulk, remove_job);
+}
+
+static wm_status cancel_and_remove(wm_request *r)
+{
+    return stop_then(r, remove_stopped);
+}
+
+wm_status wm_route_delete(wm_request *r)
+{
+    return with_job(r, cancel_and_remove);
+}
+
+typedef struct {
+    wm_jobs *jobs;
+    wm_buffer body;
+    int room;
+    char last_id[WM_ID_BYTES];
+    bool more;
+} page;
+
+static void add_to_page(void *context, const wm_row *row)
+{
+    page *p = context;
+    p->more = p->room-- == 0;
+    if (p->more)
+        return;
+    wm_job_ref now = {0};
+    const bool has_progress = row->info.status == WM_JOB_RUNNING &&
+                              wm_jobs_find(p->jobs, row->info.id, &now) &&
+                              now.row.info.status == WM_JOB_RUNNING;
+    wm_document_page_job(&p->body, has_progress ? &now.row.info : &row->info);
+    wm_jobs_release(&now);
+    wm_text_copy(p->last_id, sizeof p->last_id, row->info.id);
+}
+
+/* The cursor is the id of the last job on the page before, so jobs that come and go shift no page. */
+static wm_status list_jobs(wm_request *r)
+{
+    const wm_options *options = &r->options;
+    page p = {.jobs = r->http->jobs, .room = (int)WM_MIN(options->limit.integer, LARGEST_PAGE)};
+    const wm_filter filter = {.status = options->status.given ? options->status.choice : -1,
+                              .problem = options->problem.given ? options->problem.text : NULL,
+                              .before =
+                                  options->cursor.given ? wm_store_number(options->cursor.text) : INT64_MAX,
+                              .limit = p.room + 1};
+    if (filter.before == 0)
+        return wm_fail(&r->error, WM_INVALID_INPUT, "cursor", "must be the member next of an earlier page");
+    if (filter.problem && !wm_problem_find(filter.problem))
+        return wm_fail(&r->error, WM_INVALID_INPUT, "problem",
+                       "there is no problem %.60s; /v1/problems lists them", filter.problem);
+
+    wm_document_page_start(&p.body);
+    if (wm_store_list(r->http->store, filter, add_to_page, &p, &r->error) != WM_OK) {
+        wm_buffer_free(&p.body);
+        return r->error.status;
+    }
+    wm_document_page_end(&p.body, p.more ? p.last_id : NULL);
+    return wm_reply_json(r, &p.body);
+}
+
+wm_status wm_route_list(wm_request *r)
+{
+    return wm_request_defer(r, r->http->lookups, list_jobs);
+}

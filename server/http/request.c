@@ -1,0 +1,128 @@
+#include "server/http/request.h"
+
+#include "compute/core/clock.h"
+
+/* Suspends the connection, unless a step before has. It fails only on the event loop of a server that is
+ * closing. */
+static wm_status park(wm_request *r)
+{
+    if (r->parked)
+        return WM_OK;
+    r->http->suspended++;
+    if (r->http->closing) {
+        r->http->suspended--;
+        return wm_fail(&r->error, WM_UNAVAILABLE, NULL, "the server is stopping");
+    }
+    r->parked = true;
+    MHD_suspend_connection(r->connection);
+    return WM_OK;
+}
+
+/* The event loop then runs `r->next`, or sends the reply. The request may be gone by the time this returns.
+ */
+static void unpark(void *context)
+{
+    const wm_request *r = context;
+    wm_http *http = r->http;
+    MHD_resume_connection(r->connection);
+    http->suspended--;
+}
+
+void wm_request_run(wm_request *r, wm_step *step)
+{
+    if (step(r) != WM_OK)
+        wm_reply_error(r);
+}
+
+static void run_deferred(void *context)
+{
+    wm_request *r = context;
+    wm_step *step = r->next;
+    r->next = NULL;
+    wm_request_run(r, step);
+}
+
+wm_status wm_request_defer(wm_request *r, wm_pool *pool, wm_step *step)
+{
+    WM_TRY(park(r));
+    r->next = step;
+    r->chore = (wm_chore){.run = run_deferred, .context = r};
+    wm_pool_add(pool, &r->chore);
+    return WM_OK;
+}
+
+static wm_status after_wait(wm_request *r)
+{
+    WM_TRY(wm_jobs_refresh(r->http->jobs, &r->job, &r->error));
+    return r->after_wait(r);
+}
+
+wm_status wm_request_wait(wm_request *r, wm_until until, double seconds, wm_step *step)
+{
+    if (!r->job.live || seconds == 0)
+        return step(r);
+    WM_TRY(park(r));
+    r->next = after_wait;
+    r->after_wait = step;
+    r->waiter =
+        (wm_waiter){.until = until, .deadline_s = wm_clock_s() + seconds, .wake = unpark, .context = r};
+    wm_jobs_wait(r->http->jobs, r->job.live, &r->waiter);
+    return WM_OK;
+}
+
+const char *wm_request_header(const wm_request *r, const char *name)
+{
+    return MHD_lookup_connection_value(r->connection, MHD_HEADER_KIND, name);
+}
+
+wm_status wm_reply_body(wm_request *r, const char *media_type, wm_buffer *body)
+{
+    r->response =
+        body->failed ? NULL : MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE);
+    if (!r->response) {
+        wm_buffer_free(body);
+        return wm_fail_memory(&r->error);
+    }
+    if (media_type)
+        wm_reply_header(r, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
+    return WM_OK;
+}
+
+void wm_reply_header(wm_request *r, const char *name, const char *value)
+{
+    MHD_add_response_header(r->response, name, value);
+}
+
+wm_status wm_reply_send(wm_request *r, unsigned http_status)
+{
+    r->http_status = http_status;
+    if (r->parked)
+        unpark(r);
+    return WM_OK;
+}
+
+wm_status wm_reply_json(wm_request *r, wm_buffer *body)
+{
+    wm_buffer_text(body, "\n");
+    WM_TRY(wm_reply_body(r, "application/json", body));
+    return wm_reply_send(r, MHD_HTTP_OK);
+}
+
+/* If there is no memory even for this, there is no response, and the connection is closed. */
+void wm_reply_error(wm_request *r)
+{
+    const wm_status status = r->error.status;
+    const char *id = r->names_job && status != WM_NOT_FOUND ? r->job.row.info.id : NULL;
+    wm_buffer body = {0};
+    wm_document_error(&body, &r->error, id);
+    wm_buffer_text(&body, "\n");
+    if (wm_reply_body(r, "application/problem+json", &body) == WM_OK) {
+        if (status == WM_NOT_READY || status == WM_QUEUE_FULL || status == WM_UNAVAILABLE)
+            wm_reply_header(r, MHD_HTTP_HEADER_RETRY_AFTER, "1");
+        if (status == WM_NOT_READY && id)
+            wm_reply_header(r, MHD_HTTP_HEADER_LOCATION, wm_job_path_of(id).text);
+        if (status == WM_METHOD_NOT_ALLOWED)
+            wm_reply_header(r, MHD_HTTP_HEADER_ALLOW, r->allow);
+    }
+    wm_reply_send(r, wm_http_status(status));
+}

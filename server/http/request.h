@@ -1,0 +1,86 @@
+/* A request as a chain of steps, so that none holds an event loop or a thread while it waits.
+ *
+ * A step ends in exactly one of four ways: it replies, it defers to a pool, it waits for a job, or it fails
+ * with `r->error`, which becomes the reply. After any of the first three another thread may own the request,
+ * so the step must return at once, with the status that it was given. */
+#pragma once
+
+#include "api/options.h"
+#include "server/http/http.h"
+#include "server/http/pool.h"
+
+#include <microhttpd.h>
+#include <stdatomic.h>
+
+typedef struct wm_request wm_request;
+typedef wm_status wm_step(wm_request *r);
+
+struct wm_http {
+    const wm_settings *settings;
+    wm_jobs *jobs;
+    wm_store *store;
+    struct MHD_Daemon *daemon;
+    wm_pool *lookups;      /* for reading rows, so that polls do not queue behind large bodies */
+    wm_pool *bulk;         /* for decoding and encoding those, and for syncing files */
+    _Atomic int in_hand;   /* requests whose steps have begun, and whose reply has not gone */
+    _Atomic int suspended; /* the library must not be stopped while there is one */
+    _Atomic bool closing;
+};
+
+/* More than this many bytes are decoded or encoded off the event loop. */
+enum { WM_LIGHT_BYTES = 8 << 10, WM_PATH_ARGUMENTS = 2 };
+
+typedef struct {
+    const char *method, *pattern; /* a segment `*` is an argument */
+    wm_step *first;
+    const wm_field *options; /* NULL if the route reads the query itself */
+} wm_route;
+
+struct wm_request {
+    wm_http *http;
+    struct MHD_Connection *connection;
+    wm_arena arena;
+    wm_buffer body;
+    double body_bytes;  /* received, kept or not */
+    bool begun, parked; /* set only on the connection's event loop */
+
+    const char *method, *path, *arguments[WM_PATH_ARGUMENTS];
+    char allow[64]; /* the methods that the path does take */
+    wm_query query;
+    wm_options options;
+
+    wm_step *next, *after_wait;
+    wm_chore chore;
+    wm_waiter waiter;
+    struct MHD_Response *response;
+    unsigned http_status;
+    wm_error error;
+
+    const wm_problem *problem;
+    double wait_s;
+    wm_job_ref job;
+    wm_step *with_job; /* what to do once the job is found */
+    wm_format format;
+    const char *array; /* NULL for the main one */
+    bool accepted;     /* the reply is a 202 */
+    bool names_job;    /* the client knows the job, or may be told of it in an error */
+};
+
+/* Runs a step, and turns its failure into the reply. */
+void wm_request_run(wm_request *r, wm_step *step);
+
+wm_status wm_request_defer(wm_request *r, wm_pool *pool, wm_step *step);
+
+/* Waits for `r->job`, refreshes it, and goes on to `step` on the event loop. */
+wm_status wm_request_wait(wm_request *r, wm_until until, double seconds, wm_step *step);
+
+/* NULL if it was not sent. */
+const char *wm_request_header(const wm_request *r, const char *name);
+
+/* Replying is in two parts, so that headers can be added between them. The first takes the buffer's bytes. */
+wm_status wm_reply_body(wm_request *r, const char *media_type, wm_buffer *body);
+void wm_reply_header(wm_request *r, const char *name, const char *value);
+wm_status wm_reply_send(wm_request *r, unsigned http_status);
+
+wm_status wm_reply_json(wm_request *r, wm_buffer *body);
+void wm_reply_error(wm_request *r);

@@ -1,0 +1,159 @@
+/* Replies that carry a job or its result. Whatever is large, or on disk, is read and encoded off the event
+ * loop. */
+#include "api/formats/array_text.h"
+#include "api/formats/npy.h"
+#include "server/http/routes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Owned by the response, when that sends an array straight from the stored bytes. */
+typedef struct {
+    wm_loaded loaded;
+    wm_npy_header header;
+} result;
+
+static void free_result(void *context)
+{
+    wm_loaded_release(&((result *)context)->loaded);
+    free(context);
+}
+
+wm_status wm_request_succeeded(wm_request *r)
+{
+    const wm_job_info *job = &r->job.row.info;
+    if (!wm_job_ended(job->status))
+        return wm_fail(&r->error, WM_NOT_READY, NULL,
+                       "the job is still %s; poll it, or ask with a longer wait",
+                       wm_job_status_names[job->status]);
+    r->error = job->error;
+    return job->status == WM_JOB_SUCCEEDED ? WM_OK : job->error.status;
+}
+
+static wm_status load(wm_request *r, wm_loaded *loaded)
+{
+    return wm_store_load(r->http->store, &r->job.row, wm_jobs_result_blob(&r->job), loaded, &r->error);
+}
+
+/* Runs a step that loads the result, wherever that is best done. */
+static wm_status with_result(wm_request *r, wm_step *step)
+{
+    const wm_payload *payload = &r->job.row.payload;
+    if (wm_jobs_result_blob(&r->job) && payload->bytes <= WM_LIGHT_BYTES)
+        return step(r);
+    return wm_request_defer(r, payload->filed ? r->http->bulk : r->http->lookups, step);
+}
+
+static wm_status send_job_with(wm_request *r, const wm_record *record)
+{
+    wm_buffer body = {0};
+    wm_document_job(&body, &r->job.row.info, record, (size_t)r->options.inline_limit.integer);
+    wm_buffer_text(&body, "\n");
+    WM_TRY(wm_reply_body(r, "application/json", &body));
+    if (r->accepted) {
+        wm_reply_header(r, MHD_HTTP_HEADER_LOCATION, wm_job_path_of(r->job.row.info.id).text);
+        wm_reply_header(r, MHD_HTTP_HEADER_RETRY_AFTER, "1");
+    }
+    return wm_reply_send(r, r->accepted ? MHD_HTTP_ACCEPTED : MHD_HTTP_OK);
+}
+
+static wm_status encode_job(wm_request *r)
+{
+    wm_loaded loaded = {0};
+    wm_status status = load(r, &loaded);
+    if (status == WM_OK)
+        status = send_job_with(r, &loaded.record);
+    wm_loaded_release(&loaded);
+    return status;
+}
+
+wm_status wm_send_job(wm_request *r)
+{
+    return r->job.row.info.status == WM_JOB_SUCCEEDED ? with_result(r, encode_job) : send_job_with(r, NULL);
+}
+
+wm_status wm_send_accepted(wm_request *r)
+{
+    r->accepted = true;
+    return wm_send_job(r);
+}
+
+static wm_status encode_result(wm_request *r)
+{
+    wm_loaded loaded = {0};
+    wm_buffer body = {0};
+    const wm_status status = load(r, &loaded);
+    if (status == WM_OK)
+        wm_document_result(&body, &loaded.record, SIZE_MAX);
+    wm_loaded_release(&loaded);
+    return status == WM_OK ? wm_reply_json(r, &body) : status;
+}
+
+wm_status wm_send_result(wm_request *r)
+{
+    WM_TRY(wm_request_succeeded(r));
+    return with_result(r, encode_result);
+}
+
+static wm_status find_array(wm_request *r, const wm_record *record, const wm_array **array)
+{
+    char names[200] = "";
+    size_t used = 0;
+    for (const struct wm_entry *entry = record->entries; entry < record->entries + record->count; entry++) {
+        if (entry->value.kind != WM_ARRAY || entry->value.hidden)
+            continue;
+        *array = &entry->value.array;
+        if (r->array ? strcmp(entry->name, r->array) == 0 : entry->value.main)
+            return WM_OK;
+        if (used < sizeof names)
+            used +=
+                (size_t)snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "", entry->name);
+    }
+    return wm_fail(&r->error, WM_NOT_FOUND, NULL, "the result has no array %.60s; it has %s",
+                   r->array ? r->array : "to return", names);
+}
+
+/* On success the response owns `held`. */
+static wm_status respond_with_npy(wm_request *r, result *held, const wm_array *array)
+{
+    held->header = wm_npy_header_of(array);
+    const struct MHD_IoVec pieces[] = {{held->header.bytes, held->header.size},
+                                       {array->data, wm_array_bytes(array)}};
+    r->response = MHD_create_response_from_iovec(pieces, 2, free_result, held);
+    if (!r->response)
+        return wm_fail_memory(&r->error);
+    wm_reply_header(r, MHD_HTTP_HEADER_CONTENT_TYPE, wm_formats[WM_AS_NPY].media_type);
+    return WM_OK;
+}
+
+static wm_status respond_with_text(wm_request *r, const wm_array *array)
+{
+    wm_buffer body = {0};
+    (r->format == WM_AS_CSV ? wm_array_write_csv : wm_array_write_json)(&body, array);
+    return wm_reply_body(r, wm_formats[r->format].media_type, &body);
+}
+
+static wm_status encode_array(wm_request *r)
+{
+    result *held = calloc(1, sizeof *held);
+    if (!held)
+        return wm_fail_memory(&r->error);
+    const wm_array *array = NULL;
+    wm_status status = load(r, &held->loaded);
+    if (status == WM_OK)
+        status = find_array(r, &held->loaded.record, &array);
+    if (status == WM_OK)
+        status = r->format == WM_AS_NPY ? respond_with_npy(r, held, array) : respond_with_text(r, array);
+    if (status != WM_OK || r->format != WM_AS_NPY)
+        free_result(held);
+    WM_TRY(status);
+    if (!r->array)
+        wm_reply_header(r, MHD_HTTP_HEADER_CONTENT_LOCATION, wm_job_path_of(r->job.row.info.id).text);
+    return wm_reply_send(r, MHD_HTTP_OK);
+}
+
+wm_status wm_send_array(wm_request *r)
+{
+    WM_TRY(wm_request_succeeded(r));
+    return with_result(r, encode_array);
+}

@@ -1,0 +1,63 @@
+#include "server/http/routes.h"
+
+#include "compute/core/common.h"
+
+#include <string.h>
+
+static const wm_route routes[] = {
+    {"POST", "/v1/run/*", wm_route_run, NULL},
+    {"GET", "/v1/jobs/*", wm_route_job, wm_poll_option_fields},
+    {"DELETE", "/v1/jobs/*", wm_route_delete, wm_no_option_fields},
+    {"GET", "/v1/jobs/*/result", wm_route_result, wm_poll_option_fields},
+    {"GET", "/v1/jobs/*/result/*", wm_route_array, wm_poll_option_fields},
+    {"POST", "/v1/jobs/*/cancel", wm_route_cancel, wm_poll_option_fields},
+    {"GET", "/v1/jobs", wm_route_list, wm_list_option_fields},
+    {"GET", "/v1/problems", wm_route_problems, NULL},
+    {"GET", "/v1/problems/*", wm_route_problem, NULL},
+    {"GET", "/v1/devices", wm_route_devices, NULL},
+    {"GET", "/healthz", wm_route_health, NULL},
+    {"GET", "/readyz", wm_route_readiness, NULL},
+    {"GET", "/openapi.yaml", wm_route_openapi, NULL},
+};
+
+/* One slash at the path's end makes no difference. */
+static bool matches(const char *pattern, const char *path, wm_span *arguments)
+{
+    for (; *pattern; pattern++) {
+        const size_t size = *pattern == '*' ? strcspn(path, "/") : *pattern == *path;
+        if (size == 0)
+            return false;
+        if (*pattern == '*')
+            *arguments++ = (wm_span){path, size};
+        path += size;
+    }
+    return *path == '\0' || strcmp(path, "/") == 0;
+}
+
+wm_status wm_route_find(wm_request *r, const char *method, const char *path, const wm_route **found)
+{
+    const char *wanted = strcmp(method, "HEAD") == 0 ? "GET" : method;
+    for (const wm_route *route = routes; route < routes + WM_COUNT(routes); route++) {
+        wm_span arguments[WM_PATH_ARGUMENTS] = {0};
+        if (!matches(route->pattern, path, arguments))
+            continue;
+        if (strcmp(route->method, wanted) != 0) {
+            const size_t used = strlen(r->allow);
+            snprintf(r->allow + used, sizeof r->allow - used, "%s%s", used ? ", " : "",
+                     strcmp(route->method, "GET") == 0 ? "GET, HEAD" : route->method);
+            continue;
+        }
+        for (int i = 0; i < WM_PATH_ARGUMENTS && arguments[i].data; i++) {
+            r->arguments[i] = wm_arena_text(&r->arena, arguments[i], &r->error);
+            if (!r->arguments[i])
+                return WM_UNAVAILABLE;
+        }
+        *found = route;
+        return WM_OK;
+    }
+    if (*r->allow)
+        return wm_fail(&r->error, WM_METHOD_NOT_ALLOWED, NULL, "this path takes %s, not %.20s", r->allow,
+                       method);
+    return wm_fail(&r->error, WM_NOT_FOUND, NULL,
+                   "there is nothing at %.100s; /openapi.yaml lists the routes", path);
+}

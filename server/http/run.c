@@ -1,0 +1,118 @@
+/* POST /v1/run/{problem}: decode, submit, wait, and answer with the result or a job to poll. */
+#include "server/http/routes.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { DEFAULT_WAIT_S = 2, STORE_WITHIN_S = 10, LONGEST_KEY = 255 };
+
+static const char *key_of(const wm_request *r)
+{
+    return wm_request_header(r, "Idempotency-Key");
+}
+
+static wm_status send_outcome(wm_request *r)
+{
+    r->names_job = true;
+    if (r->format != WM_AS_JSON)
+        return wm_send_array(r);
+    if (r->wait_s == 0 || !wm_job_ended(r->job.row.info.status))
+        return wm_send_accepted(r);
+    WM_TRY(wm_request_succeeded(r));
+    return wm_send_job(r);
+}
+
+static wm_status after_storing(wm_request *r)
+{
+    if (r->job.row.durable || wm_job_ended(r->job.row.info.status))
+        return send_outcome(r);
+    wm_jobs_cancel(r->http->jobs, r->job.live);
+    return wm_fail(&r->error, WM_UNAVAILABLE, NULL, "the store did not take the job within %d s",
+                   STORE_WITHIN_S);
+}
+
+static wm_status await_storing(wm_request *r)
+{
+    return wm_request_wait(r, WM_UNTIL_DURABLE, STORE_WITHIN_S, after_storing);
+}
+
+static wm_status secure(wm_request *r)
+{
+    if (wm_jobs_secure(r->http->jobs, r->job.live, &r->error) == WM_OK)
+        return await_storing(r);
+    wm_jobs_cancel(r->http->jobs, r->job.live);
+    return r->error.status;
+}
+
+/* The id of an unfinished job is told only once the job would survive a power cut. */
+static wm_status after_waiting(wm_request *r)
+{
+    if (r->job.row.durable || wm_job_ended(r->job.row.info.status))
+        return send_outcome(r);
+    return r->wait_s == 0 && !key_of(r) ? await_storing(r) : wm_request_defer(r, r->http->bulk, secure);
+}
+
+static wm_status submit_decoded(wm_request *r, wm_arena *arena)
+{
+    const wm_field *fields = r->problem->inputs;
+    const wm_span body = {r->body.data ? r->body.data : "", r->body.size};
+    wm_readings readings;
+    readings.count = 0;
+    WM_TRY(wm_decode_query(r->query, fields, wm_run_option_fields, &readings, arena, &r->error));
+    WM_TRY(wm_decode_body(body, wm_request_header(r, MHD_HTTP_HEADER_CONTENT_TYPE), fields, &readings, arena,
+                          &r->error));
+
+    const wm_options *options = &r->options;
+    wm_record input;
+    wm_submission submission = {
+        .problem = r->problem,
+        .input = &input,
+        .device = options->device.given ? options->device.text : "auto",
+        .priority = (int)options->priority.integer,
+        .timeout_s =
+            fmin(options->timeout.given ? options->timeout.real : INFINITY, r->http->settings->job_timeout_s),
+        .key = key_of(r),
+        .durable = r->wait_s == 0,
+    };
+    WM_TRY(wm_problem_accept(r->problem, &readings, &input, &submission.cost, arena, &r->error));
+    return wm_jobs_submit(r->http->jobs, &submission, &r->job, &r->arena, &r->error);
+}
+
+/* The body and its arrays are freed before the wait: a queued job's input is in the store. */
+static wm_status submit(wm_request *r)
+{
+    wm_arena arena = {0};
+    const wm_status status = submit_decoded(r, &arena);
+    wm_arena_free(&arena);
+    wm_buffer_free(&r->body);
+    WM_TRY(status);
+    return wm_request_wait(r, WM_UNTIL_ENDED_OR_DRAINING, r->wait_s, after_waiting);
+}
+
+static wm_status check_headers(wm_request *r)
+{
+    const char *key = key_of(r), *encoding = wm_request_header(r, MHD_HTTP_HEADER_CONTENT_ENCODING);
+    if (key && (!*key || strlen(key) > LONGEST_KEY))
+        return wm_fail(&r->error, WM_INVALID_INPUT, "Idempotency-Key", "must have from 1 to %d characters",
+                       LONGEST_KEY);
+    if (encoding && !wm_span_is(wm_span_of(encoding), "identity"))
+        return wm_fail(&r->error, WM_INVALID_INPUT, "Content-Encoding", "%.40s is not supported yet",
+                       encoding);
+    if (r->format == WM_AS_PNG)
+        return wm_fail(&r->error, WM_INVALID_INPUT, "Accept", "image/png is not supported yet");
+    return WM_OK;
+}
+
+wm_status wm_route_run(wm_request *r)
+{
+    WM_TRY(wm_request_problem(r));
+    WM_TRY(wm_options_read(&r->options, wm_run_option_fields, r->problem->inputs, r->query, &r->arena,
+                           &r->error));
+    r->format = wm_format_accepted(wm_request_header(r, MHD_HTTP_HEADER_ACCEPT));
+    r->wait_s = wm_options_wait_s(&r->options, wm_request_header(r, "Prefer"),
+                                  r->format == WM_AS_JSON ? DEFAULT_WAIT_S : WM_MAX_WAIT_S);
+    WM_TRY(check_headers(r));
+    if (r->body.size > WM_LIGHT_BYTES)
+        return wm_request_defer(r, r->http->bulk, submit);
+    return key_of(r) ? wm_request_defer(r, r->http->lookups, submit) : submit(r);
+}

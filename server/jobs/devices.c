@@ -1,0 +1,129 @@
+/* Which devices there are, and which lane a job belongs in. */
+#include "compute/core/common.h"
+#include "server/jobs/state.h"
+#include "server/log.h"
+#include "server/machine.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Below the first, a job has a lane of its own; below the second, it cannot repay the launches and copies. */
+static const double TINY_S = 1e-3, WORTH_A_GPU_S = 2e-3;
+
+static void open_gpus(wm_jobs *jobs, int count)
+{
+    for (int ordinal = 0; ordinal < count; ordinal++) {
+        wm_device *device = &jobs->devices[jobs->gpus];
+        if (wm_gpu_open(&device->gpu, ordinal, &jobs->no_gpu) != WM_OK) {
+            wm_log("not using cuda:%d: %s", ordinal, jobs->no_gpu.detail);
+            continue;
+        }
+        snprintf(device->id, sizeof device->id, "cuda:%d", ordinal);
+        wm_text_copy(device->name, sizeof device->name, device->gpu.name);
+        device->streams = jobs->settings->streams;
+        device->total_bytes = (double)device->gpu.usable_bytes;
+        wm_log("using %s, %s, with %d streams", device->id, device->name, device->streams);
+        jobs->gpus++;
+    }
+}
+
+wm_status wm_devices_open(wm_jobs *jobs, wm_error *err)
+{
+    const wm_settings *settings = jobs->settings;
+    wm_error_set(&jobs->no_gpu, WM_NO_DEVICE, NULL, "the server was started with --device cpu");
+    const int count = settings->device == WM_USE_CPU ? 0 : wm_gpu_count(&jobs->no_gpu);
+    jobs->devices = calloc((size_t)count + 1, sizeof *jobs->devices);
+    if (!jobs->devices)
+        return wm_fail_memory(err);
+    open_gpus(jobs, count);
+    if (jobs->gpus == 0 && settings->device == WM_USE_CUDA)
+        return wm_fail(err, WM_NO_DEVICE, "--device", "there is no GPU to use: %s", jobs->no_gpu.detail);
+
+    wm_device *cpu = wm_jobs_cpu(jobs);
+    *cpu = (wm_device){.id = "cpu", .streams = settings->threads, .total_bytes = settings->max_memory_bytes};
+    wm_machine_name(cpu->name, sizeof cpu->name);
+    wm_log("using the CPU with %d threads and %s%s%s", settings->threads, wm_simd_names[settings->simd],
+           jobs->gpus ? "" : ", and no GPU: ", jobs->gpus ? "" : jobs->no_gpu.detail);
+    return WM_OK;
+}
+
+typedef struct {
+    char text[32];
+} size_phrase;
+
+static size_phrase phrase_of(double bytes)
+{
+    size_phrase phrase;
+    const bool large = bytes >= 0x1p30;
+    snprintf(phrase.text, sizeof phrase.text, "%.1f %s", bytes / (large ? 0x1p30 : 0x1p20),
+             large ? "GiB" : "MiB");
+    return phrase;
+}
+
+static wm_status check_fit(double needed, double there, const char *where, wm_error *err)
+{
+    if (needed <= there)
+        return WM_OK;
+    return wm_fail(err, WM_EXCEEDS_LIMIT, NULL, "the job needs %s of memory, and there is %s %s",
+                   phrase_of(needed).text, phrase_of(there).text, where);
+}
+
+static wm_status place_on_cpu(const wm_jobs *jobs, wm_job *job, wm_error *err)
+{
+    const wm_cost *cost = &job->row.cost;
+    job->lane = cost->cpu_s < TINY_S ? WM_LANE_TINY : WM_LANE_CPU;
+    return check_fit(cost->io_bytes + cost->work_bytes, wm_jobs_cpu(jobs)->total_bytes,
+                     "on the host (--max-memory)", err);
+}
+
+static wm_status place_on_gpu(const wm_jobs *jobs, wm_job *job, wm_error *err)
+{
+    const wm_cost *cost = &job->row.cost;
+    double largest = -1;
+    for (const wm_device *device = jobs->devices; device < wm_jobs_cpu(jobs); device++)
+        if (job->gpu == WM_ANY_GPU || job->gpu == device->gpu.ordinal)
+            largest = fmax(largest, device->total_bytes);
+    if (largest < 0)
+        return wm_fail(err, WM_NO_DEVICE, "device", "there is no %s: %s", job->row.wanted_device,
+                       jobs->gpus ? "/v1/devices lists those there are" : jobs->no_gpu.detail);
+    job->lane = WM_LANE_CUDA;
+    WM_TRY(check_fit(cost->io_bytes, wm_jobs_cpu(jobs)->total_bytes, "on the host (--max-memory)", err));
+    return check_fit(cost->io_bytes + cost->work_bytes, largest, "on the GPU", err);
+}
+
+/* With `auto` the choice depends on the job alone and never on the load, so that a request gives the same
+ * bits. */
+wm_status wm_devices_place(const wm_jobs *jobs, wm_job *job, wm_error *err)
+{
+    const char *wanted = job->row.wanted_device;
+    job->gpu = WM_ANY_GPU;
+    if (strcmp(wanted, "auto") == 0) {
+        const bool worth_a_gpu =
+            jobs->gpus > 0 && !job->row.cost.cpu_preferred && job->row.cost.cpu_s >= WORTH_A_GPU_S;
+        return worth_a_gpu && place_on_gpu(jobs, job, err) == WM_OK ? WM_OK : place_on_cpu(jobs, job, err);
+    }
+    if (strcmp(wanted, "cpu") == 0)
+        return place_on_cpu(jobs, job, err);
+    const size_t digits = wm_span_starts(wm_span_of(wanted), "cuda:") ? strspn(wanted + 5, "0123456789") : 0;
+    if (digits > 0 && wanted[5 + digits] == '\0')
+        job->gpu = digits > 6 ? INT32_MAX : (int)strtol(wanted + 5, NULL, 10);
+    else if (strcmp(wanted, "cuda") != 0)
+        return wm_fail(err, WM_INVALID_INPUT, "device", "must be auto, cpu, cuda or cuda:N, not \"%s\"",
+                       wanted);
+    return place_on_gpu(jobs, job, err);
+}
+
+wm_device_info *wm_jobs_devices(wm_jobs *jobs, size_t *count, wm_arena *arena, wm_error *err)
+{
+    *count = (size_t)jobs->gpus + 1;
+    wm_device_info *infos = wm_arena_alloc(arena, *count, sizeof *infos, err);
+    pthread_mutex_lock(&jobs->lock);
+    for (size_t i = 0; infos && i < *count; i++) {
+        const wm_device *d = &jobs->devices[i];
+        infos[i] = (wm_device_info){
+            d->id, d->name, d->streams, d->busy, floor(d->total_bytes), floor(WM_MAX(d->used_bytes, 0))};
+    }
+    pthread_mutex_unlock(&jobs->lock);
+    return infos;
+}

@@ -1,0 +1,160 @@
+/* One job's life in memory, and what its holders may do with it. */
+#include "compute/core/clock.h"
+#include "compute/core/common.h"
+#include "server/jobs/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const wm_error wm_cancelled = {WM_CANCELLED, "", "the job was cancelled"};
+
+wm_job *wm_job_new(const wm_row *row, wm_error *err)
+{
+    const size_t input_bytes = strlen(row->info.input_json) + 1,
+                 key_bytes = row->key ? strlen(row->key) + 1 : 0;
+    wm_job *job = calloc(1, sizeof *job + input_bytes + key_bytes);
+    if (!job) {
+        (void)wm_fail_memory(err);
+        return NULL;
+    }
+    job->row = *row;
+    job->row.info.input_json = memcpy(job->texts, row->info.input_json, input_bytes);
+    job->row.key = row->key ? memcpy(job->texts + input_bytes, row->key, key_bytes) : NULL;
+    job->problem = wm_problem_find(row->info.problem);
+    job->holders = 1;
+    return job;
+}
+
+void wm_job_drop(wm_job *job)
+{
+    if (--job->holders > 0)
+        return;
+    free(job->input_blob);
+    free(job->result_blob);
+    free(job);
+}
+
+void wm_job_enter(wm_jobs *jobs, wm_job *job)
+{
+    job->holders++;
+    job->shown = job->row;
+    job->shown.durable &= job->stored;
+    job->input_filed = job->row.payload.filed;
+    LIST_INSERT_HEAD(&jobs->live[job->row.number % WM_JOB_BUCKETS], job, in_bucket);
+}
+
+void wm_job_leave(wm_job *job)
+{
+    LIST_REMOVE(job, in_bucket);
+    wm_job_drop(job);
+}
+
+void wm_job_end(wm_jobs *jobs, wm_job *job, const wm_error *error)
+{
+    wm_job_info *info = &job->row.info;
+    const int64_t now_us = wm_date_us();
+    info->status = !error                          ? WM_JOB_SUCCEEDED
+                   : error->status == WM_CANCELLED ? WM_JOB_CANCELLED
+                                                   : WM_JOB_FAILED;
+    info->finished_us = WM_MAX(now_us, WM_MAX(info->started_us, info->created_us));
+    info->expires_us = wm_store_expiry_us(jobs->store, info->finished_us);
+    if (error) {
+        info->error = *error;
+        job->row.key = NULL;
+        job->row.payload = (wm_payload){0};
+    } else {
+        info->progress.fraction = 1;
+    }
+    wm_recorder_note(jobs, job);
+}
+
+void wm_job_put_back(wm_jobs *jobs, wm_job *job)
+{
+    wm_job_info *info = &job->row.info;
+    info->status = WM_JOB_QUEUED;
+    info->started_us = 0;
+    info->run_s = 0;
+    info->progress = (wm_progress){0};
+    *info->device = '\0';
+    job->stop = WM_OK;
+    wm_queue_push(jobs, job);
+    wm_recorder_note(jobs, job);
+}
+
+/* Progress is not worth a commit, so it comes from the true row for as long as the shown attempt lasts. */
+static void show(const wm_job *job, wm_row *row)
+{
+    *row = job->shown;
+    if (row->info.status == WM_JOB_RUNNING && job->row.info.started_us == row->info.started_us) {
+        const double run_s = (double)(wm_date_us() - row->info.started_us) / 1e6;
+        row->info.progress = job->row.info.progress;
+        row->info.run_s = WM_MAX(run_s, 0);
+    }
+}
+
+bool wm_jobs_find(wm_jobs *jobs, const char *id, wm_job_ref *ref)
+{
+    const int64_t number = wm_store_number(id);
+    pthread_mutex_lock(&jobs->lock);
+    wm_job *job = LIST_FIRST(&jobs->live[number % WM_JOB_BUCKETS]);
+    while (job && (job->row.number != number || strcmp(job->row.info.id, id) != 0))
+        job = LIST_NEXT(job, in_bucket);
+    if (job) {
+        job->holders++;
+        show(job, &ref->row);
+    }
+    pthread_mutex_unlock(&jobs->lock);
+    ref->live = job;
+    return job != NULL;
+}
+
+void wm_jobs_release(wm_job_ref *ref)
+{
+    if (ref->live)
+        wm_job_drop(ref->live);
+    ref->live = NULL;
+}
+
+wm_status wm_jobs_refresh(wm_jobs *jobs, wm_job_ref *ref, wm_error *err)
+{
+    if (!ref->live)
+        return WM_OK;
+    pthread_mutex_lock(&jobs->lock);
+    show(ref->live, &ref->row);
+    const bool lost = ref->live->lost;
+    pthread_mutex_unlock(&jobs->lock);
+    if (lost)
+        *err = ref->row.info.error;
+    return lost ? WM_UNAVAILABLE : WM_OK;
+}
+
+const char *wm_jobs_result_blob(const wm_job_ref *ref)
+{
+    return ref->live ? ref->live->result_blob : NULL;
+}
+
+void wm_jobs_cancel(wm_jobs *jobs, wm_job *job)
+{
+    pthread_mutex_lock(&jobs->lock);
+    if (job->row.info.status == WM_JOB_RUNNING) {
+        job->stop = WM_CANCELLED;
+    } else if (job->row.info.status == WM_JOB_QUEUED) {
+        wm_queue_remove(jobs, job);
+        wm_job_end(jobs, job, &wm_cancelled);
+    }
+    pthread_mutex_unlock(&jobs->lock);
+}
+
+/* The input is synced before the flag is set. A worker that then finds the flag syncs the result. */
+wm_status wm_jobs_secure(wm_jobs *jobs, wm_job *job, wm_error *err)
+{
+    if (job->input_filed)
+        WM_TRY(wm_store_sync(jobs->store, job->row.info.id, WM_INPUT, err));
+    pthread_mutex_lock(&jobs->lock);
+    if (!job->row.durable && !wm_job_ended(job->row.info.status)) {
+        job->row.durable = true;
+        wm_recorder_note(jobs, job);
+    }
+    pthread_mutex_unlock(&jobs->lock);
+    return WM_OK;
+}

@@ -1,0 +1,83 @@
+/* The jobs that have not ended: their queue, the workers that pull from it, and those who wait for them.
+ * Every function may be called from any thread. Only those that say so can wait for the disk. */
+#pragma once
+
+#include "api/documents.h"
+#include "server/settings.h"
+#include "server/store/store.h"
+
+#include <sys/queue.h>
+
+typedef struct wm_jobs wm_jobs;
+typedef struct wm_job wm_job;
+
+/* Opens the devices, takes up the store's unfinished jobs, and starts the workers.
+ * `on_device_fault` is called, from a worker, when only a new process can use the GPUs again. */
+wm_status wm_jobs_open(wm_jobs **jobs, const wm_settings *settings, wm_store *store,
+                       void (*on_device_fault)(void), wm_error *err);
+
+/* Refuses new jobs, puts running ones back, and ends long polls. Then, once nobody holds a job, close. */
+void wm_jobs_drain(wm_jobs *jobs);
+void wm_jobs_close(wm_jobs *jobs);
+
+/* Fails, saying why, unless jobs can be stored and run. */
+wm_status wm_jobs_ready(wm_jobs *jobs, wm_error *err);
+
+/* Describes the devices, in `arena`. */
+wm_device_info *wm_jobs_devices(wm_jobs *jobs, size_t *count, wm_arena *arena, wm_error *err);
+
+typedef struct {
+    const wm_problem *problem;
+    const wm_record *input;
+    wm_cost cost;
+    const char *device; /* as the request named it */
+    int priority;
+    double timeout_s;
+    const char *key; /* may be NULL */
+    bool durable;
+} wm_submission;
+
+/* A job: the live one, which the holder must release, or else the stored row of one that has ended. */
+typedef struct {
+    wm_job *live;
+    wm_row row; /* of a live job, as of the last wm_jobs_refresh */
+} wm_job_ref;
+
+/* Makes a job, or finds the one that has the key. Waits for the disk if there is a key or the input is large.
+ */
+wm_status wm_jobs_submit(wm_jobs *jobs, const wm_submission *submission, wm_job_ref *job, wm_arena *arena,
+                         wm_error *err);
+
+/* Whether the job is live. If it is not, and it exists, the store has it. */
+bool wm_jobs_find(wm_jobs *jobs, const char *id, wm_job_ref *job);
+void wm_jobs_release(wm_job_ref *job);
+
+/* Updates the row to what clients may be told, which is only what is stored. Fails if the job could not be.
+ */
+wm_status wm_jobs_refresh(wm_jobs *jobs, wm_job_ref *job, wm_error *err);
+
+/* The encoded result of a job that has succeeded, if it is still in memory; else NULL. */
+const char *wm_jobs_result_blob(const wm_job_ref *job);
+
+void wm_jobs_cancel(wm_jobs *jobs, wm_job *job);
+
+/* Sets about making the job survive power loss; WM_UNTIL_DURABLE tells when it does. Waits for the disk. */
+wm_status wm_jobs_secure(wm_jobs *jobs, wm_job *job, wm_error *err);
+
+typedef enum {
+    WM_UNTIL_ENDED,
+    WM_UNTIL_ENDED_OR_DRAINING,
+    WM_UNTIL_DURABLE, /* or ended */
+} wm_until;
+
+typedef struct wm_waiter {
+    wm_until until;
+    double deadline_s;
+    void (*wake)(void *context); /* called once, from any thread, with no lock held; it must be quick */
+    void *context;
+
+    wm_job *job;
+    LIST_ENTRY(wm_waiter) of_job, of_all;
+} wm_waiter;
+
+void wm_jobs_wait(wm_jobs *jobs, wm_job *job, wm_waiter *waiter);

@@ -1,0 +1,135 @@
+/* The inside of the jobs. One lock guards everything here that is not marked otherwise, and nothing slow is
+ * done under it. The functions declared here are called with it held, unless they say that they take it.
+ *
+ * A job has two rows. `row` is the truth. The recorder commits it, with all others that have changed, and
+ * only then copies it to `shown`, which is what clients are told. So nothing that a client has seen can be
+ * lost. Changes coalesce: a tiny job that ends before anyone knows its id costs the store a single insert. */
+#pragma once
+
+#include "compute/cuda/stream.h"
+#include "server/jobs/jobs.h"
+#include "server/threads.h"
+
+#include <stdatomic.h>
+
+enum { WM_MOST_ATTEMPTS = 3, WM_ANY_GPU = -1, WM_JOB_BUCKETS = 4096 };
+
+typedef enum { WM_LANE_TINY, WM_LANE_CPU, WM_LANE_CUDA, WM_LANES } wm_lane_kind;
+
+LIST_HEAD(wm_waiters, wm_waiter);
+TAILQ_HEAD(wm_job_queue, wm_job);
+
+struct wm_job {
+    wm_row row, shown;
+    const wm_problem *problem;
+    char *input_blob,
+        *result_blob; /* small payloads; the input goes once it is stored, if the job is waiting */
+    bool input_filed;
+    _Atomic int holders; /* those with a wm_job_ref, the table of live jobs, a worker, the recorder */
+
+    wm_lane_kind lane;
+    int gpu;         /* for WM_LANE_CUDA: an ordinal, or WM_ANY_GPU */
+    bool inherited;  /* from an earlier process, which it may have killed */
+    double passed_s; /* when a job behind it first started because this did not fit; 0 if none has */
+
+    bool dirty, stored;
+    bool lost; /* it could not be stored, so it never was a job */
+
+    _Atomic int stop; /* a wm_status: WM_CANCELLED, WM_TIMEOUT, or WM_UNAVAILABLE to put it back */
+    struct wm_waiters waiters;
+    LIST_ENTRY(wm_job) in_bucket;
+    TAILQ_ENTRY(wm_job) in_lane, in_dirty;
+    char texts[]; /* what the rows point to */
+};
+
+typedef struct {
+    wm_gpu gpu; /* unused for the CPU */
+    char id[WM_NAME_BYTES], name[256];
+    int streams, busy;
+    double total_bytes, used_bytes;
+} wm_device;
+
+typedef struct {
+    struct wm_job_queue queue; /* most urgent first */
+    pthread_cond_t ready;
+} wm_lane;
+
+typedef struct {
+    wm_jobs *jobs;
+    wm_lane_kind lane;
+    wm_device *device;
+    wm_stream *stream;
+    pthread_t thread;
+    bool started;
+    wm_job *job; /* that it is running */
+    double began_s;
+} wm_worker;
+
+struct wm_jobs {
+    const wm_settings *settings; /* these never change once it is open */
+    wm_store *store;
+    void (*on_device_fault)(void);
+    wm_device *devices; /* the GPUs, then the CPU */
+    int gpus;
+    wm_error no_gpu; /* why there is none */
+    wm_worker *workers;
+    int worker_count;
+
+    pthread_mutex_t key_lock; /* held from looking a key up to entering its job; taken before `lock` */
+    pthread_mutex_t lock;
+    LIST_HEAD(, wm_job) live[WM_JOB_BUCKETS];
+    wm_lane lanes[WM_LANES];
+    int queued;
+    double tiny_backlog_s;      /* the estimated work in that lane */
+    _Atomic int cpu_jobs;       /* running, outside the tiny lane */
+    const wm_job *last_attempt; /* the one that is running its last on a GPU */
+    bool draining, closing, poisoned;
+
+    struct wm_job_queue dirty;
+    wm_error store_fault; /* WM_OK while commits succeed */
+    pthread_cond_t to_record, recorded;
+
+    struct wm_waiters waiters;
+    double next_tick_s;
+    pthread_cond_t to_tick;
+
+    pthread_t recorder, timer;
+    bool recorder_started, timer_started;
+};
+
+static inline wm_device *wm_jobs_cpu(const wm_jobs *jobs)
+{
+    return &jobs->devices[jobs->gpus];
+}
+
+/* devices.c; neither needs the lock */
+wm_status wm_devices_open(wm_jobs *jobs, wm_error *err);
+wm_status wm_devices_place(const wm_jobs *jobs, wm_job *job, wm_error *err);
+
+/* job.c */
+extern const wm_error wm_cancelled;
+wm_job *wm_job_new(const wm_row *row, wm_error *err); /* with one holder; needs no lock */
+void wm_job_drop(wm_job *job);                        /* needs no lock */
+void wm_job_enter(wm_jobs *jobs, wm_job *job);
+void wm_job_leave(wm_job *job);
+void wm_job_end(wm_jobs *jobs, wm_job *job, const wm_error *error); /* NULL if it succeeded */
+void wm_job_put_back(wm_jobs *jobs, wm_job *job);
+
+/* queue.c */
+void wm_queue_push(wm_jobs *jobs, wm_job *job);
+void wm_queue_remove(wm_jobs *jobs, wm_job *job);
+wm_job *wm_queue_pull(wm_jobs *jobs, wm_worker *worker); /* sets its memory aside */
+void wm_queue_give_back(wm_jobs *jobs, wm_worker *worker, const wm_job *job);
+
+/* worker.c; these take the lock */
+wm_status wm_workers_start(wm_jobs *jobs, wm_error *err);
+void wm_workers_stop(wm_jobs *jobs);
+
+/* recorder.c */
+void wm_recorder_note(wm_jobs *jobs, wm_job *job);
+void *wm_recorder_main(void *jobs);
+
+/* waiters.c: gather those whose wait is over, then unlock, then wake them */
+void wm_waiters_gather(wm_jobs *jobs, wm_job *job, struct wm_waiters *woken);
+void wm_waiters_wake(struct wm_waiters *woken);
+void *wm_timer_main(void *jobs);

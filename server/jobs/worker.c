@@ -1,0 +1,217 @@
+/* Workers: a thread for each CUDA stream, one for each CPU compute thread, and one for the tiny lane. */
+#include "compute/core/clock.h"
+#include "compute/core/common.h"
+#include "server/jobs/state.h"
+#include "server/log.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static wm_status stopping(void *owner)
+{
+    return (wm_status)atomic_load_explicit(&((wm_worker *)owner)->job->stop, memory_order_relaxed);
+}
+
+static void report(void *owner, const wm_progress *progress)
+{
+    wm_worker *worker = owner;
+    if (worker->job->lane == WM_LANE_TINY)
+        return;
+    pthread_mutex_lock(&worker->jobs->lock);
+    wm_progress *known = &worker->job->row.info.progress;
+    const double fraction = fmin(fmax(progress->fraction, known->fraction), 1);
+    *known = *progress;
+    known->fraction = fraction;
+    pthread_mutex_unlock(&worker->jobs->lock);
+}
+
+/* The CPU's jobs share its threads equally, and a GPU's job may use a share for its work on the host. */
+static int thread_share(void *owner)
+{
+    const wm_worker *worker = owner;
+    const wm_lane_kind lane = worker->job->lane;
+    const int sharers = worker->jobs->cpu_jobs + (lane == WM_LANE_CUDA);
+    return lane == WM_LANE_TINY ? 1 : WM_MAX(worker->jobs->settings->threads / WM_MAX(sharers, 1), 1);
+}
+
+/* One run of a job, made with no lock held. */
+typedef struct {
+    wm_row row;
+    const char *input_blob;
+    wm_loaded input;
+    wm_run run;
+    double run_s;
+    wm_payload result;
+    char *result_blob;
+    wm_error error;
+} attempt;
+
+static wm_status compute(wm_worker *worker, attempt *a)
+{
+    const wm_jobs *jobs = worker->jobs;
+    a->run = (wm_run){.stream = worker->stream,
+                      .simd = (wm_simd_level)jobs->settings->simd,
+                      .max_threads = jobs->settings->threads,
+                      .hooks = {stopping, report, thread_share},
+                      .owner = worker};
+    WM_TRY(wm_store_load(jobs->store, &a->row, a->input_blob, &a->input, &a->error));
+
+    wm_record result;
+    const double began_s = wm_clock_s();
+    const wm_status status =
+        wm_problem_solve(worker->job->problem, &a->run, &a->input.record, &result, &a->error);
+    a->run_s = wm_clock_s() - began_s;
+    WM_TRY(status);
+    return wm_store_stage(jobs->store, a->row.info.id, WM_RESULT, &result, &a->result, &a->result_blob,
+                          &a->error);
+}
+
+/* An attempt is on record before it begins, so that one which kills the process still counts.
+ * A new tiny job is spared that wait; should it kill the process, it is inherited, and counted from then on.
+ */
+static void begin(wm_worker *worker, wm_job *job)
+{
+    wm_jobs *jobs = worker->jobs;
+    wm_job_info *info = &job->row.info;
+    const int64_t now_us = wm_date_us();
+    job->holders++;
+    info->status = WM_JOB_RUNNING;
+    info->attempts++;
+    info->started_us = WM_MAX(now_us, info->created_us);
+    wm_text_copy(info->device, sizeof info->device, worker->device->id);
+    worker->job = job;
+    worker->began_s = wm_clock_s();
+    if (job->lane == WM_LANE_TINY && !job->inherited)
+        return;
+    wm_recorder_note(jobs, job);
+    while (job->shown.info.started_us != info->started_us && !job->lost && !jobs->draining)
+        pthread_cond_wait(&jobs->recorded, &jobs->lock);
+}
+
+/* The GPUs are lost to this process. The job that saw it need not be the guilty one, so it gets its other
+ * attempts. */
+static void survive_fault(wm_jobs *jobs, wm_job *job, const wm_error *fault)
+{
+    wm_log("job %s, attempt %d: %s", job->row.info.id, job->row.info.attempts, fault->detail);
+    if (job->stop == WM_CANCELLED || job->row.info.attempts >= WM_MOST_ATTEMPTS)
+        wm_job_end(jobs, job, job->stop == WM_CANCELLED ? &wm_cancelled : fault);
+    else
+        wm_job_put_back(jobs, job);
+    if (!jobs->poisoned)
+        jobs->on_device_fault();
+    jobs->poisoned = true;
+}
+
+static void conclude(wm_jobs *jobs, wm_job *job, wm_status status, attempt *a)
+{
+    job->row.info.run_s = a->run_s;
+    if (status == WM_OK) {
+        job->row.payload = a->result;
+        job->result_blob = a->result_blob;
+        a->result_blob = NULL;
+        wm_job_end(jobs, job, NULL);
+    } else if (status == WM_DEVICE_FAULT) {
+        survive_fault(jobs, job, &a->error);
+    } else if (job->stop ==
+               WM_UNAVAILABLE) { /* the server is stopping, or the job was not so tiny after all */
+        job->row.info.attempts--;
+        job->lane = job->lane == WM_LANE_TINY ? WM_LANE_CPU : job->lane;
+        wm_job_put_back(jobs, job);
+    } else {
+        if (job->stop == WM_TIMEOUT)
+            wm_error_set(&a->error, WM_TIMEOUT, NULL, "the job was still running after %g s, its timeout",
+                         job->row.timeout_s);
+        wm_job_end(jobs, job, job->stop == WM_CANCELLED ? &wm_cancelled : &a->error);
+    }
+}
+
+/* Called, and returns, with the lock held. */
+static void run_job(wm_worker *worker, wm_job *job)
+{
+    wm_jobs *jobs = worker->jobs;
+    begin(worker, job);
+    attempt a = {.row = job->row, .input_blob = job->input_blob};
+    pthread_mutex_unlock(&jobs->lock);
+    wm_status status = job->stop == WM_OK ? compute(worker, &a) : (wm_status)job->stop;
+    wm_arena_free(&a.run.arena);
+    wm_loaded_release(&a.input);
+
+    pthread_mutex_lock(&jobs->lock);
+    const bool filed = status == WM_OK && a.result.filed;
+    if (filed && job->row.durable) {
+        pthread_mutex_unlock(&jobs->lock);
+        status = wm_store_sync(jobs->store, a.row.info.id, WM_RESULT, &a.error);
+        pthread_mutex_lock(&jobs->lock);
+    }
+    if (filed && (status != WM_OK || job->lost))
+        wm_store_discard(jobs->store, a.row.info.id, WM_RESULT);
+    worker->job = NULL;
+    wm_queue_give_back(jobs, worker, job);
+    if (!job->lost)
+        conclude(jobs, job, status, &a);
+    free(a.result_blob);
+    wm_job_drop(job);
+}
+
+static void *work(void *argument)
+{
+    wm_worker *worker = argument;
+    wm_jobs *jobs = worker->jobs;
+    pthread_mutex_lock(&jobs->lock);
+    while (!jobs->draining) {
+        wm_job *job = wm_queue_pull(jobs, worker);
+        if (job)
+            run_job(worker, job);
+        else
+            pthread_cond_wait(&jobs->lanes[worker->lane].ready, &jobs->lock);
+    }
+    pthread_mutex_unlock(&jobs->lock);
+    return NULL;
+}
+
+static wm_status start(wm_jobs *jobs, wm_lane_kind lane, wm_device *device, wm_error *err)
+{
+    static const char *const names[] = {"wm-tiny", "wm-cpu", "wm-stream"};
+    wm_worker *worker = &jobs->workers[jobs->worker_count++];
+    *worker = (wm_worker){.jobs = jobs, .lane = lane, .device = device};
+    if (lane == WM_LANE_CUDA)
+        WM_TRY(wm_stream_open(&worker->stream, &device->gpu, err));
+    WM_TRY(wm_thread_start(&worker->thread, names[lane], work, worker, err));
+    worker->started = true;
+    return WM_OK;
+}
+
+wm_status wm_workers_start(wm_jobs *jobs, wm_error *err)
+{
+    const int count = 1 + jobs->settings->threads + jobs->gpus * jobs->settings->streams;
+    pthread_mutex_lock(&jobs->lock);
+    jobs->workers = calloc((size_t)count, sizeof *jobs->workers);
+    wm_status status =
+        jobs->workers ? start(jobs, WM_LANE_TINY, wm_jobs_cpu(jobs), err) : wm_fail_memory(err);
+    for (int device = 0; device <= jobs->gpus; device++)
+        for (int i = 0; i < jobs->devices[device].streams && status == WM_OK; i++)
+            status =
+                start(jobs, device < jobs->gpus ? WM_LANE_CUDA : WM_LANE_CPU, &jobs->devices[device], err);
+    pthread_mutex_unlock(&jobs->lock);
+    return status;
+}
+
+void wm_workers_stop(wm_jobs *jobs)
+{
+    pthread_mutex_lock(&jobs->lock);
+    jobs->draining = true;
+    for (int i = 0; i < jobs->worker_count; i++)
+        if (jobs->workers[i].job && jobs->workers[i].job->stop == WM_OK)
+            jobs->workers[i].job->stop = WM_UNAVAILABLE;
+    for (int lane = 0; lane < WM_LANES; lane++)
+        pthread_cond_broadcast(&jobs->lanes[lane].ready);
+    pthread_cond_broadcast(&jobs->recorded);
+    pthread_cond_signal(&jobs->to_tick);
+    pthread_mutex_unlock(&jobs->lock);
+
+    for (int i = 0; i < jobs->worker_count; i++) {
+        if (jobs->workers[i].started)
+            pthread_join(jobs->workers[i].thread, NULL);
+        wm_stream_close(jobs->workers[i].stream);
+    }
+}

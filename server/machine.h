@@ -1,0 +1,8 @@
+/* What this process may use of the machine, its container's limits included. */
+#pragma once
+
+int wm_machine_cores(void);
+double wm_machine_memory_bytes(void);
+
+/* The processor's model name. */
+void wm_machine_name(char *name, int capacity);

@@ -1,0 +1,105 @@
+/* warpmilld: opens the store, the jobs and the HTTP server, waits for a signal, and closes them in turn. */
+#include "api/openapi.h"
+#include "server/http/http.h"
+#include "server/jobs/jobs.h"
+#include "server/log.h"
+#include "server/settings.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { RESTART_SIGNAL = SIGUSR1, EXIT_USAGE = 2 };
+
+static void ask_for_restart(void)
+{
+    kill(getpid(), RESTART_SIGNAL);
+}
+
+/* Returns once a signal has come and all is closed. */
+static wm_status serve(const wm_settings *settings, int *signal_number, wm_error *err)
+{
+    /* Blocked before any thread starts, so that only sigwait sees them. */
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, RESTART_SIGNAL);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    umask(S_IRWXG | S_IRWXO);
+
+    /* The port comes first: a server that cannot have it must not start, and so count attempts of, old jobs.
+     */
+    int listener = -1;
+    wm_store *store = NULL;
+    wm_jobs *jobs = NULL;
+    wm_http *http = NULL;
+    wm_status status = wm_http_listen(settings, &listener, err);
+    if (status == WM_OK)
+        status = wm_store_open(&store, settings->data_dir, settings->keep_s, err);
+    if (status == WM_OK)
+        status = wm_jobs_open(&jobs, settings, store, ask_for_restart, err);
+    if (status == WM_OK)
+        status = wm_http_open(&http, listener, settings, jobs, store, err);
+    if (status == WM_OK) {
+        sigwait(&signals, signal_number);
+        wm_log("stopping; unfinished jobs stay queued");
+    }
+    wm_jobs_drain(jobs);
+    wm_http_close(http);
+    wm_jobs_close(jobs);
+    wm_store_close(store);
+    return status;
+}
+
+static int print_openapi(void)
+{
+    wm_buffer text = {0};
+    wm_document_openapi(&text);
+    const bool written = !text.failed && fwrite(text.data, 1, text.size, stdout) == text.size;
+    wm_buffer_free(&text);
+    return !written;
+}
+
+static int run(char **argv, wm_arena *arena)
+{
+    wm_settings settings;
+    wm_error err;
+    if (wm_settings_read(&settings, argv, arena, &err) != WM_OK) {
+        fprintf(stderr, "warpmilld: %s\n", err.detail);
+        return EXIT_USAGE;
+    }
+    if (settings.help)
+        wm_settings_print_help(stdout);
+    else if (settings.version)
+        puts("warpmilld " WM_VERSION);
+    if (settings.help || settings.version)
+        return 0;
+    if (settings.openapi)
+        return print_openapi();
+
+    int signal_number = 0;
+    if (serve(&settings, &signal_number, &err) != WM_OK) {
+        fprintf(stderr, "warpmilld: %s\n", err.detail);
+        return 1;
+    }
+    if (signal_number == RESTART_SIGNAL) {
+        wm_log("starting afresh");
+        execvp(argv[0], argv);
+        fprintf(stderr, "warpmilld: cannot start %s afresh: %s\n", argv[0], strerror(errno));
+        return 1;
+    }
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    wm_arena arena = {0};
+    const int status = run(argv, &arena);
+    wm_arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,23 @@
+/* The server's flags. Each is also an environment variable: --data-dir is WARPMILLD_DATA_DIR. */
+#pragma once
+
+#include "compute/core/memory.h"
+
+#include <stdio.h>
+
+enum { WM_USE_ANY, WM_USE_CPU, WM_USE_CUDA };
+
+typedef struct {
+    const char *host, *data_dir;
+    int port, streams, threads, max_queue;
+    int device; /* WM_USE_* */
+    int simd;   /* a wm_simd_level */
+    double max_body_bytes, max_memory_bytes, job_timeout_s, keep_s;
+    bool no_auth;
+    bool help, version, openapi; /* print, and do not serve */
+} wm_settings;
+
+/* Texts point into `argv`, the environment or `arena`. */
+wm_status wm_settings_read(wm_settings *settings, char **argv, wm_arena *arena, wm_error *err);
+
+void wm_settings_print_help(FILE *to);

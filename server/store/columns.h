@@ -1,0 +1,40 @@
+/* The columns of the table of jobs, in the order in which statements bind and read them. */
+#pragma once
+
+enum {
+    COLUMN_NUMBER,
+    COLUMN_ID,
+    COLUMN_PROBLEM,
+    COLUMN_INPUT,
+    COLUMN_PRIORITY,
+    COLUMN_WANTED_DEVICE,
+    COLUMN_TIMEOUT,
+    COLUMN_CREATED,
+    COLUMN_IO_BYTES,
+    COLUMN_WORK_BYTES,
+    COLUMN_CPU_S,
+    COLUMN_CPU_PREFERRED,
+    COLUMN_KEY,
+    COLUMN_FINGERPRINT,
+    COLUMN_STATUS,
+    COLUMN_ATTEMPTS,
+    COLUMN_DEVICE,
+    COLUMN_STARTED,
+    COLUMN_FINISHED,
+    COLUMN_RUN_S,
+    COLUMN_PROGRESS,
+    COLUMN_DURABLE,
+    COLUMN_ERROR_CODE,
+    COLUMN_ERROR_FIELD,
+    COLUMN_ERROR_DETAIL,
+    COLUMN_PAYLOAD_BYTES,
+    COLUMN_PAYLOAD_CHECKSUM,
+};
+
+#define WM_COLUMNS                                                                                           \
+    "number, id, problem, input, priority, wanted_device, timeout_s, created_us, io_bytes, work_bytes, "     \
+    "cpu_s, "                                                                                                \
+    "cpu_preferred, idempotency_key, fingerprint, status, attempts, device, started_us, finished_us, "       \
+    "run_s, "                                                                                                \
+    "progress, durable, error_code, error_field, error_detail, payload_bytes, payload_checksum"
+#define WM_COLUMN_VALUES "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"

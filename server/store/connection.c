@@ -1,0 +1,63 @@
+#include "server/store/database.h"
+
+#include <assert.h>
+
+wm_status wm_connection_fail(const wm_connection *connection, wm_error *err)
+{
+    return wm_fail(err, WM_UNAVAILABLE, NULL, "the store failed: %s", sqlite3_errmsg(connection->db));
+}
+
+wm_status wm_connection_open(wm_connection *connection, const char *path, wm_error *err)
+{
+    if (sqlite3_open_v2(path, &connection->db,
+                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        return wm_connection_fail(connection, err);
+    sqlite3_busy_timeout(connection->db, 5000);
+    return WM_OK;
+}
+
+void wm_connection_close(wm_connection *connection)
+{
+    for (int i = 0; i < WM_MOST_STATEMENTS; i++)
+        sqlite3_finalize(connection->statements[i].prepared);
+    sqlite3_close(connection->db);
+}
+
+sqlite3_stmt *wm_connection_statement(wm_connection *connection, const char *sql, wm_error *err)
+{
+    int i = 0;
+    for (; connection->statements[i].sql; i++)
+        if (connection->statements[i].sql == sql)
+            return connection->statements[i].prepared;
+    assert(i + 1 < WM_MOST_STATEMENTS);
+    if (sqlite3_prepare_v3(connection->db, sql, -1, SQLITE_PREPARE_PERSISTENT,
+                           &connection->statements[i].prepared, NULL) != SQLITE_OK) {
+        wm_connection_fail(connection, err);
+        return NULL;
+    }
+    connection->statements[i].sql = sql;
+    return connection->statements[i].prepared;
+}
+
+wm_status wm_connection_finish(wm_connection *connection, sqlite3_stmt *statement, wm_error *err)
+{
+    const wm_status status =
+        sqlite3_step(statement) == SQLITE_DONE ? WM_OK : wm_connection_fail(connection, err);
+    sqlite3_reset(statement);
+    return status;
+}
+
+wm_status wm_connection_run(wm_connection *connection, const char *sql, wm_error *err)
+{
+    sqlite3_stmt *statement = wm_connection_statement(connection, sql, err);
+    return statement ? wm_connection_finish(connection, statement, err) : WM_UNAVAILABLE;
+}
+
+wm_connection *wm_store_reader(wm_store *store)
+{
+    for (int i = 1; i < WM_STORE_READERS; i++)
+        if (pthread_mutex_trylock(&store->readers[i].lock) == 0)
+            return &store->readers[i];
+    pthread_mutex_lock(&store->readers[0].lock);
+    return &store->readers[0];
+}

@@ -1,0 +1,61 @@
+/* The store's inside: SQLite connections, their statements, and the folder of payload files. */
+#pragma once
+
+#include "server/store/store.h"
+
+#include <pthread.h>
+#include <sqlite3.h>
+#include <stdatomic.h>
+
+enum { WM_STORE_READERS = 4, WM_MOST_STATEMENTS = 16 };
+
+/* Used by whoever holds `lock`. */
+typedef struct {
+    pthread_mutex_t lock;
+    sqlite3 *db;
+    struct {
+        const char *sql;
+        sqlite3_stmt *prepared;
+    } statements[WM_MOST_STATEMENTS];
+} wm_connection;
+
+struct wm_store {
+    int folder, payloads; /* open directories; the first holds the lock */
+    int64_t keep_us;
+    int64_t inherited; /* jobs up to this number were made by an earlier process */
+    _Atomic int64_t last_number;
+    wm_connection writer, readers[WM_STORE_READERS];
+    bool syncing; /* the writer's present setting */
+};
+
+wm_status wm_connection_open(wm_connection *connection, const char *path, wm_error *err);
+void wm_connection_close(wm_connection *connection);
+
+/* Fails with the connection's last error. */
+wm_status wm_connection_fail(const wm_connection *connection, wm_error *err);
+
+/* The statement for `sql`, which must be a literal: it is prepared once. NULL, with `err` filled, on failure.
+ */
+sqlite3_stmt *wm_connection_statement(wm_connection *connection, const char *sql, wm_error *err);
+
+/* Steps a statement that gives no rows, and resets it. */
+wm_status wm_connection_finish(wm_connection *connection, sqlite3_stmt *statement, wm_error *err);
+wm_status wm_connection_run(wm_connection *connection, const char *sql, wm_error *err);
+
+/* Returns one of the readers, locked. */
+wm_connection *wm_store_reader(wm_store *store);
+
+/* Creates the tables, or checks that this release can read them. */
+wm_status wm_schema_prepare(wm_connection *writer, const char *folder, wm_error *err);
+
+/* Reads a small payload into `arena`. */
+wm_status wm_rows_read_blob(wm_store *store, const wm_row *row, wm_arena *arena, wm_span *blob,
+                            wm_error *err);
+
+/* Removes the files that no row names: a crash can leave them. */
+wm_status wm_payloads_sweep(wm_store *store, wm_error *err);
+
+static inline wm_phase wm_row_phase(const wm_row *row)
+{
+    return wm_job_ended(row->info.status) ? WM_RESULT : WM_INPUT;
+}

@@ -1,0 +1,177 @@
+/* Finding rows. A job that has expired is not found, even before it has been removed. */
+#include "compute/core/clock.h"
+#include "server/store/columns.h"
+#include "server/store/database.h"
+
+#include <string.h>
+
+#define SELECT_WHERE "SELECT " WM_COLUMNS " FROM jobs WHERE finished_us NOT BETWEEN 1 AND ?1 AND "
+#define LISTED "number < ?2 AND (?3 IS NULL OR problem = ?3) ORDER BY number DESC LIMIT ?4"
+
+static const char *text_at(sqlite3_stmt *s, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(s, column);
+    return text ? text : "";
+}
+
+static void read_info(const wm_store *store, sqlite3_stmt *s, wm_job_info *info)
+{
+    wm_text_copy(info->id, sizeof info->id, text_at(s, COLUMN_ID));
+    wm_text_copy(info->problem, sizeof info->problem, text_at(s, COLUMN_PROBLEM));
+    wm_text_copy(info->device, sizeof info->device, text_at(s, COLUMN_DEVICE));
+    info->status = WM_JOB_FAILED;
+    for (int status = 0; status < WM_JOB_STATUSES; status++)
+        if (strcmp(wm_job_status_names[status], text_at(s, COLUMN_STATUS)) == 0)
+            info->status = (wm_job_status)status;
+    info->attempts = sqlite3_column_int(s, COLUMN_ATTEMPTS);
+    info->priority = sqlite3_column_int(s, COLUMN_PRIORITY);
+    info->created_us = sqlite3_column_int64(s, COLUMN_CREATED);
+    info->started_us = sqlite3_column_int64(s, COLUMN_STARTED);
+    info->finished_us = sqlite3_column_int64(s, COLUMN_FINISHED);
+    info->expires_us = wm_store_expiry_us(store, info->finished_us);
+    info->run_s = sqlite3_column_double(s, COLUMN_RUN_S);
+    info->progress.fraction = sqlite3_column_double(s, COLUMN_PROGRESS);
+    info->input_json = text_at(s, COLUMN_INPUT);
+    if (info->status == WM_JOB_FAILED || info->status == WM_JOB_CANCELLED) {
+        info->error.status = wm_status_from_code(text_at(s, COLUMN_ERROR_CODE));
+        wm_text_copy(info->error.field, sizeof info->error.field, text_at(s, COLUMN_ERROR_FIELD));
+        wm_text_copy(info->error.detail, sizeof info->error.detail, text_at(s, COLUMN_ERROR_DETAIL));
+    }
+}
+
+/* The row's texts last until the statement moves on. */
+static void read_row(const wm_store *store, sqlite3_stmt *s, wm_row *row)
+{
+    *row = (wm_row){
+        .number = sqlite3_column_int64(s, COLUMN_NUMBER),
+        .timeout_s = sqlite3_column_double(s, COLUMN_TIMEOUT),
+        .cost = {sqlite3_column_double(s, COLUMN_IO_BYTES), sqlite3_column_double(s, COLUMN_WORK_BYTES),
+                 sqlite3_column_double(s, COLUMN_CPU_S), sqlite3_column_int(s, COLUMN_CPU_PREFERRED)},
+        .key = (const char *)sqlite3_column_text(s, COLUMN_KEY),
+        .durable = sqlite3_column_int(s, COLUMN_DURABLE),
+        .payload = {(size_t)sqlite3_column_int64(s, COLUMN_PAYLOAD_BYTES),
+                    (uint64_t)sqlite3_column_int64(s, COLUMN_PAYLOAD_CHECKSUM),
+                    sqlite3_column_type(s, COLUMN_PAYLOAD_CHECKSUM) != SQLITE_NULL},
+    };
+    read_info(store, s, &row->info);
+    wm_text_copy(row->wanted_device, sizeof row->wanted_device, text_at(s, COLUMN_WANTED_DEVICE));
+    if (sqlite3_column_bytes(s, COLUMN_FINGERPRINT) == sizeof row->fingerprint)
+        memcpy(&row->fingerprint, sqlite3_column_blob(s, COLUMN_FINGERPRINT), sizeof row->fingerprint);
+}
+
+/* A query, with its parameters from the second on; the first is the time up to which jobs have expired. */
+typedef struct {
+    const char *sql;
+    int64_t number;
+    const char *text;
+    int limit;
+    const char *status;
+} selection;
+
+static wm_status select_rows(wm_store *store, selection query, wm_row_visitor *visit, void *context,
+                             wm_error *err)
+{
+    wm_connection *reader = wm_store_reader(store);
+    sqlite3_stmt *s = wm_connection_statement(reader, query.sql, err);
+    wm_status status = WM_UNAVAILABLE;
+    if (s) {
+        sqlite3_bind_int64(s, 1, wm_date_us() - store->keep_us);
+        sqlite3_bind_int64(s, 2, query.number);
+        sqlite3_bind_text(s, 3, query.text, -1, SQLITE_STATIC);
+        sqlite3_bind_int(s, 4, query.limit);
+        if (query.status)
+            sqlite3_bind_text(s, 5, query.status, -1, SQLITE_STATIC);
+        int code = 0;
+        while ((code = sqlite3_step(s)) == SQLITE_ROW) {
+            wm_row row;
+            read_row(store, s, &row);
+            visit(context, &row);
+        }
+        status = code == SQLITE_DONE ? WM_OK : wm_connection_fail(reader, err);
+        sqlite3_reset(s);
+    }
+    pthread_mutex_unlock(&reader->lock);
+    return status;
+}
+
+wm_status wm_store_list(wm_store *store, wm_filter filter, wm_row_visitor *visit, void *context,
+                        wm_error *err)
+{
+    selection query = {SELECT_WHERE LISTED, filter.before, filter.problem, filter.limit, NULL};
+    if (filter.status == WM_JOB_SUCCEEDED) {
+        query.sql = SELECT_WHERE "status = 'succeeded' AND " LISTED;
+    } else if (filter.status >= 0) {
+        query.sql =
+            SELECT_WHERE "status <> 'succeeded' AND status = ?5 AND " LISTED; /* so that the index applies */
+        query.status = wm_job_status_names[filter.status];
+    }
+    return select_rows(store, query, visit, context, err);
+}
+
+typedef struct {
+    wm_row *row;
+    wm_arena *arena;
+    wm_status status;
+    wm_error *err;
+} finding;
+
+static void keep_row(void *context, const wm_row *row)
+{
+    finding *f = context;
+    *f->row = *row;
+    f->row->info.input_json = wm_arena_text(f->arena, wm_span_of(row->info.input_json), f->err);
+    f->row->key = row->key ? wm_arena_text(f->arena, wm_span_of(row->key), f->err) : NULL;
+    f->status = f->row->info.input_json && !f->row->key == !row->key ? WM_OK : WM_UNAVAILABLE;
+}
+
+static wm_status select_row(wm_store *store, selection query, wm_row *row, wm_arena *arena, wm_error *err)
+{
+    finding f = {row, arena, WM_NOT_FOUND, err};
+    WM_TRY(select_rows(store, query, keep_row, &f, err));
+    if (f.status == WM_NOT_FOUND)
+        return wm_fail(err, WM_NOT_FOUND, NULL,
+                       "there is no job %.60s; it may have been deleted, or have expired", query.text);
+    return f.status;
+}
+
+wm_status wm_store_find(wm_store *store, const char *id, wm_row *row, wm_arena *arena, wm_error *err)
+{
+    const selection query = {SELECT_WHERE "number = ?2 AND id = ?3 LIMIT ?4", wm_store_number(id), id, 1,
+                             NULL};
+    return select_row(store, query, row, arena, err);
+}
+
+wm_status wm_store_find_key(wm_store *store, const char *key, wm_row *row, wm_arena *arena, wm_error *err)
+{
+    const selection query = {SELECT_WHERE "idempotency_key = ?3 ORDER BY number DESC LIMIT ?4", 0, key, 1,
+                             NULL};
+    return select_row(store, query, row, arena, err);
+}
+
+static wm_status copy_blob(wm_connection *reader, sqlite3_stmt *s, wm_arena *arena, wm_span *blob,
+                           wm_error *err)
+{
+    const int code = sqlite3_step(s);
+    if (code == SQLITE_DONE)
+        return wm_fail(err, WM_NOT_FOUND, NULL, "the job has just been removed");
+    if (code != SQLITE_ROW)
+        return wm_connection_fail(reader, err);
+    const char *bytes = sqlite3_column_blob(s, 0);
+    blob->size = (size_t)sqlite3_column_bytes(s, 0);
+    blob->data = wm_arena_text(arena, (wm_span){bytes ? bytes : "", bytes ? blob->size : 0}, err);
+    return blob->data && bytes ? WM_OK : wm_fail_memory(err);
+}
+
+wm_status wm_rows_read_blob(wm_store *store, const wm_row *row, wm_arena *arena, wm_span *blob, wm_error *err)
+{
+    wm_connection *reader = wm_store_reader(store);
+    sqlite3_stmt *s = wm_connection_statement(reader, "SELECT record FROM payloads WHERE number = ?", err);
+    wm_status status = WM_UNAVAILABLE;
+    if (s) {
+        sqlite3_bind_int64(s, 1, row->number);
+        status = copy_blob(reader, s, arena, blob, err);
+        sqlite3_reset(s);
+    }
+    pthread_mutex_unlock(&reader->lock);
+    return status;
+}
