@@ -43,8 +43,7 @@ static wm_status add(decoder *d, const wm_reading *reading, wm_error *err)
     return WM_OK;
 }
 
-static wm_status read_json(decoder *d, const wm_field *field, wm_span text, wm_reading *reading,
-                           wm_error *err)
+static wm_status read_json(decoder *d, const wm_field *field, wm_span text, wm_reading *reading, wm_error *err)
 {
     wm_json json = wm_json_open(text, d->arena);
     wm_status status = wm_json_value(&json, field, reading, err);
@@ -57,13 +56,11 @@ static wm_status read_json(decoder *d, const wm_field *field, wm_span text, wm_r
     return status;
 }
 
-static wm_status read_tsplib(decoder *d, const wm_field *field, wm_span text, wm_reading *reading,
-                             wm_error *err)
+static wm_status read_tsplib(decoder *d, const wm_field *field, wm_span text, wm_reading *reading, wm_error *err)
 {
     wm_tsplib file = {0};
     WM_TRY(wm_tsplib_read(text, field->name, d->arena, &file, err));
-    *reading =
-        (wm_reading){.name = file.metric ? "coordinates" : "distances", .value = wm_array_value(file.array)};
+    *reading = (wm_reading){.name = file.metric ? "coordinates" : "distances", .value = wm_array_value(file.array)};
     d->file_metric = file.metric;
     return WM_OK;
 }
@@ -71,17 +68,14 @@ static wm_status read_tsplib(decoder *d, const wm_field *field, wm_span text, wm
 static wm_status refuse_file(const wm_field *field, wm_span text, wm_error *err)
 {
     if (memchr(text.data, '=', text.size < 32 ? text.size : 32))
-        return wm_fail(
-            err, WM_MALFORMED, NULL,
-            "the body is a URL-encoded form, from byte 0; send JSON, or with curl use -F in place of -d");
-    return wm_fail(
-        err, WM_MALFORMED, field->name, "is not JSON%s NPY, from byte 0 ('%.*s'); CSV is not supported yet",
-        field->flags & WM_TSPLIB ? ", TSPLIB or" : " or", (int)(text.size < 16 ? text.size : 16), text.data);
+        return wm_fail(err, WM_MALFORMED, NULL,
+                       "the body is a URL-encoded form, from byte 0; send JSON, or with curl use -F in place of -d");
+    return wm_fail(err, WM_MALFORMED, field->name, "is not JSON%s NPY, from byte 0 ('%.*s'); CSV is not supported yet",
+                   field->flags & WM_TSPLIB ? ", TSPLIB or" : " or", (int)(text.size < 16 ? text.size : 16), text.data);
 }
 
 /* One field's value, from a part, a parameter or a whole body. The form is told from the bytes. */
-static wm_status read_content(decoder *d, const wm_field *field, wm_span bytes, wm_reading *reading,
-                              wm_error *err)
+static wm_status read_content(decoder *d, const wm_field *field, wm_span bytes, wm_reading *reading, wm_error *err)
 {
     if (wm_npy_detect(bytes))
         return wm_npy_read(bytes, field->name, d->arena, reading, err);
@@ -125,8 +119,8 @@ static wm_status restore_plus_signs(wm_span *value, wm_arena *arena, wm_error *e
     return text ? WM_OK : WM_UNAVAILABLE;
 }
 
-wm_status wm_decode_query(wm_query query, const wm_field *fields, const wm_field *others,
-                          wm_readings *readings, wm_arena *arena, wm_error *err)
+wm_status wm_decode_query(wm_query query, const wm_field *fields, const wm_field *others, wm_readings *readings,
+                          wm_arena *arena, wm_error *err)
 {
     decoder d = {fields, readings, arena, NULL};
     for (size_t i = 0; i < query.count; i++) {
@@ -182,8 +176,8 @@ static wm_status read_parts(decoder *d, wm_span body, const char *content_type, 
     }
 }
 
-wm_status wm_decode_body(wm_span body, const char *content_type, const wm_field *fields,
-                         wm_readings *readings, wm_arena *arena, wm_error *err)
+wm_status wm_decode_body(wm_span body, const char *content_type, const wm_field *fields, wm_readings *readings,
+                         wm_arena *arena, wm_error *err)
 {
     decoder d = {fields, readings, arena, NULL};
     const wm_span text = wm_span_trim(wm_skip_mark(body));

@@ -86,8 +86,8 @@ void wm_document_input(wm_buffer *out, const wm_record *input)
     write_scalars(out, input, true);
 }
 
-/* Reopens the object that `out` ends with, for one more member whose value the caller writes before closing
- * it. This is how bulk numbers bypass cJSON. Names are the field tables' own, and need no escaping. */
+/* Reopens the object that `out` ends with, for one more member whose value the caller writes before closing it. This is
+ * how bulk numbers bypass cJSON. Names are the field tables' own, and need no escaping. */
 static void reopen_for(wm_buffer *out, const char *name)
 {
     if (out->failed)

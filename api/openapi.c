@@ -9,20 +9,18 @@
 #include <string.h>
 
 __asm__(".pushsection .rodata\n"
+        ".globl wm_openapi_file\n"
         "wm_openapi_file: .incbin \"" WM_OPENAPI_PATH "\"\n"
         ".byte 0\n"
         ".popsection");
-extern const char wm_openapi_file[] __attribute__((visibility("hidden")));
 
 typedef struct {
     wm_tree tree;
     wm_arena names;
 } builder;
 
-/* `before`, then the problem's name (in CamelCase if `camel`), then `after`. It lasts as long as the builder.
- */
-static const char *name_for(builder *b, const char *before, const wm_problem *problem, bool camel,
-                            const char *after)
+/* `before`, then the problem's name (in CamelCase if `camel`), then `after`. It lasts as long as the builder. */
+static const char *name_for(builder *b, const char *before, const wm_problem *problem, bool camel, const char *after)
 {
     char middle[64], whole[160];
     size_t size = 0;
@@ -85,8 +83,7 @@ static void build_run_paths(builder *b)
         add_reference(b, parameters, NULL, "#/components/parameters/Prefer");
         add_reference(b, parameters, NULL, "#/components/parameters/IdempotencyKey");
         add_query_parameters(b, parameters, wm_run_option_fields, false);
-        /* A generated client would send a default in the query as well as the body's value: a field given
-         * twice. */
+        /* A generated client would send a default in the query as well as the body's value: a field given twice. */
         add_query_parameters(b, parameters, (*problem)->inputs, true);
         add_body(b, post, *problem);
 
@@ -123,8 +120,7 @@ static void write_part(wm_buffer *out, wm_span name, size_t indent)
         build_schemas(&b);
     } else {
         cJSON *list = wm_tree_list(&b.tree, b.tree.root, "parameters");
-        add_query_parameters(&b, list,
-                             wm_span_is(name, "list options") ? wm_list_option_fields : wm_poll_option_fields,
+        add_query_parameters(&b, list, wm_span_is(name, "list options") ? wm_list_option_fields : wm_poll_option_fields,
                              false);
         part = list;
     }

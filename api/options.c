@@ -19,8 +19,7 @@ const char *const wm_job_status_names[] = {"queued", "running", "succeeded", "fa
 const wm_field wm_run_option_fields[] = {
     WAIT_FIELD,
     {WM_FIELD(wm_options, device, WM_TEXT), .help = "auto (the default), cpu, cuda or cuda:N"},
-    {WM_FIELD(wm_options, priority, WM_INTEGER), WM_PRESET(0), WM_RANGE(-100, 100),
-     .help = "higher runs first"},
+    {WM_FIELD(wm_options, priority, WM_INTEGER), WM_PRESET(0), WM_RANGE(-100, 100), .help = "higher runs first"},
     {WM_FIELD(wm_options, timeout, WM_REAL), WM_ABOVE(0), .unit = "s",
      .help = "running time after which the job fails; the server's own limit still applies"},
     {WM_FIELD(wm_options, header, WM_BOOLEAN), .flags = WM_PLANNED, .help = "it concerns CSV input"},
@@ -31,11 +30,9 @@ const wm_field wm_run_option_fields[] = {
 const wm_field wm_poll_option_fields[] = {WAIT_FIELD, INLINE_FIELD, {0}};
 
 const wm_field wm_list_option_fields[] = {
-    {WM_FIELD(wm_options, status, WM_TEXT), .choices = wm_job_status_names,
-     .help = "only jobs with this status"},
+    {WM_FIELD(wm_options, status, WM_TEXT), .choices = wm_job_status_names, .help = "only jobs with this status"},
     {WM_FIELD(wm_options, problem, WM_TEXT), .help = "only jobs of this problem"},
-    {WM_FIELD(wm_options, limit, WM_INTEGER), WM_PRESET(100), WM_AT_LEAST(1),
-     .help = "jobs on a page, capped at 1000"},
+    {WM_FIELD(wm_options, limit, WM_INTEGER), WM_PRESET(100), WM_AT_LEAST(1), .help = "jobs on a page, capped at 1000"},
     {WM_FIELD(wm_options, cursor, WM_TEXT), .help = "the member next of the page before"},
     {0},
 };
@@ -94,8 +91,8 @@ wm_format wm_format_accepted(const char *accept)
         wm_span range = wm_span_split(&rest, ',');
         const wm_span type = wm_span_trim(wm_span_split(&range, ';'));
         const double quality = quality_of(range);
-        if (quality > 0 && (wm_span_is(type, "application/json") || wm_span_is(type, "application/*") ||
-                            wm_span_is(type, "*/*")))
+        if (quality > 0 &&
+            (wm_span_is(type, "application/json") || wm_span_is(type, "application/*") || wm_span_is(type, "*/*")))
             return WM_AS_JSON;
         for (int format = WM_AS_NPY; format < WM_FORMATS; format++) {
             if (wm_span_is(type, wm_formats[format].media_type) && quality > best_quality) {

@@ -11,8 +11,7 @@ typedef struct {
     wm_value status, problem, limit, cursor;
 } wm_options;
 
-extern const wm_field wm_run_option_fields[], wm_poll_option_fields[], wm_list_option_fields[],
-    wm_no_option_fields[];
+extern const wm_field wm_run_option_fields[], wm_poll_option_fields[], wm_list_option_fields[], wm_no_option_fields[];
 
 /* Passes over the parameters that `others` (may be NULL) names. */
 wm_status wm_options_read(wm_options *options, const wm_field *fields, const wm_field *others, wm_query query,
@@ -29,6 +28,5 @@ typedef struct {
 
 extern const wm_format_names wm_formats[WM_FORMATS];
 
-/* The array format that an `Accept` header (may be NULL) insists on, or WM_AS_JSON if it allows a job
- * document. */
+/* The array format that an `Accept` header (may be NULL) insists on, or WM_AS_JSON if it allows a job document. */
 wm_format wm_format_accepted(const char *accept);

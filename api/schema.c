@@ -9,11 +9,9 @@ bool wm_schema_shows(const wm_field *field)
 static void add_bounds(wm_tree *tree, cJSON *schema, const wm_field *field)
 {
     if (field->min.kind)
-        wm_tree_number(tree, schema, field->min.kind == WM_OPEN ? "exclusiveMinimum" : "minimum",
-                       field->min.value);
+        wm_tree_number(tree, schema, field->min.kind == WM_OPEN ? "exclusiveMinimum" : "minimum", field->min.value);
     if (field->max.kind)
-        wm_tree_number(tree, schema, field->max.kind == WM_OPEN ? "exclusiveMaximum" : "maximum",
-                       field->max.value);
+        wm_tree_number(tree, schema, field->max.kind == WM_OPEN ? "exclusiveMaximum" : "maximum", field->max.value);
 }
 
 /* Lists nested `rank` deep; a single number if that is 0. */
@@ -24,9 +22,7 @@ static void describe_nested(wm_tree *tree, cJSON *schema, const wm_field *field,
         schema = wm_tree_object(tree, schema, "items");
     }
     const bool real = field->dtype == WM_FLOAT64 || field->dtype == WM_FLOAT32;
-    const char *type = field->dtype == WM_BOOL             ? "boolean"
-                       : real && field->kind != WM_INTEGER ? "number"
-                                                           : "integer";
+    const char *type = field->dtype == WM_BOOL ? "boolean" : real && field->kind != WM_INTEGER ? "number" : "integer";
     const char *other = field->dtype == WM_BOOL ? "number" : field->flags & WM_MISSING ? "null" : NULL;
     if (other && use == WM_SCHEMA_INPUT) {
         cJSON *types = wm_tree_list(tree, schema, "type");
@@ -111,8 +107,7 @@ void wm_document_problem(wm_buffer *out, const wm_problem *problem)
     wm_tree tree = wm_tree_open();
     add_heading(&tree, tree.root, problem);
     wm_schema_of_fields(&tree, wm_tree_object(&tree, tree.root, "input"), problem->inputs, WM_SCHEMA_INPUT);
-    wm_schema_of_fields(&tree, wm_tree_object(&tree, tree.root, "output"), problem->outputs,
-                        WM_SCHEMA_OUTPUT);
+    wm_schema_of_fields(&tree, wm_tree_object(&tree, tree.root, "output"), problem->outputs, WM_SCHEMA_OUTPUT);
     wm_tree_add(&tree, tree.root, "example", cJSON_CreateRaw(problem->example));
     wm_tree_write(&tree, out);
 }

@@ -1,5 +1,4 @@
-/* Building JSON documents with cJSON, with numbers that read back exactly and one check for failure, at the
- * end. */
+/* Building JSON documents with cJSON, with numbers that read back exactly and one check for failure, at the end. */
 #pragma once
 
 #include "compute/core/record.h"
@@ -20,6 +19,6 @@ void wm_tree_write(wm_tree *tree, wm_buffer *out);
 cJSON *wm_tree_add(wm_tree *tree, cJSON *parent, const char *name, cJSON *item);
 cJSON *wm_tree_object(wm_tree *tree, cJSON *parent, const char *name);
 cJSON *wm_tree_list(wm_tree *tree, cJSON *parent, const char *name);
-void wm_tree_text(wm_tree *tree, cJSON *parent, const char *name, const char *text); /* NULL gives null */
-void wm_tree_number(wm_tree *tree, cJSON *parent, const char *name, double number);  /* null unless finite */
+void wm_tree_text(wm_tree *tree, cJSON *parent, const char *name, const char *text);       /* NULL gives null */
+void wm_tree_number(wm_tree *tree, cJSON *parent, const char *name, double number);        /* null unless finite */
 void wm_tree_value(wm_tree *tree, cJSON *parent, const char *name, const wm_value *value); /* not an array */

@@ -28,19 +28,18 @@ static double limit_in(const char *path, int index)
 int wm_machine_cores(void)
 {
     cpu_set_t allowed;
-    const double cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                             ? CPU_COUNT(&allowed)
-                             : (double)sysconf(_SC_NPROCESSORS_ONLN);
+    const double cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                                             : (double)sysconf(_SC_NPROCESSORS_ONLN);
     const double quota = limit_in("/sys/fs/cgroup/cpu.max", 0) / limit_in("/sys/fs/cgroup/cpu.max", 1);
-    const double old_quota = limit_in("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", 0) /
-                             limit_in("/sys/fs/cgroup/cpu/cpu.cfs_period_us", 0);
+    const double old_quota =
+        limit_in("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", 0) / limit_in("/sys/fs/cgroup/cpu/cpu.cfs_period_us", 0);
     return (int)fmax(fmin(cores, ceil(fmin(quota, old_quota))), 1); /* fmin passes over NaN */
 }
 
 double wm_machine_memory_bytes(void)
 {
-    const double limit = fmin(limit_in("/sys/fs/cgroup/memory.max", 0),
-                              limit_in("/sys/fs/cgroup/memory/memory.limit_in_bytes", 0));
+    const double limit =
+        fmin(limit_in("/sys/fs/cgroup/memory.max", 0), limit_in("/sys/fs/cgroup/memory/memory.limit_in_bytes", 0));
     return fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE), limit);
 }
 
@@ -48,8 +47,7 @@ void wm_machine_name(char *name, int capacity)
 {
     unsigned words[13] = {0};
     for (size_t i = 0; i < 3; i++)
-        __get_cpuid(0x80000002 + (unsigned)i, words + 4 * i, words + 4 * i + 1, words + 4 * i + 2,
-                    words + 4 * i + 3);
+        __get_cpuid(0x80000002 + (unsigned)i, words + 4 * i, words + 4 * i + 1, words + 4 * i + 2, words + 4 * i + 3);
     const wm_span brand = wm_span_trim(wm_span_of((const char *)words));
     snprintf(name, (size_t)capacity, "%.*s", (int)brand.size, brand.data);
     wm_text_clean(name);

@@ -32,8 +32,7 @@ static wm_status serve(const wm_settings *settings, int *signal_number, wm_error
     signal(SIGXFSZ, SIG_IGN);
     umask(S_IRWXG | S_IRWXO);
 
-    /* The port comes first: a server that cannot have it must not start, and so count attempts of, old jobs.
-     */
+    /* The port comes first: a server that cannot have it must not start, and so count attempts of, old jobs. */
     int listener = -1;
     wm_store *store = NULL;
     wm_jobs *jobs = NULL;
@@ -53,6 +52,8 @@ static wm_status serve(const wm_settings *settings, int *signal_number, wm_error
     wm_http_close(http);
     wm_jobs_close(jobs);
     wm_store_close(store);
+    if (*signal_number == RESTART_SIGNAL)
+        wm_http_hand_down(listener);
     return status;
 }
 

@@ -30,23 +30,20 @@ typedef struct {
 static const flag flags[] = {
     {"host", TEXT, AT(host), "127.0.0.1", "address to listen on"},
     {"port", COUNT, AT(port), "8080", "port to listen on; 0 takes any that is free", 0, 65535},
-    {"data-dir", TEXT, AT(data_dir), NULL,
-     "folder for jobs and their data (default $XDG_STATE_HOME/warpmill)"},
+    {"data-dir", TEXT, AT(data_dir), NULL, "folder for jobs and their data (default $XDG_STATE_HOME/warpmill)"},
     {"device", CHOICE, AT(device), "auto", "auto, cpu, or cuda, which refuses to start without a GPU",
      .choices = WM_CHOICES("auto", "cpu", "cuda")},
     {"streams", COUNT, AT(streams), "8", "CUDA streams on each GPU", 1, 128},
-    {"threads", COUNT, AT(threads), NULL,
-     "CPU compute threads, all jobs together (default: the cores it may use)", 1, 4096},
-    {"simd", CHOICE, AT(simd), "avx512",
-     "the widest vectors to use, if the processor has them: sse2, avx2 or avx512", .choices = wm_simd_names},
+    {"threads", COUNT, AT(threads), NULL, "CPU compute threads, all jobs together (default: the cores it may use)", 1,
+     4096},
+    {"simd", CHOICE, AT(simd), "avx512", "the widest vectors to use, if the processor has them: sse2, avx2 or avx512",
+     .choices = wm_simd_names},
     {"max-body", SIZE, AT(max_body_bytes), "1G", "largest request body"},
     {"max-queue", COUNT, AT(max_queue), "10000", "most jobs waiting", 1, INT_MAX},
-    {"max-memory", SIZE, AT(max_memory_bytes), NULL,
-     "host memory for running jobs (default: 3/4 of what it may use)"},
+    {"max-memory", SIZE, AT(max_memory_bytes), NULL, "host memory for running jobs (default: 3/4 of what it may use)"},
     {"job-timeout", DURATION, AT(job_timeout_s), "1d", "longest run"},
     {"keep", DURATION, AT(keep_s), "7d", "how long finished jobs stay"},
-    {"no-auth", SWITCH, AT(no_auth), NULL,
-     "serve anyone who can connect; needed on an address other than loopback"},
+    {"no-auth", SWITCH, AT(no_auth), NULL, "serve anyone who can connect; needed on an address other than loopback"},
     {"openapi", ACTION, AT(openapi), NULL, "print the API description"},
     {"version", ACTION, AT(version), NULL, "print the version"},
     {"help", ACTION, AT(help), NULL, "print this"},
@@ -64,8 +61,7 @@ static bool read_scaled(const char *text, const char *suffixes, const double *fa
 }
 
 /* `label` is the flag or variable as the user wrote it. */
-static wm_status assign(wm_settings *settings, const flag *f, const char *label, const char *text,
-                        wm_error *err)
+static wm_status assign(wm_settings *settings, const flag *f, const char *label, const char *text, wm_error *err)
 {
     void *to = (char *)settings + f->offset;
     double number = 0;
@@ -76,8 +72,8 @@ static wm_status assign(wm_settings *settings, const flag *f, const char *label,
     case COUNT:
         if (!wm_word_number(wm_span_of(text), &number) || number != floor(number) || number < f->least ||
             number > f->most)
-            return wm_fail(err, WM_INVALID_INPUT, label, "must be a whole number from %d to %d, not \"%s\"",
-                           f->least, f->most, text);
+            return wm_fail(err, WM_INVALID_INPUT, label, "must be a whole number from %d to %d, not \"%s\"", f->least,
+                           f->most, text);
         *(int *)to = (int)number;
         return WM_OK;
     case CHOICE:
@@ -86,20 +82,17 @@ static wm_status assign(wm_settings *settings, const flag *f, const char *label,
                 return WM_OK;
         return wm_fail(err, WM_INVALID_INPUT, label, "cannot be \"%s\" (%s)", text, f->help);
     case SIZE:
-        if (read_scaled(text, "kmgt", (const double[]){0x1p10, 0x1p20, 0x1p30, 0x1p40}, to) &&
-            *(double *)to <= 0x1p50)
+        if (read_scaled(text, "kmgt", (const double[]){0x1p10, 0x1p20, 0x1p30, 0x1p40}, to) && *(double *)to <= 0x1p50)
             return WM_OK;
-        return wm_fail(err, WM_INVALID_INPUT, label, "must be bytes, or a size like 512M or 2G, not \"%s\"",
-                       text);
+        return wm_fail(err, WM_INVALID_INPUT, label, "must be bytes, or a size like 512M or 2G, not \"%s\"", text);
     case DURATION:
         if (read_scaled(text, "smhd", (const double[]){1, 60, 3600, 86400}, to) && *(double *)to <= 1e10)
             return WM_OK;
         return wm_fail(err, WM_INVALID_INPUT, label,
                        "must be seconds, or a time like 90m or 7d, under 300 years; not \"%s\"", text);
     default:
-        return wm_word_boolean(wm_span_of(text), to)
-                   ? WM_OK
-                   : wm_fail(err, WM_INVALID_INPUT, label, "must be true or false");
+        return wm_word_boolean(wm_span_of(text), to) ? WM_OK
+                                                     : wm_fail(err, WM_INVALID_INPUT, label, "must be true or false");
     }
 }
 
@@ -128,8 +121,7 @@ static wm_status read_arguments(wm_settings *settings, char **argv, wm_error *er
         for (const flag *other = flags; other < flags + WM_COUNT(flags); other++)
             f = wm_text_distance(name, other->name) < wm_text_distance(name, f->name) ? other : f;
         if (strcmp(name, f->name) != 0 || **argument != '-')
-            return wm_fail(err, WM_INVALID_INPUT, label, "is not a flag; did you mean --%s? See --help",
-                           f->name);
+            return wm_fail(err, WM_INVALID_INPUT, label, "is not a flag; did you mean --%s? See --help", f->name);
         const char *text = equals ? equals + 1 : f->kind >= SWITCH ? "true" : *++argument;
         if (!text)
             return wm_fail(err, WM_INVALID_INPUT, label, "needs a value");
@@ -143,8 +135,7 @@ static wm_status default_data_dir(wm_settings *settings, wm_arena *arena, wm_err
     const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
     const bool has_state = state && *state == '/';
     if (!has_state && !(home && *home))
-        return wm_fail(err, WM_INVALID_INPUT, "--data-dir",
-                       "is required when neither XDG_STATE_HOME nor HOME is set");
+        return wm_fail(err, WM_INVALID_INPUT, "--data-dir", "is required when neither XDG_STATE_HOME nor HOME is set");
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s%s/warpmill", has_state ? state : home, has_state ? "" : "/.local/state");
     settings->data_dir = wm_arena_text(arena, wm_span_of(path), err);
@@ -153,8 +144,8 @@ static wm_status default_data_dir(wm_settings *settings, wm_arena *arena, wm_err
 
 wm_status wm_settings_read(wm_settings *settings, char **argv, wm_arena *arena, wm_error *err)
 {
-    *settings = (wm_settings){.threads = wm_machine_cores(),
-                              .max_memory_bytes = floor(0.75 * wm_machine_memory_bytes())};
+    *settings =
+        (wm_settings){.threads = wm_machine_cores(), .max_memory_bytes = floor(0.75 * wm_machine_memory_bytes())};
     for (const flag *f = flags; f < flags + WM_COUNT(flags); f++) {
         if (f->preset)
             WM_TRY(assign(settings, f, f->name, f->preset, err));

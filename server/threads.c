@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-wm_status wm_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument,
-                          wm_error *err)
+wm_status wm_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument, wm_error *err)
 {
     const int code = pthread_create(thread, NULL, run, argument);
     if (code != 0)

@@ -18,8 +18,7 @@ static char *write_cell(char *to, const wm_array *array, size_t index, bool json
     return wm_number_write(to, wm_array_get(array, index));
 }
 
-static void write_cells(wm_buffer *out, const wm_array *array, size_t first, size_t count, char separator,
-                        bool json)
+static void write_cells(wm_buffer *out, const wm_array *array, size_t first, size_t count, char separator, bool json)
 {
     for (size_t done = 0; done < count;) {
         const size_t end = WM_MIN(done + RUN, count);

@@ -31,8 +31,8 @@ static wm_status expected(const wm_json *json, const char *what, wm_error *err)
     }
     const size_t column = (size_t)(json->at - line_start) + 1;
     if (json->at == json->end)
-        return wm_fail(err, WM_MALFORMED, NULL, "the JSON ends at line %zu, column %zu, where %s should be",
-                       line, column, what);
+        return wm_fail(err, WM_MALFORMED, NULL, "the JSON ends at line %zu, column %zu, where %s should be", line,
+                       column, what);
     const wm_span found = rest(json);
     return wm_fail(err, WM_MALFORMED, NULL, "the JSON has '%.*s' at line %zu, column %zu, where %s should be",
                    (int)(found.size < 12 ? found.size : 12), found.data, line, column, what);
@@ -41,8 +41,7 @@ static wm_status expected(const wm_json *json, const char *what, wm_error *err)
 /* The next character that is not white space, or 0 at the end. */
 static inline char peek(wm_json *json)
 {
-    while (json->at < json->end &&
-           (*json->at == ' ' || *json->at == '\n' || *json->at == '\r' || *json->at == '\t'))
+    while (json->at < json->end && (*json->at == ' ' || *json->at == '\n' || *json->at == '\r' || *json->at == '\t'))
         json->at++;
     return json->at < json->end ? *json->at : (char)0;
 }
@@ -81,8 +80,7 @@ static inline bool take_number(wm_json *json, double *number)
     const char *first = json->at + (json->at < json->end && *json->at == '-'), *at = first;
     while (digit_at(json, at))
         at++;
-    if (at == first || (*first == '0' && at > first + 1) ||
-        (at < json->end && *at == '.' && !digit_at(json, at + 1)))
+    if (at == first || (*first == '0' && at > first + 1) || (at < json->end && *at == '.' && !digit_at(json, at + 1)))
         return false;
     json->at = wm_number_read(json->at, json->end, number);
     return true;
@@ -191,8 +189,7 @@ static wm_status read_odd_cell(lists *l, int depth, double *cell, wm_error *err)
         if (!wm_word_missing(raw, cell))
             return refuse_at(l, depth, "is text, not a number", err);
     } else if (first == '[' || first == '{') {
-        return refuse_at(l, depth, first == '[' ? "is a list, among numbers" : "is an object, not a number",
-                         err);
+        return refuse_at(l, depth, first == '[' ? "is a list, among numbers" : "is an object, not a number", err);
     } else {
         return expected(json, "a number", err);
     }
@@ -205,8 +202,7 @@ static wm_status read_cells(lists *l, int depth, wm_error *err)
         return refuse_at(l, depth, "is not a list, as those before it are", err);
     l->cell_depth = depth;
     do {
-        if (l->cells.capacity - l->cells.size < sizeof(double) &&
-            !wm_buffer_reserve(&l->cells, sizeof(double)))
+        if (l->cells.capacity - l->cells.size < sizeof(double) && !wm_buffer_reserve(&l->cells, sizeof(double)))
             return wm_fail_memory(err);
         double *cell = (double *)(l->cells.data + l->cells.size);
         peek(l->json);
@@ -244,8 +240,7 @@ static wm_status read_list(lists *l, int depth, wm_error *err)
         return expected(json, "',' or ']'", err);
 
     if (depth == 1)
-        wm_buffer_append(&l->row_offsets, &(int64_t){(int64_t)(l->cells.size / sizeof(double))},
-                         sizeof(int64_t));
+        wm_buffer_append(&l->row_offsets, &(int64_t){(int64_t)(l->cells.size / sizeof(double))}, sizeof(int64_t));
     l->ragged |= l->measured[depth] && l->array.shape[depth] != l->index[depth];
     l->array.shape[depth] = l->index[depth];
     l->measured[depth] = true;
@@ -259,8 +254,7 @@ static wm_status keep_array(lists *l, wm_reading *reading, wm_error *err)
     if (l->ragged) {
         const size_t offsets = l->array.shape[0] + 1;
         l->array = (wm_array){WM_FLOAT64, 1, {l->cells.size / sizeof(double)}, NULL};
-        reading->row_offsets =
-            (wm_array){WM_INT64, 1, {offsets}, wm_arena_adopt(l->json->arena, &l->row_offsets, err)};
+        reading->row_offsets = (wm_array){WM_INT64, 1, {offsets}, wm_arena_adopt(l->json->arena, &l->row_offsets, err)};
         if (!reading->row_offsets.data)
             return WM_UNAVAILABLE;
     }

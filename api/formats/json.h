@@ -1,5 +1,5 @@
-/* JSON in. The reader is strict where cJSON is lax, and puts numbers straight into arrays: as a tree they
- * would take up to 40 times their text. cJSON decodes the strings. */
+/* JSON in. The reader is strict where cJSON is lax, and puts numbers straight into arrays: as a tree they would take up
+ * to 40 times their text. cJSON decodes the strings. */
 #pragma once
 
 #include "compute/core/field.h"

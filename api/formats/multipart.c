@@ -42,8 +42,7 @@ static bool seek(wm_multipart *parts, const char *delimiter, wm_span *before)
         if (!found)
             return false;
         rest = wm_span_from(rest, (size_t)(found - rest.data) + length);
-        if (rest.size > 0 &&
-            (wm_span_starts(rest, "--") || (rest.data[0] && strchr("\r\n \t", rest.data[0])))) {
+        if (rest.size > 0 && (wm_span_starts(rest, "--") || (rest.data[0] && strchr("\r\n \t", rest.data[0])))) {
             *before = (wm_span){parts->rest.data, (size_t)(found - parts->rest.data)};
             parts->rest = rest;
             return true;
@@ -55,9 +54,8 @@ wm_status wm_multipart_open(wm_multipart *parts, wm_span body, const char *conte
 {
     const wm_span boundary = parameter(wm_span_of(content_type), "boundary");
     if (boundary.size == 0 || boundary.size + 5 > sizeof parts->delimiter)
-        return wm_fail(
-            err, WM_MALFORMED, NULL,
-            "Content-Type is multipart but has no usable boundary; let your HTTP library set that header");
+        return wm_fail(err, WM_MALFORMED, NULL,
+                       "Content-Type is multipart but has no usable boundary; let your HTTP library set that header");
     *parts = (wm_multipart){.body = body, .rest = body};
     snprintf(parts->delimiter, sizeof parts->delimiter, "\r\n--%.*s", (int)boundary.size, boundary.data);
     wm_span preamble;
@@ -83,7 +81,6 @@ wm_status wm_multipart_next(wm_multipart *parts, wm_part *part, wm_error *err)
     }
     if (parts->rest.size > 0 && !part->name.data)
         return broken(parts, "has a part with no name", err);
-    return seek(parts, parts->delimiter, &part->content)
-               ? WM_OK
-               : broken(parts, "is cut off in the part that begins", err);
+    return seek(parts, parts->delimiter, &part->content) ? WM_OK
+                                                         : broken(parts, "is cut off in the part that begins", err);
 }

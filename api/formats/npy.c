@@ -22,8 +22,7 @@ bool wm_npy_detect(wm_span bytes)
     return wm_span_starts(bytes, magic);
 }
 
-/* What follows `key` and its colon in the header, which is a Python dictionary. Empty if the key is not
- * there. */
+/* What follows `key` and its colon in the header, which is a Python dictionary. Empty if the key is not there. */
 static wm_span value_of(wm_span header, const char *key)
 {
     const char *found = memmem(header.data, header.size, key, strlen(key));
@@ -53,17 +52,13 @@ static wm_status read_type(wm_span value, const char *field, layout *l, wm_error
         l->swapped = type.data[0] == '>';
         l->kind = type.data[1];
         const bool usual = l->size == 1 || l->size == 2 || l->size == 4 || l->size == 8;
-        l->array.dtype = l->kind == 'b'   ? WM_BOOL
-                         : l->kind != 'f' ? WM_INT64
-                         : l->size == 4   ? WM_FLOAT32
-                                          : WM_FLOAT64;
+        l->array.dtype = l->kind == 'b' ? WM_BOOL : l->kind != 'f' ? WM_INT64 : l->size == 4 ? WM_FLOAT32 : WM_FLOAT64;
         if ((l->kind == 'b' && l->size == 1) || ((l->kind == 'i' || l->kind == 'u') && usual) ||
             (l->kind == 'f' && l->size > 1 && (usual || l->size == sizeof(long double))))
             return WM_OK;
     }
     if (quote == '[')
-        return wm_fail(err, WM_INVALID_INPUT, field,
-                       "is a structured NPY array; send a plain array of numbers");
+        return wm_fail(err, WM_INVALID_INPUT, field, "is a structured NPY array; send a plain array of numbers");
     return wm_fail(err, WM_INVALID_INPUT, field, "has the NPY type %.*s; it must be real, integer or boolean",
                    WM_QUOTE(type));
 }
@@ -73,8 +68,7 @@ static wm_status read_shape(wm_span value, const char *field, wm_array *array, w
     if (!wm_span_starts(value, "(") || !memchr(value.data, ')', value.size))
         return wm_fail(err, WM_MALFORMED, field, "the NPY header, from byte 10, has no shape");
     value = wm_span_from(value, 1);
-    for (wm_span sides = wm_span_trim(wm_span_split(&value, ')')); sides.size > 0;
-         sides = wm_span_trim(sides)) {
+    for (wm_span sides = wm_span_trim(wm_span_split(&value, ')')); sides.size > 0; sides = wm_span_trim(sides)) {
         wm_span side = wm_span_trim(wm_span_split(&sides, ','));
         side.size -= side.size > 0 && side.data[side.size - 1] == 'L'; /* as Python 2 wrote it */
         if (array->rank == WM_MAX_RANK)
@@ -90,14 +84,12 @@ static wm_status read_header(wm_span *bytes, const char *field, layout *l, wm_er
 {
     const uint8_t *start = (const uint8_t *)bytes->data;
     if (bytes->size < 12 || start[MAGIC_BYTES] < 1 || start[MAGIC_BYTES] > 3)
-        return wm_fail(err, WM_MALFORMED, field,
-                       "the NPY file is cut off, or byte 6 is not a version from 1 to 3");
+        return wm_fail(err, WM_MALFORMED, field, "the NPY file is cut off, or byte 6 is not a version from 1 to 3");
     const size_t prefix = start[MAGIC_BYTES] == 1 ? 10 : 12;
     size_t size = 0;
     memcpy(&size, start + 8, prefix - 8);
     if (size > bytes->size - prefix)
-        return wm_fail(err, WM_MALFORMED, field, "the NPY file ends at byte %zu, inside its header",
-                       bytes->size);
+        return wm_fail(err, WM_MALFORMED, field, "the NPY file ends at byte %zu, inside its header", bytes->size);
     const wm_span header = {bytes->data + prefix, size};
     *bytes = wm_span_from(*bytes, prefix + size);
     WM_TRY(read_type(value_of(header, "descr"), field, l, err));
@@ -147,13 +139,11 @@ static inline void convert_cell(const layout *l, const char *from, size_t index)
                                                  : (double)cell.extended;
 }
 
-/* In blocks, so that both sides stay in cache. A 3-D array is one such transpose for each index of its middle
- * axis. */
+/* In blocks, so that both sides stay in cache. A 3-D array is one such transpose for each index of its middle axis. */
 static void convert_by_columns(const layout *l, const char *data)
 {
     const size_t *shape = l->array.shape;
-    const size_t rows = shape[0], middle = l->array.rank == 3 ? shape[1] : 1,
-                 columns = shape[l->array.rank - 1];
+    const size_t rows = shape[0], middle = l->array.rank == 3 ? shape[1] : 1, columns = shape[l->array.rank - 1];
     for (size_t m = 0; m < middle; m++)
         for (size_t top = 0; top < rows; top += TRANSPOSE_BLOCK)
             for (size_t column = 0; column < columns; column++)
@@ -178,14 +168,13 @@ wm_status wm_npy_read(wm_span bytes, const char *field, wm_arena *arena, wm_read
     for (int axis = 0; axis < l.array.rank; axis++)
         needed *= (double)l.array.shape[axis];
     if (needed != (double)bytes.size)
-        return wm_fail(err, WM_MALFORMED, field,
-                       "the NPY file has %zu bytes of data, but its shape, %s, needs %.0f", bytes.size,
-                       wm_array_shape_phrase(&l.array).text, needed);
+        return wm_fail(err, WM_MALFORMED, field, "the NPY file has %zu bytes of data, but its shape, %s, needs %.0f",
+                       bytes.size, wm_array_shape_phrase(&l.array).text, needed);
     if (exceeds_int64(&l, bytes))
         l.array.dtype = WM_FLOAT64;
 
-    const bool ready = !l.swapped && !l.by_columns && l.kind != 'u' && l.kind != 'b' &&
-                       l.size == wm_dtype_size(l.array.dtype);
+    const bool ready =
+        !l.swapped && !l.by_columns && l.kind != 'u' && l.kind != 'b' && l.size == wm_dtype_size(l.array.dtype);
     if (bytes.size == 0 || (ready && (uintptr_t)bytes.data % l.size == 0)) {
         l.array.data = (void *)bytes.data;
     } else {

@@ -6,8 +6,7 @@ extern "C" {
 #include <charconv>
 #include <cmath>
 
-/* from_chars says only that the number is out of range. Which way follows from where its first digit stands.
- */
+/* from_chars says only that the number is out of range. Which way follows from where its first digit stands. */
 static double beyond_range(const char *begin, const char *end)
 {
     const char *exponent = std::find_if(begin, end, [](char c) { return c == 'e' || c == 'E'; });
@@ -35,13 +34,11 @@ char *wm_integer_write(char *to, int64_t integer)
 
 char *wm_number_write(char *to, double number)
 {
-    if (number == 0 &&
-        std::signbit(number)) /* "-0" would be an integer, and lose its sign, in many readers */
+    if (number == 0 && std::signbit(number)) /* "-0" would be an integer, and lose its sign, in many readers */
         return std::copy_n("-0.0", 4, to);
     if (std::fabs(number) < 0x1p53 && static_cast<double>(static_cast<int64_t>(number)) == number)
         return wm_integer_write(to, static_cast<int64_t>(number));
-    if (std::fabs(number) >=
-        0x1p53) /* as plain digits it would read as an integer that few languages can hold */
+    if (std::fabs(number) >= 0x1p53) /* as plain digits it would read as an integer that few languages can hold */
         return std::to_chars(to, to + WM_NUMBER_BYTES, number, std::chars_format::scientific).ptr;
     return std::to_chars(to, to + WM_NUMBER_BYTES, number).ptr;
 }

@@ -1,5 +1,5 @@
-/* Keywords may come in any order, even after the data, so sections are gathered first and shaped at the end.
- * Memory follows the values that are really there, never the DIMENSION that a file claims. */
+/* Keywords may come in any order, even after the data, so sections are gathered first and shaped at the end. Memory
+ * follows the values that are really there, never the DIMENSION that a file claims. */
 #include "api/formats/tsplib.h"
 
 #include "api/formats/words.h"
@@ -12,10 +12,8 @@
 enum { TYPE, DIMENSION, WEIGHT_TYPE, WEIGHT_FORMAT, SETTINGS };
 enum { COORDINATES, WEIGHTS, DISPLAY, SECTIONS };
 
-static const char *const setting_names[] = {"TYPE", "DIMENSION", "EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT",
-                                            NULL};
-static const char *const section_names[] = {"NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION",
-                                            "DISPLAY_DATA_SECTION", NULL};
+static const char *const setting_names[] = {"TYPE", "DIMENSION", "EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT", NULL};
+static const char *const section_names[] = {"NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION", NULL};
 static const char *const remark_names[] = {
     "NAME", "COMMENT", "NODE_COORD_TYPE", "DISPLAY_DATA_TYPE", "CAPACITY", "EDGE_DATA_FORMAT", NULL};
 static const char *const metric_names[] = {"euc_2d", "euc_3d",  "man_2d", "man_3d", "max_2d",
@@ -48,8 +46,7 @@ static wm_span next_word(wm_span *rest)
     while (rest->size && isspace((unsigned char)rest->data[0]))
         *rest = wm_span_from(*rest, 1);
     wm_span word = {rest->data, 0};
-    while (word.size < rest->size && !isspace((unsigned char)word.data[word.size]) &&
-           word.data[word.size] != ':')
+    while (word.size < rest->size && !isspace((unsigned char)word.data[word.size]) && word.data[word.size] != ':')
         word.size++;
     *rest = wm_span_from(*rest, word.size);
     return word;
@@ -103,8 +100,8 @@ static wm_status check_type(const parser *p, wm_error *err)
     const wm_span type = p->settings[TYPE];
     if (!type.data || wm_span_is(type, "TSP") || wm_span_is(type, "ATSP"))
         return WM_OK;
-    return wm_fail(err, WM_INVALID_INPUT, p->field,
-                   "is a TSPLIB file of TYPE %.*s; only TSP and ATSP are taken", WM_QUOTE(type));
+    return wm_fail(err, WM_INVALID_INPUT, p->field, "is a TSPLIB file of TYPE %.*s; only TSP and ATSP are taken",
+                   WM_QUOTE(type));
 }
 
 static wm_status gather(parser *p, wm_error *err)
@@ -126,8 +123,8 @@ static wm_status gather(parser *p, wm_error *err)
                            WM_QUOTE(word));
         } else {
             return wm_fail(err, WM_MALFORMED, p->field,
-                           "the TSPLIB file has '%.*s' at line %zu, which is no number or keyword",
-                           WM_QUOTE(word), line_of(p, word));
+                           "the TSPLIB file has '%.*s' at line %zu, which is no number or keyword", WM_QUOTE(word),
+                           line_of(p, word));
         }
     }
     return p->sections[COORDINATES].failed || p->sections[WEIGHTS].failed ? wm_fail_memory(err) : WM_OK;
@@ -142,8 +139,7 @@ static wm_status check_count(const parser *p, int section, size_t n, size_t need
                    section_names[section], count, n, needed);
 }
 
-static wm_status shape_points(parser *p, size_t n, size_t columns, wm_arena *arena, wm_array *array,
-                              wm_error *err)
+static wm_status shape_points(parser *p, size_t n, size_t columns, wm_arena *arena, wm_array *array, wm_error *err)
 {
     WM_TRY(check_count(p, COORDINATES, n, n * (columns + 1), err));
     *array = (wm_array){WM_FLOAT64, 2, {n, columns}, NULL};
@@ -186,12 +182,10 @@ static wm_status shape(parser *p, wm_arena *arena, wm_tsplib *file, wm_error *er
 {
     for (int setting = DIMENSION; setting <= WEIGHT_TYPE; setting++)
         if (!p->settings[setting].data)
-            return wm_fail(err, WM_INVALID_INPUT, p->field, "is a TSPLIB file with no %s",
-                           setting_names[setting]);
+            return wm_fail(err, WM_INVALID_INPUT, p->field, "is a TSPLIB file with no %s", setting_names[setting]);
     double n = 0;
     if (!wm_word_number(p->settings[DIMENSION], &n) || !(n >= 1 && n <= UINT32_MAX) || n != floor(n))
-        return wm_fail(err, WM_INVALID_INPUT, p->field,
-                       "has the DIMENSION '%.*s', which is not a count of cities",
+        return wm_fail(err, WM_INVALID_INPUT, p->field, "has the DIMENSION '%.*s', which is not a count of cities",
                        WM_QUOTE(p->settings[DIMENSION]));
 
     const wm_span type = p->settings[WEIGHT_TYPE];
@@ -210,9 +204,8 @@ wm_status wm_tsplib_read(wm_span text, const char *field, wm_arena *arena, wm_ts
     parser p = {field, text, wm_skip_mark(text), .settings[WEIGHT_FORMAT] = wm_span_of("")};
     const bool one_line = !memchr(text.data, '\n', text.size) && !memchr(text.data, '\r', text.size);
     if (one_line)
-        return wm_fail(
-            err, WM_MALFORMED, field,
-            "the TSPLIB file is all on line 1; with curl, send it by --data-binary, as -d strips line ends");
+        return wm_fail(err, WM_MALFORMED, field,
+                       "the TSPLIB file is all on line 1; with curl, send it by --data-binary, as -d strips line ends");
     wm_status status = gather(&p, err);
     if (status == WM_OK)
         status = shape(&p, arena, file, err);

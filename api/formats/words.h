@@ -9,8 +9,7 @@ bool wm_word_number(wm_span text, double *number);
 /* true, false, 1 or 0, in any letter case. */
 bool wm_word_boolean(wm_span text, bool *boolean);
 
-/* Whether `text` is one of the ways that programs write a cell with no finite value, and if so which value.
- */
+/* Whether `text` is one of the ways that programs write a cell with no finite value, and if so which value. */
 bool wm_word_missing(wm_span text, double *number);
 
 /* `text` without a leading UTF-8 byte order mark. */

@@ -6,8 +6,7 @@
 
 enum { LONGEST_INLINE = 100 };
 
-/* Adds a space after each separator, and a point to numbers like 1e-08, which YAML 1.1 would take for text.
- */
+/* Adds a space after each separator, and a point to numbers like 1e-08, which YAML 1.1 would take for text. */
 static void write_inline(wm_buffer *out, const char *json)
 {
     bool in_text = false, has_point = false;

@@ -9,9 +9,8 @@ static const struct {
     const char *name;
     size_t size;
 } dtypes[WM_DTYPE_COUNT] = {
-    [WM_FLOAT64] = {"float64", 8}, [WM_FLOAT32] = {"float32", 4}, [WM_INT64] = {"int64", 8},
-    [WM_INT32] = {"int32", 4},     [WM_UINT32] = {"uint32", 4},   [WM_UINT8] = {"uint8", 1},
-    [WM_BOOL] = {"bool", 1},
+    [WM_FLOAT64] = {"float64", 8}, [WM_FLOAT32] = {"float32", 4}, [WM_INT64] = {"int64", 8}, [WM_INT32] = {"int32", 4},
+    [WM_UINT32] = {"uint32", 4},   [WM_UINT8] = {"uint8", 1},     [WM_BOOL] = {"bool", 1},
 };
 
 const char *wm_dtype_name(wm_dtype dtype)
@@ -60,8 +59,7 @@ double wm_array_get(const wm_array *array, size_t index)
     }
 }
 
-/* Adding one to an exponent of all ones carries into the sign bit. With no branch, this runs at memory speed.
- */
+/* Adding one to an exponent of all ones carries into the sign bit. With no branch, this runs at memory speed. */
 static bool all_finite(const double *values, size_t count)
 {
     uint64_t carried = 0;

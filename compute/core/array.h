@@ -6,16 +6,7 @@
 #include <stdint.h>
 
 /* These numbers are stored: add to the end only. */
-typedef enum {
-    WM_FLOAT64,
-    WM_FLOAT32,
-    WM_INT64,
-    WM_INT32,
-    WM_UINT32,
-    WM_UINT8,
-    WM_BOOL,
-    WM_DTYPE_COUNT
-} wm_dtype;
+typedef enum { WM_FLOAT64, WM_FLOAT32, WM_INT64, WM_INT32, WM_UINT32, WM_UINT8, WM_BOOL, WM_DTYPE_COUNT } wm_dtype;
 
 enum { WM_MAX_RANK = 3 };
 

@@ -1,5 +1,4 @@
-/* How failure travels: what can fail returns a wm_status and fills a wm_error once, where the cause is known.
- */
+/* How failure travels: what can fail returns a wm_status and fills a wm_error once, where the cause is known. */
 #pragma once
 
 #include <stddef.h>
@@ -43,9 +42,9 @@ wm_status wm_status_from_code(const char *code);
 #define wm_fail(err, status, ...) (wm_error_set(err, status, __VA_ARGS__), (status))
 #define wm_fail_memory(err) wm_fail(err, WM_UNAVAILABLE, NULL, "the server is out of memory")
 
-#define WM_TRY(call)                                                                                         \
-    do {                                                                                                     \
-        const wm_status tried_ = (call);                                                                     \
-        if (tried_ != WM_OK)                                                                                 \
-            return tried_;                                                                                   \
+#define WM_TRY(call)                     \
+    do {                                 \
+        const wm_status tried_ = (call); \
+        if (tried_ != WM_OK)             \
+            return tried_;               \
     } while (0)

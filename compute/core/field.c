@@ -68,8 +68,7 @@ wm_value wm_field_preset(const wm_field *field)
     }
 }
 
-wm_status wm_fields_bind(const wm_field *fields, wm_readings *readings, void *values, wm_arena *arena,
-                         wm_error *err)
+wm_status wm_fields_bind(const wm_field *fields, wm_readings *readings, void *values, wm_arena *arena, wm_error *err)
 {
     for (const wm_field *field = fields; field->name; field++) {
         wm_value *value = wm_field_value(field, values);

@@ -75,13 +75,11 @@ wm_value wm_field_preset(const wm_field *field);
 const wm_field *wm_fields_find(const wm_field *fields, const char *name);
 const wm_field *wm_fields_main(const wm_field *fields);
 
-/* Fails on `name`, which is not in `fields`, hinting at the nearest name there or in `others` (may be NULL).
- */
+/* Fails on `name`, which is not in `fields`, hinting at the nearest name there or in `others` (may be NULL). */
 wm_status wm_fields_refuse(const wm_field *fields, const wm_field *others, const char *name, wm_error *err);
 
 /* Fills the struct `values` from readings: converts, checks, and supplies defaults. */
-wm_status wm_fields_bind(const wm_field *fields, wm_readings *readings, void *values, wm_arena *arena,
-                         wm_error *err);
+wm_status wm_fields_bind(const wm_field *fields, wm_readings *readings, void *values, wm_arena *arena, wm_error *err);
 
 /* A struct's values as a record, and back. Fields that the record lacks get their defaults. */
 void wm_fields_to_record(const wm_field *fields, void *values, wm_record *record);

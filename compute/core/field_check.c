@@ -35,8 +35,8 @@ static wm_phrase range_phrase(const wm_field *field)
     const wm_bound min = field->min, max = field->max;
     int used = 0;
     if (min.kind)
-        used = snprintf(phrase.text, sizeof phrase.text, "%s %.15g%s",
-                        min.kind == WM_OPEN ? "above" : "at least", min.value, max.kind ? " and " : "");
+        used = snprintf(phrase.text, sizeof phrase.text, "%s %.15g%s", min.kind == WM_OPEN ? "above" : "at least",
+                        min.value, max.kind ? " and " : "");
     if (max.kind)
         snprintf(phrase.text + used, sizeof phrase.text - (size_t)used, "%s %.15g",
                  max.kind == WM_OPEN ? "below" : "at most", max.value);
@@ -72,8 +72,7 @@ static wm_status check_number(const wm_field *field, wm_value *value, wm_error *
 {
     const bool whole = field->kind == WM_INTEGER;
     if (value->kind != WM_REAL || !isfinite(value->real) || (whole && value->real != floor(value->real)))
-        return refuse(field, err, "must be one %s number, not %s", whole ? "whole" : "finite",
-                      describe(value).text);
+        return refuse(field, err, "must be one %s number, not %s", whole ? "whole" : "finite", describe(value).text);
     if (!in_range(field, value->real))
         return refuse(field, err, "must be %s, not %.15g", range_phrase(field).text, value->real);
     if (whole && fabs(value->real) > LARGEST_INTEGER)
@@ -103,8 +102,8 @@ static wm_status refuse_ragged(const wm_field *field, const wm_array *row_offset
     size_t row = 1;
     while (row + 2 < row_offsets->shape[0] && at[row + 1] - at[row] == at[1])
         row++;
-    return refuse(field, err, "row %zu has %lld values, row 1 has %lld", row + 1,
-                  (long long)(at[row + 1] - at[row]), (long long)at[1]);
+    return refuse(field, err, "row %zu has %lld values, row 1 has %lld", row + 1, (long long)(at[row + 1] - at[row]),
+                  (long long)at[1]);
 }
 
 static wm_status check_cells(const wm_field *field, const wm_array *array, wm_error *err)
@@ -117,14 +116,13 @@ static wm_status check_cells(const wm_field *field, const wm_array *array, wm_er
                       isnan(wm_array_get(array, odd)) ? "missing or NaN" : "infinite");
     for (size_t i = 0; (field->min.kind || field->max.kind) && i < count; i++)
         if (!in_range(field, wm_array_get(array, i)))
-            return refuse(field, err, "%s is %.15g; every value must be %s",
-                          wm_array_place_phrase(array, i).text, wm_array_get(array, i),
-                          range_phrase(field).text);
+            return refuse(field, err, "%s is %.15g; every value must be %s", wm_array_place_phrase(array, i).text,
+                          wm_array_get(array, i), range_phrase(field).text);
     return WM_OK;
 }
 
-static wm_status check_array(const wm_field *field, const wm_reading *reading, wm_value *value,
-                             wm_arena *arena, wm_error *err)
+static wm_status check_array(const wm_field *field, const wm_reading *reading, wm_value *value, wm_arena *arena,
+                             wm_error *err)
 {
     static const char *const rank_names[] = {"",    "1-D",        "2-D",        "1-D or 2-D",
                                              "3-D", "1-D or 3-D", "2-D or 3-D", "1-D to 3-D"};

@@ -15,8 +15,8 @@ struct wm_arena_block {
     void *adopted;
 };
 
-/* Huge pages cut the cost of first touching a big array several times over. The advice covers whole pages at
- * both ends, because splitting the mapping would stop realloc from growing it without a copy. */
+/* Huge pages cut the cost of first touching a big array several times over. The advice covers whole pages at both ends,
+ * because splitting the mapping would stop realloc from growing it without a copy. */
 static void prefer_huge_pages(char *data, size_t size)
 {
     if (size < HUGE_FROM_BYTES)

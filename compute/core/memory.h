@@ -11,15 +11,13 @@ typedef struct {
 
 enum { WM_ALIGNMENT = 64 };
 
-/* Aligned to WM_ALIGNMENT and not cleared. Returns NULL, with WM_UNAVAILABLE in `err`, if it cannot be had.
- */
+/* Aligned to WM_ALIGNMENT and not cleared. Returns NULL, with WM_UNAVAILABLE in `err`, if it cannot be had. */
 void *wm_arena_alloc(wm_arena *arena, size_t count, size_t size, wm_error *err);
 void *wm_arena_zeros(wm_arena *arena, size_t count, size_t size, wm_error *err);
 char *wm_arena_text(wm_arena *arena, wm_span text, wm_error *err);
 void wm_arena_free(wm_arena *arena);
 
-/* Bytes that grow. After an allocation fails, `failed` stays set and appends do nothing, so a writer checks
- * once. */
+/* Bytes that grow. After an allocation fails, `failed` stays set and appends do nothing, so a writer checks once. */
 typedef struct {
     char *data;
     size_t size, capacity;
@@ -32,6 +30,5 @@ void wm_buffer_append(wm_buffer *buffer, const void *bytes, size_t size);
 void wm_buffer_text(wm_buffer *buffer, const char *text);
 void wm_buffer_free(wm_buffer *buffer);
 
-/* Hands the buffer's bytes to the arena and empties the buffer. NULL if the buffer had failed, or this does.
- */
+/* Hands the buffer's bytes to the arena and empties the buffer. NULL if the buffer had failed, or this does. */
 void *wm_arena_adopt(wm_arena *arena, wm_buffer *buffer, wm_error *err);

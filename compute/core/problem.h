@@ -1,5 +1,4 @@
-/* What a problem is. Each lives in compute/problems/<name>/ and has one line in compute/problems/registry.h.
- */
+/* What a problem is. Each lives in compute/problems/<name>/ and has one line in compute/problems/registry.h. */
 #pragma once
 
 #include "compute/core/field.h"
@@ -22,8 +21,8 @@ typedef struct {
     /* Optional. Renames, splits or adds readings before the field table sees them. */
     wm_status (*adopt)(wm_readings *readings, wm_arena *arena, wm_error *err);
 
-    /* Checks what the table cannot say, fills defaults that depend on other fields, and estimates the cost.
-     * It runs again on the stored input, so it must accept its own changes. */
+    /* Checks what the table cannot say, fills defaults that depend on other fields, and estimates the cost. It runs
+     * again on the stored input, so it must accept its own changes. */
     wm_status (*check)(void *input, wm_cost *cost, wm_error *err);
 
     /* The driver, shared by both devices. It must not write to the input's arrays. Outputs start absent. */

@@ -1,20 +1,10 @@
-/* Records: named values. A job's input and its result are each one. A record owns nothing that it points to.
- */
+/* Records: named values. A job's input and its result are each one. A record owns nothing that it points to. */
 #pragma once
 
 #include "compute/core/array.h"
 
 /* These numbers are stored: add to the end only. */
-typedef enum {
-    WM_ABSENT,
-    WM_INTEGER,
-    WM_REAL,
-    WM_BOOLEAN,
-    WM_TEXT,
-    WM_TEXTS,
-    WM_ARRAY,
-    WM_KIND_COUNT
-} wm_kind;
+typedef enum { WM_ABSENT, WM_INTEGER, WM_REAL, WM_BOOLEAN, WM_TEXT, WM_TEXTS, WM_ARRAY, WM_KIND_COUNT } wm_kind;
 
 typedef struct {
     const char *const *items;

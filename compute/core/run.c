@@ -23,8 +23,7 @@ wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err)
 
 void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err)
 {
-    return run->stream ? wm_stream_alloc(run->stream, count, size, err)
-                       : wm_arena_alloc(&run->arena, count, size, err);
+    return run->stream ? wm_stream_alloc(run->stream, count, size, err) : wm_arena_alloc(&run->arena, count, size, err);
 }
 
 const void *wm_run_put(wm_run *run, const void *host, size_t bytes, wm_error *err)

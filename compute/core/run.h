@@ -17,8 +17,7 @@ typedef struct {
     } live[WM_MAX_LIVE];
 } wm_progress;
 
-/* What a solve asks of whoever runs it. Any may be NULL. `stopping` is called from all the solver's threads.
- */
+/* What a solve asks of whoever runs it. Any may be NULL. `stopping` is called from all the solver's threads. */
 typedef struct {
     wm_status (*stopping)(void *owner); /* WM_OK, or why the solve must end */
     void (*report)(void *owner, const wm_progress *progress);

@@ -1,5 +1,4 @@
-/* Vectors of doubles for *_simd.c files. Nothing is fused or reordered, so every level gives the same bits.
- */
+/* Vectors of doubles for *_simd.c files. Nothing is fused or reordered, so every level gives the same bits. */
 #pragma once
 
 #include <immintrin.h>
@@ -85,8 +84,7 @@ WM_INLINE wm_ivec wm_ivec_min_where(uint64_t lanes, wm_ivec a, wm_ivec b)
 #if WM_LANES == 8
     return (wm_ivec)_mm512_mask_min_epi64((__m512i)a, (__mmask8)lanes, (__m512i)a, (__m512i)b);
 #elif WM_LANES == 4
-    const __m256i signs =
-        _mm256_sllv_epi64(_mm256_set1_epi64x((int64_t)lanes), _mm256_set_epi64x(60, 61, 62, 63));
+    const __m256i signs = _mm256_sllv_epi64(_mm256_set1_epi64x((int64_t)lanes), _mm256_set_epi64x(60, 61, 62, 63));
     return (wm_ivec)_mm256_blendv_pd((__m256d)a, (__m256d)b, (__m256d)((b < a) & (wm_ivec)signs));
 #else
     return (wm_ivec){lanes & 1 && b[0] < a[0] ? b[0] : a[0], lanes & 2 && b[1] < a[1] ? b[1] : a[1]};

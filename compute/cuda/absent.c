@@ -1,5 +1,4 @@
-/* Takes the place of this folder in a build without the CUDA toolkit. There is no GPU, so no stream can open.
- */
+/* Takes the place of this folder in a build without the CUDA toolkit. There is no GPU, so no stream can open. */
 #include "compute/cuda/stream.h"
 
 static wm_status absent(wm_error *err)
@@ -49,8 +48,7 @@ wm_status wm_stream_upload(wm_stream *stream, void *device, const void *host, wm
     return absent(err);
 }
 
-wm_status wm_stream_download(wm_stream *stream, void *host, const void *device, wm_layout layout,
-                             wm_error *err)
+wm_status wm_stream_download(wm_stream *stream, void *host, const void *device, wm_layout layout, wm_error *err)
 {
     return absent(err);
 }

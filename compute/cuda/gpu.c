@@ -7,12 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The errors that only a new process cures, by their numbers in driver_types.h: older toolkits lack some
- * names. */
+/* The errors that only a new process cures, by their numbers in driver_types.h: older toolkits lack some names. */
 static bool is_sticky(int code)
 {
-    return code == 214 || code == 226 || code == 700 || code == 702 || code == 710 ||
-           (code >= 714 && code <= 719) || code == 721 || code == 810 || code == 911;
+    return code == 214 || code == 226 || code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719) ||
+           code == 721 || code == 810 || code == 911;
 }
 
 wm_status wm_cuda_check(cudaError_t code, const char *doing, wm_error *err)
@@ -23,14 +22,12 @@ wm_status wm_cuda_check(cudaError_t code, const char *doing, wm_error *err)
     if (code == cudaErrorMemoryAllocation)
         return wm_fail(err, WM_UNAVAILABLE, NULL, "the GPU is out of memory");
     const wm_status status = is_sticky((int)code) ? WM_DEVICE_FAULT : WM_INTERNAL;
-    return wm_fail(err, status, NULL, "%.*s failed: %s", (int)strcspn(doing, "("), doing,
-                   cudaGetErrorString(code));
+    return wm_fail(err, status, NULL, "%.*s failed: %s", (int)strcspn(doing, "("), doing, cudaGetErrorString(code));
 }
 
 int wm_gpu_count(wm_error *why)
 {
-    /* By default streams share 8 hardware queues, and a long kernel would hold up its queue's other streams.
-     */
+    /* By default streams share 8 hardware queues, and a long kernel would hold up its queue's other streams. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
 
     int count = 0, driver = 0;
@@ -55,12 +52,10 @@ wm_status wm_gpu_open(wm_gpu *gpu, int ordinal, wm_error *err)
     WM_CUDA_TRY(cudaSetDevice(ordinal), err);
     WM_CUDA_TRY(cudaGetDeviceProperties(&properties, ordinal), err);
     if (!properties.cooperativeLaunch || !properties.memoryPoolsSupported)
-        return wm_fail(err, WM_NO_DEVICE, NULL, "%s lacks cooperative launches or memory pools",
-                       properties.name);
+        return wm_fail(err, WM_NO_DEVICE, NULL, "%s lacks cooperative launches or memory pools", properties.name);
     WM_TRY(wm_gpu_probe(properties.name, properties.major * 10 + properties.minor, err));
 
-    /* Otherwise the pool gives its memory back at every synchronisation, and each job pays to map it again.
-     */
+    /* Otherwise the pool gives its memory back at every synchronisation, and each job pays to map it again. */
     cudaMemPool_t pool = NULL;
     uint64_t keep_bytes = UINT64_MAX;
     WM_CUDA_TRY(cudaDeviceGetDefaultMemPool(&pool, ordinal), err);

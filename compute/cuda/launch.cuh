@@ -1,5 +1,5 @@
-/* The only way that kernels are launched. A kernel takes one struct, by value, and loops over its work,
- * so any number of blocks is right and its results never depend on that number. */
+/* The only way that kernels are launched. A kernel takes one struct, by value, and loops over its work, so any number
+ * of blocks is right and its results never depend on that number. */
 #pragma once
 
 #include <cuda_runtime.h>
@@ -27,26 +27,21 @@ wm_status wm_launch(wm_run *run, void (*kernel)(Args), wm_launch_shape shape, Ar
     constexpr size_t most_blocks = 1 << 20;
     void *arguments[] = {&args};
     const dim3 grid(static_cast<unsigned>(WM_MIN(shape.blocks, most_blocks)));
-    WM_CUDA_TRY(
-        cudaLaunchKernel(kernel, grid, dim3(shape.threads), arguments, 0, wm_stream_handle(run->stream)),
-        err);
+    WM_CUDA_TRY(cudaLaunchKernel(kernel, grid, dim3(shape.threads), arguments, 0, wm_stream_handle(run->stream)), err);
     return WM_OK;
 }
 
-/* For a kernel whose blocks all stay resident and meet at grid syncs. It gets this stream's share of the GPU.
- */
+/* For a kernel whose blocks all stay resident and meet at grid syncs. It gets this stream's share of the GPU. */
 template <typename Args>
-wm_status wm_launch_cooperative(wm_run *run, void (*kernel)(Args), wm_launch_shape shape, Args args,
-                                wm_error *err)
+wm_status wm_launch_cooperative(wm_run *run, void (*kernel)(Args), wm_launch_shape shape, Args args, wm_error *err)
 {
     int per_multiprocessor = 0;
-    WM_CUDA_TRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, kernel, shape.threads, 0),
-                err);
+    WM_CUDA_TRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, kernel, shape.threads, 0), err);
     const size_t share = static_cast<size_t>(wm_stream_share(run->stream, per_multiprocessor));
     void *arguments[] = {&args};
     const dim3 grid(static_cast<unsigned>(WM_MIN(shape.blocks, share)));
-    WM_CUDA_TRY(cudaLaunchCooperativeKernel(kernel, grid, dim3(shape.threads), arguments, 0,
-                                            wm_stream_handle(run->stream)),
-                err);
+    WM_CUDA_TRY(
+        cudaLaunchCooperativeKernel(kernel, grid, dim3(shape.threads), arguments, 0, wm_stream_handle(run->stream)),
+        err);
     return WM_OK;
 }

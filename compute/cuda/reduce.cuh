@@ -1,5 +1,4 @@
-/* Sums over a block, in a fixed order, and the barrier of a cooperative grid. Every thread must call these.
- */
+/* Sums over a block, in a fixed order, and the barrier of a cooperative grid. Every thread must call these. */
 #pragma once
 
 #include "compute/cuda/launch.cuh"

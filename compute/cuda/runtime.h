@@ -12,8 +12,8 @@ wm_status wm_cuda_check(cudaError_t code, const char *doing, wm_error *err);
 
 cudaStream_t wm_stream_handle(const wm_stream *stream);
 
-/* The blocks that this stream may keep resident just now: its share of a GPU that holds `per_multiprocessor`
- * on each multiprocessor, so that the other busy streams keep moving. At least 1. */
+/* The blocks that this stream may keep resident just now: its share of a GPU that holds `per_multiprocessor` on each
+ * multiprocessor, so that the other busy streams keep moving. At least 1. */
 int wm_stream_share(const wm_stream *stream, int per_multiprocessor);
 
 /* Fails unless this build has code that the current device, of compute capability `architecture`, can run. */

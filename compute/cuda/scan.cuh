@@ -1,7 +1,7 @@
 /* The shared scan: running sums over a sequence that a block takes one tile at a time.
  *
- * The order of additions is fixed, so the bits repeat, and nothing is ever subtracted, so a sum of small
- * terms keeps its digits beside large ones. A suffix sum is this scan with the sequence read from its end. */
+ * The order of additions is fixed, so the bits repeat, and nothing is ever subtracted, so a sum of small terms keeps
+ * its digits beside large ones. A suffix sum is this scan with the sequence read from its end. */
 #pragma once
 
 #include "compute/cuda/launch.cuh"
@@ -19,8 +19,8 @@ struct wm_tile_scan {
         return (thread / WM_WARP * ITEMS + item) * WM_WARP + thread % WM_WARP;
     }
 
-    /* Replaces each item with `carry` plus all the items before it, and adds the whole tile to `carry`.
-     * Every thread must call it, with the same `carry`. */
+    /* Replaces each item with `carry` plus all the items before it, and adds the whole tile to `carry`. Every thread
+     * must call it, with the same `carry`. */
     static __device__ __forceinline__ void exclusive_sum(double (&items)[ITEMS], double &carry)
     {
         constexpr int WARPS = THREADS / WM_WARP;
@@ -28,8 +28,7 @@ struct wm_tile_scan {
         __shared__ typename warp_scan::TempStorage storage[WARPS];
         __shared__ double of_warp[WARPS];
 
-        const int warp = static_cast<int>(threadIdx.x) / WM_WARP,
-                  lane = static_cast<int>(threadIdx.x) % WM_WARP;
+        const int warp = static_cast<int>(threadIdx.x) / WM_WARP, lane = static_cast<int>(threadIdx.x) % WM_WARP;
         double in_warp = 0;
         WM_UNROLL
         for (int item = 0; item < ITEMS; item++) {

@@ -1,5 +1,4 @@
-/* Copies pass through two pinned halves, so that the host fills or empties one while the bus moves the other.
- */
+/* Copies pass through two pinned halves, so that the host fills or empties one while the bus moves the other. */
 #include "compute/cuda/stream.h"
 
 #include "compute/core/common.h"
@@ -28,9 +27,7 @@ static wm_status create(wm_stream *stream, wm_error *err)
     WM_CUDA_TRY(cudaStreamCreateWithFlags(&stream->handle, cudaStreamNonBlocking), err);
     WM_CUDA_TRY(cudaMallocHost((void **)&stream->staging, (size_t)2 * HALF_BYTES), err);
     for (int half = 0; half < 2; half++)
-        WM_CUDA_TRY(
-            cudaEventCreateWithFlags(&stream->done[half], cudaEventBlockingSync | cudaEventDisableTiming),
-            err);
+        WM_CUDA_TRY(cudaEventCreateWithFlags(&stream->done[half], cudaEventBlockingSync | cudaEventDisableTiming), err);
     return WM_OK;
 }
 
@@ -125,20 +122,17 @@ void *wm_stream_alloc(wm_stream *stream, size_t count, size_t size, wm_error *er
 {
     size_t bytes = 0;
     void *memory = NULL;
-    if (__builtin_mul_overflow(count, size, &bytes) ||
-        !wm_buffer_reserve(&stream->allocations, sizeof memory)) {
+    if (__builtin_mul_overflow(count, size, &bytes) || !wm_buffer_reserve(&stream->allocations, sizeof memory)) {
         (void)wm_fail_memory(err);
         return NULL;
     }
-    if (wm_cuda_check(cudaMallocAsync(&memory, WM_MAX(bytes, 1), stream->handle), "cudaMallocAsync", err) !=
-        WM_OK)
+    if (wm_cuda_check(cudaMallocAsync(&memory, WM_MAX(bytes, 1), stream->handle), "cudaMallocAsync", err) != WM_OK)
         return NULL;
     wm_buffer_append(&stream->allocations, &memory, sizeof memory);
     return memory;
 }
 
-/* Moves `size` bytes, `offset` into the device's layout, between staging memory and the host's packed rows.
- */
+/* Moves `size` bytes, `offset` into the device's layout, between staging memory and the host's packed rows. */
 static void repack(char *staging, char *host, wm_layout layout, size_t offset, size_t size, bool to_host)
 {
     if (layout.row_bytes == layout.pitch_bytes)
@@ -177,9 +171,8 @@ wm_status wm_stream_upload(wm_stream *stream, void *device, const void *host, wm
         char *staging = half_at(stream, (size_t)stream->half) + stream->used_bytes;
         const size_t size = WM_MIN(bytes - offset, HALF_BYTES - stream->used_bytes);
         repack(staging, (char *)host, layout, offset, size, false);
-        WM_CUDA_TRY(
-            cudaMemcpyAsync((char *)device + offset, staging, size, cudaMemcpyHostToDevice, stream->handle),
-            err);
+        WM_CUDA_TRY(cudaMemcpyAsync((char *)device + offset, staging, size, cudaMemcpyHostToDevice, stream->handle),
+                    err);
         stream->used_bytes += WM_ROUND_UP(size, COPY_ALIGNMENT);
         offset += size;
     }
@@ -187,8 +180,7 @@ wm_status wm_stream_upload(wm_stream *stream, void *device, const void *host, wm
 }
 
 /* Stream order puts these copies after any upload that still needs the halves. */
-wm_status wm_stream_download(wm_stream *stream, void *host, const void *device, wm_layout layout,
-                             wm_error *err)
+wm_status wm_stream_download(wm_stream *stream, void *host, const void *device, wm_layout layout, wm_error *err)
 {
     const size_t bytes = layout.rows * layout.pitch_bytes, pieces = WM_CEIL_DIV(bytes, HALF_BYTES);
     for (size_t piece = 0; piece <= pieces; piece++) {

@@ -1,5 +1,5 @@
-/* A CUDA stream with its pinned staging memory. One thread uses it at a time, for one job at a time.
- * Nothing here synchronises the device or touches the default stream. */
+/* A CUDA stream with its pinned staging memory. One thread uses it at a time, for one job at a time. Nothing here
+ * synchronises the device or touches the default stream. */
 #pragma once
 
 #include "compute/cuda/gpu.h"
@@ -28,9 +28,7 @@ static inline wm_layout wm_flat(size_t bytes)
 }
 
 /* Queues the copy; `host` may be reused as soon as it returns. */
-wm_status wm_stream_upload(wm_stream *stream, void *device, const void *host, wm_layout layout,
-                           wm_error *err);
+wm_status wm_stream_upload(wm_stream *stream, void *device, const void *host, wm_layout layout, wm_error *err);
 
 /* Waits for the stream's work so far, then for the copy. */
-wm_status wm_stream_download(wm_stream *stream, void *host, const void *device, wm_layout layout,
-                             wm_error *err);
+wm_status wm_stream_download(wm_stream *stream, void *host, const void *device, wm_layout layout, wm_error *err);

@@ -62,8 +62,7 @@ static wm_progress progress(const wm_relax_rule *rule, const wm_relax_state *sta
     return now;
 }
 
-static wm_status iterate(relaxation *r, wm_relax_goal goal, long double reference, double *residual,
-                         wm_error *err)
+static wm_status iterate(relaxation *r, wm_relax_goal goal, long double reference, double *residual, wm_error *err)
 {
     const wm_relax_rule rule = make_rule(goal, reference);
     wm_relax_state *state = &r->state;
@@ -74,16 +73,16 @@ static wm_status iterate(relaxation *r, wm_relax_goal goal, long double referenc
             long double norm = 0;
             WM_TRY(measure(r, false, &norm, err));
             *residual = norm == 0 ? 0 : (double)(norm / reference);
-            state->halted = !isfinite(norm) || state->iteration == rule.last ||
-                            (rule.tolerance > 0 && *residual <= rule.tolerance);
+            state->halted =
+                !isfinite(norm) || state->iteration == rule.last || (rule.tolerance > 0 && *residual <= rule.tolerance);
         }
         WM_TRY(wm_run_report(r->run, progress(&rule, state, *residual), err));
     }
     return WM_OK;
 }
 
-wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal goal,
-                   wm_relax_outcome *outcome, wm_error *err)
+wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal goal, wm_relax_outcome *outcome,
+                   wm_error *err)
 {
     relaxation r = {run, WM_OPS(run, wm_relax_cpu, wm_relax_cuda), .state = {.tested = -1}};
     *outcome = (wm_relax_outcome){.residual = INFINITY};
@@ -104,8 +103,7 @@ double wm_relax_cpu_s(wm_stencil stencil, size_t rows, size_t columns, wm_relax_
     const double m = (double)rows, n = (double)columns;
     double iterations = (double)goal.max_iterations;
     if (goal.tolerance > 0)
-        iterations =
-            fmin(iterations, WM_TEST_EVERY - log(goal.tolerance) * 0.4 / (1 / (m * m) + 1 / (n * n)));
+        iterations = fmin(iterations, WM_TEST_EVERY - log(goal.tolerance) * 0.4 / (1 / (m * m) + 1 / (n * n)));
     const double cell_s = stencil == WM_STENCIL_VISCOUS ? 1e-9 : 0.3e-9;
     return (iterations + 10) * m * (n + 32) * cell_s;
 }

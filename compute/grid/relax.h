@@ -18,27 +18,24 @@ typedef struct {
     bool may_flush;       /* subnormal numbers may become zero, which is faster on a CPU */
 } wm_relax_problem;
 
-/* The residual is the 2-norm of a step over a reference. It is tested every 100 iterations and at the last.
- */
+/* The residual is the 2-norm of a step over a reference. It is tested every 100 iterations and at the last. */
 typedef struct {
     int64_t max_iterations;
     double tolerance; /* 0 never stops early */
 
-    /* Above 0: an iterate is judged by the step that led to it, over this.
-     * 0: by the step from it, over the step from a start whose free cells are zero. Iterate 0 is tested too.
-     */
+    /* Above 0: an iterate is judged by the step that led to it, over this. 0: by the step from it, over the step from a
+     * start whose free cells are zero. Iterate 0 is tested too. */
     double reference;
 } wm_relax_goal;
 
 typedef struct {
-    const double
-        *fields[WM_MAX_GRID_FIELDS]; /* the run's, or the problem's own start; z is stale on the walls */
+    const double *fields[WM_MAX_GRID_FIELDS]; /* the run's, or the problem's own start; z is stale on the walls */
     int64_t iterations;
     double residual; /* not finite if the iteration blew up */
 } wm_relax_outcome;
 
-wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal goal,
-                   wm_relax_outcome *outcome, wm_error *err);
+wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal goal, wm_relax_outcome *outcome,
+                   wm_error *err);
 
 /* One thread's time for a relaxation, roughly. */
 double wm_relax_cpu_s(wm_stencil stencil, size_t rows, size_t columns, wm_relax_goal goal);

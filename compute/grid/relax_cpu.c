@@ -1,7 +1,7 @@
 /* Relaxation on the CPU: cuts each pass into tiles for the threads.
  *
- * Strips of columns depend only on the grid, and each row of a strip has a sum of its own, so the bands of
- * rows that threads take may change from pass to pass without changing a bit of the residual. */
+ * Strips of columns depend only on the grid, and each row of a strip has a sum of its own, so the bands of rows that
+ * threads take may change from pass to pass without changing a bit of the residual. */
 #include "compute/cpu/parallel.h"
 #include "compute/grid/wavefront.h"
 
@@ -35,8 +35,7 @@ static wm_status open_grid(wm_run *run, const wm_relax_problem *problem, void **
     if (!g->row_sums || !g->scratch)
         return WM_UNAVAILABLE;
     for (int i = 0; i < 2 * wm_stencil_fields(problem->stencil); i++) {
-        g->buffers[i % 2][i / 2] =
-            wm_arena_alloc(&run->arena, problem->rows * problem->columns, sizeof(double), err);
+        g->buffers[i % 2][i / 2] = wm_arena_alloc(&run->arena, problem->rows * problem->columns, sizeof(double), err);
         if (!g->buffers[i % 2][i / 2])
             return WM_UNAVAILABLE;
     }
@@ -81,8 +80,8 @@ static wm_status run_pass(wm_run *run, grid *g, double *sum, wm_error *err)
 {
     const wm_relax_problem *problem = g->problem;
     const wm_relax_goal pass_goal = {.max_iterations = g->sweep.pass.steps};
-    const int threads = wm_parallel_threads(
-        run, wm_relax_cpu_s(problem->stencil, problem->rows, problem->columns, pass_goal));
+    const int threads =
+        wm_parallel_threads(run, wm_relax_cpu_s(problem->stencil, problem->rows, problem->columns, pass_goal));
     const size_t scratch_count = g->code->scratch_count(problem->stencil, g->strip_columns);
     for (int thread = 0; thread < threads; thread++) {
         if (!g->scratch[thread])
@@ -101,8 +100,8 @@ static wm_status run_pass(wm_run *run, grid *g, double *sum, wm_error *err)
     return WM_OK;
 }
 
-static wm_status advance(wm_run *run, void *work, const wm_relax_rule *rule, wm_relax_state *state,
-                         int64_t until, wm_error *err)
+static wm_status advance(wm_run *run, void *work, const wm_relax_rule *rule, wm_relax_state *state, int64_t until,
+                         wm_error *err)
 {
     grid *g = work;
     while (!state->halted && state->iteration < until) {
@@ -118,8 +117,7 @@ static wm_status advance(wm_run *run, void *work, const wm_relax_rule *rule, wm_
     return WM_OK;
 }
 
-static wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state, const double **fields,
-                           wm_error *err)
+static wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state, const double **fields, wm_error *err)
 {
     const grid *g = work;
     for (int field = 0; field < wm_stencil_fields(g->problem->stencil); field++)

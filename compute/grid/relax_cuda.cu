@@ -1,5 +1,5 @@
-/* Relaxation on the GPU: one persistent cooperative kernel per slice, with one grid sync per pass.
- * The kernel tests the residual and stops by itself; only its small state crosses the bus between slices. */
+/* Relaxation on the GPU: one persistent cooperative kernel per slice, with one grid sync per pass. The kernel tests the
+ * residual and stops by itself; only its small state crosses the bus between slices. */
 #include "compute/cuda/reduce.cuh"
 #include "compute/grid/relax_tile.cuh"
 
@@ -9,15 +9,13 @@ namespace
 struct slice {
     device_grid grid;
     int tiles_across, tiles;
-    double
-        *tile_sums; /* two sets, used in turn, so that a fast block cannot overwrite what a slow one reads */
+    double *tile_sums; /* two sets, used in turn, so that a fast block cannot overwrite what a slow one reads */
     wm_relax_rule rule;
     wm_relax_state state, *state_after;
     int64_t until;
 };
 
-/* A block takes every gridDim-th tile. Each tile has a sum of its own, so the total does not depend on
- * gridDim. */
+/* A block takes every gridDim-th tile. Each tile has a sum of its own, so the total does not depend on gridDim. */
 template <wm_stencil STENCIL, int ROWS>
 __global__ void __launch_bounds__(TILE_THREADS, 2) relax(const __grid_constant__ slice s)
 {
@@ -34,8 +32,7 @@ __global__ void __launch_bounds__(TILE_THREADS, 2) relax(const __grid_constant__
         const int to = static_cast<int>(state.passes & 1);
         double *tile_sums = s.tile_sums + static_cast<size_t>(to) * s.tiles;
 
-        for (int index = static_cast<int>(blockIdx.x); index < s.tiles;
-             index += static_cast<int>(gridDim.x)) {
+        for (int index = static_cast<int>(blockIdx.x); index < s.tiles; index += static_cast<int>(gridDim.x)) {
             tile_type tile(s.grid, index / s.tiles_across, index % s.tiles_across);
             tile.load(to ^ 1, s.rule.blank);
             for (int step = 0; step < pass.steps; step++) {
@@ -80,8 +77,7 @@ void use_kernel(job *j)
     s.tiles = s.tiles_across * tiles_along(s.grid.rows, register_tile<STENCIL, ROWS>::HEIGHT);
 }
 
-/* Taller tiles lose less to their halos, but a small grid needs short ones to spread over the
- * multiprocessors. */
+/* Taller tiles lose less to their halos, but a small grid needs short ones to spread over the multiprocessors. */
 void choose_kernel(job *j, wm_stencil stencil)
 {
     constexpr size_t tall_from_cells = 1 << 19;
@@ -106,8 +102,7 @@ template <typename T>
 T *new_array(wm_run *run, const device_grid &grid, const T *host, wm_error *err)
 {
     T *array = static_cast<T *>(wm_run_alloc(run, grid.rows * grid.pitch, sizeof(T), err));
-    const bool failed =
-        !array || (host && wm_stream_upload(run->stream, array, host, layout_of<T>(grid), err));
+    const bool failed = !array || (host && wm_stream_upload(run->stream, array, host, layout_of<T>(grid), err));
     return failed ? nullptr : array;
 }
 
@@ -151,13 +146,11 @@ wm_status advance(wm_run *run, void *work, const wm_relax_rule *rule, wm_relax_s
     j->args.rule = *rule;
     j->args.state = *state;
     j->args.until = until;
-    WM_TRY(wm_launch_cooperative(run, j->kernel, {static_cast<size_t>(j->args.tiles), TILE_THREADS}, j->args,
-                                 err));
+    WM_TRY(wm_launch_cooperative(run, j->kernel, {static_cast<size_t>(j->args.tiles), TILE_THREADS}, j->args, err));
     return wm_run_fetch(run, state, j->args.state_after, sizeof *state, err);
 }
 
-wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state, const double **fields,
-                    wm_error *err)
+wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state, const double **fields, wm_error *err)
 {
     const job *j = static_cast<job *>(work);
     const wm_layout layout = layout_of<double>(j->args.grid);
@@ -165,8 +158,7 @@ wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state, const 
         void *host = wm_arena_alloc(&run->arena, layout.rows, layout.row_bytes, err);
         if (!host)
             return err->status;
-        WM_TRY(wm_stream_download(run->stream, host, j->args.grid.buffers[(state->passes + 1) % 2][f], layout,
-                                  err));
+        WM_TRY(wm_stream_download(run->stream, host, j->args.grid.buffers[(state->passes + 1) % 2][f], layout, err));
         fields[f] = static_cast<double *>(host);
     }
     return WM_OK;

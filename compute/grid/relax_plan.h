@@ -1,8 +1,7 @@
 /* Which pass comes next and when to stop. The CPU's loop and the CUDA kernel both follow this.
  *
- * A pass takes several steps in one trip through memory, from one buffer to the other. A test of the step
- * *from* an iterate is the first step of the next pass; if it ends the run, that pass's output is simply not
- * used. */
+ * A pass takes several steps in one trip through memory, from one buffer to the other. A test of the step *from* an
+ * iterate is the first step of the next pass; if it ends the run, that pass's output is simply not used. */
 #pragma once
 
 #include "compute/core/common.h"
@@ -58,8 +57,7 @@ WM_SHARED wm_relax_pass wm_relax_plan(const wm_relax_rule *rule, const wm_relax_
     return pass;
 }
 
-WM_SHARED void wm_relax_record(const wm_relax_rule *rule, wm_relax_state *state, wm_relax_pass pass,
-                               double sum)
+WM_SHARED void wm_relax_record(const wm_relax_rule *rule, wm_relax_state *state, wm_relax_pass pass, double sum)
 {
     if (pass.measured != WM_NO_STEP) {
         state->tested = state->iteration + (rule->looks_ahead ? 0 : pass.steps);
@@ -78,10 +76,9 @@ typedef struct {
     wm_status (*open)(wm_run *run, const wm_relax_problem *problem, void **work, wm_error *err);
 
     /* One slice: passes until the state halts or reaches iteration `until`. */
-    wm_status (*advance)(wm_run *run, void *work, const wm_relax_rule *rule, wm_relax_state *state,
-                         int64_t until, wm_error *err);
-    wm_status (*read)(wm_run *run, void *work, const wm_relax_state *state, const double **fields,
-                      wm_error *err);
+    wm_status (*advance)(wm_run *run, void *work, const wm_relax_rule *rule, wm_relax_state *state, int64_t until,
+                         wm_error *err);
+    wm_status (*read)(wm_run *run, void *work, const wm_relax_state *state, const double **fields, wm_error *err);
     int64_t least_slice;
 } wm_relax_ops;
 

@@ -1,10 +1,9 @@
 /* Temporal blocking on the GPU: a block holds a tile of the grid in registers for a whole pass.
  *
- * A thread holds two columns by ROWS rows. A warp is 64 columns wide, so its loads and stores are whole
- * 512-byte runs, and it trades left and right neighbours by shuffle. Warps lie one above another, and trade
- * their first and last rows through shared memory at one barrier per step. Tiles overlap by a halo that goes
- * stale one cell per step. Shuffles and float64 issue bound a step; the halo's share bounds the gain from a
- * deeper pass. */
+ * A thread holds two columns by ROWS rows. A warp is 64 columns wide, so its loads and stores are whole 512-byte runs,
+ * and it trades left and right neighbours by shuffle. Warps lie one above another, and trade their first and last rows
+ * through shared memory at one barrier per step. Tiles overlap by a halo that goes stale one cell per step. Shuffles
+ * and float64 issue bound a step; the halo's share bounds the gain from a deeper pass. */
 #pragma once
 
 #include "compute/cuda/launch.cuh"
@@ -44,18 +43,16 @@ class register_tile
 
     __device__ __forceinline__ register_tile(const device_grid &on, int tile_row, int tile_column) : grid(on)
     {
-        const int top = tile_row * (HEIGHT - 2 * TILE_HALO),
-                  left = tile_column * (TILE_COLUMNS - 2 * TILE_HALO);
+        const int top = tile_row * (HEIGHT - 2 * TILE_HALO), left = tile_column * (TILE_COLUMNS - 2 * TILE_HALO);
         const bool at_bottom = top + HEIGHT >= grid.rows, at_right = left + TILE_COLUMNS >= grid.columns;
         row = top + warp() * ROWS;
         column = left + 2 * lane();
         at_wall = top == 0 || left == 0 || at_bottom || at_right;
 
         present = column < grid.columns ? rows_between(0, grid.rows) : 0;
-        const bool owns_column = (left == 0 || column >= left + TILE_HALO) &&
-                                 (at_right || column < left + TILE_COLUMNS - TILE_HALO);
-        owned =
-            rows_between(top == 0 ? 0 : top + TILE_HALO, at_bottom ? grid.rows : top + HEIGHT - TILE_HALO);
+        const bool owns_column =
+            (left == 0 || column >= left + TILE_HALO) && (at_right || column < left + TILE_COLUMNS - TILE_HALO);
+        owned = rows_between(top == 0 ? 0 : top + TILE_HALO, at_bottom ? grid.rows : top + HEIGHT - TILE_HALO);
         owned &= owns_column ? present : 0;
         WM_UNROLL
         for (int c = 0; c < 2; c++)
@@ -91,8 +88,7 @@ class register_tile
         }
     }
 
-    /* Every thread must call it. If `measured`, returns the sum of this thread's own scaled changes, squared.
-     */
+    /* Every thread must call it. If `measured`, returns the sum of this thread's own scaled changes, squared. */
     __device__ __forceinline__ double step(edge_rows &edges, bool measured, double scale)
     {
         WM_UNROLL
@@ -139,11 +135,9 @@ class register_tile
         return static_cast<size_t>(row + r) * grid.pitch + static_cast<size_t>(column);
     }
 
-    __device__ __forceinline__ void load_pair(double (&pair)[2], const double *array, int r,
-                                              bool inside) const
+    __device__ __forceinline__ void load_pair(double (&pair)[2], const double *array, int r, bool inside) const
     {
-        const double2 both =
-            inside ? *reinterpret_cast<const double2 *>(array + offset(r)) : make_double2(0, 0);
+        const double2 both = inside ? *reinterpret_cast<const double2 *>(array + offset(r)) : make_double2(0, 0);
         pair[0] = both.x;
         pair[1] = both.y;
     }
@@ -151,8 +145,7 @@ class register_tile
     __device__ __forceinline__ void load_forcing(int r, bool inside)
     {
         load_pair(loads[r], grid.source, r, inside && grid.source);
-        const unsigned fixed =
-            inside && grid.fixed ? *reinterpret_cast<const uint16_t *>(grid.fixed + offset(r)) : 0;
+        const unsigned fixed = inside && grid.fixed ? *reinterpret_cast<const uint16_t *>(grid.fixed + offset(r)) : 0;
         WM_UNROLL
         for (int c = 0; c < 2; c++) {
             loads[r][c] *= grid.source_factor;
@@ -162,8 +155,7 @@ class register_tile
 
     /* The next values of one cell, from its neighbours in the order that stencil.h names. */
     template <bool WALLS>
-    __device__ __forceinline__ void next_values(double (&next)[FIELDS], double (&around)[FIELDS][4], int r,
-                                                int c) const
+    __device__ __forceinline__ void next_values(double (&next)[FIELDS], double (&around)[FIELDS][4], int r, int c) const
     {
         const double(&p)[4] = around[0];
         if constexpr (STENCIL == WM_STENCIL_LAPLACE) {

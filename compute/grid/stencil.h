@@ -1,5 +1,5 @@
-/* The formulas for one cell. They are macros because they serve doubles and vectors of doubles alike.
- * The order of operations is a promise: with contraction off, every device gives the same bits. */
+/* The formulas for one cell. They are macros because they serve doubles and vectors of doubles alike. The order of
+ * operations is a promise: with contraction off, every device gives the same bits. */
 #pragma once
 
 typedef enum {
@@ -13,8 +13,8 @@ typedef enum {
 
 /* `p` and `z` are each four values: in the row before, the row after, to the left and to the right. */
 #define WM_VISCOUS_P(p, z_here) (0.25 * (((((p)[0] + (p)[1]) + (p)[2]) + (p)[3]) - (z_here)))
-#define WM_VISCOUS_Z(p, z, advection)                                                                        \
-    (WM_LAPLACE((z)[0], (z)[1], (z)[2], (z)[3]) -                                                            \
+#define WM_VISCOUS_Z(p, z, advection)             \
+    (WM_LAPLACE((z)[0], (z)[1], (z)[2], (z)[3]) - \
      (advection) * (((p)[1] - (p)[0]) * ((z)[3] - (z)[2]) - ((p)[3] - (p)[2]) * ((z)[1] - (z)[0])))
 
 /* Thom's formula for z on a wall at rest. */

@@ -1,10 +1,9 @@
 /* Temporal blocking on the CPU: a wavefront of up to 20 steps moves down a tile, four rows at a time.
  *
- * Each step keeps two rows. It joins them to the four that the step before has just made, and writes its own
- * four over the oldest of those six, so nearly every access hits the first-level cache and memory is touched
- * once per pass. Left and right neighbours come from shuffles, which is also what makes writing in place
- * safe. The tile is read with a halo as deep as the pass; what is computed outside the shrinking valid part
- * is unused. */
+ * Each step keeps two rows. It joins them to the four that the step before has just made, and writes its own four over
+ * the oldest of those six, so nearly every access hits the first-level cache and memory is touched once per pass. Left
+ * and right neighbours come from shuffles, which is also what makes writing in place safe. The tile is read with a halo
+ * as deep as the pass; what is computed outside the shrinking valid part is unused. */
 #include "compute/cpu/simd.h"
 #include "compute/grid/wavefront.h"
 
@@ -13,10 +12,9 @@
 enum {
     BATCH = 4,
     WINDOW = BATCH + 2,
-    PAD = 8, /* doubles round each row, for the shuffles at its ends */
-    SLOTS = 2 * WM_WAVEFRONT_DEPTH +
-            2 * BATCH,                  /* rows kept by the steps, the batch, and its copy for measuring */
-    LOADS = WM_WAVEFRONT_DEPTH + BATCH, /* rows of the right-hand side in flight */
+    PAD = 8,                                    /* doubles round each row, for the shuffles at its ends */
+    SLOTS = 2 * WM_WAVEFRONT_DEPTH + 2 * BATCH, /* rows kept by the steps, the batch, and its copy for measuring */
+    LOADS = WM_WAVEFRONT_DEPTH + BATCH,         /* rows of the right-hand side in flight */
 };
 
 /* The rows of one step. The second field of a row lies `stride` doubles after the first. */
@@ -213,8 +211,8 @@ WM_INLINE void read_row(const front *f, wm_stencil stencil, double *slot, ptrdif
 WM_INLINE void write_row(const front *f, wm_stencil stencil, const double *slot, ptrdiff_t row)
 {
     for (int field = 0; field < wm_stencil_fields(stencil); field++)
-        memcpy(f->sweep->to[field] + grid_offset(f, row) + f->own_begin,
-               slot + field * f->stride + f->own_begin, (size_t)(f->own_end - f->own_begin) * sizeof *slot);
+        memcpy(f->sweep->to[field] + grid_offset(f, row) + f->own_begin, slot + field * f->stride + f->own_begin,
+               (size_t)(f->own_end - f->own_begin) * sizeof *slot);
 }
 
 /* Sets z on the walls from the window's own p. `top` is the grid row of the window's first. */
@@ -285,13 +283,11 @@ static void record_changes(const front *f, const wm_tile *tile, const window *w,
             continue;
         tile->row_sums[row] = 0;
         for (int field = 0; field < wm_stencil_fields(f->sweep->problem->stencil); field++)
-            tile->row_sums[row] +=
-                squared_change(f, f->copy[i] + field * f->stride, w->rows[i] + field * f->stride);
+            tile->row_sums[row] += squared_change(f, f->copy[i] + field * f->stride, w->rows[i] + field * f->stride);
     }
 }
 
-/* Over a pass's first 16 steps, half a row at each: the next four rows to read, and the next four to write.
- */
+/* Over a pass's first 16 steps, half a row at each: the next four rows to read, and the next four to write. */
 WM_INLINE void aim_prefetch(const front *f, wm_stencil stencil, window *w, int level, ptrdiff_t newest)
 {
     const wm_sweep *sweep = f->sweep;
@@ -310,9 +306,8 @@ WM_INLINE void aim_prefetch(const front *f, wm_stencil stencil, window *w, int l
 /* Takes the batch, whose first row was `newest` when it was read, through step `level`. */
 WM_INLINE void advance(front *f, wm_stencil stencil, const wm_tile *tile, int level, ptrdiff_t newest)
 {
-    window w = {.rows = {f->kept[level][0], f->kept[level][1]},
-                .stride = f->stride,
-                .advection = f->sweep->problem->advection};
+    window w = {
+        .rows = {f->kept[level][0], f->kept[level][1]}, .stride = f->stride, .advection = f->sweep->problem->advection};
     for (int i = 0; i < BATCH; i++)
         w.rows[i + 2] = f->batch[i];
     for (int i = 0; i < BATCH; i++)

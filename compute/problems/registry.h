@@ -1,9 +1,9 @@
 /* Every problem, in order of name. */
 #pragma once
 
-#define WM_EACH_PROBLEM(X)                                                                                   \
-    X(wm_aggregation)                                                                                        \
-    X(wm_aggregation_rates)                                                                                  \
-    X(wm_cavity)                                                                                             \
-    X(wm_poisson)                                                                                            \
+#define WM_EACH_PROBLEM(X)  \
+    X(wm_aggregation)       \
+    X(wm_aggregation_rates) \
+    X(wm_cavity)            \
+    X(wm_poisson)           \
     X(wm_tsp)

@@ -23,8 +23,7 @@ static const double CLOSE_WITHIN_S = 5;
 
 static wm_status refuse_size(wm_request *r)
 {
-    return wm_fail(&r->error, WM_TOO_LARGE, NULL,
-                   "the body is larger than %.0f bytes, the limit (--max-body)",
+    return wm_fail(&r->error, WM_TOO_LARGE, NULL, "the body is larger than %.0f bytes, the limit (--max-body)",
                    r->http->settings->max_body_bytes);
 }
 
@@ -53,8 +52,8 @@ static bool receive(wm_request *r, const char *data, size_t size)
     return r->body_bytes <= limit + DISCARD_BYTES;
 }
 
-static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, const char *name,
-                                     size_t name_size, const char *value, size_t value_size)
+static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, const char *name, size_t name_size,
+                                     const char *value, size_t value_size)
 {
     wm_request *r = context;
     if (name_size > 0) /* a name alone, with no equals sign, is a switch */
@@ -95,9 +94,8 @@ static enum MHD_Result queue_reply(wm_request *r)
 }
 
 /* Called when the headers have come, for each piece of the body, at its end, and after each resume. */
-static enum MHD_Result handle(void *context, struct MHD_Connection *connection, const char *path,
-                              const char *method, const char *version, const char *data, size_t *size,
-                              void **state)
+static enum MHD_Result handle(void *context, struct MHD_Connection *connection, const char *path, const char *method,
+                              const char *version, const char *data, size_t *size, void **state)
 {
     wm_request *r = *state;
     if (!r) {
@@ -156,8 +154,7 @@ static unsigned connection_limit(void)
 static wm_status start(wm_http *http, int listener, wm_error *err)
 {
     const int cores = wm_machine_cores();
-    const unsigned loops =
-        (unsigned)WM_MIN(cores / 4, 8); /* below 2, the daemon's own thread is the one loop */
+    const unsigned loops = (unsigned)WM_MIN(cores / 4, 8); /* below 2, the daemon's own thread is the one loop */
     WM_TRY(wm_pool_open(&http->lookups, "wm-lookup", LOOKUP_THREADS, err));
     WM_TRY(wm_pool_open(&http->bulk, "wm-bulk", WM_MAX(cores, 4), err));
     struct MHD_OptionItem options[] = {
@@ -168,14 +165,14 @@ static wm_status start(wm_http *http, int listener, wm_error *err)
         {loops > 1 ? MHD_OPTION_THREAD_POOL_SIZE : MHD_OPTION_END, loops, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
-    http->daemon = MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
-                                    handle, http, MHD_OPTION_NOTIFY_COMPLETED, complete, NULL,
-                                    MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    http->daemon =
+        MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, handle, http,
+                         MHD_OPTION_NOTIFY_COMPLETED, complete, NULL, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     return http->daemon ? WM_OK : wm_fail(err, WM_UNAVAILABLE, NULL, "libmicrohttpd could not start");
 }
 
-wm_status wm_http_open(wm_http **opened, int listener, const wm_settings *settings, wm_jobs *jobs,
-                       wm_store *store, wm_error *err)
+wm_status wm_http_open(wm_http **opened, int listener, const wm_settings *settings, wm_jobs *jobs, wm_store *store,
+                       wm_error *err)
 {
     wm_http *http = malloc(sizeof *http);
     if (!http)
@@ -193,8 +190,9 @@ void wm_http_close(wm_http *http)
 {
     if (!http)
         return;
-    for (const double deadline_s = wm_clock_s() + CLOSE_WITHIN_S;
-         http->in_hand > 0 && wm_clock_s() < deadline_s;)
+    if (http->daemon)
+        MHD_quiesce_daemon(http->daemon); /* which also keeps it from closing the socket */
+    for (const double deadline_s = wm_clock_s() + CLOSE_WITHIN_S; http->in_hand > 0 && wm_clock_s() < deadline_s;)
         usleep(1000);
     http->closing = true;
     while (http->suspended > 0)

@@ -12,8 +12,8 @@ wm_status wm_request_problem(wm_request *r)
     for (const wm_problem *const *problem = wm_problems; *problem; problem++)
         if (wm_text_distance(name, (*problem)->name) < wm_text_distance(name, nearest))
             nearest = (*problem)->name;
-    return wm_fail(&r->error, WM_NOT_FOUND, NULL,
-                   "there is no problem %.60s; did you mean %s? /v1/problems lists them", name, nearest);
+    return wm_fail(&r->error, WM_NOT_FOUND, NULL, "there is no problem %.60s; did you mean %s? /v1/problems lists them",
+                   name, nearest);
 }
 
 wm_status wm_route_problems(wm_request *r)

@@ -54,8 +54,7 @@ wm_status wm_route_array(wm_request *r)
     while (r->format < WM_FORMATS && !(dot && strcmp(dot + 1, wm_formats[r->format].extension) == 0))
         r->format++;
     if (r->format == WM_AS_PNG)
-        return wm_fail(&r->error, WM_NOT_FOUND, NULL,
-                       "pictures are not supported yet; ask for .json, .npy or .csv");
+        return wm_fail(&r->error, WM_NOT_FOUND, NULL, "pictures are not supported yet; ask for .json, .npy or .csv");
     if (r->format == WM_FORMATS || !dot)
         return wm_fail(&r->error, WM_NOT_FOUND, NULL, "%.60s must end in .json, .npy or .csv", file);
     r->array = wm_arena_text(&r->arena, (wm_span){file, (size_t)(dot - file)}, &r->error);
@@ -73,8 +72,7 @@ static wm_status check_stopped(wm_request *r)
 {
     if (wm_job_ended(r->job.row.info.status))
         return WM_OK;
-    return wm_fail(&r->error, WM_UNAVAILABLE, NULL,
-                   "the job was told to stop, but its end is not stored yet");
+    return wm_fail(&r->error, WM_UNAVAILABLE, NULL, "the job was told to stop, but its end is not stored yet");
 }
 
 static wm_status send_stopped(wm_request *r)
@@ -131,8 +129,7 @@ static void add_to_page(void *context, const wm_row *row)
     if (p->more)
         return;
     wm_job_ref now = {0};
-    const bool has_progress = row->info.status == WM_JOB_RUNNING &&
-                              wm_jobs_find(p->jobs, row->info.id, &now) &&
+    const bool has_progress = row->info.status == WM_JOB_RUNNING && wm_jobs_find(p->jobs, row->info.id, &now) &&
                               now.row.info.status == WM_JOB_RUNNING;
     wm_document_page_job(&p->body, has_progress ? &now.row.info : &row->info);
     wm_jobs_release(&now);
@@ -146,14 +143,13 @@ static wm_status list_jobs(wm_request *r)
     page p = {.jobs = r->http->jobs, .room = (int)WM_MIN(options->limit.integer, LARGEST_PAGE)};
     const wm_filter filter = {.status = options->status.given ? options->status.choice : -1,
                               .problem = options->problem.given ? options->problem.text : NULL,
-                              .before =
-                                  options->cursor.given ? wm_store_number(options->cursor.text) : INT64_MAX,
+                              .before = options->cursor.given ? wm_store_number(options->cursor.text) : INT64_MAX,
                               .limit = p.room + 1};
     if (filter.before == 0)
         return wm_fail(&r->error, WM_INVALID_INPUT, "cursor", "must be the member next of an earlier page");
     if (filter.problem && !wm_problem_find(filter.problem))
-        return wm_fail(&r->error, WM_INVALID_INPUT, "problem",
-                       "there is no problem %.60s; /v1/problems lists them", filter.problem);
+        return wm_fail(&r->error, WM_INVALID_INPUT, "problem", "there is no problem %.60s; /v1/problems lists them",
+                       filter.problem);
 
     wm_document_page_start(&p.body);
     if (wm_store_list(r->http->store, filter, add_to_page, &p, &r->error) != WM_OK) {

@@ -2,8 +2,7 @@
 
 #include "compute/core/clock.h"
 
-/* Suspends the connection, unless a step before has. It fails only on the event loop of a server that is
- * closing. */
+/* Suspends the connection, unless a step before has. It fails only on the event loop of a server that is closing. */
 static wm_status park(wm_request *r)
 {
     if (r->parked)
@@ -18,8 +17,7 @@ static wm_status park(wm_request *r)
     return WM_OK;
 }
 
-/* The event loop then runs `r->next`, or sends the reply. The request may be gone by the time this returns.
- */
+/* The event loop then runs `r->next`, or sends the reply. The request may be gone by the time this returns. */
 static void unpark(void *context)
 {
     const wm_request *r = context;
@@ -64,8 +62,7 @@ wm_status wm_request_wait(wm_request *r, wm_until until, double seconds, wm_step
     WM_TRY(park(r));
     r->next = after_wait;
     r->after_wait = step;
-    r->waiter =
-        (wm_waiter){.until = until, .deadline_s = wm_clock_s() + seconds, .wake = unpark, .context = r};
+    r->waiter = (wm_waiter){.until = until, .deadline_s = wm_clock_s() + seconds, .wake = unpark, .context = r};
     wm_jobs_wait(r->http->jobs, r->job.live, &r->waiter);
     return WM_OK;
 }
@@ -77,8 +74,7 @@ const char *wm_request_header(const wm_request *r, const char *name)
 
 wm_status wm_reply_body(wm_request *r, const char *media_type, wm_buffer *body)
 {
-    r->response =
-        body->failed ? NULL : MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE);
+    r->response = body->failed ? NULL : MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE);
     if (!r->response) {
         wm_buffer_free(body);
         return wm_fail_memory(&r->error);

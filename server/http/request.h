@@ -1,8 +1,8 @@
 /* A request as a chain of steps, so that none holds an event loop or a thread while it waits.
  *
- * A step ends in exactly one of four ways: it replies, it defers to a pool, it waits for a job, or it fails
- * with `r->error`, which becomes the reply. After any of the first three another thread may own the request,
- * so the step must return at once, with the status that it was given. */
+ * A step ends in exactly one of four ways: it replies, it defers to a pool, it waits for a job, or it fails with
+ * `r->error`, which becomes the reply. After any of the first three another thread may own the request, so the step
+ * must return at once, with the status that it was given. */
 #pragma once
 
 #include "api/options.h"

@@ -1,5 +1,4 @@
-/* Replies that carry a job or its result. Whatever is large, or on disk, is read and encoded off the event
- * loop. */
+/* Replies that carry a job or its result. Whatever is large, or on disk, is read and encoded off the event loop. */
 #include "api/formats/array_text.h"
 #include "api/formats/npy.h"
 #include "server/http/routes.h"
@@ -23,8 +22,7 @@ wm_status wm_request_succeeded(wm_request *r)
 {
     const wm_job_info *job = &r->job.row.info;
     if (!wm_job_ended(job->status))
-        return wm_fail(&r->error, WM_NOT_READY, NULL,
-                       "the job is still %s; poll it, or ask with a longer wait",
+        return wm_fail(&r->error, WM_NOT_READY, NULL, "the job is still %s; poll it, or ask with a longer wait",
                        wm_job_status_names[job->status]);
     r->error = job->error;
     return job->status == WM_JOB_SUCCEEDED ? WM_OK : job->error.status;
@@ -106,8 +104,7 @@ static wm_status find_array(wm_request *r, const wm_record *record, const wm_arr
         if (r->array ? strcmp(entry->name, r->array) == 0 : entry->value.main)
             return WM_OK;
         if (used < sizeof names)
-            used +=
-                (size_t)snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "", entry->name);
+            used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "", entry->name);
     }
     return wm_fail(&r->error, WM_NOT_FOUND, NULL, "the result has no array %.60s; it has %s",
                    r->array ? r->array : "to return", names);
@@ -117,8 +114,7 @@ static wm_status find_array(wm_request *r, const wm_record *record, const wm_arr
 static wm_status respond_with_npy(wm_request *r, result *held, const wm_array *array)
 {
     held->header = wm_npy_header_of(array);
-    const struct MHD_IoVec pieces[] = {{held->header.bytes, held->header.size},
-                                       {array->data, wm_array_bytes(array)}};
+    const struct MHD_IoVec pieces[] = {{held->header.bytes, held->header.size}, {array->data, wm_array_bytes(array)}};
     r->response = MHD_create_response_from_iovec(pieces, 2, free_result, held);
     if (!r->response)
         return wm_fail_memory(&r->error);

@@ -56,8 +56,6 @@ wm_status wm_route_find(wm_request *r, const char *method, const char *path, con
         return WM_OK;
     }
     if (*r->allow)
-        return wm_fail(&r->error, WM_METHOD_NOT_ALLOWED, NULL, "this path takes %s, not %.20s", r->allow,
-                       method);
-    return wm_fail(&r->error, WM_NOT_FOUND, NULL,
-                   "there is nothing at %.100s; /openapi.yaml lists the routes", path);
+        return wm_fail(&r->error, WM_METHOD_NOT_ALLOWED, NULL, "this path takes %s, not %.20s", r->allow, method);
+    return wm_fail(&r->error, WM_NOT_FOUND, NULL, "there is nothing at %.100s; /openapi.yaml lists the routes", path);
 }

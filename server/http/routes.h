@@ -13,8 +13,7 @@ wm_step wm_route_run;
 wm_step wm_route_job, wm_route_result, wm_route_array, wm_route_cancel, wm_route_delete, wm_route_list;
 
 /* info_routes.c */
-wm_step wm_route_problems, wm_route_problem, wm_route_devices, wm_route_health, wm_route_readiness,
-    wm_route_openapi;
+wm_step wm_route_problems, wm_route_problem, wm_route_devices, wm_route_health, wm_route_readiness, wm_route_openapi;
 wm_status wm_request_problem(wm_request *r); /* sets `r->problem` from the first argument */
 
 /* results.c: each replies about `r->job`. The last two fail with the job's error, or that it is not ready. */

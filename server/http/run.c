@@ -27,8 +27,7 @@ static wm_status after_storing(wm_request *r)
     if (r->job.row.durable || wm_job_ended(r->job.row.info.status))
         return send_outcome(r);
     wm_jobs_cancel(r->http->jobs, r->job.live);
-    return wm_fail(&r->error, WM_UNAVAILABLE, NULL, "the store did not take the job within %d s",
-                   STORE_WITHIN_S);
+    return wm_fail(&r->error, WM_UNAVAILABLE, NULL, "the store did not take the job within %d s", STORE_WITHIN_S);
 }
 
 static wm_status await_storing(wm_request *r)
@@ -59,8 +58,8 @@ static wm_status submit_decoded(wm_request *r, wm_arena *arena)
     wm_readings readings;
     readings.count = 0;
     WM_TRY(wm_decode_query(r->query, fields, wm_run_option_fields, &readings, arena, &r->error));
-    WM_TRY(wm_decode_body(body, wm_request_header(r, MHD_HTTP_HEADER_CONTENT_TYPE), fields, &readings, arena,
-                          &r->error));
+    WM_TRY(
+        wm_decode_body(body, wm_request_header(r, MHD_HTTP_HEADER_CONTENT_TYPE), fields, &readings, arena, &r->error));
 
     const wm_options *options = &r->options;
     wm_record input;
@@ -69,8 +68,7 @@ static wm_status submit_decoded(wm_request *r, wm_arena *arena)
         .input = &input,
         .device = options->device.given ? options->device.text : "auto",
         .priority = (int)options->priority.integer,
-        .timeout_s =
-            fmin(options->timeout.given ? options->timeout.real : INFINITY, r->http->settings->job_timeout_s),
+        .timeout_s = fmin(options->timeout.given ? options->timeout.real : INFINITY, r->http->settings->job_timeout_s),
         .key = key_of(r),
         .durable = r->wait_s == 0,
     };
@@ -96,8 +94,7 @@ static wm_status check_headers(wm_request *r)
         return wm_fail(&r->error, WM_INVALID_INPUT, "Idempotency-Key", "must have from 1 to %d characters",
                        LONGEST_KEY);
     if (encoding && !wm_span_is(wm_span_of(encoding), "identity"))
-        return wm_fail(&r->error, WM_INVALID_INPUT, "Content-Encoding", "%.40s is not supported yet",
-                       encoding);
+        return wm_fail(&r->error, WM_INVALID_INPUT, "Content-Encoding", "%.40s is not supported yet", encoding);
     if (r->format == WM_AS_PNG)
         return wm_fail(&r->error, WM_INVALID_INPUT, "Accept", "image/png is not supported yet");
     return WM_OK;
@@ -106,8 +103,7 @@ static wm_status check_headers(wm_request *r)
 wm_status wm_route_run(wm_request *r)
 {
     WM_TRY(wm_request_problem(r));
-    WM_TRY(wm_options_read(&r->options, wm_run_option_fields, r->problem->inputs, r->query, &r->arena,
-                           &r->error));
+    WM_TRY(wm_options_read(&r->options, wm_run_option_fields, r->problem->inputs, r->query, &r->arena, &r->error));
     r->format = wm_format_accepted(wm_request_header(r, MHD_HTTP_HEADER_ACCEPT));
     r->wait_s = wm_options_wait_s(&r->options, wm_request_header(r, "Prefer"),
                                   r->format == WM_AS_JSON ? DEFAULT_WAIT_S : WM_MAX_WAIT_S);

@@ -56,8 +56,7 @@ static size_phrase phrase_of(double bytes)
 {
     size_phrase phrase;
     const bool large = bytes >= 0x1p30;
-    snprintf(phrase.text, sizeof phrase.text, "%.1f %s", bytes / (large ? 0x1p30 : 0x1p20),
-             large ? "GiB" : "MiB");
+    snprintf(phrase.text, sizeof phrase.text, "%.1f %s", bytes / (large ? 0x1p30 : 0x1p20), large ? "GiB" : "MiB");
     return phrase;
 }
 
@@ -73,8 +72,8 @@ static wm_status place_on_cpu(const wm_jobs *jobs, wm_job *job, wm_error *err)
 {
     const wm_cost *cost = &job->row.cost;
     job->lane = cost->cpu_s < TINY_S ? WM_LANE_TINY : WM_LANE_CPU;
-    return check_fit(cost->io_bytes + cost->work_bytes, wm_jobs_cpu(jobs)->total_bytes,
-                     "on the host (--max-memory)", err);
+    return check_fit(cost->io_bytes + cost->work_bytes, wm_jobs_cpu(jobs)->total_bytes, "on the host (--max-memory)",
+                     err);
 }
 
 static wm_status place_on_gpu(const wm_jobs *jobs, wm_job *job, wm_error *err)
@@ -92,15 +91,13 @@ static wm_status place_on_gpu(const wm_jobs *jobs, wm_job *job, wm_error *err)
     return check_fit(cost->io_bytes + cost->work_bytes, largest, "on the GPU", err);
 }
 
-/* With `auto` the choice depends on the job alone and never on the load, so that a request gives the same
- * bits. */
+/* With `auto` the choice depends on the job alone and never on the load, so that a request gives the same bits. */
 wm_status wm_devices_place(const wm_jobs *jobs, wm_job *job, wm_error *err)
 {
     const char *wanted = job->row.wanted_device;
     job->gpu = WM_ANY_GPU;
     if (strcmp(wanted, "auto") == 0) {
-        const bool worth_a_gpu =
-            jobs->gpus > 0 && !job->row.cost.cpu_preferred && job->row.cost.cpu_s >= WORTH_A_GPU_S;
+        const bool worth_a_gpu = jobs->gpus > 0 && !job->row.cost.cpu_preferred && job->row.cost.cpu_s >= WORTH_A_GPU_S;
         return worth_a_gpu && place_on_gpu(jobs, job, err) == WM_OK ? WM_OK : place_on_cpu(jobs, job, err);
     }
     if (strcmp(wanted, "cpu") == 0)
@@ -109,8 +106,7 @@ wm_status wm_devices_place(const wm_jobs *jobs, wm_job *job, wm_error *err)
     if (digits > 0 && wanted[5 + digits] == '\0')
         job->gpu = digits > 6 ? INT32_MAX : (int)strtol(wanted + 5, NULL, 10);
     else if (strcmp(wanted, "cuda") != 0)
-        return wm_fail(err, WM_INVALID_INPUT, "device", "must be auto, cpu, cuda or cuda:N, not \"%s\"",
-                       wanted);
+        return wm_fail(err, WM_INVALID_INPUT, "device", "must be auto, cpu, cuda or cuda:N, not \"%s\"", wanted);
     return place_on_gpu(jobs, job, err);
 }
 

@@ -10,8 +10,7 @@ const wm_error wm_cancelled = {WM_CANCELLED, "", "the job was cancelled"};
 
 wm_job *wm_job_new(const wm_row *row, wm_error *err)
 {
-    const size_t input_bytes = strlen(row->info.input_json) + 1,
-                 key_bytes = row->key ? strlen(row->key) + 1 : 0;
+    const size_t input_bytes = strlen(row->info.input_json) + 1, key_bytes = row->key ? strlen(row->key) + 1 : 0;
     wm_job *job = calloc(1, sizeof *job + input_bytes + key_bytes);
     if (!job) {
         (void)wm_fail_memory(err);
@@ -53,9 +52,7 @@ void wm_job_end(wm_jobs *jobs, wm_job *job, const wm_error *error)
 {
     wm_job_info *info = &job->row.info;
     const int64_t now_us = wm_date_us();
-    info->status = !error                          ? WM_JOB_SUCCEEDED
-                   : error->status == WM_CANCELLED ? WM_JOB_CANCELLED
-                                                   : WM_JOB_FAILED;
+    info->status = !error ? WM_JOB_SUCCEEDED : error->status == WM_CANCELLED ? WM_JOB_CANCELLED : WM_JOB_FAILED;
     info->finished_us = WM_MAX(now_us, WM_MAX(info->started_us, info->created_us));
     info->expires_us = wm_store_expiry_us(jobs->store, info->finished_us);
     if (error) {

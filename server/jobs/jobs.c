@@ -17,8 +17,7 @@ static wm_status check_inherited(const wm_jobs *jobs, wm_job *job, wm_error *err
     const wm_job_info *info = &job->row.info;
     if (info->status == WM_JOB_RUNNING && info->attempts >= WM_MOST_ATTEMPTS)
         return wm_fail(err, WM_INTERNAL, NULL,
-                       "the server died %d times while running this job, so it is not tried again",
-                       info->attempts);
+                       "the server died %d times while running this job, so it is not tried again", info->attempts);
     if (!job->problem)
         return wm_fail(err, WM_INTERNAL, NULL, "this server does not have the problem %s", info->problem);
     return wm_devices_place(jobs, job, err);
@@ -69,8 +68,8 @@ static wm_status start(wm_jobs *jobs, wm_error *err)
     return wm_workers_start(jobs, err);
 }
 
-wm_status wm_jobs_open(wm_jobs **opened, const wm_settings *settings, wm_store *store,
-                       void (*on_device_fault)(void), wm_error *err)
+wm_status wm_jobs_open(wm_jobs **opened, const wm_settings *settings, wm_store *store, void (*on_device_fault)(void),
+                       wm_error *err)
 {
     wm_jobs *jobs = malloc(sizeof *jobs);
     if (!jobs)

@@ -1,5 +1,5 @@
-/* The jobs that have not ended: their queue, the workers that pull from it, and those who wait for them.
- * Every function may be called from any thread. Only those that say so can wait for the disk. */
+/* The jobs that have not ended: their queue, the workers that pull from it, and those who wait for them. Every function
+ * may be called from any thread. Only those that say so can wait for the disk. */
 #pragma once
 
 #include "api/documents.h"
@@ -11,10 +11,10 @@
 typedef struct wm_jobs wm_jobs;
 typedef struct wm_job wm_job;
 
-/* Opens the devices, takes up the store's unfinished jobs, and starts the workers.
- * `on_device_fault` is called, from a worker, when only a new process can use the GPUs again. */
-wm_status wm_jobs_open(wm_jobs **jobs, const wm_settings *settings, wm_store *store,
-                       void (*on_device_fault)(void), wm_error *err);
+/* Opens the devices, takes up the store's unfinished jobs, and starts the workers. `on_device_fault` is called, from a
+ * worker, when only a new process can use the GPUs again. */
+wm_status wm_jobs_open(wm_jobs **jobs, const wm_settings *settings, wm_store *store, void (*on_device_fault)(void),
+                       wm_error *err);
 
 /* Refuses new jobs, puts running ones back, and ends long polls. Then, once nobody holds a job, close. */
 void wm_jobs_drain(wm_jobs *jobs);
@@ -43,8 +43,7 @@ typedef struct {
     wm_row row; /* of a live job, as of the last wm_jobs_refresh */
 } wm_job_ref;
 
-/* Makes a job, or finds the one that has the key. Waits for the disk if there is a key or the input is large.
- */
+/* Makes a job, or finds the one that has the key. Waits for the disk if there is a key or the input is large. */
 wm_status wm_jobs_submit(wm_jobs *jobs, const wm_submission *submission, wm_job_ref *job, wm_arena *arena,
                          wm_error *err);
 
@@ -52,8 +51,7 @@ wm_status wm_jobs_submit(wm_jobs *jobs, const wm_submission *submission, wm_job_
 bool wm_jobs_find(wm_jobs *jobs, const char *id, wm_job_ref *job);
 void wm_jobs_release(wm_job_ref *job);
 
-/* Updates the row to what clients may be told, which is only what is stored. Fails if the job could not be.
- */
+/* Updates the row to what clients may be told, which is only what is stored. Fails if the job could not be. */
 wm_status wm_jobs_refresh(wm_jobs *jobs, wm_job_ref *job, wm_error *err);
 
 /* The encoded result of a job that has succeeded, if it is still in memory; else NULL. */

@@ -1,5 +1,4 @@
-/* The three lanes, and the rule by which a free worker takes a job: the most urgent that fits the memory
- * left. */
+/* The three lanes, and the rule by which a free worker takes a job: the most urgent that fits the memory left. */
 #include "compute/core/clock.h"
 #include "server/jobs/state.h"
 
@@ -66,8 +65,7 @@ static double device_bytes(const wm_job *job)
     return job->row.cost.io_bytes + job->row.cost.work_bytes;
 }
 
-/* Adds the job to its device's account, or with a sign of -1 takes it off. A GPU's job needs some of the host
- * too. */
+/* Adds the job to its device's account, or with a sign of -1 takes it off. A GPU's job needs some of the host too. */
 static void account(wm_jobs *jobs, wm_device *device, const wm_job *job, int sign)
 {
     wm_device *cpu = wm_jobs_cpu(jobs);
@@ -94,8 +92,8 @@ static bool is_last_attempt(const wm_job *job)
 /* Any stream may report another's fault, so two jobs never take their last attempts side by side. */
 static bool suits(const wm_jobs *jobs, const wm_device *device, const wm_job *job)
 {
-    return (job->gpu == WM_ANY_GPU || job->gpu == device->gpu.ordinal) &&
-           device_bytes(job) <= device->total_bytes && !(is_last_attempt(job) && jobs->last_attempt);
+    return (job->gpu == WM_ANY_GPU || job->gpu == device->gpu.ordinal) && device_bytes(job) <= device->total_bytes &&
+           !(is_last_attempt(job) && jobs->last_attempt);
 }
 
 static wm_job *choose(wm_jobs *jobs, const wm_worker *worker)
@@ -137,8 +135,7 @@ void wm_queue_give_back(wm_jobs *jobs, wm_worker *worker, const wm_job *job)
     account(jobs, worker->device, job, -1);
     if (jobs->last_attempt == job)
         jobs->last_attempt = NULL;
-    /* A tiny job's memory can be all that a waiting job lacked, but only where a worker is idle for want of
-     * it. */
+    /* A tiny job's memory can be all that a waiting job lacked, but only where a worker is idle for want of it. */
     if (job->lane != WM_LANE_TINY || jobs->cpu_jobs < jobs->settings->threads)
         wake_all(jobs);
 }

@@ -1,5 +1,4 @@
-/* Group commit. One thread stores every job that has changed since its last commit, and then lets clients
- * know. */
+/* Group commit. One thread stores every job that has changed since its last commit, and then lets clients know. */
 #include "compute/core/clock.h"
 #include "server/jobs/state.h"
 #include "server/log.h"
@@ -57,8 +56,7 @@ static void publish(wm_job *job, const wm_row *row)
     }
 }
 
-/* Nobody knows the id of a job that was never stored, so its request can be refused as if it had never come.
- */
+/* Nobody knows the id of a job that was never stored, so its request can be refused as if it had never come. */
 static void abandon(wm_jobs *jobs, wm_job *job)
 {
     if (job->row.info.status == WM_JOB_QUEUED)
@@ -124,8 +122,8 @@ static bool record(wm_jobs *jobs, group *g)
     return status == WM_OK;
 }
 
-/* Also asks a failed store whether it has recovered: with the server unready, no job may come to find out.
- * Returns when it is next due. */
+/* Also asks a failed store whether it has recovered: with the server unready, no job may come to find out. Returns when
+ * it is next due. */
 static double expire(wm_jobs *jobs)
 {
     wm_error err;

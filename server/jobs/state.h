@@ -1,9 +1,9 @@
-/* The inside of the jobs. One lock guards everything here that is not marked otherwise, and nothing slow is
- * done under it. The functions declared here are called with it held, unless they say that they take it.
+/* The inside of the jobs. One lock guards everything here that is not marked otherwise, and nothing slow is done under
+ * it. The functions declared here are called with it held, unless they say that they take it.
  *
- * A job has two rows. `row` is the truth. The recorder commits it, with all others that have changed, and
- * only then copies it to `shown`, which is what clients are told. So nothing that a client has seen can be
- * lost. Changes coalesce: a tiny job that ends before anyone knows its id costs the store a single insert. */
+ * A job has two rows. `row` is the truth. The recorder commits it, with all others that have changed, and only then
+ * copies it to `shown`, which is what clients are told. So nothing that a client has seen can be lost. Changes
+ * coalesce: a tiny job that ends before anyone knows its id costs the store a single insert. */
 #pragma once
 
 #include "compute/cuda/stream.h"
@@ -22,8 +22,7 @@ TAILQ_HEAD(wm_job_queue, wm_job);
 struct wm_job {
     wm_row row, shown;
     const wm_problem *problem;
-    char *input_blob,
-        *result_blob; /* small payloads; the input goes once it is stored, if the job is waiting */
+    char *input_blob, *result_blob; /* small payloads; the input goes once it is stored, if the job is waiting */
     bool input_filed;
     _Atomic int holders; /* those with a wm_job_ref, the table of live jobs, a worker, the recorder */
 

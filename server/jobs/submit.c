@@ -8,8 +8,7 @@ static wm_status check_room(const wm_jobs *jobs, wm_error *err)
     if (jobs->draining)
         return wm_fail(err, WM_UNAVAILABLE, NULL, "the server is stopping");
     if (jobs->queued >= jobs->settings->max_queue)
-        return wm_fail(err, WM_QUEUE_FULL, NULL, "%d jobs are waiting, which is the limit (--max-queue)",
-                       jobs->queued);
+        return wm_fail(err, WM_QUEUE_FULL, NULL, "%d jobs are waiting, which is the limit (--max-queue)", jobs->queued);
     return WM_OK;
 }
 
@@ -39,8 +38,7 @@ static bool find_live_key(wm_jobs *jobs, const char *key, wm_job_ref *found)
 {
     pthread_mutex_lock(&jobs->lock);
     for (int bucket = 0; bucket < WM_JOB_BUCKETS && !found->live; bucket++) {
-        for (wm_job *job = LIST_FIRST(&jobs->live[bucket]); job && !found->live;
-             job = LIST_NEXT(job, in_bucket)) {
+        for (wm_job *job = LIST_FIRST(&jobs->live[bucket]); job && !found->live; job = LIST_NEXT(job, in_bucket)) {
             if (job->shown.key && strcmp(job->shown.key, key) == 0) {
                 job->holders++;
                 *found = (wm_job_ref){job, job->shown};
@@ -51,10 +49,8 @@ static bool find_live_key(wm_jobs *jobs, const char *key, wm_job_ref *found)
     return found->live != NULL;
 }
 
-/* WM_NOT_FOUND if the job's key is free. A job leaves memory only after the store has it, so none is missed.
- */
-static wm_status find_earlier(wm_jobs *jobs, const wm_job *job, wm_job_ref *found, wm_arena *arena,
-                              wm_error *err)
+/* WM_NOT_FOUND if the job's key is free. A job leaves memory only after the store has it, so none is missed. */
+static wm_status find_earlier(wm_jobs *jobs, const wm_job *job, wm_job_ref *found, wm_arena *arena, wm_error *err)
 {
     if (!job->row.key)
         return WM_NOT_FOUND;
@@ -76,11 +72,9 @@ static wm_status prepare(wm_jobs *jobs, wm_job *job, const wm_record *input, wm_
         pthread_mutex_unlock(&jobs->lock);
         WM_TRY(room);
     }
-    WM_TRY(wm_store_stage(jobs->store, job->row.info.id, WM_INPUT, input, &job->row.payload, &job->input_blob,
-                          err));
-    return job->row.durable && job->row.payload.filed
-               ? wm_store_sync(jobs->store, job->row.info.id, WM_INPUT, err)
-               : WM_OK;
+    WM_TRY(wm_store_stage(jobs->store, job->row.info.id, WM_INPUT, input, &job->row.payload, &job->input_blob, err));
+    return job->row.durable && job->row.payload.filed ? wm_store_sync(jobs->store, job->row.info.id, WM_INPUT, err)
+                                                      : WM_OK;
 }
 
 static wm_status enter(wm_jobs *jobs, wm_job *job, wm_job_ref *ref, wm_error *err)
@@ -98,8 +92,7 @@ static wm_status enter(wm_jobs *jobs, wm_job *job, wm_job_ref *ref, wm_error *er
     return status;
 }
 
-/* The key is looked up twice: first so that a retry writes nothing, and again in case a twin came meanwhile.
- */
+/* The key is looked up twice: first so that a retry writes nothing, and again in case a twin came meanwhile. */
 static wm_status admit(wm_jobs *jobs, wm_job *job, const wm_record *input, wm_job_ref *ref, wm_arena *arena,
                        wm_error *err)
 {

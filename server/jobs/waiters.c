@@ -1,5 +1,5 @@
-/* Those who wait for a job, and the timer that keeps their deadlines and those of running jobs.
- * A waiter holds no thread. Whoever unlinks it wakes it, once. */
+/* Those who wait for a job, and the timer that keeps their deadlines and those of running jobs. A waiter holds no
+ * thread. Whoever unlinks it wakes it, once. */
 #include "compute/core/clock.h"
 #include "server/jobs/state.h"
 

@@ -58,17 +58,14 @@ static wm_status compute(wm_worker *worker, attempt *a)
 
     wm_record result;
     const double began_s = wm_clock_s();
-    const wm_status status =
-        wm_problem_solve(worker->job->problem, &a->run, &a->input.record, &result, &a->error);
+    const wm_status status = wm_problem_solve(worker->job->problem, &a->run, &a->input.record, &result, &a->error);
     a->run_s = wm_clock_s() - began_s;
     WM_TRY(status);
-    return wm_store_stage(jobs->store, a->row.info.id, WM_RESULT, &result, &a->result, &a->result_blob,
-                          &a->error);
+    return wm_store_stage(jobs->store, a->row.info.id, WM_RESULT, &result, &a->result, &a->result_blob, &a->error);
 }
 
-/* An attempt is on record before it begins, so that one which kills the process still counts.
- * A new tiny job is spared that wait; should it kill the process, it is inherited, and counted from then on.
- */
+/* An attempt is on record before it begins, so that one which kills the process still counts. A new tiny job is spared
+ * that wait; should it kill the process, it is inherited, and counted from then on. */
 static void begin(wm_worker *worker, wm_job *job)
 {
     wm_jobs *jobs = worker->jobs;
@@ -88,8 +85,7 @@ static void begin(wm_worker *worker, wm_job *job)
         pthread_cond_wait(&jobs->recorded, &jobs->lock);
 }
 
-/* The GPUs are lost to this process. The job that saw it need not be the guilty one, so it gets its other
- * attempts. */
+/* The GPUs are lost to this process. The job that saw it need not be the guilty one, so it gets its other attempts. */
 static void survive_fault(wm_jobs *jobs, wm_job *job, const wm_error *fault)
 {
     wm_log("job %s, attempt %d: %s", job->row.info.id, job->row.info.attempts, fault->detail);
@@ -112,8 +108,7 @@ static void conclude(wm_jobs *jobs, wm_job *job, wm_status status, attempt *a)
         wm_job_end(jobs, job, NULL);
     } else if (status == WM_DEVICE_FAULT) {
         survive_fault(jobs, job, &a->error);
-    } else if (job->stop ==
-               WM_UNAVAILABLE) { /* the server is stopping, or the job was not so tiny after all */
+    } else if (job->stop == WM_UNAVAILABLE) { /* the server is stopping, or the job was not so tiny after all */
         job->row.info.attempts--;
         job->lane = job->lane == WM_LANE_TINY ? WM_LANE_CPU : job->lane;
         wm_job_put_back(jobs, job);
@@ -186,12 +181,10 @@ wm_status wm_workers_start(wm_jobs *jobs, wm_error *err)
     const int count = 1 + jobs->settings->threads + jobs->gpus * jobs->settings->streams;
     pthread_mutex_lock(&jobs->lock);
     jobs->workers = calloc((size_t)count, sizeof *jobs->workers);
-    wm_status status =
-        jobs->workers ? start(jobs, WM_LANE_TINY, wm_jobs_cpu(jobs), err) : wm_fail_memory(err);
+    wm_status status = jobs->workers ? start(jobs, WM_LANE_TINY, wm_jobs_cpu(jobs), err) : wm_fail_memory(err);
     for (int device = 0; device <= jobs->gpus; device++)
         for (int i = 0; i < jobs->devices[device].streams && status == WM_OK; i++)
-            status =
-                start(jobs, device < jobs->gpus ? WM_LANE_CUDA : WM_LANE_CPU, &jobs->devices[device], err);
+            status = start(jobs, device < jobs->gpus ? WM_LANE_CUDA : WM_LANE_CPU, &jobs->devices[device], err);
     pthread_mutex_unlock(&jobs->lock);
     return status;
 }

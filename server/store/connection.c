@@ -9,8 +9,8 @@ wm_status wm_connection_fail(const wm_connection *connection, wm_error *err)
 
 wm_status wm_connection_open(wm_connection *connection, const char *path, wm_error *err)
 {
-    if (sqlite3_open_v2(path, &connection->db,
-                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+    if (sqlite3_open_v2(path, &connection->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
+                        NULL) != SQLITE_OK)
         return wm_connection_fail(connection, err);
     sqlite3_busy_timeout(connection->db, 5000);
     return WM_OK;
@@ -30,8 +30,8 @@ sqlite3_stmt *wm_connection_statement(wm_connection *connection, const char *sql
         if (connection->statements[i].sql == sql)
             return connection->statements[i].prepared;
     assert(i + 1 < WM_MOST_STATEMENTS);
-    if (sqlite3_prepare_v3(connection->db, sql, -1, SQLITE_PREPARE_PERSISTENT,
-                           &connection->statements[i].prepared, NULL) != SQLITE_OK) {
+    if (sqlite3_prepare_v3(connection->db, sql, -1, SQLITE_PREPARE_PERSISTENT, &connection->statements[i].prepared,
+                           NULL) != SQLITE_OK) {
         wm_connection_fail(connection, err);
         return NULL;
     }
@@ -41,8 +41,7 @@ sqlite3_stmt *wm_connection_statement(wm_connection *connection, const char *sql
 
 wm_status wm_connection_finish(wm_connection *connection, sqlite3_stmt *statement, wm_error *err)
 {
-    const wm_status status =
-        sqlite3_step(statement) == SQLITE_DONE ? WM_OK : wm_connection_fail(connection, err);
+    const wm_status status = sqlite3_step(statement) == SQLITE_DONE ? WM_OK : wm_connection_fail(connection, err);
     sqlite3_reset(statement);
     return status;
 }

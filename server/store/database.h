@@ -34,8 +34,7 @@ void wm_connection_close(wm_connection *connection);
 /* Fails with the connection's last error. */
 wm_status wm_connection_fail(const wm_connection *connection, wm_error *err);
 
-/* The statement for `sql`, which must be a literal: it is prepared once. NULL, with `err` filled, on failure.
- */
+/* The statement for `sql`, which must be a literal: it is prepared once. NULL, with `err` filled, on failure. */
 sqlite3_stmt *wm_connection_statement(wm_connection *connection, const char *sql, wm_error *err);
 
 /* Steps a statement that gives no rows, and resets it. */
@@ -49,8 +48,7 @@ wm_connection *wm_store_reader(wm_store *store);
 wm_status wm_schema_prepare(wm_connection *writer, const char *folder, wm_error *err);
 
 /* Reads a small payload into `arena`. */
-wm_status wm_rows_read_blob(wm_store *store, const wm_row *row, wm_arena *arena, wm_span *blob,
-                            wm_error *err);
+wm_status wm_rows_read_blob(wm_store *store, const wm_row *row, wm_arena *arena, wm_span *blob, wm_error *err);
 
 /* Removes the files that no row names: a crash can leave them. */
 wm_status wm_payloads_sweep(wm_store *store, wm_error *err);

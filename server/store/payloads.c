@@ -1,5 +1,4 @@
-/* Payloads to and from memory. A large one is written once, from the arrays themselves, and read by mapping
- * it. */
+/* Payloads to and from memory. A large one is written once, from the arrays themselves, and read by mapping it. */
 #include "compute/core/common.h"
 #include "server/store/database.h"
 
@@ -70,8 +69,7 @@ static void write_bytes(void *context, const void *bytes, size_t size)
     }
 }
 
-static wm_status write_file(wm_store *store, file_name name, const wm_record *record, uint64_t *checksum,
-                            wm_error *err)
+static wm_status write_file(wm_store *store, file_name name, const wm_record *record, uint64_t *checksum, wm_error *err)
 {
     const int descriptor =
         openat(store->payloads, name.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
@@ -97,8 +95,8 @@ static void copy_bytes(void *context, const void *bytes, size_t size)
     *to = mempcpy(*to, bytes, size);
 }
 
-wm_status wm_store_stage(wm_store *store, const char *id, wm_phase phase, const wm_record *record,
-                         wm_payload *payload, char **blob, wm_error *err)
+wm_status wm_store_stage(wm_store *store, const char *id, wm_phase phase, const wm_record *record, wm_payload *payload,
+                         char **blob, wm_error *err)
 {
     const size_t bytes = wm_record_bytes(record);
     *payload = (wm_payload){.bytes = bytes, .filed = bytes > LARGEST_BLOB_BYTES};
@@ -134,8 +132,7 @@ static wm_status damaged(wm_error *err)
 
 static wm_status map_file(wm_store *store, const wm_row *row, wm_span *mapping, wm_error *err)
 {
-    const int file =
-        openat(store->payloads, name_of(row->info.id, wm_row_phase(row)).text, O_RDONLY | O_CLOEXEC);
+    const int file = openat(store->payloads, name_of(row->info.id, wm_row_phase(row)).text, O_RDONLY | O_CLOEXEC);
     if (file < 0 && errno != ENOENT)
         return fail_on_file("read", errno, err);
     if (file < 0) {
@@ -153,14 +150,12 @@ static wm_status map_file(wm_store *store, const wm_row *row, wm_span *mapping, 
         return whole ? fail_on_file("read", code, err) : damaged(err);
     *mapping = (wm_span){data, row->payload.bytes};
 
-    /* A file that was never synced may have lost its contents to a power cut, and there was none in this
-     * process. */
+    /* A file that was never synced may have lost its contents to a power cut, and there was none in this process. */
     const bool suspect = row->number <= store->inherited && !row->durable;
     return suspect && XXH3_64bits(data, mapping->size) != row->payload.checksum ? damaged(err) : WM_OK;
 }
 
-wm_status wm_store_load(wm_store *store, const wm_row *row, const char *blob, wm_loaded *loaded,
-                        wm_error *err)
+wm_status wm_store_load(wm_store *store, const wm_row *row, const char *blob, wm_loaded *loaded, wm_error *err)
 {
     wm_span bytes = {blob, row->payload.bytes};
     if (row->payload.filed) {

@@ -68,8 +68,7 @@ typedef struct {
     const char *status;
 } selection;
 
-static wm_status select_rows(wm_store *store, selection query, wm_row_visitor *visit, void *context,
-                             wm_error *err)
+static wm_status select_rows(wm_store *store, selection query, wm_row_visitor *visit, void *context, wm_error *err)
 {
     wm_connection *reader = wm_store_reader(store);
     sqlite3_stmt *s = wm_connection_statement(reader, query.sql, err);
@@ -94,15 +93,13 @@ static wm_status select_rows(wm_store *store, selection query, wm_row_visitor *v
     return status;
 }
 
-wm_status wm_store_list(wm_store *store, wm_filter filter, wm_row_visitor *visit, void *context,
-                        wm_error *err)
+wm_status wm_store_list(wm_store *store, wm_filter filter, wm_row_visitor *visit, void *context, wm_error *err)
 {
     selection query = {SELECT_WHERE LISTED, filter.before, filter.problem, filter.limit, NULL};
     if (filter.status == WM_JOB_SUCCEEDED) {
         query.sql = SELECT_WHERE "status = 'succeeded' AND " LISTED;
     } else if (filter.status >= 0) {
-        query.sql =
-            SELECT_WHERE "status <> 'succeeded' AND status = ?5 AND " LISTED; /* so that the index applies */
+        query.sql = SELECT_WHERE "status <> 'succeeded' AND status = ?5 AND " LISTED; /* so that the index applies */
         query.status = wm_job_status_names[filter.status];
     }
     return select_rows(store, query, visit, context, err);
@@ -129,27 +126,24 @@ static wm_status select_row(wm_store *store, selection query, wm_row *row, wm_ar
     finding f = {row, arena, WM_NOT_FOUND, err};
     WM_TRY(select_rows(store, query, keep_row, &f, err));
     if (f.status == WM_NOT_FOUND)
-        return wm_fail(err, WM_NOT_FOUND, NULL,
-                       "there is no job %.60s; it may have been deleted, or have expired", query.text);
+        return wm_fail(err, WM_NOT_FOUND, NULL, "there is no job %.60s; it may have been deleted, or have expired",
+                       query.text);
     return f.status;
 }
 
 wm_status wm_store_find(wm_store *store, const char *id, wm_row *row, wm_arena *arena, wm_error *err)
 {
-    const selection query = {SELECT_WHERE "number = ?2 AND id = ?3 LIMIT ?4", wm_store_number(id), id, 1,
-                             NULL};
+    const selection query = {SELECT_WHERE "number = ?2 AND id = ?3 LIMIT ?4", wm_store_number(id), id, 1, NULL};
     return select_row(store, query, row, arena, err);
 }
 
 wm_status wm_store_find_key(wm_store *store, const char *key, wm_row *row, wm_arena *arena, wm_error *err)
 {
-    const selection query = {SELECT_WHERE "idempotency_key = ?3 ORDER BY number DESC LIMIT ?4", 0, key, 1,
-                             NULL};
+    const selection query = {SELECT_WHERE "idempotency_key = ?3 ORDER BY number DESC LIMIT ?4", 0, key, 1, NULL};
     return select_row(store, query, row, arena, err);
 }
 
-static wm_status copy_blob(wm_connection *reader, sqlite3_stmt *s, wm_arena *arena, wm_span *blob,
-                           wm_error *err)
+static wm_status copy_blob(wm_connection *reader, sqlite3_stmt *s, wm_arena *arena, wm_span *blob, wm_error *err)
 {
     const int code = sqlite3_step(s);
     if (code == SQLITE_DONE)

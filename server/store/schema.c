@@ -24,8 +24,7 @@ static const char *const migrations[] = {
 
 static wm_status execute(wm_connection *writer, const char *sql, wm_error *err)
 {
-    return sqlite3_exec(writer->db, sql, NULL, NULL, NULL) == SQLITE_OK ? WM_OK
-                                                                        : wm_connection_fail(writer, err);
+    return sqlite3_exec(writer->db, sql, NULL, NULL, NULL) == SQLITE_OK ? WM_OK : wm_connection_fail(writer, err);
 }
 
 wm_status wm_schema_prepare(wm_connection *writer, const char *folder, wm_error *err)
@@ -37,12 +36,11 @@ wm_status wm_schema_prepare(wm_connection *writer, const char *folder, wm_error 
     sqlite3_reset(query);
     if (version > WM_COUNT(migrations))
         return wm_fail(err, WM_UNAVAILABLE, NULL,
-                       "%s holds format %zu, from a newer warpmill; this one reads up to %zu", folder,
-                       version, WM_COUNT(migrations));
+                       "%s holds format %zu, from a newer warpmill; this one reads up to %zu", folder, version,
+                       WM_COUNT(migrations));
 
-    WM_TRY(execute(
-        writer, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216",
-        err));
+    WM_TRY(execute(writer, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216",
+                   err));
     for (; version < WM_COUNT(migrations); version++) {
         char conclusion[64];
         snprintf(conclusion, sizeof conclusion, "PRAGMA user_version = %zu; COMMIT", version + 1);

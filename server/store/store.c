@@ -14,8 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* An id is its job's number and then 96 random bits, in hexadecimal. Rising ids keep inserts at the table's
- * end. */
+/* An id is its job's number and then 96 random bits, in hexadecimal. Rising ids keep inserts at the table's end. */
 enum { NUMBER_DIGITS = 14, RANDOM_BYTES = 12, ID_DIGITS = NUMBER_DIGITS + 2 * RANDOM_BYTES };
 
 static const char hexadecimal[] = "0123456789abcdef";
@@ -42,8 +41,7 @@ static wm_status open_folders(wm_store *store, const char *folder, wm_error *err
 
 static wm_status open_database(wm_store *store, const char *folder, wm_error *err)
 {
-    /* Counting allocations takes a global lock in each one. This fails, harmlessly, if SQLite is already in
-     * use. */
+    /* Counting allocations takes a global lock in each one. This fails, harmlessly, if SQLite is already in use. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 
     char path[PATH_MAX + 16];

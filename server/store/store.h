@@ -1,8 +1,7 @@
 /* Where jobs last. Every function may be called from any thread, and may wait for the disk.
  *
- * A job has a row, and one payload: its input until it ends, then its result if it succeeded. A small payload
- * is committed with the row. A large one is a file, written before the row that names it. See
- * docs/storage.md. */
+ * A job has a row, and one payload: its input until it ends, then its result if it succeeded. A small payload is
+ * committed with the row. A large one is a file, written before the row that names it. See docs/storage.md. */
 #pragma once
 
 #include "api/job.h"
@@ -47,8 +46,8 @@ int64_t wm_store_number(const char *id);
 wm_fingerprint wm_store_fingerprint(const char *problem, const wm_record *input);
 
 /* Encodes a payload: into a file, or into `*blob`, which the caller commits and then frees. */
-wm_status wm_store_stage(wm_store *store, const char *id, wm_phase phase, const wm_record *record,
-                         wm_payload *payload, char **blob, wm_error *err);
+wm_status wm_store_stage(wm_store *store, const char *id, wm_phase phase, const wm_record *record, wm_payload *payload,
+                         char **blob, wm_error *err);
 
 /* For a payload that is a file: makes it survive power loss, or removes it. Neither minds if it is gone. */
 wm_status wm_store_sync(wm_store *store, const char *id, wm_phase phase, wm_error *err);
@@ -76,8 +75,7 @@ typedef struct {
 
 /* Newest first. The row lasts only for the call, during which the visitor must not use the store. */
 typedef void wm_row_visitor(void *context, const wm_row *row);
-wm_status wm_store_list(wm_store *store, wm_filter filter, wm_row_visitor *visit, void *context,
-                        wm_error *err);
+wm_status wm_store_list(wm_store *store, wm_filter filter, wm_row_visitor *visit, void *context, wm_error *err);
 
 /* A payload in memory. It starts zeroed, and is released even after a failed load. */
 typedef struct {
@@ -87,8 +85,7 @@ typedef struct {
 } wm_loaded;
 
 /* Loads the row's payload; from `blob`, which is copied, unless that is NULL. */
-wm_status wm_store_load(wm_store *store, const wm_row *row, const char *blob, wm_loaded *loaded,
-                        wm_error *err);
+wm_status wm_store_load(wm_store *store, const wm_row *row, const char *blob, wm_loaded *loaded, wm_error *err);
 void wm_loaded_release(wm_loaded *loaded);
 
 /* Removes a job that has ended, with its data. */

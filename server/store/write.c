@@ -74,15 +74,14 @@ static wm_status delete_blob(wm_connection *writer, int64_t number, wm_error *er
 static wm_status apply(wm_connection *writer, const wm_change *change, wm_error *err)
 {
     const wm_row *row = &change->row;
-    sqlite3_stmt *statement = wm_connection_statement(
-        writer, "REPLACE INTO jobs (" WM_COLUMNS ") VALUES (" WM_COLUMN_VALUES ")", err);
+    sqlite3_stmt *statement =
+        wm_connection_statement(writer, "REPLACE INTO jobs (" WM_COLUMNS ") VALUES (" WM_COLUMN_VALUES ")", err);
     if (!statement)
         return WM_UNAVAILABLE;
     bind_row(statement, row);
     WM_TRY(wm_connection_finish(writer, statement, err));
     if (!change->blob)
-        return wm_job_ended(row->info.status) && !change->is_new ? delete_blob(writer, row->number, err)
-                                                                 : WM_OK;
+        return wm_job_ended(row->info.status) && !change->is_new ? delete_blob(writer, row->number, err) : WM_OK;
 
     statement = wm_connection_statement(writer, "REPLACE INTO payloads (number, record) VALUES (?, ?)", err);
     if (!statement)
@@ -98,8 +97,8 @@ static wm_status begin(wm_store *store, bool sync, wm_error *err)
     wm_connection *writer = &store->writer;
     pthread_mutex_lock(&writer->lock);
     if (sync != store->syncing &&
-        sqlite3_exec(writer->db, sync ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL", NULL,
-                     NULL, NULL) != SQLITE_OK)
+        sqlite3_exec(writer->db, sync ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL", NULL, NULL,
+                     NULL) != SQLITE_OK)
         return wm_connection_fail(writer, err);
     store->syncing = sync;
     return wm_connection_run(writer, "BEGIN IMMEDIATE", err);
@@ -141,9 +140,8 @@ wm_status wm_store_remove(wm_store *store, const wm_row *row, wm_error *err)
     return WM_OK;
 }
 
-/* A job's number is the time when it was made, so those that may have expired are the first in the table.
- * Files go first: nobody can read an expired job, and on a full disk this is what makes room for the commit.
- */
+/* A job's number is the time when it was made, so those that may have expired are the first in the table. Files go
+ * first: nobody can read an expired job, and on a full disk this is what makes room for the commit. */
 static wm_status delete_expired(wm_store *store, bool *more, wm_error *err)
 {
     wm_connection *writer = &store->writer;
@@ -182,8 +180,7 @@ wm_status wm_store_probe(wm_store *store, wm_error *err)
 {
     wm_status status = begin(store, false, err);
     if (status == WM_OK)
-        status =
-            wm_connection_run(&store->writer, "REPLACE INTO payloads VALUES (0, randomblob(65536))", err);
+        status = wm_connection_run(&store->writer, "REPLACE INTO payloads VALUES (0, randomblob(65536))", err);
     WM_TRY(conclude(store, status, err));
     status = begin(store, false, err);
     return conclude(store, status == WM_OK ? delete_blob(&store->writer, 0, err) : status, err);

@@ -14,13 +14,11 @@ typedef struct {
 } input;
 
 typedef struct {
-    wm_value times, mass, monomer, number, mean_length, half_time, final, history, truncation, truncated,
-        steps;
+    wm_value times, mass, monomer, number, mean_length, half_time, final, history, truncation, truncated, steps;
 } output;
 
 static const wm_field inputs[] = {
-    {WM_FIELD(input, concentrations, WM_ARRAY), .flags = WM_MAIN, .ranks = WM_RANK(1), WM_AT_LEAST(0),
-     .unit = "M",
+    {WM_FIELD(input, concentrations, WM_ARRAY), .flags = WM_MAIN, .ranks = WM_RANK(1), WM_AT_LEAST(0), .unit = "M",
      .help = "the state at time 0: free monomer, then each length from 2; required unless monomer is given"},
     {WM_FIELD(input, monomer, WM_REAL), WM_AT_LEAST(0), .unit = "M",
      .help = "free monomer at time 0, in place of the first concentration"},
@@ -68,42 +66,37 @@ static wm_status check_start(input *in, wm_error *err)
     const size_t given = in->concentrations.given ? in->concentrations.array.shape[0] : 0;
     if (given == 0 && (in->concentrations.given || !in->monomer.given))
         return wm_fail(err, WM_INVALID_INPUT, "concentrations", "%s",
-                       in->concentrations.given ? "must not be empty"
-                                                : "is required unless monomer is given");
+                       in->concentrations.given ? "must not be empty" : "is required unless monomer is given");
     if (given > WM_MAX_LENGTHS)
-        return wm_fail(err, WM_INVALID_INPUT, "concentrations", "may have at most %d values, not %zu",
-                       WM_MAX_LENGTHS, given);
+        return wm_fail(err, WM_INVALID_INPUT, "concentrations", "may have at most %d values, not %zu", WM_MAX_LENGTHS,
+                       given);
     if (!in->max_length.given && given < 2)
         return wm_fail(err, WM_INVALID_INPUT, "max_length", "is required when only the monomer is given");
     if (!in->max_length.given)
         in->max_length = wm_integer((int64_t)given);
     if ((size_t)in->max_length.integer < given)
-        return wm_fail(err, WM_INVALID_INPUT, "max_length",
-                       "must be at least %zu, the length of concentrations", given);
+        return wm_fail(err, WM_INVALID_INPUT, "max_length", "must be at least %zu, the length of concentrations",
+                       given);
     if (!in->monomer.given)
         in->monomer = wm_real(wm_array_get(&in->concentrations.array, 0));
-    return wm_constants_check(&in->constants, (size_t)in->max_length.integer,
-                              given ? &in->concentrations.array : NULL, err);
+    return wm_constants_check(&in->constants, (size_t)in->max_length.integer, given ? &in->concentrations.array : NULL,
+                              err);
 }
 
 static wm_status check_times(input *in, wm_error *err)
 {
     if (!in->times.given)
-        return in->t_end.given ? WM_OK
-                               : wm_fail(err, WM_INVALID_INPUT, "t_end", "is required unless times is given");
+        return in->t_end.given ? WM_OK : wm_fail(err, WM_INVALID_INPUT, "t_end", "is required unless times is given");
     if (in->t_end.given || in->samples.given)
-        return wm_fail(err, WM_INVALID_INPUT, "times",
-                       "takes the place of t_end and samples; give one or the other");
+        return wm_fail(err, WM_INVALID_INPUT, "times", "takes the place of t_end and samples; give one or the other");
     const double *times = in->times.array.data;
     const size_t count = in->times.array.shape[0];
     if (count < 1 || count > MAX_SAMPLES)
-        return wm_fail(err, WM_INVALID_INPUT, "times", "must have from 1 to %d values, not %zu", MAX_SAMPLES,
-                       count);
+        return wm_fail(err, WM_INVALID_INPUT, "times", "must have from 1 to %d values, not %zu", MAX_SAMPLES, count);
     for (size_t i = 1; i < count; i++)
         if (times[i] < times[i - 1])
-            return wm_fail(err, WM_INVALID_INPUT, "times",
-                           "must never fall, but value %zu is %.15g after %.15g", i + 1, times[i],
-                           times[i - 1]);
+            return wm_fail(err, WM_INVALID_INPUT, "times", "must never fall, but value %zu is %.15g after %.15g", i + 1,
+                           times[i], times[i - 1]);
     in->samples = wm_integer((int64_t)count);
     in->t_end = wm_real(times[count - 1]);
     return WM_OK;
@@ -121,14 +114,11 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     WM_TRY(check_times(in, err));
 
     const wm_kinetics kinetics = wm_constants_kinetics(&in->constants, (size_t)in->max_length.integer);
-    const double lengths = kinetics.lengths, samples = (double)in->samples.integer,
-                 kept = (double)kept_rows(in);
-    const double stiff_steps =
-        wm_stiffness(&kinetics, (wm_moments){.monomer = in->monomer.real}) * in->t_end.real / 3;
+    const double lengths = kinetics.lengths, samples = (double)in->samples.integer, kept = (double)kept_rows(in);
+    const double stiff_steps = wm_stiffness(&kinetics, (wm_moments){.monomer = in->monomer.real}) * in->t_end.real / 3;
     cost->io_bytes = 8 * (lengths * (kept + 2) + 6 * samples);
     cost->work_bytes = 8 * lengths * (3 + WM_STAGES);
-    cost->cpu_s =
-        (50 + fmin(stiff_steps, 1e12)) * (lengths + 100) * 10e-9 + kept * lengths * 3e-9 + samples * 50e-9;
+    cost->cpu_s = (50 + fmin(stiff_steps, 1e12)) * (lengths + 100) * 10e-9 + kept * lengths * 3e-9 + samples * 50e-9;
     return WM_OK;
 }
 
@@ -182,8 +172,7 @@ static wm_status put_state(wm_run *run, const input *in, wm_integration *job, wm
     return WM_OK;
 }
 
-static wm_status integrate(wm_run *run, const wm_integration *job, double t_end, wm_control *control,
-                           wm_error *err)
+static wm_status integrate(wm_run *run, const wm_integration *job, double t_end, wm_control *control, wm_error *err)
 {
     const wm_integrator *ops = WM_OPS(run, wm_integrator_cpu, wm_integrator_cuda);
     void *work = NULL;
@@ -201,8 +190,8 @@ static wm_status integrate(wm_run *run, const wm_integration *job, double t_end,
     return WM_OK;
 }
 
-static wm_status write_summary(wm_run *run, const input *in, const wm_control *control, double *curves,
-                               output *out, wm_error *err)
+static wm_status write_summary(wm_run *run, const input *in, const wm_control *control, double *curves, output *out,
+                               wm_error *err)
 {
     const size_t samples = (size_t)in->samples.integer;
     double *number = curves + samples, *mass = number + samples, *mean_length = mass + samples;
@@ -228,8 +217,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
 {
     const input *in = values;
     output *out = results;
-    const size_t lengths = (size_t)in->max_length.integer, samples = (size_t)in->samples.integer,
-                 kept = kept_rows(in);
+    const size_t lengths = (size_t)in->max_length.integer, samples = (size_t)in->samples.integer, kept = kept_rows(in);
     wm_integration job = {.kinetics = wm_constants_kinetics(&in->constants, lengths),
                           .tolerance = in->tolerance.real,
                           .samples = (int)samples,

@@ -1,6 +1,5 @@
-/* The GPU's work on a concentration vector. It is cut into at most 512 chunks, by its length alone; a block
- * takes a chunk, tile by tile from the top down, and a thread always gets the same elements of it. Memory
- * bounds it all. */
+/* The GPU's work on a concentration vector. It is cut into at most 512 chunks, by its length alone; a block takes a
+ * chunk, tile by tile from the top down, and a thread always gets the same elements of it. Memory bounds it all. */
 #pragma once
 
 #include "compute/cuda/reduce.cuh"
@@ -73,8 +72,7 @@ struct chain_chunks {
         return {own[0], own[1]};
     }
 
-    /* Writes the chunk's rates, given all chunks' sums of `c`, and returns the flux. Every thread must call
-     * it. */
+    /* Writes the chunk's rates, given all chunks' sums of `c`, and returns the flux. Every thread must call it. */
     __device__ __forceinline__ wm_flux rates(int chunk, const wm_kinetics &k, const double *c,
                                              const wm_chain_sums *sums, double *to) const
     {

@@ -38,8 +38,7 @@ static inline wm_range wm_chain_tile(int lengths, size_t tile)
     return (wm_range){begin, WM_MIN(begin + WM_CHAIN_TILE, lengths)};
 }
 
-/* Adds the tiles' sums from the top down, and leaves in each tile's `growing` the number of filaments past
- * it. */
+/* Adds the tiles' sums from the top down, and leaves in each tile's `growing` the number of filaments past it. */
 static inline wm_chain_sums wm_chain_scan_tiles(wm_chain_sums *tiles, size_t count, double longest)
 {
     wm_chain_sums total = {0, 0};

@@ -26,10 +26,8 @@ static wm_chain_sums sums(const double *c, int lengths, wm_range range)
     return total;
 }
 
-/* From the top down. The suffix sum of four lengths is made inside a register, off the carry's critical path.
- */
-static void rates(const wm_kinetics *k, const wm_flux *flux, const double *c, wm_range range, double beyond,
-                  double *to)
+/* From the top down. The suffix sum of four lengths is made inside a register, off the carry's critical path. */
+static void rates(const wm_kinetics *k, const wm_flux *flux, const double *c, wm_range range, double beyond, double *to)
 {
     const wm_flux f = *flux;
     const wm_quad zero = {0};
@@ -48,8 +46,8 @@ static void rates(const wm_kinetics *k, const wm_flux *flux, const double *c, wm
         const wm_quad here = WM_QUAD_AT(c + i);
         const wm_quad pairs = here + __builtin_shufflevector(here, zero, 1, 5, 3, 7);
         const wm_quad suffix = pairs + __builtin_shufflevector(pairs, zero, 2, 2, 4, 4);
-        WM_QUAD_AT(to + i) = WM_LENGTH_RATE(f, length, WM_QUAD_AT(c + i - 1), here, here,
-                                            WM_QUAD_AT(c + i + 1), suffix + carry + beyond);
+        WM_QUAD_AT(to + i) = WM_LENGTH_RATE(f, length, WM_QUAD_AT(c + i - 1), here, here, WM_QUAD_AT(c + i + 1),
+                                            suffix + carry + beyond);
         carry += __builtin_shufflevector(suffix, suffix, 0, 0, 0, 0);
     }
     for (inside = carry[0]; i-- > range.begin;) {

@@ -19,16 +19,14 @@ wm_status wm_constants_check(const wm_constants *constants, size_t lengths, cons
         return WM_OK;
 
     const double *c = concentrations->data;
-    const size_t columns = concentrations->shape[concentrations->rank - 1],
-                 count = wm_array_count(concentrations);
+    const size_t columns = concentrations->shape[concentrations->rank - 1], count = wm_array_count(concentrations);
     const size_t shortest = (size_t)constants->n_c.integer;
     for (size_t row = 0; row < count; row += columns)
         for (size_t length = 2; length < shortest && length <= columns; length++)
             if (c[row + length - 1] != 0)
                 return wm_fail(err, WM_INVALID_INPUT, "concentrations",
                                "%s must be 0, because nothing of length %zu exists when n_c is %zu",
-                               wm_array_place_phrase(concentrations, row + length - 1).text, length,
-                               shortest);
+                               wm_array_place_phrase(concentrations, row + length - 1).text, length, shortest);
     return WM_OK;
 }
 

@@ -30,8 +30,7 @@ typedef struct {
      .help = "the order of secondary nucleation"}
 // clang-format on
 
-/* Checks the constants against N, and that each row of `concentrations` (may be NULL) has no piece too short.
- */
+/* Checks the constants against N, and that each row of `concentrations` (may be NULL) has no piece too short. */
 wm_status wm_constants_check(const wm_constants *constants, size_t lengths, const wm_array *concentrations,
                              wm_error *err);
 

@@ -1,5 +1,5 @@
-/* The integrator's decisions: the size of a step, whether it stands, and what it yields. On a GPU they are
- * made in the kernel. Each device runs this loop over its own vector operations:
+/* The integrator's decisions: the size of a step, whether it stands, and what it yields. On a GPU they are made in the
+ * kernel. Each device runs this loop over its own vector operations:
  *
  *     for each stage from wm_control_first_stage to wm_control_last_stage: combine, take the slope,
  * wm_control_note wm_control_judge; if it stands, write the samples from `sampled` to `reached`, then
@@ -23,8 +23,7 @@ typedef struct {
     double *curves;        /* monomer, number and mass: `samples` values of each */
     int first_kept;        /* the first sample whose whole distribution is wanted */
     double *distributions; /* a row for each from there on */
-    double
-        *states[3]; /* the state, the next state (see wm_state_of), and a spare; the first holds the start */
+    double *states[3];     /* the state, the next state (see wm_state_of), and a spare; the first holds the start */
     double *slopes[WM_STAGES];
 } wm_integration;
 
@@ -122,8 +121,7 @@ WM_SHARED wm_weights wm_control_sample_weights(const wm_integration *job, const 
                       : wm_stage_weights(0, 0);
 }
 
-/* Outputs are clipped at 0, and never the state. The larger of monomer and mass makes up for what that adds.
- */
+/* Outputs are clipped at 0, and never the state. The larger of monomer and mass makes up for what that adds. */
 WM_SHARED void wm_control_write_sample(const wm_integration *job, const wm_control *c, int sample)
 {
     const wm_weights weights = wm_control_sample_weights(job, c, sample);
@@ -143,8 +141,7 @@ WM_SHARED void wm_control_write_sample(const wm_integration *job, const wm_contr
 /* A bound on the fastest rate in the system. Explicit steps are stable up to about 3.3 over this. */
 WM_SHARED double wm_stiffness(const wm_kinetics *k, wm_moments at)
 {
-    return 4 * (k->k_plus * fabs(at.monomer) + k->k_off) + k->k_minus * k->lengths +
-           2 * k->k_plus * fabs(at.number);
+    return 4 * (k->k_plus * fabs(at.monomer) + k->k_off) + k->k_minus * k->lengths + 2 * k->k_plus * fabs(at.number);
 }
 
 WM_SHARED void wm_control_plan_step(const wm_integration *job, wm_control *c, double h)
@@ -170,11 +167,9 @@ WM_SHARED double wm_control_error(const wm_integration *job, const wm_control *c
     const double monomer_error = fabs(wm_weighted_sum(&weights, c->d_monomer));
     if (!(monomer_error + error.mass + fabs(c->next.mass) <= DBL_MAX))
         return INFINITY;
-    /* Until the half time is found, the monomer must be right beside its own start, however much mass there
-     * is. */
+    /* Until the half time is found, the monomer must be right beside its own start, however much mass there is. */
     const bool watched = c->half_time < 0 && c->first_monomer > 0;
-    const double monomer =
-        wm_share(monomer_error, watched ? fmax(c->first_monomer, c->now.monomer) : c->total);
+    const double monomer = wm_share(monomer_error, watched ? fmax(c->first_monomer, c->now.monomer) : c->total);
     const double number = wm_share(error.growing, fmax(c->peak_number, c->next.number));
     const double mass = wm_share(error.mass, fmax(c->peak_mass, c->next.mass));
     return fmax(monomer, fmax(number, mass)) / (fmin(job->tolerance, 1e-3) / 20);

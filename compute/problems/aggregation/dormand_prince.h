@@ -1,6 +1,5 @@
-/* The Runge-Kutta pair of Dormand and Prince (1980): order 5, with an error estimate and an interpolant of
- * order 4. Everything that it asks for is a weighted sum of slopes. The last stage's slope is the next step's
- * first. */
+/* The Runge-Kutta pair of Dormand and Prince (1980): order 5, with an error estimate and an interpolant of order 4.
+ * Everything that it asks for is a weighted sum of slopes. The last stage's slope is the next step's first. */
 #pragma once
 
 #include "compute/core/common.h"
@@ -34,8 +33,8 @@ WM_SHARED wm_weights wm_stage_weights(int stage, double h)
 WM_SHARED wm_weights wm_error_weights(double h)
 {
     const wm_weights weights = {WM_STAGES,
-                                {h * (71.0 / 57600), 0, h * (-71.0 / 16695), h * (71.0 / 1920),
-                                 h * (-17253.0 / 339200), h * (22.0 / 525), h * (-1.0 / 40)}};
+                                {h * (71.0 / 57600), 0, h * (-71.0 / 16695), h * (71.0 / 1920), h * (-17253.0 / 339200),
+                                 h * (22.0 / 525), h * (-1.0 / 40)}};
     return weights;
 }
 
@@ -50,10 +49,8 @@ WM_SHARED wm_weights wm_dense_weights(double theta, double h)
     weights.count = WM_STAGES;
     WM_UNROLL
     for (int i = 0; i < WM_STAGES; i++) {
-        const double whole = weights.of[i], first = (i == 0) - whole,
-                     last = whole - (i == WM_STAGES - 1) - first;
-        weights.of[i] =
-            h * theta * (whole + (1 - theta) * (first + theta * (last + (1 - theta) * quartic[i])));
+        const double whole = weights.of[i], first = (i == 0) - whole, last = whole - (i == WM_STAGES - 1) - first;
+        weights.of[i] = h * theta * (whole + (1 - theta) * (first + theta * (last + (1 - theta) * quartic[i])));
     }
     return weights;
 }

@@ -1,5 +1,5 @@
-/* The explicit integrator on the CPU: control.h's loop over tiles of the vector.
- * A tile's slope and its share of the next stage are made together, while the tile is in cache. */
+/* The explicit integrator on the CPU: control.h's loop over tiles of the vector. A tile's slope and its share of the
+ * next stage are made together, while the tile is in cache. */
 #include "compute/cpu/parallel.h"
 #include "compute/problems/aggregation/chain.h"
 #include "compute/problems/aggregation/control.h"
@@ -58,8 +58,7 @@ static void measure_tile(integrator *it, size_t tile, wm_range range)
     measures->edge_mass = it->code->sums(wm_stage_state_of(job, it->control, 0), lengths, edge).mass;
 }
 
-/* Takes the slope of `stage` unless that is before the first; then makes the next stage, or measures the
- * step. */
+/* Takes the slope of `stage` unless that is before the first; then makes the next stage, or measures the step. */
 static void work_on_tile(void *context, size_t tile, int thread)
 {
     integrator *it = context;
@@ -67,12 +66,11 @@ static void work_on_tile(void *context, size_t tile, int thread)
     const wm_control *c = it->control;
     const wm_range range = wm_chain_tile(job->kinetics.lengths, tile);
 
-    /* Ahead of the longest filaments the state fades into subnormal numbers, which are slow and mean nothing.
-     */
+    /* Ahead of the longest filaments the state fades into subnormal numbers, which are slow and mean nothing. */
     const unsigned mode = wm_subnormals_flush();
     if (it->stage >= wm_control_first_stage(c))
-        it->code->rates(&job->kinetics, &it->flux, wm_stage_state_of(job, c, it->stage), range,
-                        it->sums[tile].growing, wm_slope_of(job, c, it->stage));
+        it->code->rates(&job->kinetics, &it->flux, wm_stage_state_of(job, c, it->stage), range, it->sums[tile].growing,
+                        wm_slope_of(job, c, it->stage));
     if (it->stage < wm_control_last_stage(c)) {
         double *state = wm_stage_state_of(job, c, it->stage + 1);
         it->code->combine(&it->next, range, state);

@@ -1,7 +1,6 @@
-/* The explicit integrator on the GPU: one cooperative kernel takes a whole slice of steps, step control
- * included. There is one grid sync per stage, after which each block adds up all chunks' sums for itself. So
- * every block makes the same decisions from the same bits, in a copy of the control that it keeps in shared
- * memory. */
+/* The explicit integrator on the GPU: one cooperative kernel takes a whole slice of steps, step control included. There
+ * is one grid sync per stage, after which each block adds up all chunks' sums for itself. So every block makes the same
+ * decisions from the same bits, in a copy of the control that it keeps in shared memory. */
 #include "compute/problems/aggregation/chain.cuh"
 
 extern "C" {
@@ -24,8 +23,7 @@ struct slice {
 class slope_sum
 {
   public:
-    __device__ __forceinline__ slope_sum(const wm_integration &job, const wm_control &c,
-                                         const wm_weights &given)
+    __device__ __forceinline__ slope_sum(const wm_integration &job, const wm_control &c, const wm_weights &given)
     {
         WM_UNROLL
         for (int i = 0; i < WM_STAGES; i++) {
@@ -51,8 +49,7 @@ class slope_sum
 template <typename Visit>
 __device__ __forceinline__ void for_own_chunks(const slice &s, Visit visit)
 {
-    for (int chunk = static_cast<int>(blockIdx.x); chunk < s.chunks.count;
-         chunk += static_cast<int>(gridDim.x))
+    for (int chunk = static_cast<int>(blockIdx.x); chunk < s.chunks.count; chunk += static_cast<int>(gridDim.x))
         visit(chunk);
 }
 
@@ -67,8 +64,7 @@ __device__ __forceinline__ void take_stage(const slice &s, wm_control &c, int st
     });
     wm_grid_sync();
     for_own_chunks(s, [&](int chunk) {
-        const wm_flux flux =
-            s.chunks.rates(chunk, s.job.kinetics, state, sums, wm_slope_of(&s.job, &c, stage));
+        const wm_flux flux = s.chunks.rates(chunk, s.job.kinetics, state, sums, wm_slope_of(&s.job, &c, stage));
         if (threadIdx.x == 0)
             wm_control_note(&c, stage, &flux);
     });
@@ -106,8 +102,7 @@ __device__ __forceinline__ wm_step_measures measure_step(const slice &s, const w
 __device__ __forceinline__ void write_samples(const slice &s, const wm_control &c)
 {
     const int thread = static_cast<int>(blockIdx.x * CHAIN_THREADS + threadIdx.x);
-    for (int sample = c.sampled + thread; sample < c.reached;
-         sample += static_cast<int>(gridDim.x) * CHAIN_THREADS)
+    for (int sample = c.sampled + thread; sample < c.reached; sample += static_cast<int>(gridDim.x) * CHAIN_THREADS)
         wm_control_write_sample(&s.job, &c, sample);
 
     const double *base = wm_state_of(&s.job, &c);
@@ -153,14 +148,13 @@ __global__ void __launch_bounds__(CHAIN_THREADS, 2) integrate(const __grid_const
 wm_status open_integrator(wm_run *run, const wm_integration *job, void **work, wm_error *err)
 {
     const chain_chunks chunks(job->kinetics.lengths);
-    const slice args = {
-        *job,
-        chunks,
-        static_cast<wm_chain_sums *>(wm_run_alloc(run, chunks.count, 2 * sizeof(wm_chain_sums), err)),
-        static_cast<wm_step_measures *>(wm_run_alloc(run, chunks.count, sizeof(wm_step_measures), err)),
-        {},
-        static_cast<wm_control *>(wm_run_alloc(run, 1, sizeof(wm_control), err)),
-        0};
+    const slice args = {*job,
+                        chunks,
+                        static_cast<wm_chain_sums *>(wm_run_alloc(run, chunks.count, 2 * sizeof(wm_chain_sums), err)),
+                        static_cast<wm_step_measures *>(wm_run_alloc(run, chunks.count, sizeof(wm_step_measures), err)),
+                        {},
+                        static_cast<wm_control *>(wm_run_alloc(run, 1, sizeof(wm_control), err)),
+                        0};
     *work = wm_arena_alloc(&run->arena, 1, sizeof args, err);
     if (!*work || !args.sums || !args.measures || !args.control_after)
         return err->status;
@@ -173,8 +167,7 @@ wm_status advance(wm_run *run, void *work, wm_control *control, int64_t attempts
     slice &args = *static_cast<slice *>(work);
     args.control = *control;
     args.attempts = attempts;
-    WM_TRY(wm_launch_cooperative(run, integrate, {static_cast<size_t>(args.chunks.count), CHAIN_THREADS},
-                                 args, err));
+    WM_TRY(wm_launch_cooperative(run, integrate, {static_cast<size_t>(args.chunks.count), CHAIN_THREADS}, args, err));
     return wm_run_fetch(run, control, args.control_after, sizeof *control, err);
 }
 

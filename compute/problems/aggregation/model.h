@@ -1,5 +1,5 @@
-/* The master equation of filament growth, for both devices and both aggregation problems.
- * Element i of a concentration vector is length i + 1; element 0 is free monomer. */
+/* The master equation of filament growth, for both devices and both aggregation problems. Element i of a concentration
+ * vector is length i + 1; element 0 is free monomer. */
 #pragma once
 
 #include "compute/core/common.h"
@@ -40,8 +40,7 @@ WM_SHARED double wm_secondary_per_mass(const wm_kinetics *k, double monomer)
 {
     const double size = fabs(monomer);
     if (size <= k->saturation)
-        return wm_times_power(k->k_2, monomer, k->n_2) /
-               (1 + wm_times_power(1, size / k->saturation, k->n_2));
+        return wm_times_power(k->k_2, monomer, k->n_2) / (1 + wm_times_power(1, size / k->saturation, k->n_2));
     return wm_times_power(k->k_2, copysign(k->saturation, monomer), k->n_2) /
            (1 + wm_times_power(1, k->saturation / size, k->n_2));
 }
@@ -65,18 +64,15 @@ WM_SHARED wm_flux wm_flux_of(const wm_kinetics *k, const double *c, wm_chain_sum
     f.primary = wm_times_power(k->k_n, f.monomer, k->n_c);
     f.secondary = wm_secondary_per_mass(k, f.monomer) * f.mass;
 
-    const double freed =
-        f.shrink * (f.number + (n_c - 1) * shortest) + f.k_minus * n_c * (n_c - 1) * f.number;
+    const double freed = f.shrink * (f.number + (n_c - 1) * shortest) + f.k_minus * n_c * (n_c - 1) * f.number;
     f.d_monomer = freed - (f.grow * sums.growing + n_c * f.primary + wm_secondary_length(k) * f.secondary);
-    f.d_number =
-        f.primary + f.secondary - f.shrink * shortest + f.k_minus * (f.mass - (2 * n_c - 1) * f.number);
+    f.d_number = f.primary + f.secondary - f.shrink * shortest + f.k_minus * (f.mass - (2 * n_c - 1) * f.number);
     return f;
 }
 
-/* The rate at an ordinary length, for doubles or vectors. `onward` sums the filaments of this length and
- * longer. */
-#define WM_LENGTH_RATE(f, length, shorter, here, leaving, longer, onward)                                    \
-    ((f).grow * ((shorter) - (leaving)) + (f).shrink * ((longer) - (here)) +                                 \
+/* The rate at an ordinary length, for doubles or vectors. `onward` sums the filaments of this length and longer. */
+#define WM_LENGTH_RATE(f, length, shorter, here, leaving, longer, onward)    \
+    ((f).grow * ((shorter) - (leaving)) + (f).shrink * ((longer) - (here)) + \
      (f).k_minus * (2 * (onward) - ((length) + 1) * (here)))
 
 /* The rate at any element. */

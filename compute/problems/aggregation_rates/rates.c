@@ -14,9 +14,8 @@ typedef struct {
 } output;
 
 static const wm_field inputs[] = {
-    {WM_FIELD(input, concentrations, WM_ARRAY), .flags = WM_MAIN | WM_REQUIRED,
-     .ranks = WM_RANK(1) | WM_RANK(2), .unit = "M",
-     .help = "free monomer, then each length from 2; one vector, or one in each row"},
+    {WM_FIELD(input, concentrations, WM_ARRAY), .flags = WM_MAIN | WM_REQUIRED, .ranks = WM_RANK(1) | WM_RANK(2),
+     .unit = "M", .help = "free monomer, then each length from 2; one vector, or one in each row"},
     WM_CONSTANT_FIELDS,
     {0},
 };

@@ -1,5 +1,5 @@
-/* Rates on the CPU. A row is summed and then scanned while it is still in cache.
- * Threads take groups of rows, or the tiles of each row when rows are too few; the bits are the same. */
+/* Rates on the CPU. A row is summed and then scanned while it is still in cache. Threads take groups of rows, or the
+ * tiles of each row when rows are too few; the bits are the same. */
 #include "compute/cpu/parallel.h"
 #include "compute/problems/aggregation/chain.h"
 #include "compute/problems/aggregation_rates/rates.h"
@@ -41,8 +41,7 @@ static void evaluate_group(void *context, size_t group, int thread)
 {
     const evaluation *e = context;
     const wm_rates_batch *batch = e->batch;
-    const size_t lengths = (size_t)batch->kinetics.lengths,
-                 end = WM_MIN((group + 1) * e->group_rows, batch->rows);
+    const size_t lengths = (size_t)batch->kinetics.lengths, end = WM_MIN((group + 1) * e->group_rows, batch->rows);
     if (wm_run_stopping(e->run))
         return;
     for (size_t index = group * e->group_rows; index < end; index++) {

@@ -1,5 +1,5 @@
-/* Steady flow through a square box, as stream function and vorticity. The geometry is that of EPCC's CFD
- * exercise. The relaxation works on p = psi and z = -vorticity; arrays are [y][x], with row 0 the floor. */
+/* Steady flow through a square box, as stream function and vorticity. The geometry is that of EPCC's CFD exercise. The
+ * relaxation works on p = psi and z = -vorticity; arrays are [y][x], with row 0 the floor. */
 #include "compute/core/problem.h"
 #include "compute/cpu/parallel.h"
 #include "compute/grid/relax.h"
@@ -16,8 +16,7 @@ typedef struct {
 
 static const wm_field inputs[] = {
     {WM_FIELD(input, geometry, WM_TEXT), .flags = WM_REQUIRED, .choices = WM_CHOICES("box"),
-     .planned_choices = WM_CHOICES("lid"),
-     .help = "box: in by a gap in the right wall, out by one in the floor"},
+     .planned_choices = WM_CHOICES("lid"), .help = "box: in by a gap in the right wall, out by one in the floor"},
     {WM_FIELD(input, scale, WM_INTEGER), WM_PRESET(4), WM_RANGE(1, 1024),
      .help = "32 times this many inner points each way"},
     {WM_FIELD(input, reynolds, WM_REAL), WM_RANGE(0, 10000),
@@ -30,8 +29,7 @@ static const wm_field inputs[] = {
 };
 
 static const wm_field outputs[] = {
-    {WM_FIELD(output, psi, WM_ARRAY), .flags = WM_MAIN, .ranks = WM_RANK(2),
-     .help = "stream function, indexed [y][x]"},
+    {WM_FIELD(output, psi, WM_ARRAY), .flags = WM_MAIN, .ranks = WM_RANK(2), .help = "stream function, indexed [y][x]"},
     {WM_FIELD(output, vorticity, WM_ARRAY), .ranks = WM_RANK(2), .help = "vorticity"},
     {WM_FIELD(output, u, WM_ARRAY), .ranks = WM_RANK(2), .help = "velocity along x; 0 on the walls"},
     {WM_FIELD(output, v, WM_ARRAY), .ranks = WM_RANK(2), .help = "velocity along y; 0 on the walls"},

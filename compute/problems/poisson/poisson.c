@@ -32,8 +32,7 @@ static const wm_field inputs[] = {
 static const wm_field outputs[] = {
     {WM_FIELD(output, grid, WM_ARRAY), .flags = WM_MAIN, .ranks = WM_RANK(2), .help = "the solution"},
     {WM_FIELD(output, iterations, WM_INTEGER), .help = "iterations taken"},
-    {WM_FIELD(output, residual, WM_REAL),
-     .help = "the residual's 2-norm, over that of the grid with free cells zero"},
+    {WM_FIELD(output, residual, WM_REAL), .help = "the residual's 2-norm, over that of the grid with free cells zero"},
     {WM_FIELD(output, converged, WM_BOOLEAN), .help = "whether residual is at most tolerance"},
     {0},
 };
@@ -57,8 +56,8 @@ static wm_status check_shape(const wm_value *value, const char *name, const wm_a
 {
     if (!value->given || wm_array_same_shape(&value->array, shape))
         return WM_OK;
-    return wm_fail(err, WM_INVALID_INPUT, name, "must be %s like the grid, not %s",
-                   wm_array_shape_phrase(shape).text, wm_array_shape_phrase(&value->array).text);
+    return wm_fail(err, WM_INVALID_INPUT, name, "must be %s like the grid, not %s", wm_array_shape_phrase(shape).text,
+                   wm_array_shape_phrase(&value->array).text);
 }
 
 static wm_status check(void *values, wm_cost *cost, wm_error *err)
@@ -68,8 +67,8 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
         return wm_fail(err, WM_INVALID_INPUT, "grid", "is required unless source is given");
     const wm_array *shape = shape_of(in);
     if (shape->shape[0] < 3 || shape->shape[1] < 3)
-        return wm_fail(err, WM_INVALID_INPUT, in->grid.given ? "grid" : "source",
-                       "must be at least 3 by 3, not %s", wm_array_shape_phrase(shape).text);
+        return wm_fail(err, WM_INVALID_INPUT, in->grid.given ? "grid" : "source", "must be at least 3 by 3, not %s",
+                       wm_array_shape_phrase(shape).text);
     WM_TRY(check_shape(&in->source, "source", shape, err));
     WM_TRY(check_shape(&in->fixed, "fixed", shape, err));
     if (in->source.given && !isfinite(in->spacing.real * in->spacing.real))
@@ -105,8 +104,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     wm_relax_outcome outcome;
     WM_TRY(wm_relax(run, &problem, goal_of(in), &outcome, err));
     if (!isfinite(outcome.residual))
-        return wm_fail(err, WM_DIVERGED, NULL,
-                       "the values overflowed float64; rescale the grid and the source");
+        return wm_fail(err, WM_DIVERGED, NULL, "the values overflowed float64; rescale the grid and the source");
 
     grid.data = (void *)outcome.fields[0];
     out->grid = wm_array_value(grid);

@@ -1,16 +1,13 @@
-/* Raising a node's bound by its penalties, for a team: see one_tree.h for what the including file must
- * define.
+/* Raising a node's bound by its penalties, for a team: see one_tree.h for what the including file must define.
  *
- * The bound is concave in the penalties, and its slope is each vertex's degree less 2. Plain subgradient
- * steps stall on its ridges: when cities lie in tight clusters, a whole cluster must move far while its
- * members stay level. Shor's r-algorithm learns such directions, by shrinking space across every kink that it
- * steps over. */
+ * The bound is concave in the penalties, and its slope is each vertex's degree less 2. Plain subgradient steps stall on
+ * its ridges: when cities lie in tight clusters, a whole cluster must move far while its members stay level. Shor's
+ * r-algorithm learns such directions, by shrinking space across every kink that it steps over. */
 #pragma once
 
 #include "compute/problems/tsp/one_tree.h"
 
-/* Tuned on uniform, clustered, collinear and tied instances. Strides that shrink faster give up on the
- * clusters. */
+/* Tuned on uniform, clustered, collinear and tied instances. Strides that shrink faster give up on the clusters. */
 #define SHRINK 0.9 /* of the metric, across a kink */
 #define GROW 1.5   /* a stride, while the bound keeps rising */
 #define EASE 0.98  /* a stride that passed the top at once */
@@ -18,8 +15,7 @@
 enum { DIRECTION, TURN };
 enum { MOST_STEPS = 3000, PATIENCE = 5 };
 
-/* How many of its present strides the ascent may hope to add up. A deep node is a sign of bounds given up too
- * soon. */
+/* How many of its present strides the ascent may hope to add up. A deep node is a sign of bounds given up too soon. */
 TEAM_FUNCTION double hope_of(const wm_node *node)
 {
     return node->share == 1 ? 100 : fmin(10 / node->share, 1e4);
@@ -44,8 +40,7 @@ TEAM_FUNCTION double start_metric(const wm_graph *g, workspace *w, one_tree tree
     return (double)tree.defects;
 }
 
-/* Shrinks the metric along the change of slope, and turns the direction to the new slope. Returns their
- * product. */
+/* Shrinks the metric along the change of slope, and turns the direction to the new slope. Returns their product. */
 TEAM_FUNCTION double dilate(const wm_graph *g, workspace *w)
 {
     const int vertices = g->vertices;
@@ -107,8 +102,8 @@ TEAM_FUNCTION void copy_penalties(const wm_graph *g, int64_t *to, const int64_t 
     team_sync();
 }
 
-/* Returns the best 1-tree met, which is then in the workspace with its penalties. It stops at a tour, at the
- * cutoff, or once its strides have become so short that they cannot hope to get there. */
+/* Returns the best 1-tree met, which is then in the workspace with its penalties. It stops at a tour, at the cutoff, or
+ * once its strides have become so short that they cannot hope to get there. */
 TEAM_FUNCTION one_tree ascend(const wm_graph *g, workspace *w, int64_t incumbent)
 {
     const int64_t enough = cutoff(g, incumbent);
@@ -119,8 +114,7 @@ TEAM_FUNCTION one_tree ascend(const wm_graph *g, workspace *w, int64_t incumbent
     copy_penalties(g, w->best_penalty, w->node.penalty);
     double square = start_metric(g, w, tree), stride = 1.5 * (double)(incumbent - best) / sqrt(square);
 
-    for (int step = 0, straight = 0, hopeless = 0; step < MOST_STEPS && hopeless < PATIENCE && square > 0;
-         step++) {
+    for (int step = 0, straight = 0, hopeless = 0; step < MOST_STEPS && hopeless < PATIENCE && square > 0; step++) {
         push_penalties(g, w, stride / sqrt(square));
         tree = build_one_tree(g, w);
         if (tree.weight >= enough || tree.defects == 0)

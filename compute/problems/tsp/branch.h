@@ -26,8 +26,8 @@ TEAM_FUNCTION bool propagate(const wm_graph *g, workspace *w)
         FOR_OWN_NODES (v, g->vertices) {
             impossible += count_of(node->forced[v]) > 2 || count_of(node->allowed[v]) < 2 ||
                           (node->forced[v] & ~node->allowed[v]);
-            allowed[v] = count_of(node->forced[v]) == 2 ? node->forced[v]
-                                                        : node->allowed[v] & ~premature_end(g, node, v);
+            allowed[v] =
+                count_of(node->forced[v]) == 2 ? node->forced[v] : node->allowed[v] & ~premature_end(g, node, v);
             forced[v] = count_of(node->allowed[v]) == 2 ? node->allowed[v] : node->forced[v];
         }
         team_sync();
@@ -126,8 +126,8 @@ TEAM_FUNCTION wm_vertex_set orbit_of(const wm_graph *g, const wm_node *node, int
     return (wm_vertex_set)team_sum(orbit);
 }
 
-/* Writes two children: one with the edge, and one without it or any edge that differs from it only by which
- * of some identical cities it joins. Without that, repeated cities would be searched in every order. */
+/* Writes two children: one with the edge, and one without it or any edge that differs from it only by which of some
+ * identical cities it joins. Without that, repeated cities would be searched in every order. */
 TEAM_FUNCTION void branch(const wm_graph *g, const workspace *w, int edge, int64_t bound, wm_node *children)
 {
     const wm_node *node = &w->node;
@@ -165,8 +165,7 @@ TEAM_FUNCTION void take_node(const wm_graph *g, workspace *w, const wm_node *nod
 }
 
 /* Bounds the workspace's node. Returns false if that is the end of it; else writes its two children. */
-TEAM_FUNCTION bool expand(const wm_graph *g, workspace *w, int64_t *incumbent, wm_vertex_set *tour,
-                          wm_node *children)
+TEAM_FUNCTION bool expand(const wm_graph *g, workspace *w, int64_t *incumbent, wm_vertex_set *tour, wm_node *children)
 {
     if (w->node.bound >= cutoff(g, *incumbent) || !propagate(g, w))
         return false;
@@ -184,8 +183,8 @@ TEAM_FUNCTION bool expand(const wm_graph *g, workspace *w, int64_t *incumbent, w
 }
 
 /* Searches depth first from `start`, for at most `budget` nodes, and leaves what remains on `stack`. */
-TEAM_FUNCTION int64_t search_task(const wm_graph *g, workspace *w, const wm_node *start, wm_node *stack,
-                                  int budget, int64_t incumbent, wm_findings *findings)
+TEAM_FUNCTION int64_t search_task(const wm_graph *g, workspace *w, const wm_node *start, wm_node *stack, int budget,
+                                  int64_t incumbent, wm_findings *findings)
 {
     int depth = 1, nodes = 0;
     double closed = 0;

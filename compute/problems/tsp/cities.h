@@ -28,12 +28,10 @@ wm_tour wm_tour_guess(const wm_cities *cities, int kicks, uint64_t seed);
 
 /* The shortest tour, by dynamic programming over subsets. `nodes` counts the table's states. */
 enum { WM_MOST_TABLE_CITIES = 16 };
-wm_status wm_tour_by_table(wm_run *run, const wm_cities *cities, wm_tour *tour, int64_t *nodes,
-                           wm_error *err);
+wm_status wm_tour_by_table(wm_run *run, const wm_cities *cities, wm_tour *tour, int64_t *nodes, wm_error *err);
 
 /* Turns `tour` into the shortest, by branch and bound. */
-wm_status wm_tour_by_search(wm_run *run, const wm_cities *cities, wm_tour *tour, int64_t *nodes,
-                            wm_error *err);
+wm_status wm_tour_by_search(wm_run *run, const wm_cities *cities, wm_tour *tour, int64_t *nodes, wm_error *err);
 
 /* The most memory that either takes on any device. */
 double wm_tour_table_bytes(int cities);

@@ -16,8 +16,7 @@ static uint64_t gcd(uint64_t a, uint64_t b)
     return a;
 }
 
-/* The greatest whole number that divides `factor` times every distance up to `longest`, or 0 if some are not
- * whole. */
+/* The greatest whole number that divides `factor` times every distance up to `longest`, or 0 if some are not whole. */
 static uint64_t common_divisor(const wm_cities *cities, double longest, double factor)
 {
     uint64_t divisor = 0;
@@ -34,8 +33,8 @@ static uint64_t common_divisor(const wm_cities *cities, double longest, double f
     return divisor;
 }
 
-/* A length of which every distance is a multiple, or 0. Knowing one lets the search prune a whole step below
- * the incumbent; without that, instances full of ties, such as prices in cents, would never end. */
+/* A length of which every distance is a multiple, or 0. Knowing one lets the search prune a whole step below the
+ * incumbent; without that, instances full of ties, such as prices in cents, would never end. */
 static long double find_step(const wm_cities *cities, double longest)
 {
     double factor = 1;
@@ -87,8 +86,7 @@ static void reduce_costs(const wm_graph *graph, wm_node *root)
     }
 }
 
-int64_t wm_graph_build(const wm_cities *cities, const wm_tour *tour, wm_graph *graph, wm_node *root,
-                       long double *scale)
+int64_t wm_graph_build(const wm_cities *cities, const wm_tour *tour, wm_graph *graph, wm_node *root, long double *scale)
 {
     const int n = cities->count, way_out = cities->symmetric ? 0 : n;
     const double length = wm_tour_length(cities, tour);

@@ -1,5 +1,4 @@
-/* The Held-Karp bound of one node, written once for a team: a CPU thread, or a warp whose lanes share the
- * vertices.
+/* The Held-Karp bound of one node, written once for a team: a CPU thread, or a warp whose lanes share the vertices.
  *
  * The file that includes this first defines:
  *   TEAM_FUNCTION, FOR_OWN_NODES(v, count), team_leads(), team_sync(), team_sum(x), team_min(x),

@@ -1,5 +1,4 @@
-/* The driver of the search. The root is serial work, so the CPU does it on either device; often it is the
- * proof. */
+/* The driver of the search. The root is serial work, so the CPU does it on either device; often it is the proof. */
 #include "compute/problems/tsp/search.h"
 
 /* Depth first, one task adds at most a node for each edge to the frontier. */
@@ -44,8 +43,8 @@ static int tasks_for(const search *s, int waiting)
     return WM_MIN(WM_MIN(waiting, s->ops->tasks_per_round), WM_MAX(room, 1));
 }
 
-/* Costs are scaled to the first tour. They are too coarse for one far shorter, as when the first paid a
- * penalty; and a tour under 1e12 may be owed an exact proof that the first was too long for. */
+/* Costs are scaled to the first tour. They are too coarse for one far shorter, as when the first paid a penalty; and a
+ * tour under 1e12 may be owed an exact proof that the first was too long for. */
 static bool needs_new_scale(double first_length, double length)
 {
     return length < first_length / 64 || (length < 1e12 && first_length >= 1e12);
@@ -85,8 +84,7 @@ static wm_status search_at_one_scale(search *s, wm_tour *tour, int64_t *nodes, b
     }
 }
 
-wm_status wm_tour_by_search(wm_run *run, const wm_cities *cities, wm_tour *tour, int64_t *nodes,
-                            wm_error *err)
+wm_status wm_tour_by_search(wm_run *run, const wm_cities *cities, wm_tour *tour, int64_t *nodes, wm_error *err)
 {
     search *s = wm_arena_zeros(&run->arena, 1, sizeof *s, err);
     if (!s)

@@ -1,10 +1,9 @@
 /* Branch and bound on Held-Karp 1-trees: what the driver and the two devices share.
  *
- * The instance is one symmetric cycle with whole costs, so bounds are exact. The search goes in rounds.
- * Workers pull tasks from the top of the frontier, and search each depth first, on its own stack, for a few
- * nodes. What is left returns to the frontier in task order. The incumbent is lowered atomically, ties going
- * to the lowest task, and is read only between rounds. So the tree does not depend on timing, or on the
- * number of workers. */
+ * The instance is one symmetric cycle with whole costs, so bounds are exact. The search goes in rounds. Workers pull
+ * tasks from the top of the frontier, and search each depth first, on its own stack, for a few nodes. What is left
+ * returns to the frontier in task order. The incumbent is lowered atomically, ties going to the lowest task, and is
+ * read only between rounds. So the tree does not depend on timing, or on the number of workers. */
 #pragma once
 
 #include "compute/core/common.h"
@@ -19,8 +18,7 @@ enum {
     WM_MOST_TASKS = 512,
     WM_FRONTIER_NODES = 8192,
     WM_COST_BITS = 46, /* the first tour, and so every edge kept, costs less than 2 to this power */
-    WM_EDGE_BITS =
-        12, /* below an edge's cost are its two ends, so that one comparison orders edges totally */
+    WM_EDGE_BITS = 12, /* below an edge's cost are its two ends, so that one comparison orders edges totally */
 };
 
 typedef uint64_t wm_vertex_set;
@@ -63,10 +61,9 @@ typedef struct {
 } wm_round;
 
 typedef struct {
-    /* Readies a round whose pointers are set; its frontier then starts with `nodes`.
-     * `*work` is NULL, or what an earlier call in this run left there. */
-    wm_status (*open)(wm_run *run, const wm_round *round, const wm_node *nodes, int count, void **work,
-                      wm_error *err);
+    /* Readies a round whose pointers are set; its frontier then starts with `nodes`. `*work` is NULL, or what an
+     * earlier call in this run left there. */
+    wm_status (*open)(wm_run *run, const wm_round *round, const wm_node *nodes, int count, void **work, wm_error *err);
     wm_status (*run_round)(wm_run *run, void *work, const wm_round *round, wm_findings *total, wm_error *err);
     int tasks_per_round;
 } wm_search_ops;
@@ -91,8 +88,8 @@ WM_SHARED int wm_incumbent_task(uint64_t key)
     return (int)(key & ((1U << WM_TASK_BITS) - 1));
 }
 
-/* Builds the graph and its root node, for tours shorter than `tour`, and returns that tour's cost.
- * `scale` receives the cost of a unit of distance. */
+/* Builds the graph and its root node, for tours shorter than `tour`, and returns that tour's cost. `scale` receives the
+ * cost of a unit of distance. */
 int64_t wm_graph_build(const wm_cities *cities, const wm_tour *tour, wm_graph *graph, wm_node *root,
                        long double *scale);
 

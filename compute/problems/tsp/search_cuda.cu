@@ -1,7 +1,6 @@
-/* Rounds of the search on the GPU. A warp is a team: each lane has two vertices, with Prim's keys in
- * registers, and the costs are in shared memory. The latency of one warp minimum per step of Prim bounds a
- * node's speed, so the gain comes from the hundreds of tasks in flight. The frontier never leaves the device.
- */
+/* Rounds of the search on the GPU. A warp is a team: each lane has two vertices, with Prim's keys in registers, and the
+ * costs are in shared memory. The latency of one warp minimum per step of Prim bounds a node's speed, so the gain comes
+ * from the hundreds of tasks in flight. The frontier never leaves the device. */
 #include "compute/cuda/reduce.cuh"
 
 extern "C" {
@@ -51,8 +50,7 @@ TEAM_FUNCTION int64_t team_min(int64_t x)
     return x;
 #else
     const int high = __reduce_min_sync(WM_ALL_LANES, static_cast<int>(x >> 32));
-    const unsigned low =
-        __reduce_min_sync(WM_ALL_LANES, x >> 32 == high ? static_cast<unsigned>(x) : UINT32_MAX);
+    const unsigned low = __reduce_min_sync(WM_ALL_LANES, x >> 32 == high ? static_cast<unsigned>(x) : UINT32_MAX);
     return high * (int64_t{1} << 32) + low;
 #endif
 }
@@ -107,8 +105,7 @@ struct counters {
 struct tally {
     counters counted;
     wm_findings total;
-    wm_metric_row metrics[WM_MOST_TASKS]
-                         [WM_MOST_VERTICES]; /* too large for shared memory; caches serve them */
+    wm_metric_row metrics[WM_MOST_TASKS][WM_MOST_VERTICES]; /* too large for shared memory; caches serve them */
 };
 
 struct round_args {
@@ -132,23 +129,21 @@ __global__ void __launch_bounds__(THREADS) search_tasks(const __grid_constant__ 
     block_copy(&graph, round.graph, 1);
     __syncthreads();
     for (;;) {
-        const int task =
-            __shfl_sync(WM_ALL_LANES, team_leads() ? atomicAdd(&args.shared->counted.next_task, 1) : 0, 0);
+        const int task = __shfl_sync(WM_ALL_LANES, team_leads() ? atomicAdd(&args.shared->counted.next_task, 1) : 0, 0);
         if (task >= round.tasks)
             return;
         workspace *own = &workspaces[threadIdx.x / WM_WARP];
         if (team_leads())
             own->metric = args.shared->metrics[task];
         const int64_t incumbent = search_task(&graph, own, round.frontier + round.first + task,
-                                              round.stacks + static_cast<size_t>(task) * WM_TASK_STACK,
-                                              WM_TASK_NODES, round.incumbent, round.findings + task);
+                                              round.stacks + static_cast<size_t>(task) * WM_TASK_STACK, WM_TASK_NODES,
+                                              round.incumbent, round.findings + task);
         if (team_leads())
             atomicMin(&args.shared->counted.best, wm_incumbent_key(incumbent, task));
     }
 }
 
-/* A block moves one task's stack to its place in the frontier. That of the last task also closes the round.
- */
+/* A block moves one task's stack to its place in the frontier. That of the last task also closes the round. */
 __global__ void __launch_bounds__(THREADS, 8) requeue(const __grid_constant__ round_args args)
 {
     const wm_round &round = args.round;
@@ -161,8 +156,7 @@ __global__ void __launch_bounds__(THREADS, 8) requeue(const __grid_constant__ ro
         }
         wm_block_sum<THREADS>(through);
         const int count = round.findings[task].waiting, end = round.first + static_cast<int>(through[0]);
-        block_copy(round.frontier + end - count, round.stacks + static_cast<size_t>(task) * WM_TASK_STACK,
-                   count);
+        block_copy(round.frontier + end - count, round.stacks + static_cast<size_t>(task) * WM_TASK_STACK, count);
         if (task == round.tasks - 1 && threadIdx.x == 0) {
             tally &shared = *args.shared;
             shared.total = round.findings[wm_incumbent_task(shared.counted.best)];
@@ -174,15 +168,13 @@ __global__ void __launch_bounds__(THREADS, 8) requeue(const __grid_constant__ ro
     }
 }
 
-wm_status open_tally(wm_run *run, const wm_round *round, const wm_node *nodes, int count, void **work,
-                     wm_error *err)
+wm_status open_tally(wm_run *run, const wm_round *round, const wm_node *nodes, int count, void **work, wm_error *err)
 {
     const counters start;
     *work = *work ? *work : wm_run_alloc(run, 1, sizeof(tally), err);
     if (!*work)
         return err->status;
-    WM_TRY(wm_stream_upload(run->stream, &static_cast<tally *>(*work)->counted, &start, wm_flat(sizeof start),
-                            err));
+    WM_TRY(wm_stream_upload(run->stream, &static_cast<tally *>(*work)->counted, &start, wm_flat(sizeof start), err));
     return wm_stream_upload(run->stream, round->frontier, nodes, wm_flat(count * sizeof *nodes), err);
 }
 

@@ -30,8 +30,7 @@ WM_INLINE void reach_start(reach *r, const int64_t *penalty, int vertices)
 WM_INLINE void reach_extend(reach *r, const int64_t *edges, int64_t penalty, wm_vertex_set to)
 {
     for (ptrdiff_t i = 0; i < r->vectors; i++, to >>= WM_LANES) {
-        const wm_ivec weight =
-            WM_IVEC_AT(edges + i * WM_LANES) + r->penalty[i] + penalty * (1 << WM_EDGE_BITS);
+        const wm_ivec weight = WM_IVEC_AT(edges + i * WM_LANES) + r->penalty[i] + penalty * (1 << WM_EDGE_BITS);
         r->key[i] = wm_ivec_min_where(to, r->key[i], weight);
     }
 }

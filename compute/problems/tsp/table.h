@@ -1,8 +1,8 @@
 /* Dynamic programming over subsets (Bellman; Held and Karp).
  *
- * The last city is home. For each set of the others, a row of the table holds, for every city j, the length
- * of the shortest path that leaves home, visits the set, and then goes to j. So a row is the minimum of a few
- * rows of the distances, each raised by one number: whole vectors, with no reduction across lanes. */
+ * The last city is home. For each set of the others, a row of the table holds, for every city j, the length of the
+ * shortest path that leaves home, visits the set, and then goes to j. So a row is the minimum of a few rows of the
+ * distances, each raised by one number: whole vectors, with no reduction across lanes. */
 #pragma once
 
 #include "compute/core/common.h"

@@ -1,5 +1,4 @@
-/* The table on the GPU: a launch for each size of set, queued with no wait between them. Launches bound its
- * speed. */
+/* The table on the GPU: a launch for each size of set, queued with no wait between them. Launches bound its speed. */
 #include "compute/cuda/launch.cuh"
 
 extern "C" {
@@ -17,8 +16,7 @@ struct layer {
     unsigned sets; /* others choose size */
 };
 
-/* The set of the layer that comes `rank`th in numerical order. `ways` counts the sets that lack the city in
- * hand. */
+/* The set of the layer that comes `rank`th in numerical order. `ways` counts the sets that lack the city in hand. */
 __device__ __forceinline__ unsigned set_at(const layer &l, unsigned rank)
 {
     unsigned set = 0, ways = l.sets;
@@ -40,8 +38,7 @@ __global__ void __launch_bounds__(THREADS) fill_layer(const __grid_constant__ la
     const unsigned own = threadIdx.x / WM_TABLE_WIDTH, to = threadIdx.x % WM_TABLE_WIDTH;
     distance[own][to] = l.table.distance[own][to];
     __syncthreads();
-    for (unsigned rank = blockIdx.x * SETS_PER_BLOCK + own; rank < l.sets;
-         rank += gridDim.x * SETS_PER_BLOCK) {
+    for (unsigned rank = blockIdx.x * SETS_PER_BLOCK + own; rank < l.sets; rank += gridDim.x * SETS_PER_BLOCK) {
         const unsigned set = set_at(l, rank);
         double least = set ? INFINITY : distance[l.table.others][to];
         for (unsigned rest = set; rest; rest &= rest - 1) {

@@ -1,5 +1,5 @@
-/* The table on the CPU. In numerical order every set comes after its subsets.
- * The largest table takes about a millisecond, which is too little to share among threads level by level. */
+/* The table on the CPU. In numerical order every set comes after its subsets. The largest table takes about a
+ * millisecond, which is too little to share among threads level by level. */
 #include "compute/cpu/simd.h"
 #include "compute/problems/tsp/table.h"
 

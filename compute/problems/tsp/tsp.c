@@ -1,5 +1,4 @@
-/* The shortest closed tour through every city, with a proof: the fields, their checks, and the choice of
- * method. */
+/* The shortest closed tour through every city, with a proof: the fields, their checks, and the choice of method. */
 #include "compute/core/problem.h"
 #include "compute/problems/tsp/cities.h"
 #include "compute/problems/tsp/metric.h"
@@ -35,10 +34,8 @@ static const wm_field inputs[] = {
      .planned_choices = WM_CHOICES("heuristic"), .help = "both search until they have a proof"},
     {WM_FIELD(input, effort, WM_REAL), WM_PRESET(1), WM_ABOVE(0), WM_AT_MOST(1e6),
      .help = "multiplies the work spent on the first tour; it cannot change the length"},
-    {WM_FIELD(input, time_limit, WM_REAL), .flags = WM_PLANNED,
-     .help = "the job option timeout limits a run"},
-    {WM_FIELD(input, seed, WM_INTEGER), WM_PRESET(0), WM_AT_LEAST(0),
-     .help = "for the first tour's random changes"},
+    {WM_FIELD(input, time_limit, WM_REAL), .flags = WM_PLANNED, .help = "the job option timeout limits a run"},
+    {WM_FIELD(input, seed, WM_INTEGER), WM_PRESET(0), WM_AT_LEAST(0), .help = "for the first tour's random changes"},
     {0},
 };
 
@@ -55,8 +52,7 @@ static const wm_field outputs[] = {
     {0},
 };
 
-/* A bare array is coordinates if a metric comes with it, or if it is shaped like points and not like a
- * matrix. */
+/* A bare array is coordinates if a metric comes with it, or if it is shaped like points and not like a matrix. */
 static wm_status adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
 {
     wm_reading *file = wm_readings_find(readings, "distances");
@@ -73,8 +69,8 @@ static wm_status check_count(const char *field, size_t count, wm_error *err)
     if (count == 0)
         return wm_fail(err, WM_INVALID_INPUT, field, "must have at least one city");
     if (count > WM_MOST_CITIES)
-        return wm_fail(err, WM_EXCEEDS_LIMIT, field, "has %zu cities; more than %d are not supported yet",
-                       count, WM_MOST_CITIES);
+        return wm_fail(err, WM_EXCEEDS_LIMIT, field, "has %zu cities; more than %d are not supported yet", count,
+                       WM_MOST_CITIES);
     return WM_OK;
 }
 
@@ -83,11 +79,9 @@ static wm_status check_distances(const input *in, wm_error *err)
     const wm_array *d = &in->distances.array;
     const size_t n = d->shape[0];
     if (in->metric.given)
-        return wm_fail(err, WM_INVALID_INPUT, "metric",
-                       "applies only to coordinates, and distances were given");
+        return wm_fail(err, WM_INVALID_INPUT, "metric", "applies only to coordinates, and distances were given");
     if (d->shape[1] != n)
-        return wm_fail(err, WM_INVALID_INPUT, "distances", "must be square, not %s",
-                       wm_array_shape_phrase(d).text);
+        return wm_fail(err, WM_INVALID_INPUT, "distances", "must be square, not %s", wm_array_shape_phrase(d).text);
     WM_TRY(check_count("distances", n, err));
     for (size_t i = 0; i < n * n; i++) {
         const double distance = i / n == i % n ? 0 : wm_array_get(d, i);
@@ -111,8 +105,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
 {
     input *in = values;
     if (in->distances.given && in->coordinates.given)
-        return wm_fail(err, WM_INVALID_INPUT, "coordinates",
-                       "takes the place of distances; give one or the other");
+        return wm_fail(err, WM_INVALID_INPUT, "coordinates", "takes the place of distances; give one or the other");
     if (in->distances.given) {
         WM_TRY(check_distances(in, err));
     } else if (in->coordinates.given) {
@@ -191,8 +184,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     }
     tour = listed_from(&cities, &tour, (int)in->start.integer);
 
-    int32_t *order =
-        wm_run_output(run, &out->tour, (wm_array){WM_INT32, 1, {(size_t)cities.count}, NULL}, err);
+    int32_t *order = wm_run_output(run, &out->tour, (wm_array){WM_INT32, 1, {(size_t)cities.count}, NULL}, err);
     if (!order)
         return WM_UNAVAILABLE;
     for (int i = 0; i < cities.count; i++)

@@ -1,0 +1,39 @@
+"""Runs the workloads, and prints a table of ratios."""
+
+import argparse
+import importlib
+
+from bench.measure import HEADING, MissingPeerError
+from bench.server import warpmill
+
+# Each is a module and a function. Modules are imported late, since each needs its own peer installed.
+WORKLOADS = ("cpu.jacobi", "cpu.box", "cpu.rates", "service.tiny", "service.numbers", "gpu.jacobi", "gpu.box")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("--server", required=True, help="the path of warpmilld")
+    parser.add_argument("words", nargs="*", help=f"run only the workloads that contain one: {', '.join(WORKLOADS)}")
+    arguments = parser.parse_args()
+    chosen = [name for name in WORKLOADS if any(word in name for word in arguments.words or [""])]
+    if not chosen:
+        parser.error(f"there is no such workload among {', '.join(WORKLOADS)}")
+
+    with warpmill(arguments.server) as server:
+        devices = server.document("/v1/devices")["devices"]
+    print("; ".join(f"{device['id']}: {device['name']}" for device in devices), HEADING, sep="\n\n", flush=True)
+    skipped = []
+    for name in chosen:
+        module, function = name.split(".")
+        try:
+            if module == "gpu" and len(devices) == 1:
+                raise MissingPeerError("there is no GPU")
+            for ratio in getattr(importlib.import_module(f"bench.{module}"), function)(arguments.server):
+                print(ratio, flush=True)
+        except (MissingPeerError, ModuleNotFoundError) as reason:
+            skipped.append(f"{name} did not run: {reason}")
+    print("", *skipped, sep="\n")
+
+
+if __name__ == "__main__":
+    main()

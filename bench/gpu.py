@@ -1,0 +1,38 @@
+"""The CUDA path beside CuPy. Both sides are timed with their data on the device: warpmill's time is that of a long
+job less that of a short one, which cancels the copies."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bench.measure import Ratio, medians, require_agreement
+from bench.peers import cupy_code, numpy_code
+from bench.server import Array, Server, to_npy, warpmill
+
+SHORT = 100
+
+
+def compare(server: Server, path: str, body: bytes, iterations: int, kernel: str, start: Array, *constants: float) -> list[float]:
+    short, long = (f"{path}&device=cuda&tolerance=0&max_iterations={count}" for count in (SHORT, SHORT + iterations))
+    require_agreement(server.array(short, body), cupy_code.relax(kernel, start, SHORT, *constants)[0][0], 1e-10)
+    return medians(
+        3,
+        lambda: server.run_s(long, body) - server.run_s(short, body),
+        lambda: cupy_code.relax(kernel, start, iterations, *constants)[1],
+    )
+
+
+def jacobi(program: str) -> Iterator[Ratio]:
+    with warpmill(program, "--device=cuda") as server:
+        for side, iterations, target in ((8192, 5000, 3), (128, 100_000, 10)):
+            start = np.random.default_rng(1).random((1, side, side))
+            ours_s, peer_s = compare(server, "/v1/run/poisson?method=jacobi", to_npy(start[0]), iterations, "jacobi_step", start)
+            yield Ratio(f"GPU Jacobi, {side}², {iterations} iterations", "CuPy", ours_s, peer_s, target)
+
+
+def box(program: str) -> Iterator[Ratio]:
+    with warpmill(program, "--device=cuda") as server:
+        for scale, iterations, target in ((256, 3000, 2.5), (4, 100_000, 10)):
+            path, start = f"/v1/run/cavity?geometry=box&scale={scale}&reynolds=2", np.stack(numpy_code.box_start(scale))
+            ours_s, peer_s = compare(server, path, b"", iterations, "viscous_step", start, 2 / scale)
+            yield Ratio(f"GPU viscous box, scale {scale}, {iterations} iterations", "CuPy", ours_s, peer_s, target)

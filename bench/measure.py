@@ -1,0 +1,56 @@
+"""Timing, and the lines of the report."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bench.server import Array
+
+Trial = Callable[[], float]
+
+
+class MissingPeerError(Exception):
+    """A workload cannot run on this machine."""
+
+
+@dataclass
+class Ratio:
+    workload: str
+    peer: str
+    ours_s: float
+    peer_s: float
+    target: float | None
+
+    def __str__(self) -> str:
+        ratio = self.peer_s / self.ours_s
+        verdict = "" if self.target is None else f"{self.target:g}x, {'met' if ratio >= self.target else 'MISSED'}"
+        return f"| {self.workload} | {self.peer} | {self.ours_s:.3g} | {self.peer_s:.3g} | {ratio:.2f}x | {verdict} |"
+
+
+HEADING = "| workload | peer | warpmill, s | peer, s | ratio | target |\n" + "| --- " * 6 + "|"
+
+
+def timed(work: Callable[[], Any]) -> Trial:
+    def trial() -> float:
+        began = time.perf_counter()
+        work()
+        return time.perf_counter() - began
+
+    return trial
+
+
+def medians(rounds: int, *trials: Trial) -> list[float]:
+    """The trials take turns, so that a change in the machine's load falls on all of them."""
+    seconds = [[trial() for trial in trials] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*seconds, strict=True)]
+
+
+def require_agreement(ours: Array, theirs: Array, tolerance: float) -> None:
+    """A ratio means nothing unless both sides gave the same answer."""
+    error = float(np.abs(ours - theirs).max())
+    if not error <= tolerance * np.abs(theirs).max():
+        raise RuntimeError(f"warpmill and its peer differ by {error:g}")

@@ -1,0 +1,1 @@
+"""What a capable user would write in place of warpmill."""

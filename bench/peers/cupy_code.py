@@ -1,0 +1,29 @@
+"""A CuPy kernel launched once per iteration, on data that is already on the device."""
+
+import time
+from pathlib import Path
+
+import cupy
+import numpy as np
+
+from bench.server import Array
+
+BLOCK = (64, 4)
+
+
+def relax(kernel_name: str, start: Array, iterations: int, *constants: float) -> tuple[Array, float]:
+    """The last iterate, and the seconds that the launches took."""
+    kernel = cupy.RawKernel(Path(__file__).with_name("steps.cu").read_text(), kernel_name)
+    kernel.compile()
+    old, new = cupy.asarray(start), cupy.asarray(start)
+    side = start.shape[-1]
+    grid = tuple(-(-(side - 2) // threads) for threads in BLOCK)
+    scalars = (np.int32(side), *map(np.float64, constants))
+    cupy.cuda.runtime.deviceSynchronize()
+    began = time.perf_counter()
+    for _ in range(iterations):
+        kernel(grid, BLOCK, (old, new, *scalars))
+        old, new = new, old
+    cupy.cuda.runtime.deviceSynchronize()
+    seconds = time.perf_counter() - began
+    return cupy.asnumpy(old), seconds

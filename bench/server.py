@@ -1,0 +1,93 @@
+"""Servers in processes of their own, and the plainest client for them."""
+
+import contextlib
+import http.client
+import io
+import json
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+
+def to_npy(array: Array) -> bytes:
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()
+
+
+@dataclass
+class Server:
+    port: int
+    pid: int
+
+    @contextlib.contextmanager
+    def exchange(self, path: str, body: bytes | None, headers: dict[str, str]) -> Iterator[http.client.HTTPResponse]:
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
+            connection.request("GET" if body is None else "POST", path, body, headers)
+            reply = connection.getresponse()
+            if reply.status != 200:
+                raise RuntimeError(f"{path} answered {reply.status}: {reply.read(500)!r}")
+            yield reply
+
+    def send(self, path: str, body: bytes | None = None) -> bytes:
+        with self.exchange(path, body, {"Content-Type": "application/json"}) as reply:
+            return reply.read()
+
+    def document(self, path: str, body: bytes | None = None) -> Any:
+        return json.loads(self.send(path, body))
+
+    def array(self, path: str, body: bytes) -> Array:
+        """A job's main array, read from the socket straight into its place."""
+        with self.exchange(path, body, {"Accept": "application/x-npy"}) as reply:
+            np.lib.format.read_magic(reply)
+            array = np.empty(np.lib.format.read_array_header_1_0(reply)[0])
+            reply.readinto(array.data.cast("B"))
+            return array
+
+    def run_s(self, path: str, body: bytes) -> float:
+        """The solver's own time. The job is deleted, since some are large."""
+        job = self.document(f"{path}&wait=300&inline=0", body)
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
+            connection.request("DELETE", f"/v1/jobs/{job['id']}")
+            connection.getresponse()
+        return float(job["timing"]["run_s"])
+
+
+@contextlib.contextmanager
+def serving(command: Sequence[str], folder: Path | None = None) -> Iterator[Server]:
+    """Runs a command that takes --port, until the block ends."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen([*command, "--port", str(port)], stdout=log, stderr=log, cwd=folder) as process,
+    ):
+        try:
+            server = Server(port, process.pid)
+            while process.poll() is None:
+                with contextlib.suppress(ConnectionError):
+                    server.send("/healthz")
+                    break
+                time.sleep(0.05)
+            else:
+                log.seek(0)
+                raise RuntimeError(f"{command[0]} did not start: {log.read().decode()}")
+            yield server
+        finally:
+            process.terminate()
+
+
+@contextlib.contextmanager
+def warpmill(program: str, *flags: str) -> Iterator[Server]:
+    with tempfile.TemporaryDirectory() as folder, serving([program, "--data-dir", folder, *flags]) as server:
+        yield server

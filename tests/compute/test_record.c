@@ -1,0 +1,83 @@
+#include "tests/support/solve.h"
+
+#include <string.h>
+
+TestSuite(record, .timeout = 60);
+
+static void collect(void *buffer, const void *bytes, size_t size)
+{
+    wm_buffer_append(buffer, bytes, size);
+}
+
+static wm_span encode(const wm_record *record)
+{
+    wm_error err;
+    wm_buffer buffer = {0};
+    wm_record_write(record, collect, &buffer);
+    cr_assert_eq(buffer.size, wm_record_bytes(record));
+    return (wm_span){wm_arena_adopt(test_arena(), &buffer, &err), wm_record_bytes(record)};
+}
+
+static wm_record every_kind(void)
+{
+    static const char *const names[] = {"Zürich", ""};
+    static int32_t cells[] = {1, -2, 3, -4, 5, -6};
+    wm_record record = {0};
+    wm_record_add(&record, "integer", wm_integer(INT64_MIN));
+    wm_record_add(&record, "real", wm_real(0.1 + 0.2));
+    wm_record_add(&record, "boolean", (wm_value){.kind = WM_BOOLEAN, .boolean = true, .given = true});
+    wm_record_add(&record, "text", (wm_value){.kind = WM_TEXT, .text = "lid", .hidden = true});
+    wm_record_add(&record, "texts", (wm_value){.kind = WM_TEXTS, .texts = {names, 2}});
+    wm_record_add(&record, "array",
+                  (wm_value){.kind = WM_ARRAY, .array = {WM_INT32, 3, {1, 2, 3}, cells}, .main = true});
+    return record;
+}
+
+Test(record, every_kind_of_value_reads_back)
+{
+    wm_error err;
+    wm_record sent = every_kind(), got;
+    cr_assert_eq(wm_record_read(&got, encode(&sent), test_arena(), &err), WM_OK);
+    cr_assert_eq(output(&got, "integer")->integer, INT64_MIN);
+    cr_assert_eq(output(&got, "real")->real, 0.1 + 0.2);
+    cr_assert(output(&got, "boolean")->boolean && output(&got, "boolean")->given && output(&got, "text")->hidden);
+    cr_assert_str_eq(output(&got, "text")->text, "lid");
+    cr_assert_eq(output(&got, "texts")->texts.count, 2);
+    cr_assert_str_eq(output(&got, "texts")->texts.items[0], "Zürich");
+    const wm_value *array = output(&got, "array");
+    cr_assert(array->main && array->array.dtype == WM_INT32 &&
+              wm_array_same_shape(&array->array, &output(&sent, "array")->array));
+    cr_assert_eq(wm_array_get(&array->array, 5), -6);
+}
+
+/* These bytes are the format that docs/storage.md describes. */
+Test(record, the_encoding_is_the_documented_one)
+{
+    static const char expected[] = "wmrecord\2\0\0\0\0\0\0\0"
+                                   "n\0\1\0\7\0\0\0\0\0\0\0"
+                                   "a\0\6\0\5\1\2\0\0\0\0\0\0\0"
+                                   "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
+                                   "\3\4";
+    wm_record record = {0};
+    wm_record_add(&record, "n", wm_integer(7));
+    wm_record_add(&record, "a", wm_array_value((wm_array){WM_UINT8, 1, {2}, (uint8_t[]){3, 4}}));
+    const wm_span bytes = encode(&record);
+    cr_assert_eq(bytes.size, sizeof expected - 1);
+    cr_assert_arr_eq(bytes.data, expected, bytes.size);
+}
+
+Test(record, damage_is_reported_and_never_read_past)
+{
+    wm_error err;
+    wm_record sent = every_kind(), got;
+    const wm_span whole = encode(&sent);
+    for (size_t size = 0; size < whole.size; size++) {
+        char *cut = memcpy(wm_arena_alloc(test_arena(), size, 1, &err), whole.data, size);
+        cr_assert_eq(wm_record_read(&got, (wm_span){cut, size}, test_arena(), &err), WM_INTERNAL, "cut at %zu", size);
+
+        char *changed = wm_arena_text(test_arena(), whole, &err);
+        changed[size] ^= (char)0x80;
+        if (wm_record_read(&got, (wm_span){changed, whole.size}, test_arena(), &err) == WM_OK)
+            cr_assert_eq(encode(&got).size, whole.size, "changed at %zu", size);
+    }
+}

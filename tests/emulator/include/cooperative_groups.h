@@ -1,0 +1,21 @@
+/* Stand-in for the one cooperative group that the kernels use. */
+#pragma once
+
+#include "cuda_runtime.h"
+
+namespace cooperative_groups
+{
+
+struct grid_group {
+    void sync() const
+    {
+        emulator::grid_barrier();
+    }
+};
+
+inline grid_group this_grid()
+{
+    return {};
+}
+
+} // namespace cooperative_groups

@@ -1,0 +1,272 @@
+#include "tests/support/server.h"
+
+#include "compute/core/memory.h"
+
+#include <curl/curl.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+const char *const TRIANGLE = "{\"distances\": [[0,2,9],[2,0,6],[9,6,0]]}";
+const char *const ENDLESS = "{\"geometry\": \"box\", \"scale\": 1, \"tolerance\": 0, \"max_iterations\": 1e9}";
+
+static char folder[PATH_MAX];
+static pid_t pid;
+static int port;
+
+/* Keeps `memory` within the leak checker's reach. */
+static void *keep(void *memory)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static wm_buffer kept;
+    pthread_mutex_lock(&lock);
+    wm_buffer_append(&kept, &memory, sizeof memory);
+    pthread_mutex_unlock(&lock);
+    return memory;
+}
+
+const char *text(const char *format, ...)
+{
+    char *made = NULL;
+    va_list args;
+    va_start(args, format);
+    if (vasprintf(&made, format, args) < 0)
+        abort();
+    va_end(args);
+    return keep(made);
+}
+
+const char *server_file(const char *name)
+{
+    if (!*folder) {
+        snprintf(folder, sizeof folder, "%s/warpmill-test-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+        cr_assert_not_null(mkdtemp(folder));
+    }
+    return text("%s/%s", folder, name);
+}
+
+const char *server_log(void)
+{
+    char *log = NULL;
+    FILE *file = fopen(server_file("log"), "re");
+    const bool found = file && getdelim(&log, &(size_t){0}, '\0', file) > 0;
+    if (file)
+        fclose(file);
+    keep(log);
+    return found ? log : "";
+}
+
+void server_spawn(words settings)
+{
+    char self[PATH_MAX] = "";
+    cr_assert_gt(readlink("/proc/self/exe", self, sizeof self - 1), 0);
+    const char *program = text("%.*s/warpmilld", (int)(strrchr(self, '/') - self), self);
+    const char *arguments[32] = {program, text("--port=%d", port), "--data-dir", server_file("data")};
+    const int log = open(server_file("log"), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+    pid = fork();
+    if (pid > 0) {
+        close(log);
+        return;
+    }
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (size_t count = 4; settings && *settings; settings++) {
+        if (**settings == '-')
+            arguments[count++] = *settings;
+        else
+            putenv((char *)*settings);
+    }
+    dup2(log, STDOUT_FILENO);
+    dup2(log, STDERR_FILENO);
+    execv(program, (char **)arguments);
+    _exit(127);
+}
+
+void server_start(words settings)
+{
+    server_spawn(settings);
+    const char *line = NULL;
+    EVENTUALLY((line = strstr(server_log(), "listening on http")) && strchr(line, '\n'));
+    port = (int)strtol(strrchr(text("%.*s", (int)strcspn(line, "\n"), line), ':') + 1, NULL, 10);
+    EVENTUALLY(get("/healthz").status != 0);
+}
+
+int server_wait(void)
+{
+    int status = 0;
+    cr_assert_eq(waitpid(pid, &status, 0), pid);
+    pid = 0;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+int server_stop(int signal_number)
+{
+    cr_assert_gt(pid, 0);
+    kill(pid, signal_number);
+    return server_wait();
+}
+
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk)
+{
+    return remove(path);
+}
+
+void server_finish(void)
+{
+    if (pid > 0 && server_stop(SIGTERM) != 0) {
+        fprintf(stderr, "the server did not stop cleanly:\n%s", server_log());
+        abort();
+    }
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+pid_t server_pid(void)
+{
+    return pid;
+}
+
+int server_port(void)
+{
+    return port;
+}
+
+void require_gpu(void)
+{
+    const bool found = strcmp(string(get("/v1/devices"), "devices.0.id"), "cpu") != 0;
+    cr_assert(found || (!WM_EMULATED && !getenv("WARPMILL_TEST_GPU")), "%s", server_log());
+    if (!found)
+        cr_skip_test("there is no GPU");
+}
+
+static size_t collect(char *bytes, size_t one, size_t size, void *buffer)
+{
+    wm_buffer_append(buffer, bytes, size);
+    return size;
+}
+
+static wm_span terminated(wm_buffer *buffer)
+{
+    wm_buffer_append(buffer, "", 1);
+    return (wm_span){keep(buffer->data), buffer->size - 1};
+}
+
+reply request_bytes(const char *method, const char *path, wm_span body, words headers)
+{
+    wm_buffer received = {0}, head = {0};
+    struct curl_slist *list = NULL;
+    for (; headers && *headers; headers++)
+        list = curl_slist_append(list, *headers);
+    CURL *curl = curl_easy_init();
+    curl_easy_setopt(curl, CURLOPT_URL, text("http://127.0.0.1:%d%s", port, path));
+    curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, list);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &received);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, &head);
+    if (body.data) {
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body.size);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.data);
+    }
+    reply r = {0};
+    if (curl_easy_perform(curl) == CURLE_OK)
+        curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &r.status);
+    curl_easy_cleanup(curl);
+    curl_slist_free_all(list);
+    r.body = terminated(&received);
+    r.headers = terminated(&head).data;
+    r.json = keep(cJSON_ParseWithOpts(r.body.data, NULL, true));
+    return r;
+}
+
+reply get(const char *path)
+{
+    return request_bytes("GET", path, (wm_span){0}, NULL);
+}
+
+reply post(const char *path, const char *body)
+{
+    return request_bytes("POST", path, wm_span_of(body), NULL);
+}
+
+const char *header(reply r, const char *name)
+{
+    const char *line = strcasestr(r.headers, text("\n%s: ", name));
+    const char *value = line ? line + strlen(name) + 3 : NULL;
+    return value ? text("%.*s", (int)strcspn(value, "\r"), value) : NULL;
+}
+
+const cJSON *member(reply r, const char *path)
+{
+    const cJSON *at = r.json;
+    for (wm_span rest = wm_span_of(path); at && rest.size > 0;) {
+        const wm_span name = wm_span_split(&rest, '.');
+        at = cJSON_IsArray(at) ? cJSON_GetArrayItem(at, (int)strtol(name.data, NULL, 10))
+                               : cJSON_GetObjectItemCaseSensitive(at, text("%.*s", (int)name.size, name.data));
+    }
+    return at;
+}
+
+double number(reply r, const char *path)
+{
+    cr_assert(cJSON_IsNumber(member(r, path)), "no number %s in %.500s", path, r.body.data);
+    return cJSON_GetNumberValue(member(r, path));
+}
+
+const char *string(reply r, const char *path)
+{
+    cr_assert(cJSON_IsString(member(r, path)), "no text %s in %.500s", path, r.body.data);
+    return cJSON_GetStringValue(member(r, path));
+}
+
+void assert_status(reply r, long status)
+{
+    cr_assert_eq(r.status, status, "%ld, not %ld: %.500s\n%s", r.status, status, r.body.data, server_log());
+}
+
+void assert_error(reply r, long status, const char *code)
+{
+    assert_status(r, status);
+    cr_assert_str_eq(header(r, "Content-Type"), "application/problem+json");
+    cr_assert_str_eq(string(r, "code"), code, "%s", r.body.data);
+    cr_assert_eq(number(r, "status"), status);
+}
+
+const char *submit(const char *problem_and_query, const char *body)
+{
+    const reply r =
+        request_bytes("POST", text("/v1/run/%s", problem_and_query), wm_span_of(body), WORDS("Prefer: respond-async"));
+    assert_status(r, 202);
+    return string(r, "id");
+}
+
+const char *start_endless(const char *query)
+{
+    const char *id = submit(text("cavity?%s", query), ENDLESS);
+    EVENTUALLY(has_status(id, "running"));
+    return id;
+}
+
+reply job(const char *id)
+{
+    return get(text("/v1/jobs/%s", id));
+}
+
+reply ended(const char *id)
+{
+    return get(text("/v1/jobs/%s?wait=100", id));
+}
+
+bool has_status(const char *id, const char *status)
+{
+    const reply r = job(id);
+    return r.status == 200 && strcmp(string(r, "status"), status) == 0;
+}

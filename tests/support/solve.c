@@ -1,0 +1,132 @@
+#include "tests/support/solve.h"
+
+#include "compute/cuda/stream.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static wm_arena arena;
+static wm_gpu gpu;
+static device all[WM_SIMD_LEVELS + 2];
+
+wm_arena *test_arena(void)
+{
+    return &arena;
+}
+
+const device *cpu(void)
+{
+    static device best = {"cpu", .threads = 2};
+    best.simd = wm_simd_best();
+    return &best;
+}
+
+const device *devices(void)
+{
+    if (all[0].name)
+        return all;
+    int count = 0;
+    for (; count <= (int)wm_simd_best(); count++)
+        all[count] = (device){wm_simd_names[count], (wm_simd_level)count, count + 1, NULL};
+
+    wm_error err;
+    if (wm_gpu_count(&err) == 0) {
+        cr_assert(!WM_EMULATED && !getenv("WARPMILL_TEST_GPU"), "no GPU: %s", err.detail);
+        return all;
+    }
+    all[count] = (device){"cuda", wm_simd_best(), 1, NULL};
+    cr_assert(wm_gpu_open(&gpu, 0, &err) == WM_OK && wm_stream_open(&all[count].stream, &gpu, &err) == WM_OK, "%s",
+              err.detail);
+    return all;
+}
+
+/* Moves a run's memory to the test's own arena, so that its result lasts. */
+static void keep(wm_arena *memory)
+{
+    static wm_buffer kept;
+    wm_buffer_append(&kept, memory, sizeof *memory);
+}
+
+wm_status try_solve(const device *on, const char *name, const struct wm_entry *fields, wm_record *result, wm_error *err)
+{
+    const wm_problem *problem = wm_problem_find(name);
+    cr_assert_not_null(problem);
+    wm_readings readings = {0};
+    for (; fields->name; fields++) {
+        cr_assert_not_null(wm_fields_find(problem->inputs, fields->name), "no field %s", fields->name);
+        readings.items[readings.count++] = (wm_reading){fields->name, fields->value};
+    }
+    wm_record input;
+    WM_TRY(wm_problem_accept(problem, &readings, &input, &(wm_cost){0}, &arena, err));
+    wm_run run = {.stream = on->stream, .simd = on->simd, .max_threads = on->threads};
+    const wm_status status = wm_problem_solve(problem, &run, &input, result, err);
+    keep(&run.arena);
+    return status;
+}
+
+const wm_record *solve(const device *on, const char *problem, const struct wm_entry *fields)
+{
+    wm_error err;
+    wm_record *result = wm_arena_alloc(&arena, 1, sizeof *result, &err);
+    cr_assert_eq(try_solve(on, problem, fields, result, &err), WM_OK, "%s: %s", on->name, err.detail);
+    return result;
+}
+
+void assert_fails(const device *on, const char *problem, const struct wm_entry *fields, wm_status status,
+                  const char *field, const char *words)
+{
+    wm_error err = {0};
+    wm_record result;
+    cr_assert_eq(try_solve(on, problem, fields, &result, &err), status, "%s: expected \"%s\", got \"%s\"", on->name,
+                 words, err.detail);
+    cr_assert_str_eq(err.field, field, "%s", err.detail);
+    cr_assert_not_null(strstr(err.detail, words), "\"%s\" lacks \"%s\"", err.detail, words);
+}
+
+const wm_value *output(const wm_record *result, const char *name)
+{
+    const wm_value *value = wm_record_find(result, name);
+    cr_assert_not_null(value, "no output %s", name);
+    return value;
+}
+
+const double *reals(const wm_record *result, const char *name)
+{
+    const wm_value *value = output(result, name);
+    cr_assert(value->kind == WM_ARRAY && value->array.dtype == WM_FLOAT64);
+    return value->array.data;
+}
+
+wm_value vector(const double *data, size_t count)
+{
+    return data ? wm_array_value((wm_array){WM_FLOAT64, 1, {count}, (void *)data}) : (wm_value){0};
+}
+
+wm_value matrix(const double *data, size_t rows, size_t columns)
+{
+    return data ? wm_array_value((wm_array){WM_FLOAT64, 2, {rows, columns}, (void *)data}) : (wm_value){0};
+}
+
+double *zeros(size_t count)
+{
+    wm_error err;
+    double *data = wm_arena_zeros(&arena, count, sizeof *data, &err);
+    if (!data)
+        abort();
+    return data;
+}
+
+double *copy_of(const double *data, size_t count)
+{
+    return memcpy(zeros(count), data, count * sizeof *data);
+}
+
+double *noise(size_t count, uint64_t seed)
+{
+    unsigned short state[3] = {(unsigned short)(seed * 40503), (unsigned short)seed,
+                               (unsigned short)(seed * 7919 + count)};
+    double *data = zeros(count);
+    for (size_t i = 0; i < count; i++)
+        data[i] = erand48(state);
+    return data;
+}

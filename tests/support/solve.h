@@ -1,0 +1,45 @@
+/* Solving a problem in this process, on each device in turn. Memory from here lasts until the test ends. */
+#pragma once
+
+#include "compute/core/common.h"
+#include "compute/core/problem.h"
+
+#include <criterion/criterion.h>
+
+typedef struct {
+    const char *name; /* NULL ends the list */
+    wm_simd_level simd;
+    int threads;
+    wm_stream *stream;
+} device;
+
+/* Each vector level that the processor has, on different numbers of threads; then the GPU, real or emulated. With
+ * WARPMILL_TEST_GPU=required in the environment, a missing GPU fails the test. */
+const device *devices(void);
+const device *cpu(void);
+
+#define FOR_EACH_DEVICE(d) for (const device *d = devices(); (d)->name; (d)++)
+
+/* Fields are written as {"name", value}. A value that is absent is a field left out. */
+#define FIELDS(...) ((const struct wm_entry[]){__VA_ARGS__, {0}})
+
+wm_status try_solve(const device *on, const char *problem, const struct wm_entry *fields, wm_record *result,
+                    wm_error *err);
+const wm_record *solve(const device *on, const char *problem, const struct wm_entry *fields);
+
+/* Asserts that the request or its run fails so, blaming `field` ("" for none), with `words` in the detail. */
+void assert_fails(const device *on, const char *problem, const struct wm_entry *fields, wm_status status,
+                  const char *field, const char *words);
+
+const wm_value *output(const wm_record *result, const char *name);
+const double *reals(const wm_record *result, const char *name);
+
+wm_value vector(const double *data, size_t count);
+wm_value matrix(const double *data, size_t rows, size_t columns);
+
+wm_arena *test_arena(void);
+double *zeros(size_t count);
+double *copy_of(const double *data, size_t count);
+
+/* The same for the same seed; each from 0 to 1. */
+double *noise(size_t count, uint64_t seed);
