@@ -1,7 +1,10 @@
 /* Vectors of doubles for *_simd.c files. Nothing is fused or reordered, so every level gives the same bits. */
 #pragma once
 
+#include "compute/core/common.h"
+
 #include <immintrin.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #if defined(__AVX512F__)
@@ -28,30 +31,61 @@ typedef double wm_quad __attribute__((vector_size(32), aligned(8), may_alias));
 #define WM_IVEC_AT(address) (*(wm_ivec *)(address))
 #define WM_QUAD_AT(address) (*(wm_quad *)(address))
 
-/* The left neighbours of the lanes of `here`, given the vector before it in the row. */
-WM_INLINE wm_vec wm_vec_left(wm_vec before, wm_vec here)
+/* Each lane takes the value of the one before it; the first takes 0. */
+WM_INLINE wm_vec wm_vec_shift_up(wm_vec v)
 {
 #if WM_LANES == 8
-    return __builtin_shufflevector(before, here, 7, 8, 9, 10, 11, 12, 13, 14);
+    return __builtin_shufflevector((wm_vec){0}, v, 7, 8, 9, 10, 11, 12, 13, 14);
 #elif WM_LANES == 4
-    const wm_vec middle = __builtin_shufflevector(before, here, 2, 3, 4, 5);
-    return __builtin_shufflevector(middle, here, 1, 4, 3, 6);
+    return __builtin_shufflevector((wm_vec){0}, v, 3, 4, 5, 6);
 #else
-    return __builtin_shufflevector(before, here, 1, 2);
+    return __builtin_shufflevector((wm_vec){0}, v, 1, 2);
 #endif
 }
 
-/* The right neighbours of the lanes of `here`, given the vector after it. */
-WM_INLINE wm_vec wm_vec_right(wm_vec here, wm_vec after)
+/* Each lane takes the value of the one after it; the last takes 0. */
+WM_INLINE wm_vec wm_vec_shift_down(wm_vec v)
 {
 #if WM_LANES == 8
-    return __builtin_shufflevector(here, after, 1, 2, 3, 4, 5, 6, 7, 8);
+    return __builtin_shufflevector(v, (wm_vec){0}, 1, 2, 3, 4, 5, 6, 7, 8);
 #elif WM_LANES == 4
-    const wm_vec middle = __builtin_shufflevector(here, after, 2, 3, 4, 5);
-    return __builtin_shufflevector(here, middle, 1, 4, 3, 6);
+    return __builtin_shufflevector(v, (wm_vec){0}, 1, 2, 3, 4);
 #else
-    return __builtin_shufflevector(here, after, 1, 2);
+    return __builtin_shufflevector(v, (wm_vec){0}, 1, 2);
 #endif
+}
+
+/* Between vectors `span` apart, exchanges the lanes that are `span` apart. */
+#define WM_BUTTERFLY(v, span, low, high)                                 \
+    WM_UNROLL                                                            \
+    for (int pair = 0; pair < WM_LANES / 2; pair++) {                    \
+        const int i = pair / (span)*2 * (span) + pair % (span);          \
+        const wm_vec a = (v)[i], b = (v)[i + (span)];                    \
+        (v)[i] = __builtin_shufflevector(a, b, WM_UNPACK low);           \
+        (v)[i + (span)] = __builtin_shufflevector(a, b, WM_UNPACK high); \
+    }
+#define WM_UNPACK(...) __VA_ARGS__
+
+/* Copies a square of WM_LANES rows, transposed. Each pitch is the distance between rows. */
+WM_INLINE void wm_transpose(double *to, ptrdiff_t to_pitch, const double *from, ptrdiff_t from_pitch)
+{
+    wm_vec v[WM_LANES];
+    WM_UNROLL
+    for (int row = 0; row < WM_LANES; row++)
+        v[row] = WM_VEC_AT(from + row * from_pitch);
+#if WM_LANES == 8
+    WM_BUTTERFLY(v, 1, (0, 8, 2, 10, 4, 12, 6, 14), (1, 9, 3, 11, 5, 13, 7, 15));
+    WM_BUTTERFLY(v, 2, (0, 1, 8, 9, 4, 5, 12, 13), (2, 3, 10, 11, 6, 7, 14, 15));
+    WM_BUTTERFLY(v, 4, (0, 1, 2, 3, 8, 9, 10, 11), (4, 5, 6, 7, 12, 13, 14, 15));
+#elif WM_LANES == 4
+    WM_BUTTERFLY(v, 1, (0, 4, 2, 6), (1, 5, 3, 7));
+    WM_BUTTERFLY(v, 2, (0, 1, 4, 5), (2, 3, 6, 7));
+#else
+    WM_BUTTERFLY(v, 1, (0, 2), (1, 3));
+#endif
+    WM_UNROLL
+    for (int row = 0; row < WM_LANES; row++)
+        WM_VEC_AT(to + row * to_pitch) = v[row];
 }
 
 /* `if_nan` in the lanes where `test` is NaN, else `otherwise`. */

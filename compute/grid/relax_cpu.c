@@ -7,7 +7,7 @@
 
 /* The widest strips whose window of rows, halo included, stays in a first-level cache. */
 static const size_t strip_limit[] = {
-    [WM_STENCIL_LAPLACE] = 520, [WM_STENCIL_POISSON] = 344, [WM_STENCIL_VISCOUS] = 264};
+    [WM_STENCIL_LAPLACE] = 464, [WM_STENCIL_POISSON] = 344, [WM_STENCIL_VISCOUS] = 264};
 
 enum { LEAST_BAND_ROWS = 3 * WM_WAVEFRONT_DEPTH };
 

@@ -1,110 +1,17 @@
 /* Temporal blocking on the CPU: a wavefront of up to 20 steps moves down a tile, four rows at a time.
  *
  * Each step keeps two rows. It joins them to the four that the step before has just made, and writes its own four over
- * the oldest of those six, so nearly every access hits the first-level cache and memory is touched once per pass. Left
- * and right neighbours come from shuffles, which is also what makes writing in place safe. The tile is read with a halo
- * as deep as the pass; what is computed outside the shrinking valid part is unused. */
-#include "compute/cpu/simd.h"
+ * the oldest of those six, so nearly every access hits the first-level cache and memory is touched once per pass. The
+ * tile is read with a halo as deep as the pass; what is computed outside the shrinking valid part is unused. */
+#include "compute/grid/row_steps.h"
 #include "compute/grid/wavefront.h"
 
 #include <string.h>
 
 enum {
-    BATCH = 4,
-    WINDOW = BATCH + 2,
-    PAD = 8,                                    /* doubles round each row, for the shuffles at its ends */
-    SLOTS = 2 * WM_WAVEFRONT_DEPTH + 2 * BATCH, /* rows kept by the steps, the batch, and its copy for measuring */
-    LOADS = WM_WAVEFRONT_DEPTH + BATCH,         /* rows of the right-hand side in flight */
+    SLOTS = 2 * (WM_WAVEFRONT_DEPTH + BATCH), /* rows kept by the steps, the batch, and its copy for measuring */
+    LOADS = WM_WAVEFRONT_DEPTH + BATCH,       /* rows of the right-hand side in flight */
 };
-
-/* The rows of one step. The second field of a row lies `stride` doubles after the first. */
-typedef struct {
-    double *rows[WINDOW];
-    const double *loads[BATCH]; /* the right-hand side, or NaN where the cell is held */
-    size_t stride;
-    ptrdiff_t begin, end;
-    const char *ahead[2]; /* memory to prefetch meanwhile, half a row's worth at each */
-    double advection;
-} window;
-
-WM_INLINE void prefetch(const window *w, int streams, ptrdiff_t x)
-{
-    for (int i = 0; i < streams; i++)
-        __builtin_prefetch(w->ahead[i] + x * 4, 0, 2);
-}
-
-WM_INLINE void step_one_field(window w, bool loaded)
-{
-    wm_vec before[BATCH], here[BATCH];
-    WM_UNROLL
-    for (int i = 0; i < BATCH; i++) {
-        before[i] = WM_VEC_AT(w.rows[i + 1] + w.begin - WM_LANES);
-        here[i] = WM_VEC_AT(w.rows[i + 1] + w.begin);
-    }
-#pragma GCC unroll 2
-    for (ptrdiff_t x = w.begin; x < w.end; x += WM_LANES) {
-        prefetch(&w, loaded ? 2 : 1, x);
-        wm_vec up = WM_VEC_AT(w.rows[0] + x);
-        WM_UNROLL
-        for (int i = 0; i < BATCH; i++) {
-            const wm_vec after = WM_VEC_AT(w.rows[i + 1] + x + WM_LANES);
-            const wm_vec down = i + 1 < BATCH ? here[i + 1] : WM_VEC_AT(w.rows[BATCH + 1] + x);
-            const wm_vec left = wm_vec_left(before[i], here[i]), right = wm_vec_right(here[i], after);
-            if (loaded) {
-                const wm_vec b = WM_VEC_AT(w.loads[i] + x);
-                WM_VEC_AT(w.rows[i] + x) = wm_vec_if_nan(b, here[i], WM_POISSON(up, down, left, right, b));
-            } else {
-                WM_VEC_AT(w.rows[i] + x) = WM_LAPLACE(up, down, left, right);
-            }
-            up = before[i] = here[i];
-            here[i] = after;
-        }
-    }
-}
-
-/* Takes `count` rows from row `first`: as many as the registers hold. */
-WM_INLINE void step_two_fields(window w, int first, int count)
-{
-    double *const *rows = w.rows + first;
-    wm_vec before[2][BATCH], here[2][BATCH];
-    WM_UNROLL
-    for (int i = 0; i < 2 * count; i++) {
-        before[i % 2][i / 2] = WM_VEC_AT(rows[i / 2 + 1] + i % 2 * w.stride + w.begin - WM_LANES);
-        here[i % 2][i / 2] = WM_VEC_AT(rows[i / 2 + 1] + i % 2 * w.stride + w.begin);
-    }
-    for (ptrdiff_t x = w.begin; x < w.end; x += WM_LANES) {
-        prefetch(&w, first == 0 ? 2 : 0, x);
-        wm_vec up[2] = {WM_VEC_AT(rows[0] + x), WM_VEC_AT(rows[0] + w.stride + x)};
-        WM_UNROLL
-        for (int i = 0; i < count; i++) {
-            wm_vec around[2][4];
-            WM_UNROLL
-            for (int f = 0; f < 2; f++) {
-                const wm_vec after = WM_VEC_AT(rows[i + 1] + f * w.stride + x + WM_LANES);
-                around[f][0] = up[f];
-                around[f][1] = i + 1 < count ? here[f][i + 1] : WM_VEC_AT(rows[count + 1] + f * w.stride + x);
-                around[f][2] = wm_vec_left(before[f][i], here[f][i]);
-                around[f][3] = wm_vec_right(here[f][i], after);
-                up[f] = before[f][i] = here[f][i];
-                here[f][i] = after;
-            }
-            WM_VEC_AT(rows[i] + x) = WM_VISCOUS_P(around[0], up[1]);
-            WM_VEC_AT(rows[i] + w.stride + x) = WM_VISCOUS_Z(around[0], around[1], w.advection);
-        }
-    }
-}
-
-WM_INLINE void step(wm_stencil stencil, const window *w)
-{
-    if (stencil != WM_STENCIL_VISCOUS) {
-        step_one_field(*w, stencil == WM_STENCIL_POISSON);
-    } else if (WM_LANES == 8) {
-        step_two_fields(*w, 0, BATCH);
-    } else {
-        step_two_fields(*w, 0, BATCH / 2);
-        step_two_fields(*w, BATCH / 2, BATCH / 2);
-    }
-}
 
 /* A tile being swept. Columns count from `first_column`, the start of its halo; rows are the grid's own. */
 typedef struct {
@@ -112,21 +19,23 @@ typedef struct {
     ptrdiff_t rows, row_begin, row_end;
     size_t columns, first_column;
     ptrdiff_t width, own_begin, own_end;
+    ptrdiff_t length, second, last_but_one, last; /* of a folded row, and the places in it of those cells */
     bool left_wall, right_wall;
     size_t stride;
     double *kept[WM_WAVEFRONT_DEPTH][2], *batch[BATCH], *copy[BATCH], *loads;
+    double *straight; /* a row on its way in or out */
 } front;
 
 static size_t row_stride(size_t tile_columns)
 {
     /* An odd count of cache lines spreads the rows over the cache's sets. */
-    return (WM_CEIL_DIV(tile_columns + (size_t)2 * WM_WAVEFRONT_DEPTH + PAD, 8) | 1) * 8;
+    return (WM_CEIL_DIV(tile_columns + (size_t)2 * WM_WAVEFRONT_DEPTH + 8, 8) | 1) * 8;
 }
 
 static size_t scratch_count(wm_stencil stencil, size_t tile_columns)
 {
     const size_t rows = SLOTS * wm_stencil_fields(stencil) + (stencil == WM_STENCIL_POISSON ? LOADS : 0);
-    return PAD + rows * row_stride(tile_columns);
+    return (1 + rows) * row_stride(tile_columns);
 }
 
 WM_INLINE void open_front(front *f, wm_stencil stencil, const wm_sweep *sweep, const wm_tile *tile)
@@ -147,7 +56,12 @@ WM_INLINE void open_front(front *f, wm_stencil stencil, const wm_sweep *sweep, c
                  .right_wall = last == columns,
                  .stride = row_stride(tile->column_end - tile->column_begin)};
     const size_t slot = f->stride * wm_stencil_fields(stencil);
-    double *next = tile->scratch + PAD;
+    f->length = WM_ROUND_UP(f->width, WM_LANES);
+    f->second = folded_place(1, f->length);
+    f->last_but_one = folded_place(f->width - 2, f->length);
+    f->last = folded_place(f->width - 1, f->length);
+    f->straight = tile->scratch;
+    double *next = f->straight + f->stride;
     for (int i = 0; i < BATCH; i++, next += 2 * slot) {
         f->batch[i] = next;
         f->copy[i] = next + slot;
@@ -169,10 +83,16 @@ WM_INLINE double *load_row(const front *f, ptrdiff_t row)
     return f->loads + (size_t)(row + 2 * (ptrdiff_t)LOADS) % LOADS * f->stride;
 }
 
+static void fold_straight_row(const front *f, double *to)
+{
+    WM_VEC_AT(f->straight + f->width) = (wm_vec){0};
+    fold(to, f->straight, f->length);
+}
+
 static void read_load(const front *f, ptrdiff_t row)
 {
     const wm_relax_problem *problem = f->sweep->problem;
-    double *restrict load = load_row(f, row);
+    double *restrict load = f->straight;
     const ptrdiff_t width = f->width;
     if (problem->source) {
         const double *source = problem->source + grid_offset(f, row), factor = problem->source_factor;
@@ -186,6 +106,7 @@ static void read_load(const front *f, ptrdiff_t row)
         for (ptrdiff_t x = 0; x < width; x++)
             load[x] = fixed[x] ? NAN : load[x];
     }
+    fold_straight_row(f, load_row(f, row));
 }
 
 static void blank_free_cells(const front *f, double *values, ptrdiff_t row)
@@ -195,53 +116,63 @@ static void blank_free_cells(const front *f, double *values, ptrdiff_t row)
         values[x] = fixed && fixed[grid_offset(f, row) + (size_t)x] ? values[x] : 0;
 }
 
+static void read_field(const front *f, int field, double *to, ptrdiff_t row)
+{
+    const double *from = f->sweep->from[field] + grid_offset(f, row);
+    const bool blank = f->sweep->rule->blank && row > 0 && row < f->rows - 1;
+    if (!blank && row < f->rows - 1 && f->columns >= WM_LANES) { /* cells past the width are there, and do no harm */
+        fold(to, from, f->length);
+        return;
+    }
+    memcpy(f->straight, from, (size_t)f->width * sizeof *from);
+    if (blank)
+        blank_free_cells(f, f->straight, row);
+    fold_straight_row(f, to);
+}
+
 WM_INLINE void read_row(const front *f, wm_stencil stencil, double *slot, ptrdiff_t row)
 {
-    for (int field = 0; field < wm_stencil_fields(stencil); field++) {
-        double *values = slot + field * f->stride;
-        memcpy(values, f->sweep->from[field] + grid_offset(f, row), (size_t)f->width * sizeof *values);
-        WM_VEC_AT(values + f->width) = (wm_vec){0};
-    }
+    for (int field = 0; field < wm_stencil_fields(stencil); field++)
+        read_field(f, field, slot + field * f->stride, row);
     if (stencil == WM_STENCIL_POISSON)
         read_load(f, row);
-    if (f->sweep->rule->blank && row > 0 && row < f->rows - 1)
-        blank_free_cells(f, slot, row);
 }
 
 WM_INLINE void write_row(const front *f, wm_stencil stencil, const double *slot, ptrdiff_t row)
 {
-    for (int field = 0; field < wm_stencil_fields(stencil); field++)
-        memcpy(f->sweep->to[field] + grid_offset(f, row) + f->own_begin, slot + field * f->stride + f->own_begin,
+    for (int field = 0; field < wm_stencil_fields(stencil); field++) {
+        unfold(f->straight, slot + field * f->stride, f->length);
+        memcpy(f->sweep->to[field] + grid_offset(f, row) + f->own_begin, f->straight + f->own_begin,
                (size_t)(f->own_end - f->own_begin) * sizeof *slot);
+    }
 }
 
 /* Sets z on the walls from the window's own p. `top` is the grid row of the window's first. */
 WM_INLINE void renew_wall_vorticity(const front *f, const window *w, ptrdiff_t top)
 {
-    const ptrdiff_t last = f->width - 1;
     for (int i = 1; i <= BATCH; i++) {
         const double *p = w->rows[i];
         double *z = w->rows[i] + f->stride;
         if (f->left_wall)
-            z[0] = WM_WALL_VORTICITY(p[1], p[0]);
+            z[0] = WM_WALL_VORTICITY(p[f->second], p[0]);
         if (f->right_wall)
-            z[last] = WM_WALL_VORTICITY(p[last - 1], p[last]);
+            z[f->last] = WM_WALL_VORTICITY(p[f->last_but_one], p[f->last]);
         for (int side = -1; side <= 1; side += 2) {
             double *wall = w->rows[i + side];
             if (top + i + side == (side < 0 ? 0 : f->rows - 1))
-                for (ptrdiff_t x = 0; x <= last; x++)
+                for (ptrdiff_t x = 0; x < f->length; x++)
                     wall[f->stride + (size_t)x] = WM_WALL_VORTICITY(p[x], wall[x]);
         }
     }
 }
 
-/* The kernel does not know about walls, so their values are put back after it. */
+/* The inner loops do not know about walls, so their values are put back afterwards. */
 WM_INLINE void step_within_walls(const front *f, wm_stencil stencil, const window *w, ptrdiff_t top)
 {
     double left[BATCH], right[BATCH];
     for (int i = 0; i < BATCH; i++) {
         left[i] = w->rows[i + 1][0];
-        right[i] = w->rows[i + 1][f->width - 1];
+        right[i] = w->rows[i + 1][f->last];
     }
     step(stencil, w);
     for (int i = 0; i < BATCH; i++) {
@@ -249,9 +180,9 @@ WM_INLINE void step_within_walls(const front *f, wm_stencil stencil, const windo
         if (f->left_wall)
             w->rows[i][0] = left[i];
         if (f->right_wall)
-            w->rows[i][f->width - 1] = right[i];
+            w->rows[i][f->last] = right[i];
         if (row == 0 || row == f->rows - 1)
-            memcpy(w->rows[i], f->sweep->from[0] + grid_offset(f, row), (size_t)f->width * sizeof(double));
+            read_field(f, 0, w->rows[i], row);
     }
 }
 
@@ -282,8 +213,10 @@ static void record_changes(const front *f, const wm_tile *tile, const window *w,
         if (row < WM_MAX(f->row_begin, 1) || row >= WM_MIN(f->row_end, f->rows - 1))
             continue;
         tile->row_sums[row] = 0;
-        for (int field = 0; field < wm_stencil_fields(f->sweep->problem->stencil); field++)
-            tile->row_sums[row] += squared_change(f, f->copy[i] + field * f->stride, w->rows[i] + field * f->stride);
+        for (int field = 0; field < wm_stencil_fields(f->sweep->problem->stencil); field++) {
+            unfold(f->straight, w->rows[i] + field * f->stride, f->length);
+            tile->row_sums[row] += squared_change(f, f->copy[i] + field * f->stride, f->straight);
+        }
     }
 }
 
@@ -306,8 +239,10 @@ WM_INLINE void aim_prefetch(const front *f, wm_stencil stencil, window *w, int l
 /* Takes the batch, whose first row was `newest` when it was read, through step `level`. */
 WM_INLINE void advance(front *f, wm_stencil stencil, const wm_tile *tile, int level, ptrdiff_t newest)
 {
-    window w = {
-        .rows = {f->kept[level][0], f->kept[level][1]}, .stride = f->stride, .advection = f->sweep->problem->advection};
+    window w = {.rows = {f->kept[level][0], f->kept[level][1]},
+                .stride = f->stride,
+                .length = f->length,
+                .advection = f->sweep->problem->advection};
     for (int i = 0; i < BATCH; i++)
         w.rows[i + 2] = f->batch[i];
     for (int i = 0; i < BATCH; i++)
@@ -318,8 +253,6 @@ WM_INLINE void advance(front *f, wm_stencil stencil, const wm_tile *tile, int le
     const ptrdiff_t top = newest - level - 2, halo = f->sweep->pass.steps - 1 - level;
     if (top + BATCH < WM_MAX(f->row_begin - halo, 0) || top + 1 >= WM_MIN(f->row_end + halo, f->rows))
         return;
-    w.begin = WM_MAX(f->own_begin - halo, 0) / WM_LANES * WM_LANES;
-    w.end = WM_MIN(f->own_end + halo, f->width);
     aim_prefetch(f, stencil, &w, level, newest);
     for (int i = 0; stencil == WM_STENCIL_POISSON && i < BATCH; i++)
         w.loads[i] = load_row(f, top + 1 + i);
@@ -328,7 +261,8 @@ WM_INLINE void advance(front *f, wm_stencil stencil, const wm_tile *tile, int le
 
     const bool measured = level == f->sweep->pass.measured;
     for (int i = 0; measured && i < BATCH; i++)
-        memcpy(f->copy[i], w.rows[i + 1], wm_stencil_fields(stencil) * f->stride * sizeof(double));
+        for (int field = 0; field < wm_stencil_fields(stencil); field++)
+            unfold(f->copy[i] + field * f->stride, w.rows[i + 1] + field * f->stride, f->length);
     step_within_walls(f, stencil, &w, top);
     if (measured)
         record_changes(f, tile, &w, top);
