@@ -9,10 +9,17 @@ from bench.peers import numba_code, numpy_code
 from bench.server import Array, to_npy, warpmill
 
 
-def relaxation(program: str, name: str, path: str, body: bytes, peer: Callable[[], Array], target: float) -> Iterator[Ratio]:
-    with warpmill(program, "--device=cpu", "--threads=1") as one, warpmill(program, "--device=cpu", "--threads=2") as two:
+def relaxation(
+    program: str, name: str, path: str, body: bytes, peer: Callable[[], Array], target: float
+) -> Iterator[Ratio]:
+    with (
+        warpmill(program, "--device=cpu", "--threads=1") as one,
+        warpmill(program, "--device=cpu", "--threads=2") as two,
+    ):
         require_agreement(one.array(path, body), peer(), 1e-10)
-        one_s, two_s, peer_s = medians(5, timed(lambda: one.array(path, body)), timed(lambda: two.array(path, body)), timed(peer))
+        one_s, two_s, peer_s = medians(
+            5, timed(lambda: one.array(path, body)), timed(lambda: two.array(path, body)), timed(peer)
+        )
     yield Ratio(f"{name}, 1 thread", "Numba", one_s, peer_s, target)
     yield Ratio(f"{name}, 2 threads", "warpmill, 1 thread", two_s, one_s, 1.3)
 
@@ -20,7 +27,9 @@ def relaxation(program: str, name: str, path: str, body: bytes, peer: Callable[[
 def jacobi(program: str) -> Iterator[Ratio]:
     grid = np.random.default_rng(1).random((2500, 2500))
     path = "/v1/run/poisson?method=jacobi&tolerance=0&max_iterations=1200"
-    return relaxation(program, "Jacobi, 2500², 1200 iterations", path, to_npy(grid), lambda: numba_code.jacobi(grid, 1200), 2.5)
+    return relaxation(
+        program, "Jacobi, 2500², 1200 iterations", path, to_npy(grid), lambda: numba_code.jacobi(grid, 1200), 2.5
+    )
 
 
 def box(program: str) -> Iterator[Ratio]:

@@ -12,7 +12,9 @@ from bench.server import Array, Server, to_npy, warpmill
 SHORT = 100
 
 
-def compare(server: Server, path: str, body: bytes, iterations: int, kernel: str, start: Array, *constants: float) -> list[float]:
+def compare(
+    server: Server, path: str, body: bytes, iterations: int, kernel: str, start: Array, *constants: float
+) -> list[float]:
     short, long = (f"{path}&device=cuda&tolerance=0&max_iterations={count}" for count in (SHORT, SHORT + iterations))
     require_agreement(server.array(short, body), cupy_code.relax(kernel, start, SHORT, *constants)[0][0], 1e-10)
     return medians(
@@ -26,7 +28,9 @@ def jacobi(program: str) -> Iterator[Ratio]:
     with warpmill(program, "--device=cuda") as server:
         for side, iterations, target in ((8192, 5000, 3), (128, 100_000, 10)):
             start = np.random.default_rng(1).random((1, side, side))
-            ours_s, peer_s = compare(server, "/v1/run/poisson?method=jacobi", to_npy(start[0]), iterations, "jacobi_step", start)
+            ours_s, peer_s = compare(
+                server, "/v1/run/poisson?method=jacobi", to_npy(start[0]), iterations, "jacobi_step", start
+            )
             yield Ratio(f"GPU Jacobi, {side}², {iterations} iterations", "CuPy", ours_s, peer_s, target)
 
 

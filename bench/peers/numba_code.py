@@ -29,7 +29,9 @@ def viscous_step(p: Array, z: Array, p_new: Array, z_new: Array, advection: floa
             pw, pe, ps, pn = p[y + 1, x], p[y + 1, x + 2], p[y, x + 1], p[y + 2, x + 1]
             zw, ze, zs, zn = z[y + 1, x], z[y + 1, x + 2], z[y, x + 1], z[y + 2, x + 1]
             here = 0.25 * (pw + pe + ps + pn - z[y + 1, x + 1])
-            z_new[y + 1, x + 1] = 0.25 * (zw + ze + zs + zn) - advection * ((pn - ps) * (ze - zw) - (pe - pw) * (zn - zs))
+            z_new[y + 1, x + 1] = 0.25 * (zw + ze + zs + zn) - advection * (
+                (pn - ps) * (ze - zw) - (pe - pw) * (zn - zs)
+            )
             p_new[y + 1, x + 1] = here
 
 

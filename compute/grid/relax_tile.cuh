@@ -31,6 +31,13 @@ WM_SHARED int tiles_along(int cells, int size)
     return cells <= size ? 1 : WM_CEIL_DIV(cells - 2 * TILE_HALO, size - 2 * TILE_HALO);
 }
 
+/* Where a thread's cells lie, with a bit in each mask for each of its rows. These live in shared memory, at an odd
+ * stride. In registers, the compiler would hoist every test of a bit out of the loop of steps, and spill cells. */
+struct thread_place {
+    int row, column; /* of its first cell */
+    unsigned owned, moving[2];
+};
+
 template <wm_stencil STENCIL, int ROWS>
 class register_tile
 {
@@ -41,22 +48,23 @@ class register_tile
     /* Each warp's first and last row. Steps alternate between two of these, so one barrier is enough. */
     using edge_rows = double2[FIELDS][2][TILE_WARPS][WM_WARP];
 
-    __device__ __forceinline__ register_tile(const device_grid &on, int tile_row, int tile_column) : grid(on)
+    __device__ __forceinline__ register_tile(const device_grid &on, thread_place &own, int tile_row, int tile_column)
+        : grid(on), at(own)
     {
         const int top = tile_row * (HEIGHT - 2 * TILE_HALO), left = tile_column * (TILE_COLUMNS - 2 * TILE_HALO);
         const bool at_bottom = top + HEIGHT >= grid.rows, at_right = left + TILE_COLUMNS >= grid.columns;
-        row = top + warp() * ROWS;
-        column = left + 2 * lane();
+        at.row = top + warp() * ROWS;
+        at.column = left + 2 * lane();
         at_wall = top == 0 || left == 0 || at_bottom || at_right;
 
-        present = column < grid.columns ? rows_between(0, grid.rows) : 0;
+        present = at.column < grid.columns ? rows_between(0, grid.rows) : 0;
         const bool owns_column =
-            (left == 0 || column >= left + TILE_HALO) && (at_right || column < left + TILE_COLUMNS - TILE_HALO);
-        owned = rows_between(top == 0 ? 0 : top + TILE_HALO, at_bottom ? grid.rows : top + HEIGHT - TILE_HALO);
-        owned &= owns_column ? present : 0;
+            (left == 0 || at.column >= left + TILE_HALO) && (at_right || at.column < left + TILE_COLUMNS - TILE_HALO);
+        at.owned = rows_between(top == 0 ? 0 : top + TILE_HALO, at_bottom ? grid.rows : top + HEIGHT - TILE_HALO);
+        at.owned &= owns_column ? present : 0;
         WM_UNROLL
         for (int c = 0; c < 2; c++)
-            moving[c] = column + c > 0 && column + c < grid.columns - 1 ? rows_between(1, grid.rows - 1) : 0;
+            at.moving[c] = at.column + c > 0 && at.column + c < grid.columns - 1 ? rows_between(1, grid.rows - 1) : 0;
     }
 
     __device__ __forceinline__ void load(int buffer, bool blank)
@@ -74,17 +82,19 @@ class register_tile
             return;
         WM_UNROLL
         for (int i = 0; i < 2 * ROWS; i++)
-            cells[0][i / 2][i % 2] = moving[i % 2] >> i / 2 & 1 ? 0 : cells[0][i / 2][i % 2];
+            cells[0][i / 2][i % 2] = at.moving[i % 2] >> i / 2 & 1 ? 0 : cells[0][i / 2][i % 2];
     }
 
+    /* A running pointer, or the compiler keeps each row's offset from the load, and spills them. */
     __device__ __forceinline__ void store(int buffer) const
     {
         WM_UNROLL
-        for (int i = 0; i < FIELDS * ROWS; i++) {
-            const int f = i / ROWS, r = i % ROWS;
-            if (owned >> r & 1)
-                *reinterpret_cast<double2 *>(grid.buffers[buffer][f] + offset(r)) =
-                    make_double2(cells[f][r][0], cells[f][r][1]);
+        for (int f = 0; f < FIELDS; f++) {
+            double *to = grid.buffers[buffer][f] + offset(0);
+            WM_UNROLL
+            for (int r = 0; r < ROWS; r++, to += grid.pitch)
+                if (at.owned >> r & 1)
+                    *reinterpret_cast<double2 *>(to) = make_double2(cells[f][r][0], cells[f][r][1]);
         }
     }
 
@@ -97,7 +107,7 @@ class register_tile
             edges[f][1][warp()][lane()] = make_double2(cells[f][ROWS - 1][0], cells[f][ROWS - 1][1]);
         }
         __syncthreads();
-        if (row >= grid.rows)
+        if (at.row >= grid.rows)
             return 0;
         if (measured)
             return update<true, true>(edges, scale);
@@ -108,9 +118,9 @@ class register_tile
 
   private:
     const device_grid &grid;
-    int row, column; /* of this thread's first cell */
+    thread_place &at;
     bool at_wall;
-    unsigned present, owned, moving[2]; /* a bit for each of the thread's rows */
+    unsigned present;
     double cells[FIELDS][ROWS][2];
     double loads[STENCIL == WM_STENCIL_POISSON ? ROWS : 1][2];
 
@@ -126,13 +136,13 @@ class register_tile
 
     __device__ __forceinline__ unsigned rows_between(int begin, int end) const
     {
-        const int low = WM_MIN(WM_MAX(begin - row, 0), ROWS), high = WM_MIN(WM_MAX(end - row, 0), ROWS);
+        const int low = WM_MIN(WM_MAX(begin - at.row, 0), ROWS), high = WM_MIN(WM_MAX(end - at.row, 0), ROWS);
         return ((1U << high) - 1) & ~((1U << low) - 1);
     }
 
     __device__ __forceinline__ size_t offset(int r) const
     {
-        return static_cast<size_t>(row + r) * grid.pitch + static_cast<size_t>(column);
+        return static_cast<size_t>(at.row + r) * grid.pitch + static_cast<size_t>(at.column);
     }
 
     __device__ __forceinline__ void load_pair(double (&pair)[2], const double *array, int r, bool inside) const
@@ -149,7 +159,7 @@ class register_tile
         WM_UNROLL
         for (int c = 0; c < 2; c++) {
             loads[r][c] *= grid.source_factor;
-            moving[c] &= ~((fixed >> 8 * c & 0xFF ? 1U : 0U) << r);
+            at.moving[c] &= ~((fixed >> 8 * c & 0xFF ? 1U : 0U) << r);
         }
     }
 
@@ -163,8 +173,8 @@ class register_tile
         } else if constexpr (STENCIL == WM_STENCIL_POISSON) {
             next[0] = WM_POISSON(p[0], p[1], p[2], p[3], loads[r][c]);
         } else {
-            const bool wall[4] = {row + r == 1, row + r == grid.rows - 2, column + c == 1,
-                                  column + c == grid.columns - 2};
+            const bool wall[4] = {at.row + r == 1, at.row + r == grid.rows - 2, at.column + c == 1,
+                                  at.column + c == grid.columns - 2};
             WM_UNROLL
             for (int side = 0; side < 4; side++)
                 if (WALLS && wall[side])
@@ -208,10 +218,10 @@ class register_tile
                 next_values<WALLS>(next, around[c], r, c);
                 WM_UNROLL
                 for (int f = 0; f < FIELDS; f++) {
-                    next[f] = !WALLS || moving[c] >> r & 1 ? next[f] : cells[f][r][c];
+                    next[f] = !WALLS || at.moving[c] >> r & 1 ? next[f] : cells[f][r][c];
                     if (MEASURED) {
                         const double change = (next[f] - cells[f][r][c]) * scale;
-                        sum += owned >> r & 1 ? change * change : 0;
+                        sum += at.owned >> r & 1 ? change * change : 0;
                     }
                     cells[f][r][c] = next[f];
                 }
