@@ -119,7 +119,7 @@ static wm_status skip_string(wm_json *json, wm_span *raw, wm_error *err)
 
 static wm_status take_string(wm_json *json, const char **text, wm_error *err)
 {
-    wm_span raw = {0};
+    wm_span raw = wm_span_of("");
     WM_TRY(skip_string(json, &raw, err));
     cJSON *decoded = NULL;
     if (memchr(raw.data, '\\', raw.size)) {

@@ -12,7 +12,7 @@ wm_status wm_http_listen(const wm_settings *settings, int *listener, wm_error *e
 void wm_http_hand_down(int listener);
 
 /* The socket stays the caller's. */
-wm_status wm_http_open(wm_http **http, int listener, const wm_settings *settings, wm_jobs *jobs, wm_store *store,
+wm_status wm_http_open(wm_http **opened, int listener, const wm_settings *settings, wm_jobs *jobs, wm_store *store,
                        wm_error *err);
 
 /* Lets the requests in hand finish, for a few seconds at most. Drain the jobs first, to end the long polls. */

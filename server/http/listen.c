@@ -70,7 +70,7 @@ wm_status wm_http_listen(const wm_settings *settings, int *listener, wm_error *e
     snprintf(port, sizeof port, "%d", settings->port);
     struct addrinfo *addresses = NULL;
     const int code = getaddrinfo(settings->host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
-    if (code != 0)
+    if (code != 0 || !addresses)
         return wm_fail(err, WM_INVALID_INPUT, "--host", "%s: %s", settings->host, gai_strerror(code));
 
     /* For a name with both kinds of address, such as localhost, IPv4 is the one that every client tries. */

@@ -14,7 +14,7 @@ typedef struct wm_chore {
 } wm_chore;
 
 /* Close it even if this fails. Closing finishes the chores that are waiting. */
-wm_status wm_pool_open(wm_pool **pool, const char *name, int threads, wm_error *err);
+wm_status wm_pool_open(wm_pool **opened, const char *name, int threads, wm_error *err);
 void wm_pool_close(wm_pool *pool);
 
 /* The chore is the caller's, and must last until it begins to run. */

@@ -4,7 +4,7 @@
 #include "server/http/request.h"
 
 /* Sets the request's arguments and its first step, or fails with 404 or 405. */
-wm_status wm_route_find(wm_request *r, const char *method, const char *path, const wm_route **route);
+wm_status wm_route_find(wm_request *r, const char *method, const char *path, const wm_route **found);
 
 /* run.c */
 wm_step wm_route_run;

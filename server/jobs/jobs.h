@@ -13,7 +13,7 @@ typedef struct wm_job wm_job;
 
 /* Opens the devices, takes up the store's unfinished jobs, and starts the workers. `on_device_fault` is called, from a
  * worker, when only a new process can use the GPUs again. */
-wm_status wm_jobs_open(wm_jobs **jobs, const wm_settings *settings, wm_store *store, void (*on_device_fault)(void),
+wm_status wm_jobs_open(wm_jobs **opened, const wm_settings *settings, wm_store *store, void (*on_device_fault)(void),
                        wm_error *err);
 
 /* Refuses new jobs, puts running ones back, and ends long polls. Then, once nobody holds a job, close. */
@@ -44,18 +44,18 @@ typedef struct {
 } wm_job_ref;
 
 /* Makes a job, or finds the one that has the key. Waits for the disk if there is a key or the input is large. */
-wm_status wm_jobs_submit(wm_jobs *jobs, const wm_submission *submission, wm_job_ref *job, wm_arena *arena,
+wm_status wm_jobs_submit(wm_jobs *jobs, const wm_submission *submission, wm_job_ref *ref, wm_arena *arena,
                          wm_error *err);
 
 /* Whether the job is live. If it is not, and it exists, the store has it. */
-bool wm_jobs_find(wm_jobs *jobs, const char *id, wm_job_ref *job);
-void wm_jobs_release(wm_job_ref *job);
+bool wm_jobs_find(wm_jobs *jobs, const char *id, wm_job_ref *ref);
+void wm_jobs_release(wm_job_ref *ref);
 
 /* Updates the row to what clients may be told, which is only what is stored. Fails if the job could not be. */
-wm_status wm_jobs_refresh(wm_jobs *jobs, wm_job_ref *job, wm_error *err);
+wm_status wm_jobs_refresh(wm_jobs *jobs, wm_job_ref *ref, wm_error *err);
 
 /* The encoded result of a job that has succeeded, if it is still in memory; else NULL. */
-const char *wm_jobs_result_blob(const wm_job_ref *job);
+const char *wm_jobs_result_blob(const wm_job_ref *ref);
 
 void wm_jobs_cancel(wm_jobs *jobs, wm_job *job);
 

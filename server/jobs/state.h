@@ -126,9 +126,9 @@ void wm_workers_stop(wm_jobs *jobs);
 
 /* recorder.c */
 void wm_recorder_note(wm_jobs *jobs, wm_job *job);
-void *wm_recorder_main(void *jobs);
+void *wm_recorder_main(void *argument);
 
 /* waiters.c: gather those whose wait is over, then unlock, then wake them */
 void wm_waiters_gather(wm_jobs *jobs, wm_job *job, struct wm_waiters *woken);
 void wm_waiters_wake(struct wm_waiters *woken);
-void *wm_timer_main(void *jobs);
+void *wm_timer_main(void *argument);

@@ -34,7 +34,7 @@ typedef struct {
 } wm_row;
 
 /* Locks the folder against other servers. Jobs expire `keep_s` after their end. */
-wm_status wm_store_open(wm_store **store, const char *folder, double keep_s, wm_error *err);
+wm_status wm_store_open(wm_store **opened, const char *folder, double keep_s, wm_error *err);
 void wm_store_close(wm_store *store);
 
 /* Gives the row its number and its id. */

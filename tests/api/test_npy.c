@@ -9,7 +9,7 @@ TestSuite(npy, .timeout = 60);
 static request file(const char *type, const char *order, const char *shape, const void *data, size_t size)
 {
     char *bytes = (char *)zeros(16 + size);
-    memcpy(bytes, "\x93NUMPY\x01\x00\x76\x00", 10);
+    memcpy(bytes, "\x93NUMPY\x01\x00\x76", 10);
     memset(bytes + 10, ' ', 118);
     bytes[10 + sprintf(bytes + 10, "{'descr': '%s', 'fortran_order': %s, 'shape': %s, }", type, order, shape)] = ' ';
     memcpy(bytes + 128, data, size);

@@ -191,8 +191,8 @@ cudaError_t cudaFreeAsync(void *memory, cudaStream_t stream)
 {
     if (!is_on_device(stream, memory, 1))
         return refuse(cudaErrorInvalidValue, "a free of what this stream did not allocate");
-    return enqueue(stream,
-                   [=] { stream->memory.remove_if([=](const device_memory &each) { return each.data() == memory; }); });
+    const auto is_it = [memory](const device_memory &each) { return each.data() == memory; };
+    return enqueue(stream, [=] { stream->memory.remove_if(is_it); });
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream)

@@ -23,7 +23,7 @@ const device *cpu(void);
 /* Fields are written as {"name", value}. A value that is absent is a field left out. */
 #define FIELDS(...) ((const struct wm_entry[]){__VA_ARGS__, {0}})
 
-wm_status try_solve(const device *on, const char *problem, const struct wm_entry *fields, wm_record *result,
+wm_status try_solve(const device *on, const char *name, const struct wm_entry *fields, wm_record *result,
                     wm_error *err);
 const wm_record *solve(const device *on, const char *problem, const struct wm_entry *fields);
 

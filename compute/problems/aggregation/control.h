@@ -1,9 +1,8 @@
 /* The integrator's decisions: the size of a step, whether it stands, and what it yields. On a GPU they are made in the
  * kernel. Each device runs this loop over its own vector operations:
  *
- *     for each stage from wm_control_first_stage to wm_control_last_stage: combine, take the slope,
- * wm_control_note wm_control_judge; if it stands, write the samples from `sampled` to `reached`, then
- * wm_control_commit
+ *     for each stage from wm_control_first_stage to wm_control_last_stage: combine, take the slope, wm_control_note
+ *     wm_control_judge; if it stands, write the samples from `sampled` to `reached`, then wm_control_commit
  *
  * The start counts as a step of size 0, with stage 0 alone. */
 #pragma once

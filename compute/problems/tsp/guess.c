@@ -1,6 +1,7 @@
 /* The first tour for the search: the better it is, the more of the tree is pruned. */
 #include "compute/problems/tsp/cities.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* A gain smaller than this share of the edges it replaces could be rounding, and could cycle. */
@@ -74,6 +75,7 @@ static void descend(const wm_cities *cities, wm_tour *tour)
 /* Two swaps at random: one alone would be undone by the next descent's first move. */
 static void kick(wm_tour *tour, int n, uint64_t *random)
 {
+    assert(n > 2);
     for (int twice = 0; twice < 2; twice++) {
         const int i = 1 + (int)(next_random(random) % (unsigned)(n - 2));
         const int j = i + 1 + (int)(next_random(random) % (unsigned)(n - 1 - i));

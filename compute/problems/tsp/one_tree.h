@@ -1,10 +1,10 @@
 /* The Held-Karp bound of one node, written once for a team: a CPU thread, or a warp whose lanes share the vertices.
  *
- * The file that includes this first defines:
- *   TEAM_FUNCTION, FOR_OWN_NODES(v, count), team_leads(), team_sync(), team_sum(x), team_min(x),
- * count_of(set), first_of(set), and for Prim's algorithm a type `reach` with reach_start, reach_extend and
- * reach_least. Every member calls every function, and takes the same branches. Each function returns with the
- * team in step. */
+ * The file that includes this first defines TEAM_FUNCTION, FOR_OWN_NODES(v, count), team_leads(), team_sync(),
+ * team_sum(x), team_min(x), count_of(set), first_of(set), and for Prim's algorithm a type `reach` with reach_start,
+ * reach_extend and reach_least.
+ *
+ * Every member calls every function, and takes the same branches. Each function returns with the team in step. */
 #pragma once
 
 #include <math.h>
