@@ -44,6 +44,11 @@ paths:
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
         -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
+        -
           name: "inline"
           in: "query"
           description: "arrays with more elements are left out of a job's result, and only linked"
@@ -168,6 +173,11 @@ paths:
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
         -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
+        -
           name: "inline"
           in: "query"
           description: "arrays with more elements are left out of a job's result, and only linked"
@@ -257,6 +267,11 @@ paths:
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
         -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
+        -
           name: "inline"
           in: "query"
           description: "arrays with more elements are left out of a job's result, and only linked"
@@ -325,6 +340,11 @@ paths:
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
         -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
+        -
           name: "inline"
           in: "query"
           description: "arrays with more elements are left out of a job's result, and only linked"
@@ -388,6 +408,11 @@ paths:
           in: "query"
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
         -
           name: "inline"
           in: "query"
@@ -546,7 +571,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/JobId"
         - {name: array, in: path, required: true, schema: {type: string}}
-        - {name: format, in: path, required: true, schema: {type: string, enum: [json, npy, csv]}}
+        - {name: format, in: path, required: true, schema: {type: string, enum: [json, npy, csv, png]}}
         - $ref: "#/components/parameters/Prefer"
         - $ref: "#/components/parameters/Wait"
       responses:
@@ -1389,4 +1414,8 @@ components:
         nodes: {"description": "search nodes or table states visited", "type": "integer"}
         timed_out: {"description": "whether a time limit ended the search before a proof", "type": "boolean"}
         metric: {"description": "how the input was read: a metric's name, or matrix", "type": "string"}
+        names:
+          description: "the cities' labels in the tour's order, if a CSV file had them"
+          type: "array"
+          items: {"type": "string"}
     # end generated

@@ -1,12 +1,16 @@
 #include "api/decode.h"
 
+#include "api/formats/gzip.h"
 #include "api/formats/json.h"
 #include "api/formats/multipart.h"
 #include "api/formats/npy.h"
 #include "api/formats/tsplib.h"
+#include "api/formats/unicode.h"
 #include "api/formats/words.h"
 #include "api/options.h"
+#include "compute/core/common.h"
 
+#include <ctype.h>
 #include <string.h>
 
 typedef struct {
@@ -14,6 +18,8 @@ typedef struct {
     wm_readings *readings;
     wm_arena *arena;
     const char *file_metric; /* a TSPLIB file's, which the request may override */
+    wm_body body;
+    size_t inflation_room;
 } decoder;
 
 static const wm_field *visible_field(const wm_field *fields, const char *name)
@@ -65,33 +71,55 @@ static wm_status read_tsplib(decoder *d, const wm_field *field, wm_span text, wm
     return WM_OK;
 }
 
-static wm_status refuse_file(const wm_field *field, wm_span text, wm_error *err)
+/* The files that people are likeliest to send by mistake. */
+static wm_status refuse_foreign(const wm_field *field, wm_span bytes, wm_error *err)
 {
-    if (memchr(text.data, '=', text.size < 32 ? text.size : 32))
-        return wm_fail(err, WM_MALFORMED, NULL,
-                       "the body is a URL-encoded form, from byte 0; send JSON, or with curl use -F in place of -d");
-    return wm_fail(err, WM_MALFORMED, field->name, "is not JSON%s NPY, from byte 0 ('%.*s'); CSV is not supported yet",
-                   field->flags & WM_TSPLIB ? ", TSPLIB or" : " or", (int)(text.size < 16 ? text.size : 16), text.data);
+    static const char *const kinds[][2] = {
+        {"PK\x03\x04", "a zip archive, such as .xlsx or .npz"},
+        {"\xD0\xCF\x11\xE0", "an .xls workbook"},
+        {"\x89HDF", "HDF5"},
+        {"MATLAB 5.0", "a .mat file"},
+        {"MATLAB 7.3", "a .mat file"},
+        {"PAR1", "Parquet"},
+        {"\x89PNG", "a PNG picture"},
+    };
+    for (size_t i = 0; i < WM_COUNT(kinds); i++)
+        if (wm_span_starts(bytes, kinds[i][0]))
+            return wm_fail(err, WM_MALFORMED, field->name, "is %s, from byte 0; save the array as CSV or NPY",
+                           kinds[i][1]);
+    const char *zero = memchr(bytes.data, '\0', WM_MIN(bytes.size, 4096));
+    if (zero)
+        return wm_fail(err, WM_MALFORMED, field->name, "is neither NPY nor text: byte %td is zero", zero - bytes.data);
+    return WM_OK;
 }
 
-/* One field's value, from a part, a parameter or a whole body. The form is told from the bytes. */
-static wm_status read_content(decoder *d, const wm_field *field, wm_span bytes, wm_reading *reading, wm_error *err)
+/* A table may also begin with a quote, or with a unit in brackets. */
+static bool is_json(const wm_field *field, wm_span text)
 {
-    if (wm_npy_detect(bytes))
-        return wm_npy_read(bytes, field->name, d->arena, reading, err);
+    if (wm_span_starts(text, "{") || wm_span_is(text, "null"))
+        return true;
+    if (field->kind != WM_ARRAY || !wm_span_starts(text, "["))
+        return wm_span_starts(text, "[") || (field->kind != WM_ARRAY && wm_span_starts(text, "\""));
+    return text.size < 2 || !isalpha((unsigned char)text.data[1]) || text.data[text.size - 1] == ']';
+}
+
+static wm_status read_text(decoder *d, const wm_field *field, wm_span bytes, wm_reading *reading, wm_error *err)
+{
     const wm_span text = wm_span_trim(wm_skip_mark(bytes));
     double number = 0;
     bool boolean = false;
-    if (wm_span_starts(text, "[") || wm_span_starts(text, "{") || wm_span_starts(text, "\"") ||
-        wm_span_is(text, "null"))
+    if (is_json(field, text))
         return read_json(d, field, bytes, reading, err);
+    if (field->kind == WM_ARRAY) {
+        WM_TRY(refuse_foreign(field, bytes, err));
+        if ((field->flags & WM_TSPLIB) && wm_tsplib_detect(text))
+            return read_tsplib(d, field, bytes, reading, err);
+        return wm_csv_read(bytes, field, d->body.header, d->arena, reading, err);
+    }
     if (field->kind == WM_BOOLEAN && wm_word_boolean(text, &boolean)) {
         reading->value = wm_boolean(boolean);
     } else if (field->kind != WM_TEXT && wm_word_number(text, &number)) {
         reading->value = wm_real(number);
-    } else if (field->kind == WM_ARRAY) {
-        const bool is_tsplib = (field->flags & WM_TSPLIB) && wm_tsplib_detect(text);
-        return is_tsplib ? read_tsplib(d, field, bytes, reading, err) : refuse_file(field, text, err);
     } else if (memchr(text.data, '\0', text.size)) {
         return wm_fail(err, WM_INVALID_INPUT, field->name, "holds a zero byte");
     } else {
@@ -101,10 +129,20 @@ static wm_status read_content(decoder *d, const wm_field *field, wm_span bytes, 
     return WM_OK;
 }
 
+/* A file as it was before it was compressed, and in UTF-8 if it is text. */
+static wm_status unwrap(decoder *d, wm_span *bytes, wm_error *err)
+{
+    if (wm_gzip_detect(*bytes))
+        WM_TRY(wm_gzip_inflate(bytes, &d->inflation_room, d->arena, err));
+    return wm_npy_detect(*bytes) ? WM_OK : wm_unicode_to_utf8(bytes, d->arena, err);
+}
+
+/* One field's value, from a part, a parameter or a whole body. The form is told from the bytes. */
 static wm_status add_content(decoder *d, const wm_field *field, wm_span bytes, bool bare, wm_error *err)
 {
     wm_reading reading = {.name = field->name, .bare = bare};
-    WM_TRY(read_content(d, field, bytes, &reading, err));
+    WM_TRY(wm_npy_detect(bytes) ? wm_npy_read(bytes, field, d->arena, &reading, err)
+                                : read_text(d, field, bytes, &reading, err));
     return add(d, &reading, err);
 }
 
@@ -122,7 +160,7 @@ static wm_status restore_plus_signs(wm_span *value, wm_arena *arena, wm_error *e
 wm_status wm_decode_query(wm_query query, const wm_field *fields, const wm_field *others, wm_readings *readings,
                           wm_arena *arena, wm_error *err)
 {
-    decoder d = {fields, readings, arena, NULL};
+    decoder d = {fields, readings, arena, .body.header = WM_HEADER_ABSENT};
     for (size_t i = 0; i < query.count; i++) {
         const char *name = query.items[i].name;
         wm_span value = query.items[i].value;
@@ -169,27 +207,87 @@ static wm_status read_parts(decoder *d, wm_span body, const char *content_type, 
         if (!name)
             return WM_UNAVAILABLE;
         WM_TRY(find_body_field(d, name, &field, err));
-        if (part.content.size == 0 && field->kind == WM_ARRAY)
+        WM_TRY(unwrap(d, &part.content, err));
+        if (part.content.size == 0 && field->kind == WM_ARRAY && !part.no_file_chosen)
             return wm_fail(err, WM_INVALID_INPUT, field->name, "is an empty file");
-        if (part.content.size > 0) /* a form's blank input is a field left out */
+        if (part.content.size > 0) /* a form's blank input, or one with no file chosen, is a field left out */
             WM_TRY(add_content(d, field, part.content, false, err));
     }
 }
 
-wm_status wm_decode_body(wm_span body, const char *content_type, const wm_field *fields, wm_readings *readings,
-                         wm_arena *arena, wm_error *err)
+/* What `curl -d name=value` sends. */
+static bool is_form(wm_span text)
 {
-    decoder d = {fields, readings, arena, NULL};
-    const wm_span text = wm_span_trim(wm_skip_mark(body));
-    const wm_field *main = wm_fields_main(fields);
-    if (wm_multipart_detect(content_type))
-        WM_TRY(read_parts(&d, body, content_type, err));
-    else if (text.size > 0 && (text.data[0] == '{' || !main))
-        WM_TRY(read_object(&d, body, err));
-    else if (text.size > 0)
-        WM_TRY(add_content(&d, main, body, true, err));
+    size_t size = 0;
+    while (size < text.size && (isalnum((unsigned char)text.data[size]) || text.data[size] == '_'))
+        size++;
+    return size > 0 && wm_span_starts(wm_span_from(text, size), "=") && wm_is_one_line(text);
+}
 
+static wm_status read_whole(decoder *d, wm_span bytes, wm_error *err)
+{
+    WM_TRY(unwrap(d, &bytes, err));
+    const wm_span text = wm_span_trim(wm_skip_mark(bytes));
+    const wm_field *main = wm_fields_main(d->fields);
+    if (text.size == 0)
+        return WM_OK;
+    if (is_form(text))
+        return wm_fail(err, WM_MALFORMED, NULL,
+                       "the body is a URL-encoded form, from byte 0; send JSON, or with curl use -F in place of -d");
+    return text.data[0] == '{' || !main ? read_object(d, bytes, err) : add_content(d, main, bytes, true, err);
+}
+
+static wm_status read_body(decoder *d, wm_error *err)
+{
+    wm_span bytes = d->body.bytes;
+    if (d->body.gzipped)
+        WM_TRY(wm_gzip_inflate(&bytes, &d->inflation_room, d->arena, err));
+    if (wm_multipart_detect(d->body.content_type))
+        return read_parts(d, bytes, d->body.content_type, err);
+    return read_whole(d, bytes, err);
+}
+
+wm_status wm_decode_body(wm_body body, const wm_field *fields, wm_readings *readings, wm_arena *arena, wm_error *err)
+{
+    decoder d = {fields, readings, arena, .body = body, .inflation_room = body.most_bytes};
+    const wm_status status = read_body(&d, err);
+    if (status == WM_TOO_LARGE)
+        return wm_fail(err, status, NULL, "the body inflates to more than %zu bytes, the limit (--max-body)",
+                       body.most_bytes);
+    WM_TRY(status);
     if (d.file_metric && !wm_readings_find(readings, "metric"))
         return add(&d, &(wm_reading){.name = "metric", .value = wm_text(d.file_metric)}, err);
     return WM_OK;
+}
+
+bool wm_decode_may_inflate(wm_body body)
+{
+    return body.gzipped || memmem(body.bytes.data, body.bytes.size, "\x1F\x8B", 2);
+}
+
+/* `curl -d @file` strips line ends, and whatever then goes wrong says nothing of why. */
+static void hint_at_line_ends(wm_body body, wm_error *err)
+{
+    static const char hint[] = "; the body has no line ends: with curl, send a file by --data-binary, not -d";
+    const wm_span text = wm_span_trim(wm_skip_mark(body.bytes));
+    if ((err->status != WM_MALFORMED && err->status != WM_INVALID_INPUT) || text.size == 0 ||
+        strchr("{[", text.data[0]) || wm_npy_detect(text) || wm_gzip_detect(text) || is_form(text) ||
+        strstr(err->detail, "--data-binary") || !wm_is_one_line(body.bytes))
+        return;
+    memcpy(err->detail + strnlen(err->detail, sizeof err->detail - sizeof hint), hint, sizeof hint);
+    wm_text_clean(err->detail);
+}
+
+wm_status wm_decode_input(const wm_problem *problem, wm_query query, wm_body body, wm_record *input, wm_cost *cost,
+                          wm_arena *arena, wm_error *err)
+{
+    wm_readings readings;
+    readings.count = 0;
+    WM_TRY(wm_decode_query(query, problem->inputs, wm_run_option_fields, &readings, arena, err));
+    wm_status status = wm_decode_body(body, problem->inputs, &readings, arena, err);
+    if (status == WM_OK)
+        status = wm_problem_accept(problem, &readings, input, cost, arena, err);
+    if (status != WM_OK && wm_fields_main(problem->inputs))
+        hint_at_line_ends(body, err);
+    return status;
 }

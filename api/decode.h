@@ -1,7 +1,8 @@
 /* A request's bytes to readings. The same problem gives the same readings in every form. */
 #pragma once
 
-#include "compute/core/field.h"
+#include "api/formats/csv.h"
+#include "compute/core/problem.h"
 
 typedef struct {
     const char *name;
@@ -13,10 +14,24 @@ typedef struct {
     size_t count;
 } wm_query;
 
+typedef struct {
+    wm_span bytes;
+    const char *content_type; /* may be NULL */
+    bool gzipped;             /* as Content-Encoding says; a gzip file is known without that */
+    size_t most_bytes;        /* once inflated */
+    wm_csv_header header;
+} wm_body;
+
 /* Reads the parameters that `fields` names, and passes over those that `others` (may be NULL) names. */
 wm_status wm_decode_query(wm_query query, const wm_field *fields, const wm_field *others, wm_readings *readings,
                           wm_arena *arena, wm_error *err);
 
-/* Adds the fields of a JSON object, a multipart form or one bare file. Arrays may point into `body`. */
-wm_status wm_decode_body(wm_span body, const char *content_type, const wm_field *fields, wm_readings *readings,
-                         wm_arena *arena, wm_error *err);
+/* Adds the fields of a JSON object, a multipart form or one bare file. Arrays may point into the body. */
+wm_status wm_decode_body(wm_body body, const wm_field *fields, wm_readings *readings, wm_arena *arena, wm_error *err);
+
+/* Whether decoding may take long even though the body is short. */
+bool wm_decode_may_inflate(wm_body body);
+
+/* A POST to a problem's checked input, with its cost. */
+wm_status wm_decode_input(const wm_problem *problem, wm_query query, wm_body body, wm_record *input, wm_cost *cost,
+                          wm_arena *arena, wm_error *err);

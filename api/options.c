@@ -22,7 +22,8 @@ const wm_field wm_run_option_fields[] = {
     {WM_FIELD(wm_options, priority, WM_INTEGER), WM_PRESET(0), WM_RANGE(-100, 100), .help = "higher runs first"},
     {WM_FIELD(wm_options, timeout, WM_REAL), WM_ABOVE(0), .unit = "s",
      .help = "running time after which the job fails; the server's own limit still applies"},
-    {WM_FIELD(wm_options, header, WM_BOOLEAN), .flags = WM_PLANNED, .help = "it concerns CSV input"},
+    {WM_FIELD(wm_options, header, WM_BOOLEAN),
+     .help = "whether CSV files begin with a header row; by default that is told from each file"},
     INLINE_FIELD,
     {0},
 };

@@ -3,7 +3,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-SERVER_PACKAGES=(build-essential cmake ninja-build pkg-config libmicrohttpd-dev libcjson-dev libsqlite3-dev libxxhash-dev)
+SERVER_PACKAGES=(build-essential cmake ninja-build pkg-config libmicrohttpd-dev libcjson-dev libsqlite3-dev libxxhash-dev
+    zlib1g-dev libpng-dev libgnutls28-dev)
 # shellcheck disable=SC2034
 TEST_PACKAGES=("${SERVER_PACKAGES[@]}" libcriterion-dev libcurl4-openssl-dev)
 

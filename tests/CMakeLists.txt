@@ -4,7 +4,8 @@ pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl)
 file(GLOB sources CONFIGURE_DEPENDS support/*.c compute/*.c api/*.c server/*.c)
 add_executable(warpmill-tests ${sources})
 warpmill_expose_folder(warpmill-tests)
-target_link_libraries(warpmill-tests PRIVATE wm_server PkgConfig::criterion PkgConfig::curl PkgConfig::sqlite)
+target_link_libraries(warpmill-tests PRIVATE wm_server PkgConfig::criterion PkgConfig::curl PkgConfig::sqlite PkgConfig::zlib
+                      PkgConfig::png)
 target_compile_definitions(warpmill-tests PRIVATE WM_EMULATED=$<BOOL:${WARPMILL_EMULATE}>)
 add_dependencies(warpmill-tests warpmilld)
 

@@ -249,6 +249,8 @@ static wm_status read_list(lists *l, int depth, wm_error *err)
 
 static wm_status keep_array(lists *l, wm_reading *reading, wm_error *err)
 {
+    if (l->row_offsets.failed)
+        return wm_fail_memory(err);
     if (l->ragged && l->array.rank > 2)
         return wm_fail(err, WM_INVALID_INPUT, l->field, "has planes or rows of unequal sizes");
     if (l->ragged) {
@@ -266,7 +268,8 @@ static wm_status keep_array(lists *l, wm_reading *reading, wm_error *err)
 
 static wm_status read_array(wm_json *json, const char *field, wm_reading *reading, wm_error *err)
 {
-    lists l = {.json = json, .field = field, .cell_depth = -1};
+    const wm_buffer empty = {.meter = json->arena->meter};
+    lists l = {.json = json, .field = field, .cells = empty, .row_offsets = empty, .cell_depth = -1};
     wm_buffer_append(&l.row_offsets, &(int64_t){0}, sizeof(int64_t));
     wm_status status = read_list(&l, 0, err);
     if (status == WM_OK)
@@ -292,7 +295,7 @@ static wm_status gather_texts(wm_json *json, const wm_field *field, wm_buffer *i
 
 static wm_status read_texts(wm_json *json, const wm_field *field, wm_reading *reading, wm_error *err)
 {
-    wm_buffer items = {0};
+    wm_buffer items = {.meter = json->arena->meter};
     const wm_status status = gather_texts(json, field, &items, err);
     if (status != WM_OK) {
         wm_buffer_free(&items);

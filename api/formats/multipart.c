@@ -76,8 +76,11 @@ wm_status wm_multipart_next(wm_multipart *parts, wm_part *part, wm_error *err)
         wm_span line = wm_span_trim(wm_span_split(&parts->rest, '\n'));
         if (line.size == 0)
             break;
-        if (wm_span_is(wm_span_trim(wm_span_split(&line, ':')), "Content-Disposition"))
+        if (wm_span_is(wm_span_trim(wm_span_split(&line, ':')), "Content-Disposition")) {
             part->name = parameter(line, "name");
+            const wm_span file = parameter(line, "filename");
+            part->no_file_chosen = file.data && file.size == 0;
+        }
     }
     if (parts->rest.size > 0 && !part->name.data)
         return broken(parts, "has a part with no name", err);

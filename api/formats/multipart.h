@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     wm_span name; /* its data is NULL after the last part */
     wm_span content;
+    bool no_file_chosen; /* its file name is empty, as a browser sends that */
 } wm_part;
 
 bool wm_multipart_detect(const char *content_type);

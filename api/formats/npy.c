@@ -8,7 +8,7 @@
 #include <string.h>
 
 static const char magic[] = "\x93NUMPY";
-enum { MAGIC_BYTES = sizeof magic - 1, TRANSPOSE_BLOCK = 32 };
+enum { MAGIC_BYTES = sizeof magic - 1, TRANSPOSE_BLOCK = 32, LONGEST_EMPTY_SIDE = 4096 };
 
 typedef struct {
     char kind; /* 'f', 'i', 'u' or 'b' */
@@ -125,16 +125,19 @@ static inline void convert_cell(const layout *l, const char *from, size_t index)
     const size_t unused = 64 - 8 * l->size;
     if (l->kind == 'b')
         ((uint8_t *)data)[index] = cell.bits != 0;
-    else if (l->kind == 'i')
+    else if (l->kind == 'i' && l->array.dtype == WM_INT64)
         ((int64_t *)data)[index] = (int64_t)(cell.bits << unused) >> unused;
+    else if (l->kind == 'i')
+        ((double *)data)[index] = (double)((int64_t)(cell.bits << unused) >> unused);
     else if (l->kind == 'u' && l->array.dtype == WM_INT64)
         ((int64_t *)data)[index] = (int64_t)cell.bits;
     else if (l->kind == 'u')
         ((double *)data)[index] = (double)cell.bits;
-    else if (l->size == 4)
+    else if (l->array.dtype == WM_FLOAT32)
         ((float *)data)[index] = cell.single;
     else
         ((double *)data)[index] = l->size == 2   ? half_value(cell.bits)
+                                  : l->size == 4 ? cell.single
                                   : l->size == 8 ? cell.real
                                                  : (double)cell.extended;
 }
@@ -160,21 +163,34 @@ static bool exceeds_int64(const layout *l, wm_span data)
     return false;
 }
 
-wm_status wm_npy_read(wm_span bytes, const char *field, wm_arena *arena, wm_reading *reading, wm_error *err)
+/* With no data to bound them, the other sides of an empty array could make any loop over them endless. */
+static bool has_long_side(const wm_array *array)
+{
+    for (int axis = 0; axis < array->rank; axis++)
+        if (array->shape[axis] > LONGEST_EMPTY_SIDE)
+            return true;
+    return false;
+}
+
+wm_status wm_npy_read(wm_span bytes, const wm_field *field, wm_arena *arena, wm_reading *reading, wm_error *err)
 {
     layout l = {0};
-    WM_TRY(read_header(&bytes, field, &l, err));
+    WM_TRY(read_header(&bytes, field->name, &l, err));
     double needed = (double)l.size;
     for (int axis = 0; axis < l.array.rank; axis++)
         needed *= (double)l.array.shape[axis];
     if (needed != (double)bytes.size)
-        return wm_fail(err, WM_MALFORMED, field, "the NPY file has %zu bytes of data, but its shape, %s, needs %.0f",
-                       bytes.size, wm_array_shape_phrase(&l.array).text, needed);
-    if (exceeds_int64(&l, bytes))
+        return wm_fail(err, WM_MALFORMED, field->name,
+                       "the NPY file has %zu bytes of data, but its shape, %s, needs %.0f", bytes.size,
+                       wm_array_shape_phrase(&l.array).text, needed);
+    if (needed == 0 && has_long_side(&l.array))
+        return wm_fail(err, WM_INVALID_INPUT, field->name, "is empty: its shape is %s",
+                       wm_array_shape_phrase(&l.array).text);
+    if (l.kind != 'b' && (!(field->flags & WM_KEEP_DTYPE) || exceeds_int64(&l, bytes)))
         l.array.dtype = WM_FLOAT64;
 
-    const bool ready =
-        !l.swapped && !l.by_columns && l.kind != 'u' && l.kind != 'b' && l.size == wm_dtype_size(l.array.dtype);
+    const bool ready = !l.swapped && !l.by_columns && l.kind == (l.array.dtype == WM_INT64 ? 'i' : 'f') &&
+                       l.size == wm_dtype_size(l.array.dtype);
     if (bytes.size == 0 || (ready && (uintptr_t)bytes.data % l.size == 0)) {
         l.array.data = (void *)bytes.data;
     } else {

@@ -5,9 +5,10 @@
 
 bool wm_npy_detect(wm_span bytes);
 
-/* Takes any real, integer or boolean type, in either byte order and layout. Floats come as float64 (float32 stays so),
- * integers as int64. Where nothing needs converting, the array points into `bytes`. */
-wm_status wm_npy_read(wm_span bytes, const char *field, wm_arena *arena, wm_reading *reading, wm_error *err);
+/* Takes any real, integer or boolean type, in either byte order and layout. Numbers come as float64, but with
+ * WM_KEEP_DTYPE float32 stays so and integers come as int64. Where nothing needs converting, the array points into
+ * `bytes`. */
+wm_status wm_npy_read(wm_span bytes, const wm_field *field, wm_arena *arena, wm_reading *reading, wm_error *err);
 
 /* What precedes the array's own bytes in a file. */
 typedef struct {

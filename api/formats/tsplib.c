@@ -202,10 +202,11 @@ static wm_status shape(parser *p, wm_arena *arena, wm_tsplib *file, wm_error *er
 wm_status wm_tsplib_read(wm_span text, const char *field, wm_arena *arena, wm_tsplib *file, wm_error *err)
 {
     parser p = {field, text, wm_skip_mark(text), .settings[WEIGHT_FORMAT] = wm_span_of("")};
-    const bool one_line = !memchr(text.data, '\n', text.size) && !memchr(text.data, '\r', text.size);
-    if (one_line)
+    if (wm_is_one_line(text))
         return wm_fail(err, WM_MALFORMED, field,
                        "the TSPLIB file is all on line 1; with curl, send it by --data-binary, as -d strips line ends");
+    for (size_t i = 0; i < WM_COUNT(p.sections); i++)
+        p.sections[i].meter = arena->meter;
     wm_status status = gather(&p, err);
     if (status == WM_OK)
         status = shape(&p, arena, file, err);

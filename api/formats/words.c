@@ -3,6 +3,7 @@
 #include "api/formats/number.h"
 
 #include <math.h>
+#include <string.h>
 
 bool wm_word_number(wm_span text, double *number)
 {
@@ -29,4 +30,9 @@ bool wm_word_missing(wm_span text, double *number)
 wm_span wm_skip_mark(wm_span text)
 {
     return wm_span_from(text, wm_span_starts(text, "\xEF\xBB\xBF") ? 3 : 0);
+}
+
+bool wm_is_one_line(wm_span text)
+{
+    return !memchr(text.data, '\n', text.size) && !memchr(text.data, '\r', text.size);
 }

@@ -14,3 +14,5 @@ bool wm_word_missing(wm_span text, double *number);
 
 /* `text` without a leading UTF-8 byte order mark. */
 wm_span wm_skip_mark(wm_span text);
+
+bool wm_is_one_line(wm_span text);

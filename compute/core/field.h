@@ -18,6 +18,7 @@ enum {
     WM_MISSING = 1 << 6,    /* cells may be missing (NaN) or infinite */
     WM_RAGGED = 1 << 7,     /* rows may differ in length; the array is then flat, and `adopt` sees the rows */
     WM_TSPLIB = 1 << 8,     /* may come as a TSPLIB file */
+    WM_SHEET = 1 << 9,      /* a square matrix, or a table from which `adopt` picks columns by their names */
 };
 
 typedef struct {
@@ -56,7 +57,10 @@ typedef struct {
     bool bare;                          /* it was the whole body */
     bool has_booleans;                  /* some cells were true or false */
     wm_array row_offsets;               /* int64, only if rows differ in length; the value is then flat */
-    wm_texts row_labels, column_labels; /* the text round the edges of a table */
+    bool is_table;                      /* it was CSV, and may have what follows */
+    wm_texts row_labels, column_labels; /* the text round its edges */
+    wm_texts cell_texts;                /* each cell as it was written, for a WM_SHEET with a header and few columns */
+    const wm_error *fault;              /* the first of those that is no number: refused, unless `adopt` clears this */
 } wm_reading;
 
 typedef struct {

@@ -149,6 +149,10 @@ wm_status wm_field_check(const wm_field *field, const wm_reading *reading, wm_va
 {
     if (field->flags & WM_PLANNED)
         return refuse(field, err, "is not supported yet (%s)", field->help);
+    if (reading->fault) {
+        *err = *reading->fault;
+        return WM_INVALID_INPUT;
+    }
     const bool is_list = reading->value.kind == WM_ARRAY && reading->value.array.rank > 0;
     *value = field->kind == WM_ARRAY && is_list ? reading->value : unwrap(reading);
     switch (field->kind) {

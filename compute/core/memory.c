@@ -25,11 +25,17 @@ static void prefer_huge_pages(char *data, size_t size)
     madvise(data - before, WM_ROUND_UP(before + size, PAGE_BYTES), MADV_HUGEPAGE);
 }
 
+static bool may_take(const wm_meter *meter, size_t bytes)
+{
+    return !meter || meter->take(meter->owner, bytes);
+}
+
 void *wm_arena_alloc(wm_arena *arena, size_t count, size_t size, wm_error *err)
 {
     size_t bytes = 0;
     void *memory = NULL;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2 ||
+        !may_take(arena->meter, WM_ALIGNMENT + bytes) ||
         posix_memalign(&memory, WM_ALIGNMENT, WM_ALIGNMENT + bytes) != 0) {
         (void)wm_fail_memory(err);
         return NULL;
@@ -65,7 +71,7 @@ void *wm_arena_adopt(wm_arena *arena, wm_buffer *buffer, wm_error *err)
         return NULL;
     }
     arena->blocks->adopted = buffer->data;
-    *buffer = (wm_buffer){0};
+    *buffer = (wm_buffer){.meter = buffer->meter};
     return arena->blocks->adopted;
 }
 
@@ -85,8 +91,10 @@ char *wm_buffer_reserve(wm_buffer *buffer, size_t size)
     if (buffer->failed)
         return NULL;
     if (!buffer->data || size > buffer->capacity - buffer->size) {
-        const size_t capacity = WM_MAX(buffer->size + size, 2 * buffer->capacity + 256);
-        char *data = realloc(buffer->data, capacity);
+        /* A large block grows by remapping, with no copy, so smaller steps cost little. */
+        const size_t step = buffer->capacity < HUGE_FROM_BYTES ? buffer->capacity + 256 : buffer->capacity / 4;
+        const size_t capacity = WM_MAX(buffer->size + size, buffer->capacity + step);
+        char *data = may_take(buffer->meter, capacity - buffer->capacity) ? realloc(buffer->data, capacity) : NULL;
         buffer->failed = !data;
         if (!data)
             return NULL;
@@ -114,5 +122,5 @@ void wm_buffer_text(wm_buffer *buffer, const char *text)
 void wm_buffer_free(wm_buffer *buffer)
 {
     free(buffer->data);
-    *buffer = (wm_buffer){0};
+    *buffer = (wm_buffer){.meter = buffer->meter};
 }

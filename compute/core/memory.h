@@ -4,9 +4,17 @@
 #include "compute/core/error.h"
 #include "compute/core/text.h"
 
+/* Asked before each allocation of an arena or buffer that has one. It is not told of frees: its owner knows when all
+ * that was taken has gone. */
+typedef struct {
+    bool (*take)(void *owner, size_t bytes);
+    void *owner;
+} wm_meter;
+
 /* Allocations that are freed together. */
 typedef struct {
     struct wm_arena_block *blocks;
+    const wm_meter *meter; /* may be NULL */
 } wm_arena;
 
 enum { WM_ALIGNMENT = 64 };
@@ -22,6 +30,7 @@ typedef struct {
     char *data;
     size_t size, capacity;
     bool failed;
+    const wm_meter *meter; /* may be NULL */
 } wm_buffer;
 
 /* Room for `size` more bytes, or NULL. The caller adds what it uses to `buffer->size`. */

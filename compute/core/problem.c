@@ -3,6 +3,7 @@
 #include "compute/cuda/stream.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 const wm_problem *wm_problem_find(const char *name)
@@ -64,4 +65,38 @@ wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_reco
 
     wm_fields_to_record(problem->outputs, out, result);
     return check_finite(result, err);
+}
+
+static const char *label_of(const wm_field *field, const char *name, wm_arena *arena, wm_error *err)
+{
+    char label[96];
+    snprintf(label, sizeof label, field && field->unit ? "%s (%s)" : "%s", name, field ? field->unit : "");
+    return wm_arena_text(arena, wm_span_of(label), err);
+}
+
+wm_status wm_problem_picture(const wm_problem *problem, const wm_record *result, const char *name, wm_picture *picture,
+                             wm_arena *arena, wm_error *err)
+{
+    const wm_array *array = &wm_record_find(result, name)->array;
+    const size_t columns = array->shape[array->rank - 1], rows = array->rank > 1 ? array->shape[array->rank - 2] : 1;
+    const char *label = label_of(wm_fields_find(problem->outputs, name), name, arena, err);
+    void *out = new_values(arena, err);
+    if (!label || !out)
+        return WM_UNAVAILABLE;
+    *picture =
+        (wm_picture){.title = problem->name, .values = {array->dtype, 2, {rows, columns}, array->data}, .x_stretch = 1};
+    if (rows > 1 && columns > 1) {
+        picture->x.label = "column";
+        picture->y.label = "row";
+        picture->colour_label = label;
+    } else {
+        picture->kind = WM_PICTURE_LINES;
+        picture->values = (wm_array){array->dtype, 2, {1, rows * columns}, array->data};
+        picture->x.label = "index";
+        picture->y.label = label;
+    }
+    if (!problem->picture)
+        return WM_OK;
+    WM_TRY(wm_fields_from_record(problem->outputs, result, out, err));
+    return problem->picture(out, name, picture, arena, err);
 }

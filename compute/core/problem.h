@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compute/core/field.h"
+#include "compute/core/picture.h"
 #include "compute/core/run.h"
 
 /* An estimate, made before the job exists. Doubles, so that absurd requests cannot overflow it. */
@@ -27,6 +28,10 @@ typedef struct {
 
     /* The driver, shared by both devices. It must not write to the input's arrays. Outputs start absent. */
     wm_status (*solve)(wm_run *run, const void *input, void *output, wm_error *err);
+
+    /* Optional. Improves on the plain picture of the output array `name`, which it is given: a map if the array has
+     * rows and columns, and else a line. A result stored by an earlier release may lack newer outputs. */
+    wm_status (*picture)(const void *output, const char *name, wm_picture *picture, wm_arena *arena, wm_error *err);
 } wm_problem;
 
 /* Every problem, in order of name; NULL ends the list. */
@@ -40,3 +45,7 @@ wm_status wm_problem_accept(const wm_problem *problem, wm_readings *readings, wm
 /* A checked input to its result, which lives in the run's arena and holds no NaN or infinity. */
 wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_record *input, wm_record *result,
                            wm_error *err);
+
+/* Describes the picture of the array `name`, which must be in the result. */
+wm_status wm_problem_picture(const wm_problem *problem, const wm_record *result, const char *name, wm_picture *picture,
+                             wm_arena *arena, wm_error *err);

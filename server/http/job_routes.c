@@ -53,10 +53,8 @@ wm_status wm_route_array(wm_request *r)
     r->format = WM_AS_JSON;
     while (r->format < WM_FORMATS && !(dot && strcmp(dot + 1, wm_formats[r->format].extension) == 0))
         r->format++;
-    if (r->format == WM_AS_PNG)
-        return wm_fail(&r->error, WM_NOT_FOUND, NULL, "pictures are not supported yet; ask for .json, .npy or .csv");
     if (r->format == WM_FORMATS || !dot)
-        return wm_fail(&r->error, WM_NOT_FOUND, NULL, "%.60s must end in .json, .npy or .csv", file);
+        return wm_fail(&r->error, WM_NOT_FOUND, NULL, "%.60s must end in .json, .npy, .csv or .png", file);
     r->array = wm_arena_text(&r->arena, (wm_span){file, (size_t)(dot - file)}, &r->error);
     return r->array ? with_job(r, poll_result) : WM_UNAVAILABLE;
 }

@@ -1,6 +1,8 @@
 /* Replies that carry a job or its result. Whatever is large, or on disk, is read and encoded off the event loop. */
 #include "api/formats/array_text.h"
 #include "api/formats/npy.h"
+#include "api/formats/png.h"
+#include "api/picture/draw.h"
 #include "server/http/routes.h"
 
 #include <stdlib.h>
@@ -93,14 +95,14 @@ wm_status wm_send_result(wm_request *r)
     return with_result(r, encode_result);
 }
 
-static wm_status find_array(wm_request *r, const wm_record *record, const wm_array **array)
+static wm_status find_array(wm_request *r, const wm_record *record, const struct wm_entry **found)
 {
     char names[200] = "";
     size_t used = 0;
     for (const struct wm_entry *entry = record->entries; entry < record->entries + record->count; entry++) {
         if (entry->value.kind != WM_ARRAY || entry->value.hidden)
             continue;
-        *array = &entry->value.array;
+        *found = entry;
         if (r->array ? strcmp(entry->name, r->array) == 0 : entry->value.main)
             return WM_OK;
         if (used < sizeof names)
@@ -129,17 +131,38 @@ static wm_status respond_with_text(wm_request *r, const wm_array *array)
     return wm_reply_body(r, wm_formats[r->format].media_type, &body);
 }
 
+static wm_status respond_with_picture(wm_request *r, wm_loaded *loaded, const char *name)
+{
+    const wm_problem *problem = wm_problem_find(r->job.row.info.problem);
+    if (!problem)
+        return wm_fail(&r->error, WM_NOT_FOUND, NULL, "this server cannot draw the problem %s",
+                       r->job.row.info.problem);
+    wm_picture picture;
+    wm_canvas canvas;
+    WM_TRY(wm_problem_picture(problem, &loaded->record, name, &picture, &loaded->arena, &r->error));
+    WM_TRY(wm_picture_draw(&picture, &canvas, &loaded->arena, &r->error));
+    wm_buffer body = {0};
+    wm_png_write(&body, &canvas);
+    return wm_reply_body(r, wm_formats[WM_AS_PNG].media_type, &body);
+}
+
+static wm_status respond_with_array(wm_request *r, result *held)
+{
+    const struct wm_entry *entry = NULL;
+    WM_TRY(load(r, &held->loaded));
+    WM_TRY(find_array(r, &held->loaded.record, &entry));
+    if (r->format == WM_AS_PNG)
+        return respond_with_picture(r, &held->loaded, entry->name);
+    return r->format == WM_AS_NPY ? respond_with_npy(r, held, &entry->value.array)
+                                  : respond_with_text(r, &entry->value.array);
+}
+
 static wm_status encode_array(wm_request *r)
 {
     result *held = calloc(1, sizeof *held);
     if (!held)
         return wm_fail_memory(&r->error);
-    const wm_array *array = NULL;
-    wm_status status = load(r, &held->loaded);
-    if (status == WM_OK)
-        status = find_array(r, &held->loaded.record, &array);
-    if (status == WM_OK)
-        status = r->format == WM_AS_NPY ? respond_with_npy(r, held, array) : respond_with_text(r, array);
+    const wm_status status = respond_with_array(r, held);
     if (status != WM_OK || r->format != WM_AS_NPY)
         free_result(held);
     WM_TRY(status);
@@ -151,5 +174,5 @@ static wm_status encode_array(wm_request *r)
 wm_status wm_send_array(wm_request *r)
 {
     WM_TRY(wm_request_succeeded(r));
-    return with_result(r, encode_array);
+    return r->format == WM_AS_PNG ? wm_request_defer(r, r->http->bulk, encode_array) : with_result(r, encode_array);
 }

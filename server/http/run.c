@@ -51,16 +51,28 @@ static wm_status after_waiting(wm_request *r)
     return r->wait_s == 0 && !key_of(r) ? await_storing(r) : wm_request_defer(r, r->http->bulk, secure);
 }
 
+static bool is_gzip(const char *encoding)
+{
+    return wm_span_is(wm_span_of(encoding), "gzip") || wm_span_is(wm_span_of(encoding), "x-gzip");
+}
+
+static wm_body body_of(const wm_request *r)
+{
+    const char *encoding = wm_request_header(r, MHD_HTTP_HEADER_CONTENT_ENCODING);
+    const wm_value *header = &r->options.header;
+    return (wm_body){
+        .bytes = {r->body.data ? r->body.data : "", r->body.size},
+        .content_type = wm_request_header(r, MHD_HTTP_HEADER_CONTENT_TYPE),
+        .gzipped = encoding && is_gzip(encoding),
+        .most_bytes = (size_t)r->http->settings->max_body_bytes,
+        .header = !header->given    ? WM_HEADER_UNSAID
+                  : header->boolean ? WM_HEADER_PRESENT
+                                    : WM_HEADER_ABSENT,
+    };
+}
+
 static wm_status submit_decoded(wm_request *r, wm_arena *arena)
 {
-    const wm_field *fields = r->problem->inputs;
-    const wm_span body = {r->body.data ? r->body.data : "", r->body.size};
-    wm_readings readings;
-    readings.count = 0;
-    WM_TRY(wm_decode_query(r->query, fields, wm_run_option_fields, &readings, arena, &r->error));
-    WM_TRY(
-        wm_decode_body(body, wm_request_header(r, MHD_HTTP_HEADER_CONTENT_TYPE), fields, &readings, arena, &r->error));
-
     const wm_options *options = &r->options;
     wm_record input;
     wm_submission submission = {
@@ -72,7 +84,7 @@ static wm_status submit_decoded(wm_request *r, wm_arena *arena)
         .key = key_of(r),
         .durable = r->wait_s == 0,
     };
-    WM_TRY(wm_problem_accept(r->problem, &readings, &input, &submission.cost, arena, &r->error));
+    WM_TRY(wm_decode_input(r->problem, r->query, body_of(r), &input, &submission.cost, arena, &r->error));
     return wm_jobs_submit(r->http->jobs, &submission, &r->job, &r->arena, &r->error);
 }
 
@@ -93,10 +105,9 @@ static wm_status check_headers(wm_request *r)
     if (key && (!*key || strlen(key) > LONGEST_KEY))
         return wm_fail(&r->error, WM_INVALID_INPUT, "Idempotency-Key", "must have from 1 to %d characters",
                        LONGEST_KEY);
-    if (encoding && !wm_span_is(wm_span_of(encoding), "identity"))
-        return wm_fail(&r->error, WM_INVALID_INPUT, "Content-Encoding", "%.40s is not supported yet", encoding);
-    if (r->format == WM_AS_PNG)
-        return wm_fail(&r->error, WM_INVALID_INPUT, "Accept", "image/png is not supported yet");
+    if (encoding && !is_gzip(encoding) && !wm_span_is(wm_span_of(encoding), "identity"))
+        return wm_fail(&r->error, WM_INVALID_INPUT, "Content-Encoding", "must be gzip or identity, not %.40s",
+                       encoding);
     return WM_OK;
 }
 
@@ -108,7 +119,7 @@ wm_status wm_route_run(wm_request *r)
     r->wait_s = wm_options_wait_s(&r->options, wm_request_header(r, "Prefer"),
                                   r->format == WM_AS_JSON ? DEFAULT_WAIT_S : WM_MAX_WAIT_S);
     WM_TRY(check_headers(r));
-    if (r->body.size > WM_LIGHT_BYTES)
+    if (r->body.size > WM_LIGHT_BYTES || wm_decode_may_inflate(body_of(r)))
         return wm_request_defer(r, r->http->bulk, submit);
     return key_of(r) ? wm_request_defer(r, r->http->lookups, submit) : submit(r);
 }

@@ -29,8 +29,9 @@ wm_status try_decode(request sent, sample *got, wm_error *err)
     char *body = memcpy(wm_arena_alloc(test_arena(), sent.body.size, 1, err), sent.body.data, sent.body.size);
     wm_readings readings = {0};
     WM_TRY(wm_decode_query(query, sample_fields, NULL, &readings, test_arena(), err));
-    WM_TRY(wm_decode_body((wm_span){body, sent.body.size}, sent.content_type, sample_fields, &readings, test_arena(),
-                          err));
+    WM_TRY(wm_decode_body(
+        (wm_body){{body, sent.body.size}, sent.content_type, .most_bytes = 1 << 20, .header = sent.header},
+        sample_fields, &readings, test_arena(), err));
     return wm_fields_bind(sample_fields, &readings, got, test_arena(), err);
 }
 

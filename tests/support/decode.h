@@ -12,6 +12,7 @@ typedef struct {
     wm_span body;
     const char *content_type;
     wm_parameter query[3];
+    wm_csv_header header;
 } request;
 
 extern const wm_field sample_fields[];

@@ -2,6 +2,7 @@
 #include "compute/core/problem.h"
 #include "compute/problems/aggregation/constants.h"
 #include "compute/problems/aggregation/control.h"
+#include "compute/problems/aggregation/plots.h"
 
 #include <string.h>
 
@@ -13,9 +14,7 @@ typedef struct {
     wm_value concentrations, monomer, max_length, t_end, samples, times, keep, tolerance, method;
 } input;
 
-typedef struct {
-    wm_value times, mass, monomer, number, mean_length, half_time, final, history, truncation, truncated, steps;
-} output;
+typedef wm_aggregation_output output;
 
 static const wm_field inputs[] = {
     {WM_FIELD(input, concentrations, WM_ARRAY), .flags = WM_MAIN, .ranks = WM_RANK(1), WM_AT_LEAST(0), .unit = "M",
@@ -255,4 +254,5 @@ const wm_problem wm_aggregation = {
     .outputs = outputs,
     .check = check,
     .solve = solve,
+    .picture = wm_aggregation_picture,
 };

@@ -62,6 +62,15 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     return wm_run_report(run, (wm_progress){.fraction = 1}, err);
 }
 
+static wm_status picture(const void *results, const char *name, wm_picture *p, wm_arena *arena, wm_error *err)
+{
+    p->kind = WM_PICTURE_LINES;
+    p->x = (wm_picture_axis){"length", 1, 1};
+    p->y.label = "rate (M/s)";
+    p->colour_label = "row";
+    return WM_OK;
+}
+
 const wm_problem wm_aggregation_rates = {
     .name = "aggregation-rates",
     .summary = "The rate of change of every filament length, for one concentration vector or a batch",
@@ -70,4 +79,5 @@ const wm_problem wm_aggregation_rates = {
     .outputs = outputs,
     .check = check,
     .solve = solve,
+    .picture = picture,
 };

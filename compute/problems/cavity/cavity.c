@@ -5,6 +5,7 @@
 #include "compute/grid/relax.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     wm_value geometry, scale, reynolds, tolerance, max_iterations;
@@ -173,6 +174,15 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     return WM_OK;
 }
 
+static wm_status picture(const void *results, const char *name, wm_picture *p, wm_arena *arena, wm_error *err)
+{
+    p->x.label = "x";
+    p->y.label = "y";
+    p->y_upwards = true;
+    p->signed_colours = strcmp(name, "psi") != 0;
+    return WM_OK;
+}
+
 const wm_problem wm_cavity = {
     .name = "cavity",
     .summary = "Steady incompressible flow in a square",
@@ -181,4 +191,5 @@ const wm_problem wm_cavity = {
     .outputs = outputs,
     .check = check,
     .solve = solve,
+    .picture = picture,
 };

@@ -2,26 +2,29 @@
 #include "compute/core/problem.h"
 #include "compute/problems/tsp/cities.h"
 #include "compute/problems/tsp/metric.h"
+#include "compute/problems/tsp/route_picture.h"
+#include "compute/problems/tsp/sheet.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double FORBIDDEN_FROM = 1e15;
 
 enum { KICKS_PER_EFFORT = 30, MOST_KICKS = 3000 };
 
 typedef struct {
-    wm_value distances, coordinates, metric, start, end, closed, method, effort, time_limit, seed;
+    wm_value distances, coordinates, metric, start, end, closed, method, effort, time_limit, seed, labels;
 } input;
 
 typedef struct {
-    wm_value tour, length, lower_bound, gap, optimal, nodes, timed_out, metric;
+    wm_value tour, length, lower_bound, gap, optimal, nodes, timed_out, metric, names, places;
 } output;
 
 static const wm_field inputs[] = {
-    {WM_FIELD(input, distances, WM_ARRAY), .flags = WM_MAIN | WM_MISSING | WM_TSPLIB, .ranks = WM_RANK(2),
+    {WM_FIELD(input, distances, WM_ARRAY), .flags = WM_MAIN | WM_MISSING | WM_TSPLIB | WM_SHEET, .ranks = WM_RANK(2),
      .help = "n by n, at least 0, with rows as origins; the diagonal is ignored; required unless coordinates "
              "is given"},
-    {WM_FIELD(input, coordinates, WM_ARRAY), .flags = WM_TSPLIB, .ranks = WM_RANK(2), WM_RANGE(-1e12, 1e12),
+    {WM_FIELD(input, coordinates, WM_ARRAY), .flags = WM_TSPLIB | WM_SHEET, .ranks = WM_RANK(2), WM_RANGE(-1e12, 1e12),
      .help = "n by 2 or n by 3, in place of distances"},
     {WM_FIELD(input, metric, WM_TEXT), .choices = wm_metric_names,
      .help = "the distance between coordinates; by default a TSPLIB file's own, else euclidean"},
@@ -36,6 +39,7 @@ static const wm_field inputs[] = {
      .help = "multiplies the work spent on the first tour; it cannot change the length"},
     {WM_FIELD(input, time_limit, WM_REAL), .flags = WM_PLANNED, .help = "the job option timeout limits a run"},
     {WM_FIELD(input, seed, WM_INTEGER), WM_PRESET(0), WM_AT_LEAST(0), .help = "for the first tour's random changes"},
+    {WM_FIELD(input, labels, WM_TEXTS), .flags = WM_HIDDEN},
     {0},
 };
 
@@ -49,20 +53,10 @@ static const wm_field outputs[] = {
     {WM_FIELD(output, nodes, WM_INTEGER), .help = "search nodes or table states visited"},
     {WM_FIELD(output, timed_out, WM_BOOLEAN), .help = "whether a time limit ended the search before a proof"},
     {WM_FIELD(output, metric, WM_TEXT), .help = "how the input was read: a metric's name, or matrix"},
+    {WM_FIELD(output, names, WM_TEXTS), .help = "the cities' labels in the tour's order, if a CSV file had them"},
+    {WM_FIELD(output, places, WM_ARRAY), .flags = WM_HIDDEN},
     {0},
 };
-
-/* A bare array is coordinates if a metric comes with it, or if it is shaped like points and not like a matrix. */
-static wm_status adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
-{
-    wm_reading *file = wm_readings_find(readings, "distances");
-    if (!file || !file->bare || file->value.kind != WM_ARRAY || file->value.array.rank != 2)
-        return WM_OK;
-    const size_t rows = file->value.array.shape[0], columns = file->value.array.shape[1];
-    if (wm_readings_find(readings, "metric") || (rows != columns && (columns == 2 || columns == 3)))
-        file->name = "coordinates";
-    return WM_OK;
-}
 
 static wm_status check_count(const char *field, size_t count, wm_error *err)
 {
@@ -166,6 +160,15 @@ static wm_tour listed_from(const wm_cities *cities, const wm_tour *tour, int sta
     return listed;
 }
 
+static wm_status name_cities(wm_run *run, wm_texts labels, const int32_t *order, wm_value *names, wm_error *err)
+{
+    const char **items = wm_arena_alloc(&run->arena, labels.count, sizeof *items, err);
+    for (size_t i = 0; items && i < labels.count; i++)
+        items[i] = labels.items[order[i]];
+    *names = (wm_value){.kind = WM_TEXTS, .texts = {items, labels.count}};
+    return items ? WM_OK : WM_UNAVAILABLE;
+}
+
 static wm_status solve(wm_run *run, const void *values, void *results, wm_error *err)
 {
     const input *in = values;
@@ -195,7 +198,16 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     out->nodes = wm_integer(nodes);
     out->timed_out = wm_boolean(false);
     out->metric = wm_text(in->distances.given ? "matrix" : in->metric.text);
-    return WM_OK;
+    out->places = in->coordinates;
+    return in->labels.given ? name_cities(run, in->labels.texts, order, &out->names, err) : WM_OK;
+}
+
+static wm_status picture(const void *results, const char *name, wm_picture *p, wm_arena *arena, wm_error *err)
+{
+    const output *out = results;
+    const bool on_globe = strcmp(out->metric.text, "haversine") == 0 || strcmp(out->metric.text, "geo") == 0;
+    const wm_array *places = out->places.kind == WM_ARRAY ? &out->places.array : NULL;
+    return wm_route_picture(&out->tour.array, places, on_globe, p, arena, err);
 }
 
 const wm_problem wm_tsp = {
@@ -204,7 +216,8 @@ const wm_problem wm_tsp = {
     .example = "{\"distances\": [[0,12.5,30,21],[14,0,9,17],[28,8,0,11],[20,25,13,0]]}",
     .inputs = inputs,
     .outputs = outputs,
-    .adopt = adopt,
+    .adopt = wm_sheet_adopt,
     .check = check,
     .solve = solve,
+    .picture = picture,
 };

@@ -1,0 +1,37 @@
+/* An image to draw on. Places are in pixels from the top left corner, and what falls outside is cut off. */
+#pragma once
+
+#include "compute/core/memory.h"
+
+#include <stdint.h>
+
+typedef struct {
+    uint8_t red, green, blue;
+} wm_colour;
+
+typedef struct {
+    double x, y;
+} wm_point;
+
+typedef struct {
+    int left, top, right, bottom; /* the last two are just outside */
+} wm_box;
+
+typedef struct {
+    int width, height;
+    wm_colour *pixels;
+    uint8_t *cover; /* how much of each pixel the strokes not yet painted take */
+    wm_box covered;
+} wm_canvas;
+
+/* It starts white. */
+wm_status wm_canvas_open(wm_canvas *canvas, int width, int height, wm_arena *arena, wm_error *err);
+
+void wm_canvas_fill(wm_canvas *canvas, wm_box box, wm_colour colour);
+
+/* Strokes have round ends and smooth edges. They gather until painted, so that where they meet is no darker. */
+void wm_canvas_stroke(wm_canvas *canvas, wm_point from, wm_point to, double width);
+void wm_canvas_paint(wm_canvas *canvas, wm_colour colour);
+
+/* `share` of the way from `a` to `b`. */
+wm_colour wm_colour_mix(wm_colour a, wm_colour b, double share);

@@ -1,0 +1,210 @@
+#include "api/picture/draw.h"
+
+#include "api/picture/frame.h"
+#include "compute/core/common.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { PLOT_WIDTH = 840, PLOT_HEIGHT = 520, MAP_SIDE = 720, LARGEST_MAP_SIDE = 1200, LEAST_SIDE = 240 };
+enum { MOST_LINES = 64, MOST_MARKED_POINTS = 40, SIZE_SAMPLES = 4096 };
+
+static const wm_colour LINE = {33, 102, 172}, CITY = {34, 34, 34}, START = {214, 39, 40};
+
+static double cell(const wm_array *values, size_t index)
+{
+    return values->dtype == WM_FLOAT64 ? ((const double *)values->data)[index] : wm_array_get(values, index);
+}
+
+/* Of every `stride`th cell from `first`. */
+static wm_scale range_of(const wm_array *values, size_t first, size_t stride)
+{
+    wm_scale range = {cell(values, first), cell(values, first)};
+    for (size_t i = first, count = wm_array_count(values); i < count; i += stride) {
+        const double value = cell(values, i);
+        range = (wm_scale){WM_MIN(range.from, value), WM_MAX(range.to, value)};
+    }
+    return range;
+}
+
+static double step_of(const wm_picture_axis *axis, size_t cells)
+{
+    return axis->first == axis->last || cells < 2 ? 1 : (axis->last - axis->first) / (double)(cells - 1);
+}
+
+static wm_frame_axis axis_of_cells(const wm_picture_axis *axis, size_t cells, bool backwards)
+{
+    const double step = step_of(axis, cells);
+    const wm_scale edges = wm_scale_over(axis->first - step / 2, axis->first + step * ((double)cells - 0.5), 0);
+    return (wm_frame_axis){axis->label, backwards ? (wm_scale){edges.to, edges.from} : edges,
+                           axis->first == axis->last};
+}
+
+static int compare_reals(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* What 99 cells in 100 do not exceed in size. The golden ratio spreads the samples over all rows and columns. */
+static double usual_size(const wm_array *values)
+{
+    double sizes[SIZE_SAMPLES];
+    for (size_t i = 0; i < SIZE_SAMPLES; i++)
+        sizes[i] =
+            fabs(cell(values, (size_t)(fmod((double)i * 0.6180339887498949, 1) * (double)wm_array_count(values))));
+    qsort(sizes, SIZE_SAMPLES, sizeof *sizes, compare_reals);
+    return sizes[SIZE_SAMPLES * 99 / 100];
+}
+
+static void choose_colours(const wm_picture *picture, wm_frame *frame)
+{
+    wm_scale range = range_of(&picture->values, 0, 1);
+    if (picture->signed_colours) {
+        const double largest = fmax(-range.from, range.to), usual = usual_size(&picture->values);
+        frame->clipped = usual > 0 && usual < largest / 2;
+        frame->palette = WM_PALETTE_SIGNED;
+        range = frame->clipped ? (wm_scale){-usual, usual} : (wm_scale){-largest, largest};
+    }
+    frame->colour = (wm_frame_axis){picture->colour_label, wm_scale_over(range.from, range.to, 0)};
+}
+
+/* A pixel is the mean of the cells that it covers. */
+static void fill_map(const wm_picture *picture, const wm_frame *frame, wm_canvas *canvas)
+{
+    const size_t rows = picture->values.shape[0], columns = picture->values.shape[1];
+    const size_t width = (size_t)frame->width, height = (size_t)frame->height;
+    for (size_t y = 0; y < height; y++) {
+        const size_t top = y * rows / height, bottom = WM_MAX((y + 1) * rows / height, top + 1);
+        const int line = picture->y_upwards ? frame->plot.bottom - 1 - (int)y : frame->plot.top + (int)y;
+        for (size_t x = 0; x < width; x++) {
+            const size_t left = x * columns / width, right = WM_MAX((x + 1) * columns / width, left + 1);
+            const double weight = 1 / (double)((bottom - top) * (right - left));
+            double mean = 0;
+            for (size_t row = top; row < bottom; row++)
+                for (size_t column = left; column < right; column++)
+                    mean += weight * cell(&picture->values, row * columns + column);
+            canvas->pixels[line * canvas->width + frame->plot.left + (int)x] =
+                wm_palette_colour(frame->palette, wm_scale_share(frame->colour.scale, mean));
+        }
+    }
+}
+
+/* Cells are square, and a whole number of pixels where they fit, unless the axes differ in kind or one would vanish. */
+static wm_status draw_map(const wm_picture *picture, wm_canvas *canvas, wm_arena *arena, wm_error *err)
+{
+    const size_t rows = picture->values.shape[0], columns = picture->values.shape[1];
+    const double longer = (double)WM_MAX(rows, columns);
+    const double pixels = longer > LARGEST_MAP_SIDE ? LARGEST_MAP_SIDE / longer : fmax(round(MAP_SIDE / longer), 1);
+    const bool alike = picture->x.first == picture->y.first && picture->x.last == picture->y.last;
+    wm_frame frame = {.title = picture->title,
+                      .width = alike ? (int)fmax(round((double)columns * pixels), LEAST_SIDE) : PLOT_WIDTH,
+                      .height = alike ? (int)fmax(round((double)rows * pixels), LEAST_SIDE) : PLOT_HEIGHT,
+                      .x = axis_of_cells(&picture->x, columns, false),
+                      .y = axis_of_cells(&picture->y, rows, !picture->y_upwards)};
+    choose_colours(picture, &frame);
+    WM_TRY(wm_frame_draw(&frame, canvas, arena, err));
+    fill_map(picture, &frame, canvas);
+    return WM_OK;
+}
+
+static double x_of(const wm_picture *picture, size_t column)
+{
+    return picture->x_values ? picture->x_values[column]
+                             : picture->x.first + step_of(&picture->x, picture->values.shape[1]) * (double)column;
+}
+
+/* Points within a quarter of a pixel across become one upright stroke, so no peak is lost however many there are. */
+static void stroke_line(const wm_picture *picture, size_t row, double width, const wm_frame *frame, wm_canvas *canvas)
+{
+    const size_t columns = picture->values.shape[1];
+    wm_point last = wm_frame_place(frame, x_of(picture, 0), cell(&picture->values, row * columns)), high = last,
+             low = last;
+    for (size_t column = 0; column < columns; column++) {
+        const wm_point p = wm_frame_place(frame, x_of(picture, column), cell(&picture->values, row * columns + column));
+        if (columns <= MOST_MARKED_POINTS)
+            wm_canvas_stroke(canvas, p, p, 2 * width + 3);
+        if (p.x - high.x < 0.25) {
+            high.y = WM_MIN(high.y, p.y);
+            low.y = WM_MAX(low.y, p.y);
+        } else {
+            wm_canvas_stroke(canvas, high, low, width);
+            wm_canvas_stroke(canvas, last, p, width);
+            high = low = p;
+        }
+        last = p;
+    }
+    wm_canvas_stroke(canvas, high, low, width);
+}
+
+static wm_status draw_lines(const wm_picture *picture, wm_canvas *canvas, wm_arena *arena, wm_error *err)
+{
+    const size_t rows = picture->values.shape[0], every = WM_CEIL_DIV(rows, MOST_LINES);
+    const wm_scale range = range_of(&picture->values, 0, 1);
+    char title[160];
+    snprintf(title, sizeof title, every > 1 ? "%s (one line in %zu)" : "%s", picture->title, every);
+    wm_frame frame = {
+        .title = title,
+        .width = PLOT_WIDTH,
+        .height = PLOT_HEIGHT,
+        .x = {picture->x.label, wm_scale_over(x_of(picture, 0), x_of(picture, picture->values.shape[1] - 1), 0.02),
+              !picture->x_values && picture->x.first == picture->x.last},
+        .y = {picture->y.label, wm_scale_over(range.from, range.to, 0.04)},
+        .colour = {rows > 1 ? picture->colour_label : NULL, {-0.5, (double)rows - 0.5}, true},
+        .gridded = true,
+    };
+    WM_TRY(wm_frame_draw(&frame, canvas, arena, err));
+    for (size_t row = 0; row < rows; row += every) {
+        stroke_line(picture, row, rows > 12 ? 1.3 : 2.2, &frame, canvas);
+        wm_canvas_paint(canvas, rows > 1
+                                    ? wm_palette_colour(frame.palette, wm_scale_share(frame.colour.scale, (double)row))
+                                    : LINE);
+    }
+    return WM_OK;
+}
+
+static wm_point point_of(const wm_picture *picture, const wm_frame *frame, size_t index)
+{
+    return wm_frame_place(frame, cell(&picture->values, 2 * index), cell(&picture->values, 2 * index + 1));
+}
+
+static wm_scale centred(wm_scale range, double span)
+{
+    const double middle = range.from / 2 + range.to / 2;
+    return wm_scale_over(middle - span / 2, middle + span / 2, 0);
+}
+
+static wm_status draw_route(const wm_picture *picture, wm_canvas *canvas, wm_arena *arena, wm_error *err)
+{
+    const size_t count = picture->values.shape[0];
+    const wm_scale x = range_of(&picture->values, 0, 2), y = range_of(&picture->values, 1, 2);
+    const double across = (x.to - x.from) * picture->x_stretch, down = y.to - y.from;
+    const double per_pixel = fmax(fmax(across, down) / MAP_SIDE, 1e-200), border = 60;
+    wm_frame frame = {.title = picture->title,
+                      .width = (int)fmax(across / per_pixel + border, LEAST_SIDE),
+                      .height = (int)fmax(down / per_pixel + border, LEAST_SIDE)};
+    frame.x = (wm_frame_axis){picture->x.label, centred(x, frame.width * per_pixel / picture->x_stretch)};
+    frame.y = (wm_frame_axis){picture->y.label, centred(y, frame.height * per_pixel)};
+    WM_TRY(wm_frame_draw(&frame, canvas, arena, err));
+
+    const double width = fmin(fmax(60 / sqrt((double)count), 0.5), 2.2);
+    for (size_t i = 1; i < count; i++)
+        wm_canvas_stroke(canvas, point_of(picture, &frame, i - 1), point_of(picture, &frame, i), width);
+    wm_canvas_paint(canvas, LINE);
+    for (size_t i = 0; i < count && width > 1; i++)
+        wm_canvas_stroke(canvas, point_of(picture, &frame, i), point_of(picture, &frame, i), 3.2 * width);
+    wm_canvas_paint(canvas, CITY);
+    const wm_point start = point_of(picture, &frame, 0);
+    wm_canvas_stroke(canvas, start, start, 14);
+    wm_canvas_paint(canvas, START);
+    return WM_OK;
+}
+
+wm_status wm_picture_draw(const wm_picture *picture, wm_canvas *canvas, wm_arena *arena, wm_error *err)
+{
+    if (wm_array_count(&picture->values) == 0)
+        return wm_fail(err, WM_NOT_FOUND, NULL, "the array is empty, so it has no picture");
+    if (picture->kind == WM_PICTURE_MAP)
+        return draw_map(picture, canvas, arena, err);
+    return (picture->kind == WM_PICTURE_LINES ? draw_lines : draw_route)(picture, canvas, arena, err);
+}

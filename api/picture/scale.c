@@ -1,0 +1,87 @@
+#include "api/picture/scale.h"
+
+#include "compute/core/common.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double NARROWEST = 1e-12, SMALLEST = 1e-300;
+
+wm_scale wm_scale_over(double least, double most, double margin)
+{
+    const double size = fmax(fabs(least), fabs(most)), half = most / 2 - least / 2;
+    const bool flat = half <= fmax(NARROWEST * size, SMALLEST);
+    const double extra = !flat ? half * (2 * margin) : size > 10 * SMALLEST ? size / 10 : 1;
+    return (wm_scale){fmax(least - extra, -DBL_MAX), fmin(most + extra, DBL_MAX)};
+}
+
+double wm_scale_share(wm_scale scale, double value)
+{
+    return (value / 2 - scale.from / 2) / (scale.to / 2 - scale.from / 2);
+}
+
+/* All of an axis's labels take one form, with just the digits that its step needs. */
+static void write_label(char *label, size_t capacity, double value, double largest, int step_power)
+{
+    if (value == 0) {
+        snprintf(label, capacity, "0");
+    } else if (largest >= 1e-3 && largest < 1e6) {
+        snprintf(label, capacity, "%.*f", WM_MAX(-step_power, 0), value);
+    } else {
+        const int digits = (int)floor(log10(fabs(value)) + 1e-9) - step_power;
+        snprintf(label, capacity, "%.*e", WM_MIN(WM_MAX(digits, 0), 16), value);
+        char *exponent = strchr(label, 'e') + 1;
+        snprintf(exponent, capacity - (size_t)(exponent - label), "%ld", strtol(exponent, NULL, 10));
+    }
+}
+
+wm_ticks wm_scale_ticks(wm_scale scale, double wanted, bool whole)
+{
+    const double least = fmin(scale.from, scale.to), most = fmax(scale.from, scale.to);
+    const double rough = fmax((most / 2 - least / 2) / fmin(fmax(wanted, 2), 8) * 2, whole ? 1 : SMALLEST);
+    int power = (int)floor(log10(rough));
+    const double digit = rough / pow(10, power);
+    power += digit >= 7;
+    const double step = pow(10, power) * (digit < 1.5 || digit >= 7 ? 1 : digit < 3.2 ? 2 : 5);
+
+    wm_ticks ticks = {0};
+    const double first = ceil(least / step - 1e-9), last = floor(most / step + 1e-9);
+    for (; ticks.count < WM_MOST_TICKS && first + ticks.count <= last; ticks.count++) {
+        const double value = ticks.values[ticks.count] = fmin(fmax((first + ticks.count) * step, -DBL_MAX), DBL_MAX);
+        write_label(ticks.labels[ticks.count], sizeof *ticks.labels, value, fmax(-least, most), power);
+    }
+    return ticks;
+}
+
+wm_colour wm_palette_colour(wm_palette palette, double share)
+{
+    /* Samples of viridis (van der Walt and Smith) and of ColorBrewer's red and blue (Brewer). Both suit readers who
+     * are colour-blind. */
+    enum { STOPS = 9 };
+    static const wm_colour stops[][STOPS] = {
+        [WM_PALETTE_RISING] = {{68, 1, 84},
+                               {71, 45, 123},
+                               {59, 82, 139},
+                               {44, 114, 142},
+                               {33, 145, 140},
+                               {40, 174, 128},
+                               {94, 201, 98},
+                               {173, 220, 48},
+                               {253, 231, 37}},
+        [WM_PALETTE_SIGNED] = {{33, 102, 172},
+                               {67, 147, 195},
+                               {146, 197, 222},
+                               {209, 229, 240},
+                               {247, 247, 247},
+                               {253, 219, 199},
+                               {244, 165, 130},
+                               {214, 96, 77},
+                               {178, 24, 43}},
+    };
+    const double place = fmin(fmax(share, 0), 1) * (STOPS - 1);
+    const int below = WM_MIN((int)place, STOPS - 2);
+    return wm_colour_mix(stops[palette][below], stops[palette][below + 1], place - below);
+}

@@ -1,0 +1,31 @@
+/* A range of values: the round numbers along it, and its colours. Nothing here overflows, whatever the range. */
+#pragma once
+
+#include "api/picture/canvas.h"
+
+typedef struct {
+    double from, to; /* in either order */
+} wm_scale;
+
+enum { WM_MOST_TICKS = 16 };
+
+typedef struct {
+    int count;
+    double values[WM_MOST_TICKS];
+    char labels[WM_MOST_TICKS][32];
+} wm_ticks;
+
+/* From `least` to `most`, with `margin` of that added at both ends. It is widened if it would be too narrow to label.
+ */
+wm_scale wm_scale_over(double least, double most, double margin);
+
+/* 0 at `from` and 1 at `to`. */
+double wm_scale_share(wm_scale scale, double value);
+
+/* About `wanted` ticks, at multiples of 1, 2 or 5 times a power of ten; with `whole`, none between whole numbers. */
+wm_ticks wm_scale_ticks(wm_scale scale, double wanted, bool whole);
+
+typedef enum { WM_PALETTE_RISING, WM_PALETTE_SIGNED } wm_palette;
+
+/* A share beyond 0 or 1 has the colour of that end. */
+wm_colour wm_palette_colour(wm_palette palette, double share);

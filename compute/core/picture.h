@@ -1,0 +1,27 @@
+/* What a picture of a result shows. Problems describe it, and `api` draws it. */
+#pragma once
+
+#include "compute/core/array.h"
+
+typedef enum {
+    WM_PICTURE_MAP,   /* `values` is a grid of cells, shown in colour */
+    WM_PICTURE_LINES, /* each row of `values` is a line */
+    WM_PICTURE_ROUTE, /* each row of `values` is a point, x then y; they are joined in order, and drawn to scale */
+} wm_picture_kind;
+
+typedef struct {
+    const char *label;  /* in ASCII; may be NULL */
+    double first, last; /* where the first and last cells lie; if they are equal, cells count from `first` */
+} wm_picture_axis;
+
+typedef struct {
+    wm_picture_kind kind;
+    const char *title;
+    wm_array values; /* 2-D */
+    wm_picture_axis x, y;
+    const double *x_values;   /* for lines: a rising place for each column, in place of even steps; may be NULL */
+    const char *colour_label; /* what the colours stand for */
+    bool y_upwards;           /* for a map: row 0 is at the bottom */
+    bool signed_colours;      /* for a map: white is 0, and the scale ends short of the few largest values */
+    double x_stretch;         /* for a route: how long a unit of x is beside one of y */
+} wm_picture;

@@ -1,0 +1,131 @@
+#include "api/formats/png.h"
+#include "api/picture/draw.h"
+#include "api/picture/scale.h"
+#include "tests/support/solve.h"
+
+#include <float.h>
+#include <math.h>
+#include <png.h>
+#include <string.h>
+
+TestSuite(picture, .timeout = 120);
+
+/* The two ends of viridis, and the colour of a single line. */
+static const wm_colour LOWEST = {68, 1, 84}, HIGHEST = {253, 231, 37}, LINE = {33, 102, 172};
+
+static wm_canvas draw(const char *problem, const wm_record *result, const char *name)
+{
+    wm_picture picture;
+    wm_canvas canvas;
+    wm_error err;
+    cr_assert_eq(wm_problem_picture(wm_problem_find(problem), result, name, &picture, test_arena(), &err), WM_OK);
+    cr_assert_eq(wm_picture_draw(&picture, &canvas, test_arena(), &err), WM_OK, "%s", err.detail);
+    return canvas;
+}
+
+static wm_canvas draw_array(const char *problem, wm_value array)
+{
+    return draw(problem, &(wm_record){1, {{"values", array}}}, "values");
+}
+
+/* The box round the pixels of one colour, left of `right`. */
+static wm_box find(const wm_canvas *canvas, wm_colour colour, int right)
+{
+    wm_box box = {canvas->width, canvas->height, 0, 0};
+    for (int y = 0; y < canvas->height; y++)
+        for (int x = 0; x < right; x++)
+            if (memcmp(&canvas->pixels[y * canvas->width + x], &colour, sizeof colour) == 0)
+                box = (wm_box){WM_MIN(box.left, x), WM_MIN(box.top, y), WM_MAX(box.right, x + 1), y + 1};
+    return box;
+}
+
+Test(picture, a_map_has_square_cells_with_row_0_at_the_top_and_survives_png)
+{
+    const wm_canvas canvas = draw_array("poisson", matrix((const double[]){9, 5, 5, 5, 5, 1}, 2, 3));
+    const wm_box high = find(&canvas, HIGHEST, canvas.width / 2), low = find(&canvas, LOWEST, high.left + 720);
+    cr_assert(high.right - high.left == 240 && high.bottom - high.top == 240);
+    cr_assert(low.left == high.left + 480 && low.top == high.bottom && low.bottom == low.top + 240);
+
+    wm_buffer file = {0};
+    wm_png_write(&file, &canvas);
+    png_image image = {.version = PNG_IMAGE_VERSION};
+    cr_assert(png_image_begin_read_from_memory(&image, file.data, file.size));
+    cr_assert(image.format == PNG_FORMAT_RGB && (int)image.width == canvas.width && (int)image.height == canvas.height);
+    void *pixels = zeros(PNG_IMAGE_SIZE(image) / 8 + 1);
+    cr_assert(png_image_finish_read(&image, NULL, pixels, 0, NULL));
+    cr_assert_eq(memcmp(pixels, canvas.pixels, PNG_IMAGE_SIZE(image)), 0);
+    wm_buffer_free(&file);
+}
+
+Test(picture, one_peak_among_many_points_shows_where_it_is)
+{
+    enum { COUNT = 200001 };
+    double *values = zeros(COUNT);
+    values[COUNT / 4] = 1;
+    wm_canvas canvas = draw_array("poisson", vector(values, COUNT));
+    const wm_box line = find(&canvas, LINE, canvas.width);
+    cr_assert_gt(line.bottom - line.top, 450);
+    canvas.height = line.top + 100;
+    const wm_box peak = find(&canvas, LINE, canvas.width);
+    cr_assert_float_eq((peak.left + peak.right) / 2.0, line.left + (line.right - line.left) / 4.0, 2);
+}
+
+Test(picture, ticks_are_round_and_labelled_with_the_digits_that_they_need)
+{
+    static const struct {
+        wm_scale scale;
+        const char *first, *last;
+    } cases[] = {{{0, 100}, "0", "100"},
+                 {{0.31, -0.12}, "-0.1", "0.3"},
+                 {{1e-6, 3.1e-6}, "1.0e-6", "3.0e-6"},
+                 {{1000, 1000.01}, "1000.000", "1000.010"},
+                 {{-DBL_MAX, DBL_MAX}, "-1e308", "1e308"}};
+    for (size_t i = 0; i < WM_COUNT(cases); i++) {
+        const wm_ticks ticks = wm_scale_ticks(cases[i].scale, 5, false);
+        cr_assert_str_eq(ticks.labels[0], cases[i].first);
+        cr_assert_str_eq(ticks.labels[ticks.count - 1], cases[i].last);
+    }
+}
+
+Test(picture, any_range_of_values_gets_a_scale)
+{
+    static const double pairs[][2] = {{0, 0},      {7, 7},        {-DBL_MAX, DBL_MAX}, {DBL_MAX, DBL_MAX},
+                                      {0, 5e-324}, {1, 1 + 3e-16}};
+    for (size_t i = 0; i < WM_COUNT(pairs); i++) {
+        const wm_scale scale = wm_scale_over(pairs[i][0], pairs[i][1], 0.04);
+        cr_assert(wm_scale_share(scale, pairs[i][0]) >= 0 && wm_scale_share(scale, pairs[i][1]) <= 1, "%zu", i);
+        cr_assert_geq(wm_scale_ticks(scale, 6, false).count, 2);
+        const wm_canvas canvas = draw_array("poisson", vector(pairs[i], 2));
+        const wm_box line = find(&canvas, LINE, canvas.width);
+        cr_assert_gt(line.right - line.left, 700, "%zu", i);
+    }
+}
+
+static void assert_all_drawn(const char *problem, const struct wm_entry *fields)
+{
+    const wm_record *result = solve(cpu(), problem, fields);
+    for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++) {
+        if (entry->value.kind != WM_ARRAY || entry->value.hidden)
+            continue;
+        const wm_canvas canvas = draw(problem, result, entry->name);
+        size_t coloured = 0;
+        for (int i = 0; i < canvas.width * canvas.height; i++)
+            coloured += canvas.pixels[i].red != canvas.pixels[i].blue;
+        cr_assert_gt(coloured, 20, "%s of %s", entry->name, problem);
+    }
+}
+
+Test(picture, every_output_has_one_even_at_the_smallest_sizes)
+{
+    assert_all_drawn("cavity",
+                     FIELDS({"geometry", wm_text("box")}, {"scale", wm_real(1)}, {"max_iterations", wm_real(9)}));
+    for (size_t times = 1; times <= 3; times++)
+        assert_all_drawn("aggregation", FIELDS({"monomer", wm_real(1)}, {"max_length", wm_real(2 * (double)times)},
+                                               {"k_n", wm_real(1)}, {"keep", wm_text("all")},
+                                               {"times", vector((const double[]){0, 1, 5}, times)}));
+    assert_all_drawn("aggregation-rates",
+                     FIELDS({"concentrations", matrix(noise(400, 1), 100, 4)}, {"k_n", wm_real(1)}));
+    assert_all_drawn("tsp", FIELDS({"distances", matrix(zeros(1), 1, 1)}));
+    assert_all_drawn("tsp", FIELDS({"coordinates", matrix(zeros(6), 2, 3)}));
+    assert_all_drawn("tsp", FIELDS({"coordinates", matrix(noise(10, 1), 5, 2)}, {"metric", wm_text("haversine")}));
+}

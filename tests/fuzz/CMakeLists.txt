@@ -1,0 +1,12 @@
+add_library(wm_fuzz OBJECT fuzz.c)
+target_link_libraries(wm_fuzz PUBLIC wm_api)
+
+add_custom_target(fuzzers)
+file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source ${targets})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE wm_fuzz)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers ${name})
+endforeach()

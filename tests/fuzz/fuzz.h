@@ -1,0 +1,20 @@
+/* What the fuzz targets share. Each `fuzz_<name>.c` is a program, with its first inputs in `seeds/<name>`. */
+#pragma once
+
+#include "api/decode.h"
+
+#include <stdint.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+#define REQUIRE(condition) ((condition) ? (void)0 : fuzz_fail(#condition, __FILE__, __LINE__))
+_Noreturn void fuzz_fail(const char *condition, const char *file, int line);
+
+/* It refuses more than the input could justify, which fuzz_check_error then reports. Free it after each input. */
+wm_arena fuzz_arena(size_t input_bytes);
+
+/* A refusal must be the request's fault, and its words must be clean. */
+void fuzz_check_error(wm_status status, const wm_error *err);
+
+/* Decodes a body for every problem. What is accepted must have a sane cost, and survive the store's encoding. */
+void fuzz_decode(wm_query query, wm_body body);

@@ -1,0 +1,40 @@
+/* An input is a header's value on one line, and then a query string that is already unescaped. */
+#include "api/options.h"
+#include "api/url.h"
+#include "compute/core/common.h"
+#include "fuzz.h"
+
+static void read_header(const char *value, const wm_options *options)
+{
+    const double wait_s = wm_options_wait_s(options, value, 2);
+    REQUIRE(wait_s >= 0 && wait_s <= WM_MAX_WAIT_S);
+    REQUIRE(wm_format_accepted(value) < WM_FORMATS);
+    wm_url url;
+    REQUIRE(!wm_url_parse(wm_span_of(value), &url) || (url.host.size > 0 && wm_url_same_origin(&url, &url)));
+    REQUIRE(!wm_url_parse_authority(wm_span_of(value), &url) || !wm_url_is_loopback(&url) || url.host.size >= 3);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    wm_arena arena = fuzz_arena(size);
+    wm_error err;
+    wm_span rest = {(const char *)data, size};
+    const char *header = wm_arena_text(&arena, wm_span_split(&rest, '\n'), &err);
+    wm_parameter parameters[2 * WM_MAX_FIELDS];
+    wm_query query = {parameters, 0};
+    while (rest.size > 0 && query.count < WM_COUNT(parameters)) {
+        wm_span value = wm_span_split(&rest, '&');
+        const char *name = wm_arena_text(&arena, wm_span_split(&value, '='), &err);
+        parameters[query.count++] = (wm_parameter){name, value};
+    }
+    const wm_field *const tables[] = {wm_run_option_fields, wm_poll_option_fields, wm_list_option_fields};
+    for (size_t i = 0; i < WM_COUNT(tables); i++) {
+        wm_options options = {0};
+        const wm_status status = wm_options_read(&options, tables[i], NULL, query, &arena, &err);
+        fuzz_check_error(status, &err);
+        read_header(header, status == WM_OK ? &options : &(wm_options){0});
+    }
+    fuzz_decode(query, (wm_body){wm_span_of("")});
+    wm_arena_free(&arena);
+    return 0;
+}
