@@ -19,3 +19,8 @@ if(WARPMILL_EMULATE)
     target_link_libraries(emulator-tests PRIVATE wm_emulator PkgConfig::criterion)
     target_sources(warpmilld PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/support/sanitizers.c)
 endif()
+
+# Compiled here too, so that the fuzz targets are linted and cannot go stale; scripts/fuzz links and runs them.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
+add_library(wm_fuzz_check OBJECT ${fuzz_sources})
+target_link_libraries(wm_fuzz_check PRIVATE wm_api)
