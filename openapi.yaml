@@ -9,6 +9,9 @@ info:
     Clients must ignore members and error codes that they do not know.
 servers:
   - url: http://127.0.0.1:8080
+security:
+  - token: []
+  - {}
 tags:
   - {name: run, description: Start a job}
   - {name: jobs, description: "Follow, read and remove jobs"}
@@ -582,6 +585,8 @@ paths:
               schema: {$ref: "#/components/schemas/File"}
             text/csv:
               schema: {type: string}
+            image/png:
+              schema: {type: string, format: binary}
             application/json:
               schema: {type: array, items: {}}
         default: {$ref: "#/components/responses/Error"}
@@ -631,24 +636,40 @@ paths:
                 properties:
                   devices: {type: array, items: {$ref: "#/components/schemas/Device"}}
         default: {$ref: "#/components/responses/Error"}
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Counts of jobs and requests, their durations, and the load
+      tags: [server]
+      responses:
+        "200":
+          description: Prometheus's text format
+          content:
+            text/plain:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Error"}
   /healthz:
     get:
       operationId: getHealth
+      security: []
       summary: 200 while the process is alive
       tags: [server]
       responses:
         "200": {$ref: "#/components/responses/Well"}
+        default: {$ref: "#/components/responses/Error"}
   /readyz:
     get:
       operationId: getReadiness
+      security: []
       summary: 200 unless the server is stopping, or without its store or device; a full queue is still ready
       tags: [server]
       responses:
         "200": {$ref: "#/components/responses/Well"}
-        "503": {$ref: "#/components/responses/Error"}
+        default: {$ref: "#/components/responses/Error"}
   /openapi.yaml:
     get:
       operationId: getDescription
+      security: []
       summary: This document
       tags: [server]
       responses:
@@ -657,7 +678,13 @@ paths:
           content:
             application/yaml:
               schema: {}
+        default: {$ref: "#/components/responses/Error"}
 components:
+  securitySchemes:
+    token:
+      type: http
+      scheme: bearer
+      description: Needed if the server has tokens. Each owner sees only their own jobs.
   parameters:
     JobId: {name: id, in: path, required: true, schema: {type: string}}
     Wait:
@@ -680,7 +707,7 @@ components:
   responses:
     Finished:
       description: >-
-        The job succeeded within the wait. A request that accepts only NPY or CSV gets the main output array itself,
+        The job succeeded within the wait. A request that accepts only NPY, CSV or PNG gets the main output array itself,
         and its wait defaults to 300.
       headers:
         Content-Location: {description: The job's address, schema: {type: string}}
@@ -691,6 +718,8 @@ components:
           schema: {$ref: "#/components/schemas/File"}
         text/csv:
           schema: {type: string}
+        image/png:
+          schema: {type: string, format: binary}
     Accepted:
       description: The job so far. It is on disk, and survives a power loss.
       headers:
@@ -716,7 +745,7 @@ components:
           schema: {$ref: "#/components/schemas/Error"}
   schemas:
     File:
-      description: An array as NPY or JSON; for tsp, also a TSPLIB file
+      description: An array as NPY, CSV or JSON; for tsp, also a TSPLIB file. Any may be gzipped.
       type: string
       format: binary
     Error:
@@ -728,7 +757,8 @@ components:
         code:
           type: string
           description: >-
-            malformed (400); not_found (404); method_not_allowed (405); not_ready (409); cancelled (410);
+            malformed (400); unauthorized (401); forbidden (403);
+            not_found (404); method_not_allowed (405); not_ready (409); cancelled (410);
             too_large (413); invalid_input, exceeds_limit, no_device, key_reused, diverged, timeout (422);
             queue_full (429); device_fault, internal (500); unavailable (503)
         field: {type: string, description: The field to blame}

@@ -1,11 +1,11 @@
 #include "api/documents.h"
 
 #include "api/formats/array_text.h"
+#include "api/formats/date.h"
 #include "api/tree.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 static const struct {
     unsigned http;
@@ -13,6 +13,8 @@ static const struct {
 } errors[WM_STATUS_COUNT] = {
     [WM_OK] = {200, "OK"},
     [WM_MALFORMED] = {400, "Malformed request"},
+    [WM_UNAUTHORIZED] = {401, "Unauthorized"},
+    [WM_FORBIDDEN] = {403, "Forbidden"},
     [WM_NOT_FOUND] = {404, "Not found"},
     [WM_METHOD_NOT_ALLOWED] = {405, "Method not allowed"},
     [WM_NOT_READY] = {409, "Not ready"},
@@ -35,10 +37,11 @@ unsigned wm_http_status(wm_status status)
     return errors[status].http;
 }
 
-wm_job_path wm_job_path_of(const char *id)
+wm_job_path wm_job_path_of(const char *prefix, const char *id)
 {
     wm_job_path path;
-    wm_text_copy(stpcpy(path.text, "/v1/jobs/"), WM_ID_BYTES, id);
+    wm_text_copy(path.text, WM_PREFIX_BYTES, prefix);
+    wm_text_copy(stpcpy(strchr(path.text, 0), "/v1/jobs/"), WM_ID_BYTES, id);
     return path;
 }
 
@@ -115,38 +118,20 @@ void wm_document_result(wm_buffer *out, const wm_record *result, size_t inline_l
     }
 }
 
-static void put_digits(char *end, int number)
-{
-    for (; number > 0; number /= 10)
-        *--end = (char)('0' + number % 10);
-}
-
-/* By hand, since four calls of strftime and snprintf would be a tenth of a tiny job's whole cost. */
 static void add_date(wm_tree *tree, const char *name, int64_t us)
 {
-    char text[] = "0000-00-00T00:00:00.000Z";
-    struct tm date;
-    const bool known = us > 0 && gmtime_r(&(time_t){us / 1000000}, &date) && date.tm_year + 1900 <= 9999;
-    if (known) {
-        put_digits(text + 4, date.tm_year + 1900);
-        put_digits(text + 7, date.tm_mon + 1);
-        put_digits(text + 10, date.tm_mday);
-        put_digits(text + 13, date.tm_hour);
-        put_digits(text + 16, date.tm_min);
-        put_digits(text + 19, date.tm_sec);
-        put_digits(text + 23, (int)(us / 1000 % 1000));
-    }
-    wm_tree_add(tree, tree->root, name, known ? cJSON_CreateString(text) : cJSON_CreateNull());
+    const wm_date date = wm_date_of(us);
+    wm_tree_add(tree, tree->root, name, *date.text ? cJSON_CreateString(date.text) : cJSON_CreateNull());
 }
 
-static void add_array_links(wm_tree *tree, const char *id, const wm_record *result)
+static void add_array_links(wm_tree *tree, wm_job_path path, const wm_record *result)
 {
     cJSON *arrays = wm_tree_object(tree, tree->root, "arrays");
     for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++) {
         if (!is_shown_array(&entry->value))
             continue;
-        char href[160];
-        snprintf(href, sizeof href, "%s/result/%s.npy", wm_job_path_of(id).text, entry->name);
+        char href[sizeof path.text + 80];
+        snprintf(href, sizeof href, "%s/result/%s.npy", path.text, entry->name);
         cJSON *about = add_shape(tree, arrays, entry->name, &entry->value.array);
         wm_tree_text(tree, about, "dtype", wm_dtype_name(entry->value.array.dtype));
         wm_tree_add(tree, about, "href", cJSON_CreateString(href));
@@ -171,7 +156,8 @@ static void add_course(wm_tree *tree, const wm_job_info *job)
     }
 }
 
-void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *result, size_t inline_limit)
+void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *result, size_t inline_limit,
+                     const char *prefix)
 {
     wm_tree tree = wm_tree_open();
     wm_tree_text(&tree, tree.root, "id", job->id);
@@ -186,7 +172,7 @@ void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *re
     if (job->status == WM_JOB_FAILED)
         add_error(&tree, wm_tree_object(&tree, tree.root, "error"), &job->error);
     if (result)
-        add_array_links(&tree, job->id, result);
+        add_array_links(&tree, wm_job_path_of(prefix, job->id), result);
     wm_tree_write(&tree, out);
     if (result) {
         reopen_for(out, "result");
@@ -204,7 +190,7 @@ void wm_document_page_job(wm_buffer *out, const wm_job_info *job)
 {
     if (!out->failed && out->data[out->size - 1] != '[')
         wm_buffer_text(out, ",");
-    wm_document_job(out, job, NULL, 0);
+    wm_document_job(out, job, NULL, 0, "");
 }
 
 void wm_document_page_end(wm_buffer *out, const char *next)

@@ -14,8 +14,9 @@ void wm_document_input(wm_buffer *out, const wm_record *input);
 /* Arrays of more than `inline_limit` elements are left out. */
 void wm_document_result(wm_buffer *out, const wm_record *result, size_t inline_limit);
 
-/* `result` is NULL if there is none, or it is not wanted. */
-void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *result, size_t inline_limit);
+/* `result` is NULL if there is none, or it is not wanted. Links begin with `prefix`. */
+void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *result, size_t inline_limit,
+                     const char *prefix);
 
 /* A page of jobs: the start, then each job after a comma but the first, then the end. `next` may be NULL. */
 void wm_document_page_start(wm_buffer *out);
@@ -30,8 +31,11 @@ typedef struct {
 
 void wm_document_devices(wm_buffer *out, const wm_device_info *devices, size_t count);
 
+enum { WM_PREFIX_BYTES = 200 };
+
 typedef struct {
-    char text[16 + WM_ID_BYTES];
+    char text[WM_PREFIX_BYTES + 16 + WM_ID_BYTES];
 } wm_job_path;
 
-wm_job_path wm_job_path_of(const char *id);
+/* `prefix` is the path under which a proxy serves this server, or empty. */
+wm_job_path wm_job_path_of(const char *prefix, const char *id);

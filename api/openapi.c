@@ -130,16 +130,18 @@ static void write_part(wm_buffer *out, wm_span name, size_t indent)
     wm_arena_free(&b.names);
 }
 
-void wm_document_openapi(wm_buffer *out)
+void wm_document_openapi(wm_buffer *out, const char *url)
 {
-    static const char begin[] = "# begin generated: ", end[] = "# end generated";
+    static const char begin[] = "# begin generated: ", end[] = "# end generated", server[] = "  - url: ";
     bool stale = false;
     for (wm_span rest = wm_span_of(wm_openapi_file); rest.size > 0;) {
         const wm_span line = wm_span_split(&rest, '\n'), text = wm_span_trim(line);
         stale &= !wm_span_starts(text, end);
         if (stale)
             continue;
-        wm_buffer_append(out, line.data, line.size);
+        const bool moved = url && wm_span_starts(line, server);
+        wm_buffer_append(out, line.data, moved ? strlen(server) : line.size);
+        wm_buffer_text(out, moved ? url : "");
         wm_buffer_text(out, "\n");
         stale = wm_span_starts(text, begin);
         if (stale)

@@ -6,4 +6,4 @@
 
 extern const char wm_openapi_file[] __attribute__((visibility("hidden")));
 
-void wm_document_openapi(wm_buffer *out);
+void wm_document_openapi(wm_buffer *out, const char *url); /* the server's; NULL for the default */

@@ -3,11 +3,22 @@
 import argparse
 import importlib
 
-from bench.measure import HEADING, MissingPeerError
+from bench.measure import MissingPeerError
 from bench.server import warpmill
 
 # Each is a module and a function. Modules are imported late, since each needs its own peer installed.
-WORKLOADS = ("cpu.jacobi", "cpu.box", "cpu.rates", "service.tiny", "service.numbers", "gpu.jacobi", "gpu.box")
+WORKLOADS = (
+    "cpu.jacobi",
+    "cpu.box",
+    "cpu.rates",
+    "service.tiny",
+    "service.numbers",
+    "gpu.jacobi",
+    "gpu.box",
+    "scale.polls",
+    "scale.memory",
+    "scale.sizes",
+)
 
 
 def main() -> None:
@@ -21,15 +32,19 @@ def main() -> None:
 
     with warpmill(arguments.server) as server:
         devices = server.document("/v1/devices")["devices"]
-    print("; ".join(f"{device['id']}: {device['name']}" for device in devices), HEADING, sep="\n\n", flush=True)
+    print("; ".join(f"{device['id']}: {device['name']}" for device in devices), flush=True)
+    heading = ""
     skipped = []
     for name in chosen:
         module, function = name.split(".")
         try:
             if module == "gpu" and len(devices) == 1:
                 raise MissingPeerError("there is no GPU")
-            for ratio in getattr(importlib.import_module(f"bench.{module}"), function)(arguments.server):
-                print(ratio, flush=True)
+            for line in getattr(importlib.import_module(f"bench.{module}"), function)(arguments.server):
+                if line.heading != heading:
+                    heading = line.heading
+                    print(f"\n{heading}")
+                print(line, flush=True)
         except (MissingPeerError, ModuleNotFoundError) as reason:
             skipped.append(f"{name} did not run: {reason}")
     print("", *skipped, sep="\n")

@@ -4,7 +4,7 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -19,6 +19,7 @@ class MissingPeerError(Exception):
 
 @dataclass
 class Ratio:
+    heading: ClassVar[str] = "| workload | peer | warpmill, s | peer, s | ratio | target |\n" + "| --- " * 6 + "|"
     workload: str
     peer: str
     ours_s: float
@@ -31,7 +32,21 @@ class Ratio:
         return f"| {self.workload} | {self.peer} | {self.ours_s:.3g} | {self.peer_s:.3g} | {ratio:.2f}x | {verdict} |"
 
 
-HEADING = "| workload | peer | warpmill, s | peer, s | ratio | target |\n" + "| --- " * 6 + "|"
+@dataclass
+class Figure:
+    """A measurement that has no peer."""
+
+    heading: ClassVar[str] = "| measure | figure | target |\n" + "| --- " * 3 + "|"
+    measure: str
+    value: float
+    unit: str
+    under: float | None = None
+
+    def __str__(self) -> str:
+        verdict = (
+            "" if self.under is None else f"under {self.under:g}, {'met' if self.value < self.under else 'MISSED'}"
+        )
+        return f"| {self.measure} | {self.value:.3g} {self.unit} | {verdict} |"
 
 
 def timed(work: Callable[[], Any]) -> Trial:

@@ -1,12 +1,14 @@
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.73)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
+pkg_check_modules(gnutls REQUIRED IMPORTED_TARGET GLOBAL gnutls)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(wm_server STATIC ${sources})
 warpmill_expose_folder(wm_server)
-target_link_libraries(wm_server PUBLIC wm_api Threads::Threads PRIVATE PkgConfig::microhttpd PkgConfig::sqlite PkgConfig::xxhash)
+target_link_libraries(wm_server PUBLIC wm_api Threads::Threads
+                      PRIVATE PkgConfig::microhttpd PkgConfig::sqlite PkgConfig::xxhash PkgConfig::gnutls)
 
 add_executable(warpmilld main.c)
 target_compile_definitions(warpmilld PRIVATE WM_VERSION="${PROJECT_VERSION}")

@@ -43,6 +43,12 @@ double wm_machine_memory_bytes(void)
     return fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE), limit);
 }
 
+double wm_machine_resident_bytes(void)
+{
+    const double pages = limit_in("/proc/self/statm", 1);
+    return isfinite(pages) ? pages * (double)sysconf(_SC_PAGESIZE) : 0;
+}
+
 void wm_machine_name(char *name, int capacity)
 {
     unsigned words[13] = {0};

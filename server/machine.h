@@ -3,6 +3,7 @@
 
 int wm_machine_cores(void);
 double wm_machine_memory_bytes(void);
+double wm_machine_resident_bytes(void); /* what it uses now */
 
 /* The processor's model name. */
 void wm_machine_name(char *name, int capacity);

@@ -19,7 +19,7 @@ static void ask_for_restart(void)
 }
 
 /* Returns once a signal has come and all is closed. */
-static wm_status serve(const wm_settings *settings, int *signal_number, wm_error *err)
+static wm_status serve(const wm_settings *settings, int *signal_number, wm_arena *arena, wm_error *err)
 {
     /* Blocked before any thread starts, so that only sigwait sees them. */
     sigset_t signals;
@@ -31,20 +31,24 @@ static wm_status serve(const wm_settings *settings, int *signal_number, wm_error
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     umask(S_IRWXG | S_IRWXO);
+    WM_TRY(wm_log_open(err));
 
     /* The port comes first: a server that cannot have it must not start, and so count attempts of, old jobs. */
-    int listener = -1;
+    wm_listener listener;
     wm_store *store = NULL;
     wm_jobs *jobs = NULL;
     wm_http *http = NULL;
-    wm_status status = wm_http_listen(settings, &listener, err);
+    wm_status status = wm_http_listen(settings, &listener, arena, err);
     if (status == WM_OK)
         status = wm_store_open(&store, settings->data_dir, settings->keep_s, err);
     if (status == WM_OK)
+        status = wm_tokens_load(&listener.tokens, settings, listener.exposed, arena, err);
+    if (status == WM_OK)
         status = wm_jobs_open(&jobs, settings, store, ask_for_restart, err);
     if (status == WM_OK)
-        status = wm_http_open(&http, listener, settings, jobs, store, err);
+        status = wm_http_open(&http, &listener, settings, jobs, store, err);
     if (status == WM_OK) {
+        wm_http_announce(&listener);
         sigwait(&signals, signal_number);
         wm_log("stopping; unfinished jobs stay queued");
     }
@@ -52,15 +56,16 @@ static wm_status serve(const wm_settings *settings, int *signal_number, wm_error
     wm_http_close(http);
     wm_jobs_close(jobs);
     wm_store_close(store);
+    wm_log_close();
     if (*signal_number == RESTART_SIGNAL)
-        wm_http_hand_down(listener);
+        wm_http_hand_down(&listener);
     return status;
 }
 
 static int print_openapi(void)
 {
     wm_buffer text = {0};
-    wm_document_openapi(&text);
+    wm_document_openapi(&text, NULL);
     const bool written = !text.failed && fwrite(text.data, 1, text.size, stdout) == text.size;
     wm_buffer_free(&text);
     return !written;
@@ -84,7 +89,7 @@ static int run(char **argv, wm_arena *arena)
         return print_openapi();
 
     int signal_number = 0;
-    if (serve(&settings, &signal_number, &err) != WM_OK) {
+    if (serve(&settings, &signal_number, arena, &err) != WM_OK) {
         fprintf(stderr, "warpmilld: %s\n", err.detail);
         return 1;
     }

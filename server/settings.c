@@ -1,7 +1,9 @@
 #include "server/settings.h"
 
+#include "api/documents.h"
 #include "api/formats/number.h"
 #include "api/formats/words.h"
+#include "api/url.h"
 #include "compute/core/common.h"
 #include "compute/core/field.h"
 #include "compute/cpu/level.h"
@@ -13,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { TEXT, COUNT, CHOICE, SIZE, DURATION, SWITCH, ACTION } flag_kind;
+typedef enum { TEXT, FILE_NAME, LIST, COUNT, CHOICE, SIZE, DURATION, SWITCH, ACTION } flag_kind;
 
 typedef struct {
     const char *name;
@@ -30,7 +32,10 @@ typedef struct {
 static const flag flags[] = {
     {"host", TEXT, AT(host), "127.0.0.1", "address to listen on"},
     {"port", COUNT, AT(port), "8080", "port to listen on; 0 takes any that is free", 0, 65535},
-    {"data-dir", TEXT, AT(data_dir), NULL, "folder for jobs and their data (default $XDG_STATE_HOME/warpmill)"},
+    {"public-url", TEXT, AT(public_url), NULL,
+     "the address that a proxy serves this under; its path prefixes every link"},
+    {"allow-origin", LIST, AT(allow_origin), NULL, "origins whose web pages may call the API, or *"},
+    {"data-dir", FILE_NAME, AT(data_dir), NULL, "folder for jobs and their data (default $XDG_STATE_HOME/warpmill)"},
     {"device", CHOICE, AT(device), "auto", "auto, cpu, or cuda, which refuses to start without a GPU",
      .choices = WM_CHOICES("auto", "cpu", "cuda")},
     {"streams", COUNT, AT(streams), "8", "CUDA streams on each GPU", 1, 128},
@@ -40,10 +45,22 @@ static const flag flags[] = {
      .choices = wm_simd_names},
     {"max-body", SIZE, AT(max_body_bytes), "1G", "largest request body"},
     {"max-queue", COUNT, AT(max_queue), "10000", "most jobs waiting", 1, INT_MAX},
-    {"max-memory", SIZE, AT(max_memory_bytes), NULL, "host memory for running jobs (default: 3/4 of what it may use)"},
+    {"max-memory", SIZE, AT(max_memory_bytes), NULL,
+     "host memory for jobs and uploads (default: 0.7 of the machine's)"},
+    {"max-disk", SIZE, AT(max_disk_bytes), NULL,
+     "size of the data folder at which jobs are refused (default: the disk's)"},
+    {"max-connections", COUNT, AT(max_connections), "16384", "most open connections", 8, 1000000},
+    {"client-timeout", DURATION, AT(client_timeout_s), "2m", "how long a client may idle or stall"},
     {"job-timeout", DURATION, AT(job_timeout_s), "1d", "longest run"},
     {"keep", DURATION, AT(keep_s), "7d", "how long finished jobs stay"},
-    {"no-auth", SWITCH, AT(no_auth), NULL, "serve anyone who can connect; needed on an address other than loopback"},
+    {"token", TEXT, AT(token), NULL, "a secret that clients must send as Authorization: Bearer"},
+    {"token-file", FILE_NAME, AT(token_file), NULL,
+     "a file with one [owner:]secret a line; each owner sees only their jobs"},
+    {"no-auth", SWITCH, AT(no_auth), NULL, "ask for no token, even on an address that other machines can reach"},
+    {"tls-cert", FILE_NAME, AT(tls_cert), NULL, "serve HTTPS with this PEM certificate chain"},
+    {"tls-key", FILE_NAME, AT(tls_key), NULL, "its PEM private key"},
+    {"log", CHOICE, AT(log), "requests", "server; jobs, which adds a line for each; or requests, which adds theirs",
+     .choices = WM_CHOICES("server", "jobs", "requests")},
     {"openapi", ACTION, AT(openapi), NULL, "print the API description"},
     {"version", ACTION, AT(version), NULL, "print the version"},
     {"help", ACTION, AT(help), NULL, "print this"},
@@ -67,6 +84,8 @@ static wm_status assign(wm_settings *settings, const flag *f, const char *label,
     double number = 0;
     switch (f->kind) {
     case TEXT:
+    case FILE_NAME:
+    case LIST:
         *(const char **)to = text;
         return *text ? WM_OK : wm_fail(err, WM_INVALID_INPUT, label, "must not be empty");
     case COUNT:
@@ -109,8 +128,18 @@ static wm_status read_environment(wm_settings *settings, const flag *f, wm_error
     return assign(settings, f, name, text, err);
 }
 
-static wm_status read_arguments(wm_settings *settings, char **argv, wm_error *err)
+/* NULL if memory runs out. */
+static const char *join(const char *list, const char *item, wm_arena *arena, wm_error *err)
 {
+    char *joined = wm_arena_alloc(arena, strlen(list) + strlen(item) + 2, 1, err);
+    if (joined)
+        stpcpy(stpcpy(stpcpy(joined, list), ","), item);
+    return joined;
+}
+
+static wm_status read_arguments(wm_settings *settings, char **argv, wm_arena *arena, wm_error *err)
+{
+    bool seen[WM_COUNT(flags)] = {0};
     for (char **argument = argv + 1; *argument; argument++) {
         char label[64];
         const char *equals = strchr(*argument, '=');
@@ -125,7 +154,12 @@ static wm_status read_arguments(wm_settings *settings, char **argv, wm_error *er
         const char *text = equals ? equals + 1 : f->kind >= SWITCH ? "true" : *++argument;
         if (!text)
             return wm_fail(err, WM_INVALID_INPUT, label, "needs a value");
-        WM_TRY(assign(settings, f, label, text, err));
+        if (f->offset == AT(token) && seen[f - flags])
+            return wm_fail(err, WM_INVALID_INPUT, label, "is given twice; put several tokens in --token-file");
+        if (f->kind == LIST && seen[f - flags])
+            text = join(*(const char **)((char *)settings + f->offset), text, arena, err);
+        seen[f - flags] = true;
+        WM_TRY(text ? assign(settings, f, label, text, err) : WM_UNAVAILABLE);
     }
     return WM_OK;
 }
@@ -142,16 +176,55 @@ static wm_status default_data_dir(wm_settings *settings, wm_arena *arena, wm_err
     return settings->data_dir ? WM_OK : WM_UNAVAILABLE;
 }
 
+static wm_status check_access(const wm_settings *settings, wm_error *err)
+{
+    if (settings->no_auth && (settings->token || settings->token_file))
+        return wm_fail(err, WM_INVALID_INPUT, "--no-auth", "contradicts --token and --token-file");
+    if (!settings->tls_cert != !settings->tls_key)
+        return wm_fail(err, WM_INVALID_INPUT, settings->tls_cert ? "--tls-key" : "--tls-cert",
+                       "is also needed for HTTPS");
+    for (wm_span rest = wm_span_of(settings->allow_origin ? settings->allow_origin : ""); rest.size > 0;) {
+        const wm_span origin = wm_span_trim(wm_span_split(&rest, ','));
+        wm_url url;
+        if (!wm_span_is(origin, "*") && (!wm_url_parse(origin, &url) || url.path.size > 0))
+            return wm_fail(err, WM_INVALID_INPUT, "--allow-origin",
+                           "must be like https://lab.example, with no path; not \"%.*s\"", WM_QUOTE(origin));
+    }
+    return WM_OK;
+}
+
+/* Takes the slashes off the URL's end, and finds its path. */
+static wm_status read_public_url(wm_settings *settings, wm_arena *arena, wm_error *err)
+{
+    const char *text = settings->public_url;
+    wm_url url;
+    if (!wm_url_parse(wm_span_of(text), &url) || !(wm_span_is(url.scheme, "http") || wm_span_is(url.scheme, "https")) ||
+        url.path.size >= WM_PREFIX_BYTES)
+        return wm_fail(err, WM_INVALID_INPUT, "--public-url", "must be like https://lab.example/warpmill, not \"%s\"",
+                       text);
+    const size_t before_path = (size_t)(url.path.data - text);
+    settings->public_url = wm_arena_text(arena, (wm_span){text, before_path + url.path.size}, err);
+    if (!settings->public_url)
+        return WM_UNAVAILABLE;
+    settings->prefix = settings->public_url + before_path;
+    return WM_OK;
+}
+
 wm_status wm_settings_read(wm_settings *settings, char **argv, wm_arena *arena, wm_error *err)
 {
-    *settings =
-        (wm_settings){.threads = wm_machine_cores(), .max_memory_bytes = floor(0.75 * wm_machine_memory_bytes())};
+    *settings = (wm_settings){.prefix = "",
+                              .threads = wm_machine_cores(),
+                              .max_memory_bytes = floor(0.7 * wm_machine_memory_bytes()),
+                              .max_disk_bytes = INFINITY};
     for (const flag *f = flags; f < flags + WM_COUNT(flags); f++) {
         if (f->preset)
             WM_TRY(assign(settings, f, f->name, f->preset, err));
         WM_TRY(read_environment(settings, f, err));
     }
-    WM_TRY(read_arguments(settings, argv, err));
+    WM_TRY(read_arguments(settings, argv, arena, err));
+    WM_TRY(check_access(settings, err));
+    if (settings->public_url)
+        WM_TRY(read_public_url(settings, arena, err));
     settings->simd = WM_MIN(settings->simd, (int)wm_simd_best());
     const bool serves = !settings->help && !settings->version && !settings->openapi;
     return serves && !settings->data_dir ? default_data_dir(settings, arena, err) : WM_OK;
@@ -159,15 +232,15 @@ wm_status wm_settings_read(wm_settings *settings, char **argv, wm_arena *arena, 
 
 void wm_settings_print_help(FILE *to)
 {
-    static const char *const placeholders[] = {"TEXT", "N", "NAME", "SIZE", "TIME", "", ""};
+    static const char *const placeholders[] = {"TEXT", "PATH", "LIST", "N", "NAME", "SIZE", "TIME", "", ""};
     fputs("usage: warpmilld [flags]\n\nA REST service that solves scientific problems on a GPU, or on the "
           "CPU.\n\n",
           to);
     for (const flag *f = flags; f < flags + WM_COUNT(flags); f++) {
-        fprintf(to, "  --%s %-*s%s", f->name, 17 - (int)strlen(f->name), placeholders[f->kind], f->help);
+        fprintf(to, "  --%s %-*s%s", f->name, 20 - (int)strlen(f->name), placeholders[f->kind], f->help);
         fprintf(to, f->preset ? " (default %s)\n" : "\n", f->preset);
     }
-    fputs("\nA SIZE may end in K, M or G, and a TIME in s, m, h or d.\n"
+    fputs("\nA SIZE may end in K, M or G, and a TIME in s, m, h or d. A LIST takes commas, or the flag again.\n"
           "Every setting is also an environment variable: --data-dir is WARPMILLD_DATA_DIR.\n",
           to);
 }

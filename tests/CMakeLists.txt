@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.c compute/*.c api/*.c server/*.c)
 add_executable(warpmill-tests ${sources})
 warpmill_expose_folder(warpmill-tests)
 target_link_libraries(warpmill-tests PRIVATE wm_server PkgConfig::criterion PkgConfig::curl PkgConfig::sqlite PkgConfig::zlib
-                      PkgConfig::png)
+                      PkgConfig::png PkgConfig::gnutls)
 target_compile_definitions(warpmill-tests PRIVATE WM_EMULATED=$<BOOL:${WARPMILL_EMULATE}>)
 add_dependencies(warpmill-tests warpmilld)
 
@@ -18,6 +18,11 @@ if(WARPMILL_EMULATE)
     add_executable(emulator-tests emulator/test_emulator.cpp support/runner.c support/sanitizers.c)
     target_link_libraries(emulator-tests PRIVATE wm_emulator PkgConfig::criterion)
     target_sources(warpmilld PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/support/sanitizers.c)
+
+    target_sources(warpmilld PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/faults/allocations.c)
+    foreach(function malloc calloc realloc posix_memalign cudaMallocAsync)
+        target_link_options(warpmilld PRIVATE LINKER:--wrap=${function})
+    endforeach()
 endif()
 
 # Compiled here too, so that the fuzz targets are linted and cannot go stale; scripts/fuzz links and runs them.

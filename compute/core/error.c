@@ -9,6 +9,8 @@
 static const char *const codes[WM_STATUS_COUNT] = {
     [WM_OK] = "ok",
     [WM_MALFORMED] = "malformed",
+    [WM_UNAUTHORIZED] = "unauthorized",
+    [WM_FORBIDDEN] = "forbidden",
     [WM_NOT_FOUND] = "not_found",
     [WM_METHOD_NOT_ALLOWED] = "method_not_allowed",
     [WM_NOT_READY] = "not_ready",

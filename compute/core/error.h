@@ -6,6 +6,8 @@
 typedef enum {
     WM_OK,
     WM_MALFORMED,
+    WM_UNAUTHORIZED,
+    WM_FORBIDDEN,
     WM_NOT_FOUND,
     WM_METHOD_NOT_ALLOWED,
     WM_NOT_READY,

@@ -1,96 +1,49 @@
-/* libmicrohttpd's side: receiving a request, running its steps on the event loop, and freeing it. */
+/* libmicrohttpd's side: its callbacks, which run a request's steps on the event loop and free it. */
 #include "compute/core/clock.h"
 #include "compute/core/common.h"
-#include "server/http/routes.h"
+#include "server/http/guard.h"
+#include "server/http/intake.h"
+#include "server/http/report.h"
 #include "server/machine.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
-    IDLE_S = 120,
     CONNECTION_BYTES = 64 << 10, /* for headers, and for the body in passing */
-    MOST_CONNECTIONS = 16384,
-    SPARE_FILES = 256,
     LOOKUP_THREADS = 4,
 };
 
-/* A reply cannot be sent in mid-body, so this much of a refused body is read and thrown away first. */
-static const double DISCARD_BYTES = 64 << 20;
 static const double CLOSE_WITHIN_S = 5;
-
-static wm_status refuse_size(wm_request *r)
-{
-    return wm_fail(&r->error, WM_TOO_LARGE, NULL, "the body is larger than %.0f bytes, the limit (--max-body)",
-                   r->http->settings->max_body_bytes);
-}
-
-/* Returns whether the body is worth receiving; if not, the reply is ready. */
-static bool expect_body(wm_request *r)
-{
-    const char *length = wm_request_header(r, MHD_HTTP_HEADER_CONTENT_LENGTH);
-    const double bytes = length ? strtod(length, NULL) : 0, limit = r->http->settings->max_body_bytes;
-    if (bytes > limit && (bytes > limit + DISCARD_BYTES || wm_request_header(r, MHD_HTTP_HEADER_EXPECT))) {
-        wm_request_run(r, refuse_size);
-        return false;
-    }
-    if (bytes > 0 && bytes <= limit)
-        wm_buffer_reserve(&r->body, (size_t)bytes);
-    return true;
-}
-
-static bool receive(wm_request *r, const char *data, size_t size)
-{
-    const double limit = r->http->settings->max_body_bytes;
-    r->body_bytes += (double)size;
-    if (r->body_bytes <= limit)
-        wm_buffer_append(&r->body, data, size);
-    else
-        wm_buffer_free(&r->body);
-    return r->body_bytes <= limit + DISCARD_BYTES;
-}
-
-static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, const char *name, size_t name_size,
-                                     const char *value, size_t value_size)
-{
-    wm_request *r = context;
-    if (name_size > 0) /* a name alone, with no equals sign, is a switch */
-        ((wm_parameter *)r->query.items)[r->query.count++] =
-            (wm_parameter){name, value ? (wm_span){value, value_size} : wm_span_of("true")};
-    return MHD_YES;
-}
-
-static wm_status read_query(wm_request *r)
-{
-    const int count = MHD_get_connection_values_n(r->connection, MHD_GET_ARGUMENT_KIND, NULL, NULL);
-    if (count <= 0)
-        return WM_OK;
-    r->query.items = wm_arena_alloc(&r->arena, (size_t)count, sizeof *r->query.items, &r->error);
-    if (!r->query.items)
-        return WM_UNAVAILABLE;
-    MHD_get_connection_values_n(r->connection, MHD_GET_ARGUMENT_KIND, add_parameter, r);
-    return WM_OK;
-}
-
-static wm_status dispatch(wm_request *r)
-{
-    const wm_route *route = NULL;
-    WM_TRY(wm_route_find(r, r->method, r->path, &route));
-    if (r->body_bytes > r->http->settings->max_body_bytes)
-        return refuse_size(r);
-    if (r->body.failed)
-        return wm_fail_memory(&r->error);
-    WM_TRY(read_query(r));
-    if (route->options)
-        WM_TRY(wm_options_read(&r->options, route->options, NULL, r->query, &r->arena, &r->error));
-    return route->first(r);
-}
 
 static enum MHD_Result queue_reply(wm_request *r)
 {
-    return r->response ? MHD_queue_response(r->connection, r->http_status, r->response) : MHD_NO;
+    if (!r->response)
+        return MHD_NO;
+    wm_guard_mark_reply(r);
+    if (r->link->excess || r->turned_away)
+        wm_reply_header(r, MHD_HTTP_HEADER_CONNECTION, "close");
+    wm_link_enter(r->link, WM_SENDING, r->reply_bytes);
+    return MHD_queue_response(r->connection, r->http_status, r->response);
+}
+
+/* NULL if there is no memory, for it or for its connection. */
+static wm_request *new_request(wm_http *http, struct MHD_Connection *connection, const char *method, const char *path)
+{
+    wm_link *link = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    wm_request *r = link ? calloc(1, sizeof *r) : NULL;
+    if (!r)
+        return NULL;
+    r->http = http;
+    r->connection = connection;
+    r->link = link;
+    r->began_s = wm_clock_s();
+    r->path = path;
+    wm_text_copy(r->method, sizeof r->method, method);
+    wm_text_copy(r->logged_path, sizeof r->logged_path, path);
+    wm_allowance_open(&r->allowance, http->jobs, http->settings->max_memory_bytes);
+    return r;
 }
 
 /* Called when the headers have come, for each piece of the body, at its end, and after each resume. */
@@ -99,23 +52,24 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
 {
     wm_request *r = *state;
     if (!r) {
-        r = *state = calloc(1, sizeof *r);
+        r = *state = new_request(context, connection, method, path);
         if (!r)
             return MHD_NO;
-        r->http = context;
-        r->connection = connection;
-        r->method = method;
-        r->path = path;
-        return expect_body(r) ? MHD_YES : queue_reply(r);
+        const bool wanted = wm_intake_headers(r);
+        wm_link_enter(r->link, WM_RECEIVING, 0);
+        return wanted ? MHD_YES : queue_reply(r);
     }
     if (*size > 0) {
-        const bool taken = receive(r, data, *size);
+        const bool taken = wm_intake_piece(r, (wm_span){data, *size});
         *size = 0;
         return taken ? MHD_YES : MHD_NO;
     }
 
-    wm_step *step = r->begun ? r->next : dispatch;
-    r->http->in_hand += !r->begun;
+    wm_step *step = r->begun ? r->next : wm_intake_end;
+    if (!r->begun) {
+        r->http->in_hand++;
+        wm_link_enter(r->link, WM_SERVING, 0);
+    }
     r->begun = true;
     r->parked = false;
     r->next = NULL;
@@ -130,55 +84,74 @@ static void complete(void *context, struct MHD_Connection *connection, void **st
     wm_request *r = *state;
     if (!r)
         return;
-    r->http->in_hand -= r->begun;
+    wm_report_request(r, why == MHD_REQUEST_TERMINATED_COMPLETED_OK && !r->link->gone);
+    wm_link_enter(r->link, WM_AWAITING_HEADERS, 0);
     if (r->response)
         MHD_destroy_response(r->response);
     wm_jobs_release(&r->job);
     wm_buffer_free(&r->body);
     wm_arena_free(&r->arena);
+    wm_allowance_settle(&r->allowance);
+    r->http->in_hand -= r->begun;
     free(r);
     *state = NULL;
 }
 
-/* Clients in long polls each hold a connection, and the usual limit on open files is only 1024. */
-static unsigned connection_limit(void)
+/* The library tells of a closing before it closes the socket. */
+static void note_connection(void *context, struct MHD_Connection *connection, void **link,
+                            enum MHD_ConnectionNotificationCode what)
 {
-    struct rlimit files = {0};
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = WM_MIN(files.rlim_max, MOST_CONNECTIONS + SPARE_FILES);
-    if (setrlimit(RLIMIT_NOFILE, &files) != 0)
-        getrlimit(RLIMIT_NOFILE, &files);
-    return (unsigned)(files.rlim_cur - WM_MIN(files.rlim_cur / 2, SPARE_FILES));
+    const wm_http *http = context;
+    if (what != MHD_CONNECTION_NOTIFY_STARTED) {
+        wm_link_drop(*link);
+        return;
+    }
+    const int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    *link = wm_link_new(http->connections, socket,
+                        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
+    if (!*link)
+        shutdown(socket, SHUT_RDWR);
 }
 
-static wm_status start(wm_http *http, int listener, wm_error *err)
+static wm_status start(wm_http *http, wm_error *err)
 {
-    const int cores = wm_machine_cores();
-    const unsigned loops = (unsigned)WM_MIN(cores / 4, 8); /* below 2, the daemon's own thread is the one loop */
+    const wm_listener *listener = http->listener;
+    const int cores = wm_machine_cores(), loops = WM_MIN(cores / 4, 8);
+    WM_TRY(wm_connections_open(&http->connections, http->settings, err));
     WM_TRY(wm_pool_open(&http->lookups, "wm-lookup", LOOKUP_THREADS, err));
     WM_TRY(wm_pool_open(&http->bulk, "wm-bulk", WM_MAX(cores, 4), err));
-    struct MHD_OptionItem options[] = {
-        {MHD_OPTION_LISTEN_SOCKET, listener, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, connection_limit(), NULL},
-        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_S, NULL},
+
+    struct MHD_OptionItem options[12] = {
+        {MHD_OPTION_LISTEN_SOCKET, listener->socket, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, wm_connections_most_accepted(http->connections), NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, (intptr_t)fmin(ceil(http->settings->client_timeout_s), INT32_MAX), NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL},
-        {loops > 1 ? MHD_OPTION_THREAD_POOL_SIZE : MHD_OPTION_END, loops, NULL},
-        {MHD_OPTION_END, 0, NULL},
     };
-    http->daemon =
-        MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, handle, http,
-                         MHD_OPTION_NOTIFY_COMPLETED, complete, NULL, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    size_t count = 4;
+    if (loops > 1) /* else the daemon's own thread is the one loop */
+        options[count++] = (struct MHD_OptionItem){MHD_OPTION_THREAD_POOL_SIZE, loops, NULL};
+    if (listener->key.data) {
+        options[count++] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_MEM_CERT, 0, (void *)listener->certificate.data};
+        options[count++] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)listener->key.data};
+        options[count++] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"};
+    }
+    options[count].option = MHD_OPTION_END;
+    const unsigned flags =
+        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (listener->key.data ? MHD_USE_TLS : 0);
+    http->daemon = MHD_start_daemon(flags, 0, NULL, NULL, handle, http, MHD_OPTION_NOTIFY_COMPLETED, complete, NULL,
+                                    MHD_OPTION_NOTIFY_CONNECTION, note_connection, http, MHD_OPTION_ARRAY, options,
+                                    MHD_OPTION_END);
     return http->daemon ? WM_OK : wm_fail(err, WM_UNAVAILABLE, NULL, "libmicrohttpd could not start");
 }
 
-wm_status wm_http_open(wm_http **opened, int listener, const wm_settings *settings, wm_jobs *jobs, wm_store *store,
-                       wm_error *err)
+wm_status wm_http_open(wm_http **opened, const wm_listener *listener, const wm_settings *settings, wm_jobs *jobs,
+                       wm_store *store, wm_error *err)
 {
     wm_http *http = malloc(sizeof *http);
     if (!http)
         return wm_fail_memory(err);
-    *http = (wm_http){.settings = settings, .jobs = jobs, .store = store};
-    const wm_status status = start(http, listener, err);
+    *http = (wm_http){.listener = listener, .settings = settings, .jobs = jobs, .store = store};
+    const wm_status status = start(http, err);
     if (status == WM_OK)
         *opened = http;
     else
@@ -201,5 +174,6 @@ void wm_http_close(wm_http *http)
         MHD_stop_daemon(http->daemon);
     wm_pool_close(http->lookups);
     wm_pool_close(http->bulk);
+    wm_connections_close(http->connections);
     free(http);
 }

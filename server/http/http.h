@@ -1,19 +1,33 @@
 /* The HTTP server. */
 #pragma once
 
+#include "server/http/tokens.h"
 #include "server/jobs/jobs.h"
 
 typedef struct wm_http wm_http;
 
-/* Binds the address in the settings. Connections wait in the kernel until wm_http_open. */
-wm_status wm_http_listen(const wm_settings *settings, int *listener, wm_error *err);
+/* Where clients come in, and what they are asked for. It is made before any job starts, so that a mistake in the
+ * settings stops the server first. */
+typedef struct {
+    int socket;
+    bool exposed; /* other machines can connect */
+    wm_tokens tokens;
+    wm_span certificate, key; /* PEM; empty without TLS */
+} wm_listener;
+
+/* Binds the address in the settings, and reads and checks the TLS files into `arena`. Leaves the tokens to the caller.
+ * Connections wait in the kernel until wm_http_open. */
+wm_status wm_http_listen(const wm_settings *settings, wm_listener *listener, wm_arena *arena, wm_error *err);
+
+/* Logs the address. */
+void wm_http_announce(const wm_listener *listener);
 
 /* Leaves the socket open for the program that this process becomes next, so that no client is turned away between. */
-void wm_http_hand_down(int listener);
+void wm_http_hand_down(const wm_listener *listener);
 
-/* The socket stays the caller's. */
-wm_status wm_http_open(wm_http **opened, int listener, const wm_settings *settings, wm_jobs *jobs, wm_store *store,
-                       wm_error *err);
+/* The listener stays the caller's. */
+wm_status wm_http_open(wm_http **opened, const wm_listener *listener, const wm_settings *settings, wm_jobs *jobs,
+                       wm_store *store, wm_error *err);
 
 /* Lets the requests in hand finish, for a few seconds at most. Drain the jobs first, to end the long polls. */
 void wm_http_close(wm_http *http);

@@ -58,7 +58,7 @@ wm_status wm_route_readiness(wm_request *r)
 wm_status wm_route_openapi(wm_request *r)
 {
     wm_buffer body = {0};
-    wm_document_openapi(&body);
+    wm_document_openapi(&body, r->http->settings->public_url);
     WM_TRY(wm_reply_body(r, "application/yaml", &body));
     return wm_reply_send(r, MHD_HTTP_OK);
 }

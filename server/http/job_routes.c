@@ -6,24 +6,35 @@
 
 enum { STOP_WITHIN_S = 10, LARGEST_PAGE = 1000 };
 
+/* Another's job is as if it did not exist. */
+static wm_status check_owner(wm_request *r)
+{
+    r->names_job = strcmp(r->job.row.owner, wm_request_owner(r)) == 0;
+    return r->names_job ? r->with_job(r) : wm_store_no_job(r->arguments[0], &r->error);
+}
+
 static wm_status find_stored(wm_request *r)
 {
     WM_TRY(wm_store_find(r->http->store, r->arguments[0], &r->job.row, &r->arena, &r->error));
-    r->names_job = true;
-    return r->with_job(r);
+    return check_owner(r);
 }
 
 /* Finds the job that the path names, and goes on to `step`. */
 static wm_status with_job(wm_request *r, wm_step *step)
 {
     r->with_job = step;
-    r->names_job = wm_jobs_find(r->http->jobs, r->arguments[0], &r->job);
-    return r->names_job ? step(r) : wm_request_defer(r, r->http->lookups, find_stored);
+    return wm_jobs_find(r->http->jobs, r->arguments[0], &r->job) ? check_owner(r)
+                                                                 : wm_request_defer(r, r->http->lookups, find_stored);
 }
 
 static wm_status long_poll(wm_request *r, wm_step *step)
 {
     const double wait_s = wm_options_wait_s(&r->options, wm_request_header(r, "Prefer"), 0);
+    r->turned_away = wait_s > 0 && r->job.live && wm_request_crowded(r);
+    if (r->turned_away)
+        return wm_fail(&r->error, WM_UNAVAILABLE, NULL,
+                       "%d clients are waiting, which is the limit (--max-connections); poll without a wait",
+                       wm_connections_crowd(r->http->connections));
     return wm_request_wait(r, WM_UNTIL_ENDED_OR_DRAINING, wait_s, step);
 }
 
@@ -138,11 +149,13 @@ static void add_to_page(void *context, const wm_row *row)
 static wm_status list_jobs(wm_request *r)
 {
     const wm_options *options = &r->options;
-    page p = {.jobs = r->http->jobs, .room = (int)WM_MIN(options->limit.integer, LARGEST_PAGE)};
+    page p = {
+        .jobs = r->http->jobs, .body = wm_reply_buffer(r), .room = (int)WM_MIN(options->limit.integer, LARGEST_PAGE)};
     const wm_filter filter = {.status = options->status.given ? options->status.choice : -1,
                               .problem = options->problem.given ? options->problem.text : NULL,
                               .before = options->cursor.given ? wm_store_number(options->cursor.text) : INT64_MAX,
-                              .limit = p.room + 1};
+                              .limit = p.room + 1,
+                              .owner = wm_request_owner(r)};
     if (filter.before == 0)
         return wm_fail(&r->error, WM_INVALID_INPUT, "cursor", "must be the member next of an earlier page");
     if (filter.problem && !wm_problem_find(filter.problem))

@@ -1,8 +1,10 @@
+#include "server/files.h"
 #include "server/http/http.h"
 #include "server/log.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <gnutls/gnutls.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <stdlib.h>
@@ -11,35 +13,38 @@
 
 static const char HANDED_DOWN[] = "WARPMILLD_INHERITED_SOCKET";
 
-static bool is_loopback(const struct addrinfo *address)
-{
-    if (address->ai_family == AF_INET6)
-        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address->ai_addr)->sin6_addr);
-    return ntohl(((const struct sockaddr_in *)address->ai_addr)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
-}
-
-static void announce(int listener)
+/* Zeroed if it cannot be had. */
+static struct sockaddr_storage address_of(const wm_listener *listener)
 {
     struct sockaddr_storage bound = {0};
-    socklen_t size = sizeof bound;
+    getsockname(listener->socket, (struct sockaddr *)&bound, &(socklen_t){sizeof bound});
+    return bound;
+}
+
+static bool is_loopback(struct sockaddr_storage address)
+{
+    if (address.ss_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)&address)->sin6_addr);
+    return ntohl(((const struct sockaddr_in *)&address)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+}
+
+void wm_http_announce(const wm_listener *listener)
+{
+    const struct sockaddr_storage bound = address_of(listener);
     char host[NI_MAXHOST] = "", port[NI_MAXSERV] = "";
-    if (getsockname(listener, (struct sockaddr *)&bound, &size) == 0)
-        getnameinfo((struct sockaddr *)&bound, size, host, sizeof host, port, sizeof port,
-                    NI_NUMERICHOST | NI_NUMERICSERV);
-    wm_log(bound.ss_family == AF_INET6 ? "listening on http://[%s]:%s" : "listening on http://%s:%s", host, port);
+    getnameinfo((const struct sockaddr *)&bound, sizeof bound, host, sizeof host, port, sizeof port,
+                NI_NUMERICHOST | NI_NUMERICSERV);
+    wm_log(bound.ss_family == AF_INET6 ? "listening on %s://[%s]:%s" : "listening on %s://%s:%s",
+           listener->key.data ? "https" : "http", host, port);
 }
 
 static wm_status bind_to(const struct addrinfo *address, const wm_settings *settings, int *listener, wm_error *err)
 {
-    if (!is_loopback(address) && !settings->no_auth)
-        return wm_fail(err, WM_INVALID_INPUT, "--host",
-                       "%s is open to other machines, and tokens are not supported yet; add --no-auth to accept that",
-                       settings->host);
     const int on = 1, descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (descriptor >= 0 && setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
         bind(descriptor, address->ai_addr, address->ai_addrlen) == 0 && listen(descriptor, SOMAXCONN) == 0) {
         *listener = descriptor;
-        announce(descriptor);
+
         return WM_OK;
     }
     wm_error_set(err, WM_UNAVAILABLE, NULL, "cannot listen on %s, port %d: %s", settings->host, settings->port,
@@ -49,21 +54,21 @@ static wm_status bind_to(const struct addrinfo *address, const wm_settings *sett
     return WM_UNAVAILABLE;
 }
 
-void wm_http_hand_down(int listener)
+void wm_http_hand_down(const wm_listener *listener)
 {
     char number[16];
-    snprintf(number, sizeof number, "%d", listener);
+    snprintf(number, sizeof number, "%d", listener->socket);
     if (setenv(HANDED_DOWN, number, 1) == 0)
-        fcntl(listener, F_SETFD, 0);
+        fcntl(listener->socket, F_SETFD, 0);
 }
 
-wm_status wm_http_listen(const wm_settings *settings, int *listener, wm_error *err)
+static wm_status open_socket(const wm_settings *settings, int *listener, wm_error *err)
 {
     const char *inherited = getenv(HANDED_DOWN);
     if (inherited) {
         *listener = (int)strtol(inherited, NULL, 10);
         fcntl(*listener, F_SETFD, FD_CLOEXEC);
-        announce(*listener);
+
         return WM_OK;
     }
     char port[16];
@@ -81,4 +86,33 @@ wm_status wm_http_listen(const wm_settings *settings, int *listener, wm_error *e
     const wm_status status = bind_to(chosen, settings, listener, err);
     freeaddrinfo(addresses);
     return status;
+}
+
+/* Tried here because libmicrohttpd would only say that it could not start. */
+static wm_status read_tls(const wm_settings *settings, wm_listener *listener, wm_arena *arena, wm_error *err)
+{
+    WM_TRY(wm_file_read("--tls-cert", settings->tls_cert, &listener->certificate, arena, err));
+    WM_TRY(wm_file_read("--tls-key", settings->tls_key, &listener->key, arena, err));
+    const gnutls_datum_t certificate = {(unsigned char *)listener->certificate.data,
+                                        (unsigned)listener->certificate.size},
+                         key = {(unsigned char *)listener->key.data, (unsigned)listener->key.size};
+    gnutls_certificate_credentials_t trial = NULL;
+    if (gnutls_certificate_allocate_credentials(&trial) < 0)
+        return wm_fail_memory(err);
+    const int code = gnutls_certificate_set_x509_key_mem(trial, &certificate, &key, GNUTLS_X509_FMT_PEM);
+    gnutls_certificate_free_credentials(trial);
+    if (code < 0)
+        return wm_fail(err, WM_INVALID_INPUT, "--tls-cert and --tls-key",
+                       "must be a PEM certificate and its key, with no passphrase: %s", gnutls_strerror(code));
+    return WM_OK;
+}
+
+wm_status wm_http_listen(const wm_settings *settings, wm_listener *listener, wm_arena *arena, wm_error *err)
+{
+    *listener = (wm_listener){.socket = -1};
+    if (settings->tls_cert)
+        WM_TRY(read_tls(settings, listener, arena, err));
+    WM_TRY(open_socket(settings, &listener->socket, err));
+    listener->exposed = !is_loopback(address_of(listener));
+    return WM_OK;
 }

@@ -62,7 +62,11 @@ wm_status wm_request_wait(wm_request *r, wm_until until, double seconds, wm_step
     WM_TRY(park(r));
     r->next = after_wait;
     r->after_wait = step;
-    r->waiter = (wm_waiter){.until = until, .deadline_s = wm_clock_s() + seconds, .wake = unpark, .context = r};
+    r->waiter = (wm_waiter){.until = until,
+                            .deadline_s = wm_clock_s() + seconds,
+                            .wake = unpark,
+                            .context = r,
+                            .gone = until == WM_UNTIL_ENDED_OR_DRAINING ? &r->link->gone : NULL};
     wm_jobs_wait(r->http->jobs, r->job.live, &r->waiter);
     return WM_OK;
 }
@@ -72,6 +76,26 @@ const char *wm_request_header(const wm_request *r, const char *name)
     return MHD_lookup_connection_value(r->connection, MHD_HEADER_KIND, name);
 }
 
+const char *wm_request_owner(const wm_request *r)
+{
+    return r->caller ? r->caller->owner : "";
+}
+
+wm_job_path wm_request_job_path(const wm_request *r)
+{
+    return wm_job_path_of(r->http->settings->prefix, r->job.row.info.id);
+}
+
+bool wm_request_crowded(const wm_request *r)
+{
+    return r->http->suspended >= wm_connections_crowd(r->http->connections);
+}
+
+wm_buffer wm_reply_buffer(const wm_request *r)
+{
+    return (wm_buffer){.meter = &r->allowance.meter};
+}
+
 wm_status wm_reply_body(wm_request *r, const char *media_type, wm_buffer *body)
 {
     r->response = body->failed ? NULL : MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE);
@@ -79,6 +103,7 @@ wm_status wm_reply_body(wm_request *r, const char *media_type, wm_buffer *body)
         wm_buffer_free(body);
         return wm_fail_memory(&r->error);
     }
+    r->reply_bytes = body->size;
     if (media_type)
         wm_reply_header(r, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
     return WM_OK;
@@ -107,6 +132,8 @@ wm_status wm_reply_json(wm_request *r, wm_buffer *body)
 /* If there is no memory even for this, there is no response, and the connection is closed. */
 void wm_reply_error(wm_request *r)
 {
+    if (r->error.status == WM_UNAVAILABLE && r->allowance.refused)
+        r->error = r->allowance.refusal;
     const wm_status status = r->error.status;
     const char *id = r->names_job && status != WM_NOT_FOUND ? r->job.row.info.id : NULL;
     wm_buffer body = {0};
@@ -116,7 +143,9 @@ void wm_reply_error(wm_request *r)
         if (status == WM_NOT_READY || status == WM_QUEUE_FULL || status == WM_UNAVAILABLE)
             wm_reply_header(r, MHD_HTTP_HEADER_RETRY_AFTER, "1");
         if (status == WM_NOT_READY && id)
-            wm_reply_header(r, MHD_HTTP_HEADER_LOCATION, wm_job_path_of(id).text);
+            wm_reply_header(r, MHD_HTTP_HEADER_LOCATION, wm_request_job_path(r).text);
+        if (status == WM_UNAUTHORIZED)
+            wm_reply_header(r, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
         if (status == WM_METHOD_NOT_ALLOWED)
             wm_reply_header(r, MHD_HTTP_HEADER_ALLOW, r->allow);
     }

@@ -6,6 +6,8 @@
 #pragma once
 
 #include "api/options.h"
+#include "server/http/allowance.h"
+#include "server/http/connections.h"
 #include "server/http/http.h"
 #include "server/http/pool.h"
 
@@ -15,23 +17,30 @@
 typedef struct wm_request wm_request;
 typedef wm_status wm_step(wm_request *r);
 
+enum { WM_MOST_ROUTES = 32, WM_HTTP_STATUSES = 600 };
+
 struct wm_http {
+    const wm_listener *listener;
     const wm_settings *settings;
     wm_jobs *jobs;
     wm_store *store;
     struct MHD_Daemon *daemon;
+    wm_connections *connections;
     wm_pool *lookups;      /* for reading rows, so that polls do not queue behind large bodies */
     wm_pool *bulk;         /* for decoding and encoding those, and for syncing files */
     _Atomic int in_hand;   /* requests whose steps have begun, and whose reply has not gone */
     _Atomic int suspended; /* the library must not be stopped while there is one */
     _Atomic bool closing;
+
+    _Atomic uint64_t replies[WM_HTTP_STATUSES]; /* by status; 0 for requests that got none */
+    wm_histogram durations[WM_MOST_ROUTES];     /* in the order of wm_routes */
 };
 
 /* More than this many bytes are decoded or encoded off the event loop. */
 enum { WM_LIGHT_BYTES = 8 << 10, WM_PATH_ARGUMENTS = 2 };
 
 typedef struct {
-    const char *method, *pattern; /* a segment `*` is an argument */
+    const char *method, *pattern; /* a segment `{name}` is an argument */
     wm_step *first;
     const wm_field *options; /* NULL if the route reads the query itself */
 } wm_route;
@@ -39,13 +48,22 @@ typedef struct {
 struct wm_request {
     wm_http *http;
     struct MHD_Connection *connection;
+    wm_link *link;
+    double began_s;
+    wm_allowance allowance;
     wm_arena arena;
     wm_buffer body;
-    double body_bytes;  /* received, kept or not */
-    bool begun, parked; /* set only on the connection's event loop */
+    double claimed_bytes, body_bytes; /* by Content-Length; and received, kept or not */
+    bool refused;                     /* before its route began; `error` says why */
+    bool begun, parked;               /* set only on the connection's event loop */
 
-    const char *method, *path, *arguments[WM_PATH_ARGUMENTS];
-    char allow[64]; /* the methods that the path does take */
+    char method[16], logged_path[200]; /* copies, since the library may reuse its own before the request ends */
+    const char *path;                  /* without the prefix of --public-url */
+    const wm_route *route;
+    const char *arguments[WM_PATH_ARGUMENTS];
+    const wm_token *caller; /* NULL if it needed no token */
+    bool shared;            /* its Origin is given CORS */
+    char allow[64];         /* the methods that the path does take */
     wm_query query;
     wm_options options;
 
@@ -54,6 +72,8 @@ struct wm_request {
     wm_waiter waiter;
     struct MHD_Response *response;
     unsigned http_status;
+    size_t reply_bytes;
+    bool turned_away; /* to free its connection, which is closed after the reply */
     wm_error error;
 
     const wm_problem *problem;
@@ -76,6 +96,15 @@ wm_status wm_request_wait(wm_request *r, wm_until until, double seconds, wm_step
 
 /* NULL if it was not sent. */
 const char *wm_request_header(const wm_request *r, const char *name);
+
+const char *wm_request_owner(const wm_request *r);
+wm_job_path wm_request_job_path(const wm_request *r);
+
+/* Whether so many clients are waiting that one more would crowd out those who come to ask anything else. */
+bool wm_request_crowded(const wm_request *r);
+
+/* An empty buffer for a reply that may be large. */
+wm_buffer wm_reply_buffer(const wm_request *r);
 
 /* Replying is in two parts, so that headers can be added between them. The first takes the buffer's bytes. */
 wm_status wm_reply_body(wm_request *r, const char *media_type, wm_buffer *body);

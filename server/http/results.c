@@ -46,12 +46,13 @@ static wm_status with_result(wm_request *r, wm_step *step)
 
 static wm_status send_job_with(wm_request *r, const wm_record *record)
 {
-    wm_buffer body = {0};
-    wm_document_job(&body, &r->job.row.info, record, (size_t)r->options.inline_limit.integer);
+    wm_buffer body = wm_reply_buffer(r);
+    wm_document_job(&body, &r->job.row.info, record, (size_t)r->options.inline_limit.integer,
+                    r->http->settings->prefix);
     wm_buffer_text(&body, "\n");
     WM_TRY(wm_reply_body(r, "application/json", &body));
     if (r->accepted) {
-        wm_reply_header(r, MHD_HTTP_HEADER_LOCATION, wm_job_path_of(r->job.row.info.id).text);
+        wm_reply_header(r, MHD_HTTP_HEADER_LOCATION, wm_request_job_path(r).text);
         wm_reply_header(r, MHD_HTTP_HEADER_RETRY_AFTER, "1");
     }
     return wm_reply_send(r, r->accepted ? MHD_HTTP_ACCEPTED : MHD_HTTP_OK);
@@ -81,7 +82,7 @@ wm_status wm_send_accepted(wm_request *r)
 static wm_status encode_result(wm_request *r)
 {
     wm_loaded loaded = {0};
-    wm_buffer body = {0};
+    wm_buffer body = wm_reply_buffer(r);
     const wm_status status = load(r, &loaded);
     if (status == WM_OK)
         wm_document_result(&body, &loaded.record, SIZE_MAX);
@@ -120,13 +121,14 @@ static wm_status respond_with_npy(wm_request *r, result *held, const wm_array *a
     r->response = MHD_create_response_from_iovec(pieces, 2, free_result, held);
     if (!r->response)
         return wm_fail_memory(&r->error);
+    r->reply_bytes = pieces[0].iov_len + pieces[1].iov_len;
     wm_reply_header(r, MHD_HTTP_HEADER_CONTENT_TYPE, wm_formats[WM_AS_NPY].media_type);
     return WM_OK;
 }
 
 static wm_status respond_with_text(wm_request *r, const wm_array *array)
 {
-    wm_buffer body = {0};
+    wm_buffer body = wm_reply_buffer(r);
     (r->format == WM_AS_CSV ? wm_array_write_csv : wm_array_write_json)(&body, array);
     return wm_reply_body(r, wm_formats[r->format].media_type, &body);
 }
@@ -137,11 +139,12 @@ static wm_status respond_with_picture(wm_request *r, wm_loaded *loaded, const ch
     if (!problem)
         return wm_fail(&r->error, WM_NOT_FOUND, NULL, "this server cannot draw the problem %s",
                        r->job.row.info.problem);
+    loaded->arena.meter = &r->allowance.meter;
     wm_picture picture;
     wm_canvas canvas;
     WM_TRY(wm_problem_picture(problem, &loaded->record, name, &picture, &loaded->arena, &r->error));
     WM_TRY(wm_picture_draw(&picture, &canvas, &loaded->arena, &r->error));
-    wm_buffer body = {0};
+    wm_buffer body = wm_reply_buffer(r);
     wm_png_write(&body, &canvas);
     return wm_reply_body(r, wm_formats[WM_AS_PNG].media_type, &body);
 }
@@ -167,7 +170,7 @@ static wm_status encode_array(wm_request *r)
         free_result(held);
     WM_TRY(status);
     if (!r->array)
-        wm_reply_header(r, MHD_HTTP_HEADER_CONTENT_LOCATION, wm_job_path_of(r->job.row.info.id).text);
+        wm_reply_header(r, MHD_HTTP_HEADER_CONTENT_LOCATION, wm_request_job_path(r).text);
     return wm_reply_send(r, MHD_HTTP_OK);
 }
 

@@ -4,40 +4,46 @@
 
 #include <string.h>
 
-static const wm_route routes[] = {
-    {"POST", "/v1/run/*", wm_route_run, NULL},
-    {"GET", "/v1/jobs/*", wm_route_job, wm_poll_option_fields},
-    {"DELETE", "/v1/jobs/*", wm_route_delete, wm_no_option_fields},
-    {"GET", "/v1/jobs/*/result", wm_route_result, wm_poll_option_fields},
-    {"GET", "/v1/jobs/*/result/*", wm_route_array, wm_poll_option_fields},
-    {"POST", "/v1/jobs/*/cancel", wm_route_cancel, wm_poll_option_fields},
+const wm_route wm_routes[] = {
+    {"POST", "/v1/run/{problem}", wm_route_run, NULL},
+    {"GET", "/v1/jobs/{id}", wm_route_job, wm_poll_option_fields},
+    {"DELETE", "/v1/jobs/{id}", wm_route_delete, wm_no_option_fields},
+    {"GET", "/v1/jobs/{id}/result", wm_route_result, wm_poll_option_fields},
+    {"GET", "/v1/jobs/{id}/result/{file}", wm_route_array, wm_poll_option_fields},
+    {"POST", "/v1/jobs/{id}/cancel", wm_route_cancel, wm_poll_option_fields},
     {"GET", "/v1/jobs", wm_route_list, wm_list_option_fields},
     {"GET", "/v1/problems", wm_route_problems, NULL},
-    {"GET", "/v1/problems/*", wm_route_problem, NULL},
+    {"GET", "/v1/problems/{problem}", wm_route_problem, NULL},
     {"GET", "/v1/devices", wm_route_devices, NULL},
     {"GET", "/healthz", wm_route_health, NULL},
     {"GET", "/readyz", wm_route_readiness, NULL},
     {"GET", "/openapi.yaml", wm_route_openapi, NULL},
+    {"GET", "/metrics", wm_route_metrics, NULL},
+    {0},
 };
+_Static_assert(WM_COUNT(wm_routes) <= WM_MOST_ROUTES, "each route has a histogram");
 
 /* One slash at the path's end makes no difference. */
 static bool matches(const char *pattern, const char *path, wm_span *arguments)
 {
     for (; *pattern; pattern++) {
-        const size_t size = *pattern == '*' ? strcspn(path, "/") : *pattern == *path;
+        const size_t size = *pattern == '{' ? strcspn(path, "/") : *pattern == *path;
         if (size == 0)
             return false;
-        if (*pattern == '*')
+        if (*pattern == '{') {
             *arguments++ = (wm_span){path, size};
+            pattern = strchr(pattern, '}');
+        }
         path += size;
     }
     return *path == '\0' || strcmp(path, "/") == 0;
 }
 
-wm_status wm_route_find(wm_request *r, const char *method, const char *path, const wm_route **found)
+static wm_status find(wm_request *r)
 {
+    const char *method = r->method, *path = r->path;
     const char *wanted = strcmp(method, "HEAD") == 0 ? "GET" : method;
-    for (const wm_route *route = routes; route < routes + WM_COUNT(routes); route++) {
+    for (const wm_route *route = wm_routes; route->method; route++) {
         wm_span arguments[WM_PATH_ARGUMENTS] = {0};
         if (!matches(route->pattern, path, arguments))
             continue;
@@ -52,10 +58,23 @@ wm_status wm_route_find(wm_request *r, const char *method, const char *path, con
             if (!r->arguments[i])
                 return WM_UNAVAILABLE;
         }
-        *found = route;
+        r->route = route;
         return WM_OK;
     }
     if (*r->allow)
         return wm_fail(&r->error, WM_METHOD_NOT_ALLOWED, NULL, "this path takes %s, not %.20s", r->allow, method);
-    return wm_fail(&r->error, WM_NOT_FOUND, NULL, "there is nothing at %.100s; /openapi.yaml lists the routes", path);
+    return wm_fail(&r->error, WM_NOT_FOUND, NULL, "there is nothing at %.100s; %s/openapi.yaml lists the routes", path,
+                   r->http->settings->prefix);
+}
+
+/* A proxy may take the prefix off, or leave it on. */
+wm_status wm_route_find(wm_request *r)
+{
+    const char *prefix = r->http->settings->prefix;
+    const size_t size = strlen(prefix);
+    const wm_status status = find(r);
+    if (status != WM_NOT_FOUND || size == 0 || strncmp(r->path, prefix, size) != 0 || r->path[size] != '/')
+        return status;
+    r->path += size;
+    return find(r);
 }

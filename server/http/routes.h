@@ -3,8 +3,10 @@
 
 #include "server/http/request.h"
 
-/* Sets the request's arguments and its first step, or fails with 404 or 405. */
-wm_status wm_route_find(wm_request *r, const char *method, const char *path, const wm_route **found);
+extern const wm_route wm_routes[]; /* the last has no method */
+
+/* Sets the request's route and arguments, or fails with 404 or 405. */
+wm_status wm_route_find(wm_request *r);
 
 /* run.c */
 wm_step wm_route_run;
@@ -15,6 +17,9 @@ wm_step wm_route_job, wm_route_result, wm_route_array, wm_route_cancel, wm_route
 /* info_routes.c */
 wm_step wm_route_problems, wm_route_problem, wm_route_devices, wm_route_health, wm_route_readiness, wm_route_openapi;
 wm_status wm_request_problem(wm_request *r); /* sets `r->problem` from the first argument */
+
+/* metrics.c */
+wm_step wm_route_metrics;
 
 /* results.c: each replies about `r->job`. The last two fail with the job's error, or that it is not ready. */
 wm_step wm_send_job, wm_send_accepted, wm_send_result, wm_send_array;

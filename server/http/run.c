@@ -76,6 +76,7 @@ static wm_status submit_decoded(wm_request *r, wm_arena *arena)
     const wm_options *options = &r->options;
     wm_record input;
     wm_submission submission = {
+        .owner = wm_request_owner(r),
         .problem = r->problem,
         .input = &input,
         .device = options->device.given ? options->device.text : "auto",
@@ -91,10 +92,11 @@ static wm_status submit_decoded(wm_request *r, wm_arena *arena)
 /* The body and its arrays are freed before the wait: a queued job's input is in the store. */
 static wm_status submit(wm_request *r)
 {
-    wm_arena arena = {0};
+    wm_arena arena = {.meter = &r->allowance.meter};
     const wm_status status = submit_decoded(r, &arena);
     wm_arena_free(&arena);
     wm_buffer_free(&r->body);
+    wm_allowance_settle(&r->allowance);
     WM_TRY(status);
     return wm_request_wait(r, WM_UNTIL_ENDED_OR_DRAINING, r->wait_s, after_waiting);
 }
@@ -118,6 +120,9 @@ wm_status wm_route_run(wm_request *r)
     r->format = wm_format_accepted(wm_request_header(r, MHD_HTTP_HEADER_ACCEPT));
     r->wait_s = wm_options_wait_s(&r->options, wm_request_header(r, "Prefer"),
                                   r->format == WM_AS_JSON ? DEFAULT_WAIT_S : WM_MAX_WAIT_S);
+    r->turned_away = r->wait_s > DEFAULT_WAIT_S && wm_request_crowded(r);
+    if (r->turned_away)
+        r->wait_s = DEFAULT_WAIT_S;
     WM_TRY(check_headers(r));
     if (r->body.size > WM_LIGHT_BYTES || wm_decode_may_inflate(body_of(r)))
         return wm_request_defer(r, r->http->bulk, submit);

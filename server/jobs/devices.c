@@ -3,6 +3,7 @@
 #include "server/jobs/state.h"
 #include "server/log.h"
 #include "server/machine.h"
+#include "server/sizes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -48,24 +49,12 @@ wm_status wm_devices_open(wm_jobs *jobs, wm_error *err)
     return WM_OK;
 }
 
-typedef struct {
-    char text[32];
-} size_phrase;
-
-static size_phrase phrase_of(double bytes)
-{
-    size_phrase phrase;
-    const bool large = bytes >= 0x1p30;
-    snprintf(phrase.text, sizeof phrase.text, "%.1f %s", bytes / (large ? 0x1p30 : 0x1p20), large ? "GiB" : "MiB");
-    return phrase;
-}
-
 static wm_status check_fit(double needed, double there, const char *where, wm_error *err)
 {
     if (needed <= there)
         return WM_OK;
     return wm_fail(err, WM_EXCEEDS_LIMIT, NULL, "the job needs %s of memory, and there is %s %s",
-                   phrase_of(needed).text, phrase_of(there).text, where);
+                   wm_size_of(needed).text, wm_size_of(there).text, where);
 }
 
 static wm_status place_on_cpu(const wm_jobs *jobs, wm_job *job, wm_error *err)

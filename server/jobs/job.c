@@ -3,6 +3,7 @@
 #include "compute/core/common.h"
 #include "server/jobs/state.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,11 +40,14 @@ void wm_job_enter(wm_jobs *jobs, wm_job *job)
     job->shown = job->row;
     job->shown.durable &= job->stored;
     job->input_filed = job->row.payload.filed;
+    job->promised_bytes = ceil(fmax(job->row.cost.io_bytes - (double)job->row.payload.bytes, 0));
+    jobs->promised_bytes += job->promised_bytes;
     LIST_INSERT_HEAD(&jobs->live[job->row.number % WM_JOB_BUCKETS], job, in_bucket);
 }
 
-void wm_job_leave(wm_job *job)
+void wm_job_leave(wm_jobs *jobs, wm_job *job)
 {
+    jobs->promised_bytes -= job->promised_bytes;
     LIST_REMOVE(job, in_bucket);
     wm_job_drop(job);
 }

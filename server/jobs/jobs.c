@@ -59,6 +59,12 @@ static wm_status recover(wm_jobs *jobs, wm_error *err)
 
 static wm_status start(wm_jobs *jobs, wm_error *err)
 {
+    size_t problems = 0;
+    while (wm_problems[problems])
+        problems++;
+    jobs->tallies = calloc(problems + 1, sizeof *jobs->tallies);
+    if (!jobs->tallies)
+        return wm_fail_memory(err);
     WM_TRY(wm_devices_open(jobs, err));
     WM_TRY(recover(jobs, err));
     WM_TRY(wm_thread_start(&jobs->recorder, "wm-recorder", wm_recorder_main, jobs, err));
@@ -123,6 +129,7 @@ void wm_jobs_close(wm_jobs *jobs)
             wm_job_drop(job);
         }
     }
+    free(jobs->tallies);
     free(jobs->workers);
     free(jobs->devices);
     free(jobs);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "api/documents.h"
+#include "server/histogram.h"
 #include "server/settings.h"
 #include "server/store/store.h"
 
@@ -26,7 +27,27 @@ wm_status wm_jobs_ready(wm_jobs *jobs, wm_error *err);
 /* Describes the devices, in `arena`. */
 wm_device_info *wm_jobs_devices(wm_jobs *jobs, size_t *count, wm_arena *arena, wm_error *err);
 
+/* One problem's jobs that have ended since the server started. */
 typedef struct {
+    _Atomic uint64_t counts[WM_JOB_STATUSES];
+    wm_histogram queued, run;
+} wm_tally;
+
+typedef struct {
+    int queued;
+    double lent_bytes;
+    const wm_tally *tallies; /* in the order of wm_problems */
+} wm_jobs_figures;
+
+wm_jobs_figures wm_jobs_measure(wm_jobs *jobs);
+
+/* Requests and running jobs share --max-memory. Borrowing fails if the bytes cannot be spared now; with `only_ask` it
+ * takes none. */
+wm_status wm_jobs_borrow(wm_jobs *jobs, double bytes, bool only_ask, wm_error *err);
+void wm_jobs_repay(wm_jobs *jobs, double bytes);
+
+typedef struct {
+    const char *owner;
     const wm_problem *problem;
     const wm_record *input;
     wm_cost cost;
@@ -73,6 +94,7 @@ typedef struct wm_waiter {
     double deadline_s;
     void (*wake)(void *context); /* called once, from any thread, with no lock held; it must be quick */
     void *context;
+    const _Atomic bool *gone; /* ends the wait early, once set; may be NULL */
 
     wm_job *job;
     LIST_ENTRY(wm_waiter) of_job, of_all;

@@ -2,8 +2,6 @@
 #include "compute/core/clock.h"
 #include "server/jobs/state.h"
 
-#include <math.h>
-
 /* Smaller jobs may pass one that does not fit for this long; then the memory is left to drain for it. */
 static const double PATIENCE_S = 5;
 
@@ -42,7 +40,7 @@ void wm_queue_push(wm_jobs *jobs, wm_job *job)
     }
 }
 
-static void wake_all(wm_jobs *jobs)
+void wm_queue_wake(wm_jobs *jobs)
 {
     for (int lane = WM_LANE_CPU; lane < WM_LANES; lane++)
         if (!TAILQ_EMPTY(&jobs->lanes[lane].queue))
@@ -57,31 +55,7 @@ void wm_queue_remove(wm_jobs *jobs, wm_job *job)
     if (job->lane == WM_LANE_TINY)
         jobs->tiny_backlog_s = TAILQ_EMPTY(queue) ? 0 : jobs->tiny_backlog_s - job->row.cost.cpu_s;
     if (job->passed_s > 0)
-        wake_all(jobs);
-}
-
-static double device_bytes(const wm_job *job)
-{
-    return job->row.cost.io_bytes + job->row.cost.work_bytes;
-}
-
-/* Adds the job to its device's account, or with a sign of -1 takes it off. A GPU's job needs some of the host too. */
-static void account(wm_jobs *jobs, wm_device *device, const wm_job *job, int sign)
-{
-    wm_device *cpu = wm_jobs_cpu(jobs);
-    device->busy += sign;
-    device->used_bytes += sign * ceil(device_bytes(job));
-    if (device != cpu)
-        cpu->used_bytes += sign * ceil(job->row.cost.io_bytes);
-    if (job->lane == WM_LANE_CPU)
-        jobs->cpu_jobs += sign;
-}
-
-static bool fits(const wm_jobs *jobs, const wm_device *device, const wm_job *job)
-{
-    const wm_device *cpu = wm_jobs_cpu(jobs);
-    return device->used_bytes + device_bytes(job) <= device->total_bytes &&
-           (device == cpu || cpu->used_bytes + job->row.cost.io_bytes <= cpu->total_bytes);
+        wm_queue_wake(jobs);
 }
 
 static bool is_last_attempt(const wm_job *job)
@@ -92,7 +66,7 @@ static bool is_last_attempt(const wm_job *job)
 /* Any stream may report another's fault, so two jobs never take their last attempts side by side. */
 static bool suits(const wm_jobs *jobs, const wm_device *device, const wm_job *job)
 {
-    return (job->gpu == WM_ANY_GPU || job->gpu == device->gpu.ordinal) && device_bytes(job) <= device->total_bytes &&
+    return (job->gpu == WM_ANY_GPU || job->gpu == device->gpu.ordinal) && wm_job_bytes(job) <= device->total_bytes &&
            !(is_last_attempt(job) && jobs->last_attempt);
 }
 
@@ -102,7 +76,7 @@ static wm_job *choose(wm_jobs *jobs, const wm_worker *worker)
     for (wm_job *job = TAILQ_FIRST(&jobs->lanes[worker->lane].queue); job; job = TAILQ_NEXT(job, in_lane)) {
         if (!suits(jobs, worker->device, job))
             continue;
-        if (fits(jobs, worker->device, job)) {
+        if (wm_memory_fits(jobs, worker->device, job)) {
             if (passed && passed->passed_s == 0)
                 passed->passed_s = wm_clock_s();
             return job;
@@ -124,7 +98,7 @@ wm_job *wm_queue_pull(wm_jobs *jobs, wm_worker *worker)
     if (!job)
         return NULL;
     wm_queue_remove(jobs, job);
-    account(jobs, worker->device, job, 1);
+    wm_memory_account(jobs, worker->device, job, 1);
     if (is_last_attempt(job))
         jobs->last_attempt = job;
     return job;
@@ -132,10 +106,10 @@ wm_job *wm_queue_pull(wm_jobs *jobs, wm_worker *worker)
 
 void wm_queue_give_back(wm_jobs *jobs, wm_worker *worker, const wm_job *job)
 {
-    account(jobs, worker->device, job, -1);
+    wm_memory_account(jobs, worker->device, job, -1);
     if (jobs->last_attempt == job)
         jobs->last_attempt = NULL;
     /* A tiny job's memory can be all that a waiting job lacked, but only where a worker is idle for want of it. */
     if (job->lane != WM_LANE_TINY || jobs->cpu_jobs < jobs->settings->threads)
-        wake_all(jobs);
+        wm_queue_wake(jobs);
 }

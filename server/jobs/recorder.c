@@ -44,12 +44,13 @@ static void gather(wm_jobs *jobs, group *g)
     }
 }
 
-static void publish(wm_job *job, const wm_row *row)
+static void publish(wm_jobs *jobs, wm_job *job, const wm_row *row)
 {
     job->stored = true;
     job->shown = *row;
     if (wm_job_ended(row->info.status)) {
-        wm_job_leave(job);
+        wm_tally_count(jobs, job);
+        wm_job_leave(jobs, job);
     } else if (job->row.info.status == WM_JOB_QUEUED) {
         free(job->input_blob);
         job->input_blob = NULL;
@@ -67,7 +68,7 @@ static void abandon(wm_jobs *jobs, wm_job *job)
     job->stop = WM_CANCELLED;
     job->row.info.status = job->shown.info.status = WM_JOB_FAILED;
     job->shown.info.error = jobs->store_fault;
-    wm_job_leave(job);
+    wm_job_leave(jobs, job);
 }
 
 static void tidy(wm_jobs *jobs, group *g, bool committed)
@@ -80,6 +81,8 @@ static void tidy(wm_jobs *jobs, group *g, bool committed)
             wm_store_discard(jobs->store, row->info.id, WM_INPUT);
         if (abandoned)
             wm_store_discard(jobs->store, row->info.id, WM_RESULT);
+        if (committed && ended && jobs->settings->log >= WM_LOG_JOBS)
+            wm_tally_log(&row->info);
         wm_job_drop(job);
     }
 }
@@ -107,7 +110,7 @@ static bool record(wm_jobs *jobs, group *g)
     struct wm_waiters woken = LIST_HEAD_INITIALIZER(woken);
     for (size_t i = 0; i < g->count; i++) {
         if (status == WM_OK)
-            publish(g->jobs[i], &g->changes[i].row);
+            publish(jobs, g->jobs[i], &g->changes[i].row);
         else if (g->changes[i].is_new)
             abandon(jobs, g->jobs[i]);
         else

@@ -24,7 +24,8 @@ struct wm_job {
     const wm_problem *problem;
     char *input_blob, *result_blob; /* small payloads; the input goes once it is stored, if the job is waiting */
     bool input_filed;
-    _Atomic int holders; /* those with a wm_job_ref, the table of live jobs, a worker, the recorder */
+    double promised_bytes; /* of the disk, for its result */
+    _Atomic int holders;   /* those with a wm_job_ref, the table of live jobs, a worker, the recorder */
 
     wm_lane_kind lane;
     int gpu;         /* for WM_LANE_CUDA: an ordinal, or WM_ANY_GPU */
@@ -79,6 +80,9 @@ struct wm_jobs {
     LIST_HEAD(, wm_job) live[WM_JOB_BUCKETS];
     wm_lane lanes[WM_LANES];
     int queued;
+    double lent_bytes;     /* of the host's memory, to requests */
+    double promised_bytes; /* the sum over live jobs */
+    wm_tally *tallies;
     double tiny_backlog_s;      /* the estimated work in that lane */
     _Atomic int cpu_jobs;       /* running, outside the tiny lane */
     const wm_job *last_attempt; /* the one that is running its last on a GPU */
@@ -110,11 +114,21 @@ extern const wm_error wm_cancelled;
 wm_job *wm_job_new(const wm_row *row, wm_error *err); /* with one holder; needs no lock */
 void wm_job_drop(wm_job *job);                        /* needs no lock */
 void wm_job_enter(wm_jobs *jobs, wm_job *job);
-void wm_job_leave(wm_job *job);
+void wm_job_leave(wm_jobs *jobs, wm_job *job);
 void wm_job_end(wm_jobs *jobs, wm_job *job, const wm_error *error); /* NULL if it succeeded */
 void wm_job_put_back(wm_jobs *jobs, wm_job *job);
 
+/* memory.c. Accounting adds the job to its device's account, or with a sign of -1 takes it off. */
+bool wm_memory_fits(const wm_jobs *jobs, const wm_device *device, const wm_job *job);
+void wm_memory_account(wm_jobs *jobs, wm_device *device, const wm_job *job, int sign);
+
+static inline double wm_job_bytes(const wm_job *job)
+{
+    return job->row.cost.io_bytes + job->row.cost.work_bytes;
+}
+
 /* queue.c */
+void wm_queue_wake(wm_jobs *jobs); /* when memory has come free */
 void wm_queue_push(wm_jobs *jobs, wm_job *job);
 void wm_queue_remove(wm_jobs *jobs, wm_job *job);
 wm_job *wm_queue_pull(wm_jobs *jobs, wm_worker *worker); /* sets its memory aside */
@@ -127,6 +141,10 @@ void wm_workers_stop(wm_jobs *jobs);
 /* recorder.c */
 void wm_recorder_note(wm_jobs *jobs, wm_job *job);
 void *wm_recorder_main(void *argument);
+
+/* tally.c: of a job whose end is stored. Logging needs no lock. */
+void wm_tally_count(wm_jobs *jobs, const wm_job *job);
+void wm_tally_log(const wm_job_info *info);
 
 /* waiters.c: gather those whose wait is over, then unlock, then wake them */
 void wm_waiters_gather(wm_jobs *jobs, wm_job *job, struct wm_waiters *woken);

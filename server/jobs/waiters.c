@@ -82,7 +82,7 @@ void *wm_timer_main(void *argument)
         struct wm_waiters woken = LIST_HEAD_INITIALIZER(woken);
         for (wm_waiter *waiter = LIST_FIRST(&jobs->waiters), *next = NULL; waiter; waiter = next) {
             next = LIST_NEXT(waiter, of_all);
-            if (waiter->deadline_s <= now_s || is_over(jobs, waiter))
+            if (waiter->deadline_s <= now_s || is_over(jobs, waiter) || (waiter->gone && *waiter->gone))
                 take(waiter, &woken);
             else
                 jobs->next_tick_s = fmin(jobs->next_tick_s, waiter->deadline_s);

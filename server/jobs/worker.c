@@ -6,6 +6,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+static const double RETRY_S = 0.5;
 
 static wm_status stopping(void *owner)
 {
@@ -46,6 +49,38 @@ typedef struct {
     wm_error error;
 } attempt;
 
+static bool is_durable(wm_jobs *jobs, const wm_job *job)
+{
+    pthread_mutex_lock(&jobs->lock);
+    const bool durable = job->row.durable;
+    pthread_mutex_unlock(&jobs->lock);
+    return durable;
+}
+
+/* Gives a passing shortage time to pass. False if the job was told to stop meanwhile. */
+static bool pause_for(const wm_job *job)
+{
+    for (const double until_s = wm_clock_s() + RETRY_S; job->stop == WM_OK && wm_clock_s() < until_s;)
+        usleep(10000);
+    return job->stop == WM_OK;
+}
+
+/* Once a client has been promised the job, its result is held until the disk has room. */
+static wm_status stage_result(wm_worker *worker, attempt *a, const wm_record *result)
+{
+    wm_jobs *jobs = worker->jobs;
+    for (int tries = 0;; tries++) {
+        const wm_status status =
+            wm_store_stage(jobs->store, a->row.info.id, WM_RESULT, result, &a->result, &a->result_blob, &a->error);
+        if (status == WM_OK || !is_durable(jobs, worker->job))
+            return status;
+        if (tries == 0)
+            wm_log("job %s waits to store its result: %s", a->row.info.id, a->error.detail);
+        if (!pause_for(worker->job))
+            return status;
+    }
+}
+
 static wm_status compute(wm_worker *worker, attempt *a)
 {
     const wm_jobs *jobs = worker->jobs;
@@ -61,7 +96,7 @@ static wm_status compute(wm_worker *worker, attempt *a)
     const wm_status status = wm_problem_solve(worker->job->problem, &a->run, &a->input.record, &result, &a->error);
     a->run_s = wm_clock_s() - began_s;
     WM_TRY(status);
-    return wm_store_stage(jobs->store, a->row.info.id, WM_RESULT, &result, &a->result, &a->result_blob, &a->error);
+    return stage_result(worker, a, &result);
 }
 
 /* An attempt is on record before it begins, so that one which kills the process still counts. A new tiny job is spared
@@ -112,6 +147,10 @@ static void conclude(wm_jobs *jobs, wm_job *job, wm_status status, attempt *a)
         job->row.info.attempts--;
         job->lane = job->lane == WM_LANE_TINY ? WM_LANE_CPU : job->lane;
         wm_job_put_back(jobs, job);
+    } else if (status == WM_UNAVAILABLE && job->stop == WM_OK && job->row.durable &&
+               job->row.info.attempts < WM_MOST_ATTEMPTS) {
+        wm_log("job %s, attempt %d: %s", job->row.info.id, job->row.info.attempts, a->error.detail);
+        wm_job_put_back(jobs, job);
     } else {
         if (job->stop == WM_TIMEOUT)
             wm_error_set(&a->error, WM_TIMEOUT, NULL, "the job was still running after %g s, its timeout",
@@ -130,6 +169,8 @@ static void run_job(wm_worker *worker, wm_job *job)
     wm_status status = job->stop == WM_OK ? compute(worker, &a) : (wm_status)job->stop;
     wm_arena_free(&a.run.arena);
     wm_loaded_release(&a.input);
+    if (status == WM_UNAVAILABLE && is_durable(jobs, job)) /* short of memory, so it is about to be tried again */
+        pause_for(job);
 
     pthread_mutex_lock(&jobs->lock);
     const bool filed = status == WM_OK && a.result.filed;

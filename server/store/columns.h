@@ -4,6 +4,7 @@
 enum {
     COLUMN_NUMBER,
     COLUMN_ID,
+    COLUMN_OWNER,
     COLUMN_PROBLEM,
     COLUMN_INPUT,
     COLUMN_PRIORITY,
@@ -31,10 +32,8 @@ enum {
     COLUMN_PAYLOAD_CHECKSUM,
 };
 
-#define WM_COLUMNS                                                                                       \
-    "number, id, problem, input, priority, wanted_device, timeout_s, created_us, io_bytes, work_bytes, " \
-    "cpu_s, "                                                                                            \
-    "cpu_preferred, idempotency_key, fingerprint, status, attempts, device, started_us, finished_us, "   \
-    "run_s, "                                                                                            \
-    "progress, durable, error_code, error_field, error_detail, payload_bytes, payload_checksum"
-#define WM_COLUMN_VALUES "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+#define WM_COLUMNS                                                                                              \
+    "number, id, owner, problem, input, priority, wanted_device, timeout_s, created_us, io_bytes, work_bytes, " \
+    "cpu_s, cpu_preferred, idempotency_key, fingerprint, status, attempts, device, started_us, finished_us, "   \
+    "run_s, progress, durable, error_code, error_field, error_detail, payload_bytes, payload_checksum"
+#define WM_COLUMN_VALUES "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"

@@ -7,7 +7,7 @@
 #include <sqlite3.h>
 #include <stdatomic.h>
 
-enum { WM_STORE_READERS = 4, WM_MOST_STATEMENTS = 16 };
+enum { WM_STORE_READERS = 4, WM_MOST_STATEMENTS = 24, WM_PAGE_BYTES = 4096 };
 
 /* Used by whoever holds `lock`. */
 typedef struct {
@@ -24,6 +24,9 @@ struct wm_store {
     int64_t keep_us;
     int64_t inherited; /* jobs up to this number were made by an earlier process */
     _Atomic int64_t last_number;
+    _Atomic int64_t file_bytes, row_bytes;
+    _Atomic int64_t
+        spare_bytes; /* what the disk had free beyond the reserve when last asked, less what was taken since */
     wm_connection writer, readers[WM_STORE_READERS];
     bool syncing; /* the writer's present setting */
 };
@@ -52,6 +55,11 @@ wm_status wm_rows_read_blob(wm_store *store, const wm_row *row, wm_arena *arena,
 
 /* Removes the files that no row names: a crash can leave them. */
 wm_status wm_payloads_sweep(wm_store *store, wm_error *err);
+
+/* With the writer held. The second also asks how much the disk has free, and gives it some unused pages; it returns
+ * whether it gave any. */
+void wm_space_measure_rows(wm_store *store);
+bool wm_space_tidy(wm_store *store);
 
 static inline wm_phase wm_row_phase(const wm_row *row)
 {

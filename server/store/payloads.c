@@ -101,8 +101,11 @@ wm_status wm_store_stage(wm_store *store, const char *id, wm_phase phase, const 
     const size_t bytes = wm_record_bytes(record);
     *payload = (wm_payload){.bytes = bytes, .filed = bytes > LARGEST_BLOB_BYTES};
     *blob = NULL;
-    if (payload->filed)
-        return write_file(store, name_of(id, phase), record, &payload->checksum, err);
+    if (payload->filed) {
+        WM_TRY(write_file(store, name_of(id, phase), record, &payload->checksum, err));
+        store->file_bytes += (int64_t)bytes;
+        return WM_OK;
+    }
     char *end = *blob = malloc(bytes);
     if (!end)
         return wm_fail_memory(err);
@@ -120,9 +123,18 @@ wm_status wm_store_sync(wm_store *store, const char *id, wm_phase phase, wm_erro
     return code ? fail_on_file("sync", code, err) : WM_OK;
 }
 
+static int64_t size_of_file(const wm_store *store, const char *name)
+{
+    struct stat about;
+    return fstatat(store->payloads, name, &about, 0) == 0 ? about.st_size : 0;
+}
+
 void wm_store_discard(wm_store *store, const char *id, wm_phase phase)
 {
-    unlinkat(store->payloads, name_of(id, phase).text, 0);
+    const file_name name = name_of(id, phase);
+    const int64_t bytes = size_of_file(store, name.text);
+    if (unlinkat(store->payloads, name.text, 0) == 0)
+        store->file_bytes -= bytes;
 }
 
 static wm_status damaged(wm_error *err)
@@ -201,6 +213,8 @@ wm_status wm_payloads_sweep(wm_store *store, wm_error *err)
     struct dirent **entries = NULL;
     const int count = scandirat(store->payloads, ".", &entries, NULL, NULL);
     wm_status status = count < 0 ? fail_on_file("list", errno, err) : WM_OK;
+    for (int i = 0; i < count; i++)
+        store->file_bytes += *entries[i]->d_name == '.' ? 0 : size_of_file(store, entries[i]->d_name);
     for (int i = 0; i < count; i++) {
         if (status == WM_OK)
             status = sweep_file(store, entries[i]->d_name, err);

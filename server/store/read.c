@@ -6,7 +6,9 @@
 #include <string.h>
 
 #define SELECT_WHERE "SELECT " WM_COLUMNS " FROM jobs WHERE finished_us NOT BETWEEN 1 AND ?1 AND "
-#define LISTED "number < ?2 AND (?3 IS NULL OR problem = ?3) ORDER BY number DESC LIMIT ?4"
+#define LISTED                                                                                                     \
+    "number < ?2 AND (?3 IS NULL OR problem = ?3) AND (?5 IS NULL OR status = ?5) AND (?6 IS NULL OR owner = ?6) " \
+    "ORDER BY number DESC LIMIT ?4"
 
 static const char *text_at(sqlite3_stmt *s, int column)
 {
@@ -54,6 +56,7 @@ static void read_row(const wm_store *store, sqlite3_stmt *s, wm_row *row)
                     sqlite3_column_type(s, COLUMN_PAYLOAD_CHECKSUM) != SQLITE_NULL},
     };
     read_info(store, s, &row->info);
+    wm_text_copy(row->owner, sizeof row->owner, text_at(s, COLUMN_OWNER));
     wm_text_copy(row->wanted_device, sizeof row->wanted_device, text_at(s, COLUMN_WANTED_DEVICE));
     if (sqlite3_column_bytes(s, COLUMN_FINGERPRINT) == sizeof row->fingerprint)
         memcpy(&row->fingerprint, sqlite3_column_blob(s, COLUMN_FINGERPRINT), sizeof row->fingerprint);
@@ -65,7 +68,7 @@ typedef struct {
     int64_t number;
     const char *text;
     int limit;
-    const char *status;
+    const char *status, *owner;
 } selection;
 
 static wm_status select_rows(wm_store *store, selection query, wm_row_visitor *visit, void *context, wm_error *err)
@@ -78,12 +81,16 @@ static wm_status select_rows(wm_store *store, selection query, wm_row_visitor *v
         sqlite3_bind_int64(s, 2, query.number);
         sqlite3_bind_text(s, 3, query.text, -1, SQLITE_STATIC);
         sqlite3_bind_int(s, 4, query.limit);
-        if (query.status)
+        if (sqlite3_bind_parameter_count(s) > 4) {
             sqlite3_bind_text(s, 5, query.status, -1, SQLITE_STATIC);
+            sqlite3_bind_text(s, 6, query.owner, -1, SQLITE_STATIC);
+        }
         int code = 0;
         while ((code = sqlite3_step(s)) == SQLITE_ROW) {
             wm_row row;
             read_row(store, s, &row);
+            if (sqlite3_errcode(reader->db) == SQLITE_NOMEM) /* some of its texts are missing */
+                break;
             visit(context, &row);
         }
         status = code == SQLITE_DONE ? WM_OK : wm_connection_fail(reader, err);
@@ -95,13 +102,13 @@ static wm_status select_rows(wm_store *store, selection query, wm_row_visitor *v
 
 wm_status wm_store_list(wm_store *store, wm_filter filter, wm_row_visitor *visit, void *context, wm_error *err)
 {
-    selection query = {SELECT_WHERE LISTED, filter.before, filter.problem, filter.limit, NULL};
-    if (filter.status == WM_JOB_SUCCEEDED) {
-        query.sql = SELECT_WHERE "status = 'succeeded' AND " LISTED;
-    } else if (filter.status >= 0) {
-        query.sql = SELECT_WHERE "status <> 'succeeded' AND status = ?5 AND " LISTED; /* so that the index applies */
-        query.status = wm_job_status_names[filter.status];
-    }
+    const char *status = filter.status >= 0 ? wm_job_status_names[filter.status] : NULL;
+    selection query = {SELECT_WHERE LISTED, filter.before, filter.problem, filter.limit, status, filter.owner};
+    /* These say the same again, in the words that let a partial index apply. */
+    if (status && filter.status != WM_JOB_SUCCEEDED)
+        query.sql = SELECT_WHERE "status <> 'succeeded' AND status = ?5 AND " LISTED;
+    else if (filter.owner && *filter.owner)
+        query.sql = SELECT_WHERE "owner <> '' AND owner = ?6 AND " LISTED;
     return select_rows(store, query, visit, context, err);
 }
 
@@ -121,13 +128,17 @@ static void keep_row(void *context, const wm_row *row)
     f->status = f->row->info.input_json && !f->row->key == !row->key ? WM_OK : WM_UNAVAILABLE;
 }
 
+wm_status wm_store_no_job(const char *id, wm_error *err)
+{
+    return wm_fail(err, WM_NOT_FOUND, NULL, "there is no job %.60s; it may have been deleted, or have expired", id);
+}
+
 static wm_status select_row(wm_store *store, selection query, wm_row *row, wm_arena *arena, wm_error *err)
 {
     finding f = {row, arena, WM_NOT_FOUND, err};
     WM_TRY(select_rows(store, query, keep_row, &f, err));
     if (f.status == WM_NOT_FOUND)
-        return wm_fail(err, WM_NOT_FOUND, NULL, "there is no job %.60s; it may have been deleted, or have expired",
-                       query.text);
+        return wm_store_no_job(query.text, err);
     return f.status;
 }
 
@@ -137,9 +148,11 @@ wm_status wm_store_find(wm_store *store, const char *id, wm_row *row, wm_arena *
     return select_row(store, query, row, arena, err);
 }
 
-wm_status wm_store_find_key(wm_store *store, const char *key, wm_row *row, wm_arena *arena, wm_error *err)
+wm_status wm_store_find_key(wm_store *store, const char *owner, const char *key, wm_row *row, wm_arena *arena,
+                            wm_error *err)
 {
-    const selection query = {SELECT_WHERE "idempotency_key = ?3 ORDER BY number DESC LIMIT ?4", 0, key, 1, NULL};
+    const selection query = {
+        SELECT_WHERE "idempotency_key = ?3 AND owner = ?6 ORDER BY number DESC LIMIT ?4", 0, key, 1, NULL, owner};
     return select_row(store, query, row, arena, err);
 }
 

@@ -7,9 +7,8 @@
 /* Entry i takes the format from version i to i + 1. */
 static const char *const migrations[] = {
     "CREATE TABLE jobs ("
-    "  number INTEGER PRIMARY KEY, id TEXT NOT NULL, problem TEXT NOT NULL, input TEXT NOT NULL,"
-    "  priority INTEGER NOT NULL, wanted_device TEXT NOT NULL, timeout_s REAL NOT NULL, created_us INTEGER "
-    "NOT NULL,"
+    "  number INTEGER PRIMARY KEY, id TEXT NOT NULL, owner TEXT NOT NULL, problem TEXT NOT NULL, input TEXT NOT NULL,"
+    "  priority INTEGER NOT NULL, wanted_device TEXT NOT NULL, timeout_s REAL NOT NULL, created_us INTEGER NOT NULL,"
     "  io_bytes REAL NOT NULL, work_bytes REAL NOT NULL, cpu_s REAL NOT NULL, cpu_preferred INTEGER NOT NULL,"
     "  idempotency_key TEXT, fingerprint BLOB,"
     "  status TEXT NOT NULL, attempts INTEGER NOT NULL, device TEXT NOT NULL, started_us INTEGER NOT NULL,"
@@ -17,7 +16,8 @@ static const char *const migrations[] = {
     "  error_code TEXT, error_field TEXT, error_detail TEXT,"
     "  payload_bytes INTEGER NOT NULL, payload_checksum INTEGER);"
     "CREATE TABLE payloads (number INTEGER PRIMARY KEY, record BLOB NOT NULL);"
-    /* Both are partial, so the usual job, which has no key and succeeds, costs no index entry. */
+    /* All are partial, so the usual job, which has no key or owner and succeeds, costs no index entry. */
+    "CREATE INDEX jobs_by_owner ON jobs (owner, number) WHERE owner <> '';"
     "CREATE INDEX jobs_by_key ON jobs (idempotency_key) WHERE idempotency_key IS NOT NULL;"
     "CREATE INDEX jobs_by_status ON jobs (status, number) WHERE status <> 'succeeded';",
 };
@@ -39,6 +39,8 @@ wm_status wm_schema_prepare(wm_connection *writer, const char *folder, wm_error 
                        "%s holds format %zu, from a newer warpmill; this one reads up to %zu", folder, version,
                        WM_COUNT(migrations));
 
+    if (version == 0)
+        WM_TRY(execute(writer, "PRAGMA page_size = 4096; PRAGMA auto_vacuum = INCREMENTAL", err));
     WM_TRY(execute(writer, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216",
                    err));
     for (; version < WM_COUNT(migrations); version++) {

@@ -3,6 +3,7 @@
 #include "compute/core/common.h"
 #include "server/store/database.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -18,6 +19,28 @@
 enum { NUMBER_DIGITS = 14, RANDOM_BYTES = 12, ID_DIGITS = NUMBER_DIGITS + 2 * RANDOM_BYTES };
 
 static const char hexadecimal[] = "0123456789abcdef";
+
+static int is_foreign(const struct dirent *entry)
+{
+    static const char *const ours[] = {".", "..", "payloads", "token", "token.new", "lost+found"};
+    for (size_t i = 0; i < WM_COUNT(ours); i++)
+        if (strcmp(entry->d_name, ours[i]) == 0)
+            return false;
+    return !wm_span_starts(wm_span_of(entry->d_name), "jobs.sqlite");
+}
+
+/* A folder that holds other things, as /tmp does, keeps its mode. What the server puts there is private either way. */
+static void make_private(int folder)
+{
+    struct dirent **entries = NULL;
+    struct stat about;
+    const int count = scandirat(folder, ".", &entries, is_foreign, NULL);
+    if (count == 0 && fstat(folder, &about) == 0 && !(about.st_mode & S_ISVTX))
+        fchmod(folder, S_IRWXU);
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free(entries);
+}
 
 static wm_status open_folders(wm_store *store, const char *folder, wm_error *err)
 {
@@ -36,6 +59,7 @@ static wm_status open_folders(wm_store *store, const char *folder, wm_error *err
         store->payloads = openat(store->folder, "payloads", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (store->payloads < 0)
         return wm_fail(err, WM_UNAVAILABLE, "--data-dir", "cannot use %s: %s", folder, strerror(errno));
+    make_private(store->folder);
     return WM_OK;
 }
 
@@ -58,6 +82,7 @@ static wm_status open_database(wm_store *store, const char *folder, wm_error *er
         return wm_connection_fail(&store->writer, err);
     store->last_number = store->inherited = sqlite3_column_int64(query, 0);
     sqlite3_reset(query);
+    wm_space_measure_rows(store);
     return wm_payloads_sweep(store, err);
 }
 

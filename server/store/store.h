@@ -11,6 +11,8 @@ typedef struct wm_store wm_store;
 
 typedef enum { WM_INPUT, WM_RESULT } wm_phase;
 
+enum { WM_OWNER_BYTES = 64 };
+
 typedef struct {
     size_t bytes;      /* 0 if there is none */
     uint64_t checksum; /* of a file */
@@ -24,6 +26,7 @@ typedef struct {
 typedef struct {
     int64_t number; /* rises with each job; its id begins with it */
     wm_job_info info;
+    char owner[WM_OWNER_BYTES]; /* empty unless a token file named one */
     char wanted_device[WM_NAME_BYTES];
     double timeout_s;
     wm_cost cost;
@@ -45,6 +48,12 @@ int64_t wm_store_number(const char *id);
 
 wm_fingerprint wm_store_fingerprint(const char *problem, const wm_record *input);
 
+/* The size of the rows and files. */
+double wm_store_used_bytes(const wm_store *store);
+
+/* Fails unless the disk could take `bytes` more, and still keep a reserve with which rows can be changed. Quick. */
+wm_status wm_store_check_disk(wm_store *store, double bytes, wm_error *err);
+
 /* Encodes a payload: into a file, or into `*blob`, which the caller commits and then frees. */
 wm_status wm_store_stage(wm_store *store, const char *id, wm_phase phase, const wm_record *record, wm_payload *payload,
                          char **blob, wm_error *err);
@@ -64,13 +73,18 @@ wm_status wm_store_commit(wm_store *store, const wm_change *changes, size_t coun
 
 /* WM_NOT_FOUND if there is none, or it has expired. The row's texts live in `arena`. */
 wm_status wm_store_find(wm_store *store, const char *id, wm_row *row, wm_arena *arena, wm_error *err);
-wm_status wm_store_find_key(wm_store *store, const char *key, wm_row *row, wm_arena *arena, wm_error *err);
+wm_status wm_store_find_key(wm_store *store, const char *owner, const char *key, wm_row *row, wm_arena *arena,
+                            wm_error *err);
+
+/* Fails as wm_store_find does when there is none. */
+wm_status wm_store_no_job(const char *id, wm_error *err);
 
 typedef struct {
     int status;          /* a wm_job_status, or -1 for any */
     const char *problem; /* NULL for any */
     int64_t before;      /* a job's number */
     int limit;           /* -1 for all */
+    const char *owner;   /* NULL for any */
 } wm_filter;
 
 /* Newest first. The row lasts only for the call, during which the visitor must not use the store. */

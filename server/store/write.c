@@ -26,6 +26,7 @@ static void bind_row(sqlite3_stmt *s, const wm_row *row)
     const bool has_error = info->error.status != WM_OK;
     bind_integer(s, COLUMN_NUMBER, row->number);
     bind_text(s, COLUMN_ID, info->id);
+    bind_text(s, COLUMN_OWNER, row->owner);
     bind_text(s, COLUMN_PROBLEM, info->problem);
     bind_text(s, COLUMN_INPUT, info->input_json);
     bind_integer(s, COLUMN_PRIORITY, info->priority);
@@ -120,6 +121,8 @@ wm_status wm_store_commit(wm_store *store, const wm_change *changes, size_t coun
     wm_status status = begin(store, sync, err);
     for (size_t i = 0; i < count && status == WM_OK; i++)
         status = apply(&store->writer, &changes[i], err);
+    if (status == WM_OK)
+        wm_space_measure_rows(store);
     return conclude(store, status, err);
 }
 
@@ -129,15 +132,24 @@ static wm_status delete_job(wm_connection *writer, int64_t number, wm_error *err
     return delete_blob(writer, number, err);
 }
 
-wm_status wm_store_remove(wm_store *store, const wm_row *row, wm_error *err)
+static wm_status remove_row(wm_store *store, const wm_row *row, wm_error *err)
 {
     wm_status status = begin(store, row->durable, err);
     if (status == WM_OK)
         status = delete_job(&store->writer, row->number, err);
-    WM_TRY(conclude(store, status, err));
-    if (row->payload.filed)
-        wm_store_discard(store, row->info.id, WM_RESULT);
-    return WM_OK;
+    if (status == WM_OK)
+        wm_space_measure_rows(store);
+    return conclude(store, status, err);
+}
+
+/* The file goes even if the row would not: on a full disk that is what makes room for a second try. */
+wm_status wm_store_remove(wm_store *store, const wm_row *row, wm_error *err)
+{
+    const wm_status status = remove_row(store, row, err);
+    if (!row->payload.filed)
+        return status;
+    wm_store_discard(store, row->info.id, WM_RESULT);
+    return status == WM_OK ? WM_OK : remove_row(store, row, err);
 }
 
 /* A job's number is the time when it was made, so those that may have expired are the first in the table. Files go
@@ -156,8 +168,9 @@ static wm_status delete_expired(wm_store *store, bool *more, wm_error *err)
     int count = 0;
     while (count < EXPIRE_AT_ONCE && sqlite3_step(query) == SQLITE_ROW) {
         numbers[count++] = sqlite3_column_int64(query, 0);
-        if (sqlite3_column_int(query, 2))
-            wm_store_discard(store, (const char *)sqlite3_column_text(query, 1), WM_RESULT);
+        const char *id = (const char *)sqlite3_column_text(query, 1);
+        if (id && sqlite3_column_int(query, 2))
+            wm_store_discard(store, id, WM_RESULT);
     }
     sqlite3_reset(query);
     for (int i = 0; i < count; i++)
@@ -172,6 +185,8 @@ wm_status wm_store_expire(wm_store *store, bool *more, wm_error *err)
     wm_status status = begin(store, false, err);
     if (status == WM_OK)
         status = delete_expired(store, more, err);
+    if (status == WM_OK)
+        *more |= wm_space_tidy(store);
     return conclude(store, status, err);
 }
 

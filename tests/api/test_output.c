@@ -73,7 +73,7 @@ Test(output, arrays_as_json_and_csv)
 Test(output, the_api_description_is_true_to_the_field_tables)
 {
     wm_buffer fresh = {0};
-    wm_document_openapi(&fresh);
+    wm_document_openapi(&fresh, NULL);
     const char *text = text_of(&fresh);
     cr_assert_not_null(strstr(text, "/v1/run/aggregation-rates:"));
     cr_assert(strcmp(text, wm_openapi_file) == 0, "openapi.yaml is stale; write it afresh with warpmilld --openapi");

@@ -2,7 +2,8 @@
  * event, so a missing wait gives stale data. Its memory is open only meanwhile.
  *
  * EMULATOR_SEED orders threads and blocks; EMULATOR_DEVICES says how many GPUs there are (1); EMULATOR_FAULT_AT=N makes
- * the process's Nth kernel end in a sticky error. */
+ * the process's Nth kernel end in a sticky error, and EMULATOR_FAULT_IN=WORD each whose argument's type has that word
+ * in its name. */
 #include "cuda_runtime.h"
 #include "device_memory.h"
 #include "fiber.h"
@@ -11,6 +12,7 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <list>
 #include <map>
@@ -85,7 +87,9 @@ void run_kernel(const emulator::launch_spec &spec, unsigned number)
 {
     if (sticky != cudaSuccess)
         return;
-    if (number == setting("EMULATOR_FAULT_AT", 0)) {
+    const char *guilty = std::getenv("EMULATOR_FAULT_IN");
+    if (number == setting("EMULATOR_FAULT_AT", 0) ||
+        (guilty && std::strstr(spec.kernel.target_type().name(), guilty))) {
         sticky = cudaErrorIllegalAddress;
         return;
     }

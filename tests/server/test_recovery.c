@@ -11,9 +11,6 @@ TestSuite(recovery, .fini = server_finish, .timeout = 200);
 
 #define ONE_WORKER WORDS("--device=cpu", "--threads=1")
 
-/* Its arrays are too large for a row, and go to a file. */
-static const char *const LARGE = "{\"geometry\": \"box\", \"scale\": 4, \"tolerance\": 0, \"max_iterations\": 500}";
-
 static size_t count_payload_files(void)
 {
     glob_t found = {0};

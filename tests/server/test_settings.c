@@ -33,6 +33,9 @@ Test(settings, a_mistake_names_the_flag)
         {"--keep=-1", "like 90m"},
         {"--device=gpu", "\"gpu\""},
         {"--host", "needs a value"},
+        {"--tls-cert=a", "--tls-key: is also needed"},
+        {"--public-url=lab.example/mill", "like https://"},
+        {"--allow-origin=https://lab.example/page", "with no path"},
     };
     for (size_t c = 0; c < WM_COUNT(cases); c++) {
         wm_error err;

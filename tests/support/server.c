@@ -18,7 +18,10 @@
 const char *const TRIANGLE = "{\"distances\": [[0,2,9],[2,0,6],[9,6,0]]}";
 const char *const ENDLESS = "{\"geometry\": \"box\", \"scale\": 1, \"tolerance\": 0, \"max_iterations\": 1e9}";
 
+const char *const LARGE = "{\"geometry\": \"box\", \"scale\": 4, \"tolerance\": 0, \"max_iterations\": 500}";
+
 static char folder[PATH_MAX];
+static const char *certificate;
 static pid_t pid;
 static int port;
 
@@ -53,6 +56,18 @@ const char *server_file(const char *name)
     return text("%s/%s", folder, name);
 }
 
+const char *write_file(const char *name, wm_span bytes)
+{
+    FILE *file = fopen(server_file(name), "we");
+    cr_assert(file && fwrite(bytes.data, 1, bytes.size, file) == bytes.size && fclose(file) == 0);
+    return server_file(name);
+}
+
+void trust_certificate(const char *path)
+{
+    certificate = path;
+}
+
 const char *server_log(void)
 {
     char *log = NULL;
@@ -68,7 +83,8 @@ void server_spawn(words settings)
 {
     char self[PATH_MAX] = "";
     cr_assert_gt(readlink("/proc/self/exe", self, sizeof self - 1), 0);
-    const char *program = text("%.*s/warpmilld", (int)(strrchr(self, '/') - self), self);
+    const char *other = getenv("WARPMILL_TEST_SERVER");
+    const char *program = other ? other : text("%.*s/warpmilld", (int)(strrchr(self, '/') - self), self);
     const char *arguments[32] = {program, text("--port=%d", port), "--data-dir", server_file("data")};
     const int log = open(server_file("log"), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
     pid = fork();
@@ -94,7 +110,8 @@ void server_start(words settings)
     server_spawn(settings);
     const char *line = NULL;
     EVENTUALLY((line = strstr(server_log(), "listening on http")) && strchr(line, '\n'));
-    port = (int)strtol(strrchr(text("%.*s", (int)strcspn(line, "\n"), line), ':') + 1, NULL, 10);
+    if (port == 0) /* a restart keeps it, and other threads may be reading it */
+        port = (int)strtol(strrchr(text("%.*s", (int)strcspn(line, "\n"), line), ':') + 1, NULL, 10);
     EVENTUALLY(get("/healthz").status != 0);
 }
 
@@ -164,7 +181,8 @@ reply request_bytes(const char *method, const char *path, wm_span body, words he
     for (; headers && *headers; headers++)
         list = curl_slist_append(list, *headers);
     CURL *curl = curl_easy_init();
-    curl_easy_setopt(curl, CURLOPT_URL, text("http://127.0.0.1:%d%s", port, path));
+    curl_easy_setopt(curl, CURLOPT_URL, text("%s://127.0.0.1:%d%s", certificate ? "https" : "http", port, path));
+    curl_easy_setopt(curl, CURLOPT_CAINFO, certificate);
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method);
@@ -225,6 +243,13 @@ const char *string(reply r, const char *path)
 {
     cr_assert(cJSON_IsString(member(r, path)), "no text %s in %.500s", path, r.body.data);
     return cJSON_GetStringValue(member(r, path));
+}
+
+double metric(const char *series)
+{
+    const char *line = strstr(get("/metrics").body.data, text("\n%s ", series));
+    cr_assert_not_null(line, "there is no series %s", series);
+    return strtod(line + strlen(series) + 2, NULL);
 }
 
 void assert_status(reply r, long status)

@@ -25,6 +25,12 @@ int server_port(void);
 const char *server_log(void);
 const char *server_file(const char *name); /* a path in the test's folder; the data folder is "data" */
 
+/* Makes a file in the test's folder, and returns its path. */
+const char *write_file(const char *name, wm_span bytes);
+
+/* From now on the client speaks HTTPS, and trusts this certificate alone. */
+void trust_certificate(const char *path);
+
 /* Skips the test unless the server has a GPU. */
 void require_gpu(void);
 
@@ -50,11 +56,16 @@ const cJSON *member(reply r, const char *path);
 double number(reply r, const char *path);
 const char *string(reply r, const char *path);
 
+/* The value of one series, such as warpmill_streams{device="cpu"}. */
+double metric(const char *series);
+
 void assert_status(reply r, long status);
 void assert_error(reply r, long status, const char *code);
 
 extern const char *const TRIANGLE; /* a tsp of length 17 */
 extern const char *const ENDLESS;  /* a cavity that runs until it is stopped */
+
+extern const char *const LARGE; /* a cavity whose arrays are too large for a row, and go to a file */
 
 /* Each returns the job's id. */
 const char *submit(const char *problem_and_query, const char *body);

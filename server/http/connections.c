@@ -1,0 +1,192 @@
+#include "server/http/connections.h"
+
+#include "compute/core/clock.h"
+#include "compute/core/common.h"
+#include "server/log.h"
+#include "server/threads.h"
+
+#include <math.h>
+#include <netdb.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+enum { SPARE_FILES = 256, SPARE_CONNECTIONS = 256, POLL_AT_ONCE = 256 };
+
+static const double WATCH_EVERY_S = 0.25, CROWDED_IDLE_S = 2, LEAST_BYTES_PER_S = 1024;
+
+struct wm_connections {
+    double timeout_s;
+    int limit, most_accepted;
+    _Atomic int count;
+
+    pthread_mutex_t lock; /* while it is held, no socket in the list is closed */
+    LIST_HEAD(, wm_link) links;
+    pthread_cond_t to_close;
+    pthread_t watch;
+    bool watching;
+};
+
+typedef struct {
+    nfds_t count;
+    struct pollfd sockets[POLL_AT_ONCE];
+    wm_link *links[POLL_AT_ONCE];
+} batch;
+
+static void find_hang_ups(batch *b)
+{
+    if (b->count > 0 && poll(b->sockets, b->count, 0) > 0)
+        for (nfds_t i = 0; i < b->count; i++)
+            b->links[i]->gone = b->sockets[i].revents != 0;
+    b->count = 0;
+}
+
+/* The library closes a socket that has been shut down. */
+static void inspect(wm_connections *all)
+{
+    batch b;
+    b.count = 0;
+    const double now_s = wm_clock_s();
+    const bool crowded = all->count > wm_connections_crowd(all);
+    for (wm_link *link = LIST_FIRST(&all->links); link; link = LIST_NEXT(link, in_all)) {
+        const wm_link_phase phase = link->phase;
+        const double age_s = now_s - link->since_s;
+        if (now_s > link->deadline_s || (crowded && phase == WM_AWAITING_HEADERS && age_s > CROWDED_IDLE_S)) {
+            shutdown(link->socket, SHUT_RDWR);
+        } else if (phase == WM_SERVING && age_s > WATCH_EVERY_S && !link->gone) {
+            b.sockets[b.count] = (struct pollfd){link->socket, POLLRDHUP, 0};
+            b.links[b.count++] = link;
+        }
+        if (b.count == POLL_AT_ONCE)
+            find_hang_ups(&b);
+    }
+    find_hang_ups(&b);
+}
+
+static void *watch(void *argument)
+{
+    wm_connections *all = argument;
+    pthread_mutex_lock(&all->lock);
+    while (all->watching) {
+        inspect(all);
+        wm_wait_until(&all->to_close, &all->lock, wm_clock_s() + WATCH_EVERY_S);
+    }
+    pthread_mutex_unlock(&all->lock);
+    return NULL;
+}
+
+/* Clients in long polls each hold a connection, and the usual limit on open files is only 1024. */
+static void fit_to_files(wm_connections *all, int wanted)
+{
+    struct rlimit files = {0};
+    const rlim_t needed = (rlim_t)wanted + SPARE_CONNECTIONS + SPARE_FILES;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = WM_MAX(files.rlim_cur, WM_MIN(files.rlim_max, needed));
+    if (setrlimit(RLIMIT_NOFILE, &files) != 0)
+        getrlimit(RLIMIT_NOFILE, &files);
+    const int usable = (int)WM_MIN(files.rlim_cur, needed);
+    all->most_accepted = usable - WM_MIN(usable / 4, SPARE_FILES);
+    all->limit = WM_MIN(wanted, all->most_accepted - WM_MIN(usable / 8, SPARE_CONNECTIONS));
+    if (all->limit < wanted)
+        wm_log("the limit of %d open files leaves room for %d connections, not %d (--max-connections)", usable,
+               all->limit, wanted);
+}
+
+wm_status wm_connections_open(wm_connections **opened, const wm_settings *settings, wm_error *err)
+{
+    wm_connections *all = *opened = malloc(sizeof *all);
+    if (!all)
+        return wm_fail_memory(err);
+    *all = (wm_connections){.timeout_s = settings->client_timeout_s,
+                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                            .to_close = PTHREAD_COND_INITIALIZER,
+                            .watching = true};
+    fit_to_files(all, settings->max_connections);
+    const wm_status status = wm_thread_start(&all->watch, "wm-watch", watch, all, err);
+    if (status != WM_OK)
+        all->watching = false;
+    return status;
+}
+
+void wm_connections_close(wm_connections *all)
+{
+    if (all && all->watching) {
+        pthread_mutex_lock(&all->lock);
+        all->watching = false;
+        pthread_cond_signal(&all->to_close);
+        pthread_mutex_unlock(&all->lock);
+        pthread_join(all->watch, NULL);
+    }
+    free(all);
+}
+
+int wm_connections_count(const wm_connections *all)
+{
+    return all->count;
+}
+
+int wm_connections_limit(const wm_connections *all)
+{
+    return all->limit;
+}
+
+int wm_connections_most_accepted(const wm_connections *all)
+{
+    return all->most_accepted;
+}
+
+int wm_connections_crowd(const wm_connections *all)
+{
+    return all->limit - all->limit / 8;
+}
+
+wm_link *wm_link_new(wm_connections *all, int socket, const struct sockaddr *client)
+{
+    wm_link *link = calloc(1, sizeof *link);
+    if (!link)
+        return NULL;
+    link->all = all;
+    link->socket = socket;
+    link->excess = ++all->count > all->limit;
+    getnameinfo(client, client->sa_family == AF_INET6 ? sizeof(struct sockaddr_in6) : sizeof(struct sockaddr_in),
+                link->client, sizeof link->client, NULL, 0, NI_NUMERICHOST);
+    wm_link_enter(link, WM_AWAITING_HEADERS, 0);
+    pthread_mutex_lock(&all->lock);
+    LIST_INSERT_HEAD(&all->links, link, in_all);
+    pthread_mutex_unlock(&all->lock);
+    return link;
+}
+
+void wm_link_drop(wm_link *link)
+{
+    if (!link)
+        return;
+    wm_connections *all = link->all;
+    pthread_mutex_lock(&all->lock);
+    LIST_REMOVE(link, in_all);
+    pthread_mutex_unlock(&all->lock);
+    all->count--;
+    free(link);
+}
+
+void wm_link_enter(wm_link *link, wm_link_phase phase, size_t bytes)
+{
+    const double now_s = wm_clock_s();
+    const double allowed_s = link->excess ? CROWDED_IDLE_S : link->all->timeout_s + (double)bytes / LEAST_BYTES_PER_S;
+    link->since_s = now_s;
+    link->deadline_s = phase == WM_SERVING ? INFINITY : now_s + allowed_s;
+    link->phase = phase;
+}
+
+void wm_link_received(wm_link *link, size_t bytes)
+{
+    if (!link->excess)
+        link->deadline_s =
+            fmin(link->deadline_s + (double)bytes / LEAST_BYTES_PER_S, wm_clock_s() + link->all->timeout_s);
+}
+
+bool wm_link_over_limit(wm_link *link)
+{
+    link->excess &= link->all->count > link->all->limit;
+    return link->excess;
+}

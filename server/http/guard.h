@@ -1,0 +1,10 @@
+/* Who may ask: tokens, the rules that keep other sites' pages from driving an open server, and CORS. */
+#pragma once
+
+#include "server/http/request.h"
+
+/* Sets the request's caller, or fails with 401 or 403. A preflight's first step becomes the reply to it. */
+wm_status wm_guard_check(wm_request *r);
+
+/* Adds the headers that every reply carries. */
+void wm_guard_mark_reply(wm_request *r);

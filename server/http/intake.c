@@ -1,0 +1,107 @@
+#include "server/http/intake.h"
+
+#include "server/http/guard.h"
+#include "server/http/routes.h"
+
+#include <stdlib.h>
+
+/* A reply cannot be sent in mid-body, and many clients read none until they have sent all. So a refused body is read
+ * and thrown away first: this much from a stranger, and this much past --max-body from others. */
+static const double DISCARD_BYTES = 64 << 20;
+
+/* Once a body has this much, room is made for all that it claims. Pages cost nothing until they are written. */
+enum { EARNEST_BYTES = 64 << 10 };
+
+static wm_status check_size(wm_request *r, double bytes)
+{
+    const double limit = r->http->settings->max_body_bytes;
+    if (bytes <= limit)
+        return WM_OK;
+    return wm_fail(&r->error, WM_TOO_LARGE, NULL, "the body is larger than %.0f bytes, the limit (--max-body)", limit);
+}
+
+static double most_to_read(const wm_request *r)
+{
+    const bool stranger = r->refused && (r->error.status == WM_UNAUTHORIZED || r->error.status == WM_FORBIDDEN);
+    return DISCARD_BYTES + (stranger ? 0 : r->http->settings->max_body_bytes);
+}
+
+static wm_status judge(wm_request *r)
+{
+    const wm_status routed = wm_route_find(r);
+    WM_TRY(wm_guard_check(r));
+    if (!r->route)
+        return routed;
+    if (wm_link_over_limit(r->link) && r->route->first != wm_route_health && r->route->first != wm_route_readiness)
+        return wm_fail(&r->error, WM_UNAVAILABLE, NULL,
+                       "%d connections are open, which is the limit (--max-connections)",
+                       wm_connections_limit(r->http->connections));
+    WM_TRY(check_size(r, r->claimed_bytes));
+    return wm_allowance_ask(&r->allowance, r->claimed_bytes) ? WM_OK : wm_fail_memory(&r->error);
+}
+
+bool wm_intake_headers(wm_request *r)
+{
+    const char *length = wm_request_header(r, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    r->claimed_bytes = length ? strtod(length, NULL) : 0;
+    r->refused = judge(r) != WM_OK;
+    if (!r->refused || (r->claimed_bytes <= most_to_read(r) && !wm_request_header(r, MHD_HTTP_HEADER_EXPECT)))
+        return true;
+    wm_reply_error(r);
+    return false;
+}
+
+static wm_status keep(wm_request *r, wm_span piece)
+{
+    WM_TRY(check_size(r, r->body_bytes));
+    if (!wm_allowance_take(&r->allowance, (double)piece.size))
+        return wm_fail_memory(&r->error);
+    if (r->body_bytes >= EARNEST_BYTES && r->claimed_bytes > (double)r->body.capacity)
+        wm_buffer_reserve(&r->body, (size_t)r->claimed_bytes - r->body.size);
+    wm_buffer_append(&r->body, piece.data, piece.size);
+    return r->body.failed ? wm_fail_memory(&r->error) : WM_OK;
+}
+
+bool wm_intake_piece(wm_request *r, wm_span piece)
+{
+    r->body_bytes += (double)piece.size;
+    wm_link_received(r->link, piece.size);
+    if (!r->refused && keep(r, piece) != WM_OK) {
+        r->refused = true;
+        wm_buffer_free(&r->body);
+        wm_allowance_settle(&r->allowance);
+    }
+    return r->body_bytes <= most_to_read(r);
+}
+
+static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, const char *name, size_t name_size,
+                                     const char *value, size_t value_size)
+{
+    wm_request *r = context;
+    if (name_size > 0) /* a name alone, with no equals sign, is a switch */
+        ((wm_parameter *)r->query.items)[r->query.count++] =
+            (wm_parameter){name, value ? (wm_span){value, value_size} : wm_span_of("true")};
+    return MHD_YES;
+}
+
+static wm_status read_query(wm_request *r)
+{
+    const int count = MHD_get_connection_values_n(r->connection, MHD_GET_ARGUMENT_KIND, NULL, NULL);
+    if (count <= 0)
+        return WM_OK;
+    r->query.items = wm_arena_alloc(&r->arena, (size_t)count, sizeof *r->query.items, &r->error);
+    if (!r->query.items)
+        return WM_UNAVAILABLE;
+    MHD_get_connection_values_n(r->connection, MHD_GET_ARGUMENT_KIND, add_parameter, r);
+    return WM_OK;
+}
+
+wm_status wm_intake_end(wm_request *r)
+{
+    if (r->refused)
+        return r->error.status;
+    WM_TRY(read_query(r));
+    if (r->route->options)
+        WM_TRY(wm_options_read(&r->options, r->route->options, NULL, r->query, &r->arena, &r->error));
+    return r->route->first(r);
+}

@@ -1,0 +1,47 @@
+/* What operators are told of jobs: counts for the metrics, and a line in the log. */
+#include "server/jobs/state.h"
+#include "server/log.h"
+
+static double queued_s(const wm_job_info *info)
+{
+    return (double)((info->started_us ? info->started_us : info->finished_us) - info->created_us) / 1e6;
+}
+
+void wm_tally_count(wm_jobs *jobs, const wm_job *job)
+{
+    const wm_job_info *info = &job->shown.info;
+    for (size_t i = 0; wm_problems[i]; i++) {
+        if (wm_problems[i] != job->problem)
+            continue;
+        jobs->tallies[i].counts[info->status]++;
+        wm_histogram_add(&jobs->tallies[i].queued, queued_s(info));
+        if (info->started_us)
+            wm_histogram_add(&jobs->tallies[i].run, info->run_s);
+    }
+}
+
+void wm_tally_log(const wm_job_info *info)
+{
+    wm_line line;
+    wm_line_begin(&line, "job");
+    wm_line_text(&line, "job", info->id);
+    wm_line_text(&line, "problem", info->problem);
+    wm_line_text(&line, "status", wm_job_status_names[info->status]);
+    wm_line_text(&line, "device", info->device);
+    wm_line_number(&line, "attempts", info->attempts);
+    wm_line_number(&line, "queued_s", queued_s(info));
+    wm_line_number(&line, "run_s", info->run_s);
+    if (info->status == WM_JOB_FAILED) {
+        wm_line_text(&line, "code", wm_status_code(info->error.status));
+        wm_line_text(&line, "detail", info->error.detail);
+    }
+    wm_line_end(&line);
+}
+
+wm_jobs_figures wm_jobs_measure(wm_jobs *jobs)
+{
+    pthread_mutex_lock(&jobs->lock);
+    const wm_jobs_figures figures = {jobs->queued, jobs->lent_bytes, jobs->tallies};
+    pthread_mutex_unlock(&jobs->lock);
+    return figures;
+}
