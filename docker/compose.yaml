@@ -1,0 +1,20 @@
+# docker compose -f docker/compose.yaml up --detach
+# docker compose -f docker/compose.yaml exec warpmill cat /data/token
+name: warpmill
+services:
+  warpmill:
+    image: warpmill
+    build: {context: .., dockerfile: docker/Dockerfile}
+    ports: ["8080:8080"]
+    volumes: ["data:/data"]
+    restart: unless-stopped
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    logging: {driver: local} # which rotates its files
+    # Remove this section on a machine without a GPU.
+    deploy:
+      resources:
+        reservations:
+          devices: [{driver: nvidia, count: all, capabilities: [gpu]}]
+volumes:
+  data:
