@@ -98,7 +98,8 @@ static bool looks_numeric(wm_span text)
 /* Whether `row` could head the data that begins with `next`. */
 static bool could_head(const outline *row, const outline *next)
 {
-    if (row->numbers > 0 || row->words == 0 || next->numbers == 0)
+    const bool data_follows = next->numbers > 0 || (next->gaps > 0 && next->words == 0);
+    if (row->numbers > 0 || row->words == 0 || !data_follows)
         return false;
     if (row->filled > row->lead + 1 || row->lead > next->lead)
         return row->words > row->gaps;

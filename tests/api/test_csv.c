@@ -80,6 +80,7 @@ Test(csv, a_mistake_is_never_taken_for_a_title_a_label_or_a_comment)
         {"1,2\n4,5,6\n", "row 1 has 2 values, row 2 has 3"},
         {"1,oops,3\n4,5,6\n", "row 1, column 2 is \"oops\""},
         {"oops,2,3\n4,5,6\n", "row 1, column 1 is \"oops\""},
+        {"x,y,z\n-,-,-\n4,5,6\n", "row 2, column 1"},
         {"1,2,3\n,5,6\n", "row 2, column 1 is empty"},
         {"a,b,c\n,2,3\n4,5,6\n", "row 2, column 1 is empty"},
         {"1,2,3\n#N/A,5,6\n7,8,9\n", "row 2, column 1 is \"#N/A\""},
