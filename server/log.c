@@ -57,6 +57,7 @@ static void *drain(void *unused)
 wm_status wm_log_open(wm_error *err)
 {
     pthread_mutex_lock(&backlog.lock);
+    memset(backlog.halves, 0, sizeof backlog.halves); /* so that a stalled reader does not look like a leak */
     const wm_status status = wm_thread_start(&backlog.writer, "wm-log", drain, NULL, err);
     backlog.open = status == WM_OK;
     pthread_mutex_unlock(&backlog.lock);
