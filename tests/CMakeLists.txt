@@ -20,6 +20,7 @@ if(WARPMILL_EMULATE)
     target_sources(warpmilld PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/support/sanitizers.c)
 
     target_sources(warpmilld PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/faults/allocations.c)
+    target_link_libraries(warpmilld PRIVATE wm_emulator)
     foreach(function malloc calloc realloc posix_memalign cudaMallocAsync)
         target_link_options(warpmilld PRIVATE LINKER:--wrap=${function})
     endforeach()
