@@ -198,7 +198,7 @@ static void fit_header(const outline *header, const outline *rows, size_t count,
         layout->width = header->filled - layout->margin;
         layout->widest_row = header->start.row;
         layout->labelled |= header->lead == layout->margin + 1 && layout->width > 1;
-    } else if (header->filled + 1 == edge && header->cells < rows[0].cells &&
+    } else if (layout->width > 1 && header->filled + 1 == edge && header->cells < rows[0].cells &&
                (layout->labelled || first_column_is_an_index(rows, count))) {
         layout->header = header->start;
         layout->labelled = layout->header_is_short = true;

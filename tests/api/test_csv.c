@@ -72,6 +72,12 @@ Test(csv, a_vector_is_a_row_or_a_column)
     }
 }
 
+Test(csv, the_only_column_is_data_even_if_it_counts_like_an_index)
+{
+    const sample got = decode(file("lengths\n,1\n,2\n,3\n"));
+    assert_cells(&got.table, 3, 0, CELLS(1, 2, 3));
+}
+
 Test(csv, a_mistake_is_never_taken_for_a_title_a_label_or_a_comment)
 {
     static const char *const cases[][2] = {
