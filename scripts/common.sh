@@ -40,3 +40,8 @@ use_python() {
     build-python/bin/pip install --quiet --disable-pip-version-check -r "$1" >&2
     PATH=$PWD/build-python/bin:$PATH
 }
+
+# Runs a command with its addresses not randomised, where the system allows that.
+with_fixed_addresses() {
+    if setarch -R true 2>/dev/null; then setarch -R "$@"; else "$@"; fi
+}
