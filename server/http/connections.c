@@ -33,11 +33,22 @@ typedef struct {
     wm_link *links[POLL_AT_ONCE];
 } batch;
 
+/* The library's epoll is edge-triggered, and misses a hang-up that comes with a request's last bytes. Shutting the side
+ * that the client has already closed loses nothing, and makes it look again. */
+static void note_hang_up(wm_link *link)
+{
+    if (link->phase == WM_SERVING)
+        link->gone = true;
+    else
+        shutdown(link->socket, SHUT_RD);
+}
+
 static void find_hang_ups(batch *b)
 {
     if (b->count > 0 && poll(b->sockets, b->count, 0) > 0)
         for (nfds_t i = 0; i < b->count; i++)
-            b->links[i]->gone = b->sockets[i].revents != 0;
+            if (b->sockets[i].revents)
+                note_hang_up(b->links[i]);
     b->count = 0;
 }
 
@@ -53,7 +64,7 @@ static void inspect(wm_connections *all)
         const double age_s = now_s - link->since_s;
         if (now_s > link->deadline_s || (crowded && phase == WM_AWAITING_HEADERS && age_s > CROWDED_IDLE_S)) {
             shutdown(link->socket, SHUT_RDWR);
-        } else if (phase == WM_SERVING && age_s > WATCH_EVERY_S && !link->gone) {
+        } else if (phase != WM_SENDING && age_s > WATCH_EVERY_S) {
             b.sockets[b.count] = (struct pollfd){link->socket, POLLRDHUP, 0};
             b.links[b.count++] = link;
         }
