@@ -581,6 +581,9 @@ paths:
         "200":
           description: The array. CSV has no header, and merges the leading axes of a 3-D array.
           content:
+            # Never sent. It comes first so that a generated client reads every format as bytes, and not NPY as text.
+            application/octet-stream:
+              schema: {type: string, format: binary}
             application/x-npy:
               schema: {$ref: "#/components/schemas/File"}
             text/csv:
@@ -674,10 +677,7 @@ paths:
       tags: [server]
       responses:
         "200":
-          description: OpenAPI 3.1
-          content:
-            application/yaml:
-              schema: {}
+          description: OpenAPI 3.1, as application/yaml
         default: {$ref: "#/components/responses/Error"}
 components:
   securitySchemes:
@@ -805,6 +805,7 @@ components:
         shape: {type: array, items: {type: integer}}
         dtype: {type: string, description: As NumPy names it}
         href: {type: string}
+        main: {type: boolean, description: True for the one array that a request for a single file gets}
     JobPage:
       type: object
       required: [jobs, next]
@@ -836,14 +837,11 @@ components:
         busy: {type: integer, description: Jobs running}
         memory_total: {type: integer, description: Bytes that jobs may take}
         memory_used: {type: integer, description: Bytes set aside for the jobs running}
-    # begin generated: problem schemas
     Result:
-      anyOf:
-        - {"$ref": "#/components/schemas/AggregationOutput"}
-        - {"$ref": "#/components/schemas/AggregationRatesOutput"}
-        - {"$ref": "#/components/schemas/CavityOutput"}
-        - {"$ref": "#/components/schemas/PoissonOutput"}
-        - {"$ref": "#/components/schemas/TspOutput"}
+      type: object
+      description: The outputs, as in the schema of the job's problem, such as TspOutput
+      additionalProperties: true
+    # begin generated: problem schemas
     AggregationInput:
       type: "object"
       properties:
@@ -863,27 +861,37 @@ components:
           type: "integer"
           minimum: 2
           maximum: 4194304
-        k_n: {"description": "primary nucleation", "type": "number", "minimum": 0, "default": 0, "x-unit": "M^(1-n_c)/s"}
+        k_n:
+          description: "primary nucleation"
+          type: "number"
+          minimum: 0
+          x-unit: "M^(1-n_c)/s"
+          x-default: 0
         k_2:
           description: "secondary nucleation, on filament mass"
           type: "number"
           minimum: 0
-          default: 0
           x-unit: "M^(-n_2)/s"
+          x-default: 0
         k_plus:
           description: "elongation, at each of a filament's two ends"
           type: "number"
           minimum: 0
-          default: 0
           x-unit: "1/(M s)"
-        k_off: {"description": "dissociation, at each end", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
-        k_minus: {"description": "fragmentation, at each bond", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
+          x-default: 0
+        k_off: {"description": "dissociation, at each end", "type": "number", "minimum": 0, "x-unit": "1/s", "x-default": 0}
+        k_minus:
+          description: "fragmentation, at each bond"
+          type: "number"
+          minimum: 0
+          x-unit: "1/s"
+          x-default: 0
         k_join:
           description: "joining of filaments; only 0 is supported yet"
           type: "number"
           minimum: 0
-          default: 0
           x-unit: "1/(M s)"
+          x-default: 0
         saturation:
           description: "the monomer concentration that halves secondary nucleation"
           type: "number"
@@ -894,13 +902,13 @@ components:
           type: "integer"
           minimum: 2
           maximum: 20
-          default: 2
+          x-default: 2
         n_2:
           description: "the order of secondary nucleation"
           type: "integer"
           minimum: 1
           maximum: 20
-          default: 2
+          x-default: 2
         t_end:
           description: "the last time; required unless times is given"
           type: "number"
@@ -911,7 +919,7 @@ components:
           type: "integer"
           minimum: 2
           maximum: 100000
-          default: 101
+          x-default: 101
         times:
           description: "times that never fall, in place of t_end and samples"
           type: "array"
@@ -921,18 +929,18 @@ components:
           description: "which whole distributions to return"
           type: "string"
           enum: ["none", "final", "all"]
-          default: "final"
+          x-default: "final"
         tolerance:
           description: "relative error of the answer, not of one step"
           type: "number"
           minimum: 1.0e-08
           maximum: 0.01
-          default: 1.0e-04
+          x-default: 1.0e-04
         method:
           description: "the integrator; auto is explicit"
           type: "string"
           enum: ["auto", "explicit"]
-          default: "auto"
+          x-default: "auto"
       additionalProperties: false
     AggregationForm:
       type: "object"
@@ -953,27 +961,37 @@ components:
           type: "integer"
           minimum: 2
           maximum: 4194304
-        k_n: {"description": "primary nucleation", "type": "number", "minimum": 0, "default": 0, "x-unit": "M^(1-n_c)/s"}
+        k_n:
+          description: "primary nucleation"
+          type: "number"
+          minimum: 0
+          x-unit: "M^(1-n_c)/s"
+          x-default: 0
         k_2:
           description: "secondary nucleation, on filament mass"
           type: "number"
           minimum: 0
-          default: 0
           x-unit: "M^(-n_2)/s"
+          x-default: 0
         k_plus:
           description: "elongation, at each of a filament's two ends"
           type: "number"
           minimum: 0
-          default: 0
           x-unit: "1/(M s)"
-        k_off: {"description": "dissociation, at each end", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
-        k_minus: {"description": "fragmentation, at each bond", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
+          x-default: 0
+        k_off: {"description": "dissociation, at each end", "type": "number", "minimum": 0, "x-unit": "1/s", "x-default": 0}
+        k_minus:
+          description: "fragmentation, at each bond"
+          type: "number"
+          minimum: 0
+          x-unit: "1/s"
+          x-default: 0
         k_join:
           description: "joining of filaments; only 0 is supported yet"
           type: "number"
           minimum: 0
-          default: 0
           x-unit: "1/(M s)"
+          x-default: 0
         saturation:
           description: "the monomer concentration that halves secondary nucleation"
           type: "number"
@@ -984,13 +1002,13 @@ components:
           type: "integer"
           minimum: 2
           maximum: 20
-          default: 2
+          x-default: 2
         n_2:
           description: "the order of secondary nucleation"
           type: "integer"
           minimum: 1
           maximum: 20
-          default: 2
+          x-default: 2
         t_end:
           description: "the last time; required unless times is given"
           type: "number"
@@ -1001,7 +1019,7 @@ components:
           type: "integer"
           minimum: 2
           maximum: 100000
-          default: 101
+          x-default: 101
         times:
           description: "times that never fall, in place of t_end and samples"
           type: "string"
@@ -1011,18 +1029,18 @@ components:
           description: "which whole distributions to return"
           type: "string"
           enum: ["none", "final", "all"]
-          default: "final"
+          x-default: "final"
         tolerance:
           description: "relative error of the answer, not of one step"
           type: "number"
           minimum: 1.0e-08
           maximum: 0.01
-          default: 1.0e-04
+          x-default: 1.0e-04
         method:
           description: "the integrator; auto is explicit"
           type: "string"
           enum: ["auto", "explicit"]
-          default: "auto"
+          x-default: "auto"
       additionalProperties: false
     AggregationOutput:
       type: "object"
@@ -1079,27 +1097,37 @@ components:
             - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
           x-unit: "M"
           x-main: true
-        k_n: {"description": "primary nucleation", "type": "number", "minimum": 0, "default": 0, "x-unit": "M^(1-n_c)/s"}
+        k_n:
+          description: "primary nucleation"
+          type: "number"
+          minimum: 0
+          x-unit: "M^(1-n_c)/s"
+          x-default: 0
         k_2:
           description: "secondary nucleation, on filament mass"
           type: "number"
           minimum: 0
-          default: 0
           x-unit: "M^(-n_2)/s"
+          x-default: 0
         k_plus:
           description: "elongation, at each of a filament's two ends"
           type: "number"
           minimum: 0
-          default: 0
           x-unit: "1/(M s)"
-        k_off: {"description": "dissociation, at each end", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
-        k_minus: {"description": "fragmentation, at each bond", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
+          x-default: 0
+        k_off: {"description": "dissociation, at each end", "type": "number", "minimum": 0, "x-unit": "1/s", "x-default": 0}
+        k_minus:
+          description: "fragmentation, at each bond"
+          type: "number"
+          minimum: 0
+          x-unit: "1/s"
+          x-default: 0
         k_join:
           description: "joining of filaments; only 0 is supported yet"
           type: "number"
           minimum: 0
-          default: 0
           x-unit: "1/(M s)"
+          x-default: 0
         saturation:
           description: "the monomer concentration that halves secondary nucleation"
           type: "number"
@@ -1110,13 +1138,13 @@ components:
           type: "integer"
           minimum: 2
           maximum: 20
-          default: 2
+          x-default: 2
         n_2:
           description: "the order of secondary nucleation"
           type: "integer"
           minimum: 1
           maximum: 20
-          default: 2
+          x-default: 2
       required: ["concentrations"]
       additionalProperties: false
     AggregationRatesForm:
@@ -1128,27 +1156,37 @@ components:
           format: "binary"
           x-unit: "M"
           x-main: true
-        k_n: {"description": "primary nucleation", "type": "number", "minimum": 0, "default": 0, "x-unit": "M^(1-n_c)/s"}
+        k_n:
+          description: "primary nucleation"
+          type: "number"
+          minimum: 0
+          x-unit: "M^(1-n_c)/s"
+          x-default: 0
         k_2:
           description: "secondary nucleation, on filament mass"
           type: "number"
           minimum: 0
-          default: 0
           x-unit: "M^(-n_2)/s"
+          x-default: 0
         k_plus:
           description: "elongation, at each of a filament's two ends"
           type: "number"
           minimum: 0
-          default: 0
           x-unit: "1/(M s)"
-        k_off: {"description": "dissociation, at each end", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
-        k_minus: {"description": "fragmentation, at each bond", "type": "number", "minimum": 0, "default": 0, "x-unit": "1/s"}
+          x-default: 0
+        k_off: {"description": "dissociation, at each end", "type": "number", "minimum": 0, "x-unit": "1/s", "x-default": 0}
+        k_minus:
+          description: "fragmentation, at each bond"
+          type: "number"
+          minimum: 0
+          x-unit: "1/s"
+          x-default: 0
         k_join:
           description: "joining of filaments; only 0 is supported yet"
           type: "number"
           minimum: 0
-          default: 0
           x-unit: "1/(M s)"
+          x-default: 0
         saturation:
           description: "the monomer concentration that halves secondary nucleation"
           type: "number"
@@ -1159,13 +1197,13 @@ components:
           type: "integer"
           minimum: 2
           maximum: 20
-          default: 2
+          x-default: 2
         n_2:
           description: "the order of secondary nucleation"
           type: "integer"
           minimum: 1
           maximum: 20
-          default: 2
+          x-default: 2
       required: ["concentrations"]
       additionalProperties: false
     AggregationRatesOutput:
@@ -1190,7 +1228,7 @@ components:
           type: "integer"
           minimum: 1
           maximum: 1024
-          default: 4
+          x-default: 4
         reynolds:
           description: "Reynolds number, stable to 3.7; without it the flow is potential"
           type: "number"
@@ -1201,13 +1239,13 @@ components:
           type: "number"
           minimum: 0
           maximum: 1
-          default: 1.0e-10
+          x-default: 1.0e-10
         max_iterations:
           description: "iterations after which to stop regardless"
           type: "integer"
           minimum: 1
           maximum: 1000000000
-          default: 100000
+          x-default: 100000
       required: ["geometry"]
       additionalProperties: false
     CavityForm:
@@ -1222,7 +1260,7 @@ components:
           type: "integer"
           minimum: 1
           maximum: 1024
-          default: 4
+          x-default: 4
         reynolds:
           description: "Reynolds number, stable to 3.7; without it the flow is potential"
           type: "number"
@@ -1233,13 +1271,13 @@ components:
           type: "number"
           minimum: 0
           maximum: 1
-          default: 1.0e-10
+          x-default: 1.0e-10
         max_iterations:
           description: "iterations after which to stop regardless"
           type: "integer"
           minimum: 1
           maximum: 1000000000
-          default: 100000
+          x-default: 100000
       required: ["geometry"]
       additionalProperties: false
     CavityOutput:
@@ -1278,20 +1316,20 @@ components:
           description: "true or non-zero holds the cell at its value in grid"
           type: "array"
           items: {"type": "array", "items": {"type": ["boolean", "number"]}}
-        spacing: {"description": "distance between cells", "type": "number", "exclusiveMinimum": 0, "default": 1}
-        method: {"description": "how to solve", "type": "string", "enum": ["jacobi"], "default": "jacobi"}
+        spacing: {"description": "distance between cells", "type": "number", "exclusiveMinimum": 0, "x-default": 1}
+        method: {"description": "how to solve", "type": "string", "enum": ["jacobi"], "x-default": "jacobi"}
         tolerance:
           description: "relative residual at which to stop; 0 never stops early"
           type: "number"
           minimum: 0
           maximum: 1
-          default: 1.0e-08
+          x-default: 1.0e-08
         max_iterations:
           description: "iterations after which to stop regardless"
           type: "integer"
           minimum: 0
           maximum: 1000000000
-          default: 100000
+          x-default: 100000
       additionalProperties: false
     PoissonForm:
       type: "object"
@@ -1306,20 +1344,20 @@ components:
           description: "true or non-zero holds the cell at its value in grid"
           type: "string"
           format: "binary"
-        spacing: {"description": "distance between cells", "type": "number", "exclusiveMinimum": 0, "default": 1}
-        method: {"description": "how to solve", "type": "string", "enum": ["jacobi"], "default": "jacobi"}
+        spacing: {"description": "distance between cells", "type": "number", "exclusiveMinimum": 0, "x-default": 1}
+        method: {"description": "how to solve", "type": "string", "enum": ["jacobi"], "x-default": "jacobi"}
         tolerance:
           description: "relative residual at which to stop; 0 never stops early"
           type: "number"
           minimum: 0
           maximum: 1
-          default: 1.0e-08
+          x-default: 1.0e-08
         max_iterations:
           description: "iterations after which to stop regardless"
           type: "integer"
           minimum: 0
           maximum: 1000000000
-          default: 100000
+          x-default: 100000
       additionalProperties: false
     PoissonOutput:
       type: "object"
@@ -1368,19 +1406,19 @@ components:
         closed:
           description: "whether the route returns to its first city; only true is supported yet"
           type: "boolean"
-          default: true
+          x-default: true
         method:
           description: "both search until they have a proof"
           type: "string"
           enum: ["auto", "exact"]
-          default: "auto"
+          x-default: "auto"
         effort:
           description: "multiplies the work spent on the first tour; it cannot change the length"
           type: "number"
           exclusiveMinimum: 0
           maximum: 1000000
-          default: 1
-        seed: {"description": "for the first tour's random changes", "type": "integer", "minimum": 0, "default": 0}
+          x-default: 1
+        seed: {"description": "for the first tour's random changes", "type": "integer", "minimum": 0, "x-default": 0}
       additionalProperties: false
     TspForm:
       type: "object"
@@ -1415,19 +1453,19 @@ components:
         closed:
           description: "whether the route returns to its first city; only true is supported yet"
           type: "boolean"
-          default: true
+          x-default: true
         method:
           description: "both search until they have a proof"
           type: "string"
           enum: ["auto", "exact"]
-          default: "auto"
+          x-default: "auto"
         effort:
           description: "multiplies the work spent on the first tour; it cannot change the length"
           type: "number"
           exclusiveMinimum: 0
           maximum: 1000000
-          default: 1
-        seed: {"description": "for the first tour's random changes", "type": "integer", "minimum": 0, "default": 0}
+          x-default: 1
+        seed: {"description": "for the first tour's random changes", "type": "integer", "minimum": 0, "x-default": 0}
       additionalProperties: false
     TspOutput:
       type: "object"

@@ -135,6 +135,8 @@ static void add_array_links(wm_tree *tree, wm_job_path path, const wm_record *re
         cJSON *about = add_shape(tree, arrays, entry->name, &entry->value.array);
         wm_tree_text(tree, about, "dtype", wm_dtype_name(entry->value.array.dtype));
         wm_tree_add(tree, about, "href", cJSON_CreateString(href));
+        if (entry->value.main)
+            wm_tree_add(tree, about, "main", cJSON_CreateTrue());
     }
 }
 

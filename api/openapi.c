@@ -94,17 +94,30 @@ static void build_run_paths(builder *b)
     }
 }
 
+/* A generated client sends each `default` as if its user had given it, and a field that is given may exclude another.
+ */
+static void rename_defaults(wm_tree *tree, const cJSON *schema)
+{
+    cJSON *field = NULL;
+    cJSON_ArrayForEach (field, cJSON_GetObjectItemCaseSensitive(schema, "properties")) {
+        cJSON *preset = cJSON_DetachItemFromObjectCaseSensitive(field, "default");
+        if (preset)
+            wm_tree_add(tree, field, "x-default", preset);
+    }
+}
+
 static void build_schemas(builder *b)
 {
     wm_tree *tree = &b->tree;
-    cJSON *results = wm_tree_list(tree, wm_tree_object(tree, tree->root, "Result"), "anyOf");
+
     for (const wm_problem *const *each = wm_problems; *each; each++) {
         const wm_problem *problem = *each;
-        add_reference(b, results, NULL, name_for(b, "#/components/schemas/", problem, true, "Output"));
-        wm_schema_of_fields(tree, wm_tree_object(tree, tree->root, name_for(b, "", problem, true, "Input")),
-                            problem->inputs, WM_SCHEMA_INPUT);
-        wm_schema_of_fields(tree, wm_tree_object(tree, tree->root, name_for(b, "", problem, true, "Form")),
-                            problem->inputs, WM_SCHEMA_FORM);
+        cJSON *input = wm_tree_object(tree, tree->root, name_for(b, "", problem, true, "Input"));
+        cJSON *form = wm_tree_object(tree, tree->root, name_for(b, "", problem, true, "Form"));
+        wm_schema_of_fields(tree, input, problem->inputs, WM_SCHEMA_INPUT);
+        wm_schema_of_fields(tree, form, problem->inputs, WM_SCHEMA_FORM);
+        rename_defaults(tree, input);
+        rename_defaults(tree, form);
         wm_schema_of_fields(tree, wm_tree_object(tree, tree->root, name_for(b, "", problem, true, "Output")),
                             problem->outputs, WM_SCHEMA_OUTPUT);
     }
