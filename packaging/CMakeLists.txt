@@ -1,15 +1,20 @@
 # What `cmake --install` installs, and the Debian package that CPack makes of it.
-include(GNUInstallDirs)
 
-install(TARGETS warpmilld)
+install(TARGETS warpmilld warpmill libwarpmill)
 install(FILES ../README.md ../openapi.yaml TYPE DOC)
-install(DIRECTORY ../docs TYPE DOC)
+install(DIRECTORY ../docs ../examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
-# The unit names the program by its whole path, and the prefix is not known until the moment of installing.
+# These two hold whole paths, and the prefix is not known until the moment of installing.
 install(CODE "
     cmake_path(APPEND CMAKE_INSTALL_PREFIX ${CMAKE_INSTALL_BINDIR} warpmilld OUTPUT_VARIABLE program)
-    configure_file(\"${CMAKE_CURRENT_SOURCE_DIR}/warpmill.service.in\" \"${CMAKE_CURRENT_BINARY_DIR}/warpmill.service\" @ONLY)")
+    set(version ${PROJECT_VERSION})
+    set(includedir ${CMAKE_INSTALL_INCLUDEDIR})
+    set(libdir ${CMAKE_INSTALL_LIBDIR})
+    foreach(name warpmill.service warpmill.pc)
+        configure_file(\"${CMAKE_CURRENT_SOURCE_DIR}/\${name}.in\" \"${CMAKE_CURRENT_BINARY_DIR}/\${name}\" @ONLY)
+    endforeach()")
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/warpmill.service DESTINATION lib/systemd/system)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/warpmill.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES default DESTINATION /etc/default RENAME warpmill COMPONENT settings EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB)
@@ -25,6 +30,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS passwd)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst prerm postrm)
 list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/debian/)

@@ -4,9 +4,9 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 SERVER_PACKAGES=(build-essential cmake ninja-build pkg-config libmicrohttpd-dev libcjson-dev libsqlite3-dev libxxhash-dev
-    zlib1g-dev libpng-dev libgnutls28-dev)
+    zlib1g-dev libpng-dev libgnutls28-dev libcurl4-openssl-dev)
 # shellcheck disable=SC2034
-TEST_PACKAGES=("${SERVER_PACKAGES[@]}" libcriterion-dev libcurl4-openssl-dev)
+TEST_PACKAGES=("${SERVER_PACKAGES[@]}" libcriterion-dev)
 
 # Installs those of the named Debian or Ubuntu packages that are missing.
 install_packages() {

@@ -10,6 +10,9 @@ warpmill_expose_folder(wm_server)
 target_link_libraries(wm_server PUBLIC wm_api Threads::Threads
                       PRIVATE PkgConfig::microhttpd PkgConfig::sqlite PkgConfig::xxhash PkgConfig::gnutls)
 
+file(GLOB assets CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
+warpmill_embed_assets(wm_server ${assets})
+
 add_executable(warpmilld main.c)
 target_compile_definitions(warpmilld PRIVATE WM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpmilld PRIVATE wm_server)

@@ -1,10 +1,10 @@
 pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
-pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.c compute/*.c api/*.c server/*.c)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.c compute/*.c api/*.c server/*.c clients/*.c)
 add_executable(warpmill-tests ${sources})
 warpmill_expose_folder(warpmill-tests)
-target_link_libraries(warpmill-tests PRIVATE wm_server PkgConfig::criterion PkgConfig::curl PkgConfig::sqlite PkgConfig::zlib
+target_link_libraries(warpmill-tests PRIVATE wm_server wm_client PkgConfig::criterion PkgConfig::curl PkgConfig::sqlite PkgConfig::zlib
                       PkgConfig::png PkgConfig::gnutls)
 target_compile_definitions(warpmill-tests PRIVATE WM_EMULATED=$<BOOL:${WARPMILL_EMULATE}>)
 add_dependencies(warpmill-tests warpmilld)
@@ -18,6 +18,7 @@ if(WARPMILL_EMULATE)
     add_executable(emulator-tests emulator/test_emulator.cpp support/runner.c support/sanitizers.c)
     target_link_libraries(emulator-tests PRIVATE wm_emulator PkgConfig::criterion)
     target_sources(warpmilld PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/support/sanitizers.c)
+    target_sources(warpmill PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/support/sanitizers.c)
 
     target_sources(warpmilld PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/faults/allocations.c)
     target_link_libraries(warpmilld PRIVATE wm_emulator)

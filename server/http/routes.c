@@ -19,6 +19,8 @@ const wm_route wm_routes[] = {
     {"GET", "/readyz", wm_route_readiness, NULL},
     {"GET", "/openapi.yaml", wm_route_openapi, NULL},
     {"GET", "/metrics", wm_route_metrics, NULL},
+    {"GET", "/", wm_route_page, NULL},
+    {"GET", "/web/{file}", wm_route_page, NULL},
     {0},
 };
 _Static_assert(WM_COUNT(wm_routes) <= WM_MOST_ROUTES, "each route has a histogram");
@@ -73,8 +75,8 @@ wm_status wm_route_find(wm_request *r)
     const char *prefix = r->http->settings->prefix;
     const size_t size = strlen(prefix);
     const wm_status status = find(r);
-    if (status != WM_NOT_FOUND || size == 0 || strncmp(r->path, prefix, size) != 0 || r->path[size] != '/')
+    if (status != WM_NOT_FOUND || size == 0 || strncmp(r->path, prefix, size) != 0 || !strchr("/", r->path[size]))
         return status;
-    r->path += size;
+    r->path = r->path[size] ? r->path + size : "/";
     return find(r);
 }

@@ -18,6 +18,9 @@ wm_step wm_route_job, wm_route_result, wm_route_array, wm_route_cancel, wm_route
 wm_step wm_route_problems, wm_route_problem, wm_route_devices, wm_route_health, wm_route_readiness, wm_route_openapi;
 wm_status wm_request_problem(wm_request *r); /* sets `r->problem` from the first argument */
 
+/* page.c */
+wm_step wm_route_page;
+
 /* metrics.c */
 wm_step wm_route_metrics;
 

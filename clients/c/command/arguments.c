@@ -1,0 +1,126 @@
+/* The command line. getopt cannot read it: which flags take a value is known only once the server has described the
+ * problem. So the command's own options are taken out here, and the rest is kept in order for fields.c. */
+#include "command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct option {
+    const char *name, *letter;
+    const char *value; /* NULL for a switch */
+    const char *help;
+} options[OPTIONS] = {
+    [OUTPUT] = {"--output", "-o", "PATH",
+                "FILE.npy, .csv or .png saves the main array, or the array that the file is named after; ARRAY=FILE "
+                "saves that array; FILE.json the whole result; FOLDER/ every array; and - writes to standard output. "
+                "May be repeated"},
+    [FORMAT] = {"--format", NULL, "LIST", "of npy, csv, json and png, for a folder (npy) or standard output (csv)"},
+    [EXAMPLE] = {"--example", NULL, NULL, "take the fields that are not given from the problem's example"},
+    [KEY] = {"--key", NULL, "TEXT", "idempotency key: the same key and fields give the same job, not a second one"},
+    [MAX_WAIT] = {"--max-wait", NULL, "SECONDS", "give up waiting after this long, with exit code 5"},
+    [STATUS] = {"--status", NULL, "STATUS", "only queued, running, succeeded, failed or cancelled jobs"},
+    [PROBLEM] = {"--problem", NULL, "NAME", "only jobs of this problem"},
+    [LIMIT] = {"--limit", NULL, "N", "how many jobs to list (20); 0 lists them all"},
+    [INLINE] = {"--inline", NULL, "N", "with --json, arrays of more elements are only linked (100000)"},
+    [JSON] = {"--json", NULL, NULL, "print the server's JSON, with every digit, in place of a summary"},
+    [QUIET] = {"--quiet", "-q", NULL, "print no progress, notes or summary"},
+    [URL] = {"--url", NULL, "URL", "the server ($WARPMILL_URL, or http://localhost:8080)"},
+    [TOKEN] = {"--token", NULL, "SECRET", "better given as $WARPMILL_TOKEN, which other users cannot see"},
+    [CA_FILE] = {"--ca-file", NULL, "FILE", "certificates to trust ($WARPMILL_CA_FILE, or the system's)"},
+    [RETRY_FOR] = {"--retry-for", NULL, "SECONDS",
+                   "how long to bear with an absent or busy server ($WARPMILL_RETRY_FOR, or 300; 3 until it has "
+                   "answered once)"},
+    [HELP] = {"--help", "-h", NULL, "show help; after a problem's name, its fields"},
+    [VERSION] = {"--version", NULL, NULL, "show the version"},
+};
+
+const unsigned COMMON_OPTIONS =
+    WITH(JSON) | WITH(QUIET) | WITH(URL) | WITH(TOKEN) | WITH(CA_FILE) | WITH(RETRY_FOR) | WITH(HELP) | WITH(VERSION);
+
+void list_options(unsigned wanted)
+{
+    for (const struct option *o = options; o < options + OPTIONS; o++)
+        if (wanted & WITH(o - options))
+            print_wrapped(o->help,
+                          printf("  %s%s%s %s", o->letter ? o->letter : "", o->letter ? ", " : "", o->name,
+                                 o->value ? o->value : ""),
+                          24);
+}
+
+const command *find_command(const char *name)
+{
+    for (const command *each = commands; each->name; each++)
+        if (strcmp(each->name, name) == 0)
+            return each;
+    return NULL;
+}
+
+/* Sets `value` if the word carries one, as --url=U and -oFILE do. */
+static const struct option *find_option(const char *word, const char **value)
+{
+    const size_t size = strcspn(word, "=");
+    for (const struct option *o = options; o < options + OPTIONS; o++) {
+        if (strlen(o->name) == size && strncmp(word, o->name, size) == 0) {
+            *value = word[size] ? word + size + 1 : NULL;
+            return o;
+        }
+        if (o->letter && strncmp(word, o->letter, 2) == 0 && (o->value || !word[2])) {
+            *value = word[2] ? word + 2 : NULL;
+            return o;
+        }
+    }
+    return NULL;
+}
+
+static warpmill_status check_use(const invocation *call, const command *chosen)
+{
+    int count = 0;
+    for (int id = 0; id < OPTIONS; id++)
+        if (call->values[id] && !((chosen->options | COMMON_OPTIONS) & WITH(id)))
+            return complain(call, WARPMILL_BAD_INPUT, "%s does not take %s", chosen->name, options[id].name);
+    for (; call->words[count]; count++)
+        if (call->words[count][0] == '-' && (count == 0 || !(chosen->options & WITH(EXAMPLE))))
+            return complain(call, WARPMILL_BAD_INPUT, "%s does not take %s here; see warpmill %s --help", chosen->name,
+                            call->words[count], chosen->name);
+    if (!call->values[HELP] && (count < chosen->least_words || count > chosen->most_words))
+        return complain(call, WARPMILL_BAD_INPUT, "usage: warpmill %s %s", chosen->name, chosen->operands);
+    return WARPMILL_OK;
+}
+
+warpmill_status read_arguments(char **argv, invocation *call, const command **chosen)
+{
+    const char **output = call->outputs, **word = call->words;
+    for (argv++; *argv; argv++) {
+        const char *value = NULL;
+        const struct option *o = find_option(*argv, &value);
+        if (!o) {
+            *word++ = *argv;
+            continue;
+        }
+        if (o->value ? !value && !argv[1] : value != NULL)
+            return complain(call, WARPMILL_BAD_INPUT, o->value ? "%s needs a value" : "%s takes no value", o->name);
+        call->values[o - options] = !o->value ? "" : value ? value : *++argv;
+        if (o == &options[OUTPUT])
+            *output++ = call->values[OUTPUT];
+    }
+    *chosen = call->words[0] ? find_command(call->words[0]) : NULL;
+    if (call->words[0] && !*chosen)
+        return complain(call, WARPMILL_BAD_INPUT, "there is no command %s; warpmill --help lists them", call->words[0]);
+    if (!*chosen)
+        return WARPMILL_OK;
+    call->words++;
+    return check_use(call, *chosen);
+}
+
+warpmill_status option_number(const invocation *call, option_id option, double *number)
+{
+    char *end = NULL;
+    const char *text = call->values[option];
+    if (!text)
+        return WARPMILL_OK;
+    *number = strtod(text, &end);
+    if (end == text || *end || !(*number >= 0))
+        return complain(call, WARPMILL_BAD_INPUT, "%s must be a number, at least 0, not %s", options[option].name,
+                        text);
+    return WARPMILL_OK;
+}

@@ -1,0 +1,258 @@
+/* What each command does. */
+#include "command.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void print_job(const invocation *call, const warpmill_job *job)
+{
+    progress_clear();
+    if (outputs_take_stdout(call))
+        return;
+    if (call->values[JSON]) {
+        fputs(warpmill_job_json(job), stdout);
+    } else if (!call->values[QUIET]) {
+        cJSON *document = cJSON_Parse(warpmill_job_json(job));
+        show_job(document, !call->outputs[0] && isatty(STDOUT_FILENO));
+        cJSON_Delete(document);
+    }
+    fflush(stdout);
+}
+
+/* Takes the job. With --json, a job that there is stands in for the error document. */
+static warpmill_status conclude(const invocation *call, warpmill_status status, warpmill_job *job)
+{
+    const char *state = job ? warpmill_job_status(job) : "";
+    const bool goes_on = strcmp(state, "queued") == 0 || strcmp(state, "running") == 0;
+    invocation plain = *call;
+    plain.values[JSON] = job ? NULL : call->values[JSON];
+    if (job && (status == WARPMILL_OK || call->values[JSON]))
+        print_job(call, job);
+    reported(&plain, status);
+    if (job && status != WARPMILL_OK && goes_on)
+        complain(&plain, status, "job %s goes on; warpmill wait or warpmill cancel takes that id",
+                 warpmill_job_id(job));
+    else if (job && status == WARPMILL_INTERRUPTED)
+        complain(&plain, status, "job %s %s", warpmill_job_id(job), state);
+    if (status == WARPMILL_OK && (status = save_outputs(&plain, job)) != WARPMILL_OK)
+        complain(&plain, status, "the server keeps the result: warpmill result %s", warpmill_job_id(job));
+    warpmill_job_free(job);
+    return status;
+}
+
+static warpmill_status prepare(invocation *call, warpmill_request *request)
+{
+    cJSON *problem = NULL;
+    warpmill_status status = fetch_problem(call, call->words[0], &problem, NULL);
+    if (status == WARPMILL_OK)
+        status = read_fields(call, problem, request);
+    if (status == WARPMILL_OK)
+        status = check_outputs(call, problem);
+    cJSON_Delete(problem);
+    if (call->values[KEY])
+        warpmill_request_key(request, call->values[KEY]);
+    return status;
+}
+
+static warpmill_status start(invocation *call, bool to_the_end)
+{
+    warpmill_job *job = NULL;
+    warpmill_request *request = warpmill_request_new(call->words[0]);
+    warpmill_status status = prepare(call, request);
+    if (status != WARPMILL_OK) {
+        warpmill_request_free(request);
+        return status;
+    }
+    progress_catch_signals(call->client);
+    status = (to_the_end ? warpmill_run : warpmill_submit)(call->client, request, &job);
+    warpmill_request_free(request);
+    if (to_the_end || status != WARPMILL_OK || call->values[JSON])
+        return conclude(call, status, job);
+    print_safely(stdout, "%s", warpmill_job_id(job));
+    putchar('\n');
+    warpmill_job_free(job);
+    return status;
+}
+
+static warpmill_status run(invocation *call)
+{
+    return start(call, true);
+}
+
+static warpmill_status submit(invocation *call)
+{
+    return start(call, false);
+}
+
+static warpmill_status await(invocation *call, double seconds)
+{
+    warpmill_job *job = NULL;
+    TRY(option_number(call, MAX_WAIT, &seconds));
+    TRY(check_outputs(call, NULL));
+    progress_catch_signals(call->client);
+    const warpmill_status status = warpmill_wait(call->client, call->words[0], seconds, &job);
+    return conclude(call, status, job);
+}
+
+static warpmill_status wait_for(invocation *call)
+{
+    return await(call, INFINITY);
+}
+
+static warpmill_status result(invocation *call)
+{
+    return await(call, 0);
+}
+
+static warpmill_status status_of(invocation *call)
+{
+    warpmill_job *job = NULL;
+    const warpmill_status status = warpmill_find(call->client, call->words[0], &job);
+    return conclude(call, status, job);
+}
+
+/* One id that is wrong does not spare the others. */
+static warpmill_status for_each_id(invocation *call, bool remove)
+{
+    warpmill_status worst = WARPMILL_OK;
+    for (const char **id = call->words; *id && (worst == WARPMILL_OK || worst == WARPMILL_BAD_INPUT); id++) {
+        warpmill_job *job = NULL;
+        const warpmill_status status =
+            reported(call, remove ? warpmill_delete(call->client, *id) : warpmill_cancel(call->client, *id, &job));
+        if (job && call->values[JSON])
+            fputs(warpmill_job_json(job), stdout);
+        else if (status == WARPMILL_OK && !call->values[JSON] && !call->values[QUIET])
+            printf("%s %s\n", *id, job && is_word(warpmill_job_status(job)) ? warpmill_job_status(job) : "deleted");
+        warpmill_job_free(job);
+        worst = status == WARPMILL_OK ? worst : status;
+    }
+    return worst;
+}
+
+static warpmill_status cancel(invocation *call)
+{
+    return for_each_id(call, false);
+}
+
+static warpmill_status delete_jobs(invocation *call)
+{
+    return for_each_id(call, true);
+}
+
+/* Adds a page to `all`, and its jobs as the server wrote them to `raw`. Leaves `cursor` empty after the last page. */
+static warpmill_status fetch_page(const invocation *call, int room, char cursor[static 200], cJSON *all, FILE *raw)
+{
+    char path[512], *text = NULL;
+    cJSON *page = NULL;
+    const char *status = call->values[STATUS], *problem = call->values[PROBLEM];
+    snprintf(path, sizeof path, "/v1/jobs?limit=%d&status=%.60s&problem=%.60s&cursor=%s", room, status ? status : "",
+             problem ? problem : "", cursor);
+    TRY(fetch(call, path, &page, &text));
+    cJSON *jobs = cJSON_GetObjectItemCaseSensitive(page, "jobs");
+    const char *first = strchr(text, '['), *last = strrchr(text, ']');
+    if (jobs && jobs->child && first && last > first)
+        fprintf(raw, "%s%.*s", all->child ? "," : "", (int)(last - first - 1), first + 1);
+    while (jobs && jobs->child)
+        cJSON_AddItemToArray(all, cJSON_DetachItemViaPointer(jobs, jobs->child));
+    snprintf(cursor, 200, "%s", is_word(text_of(page, "next")) ? text_of(page, "next") : "");
+    cJSON_Delete(page);
+    free(text);
+    return WARPMILL_OK;
+}
+
+static warpmill_status list_jobs(invocation *call)
+{
+    double limit = 20;
+    TRY(option_number(call, LIMIT, &limit));
+    for (option_id filter = STATUS; filter <= PROBLEM; filter++)
+        if (call->values[filter] && !is_word(call->values[filter]))
+            return complain(call, WARPMILL_BAD_INPUT, "no job's status or problem is \"%s\"", call->values[filter]);
+    char cursor[200] = "", *text = NULL;
+    size_t size = 0;
+    cJSON *all = cJSON_CreateArray();
+    FILE *raw = open_memstream(&text, &size);
+    warpmill_status status = all && raw ? WARPMILL_OK : complain(call, WARPMILL_SYSTEM, "out of memory");
+    for (int64_t left = limit < 1 ? INT_MAX : (int64_t)fmin(limit, INT_MAX);
+         all && status == WARPMILL_OK && left > 0;) {
+        const int room = left < 1000 ? (int)left : 1000;
+        status = fetch_page(call, room, cursor, all, raw);
+        left = *cursor ? left - room : 0;
+    }
+    if (raw && fclose(raw) != 0 && status == WARPMILL_OK)
+        status = complain(call, WARPMILL_SYSTEM, "out of memory");
+    if (status == WARPMILL_OK && call->values[JSON])
+        printf(*cursor ? "{\"jobs\":[%s],\"next\":\"%s\"}\n" : "{\"jobs\":[%s],\"next\":null%s}\n", text, cursor);
+    else if (status == WARPMILL_OK)
+        show_jobs(all);
+    if (status == WARPMILL_OK && *cursor && !call->values[JSON] && !call->values[QUIET] && fflush(stdout) == 0)
+        fputs("There are older jobs; --limit 0 lists them all.\n", stderr);
+    cJSON_Delete(all);
+    free(text);
+    return status;
+}
+
+/* Takes both. */
+static warpmill_status print_document(const invocation *call, cJSON *document, char *text, void (*show)(const cJSON *))
+{
+    if (call->values[JSON])
+        fputs(text, stdout);
+    else
+        show(document);
+    cJSON_Delete(document);
+    free(text);
+    return WARPMILL_OK;
+}
+
+static warpmill_status problems(invocation *call)
+{
+    char *text = NULL;
+    cJSON *document = NULL;
+    const char *name = call->words[0];
+    TRY(name ? fetch_problem(call, name, &document, &text) : fetch(call, "/v1/problems", &document, &text));
+    return print_document(call, document, text, name ? help_problem : show_problems);
+}
+
+static warpmill_status devices(invocation *call)
+{
+    char *text = NULL;
+    cJSON *document = NULL;
+    TRY(fetch(call, "/v1/devices", &document, &text));
+    return print_document(call, document, text, show_devices);
+}
+
+static warpmill_status help(invocation *call)
+{
+    if (!call->words[0])
+        help_overview(stdout);
+    else if (find_command(call->words[0]))
+        help_command(find_command(call->words[0]));
+    else
+        return problems(call);
+    return WARPMILL_OK;
+}
+
+enum {
+    SUBMITTING = WITH(EXAMPLE) | WITH(KEY) | WITH(INLINE),
+    SAVING = WITH(OUTPUT) | WITH(FORMAT) | WITH(INLINE),
+};
+
+const command commands[] = {
+    {"run", "PROBLEM [FILE] [--FIELD VALUE]...", "Solve a problem, and show or save the result. Ctrl-C cancels the job",
+     run, SUBMITTING | SAVING, 1, INT_MAX},
+    {"submit", "PROBLEM [FILE] [--FIELD VALUE]...", "Queue a job, and print its id", submit, SUBMITTING, 1, INT_MAX},
+    {"status", "ID", "Show a job as it is now", status_of, WITH(INLINE), 1, 1},
+    {"wait", "ID", "Wait for a job, and show or save its result. Ctrl-C leaves the job running", wait_for,
+     SAVING | WITH(MAX_WAIT), 1, 1},
+    {"result", "ID", "Show or save the result of a job that has ended", result, SAVING, 1, 1},
+    {"cancel", "ID...", "Stop jobs", cancel, 0, 1, INT_MAX},
+    {"delete", "ID...", "Stop jobs, and remove them with their data", delete_jobs, 0, 1, INT_MAX},
+    {"jobs", "", "List jobs, newest first", list_jobs, WITH(STATUS) | WITH(PROBLEM) | WITH(LIMIT), 0, 0},
+    {"problems", "[PROBLEM]", "List the problems, or one problem's fields", problems, 0, 0, 1},
+    {"devices", "", "List the GPUs and the CPU, with their load", devices, 0, 0, 0},
+    {"help", "[COMMAND or PROBLEM]", "Show help", help, 0, 0, 1},
+    {0},
+};

@@ -1,0 +1,157 @@
+/* Flags to fields. The schema says only which flags are switches and which may name files; the server judges values. */
+#include "command.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    invocation *call;
+    const cJSON *fields;
+    warpmill_request *request;
+    cJSON *example; /* those of its members that no flag has replaced */
+    size_t inputs;
+} reader;
+
+const cJSON *schema_fields(const cJSON *problem, const char *side)
+{
+    return member(member(problem, side), "properties");
+}
+
+bool schema_takes(const cJSON *field, const char *type)
+{
+    const cJSON *form = NULL;
+    cJSON_ArrayForEach (form, member(field, "anyOf"))
+        if (strcmp(text_of(form, "type"), type) == 0)
+            return true;
+    return strcmp(text_of(field, "type"), type) == 0;
+}
+
+static bool is_switch(const reader *r, const char *name)
+{
+    return strcmp(name, "header") == 0 || schema_takes(member(r->fields, name), "boolean");
+}
+
+static bool is_boolean(const char *word)
+{
+    return word && (strcasecmp(word, "true") == 0 || strcasecmp(word, "false") == 0 || strcmp(word, "1") == 0 ||
+                    strcmp(word, "0") == 0);
+}
+
+/* Whether it is one number, or several with commas between. */
+static bool is_numbers(const char *text)
+{
+    for (char *end = NULL;; text = end + 1) {
+        (void)strtod(text, &end);
+        if (end == text || *end != ',')
+            return end != text && !*end;
+    }
+}
+
+static warpmill_status add_file(reader *r, const char *name, const char *path)
+{
+    for (size_t i = 0; i < r->inputs; i++)
+        if (strcmp(path, "-") == 0 && strcmp(r->call->inputs[i], "-") == 0)
+            return complain(r->call, WARPMILL_BAD_INPUT, "only one field can be read from standard input");
+    r->call->inputs[r->inputs++] = path;
+    warpmill_request_file(r->request, name, path);
+    return WARPMILL_OK;
+}
+
+/* As JSON, which unlike CSV has one reading of 1,5. Each number is respelt, since JSON has no .5 or +1. */
+static warpmill_status add_list(reader *r, const char *name, const char *numbers)
+{
+    char *list = NULL;
+    FILE *to = open_memstream(&list, &(size_t){0});
+    for (char *end = (char *)numbers; to && *end;) {
+        const bool first = end == numbers;
+        fprintf(to, "%c%.17g", first ? '[' : ',', strtod(end + !first, &end));
+    }
+    const bool made = to && fputc(']', to) != EOF;
+    if (to && fclose(to) == 0 && made)
+        warpmill_request_text(r->request, name, list);
+    free(list);
+    return made ? WARPMILL_OK : complain(r->call, WARPMILL_SYSTEM, "out of memory");
+}
+
+static warpmill_status add_field(reader *r, const char *name, const char *value)
+{
+    const cJSON *field = member(r->fields, name);
+    cJSON_DeleteItemFromObjectCaseSensitive(r->example, name);
+    if (!*value)
+        return complain(r->call, WARPMILL_BAD_INPUT, "%s: needs a value", name);
+    const bool exists = access(value, F_OK) == 0;
+    if (!schema_takes(field, "array") || (*value == '[' && !exists) ||
+        (schema_takes(field, "number") && is_numbers(value) && !strchr(value, ','))) {
+        warpmill_request_text(r->request, name, value);
+        return WARPMILL_OK;
+    }
+    return is_numbers(value) && !exists ? add_list(r, name, value) : add_file(r, name, value);
+}
+
+/* Reads the flag at `*word`, and leaves that at the last word used. */
+static warpmill_status read_flag(reader *r, const char ***word)
+{
+    char name[80];
+    const char *flag = **word + 2, *next = (*word)[1], *equals = strchr(flag, '=');
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(flag, "="), flag);
+    for (char *dash; (dash = strchr(name, '-'));)
+        *dash = '_';
+    if (equals)
+        return add_field(r, name, equals + 1);
+    if (strncmp(name, "no_", 3) == 0 && is_switch(r, name + 3))
+        return add_field(r, name + 3, "false");
+    const bool has_value = is_switch(r, name) ? is_boolean(next) : next && strncmp(next, "--", 2) != 0;
+    if (has_value)
+        return add_field(r, name, *++*word);
+    return add_field(r, name, is_switch(r, name) || !member(r->fields, name) ? "true" : "");
+}
+
+static warpmill_status read_main_input(reader *r, const char *word, bool *seen)
+{
+    const cJSON *field = NULL;
+    cJSON_ArrayForEach (field, r->fields)
+        if (cJSON_IsTrue(member(field, "x-main")))
+            cJSON_DeleteItemFromObjectCaseSensitive(r->example, field->string);
+    if (word[0] == '-' && word[1])
+        return complain(r->call, WARPMILL_BAD_INPUT, "there is no option %s; a field's flag has two dashes", word);
+    if (*seen)
+        return complain(r->call, WARPMILL_BAD_INPUT,
+                        "%s: only one file can be given without its field's name; see warpmill help %s", word,
+                        r->call->words[0]);
+    *seen = true;
+    if ((*word != '[' && *word != '{') || access(word, F_OK) == 0)
+        return add_file(r, NULL, word);
+    warpmill_request_bytes(r->request, NULL, word, strlen(word));
+    return WARPMILL_OK;
+}
+
+static warpmill_status add_example(reader *r)
+{
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, r->example) {
+        char *json = cJSON_PrintUnformatted(item);
+        if (!json)
+            return complain(r->call, WARPMILL_SYSTEM, "out of memory");
+        warpmill_request_text(r->request, item->string, cJSON_IsString(item) ? item->valuestring : json);
+        cJSON_free(json);
+    }
+    return WARPMILL_OK;
+}
+
+warpmill_status read_fields(invocation *call, const cJSON *problem, warpmill_request *request)
+{
+    reader r = {call, schema_fields(problem, "input"), request};
+    const cJSON *example = member(problem, "example");
+    if (call->values[EXAMPLE] && (!cJSON_IsObject(example) || !(r.example = cJSON_Duplicate(example, true))))
+        return complain(call, WARPMILL_SYSTEM, "cannot read the problem's example");
+    bool has_main = false;
+    warpmill_status status = WARPMILL_OK;
+    for (const char **word = call->words + 1; *word && status == WARPMILL_OK; word++)
+        status =
+            strncmp(*word, "--", 2) == 0 && (*word)[2] ? read_flag(&r, &word) : read_main_input(&r, *word, &has_main);
+    if (status == WARPMILL_OK)
+        status = add_example(&r);
+    cJSON_Delete(r.example);
+    return status;
+}

@@ -1,0 +1,149 @@
+/* Help. That of a problem is made from its schemas, so a new problem needs no change here. */
+#include "command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { INDENT = 26 };
+
+void help_overview(FILE *to)
+{
+    fputs("warpmill solves numerical problems on a warpmill server.\n\n"
+          "  warpmill run tsp cities.tsp\n"
+          "  warpmill run poisson --source charge.npy -o field.png\n"
+          "  warpmill help poisson\n\n"
+          "Commands:\n",
+          to);
+    for (const command *each = commands; each->name; each++)
+        fprintf(to, "  %-9s %s\n", each->name, each->summary);
+    fputs("\nThe server is $WARPMILL_URL, or http://localhost:8080, and its token is $WARPMILL_TOKEN.\n\n"
+          "Exit codes:\n"
+          "  0  done                         3  no server answered, or it stayed busy\n"
+          "  1  the job failed or was        4  the token was refused\n"
+          "     cancelled                    5  the job has not ended\n"
+          "  2  bad input                    6  a file could not be written\n",
+          to);
+}
+
+static void help_job_options(void)
+{
+    static const char *const rows[][2] = {
+        {"--device DEVICE", "auto, cpu, cuda or cuda:N"},
+        {"--priority N", "from -100 to 100; higher runs first"},
+        {"--timeout SECONDS", "running time after which the job fails"},
+        {"--header, --no-header", "whether CSV files begin with a header row; by default that is told from each file"},
+    };
+    puts("\nJob options:");
+    for (size_t i = 0; i < COUNT(rows); i++)
+        print_wrapped(rows[i][1], printf("  %s", rows[i][0]), 24);
+}
+
+void help_command(const command *about)
+{
+    printf("Usage: warpmill %s %s%s[OPTION]...\n\n%s.\n", about->name, about->operands, *about->operands ? " " : "",
+           about->summary);
+    if (about->options & WITH(EXAMPLE)) {
+        puts("\nFILE is the problem's main input, or a JSON object of fields; - is standard input.\n"
+             "An array is an NPY, CSV or JSON file, a list such as 1,2,3, or JSON such as [[1,2],[3,4]].\n"
+             "warpmill problems lists the problems, and warpmill help PROBLEM shows the fields of one.");
+        help_job_options();
+    }
+    puts("\nOptions:");
+    list_options(about->options | COMMON_OPTIONS);
+}
+
+/* The schema of one number, however deep the lists around it. */
+static const cJSON *cell_of(const cJSON *field)
+{
+    const cJSON *forms = member(field, "anyOf");
+    const cJSON *cell = forms && forms->child ? forms->child : field;
+    while (member(cell, "items"))
+        cell = member(cell, "items");
+    return cell;
+}
+
+static void write_notes(FILE *to, const cJSON *field)
+{
+    static const char *const bounds[][2] = {
+        {"minimum", "at least"}, {"exclusiveMinimum", "above"}, {"maximum", "at most"}, {"exclusiveMaximum", "below"}};
+    const cJSON *choice = NULL, *preset = member(field, "default");
+    const char *before = " (";
+    if (*text_of(field, "x-unit")) {
+        fprintf(to, "%sin %s", before, text_of(field, "x-unit"));
+        before = "; ";
+    }
+    cJSON_ArrayForEach (choice, member(field, "enum")) {
+        fprintf(to, "%s%s", before, cJSON_IsString(choice) ? choice->valuestring : "");
+        before = !choice->next ? "; " : choice->next->next ? ", " : " or ";
+    }
+    for (size_t i = 0; i < COUNT(bounds); i++) {
+        if (member(cell_of(field), bounds[i][0])) {
+            fprintf(to, "%s%s %.8g", before, bounds[i][1], number_of(cell_of(field), bounds[i][0]));
+            before = "; ";
+        }
+    }
+    if (preset) {
+        fprintf(to, "%sdefault %s", before,
+                cJSON_IsString(preset)   ? preset->valuestring
+                : cJSON_IsNumber(preset) ? phrase_number(preset->valuedouble, 15).text
+                : cJSON_IsTrue(preset)   ? "true"
+                                         : "false");
+        before = "; ";
+    }
+    fputs(*before == ';' ? ")" : "", to);
+}
+
+static bool is_required(const cJSON *problem, const char *name)
+{
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, member(member(problem, "input"), "required"))
+        if (cJSON_IsString(item) && strcmp(item->valuestring, name) == 0)
+            return true;
+    return false;
+}
+
+static void describe(const cJSON *field, bool required, int column)
+{
+    char *text = NULL;
+    FILE *to = open_memstream(&text, &(size_t){0});
+    if (!to)
+        return;
+    fprintf(to, "%s%s%s", required ? "required: " : "", cJSON_IsTrue(member(field, "x-main")) ? "the main array: " : "",
+            text_of(field, "description"));
+    write_notes(to, field);
+    if (fclose(to) == 0)
+        print_wrapped(text, column, INDENT);
+    free(text);
+}
+
+static int print_flag(const cJSON *field)
+{
+    char flag[80];
+    snprintf(flag, sizeof flag, "%s", field->string);
+    for (char *bar; (bar = strchr(flag, '_'));)
+        *bar = '-';
+    if (schema_takes(field, "boolean"))
+        return print_safely(stdout, "  --%s, --no-%s", flag, flag);
+    const bool list = schema_takes(field, "array");
+    return print_safely(stdout, "  --%s %s", flag,
+                        schema_takes(field, "number")    ? (list ? "X[,X...]" : "X")
+                        : schema_takes(field, "integer") ? (list ? "N[,N...]" : "N")
+                        : list                           ? "FILE"
+                                                         : "TEXT");
+}
+
+void help_problem(const cJSON *problem)
+{
+    const cJSON *field = NULL;
+    const char *name = text_of(problem, "name");
+    print_wrapped(text_of(problem, "summary"), print_safely(stdout, "%s:", name), (int)strlen(name) + 2);
+    puts("\nFields:");
+    cJSON_ArrayForEach (field, schema_fields(problem, "input"))
+        describe(field, is_required(problem, field->string), print_flag(field));
+    puts("\nResult:");
+    cJSON_ArrayForEach (field, schema_fields(problem, "output"))
+        describe(field, false, print_safely(stdout, "  %s", field->string));
+    puts("\nA file given with no flag is the main array. warpmill run --help lists the options.");
+    print_safely(stdout, "Try: warpmill run %s --example", name);
+    putchar('\n');
+}

@@ -1,0 +1,172 @@
+/* Documents as summaries and tables. Nothing here knows any one problem. */
+#include "command.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { SCALAR_DIGITS = 10, CELL_DIGITS = 6, FEW_REALS = 8, FEW_INTEGERS = 200, EDGE_CELLS = 3 };
+
+static int longest_name(const cJSON *object, int at_least)
+{
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, object)
+        at_least = item->string && (int)strlen(item->string) > at_least ? (int)strlen(item->string) : at_least;
+    return at_least;
+}
+
+static void write_scalar(FILE *to, const cJSON *value, int digits)
+{
+    fputs(cJSON_IsString(value)   ? value->valuestring
+          : cJSON_IsNumber(value) ? phrase_number(value->valuedouble, digits).text
+          : cJSON_IsBool(value)   ? (cJSON_IsTrue(value) ? "true" : "false")
+                                  : "-",
+          to);
+}
+
+/* A list that is long shows its two ends. */
+static void write_list(FILE *to, const cJSON *list, int few)
+{
+    const int count = cJSON_GetArraySize(list);
+    int index = 0;
+    for (const cJSON *item = list->child; item; item = item->next, index++) {
+        const bool shown = count <= few || index < EDGE_CELLS || index >= count - EDGE_CELLS;
+        if (shown)
+            write_scalar(to, item, CELL_DIGITS);
+        fputs(shown && item->next             ? (cJSON_IsString(item) ? ", " : " ")
+              : index == EDGE_CELLS && !shown ? "... "
+                                              : "",
+              to);
+    }
+}
+
+/* Returns whether every value was shown. */
+static bool write_array(FILE *to, const cJSON *about, const cJSON *values)
+{
+    while (cJSON_GetArraySize(values) == 1 && cJSON_IsArray(values->child))
+        values = values->child;
+    const int few = strncmp(text_of(about, "dtype"), "float", 5) == 0 ? FEW_REALS : FEW_INTEGERS;
+    const bool is_vector = cJSON_IsArray(values) && values->child && !cJSON_IsArray(values->child);
+    if (is_vector)
+        write_list(to, values, few);
+    if (is_vector && cJSON_GetArraySize(values) <= few)
+        return true;
+    const cJSON *side = NULL;
+    fprintf(to, " (%s,", text_of(about, "dtype"));
+    cJSON_ArrayForEach (side, member(about, "shape"))
+        fprintf(to, " %.0f%s", side->valuedouble, side->next ? " by" : "");
+    fputc(')', to);
+    return false;
+}
+
+/* `about` is NULL unless the output is an array. Returns whether all of it was shown. */
+static bool show_output(const char *name, int width, const cJSON *value, const cJSON *about)
+{
+    char *text = NULL;
+    bool whole = true;
+    FILE *to = open_memstream(&text, &(size_t){0});
+    if (!to)
+        return false;
+    if (about)
+        whole = write_array(to, about, value);
+    else if (cJSON_IsArray(value))
+        write_list(to, value, FEW_INTEGERS);
+    else
+        write_scalar(to, value, SCALAR_DIGITS);
+    if (fclose(to) == 0)
+        print_wrapped(text, print_safely(stdout, "  %s", name), width + 4);
+    free(text);
+    return whole;
+}
+
+void show_job(const cJSON *job, bool with_hint)
+{
+    const char *status = text_of(job, "status");
+    const cJSON *result = member(job, "result"), *arrays = member(job, "arrays"), *item = NULL;
+    const cJSON *figures = result ? result : member(job, "live");
+    const phrase time = phrase_duration(number_of(member(job, "timing"), "run_s"));
+    print_safely(stdout, "%s job %s %s", text_of(job, "problem"), text_of(job, "id"), status);
+    if (*text_of(job, "device") && strcmp(status, "queued") != 0)
+        print_safely(stdout, " on %s %s %s", text_of(job, "device"),
+                     strcmp(status, "running") == 0 ? "for"
+                     : result                       ? "in"
+                                                    : "after",
+                     time.text);
+    if (strcmp(status, "running") == 0)
+        printf(", %.0f%% done", floor(100 * number_of(job, "progress")));
+    putchar('\n');
+    if (member(job, "error"))
+        print_wrapped(text_of(member(job, "error"), "detail"), 0, 2);
+
+    const int width = longest_name(figures, longest_name(arrays, 0));
+    bool whole = true;
+    cJSON_ArrayForEach (item, figures)
+        if (item->string && !member(arrays, item->string))
+            show_output(item->string, width, item, NULL);
+    cJSON_ArrayForEach (item, arrays)
+        whole &= item->string && show_output(item->string, width, member(result, item->string), item);
+    if (with_hint && !whole && is_word(text_of(job, "id")))
+        printf("To save the arrays: warpmill result %s -o out/ --format npy,png\n", text_of(job, "id"));
+}
+
+static phrase local_time(const char *date)
+{
+    phrase p = {"-"};
+    struct tm parts = {0};
+    if (strptime(date, "%Y-%m-%dT%H:%M:%S", &parts) && localtime_r(&(time_t){timegm(&parts)}, &parts))
+        strftime(p.text, sizeof p.text, "%Y-%m-%d %H:%M:%S", &parts);
+    return p;
+}
+
+/* The width of a column of texts. */
+static int widest(const cJSON *rows, const char *name)
+{
+    int width = (int)strlen(name);
+    const cJSON *row = NULL;
+    cJSON_ArrayForEach (row, rows)
+        width = (int)fmax(width, (double)strlen(text_of(row, name)));
+    return width;
+}
+
+void show_jobs(const cJSON *jobs)
+{
+    const int id = widest(jobs, "id"), problem = widest(jobs, "problem"), device = widest(jobs, "device");
+    const cJSON *job = NULL;
+    printf("%-*s  %-*s  %-11s  %-*s  %9s  CREATED\n", id, "ID", problem, "PROBLEM", "STATUS", device, "DEVICE", "RAN");
+    cJSON_ArrayForEach (job, jobs) {
+        phrase status;
+        const cJSON *timing = member(job, "timing");
+        if (strcmp(text_of(job, "status"), "running") == 0)
+            snprintf(status.text, sizeof status.text, "running %d%%", (int)fmin(99, 100 * number_of(job, "progress")));
+        else
+            snprintf(status.text, sizeof status.text, "%s", text_of(job, "status"));
+        print_safely(stdout, "%-*s  %-*s  %-11s  %-*s  %9s  %s", id, text_of(job, "id"), problem,
+                     text_of(job, "problem"), status.text, device,
+                     *text_of(job, "device") ? text_of(job, "device") : "-",
+                     timing ? phrase_duration(number_of(timing, "run_s")).text : "-",
+                     local_time(text_of(job, "created_at")).text);
+        putchar('\n');
+    }
+}
+
+void show_problems(const cJSON *document)
+{
+    const cJSON *problems = member(document, "problems"), *problem = NULL;
+    cJSON_ArrayForEach (problem, problems)
+        print_wrapped(text_of(problem, "summary"), print_safely(stdout, "%s", text_of(problem, "name")),
+                      widest(problems, "name") + 2);
+}
+
+void show_devices(const cJSON *document)
+{
+    const cJSON *devices = member(document, "devices"), *device = NULL;
+    const int id = widest(devices, "id");
+    printf("%-*s  BUSY  STREAMS  %9s  %9s  NAME\n", id, "ID", "USED", "MEMORY");
+    cJSON_ArrayForEach (device, devices) {
+        print_safely(stdout, "%-*s  %4.0f  %7.0f  %9s  %9s  %s", id, text_of(device, "id"), number_of(device, "busy"),
+                     number_of(device, "streams"), phrase_bytes(number_of(device, "memory_used")).text,
+                     phrase_bytes(number_of(device, "memory_total")).text, text_of(device, "name"));
+        putchar('\n');
+    }
+}

@@ -1,0 +1,116 @@
+#include "job.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const cJSON *member(const cJSON *object, const char *name)
+{
+    return cJSON_GetObjectItemCaseSensitive(object, name);
+}
+
+warpmill_status wmc_call_for_job(warpmill_client *client, wmc_call *call, warpmill_job **job)
+{
+    *job = NULL;
+    WMC_TRY(wmc_perform(client, call));
+    warpmill_job *made = malloc(sizeof *made);
+    if (!made) {
+        free(call->text);
+        return wmc_fail_memory(client);
+    }
+    *made = (warpmill_job){call->text, cJSON_Parse(call->text)};
+    if (!*warpmill_job_id(made) || !*warpmill_job_status(made)) {
+        warpmill_job_free(made);
+        return wmc_fail(client, WARPMILL_UNREACHABLE, NULL, "%s answered, but not with a job", client->url);
+    }
+    *job = made;
+    return WARPMILL_OK;
+}
+
+warpmill_status wmc_job_outcome(warpmill_client *client, const warpmill_job *job)
+{
+    const char *status = warpmill_job_status(job);
+    if (strcmp(status, "succeeded") == 0)
+        return WARPMILL_OK;
+    if (strcmp(status, "cancelled") == 0)
+        return wmc_fail(client, WARPMILL_FAILED, NULL, "the job was cancelled");
+    if (strcmp(status, "failed") != 0)
+        return wmc_fail(client, WARPMILL_NOT_READY, NULL, "the job is still %s", status);
+    wmc_fail_as(client, member(job->json, "error"));
+    return WARPMILL_FAILED;
+}
+
+void warpmill_job_free(warpmill_job *job)
+{
+    if (!job)
+        return;
+    cJSON_Delete(job->json);
+    free(job->text);
+    free(job);
+}
+
+const char *warpmill_job_id(const warpmill_job *job)
+{
+    return wmc_text(job->json, "id");
+}
+
+const char *warpmill_job_problem(const warpmill_job *job)
+{
+    return wmc_text(job->json, "problem");
+}
+
+const char *warpmill_job_status(const warpmill_job *job)
+{
+    return wmc_text(job->json, "status");
+}
+
+double warpmill_job_progress(const warpmill_job *job)
+{
+    return cJSON_GetNumberValue(member(job->json, "progress"));
+}
+
+const char *warpmill_job_json(const warpmill_job *job)
+{
+    return job->text;
+}
+
+static const cJSON *figure(const warpmill_job *job, const char *name)
+{
+    const cJSON *result = member(job->json, "result");
+    return member(result ? result : member(job->json, "live"), name);
+}
+
+double warpmill_job_number(const warpmill_job *job, const char *name)
+{
+    const cJSON *value = figure(job, name);
+    return cJSON_IsBool(value) ? (double)cJSON_IsTrue(value) : cJSON_IsNumber(value) ? value->valuedouble : NAN;
+}
+
+const char *warpmill_job_text(const warpmill_job *job, const char *name)
+{
+    return cJSON_GetStringValue(figure(job, name));
+}
+
+const cJSON *wmc_job_array(const warpmill_job *job, const char *name)
+{
+    const cJSON *array = NULL;
+    cJSON_ArrayForEach (array, member(job->json, "arrays"))
+        if (array->string && (name ? strcmp(array->string, name) == 0 : cJSON_IsTrue(member(array, "main"))))
+            return array;
+    return NULL;
+}
+
+const char *warpmill_job_array(const warpmill_job *job, size_t index)
+{
+    const cJSON *array = NULL;
+    cJSON_ArrayForEach (array, member(job->json, "arrays"))
+        if (index-- == 0)
+            return array->string;
+    return NULL;
+}
+
+const char *warpmill_job_main_array(const warpmill_job *job)
+{
+    const cJSON *array = wmc_job_array(job, NULL);
+    return array ? array->string : NULL;
+}

@@ -1,0 +1,194 @@
+#include "request.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void note_fault(warpmill_request *request, const char *field, const char *what, const char *why)
+{
+    if (request->fault != WARPMILL_OK)
+        return;
+    request->fault = WARPMILL_BAD_INPUT;
+    snprintf(request->fault_field, sizeof request->fault_field, "%s", field ? field : "");
+    snprintf(request->fault_detail, sizeof request->fault_detail, "%s: %s", what, why);
+}
+
+static void *checked(warpmill_request *request, void *memory)
+{
+    if (!memory && request->fault == WARPMILL_OK) {
+        note_fault(request, NULL, "the request", "out of memory");
+        request->fault = WARPMILL_SYSTEM;
+    }
+    return memory;
+}
+
+warpmill_request *warpmill_request_new(const char *problem)
+{
+    warpmill_request *request = calloc(1, sizeof *request);
+    if (request) {
+        request->problem = checked(request, curl_easy_escape(NULL, problem, 0));
+        request->query = checked(request, strdup(""));
+    }
+    return request;
+}
+
+void warpmill_request_free(warpmill_request *request)
+{
+    if (!request)
+        return;
+    for (wmc_part *part = request->parts, *next; part; part = next) {
+        next = part->next;
+        if (part->file >= 0)
+            close(part->file);
+        free(part->name);
+        free(part->owned);
+        free(part);
+    }
+    curl_free(request->problem);
+    free(request->query);
+    free(request->key);
+    free(request);
+}
+
+void warpmill_request_key(warpmill_request *request, const char *key)
+{
+    if (!request)
+        return;
+    free(request->key);
+    request->key = checked(request, strdup(key));
+}
+
+static wmc_part *add_part(warpmill_request *request, const char *name)
+{
+    if (!request)
+        return NULL;
+    wmc_part **end = &request->parts;
+    while (*end)
+        end = &(*end)->next;
+    *end = checked(request, calloc(1, sizeof **end));
+    if (*end)
+        **end = (wmc_part){.name = name ? checked(request, strdup(name)) : NULL, .file = -1};
+    return *end;
+}
+
+void warpmill_request_text(warpmill_request *request, const char *name, const char *value)
+{
+    enum { LONGEST_IN_QUERY = 200 };
+    if (!request || request->fault != WARPMILL_OK)
+        return;
+    if (strlen(value) > LONGEST_IN_QUERY) {
+        wmc_part *part = add_part(request, name);
+        if (part && (part->bytes = part->owned = checked(request, strdup(value))))
+            part->size = strlen(value);
+        return;
+    }
+    char *left = curl_easy_escape(NULL, name, 0), *right = curl_easy_escape(NULL, value, 0);
+    char *longer = checked(request, left && right ? wmc_format("%s&%s=%s", request->query, left, right) : NULL);
+    curl_free(left);
+    curl_free(right);
+    free(request->query);
+    request->query = longer;
+}
+
+void warpmill_request_number(warpmill_request *request, const char *name, double value)
+{
+    char text[40];
+    snprintf(text, sizeof text, "%.17g", value);
+    const char *point = localeconv()->decimal_point; /* the program that calls us may have set a locale */
+    char *found = strstr(text, point);
+    if (found) {
+        *found = '.';
+        memmove(found + 1, found + strlen(point), strlen(found + strlen(point)) + 1);
+    }
+    warpmill_request_text(request, name, text);
+}
+
+void warpmill_request_bytes(warpmill_request *request, const char *name, const void *bytes, size_t size)
+{
+    wmc_part *part = add_part(request, name);
+    if (part) {
+        part->bytes = bytes;
+        part->size = size;
+    }
+}
+
+void warpmill_request_array(warpmill_request *request, const char *name, const double *values, int rank,
+                            const size_t *shape)
+{
+    wmc_part *part = add_part(request, name);
+    if (!part)
+        return;
+    char sides[WARPMILL_MAX_RANK * 21 + 1] = "";
+    bool fits = rank >= 0 && rank <= WARPMILL_MAX_RANK;
+    part->bytes = (const char *)values;
+    part->size = sizeof *values;
+    for (int axis = 0, used = 0; fits && axis < rank; axis++) {
+        used += snprintf(sides + used, sizeof sides - (size_t)used, "%zu,", shape[axis]);
+        fits = !__builtin_mul_overflow(part->size, shape[axis], &part->size);
+    }
+    if (!fits)
+        note_fault(request, name, name ? name : "the main input", "has a rank or a shape that no array can have");
+
+    enum { PREAMBLE = 10 };
+    part->head_size = sizeof part->head;
+    memset(part->head, ' ', sizeof part->head);
+    memcpy(part->head, (const uint8_t[]){0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, sizeof part->head - PREAMBLE, 0},
+           PREAMBLE);
+    const int size = snprintf(part->head + PREAMBLE, sizeof part->head - PREAMBLE,
+                              "{'descr': '%cf8', 'fortran_order': False, 'shape': (%s), }",
+                              __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<', sides);
+    part->head[PREAMBLE + size] = ' ';
+    part->head[sizeof part->head - 1] = '\n';
+}
+
+/* A pipe cannot be read again for a retry, so it is kept. Returns an errno. */
+static int read_whole(wmc_part *part, int file)
+{
+    char chunk[1 << 14];
+    FILE *memory = open_memstream(&part->owned, &part->size);
+    if (!memory)
+        return ENOMEM;
+    ssize_t got = 0;
+    while ((got = read(file, chunk, sizeof chunk)) > 0 && fwrite(chunk, 1, (size_t)got, memory) == (size_t)got)
+        continue;
+    const int fault = got == 0 ? 0 : errno;
+    const bool closed = fclose(memory) == 0;
+    part->bytes = part->owned;
+    return fault ? fault : closed ? 0 : ENOMEM;
+}
+
+static int open_part(wmc_part *part, const char *path)
+{
+    if (strcmp(path, "-") == 0)
+        return read_whole(part, STDIN_FILENO);
+    struct stat about;
+    part->file = open(path, O_RDONLY | O_CLOEXEC);
+    if (part->file < 0 || fstat(part->file, &about) != 0)
+        return errno;
+    part->size = (size_t)about.st_size;
+    if (S_ISREG(about.st_mode))
+        return 0;
+    const int fault = read_whole(part, part->file);
+    close(part->file);
+    part->file = -1;
+    return fault;
+}
+
+void warpmill_request_file(warpmill_request *request, const char *name, const char *path)
+{
+    wmc_part *part = add_part(request, name);
+    const int fault = part ? open_part(part, path) : 0;
+    if (fault || (part && part->size == 0))
+        note_fault(request, name, strcmp(path, "-") == 0 ? "standard input" : path,
+                   fault ? strerror(fault) : "is empty");
+}
+
+bool wmc_request_is_bare(const warpmill_request *request)
+{
+    return request->parts && !request->parts->name && !request->parts->next;
+}

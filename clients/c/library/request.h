@@ -1,0 +1,33 @@
+/* A request's fields. Scalars travel in the query string and arrays in the body, from where they already are. */
+#pragma once
+
+#include "client.h"
+
+typedef struct wmc_part {
+    struct wmc_part *next;
+    char *name;     /* NULL for the main input */
+    char head[256]; /* an NPY header, sent before the rest */
+    size_t head_size;
+    int file; /* -1 if the rest is `bytes` */
+    const char *bytes;
+    size_t size;
+    char *owned; /* `bytes`, if they were read from a pipe */
+} wmc_part;
+
+struct warpmill_request {
+    char *problem, *query, *key; /* the first two are escaped for a URL, and each pair in `query` starts with & */
+    wmc_part *parts;
+    char *main_name; /* what the main input is called; needed only beside other parts */
+
+    warpmill_status fault; /* the first, in making the request */
+    char fault_field[96], fault_detail[512];
+};
+
+/* Whether the main input is the whole body. The server can then tell which field a file is, as with points or
+ * distances. */
+bool wmc_request_is_bare(const warpmill_request *request);
+
+/* Has `curl` POST the parts, each from its start. NULL if memory ran out. Close it after the handle is reset. */
+typedef struct wmc_upload wmc_upload;
+wmc_upload *wmc_upload_open(const warpmill_request *request, CURL *curl);
+void wmc_upload_close(wmc_upload *upload);

@@ -1,0 +1,23 @@
+"""A client of the warpmill service: `Client().run("poisson", source=charge).grid`."""
+
+from ._client import Client
+from ._errors import Cancelled, Denied, Error, InvalidInput, JobFailed, NotFound, NotReady, Unavailable
+from ._job import Job, Result
+from ._problem import Problem
+from ._version import __version__
+
+__all__ = [
+    "Cancelled",
+    "Client",
+    "Denied",
+    "Error",
+    "InvalidInput",
+    "Job",
+    "JobFailed",
+    "NotFound",
+    "NotReady",
+    "Problem",
+    "Result",
+    "Unavailable",
+    "__version__",
+]

@@ -1,0 +1,257 @@
+"""The client: problems, and starting jobs."""
+
+import collections
+import contextlib
+import copy
+import itertools
+import os
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sized
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Literal, overload
+from urllib.parse import quote
+
+from ._encode import encode
+from ._errors import Error, InvalidInput, JobFailed, NotFound
+from ._job import Job, Result, job_path
+from ._problem import Problem
+from ._progress import Progress, open_bar, watcher
+from ._transport import Transport, read_json
+
+_FIRST_WAIT_S = 0.2  # short, since a job cannot be cancelled until its id is known
+_RESULTS_AHEAD = 4  # for each of map's threads, so that one slow job does not idle the rest
+
+
+class _Abandoned(BaseException):
+    """Ends one of map's threads, whose result is no longer wanted."""
+
+
+class Client:
+    """A connection to one server. Threads may share it.
+
+    `url`, `token`, `retry_for` and `ca_file` default to WARPMILL_URL (or http://localhost:8080), WARPMILL_TOKEN,
+    WARPMILL_RETRY_FOR and WARPMILL_CA_FILE. A call goes on trying an absent or busy server for `retry_for` seconds: by
+    default 300 once the server has answered this client, and 3 before, so that a wrong address is soon reported.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        retry_for: float | None = None,
+        ca_file: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self._transport = Transport(url, token, retry_for, os.fspath(ca_file) if ca_file else None)
+        self._problems: dict[str, Problem] = {}
+
+    def __repr__(self) -> str:
+        return f"warpmill.Client({self.url!r})"
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def url(self) -> str:
+        return self._transport.url
+
+    def close(self) -> None:
+        """Closes the connections that are kept for reuse."""
+        self._transport.close()
+
+    def problems(self) -> dict[str, str]:
+        """Each problem's summary, by its name."""
+        listed = self._transport.call("GET", "/v1/problems", read_json)["problems"]
+        return {problem["name"]: problem["summary"] for problem in listed}
+
+    def problem(self, name: str) -> Problem:
+        """A problem's fields and an example. Print it."""
+        return copy.deepcopy(self._problem(name))
+
+    def devices(self) -> list[dict[str, Any]]:
+        """The GPUs and the CPU, with their load."""
+        return list(self._transport.call("GET", "/v1/devices", read_json)["devices"])
+
+    def job(self, job_id: str) -> Job:
+        """The job with this id, whoever in this or another process submitted it."""
+        return Job(self._transport, self._transport.call("GET", job_path(job_id), read_json, {"inline": 0}))
+
+    def jobs(self, *, status: str | None = None, problem: str | None = None) -> Iterator[Job]:
+        """Every job, newest first."""
+        query = {"status": status or "", "problem": problem or "", "cursor": ""}
+        while query["cursor"] is not None:
+            page = self._transport.call("GET", "/v1/jobs", read_json, query)
+            yield from (Job(self._transport, document) for document in page["jobs"])
+            query["cursor"] = page["next"]
+
+    def submit(self, problem: str, data: object = None, /, *, key: str | None = None, **fields: object) -> Job:
+        """Queues a job, and returns once the server has it on disk.
+
+        `fields` are the problem's, and the job options device, priority, timeout and header. An array is anything that
+        NumPy can make one of, a file's path, or a file's bytes. `data` is the problem's main input, or a dict of
+        fields. Submitting the same fields under the same `key`, even from another process, gives the same job.
+        """
+        return self._start(problem, data, fields, key, 0)
+
+    def run(
+        self,
+        problem: str,
+        data: object = None,
+        /,
+        *,
+        key: str | None = None,
+        progress: Progress = False,
+        **fields: object,
+    ) -> Result:
+        """Submits a job as `submit` does, waits, and gives its result. Ctrl-C cancels the job.
+
+        `progress` is True for a bar, or a function to call with the job a few times a second.
+        """
+        with watcher(progress) as watch:
+            return self._run(problem, data, fields, key, watch)
+
+    @overload
+    def map(
+        self,
+        problem: str,
+        inputs: Iterable[object],
+        /,
+        *,
+        concurrency: int = ...,
+        return_exceptions: Literal[False] = ...,
+        progress: bool = ...,
+        **shared: object,
+    ) -> Generator[Result, None, None]: ...
+
+    @overload
+    def map(
+        self,
+        problem: str,
+        inputs: Iterable[object],
+        /,
+        *,
+        concurrency: int = ...,
+        return_exceptions: bool,
+        progress: bool = ...,
+        **shared: object,
+    ) -> Generator[Result | Error, None, None]: ...
+
+    def map(
+        self,
+        problem: str,
+        inputs: Iterable[object],
+        /,
+        *,
+        concurrency: int = 8,
+        return_exceptions: bool = False,
+        progress: bool = False,
+        **shared: object,
+    ) -> Generator[Result | Error, None, None]:
+        """Yields the result of each input, in order, with at most `concurrency` jobs on the server at once.
+
+        An input is a dict of fields, which override those in `shared`, or the problem's main input. With
+        `return_exceptions`, an input that is refused or whose job fails yields its exception. Otherwise that is raised.
+        Raising, Ctrl-C, and closing the generator each cancel the jobs that have not ended.
+        """
+        abandoned = threading.Event()
+
+        def pause(seconds: float) -> None:
+            if abandoned.wait(seconds):
+                raise _Abandoned
+
+        def solve(item: object) -> Result | Error:
+            data, fields = (None, {**shared, **item}) if isinstance(item, Mapping) else (item, dict(shared))
+            key = fields.pop("key", None)
+            try:
+                return self._run(problem, data, fields, None if key is None else str(key), lambda _: None, pause)
+            except (InvalidInput, JobFailed) as error:
+                if return_exceptions:
+                    return error
+                raise
+
+        self._problem(problem)
+        waiting = iter(inputs) if isinstance(inputs, Sized) else (_detached(item) for item in inputs)
+        started: collections.deque[Future[Result | Error]] = collections.deque()
+        total = len(inputs) if isinstance(inputs, Sized) else None
+        with open_bar(progress, total=total, desc=problem, unit="job") as bar, ThreadPoolExecutor(concurrency) as pool:
+            try:
+                while True:
+                    room = _RESULTS_AHEAD * concurrency - len(started)
+                    started.extend(pool.submit(solve, item) for item in itertools.islice(waiting, room))
+                    if not started:
+                        return
+                    outcome = started.popleft().result()
+                    if progress:
+                        bar.update()
+                    yield outcome
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
+                abandoned.set()
+
+    def _problem(self, name: str) -> Problem:
+        if not name.strip("."):
+            raise NotFound(f"{name!r} is not a problem's name", "not_found")
+        if name not in self._problems:
+            about = self._transport.call("GET", f"/v1/problems/{quote(name, safe='')}", read_json)
+            self._problems[name] = Problem(name, about["summary"], about["input"], about["output"], about["example"])
+        return self._problems[name]
+
+    def _start(
+        self,
+        problem: str,
+        data: object,
+        fields: Mapping[str, object],
+        key: str | None,
+        wait_s: float,
+        pause: Callable[[float], object] = time.sleep,
+    ) -> Job:
+        query, body = encode(self._problem(problem), data, fields, key)
+        if taken := query.keys() & {"wait", "inline"}:
+            name = taken.pop()
+            raise InvalidInput(f"{name}: is the client's to set; see Job.wait and Job.array", "invalid_input", name)
+
+        def post(wait_s: float, **manner: Any) -> Job:
+            path, options = f"/v1/run/{quote(problem, safe='')}", {"wait": wait_s, "inline": 0}
+            return Job(
+                self._transport, self._transport.call("POST", path, read_json, query | options, body=body, **manner)
+            )
+
+        try:
+            return post(wait_s, pause=pause)
+        except (KeyboardInterrupt, _Abandoned):
+            if body.was_sent:  # the same key finds the job, if one was made
+                with contextlib.suppress(Error):
+                    post(0, most_patience_s=0)._cancel()
+            raise
+
+    def _run(
+        self,
+        problem: str,
+        data: object,
+        fields: Mapping[str, object],
+        key: str | None,
+        watch: Callable[[Job], object] | None,
+        pause: Callable[[float], object] = time.sleep,
+    ) -> Result:
+        job = self._start(problem, data, fields, key, _FIRST_WAIT_S, pause)
+        try:
+            job._follow(watch, pause=pause)
+        except Error as error:
+            error.job = job.id
+            raise
+        except BaseException:
+            with contextlib.suppress(Error):
+                job._cancel()
+            raise
+        return job.result()
+
+
+def _detached(item: object) -> object:
+    """A copy, since map reads ahead and a generator may fill one dict or array again and again."""
+    if isinstance(item, Mapping):
+        return {name: _detached(value) for name, value in item.items()}
+    return copy.deepcopy(item) if isinstance(item, list) or hasattr(item, "__array__") else item

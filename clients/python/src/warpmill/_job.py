@@ -1,0 +1,219 @@
+"""A job on the server, and its result."""
+
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+from urllib3 import BaseHTTPResponse
+
+from ._errors import Cancelled, InvalidInput, NotFound, NotReady, Unavailable, from_document
+from ._progress import Progress, watcher
+from ._transport import FIRST_CONTACT_S, Transport, read_json
+
+_WATCHED_WAIT_S = 0.2
+_LONGEST_WAIT_S = 25.0  # under the idle limits of common proxies
+_FORMATS = ("npy", "csv", "json", "png")
+
+
+def _read_array(response: BaseHTTPResponse) -> NDArray[Any]:
+    try:
+        return npy.read_array(response, allow_pickle=False)
+    except ValueError as cause:
+        raise Unavailable(f"the server's answer is not an array: {cause}", "unreachable") from cause
+
+
+def _read_bytes(response: BaseHTTPResponse) -> bytes:
+    return response.read()
+
+
+def job_path(job_id: str) -> str:
+    if not job_id.strip("."):
+        raise NotFound(f"{job_id!r} is not a job's id", "not_found")
+    return f"/v1/jobs/{quote(job_id, safe='')}"
+
+
+class Job:
+    """A job as it was last seen. `refresh`, `wait`, `result` and `cancel` bring it up to date."""
+
+    def __init__(self, transport: Transport, document: dict[str, Any]) -> None:
+        self._transport = transport
+        self.document = document  #: the server's own, with `input`, `timing`, `arrays` and the rest
+
+    def __repr__(self) -> str:
+        return f"<warpmill.Job {self.id}: {self.problem}, {self.status}>"
+
+    @property
+    def id(self) -> str:
+        return str(self.document["id"])
+
+    @property
+    def problem(self) -> str:
+        return str(self.document["problem"])
+
+    @property
+    def status(self) -> str:
+        """One of queued, running, succeeded, failed and cancelled."""
+        return str(self.document["status"])
+
+    @property
+    def done(self) -> bool:
+        return self.status not in ("queued", "running")
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1."""
+        return float(self.document["progress"])
+
+    @property
+    def live(self) -> dict[str, float | None]:
+        """A running job's figures, such as its residual."""
+        return dict(self.document.get("live", {}))
+
+    def refresh(self) -> "Job":
+        self._poll(0)
+        return self
+
+    def wait(self, timeout: float | None = None, *, progress: Progress = False) -> "Job":
+        """Returns once the job has succeeded, and raises JobFailed if it does not.
+
+        After `timeout` seconds it raises NotReady. Neither that nor Ctrl-C stops the job. `progress` is True for a bar,
+        or a function to call with the job a few times a second.
+        """
+        with watcher(progress) as watch:
+            self._follow(watch, timeout)
+        return self
+
+    def result(self, timeout: float | None = None, *, progress: Progress = False) -> "Result":
+        """Waits, and then fetches every output."""
+        self.wait(timeout, progress=progress)
+        return Result(self, self.document["result"] | {name: self.array(name) for name in self.document["arrays"]})
+
+    def array(self, name: str | None = None) -> NDArray[Any]:
+        """Waits, and then fetches one array; by default the main one."""
+        return self._transport.call("GET", self._array_path(name, "npy"), _read_array)
+
+    def picture(self, name: str | None = None) -> bytes:
+        """Waits, and then gives the server's drawing of an array, as a PNG file."""
+        return self._transport.call("GET", self._array_path(name, "png"), _read_bytes)
+
+    def save(self, path: str | os.PathLike[str], array: str | None = None) -> None:
+        """Waits, and then saves an array as .npy, .csv, .json or .png. The file appears whole or not at all."""
+        extension = Path(path).suffix[1:].lower()
+        if extension not in _FORMATS:
+            raise InvalidInput(f"{path} must end in .npy, .csv, .json or .png", "invalid_input")
+        target = Path(path).expanduser().resolve()
+        partial = target.with_name(f"{target.name}.{secrets.token_hex(4)}.part")
+        address = self._array_path(array, extension)
+
+        def write(response: BaseHTTPResponse) -> None:
+            with partial.open("wb") as file:
+                shutil.copyfileobj(response, file, 1 << 20)
+
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            self._transport.call("GET", address, write)
+            if target.exists():
+                shutil.copymode(target, partial)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def cancel(self) -> "Job":
+        """Returns once the job has stopped. It is harmless on one that has ended."""
+        self._cancel(float("inf"))
+        return self
+
+    def delete(self) -> None:
+        """Cancels the job, and removes it with its data. It is harmless on one that is already gone."""
+        try:
+            self._transport.call("DELETE", job_path(self.id), _read_bytes)
+        except NotFound:
+            return
+
+    def _cancel(self, most_patience_s: float = FIRST_CONTACT_S) -> None:
+        path = f"{job_path(self.id)}/cancel"
+        self.document = self._transport.call("POST", path, read_json, {"inline": 0}, most_patience_s=most_patience_s)
+
+    def _poll(self, wait_s: float, pause: Callable[[float], object] = time.sleep) -> None:
+        query = {"wait": f"{wait_s:.3f}", "inline": 0}
+        self.document = self._transport.call("GET", job_path(self.id), read_json, query, pause=pause)
+
+    def _follow(
+        self,
+        watch: Callable[["Job"], object] | None,
+        timeout_s: float | None = None,
+        pause: Callable[[float], object] = time.sleep,
+    ) -> None:
+        deadline_s = time.monotonic() + (float("inf") if timeout_s is None else timeout_s)
+        while not self.done:
+            asked_s = time.monotonic()
+            self._poll(max(0, min(deadline_s - asked_s, _WATCHED_WAIT_S if watch else _LONGEST_WAIT_S)), pause)
+            if self.done:
+                break
+            if time.monotonic() >= deadline_s:
+                raise NotReady(f"job {self.id} is still {self.status}", "not_ready", job=self.id)
+            if watch:
+                watch(self)
+            pause(max(0, asked_s + _WATCHED_WAIT_S - time.monotonic()))  # a server that is stopping answers at once
+        if watch:
+            watch(self)
+        if self.status == "cancelled":
+            raise Cancelled(f"job {self.id} was cancelled", "cancelled", job=self.id)
+        if self.status == "failed":
+            raise from_document(self.document["error"], self.id)
+        if "arrays" not in self.document:  # a job from a list has no result
+            self._poll(0, pause)
+
+    def _array_path(self, name: str | None, extension: str) -> str:
+        """It is built here and not taken from `href`, so that the token goes only where the client was pointed."""
+        self._follow(None)
+        name = name or next((each for each, about in self.document["arrays"].items() if about.get("main")), None)
+        if name is None:
+            raise NotFound("the result has no main array; name one", "not_found")
+        return f"{job_path(self.id)}/result/{quote(name, safe='')}.{extension}"
+
+
+class Result(Mapping[str, Any]):
+    """Every output of a job, as `result["grid"]` or `result.grid`. Arrays are NumPy's."""
+
+    def __init__(self, job: Job, outputs: dict[str, Any]) -> None:
+        self.job = job
+        self._outputs = outputs
+
+    def __getitem__(self, name: str) -> Any:
+        return self._outputs[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._outputs)
+
+    def __len__(self) -> int:
+        return len(self._outputs)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name not in self._outputs:
+            raise AttributeError(f"the result has no {name}; it has {', '.join(self._outputs)}")
+        return self._outputs[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._outputs]
+
+    def __repr__(self) -> str:
+        def brief(value: Any) -> str:
+            is_long = isinstance(value, np.ndarray) and (value.size > 12 or value.ndim > 1)
+            return f"<{value.dtype} {value.shape}>" if is_long else repr(value)
+
+        return f"Result({', '.join(f'{name}={brief(value)}' for name, value in self.items())})"
+
+    def save(self, path: str | os.PathLike[str], array: str | None = None) -> None:
+        """Has the server write an array as .npy, .csv, .json or .png; by default the main one."""
+        self.job.save(path, array)

@@ -1,0 +1,15 @@
+# Compiles text files into a target, as the table wm_assets of server/web/assets.h.
+function(warpmill_embed_assets target)
+    set(text "#include \"server/web/assets.h\"\n")
+    foreach(path ${ARGN})
+        get_filename_component(name ${path} NAME)
+        string(MAKE_C_IDENTIFIER wm_asset_${name} symbol)
+        string(APPEND text "extern const char ${symbol}[];\n"
+               "__asm__(\".pushsection .rodata\\n${symbol}: .incbin \\\"${path}\\\"\\n.byte 0\\n.popsection\");\n")
+        string(APPEND rows "    {\"${name}\", ${symbol}},\n")
+    endforeach()
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
+    file(CONFIGURE OUTPUT ${source} CONTENT "${text}const wm_asset wm_assets[] = {\n${rows}    {0},\n};\n" @ONLY)
+    set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${ARGN}")
+    target_sources(${target} PRIVATE ${source})
+endfunction()

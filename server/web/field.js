@@ -1,0 +1,113 @@
+// One field of a form, made from its schema. Its value is text as typed, or a file; the server judges both.
+import { brief, button, element, size } from "./dom.js";
+
+/** @typedef {import("./api.js").Field} Field */
+
+/** @param {Field} schema @param {string} type */
+export const takes = (schema, type) => (schema.anyOf ?? [schema]).some((form) => form.type === type);
+
+/** @param {unknown} value */
+function exampleText(value) {
+  if (!Array.isArray(value)) return brief(value, 17);
+  const rows = Array.isArray(value[0]) ? value.map((row) => JSON.stringify(row)).join(",\n ") : value.join(",");
+  return `[${rows.replace(/,(?!\n)/g, ", ")}]`;
+}
+
+/** @param {Field} schema */
+function scalarControl(schema) {
+  const preset = schema.default === undefined ? "" : brief(schema.default, 17);
+  const choices = schema.enum ?? (takes(schema, "boolean") ? ["true", "false"] : null);
+  if (!choices) return element("input", { placeholder: preset && `${preset} (default)` });
+  const unset = element("option", { value: "" }, preset ? `${preset} (default)` : "(default)");
+  return element("select", {}, unset, ...choices.map((choice) => element("option", {}, choice)));
+}
+
+export class FormField {
+  /** @param {string} name @param {Field} schema @param {boolean} required @param {() => void} onChange */
+  constructor(name, schema, required, onChange) {
+    this.name = name;
+    this.schema = schema;
+    this.isArray = takes(schema, "array") && !takes(schema, "number") && !takes(schema, "integer");
+    /** @type {File | null} */
+    this.file = null;
+    this.isExample = false;
+    /** @type {(file: File) => void} */
+    this.onFile = (file) => this.set(file);
+    this.onChange = onChange;
+
+    const id = `field-${name}`;
+    this.control = this.isArray ? element("textarea", { rows: "1" }) : scalarControl(schema);
+    const plain = { id, autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
+    this.control.setAttribute("aria-describedby", `${id}-help`);
+    for (const [attribute, value] of Object.entries(plain)) this.control.setAttribute(attribute, value);
+    this.control.addEventListener("input", () => {
+      this.isExample = false;
+      this.changed();
+    });
+    const notes = [schema["x-unit"], required && "required"].filter(Boolean).join(", ");
+    const label = element("label", { for: id }, name, element("span", {}, notes && ` (${notes})`));
+    const help = element("p", { id: `${id}-help`, class: "note" }, schema.description ?? "");
+    this.chosen = element("div", { class: "row chosen", hidden: "" });
+    this.node = this.isArray
+      ? element("div", { class: "field array" }, this.arrayHeading(label), this.control, this.chosen, help)
+      : element("div", { class: "field" }, label, this.control, help);
+  }
+
+  /** @param {HTMLElement} label */
+  arrayHeading(label) {
+    const picker = element("input", { type: "file", id: `file-${this.name}`, hidden: "" });
+    picker.addEventListener("change", () => {
+      if (picker.files?.[0]) this.onFile(picker.files[0]);
+      picker.value = "";
+    });
+    this.control.setAttribute("placeholder", "Drop a file, or paste numbers");
+    const choose = button("Choose file", () => picker.click(), { "aria-label": `Choose file for ${this.name}` });
+    return element("div", { class: "row" }, label, choose, picker);
+  }
+
+  /** Empty if the field is left out. Pasted cells keep their leading tab, which may be a table's empty corner. */
+  get text() {
+    return this.isArray && this.control.value.trim() ? this.control.value : this.control.value.trim();
+  }
+
+  /**
+   * @param {unknown} value a file, a JSON value, or undefined to leave the field out
+   */
+  set(value, isExample = false) {
+    this.file = value instanceof File ? value : null;
+    this.isExample = isExample;
+    const text = this.file || value === undefined || value === null ? "" : exampleText(value);
+    if (this.control instanceof HTMLSelectElement && ![...this.control.options].some((each) => each.value === text))
+      this.control.append(element("option", {}, text)); // kept, for the server to refuse by name
+    this.control.value = text;
+    this.control.hidden = this.file !== null;
+    this.chosen.hidden = !this.file;
+    const remove = () => {
+      this.set(undefined);
+      this.focus();
+    };
+    if (this.file)
+      this.chosen.replaceChildren(
+        element("bdi", { class: "mono" }, this.file.name),
+        element("span", { class: "note" }, size(this.file.size)),
+        button("Remove", remove, { "aria-label": `Remove the file of ${this.name}` }),
+      );
+    this.changed();
+  }
+
+  changed() {
+    this.mark(false);
+    if (this.control instanceof HTMLTextAreaElement) this.control.rows = this.control.value.split("\n", 6).length;
+    this.onChange();
+  }
+
+  /** @param {boolean} invalid */
+  mark(invalid) {
+    for (const node of [this.control, this.chosen]) node.setAttribute("aria-invalid", String(invalid));
+  }
+
+  focus() {
+    this.node.closest("details")?.setAttribute("open", "");
+    (this.file ? this.chosen.querySelector("button") : this.control)?.focus();
+  }
+}

@@ -1,0 +1,201 @@
+// The form for a new job: the chosen problem's fields, dropped files, and the buttons below them.
+import { Refusal, messageOf, problemNamed } from "./api.js";
+import { element, part, setText } from "./dom.js";
+import { FormField } from "./field.js";
+import { asCurl, describe, submit } from "./request.js";
+
+/** @typedef {import("./api.js").Problem} Problem */
+
+const LARGEST_REQUEST_FILE = 1 << 20;
+
+/** @type {Record<string, import("./api.js").Field>} */
+const JOB_OPTIONS = {
+  device: { type: "string", enum: [], default: "auto", description: "where the job runs" },
+  priority: { type: "integer", default: 0, description: "from -100 to 100; higher runs first" },
+  timeout: { type: "number", "x-unit": "s", description: "running time after which the job fails" },
+  header: { type: "boolean", description: "whether CSV files begin with a header row; by default told from each file" },
+};
+
+const form = /** @type {HTMLFormElement} */ (part("request"));
+const chooser = /** @type {HTMLSelectElement} */ (part("problem"));
+const options = Object.entries(JOB_OPTIONS).map(([name, schema]) => new FormField(name, schema, false, changed));
+
+/**
+ * What was typed for each problem is kept while another is looked at.
+ * @type {Map<string, FormField[]>}
+ */
+const forms = new Map();
+/** @type {Problem | undefined} */
+let problem;
+
+const fields = () => forms.get(problem?.name ?? "") ?? [];
+const mainField = () => fields().find((field) => field.schema["x-main"]);
+const request = () => describe(problem?.name ?? "", fields(), options);
+
+function changed() {
+  setText(part("curl"), asCurl(request()));
+  setText(part("copied"), "");
+}
+
+/** @param {string} text */
+const complain = (text) => setText(part("request-error"), text);
+
+/** @param {string} note */
+function tell(note) {
+  setText(part("form-note"), note);
+  complain("");
+}
+
+function loadExample() {
+  for (const field of fields()) field.set(problem?.example[field.name], true);
+  tell(mainField() ? "Edit the example, or drop a file." : "Edit the example.");
+}
+
+/**
+ * @param {File} file
+ * @returns {Promise<Record<string, unknown> | null>} the fields, if it is a whole request
+ */
+async function readAsRequest(file) {
+  try {
+    const body = file.size <= LARGEST_REQUEST_FILE ? JSON.parse(await file.text()) : null;
+    return body?.constructor === Object ? body : null;
+  } catch {
+    return null;
+  }
+}
+
+/** @param {File} file @param {Record<string, unknown>} body */
+function fillFrom(file, body) {
+  const unknown = Object.keys(body).filter((name) => !fields().some((field) => field.name === name));
+  if (unknown.length) return complain(`${file.name}: ${problem?.name} has no field ${unknown[0]}.`);
+  for (const field of fields()) field.set(body[field.name]?.constructor === Object ? undefined : body[field.name]);
+  tell(`Filled from ${file.name}.`);
+}
+
+/**
+ * The example's values would otherwise be applied, unasked, to the user's own data.
+ * @param {File} file @param {FormField | undefined} target
+ */
+async function takeFile(file, target) {
+  const [owner, body] = [problem, await readAsRequest(file)];
+  if (owner !== problem) return;
+  if (body) return fillFrom(file, body);
+  if (!target) return complain(`${problem?.name} takes no array; drop a JSON file of its fields.`);
+  if (file.size === 0) return complain(`${file.name} is empty.`);
+  const examples = fields().filter((field) => field.isExample && field.text && field !== target);
+  for (const field of examples) field.set(undefined);
+  target.set(file);
+  tell(examples.length ? "The example's values were cleared." : "");
+}
+
+/** @param {Problem} about */
+function makeFields({ input }) {
+  return Object.entries(input.properties).map(([name, schema]) => {
+    const field = new FormField(name, schema, input.required?.includes(name) ?? false, changed);
+    field.onFile = (file) => takeFile(file, field);
+    return field;
+  });
+}
+
+/** @param {string} name */
+async function choose(name) {
+  chooser.value = name;
+  const about = await problemNamed(name);
+  if (chooser.value !== name) return;
+  problem = about;
+  tell("");
+  if (!forms.has(name)) {
+    forms.set(name, makeFields(about));
+    loadExample();
+  }
+  setText(part("summary"), about.summary);
+  part("fields").replaceChildren(...fields().map((field) => field.node));
+  changed();
+}
+
+/** @param {unknown} fault */
+function showFault(fault) {
+  complain(messageOf(fault));
+  const blamed = [...fields(), ...options].find((field) => fault instanceof Refusal && field.name === fault.field);
+  blamed?.mark(true);
+  blamed?.focus();
+}
+
+/** @param {(id: string) => void} onJob */
+async function run(onJob) {
+  const trigger = part("run");
+  if (trigger.getAttribute("aria-disabled") === "true") return;
+  trigger.setAttribute("aria-disabled", "true");
+  setText(trigger, "Sending…");
+  complain("");
+  for (const field of [...fields(), ...options]) field.mark(false);
+  await submit(request()).then(onJob, showFault);
+  trigger.removeAttribute("aria-disabled");
+  setText(trigger, "Run");
+}
+
+/** Only a page from HTTPS or this machine has the clipboard's API. */
+async function copyCurl() {
+  part("curl-box").setAttribute("open", "");
+  part("curl-box").scrollIntoView({ block: "nearest" });
+  try {
+    await navigator.clipboard.writeText(part("curl").textContent ?? "");
+    setText(part("copied"), "Copied");
+  } catch {
+    getSelection()?.selectAllChildren(part("curl"));
+    setText(part("copied"), document.execCommand("copy") ? "Copied" : "Selected; press Ctrl+C");
+  }
+}
+
+/** A file goes to the array that it is dropped on, and from anywhere else to the main input. */
+function acceptDrops() {
+  /** @param {DragEvent} event */
+  const aim = (event) => {
+    const under = fields().find((field) => field.isArray && field.node.contains(/** @type {Node} */ (event.target)));
+    const target = under ?? mainField();
+    for (const field of fields()) field.node.classList.toggle("target", event.type === "dragover" && field === target);
+    return target;
+  };
+  for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"]))
+    document.addEventListener(type, (event) => {
+      if (!event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      const [target, files] = [aim(event), event.dataTransfer.files];
+      if (type !== "drop" || !problem) return;
+      if (files.length > 1) complain("Drop one file at a time, each on its own field.");
+      else takeFile(files[0], target);
+    });
+}
+
+/** @param {string[]} names @param {string[]} devices @param {string | null} wanted */
+export async function offer(names, devices, wanted) {
+  chooser.replaceChildren(...names.map((name) => element("option", {}, name)));
+  const [unset] = options[0].control.children;
+  options[0].control.replaceChildren(unset, ...devices.map((id) => element("option", {}, id)));
+  await choose(wanted !== null && names.includes(wanted) ? wanted : names[0]);
+}
+
+/** @param {(name: string) => void} onProblem @param {(id: string) => void} onJob */
+export function attachForm(onProblem, onJob) {
+  part("options").append(...options.map((option) => option.node));
+  chooser.addEventListener("change", () => {
+    onProblem(chooser.value);
+    choose(chooser.value).catch(showFault);
+  });
+  part("load-example").addEventListener("click", loadExample);
+  part("clear").addEventListener("click", () => {
+    for (const field of fields()) field.set(undefined);
+    tell("");
+  });
+  part("copy-curl").addEventListener("click", copyCurl);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    run(onJob);
+  });
+  form.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    form.requestSubmit();
+  });
+  acceptDrops();
+}

@@ -1,0 +1,121 @@
+// The job list and the devices. Rows are updated in place, so that the keyboard's focus outlasts a refresh.
+import { cancel, hasEnded, json, messageOf } from "./api.js";
+import { button, duration, element, part, setText, size } from "./dom.js";
+
+/** @typedef {import("./api.js").Job} Job @typedef {import("./api.js").Device} Device */
+
+const PAGE = 10;
+const MOST_STREAMS_DRAWN = 128;
+
+/** The cursor of each page on the way to this one, and of the next. */
+let cursors = [""];
+let nextCursor = "";
+let [asked, shownJob] = [0, ""];
+/** @type {(id: string) => void} */
+let onOpen;
+
+/** @param {string} date */
+function moment(date) {
+  const when = new Date(date);
+  const today = when.toDateString() === new Date().toDateString();
+  return today ? when.toLocaleTimeString() : when.toLocaleString([], { dateStyle: "short", timeStyle: "short" });
+}
+
+/** @param {Job} job */
+function makeRow({ id, problem, created_at }) {
+  const about = `${problem} job of ${moment(created_at)}`;
+  const open = button(problem, () => onOpen(id), { class: "link", "aria-label": `Show ${about}` });
+  const stop = async () => {
+    try {
+      await cancel(id);
+      open.focus();
+      await refreshLists();
+    } catch (fault) {
+      setText(part("jobs-error"), messageOf(fault));
+    }
+  };
+  return element("tr", { "data-id": id },
+    element("td", {}, open),
+    element("td", {}, element("span")),
+    element("td", { class: "wide" }),
+    element("td", { class: "wide" }),
+    element("td", {}, moment(created_at)),
+    element("td", {}, button("Cancel", stop, { "aria-label": `Cancel ${about}` })));
+}
+
+/** @param {Element} row @param {Job} job */
+function updateRow(row, job) {
+  const [, status, device, time, , action] = row.children;
+  setText(status.children[0], job.status === "running" ? `running ${Math.floor(job.progress * 100)}%` : job.status);
+  status.children[0].className = `status ${job.status}`;
+  setText(device, job.device ?? "");
+  setText(time, job.timing ? duration(job.timing.run_s) : "");
+  action.children[0].toggleAttribute("hidden", hasEnded(job));
+  row.classList.toggle("current", job.id === shownJob);
+}
+
+/** @param {Job[]} jobs */
+function showJobs(jobs) {
+  const rows = part("job-rows");
+  for (const row of [...rows.children]) if (!jobs.some((job) => job.id === row.getAttribute("data-id"))) row.remove();
+  jobs.forEach((job, i) => {
+    if (rows.children[i]?.getAttribute("data-id") !== job.id) rows.insertBefore(makeRow(job), rows.children[i] ?? null);
+    updateRow(rows.children[i], job);
+  });
+  part("jobs").hidden = jobs.length === 0;
+  part("jobs-empty").hidden = jobs.length > 0;
+  part("newer-jobs").hidden = cursors.length === 1;
+  part("older-jobs").hidden = !nextCursor;
+}
+
+/** @param {Device} device */
+function deviceItem({ id, name, streams, busy, memory_total, memory_used }) {
+  const lamps = Array.from({ length: Math.min(streams, MOST_STREAMS_DRAWN) }, (_, i) =>
+    element("i", { class: i < busy ? "busy" : "" }),
+  );
+  const load = `${busy} running on ${streams} ${id === "cpu" ? "thread" : "stream"}${streams === 1 ? "" : "s"}`;
+  return element("li", {},
+    element("strong", {}, id), ` ${name}`,
+    element("div", { class: "streams", "aria-hidden": "true" }, ...lamps),
+    element("p", { class: "note" }, `${load} · ${size(memory_used)} of ${size(memory_total)} in use`));
+}
+
+/** @returns {Promise<Device[]>} */
+export async function refreshLists() {
+  const turn = ++asked;
+  const [page, { devices }] = await Promise.all([
+    json(`v1/jobs?limit=${PAGE}&cursor=${encodeURIComponent(cursors[cursors.length - 1])}`),
+    json("v1/devices"),
+  ]);
+  if (turn === asked) {
+    nextCursor = page.next ?? "";
+    showJobs(page.jobs);
+    part("devices").replaceChildren(...devices.map(deviceItem));
+    setText(part("jobs-error"), "");
+  }
+  return devices;
+}
+
+export const tryRefreshing = () => refreshLists().catch((fault) => setText(part("jobs-error"), messageOf(fault)));
+
+/**
+ * @param {string} id
+ * @param {boolean} isNew and so on the first page
+ */
+export function markJob(id, isNew) {
+  shownJob = id;
+  if (isNew) cursors = [""];
+}
+
+/** @param {(id: string) => void} open */
+export function attachLists(open) {
+  onOpen = open;
+  part("older-jobs").addEventListener("click", () => {
+    if (nextCursor && !cursors.includes(nextCursor)) cursors.push(nextCursor);
+    tryRefreshing();
+  });
+  part("newer-jobs").addEventListener("click", () => {
+    if (cursors.length > 1) cursors.pop();
+    tryRefreshing();
+  });
+}

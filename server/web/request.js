@@ -1,0 +1,117 @@
+// A form's values as one request, which the page both sends and writes out as curl.
+import { Refusal, addressOf, hasToken, json } from "./api.js";
+import { takes } from "./field.js";
+
+/**
+ * @typedef {import("./field.js").FormField} FormField
+ * @typedef {{problem: string, query: [string, string][], bare?: File | string,
+ *   parts: [string, File | string][]}} Request
+ */
+
+/** @param {string} text */
+function isJson(text) {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Where a number may also be a list, commas make one.
+ * @param {FormField} field
+ */
+function textOf({ text, isArray, schema }) {
+  return !isArray && takes(schema, "array") && text.includes(",") && !text.startsWith("[") ? `[${text}]` : text;
+}
+
+/**
+ * Keeps the digits as they were typed. Null if only the server can read it.
+ * @param {FormField} field
+ */
+function jsonOf(field) {
+  const text = textOf(field).trim();
+  if (takes(field.schema, "string")) return JSON.stringify(text);
+  return isJson(text) ? text.replace(/\s+/g, " ") : null;
+}
+
+/**
+ * The main input's file goes bare where it can, so that the server may tell points from distances.
+ * @param {string} problem @param {FormField[]} fields @param {FormField[]} options @returns {Request}
+ */
+export function describe(problem, fields, options) {
+  /** @type {(field: FormField) => [string, string]} */
+  const pair = (field) => [field.name, textOf(field)];
+  const query = options.filter((option) => option.text).map(pair);
+  const given = fields.filter((field) => field.file || field.text);
+  const arrays = given.filter((field) => field.isArray);
+  if (given.every((field) => !field.file && jsonOf(field) !== null)) {
+    const members = given.map((field) => `"${field.name}": ${jsonOf(field)}`);
+    return { problem, query, parts: [], bare: `{${members.join(", ")}}` };
+  }
+  if (arrays.length === 1 && arrays[0].file && arrays[0].schema["x-main"]) {
+    query.unshift(...given.filter((field) => !field.isArray).map(pair));
+    return { problem, query, parts: [], bare: arrays[0].file };
+  }
+  return { problem, query, parts: given.map((field) => [field.name, field.file ?? textOf(field)]) };
+}
+
+/** @param {Request} request @param {[string, string][]} more */
+const pathOf = ({ problem, query }, more) =>
+  `v1/run/${encodeURIComponent(problem)}?${new URLSearchParams([...query, ...more])}`;
+
+/**
+ * A browser will not read a file that has changed since it was chosen.
+ * @param {Request} request
+ */
+async function checkFiles({ bare, parts }) {
+  for (const file of [bare, ...parts.map(([, value]) => value)].filter((value) => value instanceof File)) {
+    const { name } = /** @type {File} */ (file);
+    await new Response(file?.slice(0, 1)).arrayBuffer().catch(() => {
+      throw new Refusal({ detail: `${name} has changed, or cannot be read. Choose it again.` });
+    });
+  }
+}
+
+/**
+ * @param {Request} request
+ * @returns {Promise<string>} the job's id
+ */
+export async function submit(request) {
+  const form = new FormData();
+  for (const [name, value] of request.parts) form.append(name, value);
+  const key = Array.from(crypto.getRandomValues(new Uint32Array(4)), (word) => word.toString(16)).join("-");
+  const init = { method: "POST", body: request.bare ?? form, headers: { "Idempotency-Key": key } };
+  const path = pathOf(request, [["wait", "0"], ["inline", "0"]]);
+  return (await json(path, init, () => checkFiles(request))).id;
+}
+
+/**
+ * For a POSIX shell.
+ * @param {string} text
+ */
+const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+
+/**
+ * curl reads semicolons and commas in a form's file name, unless that is in double quotes.
+ * @param {File} file
+ */
+const formFile = ({ name }) => (/^[\w.]+$/.test(name) ? name : `"./${name.replace(/["\\]/g, "\\$&")}"`);
+
+/**
+ * The token is named and never written out.
+ * @param {Request} request
+ */
+export function asCurl(request) {
+  const { bare, parts } = request;
+  const lines = [`curl ${quoted(addressOf(pathOf(request, [["wait", "300"]])))}`];
+  if (hasToken()) lines.push('-H "Authorization: Bearer $WARPMILL_TOKEN"');
+  if (bare instanceof File) lines.push(`--data-binary ${quoted(`@${bare.name === "-" ? "./-" : bare.name}`)}`);
+  else if (bare) lines.push(`-d ${quoted(bare)}`);
+  for (const [name, value] of parts) {
+    if (value instanceof File) lines.push(`-F ${quoted(`${name}=@${formFile(value)}`)}`);
+    else lines.push(`--form-string ${quoted(`${name}=${value}`)}`);
+  }
+  return lines.join(" \\\n  ");
+}

@@ -1,0 +1,114 @@
+// A finished job's picture, numbers and arrays. Nothing here knows any one problem.
+import { addressOf, call, hasToken, jobPath, messageOf } from "./api.js";
+import { brief, button, element, part, setText } from "./dom.js";
+
+/** @typedef {import("./api.js").Job} Job @typedef {import("./api.js").Field} Field */
+
+const FEW_REALS = 8;
+
+/** The address of the picture on show. It is fetched by script, since an img cannot send a token. */
+let pictureAddress = "";
+
+/** @param {unknown} fault */
+const showFault = (fault) => setText(part("job-error"), messageOf(fault));
+
+/**
+ * @param {[string, unknown][]} entries
+ * @param {Record<string, Field>} schema
+ */
+export function figures(entries, schema = {}, digits = 10) {
+  const tiles = entries.map(([name, value]) => {
+    const items = Array.isArray(value) ? value : [value];
+    const text = items.map((item) => brief(item, items.length > 1 ? 6 : digits));
+    const unit = schema[name]?.["x-unit"];
+    const shown = text.flatMap((each, i) => [i ? ", " : "", element("bdi", {}, each)]);
+    const attributes = { title: schema[name]?.description ?? "", class: text.join(", ").length > 18 ? "long" : "" };
+    const term = element("dt", {}, unit ? `${name} (${unit})` : name);
+    return element("div", attributes, term, element("dd", {}, ...shown));
+  });
+  return element("dl", { class: "figures" }, ...tiles);
+}
+
+/**
+ * Scalars, and then the vectors that are short enough to read.
+ * @param {Job} job
+ * @returns {[string, unknown][]}
+ */
+function readable({ result = {}, arrays = {} }) {
+  const entries = Object.entries(result);
+  const vectors = entries.filter(([name]) => {
+    const about = arrays[name];
+    return about?.shape.length === 1 && (about.shape[0] <= FEW_REALS || !about.dtype.startsWith("float"));
+  });
+  return [...entries.filter(([name]) => !arrays[name]), ...vectors];
+}
+
+/** @param {string} path @param {string} file @param {string} label */
+function downloadLink(path, file, label) {
+  const link = element("a", { href: addressOf(path), download: file, "aria-label": `Download ${file}` }, label);
+  link.addEventListener("click", async (event) => {
+    if (!hasToken()) return;
+    event.preventDefault();
+    try {
+      const address = URL.createObjectURL(await call(path));
+      element("a", { href: address, download: file }).click();
+      setTimeout(() => URL.revokeObjectURL(address), 60e3);
+    } catch (fault) {
+      showFault(fault);
+    }
+  });
+  return link;
+}
+
+/** @param {Job} job @param {Record<string, Field>} schema @param {AbortSignal} signal */
+export function resultView(job, schema, signal) {
+  const arrays = Object.entries(job.arrays ?? {});
+  const [figure, rows] = [element("figure"), element("tbody")];
+  const results = `${jobPath(job.id)}/result`;
+  let wanted = "";
+
+  /** @param {string} name */
+  async function draw(name) {
+    wanted = name;
+    arrays.forEach(([each], i) => rows.children[i].classList.toggle("current", each === name && arrays.length > 1));
+    const picture = await call(`${results}/${encodeURIComponent(name)}.png`, { signal });
+    if (wanted !== name || signal.aborted) return;
+    URL.revokeObjectURL(pictureAddress);
+    pictureAddress = URL.createObjectURL(picture);
+    const caption = `${name}: ${schema[name]?.description ?? ""}`;
+    const image = element("img", { src: pictureAddress, alt: `Picture of ${name}` });
+    await image.decode();
+    figure.replaceChildren(image, element("figcaption", { class: "note" }, caption));
+  }
+  /** @param {string} name */
+  const tryDrawing = (name) => draw(name).catch((fault) => signal.aborted || wanted !== name || showFault(fault));
+
+  for (const [name, { shape, dtype }] of arrays) {
+    const show = () => tryDrawing(name).then(() => figure.scrollIntoView({ block: "nearest" }));
+    const links = ["npy", "csv", "json", "png"].map((format) =>
+      downloadLink(`${results}/${encodeURIComponent(name)}.${format}`, `${name}.${format}`, format),
+    );
+    rows.append(
+      element("tr", {},
+        element("td", {}, button(name, show, { class: "link", "aria-label": `Draw ${name}` })),
+        element("td", {}, shape.join(" × ")),
+        element("td", { class: "wide note" }, dtype),
+        element("td", { class: "downloads" }, ...links)),
+    );
+  }
+  const main = arrays.find(([, about]) => about.main) ?? arrays[0];
+  if (main) tryDrawing(main[0]);
+
+  const input = Object.entries(job.input).map(
+    ([name, value]) => /** @type {[string, unknown]} */ ([name, value?.shape?.join(" × ") ?? value]),
+  );
+  const whole = downloadLink(results, "result.json", "Download the whole result as JSON");
+  return [
+    figure,
+    figures(readable(job), schema),
+    element("h3", {}, "Arrays"),
+    element("table", { "aria-label": "Arrays" }, rows),
+    element("p", { class: "note" }, arrays.length > 1 ? "Choose a name to draw it. " : "", whole),
+    element("details", {}, element("summary", {}, "Input, as the server read it"), figures(input)),
+  ];
+}

@@ -1,0 +1,59 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+from rig import DATA, ROOT, TOKEN, Proxy, Server
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """Also makes a folder with the example inputs the working one, and points clients at the server."""
+    server = Server(tmp_path)
+    server.start()
+    monkeypatch.chdir(shutil.copytree(DATA, tmp_path / "work"))
+    for name in [name for name in os.environ if name.startswith("WARPMILL_") or name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("WARPMILL_URL", server.url)
+    monkeypatch.setenv("WARPMILL_TOKEN", TOKEN)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "clients/python/src"))
+    monkeypatch.setenv("PATH", str(ROOT / "build-test/bin"), prepend=os.pathsep)  # the command, under the sanitizers
+    yield server
+    server.kill()
+
+
+@pytest.fixture
+def proxy(server, monkeypatch):
+    proxy = Proxy(server)
+    monkeypatch.setenv("WARPMILL_URL", proxy.url)
+    yield proxy
+    proxy.release.set()
+    proxy.shutdown()
+    proxy.server_close()
+
+
+@pytest.fixture
+def spawn():
+    """Starts a program in a process group of its own, and ends it with the test."""
+    started = []
+
+    def start(*words, **settings):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+        started.append(subprocess.Popen(list(map(str, words)), **pipes | settings))
+        return started[-1]
+
+    yield start
+    for process in started:
+        if process.poll() is None:
+            os.killpg(process.pid, 9)
+            process.wait()
+
+
+@pytest.fixture
+def secure_url(server):
+    """Restarts the server with TLS, under the self-signed cert.pem."""
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -days 1"
+    files = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "key.pem", "-out", "cert.pem"]
+    subprocess.run([*command.split(), *files], check=True, capture_output=True)
+    server.restart("--tls-cert=cert.pem", "--tls-key=key.pem")
+    return server.url.replace("http", "https")

@@ -1,0 +1,107 @@
+/* The client library's own interface. Its retries and files are tested through the command. */
+#include "tests/support/server.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <warpmill.h>
+
+static warpmill_client *client;
+static warpmill_request *request;
+static warpmill_job *held;
+
+static void start(void)
+{
+    server_start(WORDS("--device=cpu", "--token=secret"));
+    client = warpmill_open(text("127.0.0.1:%d/", server_port()), "secret\n");
+    cr_assert_not_null(client);
+}
+
+static void finish(void)
+{
+    warpmill_job_free(held);
+    warpmill_request_free(request);
+    warpmill_close(client);
+    server_finish();
+}
+
+TestSuite(library, .init = start, .fini = finish, .timeout = 120);
+
+Test(library, arrays_and_numbers_keep_their_shape_and_bits)
+{
+    double grid[3][5];
+    for (int i = 0; i < 15; i++)
+        grid[i / 5][i % 5] = 1.0 / (i + 3);
+    request = warpmill_request_new("poisson");
+    warpmill_request_array(request, NULL, &grid[0][0], 2, (const size_t[]){3, 5});
+    warpmill_request_array(request, "source", &grid[0][0], 2, (const size_t[]){3, 5});
+    warpmill_request_number(request, "max_iterations", 0);
+    warpmill_request_number(request, "spacing", 0.1 + 0.2);
+    cr_assert_eq(warpmill_run(client, request, &held), WARPMILL_OK, "%s", warpmill_last_error(client)->detail);
+    cr_assert_not_null(strstr(warpmill_job_json(held), "\"spacing\":0.30000000000000004"));
+    cr_assert(warpmill_job_number(held, "converged") == 0 && isnan(warpmill_job_number(held, "nonesuch")));
+
+    warpmill_array got;
+    cr_assert_eq(warpmill_read_array(client, held, NULL, &got), WARPMILL_OK);
+    cr_assert(got.rank == 2 && got.shape[0] == 3 && got.shape[1] == 5 && got.count == 15);
+    cr_assert_str_eq(got.dtype, "float64");
+    cr_assert_arr_eq(got.data, grid, sizeof grid);
+    free(got.data);
+}
+
+Test(library, a_submitted_job_is_awaited_by_its_id)
+{
+    warpmill_job *first = NULL;
+    request = warpmill_request_new("tsp");
+    warpmill_request_bytes(request, NULL, TRIANGLE, strlen(TRIANGLE));
+    cr_assert_eq(warpmill_submit(client, request, &first), WARPMILL_OK);
+    cr_assert_eq(warpmill_wait(client, warpmill_job_id(first), INFINITY, &held), WARPMILL_OK);
+    warpmill_job_free(first);
+    cr_assert(warpmill_job_number(held, "length") == 17 && warpmill_job_progress(held) == 1);
+    cr_assert_str_eq(warpmill_job_text(held, "metric"), "matrix");
+    cr_assert(strcmp(warpmill_job_array(held, 0), "tour") == 0 && !warpmill_job_array(held, 1));
+
+    warpmill_array tour;
+    cr_assert_eq(warpmill_read_array(client, held, "route", &tour), WARPMILL_BAD_INPUT);
+    cr_assert_eq(warpmill_read_array(client, held, "tour", &tour), WARPMILL_OK);
+    cr_assert_str_eq(tour.dtype, "int32");
+    cr_assert_arr_eq(tour.data, ((int32_t[]){0, 1, 2}), 3 * sizeof(int32_t));
+    free(tour.data);
+}
+
+Test(library, an_error_has_its_code_and_field)
+{
+    const warpmill_error *error = warpmill_last_error(client);
+    cr_assert_eq(warpmill_run(client, NULL, &held), WARPMILL_SYSTEM);
+    request = warpmill_request_new("tsp");
+    warpmill_request_text(request, "distances", "[[0, -1], [1, 0]]");
+    cr_assert_eq(warpmill_run(client, request, &held), WARPMILL_BAD_INPUT);
+    cr_assert(!held && error->http_status == 422 && strcmp(error->code, "invalid_input") == 0);
+    cr_assert_str_eq(error->field, "distances");
+
+    warpmill_request_array(request, "coordinates", &(double){0}, 2, (const size_t[]){SIZE_MAX / 4, 2});
+    cr_assert_eq(warpmill_submit(client, request, &held), WARPMILL_BAD_INPUT);
+    cr_assert(error->http_status == 0 && strcmp(error->field, "coordinates") == 0);
+}
+
+static void count_reports(void *context, const warpmill_job *job)
+{
+    *(int *)context += strcmp(warpmill_job_status(job), "running") == 0;
+}
+
+static bool has_had_two(void *context)
+{
+    return *(int *)context >= 2;
+}
+
+Test(library, hooks_watch_a_run_and_stop_it)
+{
+    int reports = 0;
+    warpmill_on_progress(client, count_reports, &reports);
+    warpmill_should_stop(client, has_had_two, &reports);
+    request = warpmill_request_new("cavity");
+    warpmill_request_bytes(request, NULL, ENDLESS, strlen(ENDLESS));
+    cr_assert_eq(warpmill_run(client, request, &held), WARPMILL_INTERRUPTED);
+    cr_assert_str_eq(warpmill_job_status(held), "cancelled");
+}

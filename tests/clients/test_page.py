@@ -1,0 +1,235 @@
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from rig import AWKWARD_NAMES, AWKWARD_PLACES, ENDLESS, SEEDS_HALF_TIME, TOKEN, TRIANGLE, saddle, slow_problem, until
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--no-proxy-server"])
+
+
+@pytest.fixture
+def blank(browser, server):
+    """Fails the test on any script error, dialog, breach of the page's policy, or request to another site."""
+    faults = []
+    page = browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
+    page.on("pageerror", faults.append)
+    page.on("dialog", faults.append)
+    page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+    page.on("request", lambda request: server.url in request.url or faults.append(request.url))
+    yield page
+    page.context.close()
+    assert faults == []
+
+
+def sign_in(page, url):
+    page.goto(url)
+    page.get_by_label("Token").fill(TOKEN)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Run", exact=True)).to_be_visible()
+    return page
+
+
+@pytest.fixture
+def page(blank, server):
+    return sign_in(blank, server.url)
+
+
+def choose(page, problem, **fields):
+    page.get_by_label("Problem", exact=True).select_option(problem)
+    expect(page.locator("#curl")).to_contain_text(f"/v1/run/{problem}?")
+    fill(page, **fields)
+
+
+def fill(page, **fields):
+    for name, value in fields.items():
+        control = page.locator(f"#field-{name}")
+        (control.select_option if control.evaluate("c => c.tagName") == "SELECT" else control.fill)(str(value))
+
+
+def drop(page, path, on="body"):
+    make = """([name, bytes]) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([new Uint8Array(bytes)], name));
+        return transfer;
+    }"""
+    transfer = page.evaluate_handle(make, [path, list(Path(path).read_bytes())])
+    page.dispatch_event(on, "drop", {"dataTransfer": transfer})
+    expect(page.locator("#request")).to_contain_text(path)
+
+
+def run(page, ending="succeeded"):
+    with page.expect_response("**/v1/run/*") as posted:
+        page.get_by_role("button", name="Run", exact=True).click()
+    job = posted.value.headers["location"].rpartition("/")[2]
+    expect(page.locator("#job-about")).to_contain_text(job)
+    expect(page.locator("#job-status")).to_have_text(ending)
+    return job
+
+
+def figure(page, name):
+    return page.locator(f"#job-body > dl div:has(dt:text-is('{name}')) dd").text_content()
+
+
+def download(page, file):
+    with page.expect_download() as started:
+        page.get_by_role("link", name=f"Download {file}").click()
+    assert started.value.suggested_filename == file
+    return started.value.path()
+
+
+def assert_picture(page, array):
+    picture = page.get_by_alt_text(f"Picture of {array}")
+    expect(picture).to_be_visible()
+    assert picture.evaluate("image => image.naturalWidth") > 0
+
+
+def test_a_token_is_asked_for_kept_and_forgotten(blank, server):
+    blank.goto(server.url)
+    blank.get_by_label("Token").fill("wrong")
+    blank.keyboard.press("Enter")
+    expect(blank.get_by_role("alert")).to_contain_text("not one of this server's")
+    sign_in(blank, server.url).reload()
+    expect(blank.locator("#devices")).to_contain_text("cpu")
+    assert TOKEN not in blank.url + blank.content()
+    blank.get_by_role("button", name="Forget token").click()
+    expect(blank.get_by_label("Token")).to_be_focused()
+
+
+def test_every_example_runs_and_is_drawn(page, server):
+    for name in [problem["name"] for problem in server.ask("/v1/problems")["problems"]]:
+        choose(page, name)
+        job = server.ask(f"/v1/jobs/{run(page)}")
+        expected = server.ask(f"/v1/run/{name}?wait=60", server.ask(f"/v1/problems/{name}")["example"])
+        assert job["result"] == expected["result"]
+        assert_picture(page, next(array for array, about in job["arrays"].items() if about.get("main")))
+
+
+def test_a_dropped_grid_is_solved_drawn_and_downloaded(page):
+    start, exact = saddle(12, 17)
+    np.save("start.npy", start)
+    choose(page, "poisson", tolerance=1e-13)
+    drop(page, "start.npy")
+    run(page)
+    page.reload()
+    assert_picture(page, "grid")
+    np.testing.assert_allclose(np.load(download(page, "grid.npy")), exact, atol=1e-8)
+
+
+def test_the_examples_values_are_not_applied_to_a_users_file(page):
+    choose(page, "aggregation")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose file for concentrations").click()
+    chooser.value.set_files("seeds.csv")
+    expect(page.locator("#field-monomer")).to_have_value("")
+    page.get_by_role("button", name="Run", exact=True).click()
+    expect(page.locator("#request-error")).to_contain_text("t_end: is required")
+    expect(page.locator("#field-t_end")).to_be_focused()
+    fill(page, t_end=3600, k_plus="5e4")
+    run(page)
+    assert float(figure(page, "half_time (s)")) == pytest.approx(SEEDS_HALF_TIME, rel=1e-3)
+    page.get_by_role("button", name="Draw final").click()
+    assert_picture(page, "final")
+
+
+def test_a_file_of_fields_fills_the_form(page):
+    Path("request.json").write_text(json.dumps({"distances": TRIANGLE, "start": 2}))
+    choose(page, "tsp")
+    drop(page, "request.json")
+    run(page)
+    assert figure(page, "length") == "17" and figure(page, "tour").startswith("2")
+
+
+def test_names_stay_text(page):
+    Path("<img src=x onerror=alert(2)>.csv").write_text(AWKWARD_PLACES)
+    choose(page, "tsp")
+    drop(page, "<img src=x onerror=alert(2)>.csv")
+    run(page)
+    assert all(name in figure(page, "names") for name in AWKWARD_NAMES if name.isprintable())
+    fill(page, seed="<b>bold</b>")
+    page.get_by_role("button", name="Run", exact=True).click()
+    expect(page.locator("#request-error")).to_contain_text("seed:")
+    expect(page.locator("main b, main img:not(figure img)")).to_have_count(0)
+
+
+@pytest.mark.parametrize("field", [None, "grid", "source"])
+def test_the_copied_curl_is_the_same_request(page, server, field):
+    awkward = '-it\'s $(touch oops); "a",b.csv'
+    shutil.copy("plate.csv", awkward)
+    choose(page, "poisson", spacing=0.5)
+    if field:
+        drop(page, awkward, on=f"#field-{field}")
+    job = server.ask(f"/v1/jobs/{run(page)}")
+    page.get_by_role("button", name="Copy as curl").click()
+    expect(page.locator("#copied")).to_have_text("Copied")
+    command = page.evaluate("navigator.clipboard.readText()")
+    again = json.loads(subprocess.run(["sh", "-c", command], capture_output=True, check=True).stdout)
+    assert (again["input"], again["result"]) == (job["input"], job["result"])
+    assert TOKEN not in command and not Path("oops").exists()
+
+
+def test_progress_is_shown_and_jobs_are_cancelled(page, server):
+    choose(page, "cavity", **ENDLESS)
+    run(page, "running")
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    expect(page.locator("#job-body dt")).to_have_text(list(until(lambda: server.jobs()[0].get("live"))))
+    expect(page.locator("#devices .busy")).to_have_count(1)
+    page.locator("#job").get_by_role("button", name="Cancel").click()
+    expect(page.locator("#job-status")).to_have_text("cancelled")
+    other = server.ask("/v1/run/cavity?wait=0", ENDLESS)["id"]
+    page.locator(f"[data-id='{other}']").get_by_role("button", name="Cancel").click()
+    expect(page.locator("#job-rows .status")).to_have_text(["cancelled"] * 2)
+
+
+def test_the_list_has_pages_and_opens_a_job(page, server):
+    for scale in range(1, 13):
+        server.ask("/v1/run/tsp", {"distances": (scale * np.array(TRIANGLE)).tolist()})
+    page.get_by_role("button", name="Older").click()
+    expect(page.locator("#job-rows tr")).to_have_count(2)
+    page.locator("#job-rows").get_by_role("button", name="Show").first.click()
+    assert figure(page, "length") == "34"
+
+
+def test_it_works_by_keyboard_on_a_narrow_screen(page):
+    page.set_viewport_size({"width": 320, "height": 600})
+    expect(page.get_by_label("Problem", exact=True)).to_be_focused()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Control+Enter")
+    assert_picture(page, "mass")
+    expect(page.locator("#job-status")).to_be_in_viewport()
+    for _ in range(2):
+        page.keyboard.press("Tab")
+    with page.expect_download() as started:
+        page.keyboard.press("Enter")
+    assert started.value.suggested_filename == "times.npy"
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_it_outlasts_a_crash(page, server):
+    start, fields, exact = slow_problem()
+    choose(page, "poisson", grid=start.tolist(), **fields)
+    run(page, "running")
+    server.kill()
+    expect(page.locator("#link-state")).to_contain_text("still trying")
+    server.start()
+    assert_picture(page, "grid")
+    expect(page.locator("#link-state")).to_have_text("")
+    np.testing.assert_allclose(np.loadtxt(download(page, "grid.csv"), delimiter=","), exact, atol=1e-9)
+
+
+def test_it_works_under_a_prefix(blank, server):
+    server.restart(f"--public-url={server.url}/gpu/mill")
+    paths = []
+    blank.on("request", lambda request: request.url.startswith("blob:") or paths.append(request.url))
+    run(sign_in(blank, f"{server.url}/gpu/mill"))
+    assert_picture(blank, "mass")
+    assert all(path.startswith(f"{server.url}/gpu/mill") for path in paths)

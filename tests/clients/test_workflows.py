@@ -1,0 +1,124 @@
+"""The Snakemake workflow, the examples in other languages, and a client generated from the API's description."""
+
+import csv
+import importlib
+import json
+import math
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from rig import PNG, ROOT, TOKEN, TRIANGLE, slow_problem, until
+
+EXAMPLES = ROOT / "examples"
+WORKFLOW = ROOT / "clients/workflows/snakemake"
+SNAKEMAKE = ["snakemake", "--snakefile", WORKFLOW / "Snakefile", "--cores", "8", "--rerun-incomplete", "--nolock"]
+
+SCRIPTS = {
+    "shell": lambda problem: [EXAMPLES / "poll.sh", problem, "fields.json"],
+    "javascript": lambda problem: [
+        *("node", "--input-type=module", "-e"),
+        f"""import {{ run }} from "{EXAMPLES}/poll.mjs"; import fs from "node:fs";
+            console.log(JSON.stringify(await run("{problem}", JSON.parse(fs.readFileSync("fields.json")))));""",
+    ],
+    "r": lambda problem: [
+        *("Rscript", "-e"),
+        f'source("{EXAMPLES}/poll.R"); fields <- jsonlite::fromJSON("fields.json");'
+        f'result <- do.call(warpmill_run, c("{problem}", fields));'
+        "cat(jsonlite::toJSON(result, digits = NA, auto_unbox = TRUE))",
+    ],
+}
+
+
+@pytest.mark.parametrize("language", SCRIPTS)
+def test_a_script_polls_through_a_crash(server, spawn, language):
+    start, fields, exact = slow_problem()
+    Path("fields.json").write_text(json.dumps({"grid": start.tolist(), **fields}))
+    process = spawn(*SCRIPTS[language]("poisson"))
+    server.crash_under_a_running_job()
+    printed, notes = process.communicate(timeout=120)
+    assert process.returncode == 0, notes
+    np.testing.assert_allclose(json.loads(printed)["grid"], exact, atol=1e-9)
+    assert [job["attempts"] for job in server.jobs()] == [2]
+
+
+@pytest.mark.parametrize("language", SCRIPTS)
+def test_a_script_retries_once_for_one_job_and_keeps_small_numbers(server, proxy, language):
+    Path("fields.json").write_text(json.dumps({"distances": (np.array(TRIANGLE) * 1e-5).tolist()}))
+    proxy.faults = [("POST", "busy"), ("POST", "lose")]
+    done = subprocess.run(SCRIPTS[language]("tsp"), capture_output=True, text=True, check=True, timeout=60)
+    assert json.loads(done.stdout)["length"] == pytest.approx(17e-5, rel=1e-12)
+    posts = proxy.times_of("POST")
+    assert len(posts) == 3 and posts[1] - posts[0] >= 2 and len(server.jobs()) == 1
+
+
+@pytest.mark.parametrize("language", SCRIPTS)
+def test_a_script_fails_with_the_servers_reason(server, language):
+    Path("fields.json").write_text(json.dumps({"distances": TRIANGLE, "start": 9}))
+    done = subprocess.run(SCRIPTS[language]("tsp"), capture_output=True, text=True, timeout=60)
+    assert done.returncode != 0 and "start:" in done.stderr
+
+
+def test_the_python_example(server):
+    lines = subprocess.check_output([sys.executable, EXAMPLES / "wires.py"], text=True).splitlines()
+    # The potential between two points of an endless lattice is (ln r + gamma + 1.5 ln 2) / pi.
+    assert float(lines[0].split()[3]) == pytest.approx((math.log(4) + 0.5772 + 1.5 * math.log(2)) / math.pi, rel=0.01)
+    assert Path("wires.png").read_bytes().startswith(PNG)
+
+
+def test_snakemake_runs_its_sweep_once(server):
+    Path("config.yaml").write_text((WORKFLOW / "config.yaml").read_text().replace("../../../examples/data/", ""))
+    subprocess.run(SNAKEMAKE, check=True, timeout=120)
+    rows = list(csv.DictReader(Path("results/summary.csv").read_text().splitlines()))
+    unbroken = [row for row in rows if row["k_minus"] == "0"]
+    assert len(rows) == len(server.jobs()) == 6 and len(unbroken) == 3
+    for row in unbroken:
+        assert float(row["half_time"]) == pytest.approx(math.log(2) / (2e-8 * float(row["k_plus"])), rel=1e-3)
+
+    shutil.rmtree("results")
+    subprocess.run(SNAKEMAKE, check=True, timeout=120)
+    assert len(server.jobs()) == 6
+    Path("seeds.csv").write_text(Path("seeds.csv").read_text().replace("2e-06", "1e-06"))
+    subprocess.run(SNAKEMAKE, check=True, timeout=120)
+    assert len(server.jobs()) == 12
+
+
+def test_snakemake_killed_in_flight_finds_its_jobs_again(server, spawn):
+    start, fields, _ = slow_problem()
+    np.save("a start.npy", start)
+    config = {"problem": "poisson", "fields": fields, "files": {"grid": "a start.npy"}, "summary": ["iterations"]}
+    Path("config.yaml").write_text(json.dumps(config | {"sweep": {"spacing": [1, 2, 3]}}))
+    process = spawn(*SNAKEMAKE)
+    until(lambda: len(server.jobs()) == 3)
+    os.killpg(process.pid, 9)
+    assert not Path("results/summary.csv").exists()
+    subprocess.run(SNAKEMAKE, check=True, timeout=120)
+    assert Path("results/summary.csv").read_text().split()[1:] == [f"{k},{fields['max_iterations']}" for k in (1, 2, 3)]
+    assert [(job["status"], job["attempts"]) for job in server.jobs()] == [("succeeded", 1)] * 3
+
+
+def test_a_generated_client_submits_polls_and_reads(server, monkeypatch):
+    command = ["openapi-python-client", "generate", "--path", ROOT / "openapi.yaml", "--fail-on-warning"]
+    subprocess.run([*command, "--meta", "none", "--output-path", "made"], check=True)
+    monkeypatch.syspath_prepend(Path.cwd())
+    made, models, types = (importlib.import_module(f"made{name}") for name in ("", ".models", ".types"))
+
+    def call(name, *words, **settings):
+        client = made.AuthenticatedClient(server.url, TOKEN)
+        return importlib.import_module(f"made.api.{name}").sync(*words, client=client, **settings)
+
+    job = call("run.run_tsp", body=models.TspInput(distances=TRIANGLE), wait=0)
+    assert call("jobs.get_job", job.id, wait=30).status == "succeeded"
+    assert models.TspOutput.from_dict(call("jobs.get_result", job.id).to_dict()).length == 17
+    assert [each.id for each in call("jobs.list_jobs").jobs] == [job.id]
+
+    kinetics = models.AggregationInput(concentrations=[1, 0.5, 0, 0], times=[0, 2])
+    assert call("run.run_aggregation", body=kinetics, wait=30).result["mass"] == [[1, 1]]
+    with Path("charge.npy").open("rb") as file:
+        job = call("run.run_poisson", body=models.PoissonForm(source=types.File(file, "charge.npy")), wait=30)
+    assert np.load(call("jobs.get_array", job.id, "grid", models.GetArrayFormat.NPY).payload).shape == (96, 128)
+    assert call("run.run_tsp", body=models.TspInput()).field == "distances"
