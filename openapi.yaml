@@ -59,7 +59,7 @@ paths:
         -
           name: "monomer"
           in: "query"
-          description: "free monomer at time 0, in place of the first concentration"
+          description: "free monomer at time 0, in place of the first concentration; a list here, or in any rate constant, is a sweep"
           schema: {"type": "number", "minimum": 0, "x-unit": "M"}
         -
           name: "max_length"
@@ -94,7 +94,7 @@ paths:
         -
           name: "k_join"
           in: "query"
-          description: "joining of filaments; only 0 is supported yet"
+          description: "joining of filaments, for each ordered pair"
           schema: {"type": "number", "minimum": 0, "x-unit": "1/(M s)"}
         -
           name: "saturation"
@@ -134,8 +134,8 @@ paths:
         -
           name: "method"
           in: "query"
-          description: "the integrator; auto is explicit"
-          schema: {"type": "string", "enum": ["auto", "explicit"]}
+          description: "changes the time taken, not the accuracy; auto turns implicit when the kinetics are stiff"
+          schema: {"type": "string", "enum": ["auto", "explicit", "implicit"]}
       requestBody:
         content:
           application/json:
@@ -213,7 +213,7 @@ paths:
         -
           name: "k_join"
           in: "query"
-          description: "joining of filaments; only 0 is supported yet"
+          description: "joining of filaments, for each ordered pair"
           schema: {"type": "number", "minimum": 0, "x-unit": "1/(M s)"}
         -
           name: "saturation"
@@ -852,9 +852,8 @@ components:
           x-unit: "M"
           x-main: true
         monomer:
-          description: "free monomer at time 0, in place of the first concentration"
-          type: "number"
-          minimum: 0
+          description: "free monomer at time 0, in place of the first concentration; a list here, or in any rate constant, is a sweep"
+          anyOf: [{"type": "number", "minimum": 0}, {"type": "array", "items": {"type": "number", "minimum": 0}}]
           x-unit: "M"
         max_length:
           description: "the largest length N; by default that of concentrations, which it pads with zeros"
@@ -863,39 +862,39 @@ components:
           maximum: 4194304
         k_n:
           description: "primary nucleation"
-          type: "number"
-          minimum: 0
+          anyOf: [{"type": "number", "minimum": 0}, {"type": "array", "items": {"type": "number", "minimum": 0}}]
           x-unit: "M^(1-n_c)/s"
           x-default: 0
         k_2:
           description: "secondary nucleation, on filament mass"
-          type: "number"
-          minimum: 0
+          anyOf: [{"type": "number", "minimum": 0}, {"type": "array", "items": {"type": "number", "minimum": 0}}]
           x-unit: "M^(-n_2)/s"
           x-default: 0
         k_plus:
           description: "elongation, at each of a filament's two ends"
-          type: "number"
-          minimum: 0
+          anyOf: [{"type": "number", "minimum": 0}, {"type": "array", "items": {"type": "number", "minimum": 0}}]
           x-unit: "1/(M s)"
           x-default: 0
-        k_off: {"description": "dissociation, at each end", "type": "number", "minimum": 0, "x-unit": "1/s", "x-default": 0}
+        k_off:
+          description: "dissociation, at each end"
+          anyOf: [{"type": "number", "minimum": 0}, {"type": "array", "items": {"type": "number", "minimum": 0}}]
+          x-unit: "1/s"
+          x-default: 0
         k_minus:
           description: "fragmentation, at each bond"
-          type: "number"
-          minimum: 0
+          anyOf: [{"type": "number", "minimum": 0}, {"type": "array", "items": {"type": "number", "minimum": 0}}]
           x-unit: "1/s"
           x-default: 0
         k_join:
-          description: "joining of filaments; only 0 is supported yet"
-          type: "number"
-          minimum: 0
+          description: "joining of filaments, for each ordered pair"
+          anyOf: [{"type": "number", "minimum": 0}, {"type": "array", "items": {"type": "number", "minimum": 0}}]
           x-unit: "1/(M s)"
           x-default: 0
         saturation:
           description: "the monomer concentration that halves secondary nucleation"
-          type: "number"
-          exclusiveMinimum: 0
+          anyOf:
+            - {"type": "number", "exclusiveMinimum": 0}
+            - {"type": "array", "items": {"type": "number", "exclusiveMinimum": 0}}
           x-unit: "M"
         n_c:
           description: "the shortest filament, and the order of primary nucleation"
@@ -937,9 +936,9 @@ components:
           maximum: 0.01
           x-default: 1.0e-04
         method:
-          description: "the integrator; auto is explicit"
+          description: "changes the time taken, not the accuracy; auto turns implicit when the kinetics are stiff"
           type: "string"
-          enum: ["auto", "explicit"]
+          enum: ["auto", "explicit", "implicit"]
           x-default: "auto"
       additionalProperties: false
     AggregationForm:
@@ -952,7 +951,7 @@ components:
           x-unit: "M"
           x-main: true
         monomer:
-          description: "free monomer at time 0, in place of the first concentration"
+          description: "free monomer at time 0, in place of the first concentration; a list here, or in any rate constant, is a sweep"
           type: "number"
           minimum: 0
           x-unit: "M"
@@ -987,7 +986,7 @@ components:
           x-unit: "1/s"
           x-default: 0
         k_join:
-          description: "joining of filaments; only 0 is supported yet"
+          description: "joining of filaments, for each ordered pair"
           type: "number"
           minimum: 0
           x-unit: "1/(M s)"
@@ -1037,9 +1036,9 @@ components:
           maximum: 0.01
           x-default: 1.0e-04
         method:
-          description: "the integrator; auto is explicit"
+          description: "changes the time taken, not the accuracy; auto turns implicit when the kinetics are stiff"
           type: "string"
-          enum: ["auto", "explicit"]
+          enum: ["auto", "explicit", "implicit"]
           x-default: "auto"
       additionalProperties: false
     AggregationOutput:
@@ -1047,46 +1046,48 @@ components:
       properties:
         times: {"description": "the T times", "type": "array", "items": {"type": "number"}, "x-unit": "s"}
         mass:
-          description: "monomer bound in filaments, 1 by T"
+          description: "monomer bound in filaments, for S sets by T times"
           type: "array"
           items: {"type": "array", "items": {"type": "number"}}
           x-unit: "M"
           x-main: true
         monomer:
-          description: "free monomer, 1 by T"
+          description: "free monomer, S by T"
           type: "array"
           items: {"type": "array", "items": {"type": "number"}}
           x-unit: "M"
         number:
-          description: "filaments, 1 by T"
+          description: "filaments, S by T"
           type: "array"
           items: {"type": "array", "items": {"type": "number"}}
           x-unit: "M"
         mean_length:
-          description: "mass over number, or 0; 1 by T"
+          description: "mass over number, or 0; S by T"
           type: "array"
           items: {"type": "array", "items": {"type": "number"}}
         half_time:
-          description: "when free monomer first falls to half its start, or -1"
+          description: "for each set, when free monomer first falls to half its start, or -1"
           type: "array"
           items: {"type": "number"}
           x-unit: "s"
         final:
-          description: "the distribution at the last time, 1 by N, unless keep is none"
+          description: "the distribution at the last time, S by N, unless keep is none"
           type: "array"
           items: {"type": "array", "items": {"type": "number"}}
           x-unit: "M"
         history:
-          description: "the distribution at each time, 1 by T by N, if keep is all"
+          description: "the distribution at each time, S by T by N, if keep is all"
           type: "array"
           items: {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
           x-unit: "M"
         truncation:
-          description: "the highest share of the mass ever in filaments longer than 0.9 N"
+          description: "for each set, the highest share of the mass ever in filaments longer than 0.9 N, or N / 2 with joining"
           type: "array"
           items: {"type": "number"}
-        truncated: {"description": "truncation exceeds tolerance: N is too small to trust the answer", "type": "boolean"}
-        steps: {"description": "time steps accepted", "type": "integer"}
+        truncated:
+          description: "some truncation exceeds tolerance: N is too small to trust the answer"
+          type: "boolean"
+        steps: {"description": "time steps accepted, over all sets", "type": "integer"}
     AggregationRatesInput:
       type: "object"
       properties:
@@ -1123,7 +1124,7 @@ components:
           x-unit: "1/s"
           x-default: 0
         k_join:
-          description: "joining of filaments; only 0 is supported yet"
+          description: "joining of filaments, for each ordered pair"
           type: "number"
           minimum: 0
           x-unit: "1/(M s)"
@@ -1182,7 +1183,7 @@ components:
           x-unit: "1/s"
           x-default: 0
         k_join:
-          description: "joining of filaments; only 0 is supported yet"
+          description: "joining of filaments, for each ordered pair"
           type: "number"
           minimum: 0
           x-unit: "1/(M s)"

@@ -1,6 +1,8 @@
 """The CUDA path beside CuPy. Both sides are timed with their data on the device: warpmill's time is that of a long
 job less that of a short one, which cancels the copies."""
 
+import functools
+import json
 from collections.abc import Iterator
 
 import numpy as np
@@ -40,3 +42,28 @@ def box(program: str) -> Iterator[Ratio]:
             path, start = f"/v1/run/cavity?geometry=box&scale={scale}&reynolds=2", np.stack(numpy_code.box_start(scale))
             ours_s, peer_s = compare(server, path, b"", iterations, "viscous_step", start, 2 / scale)
             yield Ratio(f"GPU viscous box, scale {scale}, {iterations} iterations", "CuPy", ours_s, peer_s, target)
+
+
+def kinetics(program: str) -> Iterator[Ratio]:
+    """Beside this machine's own CPU, since there is no public GPU code for these equations."""
+    amyloid = {"monomer": 5e-6, "k_n": 2e-5, "k_plus": 5e4, "k_off": 1e-3, "max_length": 9000, "t_end": 86400}
+    workloads = {
+        "1056 sets of 9000 lengths": amyloid | {"k_minus": np.linspace(2e-7, 4e-7, 1056).tolist()},
+        "one set of a million": {
+            "monomer": 3e-6,
+            "k_n": 3e-4,
+            "k_plus": 3e6,
+            "k_2": 1e2,
+            "max_length": 10**6,
+            "t_end": 1e5,
+        },
+    }
+    with warpmill(program, "--device=cuda") as server:
+        for name, fields in workloads.items():
+            body, paths = (
+                json.dumps(fields).encode(),
+                [f"/v1/run/aggregation?device={each}" for each in ("cuda", "cpu")],
+            )
+            require_agreement(server.array(paths[0], body), server.array(paths[1], body), 1e-4)
+            gpu_s, cpu_s = medians(3, *(functools.partial(server.run_s, path, body) for path in paths))
+            yield Ratio(f"GPU aggregation, {name}", "warpmill, every CPU thread", gpu_s, cpu_s, None)

@@ -46,7 +46,7 @@ class Server:
     def document(self, path: str, body: bytes | None = None) -> Any:
         return json.loads(self.send(path, body))
 
-    def array(self, path: str, body: bytes) -> Array:
+    def array(self, path: str, body: bytes | None) -> Array:
         """A job's main array, read from the socket straight into its place."""
         with self.exchange(path, body, {"Accept": "application/x-npy"}) as reply:
             np.lib.format.read_magic(reply)

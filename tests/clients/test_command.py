@@ -91,6 +91,13 @@ def test_lists_of_any_length_and_standard_output():
     assert json.loads(warpmill(line).stdout) == times
 
 
+def test_a_list_of_constants_is_a_sweep():
+    np.savetxt("k.csv", [5e4, 1e5])
+    for values in "5e4,1e5", "k.csv":
+        job = as_json(f"run aggregation seeds.csv --k-plus {values} --t-end 1000")
+        assert job["result"]["half_time"] == pytest.approx([SEEDS_HALF_TIME, SEEDS_HALF_TIME / 2], rel=1e-3)
+
+
 def test_every_problem_has_help_and_an_example_that_runs(server):
     for name in [problem["name"] for problem in as_json("problems")["problems"]]:
         assert name in warpmill("problems").stdout

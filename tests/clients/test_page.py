@@ -134,9 +134,9 @@ def test_the_examples_values_are_not_applied_to_a_users_file(page):
     page.get_by_role("button", name="Run", exact=True).click()
     expect(page.locator("#request-error")).to_contain_text("t_end: is required")
     expect(page.locator("#field-t_end")).to_be_focused()
-    fill(page, t_end=3600, k_plus="5e4")
+    fill(page, t_end=3600, k_plus="5e4, 5e4")
     run(page)
-    assert float(figure(page, "half_time (s)")) == pytest.approx(SEEDS_HALF_TIME, rel=1e-3)
+    assert json.loads(f"[{figure(page, 'half_time (s)')}]") == pytest.approx([SEEDS_HALF_TIME] * 2, rel=1e-3)
     page.get_by_role("button", name="Draw final").click()
     assert_picture(page, "final")
 

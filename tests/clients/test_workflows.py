@@ -70,6 +70,13 @@ def test_the_python_example(server):
     assert Path("wires.png").read_bytes().startswith(PNG)
 
 
+def test_the_fit_recovers_its_constants(server):
+    k_n, k_2, _ = subprocess.check_output([sys.executable, EXAMPLES / "fit_rates.py"], text=True).splitlines()
+    assert float(k_n.split()[2]) == pytest.approx(3e-4, rel=0.1)
+    assert float(k_2.split()[2]) == pytest.approx(1e4, rel=0.05)
+    assert len(server.jobs()) < 25
+
+
 def test_snakemake_runs_its_sweep_once(server):
     Path("config.yaml").write_text((WORKFLOW / "config.yaml").read_text().replace("../../../examples/data/", ""))
     subprocess.run(SNAKEMAKE, check=True, timeout=120)

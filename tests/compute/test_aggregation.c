@@ -1,103 +1,9 @@
-#include "compute/problems/aggregation/dormand_prince.h"
-#include "tests/support/solve.h"
+/* Each process alone against its closed form, by each method. */
+#include "tests/support/kinetics.h"
 
 #include <math.h>
 
 TestSuite(aggregation, .timeout = 300);
-
-/* One step of y' = -y^2 from y = 1, whose solution is 1 / (1 + t), weighted as asked. */
-static double weighted_step(double h, wm_weights (*weigh)(double h))
-{
-    double slopes[WM_STAGES], change = 0;
-    for (int stage = 0; stage < WM_STAGES; stage++) {
-        double y = 1;
-        for (int i = 0; i < stage; i++)
-            y += wm_stage_weights(stage, h).of[i] * slopes[i];
-        slopes[stage] = -y * y;
-        change += weigh(h).of[stage] * slopes[stage];
-    }
-    return change;
-}
-
-static wm_weights whole_step(double h)
-{
-    return wm_stage_weights(WM_STAGES - 1, h);
-}
-
-static wm_weights part_step(double h)
-{
-    return wm_dense_weights(0.3, h);
-}
-
-static double order_of(wm_weights (*weigh)(double h), double share)
-{
-    const double h = 0.004, coarse = weighted_step(2 * h, weigh) - (1 / (1 + 2 * share * h) - 1);
-    return log2(fabs(coarse / (weighted_step(h, weigh) - (1 / (1 + share * h) - 1)))) - 1;
-}
-
-Test(aggregation, the_tableau_has_its_orders)
-{
-    cr_assert_gt(order_of(whole_step, 1), 4.7);
-    cr_assert_float_eq(order_of(part_step, 0.3), 4, 0.3);
-    cr_assert_float_eq(order_of(wm_error_weights, 0), 4, 0.3);
-}
-
-typedef double solution(double t, size_t length, const void *context);
-
-static double poisson_share(double count, double mean)
-{
-    return count < 0 ? 0 : mean == 0 ? count == 0 : exp(count * log(mean) - mean - lgamma(count + 1));
-}
-
-/* Checks every output at every time against a closed form, by the bounds that are promised. */
-static void assert_follows(const device *on, const wm_record *got, solution *exact, const void *context,
-                           double tolerance)
-{
-    const size_t samples = output(got, "history")->array.shape[1], n = output(got, "history")->array.shape[2];
-    double peak_number = 0, peak_mass = 0;
-    for (size_t s = 0; s < samples; s++) {
-        const double t = reals(got, "times")[s], *c = reals(got, "history") + s * n, monomer = exact(t, 1, context);
-        double number = 0, mass = 0, number_error = 0, mass_error = 0, least = c[0];
-        for (size_t j = 2; j <= n; j++) {
-            const double expected = exact(t, j, context), error = fabs(c[j - 1] - expected);
-            number += expected;
-            mass += (double)j * expected;
-            number_error += error;
-            mass_error += (double)j * error;
-            least = fmin(least, c[j - 1]);
-        }
-        peak_number = fmax(peak_number, number);
-        peak_mass = fmax(peak_mass, mass);
-        cr_assert_geq(least, 0);
-        cr_assert_leq(fmax(number_error, fabs(reals(got, "number")[s] - number)), tolerance * peak_number, "%s at %g",
-                      on->name, t);
-        cr_assert_leq(fmax(mass_error, fabs(reals(got, "mass")[s] - mass)), tolerance * peak_mass, "%s at %g", on->name,
-                      t);
-        cr_assert_leq(fabs(reals(got, "monomer")[s] - monomer), tolerance * (monomer + mass), "%s at %g", on->name, t);
-        cr_assert_float_eq((reals(got, "monomer")[s] + reals(got, "mass")[s]) / (monomer + mass), 1, 1e-10);
-    }
-    cr_assert_arr_eq(reals(got, "final"), reals(got, "history") + (samples - 1) * n, n * sizeof(double));
-}
-
-static wm_value start_of(solution *exact, const void *context, size_t n)
-{
-    double *c = zeros(n);
-    for (size_t j = 1; j <= n; j++)
-        c[j - 1] = exact(0, j, context);
-    return vector(c, n);
-}
-
-typedef struct {
-    double monomer, amount, length, k_plus;
-} seeds;
-
-/* Elongation alone adds a Poisson number of monomers to each seed. */
-static double grown(double t, size_t length, const void *context)
-{
-    const seeds *s = context;
-    const double used = -s->monomer * expm1(-2 * s->k_plus * s->amount * t);
-    return length == 1 ? s->monomer - used : s->amount * poisson_share((double)length - s->length, used / s->amount);
-}
 
 Test(aggregation, seeds_grow_into_a_poisson_distribution_at_any_tolerance_and_in_any_units)
 {
@@ -109,15 +15,16 @@ Test(aggregation, seeds_grow_into_a_poisson_distribution_at_any_tolerance_and_in
                  {{6e18, 6e17, 7, 2e-4 / 6e17}, 65, 1e-2},
                  {{1e-5, 5e-7, 1010, 400}, 1300, 1e-4}};
     const double times[] = {0, 0, 1e-9, 500, 500, 4000};
-    for (size_t i = 0; i < WM_COUNT(cases); i++) {
+    for (size_t both = 0; both < 2 * WM_COUNT(cases); both++) {
+        const size_t i = both / 2;
         const seeds *s = &cases[i].s;
         FOR_EACH_DEVICE (d) {
             const wm_record *got =
                 solve(d, "aggregation",
                       FIELDS({"concentrations", start_of(grown, s, cases[i].n)}, {"k_plus", wm_real(s->k_plus)},
                              {"times", vector(times, WM_COUNT(times))}, {"keep", wm_text("all")},
-                             {"tolerance", wm_real(cases[i].tolerance)}));
-            assert_follows(d, got, grown, s, cases[i].tolerance);
+                             {"tolerance", wm_real(cases[i].tolerance)}, {"method", wm_text(METHODS[both % 2])}));
+            assert_follows(d, got, 0, grown, s, cases[i].tolerance);
             cr_assert_float_eq(*reals(got, "half_time") * 4e-4 / log(2), 1, 10 * cases[i].tolerance, "%s", d->name);
             cr_assert_not(output(got, "truncated")->boolean);
         }
@@ -141,37 +48,110 @@ static double broken(double t, size_t length, const void *context)
 
 Test(aggregation, chains_break_at_random)
 {
-    static const size_t sizes[] = {3, 33, 1025, 5000};
-    for (size_t i = 0; i < WM_COUNT(sizes); i++) {
+    static const size_t sizes[] = {3, 33, 1025, 5000, 21001}; /* the last takes a GPU's whole grid */
+    for (size_t both = 0; both < 2 * WM_COUNT(sizes); both++) {
+        const size_t i = both / 2;
         FOR_EACH_DEVICE (d) {
-            const wm_record *got =
-                solve(d, "aggregation",
-                      FIELDS({"concentrations", start_of(broken, &sizes[i], sizes[i])}, {"k_minus", wm_real(1e-6)},
-                             {"n_c", wm_integer(3)}, {"t_end", wm_real(3e6 / (double)sizes[i])},
-                             {"samples", wm_integer(5)}, {"keep", wm_text("all")}));
-            assert_follows(d, got, broken, &sizes[i], 1e-4);
+            const wm_record *got = solve(d, "aggregation",
+                                         FIELDS({"concentrations", start_of(broken, &sizes[i], sizes[i])},
+                                                {"k_minus", wm_real(1e-6)}, {"n_c", wm_integer(3)},
+                                                {"t_end", wm_real(3e6 / (double)sizes[i])}, {"samples", wm_integer(5)},
+                                                {"method", wm_text(METHODS[both % 2])}, {"keep", wm_text("all")}));
+            assert_follows(d, got, 0, broken, &sizes[i], 1e-4);
             cr_assert(*reals(got, "half_time") == -1 && *reals(got, "truncation") == 0);
         }
     }
 }
 
-/* Filaments of 30 lose a Poisson number of monomers, and vanish below 2. */
+/* Filaments of 150 lose a Poisson number of monomers, and vanish below 2. The window follows them down. */
 static double dissolved(double t, size_t length, const void *context)
 {
     double bound = 0;
-    for (int j = 2; j <= 30; j++)
-        bound += j * poisson_share(30 - j, 2 * t);
-    return length == 1 ? 30 - bound : poisson_share(30 - (double)length, 2 * t);
+    for (int j = 2; length == 1 && j <= 150; j++)
+        bound += j * poisson_share(150 - j, 2 * t);
+    return length == 1 ? 150 - bound : poisson_share(150 - (double)length, 2 * t);
 }
 
 Test(aggregation, filaments_dissolve_completely)
 {
-    FOR_EACH_DEVICE (d)
-        assert_follows(d,
-                       solve(d, "aggregation",
-                             FIELDS({"concentrations", start_of(dissolved, NULL, 30)}, {"k_off", wm_real(1)},
-                                    {"t_end", wm_real(50)}, {"samples", wm_integer(11)}, {"keep", wm_text("all")})),
-                       dissolved, NULL, 1e-4);
+    for (size_t method = 0; method < 2; method++) {
+        FOR_EACH_DEVICE (d) {
+            const wm_record *got =
+                solve(d, "aggregation",
+                      FIELDS({"concentrations", start_of(dissolved, NULL, 170)}, {"k_off", wm_real(1)},
+                             {"t_end", wm_real(150)}, {"samples", wm_integer(11)}, {"keep", wm_text("all")},
+                             {"method", wm_text(METHODS[method])}));
+            assert_follows(d, got, 0, dissolved, NULL, 1e-4);
+        }
+    }
+}
+
+/* Smoluchowski's constant kernel. */
+static double coagulated(double t, size_t length, const void *context)
+{
+    return pow(t / (1 + t), (double)length - 1) / ((1 + t) * (1 + t));
+}
+
+/* With joining alone, seeds of one length are that equation's monomers. */
+static double strung(double t, size_t length, const void *context)
+{
+    const size_t unit = *(const size_t *)context;
+    return length % unit == 0 ? coagulated(t, length / unit, NULL) : 0;
+}
+
+Test(aggregation, filaments_join)
+{
+    const size_t unit = 1500;
+    for (size_t method = 0; method < 2; method++) {
+        const struct wm_entry how = {"method", wm_text(METHODS[method])}, all = {"keep", wm_text("all")},
+                              four = {"samples", wm_integer(4)};
+        FOR_EACH_DEVICE (d) {
+            const wm_record *got =
+                solve(d, "aggregation",
+                      FIELDS({"monomer", wm_real(1)}, {"max_length", wm_integer(400)}, {"k_n", wm_real(1)},
+                             {"k_plus", wm_real(1)}, {"k_join", wm_real(1)}, {"t_end", wm_real(4)}, how, all, four));
+            assert_follows(d, got, 0, coagulated, NULL, 1e-4);
+            cr_assert_float_eq(*reals(got, "half_time"), sqrt(2) - 1, 1e-4);
+            got = solve(d, "aggregation",
+                        FIELDS({"concentrations", start_of(strung, &unit, 13600)}, {"k_join", wm_real(1)},
+                               {"t_end", wm_real(0.05)}, how, all, four));
+            assert_follows(d, got, 0, strung, &unit, 1e-4);
+            cr_assert_not(output(got, "truncated")->boolean);
+        }
+    }
+}
+
+/* An explicit method would take 1e10 steps. Growth wins here, so the filaments pile up at N. */
+Test(aggregation, reversible_growth_ends_in_detailed_balance)
+{
+    const size_t n = 100;
+    FOR_EACH_DEVICE (d) {
+        const wm_record *got = solve(d, "aggregation",
+                                     FIELDS({"monomer", wm_real(2e-6)}, {"max_length", wm_integer(n)},
+                                            {"k_n", wm_real(1e8)}, {"n_c", wm_integer(3)}, {"k_plus", wm_real(6.5e6)},
+                                            {"k_off", wm_real(1.1)}, {"t_end", wm_real(1e10)}));
+        const double *c = reals(got, "final");
+        double mass = c[0];
+        for (size_t j = 3; j <= n; j++) {
+            cr_assert_float_eq(c[j - 1] / (1e8 * pow(c[0], 3) / 2.2 * pow(c[0] * 6.5e6 / 1.1, (double)j - 3)), 1, 1e-6,
+                               "%s", d->name);
+            mass += (double)j * c[j - 1];
+        }
+        cr_assert_float_eq(mass / 2e-6, 1, 1e-6);
+        cr_assert(output(got, "truncated")->boolean && output(got, "steps")->integer < 400);
+    }
+}
+
+/* No error is damped, and the pulse is only 300 lengths wide. */
+Test(aggregation, a_pulse_is_still_right_after_a_hundred_thousand_lengths)
+{
+    const seeds s = {1e-5, 1e-10, 100, 2e6};
+    const wm_record *got = solve(cpu(), "aggregation",
+                                 FIELDS({"concentrations", start_of(grown, &s, 100)},
+                                        {"max_length", wm_integer(120000)}, {"k_plus", wm_real(s.k_plus)},
+                                        {"t_end", wm_real(2e4)}, {"samples", wm_integer(4)}, {"keep", wm_text("all")}));
+    assert_follows(cpu(), got, 0, grown, &s, 1e-4);
+    cr_assert_lt(output(got, "steps")->integer, 5000);
 }
 
 /* While monomer is still plentiful, P' = k_2 m^2 M and M' = 2 k_plus m P + 2 P': a sum of two exponentials. */
@@ -183,13 +163,15 @@ Test(aggregation, a_trace_of_seed_is_amplified_at_the_right_rate)
     double *c = zeros(10);
     c[0] = 1e-5;
     c[9] = number;
-    FOR_EACH_DEVICE (d) {
-        const wm_record *got =
-            solve(d, "aggregation",
-                  FIELDS({"concentrations", vector(c, 10)}, {"max_length", wm_integer(120)}, {"k_plus", wm_real(250)},
-                         {"k_2", wm_real(2e6)}, {"times", wm_real(t)}, {"keep", wm_text("none")}));
-        cr_assert_float_eq(*reals(got, "mass") / expected, 1, 1e-4, "%s", d->name);
-        cr_assert_null(wm_record_find(got, "final"));
+    for (size_t kept = 0; kept < 2; kept++) {
+        FOR_EACH_DEVICE (d) {
+            const wm_record *got = solve(d, "aggregation",
+                                         FIELDS({"concentrations", vector(c, 10)}, {"max_length", wm_integer(150)},
+                                                {"k_plus", wm_real(250)}, {"k_2", wm_real(2e6)}, {"times", wm_real(t)},
+                                                {"keep", wm_text(kept ? "final" : "none")}));
+            cr_assert_float_eq(*reals(got, "mass") / expected, 1, 1e-4, "%s", d->name);
+            cr_assert_eq(wm_record_find(got, "final") != NULL, kept);
+        }
     }
 }
 
@@ -208,14 +190,19 @@ Test(aggregation, too_few_lengths_is_reported)
 
 Test(aggregation, threads_and_vector_width_change_no_bits)
 {
-    const struct wm_entry *fields =
-        FIELDS({"monomer", wm_real(1e-5)}, {"max_length", wm_integer(30000)}, {"k_n", wm_real(0.5)},
-               {"k_plus", wm_real(1e3)}, {"k_minus", wm_real(1e-7)}, {"t_end", wm_real(500)});
-    const double *expected = reals(solve(cpu(), "aggregation", fields), "final");
-    FOR_EACH_DEVICE (d)
-        if (!d->stream)
-            cr_assert_arr_eq(reals(solve(d, "aggregation", fields), "final"), expected, 30000 * sizeof(double), "%s",
-                             d->name);
+    double *c = noise(70000, 1);
+    c[0] = 1e9;
+    for (size_t way = 0; way < 3; way++) {
+        const struct wm_entry *fields =
+            FIELDS({"concentrations", vector(c, 70000)}, {"k_plus", wm_real(1e-9)}, {"k_off", wm_real(0.5)},
+                   {"k_minus", wm_real(1e-7)}, {"k_join", wm_real(way == 2 ? 1e-7 : 0)}, {"t_end", wm_real(0.3)},
+                   {"tolerance", wm_real(1e-2)}, {"method", wm_text(METHODS[way % 2])});
+        const double *expected = reals(solve(cpu(), "aggregation", fields), "final");
+        FOR_EACH_DEVICE (d)
+            if (!d->stream)
+                cr_assert_arr_eq(reals(solve(d, "aggregation", fields), "final"), expected, 70000 * sizeof(double),
+                                 "%s", d->name);
+    }
 }
 
 Test(aggregation, bad_input_and_overflow)
@@ -229,9 +216,9 @@ Test(aggregation, bad_input_and_overflow)
     assert_fails(cpu(), "aggregation", FIELDS(m, n, {"times", pair}), WM_INVALID_INPUT, "times", "never fall");
     assert_fails(cpu(), "aggregation", FIELDS(m, n, t, {"times", wm_real(1)}), WM_INVALID_INPUT, "times",
                  "one or the other");
-    assert_fails(cpu(), "aggregation", FIELDS(m, n, t, {"k_n", pair}), WM_INVALID_INPUT, "k_n", "a list of 2");
-    assert_fails(cpu(), "aggregation", FIELDS(m, n, t, {"method", wm_text("implicit")}), WM_INVALID_INPUT, "method",
-                 "not supported yet");
+    assert_fails(cpu(), "aggregation", FIELDS(m, n, t, {"k_n", pair}, {"k_off", vector((double[]){1, 2, 3}, 3)}),
+                 WM_INVALID_INPUT, "k_off", "k_n has 2");
     FOR_EACH_DEVICE (d)
-        assert_fails(d, "aggregation", FIELDS(m, n, t, {"k_n", wm_real(1e200)}), WM_DIVERGED, "", "overflowed");
+        assert_fails(d, "aggregation", FIELDS(m, n, t, {"k_n", vector((double[]){0, 1e200, 0}, 3)}), WM_DIVERGED, "",
+                     "set 1 overflowed");
 }

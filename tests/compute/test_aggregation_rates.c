@@ -1,67 +1,12 @@
-#include "tests/support/solve.h"
+#include "tests/support/kinetics.h"
 
 #include <math.h>
 
 TestSuite(aggregation_rates, .timeout = 300);
 
-typedef struct {
-    double k_n, k_2, k_plus, k_off, k_minus, saturation;
-    size_t n_c, n_2;
-} constants;
-
-/* The rates, and the summed sizes of the terms in each. */
-typedef struct {
-    const constants *k;
-    double *rates, *sizes;
-} ledger;
-
-/* `count` pieces of a length appear at this speed. A piece that is too short is monomers. */
-static void enter(const ledger *l, double speed, double count, size_t length)
-{
-    const size_t index = length >= l->k->n_c ? length - 1 : 0;
-    const double term = speed * count * (index == 0 ? (double)length : 1);
-    l->rates[index] += term;
-    l->sizes[index] += fabs(term);
-}
-
-/* Goes through the reactions one by one; all those that give a fragment of one length are taken together. */
-static ledger count_reactions(const constants *k, const double *c, size_t n)
-{
-    const ledger l = {k, zeros(n), zeros(n)};
-    const double m = c[0], nucleus = (double)WM_MAX(k->n_c, k->n_2);
-    enter(&l, k->k_n * pow(m, (double)k->n_c), -(double)k->n_c, 1);
-    enter(&l, k->k_n * pow(m, (double)k->n_c), 1, k->n_c);
-    long double longer = 0, longer_size = 0;
-    for (size_t j = n; j >= 1; j--) {
-        enter(&l, k->k_minus * (double)longer, 2, j);
-        l.sizes[j >= k->n_c ? j - 1 : 0] += 2 * k->k_minus * (double)longer_size;
-        if (j < k->n_c)
-            continue;
-        const double f = c[j - 1], growth = j < n ? 2 * k->k_plus * m * f : 0;
-        const double catalysed =
-            k->k_2 * (double)j * f * pow(m, (double)k->n_2) / (1 + pow(fabs(m / k->saturation), (double)k->n_2));
-        enter(&l, catalysed, -nucleus, 1);
-        enter(&l, catalysed, 1, (size_t)nucleus);
-        enter(&l, growth, -1, j);
-        enter(&l, growth, -1, 1);
-        enter(&l, growth, 1, WM_MIN(j + 1, n));
-        enter(&l, 2 * k->k_off * f, -1, j);
-        enter(&l, 2 * k->k_off * f, 1, j - 1);
-        enter(&l, 2 * k->k_off * f, 1, 1);
-        enter(&l, k->k_minus * f, -(double)(j - 1), j);
-        longer += f;
-        longer_size += fabs(f);
-    }
-    return l;
-}
-
 static const double *rates_on(const device *on, const constants *k, const double *c, size_t rows, size_t n)
 {
-    return reals(solve(on, "aggregation-rates",
-                       FIELDS({"concentrations", matrix(c, rows, n)}, {"k_n", wm_real(k->k_n)},
-                              {"k_2", wm_real(k->k_2)}, {"k_plus", wm_real(k->k_plus)}, {"k_off", wm_real(k->k_off)},
-                              {"k_minus", wm_real(k->k_minus)}, {"saturation", wm_real(k->saturation)},
-                              {"n_c", wm_integer((int64_t)k->n_c)}, {"n_2", wm_integer((int64_t)k->n_2)})),
+    return reals(solve(on, "aggregation-rates", FIELDS({"concentrations", matrix(c, rows, n)}, CONSTANT_FIELDS(k))),
                  "rates");
 }
 
@@ -72,8 +17,12 @@ static void assert_rates(const constants *k, const double *c, size_t rows, size_
         const double *got = rates_on(d, k, c, rows, n);
         for (size_t row = 0; row < rows; row++) {
             const ledger l = count_reactions(k, c + row * n, n);
+            double number = 0;
+            for (size_t j = 1; j < n; j++)
+                number += fabs(c[row * n + j]);
             size_t i = 0;
-            while (i < n && fabs(got[row * n + i] - l.rates[i]) <= 1e-12 * l.sizes[i])
+            while (i < n &&
+                   fabs(got[row * n + i] - l.rates[i]) <= 1e-12 * l.sizes[i] + 1e-14 * k->k_join * number * number)
                 i++;
             cr_assert_eq(i, n, "%s, %zu by %zu, n_c %zu: row %zu, element %zu", d->name, rows, n, k->n_c, row, i);
         }
@@ -113,6 +62,19 @@ Test(aggregation_rates, awkward_sizes_and_nuclei)
     }
 }
 
+/* Direct, within one chunk, over several by a block, and by the whole grid. */
+Test(aggregation_rates, joining)
+{
+    static const size_t cases[][3] = {{2, 3, 2},   {1, 4, 2},     {40, 7, 3},   {2, 64, 2},  {2, 65, 5},
+                                      {1, 128, 2}, {3, 1024, 20}, {3, 1025, 2}, {2, 4097, 3}};
+    for (size_t i = 0; i < WM_COUNT(cases); i++) {
+        constants k = mixed;
+        k.k_join = 1e4;
+        k.n_c = cases[i][2];
+        assert_rates(&k, sample(cases[i][0], cases[i][1], k.n_c), cases[i][0], cases[i][1]);
+    }
+}
+
 Test(aggregation_rates, a_row_with_several_tiles_to_a_chunk)
 {
     assert_rates(&mixed, sample(1, 530001, 2), 1, 530001);
@@ -140,8 +102,6 @@ Test(aggregation_rates, bad_input_and_overflow)
                  "concentrations", "value 2 must be 0");
     assert_fails(cpu(), problem, FIELDS({"concentrations", c}, {"n_2", wm_integer(4)}), WM_INVALID_INPUT, "n_2",
                  "at most");
-    assert_fails(cpu(), problem, FIELDS({"concentrations", c}, {"k_join", wm_real(1)}), WM_INVALID_INPUT, "k_join",
-                 "not supported yet");
     FOR_EACH_DEVICE (d)
         assert_fails(d, problem, FIELDS({"concentrations", c}, {"k_plus", wm_real(1)}), WM_DIVERGED, "", "rates");
 }

@@ -1,5 +1,6 @@
-/* Filament growth through time, with every length resolved: the fields, their checks, and the driver. */
+/* Filament growth through time, with every length resolved: the fields, their checks, and the outputs. */
 #include "compute/core/problem.h"
+#include "compute/problems/aggregation/closed_moments.h"
 #include "compute/problems/aggregation/constants.h"
 #include "compute/problems/aggregation/control.h"
 #include "compute/problems/aggregation/plots.h"
@@ -19,11 +20,12 @@ typedef wm_aggregation_output output;
 static const wm_field inputs[] = {
     {WM_FIELD(input, concentrations, WM_ARRAY), .flags = WM_MAIN, .ranks = WM_RANK(1), WM_AT_LEAST(0), .unit = "M",
      .help = "the state at time 0: free monomer, then each length from 2; required unless monomer is given"},
-    {WM_FIELD(input, monomer, WM_REAL), WM_AT_LEAST(0), .unit = "M",
-     .help = "free monomer at time 0, in place of the first concentration"},
+    {WM_FIELD(input, monomer, WM_REAL), .flags = WM_LIST, WM_AT_LEAST(0), .unit = "M",
+     .help = "free monomer at time 0, in place of the first concentration; a list here, or in any rate constant, is a "
+             "sweep"},
     {WM_FIELD(input, max_length, WM_INTEGER), WM_RANGE(2, WM_MAX_LENGTHS),
      .help = "the largest length N; by default that of concentrations, which it pads with zeros"},
-    WM_CONSTANT_FIELDS,
+    WM_CONSTANT_FIELDS(WM_LIST),
     {WM_FIELD(input, t_end, WM_REAL), WM_ABOVE(0), .unit = "s",
      .help = "the last time; required unless times is given"},
     {WM_FIELD(input, samples, WM_INTEGER), WM_PRESET(DEFAULT_SAMPLES), WM_RANGE(2, MAX_SAMPLES),
@@ -34,29 +36,29 @@ static const wm_field inputs[] = {
      .help = "which whole distributions to return"},
     {WM_FIELD(input, tolerance, WM_REAL), WM_PRESET(1e-4), WM_RANGE(1e-8, 1e-2),
      .help = "relative error of the answer, not of one step"},
-    {WM_FIELD(input, method, WM_TEXT), WM_PRESET(0), .choices = WM_CHOICES("auto", "explicit"),
-     .planned_choices = WM_CHOICES("implicit"), .help = "the integrator; auto is explicit"},
+    {WM_FIELD(input, method, WM_TEXT), WM_PRESET(WM_AUTOMATIC), .choices = WM_CHOICES("auto", "explicit", "implicit"),
+     .help = "changes the time taken, not the accuracy; auto turns implicit when the kinetics are stiff"},
     {0},
 };
 
 static const wm_field outputs[] = {
     {WM_FIELD(output, times, WM_ARRAY), .ranks = WM_RANK(1), .unit = "s", .help = "the T times"},
     {WM_FIELD(output, mass, WM_ARRAY), .flags = WM_MAIN, .ranks = WM_RANK(2), .unit = "M",
-     .help = "monomer bound in filaments, 1 by T"},
-    {WM_FIELD(output, monomer, WM_ARRAY), .ranks = WM_RANK(2), .unit = "M", .help = "free monomer, 1 by T"},
-    {WM_FIELD(output, number, WM_ARRAY), .ranks = WM_RANK(2), .unit = "M", .help = "filaments, 1 by T"},
-    {WM_FIELD(output, mean_length, WM_ARRAY), .ranks = WM_RANK(2), .help = "mass over number, or 0; 1 by T"},
+     .help = "monomer bound in filaments, for S sets by T times"},
+    {WM_FIELD(output, monomer, WM_ARRAY), .ranks = WM_RANK(2), .unit = "M", .help = "free monomer, S by T"},
+    {WM_FIELD(output, number, WM_ARRAY), .ranks = WM_RANK(2), .unit = "M", .help = "filaments, S by T"},
+    {WM_FIELD(output, mean_length, WM_ARRAY), .ranks = WM_RANK(2), .help = "mass over number, or 0; S by T"},
     {WM_FIELD(output, half_time, WM_ARRAY), .ranks = WM_RANK(1), .unit = "s",
-     .help = "when free monomer first falls to half its start, or -1"},
+     .help = "for each set, when free monomer first falls to half its start, or -1"},
     {WM_FIELD(output, final, WM_ARRAY), .ranks = WM_RANK(2), .unit = "M",
-     .help = "the distribution at the last time, 1 by N, unless keep is none"},
+     .help = "the distribution at the last time, S by N, unless keep is none"},
     {WM_FIELD(output, history, WM_ARRAY), .ranks = WM_RANK(3), .unit = "M",
-     .help = "the distribution at each time, 1 by T by N, if keep is all"},
+     .help = "the distribution at each time, S by T by N, if keep is all"},
     {WM_FIELD(output, truncation, WM_ARRAY), .ranks = WM_RANK(1),
-     .help = "the highest share of the mass ever in filaments longer than 0.9 N"},
+     .help = "for each set, the highest share of the mass ever in filaments longer than 0.9 N, or N / 2 with joining"},
     {WM_FIELD(output, truncated, WM_BOOLEAN),
-     .help = "truncation exceeds tolerance: N is too small to trust the answer"},
-    {WM_FIELD(output, steps, WM_INTEGER), .help = "time steps accepted"},
+     .help = "some truncation exceeds tolerance: N is too small to trust the answer"},
+    {WM_FIELD(output, steps, WM_INTEGER), .help = "time steps accepted, over all sets"},
     {0},
 };
 
@@ -106,143 +108,146 @@ static size_t kept_rows(const input *in)
     return in->keep.choice == KEEP_ALL ? (size_t)in->samples.integer : in->keep.choice == KEEP_FINAL;
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+/* Fails unless every list has the same length. */
+static wm_status count_sets(const input *in, size_t *sets, wm_error *err)
 {
-    input *in = values;
-    WM_TRY(check_start(in, err));
-    WM_TRY(check_times(in, err));
-
-    const wm_kinetics kinetics = wm_constants_kinetics(&in->constants, (size_t)in->max_length.integer);
-    const double lengths = kinetics.lengths, samples = (double)in->samples.integer, kept = (double)kept_rows(in);
-    const double stiff_steps = wm_stiffness(&kinetics, (wm_moments){.monomer = in->monomer.real}) * in->t_end.real / 3;
-    cost->io_bytes = 8 * (lengths * (kept + 2) + 6 * samples);
-    cost->work_bytes = 8 * lengths * (3 + WM_STAGES);
-    cost->cpu_s = (50 + fmin(stiff_steps, 1e12)) * (lengths + 100) * 10e-9 + kept * lengths * 3e-9 + samples * 50e-9;
+    const char *first = NULL;
+    *sets = 1;
+    for (const wm_field *field = inputs; field->name; field++) {
+        const wm_value *value = wm_field_value(field, (void *)in);
+        if (!(field->flags & WM_LIST) || value->kind != WM_ARRAY)
+            continue;
+        if (first && value->array.shape[0] != *sets)
+            return wm_fail(err, WM_INVALID_INPUT, field->name,
+                           "has %zu values, but %s has %zu; set k takes value k of every list", value->array.shape[0],
+                           first, *sets);
+        first = first ? first : field->name;
+        *sets = value->array.shape[0];
+    }
     return WM_OK;
 }
 
-static double *vector_output(wm_run *run, wm_value *value, size_t count, wm_error *err)
+static wm_set set_of(const input *in, size_t index)
 {
-    return wm_run_output(run, value, (wm_array){WM_FLOAT64, 1, {count}, NULL}, err);
+    return (wm_set){wm_constants_kinetics(&in->constants, (size_t)in->max_length.integer, index),
+                    wm_listed(&in->monomer, index), (int64_t)index};
 }
 
-static wm_value row_value(double *data, size_t count)
+/* An implicit step costs about five explicit ones, and some hundreds of them suffice. */
+static double estimate_s(const input *in, const wm_set *set, int given, bool *closed)
 {
-    return wm_array_value((wm_array){WM_FLOAT64, 2, {1, count}, data});
+    const wm_kinetics *k = &set->kinetics;
+    const double growth = 2 * k->k_plus * set->monomer * in->t_end.real;
+    *closed = in->keep.choice == KEEP_NONE && wm_closed_moments_apply(k) && wm_closed_moments_hold(k, given, growth);
+    if (*closed)
+        return 2e-5;
+    const double lengths = k->k_join > 0 ? k->lengths : fmin(k->lengths, given + 1.5 * growth + 50);
+    const double stiff_steps = wm_stiffness(k, (wm_moments){set->monomer}, (int)lengths) * in->t_end.real / 3;
+    const double steps = 50 + fmin(stiff_steps, in->method.choice == WM_EXPLICIT ? 1e12 : 1500);
+    return steps * (lengths + 200) * (k->k_join > 0 ? 100e-9 : 5e-9);
 }
 
-static wm_status put_times(wm_run *run, const input *in, output *out, wm_integration *job, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_error *err)
 {
-    const size_t count = (size_t)job->samples;
-    double *times = vector_output(run, &out->times, count, err);
-    if (!times)
-        return WM_UNAVAILABLE;
-    if (in->times.given) {
+    input *in = values;
+    size_t sets = 0;
+    WM_TRY(check_start(in, err));
+    WM_TRY(check_times(in, err));
+    WM_TRY(count_sets(in, &sets, err));
+
+    const int lengths = (int)in->max_length.integer;
+    const int given = in->concentrations.given ? (int)in->concentrations.array.shape[0] : 0;
+    const double rows = (double)kept_rows(in) + (in->keep.choice == KEEP_ALL), samples = (double)in->samples.integer;
+    bool joins = false, closed = false;
+    cost->cpu_s = (double)sets * (rows * lengths * 3e-9 + samples * 50e-9);
+    cost->cpu_preferred = true;
+    for (size_t index = 0; index < sets; index++) {
+        const wm_set set = set_of(in, index);
+        cost->cpu_s += estimate_s(in, &set, given, &closed);
+        cost->cpu_preferred &= closed;
+        joins |= set.kinetics.k_join > 0;
+    }
+    cost->io_bytes =
+        8 * ((double)sets * (rows * lengths + 4 * samples + 40) + given + 2 * samples + 2.0 * joins * lengths);
+    cost->work_bytes =
+        cost->cpu_preferred ? 0 : wm_sweep_slots((int64_t)sets, lengths, joins) * wm_sweep_slot_bytes(lengths, joins);
+    return WM_OK;
+}
+
+static const double *write_times(wm_run *run, const input *in, output *out, wm_error *err)
+{
+    const size_t count = (size_t)in->samples.integer;
+    double *times = wm_run_output(run, &out->times, (wm_array){WM_FLOAT64, 1, {count}, NULL}, err);
+    if (times && in->times.given) {
         memcpy(times, in->times.array.data, count * sizeof *times);
-    } else {
+    } else if (times) {
         for (size_t i = 0; i < count; i++)
             times[i] = fmin((double)i * (in->t_end.real / (double)(count - 1)), in->t_end.real);
         times[count - 1] = in->t_end.real;
     }
-    job->times = wm_run_put(run, times, count * sizeof *times, err);
-    return job->times ? WM_OK : err->status;
+    return times;
 }
 
-static wm_status put_state(wm_run *run, const input *in, wm_integration *job, wm_error *err)
+static wm_status write_curves(wm_run *run, const wm_sweep *job, size_t sets, output *out, wm_error *err)
 {
-    const size_t lengths = (size_t)job->kinetics.lengths;
-    double *start = wm_arena_zeros(&run->arena, lengths, sizeof *start, err);
-    if (!start)
-        return WM_UNAVAILABLE;
-    if (in->concentrations.given)
-        memcpy(start, in->concentrations.array.data, wm_array_bytes(&in->concentrations.array));
-    start[0] = in->monomer.real;
-
-    /* The odd cache line between vectors keeps the same element of each out of one cache set. */
-    const size_t stride = WM_ROUND_UP(lengths, 64) + 8 * (size_t)(run->stream ? 0 : 1);
-    job->states[0] = (double *)wm_run_put(run, start, lengths * sizeof *start, err);
-    double *vectors = wm_run_alloc(run, (2 + WM_STAGES) * stride, sizeof *vectors, err);
-    if (!job->states[0] || !vectors)
-        return err->status;
-    job->states[1] = vectors;
-    job->states[2] = vectors + stride;
-    for (size_t i = 0; i < WM_STAGES; i++)
-        job->slopes[i] = vectors + (2 + i) * stride;
-    return WM_OK;
+    const size_t samples = (size_t)job->samples;
+    out->monomer = wm_array_value((wm_array){WM_FLOAT64, 2, {sets, samples}, job->monomer});
+    out->number = wm_array_value((wm_array){WM_FLOAT64, 2, {sets, samples}, job->number});
+    out->mass = wm_array_value((wm_array){WM_FLOAT64, 2, {sets, samples}, job->mass});
+    out->half_time = wm_array_value((wm_array){WM_FLOAT64, 1, {sets}, job->half_time});
+    out->truncation = wm_array_value((wm_array){WM_FLOAT64, 1, {sets}, job->truncation});
+    out->truncated = wm_boolean(false);
+    for (size_t set = 0; set < sets; set++)
+        out->truncated.boolean |= job->truncation[set] > job->tolerance;
+    double *mean_length = wm_run_output(run, &out->mean_length, out->mass.array, err);
+    for (size_t i = 0; mean_length && i < sets * samples; i++)
+        mean_length[i] = job->number[i] > 0 ? job->mass[i] / job->number[i] : 0;
+    return mean_length ? WM_OK : WM_UNAVAILABLE;
 }
 
-static wm_status integrate(wm_run *run, const wm_integration *job, double t_end, wm_control *control, wm_error *err)
+static wm_status write_distributions(wm_run *run, const input *in, double *kept, size_t sets, output *out,
+                                     wm_error *err)
 {
-    const wm_integrator *ops = WM_OPS(run, wm_integrator_cpu, wm_integrator_cuda);
-    void *work = NULL;
-    WM_TRY(ops->open(run, job, &work, err));
-    for (wm_pacer pacer = wm_pacer_start(ops->least_slice); !control->done; wm_pacer_next(&pacer)) {
-        WM_TRY(ops->advance(run, work, control, pacer.size, err));
-        if (control->diverged)
-            return wm_fail(err, WM_DIVERGED, NULL, "set 0 overflowed float64 at time %.6g; rescale its units",
-                           control->t);
-        const wm_progress progress = {
-            wm_share(control->t, t_end),
-            {{"time", control->t}, {"steps", (double)control->steps}, {"mass", control->now.mass}}};
-        WM_TRY(wm_run_report(run, progress, err));
-    }
-    return WM_OK;
-}
-
-static wm_status write_summary(wm_run *run, const input *in, const wm_control *control, double *curves, output *out,
-                               wm_error *err)
-{
-    const size_t samples = (size_t)in->samples.integer;
-    double *number = curves + samples, *mass = number + samples, *mean_length = mass + samples;
-    for (size_t i = 0; i < samples; i++)
-        mean_length[i] = number[i] > 0 ? mass[i] / number[i] : 0;
-    out->monomer = row_value(curves, samples);
-    out->number = row_value(number, samples);
-    out->mass = row_value(mass, samples);
-    out->mean_length = row_value(mean_length, samples);
-
-    double *half_time = vector_output(run, &out->half_time, 1, err);
-    double *truncation = vector_output(run, &out->truncation, 1, err);
-    if (!half_time || !truncation)
-        return WM_UNAVAILABLE;
-    *half_time = control->half_time;
-    *truncation = control->truncation;
-    out->truncated = wm_boolean(control->truncation > in->tolerance.real);
-    out->steps = wm_integer(control->steps);
-    return WM_OK;
+    const size_t lengths = (size_t)in->max_length.integer, samples = (size_t)in->samples.integer;
+    const wm_array last = {WM_FLOAT64, 2, {sets, lengths}, kept};
+    if (in->keep.choice == KEEP_FINAL)
+        out->final = wm_array_value(last);
+    if (in->keep.choice != KEEP_ALL)
+        return WM_OK;
+    out->history = wm_array_value((wm_array){WM_FLOAT64, 3, {sets, samples, lengths}, kept});
+    double *final = wm_run_output(run, &out->final, last, err);
+    for (size_t set = 0; final && set < sets; set++)
+        memcpy(final + set * lengths, kept + ((set + 1) * samples - 1) * lengths, lengths * sizeof *final);
+    return final ? WM_OK : WM_UNAVAILABLE;
 }
 
 static wm_status solve(wm_run *run, const void *values, void *results, wm_error *err)
 {
     const input *in = values;
     output *out = results;
-    const size_t lengths = (size_t)in->max_length.integer, samples = (size_t)in->samples.integer, kept = kept_rows(in);
-    wm_integration job = {.kinetics = wm_constants_kinetics(&in->constants, lengths),
-                          .tolerance = in->tolerance.real,
-                          .samples = (int)samples,
-                          .first_kept = (int)(samples - kept)};
-    WM_TRY(put_times(run, in, out, &job, err));
-    WM_TRY(put_state(run, in, &job, err));
-
-    const size_t curve_bytes = 3 * samples * sizeof(double), kept_bytes = kept * lengths * sizeof(double);
-    double *curves = wm_arena_alloc(&run->arena, 4 * samples, sizeof *curves, err);
-    double *rows = wm_arena_alloc(&run->arena, kept_bytes, 1, err);
-    if (!curves || !rows)
+    size_t count = 0;
+    WM_TRY(count_sets(in, &count, err));
+    wm_set *sets = wm_arena_alloc(&run->arena, count, sizeof *sets, err);
+    const bool seeded = in->concentrations.given;
+    wm_sweep job = {.sets = sets,
+                    .count = (int64_t)count,
+                    .lengths = (int)in->max_length.integer,
+                    .method = (wm_method_choice)in->method.choice,
+                    .tolerance = in->tolerance.real,
+                    .start = seeded ? in->concentrations.array.data : NULL,
+                    .samples = (int)in->samples.integer,
+                    .first_kept = (int)in->samples.integer - (int)kept_rows(in),
+                    .times = write_times(run, in, out, err)};
+    if (!sets || !job.times)
         return WM_UNAVAILABLE;
-    job.curves = wm_run_mirror(run, curves, curve_bytes, err);
-    job.distributions = wm_run_mirror(run, rows, kept_bytes, err);
-    if (!job.curves || !job.distributions)
-        return err->status;
+    for (size_t index = 0; index < count; index++)
+        sets[index] = set_of(in, index);
 
-    wm_control control = {0};
-    WM_TRY(integrate(run, &job, in->t_end.real, &control, err));
-    WM_TRY(wm_run_fetch(run, curves, job.curves, curve_bytes, err));
-    WM_TRY(wm_run_fetch(run, rows, job.distributions, kept_bytes, err));
-    if (kept > 0)
-        out->final = row_value(rows + (kept - 1) * lengths, lengths);
-    if (in->keep.choice == KEEP_ALL)
-        out->history = wm_array_value((wm_array){WM_FLOAT64, 3, {1, samples, lengths}, rows});
-    return write_summary(run, in, &control, curves, out, err);
+    int64_t steps = 0;
+    WM_TRY(wm_sweep_solve(run, &job, seeded ? (int)in->concentrations.array.shape[0] : 0, &steps, err));
+    out->steps = wm_integer(steps);
+    WM_TRY(write_curves(run, &job, count, out, err));
+    return write_distributions(run, in, job.distributions, count, out, err);
 }
 
 const wm_problem wm_aggregation = {

@@ -13,8 +13,6 @@ wm_status wm_constants_check(const wm_constants *constants, size_t lengths, cons
 {
     WM_TRY(check_order("n_c", constants->n_c.integer, lengths, err));
     WM_TRY(check_order("n_2", constants->n_2.integer, lengths, err));
-    if (constants->k_join.real > 0)
-        return wm_fail(err, WM_INVALID_INPUT, "k_join", "joining is not supported yet; it must be 0");
     if (!concentrations)
         return WM_OK;
 
@@ -30,14 +28,20 @@ wm_status wm_constants_check(const wm_constants *constants, size_t lengths, cons
     return WM_OK;
 }
 
-wm_kinetics wm_constants_kinetics(const wm_constants *constants, size_t lengths)
+double wm_listed(const wm_value *value, size_t set)
 {
-    return (wm_kinetics){.k_n = constants->k_n.real,
-                         .k_2 = constants->k_2.real,
-                         .k_plus = constants->k_plus.real,
-                         .k_off = constants->k_off.real,
-                         .k_minus = constants->k_minus.real,
-                         .saturation = constants->saturation.given ? constants->saturation.real : INFINITY,
+    return value->kind == WM_ARRAY ? ((const double *)value->array.data)[set] : value->real;
+}
+
+wm_kinetics wm_constants_kinetics(const wm_constants *constants, size_t lengths, size_t set)
+{
+    return (wm_kinetics){.k_n = wm_listed(&constants->k_n, set),
+                         .k_2 = wm_listed(&constants->k_2, set),
+                         .k_plus = wm_listed(&constants->k_plus, set),
+                         .k_off = wm_listed(&constants->k_off, set),
+                         .k_minus = wm_listed(&constants->k_minus, set),
+                         .k_join = wm_listed(&constants->k_join, set),
+                         .saturation = constants->saturation.given ? wm_listed(&constants->saturation, set) : INFINITY,
                          .n_c = (int)constants->n_c.integer,
                          .n_2 = (int)constants->n_2.integer,
                          .lengths = (int)lengths};

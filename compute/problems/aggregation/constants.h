@@ -12,17 +12,18 @@ typedef struct {
 } wm_constants;
 
 // clang-format off
-#define WM_RATE_FIELD(name, in_unit, text) \
-    {WM_FIELD(wm_constants, name, WM_REAL), WM_PRESET(0), WM_AT_LEAST(0), .unit = (in_unit), .help = (text)}
+#define WM_RATE_FIELD(name, list, in_unit, text) \
+    {WM_FIELD(wm_constants, name, WM_REAL), .flags = (list), WM_PRESET(0), WM_AT_LEAST(0), .unit = (in_unit), .help = (text)}
 
-#define WM_CONSTANT_FIELDS \
-    WM_RATE_FIELD(k_n, "M^(1-n_c)/s", "primary nucleation"), \
-    WM_RATE_FIELD(k_2, "M^(-n_2)/s", "secondary nucleation, on filament mass"), \
-    WM_RATE_FIELD(k_plus, "1/(M s)", "elongation, at each of a filament's two ends"), \
-    WM_RATE_FIELD(k_off, "1/s", "dissociation, at each end"), \
-    WM_RATE_FIELD(k_minus, "1/s", "fragmentation, at each bond"), \
-    WM_RATE_FIELD(k_join, "1/(M s)", "joining of filaments; only 0 is supported yet"), \
-    {WM_FIELD(wm_constants, saturation, WM_REAL), WM_ABOVE(0), .unit = "M", \
+/* `list` is WM_LIST if they may be lists, and else 0. */
+#define WM_CONSTANT_FIELDS(list) \
+    WM_RATE_FIELD(k_n, list, "M^(1-n_c)/s", "primary nucleation"), \
+    WM_RATE_FIELD(k_2, list, "M^(-n_2)/s", "secondary nucleation, on filament mass"), \
+    WM_RATE_FIELD(k_plus, list, "1/(M s)", "elongation, at each of a filament's two ends"), \
+    WM_RATE_FIELD(k_off, list, "1/s", "dissociation, at each end"), \
+    WM_RATE_FIELD(k_minus, list, "1/s", "fragmentation, at each bond"), \
+    WM_RATE_FIELD(k_join, list, "1/(M s)", "joining of filaments, for each ordered pair"), \
+    {WM_FIELD(wm_constants, saturation, WM_REAL), .flags = (list), WM_ABOVE(0), .unit = "M", \
      .help = "the monomer concentration that halves secondary nucleation"}, \
     {WM_FIELD(wm_constants, n_c, WM_INTEGER), WM_PRESET(2), WM_RANGE(2, 20), \
      .help = "the shortest filament, and the order of primary nucleation"}, \
@@ -34,4 +35,6 @@ typedef struct {
 wm_status wm_constants_check(const wm_constants *constants, size_t lengths, const wm_array *concentrations,
                              wm_error *err);
 
-wm_kinetics wm_constants_kinetics(const wm_constants *constants, size_t lengths);
+/* One set's value of a field that may be a list. */
+double wm_listed(const wm_value *value, size_t set);
+wm_kinetics wm_constants_kinetics(const wm_constants *constants, size_t lengths, size_t set);

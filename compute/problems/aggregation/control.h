@@ -1,195 +1,136 @@
-/* The integrator's decisions: the size of a step, whether it stands, and what it yields. On a GPU they are made in the
- * kernel. Each device runs this loop over its own vector operations:
- *
- *     for each stage from wm_control_first_stage to wm_control_last_stage: combine, take the slope, wm_control_note
- *     wm_control_judge; if it stands, write the samples from `sampled` to `reached`, then wm_control_commit
- *
- * The start counts as a step of size 0, with stage 0 alone. */
+/* The integrator's decisions: the size of a step, its method and window, whether it stands, and what it yields. On a
+ * GPU they are made in the kernel. No vector is touched here; stepper.h does that. */
 #pragma once
 
-#include "compute/core/run.h"
-#include "compute/problems/aggregation/dormand_prince.h"
-#include "compute/problems/aggregation/model.h"
+#include "compute/problems/aggregation/sweep.h"
 
 #include <float.h>
 
-/* The job. Its pointers are in the memory of the device that runs it. */
+typedef enum { WM_IDLE, WM_LOADING, WM_SAMPLING, WM_MOVING, WM_STEPPING, WM_FINISHED, WM_OVERFLOWED } wm_phase;
+
+/* The state plus Σ along[i] k_i, and beside it Σ beside[i] k_i. */
 typedef struct {
-    wm_kinetics kinetics;
-    double tolerance;
-    int samples;
-    const double *times;
-    double *curves;        /* monomer, number and mass: `samples` values of each */
-    int first_kept;        /* the first sample whose whole distribution is wanted */
-    double *distributions; /* a row for each from there on */
-    double *states[3];     /* the state, the next state (see wm_state_of), and a spare; the first holds the start */
-    double *slopes[WM_STAGES];
-} wm_integration;
+    int count;
+    int vectors[WM_MOST_STAGES];
+    double along[WM_MOST_STAGES], beside[WM_MOST_STAGES];
+} wm_blend;
 
 typedef struct {
-    double monomer, number, mass;
-} wm_moments;
+    wm_set set;
+    unsigned long long drawn; /* sets that this slot has begun */
+    wm_phase phase;
+    wm_method_name method;
+    int stiff_steps;  /* running, that stability and not accuracy has limited */
+    bool first_known; /* the explicit method's first stage is the last step's last */
+    int state;        /* which vector holds it */
+    bool swapped;     /* the vectors of the explicit method's first and last stages */
+    wm_window window, next_window;
+    wm_extent occupied;
+    double advance, retreat; /* how far the front and the rear moved outwards in the last step */
 
-typedef struct {
     double t, h, t_next; /* the step being tried runs from t to t_next */
     wm_moments now, next;
-    double d_monomer[WM_STAGES], d_number[WM_STAGES];
-    double first_monomer, total, peak_number, peak_mass;
+    double d_monomer[WM_MOST_STAGES], d_number[WM_MOST_STAGES]; /* of each k_i */
+    double total, peak_number, peak_mass;
     double error, last_error; /* of this step and the one before, as shares of what is allowed */
+    double drift;             /* the error so far, if none of it has been damped */
     double half_time, truncation;
     int64_t steps;
     int sampled, reached;
-    int flip; /* which of a pair of buffers is current */
-    bool started, done, diverged;
+
+    /* What the runs are to do next. */
+    wm_blend blend;
+    wm_speeds speeds;        /* at the blend */
+    wm_speeds frozen, slope; /* at the state, and per monomer there: the Jacobian */
+    double shift;            /* 1 / (gamma h) */
+    double released;         /* the monomer of the stage that was just solved */
+    double faint;            /* a length with no more mass than this is unoccupied */
 } wm_control;
 
-/* What is measured of a step once its stages are done. */
+/* Of a step, once its stages are done. */
 typedef struct {
-    wm_chain_sums error; /* of the sizes of the error estimate's elements; `growing` includes length N */
-    double edge_mass;    /* of the new state, from wm_edge_index on */
-} wm_step_measures;
+    double error_number, error_mass; /* sums of the sizes of the estimate's elements */
+    double edge_mass, top_mass;      /* of the new state: near N, and at the window's top length */
+    double rear, front;              /* its occupied lengths; N + 1 and 0 if there are none */
+} wm_measures;
 
-/* What each device supplies. */
-typedef struct {
-    wm_status (*open)(wm_run *run, const wm_integration *job, void **work, wm_error *err);
-
-    /* One slice: tries at most `attempts` steps. */
-    wm_status (*advance)(wm_run *run, void *work, wm_control *control, int64_t attempts, wm_error *err);
-    int64_t least_slice;
-} wm_integrator;
-
-extern const wm_integrator wm_integrator_cpu, wm_integrator_cuda;
-
-/* The first element longer than 0.9 N. */
-WM_SHARED int wm_edge_index(const wm_kinetics *k)
+WM_SHARED bool wm_control_is_implicit(const wm_control *c)
 {
-    return WM_MAX(9 * k->lengths / 10, 1);
+    return c->method != WM_DORMAND_PRINCE;
 }
 
-WM_SHARED int wm_control_first_stage(const wm_control *c)
+WM_SHARED int wm_control_vector(const wm_control *c, int stage)
 {
-    return c->started ? 1 : 0;
+    const int last = wm_method_of(WM_DORMAND_PRINCE)->stages - 1;
+    return c->swapped && stage % last == 0 ? last - stage : stage;
 }
 
-WM_SHARED int wm_control_last_stage(const wm_control *c)
+WM_SHARED int wm_control_other_state(const wm_control *c)
 {
-    return c->started ? WM_STAGES - 1 : 0;
+    return WM_STATE + WM_OTHER_STATE - c->state;
 }
 
-WM_SHARED double *wm_state_of(const wm_integration *job, const wm_control *c)
+WM_SHARED double wm_share(double part, double whole)
 {
-    return job->states[c->flip];
+    return part == 0 ? 0 : part / whole;
 }
 
-/* Stages alternate between two buffers, so that one can be written while neighbours still read the other. */
-WM_SHARED double *wm_stage_state_of(const wm_integration *job, const wm_control *c, int stage)
+/* Mass below this share of the peak may be left outside the window. One that follows a pulse moves often, and each
+ * filament that it drops leaves more monomer for the rest, which shifts the whole pulse. */
+WM_SHARED double wm_control_negligible(const wm_sweep *job, const wm_control *c)
 {
-    return job->states[stage % 2 ? 2 : c->flip ^ 1];
-}
-
-/* The first and last slopes trade places at each commit; so the start's is made in the last place. */
-WM_SHARED double *wm_slope_of(const wm_integration *job, const wm_control *c, int stage)
-{
-    const int place = c->started ? stage : WM_STAGES - 1;
-    return job->slopes[c->flip && place % (WM_STAGES - 1) == 0 ? WM_STAGES - 1 - place : place];
-}
-
-WM_SHARED void wm_control_note(wm_control *c, int stage, const wm_flux *flux)
-{
-    const int place = c->started ? stage : WM_STAGES - 1;
-    c->d_monomer[place] = flux->d_monomer;
-    c->d_number[place] = flux->d_number;
-    c->next.monomer = flux->monomer;
-    c->next.number = flux->number;
-    c->next.mass = flux->mass;
-}
-
-WM_SHARED double wm_weighted_sum(const wm_weights *weights, const double *slopes)
-{
-    double sum = 0;
-    WM_UNROLL
-    for (int i = 0; i < WM_STAGES; i++)
-        sum += i < weights->count ? weights->of[i] * slopes[i] : 0;
-    return sum;
-}
-
-/* The change from the step's start to a sample's time. */
-WM_SHARED wm_weights wm_control_sample_weights(const wm_integration *job, const wm_control *c, int sample)
-{
-    return c->started ? wm_dense_weights(WM_MIN((job->times[sample] - c->t) / c->h, 1.0), c->h)
-                      : wm_stage_weights(0, 0);
-}
-
-/* Outputs are clipped at 0, and never the state. The larger of monomer and mass makes up for what that adds. */
-WM_SHARED void wm_control_write_sample(const wm_integration *job, const wm_control *c, int sample)
-{
-    const wm_weights weights = wm_control_sample_weights(job, c, sample);
-    const double freed = wm_weighted_sum(&weights, c->d_monomer);
-    double monomer = fmax(c->now.monomer + freed, 0.0), mass = fmax(c->now.mass - freed, 0.0);
-    if (fabs(monomer + mass - c->total) > 1e-12 * c->total) {
-        if (monomer > mass)
-            monomer = c->total - mass;
-        else
-            mass = c->total - monomer;
-    }
-    job->curves[sample] = monomer;
-    job->curves[job->samples + sample] = fmax(c->now.number + wm_weighted_sum(&weights, c->d_number), 0.0);
-    job->curves[2 * job->samples + sample] = mass;
+    const bool follows = !wm_makes_short_filaments(&c->set.kinetics) && c->set.kinetics.k_join == 0;
+    return 1e-3 * fmin(job->tolerance, 1e-4) / (follows ? 1 + c->window.top / 100.0 : 1);
 }
 
 /* A bound on the fastest rate in the system. Explicit steps are stable up to about 3.3 over this. */
-WM_SHARED double wm_stiffness(const wm_kinetics *k, wm_moments at)
+WM_SHARED double wm_stiffness(const wm_kinetics *k, wm_moments at, int longest)
 {
-    return 4 * (k->k_plus * fabs(at.monomer) + k->k_off) + k->k_minus * k->lengths + 2 * k->k_plus * fabs(at.number);
+    const wm_speeds slope = wm_speeds_per_monomer(k, at);
+    const double nuclei = k->n_c * fabs(slope.primary) + wm_secondary_length(k) * fabs(slope.secondary);
+    return 4 * (k->k_plus * fabs(at.monomer) + k->k_off) + k->k_minus * longest +
+           2 * (k->k_plus + k->k_join) * fabs(at.number) + nuclei;
 }
 
-WM_SHARED void wm_control_plan_step(const wm_integration *job, wm_control *c, double h)
+/* The window keeps a margin beyond each end, and moves only when that runs short or much of it is empty. */
+WM_SHARED void wm_control_plan_window(wm_control *c, wm_tiling tiling)
+{
+    const wm_kinetics *k = &c->set.kinetics;
+    const double margin = 12 + WM_MAX(c->occupied.front - c->occupied.rear, 0) / 32.0;
+    const double down = margin + 1.5 * c->retreat, up = margin + 1.5 * c->advance;
+    const wm_extent roomy = wm_extent_needed(k, c->occupied, down + 2 * margin, up + 2 * margin);
+    c->next_window = wm_window_over(tiling, roomy, k->lengths);
+    const bool serves = wm_window_covers(c->window, wm_extent_needed(k, c->occupied, down, up)) &&
+                        wm_window_cells(c->next_window) > 0.8 * wm_window_cells(c->window);
+    c->phase = serves ? WM_STEPPING : WM_MOVING;
+}
+
+WM_SHARED wm_method_name wm_implicit_method(const wm_kinetics *k)
+{
+    return k->k_join > 0 ? WM_ROS34PW2 : WM_RODAS5P;
+}
+
+WM_SHARED void wm_control_plan_step(const wm_sweep *job, wm_control *c, double h)
 {
     const double end = job->times[job->samples - 1];
-    if (c->now.number != 0 || c->d_number[0] != 0)
-        h = fmin(h, 3 / wm_stiffness(&job->kinetics, c->now));
+    const bool is_still = c->peak_number == 0 && wm_speeds_at(&c->set.kinetics, c->now).primary == 0;
+    if (!wm_control_is_implicit(c) && !is_still) {
+        const double fastest = wm_stiffness(&c->set.kinetics, c->now, c->window.top);
+        c->stiff_steps = h * fastest > 1.5 ? c->stiff_steps + 1 : 0;
+        if (job->method == WM_AUTOMATIC && c->stiff_steps >= 4 && fastest * (end - c->t) > 300) {
+            c->method = wm_implicit_method(&c->set.kinetics);
+            c->first_known = c->swapped = false;
+        } else {
+            h = fmin(h, 3 / fastest);
+        }
+    }
     c->t_next = c->t + 1.01 * h >= end ? end : c->t + h;
     c->h = c->t_next - c->t;
-    if (!(c->h > 0))
-        c->done = c->diverged = true;
-}
-
-WM_SHARED double wm_share(double error, double scale)
-{
-    return error == 0 ? 0 : error / scale;
-}
-
-/* The step's error over what it may have, by the norms in which the answer's accuracy is promised. */
-WM_SHARED double wm_control_error(const wm_integration *job, const wm_control *c, wm_chain_sums error)
-{
-    const wm_weights weights = wm_error_weights(c->h);
-    const double monomer_error = fabs(wm_weighted_sum(&weights, c->d_monomer));
-    if (!(monomer_error + error.mass + fabs(c->next.mass) <= DBL_MAX))
-        return INFINITY;
-    /* Until the half time is found, the monomer must be right beside its own start, however much mass there is. */
-    const bool watched = c->half_time < 0 && c->first_monomer > 0;
-    const double monomer = wm_share(monomer_error, watched ? fmax(c->first_monomer, c->now.monomer) : c->total);
-    const double number = wm_share(error.growing, fmax(c->peak_number, c->next.number));
-    const double mass = wm_share(error.mass, fmax(c->peak_mass, c->next.mass));
-    return fmax(monomer, fmax(number, mass)) / (fmin(job->tolerance, 1e-3) / 20);
-}
-
-WM_SHARED double wm_control_half_time(const wm_control *c)
-{
-    double before = 0, after = 1;
-    for (int i = 0; i < 52; i++) {
-        const double theta = (before + after) / 2;
-        const wm_weights weights = wm_dense_weights(theta, c->h);
-        if (c->now.monomer + wm_weighted_sum(&weights, c->d_monomer) > c->first_monomer / 2)
-            before = theta;
-        else
-            after = theta;
-    }
-    return c->t + after * c->h;
+    c->phase = c->h > 0 ? WM_STEPPING : WM_OVERFLOWED;
 }
 
 /* The first sample later than the step's end. */
-WM_SHARED int wm_control_reach(const wm_integration *job, const wm_control *c)
+WM_SHARED int wm_control_reach(const wm_sweep *job, const wm_control *c)
 {
     int low = c->sampled, high = job->samples;
     if (job->times[low] > c->t_next)
@@ -204,57 +145,227 @@ WM_SHARED int wm_control_reach(const wm_integration *job, const wm_control *c)
     return low;
 }
 
-/* Returns whether the step stands. If it does not, a shorter one is planned. */
-WM_SHARED bool wm_control_judge(const wm_integration *job, wm_control *c, wm_step_measures measures)
+WM_SHARED void wm_control_note_state(const wm_sweep *job, wm_control *c, double edge_mass)
 {
-    if (!c->started) {
-        c->now = c->next;
-        c->first_monomer = c->now.monomer;
-        c->total = c->now.monomer + c->now.mass;
-        c->half_time = -1;
-        c->last_error = 1e-4;
-        c->done = c->diverged = !(c->total + fabs(c->d_monomer[WM_STAGES - 1]) <= DBL_MAX);
-        if (c->diverged)
-            return false;
-    } else {
-        c->error = wm_control_error(job, c, measures.error);
-        if (c->error > 1) {
-            wm_control_plan_step(job, c, c->h * fmax(0.9 * pow(c->error, -0.2), 0.1));
-            return false;
-        }
-        if (c->half_time < 0 && c->first_monomer > 0 && c->next.monomer <= c->first_monomer / 2)
-            c->half_time = wm_control_half_time(c);
-    }
+    const wm_kinetics *k = &c->set.kinetics;
     c->peak_number = fmax(c->peak_number, c->next.number);
     c->peak_mass = fmax(c->peak_mass, c->next.mass);
-    if (job->kinetics.k_plus > 0 && c->peak_mass > 0)
-        c->truncation = fmax(c->truncation, measures.edge_mass / c->peak_mass);
+    if ((k->k_plus > 0 || k->k_join > 0) && c->peak_mass > 0)
+        c->truncation = fmax(c->truncation, edge_mass / c->peak_mass);
     c->reached = wm_control_reach(job, c);
-    return true;
 }
 
-WM_SHARED void wm_control_commit(const wm_integration *job, wm_control *c)
+/* `c` must be zeroed. The start counts as a step of size 0. */
+WM_SHARED void wm_control_begin(const wm_sweep *job, wm_control *c, const wm_set *set)
 {
-    c->now = c->next;
-    c->d_monomer[0] = c->d_monomer[WM_STAGES - 1];
-    c->d_number[0] = c->d_number[WM_STAGES - 1];
-    c->t = c->t_next;
-    c->flip ^= 1;
-    c->sampled = c->reached;
-    c->steps += c->started;
-    c->done = c->sampled == job->samples;
+    const wm_moments start = {set->monomer, job->start_number, job->start_mass};
+    c->set = *set;
+    c->method = job->method == WM_IMPLICIT ? wm_implicit_method(&set->kinetics) : WM_DORMAND_PRINCE;
+    c->state = WM_STATE;
+    c->occupied = job->occupied;
+    c->now = c->next = start;
+    c->total = start.monomer + start.mass;
+    c->half_time = -1;
+    c->last_error = 1e-4;
+    wm_control_note_state(job, c, job->start_edge_masses[set->kinetics.k_join > 0]);
+    c->phase = c->total <= DBL_MAX ? WM_LOADING : WM_OVERFLOWED;
+}
 
-    double h = 0;
-    if (c->started) {
+/* Monomer is a sum's negative, and not the total less the mass, which would lose a faint monomer or a faint mass. */
+WM_SHARED wm_moments wm_control_moments(const wm_control *c, const double *weights, int count)
+{
+    double monomer = 0, number = 0;
+    WM_UNROLL
+    for (int i = 0; i < WM_MOST_STAGES; i++) {
+        monomer += i < count ? weights[i] * c->d_monomer[i] : 0;
+        number += i < count ? weights[i] * c->d_number[i] : 0;
+    }
+    const wm_moments at = {c->now.monomer + monomer, c->now.number + number, c->now.mass - monomer};
+    return at;
+}
+
+/* Plans a stage; or, after the last, the new state and its error. */
+WM_SHARED void wm_control_plan_stage(const wm_sweep *job, wm_control *c, int stage)
+{
+    const wm_method *m = wm_method_of(c->method);
+    const bool implicit = wm_control_is_implicit(c);
+    const double along = implicit ? 1 : c->h, beside = !implicit ? c->h : stage < m->stages ? 1 / c->h : 1;
+    c->blend.count = stage;
+    for (int i = 0; i < stage; i++) {
+        c->blend.vectors[i] = wm_control_vector(c, i);
+        c->blend.along[i] = along * m->at[stage][i];
+        c->blend.beside[i] = beside * m->feed[stage][i];
+    }
+    c->next = wm_control_moments(c, c->blend.along, stage);
+    c->speeds = wm_speeds_at(&c->set.kinetics, c->next);
+    if (stage == 0 && implicit) {
+        c->frozen = c->speeds;
+        c->slope = wm_speeds_per_monomer(&c->set.kinetics, c->now);
+        c->shift = 1 / (m->gamma * c->h);
+    }
+    if (stage == m->stages)
+        c->faint = wm_control_negligible(job, c) * fmax(c->peak_mass, c->next.mass) / wm_window_cells(c->window);
+}
+
+/* The weights of the change from the step's start to the time `t`. Returns how many there are. */
+WM_SHARED int wm_control_weights(const wm_control *c, double t, double *weights)
+{
+    const wm_method *m = wm_method_of(c->method);
+    const double theta = fmin(wm_share(t - c->t, c->h), 1.0), scale = wm_control_is_implicit(c) ? 1 : c->h;
+    WM_UNROLL
+    for (int i = 0; i < WM_MOST_STAGES; i++)
+        weights[i] = scale * wm_method_weight(m, i, theta);
+    return c->h > 0 ? m->stages : 0;
+}
+
+WM_SHARED wm_moments wm_control_moments_at(const wm_control *c, double t)
+{
+    double weights[WM_MOST_STAGES];
+    const int count = wm_control_weights(c, t, weights);
+    return wm_control_moments(c, weights, count);
+}
+
+/* Outputs are clipped at 0, and never the state. The larger of monomer and mass makes up for what that adds. */
+WM_SHARED wm_moments wm_control_sample(const wm_sweep *job, const wm_control *c, int sample)
+{
+    wm_moments at = wm_control_moments_at(c, job->times[sample]);
+    at.monomer = fmax(at.monomer, 0.0);
+    at.number = fmax(at.number, 0.0);
+    at.mass = fmax(at.mass, 0.0);
+    if (fabs(at.monomer + at.mass - c->total) > 1e-12 * c->total) {
+        if (at.monomer > at.mass)
+            at.monomer = c->total - at.mass;
+        else
+            at.mass = c->total - at.monomer;
+    }
+    return at;
+}
+
+WM_SHARED void wm_control_write_sample(const wm_sweep *job, const wm_control *c, int sample)
+{
+    const wm_moments at = wm_control_sample(job, c, sample);
+    const size_t place = (size_t)c->set.index * (size_t)job->samples + (size_t)sample;
+    job->monomer[place] = at.monomer;
+    job->number[place] = at.number;
+    job->mass[place] = at.mass;
+}
+
+WM_SHARED void wm_control_write_summary(const wm_sweep *job, const wm_control *c)
+{
+    job->half_time[c->set.index] = c->half_time;
+    job->truncation[c->set.index] = c->truncation;
+}
+
+/* The error that a step may have. Nothing damps that of a pulse which travels far, so it tightens as they add up. */
+WM_SHARED double wm_control_allowance(const wm_sweep *job, const wm_control *c)
+{
+    const double aim = fmin(job->tolerance, 1e-3), spent = c->drift / (0.25 * job->tolerance);
+    return fmax(aim / 10 / fmin(1 + spent * spent * spent * spent, 1000.0), 1e-13);
+}
+
+/* The step's error over what it may have, by the norms in which the answer's accuracy is promised. */
+WM_SHARED double wm_control_error(const wm_sweep *job, const wm_control *c, const wm_measures *measures)
+{
+    double monomer_error = 0;
+    for (int i = 0; i < c->blend.count; i++)
+        monomer_error += c->blend.beside[i] * c->d_monomer[i];
+    if (!(fabs(monomer_error) + measures->error_mass + fabs(c->next.mass) <= DBL_MAX))
+        return INFINITY;
+    /* Until the half time is found, the monomer must be right beside its own start, however much mass there is; but
+     * never beyond the rounding of that mass. */
+    const bool watched = c->half_time < 0 && c->set.monomer > 0;
+    const double scale =
+        watched ? fmax(fmax(c->set.monomer, c->now.monomer), 1e-13 / job->tolerance * c->total) : c->total;
+    const double monomer = wm_share(fabs(monomer_error), scale);
+    const double number = wm_share(measures->error_number, fmax(c->peak_number, c->next.number));
+    const double mass = wm_share(measures->error_mass, fmax(c->peak_mass, c->next.mass));
+    return fmax(monomer, fmax(number, mass)) / wm_control_allowance(job, c);
+}
+
+WM_SHARED double wm_control_half_time(const wm_control *c)
+{
+    double before = c->t, after = c->t_next;
+    for (int i = 0; i < 52; i++) {
+        const double middle = before + (after - before) / 2;
+        if (wm_control_moments_at(c, middle).monomer > c->set.monomer / 2)
+            before = middle;
+        else
+            after = middle;
+    }
+    return after;
+}
+
+/* If the window was too narrow for the step, asks for more room. */
+WM_SHARED bool wm_control_spilled(const wm_sweep *job, wm_control *c, const wm_measures *measures)
+{
+    const wm_kinetics *k = &c->set.kinetics;
+    const wm_window w = c->window;
+    const bool piled = k->k_plus > 0 && measures->top_mass > c->faint * wm_window_cells(w);
+    const bool at_top = w.top < k->lengths && (piled || (k->k_join > 0 && 2 * measures->front > w.top));
+    const bool at_bottom = w.bottom > k->n_c && k->k_off > 0 && measures->rear <= w.bottom;
+    if (at_top)
+        c->advance = 2 * fmax((k->k_join > 0 ? w.top / 2.0 : w.top) - c->occupied.front, c->advance);
+    if (at_bottom)
+        c->retreat = 2 * fmax((double)(c->occupied.rear - w.bottom), c->retreat);
+    return at_top || at_bottom;
+}
+
+/* If the step stands, the phase becomes WM_SAMPLING. If not, a shorter one or a wider window is planned. */
+WM_SHARED void wm_control_judge(const wm_sweep *job, wm_control *c, const wm_measures *measures)
+{
+    c->first_known = !wm_control_is_implicit(c);
+    c->error = wm_control_error(job, c, measures);
+    if (c->error > 1) {
+        const double order = wm_method_of(c->method)->error_order;
+        wm_control_plan_step(job, c, c->h * fmax(0.9 * pow(c->error, -1 / order), 0.1));
+        return;
+    }
+    if (wm_control_spilled(job, c, measures))
+        return;
+    if (c->half_time < 0 && c->set.monomer > 0 && c->next.monomer <= c->set.monomer / 2)
+        c->half_time = wm_control_half_time(c);
+    if (measures->front > 0) {
+        c->advance = fmax(measures->front - c->occupied.front, 0.5 * c->advance);
+        c->retreat = fmax(fmin(c->occupied.rear - measures->rear, measures->front), 0.5 * c->retreat);
+        c->occupied.rear = (int)measures->rear;
+        c->occupied.front = (int)measures->front;
+    }
+    wm_control_note_state(job, c, measures->edge_mass);
+    c->phase = WM_SAMPLING;
+}
+
+/* Once the step's samples are written. */
+WM_SHARED void wm_control_commit(const wm_sweep *job, wm_control *c)
+{
+    const wm_method *m = wm_method_of(c->method);
+    const double end = job->times[job->samples - 1];
+    double h = fmax(0.01 * fmin(1 / wm_stiffness(&c->set.kinetics, c->now, c->window.top), end), DBL_MIN);
+    if (c->h > 0) {
         /* Gustafsson's controller: weighing the last error too stops the size from swinging. */
         const double error = fmax(c->error, 1e-10);
-        h = c->h * fmin(0.9 * pow(error, -0.17) * pow(c->last_error, 0.04), 5.0);
+        h = c->h * fmin(0.9 * pow(error, -0.85 / m->error_order) * pow(c->last_error, 0.2 / m->error_order), 5.0);
         c->last_error = fmax(error, 1e-4);
-    } else {
-        const double pace = wm_stiffness(&job->kinetics, c->now) + wm_share(fabs(c->d_monomer[0]), c->total);
-        h = 0.01 * fmin(1 / pace, job->times[job->samples - 1]);
+        c->drift += m->drift * pow(error * wm_control_allowance(job, c), 1 + 1.0 / m->error_order);
+        c->state = wm_control_other_state(c);
+        c->swapped ^= c->first_known;
+        c->d_monomer[0] = c->d_monomer[m->stages - 1];
+        c->d_number[0] = c->d_number[m->stages - 1];
+        c->steps++;
     }
-    c->started = true;
-    if (!c->done)
-        wm_control_plan_step(job, c, fmax(h, DBL_MIN));
+    c->now = c->next;
+    c->t = c->t_next;
+    c->sampled = c->reached;
+    c->phase = WM_FINISHED;
+    if (c->sampled < job->samples)
+        wm_control_plan_step(job, c, h);
 }
+
+/* What each device supplies. */
+typedef struct {
+    wm_status (*open)(wm_run *run, const wm_sweep *job, void **work, wm_error *err);
+
+    /* One slice. `shown` becomes a copy of one set's control. */
+    wm_status (*advance)(wm_run *run, void *work, wm_tally *tally, wm_control *shown, wm_error *err);
+} wm_integrator;
+
+extern const wm_integrator wm_integrator_cpu, wm_integrator_cuda;

@@ -1,176 +1,139 @@
-/* The explicit integrator on the GPU: one cooperative kernel takes a whole slice of steps, step control included. There
- * is one grid sync per stage, after which each block adds up all chunks' sums for itself. So every block makes the same
- * decisions from the same bits, in a copy of the control that it keeps in shared memory. */
-#include "compute/problems/aggregation/chain.cuh"
+/* A sweep on the GPU. One kernel takes a whole slice, step control included. Each block integrates a set, and draws
+ * another when that ends; sets that are too long and too few for that take the whole cooperative grid in turn. Memory
+ * bounds a long set, and the latency of the scans a short one. */
+#include "compute/problems/aggregation/team.cuh"
 
 extern "C" {
-#include "compute/problems/aggregation/control.h"
+#include "compute/problems/aggregation/stepper.h"
 }
 
 namespace
 {
 
+/* A set gets the grid if it has this many lengths for each set that could be in progress beside it. */
+constexpr int GRID_FROM_LENGTHS = 8192;
+
+/* A slice is measured in rows. Each piece of work also counts as this many, for its scans. */
+constexpr int64_t OVERHEAD_ROWS = 32, LEAST_SLICE = 64 * OVERHEAD_ROWS;
+
+/* The host reads the tally and the first control together. */
+struct ledger {
+    wm_tally tally;
+    wm_control controls[1]; /* one for each slot */
+};
+
 struct slice {
-    wm_integration job;
-    chain_chunks chunks;
-    wm_chain_sums *sums; /* two sets, for odd and even stages */
-    wm_step_measures *measures;
-    wm_control control, *control_after;
-    int64_t attempts;
+    wm_sweep job;
+    wm_space space;
+    bool whole_grid;
+    double *memory, *of_tiles;
+    wm_tally *tally;
+    wm_control *controls;
+    int64_t rows;
 };
 
-/* A weighted sum of slopes, with the addresses and weights in registers. */
-class slope_sum
-{
-  public:
-    __device__ __forceinline__ slope_sum(const wm_integration &job, const wm_control &c, const wm_weights &given)
-    {
-        WM_UNROLL
-        for (int i = 0; i < WM_STAGES; i++) {
-            weights[i] = i < given.count ? given.of[i] : 0;
-            slopes[i] = wm_slope_of(&job, &c, i);
-        }
-    }
-
-    __device__ __forceinline__ double at(int index) const
-    {
-        double sum = 0;
-        WM_UNROLL
-        for (int i = 0; i < WM_STAGES; i++)
-            sum += weights[i] != 0 ? weights[i] * slopes[i][index] : 0;
-        return sum;
-    }
-
-  private:
-    double weights[WM_STAGES];
-    const double *slopes[WM_STAGES];
+struct integrator {
+    slice args;
+    wm_pacer pacer;
+    int slots, tiles;
 };
 
-template <typename Visit>
-__device__ __forceinline__ void for_own_chunks(const slice &s, Visit visit)
+__device__ __forceinline__ void copy_control(wm_control *to, const wm_control *from)
 {
-    for (int chunk = static_cast<int>(blockIdx.x); chunk < s.chunks.count; chunk += static_cast<int>(gridDim.x))
-        visit(chunk);
+    static_assert(sizeof(wm_control) % sizeof(uint64_t) == 0);
+    for (unsigned word = threadIdx.x; word < sizeof(wm_control) / sizeof(uint64_t); word += blockDim.x)
+        reinterpret_cast<uint64_t *>(to)[word] = from ? reinterpret_cast<const uint64_t *>(from)[word] : 0;
 }
 
-__device__ __forceinline__ void take_stage(const slice &s, wm_control &c, int stage)
+/* Hands in the set, if there is one, and begins the next, if there is one. */
+__device__ __forceinline__ void draw_set(const slice &s, const wm_team &team, wm_control &c)
 {
-    const slope_sum change(s.job, c, wm_stage_weights(stage, c.h));
-    const double *base = wm_state_of(&s.job, &c);
-    double *state = wm_stage_state_of(&s.job, &c, stage);
-    wm_chain_sums *sums = s.sums + static_cast<size_t>(stage % 2) * s.chunks.count;
-    for_own_chunks(s, [&](int chunk) {
-        s.chunks.sum(chunk, sums, [&](int index) { return state[index] = base[index] + change.at(index); });
-    });
-    wm_grid_sync();
-    for_own_chunks(s, [&](int chunk) {
-        const wm_flux flux = s.chunks.rates(chunk, s.job.kinetics, state, sums, wm_slope_of(&s.job, &c, stage));
-        if (threadIdx.x == 0)
-            wm_control_note(&c, stage, &flux);
-    });
-}
-
-__device__ __forceinline__ wm_step_measures measure_step(const slice &s, const wm_control &c)
-{
-    const slope_sum error(s.job, c, wm_error_weights(c.h));
-    const double *next = wm_stage_state_of(&s.job, &c, 0);
-    const int edge = wm_edge_index(&s.job.kinetics);
-    for_own_chunks(s, [&](int chunk) {
-        double own[3] = {0, 0, 0};
-        s.chunks.for_elements(chunk, [&](int index) {
-            const double size = index > 0 ? fabs(error.at(index)) : 0;
-            own[0] += size;
-            own[1] += (index + 1) * size;
-            own[2] += index >= edge ? (index + 1) * next[index] : 0;
-        });
-        wm_block_sum<CHAIN_THREADS>(own);
-        if (threadIdx.x == 0)
-            s.measures[chunk] = {{own[0], own[1]}, own[2]};
-    });
-    wm_grid_sync();
-
-    double all[3] = {0, 0, 0};
-    for (int chunk = static_cast<int>(threadIdx.x); chunk < s.chunks.count; chunk += CHAIN_THREADS) {
-        all[0] += s.measures[chunk].error.growing;
-        all[1] += s.measures[chunk].error.mass;
-        all[2] += s.measures[chunk].edge_mass;
+    const wm_set *next = nullptr;
+    __syncthreads();
+    if (threadIdx.x == 0 && team.blocks.own == 0 && c.phase == WM_OVERFLOWED)
+        atomicMin(&s.tally->diverged, static_cast<unsigned long long>(c.set.index));
+    if (threadIdx.x == 0 && team.blocks.own == 0 && c.phase == WM_FINISHED) {
+        wm_control_write_summary(&s.job, &c);
+        atomicAdd(&s.tally->finished, 1ULL);
+        atomicAdd(&s.tally->steps, static_cast<unsigned long long>(c.steps));
     }
-    wm_block_sum<CHAIN_THREADS>(all);
-    return {{all[0], all[1]}, all[2]};
+    const unsigned long long before = c.drawn;
+    __syncthreads();
+    copy_control(&c, nullptr);
+    WM_TEAM_DECIDE(const unsigned long long drawn = s.whole_grid ? before : atomicAdd(&s.tally->drawn, 1ULL);
+                   next = drawn < static_cast<unsigned long long>(s.job.count) ? s.job.sets + drawn : nullptr;
+                   if (next) wm_control_begin(&s.job, &c, next); c.drawn = before + 1);
 }
 
-__device__ __forceinline__ void write_samples(const slice &s, const wm_control &c)
-{
-    const int thread = static_cast<int>(blockIdx.x * CHAIN_THREADS + threadIdx.x);
-    for (int sample = c.sampled + thread; sample < c.reached; sample += static_cast<int>(gridDim.x) * CHAIN_THREADS)
-        wm_control_write_sample(&s.job, &c, sample);
-
-    const double *base = wm_state_of(&s.job, &c);
-    for (int sample = WM_MAX(c.sampled, s.job.first_kept); sample < c.reached; sample++) {
-        const slope_sum change(s.job, c, wm_control_sample_weights(&s.job, &c, sample));
-        double *row = s.job.distributions + static_cast<size_t>(sample - s.job.first_kept) * s.chunks.lengths;
-        for_own_chunks(s, [&](int chunk) {
-            s.chunks.for_elements(chunk, [&](int index) {
-                const double value = base[index] + change.at(index);
-                row[index] = value < 0 ? 0 : value;
-            });
-        });
-    }
-}
-
-__global__ void __launch_bounds__(CHAIN_THREADS, 2) integrate(const __grid_constant__ slice s)
+__global__ void __launch_bounds__(WM_TEAM_THREADS, 2) integrate(const __grid_constant__ slice s)
 {
     __shared__ wm_control c;
-    __shared__ bool stands;
-    if (threadIdx.x == 0)
-        c = s.control;
+    const size_t slot = s.whole_grid ? 0 : blockIdx.x;
+    wm_team team = {&s.job, &s.space, s.memory + slot * s.space.size, &c, wm_blocks::of(s.whole_grid), s.of_tiles, 0};
+    copy_control(&c, s.controls + slot);
     __syncthreads();
 
-    for (int64_t attempt = 0; attempt < s.attempts && !c.done; attempt++) {
-        for (int stage = wm_control_first_stage(&c); stage <= wm_control_last_stage(&c); stage++)
-            take_stage(s, c, stage);
-        const wm_step_measures measures = measure_step(s, c);
-        if (threadIdx.x == 0)
-            stands = wm_control_judge(&s.job, &c, measures);
-        __syncthreads();
-        if (!stands)
+    const int tiles_at_first = WM_MAX(c.window.tiles, 1);
+    for (int64_t rows = 0; rows < s.rows && c.window.tiles <= 2 * tiles_at_first;) {
+        if (!wm_step_is_busy(&c))
+            draw_set(s, team, c);
+        if (c.phase == WM_IDLE)
+            break;
+        if (!wm_step_is_busy(&c))
             continue;
-        write_samples(s, c);
-        __syncthreads();
-        if (threadIdx.x == 0)
-            wm_control_commit(&s.job, &c);
-        __syncthreads();
+        const int own_rows = c.window.rows * WM_CEIL_DIV(c.window.tiles, team.blocks.count);
+        rows += (OVERHEAD_ROWS + own_rows) * (c.phase == WM_STEPPING && c.set.kinetics.k_join > 0 ? 4 : 1);
+        wm_step(&team);
     }
-    if (blockIdx.x == 0 && threadIdx.x == 0)
-        *s.control_after = c;
+    team.blocks.sync();
+    if (team.blocks.own == 0)
+        copy_control(s.controls + slot, &c);
 }
 
-wm_status open_integrator(wm_run *run, const wm_integration *job, void **work, wm_error *err)
+wm_status open_integrator(wm_run *run, const wm_sweep *job, void **work, wm_error *err)
 {
-    const chain_chunks chunks(job->kinetics.lengths);
-    const slice args = {*job,
-                        chunks,
-                        static_cast<wm_chain_sums *>(wm_run_alloc(run, chunks.count, 2 * sizeof(wm_chain_sums), err)),
-                        static_cast<wm_step_measures *>(wm_run_alloc(run, chunks.count, sizeof(wm_step_measures), err)),
-                        {},
-                        static_cast<wm_control *>(wm_run_alloc(run, 1, sizeof(wm_control), err)),
-                        0};
-    *work = wm_arena_alloc(&run->arena, 1, sizeof args, err);
-    if (!*work || !args.sums || !args.measures || !args.control_after)
+    const bool whole_grid = job->lengths / GRID_FROM_LENGTHS >= job->slots;
+    const int slots = whole_grid ? 1 : job->slots;
+    const size_t ledger_bytes = offsetof(ledger, controls) + slots * sizeof(wm_control);
+    auto *it = static_cast<integrator *>(*work = wm_arena_alloc(&run->arena, 1, sizeof(integrator), err));
+    auto *blank = static_cast<ledger *>(wm_arena_zeros(&run->arena, 1, ledger_bytes, err));
+    if (!it || !blank)
+        return WM_UNAVAILABLE;
+    blank->tally.diverged = ~0ULL;
+
+    const wm_space space = wm_space_of(wm_gpu_tiling(job->lengths, whole_grid), job->lengths, job->roots);
+    auto *memory = static_cast<double *>(wm_run_alloc(run, slots, space.size * sizeof(double), err));
+    auto *of_tiles =
+        static_cast<double *>(wm_run_alloc(run, 2 * WM_TEAM_THREADS, WM_LARGEST_MAP * sizeof(double), err));
+    auto *books = static_cast<ledger *>(const_cast<void *>(wm_run_put(run, blank, ledger_bytes, err)));
+    if (!memory || !of_tiles || !books)
         return err->status;
-    *static_cast<slice *>(*work) = args;
+    *it = {{*job, space, whole_grid, memory, of_tiles, &books->tally, books->controls, 0},
+           wm_pacer_start(LEAST_SLICE),
+           slots,
+           1};
     return WM_OK;
 }
 
-wm_status advance(wm_run *run, void *work, wm_control *control, int64_t attempts, wm_error *err)
+/* The grid is as large as the window needs, and a slice ends early if the window outgrows it. */
+wm_status advance(wm_run *run, void *work, wm_tally *tally, wm_control *shown, wm_error *err)
 {
-    slice &args = *static_cast<slice *>(work);
-    args.control = *control;
-    args.attempts = attempts;
-    WM_TRY(wm_launch_cooperative(run, integrate, {static_cast<size_t>(args.chunks.count), CHAIN_THREADS}, args, err));
-    return wm_run_fetch(run, control, args.control_after, sizeof *control, err);
+    integrator &it = *static_cast<integrator *>(work);
+    const wm_launch_shape shape = {static_cast<size_t>(it.args.whole_grid ? it.tiles : it.slots),
+                                   it.args.space.tiling.pitch};
+    it.args.rows = it.pacer.size;
+    WM_TRY(it.args.whole_grid ? wm_launch_cooperative(run, integrate, shape, it.args, err)
+                              : wm_launch(run, integrate, shape, it.args, err));
+    ledger seen;
+    WM_TRY(wm_run_fetch(run, &seen, it.args.tally, sizeof seen, err));
+    *tally = seen.tally;
+    *shown = seen.controls[0];
+    if (shown->window.tiles <= 2 * it.tiles) /* the time of a slice that ended early says nothing */
+        wm_pacer_next(&it.pacer);
+    it.tiles = WM_MAX(shown->window.tiles, 1);
+    return WM_OK;
 }
 
 } // namespace
 
-const wm_integrator wm_integrator_cuda = {open_integrator, advance, 32};
+const wm_integrator wm_integrator_cuda = {open_integrator, advance};

@@ -8,25 +8,11 @@
 #include <stddef.h>
 
 typedef struct {
-    double k_n, k_2, k_plus, k_off, k_minus;
+    double k_n, k_2, k_plus, k_off, k_minus, k_join;
     double saturation; /* infinite if there is none */
     int n_c, n_2;
     int lengths; /* N */
 } wm_kinetics;
-
-/* Over the filaments of a vector, or of a part of one. */
-typedef struct {
-    double growing; /* their number, less those of length N: kept apart so that nothing need be subtracted */
-    double mass;
-} wm_chain_sums;
-
-/* What every length's rate needs to know of the vector as a whole. */
-typedef struct {
-    double monomer, number, mass;
-    double d_monomer, d_number;
-    double grow, shrink, k_minus; /* per filament, per filament, per bond */
-    double primary, secondary;
-} wm_flux;
 
 /* Multiplies in turn, since the power alone can overflow where the product does not. */
 WM_SHARED double wm_times_power(double factor, double base, int exponent)
@@ -51,38 +37,37 @@ WM_SHARED int wm_secondary_length(const wm_kinetics *k)
     return WM_MAX(k->n_c, k->n_2);
 }
 
-WM_SHARED wm_flux wm_flux_of(const wm_kinetics *k, const double *c, wm_chain_sums sums)
+/* The slope of wm_secondary_per_mass with respect to the monomer. */
+WM_SHARED double wm_secondary_slope(const wm_kinetics *k, double monomer)
 {
-    const double n_c = k->n_c, shortest = c[k->n_c - 1];
-    wm_flux f;
-    f.monomer = c[0];
-    f.number = sums.growing + c[k->lengths - 1];
-    f.mass = sums.mass;
-    f.grow = 2 * k->k_plus * f.monomer;
-    f.shrink = 2 * k->k_off;
-    f.k_minus = k->k_minus;
-    f.primary = wm_times_power(k->k_n, f.monomer, k->n_c);
-    f.secondary = wm_secondary_per_mass(k, f.monomer) * f.mass;
-
-    const double freed = f.shrink * (f.number + (n_c - 1) * shortest) + f.k_minus * n_c * (n_c - 1) * f.number;
-    f.d_monomer = freed - (f.grow * sums.growing + n_c * f.primary + wm_secondary_length(k) * f.secondary);
-    f.d_number = f.primary + f.secondary - f.shrink * shortest + f.k_minus * (f.mass - (2 * n_c - 1) * f.number);
-    return f;
+    if (monomer == 0)
+        return k->n_2 == 1 ? k->k_2 : 0;
+    const double crowding = 1 + wm_times_power(1, fabs(monomer) / k->saturation, k->n_2);
+    return k->n_2 * (wm_secondary_per_mass(k, monomer) / monomer) / crowding;
 }
 
-/* The rate at an ordinary length, for doubles or vectors. `onward` sums the filaments of this length and longer. */
-#define WM_LENGTH_RATE(f, length, shorter, here, leaving, longer, onward)    \
-    ((f).grow * ((shorter) - (leaving)) + (f).shrink * ((longer) - (here)) + \
-     (f).k_minus * (2 * (onward) - ((length) + 1) * (here)))
+typedef struct {
+    double monomer, number, mass;
+} wm_moments;
 
-/* The rate at any element. */
-WM_SHARED double wm_rate_at(const wm_kinetics *k, const wm_flux *f, const double *c, int index, double onward)
+/* The terms of the equation that depend on the vector as a whole. */
+typedef struct {
+    double grow, shrink, k_minus; /* per filament, per filament, per bond */
+    double primary, secondary;
+} wm_speeds;
+
+WM_SHARED wm_speeds wm_speeds_at(const wm_kinetics *k, wm_moments at)
 {
-    const int length = index + 1;
-    if (length < k->n_c)
-        return length == 1 ? f->d_monomer : 0;
-    const double here = c[index], shorter = length > k->n_c ? c[index - 1] : 0;
-    const double leaving = length < k->lengths ? here : 0, longer = length < k->lengths ? c[index + 1] : 0;
-    return WM_LENGTH_RATE(*f, (double)length, shorter, here, leaving, longer, onward) +
-           (length == k->n_c ? f->primary : 0) + (length == wm_secondary_length(k) ? f->secondary : 0);
+    const wm_speeds speeds = {2 * k->k_plus * at.monomer, 2 * k->k_off, k->k_minus,
+                              wm_times_power(k->k_n, at.monomer, k->n_c),
+                              wm_secondary_per_mass(k, at.monomer) * at.mass};
+    return speeds;
+}
+
+/* How they change as mass moves from the filaments to the monomer. */
+WM_SHARED wm_speeds wm_speeds_per_monomer(const wm_kinetics *k, wm_moments at)
+{
+    const wm_speeds speeds = {2 * k->k_plus, 0, 0, wm_times_power(k->n_c * k->k_n, at.monomer, k->n_c - 1),
+                              wm_secondary_slope(k, at.monomer) * at.mass - wm_secondary_per_mass(k, at.monomer)};
+    return speeds;
 }

@@ -3,6 +3,7 @@
 
 #include "compute/core/problem.h"
 #include "compute/problems/aggregation/constants.h"
+#include "compute/problems/aggregation/joining.h"
 
 typedef struct {
     wm_constants constants;
@@ -16,7 +17,7 @@ typedef struct {
 static const wm_field inputs[] = {
     {WM_FIELD(input, concentrations, WM_ARRAY), .flags = WM_MAIN | WM_REQUIRED, .ranks = WM_RANK(1) | WM_RANK(2),
      .unit = "M", .help = "free monomer, then each length from 2; one vector, or one in each row"},
-    WM_CONSTANT_FIELDS,
+    WM_CONSTANT_FIELDS(0),
     {0},
 };
 
@@ -25,6 +26,13 @@ static const wm_field outputs[] = {
      .help = "the rate of change of each concentration"},
     {0},
 };
+
+/* How many rows may be joined at once, within a bounded amount of memory. */
+static size_t join_slots(size_t rows, size_t lengths)
+{
+    const size_t fitting = (1 << 24) / wm_joining_doubles((int)lengths);
+    return WM_MIN(WM_MAX(fitting, 1), WM_MIN(rows, 1024));
+}
 
 static wm_status check(void *values, wm_cost *cost, wm_error *err)
 {
@@ -38,7 +46,12 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     cost->io_bytes = 2 * (double)wm_array_bytes(c);
     cost->work_bytes = cost->io_bytes / (double)WM_MIN(lengths, 1024);
     cost->cpu_s = 3e-9 * (double)wm_array_count(c);
-    cost->cpu_preferred = true;
+    cost->cpu_preferred = in->constants.k_join.real == 0;
+    if (!cost->cpu_preferred) {
+        const size_t slots = join_slots(wm_array_count(c) / lengths, lengths);
+        cost->work_bytes += 8 * (double)((slots + 1) * wm_joining_doubles((int)lengths));
+        cost->cpu_s *= 10;
+    }
     return WM_OK;
 }
 
@@ -51,13 +64,18 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     double *rates = wm_run_output(run, &out->rates, *c, err);
     if (!rates)
         return WM_UNAVAILABLE;
-    const wm_rates_batch batch = {.kinetics = wm_constants_kinetics(&in->constants, lengths),
+    const wm_rates_batch batch = {.kinetics = wm_constants_kinetics(&in->constants, lengths, 0),
                                   .rows = wm_array_count(c) / lengths,
                                   .concentrations = wm_run_put(run, c->data, bytes, err),
                                   .rates = wm_run_mirror(run, rates, bytes, err)};
     if (!batch.concentrations || !batch.rates)
         return err->status;
-    WM_TRY(WM_OPS(run, wm_rates_cpu, wm_rates_cuda)->evaluate(run, &batch, err));
+    const wm_rates_ops *ops = WM_OPS(run, wm_rates_cpu, wm_rates_cuda);
+    WM_TRY(ops->evaluate(run, &batch, err));
+    if (batch.kinetics.k_join > 0) {
+        const double *roots = wm_joining_roots(run, (int)lengths, err);
+        WM_TRY(roots ? ops->add_joining(run, &batch, roots, join_slots(batch.rows, lengths), err) : err->status);
+    }
     WM_TRY(wm_run_fetch(run, rates, batch.rates, bytes, err));
     return wm_run_report(run, (wm_progress){.fraction = 1}, err);
 }

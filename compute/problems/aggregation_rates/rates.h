@@ -14,6 +14,10 @@ typedef struct {
 
 typedef struct {
     wm_status (*evaluate)(wm_run *run, const wm_rates_batch *batch, wm_error *err);
+
+    /* Works on at most `slots` rows at once. */
+    wm_status (*add_joining)(wm_run *run, const wm_rates_batch *batch, const double *roots, size_t slots,
+                             wm_error *err);
 } wm_rates_ops;
 
 extern const wm_rates_ops wm_rates_cpu, wm_rates_cuda;

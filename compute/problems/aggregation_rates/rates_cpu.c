@@ -1,8 +1,11 @@
 /* Rates on the CPU. A row is summed and then scanned while it is still in cache. Threads take groups of rows, or the
  * tiles of each row when rows are too few; the bits are the same. */
 #include "compute/cpu/parallel.h"
-#include "compute/problems/aggregation/chain.h"
+#include "compute/problems/aggregation/joining.h"
+#include "compute/problems/aggregation_rates/chain.h"
 #include "compute/problems/aggregation_rates/rates.h"
+
+#include <string.h>
 
 enum { GROUP_VALUES = 1 << 16 };
 
@@ -71,4 +74,44 @@ static wm_status evaluate(wm_run *run, const wm_rates_batch *batch, wm_error *er
     return WM_OK;
 }
 
-const wm_rates_ops wm_rates_cpu = {evaluate};
+typedef struct {
+    const wm_run *run;
+    const wm_rates_batch *batch;
+    const double *roots;
+    double *memory; /* a joining's for each thread */
+    size_t group_rows;
+} joins;
+
+static void join_group(void *context, size_t group, int thread)
+{
+    const joins *all = context;
+    const wm_rates_batch *batch = all->batch;
+    const int lengths = batch->kinetics.lengths;
+    const wm_joining joining = wm_joining_in(all->memory + (size_t)thread * wm_joining_doubles(lengths), all->roots,
+                                             &batch->kinetics, lengths);
+    if (wm_run_stopping(all->run))
+        return;
+    for (size_t index = group * all->group_rows; index < WM_MIN((group + 1) * all->group_rows, batch->rows); index++) {
+        double *rates = batch->rates + index * (size_t)lengths;
+        memcpy(joining.rates, batch->concentrations + index * (size_t)lengths, (size_t)lengths * sizeof *rates);
+        WM_SIMD_PICK(all->run->simd, wm_joining_cpu)->join(&joining);
+        for (int i = 0; i < lengths; i++)
+            rates[i] += joining.rates[i];
+    }
+}
+
+static wm_status add_joining(wm_run *run, const wm_rates_batch *batch, const double *roots, size_t slots, wm_error *err)
+{
+    const int lengths = batch->kinetics.lengths;
+    const int worthwhile = wm_parallel_threads(run, 20e-9 * (double)batch->rows * lengths);
+    const size_t threads = WM_MIN((size_t)worthwhile, slots);
+    joins all = {run, batch, roots,
+                 wm_arena_alloc(&run->arena, threads, wm_joining_doubles(lengths) * sizeof(double), err),
+                 WM_CEIL_DIV(GROUP_VALUES / 8, (size_t)lengths)};
+    if (!all.memory)
+        return WM_UNAVAILABLE;
+    wm_parallel_for((int)threads, WM_CEIL_DIV(batch->rows, all.group_rows), join_group, &all);
+    return WM_OK;
+}
+
+const wm_rates_ops wm_rates_cpu = {evaluate, add_joining};

@@ -1,7 +1,5 @@
 #include "compute/cpu/simd.h"
-#include "compute/problems/aggregation/chain.h"
-
-#include <stdbool.h>
+#include "compute/problems/aggregation_rates/chain.h"
 
 static wm_chain_sums sums(const double *c, int lengths, wm_range range)
 {
@@ -56,37 +54,4 @@ static void rates(const wm_kinetics *k, const wm_flux *flux, const double *c, wm
     }
 }
 
-WM_INLINE void combine_terms(const wm_combination *combination, int count, bool sizes, wm_range range,
-                             double *restrict to)
-{
-    const wm_combination c = *combination;
-#pragma omp simd
-    for (int i = range.begin; i < range.end; i++) {
-        double sum = 0;
-        WM_UNROLL
-        for (int term = 0; term < count; term++)
-            sum += c.weights[term] * c.terms[term][i];
-        to[i] = sizes ? fabs(sum) : c.base[i] + sum;
-    }
-}
-
-/* A constant count keeps the weights and addresses in registers. */
-WM_INLINE void combine_any(const wm_combination *combination, bool sizes, wm_range range, double *to)
-{
-    WM_UNROLL
-    for (int count = 0; count <= WM_MOST_TERMS; count++)
-        if (combination->count == count)
-            combine_terms(combination, count, sizes, range, to);
-}
-
-static void combine(const wm_combination *combination, wm_range range, double *to)
-{
-    combine_any(combination, false, range, to);
-}
-
-static void combine_sizes(const wm_combination *combination, wm_range range, double *to)
-{
-    combine_any(combination, true, range, to);
-}
-
-const wm_chain_code WM_SIMD_NAME(wm_chain) = {sums, rates, combine, combine_sizes};
+const wm_chain_code WM_SIMD_NAME(wm_chain) = {sums, rates};

@@ -2,21 +2,13 @@
 #pragma once
 
 #include "compute/cpu/level.h"
-#include "compute/problems/aggregation/model.h"
+#include "compute/problems/aggregation_rates/flux.h"
 
-enum { WM_CHAIN_TILE = 1024, WM_MOST_TERMS = 7 };
+enum { WM_CHAIN_TILE = 1024 };
 
 typedef struct {
     int begin, end;
 } wm_range;
-
-/* base + the sum of weights[i] * terms[i]. */
-typedef struct {
-    const double *base; /* NULL for none */
-    int count;
-    const double *terms[WM_MOST_TERMS];
-    double weights[WM_MOST_TERMS];
-} wm_combination;
 
 typedef struct {
     wm_chain_sums (*sums)(const double *c, int lengths, wm_range range);
@@ -24,10 +16,6 @@ typedef struct {
     /* `beyond` is the number of filaments past the range. */
     void (*rates)(const wm_kinetics *k, const wm_flux *flux, const double *c, wm_range range, double beyond,
                   double *rates);
-    void (*combine)(const wm_combination *combination, wm_range range, double *to);
-
-    /* The same, but writes each element's size. */
-    void (*combine_sizes)(const wm_combination *combination, wm_range range, double *to);
 } wm_chain_code;
 
 WM_SIMD_DECLARE(wm_chain_code, wm_chain);

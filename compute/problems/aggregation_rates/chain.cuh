@@ -6,7 +6,7 @@
 #include "compute/cuda/scan.cuh"
 
 extern "C" {
-#include "compute/problems/aggregation/model.h"
+#include "compute/problems/aggregation_rates/flux.h"
 }
 
 constexpr int CHAIN_THREADS = 256, CHAIN_ITEMS = 4, CHAIN_MOST_CHUNKS = 512;
