@@ -103,6 +103,42 @@ static bool is_json(const wm_field *field, wm_span text)
     return text.size < 2 || !isalpha((unsigned char)text.data[1]) || text.data[text.size - 1] == ']';
 }
 
+static bool has_separator(wm_span text)
+{
+    size_t size = 0;
+    while (size < text.size && !strchr(",;\t\r\n", text.data[size]))
+        size++;
+    return size < text.size;
+}
+
+/* Where one number is usual, 0,5 is as likely a half as a list. */
+static bool may_have_decimal_comma(wm_span text)
+{
+    double number = 0;
+    wm_span after = text;
+    const wm_span before = wm_span_split(&after, ',');
+    for (size_t i = 0; i < before.size; i++)
+        if (!isdigit((unsigned char)before.data[i]))
+            return false;
+    return after.size > 0 && isdigit((unsigned char)after.data[0]) && !memchr(after.data, '.', after.size) &&
+           wm_word_number(after, &number);
+}
+
+/* For a number that may also be a list. */
+static wm_status read_list(decoder *d, const wm_field *field, wm_span bytes, wm_reading *reading, wm_error *err)
+{
+    const wm_span text = wm_span_trim(wm_skip_mark(bytes));
+    const int shown = (int)WM_MIN(text.size, 40);
+    wm_field list = *field;
+    list.ranks = WM_RANK(1);
+    if (may_have_decimal_comma(text))
+        return wm_fail(err, WM_INVALID_INPUT, field->name,
+                       "%.*s may be one number or two; use a decimal point, or for a list write [%.*s]", shown,
+                       text.data, shown, text.data);
+    WM_TRY(refuse_foreign(field, bytes, err));
+    return wm_csv_read(bytes, &list, d->body.header, d->arena, reading, err);
+}
+
 static wm_status read_text(decoder *d, const wm_field *field, wm_span bytes, wm_reading *reading, wm_error *err)
 {
     const wm_span text = wm_span_trim(wm_skip_mark(bytes));
@@ -120,6 +156,8 @@ static wm_status read_text(decoder *d, const wm_field *field, wm_span bytes, wm_
         reading->value = wm_boolean(boolean);
     } else if (field->kind != WM_TEXT && wm_word_number(text, &number)) {
         reading->value = wm_real(number);
+    } else if ((field->flags & WM_LIST) && has_separator(text)) {
+        return read_list(d, field, bytes, reading, err);
     } else if (memchr(text.data, '\0', text.size)) {
         return wm_fail(err, WM_INVALID_INPUT, field->name, "holds a zero byte");
     } else {

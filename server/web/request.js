@@ -19,19 +19,11 @@ function isJson(text) {
 }
 
 /**
- * Where a number may also be a list, commas make one.
- * @param {FormField} field
- */
-function textOf({ text, isArray, schema }) {
-  return !isArray && takes(schema, "array") && text.includes(",") && !text.startsWith("[") ? `[${text}]` : text;
-}
-
-/**
  * Keeps the digits as they were typed. Null if only the server can read it.
  * @param {FormField} field
  */
 function jsonOf(field) {
-  const text = textOf(field).trim();
+  const text = field.text.trim();
   if (takes(field.schema, "string")) return JSON.stringify(text);
   return isJson(text) ? text.replace(/\s+/g, " ") : null;
 }
@@ -42,7 +34,7 @@ function jsonOf(field) {
  */
 export function describe(problem, fields, options) {
   /** @type {(field: FormField) => [string, string]} */
-  const pair = (field) => [field.name, textOf(field)];
+  const pair = (field) => [field.name, field.text];
   const query = options.filter((option) => option.text).map(pair);
   const given = fields.filter((field) => field.file || field.text);
   const arrays = given.filter((field) => field.isArray);
@@ -54,7 +46,7 @@ export function describe(problem, fields, options) {
     query.unshift(...given.filter((field) => !field.isArray).map(pair));
     return { problem, query, parts: [], bare: arrays[0].file };
   }
-  return { problem, query, parts: given.map((field) => [field.name, field.file ?? textOf(field)]) };
+  return { problem, query, parts: given.map((field) => [field.name, field.file ?? field.text]) };
 }
 
 /** @param {Request} request @param {[string, string][]} more */

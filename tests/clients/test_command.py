@@ -148,6 +148,8 @@ def test_the_list_of_jobs_crosses_pages(server):
         ("run poisson plate.csv --tolerance -1", 2, "tolerance:"),
         ("run poisson plate.csv --tolerance '1&device=cpu'", 2, "tolerance:"),
         ("run poisson - --source -", 2, "only one field"),
+        ("run aggregation --example --k-n 0,5", 2, "one number or two"),
+        ("run aggregation --example --k-n '1 000'", 2, "k_n:"),
         ("run poisson plate.csv -o field.jpg", 2, "end it in .npy"),
         ("run poisson plate.csv -o out/ --format gif", 2, "not gif"),
         ("run poisson plate.csv -o plate.csv/out.npy", 6, "Not a directory"),

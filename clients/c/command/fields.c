@@ -80,9 +80,9 @@ static warpmill_status add_field(reader *r, const char *name, const char *value)
     cJSON_DeleteItemFromObjectCaseSensitive(r->example, name);
     if (!*value)
         return complain(r->call, WARPMILL_BAD_INPUT, "%s: needs a value", name);
-    const bool exists = access(value, F_OK) == 0;
+    const bool exists = access(value, F_OK) == 0 || strcmp(value, "-") == 0;
     if (!schema_takes(field, "array") || (*value == '[' && !exists) ||
-        (schema_takes(field, "number") && is_numbers(value) && !strchr(value, ','))) {
+        (schema_takes(field, "number") && (!exists || is_numbers(value)))) {
         warpmill_request_text(r->request, name, value);
         return WARPMILL_OK;
     }

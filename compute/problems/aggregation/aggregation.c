@@ -138,7 +138,9 @@ static double estimate_s(const input *in, const wm_set *set, int given, bool *cl
 {
     const wm_kinetics *k = &set->kinetics;
     const double growth = 2 * k->k_plus * set->monomer * in->t_end.real;
-    *closed = in->keep.choice == KEEP_NONE && wm_closed_moments_apply(k) && wm_closed_moments_hold(k, given, growth);
+    const bool monomer_may_rise = given > 0 && k->k_minus > 0;
+    *closed = in->keep.choice == KEEP_NONE && !monomer_may_rise && wm_closed_moments_apply(k) &&
+              wm_closed_moments_hold(k, given, growth);
     if (*closed)
         return 2e-5;
     const double lengths = k->k_join > 0 ? k->lengths : fmin(k->lengths, given + 1.5 * growth + 50);
