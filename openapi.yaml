@@ -244,7 +244,7 @@ paths:
   /v1/run/cavity:
     post:
       operationId: "runCavity"
-      summary: "Steady incompressible flow in a square"
+      summary: "Steady incompressible flow in a square: through a box, or under a sliding lid"
       tags: ["run"]
       parameters:
         - {"$ref": "#/components/parameters/Prefer"}
@@ -282,17 +282,17 @@ paths:
         -
           name: "geometry"
           in: "query"
-          description: "box: in by a gap in the right wall, out by one in the floor"
-          schema: {"type": "string", "enum": ["box"]}
+          description: "box: in by a gap in the right wall, out by one in the floor; lid: the unit square, with its top sliding"
+          schema: {"type": "string", "enum": ["box", "lid"]}
         -
           name: "scale"
           in: "query"
-          description: "32 times this many inner points each way"
+          description: "the grid has about 32 times this many points each way; lid takes up to 128"
           schema: {"type": "integer", "minimum": 1, "maximum": 1024}
         -
           name: "reynolds"
           in: "query"
-          description: "Reynolds number, stable to 3.7; without it the flow is potential"
+          description: "box: stable to 3.7, and potential flow if left out; lid: up to 500 times scale, and 100 if left out"
           schema: {"type": "number", "minimum": 0, "maximum": 10000}
         -
           name: "tolerance"
@@ -308,7 +308,7 @@ paths:
         content:
           application/json:
             schema: {"$ref": "#/components/schemas/CavityInput"}
-            example: {"geometry": "box", "scale": 2, "reynolds": 2, "max_iterations": 1000}
+            example: {"geometry": "lid", "scale": 2, "reynolds": 400}
           multipart/form-data: {"schema": {"$ref": "#/components/schemas/CavityForm"}}
       responses:
         "200": {"$ref": "#/components/responses/Finished"}
@@ -353,6 +353,11 @@ paths:
           description: "arrays with more elements are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
+          name: "insulated"
+          in: "query"
+          description: "sides that nothing flows across: any of top, bottom, left and right, joined by commas"
+          schema: {"type": "string"}
+        -
           name: "spacing"
           in: "query"
           description: "distance between cells"
@@ -360,8 +365,8 @@ paths:
         -
           name: "method"
           in: "query"
-          description: "how to solve"
-          schema: {"type": "string", "enum": ["jacobi"]}
+          description: "multigrid takes about ten iterations at any size; jacobi is the textbook loop, to the bit"
+          schema: {"type": "string", "enum": ["multigrid", "jacobi"]}
         -
           name: "tolerance"
           in: "query"
@@ -1221,17 +1226,17 @@ components:
       type: "object"
       properties:
         geometry:
-          description: "box: in by a gap in the right wall, out by one in the floor"
+          description: "box: in by a gap in the right wall, out by one in the floor; lid: the unit square, with its top sliding"
           type: "string"
-          enum: ["box"]
+          enum: ["box", "lid"]
         scale:
-          description: "32 times this many inner points each way"
+          description: "the grid has about 32 times this many points each way; lid takes up to 128"
           type: "integer"
           minimum: 1
           maximum: 1024
           x-default: 4
         reynolds:
-          description: "Reynolds number, stable to 3.7; without it the flow is potential"
+          description: "box: stable to 3.7, and potential flow if left out; lid: up to 500 times scale, and 100 if left out"
           type: "number"
           minimum: 0
           maximum: 10000
@@ -1253,17 +1258,17 @@ components:
       type: "object"
       properties:
         geometry:
-          description: "box: in by a gap in the right wall, out by one in the floor"
+          description: "box: in by a gap in the right wall, out by one in the floor; lid: the unit square, with its top sliding"
           type: "string"
-          enum: ["box"]
+          enum: ["box", "lid"]
         scale:
-          description: "32 times this many inner points each way"
+          description: "the grid has about 32 times this many points each way; lid takes up to 128"
           type: "integer"
           minimum: 1
           maximum: 1024
           x-default: 4
         reynolds:
-          description: "Reynolds number, stable to 3.7; without it the flow is potential"
+          description: "box: stable to 3.7, and potential flow if left out; lid: up to 500 times scale, and 100 if left out"
           type: "number"
           minimum: 0
           maximum: 10000
@@ -1291,15 +1296,15 @@ components:
           x-main: true
         vorticity: {"description": "vorticity", "type": "array", "items": {"type": "array", "items": {"type": "number"}}}
         u:
-          description: "velocity along x; 0 on the walls"
+          description: "velocity along x; 0 on the walls, and 1 on the lid"
           type: "array"
           items: {"type": "array", "items": {"type": "number"}}
         v:
           description: "velocity along y; 0 on the walls"
           type: "array"
           items: {"type": "array", "items": {"type": "number"}}
-        iterations: {"description": "steps taken", "type": "integer"}
-        residual: {"description": "the last step's 2-norm, over that of the start", "type": "number"}
+        iterations: {"description": "steps taken; for lid, Newton's on the finest grid", "type": "integer"}
+        residual: {"description": "a step's 2-norm, over that of the start", "type": "number"}
         converged: {"description": "whether residual is at most tolerance", "type": "boolean"}
     PoissonInput:
       type: "object"
@@ -1317,8 +1322,15 @@ components:
           description: "true or non-zero holds the cell at its value in grid"
           type: "array"
           items: {"type": "array", "items": {"type": ["boolean", "number"]}}
+        insulated:
+          description: "sides that nothing flows across: any of top, bottom, left and right, joined by commas"
+          type: "string"
         spacing: {"description": "distance between cells", "type": "number", "exclusiveMinimum": 0, "x-default": 1}
-        method: {"description": "how to solve", "type": "string", "enum": ["jacobi"], "x-default": "jacobi"}
+        method:
+          description: "multigrid takes about ten iterations at any size; jacobi is the textbook loop, to the bit"
+          type: "string"
+          enum: ["multigrid", "jacobi"]
+          x-default: "multigrid"
         tolerance:
           description: "relative residual at which to stop; 0 never stops early"
           type: "number"
@@ -1345,8 +1357,15 @@ components:
           description: "true or non-zero holds the cell at its value in grid"
           type: "string"
           format: "binary"
+        insulated:
+          description: "sides that nothing flows across: any of top, bottom, left and right, joined by commas"
+          type: "string"
         spacing: {"description": "distance between cells", "type": "number", "exclusiveMinimum": 0, "x-default": 1}
-        method: {"description": "how to solve", "type": "string", "enum": ["jacobi"], "x-default": "jacobi"}
+        method:
+          description: "multigrid takes about ten iterations at any size; jacobi is the textbook loop, to the bit"
+          type: "string"
+          enum: ["multigrid", "jacobi"]
+          x-default: "multigrid"
         tolerance:
           description: "relative residual at which to stop; 0 never stops early"
           type: "number"

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bench.measure import Ratio, medians, require_agreement
+from bench.measure import Figure, Ratio, medians, require_agreement
 from bench.peers import cupy_code, numpy_code
-from bench.server import Array, Server, to_npy, warpmill
+from bench.server import Array, Server, to_form, to_npy, warpmill
 
 SHORT = 100
 
@@ -67,3 +67,16 @@ def kinetics(program: str) -> Iterator[Ratio]:
             require_agreement(server.array(paths[0], body), server.array(paths[1], body), 1e-4)
             gpu_s, cpu_s = medians(3, *(functools.partial(server.run_s, path, body) for path in paths))
             yield Ratio(f"GPU aggregation, {name}", "warpmill, every CPU thread", gpu_s, cpu_s, None)
+
+
+def grids(program: str) -> Iterator[Figure]:
+    with warpmill(program, "--device=cuda") as server:
+        body, path = to_form(source=np.random.default_rng(1).normal(size=(4096, 4096))), "/v1/run/poisson?device=cuda"
+        solved_s, copied_s, lid_s = medians(
+            5,
+            lambda: server.run_s(path, body),
+            lambda: server.run_s(f"{path}&max_iterations=0", body),
+            lambda: server.run_s("/v1/run/cavity?device=cuda&geometry=lid&scale=32&reynolds=1000", b""),
+        )
+    yield Figure("GPU multigrid to 1e-8, for each cell of 4096²", 1e9 * (solved_s - copied_s) / 4096**2, "ns", 1)
+    yield Figure("GPU lid, scale 32, Re 1000", lid_s, "s", 0.1)

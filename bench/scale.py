@@ -100,7 +100,7 @@ def upload(program: str, encode: Callable[[Array], bytes], side: int) -> tuple[f
     body = encode(grid)
     with warpmill(program, "--device=cpu") as server:
         idle_mb = memory_mb(server, "VmHWM")
-        trial = timed(partial(server.run_s, "/v1/run/poisson?max_iterations=0", body))
+        trial = timed(partial(server.run_s, "/v1/run/poisson?method=jacobi&max_iterations=0", body))
         seconds = [trial()]
         peak_mb = memory_mb(server, "VmHWM") - idle_mb
         seconds += [trial() for _ in range(4)]

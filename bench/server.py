@@ -18,11 +18,19 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
+BOUNDARY = "between-the-parts-of-a-form"
 
-def to_npy(array: Array) -> bytes:
+
+def to_npy(array: NDArray[Any]) -> bytes:
     file = io.BytesIO()
     np.save(file, array)
     return file.getvalue()
+
+
+def to_form(**arrays: NDArray[Any]) -> bytes:
+    heads = (f'--{BOUNDARY}\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n'.encode() for name in arrays)
+    parts = (head + to_npy(array) + b"\r\n" for head, array in zip(heads, arrays.values(), strict=True))
+    return b"".join(parts) + f"--{BOUNDARY}--\r\n".encode()
 
 
 @dataclass
@@ -33,6 +41,8 @@ class Server:
     @contextlib.contextmanager
     def exchange(self, path: str, body: bytes | None, headers: dict[str, str]) -> Iterator[http.client.HTTPResponse]:
         with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
+            if body and body.startswith(f"--{BOUNDARY}".encode()):
+                headers = headers | {"Content-Type": f"multipart/form-data; boundary={BOUNDARY}"}
             connection.request("GET" if body is None else "POST", path, body, headers)
             reply = connection.getresponse()
             if reply.status != 200:

@@ -1,5 +1,6 @@
 #include "api/picture/draw.h"
 
+#include "api/picture/contours.h"
 #include "api/picture/frame.h"
 #include "compute/core/common.h"
 
@@ -10,7 +11,7 @@
 enum { PLOT_WIDTH = 840, PLOT_HEIGHT = 520, MAP_SIDE = 720, LARGEST_MAP_SIDE = 1200, LEAST_SIDE = 240 };
 enum { MOST_LINES = 64, MOST_MARKED_POINTS = 40, SIZE_SAMPLES = 4096 };
 
-static const wm_colour LINE = {33, 102, 172}, CITY = {34, 34, 34}, START = {214, 39, 40};
+static const wm_colour LINE = {33, 102, 172}, CITY = {34, 34, 34}, START = {214, 39, 40}, CONTOUR = {255, 255, 255};
 
 static double cell(const wm_array *values, size_t index)
 {
@@ -105,6 +106,10 @@ static wm_status draw_map(const wm_picture *picture, wm_canvas *canvas, wm_arena
     choose_colours(picture, &frame);
     WM_TRY(wm_frame_draw(&frame, canvas, arena, err));
     fill_map(picture, &frame, canvas);
+    if (picture->contours.count > 0) {
+        wm_contours_stroke(picture, frame.plot, canvas);
+        wm_canvas_paint(canvas, CONTOUR);
+    }
     return WM_OK;
 }
 

@@ -15,13 +15,20 @@ typedef struct {
 } wm_picture_axis;
 
 typedef struct {
+    const double *field; /* shaped as the map */
+    const double *levels;
+    size_t count;
+} wm_picture_contours;
+
+typedef struct {
     wm_picture_kind kind;
     const char *title;
     wm_array values; /* 2-D */
     wm_picture_axis x, y;
-    const double *x_values;   /* for lines: a rising place for each column, in place of even steps; may be NULL */
-    const char *colour_label; /* what the colours stand for */
-    bool y_upwards;           /* for a map: row 0 is at the bottom */
-    bool signed_colours;      /* for a map: white is 0, and the scale ends short of the few largest values */
-    double x_stretch;         /* for a route: how long a unit of x is beside one of y */
+    const double *x_values;       /* for lines: a rising place for each column, in place of even steps; may be NULL */
+    const char *colour_label;     /* what the colours stand for */
+    bool y_upwards;               /* for a map: row 0 is at the bottom */
+    bool signed_colours;          /* for a map: white is 0, and the scale ends short of the few largest values */
+    wm_picture_contours contours; /* for a map: lines drawn over it, where another field has these values */
+    double x_stretch;             /* for a route: how long a unit of x is beside one of y */
 } wm_picture;

@@ -4,6 +4,8 @@
 #include "compute/core/common.h"
 #include "compute/cuda/stream.h"
 
+#include <string.h>
+
 static const double SLICE_S = 0.03;
 
 bool wm_run_stopping(const wm_run *run)
@@ -24,6 +26,44 @@ wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err)
 void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err)
 {
     return run->stream ? wm_stream_alloc(run->stream, count, size, err) : wm_arena_alloc(&run->arena, count, size, err);
+}
+
+/* In pieces, since first touching gigabytes takes seconds. A run that is stopping needs none of it. */
+static void fill(const wm_run *run, char *to, const char *from, size_t bytes)
+{
+    enum { PIECE_BYTES = 64 << 20 };
+    for (size_t at = 0; at < bytes && (at == 0 || !wm_run_stopping(run)); at += PIECE_BYTES) {
+        if (from)
+            memcpy(to + at, from + at, WM_MIN(bytes - at, PIECE_BYTES));
+        else
+            memset(to + at, 0, WM_MIN(bytes - at, PIECE_BYTES));
+    }
+}
+
+void *wm_run_zeros(wm_run *run, size_t count, size_t size, wm_error *err)
+{
+    void *memory = wm_run_alloc(run, count, size, err);
+    if (memory && run->stream)
+        return wm_stream_clear(run->stream, memory, count * size, err) == WM_OK ? memory : NULL;
+    if (memory)
+        fill(run, memory, NULL, count * size);
+    return memory;
+}
+
+wm_status wm_run_copy_in(wm_run *run, void *to, const void *host, size_t bytes, wm_error *err)
+{
+    if (run->stream)
+        return wm_stream_upload(run->stream, to, host, wm_flat(bytes), err);
+    fill(run, to, host, bytes);
+    return WM_OK;
+}
+
+wm_status wm_run_copy_out(wm_run *run, void *host, const void *from, size_t bytes, wm_error *err)
+{
+    if (run->stream)
+        return wm_stream_download(run->stream, host, from, wm_flat(bytes), err);
+    fill(run, host, from, bytes);
+    return WM_OK;
 }
 
 const void *wm_run_put(wm_run *run, const void *host, size_t bytes, wm_error *err)

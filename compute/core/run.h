@@ -48,6 +48,11 @@ bool wm_run_stopping(const wm_run *run);
 
 /* Memory where the run computes. Each of these returns NULL, with `err` filled, if it fails. */
 void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err);
+void *wm_run_zeros(wm_run *run, size_t count, size_t size, wm_error *err);
+
+/* Copies between the host and that memory, on either device. */
+wm_status wm_run_copy_in(wm_run *run, void *to, const void *host, size_t bytes, wm_error *err);
+wm_status wm_run_copy_out(wm_run *run, void *host, const void *from, size_t bytes, wm_error *err);
 
 /* The host's `bytes` as the run's device sees them: a copy on a GPU, the same memory on the CPU. */
 const void *wm_run_put(wm_run *run, const void *host, size_t bytes, wm_error *err);

@@ -52,3 +52,8 @@ wm_status wm_stream_download(wm_stream *stream, void *host, const void *device, 
 {
     return absent(err);
 }
+
+wm_status wm_stream_clear(wm_stream *stream, void *device, size_t bytes, wm_error *err)
+{
+    return absent(err);
+}

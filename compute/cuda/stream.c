@@ -201,3 +201,9 @@ wm_status wm_stream_download(wm_stream *stream, void *host, const void *device, 
         reset_staging(stream);
     return WM_OK;
 }
+
+wm_status wm_stream_clear(wm_stream *stream, void *device, size_t bytes, wm_error *err)
+{
+    WM_CUDA_TRY(cudaMemsetAsync(device, 0, bytes, stream->handle), err);
+    return WM_OK;
+}

@@ -16,6 +16,8 @@ wm_status wm_stream_end(wm_stream *stream, wm_error *err);
 /* Device memory, in stream order and not cleared. NULL, with `err` filled, if it cannot be had. */
 void *wm_stream_alloc(wm_stream *stream, size_t count, size_t size, wm_error *err);
 
+wm_status wm_stream_clear(wm_stream *stream, void *device, size_t bytes, wm_error *err);
+
 /* Rows that are packed on the host and `pitch_bytes` apart on the device. An upload zeroes the gaps. */
 typedef struct {
     size_t rows, row_bytes, pitch_bytes;

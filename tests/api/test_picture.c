@@ -115,10 +115,26 @@ static void assert_all_drawn(const char *problem, const struct wm_entry *fields)
     }
 }
 
+/* The field rises with x alone, so each level is an upright line, at a known share of the width. */
+Test(picture, contours_lie_where_the_field_has_their_levels)
+{
+    const double flat[] = {0, 0, 0, 1, 0, 0}, field[] = {0, 10, 20, 0, 10, 20}, level = 12.5;
+    const wm_picture picture = {
+        .title = "", .values = {WM_FLOAT64, 2, {2, 3}, (void *)flat}, .contours = {field, &level, 1}};
+    wm_canvas canvas;
+    wm_error err;
+    cr_assert_eq(wm_picture_draw(&picture, &canvas, test_arena(), &err), WM_OK);
+    const wm_box corner = find(&canvas, HIGHEST, canvas.width / 2);
+    for (int x = 2; x < 718; x++)
+        cr_assert_eq(canvas.pixels[(corner.top - 9) * canvas.width + corner.left + x].green > 100, x == 419 || x == 420,
+                     "%d", x);
+}
+
 Test(picture, every_output_has_one_even_at_the_smallest_sizes)
 {
     assert_all_drawn("cavity",
                      FIELDS({"geometry", wm_text("box")}, {"scale", wm_real(1)}, {"max_iterations", wm_real(9)}));
+    assert_all_drawn("cavity", FIELDS({"geometry", wm_text("lid")}, {"scale", wm_real(1)}));
     for (size_t times = 1; times <= 3; times++)
         assert_all_drawn("aggregation", FIELDS({"monomer", wm_real(1)}, {"max_length", wm_real(2 * (double)times)},
                                                {"k_n", wm_real(1)}, {"keep", wm_text("all")},

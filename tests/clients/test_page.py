@@ -178,7 +178,7 @@ def test_the_copied_curl_is_the_same_request(page, server, field):
 
 
 def test_progress_is_shown_and_jobs_are_cancelled(page, server):
-    choose(page, "cavity", **ENDLESS)
+    choose(page, "cavity", reynolds="", **ENDLESS)
     run(page, "running")
     expect(page.get_by_role("progressbar")).to_be_visible()
     expect(page.locator("#job-body dt")).to_have_text(list(until(lambda: server.jobs()[0].get("live"))))

@@ -127,6 +127,8 @@ Test(cavity, a_flow_that_blows_up_fails_at_once_and_says_why)
 Test(cavity, bad_input_names_its_field)
 {
     assert_fails(cpu(), "cavity", FIELDS({"scale", wm_integer(1)}), WM_INVALID_INPUT, "geometry", "required");
-    assert_fails(cpu(), "cavity", FIELDS({"geometry", wm_text("lid")}), WM_INVALID_INPUT, "geometry",
-                 "not supported yet");
+    assert_fails(cpu(), "cavity", FIELDS({"geometry", wm_text("lid")}, {"scale", wm_integer(129)}), WM_INVALID_INPUT,
+                 "scale", "at most 128");
+    assert_fails(cpu(), "cavity", FIELDS({"geometry", wm_text("lid")}, {"reynolds", wm_real(3200)}), WM_INVALID_INPUT,
+                 "reynolds", "at least 7");
 }

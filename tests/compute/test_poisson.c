@@ -67,7 +67,8 @@ static const wm_record *run(const device *on, const plate *p, int max_iterations
                  FIELDS({"grid", matrix(p->grid, p->rows, p->columns)},
                         {"source", matrix(p->source, p->rows, p->columns)},
                         {"fixed", matrix(p->fixed, p->rows, p->columns)}, {"spacing", wm_real(p->spacing)},
-                        {"max_iterations", wm_integer(max_iterations)}, {"tolerance", wm_real(tolerance)}));
+                        {"method", wm_text("jacobi")}, {"max_iterations", wm_integer(max_iterations)},
+                        {"tolerance", wm_real(tolerance)}));
 }
 
 static void assert_result(const device *on, const plate *p, const wm_record *got, const double *expected,
@@ -183,11 +184,14 @@ Test(poisson, subnormal_numbers_are_kept)
 Test(poisson, a_solved_grid_comes_back_at_once_and_an_overflow_fails)
 {
     const double flat[9] = {2, 2, 2, 2, 2, 2, 2, 2, 2}, huge[9] = {0, 1.5e308, 0, 1.5e308, 0, 1, 0, 1, 0};
-    FOR_EACH_DEVICE (d) {
-        const wm_record *got = solve(d, "poisson", FIELDS({"grid", matrix(flat, 3, 3)}));
-        cr_assert(output(got, "iterations")->integer == 0 && output(got, "converged")->boolean);
-        cr_assert_arr_eq(reals(got, "grid"), flat, sizeof flat);
-        assert_fails(d, "poisson", FIELDS({"grid", matrix(huge, 3, 3)}), WM_DIVERGED, "", "overflowed");
+    for (int jacobi = 0; jacobi < 2; jacobi++) {
+        const struct wm_entry method = {"method", wm_text(jacobi ? "jacobi" : "multigrid")};
+        FOR_EACH_DEVICE (d) {
+            const wm_record *got = solve(d, "poisson", FIELDS({"grid", matrix(flat, 3, 3)}, method));
+            cr_assert(output(got, "iterations")->integer == 0 && output(got, "converged")->boolean);
+            cr_assert_arr_eq(reals(got, "grid"), flat, sizeof flat);
+            assert_fails(d, "poisson", FIELDS({"grid", matrix(huge, 3, 3)}, method), WM_DIVERGED, "", "overflowed");
+        }
     }
 }
 
@@ -199,8 +203,12 @@ Test(poisson, bad_input_names_its_field)
     assert_fails(cpu(), "poisson", FIELDS({"grid", square}, {"fixed", wide}), WM_INVALID_INPUT, "fixed", "3 by 4");
     assert_fails(cpu(), "poisson", FIELDS({"source", square}, {"spacing", wm_real(1e200)}), WM_INVALID_INPUT, "spacing",
                  "overflows");
-    assert_fails(cpu(), "poisson", FIELDS({"grid", square}, {"method", wm_text("multigrid")}), WM_INVALID_INPUT,
-                 "method", "not supported yet");
-    assert_fails(cpu(), "poisson", FIELDS({"grid", square}, {"insulated", wm_text("top")}), WM_INVALID_INPUT,
-                 "insulated", "not supported yet");
+    assert_fails(cpu(), "poisson",
+                 FIELDS({"grid", square}, {"insulated", wm_text("top")}, {"method", wm_text("jacobi")}),
+                 WM_INVALID_INPUT, "insulated", "multigrid");
+    assert_fails(cpu(), "poisson", FIELDS({"grid", square}, {"insulated", wm_text("top, north")}), WM_INVALID_INPUT,
+                 "insulated", "north");
+    assert_fails(cpu(), "poisson",
+                 FIELDS({"grid", square}, {"fixed", square}, {"insulated", wm_text("top,bottom,left,right")}),
+                 WM_INVALID_INPUT, "insulated", "hold one cell");
 }

@@ -209,6 +209,13 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpy
     return enqueue(stream, [=] { std::memcpy(to, from, bytes); });
 }
 
+cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream)
+{
+    if (!is_on_device(stream, to, bytes))
+        return refuse(cudaErrorInvalidValue, "a memset outside this stream's device memory");
+    return enqueue(stream, [=] { std::memset(to, value, bytes); });
+}
+
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
 {
     if (!(flags & cudaStreamNonBlocking))

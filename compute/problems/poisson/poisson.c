@@ -1,8 +1,9 @@
-/* -laplacian(u) = source on a rectangle, by Jacobi's method. */
+/* -laplacian(u) = source on a rectangle, by multigrid or by Jacobi's method. */
 #include "compute/core/problem.h"
-#include "compute/grid/relax.h"
+#include "compute/grid/multigrid.h"
 
 #include <math.h>
+enum { MULTIGRID, JACOBI };
 
 typedef struct {
     wm_value grid, source, fixed, insulated, spacing, method, tolerance, max_iterations;
@@ -18,10 +19,11 @@ static const wm_field inputs[] = {
     {WM_FIELD(input, source, WM_ARRAY), .ranks = WM_RANK(2), .help = "right-hand side, shaped as grid"},
     {WM_FIELD(input, fixed, WM_ARRAY), .ranks = WM_RANK(2), .dtype = WM_BOOL,
      .help = "true or non-zero holds the cell at its value in grid"},
-    {WM_FIELD(input, insulated, WM_TEXT), .flags = WM_PLANNED, .help = "insulated sides need multigrid"},
+    {WM_FIELD(input, insulated, WM_TEXT),
+     .help = "sides that nothing flows across: any of top, bottom, left and right, joined by commas"},
     {WM_FIELD(input, spacing, WM_REAL), WM_PRESET(1), WM_ABOVE(0), .help = "distance between cells"},
-    {WM_FIELD(input, method, WM_TEXT), WM_PRESET(0), .choices = WM_CHOICES("jacobi"),
-     .planned_choices = WM_CHOICES("multigrid"), .help = "how to solve"},
+    {WM_FIELD(input, method, WM_TEXT), WM_PRESET(MULTIGRID), .choices = WM_CHOICES("multigrid", "jacobi"),
+     .help = "multigrid takes about ten iterations at any size; jacobi is the textbook loop, to the bit"},
     {WM_FIELD(input, tolerance, WM_REAL), WM_PRESET(1e-8), WM_RANGE(0, 1),
      .help = "relative residual at which to stop; 0 never stops early"},
     {WM_FIELD(input, max_iterations, WM_INTEGER), WM_PRESET(100000), WM_RANGE(0, 1e9),
@@ -60,6 +62,47 @@ static wm_status check_shape(const wm_value *value, const char *name, const wm_a
                    wm_array_shape_phrase(&value->array).text);
 }
 
+/* In the order of WM_TOP and the rest. */
+static wm_status read_sides(const input *in, unsigned *sides, wm_error *err)
+{
+    static const char *const names[] = {"top", "bottom", "left", "right"};
+    *sides = 0;
+    for (wm_span rest = wm_span_of(in->insulated.given ? in->insulated.text : ""); rest.size > 0;) {
+        const wm_span name = wm_span_trim(wm_span_split(&rest, ','));
+        size_t side = 0;
+        while (side < WM_COUNT(names) && !wm_span_is(name, names[side]))
+            side++;
+        if (side == WM_COUNT(names))
+            return wm_fail(err, WM_INVALID_INPUT, "insulated",
+                           "\"%.*s\" is not a side; give any of top, bottom, left and right, joined by commas",
+                           (int)WM_MIN(name.size, 40), name.data);
+        *sides |= 1U << side;
+    }
+    return WM_OK;
+}
+
+static bool holds_a_cell(const wm_value *fixed)
+{
+    const uint8_t *cells = fixed->array.data;
+    for (size_t i = 0, count = fixed->given ? wm_array_count(&fixed->array) : 0; i < count; i++)
+        if (cells[i])
+            return true;
+    return false;
+}
+
+static wm_status check_sides(const input *in, wm_error *err)
+{
+    unsigned sides = 0;
+    WM_TRY(read_sides(in, &sides, err));
+    if (sides && in->method.choice == JACOBI)
+        return wm_fail(err, WM_INVALID_INPUT, "insulated", "needs the method multigrid, not jacobi");
+    if (sides == (WM_TOP | WM_BOTTOM | WM_LEFT | WM_RIGHT) && !holds_a_cell(&in->fixed))
+        return wm_fail(
+            err, WM_INVALID_INPUT, "insulated",
+            "with all four sides insulated, any constant can be added to the answer; hold one cell with fixed");
+    return WM_OK;
+}
+
 static wm_status check(void *values, wm_cost *cost, wm_error *err)
 {
     const input *in = values;
@@ -74,11 +117,22 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     if (in->source.given && !isfinite(in->spacing.real * in->spacing.real))
         return wm_fail(err, WM_INVALID_INPUT, "spacing", "is too large: its square overflows float64");
 
+    WM_TRY(check_sides(in, err));
+    if (WM_MAX(shape->shape[0], shape->shape[1]) > 1 << 28)
+        return wm_fail(err, WM_EXCEEDS_LIMIT, in->grid.given ? "grid" : "source",
+                       "may have sides of at most 2^28 cells");
+
     const double cells = (double)wm_array_count(shape);
     cost->io_bytes = cells * (16 + 8 * in->source.given + in->fixed.given);
-    cost->work_bytes = cells * 8;
-    cost->cpu_s = wm_relax_cpu_s(stencil_of(in), shape->shape[0], shape->shape[1], goal_of(in));
-    cost->cpu_preferred = in->max_iterations.integer <= 10;
+    if (in->method.choice == JACOBI) {
+        cost->work_bytes = cells * 8;
+        cost->cpu_s = wm_relax_cpu_s(stencil_of(in), shape->shape[0], shape->shape[1], goal_of(in));
+        cost->cpu_preferred = in->max_iterations.integer <= 10;
+    } else {
+        cost->work_bytes = wm_multigrid_bytes(shape->shape[0], shape->shape[1]);
+        cost->cpu_s = (cost->work_bytes * 0.2e-9 + 1e-5) * (2 + fmin((double)in->max_iterations.integer, 8));
+        cost->cpu_preferred = in->max_iterations.integer == 0;
+    }
     return WM_OK;
 }
 
@@ -87,7 +141,9 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     const input *in = values;
     output *out = results;
     wm_array grid = *shape_of(in);
-    if (!in->grid.given) {
+    if (!in->grid.given && in->method.choice == MULTIGRID) {
+        grid.data = NULL;
+    } else if (!in->grid.given) {
         grid.data = wm_arena_zeros(&run->arena, wm_array_count(&grid), sizeof(double), err);
         if (!grid.data)
             return WM_UNAVAILABLE;
@@ -102,7 +158,10 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
         .fixed = in->fixed.given ? in->fixed.array.data : NULL,
     };
     wm_relax_outcome outcome;
-    WM_TRY(wm_relax(run, &problem, goal_of(in), &outcome, err));
+    unsigned sides = 0;
+    WM_TRY(read_sides(in, &sides, err));
+    WM_TRY(in->method.choice == JACOBI ? wm_relax(run, &problem, goal_of(in), &outcome, err)
+                                       : wm_multigrid(run, &problem, sides, goal_of(in), &outcome, err));
     if (!isfinite(outcome.residual))
         return wm_fail(err, WM_DIVERGED, NULL, "the values overflowed float64; rescale the grid and the source");
 

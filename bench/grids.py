@@ -1,0 +1,61 @@
+"""Multigrid and the lid-driven cavity on the CPU, beside SciPy and PyAMG; and how multigrid's time grows."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from bench.measure import Figure, Ratio, medians, require_agreement, timed
+from bench.peers import sparse
+from bench.server import Array, to_form, warpmill
+
+
+def beside(program: str, name: str, path: str, body: bytes, peer: str, solve: Callable[[], Array]) -> Iterator[Ratio]:
+    with (
+        warpmill(program, "--device=cpu", "--threads=1") as one,
+        warpmill(program, "--device=cpu", "--threads=2") as two,
+    ):
+        require_agreement(one.array(path, body), solve(), 1e-4)
+        one_s, two_s, peer_s = medians(
+            5, timed(lambda: one.array(path, body)), timed(lambda: two.array(path, body)), timed(solve)
+        )
+    yield Ratio(f"{name}, 1 thread", peer, one_s, peer_s, 20)
+    yield Ratio(f"{name}, 2 threads", "warpmill, 1 thread", two_s, one_s, None)
+
+
+def multigrid(program: str) -> Iterator[Ratio]:
+    random, (y, x) = np.random.default_rng(1), np.indices((1400, 1502))
+    grid, fixed = np.zeros(y.shape), np.zeros(y.shape, bool)
+    for row, column, radius, volts in random.uniform([100, 100, 10, -1], [1300, 1400, 50, 1], (20, 4)):
+        disc = np.hypot(y - row, x - column) < radius
+        grid[disc], fixed[disc] = volts, True
+    name, body = "multigrid, 1400 by 1502, 20 electrodes", to_form(grid=grid, fixed=fixed)
+    return beside(program, name, "/v1/run/poisson", body, "PyAMG", lambda: sparse.by_pyamg(grid, fixed, 1e-8))
+
+
+def lid(program: str) -> Iterator[Ratio]:
+    path = "/v1/run/cavity?geometry=lid&scale=8&reynolds=1000"
+    return beside(program, "lid, scale 8, Re 1000", path, b"", "SuperLU", lambda: sparse.lid_by_superlu(256, 1000))
+
+
+def sines(program: str) -> Iterator[Ratio]:
+    path = "/v1/run/poisson?tolerance=1e-8"
+    with warpmill(program, "--device=cpu", "--threads=1") as server:
+
+        def compare(source: Array) -> Ratio:
+            body = to_form(source=source)
+            require_agreement(server.array(path, body), sparse.by_sines(source), 1e-5)
+            ours_s, peer_s = medians(9, lambda: server.run_s(path, body), timed(lambda: sparse.by_sines(source)))
+            return Ratio(f"multigrid, {source.shape}, solver alone", "SciPy's sine transform", ours_s, peer_s, None)
+
+        yield from (compare(np.random.default_rng(1).normal(size=shape)) for shape in ((1000, 1202), (1025, 1025)))
+
+
+def cells(program: str) -> Iterator[Figure]:
+    each_ns = []
+    with warpmill(program, "--device=cpu", "--threads=1") as server:
+        for side in 500, 1581, 5000:
+            body = to_form(source=np.random.default_rng(1).normal(size=(side, side)))
+            seconds = [server.run_s("/v1/run/poisson?tolerance=1e-8", body) for _ in range(5)]
+            each_ns.append(1e9 * float(np.median(seconds)) / side**2)
+            yield Figure(f"multigrid to 1e-8, for each cell of {side}²", each_ns[-1], "ns")
+    yield Figure("the slowest of those, over the fastest", max(each_ns) / min(each_ns), "times", 2)

@@ -1,0 +1,170 @@
+#include "compute/grid/multigrid.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { SENT, BLANK, NORM, RHO /* and the next, in turn */, SLOPE = RHO + 2, ENERGY };
+enum { MOST_ITERATIONS = 100, MOST_STALLS = 4, SWEEPS = 2 };
+
+static int count_levels(size_t rows, size_t columns)
+{
+    int count = 1;
+    for (size_t side = WM_MAX(rows, columns); side > 1; side = (side + 1) / 2)
+        count++;
+    return count;
+}
+
+double wm_multigrid_bytes(size_t rows, size_t columns)
+{
+    return wm_hierarchy_bytes((int)rows, (int)columns, count_levels(rows, columns), WM_MG_FINE_PLANES, WM_MG_PLANES);
+}
+
+static void add_coarsening(wm_program *p)
+{
+    for (int level = 0; level + 1 < p->context->count; level++) {
+        wm_program_add(p, level ? WM_MG_WEIGH : WM_MG_WEIGH_FINE, level);
+        wm_program_add(p, level ? WM_MG_CORNERS : WM_MG_CORNERS_FINE, level);
+        wm_program_add(p, level ? WM_MG_GALERKIN : WM_MG_GALERKIN_FINE, level);
+        wm_program_add(p, WM_MG_ADOPT, level + 1);
+    }
+}
+
+/* The residual, and while it is in cache the first level's way down. */
+static void add_residual(wm_program *p, double scale)
+{
+    wm_grid_step *step = wm_program_add(p, WM_MG_RESIDUAL, 0);
+    step->factor = scale;
+    step->sum = NORM;
+    for (int half = 1; half < 2 * SWEEPS; half++)
+        wm_program_add(p, half % 2 ? WM_MG_RED : WM_MG_BLACK, 0);
+    wm_program_add(p, WM_MG_RESTRICT_FINE, 0);
+}
+
+/* The rest of the V-cycle. The way up mirrors the way down, so the cycle is symmetric. The last level is one cell. */
+static void add_cycle(wm_program *p)
+{
+    const int last = p->context->count - 1;
+    for (int level = 1; level <= last; level++) {
+        wm_program_add(p, WM_MG_LOAD, level);
+        for (int i = 0; i < (level < last ? 4 * SWEEPS : 1); i++)
+            wm_program_add(p, WM_MG_COLOUR_0 + i % 4, level);
+        if (level < last)
+            wm_program_add(p, WM_MG_RESTRICT, level);
+    }
+    for (int level = last; level > 0; level--) {
+        for (int i = 0; level < last && i < 4 * SWEEPS; i++)
+            wm_program_add(p, WM_MG_COLOUR_3 - i % 4, level);
+        wm_program_add(p, WM_MG_STORE, level);
+        wm_program_add(p, WM_MG_PROLONG, level - 1);
+    }
+    for (int half = 0; half < 2 * SWEEPS; half++)
+        wm_program_add(p, half % 2 ? WM_MG_BLACK : WM_MG_RED, 0);
+}
+
+/* The step is the true minimum along the direction, which rounding in the cycle cannot spoil. At first the last rho is
+ * 0, and so is the old direction's share. */
+static void add_conjugate_step(wm_program *p, int64_t iteration, double scale)
+{
+    const int16_t rho = (int16_t)(RHO + iteration % 2);
+    wm_program_add(p, WM_MG_DOT, 0)->sum = rho;
+    wm_grid_step *step = wm_program_add(p, WM_MG_TURN, 0);
+    step->over = rho;
+    step->under = (int16_t)(2 * RHO + 1 - rho);
+    wm_program_add(p, WM_MG_SLOPE, 0)->sum = SLOPE;
+    wm_program_add(p, WM_MG_ENERGY, 0)->sum = ENERGY;
+    step = wm_program_add(p, WM_MG_ADVANCE, 0);
+    step->factor = 1 / scale;
+    step->over = SLOPE;
+    step->under = ENERGY;
+}
+
+/* The 2-norms of the residuals of the grid as sent and with its free cells zero, whatever their magnitudes. */
+static wm_status measure(wm_program *p, long double norms[2])
+{
+    double scales[2] = {1, 1};
+    for (bool again = true; again;) {
+        for (int which = SENT; which <= BLANK; which++) {
+            wm_grid_step *step = wm_program_add(p, which == SENT ? WM_MG_MEASURE : WM_MG_MEASURE_BLANK, 0);
+            step->factor = scales[which];
+            step->sum = (int16_t)which;
+        }
+        WM_TRY(wm_program_finish(p));
+        again = false;
+        for (int which = SENT; which <= BLANK; which++) {
+            const double sum = p->sums[which];
+            norms[which] = sqrtl(sum) / scales[which];
+            if (scales[which] == 1 && !(sum >= 1e-280 && sum <= DBL_MAX)) {
+                scales[which] = sum < 1 ? 0x1p600 : 0x1p-600;
+                again = true;
+            }
+        }
+    }
+    return WM_OK;
+}
+
+/* A guess that is worse than none is dropped: its rounding alone might exceed the answer. */
+static wm_status iterate(wm_program *p, wm_relax_goal goal, const long double norms[2], wm_relax_outcome *outcome)
+{
+    const long double reference = norms[BLANK] > 0 ? norms[BLANK] : norms[SENT],
+                      first = fminl(norms[SENT], norms[BLANK]);
+    const double scale = ldexp(1, first > 0 ? WM_MAX(-1000, WM_MIN(20 - ilogbl(first), 1000)) : 0);
+    add_coarsening(p);
+    if (norms[SENT] > norms[BLANK])
+        wm_program_add(p, WM_MG_BLANK, 0);
+    add_residual(p, scale);
+    double best = INFINITY;
+    for (int stalls = 0; stalls < MOST_STALLS && outcome->iterations < WM_MIN(goal.max_iterations, MOST_ITERATIONS);) {
+        add_cycle(p);
+        add_conjugate_step(p, outcome->iterations++, scale);
+        add_residual(p, scale);
+        WM_TRY(wm_program_finish(p));
+        const double residual = outcome->residual = (double)(sqrtl(p->sums[NORM]) / scale / reference);
+        if (!(residual > goal.tolerance && residual <= DBL_MAX))
+            break;
+        stalls = residual < 0.8 * best ? 0 : stalls + 1;
+        best = fmin(best, residual);
+        p->progress = (wm_progress){log(residual) / log(fmax(goal.tolerance, 1e-16)),
+                                    {{"iterations", (double)outcome->iterations}, {"residual", residual}}};
+    }
+    return WM_OK;
+}
+
+static wm_status put_problem(wm_run *run, const wm_relax_problem *problem, double *answer, wm_poisson_grids *g,
+                             wm_error *err)
+{
+    const size_t cells = problem->rows * problem->columns, bytes = cells * sizeof(double);
+    if (!problem->start[0])
+        g->u = wm_run_zeros(run, cells, sizeof(double), err);
+    else if ((g->u = wm_run_mirror(run, answer, bytes, err)))
+        WM_TRY(wm_run_copy_in(run, g->u, problem->start[0], bytes, err));
+    g->source = problem->source ? wm_run_put(run, problem->source, bytes, err) : g->u;
+    g->source_factor = problem->source ? problem->source_factor : 0;
+    if (!g->u || !g->source || (problem->fixed && !(g->fixed = wm_run_put(run, problem->fixed, cells, err))))
+        return err->status;
+    return wm_hierarchy_open(run, &g->hierarchy, (int)problem->rows, (int)problem->columns,
+                             count_levels(problem->rows, problem->columns), WM_MG_FINE_PLANES, WM_MG_PLANES, err);
+}
+
+wm_status wm_multigrid(wm_run *run, const wm_relax_problem *problem, unsigned insulated, wm_relax_goal goal,
+                       wm_relax_outcome *outcome, wm_error *err)
+{
+    const size_t bytes = problem->rows * problem->columns * sizeof(double);
+    wm_poisson_grids g = {.insulated = insulated};
+    double *answer = wm_arena_alloc(&run->arena, bytes, 1, err);
+    if (!answer)
+        return WM_UNAVAILABLE;
+    WM_TRY(put_problem(run, problem, answer, &g, err));
+
+    wm_program p = {run, WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_poisson_engine), wm_poisson_engine_cuda), &g.hierarchy,
+                    err};
+    long double norms[2];
+    wm_program_add(&p, g.fixed ? WM_MG_MASK_FIXED : WM_MG_MASK, 0);
+    WM_TRY(measure(&p, norms));
+    *outcome = (wm_relax_outcome){
+        {run->stream ? answer : g.u}, 0, (double)(norms[BLANK] > 0 ? norms[SENT] / norms[BLANK] : norms[SENT] > 0)};
+    if (!isfinite(norms[SENT] + norms[BLANK]))
+        outcome->residual = INFINITY;
+    else if (outcome->residual > goal.tolerance && goal.max_iterations > 0)
+        WM_TRY(iterate(&p, goal, norms, outcome));
+    return wm_run_fetch(run, answer, g.u, bytes, err);
+}

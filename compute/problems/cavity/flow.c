@@ -1,0 +1,75 @@
+#include "compute/problems/cavity/flow.h"
+
+#include "compute/cpu/parallel.h"
+#include "compute/grid/stencil.h"
+
+#include <math.h>
+
+static void write_start_row(void *context, size_t y, int thread)
+{
+    const wm_flow *f = context;
+    const size_t side = f->side, last = side - 1;
+    const double scale = (double)(side - 2) / 32;
+    double *p = f->u + y * side, *z = f->v + y * side;
+    if (wm_run_stopping(f->run))
+        return;
+    for (size_t x = 0; x < side; x++)
+        p[x] = z[x] = 0;
+    for (size_t x = 1; y == 0 && x < last; x++)
+        p[x] = fmin(fmax((double)x - 10 * scale, 0), 5 * scale);
+    if (y > 0 && y < last)
+        p[last] = fmin(fmax(20 * scale - (double)y, 0), 5 * scale);
+}
+
+static void write_result_row(void *context, size_t y, int thread)
+{
+    const wm_flow *f = context;
+    const size_t side = f->side, last = side - 1;
+    const double *p = f->p + y * side, per_length = f->has_lid ? (double)last : 1, lid = f->has_lid && y == last;
+    double *vorticity = f->vorticity + y * side, *u = f->u + y * side, *v = f->v + y * side;
+    if (wm_run_stopping(f->run))
+        return;
+    vorticity[0] = vorticity[last] = u[0] = u[last] = v[0] = v[last] = 0;
+    if (y == 0 || y == last) {
+        const double *inside = y == 0 ? p + side : p - side;
+        for (size_t x = 1; x < last; x++) {
+            u[x] = lid;
+            v[x] = 0;
+            vorticity[x] = f->z ? 0 - per_length * (WM_WALL_VORTICITY(inside[x], p[x]) + 2 * lid) : 0;
+        }
+        return;
+    }
+    for (size_t x = 1; x < last; x++) {
+        u[x] = ((p + side)[x] - (p - side)[x]) / 2;
+        v[x] = (p[x - 1] - p[x + 1]) / 2;
+        vorticity[x] = f->z ? 0 - per_length * f->z[y * side + x] : 0;
+    }
+    if (f->z) {
+        vorticity[0] = 0 - per_length * WM_WALL_VORTICITY(p[1], p[0]);
+        vorticity[last] = 0 - per_length * WM_WALL_VORTICITY(p[last - 1], p[last]);
+    }
+}
+
+static wm_status for_each_row(wm_run *run, wm_flow *f, wm_task *task, wm_error *err)
+{
+    wm_parallel_for(wm_parallel_threads(run, 1e-9 * (double)(f->side * f->side)), f->side, task, f);
+    return wm_run_report(run, (wm_progress){0}, err);
+}
+
+static void scale_row(void *context, size_t y, int thread)
+{
+    const wm_flow *f = context;
+    for (size_t x = 0; x < f->side; x++)
+        f->p[y * f->side + x] /= (double)(f->side - 1);
+}
+
+wm_status wm_flow_write_box_start(wm_run *run, wm_flow *flow, wm_error *err)
+{
+    return for_each_row(run, flow, write_start_row, err);
+}
+
+wm_status wm_flow_write_result(wm_run *run, wm_flow *flow, wm_error *err)
+{
+    WM_TRY(for_each_row(run, flow, write_result_row, err));
+    return flow->has_lid ? for_each_row(run, flow, scale_row, err) : WM_OK;
+}

@@ -1,0 +1,175 @@
+/* Newton's method from coarse grids to fine. Each grid takes over the last one's flow, and raises its Reynolds number,
+ * by stages, as far as it can bear. */
+#include "compute/problems/cavity/lid.h"
+
+#include "compute/problems/cavity/lid_linear.h"
+
+#include <math.h>
+
+static const double MOST_CELL_REYNOLDS = 16, FIRST_REYNOLDS = 500;
+
+/* What each step's linear solve leaves of the residual. */
+static const double LINEAR_SHARE = 0.01;
+
+enum { MOST_HALVINGS = 4, MOST_STEPS = 60, MOST_STEPS_IN_STAGE = 8, MOST_STALLS = 3, MOST_FAILURES = 6 };
+
+typedef struct {
+    wm_lid_solver solver;
+    int n;
+    wm_relax_goal goal;
+    double reynolds;    /* of the flow so far */
+    int64_t iterations; /* on the finest grid */
+    double residual;    /* as last measured, on whichever grid */
+} newton;
+
+double wm_lid_bytes(int n, double reynolds)
+{
+    return wm_lid_linear_bytes(n, reynolds) + 16 * 2.4 * (n + 1) * (n + 1);
+}
+
+/* A step is a quarter of the equations, and the start is the lid's vorticity alone. */
+static double norm_per_residual(const newton *w, int level)
+{
+    return 4 * 2 * sqrt((w->n >> level) - 1);
+}
+
+static wm_status measure(newton *w, int level, double reynolds)
+{
+    wm_program *p = &w->solver.program;
+    wm_program_add(p, WM_LID_WALLS, level);
+    wm_grid_step *step = wm_program_add(p, WM_LID_RESIDUAL, level);
+    step->factor = reynolds / (w->n >> level);
+    step->sum = WM_LID_SUM_OF_SQUARES;
+    WM_TRY(wm_program_finish(p));
+    w->residual = sqrt(p->sums[WM_LID_SUM_OF_SQUARES]) / norm_per_residual(w, level);
+    const double done = level > 0 ? 0 : fmax(log(1e3 * w->residual) / log(1e3 * fmax(w->goal.tolerance, 1e-16)), 0);
+    p->progress = (wm_progress){ldexp(0.25, -2 * level) + 0.75 * done,
+                                {{"side", w->n >> level},
+                                 {"reynolds", reynolds},
+                                 {"iterations", (double)w->iterations},
+                                 {"residual", w->residual}}};
+    return WM_OK;
+}
+
+static void add_update(newton *w, int level, const wm_lid_correction *correction, double share)
+{
+    for (int k = 0; k < correction->count; k++) {
+        wm_grid_step *step = wm_program_add(&w->solver.program, WM_LID_UPDATE, level);
+        step->index = (uint8_t)k;
+        step->factor = share * correction->weights[k];
+    }
+}
+
+/* The step is halved while it makes the residual no smaller. */
+static wm_status take_step(newton *w, int level, double reynolds, double aim, bool factors)
+{
+    const double before = w->residual;
+    wm_lid_correction correction;
+    WM_TRY(wm_lid_linearise(&w->solver, level, reynolds / (w->n >> level), factors));
+    WM_TRY(wm_lid_correct(&w->solver, level, before * norm_per_residual(w, level),
+                          fmax(LINEAR_SHARE, 0.5 * aim / before), &correction));
+    w->iterations += level == 0;
+    add_update(w, level, &correction, 1);
+    WM_TRY(measure(w, level, reynolds));
+    for (int halvings = 1; halvings <= MOST_HALVINGS && !(w->residual < before); halvings++) {
+        add_update(w, level, &correction, -ldexp(1, -halvings));
+        WM_TRY(measure(w, level, reynolds));
+    }
+    return WM_OK;
+}
+
+static bool may_go_on(const newton *w, int level)
+{
+    return level > 0 || w->iterations < w->goal.max_iterations;
+}
+
+/* Until the residual is at most `aim`, or stops falling. */
+static wm_status converge(newton *w, int level, double reynolds, double aim, int most_steps)
+{
+    WM_TRY(measure(w, level, reynolds));
+    double before = INFINITY;
+    for (int step = 0, stalls = 0;
+         step < most_steps && stalls < MOST_STALLS && w->residual > aim && may_go_on(w, level); step++) {
+        const bool factors = step == 0 || w->residual > 0.1 * before;
+        before = w->residual;
+        WM_TRY(take_step(w, level, reynolds, aim, factors));
+        stalls += !(w->residual < 0.9 * before);
+    }
+    return WM_OK;
+}
+
+/* The residual at which a flow is near enough to start the next from. A smooth error shows in it only by this power. */
+static double rough_aim(const newton *w, int level)
+{
+    return 10 * pow(w->n >> level, -2.5);
+}
+
+/* A stage that fails is tried again from the last flow, nearer to it. */
+static wm_status raise_reynolds(newton *w, int level, double wanted)
+{
+    wm_program *p = &w->solver.program;
+    const double aim = rough_aim(w, level);
+    double rise = fmax(FIRST_REYNOLDS, w->reynolds);
+    for (int failures = 0; w->reynolds < wanted && failures < MOST_FAILURES && may_go_on(w, level);) {
+        const double next = fmin(w->reynolds + rise, wanted);
+        wm_program_add(p, WM_LID_SAVE, level);
+        WM_TRY(converge(w, level, next, aim, MOST_STEPS_IN_STAGE));
+        if (w->residual <= aim || !may_go_on(w, level)) {
+            rise = fmin(2 * (next - w->reynolds), next);
+            w->reynolds = next;
+        } else {
+            wm_program_add(p, WM_LID_RESTORE, level);
+            rise = (next - w->reynolds) / 3;
+            failures++;
+        }
+    }
+    return WM_OK;
+}
+
+static wm_status solve_level(newton *w, int level, double reynolds)
+{
+    const double wanted = level > 0 ? fmin(reynolds, MOST_CELL_REYNOLDS * (w->n >> level)) : reynolds;
+    const bool refined = level + 1 < w->solver.grids.hierarchy.count;
+    if (refined)
+        wm_program_add(&w->solver.program, WM_LID_REFINE, level);
+    if (level > 0 ? refined || wanted == 0 : refined && w->reynolds < wanted)
+        WM_TRY(converge(w, level, w->reynolds, rough_aim(w, level), MOST_STEPS_IN_STAGE));
+    WM_TRY(raise_reynolds(w, level, wanted));
+    return level == 0 ? converge(w, 0, reynolds, w->goal.tolerance, MOST_STEPS) : WM_OK;
+}
+
+static wm_status open_flows(wm_run *run, newton *w, wm_error *err)
+{
+    wm_lid_grids *g = &w->solver.grids;
+    for (int level = 0; level < g->hierarchy.count; level++) {
+        const size_t points = ((size_t)(w->n >> level) + 1) * ((size_t)(w->n >> level) + 1);
+        void *(*const allocate)(wm_run *, size_t, size_t, wm_error *) =
+            level + 1 == g->hierarchy.count ? wm_run_zeros : wm_run_alloc;
+        g->p[level] = allocate(run, points, sizeof(double), err);
+        g->z[level] = allocate(run, points, sizeof(double), err);
+        if (!g->p[level] || !g->z[level] ||
+            (level == 0 && !(g->saved = wm_run_alloc(run, 2 * points, sizeof(double), err))))
+            return err->status;
+    }
+    return WM_OK;
+}
+
+static wm_status fetch(wm_run *run, const double *field, int n, const double **host, wm_error *err)
+{
+    const size_t bytes = ((size_t)n + 1) * ((size_t)n + 1) * sizeof *field;
+    double *copy = run->stream ? wm_arena_alloc(&run->arena, bytes, 1, err) : (double *)field;
+    *host = copy;
+    return copy ? wm_run_fetch(run, copy, field, bytes, err) : WM_UNAVAILABLE;
+}
+
+wm_status wm_lid(wm_run *run, int n, double reynolds, wm_relax_goal goal, wm_relax_outcome *outcome, wm_error *err)
+{
+    newton w = {.n = n, .goal = goal};
+    WM_TRY(wm_lid_open(run, &w.solver, n, reynolds, err));
+    WM_TRY(open_flows(run, &w, err));
+    for (int level = w.solver.grids.hierarchy.count - 1; level >= 0; level--)
+        WM_TRY(solve_level(&w, level, reynolds));
+    *outcome = (wm_relax_outcome){.iterations = w.iterations, .residual = w.residual};
+    WM_TRY(fetch(run, w.solver.grids.p[0], n, &outcome->fields[0], err));
+    return fetch(run, w.solver.grids.z[0], n, &outcome->fields[1], err);
+}

@@ -1,0 +1,10 @@
+/* The lid-driven cavity on a grid of n by n cells. */
+#pragma once
+
+#include "compute/grid/relax.h"
+
+/* The outcome's fields are p and z, with the walls; the goal's `reference` is ignored. */
+wm_status wm_lid(wm_run *run, int n, double reynolds, wm_relax_goal goal, wm_relax_outcome *outcome, wm_error *err);
+
+/* Beside those two fields. */
+double wm_lid_bytes(int n, double reynolds);
