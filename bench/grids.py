@@ -1,25 +1,12 @@
 """Multigrid and the lid-driven cavity on the CPU, beside SciPy and PyAMG; and how multigrid's time grows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from bench.measure import Figure, Ratio, medians, require_agreement, timed
+from bench.measure import Figure, Peer, Ratio, by_threads, medians, require_agreement, timed
 from bench.peers import sparse
 from bench.server import Array, to_form, warpmill
-
-
-def beside(program: str, name: str, path: str, body: bytes, peer: str, solve: Callable[[], Array]) -> Iterator[Ratio]:
-    with (
-        warpmill(program, "--device=cpu", "--threads=1") as one,
-        warpmill(program, "--device=cpu", "--threads=2") as two,
-    ):
-        require_agreement(one.array(path, body), solve(), 1e-4)
-        one_s, two_s, peer_s = medians(
-            5, timed(lambda: one.array(path, body)), timed(lambda: two.array(path, body)), timed(solve)
-        )
-    yield Ratio(f"{name}, 1 thread", peer, one_s, peer_s, 20)
-    yield Ratio(f"{name}, 2 threads", "warpmill, 1 thread", two_s, one_s, None)
 
 
 def multigrid(program: str) -> Iterator[Ratio]:
@@ -29,12 +16,14 @@ def multigrid(program: str) -> Iterator[Ratio]:
         disc = np.hypot(y - row, x - column) < radius
         grid[disc], fixed[disc] = volts, True
     name, body = "multigrid, 1400 by 1502, 20 electrodes", to_form(grid=grid, fixed=fixed)
-    return beside(program, name, "/v1/run/poisson", body, "PyAMG", lambda: sparse.by_pyamg(grid, fixed, 1e-8))
+    peer = Peer("PyAMG", lambda: sparse.by_pyamg(grid, fixed, 1e-8), 1e-4, 20)
+    return by_threads(program, name, "/v1/run/poisson", body, peer)
 
 
 def lid(program: str) -> Iterator[Ratio]:
     path = "/v1/run/cavity?geometry=lid&scale=8&reynolds=1000"
-    return beside(program, "lid, scale 8, Re 1000", path, b"", "SuperLU", lambda: sparse.lid_by_superlu(256, 1000))
+    peer = Peer("SuperLU", lambda: sparse.lid_by_superlu(256, 1000), 1e-4, 20)
+    return by_threads(program, "lid, scale 8, Re 1000", path, b"", peer)
 
 
 def sines(program: str) -> Iterator[Ratio]:

@@ -2,13 +2,13 @@
 
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
-from bench.server import Array
+from bench.server import Array, warpmill
 
 Trial = Callable[[], float]
 
@@ -69,3 +69,25 @@ def require_agreement(ours: Array, theirs: Array, tolerance: float) -> None:
     error = float(np.abs(ours - theirs).max())
     if not error <= tolerance * np.abs(theirs).max():
         raise RuntimeError(f"warpmill and its peer differ by {error:g}")
+
+
+@dataclass
+class Peer:
+    name: str
+    solve: Callable[[], Array]
+    agreement: float
+    target: float
+
+
+def by_threads(program: str, workload: str, path: str, body: bytes, peer: Peer) -> Iterator[Ratio]:
+    """One thread beside the peer, and two beside one."""
+    with (
+        warpmill(program, "--device=cpu", "--threads=1") as one,
+        warpmill(program, "--device=cpu", "--threads=2") as two,
+    ):
+        require_agreement(one.array(path, body), peer.solve(), peer.agreement)
+        one_s, two_s, peer_s = medians(
+            5, timed(lambda: one.array(path, body)), timed(lambda: two.array(path, body)), timed(peer.solve)
+        )
+    yield Ratio(f"{workload}, 1 thread", peer.name, one_s, peer_s, peer.target)
+    yield Ratio(f"{workload}, 2 threads", "warpmill, 1 thread", two_s, one_s, 1.3)
