@@ -7,8 +7,6 @@
 
 #include <math.h>
 
-enum { WM_WEST, WM_EAST, WM_NORTH, WM_SOUTH };
-
 /* The share of a whole cell that lies in the grid, across its rows or across its columns. */
 WM_AT_SPOT float wm_row_share(const wm_spot *s, int y)
 {
@@ -93,8 +91,7 @@ WM_AT_SPOT float wm_basis(const wm_spot *s, int qy, int qx, int dy, int dx)
 {
     if (!dy && !dx)
         return wm_if_free(s, 2 * qy, 2 * qx, 1);
-    const int plane =
-        dy && dx ? WM_MG_X + 2 * (dy < 0) + (dx < 0) : WM_MG_WEIGHTS + (dy ? WM_NORTH + (dy < 0) : dx < 0);
+    const int plane = dy && dx ? WM_MG_X + 2 * (dy < 0) + (dx < 0) : WM_MG_WEIGHTS + (dy ? 2 + (dy < 0) : dx < 0);
     return WM_PLANE(s, plane, qy - (dy < 0), qx - (dx < 0));
 }
 
