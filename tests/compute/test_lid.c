@@ -1,3 +1,5 @@
+#include "compute/cuda/stream.h"
+#include "compute/problems/cavity/lid_linear.h"
 #include "tests/support/solve.h"
 
 #include <math.h>
@@ -85,5 +87,42 @@ Test(lid, it_reports_the_true_residual_when_cut_short_or_at_the_rounding_floor)
         cr_assert_float_eq(step_size(cut, 1000) / output(cut, "residual")->real, 1, 1e-9);
         cr_assert(output(floor, "iterations")->integer < 30 && output(floor, "residual")->real < 1e-14 &&
                   !output(floor, "converged")->boolean);
+    }
+}
+
+static wm_status save_spoil_and_restore(wm_run *on, int n, const double *flow, double *got, wm_error *err)
+{
+    const size_t points = (size_t)(n + 1) * (size_t)(n + 1), bytes = 2 * points * sizeof *flow;
+    wm_lid_solver s = {0};
+    WM_TRY(wm_lid_open(on, &s, n, 100, err));
+    double *fields = wm_run_alloc(on, 2, bytes, err);
+    if (!fields)
+        return err->status;
+    s.grids.p[0] = fields;
+    s.grids.z[0] = fields + points;
+    s.grids.saved = fields + 2 * points;
+    for (int restoring = 0; restoring < 2; restoring++) {
+        WM_TRY(wm_run_copy_in(on, fields, restoring ? got : flow, bytes, err));
+        wm_program_add(&s.program, restoring ? WM_LID_RESTORE : WM_LID_SAVE, 0);
+        WM_TRY(wm_program_finish(&s.program));
+    }
+    return wm_run_copy_out(on, got, fields, bytes, err);
+}
+
+/* No flow that these tests solve fails a stage, so the way back is taken by itself, on a small level and a large. */
+Test(lid, a_flow_is_restored_as_it_was_saved)
+{
+    for (int n = 32; n <= 128; n *= 4) {
+        const size_t count = 2 * (size_t)(n + 1) * (size_t)(n + 1);
+        FOR_EACH_DEVICE (d) {
+            wm_error err;
+            wm_run on = {.stream = d->stream, .simd = d->simd, .max_threads = d->threads};
+            double *flow = noise(count, 1), *got = zeros(count);
+            cr_assert(!d->stream || wm_stream_begin(d->stream, &err) == WM_OK);
+            cr_assert_eq(save_spoil_and_restore(&on, n, flow, got, &err), WM_OK, "%s", err.detail);
+            cr_assert(!d->stream || wm_stream_end(d->stream, &err) == WM_OK);
+            cr_assert_arr_eq(got, flow, count * sizeof *got, "%s", d->name);
+            wm_arena_free(&on.arena);
+        }
     }
 }

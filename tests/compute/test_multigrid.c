@@ -10,6 +10,7 @@ typedef struct {
     long rows, columns;
     const char *insulated;
     double *exact, *grid, *source, *fixed;
+    bool masked;
 } plate;
 
 static double mirrored(const plate *p, const double *u, long row, long column)
@@ -38,7 +39,8 @@ enum { NONE, PIN, SPECKS, PLATES, DIAGONAL, LATTICE, MASKS };
 static plate make_plate(long rows, long columns, const char *insulated, int mask, double unit)
 {
     const size_t cells = (size_t)(rows * columns);
-    const plate p = {rows, columns, insulated, noise(cells, 1), zeros(cells), zeros(cells), noise(cells, 2)};
+    const plate p = {rows,         columns,      insulated,       noise(cells, 1),
+                     zeros(cells), zeros(cells), noise(cells, 2), mask != NONE};
     for (long i = 0; i < rows * columns; i++) {
         const long y = i / columns, x = i % columns;
         const bool masks[MASKS] = {false,
@@ -69,9 +71,9 @@ static const wm_record *run(const device *on, const plate *p, const double *gues
     const size_t rows = (size_t)p->rows, columns = (size_t)p->columns;
     return solve(on, "poisson",
                  FIELDS({"grid", matrix(guess, rows, columns)}, {"source", matrix(p->source, rows, columns)},
-                        {"fixed", matrix(p->fixed, rows, columns)}, {"insulated", wm_text(p->insulated)},
-                        {"spacing", wm_real(0.5)}, {"tolerance", wm_real(tolerance)},
-                        {"max_iterations", wm_integer(max_iterations)}));
+                        {"fixed", matrix(p->masked ? p->fixed : NULL, rows, columns)},
+                        {"insulated", wm_text(p->insulated)}, {"spacing", wm_real(0.5)},
+                        {"tolerance", wm_real(tolerance)}, {"max_iterations", wm_integer(max_iterations)}));
 }
 
 static void assert_solves(const plate *p, const double *guess, double unit)
@@ -117,6 +119,15 @@ Test(multigrid, a_grid_of_several_strips_and_tiles)
 {
     const plate p = make_plate(402, 531, "left", PLATES, 1);
     assert_solves(&p, p.grid, 1);
+}
+
+/* Large enough that a GPU gives each step a launch of its own. */
+Test(multigrid, a_large_grid_with_no_mask_and_a_wild_guess)
+{
+    const plate p = make_plate(120, 131, "bottom", NONE, 1);
+    double *guess = copy_of(p.grid, (size_t)120 * 131);
+    guess[131 + 5] = 1e30;
+    assert_solves(&p, guess, 1);
 }
 
 Test(multigrid, units_and_wild_guesses_do_not_matter)
