@@ -391,7 +391,7 @@ paths:
   /v1/run/tsp:
     post:
       operationId: "runTsp"
-      summary: "The shortest tour through up to 30 cities, proven"
+      summary: "The shortest route through every city, with a proof or a lower bound"
       tags: ["run"]
       parameters:
         - {"$ref": "#/components/parameters/Prefer"}
@@ -449,27 +449,37 @@ paths:
         -
           name: "start"
           in: "query"
-          description: "the city that the tour is listed from, counting from 0"
+          description: "the first city, counting from 0; by default any for a path, and 0 for a closed tour"
+          schema: {"type": "integer", "minimum": 0}
+        -
+          name: "end"
+          in: "query"
+          description: "the last city of a path; by default any"
           schema: {"type": "integer", "minimum": 0}
         -
           name: "closed"
           in: "query"
-          description: "whether the route returns to its first city; only true is supported yet"
+          description: "whether the route returns to its first city; by default it does, unless end is given and is not start"
           schema: {"type": "boolean"}
         -
           name: "method"
           in: "query"
-          description: "both search until they have a proof"
-          schema: {"type": "string", "enum": ["auto", "exact"]}
+          description: "heuristic improves a route and bounds it; exact then searches until it has a proof; auto is exact up to 30 cities, and above that searches within a budget"
+          schema: {"type": "string", "enum": ["auto", "exact", "heuristic"]}
         -
           name: "effort"
           in: "query"
-          description: "multiplies the work spent on the first tour; it cannot change the length"
+          description: "multiplies the budgets of work; by default 1, or unlimited with a time_limit unless the method is exact"
           schema: {"type": "number", "exclusiveMinimum": 0, "maximum": 1000000}
+        -
+          name: "time_limit"
+          in: "query"
+          description: "stop then, with the best route so far"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
         -
           name: "seed"
           in: "query"
-          description: "for the first tour's random changes"
+          description: "for the heuristic's random changes"
           schema: {"type": "integer", "minimum": 0}
       requestBody:
         content:
@@ -1394,7 +1404,7 @@ components:
       type: "object"
       properties:
         distances:
-          description: "n by n, at least 0, with rows as origins; the diagonal is ignored; required unless coordinates is given"
+          description: "n by n, at least 0, with rows as origins; a missing cell, or 1e15 or more, forbids that way; the diagonal is ignored; required unless coordinates is given"
           type: "array"
           items: {"type": "array", "items": {"type": ["number", "null"]}}
           x-main: true
@@ -1420,31 +1430,35 @@ components:
             - "att"
             - "geo"
         start:
-          description: "the city that the tour is listed from, counting from 0"
+          description: "the first city, counting from 0; by default any for a path, and 0 for a closed tour"
           type: "integer"
           minimum: 0
+        end: {"description": "the last city of a path; by default any", "type": "integer", "minimum": 0}
         closed:
-          description: "whether the route returns to its first city; only true is supported yet"
+          description: "whether the route returns to its first city; by default it does, unless end is given and is not start"
           type: "boolean"
-          x-default: true
         method:
-          description: "both search until they have a proof"
+          description: "heuristic improves a route and bounds it; exact then searches until it has a proof; auto is exact up to 30 cities, and above that searches within a budget"
           type: "string"
-          enum: ["auto", "exact"]
+          enum: ["auto", "exact", "heuristic"]
           x-default: "auto"
         effort:
-          description: "multiplies the work spent on the first tour; it cannot change the length"
+          description: "multiplies the budgets of work; by default 1, or unlimited with a time_limit unless the method is exact"
           type: "number"
           exclusiveMinimum: 0
           maximum: 1000000
-          x-default: 1
-        seed: {"description": "for the first tour's random changes", "type": "integer", "minimum": 0, "x-default": 0}
+        time_limit:
+          description: "stop then, with the best route so far"
+          type: "number"
+          exclusiveMinimum: 0
+          x-unit: "s"
+        seed: {"description": "for the heuristic's random changes", "type": "integer", "minimum": 0, "x-default": 0}
       additionalProperties: false
     TspForm:
       type: "object"
       properties:
         distances:
-          description: "n by n, at least 0, with rows as origins; the diagonal is ignored; required unless coordinates is given"
+          description: "n by n, at least 0, with rows as origins; a missing cell, or 1e15 or more, forbids that way; the diagonal is ignored; required unless coordinates is given"
           type: "string"
           format: "binary"
           x-main: true
@@ -1467,25 +1481,29 @@ components:
             - "att"
             - "geo"
         start:
-          description: "the city that the tour is listed from, counting from 0"
+          description: "the first city, counting from 0; by default any for a path, and 0 for a closed tour"
           type: "integer"
           minimum: 0
+        end: {"description": "the last city of a path; by default any", "type": "integer", "minimum": 0}
         closed:
-          description: "whether the route returns to its first city; only true is supported yet"
+          description: "whether the route returns to its first city; by default it does, unless end is given and is not start"
           type: "boolean"
-          x-default: true
         method:
-          description: "both search until they have a proof"
+          description: "heuristic improves a route and bounds it; exact then searches until it has a proof; auto is exact up to 30 cities, and above that searches within a budget"
           type: "string"
-          enum: ["auto", "exact"]
+          enum: ["auto", "exact", "heuristic"]
           x-default: "auto"
         effort:
-          description: "multiplies the work spent on the first tour; it cannot change the length"
+          description: "multiplies the budgets of work; by default 1, or unlimited with a time_limit unless the method is exact"
           type: "number"
           exclusiveMinimum: 0
           maximum: 1000000
-          x-default: 1
-        seed: {"description": "for the first tour's random changes", "type": "integer", "minimum": 0, "x-default": 0}
+        time_limit:
+          description: "stop then, with the best route so far"
+          type: "number"
+          exclusiveMinimum: 0
+          x-unit: "s"
+        seed: {"description": "for the heuristic's random changes", "type": "integer", "minimum": 0, "x-default": 0}
       additionalProperties: false
     TspOutput:
       type: "object"
@@ -1495,15 +1513,15 @@ components:
           type: "array"
           items: {"type": "integer"}
           x-main: true
-        length: {"description": "the tour's length, the way home included", "type": "number"}
-        lower_bound: {"description": "no tour is shorter", "type": "number"}
+        length: {"description": "the route's length, with the way home if it is closed", "type": "number"}
+        lower_bound: {"description": "no route is shorter", "type": "number"}
         gap: {"description": "length less lower_bound, over length", "type": "number"}
-        optimal: {"description": "whether the tour is proven shortest", "type": "boolean"}
+        optimal: {"description": "whether the route is proven shortest", "type": "boolean"}
         nodes: {"description": "search nodes or table states visited", "type": "integer"}
-        timed_out: {"description": "whether a time limit ended the search before a proof", "type": "boolean"}
+        timed_out: {"description": "whether time_limit ended the search before a proof", "type": "boolean"}
         metric: {"description": "how the input was read: a metric's name, or matrix", "type": "string"}
         names:
-          description: "the cities' labels in the tour's order, if a CSV file had them"
+          description: "the cities' labels in the route's order, if a CSV file had them"
           type: "array"
           items: {"type": "string"}
     # end generated

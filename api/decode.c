@@ -68,7 +68,9 @@ static wm_status read_tsplib(decoder *d, const wm_field *field, wm_span text, wm
     WM_TRY(wm_tsplib_read(text, field->name, d->arena, &file, err));
     *reading = (wm_reading){.name = file.metric ? "coordinates" : "distances", .value = wm_array_value(file.array)};
     d->file_metric = file.metric;
-    return WM_OK;
+    if (!file.display.data || wm_readings_find(d->readings, "display"))
+        return WM_OK;
+    return add(d, &(wm_reading){.name = "display", .value = wm_array_value(file.display)}, err);
 }
 
 /* The files that people are likeliest to send by mistake. */

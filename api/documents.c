@@ -25,6 +25,7 @@ static const struct {
     [WM_NO_DEVICE] = {422, "No such device"},
     [WM_KEY_REUSED] = {422, "Idempotency key reused"},
     [WM_DIVERGED] = {422, "Diverged"},
+    [WM_NO_TOUR] = {422, "No tour"},
     [WM_TIMEOUT] = {422, "Timed out"},
     [WM_QUEUE_FULL] = {429, "Queue full"},
     [WM_UNAVAILABLE] = {503, "Unavailable"},

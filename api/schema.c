@@ -3,7 +3,7 @@
 
 bool wm_schema_shows(const wm_field *field)
 {
-    return !(field->flags & (WM_HIDDEN | WM_PLANNED));
+    return !(field->flags & WM_HIDDEN);
 }
 
 static void add_bounds(wm_tree *tree, cJSON *schema, const wm_field *field)

@@ -80,3 +80,17 @@ def grids(program: str) -> Iterator[Figure]:
         )
     yield Figure("GPU multigrid to 1e-8, for each cell of 4096²", 1e9 * (solved_s - copied_s) / 4096**2, "ns", 1)
     yield Figure("GPU lid, scale 32, Re 1000", lid_s, "s", 0.1)
+
+
+def routes(program: str) -> Iterator[Ratio]:
+    """Beside this machine's own CPU. The GPU's heuristic makes more kicks, so each side's gap is shown."""
+    with warpmill(program, "--device=cuda") as server:
+        for count, method in (170, "exact"), (10_000, "heuristic"), (100_000, "heuristic"):
+            body = to_npy(np.random.default_rng(1).random((count, 2)))
+            path = f"/v1/run/tsp?wait=300&inline=0&method={method}"
+            gpu, cpu = (server.document(f"{path}&device={device}", body) for device in ("cuda", "cpu"))
+            results = gpu["result"], cpu["result"]
+            if max(each["lower_bound"] for each in results) > min(each["length"] for each in results) * (1 + 1e-9):
+                raise RuntimeError("one device's bound is above the other's length")
+            name = f"GPU tsp, {count} points, {method}, gaps {results[0]['gap']:.2%} and {results[1]['gap']:.2%}"
+            yield Ratio(name, "warpmill, every CPU thread", gpu["timing"]["run_s"], cpu["timing"]["run_s"], None)

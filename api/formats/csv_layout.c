@@ -113,15 +113,24 @@ static bool is_like_data(const outline *row, const outline *data)
            (row->numbers == data->numbers && row->first.kind == data->first.kind && row->filled == data->filled);
 }
 
+/* As the first row of a mileage chart is: its label, and then only empty cells. */
+static bool is_label_alone(const outline *row, const outline *next)
+{
+    return starts_with_word(row, next->lead) && row->filled == row->lead + 1 && row->cells > row->filled &&
+           next->first.kind == WM_CELL_WORD;
+}
+
 /* The index of the last row of words that has only titles above it, or the count of rows. */
-static size_t find_heading(const sample *top)
+static size_t find_heading(const sample *top, bool may_be_chart)
 {
     size_t found = top->count;
     for (size_t i = 0; i + 1 < top->count; i++) {
-        if (!could_head(&top->rows[i], &top->rows[i + 1]))
+        const outline *data = &top->rows[i + 1];
+        data += may_be_chart && i + 2 < top->count && is_label_alone(data, data + 1);
+        if (!could_head(&top->rows[i], data))
             continue;
         for (size_t above = 0; above < i; above++)
-            if (is_like_data(&top->rows[above], &top->rows[i + 1]))
+            if (is_like_data(&top->rows[above], data))
                 return found;
         found = i;
     }
@@ -222,7 +231,7 @@ wm_status wm_csv_find_layout(wm_span text, const wm_field *field, wm_csv_header 
     if (top.count == 0)
         return wm_fail(err, WM_INVALID_INPUT, field->name, "is a file with no data in it");
 
-    const size_t heading = header == WM_HEADER_ABSENT ? top.count : find_heading(&top);
+    const size_t heading = header == WM_HEADER_ABSENT ? top.count : find_heading(&top, field->flags & WM_MISSING);
     const outline *rows = top.rows + (heading < top.count ? heading + 1 : 0), *end = top.rows + top.count;
     while (heading == top.count && is_title(rows, end - 1))
         rows++;

@@ -127,7 +127,9 @@ static wm_status gather(parser *p, wm_error *err)
                            line_of(p, word));
         }
     }
-    return p->sections[COORDINATES].failed || p->sections[WEIGHTS].failed ? wm_fail_memory(err) : WM_OK;
+    return p->sections[COORDINATES].failed || p->sections[WEIGHTS].failed || p->sections[DISPLAY].failed
+               ? wm_fail_memory(err)
+               : WM_OK;
 }
 
 static wm_status check_count(const parser *p, int section, size_t n, size_t needed, wm_error *err)
@@ -139,12 +141,13 @@ static wm_status check_count(const parser *p, int section, size_t n, size_t need
                    section_names[section], count, n, needed);
 }
 
-static wm_status shape_points(parser *p, size_t n, size_t columns, wm_arena *arena, wm_array *array, wm_error *err)
+static wm_status shape_points(parser *p, int section, size_t n, size_t columns, wm_arena *arena, wm_array *array,
+                              wm_error *err)
 {
-    WM_TRY(check_count(p, COORDINATES, n, n * (columns + 1), err));
+    WM_TRY(check_count(p, section, n, n * (columns + 1), err));
     *array = (wm_array){WM_FLOAT64, 2, {n, columns}, NULL};
     WM_TRY(wm_array_alloc(array, arena, err));
-    const double *rows = (const double *)p->sections[COORDINATES].data;
+    const double *rows = (const double *)p->sections[section].data;
     for (size_t i = 0; i < n; i++)
         memcpy((double *)array->data + i * columns, rows + i * (columns + 1) + 1, columns * sizeof *rows);
     return WM_OK;
@@ -178,6 +181,18 @@ static wm_status shape_matrix(parser *p, size_t n, wm_arena *arena, wm_array *ar
     return d ? WM_OK : WM_UNAVAILABLE;
 }
 
+/* Beside explicit distances, coordinates serve only to draw by; so ones that do not fit are left out, and not refused.
+ */
+static wm_status shape_display(parser *p, size_t n, wm_arena *arena, wm_array *array, wm_error *err)
+{
+    const int section = p->sections[DISPLAY].size ? DISPLAY : COORDINATES;
+    const double *values = (const double *)p->sections[section].data;
+    bool fits = p->sections[section].size == 3 * n * sizeof *values;
+    for (size_t i = 0; fits && i < 3 * n; i++)
+        fits = fabs(values[i]) <= 1e12;
+    return fits ? shape_points(p, section, n, 2, arena, array, err) : WM_OK;
+}
+
 static wm_status shape(parser *p, wm_arena *arena, wm_tsplib *file, wm_error *err)
 {
     for (int setting = DIMENSION; setting <= WEIGHT_TYPE; setting++)
@@ -190,13 +205,14 @@ static wm_status shape(parser *p, wm_arena *arena, wm_tsplib *file, wm_error *er
 
     const wm_span type = p->settings[WEIGHT_TYPE];
     const int metric = index_in(metric_names, type);
-    file->metric = metric < 0 ? NULL : metric_names[metric];
+    *file = (wm_tsplib){.metric = metric < 0 ? NULL : metric_names[metric]};
     if (file->metric)
-        return shape_points(p, (size_t)n, strstr(file->metric, "3d") ? 3 : 2, arena, &file->array, err);
-    if (wm_span_is(type, "EXPLICIT"))
-        return shape_matrix(p, (size_t)n, arena, &file->array, err);
-    return wm_fail(err, WM_INVALID_INPUT, p->field, "has the EDGE_WEIGHT_TYPE %.*s, which is not supported",
-                   WM_QUOTE(type));
+        return shape_points(p, COORDINATES, (size_t)n, strstr(file->metric, "3d") ? 3 : 2, arena, &file->array, err);
+    if (!wm_span_is(type, "EXPLICIT"))
+        return wm_fail(err, WM_INVALID_INPUT, p->field, "has the EDGE_WEIGHT_TYPE %.*s, which is not supported",
+                       WM_QUOTE(type));
+    WM_TRY(shape_matrix(p, (size_t)n, arena, &file->array, err));
+    return shape_display(p, (size_t)n, arena, &file->display, err);
 }
 
 wm_status wm_tsplib_read(wm_span text, const char *field, wm_arena *arena, wm_tsplib *file, wm_error *err)

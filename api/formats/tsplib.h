@@ -6,6 +6,7 @@
 typedef struct {
     wm_array array;     /* the distances; or the coordinates, if there is a metric */
     const char *metric; /* in lower case; NULL for explicit distances */
+    wm_array display;   /* where to draw each city; its data is NULL unless explicit distances came with that */
 } wm_tsplib;
 
 /* Whether the text begins with one of the format's keywords. */

@@ -18,6 +18,7 @@ typedef enum {
     WM_NO_DEVICE,
     WM_KEY_REUSED,
     WM_DIVERGED,
+    WM_NO_TOUR,
     WM_TIMEOUT,
     WM_QUEUE_FULL,
     WM_UNAVAILABLE,

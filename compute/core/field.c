@@ -37,7 +37,7 @@ const wm_field *wm_fields_main(const wm_field *fields)
 static const char *nearest_name(const wm_field *fields, const char *name, const char *nearest)
 {
     for (; fields && fields->name; fields++)
-        if (!(fields->flags & (WM_HIDDEN | WM_PLANNED)) &&
+        if (!(fields->flags & WM_HIDDEN) &&
             (!nearest || wm_text_distance(name, fields->name) < wm_text_distance(name, nearest)))
             nearest = fields->name;
     return nearest;

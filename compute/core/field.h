@@ -12,13 +12,12 @@ enum {
     WM_REQUIRED = 1 << 0,
     WM_MAIN = 1 << 1,       /* the array that a bare file fills, or the output that is returned alone */
     WM_HIDDEN = 1 << 2,     /* left out of documents and schemas; a request cannot name it */
-    WM_PLANNED = 1 << 3,    /* in the problem's specification but not built: refused by name */
-    WM_LIST = 1 << 4,       /* a WM_REAL that may also be a list; two or more values arrive as an array */
-    WM_KEEP_DTYPE = 1 << 5, /* not converted to `dtype` */
-    WM_MISSING = 1 << 6,    /* cells may be missing (NaN) or infinite */
-    WM_RAGGED = 1 << 7,     /* rows may differ in length; the array is then flat, and `adopt` sees the rows */
-    WM_TSPLIB = 1 << 8,     /* may come as a TSPLIB file */
-    WM_SHEET = 1 << 9,      /* a square matrix, or a table from which `adopt` picks columns by their names */
+    WM_LIST = 1 << 3,       /* a WM_REAL that may also be a list; two or more values arrive as an array */
+    WM_KEEP_DTYPE = 1 << 4, /* not converted to `dtype` */
+    WM_MISSING = 1 << 5,    /* cells may be missing (NaN) or infinite */
+    WM_RAGGED = 1 << 6,     /* rows may differ in length; the array is then flat, and `adopt` sees the rows */
+    WM_TSPLIB = 1 << 7,     /* may come as a TSPLIB file */
+    WM_SHEET = 1 << 8,      /* a square matrix, or a table from which `adopt` picks columns by their names */
 };
 
 typedef struct {
@@ -32,9 +31,8 @@ typedef struct {
     } preset;
     wm_bound min, max;          /* on a number, or on each cell of an array */
     const char *const *choices; /* for WM_TEXT; NULL ends the list */
-    const char *const *planned_choices;
-    unsigned ranks; /* for WM_ARRAY: a sum of WM_RANK(n) */
-    wm_dtype dtype; /* WM_BOOL also admits true and false as cells */
+    unsigned ranks;             /* for WM_ARRAY: a sum of WM_RANK(n) */
+    wm_dtype dtype;             /* WM_BOOL also admits true and false as cells */
     const char *unit;
     const char *help;
 } wm_field;

@@ -63,8 +63,6 @@ wm_status wm_field_choose(const wm_field *field, wm_value *value, wm_error *err)
         const char *joint = i == 0 ? "" : field->choices[i + 1] ? ", " : " or ";
         used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", joint, field->choices[i]);
     }
-    if (index_of(field->planned_choices, value->text) >= 0)
-        return refuse(field, err, "\"%s\" is not supported yet; use %s", value->text, list);
     return refuse(field, err, "must be %s, not %s", list, describe(value).text);
 }
 
@@ -147,8 +145,6 @@ static wm_status check_array(const wm_field *field, const wm_reading *reading, w
 wm_status wm_field_check(const wm_field *field, const wm_reading *reading, wm_value *value, wm_arena *arena,
                          wm_error *err)
 {
-    if (field->flags & WM_PLANNED)
-        return refuse(field, err, "is not supported yet (%s)", field->help);
     if (reading->fault) {
         *err = *reading->fault;
         return WM_INVALID_INPUT;

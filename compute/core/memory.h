@@ -25,6 +25,14 @@ void *wm_arena_zeros(wm_arena *arena, size_t count, size_t size, wm_error *err);
 char *wm_arena_text(wm_arena *arena, wm_span text, wm_error *err);
 void wm_arena_free(wm_arena *arena);
 
+/* Points `pointer` at `count` new elements of its type, or returns from the calling function. */
+#define WM_TRY_ALLOC(arena, pointer, count, err)                                    \
+    do {                                                                            \
+        (pointer) = wm_arena_alloc(arena, (size_t)(count), sizeof *(pointer), err); \
+        if (!(pointer))                                                             \
+            return WM_UNAVAILABLE;                                                  \
+    } while (0)
+
 /* Bytes that grow. After an allocation fails, `failed` stays set and appends do nothing, so a writer checks once. */
 typedef struct {
     char *data;

@@ -50,6 +50,14 @@ bool wm_run_stopping(const wm_run *run);
 void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err);
 void *wm_run_zeros(wm_run *run, size_t count, size_t size, wm_error *err);
 
+/* Points `pointer` at `count` new elements of its type there, or returns from the calling function. */
+#define WM_TRY_RUN_ALLOC(run, pointer, count, err)                                      \
+    do {                                                                                \
+        (pointer) = wm_run_alloc(run, (size_t)(count), sizeof *(pointer), err);         \
+        if (!(pointer))                                                                 \
+            return (err)->status == WM_DEVICE_FAULT ? WM_DEVICE_FAULT : WM_UNAVAILABLE; \
+    } while (0)
+
 /* Copies between the host and that memory, on either device. */
 wm_status wm_run_copy_in(wm_run *run, void *to, const void *host, size_t bytes, wm_error *err);
 wm_status wm_run_copy_out(wm_run *run, void *host, const void *from, size_t bytes, wm_error *err);

@@ -1,5 +1,6 @@
 #include "compute/cpu/parallel.h"
 
+#include "compute/core/clock.h"
 #include "compute/core/common.h"
 
 #include <omp.h>
@@ -8,9 +9,14 @@
 /* Waking a team costs some microseconds; less work than this for each thread does not repay it. */
 static const double LEAST_SHARE_S = 15e-6;
 
+/* When other processes want the cores, a team waits milliseconds for a member that is not running, and a solver of many
+ * short rounds slows tenfold. So after a team has taken longer than its work, its caller goes alone for a while. */
+static const double STALL_S = 1e-3, ALONE_FOR_EACH_STALL = 20, MOST_ALONE_S = 0.2;
+static _Thread_local double alone_until_s;
+
 int wm_parallel_threads(const wm_run *run, double work_s)
 {
-    if (work_s < 2 * LEAST_SHARE_S)
+    if (work_s < 2 * LEAST_SHARE_S || (work_s < MOST_ALONE_S / ALONE_FOR_EACH_STALL && wm_clock_s() < alone_until_s))
         return 1;
     const int allowed = run->hooks.threads ? run->hooks.threads(run->owner) : run->max_threads;
     return (int)WM_MIN((double)allowed, work_s / LEAST_SHARE_S);
@@ -23,9 +29,19 @@ void wm_parallel_for(int threads, size_t count, wm_task *task, void *context)
             task(context, index, 0);
         return;
     }
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-    for (size_t index = 0; index < count; index++)
-        task(context, index, omp_get_thread_num());
+    const double began_s = wm_clock_s();
+    double worked_s = 0;
+#pragma omp parallel num_threads(threads) reduction(+ : worked_s)
+    {
+        const double joined_s = wm_clock_s();
+#pragma omp for schedule(dynamic) nowait
+        for (size_t index = 0; index < count; index++)
+            task(context, index, omp_get_thread_num());
+        worked_s += wm_clock_s() - joined_s;
+    }
+    const double now_s = wm_clock_s(), lost_s = now_s - began_s - worked_s;
+    if (lost_s > STALL_S)
+        alone_until_s = now_s + WM_MIN(lost_s * ALONE_FOR_EACH_STALL, MOST_ALONE_S);
 }
 
 unsigned wm_subnormals_flush(void)

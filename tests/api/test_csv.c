@@ -153,6 +153,9 @@ Test(csv, a_sheet_of_cities_gives_their_names_in_order)
         {",X,Y,\"\"\"Z\"\"\"\nX,0,2,9\nY,2,0,6\n\"\"\"Z\"\"\",9,6,0\n", "\"Z\"", 17},
         {"a,b,K\xF6ln\n-,2,9\n2,-,6\n9,6,-\n", "Köln", 17},
         {",2,9\n2,,6\n9,6,\n", NULL, 17},
+        {",a,b,c\na,,,\nb,2,,\nc,9,6,\n", "c", 17},
+        {"Miles\nfrom,a,b,c\na,,2,9\nb,,,6\nc,,,\n", "c", 17},
+        {"0,2,9\n,0,6\n,,0\n", NULL, 17},
         {"0,1,2\n1,0,6\n2,6,0\n", NULL, 9},
         {"id,Y,note,X\n7,0,home,0\n8,0,,3\n9,4,far away,3\n", "9", 12},
         {"1,0,0\n2,3,0\n3,3,4\n4,0,4\n", "4", 14},
@@ -171,6 +174,7 @@ Test(csv, a_sheet_of_cities_gives_their_names_in_order)
     static const char *const refused[][2] = {{",a,b\nb,0,1\na,1,0\n", "two orders"},
                                              {"name,x,y\na,1,2\nb,?,3\n", "row 2 below the header has \"?\""},
                                              {",a,b\na,0,far\nb,1,0\n", "row 2, column 3 is \"far\""},
+                                             {",,\n2,,\n9,6,\n", "a city may be missing"},
                                              {"0,2,92,0,69,6,0", "--data-binary"}};
     for (size_t i = 0; i < WM_COUNT(refused); i++) {
         const wm_record *result = NULL;

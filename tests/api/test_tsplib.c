@@ -52,6 +52,17 @@ Test(tsplib, a_file_with_every_habit_of_real_ones)
     assert_cells(&points, 2, 2, CELLS(150, -2, 3, 4));
 }
 
+Test(tsplib, display_data_is_kept_if_it_fits)
+{
+    const char *const head = "DIMENSION: 2\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: UPPER_ROW\n"
+                             "EDGE_WEIGHT_SECTION\n5\nDISPLAY_DATA_SECTION\n1 10 20\n";
+    char text[200];
+    snprintf(text, sizeof text, "%s2 30 40\n", head);
+    const wm_value display = wm_array_value(read_file(text).display);
+    assert_cells(&display, 2, 2, CELLS(10, 20, 30, 40));
+    cr_assert_null(read_file(head).display.data);
+}
+
 Test(tsplib, refusals_name_the_cause)
 {
     static const char *const cases[][2] = {

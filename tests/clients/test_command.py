@@ -1,4 +1,5 @@
 import contextlib
+import csv
 import json
 import os
 import pty
@@ -61,6 +62,15 @@ def test_a_folder_gets_every_array_and_the_job():
     assert {path.name for path in Path("out").iterdir()} == expected | {"job.json"}
     assert np.load("out/half_time.npy") == pytest.approx([SEEDS_HALF_TIME], rel=1e-3)
     assert np.loadtxt("times.csv", delimiter=",")[-1] == 3600
+
+
+def test_a_spreadsheet_of_places_gives_an_ordered_list_and_a_map():
+    places = Path(__file__).parents[2] / "examples/data/capitals.csv"
+    rows = list(csv.DictReader(places.read_text().splitlines()))
+    result = as_json(f"run tsp {places} --start 14 --end 12 -o route.png")["result"]
+    assert result["names"] == [rows[city]["name"] for city in result["tour"]]
+    assert (result["names"][0], result["names"][-1], result["optimal"]) == ("Lisbon", "Helsinki", True)
+    assert Path("route.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_the_summary_is_readable_and_names_stay_text():

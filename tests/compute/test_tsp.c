@@ -1,158 +1,168 @@
-#include "tests/support/solve.h"
+#include "compute/problems/tsp/metric.h"
+#include "tests/support/routes.h"
 
-#include <math.h>
 #include <string.h>
 
-TestSuite(tsp, .timeout = 300);
+TestSuite(tsp, .timeout = 600);
 
-typedef enum { RANDOM, ONE_WAY, PLANE, LINE, CLUSTERS, REPEATS, TIES, PENALTIES, TINY, FAMILIES } family;
-
-static double distance_in(family kind, const double *x, const double *y, double chance, size_t i, size_t j)
+static instance instance_of_points(const double *points, size_t n, size_t columns, int metric)
 {
-    const double plane = hypot(x[i] - x[j], y[i] - y[j]);
-    switch (kind) {
-    case PLANE:
-        return plane;
-    case LINE:
-        return fabs(floor(x[i] * 100) - floor(x[j] * 100));
-    case CLUSTERS:
-        return floor(plane * 50 + 1e6 * hypot(x[i % 4] - x[j % 4], y[i % 4] - y[j % 4]));
-    case REPEATS:
-        return floor(1000 * hypot(x[i % 6] - x[j % 6], y[i % 6] - y[j % 6]));
-    case TIES:
-        return floor(chance * 3);
-    case PENALTIES:
-        return chance > 0.4 ? 1e11 : floor(chance * 1000);
-    case TINY:
-        return chance * 1e-200;
-    default:
-        return floor(chance * 1000);
-    }
-}
-
-static const double *instance(family kind, size_t n, uint64_t seed)
-{
-    const double *x = noise(n, seed), *y = noise(n, seed + 1000), *chance = noise(n * n, seed + 2000);
-    const bool symmetric = kind != ONE_WAY && !(kind >= TIES && seed % 2);
     double *d = zeros(n * n);
-    for (size_t i = 0; i < n; i++)
-        for (size_t j = 0; j < n; j++)
-            d[i * n + j] = symmetric && j < i ? d[j * n + i] : distance_in(kind, x, y, chance[i * n + j], i, j);
-    return d;
+    for (size_t i = 0; i < n * n; i++) {
+        const double *a = points + i / n * columns, *b = points + i % n * columns;
+        d[i] = i / n == i % n ? 0
+                              : wm_metric_distance(wm_metric_at(metric), (wm_spot){a[0], a[1], columns == 3 ? a[2] : 0},
+                                                   (wm_spot){b[0], b[1], columns == 3 ? b[2] : 0});
+    }
+    return (instance){n, d, true, ANY, ANY, "points"};
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
-static double by_every_order(const double *d, size_t n, size_t at, unsigned unvisited)
+/* The k-d tree, the merging of repeated points, and on the globe the approximate costs, against the bare matrix. Small
+ * whole coordinates repeat, and make rounding break the triangle inequality. */
+Test(tsp, coordinates_give_what_their_matrix_gives)
 {
-    double best = unvisited ? INFINITY : n > 1 ? d[at * n] : 0;
-    for (size_t next = 1; next < n; next++)
-        if (unvisited >> next & 1)
-            best = fmin(best, d[at * n + next] + by_every_order(d, n, next, unvisited ^ 1U << next));
-    return best;
-}
-
-/* Bellman's recurrence: shortest[set][last] is the shortest path from the last city through `set` to `last`. */
-__attribute__((no_sanitize("address", "undefined"))) static double by_subsets(const double *d, size_t n)
-{
-    static double shortest[1 << 17][17];
-    const size_t m = n - 1, all = ((size_t)1 << m) - 1;
-    double best = INFINITY;
-    for (size_t set = 1; set <= all; set++) {
-        for (size_t lasts = set; lasts; lasts &= lasts - 1) {
-            const size_t last = (size_t)__builtin_ctzl(lasts), before = set ^ (size_t)1 << last;
-            double length = before ? INFINITY : d[m * n + last];
-            for (size_t rest = before; rest; rest &= rest - 1) {
-                const size_t from = (size_t)__builtin_ctzl(rest);
-                length = WM_MIN(length, shortest[before][from] + d[from * n + last]);
+    for (int metric = 0; wm_metric_names[metric]; metric++) {
+        for (uint64_t seed = 0; seed < 12; seed++) {
+            const size_t n = 40, columns = wm_metric_at(metric).columns ? wm_metric_at(metric).columns : 2 + seed % 2;
+            double *points = noise(n * columns, seed);
+            for (size_t i = 0; i < n * columns; i++)
+                points[i] = seed % 3 ? 178 * points[i] - 89 : floor(points[i] * 6) * 0.7;
+            instance in = instance_of_points(points, n, columns, metric);
+            in.closed = seed < 6;
+            in.start = seed >= 8 ? 3 : ANY;
+            in.end = seed >= 10 ? 7 : ANY;
+            wm_record expected;
+            try_route(cpu(), &in, "exact", 1, &expected);
+            for (const char *const *method = WM_CHOICES("exact", "heuristic"); *method; method++) {
+                const wm_record *got =
+                    solve(cpu(), "tsp",
+                          FIELDS({"coordinates", matrix(points, n, columns)}, {"method", wm_text(*method)},
+                                 {"metric", wm_text(wm_metric_names[metric])}, {"closed", wm_boolean(in.closed)},
+                                 {"start", in.start == ANY ? (wm_value){0} : wm_integer(in.start)},
+                                 {"end", in.end == ANY ? (wm_value){0} : wm_integer(in.end)}));
+                assert_route(cpu(), &in, got, output(&expected, "length")->real);
+                cr_assert(output(got, "optimal")->boolean || **method == 'h');
             }
-            shortest[set][last] = length;
-            best = set == all ? WM_MIN(best, length + d[last * n + m]) : best;
         }
     }
-    return best;
 }
 
-/* With almost no effort the first tour is poor, which leaves the search real work. */
-static const wm_record *run(const device *on, const double *d, size_t n)
+static double *lattice(size_t rows, size_t columns)
 {
-    return solve(on, "tsp", FIELDS({"distances", matrix(d, n, n)}, {"effort", wm_real(1e-9)}));
+    double *points = zeros(2 * rows * columns);
+    for (size_t i = 0; i < rows * columns; i++) {
+        const size_t cell = i * 7919 % (rows * columns), row = cell / columns;
+        points[2 * i] = (double)row;
+        points[2 * i + 1] = (double)(cell % columns);
+    }
+    return points;
 }
 
-static void assert_tour(const device *on, const wm_record *got, const double *d, size_t n, double optimum)
+/* A lattice with an even count of points has a tour of unit steps. */
+Test(tsp, the_heuristic_comes_near_a_known_optimum_alike_on_any_cpu)
 {
-    const int32_t *tour = output(got, "tour")->array.data;
-    uint64_t seen = 0;
-    double length = 0;
+    const wm_record *expected = NULL;
+    FOR_EACH_DEVICE (on) {
+        const size_t rows = on->stream ? 10 : 40, n = rows * 13;
+        const wm_record *got = solve(on, "tsp",
+                                     FIELDS({"coordinates", matrix(lattice(rows, 13), n, 2)},
+                                            {"method", wm_text("heuristic")}, {"effort", wm_real(0.1)}));
+        cr_assert_leq(output(got, "length")->real, 1.01 * (double)n, "%s", on->name);
+        cr_assert_float_eq(output(got, "lower_bound")->real, (double)n, 1e-6, "%s", on->name);
+        expected = expected ? expected : got;
+        cr_assert(on->stream || !memcmp(output(got, "tour")->array.data, output(expected, "tour")->array.data, 4 * n));
+    }
+}
+
+/* The bound is under 1% short of the optimum on such points, so a small gap shows that both are good. */
+Test(tsp, kicks_shorten_a_tour_on_every_device)
+{
+    const double *points = noise(280, 5);
+    const instance in = instance_of_points(points, 140, 2, WM_METRIC_EUCLIDEAN);
+    FOR_EACH_DEVICE (on) {
+        double lengths[2];
+        for (int kicked = 0; kicked < 2; kicked++) {
+            const wm_record *got =
+                solve(on, "tsp",
+                      FIELDS({"coordinates", matrix(points, in.n, 2)}, {"method", wm_text("heuristic")},
+                             {"effort", wm_real(kicked ? 0.25 : 1e-9)}));
+            assert_route(on, &in, got, NAN);
+            cr_assert_lt(output(got, "gap")->real, 0.025, "%s", on->name);
+            lengths[kicked] = output(got, "length")->real;
+        }
+        cr_assert_lt(lengths[1], lengths[0], "%s", on->name);
+    }
+}
+
+/* Enough edges for the GPU's ascent to take a whole grid. The ascent is the same on every device, to the bit. */
+Test(tsp, a_large_ascent_gives_one_bound_everywhere)
+{
+    const size_t n = 1600;
+    double *points = zeros(2 * n), expected = 0;
+    const double *chance = noise(n, 1);
     for (size_t i = 0; i < n; i++) {
-        seen |= (uint64_t)1 << tour[i];
-        length += n > 1 ? d[(size_t)tour[i] * n + (size_t)tour[(i + 1) % n]] : 0;
+        points[2 * i] = (1 + 0.004 * chance[i]) * cos(2 * M_PI * (double)i / (double)n);
+        points[2 * i + 1] = (1 + 0.004 * chance[i]) * sin(2 * M_PI * (double)i / (double)n);
     }
-    cr_assert(seen == ((uint64_t)1 << n) - 1 && tour[0] == 0, "%s: not a tour from city 0", on->name);
-    cr_assert_eq(output(got, "length")->real, length, "%s", on->name);
-    cr_assert_leq(fabs(length - optimum), optimum == floor(optimum) ? 0 : 1e-9 * optimum,
-                  "%s, %zu cities: %.17g, not %.17g", on->name, n, length, optimum);
-    cr_assert(output(got, "optimal")->boolean && output(got, "lower_bound")->real == length);
+    FOR_EACH_DEVICE (on) {
+        const wm_record *got = solve(
+            on, "tsp",
+            FIELDS({"coordinates", matrix(points, n, 2)}, {"method", wm_text("heuristic")}, {"effort", wm_real(1e-9)}));
+        expected = expected > 0 ? expected : output(got, "lower_bound")->real;
+        cr_assert(output(got, "lower_bound")->real == expected && output(got, "gap")->real < 0.01, "%s", on->name);
+    }
 }
 
-Test(tsp, small_instances_agree_with_trying_every_order)
+Test(tsp, tight_clusters_get_a_close_tour_and_a_close_bound)
 {
-    for (size_t n = 1; n <= 9; n++) {
-        for (family kind = 0; kind < FAMILIES; kind++) {
-            const double *d = instance(kind, n, n + kind);
-            const double optimum = by_every_order(d, n, 0, (1U << n) - 2);
-            FOR_EACH_DEVICE (on)
-                assert_tour(on, run(on, d, n), d, n, optimum);
+    const size_t n = 600;
+    double *points = noise(2 * n, 1);
+    const double *centres = noise(40, 2);
+    for (size_t i = 0; i < 2 * n; i++)
+        points[i] = points[i] / 300 + centres[i % 40];
+    const instance in = instance_of_points(points, n, 2, WM_METRIC_EUCLIDEAN);
+    const wm_record *got =
+        solve(cpu(), "tsp", FIELDS({"coordinates", matrix(points, n, 2)}, {"method", wm_text("heuristic")}));
+    wm_record by_matrix;
+    try_route(cpu(), &in, "heuristic", 1, &by_matrix);
+    assert_route(cpu(), &in, got, output(&by_matrix, "length")->real);
+    assert_route(cpu(), &in, &by_matrix, output(got, "length")->real);
+    cr_assert_lt(fmax(output(got, "gap")->real, output(&by_matrix, "gap")->real), 0.02);
+}
+
+Test(tsp, a_time_limit_leaves_a_route_and_says_so)
+{
+    const double *points = noise(1000, 3);
+    const instance in = instance_of_points(points, 500, 2, WM_METRIC_EUCLIDEAN);
+    for (const char *const *method = WM_CHOICES("auto", "exact", "heuristic"); *method; method++) {
+        for (int hasty = 0; hasty < 2; hasty++) {
+            const wm_record *got = solve(cpu(), "tsp",
+                                         FIELDS({"coordinates", matrix(points, in.n, 2)}, {"method", wm_text(*method)},
+                                                {"time_limit", wm_real(hasty ? 1e-9 : 0.5)}));
+            assert_route(cpu(), &in, got, NAN);
+            cr_assert(output(got, "timed_out")->boolean && output(got, "gap")->real < 0.4, "%s", *method);
         }
     }
 }
 
-Test(tsp, larger_tables_agree_with_the_plain_recurrence)
+Test(tsp, having_no_route_is_explained)
 {
-    for (size_t n = 12; n <= 16; n += 4) {
-        const double *d = instance(ONE_WAY, n, n);
-        const double optimum = by_subsets(d, n);
-        FOR_EACH_DEVICE (on)
-            assert_tour(on, run(on, d, n), d, n, optimum);
-    }
-}
-
-Test(tsp, the_search_agrees_with_the_plain_recurrence)
-{
-    for (uint64_t seed = 0; seed < 12; seed++) {
-        for (family kind = 0; kind < FAMILIES; kind++) {
-            const size_t n = 17 + (seed % 4 == 3);
-            const double *d = instance(kind, n, seed);
-            const double optimum = by_subsets(d, n);
-            FOR_EACH_DEVICE (on)
-                assert_tour(on, run(on, d, n), d, n, optimum);
-        }
-    }
-}
-
-/* Only a search past its root reaches the rounds, and with them the kernels. */
-Test(tsp, searches_that_branch_give_one_length_everywhere_and_one_tree_on_any_cpu)
-{
-    for (family kind = RANDOM; kind <= ONE_WAY; kind++) {
-        int branched = 0;
-        for (uint64_t seed = 0; branched < 3; seed++) {
-            cr_assert_lt(seed, 100, "no instance needed branching");
-            const double *d = instance(kind, 30, seed);
-            const wm_record *expected = run(cpu(), d, 30);
-            if (output(expected, "nodes")->integer < 6)
-                continue;
-            branched++;
-            FOR_EACH_DEVICE (on) {
-                const wm_record *got = run(on, d, 30);
-                assert_tour(on, got, d, 30, output(expected, "length")->real);
-                cr_assert_gt(output(got, "nodes")->integer, 1);
-                if (on->stream)
-                    continue;
-                cr_assert_eq(output(got, "nodes")->integer, output(expected, "nodes")->integer, "%s", on->name);
-                cr_assert_arr_eq(output(got, "tour")->array.data, output(expected, "tour")->array.data,
-                                 30 * sizeof(int32_t));
-            }
-        }
-    }
+    double petersen[100], *dead_end = copy_of(tour_of(RANDOM, 20, 1).d, 400);
+    const int pairs[10] = {3, 5, 9, 17, 6, 10, 18, 12, 20, 24};
+    for (int i = 0; i < 100; i++)
+        petersen[i] = pairs[i / 10] & pairs[i % 10] ? NAN : 1;
+    for (int to = 0; to < 20; to++)
+        dead_end[7 * 20 + to] = 1e15;
+    assert_fails(cpu(), "tsp", FIELDS({"distances", matrix(petersen, 10, 10)}), WM_NO_TOUR, "distances",
+                 "it is proven");
+    assert_fails(cpu(), "tsp", FIELDS({"distances", matrix(petersen, 10, 10)}, {"method", wm_text("heuristic")}),
+                 WM_NO_TOUR, "distances", "not proven");
+    const wm_value distances = matrix(dead_end, 20, 20);
+    assert_fails(cpu(), "tsp", FIELDS({"distances", distances}), WM_NO_TOUR, "distances", "city 7 has no way out");
+    assert_fails(cpu(), "tsp", FIELDS({"distances", distances}, {"end", wm_integer(2)}), WM_NO_TOUR, "distances",
+                 "city 7 has no way out");
+    const wm_record *path = solve(cpu(), "tsp", FIELDS({"distances", distances}, {"closed", wm_boolean(false)}));
+    cr_assert_eq(((const int32_t *)output(path, "tour")->array.data)[19], 7);
 }
 
 Test(tsp, cities_on_a_circle_are_visited_round_it)
@@ -209,14 +219,16 @@ Test(tsp, bad_input_names_its_field)
     assert_fails(cpu(), "tsp", FIELDS({"distances", points}), WM_INVALID_INPUT, "distances", "square, not 3 by 2");
     assert_fails(cpu(), "tsp", FIELDS({"distances", matrix((double[]){0, -1, 1, 0}, 2, 2)}), WM_INVALID_INPUT,
                  "distances", "row 1, column 2");
-    assert_fails(cpu(), "tsp", FIELDS({"distances", matrix((double[]){0, NAN, 1, 0}, 2, 2)}), WM_INVALID_INPUT,
-                 "distances", "not supported yet");
+    assert_fails(cpu(), "tsp", FIELDS({"distances", square}, {"end", wm_integer(1)}, {"closed", wm_boolean(true)}),
+                 WM_INVALID_INPUT, "end", "closed is true");
     assert_fails(cpu(), "tsp", FIELDS({"distances", square}, {"coordinates", points}), WM_INVALID_INPUT, "coordinates",
                  "one or the other");
     assert_fails(cpu(), "tsp", FIELDS({"distances", square}, {"start", wm_integer(3)}), WM_INVALID_INPUT, "start",
                  "0 to 2");
     assert_fails(cpu(), "tsp", FIELDS({"coordinates", points}, {"metric", wm_text("euc_3d")}), WM_INVALID_INPUT,
                  "coordinates", "3 columns");
-    assert_fails(cpu(), "tsp", FIELDS({"coordinates", matrix(zeros(62), 31, 2)}), WM_EXCEEDS_LIMIT, "coordinates",
-                 "31 cities");
+    assert_fails(cpu(), "tsp", FIELDS({"coordinates", matrix(zeros(200002), 100001, 2)}), WM_EXCEEDS_LIMIT,
+                 "coordinates", "100001 cities");
+    assert_fails(cpu(), "tsp", FIELDS({"coordinates", matrix(zeros(4002), 2001, 2)}, {"method", wm_text("exact")}),
+                 WM_EXCEEDS_LIMIT, "method", "at most 2000");
 }

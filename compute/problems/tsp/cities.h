@@ -1,38 +1,63 @@
-/* An instance, a tour of it, and the ways to find one. */
+/* An instance as the user sees it: cities, the distances between them, and the shape of the route.
+ *
+ * An open path is a cycle through one more stop, the dummy, whose number is `count`. It is no distance from any city
+ * that may come first or last. */
 #pragma once
 
 #include "compute/core/run.h"
+#include "compute/problems/tsp/metric.h"
 
-enum { WM_MOST_CITIES = 30 };
+#define WM_FORBIDDEN_FROM 1e15
+#define WM_EXACT_BELOW 1e12 /* the length up to which whole distances get exact bounds */
+
+enum { WM_ANY_CITY = -1 };
 
 typedef struct {
     int count;
-    bool symmetric;
-    double distance[WM_MOST_CITIES][WM_MOST_CITIES]; /* finite, at least 0, and 0 on the diagonal */
+    const double *matrix;   /* as it came, its diagonal and its forbidden entries included; or NULL */
+    const wm_spot *written; /* without a matrix: the coordinates */
+    wm_metric metric;
+    bool symmetric, closed;
+    int start, end;    /* of an open path; else, or if free, WM_ANY_CITY */
+    const wm_run *run; /* may be NULL. Once it is stopping, passes over a matrix end early, and give nothing of use */
 } wm_cities;
 
-typedef struct {
-    int32_t order[WM_MOST_CITIES];
-} wm_tour;
-
-static inline double wm_tour_length(const wm_cities *cities, const wm_tour *tour)
+static inline bool wm_cities_stopping(const wm_cities *cities)
 {
-    double length = 0;
-    for (int i = 0; i < cities->count; i++)
-        length += cities->distance[tour->order[i]][tour->order[(i + 1) % cities->count]];
-    return length;
+    return cities->run && wm_run_stopping(cities->run);
 }
 
-/* A good tour of at least 8 cities, by local search restarted after each of `kicks` random changes. */
-wm_tour wm_tour_guess(const wm_cities *cities, int kicks, uint64_t seed);
+static inline int wm_cities_stops(const wm_cities *cities)
+{
+    return cities->count + !cities->closed;
+}
 
-/* The shortest tour, by dynamic programming over subsets. `nodes` counts the table's states. */
-enum { WM_MOST_TABLE_CITIES = 16 };
-wm_status wm_tour_by_table(wm_run *run, const wm_cities *cities, wm_tour *tour, int64_t *nodes, wm_error *err);
+/* Between two different stops. INFINITY if that way is forbidden. */
+static inline double wm_cities_leg(const wm_cities *cities, int from, int to)
+{
+    if (from == cities->count || to == cities->count) {
+        const int needed = from == cities->count ? cities->start : cities->end;
+        return needed == WM_ANY_CITY || needed == WM_MIN(from, to) ? 0 : INFINITY;
+    }
+    if (!cities->matrix)
+        return wm_metric_distance(cities->metric, cities->written[from], cities->written[to]);
+    const double distance = cities->matrix[(size_t)from * (size_t)cities->count + (size_t)to];
+    return distance < WM_FORBIDDEN_FROM ? distance : INFINITY;
+}
 
-/* Turns `tour` into the shortest, by branch and bound. */
-wm_status wm_tour_by_search(wm_run *run, const wm_cities *cities, wm_tour *tour, int64_t *nodes, wm_error *err);
+/* Of the route that visits the cities in `order`. INFINITY if it is not allowed. */
+double wm_cities_length(const wm_cities *cities, const int32_t *order);
 
-/* The most memory that either takes on any device. */
-double wm_tour_table_bytes(int cities);
-double wm_tour_search_bytes(void);
+/* No allowed route is longer. */
+double wm_cities_longest_route(const wm_cities *cities);
+
+/* Sets `symmetric`. */
+void wm_cities_compare_ways(wm_cities *cities);
+
+/* The instance of the `count` cities in `kept`, numbered in that order. An open path's given ends must be among them.
+ */
+wm_status wm_cities_select(const wm_cities *cities, const int32_t *kept, int count, wm_cities *selected,
+                           wm_arena *arena, wm_error *err);
+
+/* Fails with WM_NO_TOUR, naming the city, if one of them alone rules out every route. `names` may be empty. */
+wm_status wm_cities_check_ways(const wm_cities *cities, wm_texts names, wm_error *err);

@@ -1,135 +1,144 @@
-/* From real distances, symmetric or not, to the whole symmetric costs that the search works on, and back. */
-#include "compute/problems/tsp/search.h"
+#include "compute/problems/tsp/graph.h"
 
-#include <math.h>
 #include <string.h>
 
-static const double EXACT_BELOW = 1e12;
-
-static uint64_t gcd(uint64_t a, uint64_t b)
+int wm_edges_compare(const void *a, const void *b)
 {
-    while (b) {
-        const uint64_t rest = a % b;
-        a = b;
-        b = rest;
+    const wm_edge *x = a, *y = b;
+    return x->cost != y->cost ? (x->cost > y->cost) - (x->cost < y->cost) : x->u != y->u ? x->u - y->u : x->v - y->v;
+}
+
+static wm_status place_cities(wm_graph *graph, wm_arena *arena, wm_error *err)
+{
+    const wm_cities *cities = graph->cities;
+    wm_spot *places;
+    WM_TRY_ALLOC(arena, places, cities->count, err);
+    for (int i = 0; i < cities->count; i++)
+        places[i] = wm_metric_place(cities->metric, cities->written[i]);
+    graph->space.places = places;
+    return WM_OK;
+}
+
+static wm_status transpose(wm_graph *graph, wm_arena *arena, wm_error *err)
+{
+    enum { TILE = 32 };
+    const size_t n = (size_t)graph->cities->count;
+    double *transposed;
+    WM_TRY_ALLOC(arena, transposed, n * n, err);
+    for (size_t top = 0; top < n && !wm_cities_stopping(graph->cities); top += TILE)
+        for (size_t column = 0; column < n; column++)
+            for (size_t row = top; row < WM_MIN(top + TILE, n); row++)
+                transposed[column * n + row] = graph->cities->matrix[row * n + column];
+    graph->transposed = transposed;
+    return WM_OK;
+}
+
+static void fix(wm_graph *graph, int u, int v)
+{
+    graph->fixed[graph->fixed_count++] = wm_edge_of(u, v, 0);
+    graph->need[u]--;
+    graph->need[v]--;
+}
+
+/* Off the hub, only a stop's two halves are joined, and the dummy's way in to a path's last city. */
+static void fix_edges(wm_graph *graph)
+{
+    const wm_cities *cities = graph->cities;
+    const int stops = wm_cities_stops(cities), way_out = graph->space.way_out, dummy = cities->count;
+    memset(graph->need, 2, (size_t)graph->space.vertices);
+    for (int stop = 0; stop < way_out; stop++)
+        fix(graph, stop, stop + way_out);
+    if (cities->start != WM_ANY_CITY)
+        fix(graph, dummy + way_out, cities->start);
+    if (cities->end != WM_ANY_CITY)
+        fix(graph, cities->end + way_out, dummy);
+
+    for (int v = 0; v < graph->hub; v++)
+        graph->part[v] = v % stops;
+    graph->parts = way_out && cities->end == WM_ANY_CITY ? stops : stops - 1;
+    if (way_out && cities->end != WM_ANY_CITY)
+        graph->part[dummy] = cities->end;
+    graph->part[graph->hub] = graph->parts;
+}
+
+wm_status wm_graph_open(wm_graph *graph, const wm_cities *cities, wm_arena *arena, wm_error *err)
+{
+    const int stops = wm_cities_stops(cities), way_out = cities->symmetric ? 0 : stops, vertices = stops + way_out;
+    *graph = (wm_graph){.space = {cities->count, vertices, way_out, cities->matrix, .metric = cities->metric},
+                        .cities = cities,
+                        .hub = vertices - 1};
+    WM_TRY_ALLOC(arena, graph->fixed, way_out + 2, err);
+    WM_TRY_ALLOC(arena, graph->need, vertices, err);
+    WM_TRY_ALLOC(arena, graph->part, vertices, err);
+    fix_edges(graph);
+    if (!cities->matrix)
+        return place_cities(graph, arena, err);
+    return cities->symmetric ? WM_OK : transpose(graph, arena, err);
+}
+
+bool wm_graph_is_fixed(const wm_graph *graph, int u, int v)
+{
+    const wm_cities *cities = graph->cities;
+    const int from = WM_MAX(u, v) - graph->space.way_out, to = WM_MIN(u, v), dummy = cities->count;
+    if (cities->symmetric)
+        return from == dummy && (to == cities->start || to == cities->end);
+    return from == to || (from == dummy && to == cities->start) || (to == dummy && from == cities->end);
+}
+
+bool wm_graph_may_join(const wm_graph *graph, int u, int v)
+{
+    const int way_out = graph->space.way_out;
+    return u != v && (!way_out || (u < way_out) != (v < way_out)) && graph->need[u] && graph->need[v] &&
+           graph->part[u] != graph->part[v] && !wm_graph_is_fixed(graph, u, v);
+}
+
+int64_t wm_graph_cost(const wm_graph *graph, int u, int v)
+{
+    const wm_space *space = &graph->space;
+    if (space->matrix || !wm_metric_on_globe(space->metric) || WM_MAX(u, v) == space->cities)
+        return wm_space_cost(space, u, v);
+    return wm_ruler_cost(&space->ruler, wm_cities_leg(graph->cities, WM_MIN(u, v), WM_MAX(u, v)));
+}
+
+void wm_graph_cycle_of(const wm_graph *graph, const int32_t *order, int32_t *cycle)
+{
+    for (int i = 0; i < wm_cities_stops(graph->cities); i++) {
+        const int stop = i < graph->cities->count ? order[i] : i;
+        *cycle++ = stop;
+        if (graph->space.way_out)
+            *cycle++ = stop + graph->space.way_out;
     }
-    return a;
 }
 
-/* The greatest whole number that divides `factor` times every distance up to `longest`, or 0 if some are not whole. */
-static uint64_t common_divisor(const wm_cities *cities, double longest, double factor)
+/* It starts after the hub, which for a path is the dummy. */
+void wm_graph_order_of(const wm_graph *graph, const int32_t *cycle, int32_t *order)
 {
-    uint64_t divisor = 0;
-    for (int from = 0; from < cities->count; from++) {
-        for (int to = 0; to < cities->count; to++) {
-            const double scaled = cities->distance[from][to] * factor;
-            if (cities->distance[from][to] > longest)
-                continue;
-            if (fabs(scaled - rint(scaled)) > 1e-15 * scaled)
-                return 0;
-            divisor = gcd((uint64_t)rint(scaled), divisor);
-        }
-    }
-    return divisor;
-}
-
-/* A length of which every distance is a multiple, or 0. Knowing one lets the search prune a whole step below the
- * incumbent; without that, instances full of ties, such as prices in cents, would never end. */
-static long double find_step(const wm_cities *cities, double longest)
-{
-    double factor = 1;
-    for (int decimals = 0; decimals <= 15 && longest * factor < EXACT_BELOW; decimals++) {
-        const uint64_t divisor = common_divisor(cities, longest, factor);
-        if (divisor)
-            return (long double)divisor / factor;
-        factor *= 10;
-    }
-    return 0;
-}
-
-static bool are_twins(const wm_cities *cities, int a, int b)
-{
-    const double(*d)[WM_MOST_CITIES] = cities->distance;
-    for (int other = 0; other < cities->count; other++)
-        if (other != a && other != b && (d[a][other] != d[b][other] || d[other][a] != d[other][b]))
-            return false;
-    return d[a][b] == d[b][a];
-}
-
-static void mark_twins(const wm_cities *cities, wm_graph *graph)
-{
-    for (int vertex = 0; vertex < graph->vertices; vertex++) {
-        int first = 0;
-        while (!are_twins(cities, first, vertex % cities->count))
-            first++;
-        graph->twin[vertex] = (int8_t)first;
+    const wm_cities *cities = graph->cities;
+    const int vertices = graph->space.vertices;
+    int at = 0;
+    while (cycle[at] != graph->hub)
+        at++;
+    const int after = cycle[(at + 1) % vertices], before = cycle[(at + vertices - 1) % vertices];
+    const bool backwards = cities->symmetric ? after == cities->end || before == cities->start
+                                             : after == graph->hub - graph->space.way_out;
+    for (int i = 0; i < vertices; i++) {
+        at = (at + (backwards ? vertices - 1 : 1)) % vertices;
+        if (cycle[at] < cities->count)
+            *order++ = cycle[at];
     }
 }
 
-static void add_edge(wm_graph *graph, wm_node *root, int u, int v, int64_t cost)
+void wm_graph_trace(const wm_graph *graph, const wm_edge *edges, int32_t *neighbours, int32_t *cycle)
 {
-    graph->edges[u][v] = cost << WM_EDGE_BITS | v << 6 | u;
-    graph->edges[v][u] = cost << WM_EDGE_BITS | u << 6 | v;
-    root->allowed[u] |= (wm_vertex_set)1 << v;
-    root->allowed[v] |= (wm_vertex_set)1 << u;
-}
-
-/* Takes from each way out, then from each way in, the cost that all its edges have in common. */
-static void reduce_costs(const wm_graph *graph, wm_node *root)
-{
-    for (int v = graph->vertices; v-- > 0;) {
-        int64_t least = INT64_MAX;
-        for (int u = 0; u < graph->vertices; u++)
-            if ((root->allowed[v] & ~root->forced[v]) >> u & 1)
-                least = WM_MIN(least, (graph->edges[v][u] >> WM_EDGE_BITS) + root->penalty[u]);
-        root->penalty[v] = -least;
+    const int vertices = graph->space.vertices;
+    memset(neighbours, -1, 2 * (size_t)vertices * sizeof *neighbours);
+    for (const wm_edge *e = edges; e < edges + vertices; e++) {
+        neighbours[2 * e->u + (neighbours[2 * e->u] >= 0)] = e->v;
+        neighbours[2 * e->v + (neighbours[2 * e->v] >= 0)] = e->u;
     }
-}
-
-int64_t wm_graph_build(const wm_cities *cities, const wm_tour *tour, wm_graph *graph, wm_node *root, long double *scale)
-{
-    const int n = cities->count, way_out = cities->symmetric ? 0 : n;
-    const double length = wm_tour_length(cities, tour);
-    const long double step = find_step(cities, length), unit_length = step > 0 ? step : 1;
-    const long double unit = ldexpl(1, WM_COST_BITS - 2 - ilogbl(length / unit_length));
-    memset(graph, 0, sizeof *graph);
-    *root = (wm_node){.share = 1};
-    graph->cities = n;
-    graph->vertices = n + way_out;
-    graph->unit = step > 0 ? (int64_t)unit : 0;
-    *scale = unit / unit_length;
-    mark_twins(cities, graph);
-
-    for (int from = 0; from < n; from++) {
-        for (int to = 0; to < n; to++) {
-            const double distance = cities->distance[from][to];
-            if (from != to && distance <= length)
-                add_edge(graph, root, from + way_out, to,
-                         (int64_t)((step > 0 ? rintl(distance / step) : distance) * unit));
-        }
-        if (way_out) {
-            add_edge(graph, root, from, from + way_out, 0);
-            root->forced[from] = (wm_vertex_set)1 << (from + way_out);
-            root->forced[from + way_out] = (wm_vertex_set)1 << from;
-        }
+    for (int i = 0, at = 0, last = WM_MAX(neighbours[0], neighbours[1]); i < vertices; i++) {
+        const int next = neighbours[2 * at] + neighbours[2 * at + 1] - last;
+        cycle[i] = last = at;
+        at = next;
     }
-    if (way_out)
-        reduce_costs(graph, root);
-
-    int64_t cost = 0;
-    for (int i = 0; i < n; i++)
-        cost += graph->edges[tour->order[i] + way_out][tour->order[(i + 1) % n]] >> WM_EDGE_BITS;
-    return cost;
-}
-
-wm_tour wm_graph_tour(const wm_graph *graph, const wm_vertex_set *neighbours)
-{
-    const int way_out = graph->vertices - graph->cities;
-    wm_tour tour = {{0}};
-    wm_vertex_set visited = 1;
-    for (int i = 1; i < graph->cities; i++) {
-        tour.order[i] = __builtin_ctzll(neighbours[tour.order[i - 1] + way_out] & ~visited);
-        visited |= (wm_vertex_set)1 << tour.order[i];
-    }
-    return tour;
 }

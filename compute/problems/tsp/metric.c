@@ -1,60 +1,38 @@
 #include "compute/problems/tsp/metric.h"
 
-#include <math.h>
+#define EACH_METRIC(X)                            \
+    X("euclidean", 0, WM_STRAIGHT, WM_UNROUNDED)  \
+    X("manhattan", 0, WM_MANHATTAN, WM_UNROUNDED) \
+    X("chebyshev", 0, WM_CHEBYSHEV, WM_UNROUNDED) \
+    X("haversine", 2, WM_HAVERSINE, WM_UNROUNDED) \
+    X("euc_2d", 2, WM_STRAIGHT, WM_NEAREST)       \
+    X("euc_3d", 3, WM_STRAIGHT, WM_NEAREST)       \
+    X("man_2d", 2, WM_MANHATTAN, WM_NEAREST)      \
+    X("man_3d", 3, WM_MANHATTAN, WM_NEAREST)      \
+    X("max_2d", 2, WM_CHEBYSHEV, WM_NEAREST)      \
+    X("max_3d", 3, WM_CHEBYSHEV, WM_NEAREST)      \
+    X("ceil_2d", 2, WM_STRAIGHT, WM_UPWARDS)      \
+    X("att", 2, WM_PSEUDO_STRAIGHT, WM_UPWARDS)   \
+    X("geo", 2, WM_GEO, WM_NEXT_WHOLE)
 
-/* name, the columns it needs (0 for 2 or 3), its distance, and how that is rounded */
-#define EACH_METRIC(X)                  \
-    X("euclidean", 0, euclidean, NULL)  \
-    X("manhattan", 0, manhattan, NULL)  \
-    X("chebyshev", 0, chebyshev, NULL)  \
-    X("haversine", 2, haversine, NULL)  \
-    X("euc_2d", 2, euclidean, nearest)  \
-    X("euc_3d", 3, euclidean, nearest)  \
-    X("man_2d", 2, manhattan, nearest)  \
-    X("man_3d", 3, manhattan, nearest)  \
-    X("max_2d", 2, chebyshev, nearest)  \
-    X("max_3d", 3, chebyshev, nearest)  \
-    X("ceil_2d", 2, euclidean, ceil)    \
-    X("att", 2, pseudo_euclidean, ceil) \
-    X("geo", 2, geographical, floor)
+#define NAME(name, ...) name,
+#define RULE(name, ...) {__VA_ARGS__},
 
-typedef struct {
-    double x, y, z;
-} point;
+const char *const wm_metric_names[] = {EACH_METRIC(NAME) NULL};
 
-static double nearest(double distance)
+wm_metric wm_metric_at(int choice)
 {
-    return floor(distance + 0.5);
-}
-
-static double euclidean(point a, point b)
-{
-    const double x = a.x - b.x, y = a.y - b.y, z = a.z - b.z, square = x * x + y * y + z * z;
-    return square > 1e-280 ? sqrt(square) : hypot(hypot(x, y), z);
-}
-
-static double manhattan(point a, point b)
-{
-    return fabs(a.x - b.x) + fabs(a.y - b.y) + fabs(a.z - b.z);
-}
-
-static double chebyshev(point a, point b)
-{
-    return fmax(fmax(fabs(a.x - b.x), fabs(a.y - b.y)), fabs(a.z - b.z));
-}
-
-static double pseudo_euclidean(point a, point b)
-{
-    return sqrt(((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y)) / 10);
+    static const wm_metric metrics[] = {EACH_METRIC(RULE)};
+    return metrics[choice];
 }
 
 /* The haversines of the angle and of its supplement are each a sum of squares, so neither near neighbours nor antipodes
  * lose digits. */
-static double haversine(point a, point b)
+static double haversine(wm_spot a, wm_spot b)
 {
-    const double half = M_PI / 360, earth_km = 6371.0088;
+    const double half = M_PI / 360;
     const double rise = (a.x - b.x) * half, mean = (a.x + b.x) * half, turn = remainder(a.y - b.y, 360) * half;
-    return 2 * earth_km *
+    return 2 * WM_HAVERSINE_KM *
            atan2(hypot(sin(rise) * cos(turn), cos(mean) * sin(turn)),
                  hypot(cos(rise) * cos(turn), sin(mean) * sin(turn)));
 }
@@ -65,51 +43,45 @@ static double tsplib_radians(double written)
     return 3.141592 * (trunc(written) + 5 * (written - trunc(written)) / 3) / 180;
 }
 
-static double geographical(point a, point b)
+static double geographical(wm_spot a, wm_spot b)
 {
     const double from = tsplib_radians(a.x), to = tsplib_radians(b.x);
     const double q1 = cos(tsplib_radians(a.y) - tsplib_radians(b.y)), q2 = cos(from - to), q3 = cos(from + to);
-    return 6378.388 * acos(fmax(fmin(((1 + q1) * q2 - (1 - q1) * q3) / 2, 1), -1)) + 1;
+    return floor(WM_GEO_KM * acos(fmax(fmin(((1 + q1) * q2 - (1 - q1) * q3) / 2, 1), -1)) + 1);
 }
 
-#define NAME(name, ...) name,
-#define RULE(name, ...) {__VA_ARGS__},
-
-const char *const wm_metric_names[] = {EACH_METRIC(NAME) NULL};
-
-static const struct {
-    size_t columns;
-    double (*distance)(point a, point b);
-    double (*round)(double distance);
-} metrics[] = {EACH_METRIC(RULE)};
-
-static point point_at(const wm_array *points, size_t index)
+wm_status wm_metric_check(int choice, const wm_array *points, wm_error *err)
 {
-    const double *row = (const double *)points->data + index * points->shape[1];
-    return (point){row[0], row[1], points->shape[1] == 3 ? row[2] : 0};
-}
-
-wm_status wm_metric_check(int metric, const wm_array *points, wm_error *err)
-{
-    const size_t columns = points->shape[1], needed = metrics[metric].columns;
-    if (needed ? columns != needed : columns != 2 && columns != 3)
+    const wm_metric metric = wm_metric_at(choice);
+    const size_t columns = points->shape[1];
+    if (metric.columns ? columns != metric.columns : columns != 2 && columns != 3)
         return wm_fail(err, WM_INVALID_INPUT, "coordinates", "must have %s columns for the metric %s, not %zu",
-                       needed == 2   ? "2"
-                       : needed == 3 ? "3"
-                                     : "2 or 3",
-                       wm_metric_names[metric], columns);
-    for (size_t i = 0; metrics[metric].distance == haversine && i < points->shape[0]; i++) {
-        const point p = point_at(points, i);
-        if (fabs(p.x) > 90 || fabs(p.y) > 360)
+                       metric.columns == 2   ? "2"
+                       : metric.columns == 3 ? "3"
+                                             : "2 or 3",
+                       wm_metric_names[choice], columns);
+    for (size_t i = 0; metric.norm == WM_HAVERSINE && i < points->shape[0]; i++) {
+        const double *row = (const double *)points->data + 2 * i;
+        if (fabs(row[0]) > 90 || fabs(row[1]) > 360)
             return wm_fail(err, WM_INVALID_INPUT, "coordinates",
                            "row %zu is [%g, %g]; haversine takes [latitude, longitude], within 90 and 360 degrees",
-                           i + 1, p.x, p.y);
+                           i + 1, row[0], row[1]);
     }
     return WM_OK;
 }
 
-double wm_metric_distance(int metric, const wm_array *points, size_t from, size_t to)
+double wm_metric_distance(wm_metric metric, wm_spot from, wm_spot to)
 {
-    const double distance = metrics[metric].distance(point_at(points, from), point_at(points, to));
-    return metrics[metric].round ? metrics[metric].round(distance) : distance;
+    if (wm_metric_on_globe(metric))
+        return metric.norm == WM_GEO ? geographical(from, to) : haversine(from, to);
+    return wm_metric_round(metric, wm_metric_reach(metric, from.x - to.x, from.y - to.y, from.z - to.z));
+}
+
+wm_spot wm_metric_place(wm_metric metric, wm_spot written)
+{
+    if (!wm_metric_on_globe(metric))
+        return written;
+    const double latitude = metric.norm == WM_GEO ? tsplib_radians(written.x) : written.x * (M_PI / 180);
+    const double longitude = metric.norm == WM_GEO ? tsplib_radians(written.y) : written.y * (M_PI / 180);
+    return (wm_spot){cos(latitude) * cos(longitude), cos(latitude) * sin(longitude), sin(latitude)};
 }

@@ -123,6 +123,39 @@ static bool is_numbered_list(const wm_reading *file)
     return start == 0 || start == 1;
 }
 
+static bool is_empty_triangle(const double *cells, size_t n, size_t row_step, size_t column_step)
+{
+    for (size_t row = 1; row < n; row++)
+        for (size_t column = 0; column < row; column++)
+            if (!isnan(cells[row * row_step + column * column_step]))
+                return false;
+    return true;
+}
+
+/* A mileage chart has every cell on one side of its diagonal empty. One that also leaves its diagonal empty has a row
+ * with nothing in it, which is lost unless it has a label; the rest then looks like the chart of one city fewer. */
+static wm_status mirror_chart(const wm_reading *file, wm_error *err)
+{
+    const size_t n = file->value.array.shape[0];
+    double *cells = file->value.array.data;
+    if (!file->is_table || file->value.array.shape[1] != n)
+        return WM_OK;
+    const size_t row_step = is_empty_triangle(cells, n, n, 1) ? n : 1, column_step = n + 1 - row_step;
+    if (!is_empty_triangle(cells, n, row_step, column_step))
+        return WM_OK;
+    bool diagonal_varies = false;
+    for (size_t row = 1; row < n; row++) {
+        diagonal_varies |= fabs(cells[row * (n + 1)] - cells[0]) > 0;
+        for (size_t column = 0; column < row; column++)
+            cells[row * row_step + column * column_step] = cells[column * row_step + row * column_step];
+    }
+    if (diagonal_varies && !(file->row_labels.count && file->column_labels.count))
+        return wm_fail(err, WM_INVALID_INPUT, file->name,
+                       "is ambiguous: it is a triangle with distances on its diagonal, so a city may be missing; put 0 "
+                       "on the diagonal, or label the rows and the columns");
+    return WM_OK;
+}
+
 /* A bare array is coordinates if a metric comes with it, or if it is shaped like points and not like a matrix. */
 static wm_status interpret(wm_readings *readings, wm_reading *file, wm_arena *arena, wm_error *err)
 {
@@ -133,6 +166,7 @@ static wm_status interpret(wm_readings *readings, wm_reading *file, wm_arena *ar
         file->name = "coordinates";
     if (strcmp(file->name, "distances") == 0) {
         WM_TRY(check_orders(file, arena, err));
+        WM_TRY(mirror_chart(file, err));
         file->row_labels = file->row_labels.count ? file->row_labels : file->column_labels;
     } else if (is_numbered_list(file)) {
         WM_TRY(label_rows_by(file, 0, arena, err));

@@ -1,21 +1,26 @@
 #include "compute/problems/tsp/table.h"
 
-double wm_tour_table_bytes(int cities)
+double wm_table_bytes(int stops)
 {
-    return ldexp(WM_TABLE_WIDTH * sizeof(double), cities - 1);
+    return ldexp(WM_TABLE_WIDTH * sizeof(double), stops - 1);
 }
 
-wm_status wm_tour_by_table(wm_run *run, const wm_cities *cities, wm_tour *tour, int64_t *nodes, wm_error *err)
+wm_status wm_table_solve(wm_run *run, const wm_cities *cities, int32_t *order, int64_t *nodes, wm_error *err)
 {
-    wm_table table = {.others = cities->count - 1,
-                      .rows = wm_run_alloc(run, (size_t)wm_tour_table_bytes(cities->count), 1, err),
-                      .tour = wm_run_mirror(run, tour, sizeof *tour, err)};
+    const int stops = wm_cities_stops(cities);
+    int32_t tour[WM_MOST_TABLE_STOPS] = {0};
+    wm_table table = {.others = stops - 1,
+                      .rows = wm_run_alloc(run, (size_t)wm_table_bytes(stops), 1, err),
+                      .tour = wm_run_mirror(run, tour, sizeof tour, err)};
     if (!table.rows || !table.tour)
         return err->status;
-    for (int from = 0; from < cities->count; from++)
-        for (int to = 0; to < cities->count; to++)
-            table.distance[from][to] = cities->distance[from][to];
+    for (int from = 0; from < stops; from++)
+        for (int to = 0; to < stops; to++)
+            table.distance[from][to] = from == to ? 0 : wm_cities_leg(cities, from, to);
     *nodes = ((int64_t)table.others << table.others) / 2;
     WM_TRY(WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_table_cpu), wm_table_cuda)->solve(run, &table, err));
-    return wm_run_fetch(run, tour, table.tour, (size_t)cities->count * sizeof *tour->order, err);
+    WM_TRY(wm_run_fetch(run, tour, table.tour, (size_t)stops * sizeof *tour, err));
+    for (int i = 0; i < cities->count; i++)
+        order[i] = tour[i + !cities->closed];
+    return WM_OK;
 }

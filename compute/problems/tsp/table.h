@@ -1,6 +1,6 @@
 /* Dynamic programming over subsets (Bellman; Held and Karp).
  *
- * The last city is home. For each set of the others, a row of the table holds, for every city j, the length of the
+ * The last stop is home. For each set of the others, a row of the table holds, for every city j, the length of the
  * shortest path that leaves home, visits the set, and then goes to j. So a row is the minimum of a few rows of the
  * distances, each raised by one number: whole vectors, with no reduction across lanes. */
 #pragma once
@@ -10,13 +10,18 @@
 
 #include <math.h>
 
-enum { WM_TABLE_WIDTH = WM_MOST_TABLE_CITIES };
+enum { WM_MOST_TABLE_STOPS = 16, WM_TABLE_WIDTH = WM_MOST_TABLE_STOPS };
+
+/* The shortest route; or, if there is none, some order of the cities. `nodes` counts the table's states. */
+wm_status wm_table_solve(wm_run *run, const wm_cities *cities, int32_t *order, int64_t *nodes, wm_error *err);
+
+double wm_table_bytes(int stops);
 
 typedef struct {
     int others; /* cities but home */
     double distance[WM_TABLE_WIDTH][WM_TABLE_WIDTH];
     double *rows;  /* 2^others of them, on the device */
-    wm_tour *tour; /* on the device */
+    int32_t *tour; /* on the device */
 } wm_table;
 
 /* The shortest path from home through `set` that ends at its member `city`. */
@@ -30,9 +35,11 @@ WM_SHARED void wm_table_trace(const wm_table *table)
 {
     int next = table->others;
     unsigned set = (1U << table->others) - 1;
-    table->tour->order[0] = next;
+    table->tour[0] = next;
     for (int place = table->others; place > 0; place--) {
         int best = 0;
+        while (!(set >> best & 1))
+            best++;
         double least = INFINITY;
         for (int city = 0; city < table->others; city++) {
             const double length =
@@ -40,7 +47,7 @@ WM_SHARED void wm_table_trace(const wm_table *table)
             best = length < least ? city : best;
             least = length < least ? length : least;
         }
-        table->tour->order[place] = next = best;
+        table->tour[place] = next = best;
         set ^= 1U << best;
     }
 }

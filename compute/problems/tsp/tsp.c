@@ -1,70 +1,68 @@
-/* The shortest closed tour through every city, with a proof: the fields, their checks, and the choice of method. */
+/* The shortest route through every city: the fields, their checks, and the result. */
 #include "compute/core/problem.h"
-#include "compute/problems/tsp/cities.h"
-#include "compute/problems/tsp/metric.h"
+#include "compute/problems/tsp/route.h"
 #include "compute/problems/tsp/route_picture.h"
 #include "compute/problems/tsp/sheet.h"
 
-#include <math.h>
 #include <string.h>
 
-static const double FORBIDDEN_FROM = 1e15;
-
-enum { KICKS_PER_EFFORT = 30, MOST_KICKS = 3000 };
+enum { MOST_ROWS = 20000, MOST_POINTS = 100000 };
 
 typedef struct {
-    wm_value distances, coordinates, metric, start, end, closed, method, effort, time_limit, seed, labels;
+    wm_value distances, coordinates, metric, start, end, closed, method, effort, time_limit, seed, labels, display;
 } input;
 
 typedef struct {
-    wm_value tour, length, lower_bound, gap, optimal, nodes, timed_out, metric, names, places;
+    wm_value tour, length, lower_bound, gap, optimal, nodes, timed_out, metric, names, places, open;
 } output;
 
 static const wm_field inputs[] = {
     {WM_FIELD(input, distances, WM_ARRAY), .flags = WM_MAIN | WM_MISSING | WM_TSPLIB | WM_SHEET, .ranks = WM_RANK(2),
-     .help = "n by n, at least 0, with rows as origins; the diagonal is ignored; required unless coordinates "
-             "is given"},
+     .help = "n by n, at least 0, with rows as origins; a missing cell, or 1e15 or more, forbids that way; the "
+             "diagonal is ignored; required unless coordinates is given"},
     {WM_FIELD(input, coordinates, WM_ARRAY), .flags = WM_TSPLIB | WM_SHEET, .ranks = WM_RANK(2), WM_RANGE(-1e12, 1e12),
      .help = "n by 2 or n by 3, in place of distances"},
     {WM_FIELD(input, metric, WM_TEXT), .choices = wm_metric_names,
      .help = "the distance between coordinates; by default a TSPLIB file's own, else euclidean"},
     {WM_FIELD(input, start, WM_INTEGER), WM_AT_LEAST(0),
-     .help = "the city that the tour is listed from, counting from 0"},
-    {WM_FIELD(input, end, WM_INTEGER), .flags = WM_PLANNED, .help = "open paths"},
-    {WM_FIELD(input, closed, WM_BOOLEAN), WM_PRESET(true),
-     .help = "whether the route returns to its first city; only true is supported yet"},
-    {WM_FIELD(input, method, WM_TEXT), WM_PRESET(0), .choices = WM_CHOICES("auto", "exact"),
-     .planned_choices = WM_CHOICES("heuristic"), .help = "both search until they have a proof"},
-    {WM_FIELD(input, effort, WM_REAL), WM_PRESET(1), WM_ABOVE(0), WM_AT_MOST(1e6),
-     .help = "multiplies the work spent on the first tour; it cannot change the length"},
-    {WM_FIELD(input, time_limit, WM_REAL), .flags = WM_PLANNED, .help = "the job option timeout limits a run"},
-    {WM_FIELD(input, seed, WM_INTEGER), WM_PRESET(0), WM_AT_LEAST(0), .help = "for the first tour's random changes"},
+     .help = "the first city, counting from 0; by default any for a path, and 0 for a closed tour"},
+    {WM_FIELD(input, end, WM_INTEGER), WM_AT_LEAST(0), .help = "the last city of a path; by default any"},
+    {WM_FIELD(input, closed, WM_BOOLEAN),
+     .help = "whether the route returns to its first city; by default it does, unless end is given and is not start"},
+    {WM_FIELD(input, method, WM_TEXT), WM_PRESET(WM_AUTO), .choices = WM_CHOICES("auto", "exact", "heuristic"),
+     .help = "heuristic improves a route and bounds it; exact then searches until it has a proof; auto is exact up to "
+             "30 cities, and above that searches within a budget"},
+    {WM_FIELD(input, effort, WM_REAL), WM_ABOVE(0), WM_AT_MOST(1e6),
+     .help = "multiplies the budgets of work; by default 1, or unlimited with a time_limit unless the method is exact"},
+    {WM_FIELD(input, time_limit, WM_REAL), WM_ABOVE(0), .unit = "s", .help = "stop then, with the best route so far"},
+    {WM_FIELD(input, seed, WM_INTEGER), WM_PRESET(0), WM_AT_LEAST(0), .help = "for the heuristic's random changes"},
     {WM_FIELD(input, labels, WM_TEXTS), .flags = WM_HIDDEN},
+    {WM_FIELD(input, display, WM_ARRAY), .flags = WM_HIDDEN, .ranks = WM_RANK(2)},
     {0},
 };
 
 static const wm_field outputs[] = {
     {WM_FIELD(output, tour, WM_ARRAY), .flags = WM_MAIN, .ranks = WM_RANK(1), .dtype = WM_INT32,
      .help = "each city once, in order, counting from 0"},
-    {WM_FIELD(output, length, WM_REAL), .help = "the tour's length, the way home included"},
-    {WM_FIELD(output, lower_bound, WM_REAL), .help = "no tour is shorter"},
+    {WM_FIELD(output, length, WM_REAL), .help = "the route's length, with the way home if it is closed"},
+    {WM_FIELD(output, lower_bound, WM_REAL), .help = "no route is shorter"},
     {WM_FIELD(output, gap, WM_REAL), .help = "length less lower_bound, over length"},
-    {WM_FIELD(output, optimal, WM_BOOLEAN), .help = "whether the tour is proven shortest"},
+    {WM_FIELD(output, optimal, WM_BOOLEAN), .help = "whether the route is proven shortest"},
     {WM_FIELD(output, nodes, WM_INTEGER), .help = "search nodes or table states visited"},
-    {WM_FIELD(output, timed_out, WM_BOOLEAN), .help = "whether a time limit ended the search before a proof"},
+    {WM_FIELD(output, timed_out, WM_BOOLEAN), .help = "whether time_limit ended the search before a proof"},
     {WM_FIELD(output, metric, WM_TEXT), .help = "how the input was read: a metric's name, or matrix"},
-    {WM_FIELD(output, names, WM_TEXTS), .help = "the cities' labels in the tour's order, if a CSV file had them"},
+    {WM_FIELD(output, names, WM_TEXTS), .help = "the cities' labels in the route's order, if a CSV file had them"},
     {WM_FIELD(output, places, WM_ARRAY), .flags = WM_HIDDEN},
+    {WM_FIELD(output, open, WM_BOOLEAN), .flags = WM_HIDDEN},
     {0},
 };
 
-static wm_status check_count(const char *field, size_t count, wm_error *err)
+static wm_status check_count(const char *field, size_t count, size_t most, wm_error *err)
 {
     if (count == 0)
         return wm_fail(err, WM_INVALID_INPUT, field, "must have at least one city");
-    if (count > WM_MOST_CITIES)
-        return wm_fail(err, WM_EXCEEDS_LIMIT, field, "has %zu cities; more than %d are not supported yet", count,
-                       WM_MOST_CITIES);
+    if (count > most)
+        return wm_fail(err, WM_EXCEEDS_LIMIT, field, "has %zu cities; the most is %zu", count, most);
     return WM_OK;
 }
 
@@ -76,23 +74,62 @@ static wm_status check_distances(const input *in, wm_error *err)
         return wm_fail(err, WM_INVALID_INPUT, "metric", "applies only to coordinates, and distances were given");
     if (d->shape[1] != n)
         return wm_fail(err, WM_INVALID_INPUT, "distances", "must be square, not %s", wm_array_shape_phrase(d).text);
-    WM_TRY(check_count("distances", n, err));
-    for (size_t i = 0; i < n * n; i++) {
-        const double distance = i / n == i % n ? 0 : wm_array_get(d, i);
-        if (distance < 0)
+    WM_TRY(check_count("distances", n, MOST_ROWS, err));
+    const double *cells = d->data;
+    for (size_t i = 0; i < n * n; i++)
+        if (cells[i] < 0 && i % (n + 1) != 0)
             return wm_fail(err, WM_INVALID_INPUT, "distances", "%s is %g; a distance must be at least 0",
-                           wm_array_place_phrase(d, i).text, distance);
-        if (!(distance < FORBIDDEN_FROM))
-            return wm_fail(err, WM_INVALID_INPUT, "distances",
-                           "%s is missing, or 1e15 or more; forbidden edges are not supported yet",
-                           wm_array_place_phrase(d, i).text);
-    }
+                           wm_array_place_phrase(d, i).text, cells[i]);
     return WM_OK;
 }
 
-static size_t count_cities(const input *in)
+static int count_cities(const input *in)
 {
-    return (in->distances.given ? &in->distances : &in->coordinates)->array.shape[0];
+    return (int)(in->distances.given ? &in->distances : &in->coordinates)->array.shape[0];
+}
+
+static wm_status check_city(const char *field, wm_value city, int count, wm_error *err)
+{
+    if (city.given && city.integer >= count)
+        return wm_fail(err, WM_INVALID_INPUT, field, "must be a city from 0 to %d, not %lld", count - 1,
+                       (long long)city.integer);
+    return WM_OK;
+}
+
+static wm_status check_ends(input *in, wm_error *err)
+{
+    const int n = count_cities(in);
+    WM_TRY(check_city("start", in->start, n, err));
+    WM_TRY(check_city("end", in->end, n, err));
+    const bool returns = !in->end.given || (in->start.given && in->start.integer == in->end.integer);
+    if (in->closed.kind == WM_ABSENT)
+        in->closed = wm_boolean(returns);
+    if (in->end.given && in->closed.boolean != returns && n > 1)
+        return wm_fail(err, WM_INVALID_INPUT, "end", "%s",
+                       returns ? "is the same city as start, but closed is false"
+                               : "must be the same city as start, or be left out, when closed is true");
+    return WM_OK;
+}
+
+/* But for its coordinates, and for whether a matrix is symmetric. */
+static wm_cities cities_of(const input *in)
+{
+    const bool closed = in->closed.boolean || count_cities(in) == 1;
+    return (wm_cities){
+        .count = count_cities(in),
+        .matrix = in->distances.given ? in->distances.array.data : NULL,
+        .metric = wm_metric_at(in->distances.given ? WM_METRIC_EUCLIDEAN : in->metric.choice),
+        .symmetric = !in->distances.given,
+        .closed = closed,
+        .start = in->start.given && !closed ? (int)in->start.integer : WM_ANY_CITY,
+        .end = in->end.given && !closed ? (int)in->end.integer : WM_ANY_CITY,
+    };
+}
+
+static wm_plan plan_of(const input *in)
+{
+    return (wm_plan){(enum wm_method)in->method.choice, in->effort.kind == WM_REAL ? in->effort.real : INFINITY,
+                     (uint64_t)in->seed.integer};
 }
 
 static wm_status check(void *values, wm_cost *cost, wm_error *err)
@@ -105,101 +142,106 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     } else if (in->coordinates.given) {
         if (!in->metric.given)
             in->metric = wm_text(wm_metric_names[WM_METRIC_EUCLIDEAN]);
-        WM_TRY(check_count("coordinates", count_cities(in), err));
+        WM_TRY(check_count("coordinates", in->coordinates.array.shape[0], MOST_POINTS, err));
         WM_TRY(wm_metric_check(in->metric.choice, &in->coordinates.array, err));
     } else {
         return wm_fail(err, WM_INVALID_INPUT, "distances", "is required unless coordinates is given");
     }
+    WM_TRY(check_ends(in, err));
+    if (in->method.choice == WM_EXACT && count_cities(in) > WM_MOST_SEARCHED_CITIES)
+        return wm_fail(err, WM_EXCEEDS_LIMIT, "method", "exact takes at most %d cities, not %d; use auto or heuristic",
+                       WM_MOST_SEARCHED_CITIES, count_cities(in));
+    if (in->effort.kind == WM_ABSENT && (!in->time_limit.given || in->method.choice == WM_EXACT))
+        in->effort = wm_real(1);
 
-    const int n = (int)count_cities(in);
-    if (in->start.integer >= n)
-        return wm_fail(err, WM_INVALID_INPUT, "start", "must be a city from 0 to %d, not %lld", n - 1,
-                       (long long)in->start.integer);
-    if (!in->closed.boolean)
-        return wm_fail(err, WM_INVALID_INPUT, "closed", "open paths are not supported yet");
-
-    const bool by_table = n <= WM_MOST_TABLE_CITIES;
-    cost->io_bytes = sizeof(wm_cities);
-    cost->work_bytes = by_table ? wm_tour_table_bytes(n) : wm_tour_search_bytes();
-    cost->cpu_s = by_table ? ldexp(50e-9, n - 1) : 5e-3;
-    cost->cpu_preferred = by_table;
+    wm_cities cities = cities_of(in);
+    if (cities.count <= WM_MOST_SEARCHED_CITIES)
+        wm_cities_compare_ways(&cities);
+    WM_TRY(wm_cities_check_ways(&cities, in->labels.given ? in->labels.texts : (wm_texts){0}, err));
+    cost->io_bytes = 2 * (double)cities.count * sizeof(wm_spot) + (cities.matrix ? 8 * pow(cities.count, 2) : 0);
+    cost->work_bytes = wm_route_bytes(&cities, plan_of(in));
+    cost->cpu_s = fmin(wm_route_s(&cities, plan_of(in)), in->time_limit.given ? in->time_limit.real + 1 : INFINITY);
+    cost->cpu_preferred = cost->cpu_s < 0.02; /* a GPU's launches and its narrow first rounds take that long */
     return WM_OK;
 }
 
-static void measure_cities(const input *in, wm_cities *cities)
+static wm_status read_coordinates(wm_run *run, const wm_array *points, wm_cities *cities, wm_error *err)
 {
-    const size_t n = count_cities(in);
-    cities->count = (int)n;
-    cities->symmetric = true;
-    for (size_t from = 0; from < n; from++) {
-        cities->distance[from][from] = 0;
-        for (size_t to = 0; to < from; to++) {
-            double *there = &cities->distance[from][to], *back = &cities->distance[to][from];
-            if (in->distances.given) {
-                *there = wm_array_get(&in->distances.array, from * n + to);
-                *back = wm_array_get(&in->distances.array, to * n + from);
-            } else {
-                *there = *back = wm_metric_distance(in->metric.choice, &in->coordinates.array, from, to);
-            }
-            cities->symmetric &= *there == *back;
-        }
+    wm_spot *written;
+    WM_TRY_ALLOC(&run->arena, written, cities->count, err);
+    for (size_t i = 0; i < points->shape[0]; i++) {
+        const double *row = (const double *)points->data + i * points->shape[1];
+        written[i] = (wm_spot){row[0], row[1], points->shape[1] == 3 ? row[2] : 0};
     }
+    cities->written = written;
+    return WM_OK;
 }
 
-/* The same cycle from `start`; and if either direction will do, towards the lower of its two neighbours. */
-static wm_tour listed_from(const wm_cities *cities, const wm_tour *tour, int start)
+/* A closed tour goes from `start`. Where either direction will do, it goes first to the lower of that city's
+ * neighbours, and a path with free ends starts at the lower of them. */
+static void list_route(const wm_cities *cities, const int32_t *order, int start, int32_t *listed)
 {
     const int n = cities->count;
     int at = 0;
-    while (tour->order[at] != start)
+    while (cities->closed && order[at] != start)
         at++;
-    const bool backwards = cities->symmetric && tour->order[(at + n - 1) % n] < tour->order[(at + 1) % n];
-    wm_tour listed = {{0}};
+    const bool reversible = cities->symmetric && cities->start == WM_ANY_CITY && cities->end == WM_ANY_CITY;
+    const bool backwards = reversible && order[(at + n - 1) % n] < order[(at + cities->closed) % n];
     for (int i = 0; i < n; i++)
-        listed.order[i] = tour->order[(backwards ? at + n - i : at + i) % n];
-    return listed;
+        listed[i] = order[(backwards ? at + n - i - !cities->closed : at + i) % n];
 }
 
 static wm_status name_cities(wm_run *run, wm_texts labels, const int32_t *order, wm_value *names, wm_error *err)
 {
-    const char **items = wm_arena_alloc(&run->arena, labels.count, sizeof *items, err);
-    for (size_t i = 0; items && i < labels.count; i++)
+    const char **items;
+    WM_TRY_ALLOC(&run->arena, items, labels.count, err);
+    for (size_t i = 0; i < labels.count; i++)
         items[i] = labels.items[order[i]];
     *names = (wm_value){.kind = WM_TEXTS, .texts = {items, labels.count}};
-    return items ? WM_OK : WM_UNAVAILABLE;
+    return WM_OK;
+}
+
+static wm_status refuse_for_no_route(bool proven, const input *in, wm_error *err)
+{
+    if (proven)
+        return wm_fail(err, WM_NO_TOUR, "distances", "it is proven that every route needs a forbidden edge");
+    const bool may_prove = in->method.choice != WM_EXACT && count_cities(in) <= WM_MOST_SEARCHED_CITIES;
+    return wm_fail(err, WM_NO_TOUR, "distances",
+                   "no route without a forbidden edge was found, but it is not proven that there is none; try %s%s",
+                   in->time_limit.given ? "a longer time_limit" : "more effort", may_prove ? ", or method=exact" : "");
 }
 
 static wm_status solve(wm_run *run, const void *values, void *results, wm_error *err)
 {
     const input *in = values;
     output *out = results;
-    wm_cities cities;
-    measure_cities(in, &cities);
+    wm_watch watch = {run, wm_clock_s(), in->time_limit.given ? in->time_limit.real : INFINITY, INFINITY};
+    wm_cities cities = cities_of(in);
+    cities.run = run;
+    wm_cities_compare_ways(&cities);
+    if (!cities.matrix)
+        WM_TRY(read_coordinates(run, &in->coordinates.array, &cities, err));
+    wm_route route;
+    WM_TRY_ALLOC(&run->arena, route.order, cities.count, err);
+    WM_TRY(wm_route_solve(&watch, &cities, plan_of(in), &route, err));
+    if (route.length == INFINITY)
+        return refuse_for_no_route(route.proven, in, err);
 
-    wm_tour tour = {{0}};
-    int64_t nodes = 0;
-    if (cities.count <= WM_MOST_TABLE_CITIES) {
-        WM_TRY(wm_tour_by_table(run, &cities, &tour, &nodes, err));
-    } else {
-        tour = wm_tour_guess(&cities, (int)fmin(in->effort.real * KICKS_PER_EFFORT, MOST_KICKS),
-                             (uint64_t)in->seed.integer);
-        WM_TRY(wm_tour_by_search(run, &cities, &tour, &nodes, err));
-    }
-    tour = listed_from(&cities, &tour, (int)in->start.integer);
-
-    int32_t *order = wm_run_output(run, &out->tour, (wm_array){WM_INT32, 1, {(size_t)cities.count}, NULL}, err);
-    if (!order)
+    int32_t *tour = wm_run_output(run, &out->tour, (wm_array){WM_INT32, 1, {(size_t)cities.count}, NULL}, err);
+    if (!tour)
         return WM_UNAVAILABLE;
-    for (int i = 0; i < cities.count; i++)
-        order[i] = tour.order[i];
-    out->length = out->lower_bound = wm_real(wm_tour_length(&cities, &tour));
-    out->gap = wm_real(0);
-    out->optimal = wm_boolean(true);
-    out->nodes = wm_integer(nodes);
-    out->timed_out = wm_boolean(false);
-    out->metric = wm_text(in->distances.given ? "matrix" : in->metric.text);
-    out->places = in->coordinates;
-    return in->labels.given ? name_cities(run, in->labels.texts, order, &out->names, err) : WM_OK;
+    list_route(&cities, route.order, (int)in->start.integer, tour);
+    const double length = wm_cities_length(&cities, tour), bound = route.proven ? length : route.bound;
+    out->length = wm_real(length);
+    out->lower_bound = wm_real(bound);
+    out->gap = wm_real(length > 0 ? (length - bound) / length : 0);
+    out->optimal = wm_boolean(route.proven);
+    out->nodes = wm_integer(route.nodes);
+    out->timed_out = wm_boolean(watch.timed_out && !route.proven);
+    out->metric = wm_text(cities.matrix ? "matrix" : in->metric.text);
+    out->places = cities.matrix ? in->display : in->coordinates;
+    out->open = wm_boolean(!cities.closed);
+    return in->labels.given ? name_cities(run, in->labels.texts, tour, &out->names, err) : WM_OK;
 }
 
 static wm_status picture(const void *results, const char *name, wm_picture *p, wm_arena *arena, wm_error *err)
@@ -207,12 +249,13 @@ static wm_status picture(const void *results, const char *name, wm_picture *p, w
     const output *out = results;
     const bool on_globe = strcmp(out->metric.text, "haversine") == 0 || strcmp(out->metric.text, "geo") == 0;
     const wm_array *places = out->places.kind == WM_ARRAY ? &out->places.array : NULL;
-    return wm_route_picture(&out->tour.array, places, on_globe, p, arena, err);
+    const bool closed = out->open.kind == WM_ABSENT || !out->open.boolean;
+    return wm_route_picture(&out->tour.array, closed, places, on_globe, p, arena, err);
 }
 
 const wm_problem wm_tsp = {
     .name = "tsp",
-    .summary = "The shortest tour through up to 30 cities, proven",
+    .summary = "The shortest route through every city, with a proof or a lower bound",
     .example = "{\"distances\": [[0,12.5,30,21],[14,0,9,17],[28,8,0,11],[20,25,13,0]]}",
     .inputs = inputs,
     .outputs = outputs,

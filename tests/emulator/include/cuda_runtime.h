@@ -123,19 +123,23 @@ T __reduce_min_sync(unsigned mask, T value, int line = __builtin_LINE())
     return value;
 }
 
-inline int __popcll(unsigned long long bits)
+inline unsigned __ballot_sync(unsigned mask, bool vote, int line = __builtin_LINE())
 {
-    return __builtin_popcountll(bits);
+    const emulator::lanes<bool> all(mask, vote, line);
+    unsigned votes = 0;
+    for (int from = 0; from < emulator::WARP; from++)
+        votes |= static_cast<unsigned>(all[from]) << from;
+    return votes;
+}
+
+inline int __popc(unsigned bits)
+{
+    return __builtin_popcount(bits);
 }
 
 inline int __ffs(int bits)
 {
     return __builtin_ffs(bits);
-}
-
-inline int __ffsll(long long bits)
-{
-    return __builtin_ffsll(bits);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -147,10 +151,11 @@ T atomicAdd(T *address, T value)
     return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
 }
 
-inline unsigned long long atomicMin(unsigned long long *address, unsigned long long value)
+template <typename T>
+T atomicMin(T *address, T value)
 {
     emulator::yield();
-    unsigned long long old = __atomic_load_n(address, __ATOMIC_RELAXED);
+    T old = __atomic_load_n(address, __ATOMIC_RELAXED);
     while (value < old && !__atomic_compare_exchange_n(address, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         continue;
     return old;

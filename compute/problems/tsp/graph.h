@@ -1,0 +1,111 @@
+/* Every instance as one symmetric cycle with whole costs, some of whose edges are fixed.
+ *
+ * With symmetric distances a vertex is a stop. Otherwise a stop is two, joined by a fixed edge: its own number is the
+ * way in, and `way_out` more is the way out. A path's given ends are fixed to the dummy. The last vertex is the hub,
+ * which a 1-tree leaves out of its spanning tree. */
+#pragma once
+
+#include "compute/problems/tsp/cities.h"
+
+/* A key is a weight with an edge's number below it, so one comparison orders edges totally. These bounds keep the
+ * weights, which are a cost and two penalties, within the rest of its bits. */
+enum { WM_EDGE_BITS = 20, WM_MOST_EDGES = 1 << WM_EDGE_BITS };
+#define WM_TOP_COST ((int64_t)1 << 42)
+#define WM_LEAST_PENALTY (1 - WM_TOP_COST)
+#define WM_MOST_PENALTY (WM_TOP_COST / 2 - 1)
+
+/* Turns distances into costs, rounding down, so that a bound on costs is one on distances. It serves routes up to a
+ * `reference` length, which cost less than WM_TOP_COST. A forbidden edge, or one longer than that, costs WM_TOP_COST.
+ */
+typedef struct {
+    double reference;
+    double step;  /* a length of which every distance is a multiple, or 0 */
+    int64_t unit; /* its cost, or 0 */
+    double limit, boost, factor, half;
+} wm_ruler;
+
+typedef struct {
+    int32_t u, v; /* u is the lesser, so the hub is always v */
+    int64_t cost;
+} wm_edge;
+
+/* What a kernel needs to measure any edge. */
+typedef struct {
+    int cities, vertices;
+    int way_out;          /* 0 with symmetric distances */
+    const double *matrix; /* or NULL */
+    const wm_spot *places;
+    wm_metric metric;
+    wm_ruler ruler;
+} wm_space;
+
+typedef struct {
+    wm_space space;
+    const wm_cities *cities;
+    const double *transposed; /* of an asymmetric matrix */
+    int hub;
+    int fixed_count;
+    wm_edge *fixed;
+    int8_t *need;  /* for each vertex, 2 less its fixed edges */
+    int32_t *part; /* the same for vertices that fixed edges join, other than through the hub; counted from 0 */
+    int parts;     /* the hub is in none */
+} wm_graph;
+
+WM_SHARED int64_t wm_ruler_cost(const wm_ruler *ruler, double distance)
+{
+    if (!(distance < ruler->limit))
+        return WM_TOP_COST;
+    return (int64_t)(distance * ruler->boost * ruler->factor + ruler->half) * WM_MAX(ruler->unit, 1);
+}
+
+/* The cost of an edge that is not fixed. With asymmetric distances it must join a way in to a way out. On the globe it
+ * is only near the cost that wm_graph_cost gives, so it may guide a search for tours, but never a bound. */
+WM_SHARED int64_t wm_space_cost(const wm_space *space, int u, int v)
+{
+    const int from = WM_MAX(u, v) - space->way_out, to = WM_MIN(u, v);
+    if (from == space->cities || to == space->cities)
+        return 0;
+    if (space->matrix)
+        return wm_ruler_cost(&space->ruler, space->matrix[(size_t)from * (size_t)space->cities + (size_t)to]);
+    const wm_spot a = space->places[u], b = space->places[v];
+    const double distance = wm_metric_reach(space->metric, a.x - b.x, a.y - b.y, a.z - b.z);
+    return wm_ruler_cost(&space->ruler, wm_metric_round(space->metric, distance));
+}
+
+/* The least that a bound must be to show that nothing is worth having beside a tour of this cost. */
+WM_SHARED int64_t wm_cutoff(int64_t unit, int64_t incumbent)
+{
+    return unit ? incumbent - unit + 1 : incumbent - (incumbent >> 32);
+}
+
+WM_SHARED int64_t wm_penalty_within_range(int64_t penalty)
+{
+    return WM_MAX(WM_MIN(penalty, WM_MOST_PENALTY), WM_LEAST_PENALTY);
+}
+
+static inline wm_edge wm_edge_of(int a, int b, int64_t cost)
+{
+    const wm_edge edge = {WM_MIN(a, b), WM_MAX(a, b), cost};
+    return edge;
+}
+
+/* For qsort: by cost, and then by their ends. */
+int wm_edges_compare(const void *a, const void *b);
+
+/* For at least 5 cities. The graph has no ruler until it is given one. */
+wm_status wm_graph_open(wm_graph *graph, const wm_cities *cities, wm_arena *arena, wm_error *err);
+
+/* Whether a tour may have an edge between u and v that is not a fixed one. */
+bool wm_graph_may_join(const wm_graph *graph, int u, int v);
+
+/* The true cost of such an edge. */
+int64_t wm_graph_cost(const wm_graph *graph, int u, int v);
+
+/* The cities in a route's order as a cycle of vertices, and back. */
+void wm_graph_cycle_of(const wm_graph *graph, const int32_t *order, int32_t *cycle);
+void wm_graph_order_of(const wm_graph *graph, const int32_t *cycle, int32_t *order);
+
+/* The cycle that `edges` form, one for each vertex. `neighbours` has room for two for each vertex. */
+void wm_graph_trace(const wm_graph *graph, const wm_edge *edges, int32_t *neighbours, int32_t *cycle);
+
+bool wm_graph_is_fixed(const wm_graph *graph, int u, int v);

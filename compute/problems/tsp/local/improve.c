@@ -1,0 +1,230 @@
+#include "compute/problems/tsp/local/improve.h"
+
+#include "compute/problems/tsp/local/choices.h"
+#include "compute/problems/tsp/ruler.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Trials in one round work blind to each other, so a round is a small share of the vertices. A GPU's is wider, since it
+ * has warps to spare. None depends on the count of threads. */
+enum { LEAST_WIDTH = 8, CPU_WIDTH = 256, GPU_WIDTH = 4096, VERTICES_FOR_A_TRIAL = 32, MOST_OWNER_BYTES = 128 << 20 };
+
+static wm_status open_cycle(wm_cycle *cycle, wm_run *run, int vertices, wm_error *err)
+{
+    WM_TRY_RUN_ALLOC(run, cycle->vertex, vertices, err);
+    WM_TRY_RUN_ALLOC(run, cycle->position, vertices, err);
+    WM_TRY_RUN_ALLOC(run, cycle->leg, vertices, err);
+    return WM_OK;
+}
+
+static wm_status open_round(wm_improver *imp, wm_run *run, wm_error *err)
+{
+    wm_round *round = &imp->round;
+    wm_space *space = &round->space;
+    const size_t n = (size_t)space->cities, vertices = (size_t)space->vertices, width = (size_t)imp->width;
+    wm_shape *shapes;
+    WM_TRY_ALLOC(&run->arena, shapes, WM_SHAPES, err);
+    wm_shapes_list(shapes);
+    round->shapes = wm_run_put(run, shapes, WM_SHAPES * sizeof *shapes, err);
+    if (space->matrix)
+        space->matrix = wm_run_put(run, space->matrix, n * n * sizeof *space->matrix, err);
+    else
+        space->places = wm_run_put(run, space->places, n * sizeof *space->places, err);
+    round->owner_pitch = WM_ROUND_UP(vertices, 2 * WM_ALIGNMENT);
+    round->teams = run->stream ? (int)WM_MIN(width, MOST_OWNER_BYTES / round->owner_pitch) : run->max_threads;
+    round->owners = wm_run_zeros(run, (size_t)round->teams, round->owner_pitch, err);
+    round->winners = wm_run_mirror(run, imp->winners, width * sizeof *imp->winners, err);
+    round->joins = wm_run_mirror(run, imp->joins, width * WM_MOST_PIECES * sizeof *imp->joins, err);
+    round->choices = wm_run_mirror(run, imp->choices, vertices * WM_CHOICES_EACH * sizeof *imp->choices, err);
+    if (!round->shapes || !(space->matrix || space->places) || !round->owners || !round->winners || !round->joins ||
+        !round->choices)
+        return err->status;
+    WM_TRY_RUN_ALLOC(run, round->penalty, vertices, err);
+    WM_TRY_RUN_ALLOC(run, round->haul, 1, err);
+    WM_TRY_RUN_ALLOC(run, imp->starts, width, err);
+    WM_TRY_RUN_ALLOC(run, imp->stretches, vertices, err);
+    WM_TRY(open_cycle(&round->tour, run, space->vertices, err));
+    return open_cycle(&imp->spare, run, space->vertices, err);
+}
+
+wm_status wm_improver_open(wm_improver *imp, wm_run *run, const wm_graph *graph, uint64_t seed, wm_error *err)
+{
+    const int vertices = graph->space.vertices, share = vertices / VERTICES_FOR_A_TRIAL;
+    const int narrow = WM_MAX(WM_MIN(share, CPU_WIDTH), LEAST_WIDTH);
+    *imp = (wm_improver){.graph = graph, .round.space = graph->space, .random = seed};
+    imp->ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_round_cpu), wm_round_cuda);
+    imp->kicks_each = run->stream ? WM_MAX(WM_MIN(share, GPU_WIDTH / narrow), 1) : 1;
+    imp->width = narrow * imp->kicks_each;
+    WM_TRY_ALLOC(&run->arena, imp->winners, imp->width, err);
+    WM_TRY_ALLOC(&run->arena, imp->joins, imp->width * WM_MOST_PIECES, err);
+    WM_TRY_ALLOC(&run->arena, imp->drawn, imp->width, err);
+    WM_TRY_ALLOC(&run->arena, imp->queue, vertices, err);
+    WM_TRY_ALLOC(&run->arena, imp->queued, vertices, err);
+    WM_TRY_ALLOC(&run->arena, imp->choices, vertices * WM_CHOICES_EACH, err);
+    WM_TRY_ALLOC(&run->arena, imp->legs, vertices, err);
+    WM_TRY(wm_splicer_open(&imp->splicer, vertices, &run->arena, err));
+    return open_round(imp, run, err);
+}
+
+static wm_status send_tour(wm_improver *imp, wm_run *run, const wm_bound_finder *bound, const int32_t *cycle,
+                           wm_error *err)
+{
+    const wm_graph *graph = imp->graph;
+    const size_t vertices = (size_t)graph->space.vertices;
+    wm_round *round = &imp->round;
+    round->space.ruler = graph->space.ruler;
+    imp->cost = 0;
+    for (size_t i = 0; i < vertices; i++) {
+        const int u = cycle[i], v = cycle[(i + 1) % vertices];
+        const bool fixed = wm_graph_is_fixed(graph, u, v);
+        imp->legs[i] = fixed ? WM_FIXED_LEG : wm_leg_weight(&graph->space, bound->penalty, u, v);
+        imp->cost += fixed ? 0 : imp->legs[i] - bound->penalty[u] - bound->penalty[v];
+    }
+    wm_choices_list(run, bound, cycle, imp->choices, imp->queued);
+    if (round->choices != imp->choices)
+        WM_TRY(wm_run_copy_in(run, (wm_near *)round->choices, imp->choices,
+                              vertices * WM_CHOICES_EACH * sizeof *imp->choices, err));
+    WM_TRY(wm_run_copy_in(run, (int64_t *)round->penalty, bound->penalty, vertices * sizeof *bound->penalty, err));
+    WM_TRY(wm_run_copy_in(run, round->tour.vertex, cycle, vertices * sizeof *cycle, err));
+    WM_TRY(wm_run_copy_in(run, round->tour.leg, imp->legs, vertices * sizeof *imp->legs, err));
+    const wm_stretch whole = {0, 1, 0, (int)vertices, imp->legs[vertices - 1]};
+    imp->splicer.stretches[0] = whole;
+    imp->splicer.stretch_count = 1;
+    return WM_OK;
+}
+
+/* Makes the splicer's stretches the tour. */
+static wm_status rewrite(wm_improver *imp, wm_run *run, wm_error *err)
+{
+    const wm_splicer *s = &imp->splicer;
+    const wm_rewrite asked = {imp->round.tour, imp->spare, s->vertices, s->stretch_count, imp->stretches};
+    WM_TRY(wm_run_copy_in(run, imp->stretches, s->stretches, (size_t)s->stretch_count * sizeof *s->stretches, err));
+    imp->round.tour = asked.to;
+    imp->spare = asked.from;
+    return imp->ops->rewrite(run, &asked, err);
+}
+
+static int compare_winners(const void *a, const void *b)
+{
+    const wm_winner *x = a, *y = b;
+    return x->gain != y->gain ? (x->gain < y->gain) - (x->gain > y->gain) : x->trial - y->trial;
+}
+
+static double shown_length(const wm_improver *imp)
+{
+    return imp->cost < WM_TOP_COST ? wm_ruler_length(&imp->round.space.ruler, imp->cost) : INFINITY;
+}
+
+/* Runs the round that is set up, and takes what it can of its `won` winners, which it leaves sorted. */
+static wm_status play_round(wm_improver *imp, wm_watch *watch, int *won, wm_error *err)
+{
+    wm_run *run = watch->run;
+    wm_round *round = &imp->round;
+    wm_haul haul = {0};
+    WM_TRY(wm_run_copy_in(run, round->haul, &haul, sizeof haul, err));
+    WM_TRY(imp->ops->run_trials(run, round, err));
+    WM_TRY(wm_run_copy_out(run, &haul, round->haul, sizeof haul, err));
+    *won = haul.winners;
+    if (haul.winners > 0) {
+        WM_TRY(wm_run_fetch(run, imp->winners, round->winners, (size_t)haul.winners * sizeof *imp->winners, err));
+        WM_TRY(wm_run_fetch(run, imp->joins, round->joins, (size_t)haul.joins * sizeof *imp->joins, err));
+        qsort(imp->winners, (size_t)haul.winners, sizeof *imp->winners, compare_winners);
+        imp->cost -= wm_splice(&imp->splicer, imp->winners, WM_MIN(haul.winners, WM_MOST_SPLICED), imp->joins);
+        WM_TRY(rewrite(imp, run, err));
+    }
+    watch->length = fmin(watch->length, shown_length(imp));
+    return wm_watch_report(watch, err);
+}
+
+static bool has_ended(const wm_improver *imp, const wm_watch *watch)
+{
+    return watch->timed_out || wm_bound_proves(watch->bound, shown_length(imp));
+}
+
+static void enqueue(wm_improver *imp, int vertex)
+{
+    if (!imp->queued[vertex])
+        imp->queue[imp->waiting++] = vertex;
+    imp->queued[vertex] = true;
+}
+
+static int compare_vertices(const void *a, const void *b)
+{
+    return *(const int32_t *)a - *(const int32_t *)b;
+}
+
+/* Vertices drawn at random are far apart, so their winners seldom clash. */
+static wm_status descend_once(wm_improver *imp, wm_watch *watch, wm_error *err)
+{
+    wm_round *round = &imp->round;
+    round->starts = imp->starts;
+    round->trials = WM_MIN(imp->waiting, imp->width);
+    for (int i = 0; i < round->trials; i++) {
+        const int at = wm_random_below(&imp->random, imp->waiting);
+        imp->drawn[i] = imp->queue[at];
+        imp->queue[at] = imp->queue[--imp->waiting];
+        imp->queued[imp->drawn[i]] = false;
+    }
+    int won = 0;
+    WM_TRY(wm_run_copy_in(watch->run, imp->starts, imp->drawn, (size_t)round->trials * sizeof *imp->drawn, err));
+    WM_TRY(play_round(imp, watch, &won, err));
+
+    const int before = imp->waiting;
+    for (int i = 0; i < won; i++) {
+        const wm_winner *winner = imp->winners + i;
+        enqueue(imp, imp->drawn[winner->trial]);
+        for (int end = 0; i < WM_MOST_SPLICED && imp->splicer.taken[i] && end < 2 * winner->join_count; end++)
+            enqueue(imp, imp->joins[winner->first_join + end / 2].vertices[end % 2]);
+    }
+    qsort(imp->queue + before, (size_t)(imp->waiting - before), sizeof *imp->queue, compare_vertices);
+    return WM_OK;
+}
+
+static wm_status descend(wm_improver *imp, wm_watch *watch, const wm_bound_finder *bound, int32_t *cycle, bool from_all,
+                         wm_error *err)
+{
+    WM_TRY(send_tour(imp, watch->run, bound, cycle, err));
+    WM_TRY(rewrite(imp, watch->run, err));
+    watch->length = fmin(watch->length, shown_length(imp));
+    imp->waiting = 0;
+    for (int v = 0; v <= imp->graph->hub; v++) {
+        imp->queued[v] |= from_all;
+        if (imp->queued[v])
+            imp->queue[imp->waiting++] = v;
+    }
+    while (imp->waiting > 0 && !has_ended(imp, watch))
+        WM_TRY(descend_once(imp, watch, err));
+    return wm_improver_fetch(imp, watch->run, cycle, err);
+}
+
+/* The gates move as the tour changes, so they are found again for as long as that pays. */
+wm_status wm_improver_descend(wm_improver *imp, wm_watch *watch, const wm_bound_finder *bound, int32_t *cycle,
+                              wm_error *err)
+{
+    WM_TRY(descend(imp, watch, bound, cycle, true, err));
+    for (int64_t before = INT64_MAX; before - imp->cost > imp->cost / 2000 && !has_ended(imp, watch);) {
+        before = imp->cost;
+        WM_TRY(descend(imp, watch, bound, cycle, false, err));
+    }
+    return WM_OK;
+}
+
+wm_status wm_improver_kick(wm_improver *imp, wm_watch *watch, double kicks, double fraction, wm_error *err)
+{
+    const double all = floor(kicks * imp->kicks_each), first_fraction = watch->fraction;
+    imp->round.starts = NULL;
+    for (int64_t made = 0; (double)made < all && !has_ended(imp, watch); made += imp->width) {
+        int won = 0;
+        imp->round.trials = (int)fmin(all - (double)made, imp->width);
+        imp->round.seed = wm_random_next(&imp->random);
+        watch->fraction = first_fraction + (fraction - first_fraction) * (double)made / all;
+        WM_TRY(play_round(imp, watch, &won, err));
+    }
+    return WM_OK;
+}
+
+wm_status wm_improver_fetch(const wm_improver *imp, wm_run *run, int32_t *cycle, wm_error *err)
+{
+    return wm_run_copy_out(run, cycle, imp->round.tour.vertex, (size_t)imp->graph->space.vertices * sizeof *cycle, err);
+}

@@ -1,0 +1,264 @@
+#include "compute/problems/tsp/nearest.h"
+
+#include "compute/problems/tsp/kd_order.h"
+
+enum { MIXED = -1, MOST_LEVELS = 32, ANY_DIRECTION = -1, MATRIX_DIRECTIONS = 5 };
+
+/* The root is node 1, and the halves of node i are 2i and 2i + 1. */
+typedef struct wm_kd_node {
+    wm_box box;
+    int64_t least_penalty;
+    int32_t label; /* of all its wanted vertices, or MIXED */
+    int32_t begin, end;
+} node;
+
+typedef struct {
+    const wm_nearest *nearest;
+    const wm_space *space;
+    int vertex, label, direction;
+    int64_t penalty, below;
+    double at[3];
+    int count, most;
+    wm_near *found;
+} query;
+
+static bool is_leaf(const node *n)
+{
+    return n->end - n->begin <= WM_KD_LEAF;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the count's logarithm
+static void build(wm_nearest *nearest, size_t index, int begin, int end)
+{
+    const wm_spot *places = nearest->graph->space.places;
+    node *n = nearest->nodes + index;
+    *n = (node){wm_box_at(places[begin]), .begin = begin, .end = end};
+    if (is_leaf(n)) {
+        for (int v = begin; v < end; v++)
+            n->box = wm_box_round(n->box, wm_box_at(places[v]));
+        return;
+    }
+    build(nearest, 2 * index, begin, begin + (end - begin) / 2);
+    build(nearest, 2 * index + 1, begin + (end - begin) / 2, end);
+    n->box = wm_box_round(nearest->nodes[2 * index].box, nearest->nodes[2 * index + 1].box);
+}
+
+wm_status wm_nearest_open(wm_nearest *nearest, const wm_graph *graph, wm_arena *arena, wm_error *err)
+{
+    *nearest = (wm_nearest){graph, .directions = MATRIX_DIRECTIONS};
+    WM_TRY_ALLOC(arena, nearest->penalty, graph->space.vertices, err);
+    WM_TRY_ALLOC(arena, nearest->label, graph->space.vertices, err);
+    if (graph->space.matrix)
+        return WM_OK;
+    WM_TRY_ALLOC(arena, nearest->nodes, 4 * graph->space.cities / WM_KD_LEAF + 2, err);
+    build(nearest, 1, 0, graph->space.cities);
+    const wm_box *all = &nearest->nodes[1].box;
+    nearest->directions = all->high[2] > all->low[2] ? 8 : 4;
+    return WM_OK;
+}
+
+static void take_in(node *n, int64_t penalty, int label)
+{
+    if (penalty == WM_UNWANTED)
+        return;
+    n->label = n->least_penalty == WM_UNWANTED || n->label == label ? label : MIXED;
+    n->least_penalty = WM_MIN(n->least_penalty, penalty);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the count's logarithm
+static void summarise(wm_nearest *nearest, size_t index)
+{
+    node *n = nearest->nodes + index;
+    n->least_penalty = WM_UNWANTED;
+    for (int v = n->begin; is_leaf(n) && v < n->end; v++)
+        take_in(n, nearest->penalty[v], nearest->label[v]);
+    for (size_t half = 2 * index; !is_leaf(n) && half <= 2 * index + 1; half++) {
+        summarise(nearest, half);
+        take_in(n, nearest->nodes[half].least_penalty, nearest->nodes[half].label);
+    }
+}
+
+void wm_nearest_refresh(wm_nearest *nearest)
+{
+    nearest->penalty[nearest->graph->hub] = WM_UNWANTED;
+    if (nearest->nodes)
+        summarise(nearest, 1);
+}
+
+static inline void offer(query *q, int v, int64_t cost)
+{
+    const int64_t weight = cost + q->penalty + q->nearest->penalty[v];
+    if (weight >= q->below || q->nearest->label[v] == q->label)
+        return;
+    int at = q->count < q->most ? q->count++ : q->most - 1;
+    for (; at > 0 && q->found[at - 1].weight > weight; at--)
+        q->found[at] = q->found[at - 1];
+    q->found[at] = (wm_near){weight, v};
+    q->below = q->count < q->most ? q->below : q->found[q->most - 1].weight;
+}
+
+static const double *row_of(const query *q, int stop)
+{
+    const bool inwards = q->vertex < q->space->way_out;
+    return (inwards ? q->nearest->graph->transposed : q->space->matrix) + (size_t)stop * (size_t)q->space->cities;
+}
+
+/* The query's stop, and the vertex of stop 0 that it may be joined to. */
+static int stop_of(const query *q, int *first)
+{
+    const int way_out = q->space->way_out;
+    *first = q->vertex < way_out ? way_out : 0;
+    return q->vertex < way_out ? q->vertex : q->vertex - way_out;
+}
+
+/* It starts after the vertex's own stop and goes round, so that among ties each vertex finds different ones. */
+static void read_row(query *q)
+{
+    const wm_ruler ruler = q->space->ruler;
+    int first;
+    const int n = q->space->cities, stop = stop_of(q, &first);
+    const double *row = row_of(q, stop);
+    for (int other = stop + 1; other < n; other++)
+        offer(q, first + other, wm_ruler_cost(&ruler, row[other]));
+    for (int other = 0; other < stop; other++)
+        offer(q, first + other, stop == n ? 0 : wm_ruler_cost(&ruler, row[other]));
+    if (q->space->way_out > n && stop < n)
+        offer(q, first + n, 0);
+}
+
+/* A matrix has no directions, but a city that is nearer to one found already than to this one lies behind that. */
+static void read_row_around(query *q)
+{
+    int first;
+    const int n = q->space->cities, stop = stop_of(q, &first);
+    const double *row = row_of(q, stop), *screens[MATRIX_DIRECTIONS];
+    for (; q->count < MATRIX_DIRECTIONS && stop < n; q->count++) {
+        double least = WM_FORBIDDEN_FROM;
+        int best = -1;
+        for (int other = 0; other < n; other++) {
+            if (!(row[other] < least))
+                continue;
+            bool hidden = other == stop || q->nearest->label[first + other] == q->label ||
+                          q->nearest->penalty[first + other] == WM_UNWANTED;
+            for (int i = 0; i < q->count && !hidden; i++)
+                hidden = q->found[i].vertex == first + other || screens[i][other] < row[other];
+            best = hidden ? best : other;
+            least = hidden ? least : row[other];
+        }
+        if (best < 0)
+            return;
+        screens[q->count] = row_of(q, best);
+        q->found[q->count] = (wm_near){wm_ruler_cost(&q->space->ruler, least), first + best};
+    }
+}
+
+static inline int64_t cost_at_least(const query *q, double x, double y, double z)
+{
+    return wm_ruler_cost(&q->space->ruler, wm_metric_at_least(q->space->metric, x, y, z));
+}
+
+static void read_leaf(query *q, const node *n)
+{
+    for (int v = n->begin; v < n->end; v++) {
+        const wm_spot p = q->space->places[v];
+        const double x = p.x - q->at[0], y = p.y - q->at[1], z = p.z - q->at[2];
+        if (q->direction != ANY_DIRECTION && q->direction != ((x < 0) | (y < 0) << 1 | (z < 0) << 2))
+            continue;
+        const int64_t cost = cost_at_least(q, x, y, z);
+        if (!wm_metric_on_globe(q->space->metric))
+            offer(q, v, cost);
+        else if (cost + q->penalty + q->nearest->penalty[v] < q->below && q->nearest->label[v] != q->label)
+            offer(q, v, wm_graph_cost(q->nearest->graph, q->vertex, v));
+    }
+}
+
+/* No edge into the node that the query wants is lighter. */
+static inline int64_t weight_at_least(const query *q, const node *n)
+{
+    double gap[3];
+    bool wanted = n->label != q->label;
+    WM_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        const double before = n->box.low[axis] - q->at[axis], after = q->at[axis] - n->box.high[axis];
+        gap[axis] = WM_MAX(WM_MAX(before, after), 0);
+        if (q->direction != ANY_DIRECTION)
+            wanted &= q->direction >> axis & 1 ? before < 0 : after <= 0;
+    }
+    return wanted ? cost_at_least(q, gap[0], gap[1], gap[2]) + q->penalty + n->least_penalty : INT64_MAX;
+}
+
+/* From the vertex's own leaf outwards, so that the first edges found rule most boxes out. */
+static void search_tree(query *q)
+{
+    const node *nodes = q->nearest->nodes;
+    wm_near stack[2 * MOST_LEVELS];
+    int depth = 0, index = 1;
+    while (!is_leaf(nodes + index)) {
+        index = 2 * index + (q->vertex >= nodes[2 * index].end);
+        stack[depth++] = (wm_near){weight_at_least(q, nodes + (index ^ 1)), index ^ 1};
+    }
+    read_leaf(q, nodes + index);
+    while (depth > 0) {
+        const wm_near top = stack[--depth];
+        if (top.weight >= q->below)
+            continue;
+        if (is_leaf(nodes + top.vertex)) {
+            read_leaf(q, nodes + top.vertex);
+            continue;
+        }
+        const wm_near low = {weight_at_least(q, nodes + 2 * top.vertex), 2 * top.vertex};
+        const wm_near high = {weight_at_least(q, nodes + low.vertex + 1), low.vertex + 1};
+        stack[depth++] = low.weight <= high.weight ? high : low;
+        stack[depth++] = low.weight <= high.weight ? low : high;
+    }
+}
+
+static query query_at(const wm_nearest *nearest, int vertex, int64_t below, int most, wm_near *found)
+{
+    const wm_space *space = &nearest->graph->space;
+    const wm_spot p = nearest->nodes && vertex < space->cities ? space->places[vertex] : (wm_spot){0};
+    return (query){.nearest = nearest,
+                   .space = space,
+                   .vertex = vertex,
+                   .label = nearest->label[vertex],
+                   .direction = ANY_DIRECTION,
+                   .penalty = nearest->penalty[vertex],
+                   .below = WM_MIN(below, WM_UNWANTED / 2),
+                   .at = {p.x, p.y, p.z},
+                   .most = most,
+                   .found = found};
+}
+
+int wm_nearest_find(const wm_nearest *nearest, int vertex, int64_t below, int most, wm_near *found)
+{
+    if (nearest->penalty[vertex] == WM_UNWANTED)
+        return 0;
+    query q = query_at(nearest, vertex, below, most, found);
+    if (nearest->nodes)
+        search_tree(&q);
+    else
+        read_row(&q);
+    return q.count;
+}
+
+int wm_nearest_around(const wm_nearest *nearest, int vertex, wm_near *found)
+{
+    if (nearest->penalty[vertex] == WM_UNWANTED)
+        return 0;
+    int count = 0;
+    for (int direction = 0; direction < (nearest->nodes ? nearest->directions : 1); direction++) {
+        query q = query_at(nearest, vertex, INT64_MAX, 1, found + count);
+        q.direction = direction;
+        if (nearest->nodes)
+            search_tree(&q);
+        else
+            read_row_around(&q);
+        count += q.count;
+    }
+    return count;
+}
+
+double wm_nearest_s(const wm_nearest *nearest)
+{
+    return nearest->nodes ? 7e-7 : 2e-9 * nearest->graph->space.cities;
+}

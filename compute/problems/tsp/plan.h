@@ -1,0 +1,24 @@
+/* How hard a request asks to try. */
+#pragma once
+
+#include "compute/problems/tsp/graph.h"
+
+enum { WM_ALWAYS_PROVEN_CITIES = 30, WM_MOST_SEARCHED_CITIES = 2000 };
+
+typedef struct {
+    enum wm_method { WM_AUTO, WM_EXACT, WM_HEURISTIC } method;
+    double effort; /* INFINITY leaves only the time limit */
+    uint64_t seed;
+} wm_plan;
+
+static inline bool wm_plan_searches(wm_plan plan, const wm_cities *cities)
+{
+    return plan.method != WM_HEURISTIC && cities->count <= WM_MOST_SEARCHED_CITIES;
+}
+
+/* The most edges that may be left for a search to start. With more, `auto` could not hope for a proof within its
+ * budget. */
+static inline int wm_plan_most_edges(wm_plan plan, const wm_cities *cities)
+{
+    return plan.method == WM_EXACT ? WM_MOST_EDGES - 1 : 4000 + 8 * cities->count;
+}

@@ -1,0 +1,90 @@
+#include "compute/problems/tsp/route.h"
+
+#include "compute/problems/tsp/ruler.h"
+#include "compute/problems/tsp/search/search.h"
+#include "compute/problems/tsp/solver.h"
+#include "compute/problems/tsp/table.h"
+#include "compute/problems/tsp/twins.h"
+
+/* Below this, the heuristic has too few edges to kick. */
+enum { LEAST_HEURISTIC_STOPS = 8 };
+
+enum { BYTES_FOR_A_VERTEX = 2000, TRIAL_BYTES_FOR_A_VERTEX = 20 << 10, MOST_TRIAL_BYTES = 180 << 20 };
+
+bool wm_route_is_by_table(const wm_cities *cities, wm_plan plan)
+{
+    return wm_cities_stops(cities) <= (plan.method == WM_HEURISTIC ? LEAST_HEURISTIC_STOPS - 1 : WM_MOST_TABLE_STOPS);
+}
+
+/* The matrix may be copied twice: without its repeated cities, and then transposed or onto a GPU. */
+double wm_route_bytes(const wm_cities *cities, wm_plan plan)
+{
+    if (wm_route_is_by_table(cities, plan))
+        return wm_table_bytes(wm_cities_stops(cities));
+    const double vertices = wm_cities_stops(cities) * (cities->symmetric ? 1 : 2);
+    return vertices * BYTES_FOR_A_VERTEX + fmin(vertices * TRIAL_BYTES_FOR_A_VERTEX, MOST_TRIAL_BYTES) +
+           (cities->matrix ? 2.0 * sizeof(double) * pow(cities->count, 2) : 0) +
+           (wm_plan_searches(plan, cities) ? wm_search_bytes(cities, wm_plan_most_edges(plan, cities)) : 0);
+}
+
+double wm_route_s(const wm_cities *cities, wm_plan plan)
+{
+    const double n = cities->count;
+    if (wm_route_is_by_table(cities, plan))
+        return ldexp(50e-9, wm_cities_stops(cities) - 1);
+    return 1e-3 + 1e-4 * n * fmin(plan.effort, 1e6) + (cities->matrix ? 2e-8 * n * n : 0) +
+           (wm_plan_searches(plan, cities) ? fmin(1e-3 * exp2(n / 15), plan.method == WM_EXACT ? 1e3 : 1) : 0);
+}
+
+/* Solves the places, and makes what comes of it the whole instance's route and bound where it is better. */
+static wm_status solve_places(wm_watch *watch, const wm_cities *whole, const wm_places *places, wm_plan plan,
+                              wm_route *route, wm_error *err)
+{
+    wm_arena *arena = &watch->run->arena;
+    const wm_cities *cities = &places->cities;
+    wm_route part = {.length = route->length};
+    WM_TRY_ALLOC(arena, part.order, cities->count, err);
+    if (route->length < INFINITY)
+        WM_TRY(wm_places_renumber(places, route->order, part.order, arena, err));
+    watch->bound = route->bound;
+    watch->shortcuts = places->shortcuts;
+    if (wm_run_stopping(watch->run))
+        return wm_watch_report(watch, err);
+    if (wm_route_is_by_table(cities, plan)) {
+        WM_TRY(wm_table_solve(watch->run, cities, part.order, &part.nodes, err));
+        part.length = part.bound = wm_cities_length(cities, part.order);
+        part.proven = true;
+    } else {
+        WM_TRY(wm_solver_run(watch, cities, plan, &part, err));
+    }
+    route->nodes += plan.method == WM_HEURISTIC ? 0 : part.nodes;
+    if (part.length < INFINITY) {
+        wm_places_expand(places, part.order, route->order);
+        route->length = wm_cities_length(whole, route->order);
+    }
+    if (places->shortcuts < INFINITY)
+        route->bound = fmax(route->bound, part.bound - places->shortcuts);
+    route->proven = (part.proven && cities->count == whole->count) || route->bound == INFINITY ||
+                    wm_bound_proves(route->bound, route->length);
+    return WM_OK;
+}
+
+/* Repeated cities are merged. If a route could gain by coming back to one, then that gives only a first route; unless
+ * the gain is too small to matter, as it is when rounding is its only cause and no proof is sought. */
+wm_status wm_route_solve(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_route *route, wm_error *err)
+{
+    wm_places places;
+    *route = (wm_route){route->order, INFINITY};
+    WM_TRY(wm_places_of(watch->run, cities, !wm_route_is_by_table(cities, plan), &places, err));
+    const bool keeps_length = cities->matrix || cities->metric.norm != WM_GEO || places.cities.count == cities->count;
+    if ((places.shortcuts == 0 && keeps_length) || (!cities->matrix && !wm_plan_searches(plan, cities)))
+        return solve_places(watch, cities, &places, plan, route, err);
+
+    const wm_plan first = {wm_route_is_by_table(&places.cities, plan) ? plan.method : WM_HEURISTIC,
+                           fmin(plan.effort, 1), plan.seed};
+    WM_TRY(solve_places(watch, cities, &places, first, route, err));
+    if (route->proven)
+        return WM_OK;
+    WM_TRY(wm_places_of(watch->run, cities, false, &places, err));
+    return solve_places(watch, cities, &places, plan, route, err);
+}

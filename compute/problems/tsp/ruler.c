@@ -1,0 +1,111 @@
+#include "compute/problems/tsp/ruler.h"
+
+enum { MOST_POINTS_COMPARED = 2000 };
+
+static uint64_t gcd(uint64_t a, uint64_t b)
+{
+    while (b) {
+        const uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* The greatest whole number that divides `factor` times every distance below `limit`, or 0 if some are not whole. */
+static uint64_t common_divisor(const wm_cities *cities, double limit, double factor)
+{
+    const bool rounded = !cities->matrix && cities->metric.rounding != WM_UNROUNDED;
+    uint64_t divisor = 0;
+    for (int from = 0; from < cities->count && !(rounded && divisor == 1) && !wm_cities_stopping(cities); from++) {
+        for (int to = 0; to < (cities->symmetric ? from : cities->count); to++) {
+            const double distance = from == to ? 0 : wm_cities_leg(cities, from, to);
+            if (!(distance < limit))
+                continue;
+            const double scaled = distance * factor;
+            const int64_t whole = llrint(scaled);
+            if (fabs(scaled - (double)whole) > 1e-15 * scaled)
+                return 0;
+            divisor = divisor == 1 ? 1 : gcd((uint64_t)whole, divisor);
+        }
+    }
+    return WM_MAX(divisor, 1);
+}
+
+static bool has_whole_distances(const wm_cities *cities)
+{
+    bool whole = cities->metric.norm == WM_MANHATTAN || cities->metric.norm == WM_CHEBYSHEV;
+    for (const wm_spot *p = cities->written; whole && p < cities->written + cities->count; p++)
+        whole = p->x == floor(p->x) && p->y == floor(p->y) && p->z == floor(p->z);
+    return whole || cities->metric.rounding != WM_UNROUNDED;
+}
+
+/* Knowing a step lets the search prune a whole one below the incumbent; without that, instances full of ties, such as
+ * prices in cents, would never end. */
+static double find_step(const wm_cities *cities, double reference, double limit)
+{
+    if (!cities->matrix && cities->count > MOST_POINTS_COMPARED)
+        return reference < WM_EXACT_BELOW && has_whole_distances(cities);
+    double factor = 1;
+    for (int decimals = 0; decimals <= 15 && reference * factor < WM_EXACT_BELOW; decimals++) {
+        const uint64_t divisor = common_divisor(cities, limit, factor);
+        if (divisor)
+            return (double)divisor / factor;
+        factor *= 10;
+    }
+    return 0;
+}
+
+wm_ruler wm_ruler_for(const wm_cities *cities, double reference)
+{
+    const double room = 1 + 1e-9; /* for the rounding of the sum that the reference is */
+    wm_ruler ruler = {.reference = reference, .boost = 1};
+    ruler.limit = fmin(nextafter(reference, INFINITY), WM_FORBIDDEN_FROM);
+    ruler.step = find_step(cities, reference, ruler.limit);
+    if (ruler.step > 0) {
+        ruler.factor = 1 / ruler.step;
+        ruler.half = 0.5;
+        ruler.unit = (int64_t)((double)WM_TOP_COST / (reference * ruler.factor * room + 2));
+    } else {
+        ruler.boost = reference < 1e-200 ? 0x1p600 : 1;
+        ruler.factor = (double)WM_TOP_COST / (reference * ruler.boost * room);
+    }
+    return ruler;
+}
+
+double wm_ruler_length(const wm_ruler *ruler, int64_t cost)
+{
+    return ruler->unit ? (double)cost / (double)ruler->unit * ruler->step : (double)cost / ruler->factor / ruler->boost;
+}
+
+int64_t wm_ruler_ceiling(const wm_ruler *ruler)
+{
+    return ruler->unit ? (llround(ruler->reference * ruler->factor) + 1) * ruler->unit : WM_TOP_COST;
+}
+
+double wm_ruler_bound(const wm_ruler *ruler, int64_t cost)
+{
+    if (cost <= 0)
+        return 0;
+    if (!ruler->unit)
+        return wm_ruler_length(ruler, cost) * (1 - 1e-14);
+    const int64_t steps = WM_CEIL_DIV(cost, ruler->unit);
+    return (double)steps * ruler->step;
+}
+
+/* Without a step, each edge loses up to 1 to rounding, and wm_cutoff gives away 2.4e-10 of the length. */
+bool wm_ruler_can_prove(const wm_ruler *ruler, const wm_cities *cities, double length)
+{
+    if (length < ruler->reference / 64)
+        return false;
+    const bool owed_a_step = length < WM_EXACT_BELOW && ruler->reference >= WM_EXACT_BELOW;
+    return ruler->unit || (!owed_a_step && cities->count <= 7e-10 * (length * ruler->boost * ruler->factor));
+}
+
+bool wm_bound_proves(double bound, double length)
+{
+    const double tolerance = 0.99e-9 * length;
+    if (length < WM_EXACT_BELOW && length == floor(length))
+        return length - bound <= fmin(tolerance, 0.5);
+    return length < INFINITY && length - bound <= tolerance;
+}

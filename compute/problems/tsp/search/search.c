@@ -1,0 +1,252 @@
+#include "compute/problems/tsp/search/search.h"
+
+#include "compute/problems/tsp/ruler.h"
+#include "compute/problems/tsp/twins.h"
+
+#include <string.h>
+
+/* A round's width never depends on the count of threads. It narrows on a large graph, so that it ends soon. */
+enum { CPU_WIDTH = 64, CPU_ROUND_EDGES = 1 << 17, THOROUGH_CPU_WIDTH = 16 };
+enum { GPU_WIDTH = 2048, GPU_ROUND_EDGES = 1 << 21, GPU_TASKS_FOR_A_VERTEX = 12 };
+enum { MOST_POOL_BYTES = 256 << 20, SLOTS_FOR_A_VERTEX = 128 };
+
+/* Dilation takes the square of the vertices at each step. It is for the root of a small graph, and for every node of a
+ * smaller one that plain steps have failed to settle. */
+enum { MOST_DILATED_AT_ROOT = 256, MOST_DILATED = 64, ROOT_HOPE = 30, NODE_STEPS = 50 };
+static const double PLAIN_WORK = 2e7;
+
+/* A round with only its sizes, at their largest. */
+static wm_search_round largest_round(const wm_cities *cities, int most_edges)
+{
+    const int stops = wm_cities_stops(cities), pairs = cities->symmetric ? stops * (stops - 1) / 2 : stops * stops;
+    return (wm_search_round){.edge_count = WM_MIN(pairs, most_edges),
+                             .vertices = cities->symmetric ? stops : 2 * stops,
+                             .way_out = cities->symmetric ? 0 : stops};
+}
+
+static int widest(const wm_search_round *r, bool on_gpu)
+{
+    return on_gpu ? WM_MIN(GPU_TASKS_FOR_A_VERTEX * r->vertices, GPU_WIDTH) : CPU_WIDTH;
+}
+
+static int width_of(const wm_search_round *r, bool on_gpu)
+{
+    return WM_MAX(WM_MIN((on_gpu ? GPU_ROUND_EDGES : CPU_ROUND_EDGES) / (r->edge_count + 1), widest(r, on_gpu)), 2);
+}
+
+static size_t slots_of(const wm_search_round *r)
+{
+    return WM_MIN(MOST_POOL_BYTES / wm_node_bytes(r), (size_t)SLOTS_FOR_A_VERTEX * (size_t)r->vertices);
+}
+
+static size_t metric_count(const wm_search_round *r, int teams)
+{
+    const size_t square = (size_t)r->vertices * (size_t)r->vertices;
+    return r->vertices > MOST_DILATED_AT_ROOT ? 0 : r->vertices > MOST_DILATED ? square : (size_t)teams * square;
+}
+
+double wm_search_bytes(const wm_cities *cities, int most_edges)
+{
+    const wm_search_round r = largest_round(cities, most_edges);
+    const int teams = WM_MAX(widest(&r, true), CPU_WIDTH);
+    const size_t workspaces = (size_t)WM_MAX(width_of(&r, true), width_of(&r, false)) * wm_workspace_bytes(&r, true);
+    return (double)(slots_of(&r) * (wm_node_bytes(&r) + sizeof(wm_waiting)) + workspaces +
+                    metric_count(&r, teams) * sizeof(double) + 2 * (size_t)r.edge_count * sizeof(wm_edge) +
+                    (size_t)teams * (size_t)r.vertices * sizeof(int32_t));
+}
+
+wm_status wm_search_open(wm_search *s, wm_run *run, const wm_graph *graph, int most_edges, wm_error *err)
+{
+    wm_arena *arena = &run->arena;
+    *s = (wm_search){.graph = graph,
+                     .ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_search_cpu), wm_search_cuda),
+                     .round = largest_round(graph->cities, most_edges)};
+    s->most_edges = s->round.edge_count;
+    const int vertices = s->round.vertices, width = widest(&s->round, run->stream);
+    const size_t metrics = metric_count(&s->round, run->stream ? width : WM_MIN(width, run->max_threads));
+    WM_TRY_ALLOC(arena, s->edges, s->round.edge_count, err);
+    WM_TRY_ALLOC(arena, s->root, wm_node_bytes(&s->round), err);
+    WM_TRY_ALLOC(arena, s->tour_edges, vertices, err);
+    WM_TRY_ALLOC(arena, s->tour, vertices, err);
+    WM_TRY_ALLOC(arena, s->neighbours, 2 * vertices, err);
+    WM_TRY_ALLOC(arena, s->orders, width, err);
+    WM_TRY_ALLOC(arena, s->taken, width, err);
+    WM_TRY_ALLOC(arena, s->outcomes, width, err);
+    WM_TRY(wm_frontier_open(&s->frontier, SLOTS_FOR_A_VERTEX * vertices, arena, err));
+    WM_TRY_RUN_ALLOC(run, s->round.edges, s->round.edge_count, err);
+    WM_TRY_RUN_ALLOC(run, s->round.orders, width, err);
+    WM_TRY_RUN_ALLOC(run, s->round.outcomes, width, err);
+    WM_TRY_RUN_ALLOC(run, s->round.tours, width * vertices, err);
+    if (metrics > 0)
+        WM_TRY_RUN_ALLOC(run, s->round.metrics, metrics, err);
+    return wm_twins_find(run, graph->cities, &s->twin, err);
+}
+
+/* The fixed edges, and then each other one that a 1-tree below the cutoff can have. Returns false if there are too
+ * many. */
+static bool list_edges(wm_search *s, const wm_run *run, const wm_full_tree *tree)
+{
+    const wm_graph *graph = s->graph;
+    const int64_t slack = wm_cutoff(s->round.unit, s->round.incumbent) - tree->bound;
+    const int way_out = graph->space.way_out;
+    int count = graph->fixed_count;
+    memcpy(s->edges, graph->fixed, (size_t)count * sizeof *s->edges);
+    for (int v = way_out; v <= graph->hub; v++) {
+        for (int u = 0; u < (way_out ? way_out : v); u++) {
+            if (!wm_graph_may_join(graph, u, v))
+                continue;
+            const wm_edge edge = {u, v, wm_graph_cost(graph, u, v)};
+            if (edge.cost == WM_TOP_COST || wm_full_tree_alpha(tree, edge) >= slack)
+                continue;
+            if (count >= s->most_edges)
+                return false;
+            s->edges[count++] = edge;
+        }
+        if (wm_run_stopping(run))
+            return false;
+    }
+    s->round.edge_count = count;
+    return true;
+}
+
+static void write_root(wm_search *s, const int64_t *penalty)
+{
+    const wm_graph *graph = s->graph;
+    const wm_node root = wm_node_in(&s->round, s->root);
+    const int stops = wm_cities_stops(graph->cities);
+    memset(s->root, 0, wm_node_bytes(&s->round));
+    memset(root.states, WM_FORCED, (size_t)graph->fixed_count);
+    for (int v = 0; v <= graph->hub; v++) {
+        const int stop = v % stops;
+        root.penalty[v] = penalty[v];
+        root.kin[v] = (int16_t)(stop < graph->cities->count ? v - stop + s->twin[stop] : WM_NO_KIN);
+    }
+}
+
+static wm_status reserve(wm_run *run, char **memory, size_t *had, size_t bytes, wm_error *err)
+{
+    if (bytes > *had)
+        WM_TRY_RUN_ALLOC(run, *memory, bytes, err);
+    *had = WM_MAX(*had, bytes);
+    return WM_OK;
+}
+
+wm_status wm_search_start(wm_search *s, wm_watch *watch, const wm_full_tree *tree, int64_t incumbent, wm_error *err)
+{
+    wm_run *run = watch->run;
+    wm_search_round *r = &s->round;
+    r->unit = s->graph->space.ruler.unit;
+    r->incumbent = incumbent;
+    s->state = WM_SEARCH_ENDED;
+    if (tree->bound >= wm_cutoff(r->unit, incumbent))
+        return WM_OK;
+    s->state = WM_SEARCH_TOO_LARGE;
+    if (!list_edges(s, run, tree))
+        return wm_watch_report(watch, err);
+
+    const int slots = (int)slots_of(r);
+    s->width = width_of(r, run->stream);
+    r->teams = run->stream ? s->width : WM_MIN(s->width, run->max_threads);
+    WM_TRY(reserve(run, &r->pool, &s->pool_bytes, (size_t)slots * wm_node_bytes(r), err));
+    WM_TRY(
+        reserve(run, &r->workspaces, &s->workspace_bytes, (size_t)r->teams * wm_workspace_bytes(r, !run->stream), err));
+    write_root(s, tree->penalty);
+    WM_TRY(wm_run_copy_in(run, r->pool, s->root, wm_node_bytes(r), err));
+    if (r->edge_count > 0)
+        WM_TRY(wm_run_copy_in(run, (wm_edge *)r->edges, s->edges, (size_t)r->edge_count * sizeof *s->edges, err));
+    wm_frontier_reset(&s->frontier, slots);
+    wm_frontier_push(&s->frontier, (wm_waiting){tree->bound, wm_frontier_take_slot(&s->frontier), 0}, false);
+    s->closed = 0;
+    s->dilates_root = r->vertices <= MOST_DILATED_AT_ROOT;
+    s->thorough_from = s->work + PLAIN_WORK;
+    s->state = WM_SEARCH_UNDER_WAY;
+    return WM_OK;
+}
+
+static bool is_worth_searching(wm_search *s, wm_waiting node)
+{
+    if (node.bound < wm_cutoff(s->round.unit, s->round.incumbent))
+        return true;
+    wm_frontier_free_slot(&s->frontier, node.slot);
+    s->closed += ldexp(1, -node.depth);
+    return false;
+}
+
+/* A deep node is a sign of bounds that were given up too soon. */
+static float hope_for(const wm_search *s, int depth)
+{
+    if (depth == 0)
+        return s->dilates_root ? ROOT_HOPE : 0;
+    return s->round.vertices <= MOST_DILATED && s->work >= s->thorough_from ? (float)fmin(ldexp(10, depth), 1e4) : 0;
+}
+
+/* As the pool fills, rounds narrow to one dive, which needs at most a slot for each vertex. */
+static void order_tasks(wm_search *s, const wm_run *run)
+{
+    wm_frontier *frontier = &s->frontier;
+    wm_search_round *r = &s->round;
+    const int width = !run->stream && hope_for(s, 1) > 0 ? WM_MIN(s->width, THOROUGH_CPU_WIDTH) : s->width;
+    const int room = wm_frontier_room(frontier), most = WM_MIN(width, WM_MAX(room - r->vertices, room > 0));
+    for (r->tasks = 0; r->tasks < most && wm_frontier_size(frontier) > 0;) {
+        const wm_waiting node = wm_frontier_pop(frontier);
+        if (!is_worth_searching(s, node))
+            continue;
+        s->taken[r->tasks] = node;
+        s->orders[r->tasks++] =
+            (wm_task_order){{node.slot, wm_frontier_take_slot(frontier)}, NODE_STEPS, hope_for(s, node.depth)};
+    }
+}
+
+static wm_status fetch_tour(wm_search *s, wm_run *run, int task, int32_t *cycle, wm_error *err)
+{
+    const size_t vertices = (size_t)s->round.vertices;
+    WM_TRY(wm_run_copy_out(run, s->tour, s->round.tours + (size_t)task * vertices, vertices * sizeof *s->tour, err));
+    for (size_t i = 0; i < vertices; i++)
+        s->tour_edges[i] = s->edges[s->tour[i]];
+    wm_graph_trace(s->graph, s->tour_edges, s->neighbours, cycle);
+    return WM_OK;
+}
+
+/* The first task's better child carries a dive on. With no tour yet, there is no use in anything but dives. */
+static void requeue(wm_search *s, bool has_tour)
+{
+    for (int task = s->round.tasks; task-- > 0;) {
+        const int64_t *bounds = s->outcomes[task].bounds;
+        const int better = bounds[1] <= bounds[0] || !has_tour;
+        for (int i = 0; i < 2; i++) {
+            const int side = i ? better : !better;
+            const wm_waiting child = {WM_MAX(bounds[side], s->taken[task].bound), s->orders[task].slots[side],
+                                      s->taken[task].depth + 1};
+            if (is_worth_searching(s, child))
+                wm_frontier_push(&s->frontier, child, !has_tour || (task == 0 && side == better));
+        }
+    }
+}
+
+wm_status wm_search_step(wm_search *s, wm_watch *watch, int32_t *cycle, bool *found, wm_error *err)
+{
+    wm_run *run = watch->run;
+    wm_search_round *r = &s->round;
+    order_tasks(s, run);
+    if (r->tasks > 0) {
+        WM_TRY(wm_run_copy_in(run, (wm_task_order *)r->orders, s->orders, (size_t)r->tasks * sizeof *s->orders, err));
+        WM_TRY(s->ops->run_tasks(run, r, err));
+        WM_TRY(wm_run_copy_out(run, s->outcomes, r->outcomes, (size_t)r->tasks * sizeof *s->outcomes, err));
+    }
+    int best = -1;
+    for (int task = 0; task < r->tasks; task++) {
+        best = s->outcomes[task].incumbent < r->incumbent ? task : best;
+        r->incumbent = WM_MIN(r->incumbent, s->outcomes[task].incumbent);
+        s->work += (double)s->outcomes[task].work;
+    }
+    s->nodes += r->tasks;
+    *found = best >= 0;
+    if (*found)
+        WM_TRY(fetch_tour(s, run, best, cycle, err));
+    requeue(s, *found || watch->length < INFINITY);
+
+    const int64_t least = WM_MIN(wm_frontier_least_bound(&s->frontier), wm_cutoff(r->unit, r->incumbent));
+    watch->bound = fmax(watch->bound, wm_ruler_bound(&s->graph->space.ruler, least));
+    s->state = wm_frontier_size(&s->frontier) == 0 ? WM_SEARCH_ENDED : r->tasks ? s->state : WM_SEARCH_TOO_LARGE;
+    return wm_watch_report(watch, err);
+}
