@@ -28,7 +28,6 @@ typedef int64_t wm_ivec __attribute__((vector_size(WM_LANES * 8), aligned(8), ma
 typedef double wm_quad __attribute__((vector_size(32), aligned(8), may_alias));
 
 #define WM_VEC_AT(address) (*(wm_vec *)(address))
-#define WM_IVEC_AT(address) (*(wm_ivec *)(address))
 #define WM_QUAD_AT(address) (*(wm_quad *)(address))
 
 /* Each lane takes the value of the one before it; the first takes 0. */
@@ -109,31 +108,6 @@ WM_INLINE wm_vec wm_vec_min(wm_vec a, wm_vec b)
     return _mm256_min_pd(a, b);
 #else
     return _mm_min_pd(a, b);
-#endif
-}
-
-/* The lesser of `a` and `b` in the lanes whose bit of `lanes` is set, and `a` in the others. */
-WM_INLINE wm_ivec wm_ivec_min_where(uint64_t lanes, wm_ivec a, wm_ivec b)
-{
-#if WM_LANES == 8
-    return (wm_ivec)_mm512_mask_min_epi64((__m512i)a, (__mmask8)lanes, (__m512i)a, (__m512i)b);
-#elif WM_LANES == 4
-    const __m256i signs = _mm256_sllv_epi64(_mm256_set1_epi64x((int64_t)lanes), _mm256_set_epi64x(60, 61, 62, 63));
-    return (wm_ivec)_mm256_blendv_pd((__m256d)a, (__m256d)b, (__m256d)((b < a) & (wm_ivec)signs));
-#else
-    return (wm_ivec){lanes & 1 && b[0] < a[0] ? b[0] : a[0], lanes & 2 && b[1] < a[1] ? b[1] : a[1]};
-#endif
-}
-
-WM_INLINE int64_t wm_ivec_least(wm_ivec v)
-{
-#if WM_LANES == 8
-    return _mm512_reduce_min_epi64((__m512i)v);
-#else
-    int64_t least = v[0];
-    for (int lane = 1; lane < WM_LANES; lane++)
-        least = v[lane] < least ? v[lane] : least;
-    return least;
 #endif
 }
 

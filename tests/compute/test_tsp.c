@@ -130,6 +130,36 @@ Test(tsp, tight_clusters_get_a_close_tour_and_a_close_bound)
     cr_assert_lt(fmax(output(got, "gap")->real, output(&by_matrix, "gap")->real), 0.02);
 }
 
+/* Rounding makes two diagonal steps shorter than the way past both, so a bound on the merged places alone is worth
+ * nothing here. No route can enter each place for less than 1. */
+Test(tsp, many_repeated_points_with_rounded_distances_keep_a_close_bound)
+{
+    const size_t places = 30 * 30, n = 3 * places;
+    const double *once = lattice(30, 30);
+    double *points = zeros(2 * n);
+    for (size_t i = 0; i < 2 * n; i++)
+        points[i] = once[i % (2 * places)];
+    const wm_record *got =
+        solve(cpu(), "tsp",
+              FIELDS({"coordinates", matrix(points, n, 2)}, {"metric", wm_text("euc_2d")}, {"effort", wm_real(0.1)}));
+    cr_assert_leq(output(got, "length")->real, 1.01 * (double)places);
+    cr_assert(output(got, "lower_bound")->real >= 0.99 * (double)places &&
+              output(got, "lower_bound")->real <= (double)places);
+}
+
+/* A crane's empty runs between jobs. So many ways tie that a vertex's few candidates are an arbitrary choice. */
+Test(tsp, an_asymmetric_matrix_of_ties_comes_near_its_assignment_bound)
+{
+    const size_t n = 300;
+    const double *x = noise(n, 1), *y = noise(n, 2);
+    double *d = zeros(n * n);
+    for (size_t i = 0; i < n * n; i++)
+        d[i] = floor(40 * fabs(x[i / n] - y[i % n]));
+    const wm_record *got =
+        solve(cpu(), "tsp", FIELDS({"distances", matrix(d, n, n)}, {"method", wm_text("heuristic")}));
+    cr_assert_lt(output(got, "gap")->real, 0.02);
+}
+
 Test(tsp, a_time_limit_leaves_a_route_and_says_so)
 {
     const double *points = noise(1000, 3);

@@ -152,6 +152,24 @@ Test(tsp_proofs, the_search_alone_finds_the_optimum)
     cr_assert_gt(branched, 250, "only %d instances branched", branched);
 }
 
+/* The search leaves out edges that differ only by which twin they reach, which is right only while nothing tells the
+ * twins apart. */
+Test(tsp_proofs, the_search_loses_no_tour_among_many_twins)
+{
+    for (uint64_t seed = 0; seed < seeds(400); seed++) {
+        const size_t n = 12, places = 5 + seed / 2 % 3;
+        instance in = route_of(RANDOM, n, seed);
+        const double *between = in.d;
+        double *d = zeros(n * n);
+        for (size_t i = 0; i < n * n; i++) {
+            const size_t from = i / n % places, to = i % n % places;
+            d[i] = i / n == i % n ? 0 : between[from * n + (from == to ? n - 1 : to)];
+        }
+        in.d = d;
+        assert_search_finds(device_for(seed), &in, by_subsets(&in));
+    }
+}
+
 /* Too large for a reference, but every device must agree; and ties and clusters must not stall the search. */
 Test(tsp_proofs, thirty_cities_of_every_family_are_proven)
 {

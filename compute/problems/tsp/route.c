@@ -69,22 +69,24 @@ static wm_status solve_places(wm_watch *watch, const wm_cities *whole, const wm_
     return WM_OK;
 }
 
-/* Repeated cities are merged. If a route could gain by coming back to one, then that gives only a first route; unless
- * the gain is too small to matter, as it is when rounding is its only cause and no proof is sought. */
+/* Repeated cities are merged. If a route could gain by coming back to one, that gives only a first route for the whole
+ * instance. But where rounding is the only cause and no proof is sought, the merged cities get the effort; the whole is
+ * then solved, briefly, only if the bound would otherwise lose much. */
 wm_status wm_route_solve(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_route *route, wm_error *err)
 {
     wm_places places;
     *route = (wm_route){route->order, INFINITY};
     WM_TRY(wm_places_of(watch->run, cities, !wm_route_is_by_table(cities, plan), &places, err));
     const bool keeps_length = cities->matrix || cities->metric.norm != WM_GEO || places.cities.count == cities->count;
-    if ((places.shortcuts == 0 && keeps_length) || (!cities->matrix && !wm_plan_searches(plan, cities)))
+    if (places.shortcuts == 0 && keeps_length)
         return solve_places(watch, cities, &places, plan, route, err);
 
-    const wm_plan first = {wm_route_is_by_table(&places.cities, plan) ? plan.method : WM_HEURISTIC,
-                           fmin(plan.effort, 1), plan.seed};
-    WM_TRY(solve_places(watch, cities, &places, first, route, err));
-    if (route->proven)
+    const bool favours_merged = !cities->matrix && !wm_plan_searches(plan, cities);
+    const wm_plan brief = {WM_HEURISTIC, fmin(plan.effort, favours_merged ? 0.01 : 1), plan.seed};
+    WM_TRY(solve_places(watch, cities, &places,
+                        favours_merged || wm_route_is_by_table(&places.cities, plan) ? plan : brief, route, err));
+    if (route->proven || (favours_merged && places.shortcuts <= 1e-3 * route->length))
         return WM_OK;
     WM_TRY(wm_places_of(watch->run, cities, false, &places, err));
-    return solve_places(watch, cities, &places, plan, route, err);
+    return solve_places(watch, cities, &places, favours_merged ? brief : plan, route, err);
 }

@@ -2,7 +2,7 @@
  */
 #include "compute/problems/tsp/bound/assignment.h"
 
-enum { NONE = -1 };
+enum { NONE = WM_ANY_CITY };
 
 static const double MOST_ENTRIES = 2e8; /* read while augmenting */
 
@@ -82,16 +82,16 @@ static int augment(assignment *a, int start)
     return settled;
 }
 
-wm_status wm_assignment_penalties(wm_run *run, const wm_graph *graph, int64_t *penalty, wm_error *err)
+wm_status wm_assignment_penalties(wm_run *run, const wm_graph *graph, int64_t *penalty, int32_t *next, wm_error *err)
 {
     const int stops = wm_cities_stops(graph->cities), way_out = graph->space.way_out;
-    assignment a = {graph, stops};
+    assignment a = {graph, stops, .next = next};
     int64_t **wide[] = {&a.leave, &a.enter, &a.row, &a.distance};
-    int32_t **narrow[] = {&a.next, &a.previous, &a.through, &a.columns};
-    for (size_t i = 0; i < WM_COUNT(wide); i++) {
+    int32_t **narrow[] = {&a.previous, &a.through, &a.columns};
+    for (size_t i = 0; i < WM_COUNT(wide); i++)
         WM_TRY_ALLOC(&run->arena, *wide[i], stops, err);
+    for (size_t i = 0; i < WM_COUNT(narrow); i++)
         WM_TRY_ALLOC(&run->arena, *narrow[i], stops, err);
-    }
     reduce(&a, run);
     double entries = 0;
     for (int start = 0; start < stops && entries < MOST_ENTRIES && !wm_run_stopping(run); start++)

@@ -4,4 +4,5 @@
 
 #include "compute/problems/tsp/graph.h"
 
-wm_status wm_assignment_penalties(wm_run *run, const wm_graph *graph, int64_t *penalty, wm_error *err);
+/* `next` receives the stop that each is assigned to, or WM_ANY_CITY where the work was cut short. */
+wm_status wm_assignment_penalties(wm_run *run, const wm_graph *graph, int64_t *penalty, int32_t *next, wm_error *err);

@@ -52,6 +52,7 @@ wm_status wm_bound_open(wm_bound_finder *finder, wm_run *run, wm_nearest *neares
     WM_TRY_ALLOC(&run->arena, finder->penalty, vertices, err);
     WM_TRY_ALLOC(&run->arena, finder->best_penalty, vertices, err);
     WM_TRY_ALLOC(&run->arena, finder->edges, most_edges, err);
+    WM_TRY_ALLOC(&run->arena, finder->assigned, vertices, err);
     WM_TRY_ALLOC(&run->arena, finder->islands, vertices, err);
     WM_TRY_ALLOC(&run->arena, finder->links, most_edges, err);
     WM_TRY_ALLOC(&run->arena, finder->movers, 2 * vertices, err);
@@ -136,7 +137,7 @@ static wm_status start(wm_bound_finder *f, wm_watch *watch, wm_error *err)
     const wm_graph *graph = f->tree.nearest->graph;
     memset(f->penalty, 0, (size_t)graph->space.vertices * sizeof *f->penalty);
     if (graph->space.matrix)
-        WM_TRY(wm_assignment_penalties(run, graph, f->penalty, err));
+        WM_TRY(wm_assignment_penalties(run, graph, f->penalty, f->assigned, err));
     wm_candidates_start(&f->candidates, run, f->tree.nearest);
     WM_TRY(wm_full_tree_build(&f->tree, run, f->penalty, err));
     WM_TRY(wm_movers_choose(&f->tree, f->movers, &f->climb.mover_count, f->islands, &run->arena, err));

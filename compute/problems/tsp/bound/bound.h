@@ -9,6 +9,7 @@ typedef struct {
     int64_t *penalty;
     wm_full_tree tree; /* at those penalties; it holds the bound */
     wm_candidates candidates;
+    int32_t *assigned; /* for a matrix: as wm_assignment_penalties gives it */
 
     /* Working memory. The climb's is on the run's device. */
     int64_t *best_penalty;

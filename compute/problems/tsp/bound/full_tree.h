@@ -3,7 +3,7 @@
 
 #include "compute/problems/tsp/nearest.h"
 
-enum { WM_NEAR_EDGES = 6, WM_NO_PARENT = -1 };
+enum { WM_NEAR_EDGES = 6 };
 
 typedef struct {
     wm_nearest *nearest;

@@ -69,6 +69,19 @@ static void join_hub(paths *p, const int64_t *penalty)
     }
 }
 
+/* An assignment of long cycles is nearly a tour. One of many short cycles, as nearly symmetric distances give, is not.
+ */
+static void take_assignment(paths *p, const int32_t *next)
+{
+    const int way_out = p->graph->space.way_out;
+    int in_pairs = 0;
+    for (int stop = 0; stop < way_out; stop++)
+        in_pairs += next[stop] != WM_ANY_CITY && next[next[stop]] == stop;
+    for (int stop = 0; stop < way_out && in_pairs < way_out / 8; stop++)
+        if (next[stop] != WM_ANY_CITY && may_take(p, stop + way_out, next[stop]))
+            take(p, stop + way_out, next[stop]);
+}
+
 static void offer_candidates(paths *p, const wm_bound_finder *bound)
 {
     const wm_candidate_list *lists = bound->candidates.lists;
@@ -108,6 +121,7 @@ wm_status wm_greedy_cycle(wm_run *run, const wm_bound_finder *bound, int32_t *cy
     for (int i = 0; i < graph->fixed_count; i++)
         take(&p, graph->fixed[i].u, graph->fixed[i].v);
     join_hub(&p, bound->penalty);
+    take_assignment(&p, bound->assigned);
     offer_candidates(&p, bound);
     take_offers(&p);
     while (p.edge_count < vertices - 1) {
