@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+int wm_indices_compare(const void *a, const void *b)
+{
+    return *(const int32_t *)a - *(const int32_t *)b;
+}
+
 int wm_edges_compare(const void *a, const void *b)
 {
     const wm_edge *x = a, *y = b;

@@ -89,7 +89,8 @@ static inline wm_edge wm_edge_of(int a, int b, int64_t cost)
     return edge;
 }
 
-/* For qsort: by cost, and then by their ends. */
+/* For qsort: vertices or positions; and edges by cost, and then by their ends. */
+int wm_indices_compare(const void *a, const void *b);
 int wm_edges_compare(const void *a, const void *b);
 
 /* For at least 5 cities. The graph has no ruler until it is given one. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compute/core/clock.h"
-#include "compute/core/run.h"
+#include "compute/problems/tsp/ruler.h"
 
 #include <math.h>
 
@@ -14,6 +14,12 @@ typedef struct {
     double fraction;
     bool timed_out; /* it stays set; each stage then ends as soon as it has something to give */
 } wm_watch;
+
+/* Whether the time is up, or a route of this length needs no more work. */
+static inline bool wm_watch_has_ended(const wm_watch *watch, double length)
+{
+    return watch->timed_out || wm_bound_proves(watch->bound, length);
+}
 
 /* Call between slices. Fails only if the job must stop. */
 static inline wm_status wm_watch_report(wm_watch *watch, wm_error *err)

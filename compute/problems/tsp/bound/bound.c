@@ -170,11 +170,6 @@ static wm_status try_phase(wm_bound_finder *f, wm_watch *watch, int steps, bool 
     return accept(f, watch, err);
 }
 
-static bool has_ended(const wm_watch *watch)
-{
-    return watch->timed_out || wm_bound_proves(watch->bound, watch->length);
-}
-
 /* A phase that fails, or that adds a large share of all that has been gained, does not use up the schedule. */
 wm_status wm_bound_raise(wm_bound_finder *f, wm_watch *watch, double effort, wm_error *err)
 {
@@ -183,7 +178,7 @@ wm_status wm_bound_raise(wm_bound_finder *f, wm_watch *watch, double effort, wm_
     f->climb.rate = (float)FIRST_RATE;
     f->climb.decay = (float)pow(LAST_RATE / FIRST_RATE, 1.0 / (PHASES * steps));
     const int64_t first = f->tree.bound;
-    for (int left = PHASES, spare = SPARE_PHASES; left > 0 && !has_ended(watch); left--) {
+    for (int left = PHASES, spare = SPARE_PHASES; left > 0 && !wm_watch_has_ended(watch, watch->length); left--) {
         const float rate = f->climb.rate;
         const int64_t before = f->tree.bound;
         bool failed = false;

@@ -137,21 +137,11 @@ static wm_status play_round(wm_improver *imp, wm_watch *watch, int *won, wm_erro
     return wm_watch_report(watch, err);
 }
 
-static bool has_ended(const wm_improver *imp, const wm_watch *watch)
-{
-    return watch->timed_out || wm_bound_proves(watch->bound, shown_length(imp));
-}
-
 static void enqueue(wm_improver *imp, int vertex)
 {
     if (!imp->queued[vertex])
         imp->queue[imp->waiting++] = vertex;
     imp->queued[vertex] = true;
-}
-
-static int compare_vertices(const void *a, const void *b)
-{
-    return *(const int32_t *)a - *(const int32_t *)b;
 }
 
 /* Vertices drawn at random are far apart, so their winners seldom clash. */
@@ -177,7 +167,7 @@ static wm_status descend_once(wm_improver *imp, wm_watch *watch, wm_error *err)
         for (int end = 0; i < WM_MOST_SPLICED && imp->splicer.taken[i] && end < 2 * winner->join_count; end++)
             enqueue(imp, imp->joins[winner->first_join + end / 2].vertices[end % 2]);
     }
-    qsort(imp->queue + before, (size_t)(imp->waiting - before), sizeof *imp->queue, compare_vertices);
+    qsort(imp->queue + before, (size_t)(imp->waiting - before), sizeof *imp->queue, wm_indices_compare);
     return WM_OK;
 }
 
@@ -193,7 +183,7 @@ static wm_status descend(wm_improver *imp, wm_watch *watch, const wm_bound_finde
         if (imp->queued[v])
             imp->queue[imp->waiting++] = v;
     }
-    while (imp->waiting > 0 && !has_ended(imp, watch))
+    while (imp->waiting > 0 && !wm_watch_has_ended(watch, shown_length(imp)))
         WM_TRY(descend_once(imp, watch, err));
     return wm_improver_fetch(imp, watch->run, cycle, err);
 }
@@ -203,7 +193,8 @@ wm_status wm_improver_descend(wm_improver *imp, wm_watch *watch, const wm_bound_
                               wm_error *err)
 {
     WM_TRY(descend(imp, watch, bound, cycle, true, err));
-    for (int64_t before = INT64_MAX; before - imp->cost > imp->cost / 2000 && !has_ended(imp, watch);) {
+    for (int64_t before = INT64_MAX;
+         before - imp->cost > imp->cost / 2000 && !wm_watch_has_ended(watch, shown_length(imp));) {
         before = imp->cost;
         WM_TRY(descend(imp, watch, bound, cycle, false, err));
     }
@@ -214,7 +205,7 @@ wm_status wm_improver_kick(wm_improver *imp, wm_watch *watch, double kicks, doub
 {
     const double all = floor(kicks * imp->kicks_each), first_fraction = watch->fraction;
     imp->round.starts = NULL;
-    for (int64_t made = 0; (double)made < all && !has_ended(imp, watch); made += imp->width) {
+    for (int64_t made = 0; (double)made < all && !wm_watch_has_ended(watch, shown_length(imp)); made += imp->width) {
         int won = 0;
         imp->round.trials = (int)fmin(all - (double)made, imp->width);
         imp->round.seed = wm_random_next(&imp->random);

@@ -19,11 +19,6 @@ wm_status wm_splicer_open(wm_splicer *splicer, int vertices, wm_arena *arena, wm
     return WM_OK;
 }
 
-static int compare_positions(const void *a, const void *b)
-{
-    return *(const int32_t *)a - *(const int32_t *)b;
-}
-
 static void number_cuts(wm_splicer *s, const wm_winner *winners, int count, const wm_join *joins)
 {
     s->cut_count = 0;
@@ -35,7 +30,7 @@ static void number_cuts(wm_splicer *s, const wm_winner *winners, int count, cons
             s->cut_at[position] = 0;
         }
     }
-    qsort(s->cuts, (size_t)s->cut_count, sizeof *s->cuts, compare_positions);
+    qsort(s->cuts, (size_t)s->cut_count, sizeof *s->cuts, wm_indices_compare);
     for (int end = 0; end < 2 * s->cut_count; end++) {
         s->cut_at[s->cuts[end / 2]] = end / 2;
         s->partner[end] = end ^ 1;
