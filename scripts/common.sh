@@ -31,6 +31,10 @@ build() {
     cmake --build "$1" --parallel "$(nproc)" >&2
 }
 
+project_files() {
+    git ls-files --cached --others --exclude-standard "$@"
+}
+
 # Puts first on the PATH a Python that has the packages of a requirements file.
 use_python() {
     if [[ ! -x build-python/bin/pip ]]; then
