@@ -314,6 +314,70 @@ paths:
         "200": {"$ref": "#/components/responses/Finished"}
         "202": {"$ref": "#/components/responses/Accepted"}
         default: {"$ref": "#/components/responses/Error"}
+  /v1/run/convolve:
+    post:
+      operationId: "runConvolve"
+      summary: "A grid convolved with a small kernel, once or many times: a blur, a derivative or a diffusion"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays with more elements are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "mode"
+          in: "query"
+          description: "what lies beyond the edge, as in scipy.ndimage"
+          schema: {"type": "string", "enum": ["reflect", "mirror", "nearest", "wrap", "constant"]}
+        -
+          name: "cval"
+          in: "query"
+          description: "the value beyond the edge, for the mode constant"
+          schema: {"type": "number"}
+        -
+          name: "steps"
+          in: "query"
+          description: "how many times to convolve"
+          schema: {"type": "integer", "minimum": 1, "maximum": 10000000}
+      requestBody:
+        content:
+          application/json:
+            schema: {"$ref": "#/components/schemas/ConvolveInput"}
+            example: {"grid": [[0, 0, 0], [0, 16, 0], [0, 0, 0]], "kernel": [[0, 0.25, 0], [0.25, 0, 0.25], [0, 0.25, 0]], "mode": "constant", "steps": 2}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/ConvolveForm"}}
+          application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
   /v1/run/poisson:
     post:
       operationId: "runPoisson"
@@ -383,6 +447,148 @@ paths:
             schema: {"$ref": "#/components/schemas/PoissonInput"}
             example: {"grid": [[100, 100, 100, 100], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]], "tolerance": 1.0e-10}
           multipart/form-data: {"schema": {"$ref": "#/components/schemas/PoissonForm"}}
+          application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
+  /v1/run/resample:
+    post:
+      operationId: "runResample"
+      summary: "A grid resized, or bent into a disc"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays with more elements are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "mapping"
+          in: "query"
+          description: "resize covers the same rectangle; disc makes each row a spoke, clockwise from the right"
+          schema: {"type": "string", "enum": ["resize", "disc"]}
+        -
+          name: "rows"
+          in: "query"
+          description: "of the output; if left out, in proportion to columns, or for a disc equal to it"
+          schema: {"type": "integer", "minimum": 1, "maximum": 1048576}
+        -
+          name: "columns"
+          in: "query"
+          description: "of the output, likewise; a disc with neither is twice as wide as the source"
+          schema: {"type": "integer", "minimum": 1, "maximum": 1048576}
+        -
+          name: "method"
+          in: "query"
+          description: "area keeps the mean, and is the one for shrinking; a disc takes only linear"
+          schema: {"type": "string", "enum": ["nearest", "linear", "area"]}
+        - {"name": "fill", "in": "query", "description": "the value outside the disc", "schema": {"type": "number"}}
+      requestBody:
+        content:
+          application/json:
+            schema: {"$ref": "#/components/schemas/ResampleInput"}
+            example: {"grid": [[0, 1], [2, 3]], "rows": 4}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/ResampleForm"}}
+          application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
+  /v1/run/sandpile:
+    post:
+      operationId: "runSandpile"
+      summary: "The abelian sandpile, exactly: a grid stabilised, a heap on a plane, or a grid's identity"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays with more elements are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "grains"
+          in: "query"
+          description: "in place of grid: this many on one cell of an empty, unbounded plane"
+          schema: {"type": "integer", "minimum": 0, "maximum": 1073741824}
+        -
+          name: "identity"
+          in: "query"
+          description: "in place of grid: the identity of the sandpile group of rows by columns"
+          schema: {"type": "boolean"}
+        -
+          name: "rows"
+          in: "query"
+          description: "of the identity"
+          schema: {"type": "integer", "minimum": 1, "maximum": 16384}
+        -
+          name: "columns"
+          in: "query"
+          description: "of the identity; as rows if left out"
+          schema: {"type": "integer", "minimum": 1, "maximum": 16384}
+        -
+          name: "odometer"
+          in: "query"
+          description: "also return how often each cell toppled; not with identity"
+          schema: {"type": "boolean"}
+      requestBody:
+        content:
+          application/json: {"schema": {"$ref": "#/components/schemas/SandpileInput"}, "example": {"grains": 30000}}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/SandpileForm"}}
           application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
       responses:
         "200": {"$ref": "#/components/responses/Finished"}
@@ -1316,6 +1522,62 @@ components:
         iterations: {"description": "steps taken; for lid, Newton's on the finest grid", "type": "integer"}
         residual: {"description": "a step's 2-norm, over that of the start", "type": "number"}
         converged: {"description": "whether residual is at most tolerance", "type": "boolean"}
+    ConvolveInput:
+      type: "object"
+      properties:
+        grid:
+          description: "the values to convolve"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+          x-main: true
+        kernel:
+          description: "weights, with sides of 1 to 63; flipped, and not normalised; the mean of 3 by 3 if left out"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+        mode:
+          description: "what lies beyond the edge, as in scipy.ndimage"
+          type: "string"
+          enum: ["reflect", "mirror", "nearest", "wrap", "constant"]
+          x-default: "reflect"
+        cval: {"description": "the value beyond the edge, for the mode constant", "type": "number", "x-default": 0}
+        steps:
+          description: "how many times to convolve"
+          type: "integer"
+          minimum: 1
+          maximum: 10000000
+          x-default: 1
+      required: ["grid"]
+      additionalProperties: false
+    ConvolveForm:
+      type: "object"
+      properties:
+        grid: {"description": "the values to convolve", "type": "string", "format": "binary", "x-main": true}
+        kernel:
+          description: "weights, with sides of 1 to 63; flipped, and not normalised; the mean of 3 by 3 if left out"
+          type: "string"
+          format: "binary"
+        mode:
+          description: "what lies beyond the edge, as in scipy.ndimage"
+          type: "string"
+          enum: ["reflect", "mirror", "nearest", "wrap", "constant"]
+          x-default: "reflect"
+        cval: {"description": "the value beyond the edge, for the mode constant", "type": "number", "x-default": 0}
+        steps:
+          description: "how many times to convolve"
+          type: "integer"
+          minimum: 1
+          maximum: 10000000
+          x-default: 1
+      required: ["grid"]
+      additionalProperties: false
+    ConvolveOutput:
+      type: "object"
+      properties:
+        grid:
+          description: "the result: float32 if the grid came as that, and else float64"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+          x-main: true
     PoissonInput:
       type: "object"
       properties:
@@ -1400,6 +1662,133 @@ components:
         iterations: {"description": "iterations taken", "type": "integer"}
         residual: {"description": "the residual's 2-norm, over that of the grid with free cells zero", "type": "number"}
         converged: {"description": "whether residual is at most tolerance", "type": "boolean"}
+    ResampleInput:
+      type: "object"
+      properties:
+        grid:
+          description: "the source"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+          x-main: true
+        mapping:
+          description: "resize covers the same rectangle; disc makes each row a spoke, clockwise from the right"
+          type: "string"
+          enum: ["resize", "disc"]
+          x-default: "resize"
+        rows:
+          description: "of the output; if left out, in proportion to columns, or for a disc equal to it"
+          type: "integer"
+          minimum: 1
+          maximum: 1048576
+        columns:
+          description: "of the output, likewise; a disc with neither is twice as wide as the source"
+          type: "integer"
+          minimum: 1
+          maximum: 1048576
+        method:
+          description: "area keeps the mean, and is the one for shrinking; a disc takes only linear"
+          type: "string"
+          enum: ["nearest", "linear", "area"]
+          x-default: "linear"
+        fill: {"description": "the value outside the disc", "type": "number", "x-default": 0}
+      required: ["grid"]
+      additionalProperties: false
+    ResampleForm:
+      type: "object"
+      properties:
+        grid: {"description": "the source", "type": "string", "format": "binary", "x-main": true}
+        mapping:
+          description: "resize covers the same rectangle; disc makes each row a spoke, clockwise from the right"
+          type: "string"
+          enum: ["resize", "disc"]
+          x-default: "resize"
+        rows:
+          description: "of the output; if left out, in proportion to columns, or for a disc equal to it"
+          type: "integer"
+          minimum: 1
+          maximum: 1048576
+        columns:
+          description: "of the output, likewise; a disc with neither is twice as wide as the source"
+          type: "integer"
+          minimum: 1
+          maximum: 1048576
+        method:
+          description: "area keeps the mean, and is the one for shrinking; a disc takes only linear"
+          type: "string"
+          enum: ["nearest", "linear", "area"]
+          x-default: "linear"
+        fill: {"description": "the value outside the disc", "type": "number", "x-default": 0}
+      required: ["grid"]
+      additionalProperties: false
+    ResampleOutput:
+      type: "object"
+      properties:
+        grid:
+          description: "the result: float32 if the grid came as that, and else float64"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+          x-main: true
+    SandpileInput:
+      type: "object"
+      properties:
+        grid:
+          description: "grains in each cell, at most 2^36 in all; those that cross an edge are lost"
+          type: "array"
+          items: {"type": "array", "items": {"type": "integer", "minimum": 0}}
+          x-main: true
+        grains:
+          description: "in place of grid: this many on one cell of an empty, unbounded plane"
+          type: "integer"
+          minimum: 0
+          maximum: 1073741824
+        identity:
+          description: "in place of grid: the identity of the sandpile group of rows by columns"
+          type: "boolean"
+          x-default: false
+        rows: {"description": "of the identity", "type": "integer", "minimum": 1, "maximum": 16384}
+        columns: {"description": "of the identity; as rows if left out", "type": "integer", "minimum": 1, "maximum": 16384}
+        odometer:
+          description: "also return how often each cell toppled; not with identity"
+          type: "boolean"
+          x-default: false
+      additionalProperties: false
+    SandpileForm:
+      type: "object"
+      properties:
+        grid:
+          description: "grains in each cell, at most 2^36 in all; those that cross an edge are lost"
+          type: "string"
+          format: "binary"
+          x-main: true
+        grains:
+          description: "in place of grid: this many on one cell of an empty, unbounded plane"
+          type: "integer"
+          minimum: 0
+          maximum: 1073741824
+        identity:
+          description: "in place of grid: the identity of the sandpile group of rows by columns"
+          type: "boolean"
+          x-default: false
+        rows: {"description": "of the identity", "type": "integer", "minimum": 1, "maximum": 16384}
+        columns: {"description": "of the identity; as rows if left out", "type": "integer", "minimum": 1, "maximum": 16384}
+        odometer:
+          description: "also return how often each cell toppled; not with identity"
+          type: "boolean"
+          x-default: false
+      additionalProperties: false
+    SandpileOutput:
+      type: "object"
+      properties:
+        grid:
+          description: "the stable heights, 0 to 3; for grains, the least square round the source that holds them all"
+          type: "array"
+          items: {"type": "array", "items": {"type": "integer"}}
+          x-main: true
+        topplings: {"description": "the odometer's sum; absent for the identity", "type": "integer"}
+        odometer:
+          description: "how often each cell toppled; only on request"
+          type: "array"
+          items: {"type": "array", "items": {"type": "integer"}}
     TspInput:
       type: "object"
       properties:

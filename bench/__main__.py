@@ -21,6 +21,10 @@ WORKLOADS = (
     "routes.tours",
     "routes.reach",
     "routes.points",
+    "sandpile.targets",
+    "sandpile.directions",
+    "filters.convolve",
+    "filters.resample",
     "service.tiny",
     "service.numbers",
     "gpu.jacobi",
@@ -28,9 +32,12 @@ WORKLOADS = (
     "gpu.grids",
     "gpu.kinetics",
     "gpu.routes",
+    "gpu.sandpile",
+    "gpu.convolve",
     "scale.polls",
     "scale.memory",
     "scale.sizes",
+    "scale.sandpiles",
 )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from bench.measure import Figure, Ratio, medians, require_agreement
 from bench.peers import cupy_code, numpy_code
+from bench.scale import sandpiles
 from bench.server import Array, Server, to_form, to_npy, warpmill
 
 SHORT = 100
@@ -94,3 +95,22 @@ def routes(program: str) -> Iterator[Ratio]:
                 raise RuntimeError("one device's bound is above the other's length")
             name = f"GPU tsp, {count} points, {method}, gaps {results[0]['gap']:.2%} and {results[1]['gap']:.2%}"
             yield Ratio(name, "warpmill, every CPU thread", gpu["timing"]["run_s"], cpu["timing"]["run_s"], None)
+
+
+def sandpile(program: str) -> Iterator[Figure]:
+    return sandpiles(program, "cuda")
+
+
+def convolve(program: str) -> Iterator[Ratio]:
+    random = np.random.default_rng(1)
+    grid = random.random((4096, 4096))
+    with warpmill(program, "--device=cuda") as server:
+        for side, steps in (3, 2000), (15, 200):
+            kernel = random.dirichlet(np.ones(side * side)).reshape(side, side)
+            body, path = to_form(grid=grid, kernel=kernel), "/v1/run/convolve?device=cuda&steps="
+            require_agreement(server.array(f"{path}{SHORT}", body), cupy_code.convolve(grid, kernel, SHORT)[0], 1e-10)
+            short_s, long_s = medians(
+                3, *(functools.partial(server.run_s, f"{path}{count}", body) for count in (SHORT, SHORT + steps))
+            )
+            peer_s = cupy_code.convolve(grid, kernel, steps)[1]
+            yield Ratio(f"GPU convolve, 4096², {side} by {side}, {steps} steps", "CuPy", long_s - short_s, peer_s, None)

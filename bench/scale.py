@@ -1,6 +1,7 @@
-"""How the service holds up under many clients, many jobs and large bodies. Here it is its own peer."""
+"""How the service holds up under many clients, many jobs, large bodies and large sandpiles. Here it is its own peer."""
 
 import contextlib
+import functools
 import gzip
 import http.client
 import io
@@ -17,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.measure import Figure, timed
+from bench.measure import Figure, medians, timed
 from bench.server import Array, Server, to_npy, warpmill
 
 TINY = ("/v1/run/tsp?wait=60", b"[[0,2,9],[2,0,6],[9,6,0]]")
@@ -115,3 +116,11 @@ def sizes(program: str) -> Iterator[Figure]:
         yield Figure(f"{name}: peak memory over a million's", large_mb / usual_mb, "x")
         if name == "JSON":
             yield Figure("JSON: peak memory over its text and its array", large_mb / least_mb, "x", 1.25)
+
+
+def sandpiles(program: str, device: str = "cpu") -> Iterator[Figure]:
+    workloads = [(f"identity, {side}²", f"identity=true&rows={side}") for side in (1024, 4096, 16384)]
+    with warpmill(program, f"--device={device}") as server:
+        for name, query in (*workloads, ("2^26 grains", f"grains={2**26}")):
+            trial = functools.partial(server.run_s, f"/v1/run/sandpile?device={device}&{query}", b"")
+            yield Figure(f"sandpile, {name}, on the {device} and every thread", medians(3, trial)[0], "s")

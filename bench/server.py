@@ -60,7 +60,8 @@ class Server:
         """A job's main array, read from the socket straight into its place."""
         with self.exchange(path, body, {"Accept": "application/x-npy"}) as reply:
             np.lib.format.read_magic(reply)
-            array = np.empty(np.lib.format.read_array_header_1_0(reply)[0])
+            shape, _, dtype = np.lib.format.read_array_header_1_0(reply)
+            array: Array = np.empty(shape, dtype)
             reply.readinto(array.data.cast("B"))
             return array
 

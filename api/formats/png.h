@@ -1,7 +1,7 @@
 /* PNG out, by libpng. */
 #pragma once
 
-#include "api/picture/canvas.h"
+#include "compute/core/picture.h"
 
-/* Marks `out` failed if memory runs out. */
-void wm_png_write(wm_buffer *out, const wm_canvas *canvas);
+/* Draws in `arena`. Marks `out` failed if its memory runs out. */
+wm_status wm_png_write(wm_buffer *out, const wm_picture *picture, wm_arena *arena, wm_error *err);

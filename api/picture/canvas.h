@@ -1,13 +1,7 @@
 /* An image to draw on. Places are in pixels from the top left corner, and what falls outside is cut off. */
 #pragma once
 
-#include "compute/core/memory.h"
-
-#include <stdint.h>
-
-typedef struct {
-    uint8_t red, green, blue;
-} wm_colour;
+#include "compute/core/picture.h"
 
 typedef struct {
     double x, y;

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cupy
 import numpy as np
+from cupyx.scipy import ndimage
 
 from bench.server import Array
 
@@ -23,6 +24,20 @@ def relax(kernel_name: str, start: Array, iterations: int, *constants: float) ->
     began = time.perf_counter()
     for _ in range(iterations):
         kernel(grid, BLOCK, (old, new, *scalars))
+        old, new = new, old
+    cupy.cuda.runtime.deviceSynchronize()
+    seconds = time.perf_counter() - began
+    return cupy.asnumpy(old), seconds
+
+
+def convolve(grid: Array, kernel: Array, steps: int) -> tuple[Array, float]:
+    """The same for CuPy's own convolution, after one call that compiles it."""
+    old, weights = cupy.asarray(grid), cupy.asarray(kernel)
+    new = ndimage.convolve(old, weights)
+    cupy.cuda.runtime.deviceSynchronize()
+    began = time.perf_counter()
+    for _ in range(steps):
+        ndimage.convolve(old, weights, output=new)
         old, new = new, old
     cupy.cuda.runtime.deviceSynchronize()
     seconds = time.perf_counter() - began

@@ -60,21 +60,26 @@ double wm_array_get(const wm_array *array, size_t index)
 }
 
 /* Adding one to an exponent of all ones carries into the sign bit. With no branch, this runs at memory speed. */
-static bool all_finite(const double *values, size_t count)
+static bool all_finite(const wm_array *array)
 {
+    const bool single = array->dtype == WM_FLOAT32;
+    const uint64_t exponents = single ? 0x7F8000007F800000 : 0x7FF0000000000000;
+    const uint64_t ones = single ? 0x0080000000800000 : 0x0010000000000000;
+    const size_t bytes = wm_array_bytes(array), words = bytes / sizeof(uint64_t);
     uint64_t carried = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < words; i++) {
         uint64_t bits = 0;
-        memcpy(&bits, values + i, sizeof bits);
-        carried |= (bits & 0x7FF0000000000000) + 0x0010000000000000;
+        memcpy(&bits, (const char *)array->data + i * sizeof bits, sizeof bits);
+        carried |= (bits & exponents) + ones;
     }
-    return carried >> 63 == 0;
+    return (carried & (exponents + ones)) == 0 &&
+           (bytes % sizeof carried == 0 || isfinite(wm_array_get(array, 2 * words)));
 }
 
 size_t wm_array_find_non_finite(const wm_array *array)
 {
     const size_t count = wm_array_count(array);
-    if (array->dtype == WM_FLOAT64 ? all_finite(array->data, count) : array->dtype != WM_FLOAT32)
+    if ((array->dtype != WM_FLOAT64 && array->dtype != WM_FLOAT32) || all_finite(array))
         return count;
     size_t index = 0;
     while (index < count && isfinite(wm_array_get(array, index)))
@@ -90,7 +95,7 @@ wm_status wm_array_alloc(wm_array *array, wm_arena *arena, wm_error *err)
 
 wm_status wm_array_convert(wm_array *array, wm_dtype dtype, wm_arena *arena, wm_error *err)
 {
-    assert(dtype == WM_FLOAT64 || dtype == WM_BOOL);
+    assert(dtype == WM_FLOAT64 || dtype == WM_FLOAT32 || dtype == WM_INT64 || dtype == WM_BOOL);
     if (array->dtype == dtype)
         return WM_OK;
     wm_array converted = *array;
@@ -100,6 +105,10 @@ wm_status wm_array_convert(wm_array *array, wm_dtype dtype, wm_arena *arena, wm_
     for (size_t i = 0; i < count; i++) {
         if (dtype == WM_BOOL)
             ((uint8_t *)converted.data)[i] = wm_array_get(array, i) != 0;
+        else if (dtype == WM_FLOAT32)
+            ((float *)converted.data)[i] = (float)wm_array_get(array, i);
+        else if (dtype == WM_INT64)
+            ((int64_t *)converted.data)[i] = (int64_t)wm_array_get(array, i);
         else
             ((double *)converted.data)[i] = wm_array_get(array, i);
     }

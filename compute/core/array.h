@@ -33,7 +33,8 @@ size_t wm_array_find_non_finite(const wm_array *array);
 /* Gives `array`, whose dtype and shape are set, its data. */
 wm_status wm_array_alloc(wm_array *array, wm_arena *arena, wm_error *err);
 
-/* Converts to WM_FLOAT64, or to WM_BOOL (true where not zero). Does nothing if it has that dtype already. */
+/* Converts to WM_FLOAT64 or WM_FLOAT32, to WM_INT64 (the values must fit) or to WM_BOOL (true where not zero). Does
+ * nothing if it has that dtype already. */
 wm_status wm_array_convert(wm_array *array, wm_dtype dtype, wm_arena *arena, wm_error *err);
 
 /* Words for a message, counting from 1: "3 by 4", "row 2, column 3". */

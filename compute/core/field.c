@@ -51,6 +51,12 @@ wm_status wm_fields_refuse(const wm_field *fields, const wm_field *others, const
     return wm_fail(err, WM_INVALID_INPUT, name, "is not a known field; did you mean \"%s\"?", nearest);
 }
 
+bool wm_field_keeps(const wm_field *field, wm_dtype dtype)
+{
+    return dtype == field->dtype || (field->flags & WM_KEEP_DTYPE) ||
+           (dtype == WM_FLOAT32 && (field->flags & WM_KEEP_FLOAT32));
+}
+
 wm_value wm_field_preset(const wm_field *field)
 {
     if (!field->preset.set)

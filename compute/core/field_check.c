@@ -119,6 +119,17 @@ static wm_status check_cells(const wm_field *field, const wm_array *array, wm_er
     return WM_OK;
 }
 
+static wm_status check_whole(const wm_field *field, const wm_array *array, wm_error *err)
+{
+    for (size_t i = 0, count = wm_array_count(array); i < count; i++) {
+        const double number = wm_array_get(array, i);
+        if (fabs(number) > LARGEST_INTEGER || number != (double)(int64_t)number)
+            return refuse(field, err, "%s is %.17g; every value must be a whole number below 2^53",
+                          wm_array_place_phrase(array, i).text, number);
+    }
+    return WM_OK;
+}
+
 static wm_status check_array(const wm_field *field, const wm_reading *reading, wm_value *value, wm_arena *arena,
                              wm_error *err)
 {
@@ -139,7 +150,11 @@ static wm_status check_array(const wm_field *field, const wm_reading *reading, w
     if (reading->has_booleans && field->dtype != WM_BOOL && value->array.dtype != WM_BOOL)
         return refuse(field, err, "must hold numbers, not true or false");
     WM_TRY(check_cells(field, &value->array, err));
-    return field->flags & WM_KEEP_DTYPE ? WM_OK : wm_array_convert(&value->array, field->dtype, arena, err);
+    if (wm_field_keeps(field, value->array.dtype))
+        return WM_OK;
+    if (field->dtype == WM_INT64)
+        WM_TRY(check_whole(field, &value->array, err));
+    return wm_array_convert(&value->array, field->dtype, arena, err);
 }
 
 wm_status wm_field_check(const wm_field *field, const wm_reading *reading, wm_value *value, wm_arena *arena,

@@ -7,7 +7,18 @@ typedef enum {
     WM_PICTURE_MAP,   /* `values` is a grid of cells, shown in colour */
     WM_PICTURE_LINES, /* each row of `values` is a line */
     WM_PICTURE_ROUTE, /* each row of `values` is a point, x then y; they are joined in order, and drawn to scale */
+    WM_PICTURE_CELLS, /* `values` is a grid of uint8 places in `palette`: a pixel for each cell, and nothing round them
+                       */
 } wm_picture_kind;
+
+typedef struct {
+    uint8_t red, green, blue;
+} wm_colour;
+
+typedef struct {
+    const wm_colour *colours;
+    size_t count;
+} wm_picture_palette;
 
 typedef struct {
     const char *label;  /* in ASCII; may be NULL */
@@ -31,4 +42,5 @@ typedef struct {
     bool signed_colours;          /* for a map: white is 0, and the scale ends short of the few largest values */
     wm_picture_contours contours; /* for a map: lines drawn over it, where another field has these values */
     double x_stretch;             /* for a route: how long a unit of x is beside one of y */
+    wm_picture_palette palette;   /* for cells */
 } wm_picture;

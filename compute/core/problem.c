@@ -41,8 +41,8 @@ static wm_status check_finite(const wm_record *result, wm_error *err)
         const wm_value *value = &result->entries[i].value;
         if ((value->kind == WM_REAL && !isfinite(value->real)) ||
             (value->kind == WM_ARRAY && wm_array_find_non_finite(&value->array) < wm_array_count(&value->array)))
-            return wm_fail(err, WM_DIVERGED, NULL, "\"%s\" overflowed float64; rescale the input",
-                           result->entries[i].name);
+            return wm_fail(err, WM_DIVERGED, NULL, "\"%s\" overflowed %s; rescale the input", result->entries[i].name,
+                           wm_dtype_name(value->kind == WM_REAL ? WM_FLOAT64 : value->array.dtype));
     }
     return WM_OK;
 }

@@ -51,11 +51,11 @@ void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err);
 void *wm_run_zeros(wm_run *run, size_t count, size_t size, wm_error *err);
 
 /* Points `pointer` at `count` new elements of its type there, or returns from the calling function. */
-#define WM_TRY_RUN_ALLOC(run, pointer, count, err)                                      \
-    do {                                                                                \
-        (pointer) = wm_run_alloc(run, (size_t)(count), sizeof *(pointer), err);         \
-        if (!(pointer))                                                                 \
-            return (err)->status == WM_DEVICE_FAULT ? WM_DEVICE_FAULT : WM_UNAVAILABLE; \
+#define WM_TRY_RUN_ALLOC(run, pointer, count, err)                                                   \
+    do {                                                                                             \
+        (pointer) = (__typeof__(pointer))wm_run_alloc(run, (size_t)(count), sizeof *(pointer), err); \
+        if (!(pointer))                                                                              \
+            return (err)->status == WM_DEVICE_FAULT ? WM_DEVICE_FAULT : WM_UNAVAILABLE;              \
     } while (0)
 
 /* Copies between the host and that memory, on either device. */

@@ -96,8 +96,8 @@ void use_kernel(job *j)
 {
     slice &s = j->args;
     j->kernel = relax<STENCIL, ROWS>;
-    s.tiles_across = tiles_along(s.grid.columns, TILE_COLUMNS);
-    s.tiles = s.tiles_across * tiles_along(s.grid.rows, register_tile<STENCIL, ROWS>::HEIGHT);
+    s.tiles_across = wm_tiles_along(s.grid.columns, TILE_COLUMNS, TILE_HALO);
+    s.tiles = s.tiles_across * wm_tiles_along(s.grid.rows, register_tile<STENCIL, ROWS>::HEIGHT, TILE_HALO);
 }
 
 /* Taller tiles lose less to their halos, but a small grid needs short ones to spread over the multiprocessors. */

@@ -10,6 +10,7 @@
 
 extern "C" {
 #include "compute/grid/relax_plan.h"
+#include "compute/grid/tiles.h"
 }
 
 constexpr int TILE_WARPS = 8, TILE_THREADS = TILE_WARPS * WM_WARP, TILE_COLUMNS = 2 * WM_WARP;
@@ -24,12 +25,6 @@ struct device_grid {
     const uint8_t *fixed;
     double source_factor, advection;
 };
-
-/* Tiles of `size` cells needed to cover `cells`. No halo is lost at a wall. */
-WM_SHARED int tiles_along(int cells, int size)
-{
-    return cells <= size ? 1 : WM_CEIL_DIV(cells - 2 * TILE_HALO, size - 2 * TILE_HALO);
-}
 
 /* Where a thread's cells lie, with a bit in each mask for each of its rows. These live in shared memory, at an odd
  * stride. In registers, the compiler would hoist every test of a bit out of the loop of steps, and spill cells. */

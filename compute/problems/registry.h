@@ -5,5 +5,8 @@
     X(wm_aggregation)       \
     X(wm_aggregation_rates) \
     X(wm_cavity)            \
+    X(wm_convolve)          \
     X(wm_poisson)           \
+    X(wm_resample)          \
+    X(wm_sandpile)          \
     X(wm_tsp)

@@ -2,7 +2,6 @@
 #include "api/formats/array_text.h"
 #include "api/formats/npy.h"
 #include "api/formats/png.h"
-#include "api/picture/draw.h"
 #include "server/http/routes.h"
 
 #include <stdlib.h>
@@ -141,11 +140,9 @@ static wm_status respond_with_picture(wm_request *r, wm_loaded *loaded, const ch
                        r->job.row.info.problem);
     loaded->arena.meter = &r->allowance.meter;
     wm_picture picture;
-    wm_canvas canvas;
     WM_TRY(wm_problem_picture(problem, &loaded->record, name, &picture, &loaded->arena, &r->error));
-    WM_TRY(wm_picture_draw(&picture, &canvas, &loaded->arena, &r->error));
     wm_buffer body = wm_reply_buffer(r);
-    wm_png_write(&body, &canvas);
+    WM_TRY(wm_png_write(&body, &picture, &loaded->arena, &r->error));
     return wm_reply_body(r, wm_formats[WM_AS_PNG].media_type, &body);
 }
 

@@ -13,14 +13,37 @@ TestSuite(picture, .timeout = 120);
 /* The two ends of viridis, and the colour of a single line. */
 static const wm_colour LOWEST = {68, 1, 84}, HIGHEST = {253, 231, 37}, LINE = {33, 102, 172};
 
-static wm_canvas draw(const char *problem, const wm_record *result, const char *name)
+static wm_picture describe(const char *problem, const wm_record *result, const char *name)
 {
     wm_picture picture;
-    wm_canvas canvas;
     wm_error err;
     cr_assert_eq(wm_problem_picture(wm_problem_find(problem), result, name, &picture, test_arena(), &err), WM_OK);
+    return picture;
+}
+
+static wm_canvas draw(const char *problem, const wm_record *result, const char *name)
+{
+    const wm_picture picture = describe(problem, result, name);
+    wm_canvas canvas;
+    wm_error err;
     cr_assert_eq(wm_picture_draw(&picture, &canvas, test_arena(), &err), WM_OK, "%s", err.detail);
     return canvas;
+}
+
+/* The pixels that libpng finds in the picture's file. */
+static wm_canvas through_png(const char *problem, const wm_record *result, const char *name)
+{
+    const wm_picture picture = describe(problem, result, name);
+    wm_buffer file = {0};
+    wm_error err;
+    cr_assert_eq(wm_png_write(&file, &picture, test_arena(), &err), WM_OK, "%s", err.detail);
+    png_image image = {.version = PNG_IMAGE_VERSION};
+    cr_assert(png_image_begin_read_from_memory(&image, file.data, file.size));
+    image.format = PNG_FORMAT_RGB;
+    void *pixels = zeros(PNG_IMAGE_SIZE(image) / 8 + 1);
+    cr_assert(png_image_finish_read(&image, NULL, pixels, 0, NULL));
+    wm_buffer_free(&file);
+    return (wm_canvas){(int)image.width, (int)image.height, pixels};
 }
 
 static wm_canvas draw_array(const char *problem, wm_value array)
@@ -41,20 +64,28 @@ static wm_box find(const wm_canvas *canvas, wm_colour colour, int right)
 
 Test(picture, a_map_has_square_cells_with_row_0_at_the_top_and_survives_png)
 {
-    const wm_canvas canvas = draw_array("poisson", matrix((const double[]){9, 5, 5, 5, 5, 1}, 2, 3));
+    const wm_value values = matrix((const double[]){9, 5, 5, 5, 5, 1}, 2, 3);
+    const wm_canvas canvas = draw_array("poisson", values);
     const wm_box high = find(&canvas, HIGHEST, canvas.width / 2), low = find(&canvas, LOWEST, high.left + 720);
     cr_assert(high.right - high.left == 240 && high.bottom - high.top == 240);
     cr_assert(low.left == high.left + 480 && low.top == high.bottom && low.bottom == low.top + 240);
 
-    wm_buffer file = {0};
-    wm_png_write(&file, &canvas);
-    png_image image = {.version = PNG_IMAGE_VERSION};
-    cr_assert(png_image_begin_read_from_memory(&image, file.data, file.size));
-    cr_assert(image.format == PNG_FORMAT_RGB && (int)image.width == canvas.width && (int)image.height == canvas.height);
-    void *pixels = zeros(PNG_IMAGE_SIZE(image) / 8 + 1);
-    cr_assert(png_image_finish_read(&image, NULL, pixels, 0, NULL));
-    cr_assert_eq(memcmp(pixels, canvas.pixels, PNG_IMAGE_SIZE(image)), 0);
-    wm_buffer_free(&file);
+    const wm_canvas file = through_png("poisson", &(wm_record){1, {{"values", values}}}, "values");
+    cr_assert(file.width == canvas.width && file.height == canvas.height);
+    cr_assert_eq(memcmp(file.pixels, canvas.pixels, (size_t)(file.width * file.height) * sizeof *file.pixels), 0);
+}
+
+Test(picture, a_sandpile_has_a_pixel_for_each_cell_and_a_fixed_colour_for_each_height)
+{
+    const double heights[] = {0, 1, 2, 3, 3, 2, 1, 0, 0, 3};
+    const wm_canvas all =
+        through_png("sandpile", solve(cpu(), "sandpile", FIELDS({"grid", matrix(heights, 2, 5)})), "grid");
+    cr_assert(all.width == 5 && all.height == 2);
+    for (int i = 0; i < 100; i++)
+        cr_assert_eq(memcmp(&all.pixels[i / 10], &all.pixels[i % 10], sizeof(wm_colour)) == 0,
+                     heights[i / 10] == heights[i % 10]);
+    const wm_canvas one = through_png("sandpile", solve(cpu(), "sandpile", FIELDS({"grains", wm_integer(2)})), "grid");
+    cr_assert(one.width == 1 && one.height == 1 && memcmp(one.pixels, &all.pixels[2], sizeof(wm_colour)) == 0);
 }
 
 Test(picture, one_peak_among_many_points_shows_where_it_is)

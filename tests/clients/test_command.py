@@ -47,6 +47,17 @@ def test_a_grid_goes_from_a_file_to_arrays_and_a_picture():
     assert Path("c.png").read_bytes().startswith(PNG)
 
 
+def test_whole_numbers_and_float32_keep_their_types():
+    Path("heights.csv").write_text("4,0\n0,0\n")
+    warpmill("run sandpile heights.csv --odometer -o pile/")
+    assert np.load("pile/grid.npy").dtype == np.uint8 and np.load("pile/odometer.npy").tolist() == [[1, 0], [0, 0]]
+    assert as_json("run sandpile --identity --rows 3")["result"]["grid"] == [[2, 1, 2], [1, 0, 1], [2, 1, 2]]
+    np.save("single.npy", np.float32([[1, 3]]))
+    warpmill("run convolve single.npy --kernel [[2]] --steps 3 -o times.npy")
+    warpmill("run resample times.npy --method area --columns 1 -o mean.npy")
+    assert np.load("mean.npy").dtype == np.float32 and np.load("mean.npy").tolist() == [[16]]
+
+
 def test_a_main_file_can_have_others_beside_it():
     y, x = np.mgrid[:9, :11].astype(float)
     np.save("bowl.npy", np.pad(np.zeros((7, 9)), 1, constant_values=1) * (x * x + y * y))

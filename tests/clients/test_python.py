@@ -62,6 +62,15 @@ def test_large_arrays_and_scalars_keep_every_bit(client):
     assert np.array_equal(result.grid, grid) and result.job.document["input"]["spacing"] == 0.1 + 0.2
 
 
+def test_whole_numbers_and_float32_keep_their_types(client):
+    pile = client.run("sandpile", np.array([[2**35 + 1]]), odometer=True)
+    assert (pile.grid.dtype, pile.grid.tolist(), pile.odometer.tolist()) == (np.uint8, [[1]], [[2**33]])
+    assert pile.topplings == 2**33 and isinstance(pile.topplings, int)
+    doubled = client.run("convolve", np.float32([[1, 3]]), kernel=[[2]]).grid
+    mean = client.run("resample", doubled, columns=1, method="area").grid
+    assert (mean.dtype, mean.tolist()) == (np.float32, [[4]])
+
+
 def test_a_table_keeps_its_names(client):
     places = pd.DataFrame({"lat": [0, 0, 90], "lon": [0, 90, 0]}, index=["Null Island", "East", "Pole"])
     result = client.run("tsp", places)

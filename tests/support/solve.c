@@ -2,6 +2,7 @@
 
 #include "compute/cuda/stream.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,6 +106,23 @@ wm_value vector(const double *data, size_t count)
 wm_value matrix(const double *data, size_t rows, size_t columns)
 {
     return data ? wm_array_value((wm_array){WM_FLOAT64, 2, {rows, columns}, (void *)data}) : (wm_value){0};
+}
+
+wm_value with_dtype(wm_value array, wm_dtype dtype)
+{
+    wm_error err;
+    cr_assert_eq(wm_array_convert(&array.array, dtype, &arena, &err), WM_OK);
+    return array;
+}
+
+double worst_error(const wm_array *array, const double *expected)
+{
+    double worst = 0;
+    for (size_t i = 0; i < wm_array_count(array); i++) {
+        const double error = fabs(wm_array_get(array, i) - expected[i]);
+        worst = error > worst || isnan(error) ? error : worst;
+    }
+    return worst;
 }
 
 double *zeros(size_t count)

@@ -37,6 +37,11 @@ const double *reals(const wm_record *result, const char *name);
 wm_value vector(const double *data, size_t count);
 wm_value matrix(const double *data, size_t rows, size_t columns);
 
+wm_value with_dtype(wm_value array, wm_dtype dtype);
+
+/* The largest difference between a cell and its expected value. */
+double worst_error(const wm_array *array, const double *expected);
+
 wm_arena *test_arena(void);
 double *zeros(size_t count);
 double *copy_of(const double *data, size_t count);

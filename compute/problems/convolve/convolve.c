@@ -1,0 +1,144 @@
+/* A grid convolved with a small kernel, many times over, with the edge rule applied anew at each step. */
+#include "compute/core/problem.h"
+#include "compute/problems/convolve/filter.h"
+
+#include <float.h>
+#include <math.h>
+
+typedef struct {
+    wm_value grid, kernel, mode, cval, steps;
+} input;
+
+typedef struct {
+    wm_value grid;
+} output;
+
+static const wm_field inputs[] = {
+    {WM_FIELD(input, grid, WM_ARRAY), .flags = WM_MAIN | WM_REQUIRED | WM_KEEP_FLOAT32, .ranks = WM_RANK(2),
+     .help = "the values to convolve"},
+    {WM_FIELD(input, kernel, WM_ARRAY), .ranks = WM_RANK(2),
+     .help = "weights, with sides of 1 to 63; flipped, and not normalised; the mean of 3 by 3 if left out"},
+    {WM_FIELD(input, mode, WM_TEXT), WM_PRESET(WM_REFLECT),
+     .choices = WM_CHOICES("reflect", "mirror", "nearest", "wrap", "constant"),
+     .help = "what lies beyond the edge, as in scipy.ndimage"},
+    {WM_FIELD(input, cval, WM_REAL), WM_PRESET(0), .help = "the value beyond the edge, for the mode constant"},
+    {WM_FIELD(input, steps, WM_INTEGER), WM_PRESET(1), WM_RANGE(1, 1e7), .help = "how many times to convolve"},
+    {0},
+};
+
+static const wm_field outputs[] = {
+    {WM_FIELD(output, grid, WM_ARRAY), .flags = WM_MAIN, .ranks = WM_RANK(2),
+     .help = "the result: float32 if the grid came as that, and else float64"},
+    {0},
+};
+
+static wm_array kernel_of(const input *in)
+{
+    static const double mean[] = {1. / 9, 1. / 9, 1. / 9, 1. / 9, 1. / 9, 1. / 9, 1. / 9, 1. / 9, 1. / 9};
+    return in->kernel.given ? in->kernel.array : (wm_array){WM_FLOAT64, 2, {3, 3}, (void *)mean};
+}
+
+static double outside_of(const input *in)
+{
+    return in->mode.choice == WM_CONSTANT ? in->cval.real : 0;
+}
+
+static double largest_weight(const wm_array *kernel)
+{
+    double largest = 0;
+    for (size_t i = 0; i < wm_array_count(kernel); i++)
+        largest = fmax(largest, fabs(wm_array_get(kernel, i)));
+    return largest;
+}
+
+/* A float32 grid is convolved in float64 if float32 cannot hold the other numbers well. */
+static bool is_single(const input *in)
+{
+    const wm_array kernel = kernel_of(in);
+    const double largest = largest_weight(&kernel);
+    return in->grid.array.dtype == WM_FLOAT32 && largest > 1e-20 && largest < 1e20 && fabs(outside_of(in)) <= FLT_MAX;
+}
+
+static wm_status check(void *values, wm_cost *cost, wm_error *err)
+{
+    const input *in = values;
+    const wm_array *grid = &in->grid.array, kernel = kernel_of(in);
+    if (wm_array_count(grid) == 0)
+        return wm_fail(err, WM_INVALID_INPUT, "grid", "is empty: its shape is %s", wm_array_shape_phrase(grid).text);
+    if (WM_MAX(grid->shape[0], grid->shape[1]) > 1 << 29)
+        return wm_fail(err, WM_EXCEEDS_LIMIT, "grid", "may have sides of at most 2^29 cells");
+    if (wm_array_count(&kernel) == 0 || WM_MAX(kernel.shape[0], kernel.shape[1]) > WM_LONGEST_KERNEL)
+        return wm_fail(err, WM_INVALID_INPUT, "kernel", "must have sides from 1 to %d, not %s", WM_LONGEST_KERNEL,
+                       wm_array_shape_phrase(&kernel).text);
+
+    const double cells = (double)wm_array_count(grid), bytes = cells * (is_single(in) ? 4 : 8);
+    const double products = (double)in->steps.integer * (double)(wm_array_count(&kernel) + 2);
+    cost->io_bytes = 2 * (double)wm_array_bytes(grid) + (bytes > (double)wm_array_bytes(grid) ? 2 * bytes : 0);
+    cost->work_bytes = 3 * bytes + 1e6;
+    cost->cpu_s = products * (bytes + 1000) * 9e-12 + bytes * 3e-10;
+    cost->cpu_preferred = products < 50 || cells * (double)wm_array_count(&kernel) < 5000;
+    return WM_OK;
+}
+
+static wm_status fail_overflow(const input *in, wm_error *err)
+{
+    return wm_fail(err, WM_DIVERGED, NULL, "the values overflowed %s; scale down the kernel or the grid",
+                   wm_dtype_name(in->grid.array.dtype));
+}
+
+/* The last pass writes `result`, or the device's mirror of it. */
+static wm_status convolve(wm_run *run, const input *in, const wm_filter *filter, const wm_array *grid, void *result,
+                          wm_error *err)
+{
+    const wm_filter_ops *ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_filter_tiles), wm_filter_cuda);
+    const size_t bytes = wm_array_bytes(grid);
+    wm_course course = {.steps = in->steps.integer};
+    void *work = NULL;
+    WM_TRY(ops->open(run, filter, &course, &work, err));
+    const int64_t passes = WM_CEIL_DIV(course.steps, course.depth), last = (passes - 1) % 2;
+    course.start = wm_run_put(run, grid->data, bytes, err);
+    course.grids[last] = wm_run_mirror(run, result, bytes, err);
+    course.grids[!last] = wm_run_alloc(run, passes > 1 ? bytes : 0, 1, err);
+    if (!course.start || !course.grids[0] || !course.grids[1])
+        return err->status;
+
+    for (wm_pacer pacer = wm_pacer_start(1); course.passes_done < passes; wm_pacer_next(&pacer)) {
+        WM_TRY(ops->advance(run, work, &course, WM_MIN(pacer.size, passes - course.passes_done), err));
+        const double steps = (double)WM_MIN(course.passes_done * course.depth, course.steps);
+        WM_TRY(wm_run_report(run, (wm_progress){steps / (double)course.steps, {{"steps", steps}}}, err));
+        if (course.overflowed)
+            return fail_overflow(in, err);
+    }
+    return wm_run_fetch(run, result, course.grids[last], bytes, err);
+}
+
+static wm_status solve(wm_run *run, const void *values, void *results, wm_error *err)
+{
+    const input *in = values;
+    output *out = results;
+    const wm_array kernel = kernel_of(in);
+    wm_array grid = in->grid.array;
+    wm_filter filter = {.sides = {(int)grid.shape[0], (int)grid.shape[1]},
+                        .border = (wm_border)in->mode.choice,
+                        .single = is_single(in),
+                        .may_flush = in->steps.integer > 1 && largest_weight(&kernel) > 1e-200};
+    WM_TRY(wm_filter_plan(&filter, &kernel, outside_of(in), &run->arena, err));
+    if (!filter.single)
+        WM_TRY(wm_array_convert(&grid, WM_FLOAT64, &run->arena, err));
+    void *result = wm_run_output(run, &out->grid, grid, err);
+    if (!result)
+        return WM_UNAVAILABLE;
+    WM_TRY(convolve(run, in, &filter, &grid, result, err));
+    return wm_array_convert(&out->grid.array, in->grid.array.dtype, &run->arena, err);
+}
+
+const wm_problem wm_convolve = {
+    .name = "convolve",
+    .summary = "A grid convolved with a small kernel, once or many times: a blur, a derivative or a diffusion",
+    .example = "{\"grid\": [[0,0,0],[0,16,0],[0,0,0]], \"kernel\": [[0,0.25,0],[0.25,0,0.25],[0,0.25,0]], "
+               "\"mode\": \"constant\", \"steps\": 2}",
+    .inputs = inputs,
+    .outputs = outputs,
+    .check = check,
+    .solve = solve,
+};

@@ -1,0 +1,84 @@
+/* A convolution as both devices run it: a step is one stage or two, and a stage is a list of upright runs of weights.
+ */
+#pragma once
+
+#include "compute/core/common.h"
+#include "compute/core/run.h"
+
+enum { WM_LONGEST_KERNEL = 63, WM_LONGEST_RUN = 4, WM_OUTSIDE = -1 };
+
+typedef enum { WM_REFLECT, WM_MIRROR, WM_NEAREST, WM_WRAP, WM_CONSTANT } wm_border;
+
+/* out[y][x] gains weights[i] * in[y + down + i][x + across]. No weight is 0. Neighbouring outputs share a run's loads.
+ */
+typedef struct {
+    int down, across, length;
+    int group; /* in the first run of a group, how many it has. Groups are summed apart, which bounds the rounding */
+    double weights[WM_LONGEST_RUN];
+} wm_run_of_weights;
+
+typedef struct {
+    const wm_run_of_weights *runs; /* at least one; the longest first */
+    int count, weights;
+    int reach[2]; /* how far it looks either way: down, and across */
+    double outside;
+} wm_stage;
+
+typedef struct {
+    int sides[2]; /* rows, and columns */
+    wm_border border;
+    bool single;        /* the cells are floats, not doubles */
+    bool may_flush;     /* subnormal numbers may become zero, which is faster on a CPU */
+    wm_stage whole;     /* the kernel as it is */
+    wm_stage stages[2]; /* that again, or its two factors if those are less work */
+    int stage_count;
+} wm_filter;
+
+/* Fills the stages from a kernel as the user gave it. */
+wm_status wm_filter_plan(wm_filter *filter, const wm_array *kernel, double outside, wm_arena *arena, wm_error *err);
+
+/* The cell of an axis that stands for `index`, which may lie anywhere; or WM_OUTSIDE. */
+WM_SHARED int wm_border_cell(wm_border border, int side, int index)
+{
+    if (index >= 0 && index < side)
+        return index;
+    if (border == WM_CONSTANT)
+        return WM_OUTSIDE;
+    if (border == WM_NEAREST || side == 1)
+        return index < 0 ? 0 : side - 1;
+    const int period = border == WM_WRAP ? side : border == WM_REFLECT ? 2 * side : 2 * side - 2;
+    const int phase = index % period + (index % period < 0 ? period : 0);
+    return phase < side ? phase : period - phase - (border == WM_REFLECT);
+}
+
+/* Passes from one grid to the other and back, in the memory of the run's device. Each but the last takes `depth` steps.
+ */
+typedef struct {
+    const void *start; /* read by the first pass, in place of grids[1] */
+    void *grids[2];    /* pass p writes grids[p % 2] */
+    int64_t steps, passes_done;
+    int depth;
+    bool overflowed; /* some pass wrote a value that is not finite */
+} wm_course;
+
+/* What each device supplies. `work` is its own, and lives in the run. */
+typedef struct {
+    /* Sets the course's depth, which must depend on the filter alone. */
+    wm_status (*open)(wm_run *run, const wm_filter *filter, wm_course *course, void **work, wm_error *err);
+
+    /* Takes this many more passes, unless one overflows. */
+    wm_status (*advance)(wm_run *run, void *work, wm_course *course, int64_t passes, wm_error *err);
+} wm_filter_ops;
+
+WM_SIMD_DECLARE(wm_filter_ops, wm_filter_tiles);
+extern const wm_filter_ops wm_filter_cuda;
+
+WM_SHARED int wm_pass_steps(const wm_course *course, int64_t pass)
+{
+    return (int)WM_MIN(course->steps - pass * course->depth, course->depth);
+}
+
+WM_SHARED const void *wm_pass_source(const wm_course *course, int64_t pass)
+{
+    return pass == 0 ? course->start : course->grids[(pass + 1) % 2];
+}

@@ -1,0 +1,150 @@
+/* Convolution on the GPU: one cooperative kernel for each slice, with a grid sync after each pass or stage. */
+#include "compute/cuda/reduce.cuh"
+#include "compute/problems/convolve/large_kernel.cuh"
+#include "compute/problems/convolve/small_kernel.cuh"
+
+namespace
+{
+
+constexpr int LONE_TILE_DEPTH = 256;
+
+template <typename T>
+struct slice {
+    wm_course course;
+    int64_t until;
+    bool *overflowed;
+    small_filter<T> small;
+    large_grid large;
+    wm_stage stages[2];
+    int stage_count;
+    T *between; /* the stages */
+};
+
+template <typename T, int REACH>
+__global__ void __launch_bounds__(THREADS, 2) convolve_small(const __grid_constant__ slice<T> s)
+{
+    __shared__ small_memory<T> memory;
+    const int tiles = s.small.y.tiles * s.small.x.tiles;
+    for (int64_t pass = s.course.passes_done; pass < s.until; pass++) {
+        const T *from = static_cast<const T *>(wm_pass_source(&s.course, pass));
+        T *to = static_cast<T *>(s.course.grids[pass % 2]);
+        for (int tile = static_cast<int>(blockIdx.x); tile < tiles; tile += static_cast<int>(gridDim.x))
+            if (!pass_small<T, REACH>(s.small, memory, tile, from, to, wm_pass_steps(&s.course, pass)))
+                *s.overflowed = true;
+        wm_grid_sync();
+    }
+}
+
+template <typename T>
+__global__ void __launch_bounds__(THREADS, 2) convolve_large(const __grid_constant__ slice<T> s)
+{
+    for (int64_t pass = s.course.passes_done; pass < s.until; pass++) {
+        for (int k = 0; k < s.stage_count; k++) {
+            const T *from = k == 0 ? static_cast<const T *>(wm_pass_source(&s.course, pass)) : s.between;
+            T *to = k + 1 == s.stage_count ? static_cast<T *>(s.course.grids[pass % 2]) : s.between;
+            if (!stage_large(s.large, s.stages[k], from, to))
+                *s.overflowed = true;
+            wm_grid_sync();
+        }
+    }
+}
+
+template <typename T>
+struct job {
+    slice<T> args;
+    void (*kernel)(slice<T>);
+    size_t blocks;
+};
+
+tiled_axis tile_axis(int side, int size)
+{
+    return side <= size ? tiled_axis{side, 1, 0} : tiled_axis{side, WM_CEIL_DIV(side, size - 2 * TILE_HALO), TILE_HALO};
+}
+
+template <typename T>
+void plan_small(const wm_filter *filter, int reach, job<T> *j, wm_course *course)
+{
+    small_filter<T> &f = j->args.small;
+    f.y = tile_axis(filter->sides[0], TILE_ROWS);
+    f.x = tile_axis(filter->sides[1], TILE_COLUMNS);
+    f.border = filter->border;
+    f.outside = static_cast<T>(filter->whole.outside);
+    for (const wm_run_of_weights *run = filter->whole.runs; run < filter->whole.runs + filter->whole.count; run++)
+        for (int i = 0; i < run->length; i++)
+            f.weights[SMALL_REACH + run->down + i][SMALL_REACH + run->across] = static_cast<T>(run->weights[i]);
+    j->kernel = reach == 1 ? convolve_small<T, 1> : convolve_small<T, SMALL_REACH>;
+    j->blocks = static_cast<size_t>(f.y.tiles) * f.x.tiles;
+    course->depth = j->blocks == 1 ? LONE_TILE_DEPTH : TILE_HALO / reach;
+}
+
+template <typename T>
+wm_status plan_large(wm_run *run, const wm_filter *filter, job<T> *j, wm_course *course, wm_error *err)
+{
+    slice<T> &s = j->args;
+    s.large = {filter->sides[0], filter->sides[1], filter->border};
+    s.stage_count = filter->stage_count;
+    for (int k = 0; k < s.stage_count; k++) {
+        wm_stage &stage = s.stages[k] = filter->stages[k];
+        stage.runs =
+            static_cast<const wm_run_of_weights *>(wm_run_put(run, stage.runs, stage.count * sizeof *stage.runs, err));
+        if (!stage.runs)
+            return err->status;
+    }
+    if (s.stage_count > 1)
+        WM_TRY_RUN_ALLOC(run, s.between, static_cast<size_t>(s.large.rows) * s.large.columns, err);
+    j->kernel = convolve_large<T>;
+    j->blocks = WM_CEIL_DIV(count_strips(s.large), THREADS / WM_WARP);
+    course->depth = 1;
+    return WM_OK;
+}
+
+/* Which of the two is in use. */
+struct either {
+    job<float> *single;
+    job<double> *twofold;
+};
+
+template <typename T>
+wm_status open_job(wm_run *run, const wm_filter *filter, wm_course *course, job<T> *&j, wm_error *err)
+{
+    j = static_cast<job<T> *>(wm_arena_zeros(&run->arena, 1, sizeof *j, err));
+    if (!j)
+        return err->status;
+    j->args.overflowed = static_cast<bool *>(wm_run_zeros(run, 1, sizeof(bool), err));
+    if (!j->args.overflowed)
+        return err->status;
+    const int reach = WM_MAX(WM_MAX(filter->whole.reach[0], filter->whole.reach[1]), 1);
+    if (reach > SMALL_REACH)
+        return plan_large(run, filter, j, course, err);
+    plan_small(filter, reach, j, course);
+    return WM_OK;
+}
+
+wm_status open_filter(wm_run *run, const wm_filter *filter, wm_course *course, void **work, wm_error *err)
+{
+    either *e = static_cast<either *>(*work = wm_arena_zeros(&run->arena, 1, sizeof(either), err));
+    if (!e)
+        return err->status;
+    return filter->single ? open_job(run, filter, course, e->single, err)
+                          : open_job(run, filter, course, e->twofold, err);
+}
+
+template <typename T>
+wm_status advance_job(wm_run *run, job<T> *j, wm_course *course, int64_t passes, wm_error *err)
+{
+    j->args.course = *course;
+    j->args.until = course->passes_done += passes;
+    WM_TRY(wm_launch_cooperative(run, j->kernel, {j->blocks, THREADS}, j->args, err));
+    return wm_run_fetch(run, &course->overflowed, j->args.overflowed, sizeof(bool), err);
+}
+
+wm_status advance(wm_run *run, void *work, wm_course *course, int64_t passes, wm_error *err)
+{
+    const either *e = static_cast<either *>(work);
+    return e->single ? advance_job(run, e->single, course, passes, err)
+                     : advance_job(run, e->twofold, course, passes, err);
+}
+
+} // namespace
+
+const wm_filter_ops wm_filter_cuda = {open_filter, advance};

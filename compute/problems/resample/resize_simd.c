@@ -1,0 +1,146 @@
+/* Resizing on the CPU, a patch of the output at a time. Mixing rows vectorises and mixing columns hardly does, so rows
+ * go first unless there are to be more of them, or a cell is so wide that it vectorises by itself. */
+#include "compute/cpu/parallel.h"
+#include "compute/cpu/simd.h"
+#include "compute/problems/resample/resampling.h"
+
+enum { STRIP_CELLS = 4096, WIDE_CELLS = 512, PATCH_CELLS = 1 << 18, LEAST_ROWS = 8 };
+
+typedef struct {
+    const wm_run *run;
+    const wm_resampling *job;
+    bool rows_first;
+    int rows, columns; /* of a patch */
+    size_t strips;
+} resizing;
+
+WM_INLINE const void *row_of(const wm_resampling *job, ptrdiff_t y, int x, bool single)
+{
+    return (const char *)job->source + (y * job->from[1] + x) * (single ? 4 : 8);
+}
+
+/* Each cell is weighted before it is added, so that no sum exceeds the largest of them. */
+WM_INLINE double mix_cells(const wm_footprint *f, const void *row, int at, bool single)
+{
+    const int last = at + f->count - 1;
+    double sum = f->head * wm_cell_get(row, at++, single);
+    if (last - at >= 8) {
+        wm_quad sums = {0};
+        for (; at + 4 <= last; at += 4)
+            sums += f->middle * (wm_quad){wm_cell_get(row, at, single), wm_cell_get(row, at + 1, single),
+                                          wm_cell_get(row, at + 2, single), wm_cell_get(row, at + 3, single)};
+        sum += WM_QUAD_SUM(sums);
+    }
+    for (; at < last; at++)
+        sum += f->middle * wm_cell_get(row, at, single);
+    return at == last ? sum + f->tail * wm_cell_get(row, last, single) : sum;
+}
+
+/* Several rows at once, so that several streams come from memory and the sums are stored seldom. */
+WM_INLINE void add_rows(double *restrict sums, const wm_resampling *job, const wm_footprint *f, int done, int count,
+                        int left, int width, bool first, bool single)
+{
+    const void *rows[4];
+    double weights[4];
+    for (int i = 0; i < count; i++) {
+        rows[i] = row_of(job, f->first + done + i, left, single);
+        weights[i] = wm_footprint_weight(f, done + i);
+    }
+    for (int x = 0; x < width; x++) {
+        double sum = weights[0] * wm_cell_get(rows[0], x, single);
+        for (int i = 1; i < count; i++)
+            sum += weights[i] * wm_cell_get(rows[i], x, single);
+        sum = first ? sum : sums[x] + sum;
+        sums[x] = single ? sum : wm_within_range(sum);
+    }
+}
+
+WM_INLINE void mix_rows(double *sums, const wm_resampling *job, const wm_footprint *f, int left, int width, bool single)
+{
+    int done = (f->count - 1) % 4 + 1;
+    if (done == 1)
+        add_rows(sums, job, f, 0, 1, left, width, true, single);
+    else if (done == 2)
+        add_rows(sums, job, f, 0, 2, left, width, true, single);
+    else if (done == 3)
+        add_rows(sums, job, f, 0, 3, left, width, true, single);
+    else
+        add_rows(sums, job, f, 0, 4, left, width, true, single);
+    for (; done < f->count; done += 4)
+        add_rows(sums, job, f, done, 4, left, width, false, single);
+}
+
+typedef struct {
+    int top, bottom, left, right;
+} patch;
+
+WM_INLINE void resize_rows_first(const wm_resampling *job, patch p, bool single)
+{
+    const wm_footprint *across = job->footprints[1];
+    const int left = across[p.left].first, width = across[p.right - 1].first + across[p.right - 1].count - left;
+    void *target = job->target;
+    _Alignas(64) double sums[STRIP_CELLS + 2] = {0};
+    for (ptrdiff_t y = p.top, columns = job->to[1]; y < p.bottom; y++) {
+        mix_rows(sums, job, &job->footprints[0][y], left, width, single);
+        for (int x = p.left; x < p.right; x++)
+            wm_cell_set(target, y * columns + x, mix_cells(&across[x], sums, across[x].first - left, false), single);
+    }
+}
+
+/* The last two source rows are kept, once resized, since the next output row may need them again. */
+WM_INLINE void resize_columns_first(const wm_resampling *job, patch p, bool single)
+{
+    const wm_footprint *across = job->footprints[1] + p.left;
+    const int width = p.right - p.left;
+    _Alignas(64) double kept[2][STRIP_CELLS] = {0}, sums[STRIP_CELLS] = {0};
+    int rows_kept[2] = {-1, -1};
+    for (ptrdiff_t y = p.top; y < p.bottom; y++) {
+        const wm_footprint *down = &job->footprints[0][y];
+        void *restrict target = (char *)job->target + (y * job->to[1] + p.left) * (single ? 4 : 8);
+        for (int i = 0, row = down->first; i < down->count; i++, row++) {
+            double *resized = kept[row % 2];
+            const void *source = row_of(job, row, 0, single);
+            for (int x = 0; rows_kept[row % 2] != row && x < width; x++)
+                resized[x] = wm_within_range(mix_cells(&across[x], source, across[x].first, single));
+            rows_kept[row % 2] = row;
+            const double weight = wm_footprint_weight(down, i);
+            for (int x = 0; x < width; x++)
+                sums[x] = i == 0 ? weight * resized[x] : sums[x] + weight * resized[x];
+        }
+        for (int x = 0; x < width; x++)
+            wm_cell_set(target, x, sums[x], single);
+    }
+}
+
+static void resize_patch(void *context, size_t index, int thread)
+{
+    const resizing *r = context;
+    const wm_resampling *job = r->job;
+    const int top = (int)(index / r->strips) * r->rows, left = (int)(index % r->strips) * r->columns;
+    const patch p = {top, WM_MIN(top + r->rows, job->to[0]), left, WM_MIN(left + r->columns, job->to[1])};
+    if (wm_run_stopping(r->run))
+        return;
+    if (r->rows_first && job->single)
+        resize_rows_first(job, p, true);
+    else if (r->rows_first)
+        resize_rows_first(job, p, false);
+    else if (job->single)
+        resize_columns_first(job, p, true);
+    else
+        resize_columns_first(job, p, false);
+}
+
+static wm_status resize(wm_run *run, const wm_resampling *job, wm_error *err)
+{
+    const int wide = WM_CEIL_DIV(job->from[1], job->to[1]), tall = WM_CEIL_DIV(job->from[0], job->to[0]);
+    resizing r = {run, job, .rows_first = job->to[0] <= job->from[0] && wide <= WIDE_CELLS};
+    r.columns = WM_MIN(WM_MAX(STRIP_CELLS / wide, 1), job->to[1]);
+    r.rows = WM_MAX(PATCH_CELLS / (r.columns * wide) / tall, r.rows_first ? 1 : LEAST_ROWS);
+    r.strips = (size_t)WM_CEIL_DIV(job->to[1], r.columns);
+    const double cells = (double)job->from[0] * job->from[1] + (double)job->to[0] * job->to[1];
+    wm_parallel_for(wm_parallel_threads(run, cells * 0.5e-9), r.strips * (size_t)WM_CEIL_DIV(job->to[0], r.rows),
+                    resize_patch, &r);
+    return WM_OK;
+}
+
+const wm_mapping_ops WM_SIMD_NAME(wm_resize) = {resize};

@@ -1,0 +1,118 @@
+#include "compute/problems/sandpile/pile.h"
+
+#include "compute/cpu/parallel.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { BAND_ROWS = 16 };
+
+wm_status wm_pile_report(const wm_pile_job *job)
+{
+    const double share = 1 - exp((double)(job->level.began - job->sweeps) / (double)(job->level.usual + 1));
+    return wm_run_report(
+        job->run,
+        (wm_progress){job->level.from + share * (job->level.to - job->level.from), {{"sweeps", (double)job->sweeps}}},
+        job->err);
+}
+
+wm_pile_axis wm_pile_axis_of(int full, bool mirrored)
+{
+    if (!mirrored)
+        return (wm_pile_axis){full, full, WM_EDGE_SINK};
+    return (wm_pile_axis){full, (full + 1) / 2, full % 2 ? WM_EDGE_THROUGH : WM_EDGE_BESIDE};
+}
+
+wm_pile_box wm_pile_around(const wm_pile *pile, wm_pile_box box, int margin)
+{
+    return (wm_pile_box){WM_MAX(box.top - margin, 0) & ~1, WM_MAX(box.left - margin, 0) & ~1,
+                         WM_MIN(box.bottom + margin, pile->y.kept), WM_MIN(box.right + margin, pile->x.kept)};
+}
+
+typedef struct {
+    const wm_run *run;
+    wm_pile_box box;
+    wm_band_work *work;
+    void *context;
+} bands;
+
+static void run_band(void *context, size_t index, int thread)
+{
+    const bands *b = context;
+    const int top = b->box.top + (int)index * BAND_ROWS;
+    if (!wm_run_stopping(b->run))
+        b->work(b->context, top, WM_MIN(top + BAND_ROWS, b->box.bottom), thread);
+}
+
+wm_status wm_pile_each_band(wm_pile_job *job, wm_pile_box box, wm_band_work *work, void *context)
+{
+    const int rows = box.bottom - box.top,
+              threads = wm_parallel_threads(job->run, 1e-9 * rows * (box.right - box.left));
+    wm_parallel_for(threads, (size_t)WM_CEIL_DIV(rows, BAND_ROWS), run_band, &(bands){job->run, box, work, context});
+    return wm_pile_report(job);
+}
+
+typedef struct {
+    const wm_pile *pile;
+    double *array, factor;
+} array_work;
+
+static void clear_band(void *context, int top, int bottom, int thread)
+{
+    const array_work *w = context;
+    memset(w->array + top * w->pile->pitch - 1, 0, (size_t)((bottom - top) * w->pile->pitch) * sizeof(double));
+}
+
+wm_status wm_pile_new_array(wm_pile_job *job, const wm_pile *pile, double **array)
+{
+    WM_TRY_ALLOC(&job->run->arena, *array, (pile->y.kept + 2) * pile->pitch, job->err);
+    *array += pile->pitch + 1;
+    return wm_pile_each_band(job, (wm_pile_box){-1, 0, pile->y.kept + 1, pile->x.kept}, clear_band,
+                             &(array_work){pile, *array});
+}
+
+wm_status wm_pile_open(wm_pile_job *job, wm_pile *pile, wm_pile_axis y, wm_pile_axis x)
+{
+    *pile = (wm_pile){y, x, x.kept + 2};
+    WM_TRY(wm_pile_new_array(job, pile, &pile->heights));
+    WM_TRY(wm_pile_new_array(job, pile, &pile->odometer));
+    for (int row = 0; row < y.kept; row++)
+        pile->heights[row * pile->pitch - 1] = pile->heights[row * pile->pitch + x.kept] = -INFINITY;
+    for (int column = -1; column <= x.kept; column++)
+        pile->heights[column - pile->pitch] = pile->heights[y.kept * pile->pitch + column] = -INFINITY;
+    return WM_OK;
+}
+
+void wm_pile_reflect(const wm_pile *pile)
+{
+    double *u = pile->odometer;
+    if (pile->y.edge != WM_EDGE_SINK)
+        memcpy(u - pile->pitch, u + wm_pile_fold(pile->y, -1) * pile->pitch, (size_t)pile->x.kept * sizeof *u);
+    for (int row = 0; pile->x.edge != WM_EDGE_SINK && row < pile->y.kept; row++, u += pile->pitch)
+        u[-1] = u[wm_pile_fold(pile->x, -1)];
+}
+
+static void apply_band(void *context, int top, int bottom, int thread)
+{
+    const array_work *w = context;
+    const ptrdiff_t pitch = w->pile->pitch;
+    for (int y = top; y < bottom; y++)
+        for (ptrdiff_t at = y * pitch, end = at + w->pile->x.kept; at < end; at++)
+            w->array[at] += w->factor * wm_pile_gain(w->pile->odometer + at, pitch);
+}
+
+wm_status wm_pile_apply(wm_pile_job *job, const wm_pile *pile, double sign)
+{
+    wm_pile_reflect(pile);
+    return wm_pile_each_band(job, wm_pile_whole(pile), apply_band, &(array_work){pile, pile->heights, sign});
+}
+
+bool wm_pile_is_diagonal(const wm_pile *pile, wm_pile_box box)
+{
+    bool same = box.top == box.left && box.bottom == box.right && pile->y.edge == pile->x.edge;
+    for (int top = box.top; same && top < box.bottom; top += BAND_ROWS)
+        for (int x = box.left, bottom = WM_MIN(top + BAND_ROWS, box.bottom); x < bottom; x++)
+            for (int y = top; y < bottom; y++)
+                same &= pile->heights[y * pile->pitch + x] == pile->heights[x * pile->pitch + y];
+    return same;
+}
