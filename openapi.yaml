@@ -378,6 +378,173 @@ paths:
         "200": {"$ref": "#/components/responses/Finished"}
         "202": {"$ref": "#/components/responses/Accepted"}
         default: {"$ref": "#/components/responses/Error"}
+  /v1/run/mandelbrot:
+    post:
+      operationId: "runMandelbrot"
+      summary: "Escape counts over a view of the Mandelbrot set"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays with more elements are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "center_re"
+          in: "query"
+          description: "real part of the view's middle"
+          schema: {"type": "number", "minimum": -1000, "maximum": 1000}
+        -
+          name: "center_im"
+          in: "query"
+          description: "its imaginary part, which rises towards row 0"
+          schema: {"type": "number", "minimum": -1000, "maximum": 1000}
+        -
+          name: "span"
+          in: "query"
+          description: "the view's width; at least 2^-50 for each column"
+          schema: {"type": "number", "exclusiveMinimum": 0, "maximum": 1000}
+        -
+          name: "columns"
+          in: "query"
+          description: "pixels across"
+          schema: {"type": "integer", "minimum": 1, "maximum": 65536}
+        -
+          name: "rows"
+          in: "query"
+          description: "pixels down; as columns if left out"
+          schema: {"type": "integer", "minimum": 1, "maximum": 65536}
+        -
+          name: "max_iterations"
+          in: "query"
+          description: "iterations after which a point counts as inside"
+          schema: {"type": "integer", "minimum": 1, "maximum": 1000000000}
+        -
+          name: "method"
+          in: "query"
+          description: "subdivide fills rectangles whose border has one count, and can miss a speck"
+          schema: {"type": "string", "enum": ["exact", "subdivide"]}
+      requestBody:
+        content:
+          application/json:
+            schema: {"$ref": "#/components/schemas/MandelbrotInput"}
+            example: {"center_re": -0.745, "center_im": 0.113, "span": 0.02, "columns": 512}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/MandelbrotForm"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
+  /v1/run/nbody:
+    post:
+      operationId: "runNbody"
+      summary: "Newtonian gravity among point masses: their field and their orbits, directly or by a tree"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays with more elements are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "g"
+          in: "query"
+          description: "the gravitational constant, in the units of the rest"
+          schema: {"type": "number", "exclusiveMinimum": 0}
+        -
+          name: "softening"
+          in: "query"
+          description: "Plummer's length, whose square is added to that of each distance"
+          schema: {"type": "number", "minimum": 0}
+        -
+          name: "method"
+          in: "query"
+          description: "auto is direct up to 10000 bodies"
+          schema: {"type": "string", "enum": ["auto", "direct", "barnes_hut"]}
+        -
+          name: "theta"
+          in: "query"
+          description: "the tree's opening angle; smaller is more accurate"
+          schema: {"type": "number", "minimum": 0, "maximum": 1}
+        -
+          name: "steps"
+          in: "query"
+          description: "of leapfrog; 0 gives the field of the bodies as they stand"
+          schema: {"type": "integer", "minimum": 0, "maximum": 1000000000}
+        -
+          name: "dt"
+          in: "query"
+          description: "a step's time, required with steps; not 0, and negative to run backwards"
+          schema: {"type": "number"}
+        -
+          name: "save_every"
+          in: "query"
+          description: "steps between the trajectory's frames; 0 keeps none"
+          schema: {"type": "integer", "minimum": 0}
+      requestBody:
+        content:
+          application/json:
+            schema: {"$ref": "#/components/schemas/NbodyInput"}
+            example: {"positions": [[-0.5, 0], [0.5, 0]], "velocities": [[0, -0.7], [0, 0.7]], "dt": 0.01, "steps": 500, "save_every": 10}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/NbodyForm"}}
+          application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
   /v1/run/poisson:
     post:
       operationId: "runPoisson"
@@ -589,6 +756,75 @@ paths:
         content:
           application/json: {"schema": {"$ref": "#/components/schemas/SandpileInput"}, "example": {"grains": 30000}}
           multipart/form-data: {"schema": {"$ref": "#/components/schemas/SandpileForm"}}
+          application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
+  /v1/run/scan:
+    post:
+      operationId: "runScan"
+      summary: "Sums, minima or maxima of many arrays at once, whole or running, whatever their lengths"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays with more elements are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "op"
+          in: "query"
+          description: "how values combine"
+          schema: {"type": "string", "enum": ["sum", "min", "max"]}
+        -
+          name: "mode"
+          in: "query"
+          description: "a result for each segment; or for each value, of its segment so far, with or without it"
+          schema: {"type": "string", "enum": ["reduce", "inclusive", "exclusive"]}
+        -
+          name: "reverse"
+          in: "query"
+          description: "scan from each segment's end"
+          schema: {"type": "boolean"}
+        -
+          name: "initial"
+          in: "query"
+          description: "combined once into every result; if left out, a value that changes nothing"
+          schema: {"type": "number"}
+      requestBody:
+        content:
+          application/json:
+            schema: {"$ref": "#/components/schemas/ScanInput"}
+            example: {"values": [[1, 2, 3], [], [4, 5]], "mode": "inclusive", "reverse": true}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/ScanForm"}}
           application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
       responses:
         "200": {"$ref": "#/components/responses/Finished"}
@@ -1578,6 +1814,212 @@ components:
           type: "array"
           items: {"type": "array", "items": {"type": "number"}}
           x-main: true
+    MandelbrotInput:
+      type: "object"
+      properties:
+        center_re:
+          description: "real part of the view's middle"
+          type: "number"
+          minimum: -1000
+          maximum: 1000
+          x-default: -0.5
+        center_im:
+          description: "its imaginary part, which rises towards row 0"
+          type: "number"
+          minimum: -1000
+          maximum: 1000
+          x-default: 0
+        span:
+          description: "the view's width; at least 2^-50 for each column"
+          type: "number"
+          exclusiveMinimum: 0
+          maximum: 1000
+          x-default: 3
+        columns: {"description": "pixels across", "type": "integer", "minimum": 1, "maximum": 65536, "x-default": 1024}
+        rows: {"description": "pixels down; as columns if left out", "type": "integer", "minimum": 1, "maximum": 65536}
+        max_iterations:
+          description: "iterations after which a point counts as inside"
+          type: "integer"
+          minimum: 1
+          maximum: 1000000000
+          x-default: 1000
+        method:
+          description: "subdivide fills rectangles whose border has one count, and can miss a speck"
+          type: "string"
+          enum: ["exact", "subdivide"]
+          x-default: "exact"
+      additionalProperties: false
+    MandelbrotForm:
+      type: "object"
+      properties:
+        center_re:
+          description: "real part of the view's middle"
+          type: "number"
+          minimum: -1000
+          maximum: 1000
+          x-default: -0.5
+        center_im:
+          description: "its imaginary part, which rises towards row 0"
+          type: "number"
+          minimum: -1000
+          maximum: 1000
+          x-default: 0
+        span:
+          description: "the view's width; at least 2^-50 for each column"
+          type: "number"
+          exclusiveMinimum: 0
+          maximum: 1000
+          x-default: 3
+        columns: {"description": "pixels across", "type": "integer", "minimum": 1, "maximum": 65536, "x-default": 1024}
+        rows: {"description": "pixels down; as columns if left out", "type": "integer", "minimum": 1, "maximum": 65536}
+        max_iterations:
+          description: "iterations after which a point counts as inside"
+          type: "integer"
+          minimum: 1
+          maximum: 1000000000
+          x-default: 1000
+        method:
+          description: "subdivide fills rectangles whose border has one count, and can miss a speck"
+          type: "string"
+          enum: ["exact", "subdivide"]
+          x-default: "exact"
+      additionalProperties: false
+    MandelbrotOutput:
+      type: "object"
+      properties:
+        counts:
+          description: "the iteration at which each point escapes, or 0 if it does not"
+          type: "array"
+          items: {"type": "array", "items": {"type": "integer"}}
+          x-main: true
+        inside: {"description": "how many counts are 0", "type": "integer"}
+    NbodyInput:
+      type: "object"
+      properties:
+        positions:
+          description: "a row for each body: x, y and z, or x and y in a plane"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+          x-main: true
+        masses:
+          description: "one for each body; all 1 if left out"
+          type: "array"
+          items: {"type": "number", "minimum": 0}
+        velocities:
+          description: "shaped as positions; all 0 if left out"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+        g:
+          description: "the gravitational constant, in the units of the rest"
+          type: "number"
+          exclusiveMinimum: 0
+          x-default: 1
+        softening:
+          description: "Plummer's length, whose square is added to that of each distance"
+          type: "number"
+          minimum: 0
+          x-default: 0
+        method:
+          description: "auto is direct up to 10000 bodies"
+          type: "string"
+          enum: ["auto", "direct", "barnes_hut"]
+          x-default: "auto"
+        theta:
+          description: "the tree's opening angle; smaller is more accurate"
+          type: "number"
+          minimum: 0
+          maximum: 1
+          x-default: 0.5
+        steps:
+          description: "of leapfrog; 0 gives the field of the bodies as they stand"
+          type: "integer"
+          minimum: 0
+          maximum: 1000000000
+          x-default: 0
+        dt:
+          description: "a step's time, required with steps; not 0, and negative to run backwards"
+          type: "number"
+        save_every:
+          description: "steps between the trajectory's frames; 0 keeps none"
+          type: "integer"
+          minimum: 0
+          x-default: 0
+      required: ["positions"]
+      additionalProperties: false
+    NbodyForm:
+      type: "object"
+      properties:
+        positions:
+          description: "a row for each body: x, y and z, or x and y in a plane"
+          type: "string"
+          format: "binary"
+          x-main: true
+        masses: {"description": "one for each body; all 1 if left out", "type": "string", "format": "binary"}
+        velocities: {"description": "shaped as positions; all 0 if left out", "type": "string", "format": "binary"}
+        g:
+          description: "the gravitational constant, in the units of the rest"
+          type: "number"
+          exclusiveMinimum: 0
+          x-default: 1
+        softening:
+          description: "Plummer's length, whose square is added to that of each distance"
+          type: "number"
+          minimum: 0
+          x-default: 0
+        method:
+          description: "auto is direct up to 10000 bodies"
+          type: "string"
+          enum: ["auto", "direct", "barnes_hut"]
+          x-default: "auto"
+        theta:
+          description: "the tree's opening angle; smaller is more accurate"
+          type: "number"
+          minimum: 0
+          maximum: 1
+          x-default: 0.5
+        steps:
+          description: "of leapfrog; 0 gives the field of the bodies as they stand"
+          type: "integer"
+          minimum: 0
+          maximum: 1000000000
+          x-default: 0
+        dt:
+          description: "a step's time, required with steps; not 0, and negative to run backwards"
+          type: "number"
+        save_every:
+          description: "steps between the trajectory's frames; 0 keeps none"
+          type: "integer"
+          minimum: 0
+          x-default: 0
+      required: ["positions"]
+      additionalProperties: false
+    NbodyOutput:
+      type: "object"
+      properties:
+        accelerations:
+          description: "at the end; the main array unless there are steps"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+          x-main: true
+        potential: {"description": "at each body, at the end", "type": "array", "items": {"type": "number"}}
+        positions:
+          description: "at the end; only with steps, and then the main array"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+        velocities:
+          description: "at the end; only with steps"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+        trajectory:
+          description: "the positions at each frame; only with save_every"
+          type: "array"
+          items: {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+        energies: {"description": "the total energy at each frame", "type": "array", "items": {"type": "number"}}
+        kinetic_energy: {"description": "at the end", "type": "number"}
+        potential_energy: {"description": "at the end", "type": "number"}
+        energy: {"description": "their sum", "type": "number"}
+        initial_energy: {"description": "that sum at the start", "type": "number"}
+        method: {"description": "the one used", "type": "string"}
     PoissonInput:
       type: "object"
       properties:
@@ -1789,6 +2231,68 @@ components:
           description: "how often each cell toppled; only on request"
           type: "array"
           items: {"type": "array", "items": {"type": "integer"}}
+    ScanInput:
+      type: "object"
+      properties:
+        values:
+          description: "one segment, or a segment in each row; in JSON, rows may differ in length"
+          anyOf:
+            - {"type": "array", "items": {"type": "number"}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+          x-main: true
+        offsets:
+          description: "cuts 1-D values into segments: from 0 to their number, never falling"
+          type: "array"
+          items: {"type": "integer"}
+        op: {"description": "how values combine", "type": "string", "enum": ["sum", "min", "max"], "x-default": "sum"}
+        mode:
+          description: "a result for each segment; or for each value, of its segment so far, with or without it"
+          type: "string"
+          enum: ["reduce", "inclusive", "exclusive"]
+          x-default: "reduce"
+        reverse: {"description": "scan from each segment's end", "type": "boolean", "x-default": false}
+        initial:
+          description: "combined once into every result; if left out, a value that changes nothing"
+          type: "number"
+      required: ["values"]
+      additionalProperties: false
+    ScanForm:
+      type: "object"
+      properties:
+        values:
+          description: "one segment, or a segment in each row; in JSON, rows may differ in length"
+          type: "string"
+          format: "binary"
+          x-main: true
+        offsets:
+          description: "cuts 1-D values into segments: from 0 to their number, never falling"
+          type: "string"
+          format: "binary"
+        op: {"description": "how values combine", "type": "string", "enum": ["sum", "min", "max"], "x-default": "sum"}
+        mode:
+          description: "a result for each segment; or for each value, of its segment so far, with or without it"
+          type: "string"
+          enum: ["reduce", "inclusive", "exclusive"]
+          x-default: "reduce"
+        reverse: {"description": "scan from each segment's end", "type": "boolean", "x-default": false}
+        initial:
+          description: "combined once into every result; if left out, a value that changes nothing"
+          type: "number"
+      required: ["values"]
+      additionalProperties: false
+    ScanOutput:
+      type: "object"
+      properties:
+        values:
+          description: "the results: int64 for an NPY of integers or booleans, and else float64"
+          anyOf:
+            - {"type": "array", "items": {"type": "number"}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+          x-main: true
+        offsets:
+          description: "where each row begins, if rows that differ in length were scanned"
+          type: "array"
+          items: {"type": "integer"}
     TspInput:
       type: "object"
       properties:

@@ -25,6 +25,12 @@ WORKLOADS = (
     "sandpile.directions",
     "filters.convolve",
     "filters.resample",
+    "segments.sums",
+    "segments.transfer",
+    "gravity.tree",
+    "gravity.direct",
+    "bodies.tree_sizes",
+    "mandelbrot.views",
     "service.tiny",
     "service.numbers",
     "gpu.jacobi",
@@ -34,6 +40,8 @@ WORKLOADS = (
     "gpu.routes",
     "gpu.sandpile",
     "gpu.convolve",
+    "gpu.bodies",
+    "nesting.mandelbrot",
     "scale.polls",
     "scale.memory",
     "scale.sizes",
@@ -58,7 +66,7 @@ def main() -> None:
     for name in chosen:
         module, function = name.split(".")
         try:
-            if module == "gpu" and len(devices) == 1:
+            if module in ("gpu", "nesting") and len(devices) == 1:
                 raise MissingPeerError("there is no GPU")
             for line in getattr(importlib.import_module(f"bench.{module}"), function)(arguments.server):
                 if line.heading != heading:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bench.bodies import tree_sizes
 from bench.measure import Figure, Ratio, medians, require_agreement
 from bench.peers import cupy_code, numpy_code
 from bench.scale import sandpiles
@@ -114,3 +115,7 @@ def convolve(program: str) -> Iterator[Ratio]:
             )
             peer_s = cupy_code.convolve(grid, kernel, steps)[1]
             yield Ratio(f"GPU convolve, 4096², {side} by {side}, {steps} steps", "CuPy", long_s - short_s, peer_s, None)
+
+
+def bodies(program: str) -> Iterator[Figure]:
+    return tree_sizes(program, "cuda")

@@ -186,7 +186,7 @@ wm_status wm_npy_read(wm_span bytes, const wm_field *field, wm_arena *arena, wm_
     if (needed == 0 && has_long_side(&l.array))
         return wm_fail(err, WM_INVALID_INPUT, field->name, "is empty: its shape is %s",
                        wm_array_shape_phrase(&l.array).text);
-    if (l.kind != 'b' && (!wm_field_keeps(field, l.array.dtype) || exceeds_int64(&l, bytes)))
+    if (l.kind != 'b' && (wm_field_dtype(field, l.array.dtype) != l.array.dtype || exceeds_int64(&l, bytes)))
         l.array.dtype = WM_FLOAT64;
 
     const bool ready = !l.swapped && !l.by_columns && l.kind == (l.array.dtype == WM_INT64 ? 'i' : 'f') &&

@@ -6,10 +6,9 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { PLOT_WIDTH = 840, PLOT_HEIGHT = 520, MAP_SIDE = 720, LARGEST_MAP_SIDE = 1200, LEAST_SIDE = 240 };
-enum { MOST_LINES = 64, MOST_MARKED_POINTS = 40, SIZE_SAMPLES = 4096 };
+enum { MOST_LINES = 64, MOST_PATHS = 300, MOST_MARKED_POINTS = 40, SIZE_SAMPLES = 4096 };
 
 static const wm_colour LINE = {33, 102, 172}, CITY = {34, 34, 34}, START = {214, 39, 40}, CONTOUR = {255, 255, 255};
 
@@ -42,11 +41,6 @@ static wm_frame_axis axis_of_cells(const wm_picture_axis *axis, size_t cells, bo
                            axis->first == axis->last};
 }
 
-static int compare_reals(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* What 99 cells in 100 do not exceed in size. The golden ratio spreads the samples over all rows and columns. */
 static double usual_size(const wm_array *values)
 {
@@ -54,7 +48,7 @@ static double usual_size(const wm_array *values)
     for (size_t i = 0; i < SIZE_SAMPLES; i++)
         sizes[i] =
             fabs(cell(values, (size_t)(fmod((double)i * 0.6180339887498949, 1) * (double)wm_array_count(values))));
-    qsort(sizes, SIZE_SAMPLES, sizeof *sizes, compare_reals);
+    wm_sort_reals(sizes, SIZE_SAMPLES);
     return sizes[SIZE_SAMPLES * 99 / 100];
 }
 
@@ -168,9 +162,11 @@ static wm_status draw_lines(const wm_picture *picture, wm_canvas *canvas, wm_are
     return WM_OK;
 }
 
+/* Points lie along the last axis. */
 static wm_point point_of(const wm_picture *picture, const wm_frame *frame, size_t index)
 {
-    return wm_frame_place(frame, cell(&picture->values, 2 * index), cell(&picture->values, 2 * index + 1));
+    const size_t at = index * picture->values.shape[picture->values.rank - 1];
+    return wm_frame_place(frame, cell(&picture->values, at), cell(&picture->values, at + 1));
 }
 
 static wm_scale centred(wm_scale range, double span)
@@ -179,19 +175,46 @@ static wm_scale centred(wm_scale range, double span)
     return wm_scale_over(middle - span / 2, middle + span / 2, 0);
 }
 
+/* A frame round all the points, with the same scale on both axes. */
+static wm_status frame_points(const wm_picture *picture, wm_frame *frame, wm_canvas *canvas, wm_arena *arena,
+                              wm_error *err)
+{
+    const size_t stride = picture->values.shape[picture->values.rank - 1];
+    const wm_scale x = range_of(&picture->values, 0, stride), y = range_of(&picture->values, 1, stride);
+    const double across = fmin((x.to - x.from) * picture->x_stretch, 1e308), down = fmin(y.to - y.from, 1e308);
+    const double per_pixel = fmax(fmax(across, down) / MAP_SIDE, 1e-200), border = 60;
+    *frame = (wm_frame){.title = picture->title,
+                        .width = (int)fmax(across / per_pixel + border, LEAST_SIDE),
+                        .height = (int)fmax(down / per_pixel + border, LEAST_SIDE)};
+    frame->x = (wm_frame_axis){picture->x.label, centred(x, frame->width * per_pixel / picture->x_stretch)};
+    frame->y = (wm_frame_axis){picture->y.label, centred(y, frame->height * per_pixel)};
+    return wm_frame_draw(frame, canvas, arena, err);
+}
+
+/* Of many points, only some have their paths drawn, but all their dots. */
+static wm_status draw_paths(const wm_picture *picture, wm_canvas *canvas, wm_arena *arena, wm_error *err)
+{
+    const size_t frames = picture->values.shape[0], count = picture->values.shape[1];
+    wm_frame frame;
+    WM_TRY(frame_points(picture, &frame, canvas, arena, err));
+    for (size_t i = 0; frames > 1 && i < count; i += WM_CEIL_DIV(count, MOST_PATHS)) {
+        for (size_t at = i + count; at < frames * count; at += count)
+            wm_canvas_stroke(canvas, point_of(picture, &frame, at - count), point_of(picture, &frame, at),
+                             count > 12 ? 1 : 1.8);
+        wm_canvas_paint(canvas, wm_palette_colour(WM_PALETTE_RISING, 0.1 + 0.9 * (double)i / (double)count));
+    }
+    const double width = fmin(fmax(100 / sqrt((double)count), 1), 8);
+    for (size_t at = (frames - 1) * count; at < frames * count; at++)
+        wm_canvas_stroke(canvas, point_of(picture, &frame, at), point_of(picture, &frame, at), width);
+    wm_canvas_paint(canvas, LINE);
+    return WM_OK;
+}
+
 static wm_status draw_route(const wm_picture *picture, wm_canvas *canvas, wm_arena *arena, wm_error *err)
 {
     const size_t count = picture->values.shape[0];
-    const wm_scale x = range_of(&picture->values, 0, 2), y = range_of(&picture->values, 1, 2);
-    const double across = (x.to - x.from) * picture->x_stretch, down = y.to - y.from;
-    const double per_pixel = fmax(fmax(across, down) / MAP_SIDE, 1e-200), border = 60;
-    wm_frame frame = {.title = picture->title,
-                      .width = (int)fmax(across / per_pixel + border, LEAST_SIDE),
-                      .height = (int)fmax(down / per_pixel + border, LEAST_SIDE)};
-    frame.x = (wm_frame_axis){picture->x.label, centred(x, frame.width * per_pixel / picture->x_stretch)};
-    frame.y = (wm_frame_axis){picture->y.label, centred(y, frame.height * per_pixel)};
-    WM_TRY(wm_frame_draw(&frame, canvas, arena, err));
-
+    wm_frame frame;
+    WM_TRY(frame_points(picture, &frame, canvas, arena, err));
     const double width = fmin(fmax(60 / sqrt((double)count), 0.5), 2.2);
     for (size_t i = 1; i < count; i++)
         wm_canvas_stroke(canvas, point_of(picture, &frame, i - 1), point_of(picture, &frame, i), width);
@@ -211,5 +234,7 @@ wm_status wm_picture_draw(const wm_picture *picture, wm_canvas *canvas, wm_arena
         return wm_fail(err, WM_NOT_FOUND, NULL, "the array is empty, so it has no picture");
     if (picture->kind == WM_PICTURE_MAP)
         return draw_map(picture, canvas, arena, err);
+    if (picture->kind == WM_PICTURE_PATHS)
+        return draw_paths(picture, canvas, arena, err);
     return (picture->kind == WM_PICTURE_LINES ? draw_lines : draw_route)(picture, canvas, arena, err);
 }

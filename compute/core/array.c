@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct {
@@ -114,6 +115,16 @@ wm_status wm_array_convert(wm_array *array, wm_dtype dtype, wm_arena *arena, wm_
     }
     *array = converted;
     return WM_OK;
+}
+
+static int compare_reals(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+void wm_sort_reals(double *reals, size_t count)
+{
+    qsort(reals, count, sizeof *reals, compare_reals);
 }
 
 wm_phrase wm_array_shape_phrase(const wm_array *array)

@@ -37,6 +37,9 @@ wm_status wm_array_alloc(wm_array *array, wm_arena *arena, wm_error *err);
  * nothing if it has that dtype already. */
 wm_status wm_array_convert(wm_array *array, wm_dtype dtype, wm_arena *arena, wm_error *err);
 
+/* Least first. None may be NaN. */
+void wm_sort_reals(double *reals, size_t count);
+
 /* Words for a message, counting from 1: "3 by 4", "row 2, column 3". */
 typedef struct {
     char text[96];

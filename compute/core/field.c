@@ -51,10 +51,11 @@ wm_status wm_fields_refuse(const wm_field *fields, const wm_field *others, const
     return wm_fail(err, WM_INVALID_INPUT, name, "is not a known field; did you mean \"%s\"?", nearest);
 }
 
-bool wm_field_keeps(const wm_field *field, wm_dtype dtype)
+wm_dtype wm_field_dtype(const wm_field *field, wm_dtype came)
 {
-    return dtype == field->dtype || (field->flags & WM_KEEP_DTYPE) ||
-           (dtype == WM_FLOAT32 && (field->flags & WM_KEEP_FLOAT32));
+    if (came == WM_FLOAT32 || came == WM_FLOAT64)
+        return came == WM_FLOAT32 && (field->flags & WM_KEEP_FLOAT32) ? came : field->dtype;
+    return field->flags & WM_KEEP_INTEGERS ? WM_INT64 : field->dtype;
 }
 
 wm_value wm_field_preset(const wm_field *field)

@@ -10,15 +10,15 @@ typedef struct {
 
 enum {
     WM_REQUIRED = 1 << 0,
-    WM_MAIN = 1 << 1,         /* the array that a bare file fills, or the output that is returned alone */
-    WM_HIDDEN = 1 << 2,       /* left out of documents and schemas; a request cannot name it */
-    WM_LIST = 1 << 3,         /* a WM_REAL that may also be a list; two or more values arrive as an array */
-    WM_KEEP_DTYPE = 1 << 4,   /* not converted to `dtype` */
-    WM_MISSING = 1 << 5,      /* cells may be missing (NaN) or infinite */
-    WM_RAGGED = 1 << 6,       /* rows may differ in length; the array is then flat, and `adopt` sees the rows */
-    WM_TSPLIB = 1 << 7,       /* may come as a TSPLIB file */
-    WM_SHEET = 1 << 8,        /* a square matrix, or a table from which `adopt` picks columns by their names */
-    WM_KEEP_FLOAT32 = 1 << 9, /* not converted to `dtype` if it came as float32 */
+    WM_MAIN = 1 << 1,          /* the array that a bare file fills, or the output that is returned alone */
+    WM_HIDDEN = 1 << 2,        /* left out of documents and schemas; a request cannot name it */
+    WM_LIST = 1 << 3,          /* a WM_REAL that may also be a list; two or more values arrive as an array */
+    WM_KEEP_INTEGERS = 1 << 4, /* int64, not `dtype`, if it came as integers or booleans */
+    WM_MISSING = 1 << 5,       /* cells may be missing (NaN) or infinite */
+    WM_RAGGED = 1 << 6,        /* rows may differ in length; the array is then flat, and `adopt` sees the rows */
+    WM_TSPLIB = 1 << 7,        /* may come as a TSPLIB file */
+    WM_SHEET = 1 << 8,         /* a square matrix, or a table from which `adopt` picks columns by their names */
+    WM_KEEP_FLOAT32 = 1 << 9,  /* not converted to `dtype` if it came as float32 */
 };
 
 typedef struct {
@@ -72,8 +72,8 @@ wm_reading *wm_readings_find(wm_readings *readings, const char *name);
 /* The field's member in a struct that its table describes. */
 wm_value *wm_field_value(const wm_field *field, void *values);
 
-/* Whether an array that came with this dtype needs no conversion. */
-bool wm_field_keeps(const wm_field *field, wm_dtype dtype);
+/* The dtype that the field gives an array that came with this one. */
+wm_dtype wm_field_dtype(const wm_field *field, wm_dtype came);
 
 /* The field's default, which is absent if it has none. */
 wm_value wm_field_preset(const wm_field *field);

@@ -150,11 +150,10 @@ static wm_status check_array(const wm_field *field, const wm_reading *reading, w
     if (reading->has_booleans && field->dtype != WM_BOOL && value->array.dtype != WM_BOOL)
         return refuse(field, err, "must hold numbers, not true or false");
     WM_TRY(check_cells(field, &value->array, err));
-    if (wm_field_keeps(field, value->array.dtype))
-        return WM_OK;
-    if (field->dtype == WM_INT64)
+    const wm_dtype dtype = wm_field_dtype(field, value->array.dtype);
+    if (dtype == WM_INT64 && value->array.dtype != dtype)
         WM_TRY(check_whole(field, &value->array, err));
-    return wm_array_convert(&value->array, field->dtype, arena, err);
+    return wm_array_convert(&value->array, dtype, arena, err);
 }
 
 wm_status wm_field_check(const wm_field *field, const wm_reading *reading, wm_value *value, wm_arena *arena,

@@ -7,6 +7,7 @@ typedef enum {
     WM_PICTURE_MAP,   /* `values` is a grid of cells, shown in colour */
     WM_PICTURE_LINES, /* each row of `values` is a line */
     WM_PICTURE_ROUTE, /* each row of `values` is a point, x then y; they are joined in order, and drawn to scale */
+    WM_PICTURE_PATHS, /* `values` is frames by points by x, y and any more; each point's path ends in a dot, to scale */
     WM_PICTURE_CELLS, /* `values` is a grid of uint8 places in `palette`: a pixel for each cell, and nothing round them
                        */
 } wm_picture_kind;
@@ -34,13 +35,13 @@ typedef struct {
 typedef struct {
     wm_picture_kind kind;
     const char *title;
-    wm_array values; /* 2-D */
+    wm_array values; /* 2-D, but for paths */
     wm_picture_axis x, y;
     const double *x_values;       /* for lines: a rising place for each column, in place of even steps; may be NULL */
     const char *colour_label;     /* what the colours stand for */
     bool y_upwards;               /* for a map: row 0 is at the bottom */
     bool signed_colours;          /* for a map: white is 0, and the scale ends short of the few largest values */
     wm_picture_contours contours; /* for a map: lines drawn over it, where another field has these values */
-    double x_stretch;             /* for a route: how long a unit of x is beside one of y */
+    double x_stretch;             /* for a route or paths: how long a unit of x is beside one of y */
     wm_picture_palette palette;   /* for cells */
 } wm_picture;

@@ -111,5 +111,27 @@ WM_INLINE wm_vec wm_vec_min(wm_vec a, wm_vec b)
 #endif
 }
 
+#ifdef __FMA__
+/* a b + c, rounded once. Only for where the product is exact, or the levels would differ. */
+WM_INLINE wm_vec wm_vec_fused(wm_vec a, wm_vec b, wm_vec c)
+{
+#if WM_LANES == 8
+    return _mm512_fmadd_pd(a, b, c);
+#else
+    return _mm256_fmadd_pd(a, b, c);
+#endif
+}
+#endif
+
+WM_INLINE void wm_quad_root(wm_quad *root, const wm_quad *of)
+{
+#if WM_LANES > 2
+    *root = _mm256_sqrt_pd(*of);
+#else
+    const __m128d low = _mm_sqrt_pd((__m128d){(*of)[0], (*of)[1]}), high = _mm_sqrt_pd((__m128d){(*of)[2], (*of)[3]});
+    *root = (wm_quad){low[0], low[1], high[0], high[1]};
+#endif
+}
+
 /* A macro, because a function cannot take a wm_quad in a register at every level. */
 #define WM_QUAD_SUM(q) (((q)[0] + (q)[1]) + ((q)[2] + (q)[3]))

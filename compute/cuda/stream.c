@@ -101,6 +101,14 @@ wm_status wm_stream_begin(wm_stream *stream, wm_error *err)
     return WM_OK;
 }
 
+wm_status wm_stream_wait(wm_stream *stream, wm_error *err)
+{
+    WM_TRY(mark(stream, 0, err));
+    WM_TRY(await(stream, 0, err));
+    reset_staging(stream);
+    return WM_OK;
+}
+
 wm_status wm_stream_end(wm_stream *stream, wm_error *err)
 {
     void **allocations = (void **)stream->allocations.data;
@@ -110,10 +118,7 @@ wm_status wm_stream_end(wm_stream *stream, wm_error *err)
 
     /* Waiting makes the memory free for other streams by the time the queue counts it so. */
     wm_error fault;
-    wm_status status = mark(stream, 0, &fault);
-    if (status == WM_OK)
-        status = await(stream, 0, &fault);
-    reset_staging(stream);
+    const wm_status status = wm_stream_wait(stream, &fault);
     __atomic_sub_fetch(&stream->gpu->busy_streams, 1, __ATOMIC_RELAXED);
     return status == WM_OK ? WM_OK : wm_fail(err, WM_DEVICE_FAULT, NULL, "%s", fault.detail);
 }

@@ -18,6 +18,9 @@ void *wm_stream_alloc(wm_stream *stream, size_t count, size_t size, wm_error *er
 
 wm_status wm_stream_clear(wm_stream *stream, void *device, size_t bytes, wm_error *err);
 
+/* Waits for the stream's work so far. */
+wm_status wm_stream_wait(wm_stream *stream, wm_error *err);
+
 /* Rows that are packed on the host and `pitch_bytes` apart on the device. An upload zeroes the gaps. */
 typedef struct {
     size_t rows, row_bytes, pitch_bytes;

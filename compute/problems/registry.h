@@ -6,7 +6,10 @@
     X(wm_aggregation_rates) \
     X(wm_cavity)            \
     X(wm_convolve)          \
+    X(wm_mandelbrot)        \
+    X(wm_nbody)             \
     X(wm_poisson)           \
     X(wm_resample)          \
     X(wm_sandpile)          \
+    X(wm_scan)              \
     X(wm_tsp)

@@ -6,6 +6,7 @@
 #include <float.h>
 #include <math.h>
 #include <png.h>
+#include <stdlib.h>
 #include <string.h>
 
 TestSuite(picture, .timeout = 120);
@@ -86,6 +87,31 @@ Test(picture, a_sandpile_has_a_pixel_for_each_cell_and_a_fixed_colour_for_each_h
                      heights[i / 10] == heights[i % 10]);
     const wm_canvas one = through_png("sandpile", solve(cpu(), "sandpile", FIELDS({"grains", wm_integer(2)})), "grid");
     cr_assert(one.width == 1 && one.height == 1 && memcmp(one.pixels, &all.pixels[2], sizeof(wm_colour)) == 0);
+}
+
+Test(picture, a_mandelbrot_set_is_black_inside_and_its_colours_follow_the_counts)
+{
+    const wm_record *result = solve(cpu(), "mandelbrot", FIELDS({"columns", wm_integer(30)}, {"rows", wm_integer(20)}));
+    const uint32_t *counts = output(result, "counts")->array.data;
+    const wm_canvas file = through_png("mandelbrot", result, "counts");
+    cr_assert(file.width == 30 && file.height == 20);
+    for (int i = 1; i < 600; i++) {
+        cr_assert_eq(memcmp(&file.pixels[i], &(wm_colour){0}, sizeof(wm_colour)) == 0, counts[i] == 0);
+        if (counts[i] < 10)
+            cr_assert_eq(memcmp(&file.pixels[i], &file.pixels[i - 1], sizeof(wm_colour)) == 0,
+                         counts[i] == counts[i - 1]);
+    }
+}
+
+Test(picture, bodies_are_drawn_to_scale)
+{
+    const wm_record *result =
+        solve(cpu(), "nbody",
+              FIELDS({"positions", matrix((const double[]){0, 0, 9, 4, 1, -9}, 2, 3)}, {"masses", vector(zeros(2), 2)},
+                     {"steps", wm_integer(1)}, {"dt", wm_real(1)}));
+    const wm_canvas canvas = draw("nbody", result, "positions");
+    const wm_box dots = find(&canvas, LINE, canvas.width);
+    cr_assert(abs(dots.right - dots.left - 727) <= 2 && abs(dots.bottom - dots.top - 187) <= 2);
 }
 
 Test(picture, one_peak_among_many_points_shows_where_it_is)
@@ -172,6 +198,10 @@ Test(picture, every_output_has_one_even_at_the_smallest_sizes)
                                                {"times", vector((const double[]){0, 1, 5}, times)}));
     assert_all_drawn("aggregation-rates",
                      FIELDS({"concentrations", matrix(noise(400, 1), 100, 4)}, {"k_n", wm_real(1)}));
+    for (size_t bodies = 1; bodies <= 3; bodies++)
+        assert_all_drawn("nbody", FIELDS({"positions", matrix(noise(9, 1), bodies, 2 + bodies % 2)},
+                                         {"steps", wm_integer((int64_t)bodies - 1)}, {"dt", wm_real(0.1)},
+                                         {"save_every", wm_integer(1)}));
     assert_all_drawn("tsp", FIELDS({"distances", matrix(zeros(1), 1, 1)}));
     assert_all_drawn("tsp", FIELDS({"coordinates", matrix(zeros(6), 2, 3)}));
     assert_all_drawn("tsp", FIELDS({"coordinates", matrix(noise(10, 1), 5, 2)}, {"metric", wm_text("haversine")}));

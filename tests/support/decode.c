@@ -9,7 +9,7 @@ const wm_field sample_fields[] = {
     {WM_FIELD(sample, table, WM_ARRAY), .flags = WM_MAIN, .ranks = ANY_RANK},
     {WM_FIELD(sample, mask, WM_ARRAY), .ranks = WM_RANK(2), .dtype = WM_BOOL},
     {WM_FIELD(sample, holes, WM_ARRAY), .flags = WM_MISSING, .ranks = ANY_RANK},
-    {WM_FIELD(sample, raw, WM_ARRAY), .flags = WM_KEEP_DTYPE, .ranks = ANY_RANK},
+    {WM_FIELD(sample, raw, WM_ARRAY), .flags = WM_KEEP_INTEGERS | WM_KEEP_FLOAT32, .ranks = ANY_RANK},
     {WM_FIELD(sample, rows, WM_ARRAY), .flags = WM_RAGGED, .ranks = ANY_RANK},
     {WM_FIELD(sample, count, WM_INTEGER), WM_PRESET(5), WM_AT_LEAST(0)},
     {WM_FIELD(sample, rate, WM_REAL), .flags = WM_LIST, WM_ABOVE(0), WM_AT_MOST(1e9)},

@@ -48,6 +48,11 @@ static void keep(wm_arena *memory)
     wm_buffer_append(&kept, memory, sizeof *memory);
 }
 
+static wm_status count_down(void *left)
+{
+    return __atomic_sub_fetch((int *)left, 1, __ATOMIC_RELAXED) < 0 ? WM_CANCELLED : WM_OK;
+}
+
 wm_status try_solve(const device *on, const char *name, const struct wm_entry *fields, wm_record *result, wm_error *err)
 {
     const wm_problem *problem = wm_problem_find(name);
@@ -59,7 +64,12 @@ wm_status try_solve(const device *on, const char *name, const struct wm_entry *f
     }
     wm_record input;
     WM_TRY(wm_problem_accept(problem, &readings, &input, &(wm_cost){0}, &arena, err));
-    wm_run run = {.stream = on->stream, .simd = on->simd, .max_threads = on->threads};
+    int left = on->cancels_after;
+    wm_run run = {.stream = on->stream,
+                  .simd = on->simd,
+                  .max_threads = on->threads,
+                  .hooks.stopping = left ? count_down : NULL,
+                  .owner = &left};
     const wm_status status = wm_problem_solve(problem, &run, &input, result, err);
     keep(&run.arena);
     return status;

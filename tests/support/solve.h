@@ -11,6 +11,7 @@ typedef struct {
     wm_simd_level simd;
     int threads;
     wm_stream *stream;
+    int cancels_after; /* if not 0, the run is cancelled once it has asked this many times whether to stop */
 } device;
 
 /* Each vector level that the processor has, on different numbers of threads; then the GPU, real or emulated. With

@@ -78,7 +78,7 @@ static void write_notes(FILE *to, const cJSON *field)
     }
     for (size_t i = 0; i < COUNT(bounds); i++) {
         if (member(cell_of(field), bounds[i][0])) {
-            fprintf(to, "%s%s %.8g", before, bounds[i][1], number_of(cell_of(field), bounds[i][0]));
+            fprintf(to, "%s%s %.12g", before, bounds[i][1], number_of(cell_of(field), bounds[i][0]));
             before = "; ";
         }
     }

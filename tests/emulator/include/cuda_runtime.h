@@ -147,6 +147,18 @@ inline int __popc(unsigned bits)
     return __builtin_popcount(bits);
 }
 
+inline int __clzll(long long bits)
+{
+    return bits ? __builtin_clzll(bits) : 64;
+}
+
+inline long long __double_as_longlong(double value)
+{
+    long long bits = 0;
+    std::memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 inline int __ffs(int bits)
 {
     return __builtin_ffs(bits);

@@ -1,0 +1,20 @@
+/* A list in device memory that can be closed up, by CUB. Its items keep their order. */
+#pragma once
+
+#include "compute/cuda/launch.cuh"
+
+struct wm_selection {
+    uint32_t *items;
+    uint8_t *keeps; /* for each item, whether it is to stay */
+    uint32_t count;
+
+    uint32_t *kept;
+    void *scratch;
+    size_t scratch_bytes;
+};
+
+/* It starts empty, with room for `most` items, and lives in the run. */
+wm_status wm_selection_open(wm_run *run, wm_selection *list, size_t most, wm_error *err);
+
+/* Waits for the new count. */
+wm_status wm_selection_close_up(wm_run *run, wm_selection *list, wm_error *err);

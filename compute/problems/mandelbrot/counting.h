@@ -1,0 +1,14 @@
+#pragma once
+
+#include "compute/core/run.h"
+#include "compute/problems/mandelbrot/view.h"
+
+/* What each device supplies. It fills the view's counts. */
+typedef struct {
+    wm_status (*count)(wm_run *run, const wm_view *view, bool subdivides, wm_error *err);
+} wm_counting_ops;
+
+extern const wm_counting_ops wm_counting_cpu, wm_counting_cuda;
+
+/* The most orbits that a GPU has under way, and what it holds for each. */
+static const size_t WM_MOST_ORBITS = 1 << 22, WM_ORBIT_BYTES = 32;

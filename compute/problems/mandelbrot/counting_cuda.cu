@@ -1,0 +1,203 @@
+/* Counting on the GPU, from flat queues and with no child launches.
+ *
+ * A level's rectangles are one list, and the pixels that they need another. A thread takes a pixel for a round of
+ * steps, and between rounds the list closes up; so warps stay full however uneven the counts are, and no kernel runs
+ * long. */
+#include "compute/cuda/select.cuh"
+
+extern "C" {
+#include "compute/problems/mandelbrot/counting.h"
+}
+
+namespace
+{
+
+constexpr int THREADS = 256, FIRST_STEPS = 64, MOST_STEPS = 1 << 19, LOOK_EVERY = 4;
+constexpr double MOST_ROUND_STEPS = 2e10;
+
+enum source { EVERY_PIXEL, LATTICE, RECTANGLES };
+
+/* A rectangle is named by its first corner, as a pixel. */
+struct level {
+    wm_view view;
+    int side;
+    const uint32_t *rectangles;
+};
+
+struct orbit_round {
+    level of;
+    source pixels;
+    size_t first;      /* of the source's pixels, which has slot 0 */
+    wm_selection live; /* of slots */
+    uint32_t *places;
+    double2 *orbits;
+    uint32_t done, steps;
+};
+
+__device__ __forceinline__ wm_rectangle rectangle_of(const level &l, uint32_t corner)
+{
+    return wm_rectangle_at(&l.view, static_cast<int>(corner / l.view.columns),
+                           static_cast<int>(corner % l.view.columns), l.side);
+}
+
+__device__ __forceinline__ bool find_pixel(const orbit_round &r, size_t index, int &row, int &column)
+{
+    const int each = wm_inner_pixels(r.of.side);
+    if (r.pixels == LATTICE)
+        return wm_lattice_pixel(&r.of.view, index, &row, &column);
+    if (r.pixels == RECTANGLES)
+        return wm_inner_pixel(rectangle_of(r.of, r.of.rectangles[index / each]), r.of.side,
+                              static_cast<int>(index % each), &row, &column);
+    row = static_cast<int>(static_cast<uint32_t>(index) / r.of.view.columns);
+    column = static_cast<int>(static_cast<uint32_t>(index) % r.of.view.columns);
+    return true;
+}
+
+/* Returns whether the orbit goes on. One that comes back to where the round began never escapes. */
+__device__ __forceinline__ bool follow(const orbit_round &r, double a, double b, double2 &z, uint32_t *count)
+{
+    const double2 seen = z;
+    for (uint32_t step = 0; step < r.steps;) {
+        WM_UNROLL
+        for (int i = 0; i < LOOK_EVERY; i++) {
+            WM_ORBIT_STEP(double, z.x, z.y, a, b);
+            step++;
+            if (WM_ORBIT_SIZE(z.x, z.y) > 4) {
+                *count = r.done + step <= r.of.view.limit ? r.done + step : 0;
+                return false;
+            }
+        }
+        if (z.x == seen.x && z.y == seen.y)
+            return false;
+    }
+    return true;
+}
+
+template <bool FIRST>
+__global__ void iterate(const __grid_constant__ orbit_round r)
+{
+    const wm_view &view = r.of.view;
+    for (uint32_t i = blockIdx.x * THREADS + threadIdx.x; i < r.live.count; i += gridDim.x * THREADS) {
+        const uint32_t slot = FIRST ? i : r.live.items[i];
+        int row = FIRST ? 0 : static_cast<int>(r.places[slot] / view.columns);
+        int column = FIRST ? 0 : static_cast<int>(r.places[slot] % view.columns);
+        bool goes_on = !FIRST || find_pixel(r, r.first + i, row, column);
+        const uint32_t pixel = wm_view_pixel(&view, row, column);
+        const double a = wm_view_re(&view, column), b = wm_view_im(&view, row);
+        if (FIRST && goes_on) {
+            view.counts[pixel] = 0;
+            goes_on = !wm_surely_inside(a, b);
+        }
+        double2 z = FIRST ? make_double2(0, 0) : r.orbits[slot];
+        goes_on = goes_on && follow(r, a, b, z, view.counts + pixel);
+        r.live.keeps[i] = goes_on;
+        if (goes_on)
+            r.orbits[slot] = z;
+        if (FIRST) {
+            r.live.items[i] = i;
+            r.places[slot] = pixel;
+        }
+    }
+}
+
+struct judging {
+    level of; /* its rectangles are the parents, or null for the lattice's */
+    wm_selection open;
+};
+
+/* A warp takes a rectangle, and fills it or keeps it. */
+__global__ void judge(const __grid_constant__ judging j)
+{
+    const wm_view &view = j.of.view;
+    const int lane = static_cast<int>(threadIdx.x) % WM_WARP, side = j.of.side,
+              across = wm_rectangles_along(view.columns, side);
+    for (uint32_t i = (blockIdx.x * THREADS + threadIdx.x) / WM_WARP; i < j.open.count;
+         i += gridDim.x * THREADS / WM_WARP) {
+        const int index = static_cast<int>(i);
+        const wm_rectangle parent = j.of.rectangles ? rectangle_of(j.of, j.of.rectangles[i / 4]) : wm_rectangle{};
+        const wm_rectangle r =
+            j.of.rectangles
+                ? wm_rectangle_at(&view, parent.top + index / 2 % 2 * side, parent.left + index % 2 * side, side)
+                : wm_rectangle_at(&view, index / across * side, index % across * side, side);
+        bool open = !wm_rectangle_is_hollow(r);
+        if (open) {
+            const uint32_t count = view.counts[wm_view_pixel(&view, r.top, r.left)];
+            open = __ballot_sync(WM_ALL_LANES, !wm_border_is_level(&view, r, lane, WM_WARP)) != 0 ||
+                   !wm_may_fill(&view, r, count);
+            for (int k = lane; !open && k < (r.bottom - r.top - 1) * side; k += WM_WARP) {
+                const int x = r.left + 1 + (k & (side - 1));
+                if (x < r.right)
+                    view.counts[wm_view_pixel(&view, r.top + 1 + (k >> (__ffs(side) - 1)), x)] = count;
+            }
+        }
+        if (lane == 0) {
+            j.open.items[i] = wm_view_pixel(&view, r.top, r.left);
+            j.open.keeps[i] = open;
+        }
+    }
+}
+
+/* Progress goes from `from` to `to`. */
+wm_status count_pixels(wm_run *run, orbit_round r, size_t count, double from, double to, wm_error *err)
+{
+    for (r.first = 0; r.first < count; r.first += WM_MOST_ORBITS) {
+        const wm_progress progress = {from + (to - from) * static_cast<double>(r.first) / static_cast<double>(count)};
+        r.live.count = static_cast<uint32_t>(WM_MIN(count - r.first, WM_MOST_ORBITS));
+        for (r.done = 0; r.done < r.of.view.limit && r.live.count > 0; r.done += r.steps) {
+            const double most = WM_MIN(WM_MIN(MOST_ROUND_STEPS / r.live.count, MOST_STEPS), r.of.view.limit - r.done);
+            r.steps = WM_ROUND_UP(static_cast<uint32_t>(WM_MIN(WM_MAX(r.done, FIRST_STEPS), most)), LOOK_EVERY);
+            WM_TRY(wm_launch(run, r.done == 0 ? iterate<true> : iterate<false>,
+                             {WM_CEIL_DIV(r.live.count, THREADS), THREADS}, r, err));
+            if (r.done + r.steps < r.of.view.limit)
+                WM_TRY(wm_selection_close_up(run, &r.live, err));
+            WM_TRY(wm_run_report(run, progress, err));
+        }
+    }
+    return WM_OK;
+}
+
+size_t count_rectangles(const wm_view *view, int side)
+{
+    return static_cast<size_t>(wm_rectangles_along(view->rows, side)) * wm_rectangles_along(view->columns, side);
+}
+
+wm_status subdivide(wm_run *run, orbit_round r, wm_error *err)
+{
+    const wm_view *view = &r.of.view;
+    r.pixels = LATTICE;
+    WM_TRY(count_pixels(run, r, wm_lattice_pixels(view), 0, 0.2, err));
+    wm_selection lists[2];
+    for (wm_selection &list : lists)
+        WM_TRY(wm_selection_open(run, &list, 4 * count_rectangles(view, 2 * WM_LEAF_SIDE), err));
+
+    r.pixels = RECTANGLES;
+    size_t count = count_rectangles(view, WM_ROOT_SIDE);
+    for (int depth = 0; (r.of.side = WM_ROOT_SIDE >> depth) >= WM_LEAF_SIDE && count > 0; depth++) {
+        wm_selection &open = lists[depth % 2];
+        open.count = static_cast<uint32_t>(count);
+        WM_TRY(wm_launch(run, judge, {WM_CEIL_DIV(count, THREADS / WM_WARP), THREADS}, judging{r.of, open}, err));
+        WM_TRY(wm_selection_close_up(run, &open, err));
+        r.of.rectangles = open.items;
+        WM_TRY(count_pixels(run, r, static_cast<size_t>(open.count) * wm_inner_pixels(r.of.side), 0.2 * (depth + 1),
+                            0.2 * (depth + 2), err));
+        count = 4 * static_cast<size_t>(open.count);
+    }
+    return WM_OK;
+}
+
+wm_status count(wm_run *run, const wm_view *view, bool subdivides, wm_error *err)
+{
+    /* Rectangles that are cut off still have a slot for each pixel. */
+    const size_t pixels = static_cast<size_t>(view->rows) * view->columns;
+    const size_t slots =
+        WM_MIN(static_cast<size_t>(view->rows + WM_ROOT_SIDE) * (view->columns + WM_ROOT_SIDE), WM_MOST_ORBITS);
+    orbit_round r = {{*view, WM_ROOT_SIDE}, EVERY_PIXEL};
+    WM_TRY(wm_selection_open(run, &r.live, slots, err));
+    WM_TRY_RUN_ALLOC(run, r.places, slots, err);
+    WM_TRY_RUN_ALLOC(run, r.orbits, slots, err);
+    return subdivides ? subdivide(run, r, err) : count_pixels(run, r, pixels, 0, 1, err);
+}
+
+} // namespace
+
+const wm_counting_ops wm_counting_cuda = {count};

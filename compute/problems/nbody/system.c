@@ -1,0 +1,157 @@
+#include "compute/problems/nbody/system.h"
+
+enum { SAMPLES = 63, STOP_EVERY = 1 << 20 };
+
+/* Below this a tree saves little, and one group of a huge system would take too long on a GPU to cancel. */
+static const double LEAST_THETA = 0.02;
+
+static double power_of_two_near(double size)
+{
+    return size > 0 && isfinite(size) ? ldexp(1, WM_MAX(ilogb(size), -1000)) : 1;
+}
+
+/* A usual distance between bodies: the median of a few, so that an outlier does not set it. */
+static double usual_length(const wm_system_start *start)
+{
+    double gaps[SAMPLES];
+    size_t found = 0;
+    for (size_t i = 0, count = (size_t)start->count, axes = (size_t)start->axes; i < SAMPLES; i++) {
+        const double *a = start->positions + i * count / SAMPLES * axes,
+                     *b = start->positions + (i * count / SAMPLES + (count + 1) / 2) % count * axes;
+        gaps[found] = start->softening;
+        for (size_t axis = 0; axis < axes; axis++)
+            gaps[found] = fmax(gaps[found], fabs(a[axis] / 2 - b[axis] / 2));
+        found += gaps[found] > 0;
+    }
+    wm_sort_reals(gaps, found);
+    return power_of_two_near(found ? gaps[found / 2] : 0);
+}
+
+static wm_status fill_host(wm_system *s, wm_error *err)
+{
+    const wm_system_start *start = s->start;
+    wm_bodies *b = &s->host;
+    double *all = NULL, heaviest = 0;
+    for (int i = 0; start->masses && i < start->count; i++)
+        heaviest = WM_MAX(heaviest, start->masses[i]);
+    s->length = usual_length(start);
+    s->mass = power_of_two_near(heaviest);
+    *b = (wm_bodies){.count = start->count,
+                     .pitch = WM_ROUND_UP((size_t)start->count, 2 * WM_BODY_PADDING) | WM_BODY_PADDING,
+                     .softening_squared = pow(start->softening / s->length, 2),
+                     .theta = start->theta,
+                     .to_acceleration = (double)((long double)start->g * s->mass / s->length / s->length),
+                     .half_dt = start->dt / 2,
+                     .drift = start->dt / s->length};
+    WM_TRY_ALLOC(&s->run->arena, all, b->pitch * WM_SYSTEM_BYTES / sizeof(double) + 1, err);
+    double *masses = all + (2 * WM_AXES + WM_FIELD_PARTS) * b->pitch;
+    b->x = all;
+    b->v = b->x + WM_AXES * b->pitch;
+    b->field = b->v + WM_AXES * b->pitch;
+    b->mass = masses;
+    *(b->lost = (bool *)(masses + b->pitch)) = false;
+    for (size_t i = 0, axes = (size_t)start->axes; i < b->pitch; i++) {
+        const bool real = i < (size_t)b->count;
+        masses[i] = !real ? 0 : start->masses ? start->masses[i] / s->mass : 1;
+        for (size_t axis = 0; axis < WM_AXES; axis++) {
+            b->x[axis * b->pitch + i] = real && axis < axes ? start->positions[i * axes + axis] / s->length : 0;
+            b->v[axis * b->pitch + i] =
+                real && axis < axes && start->velocities ? start->velocities[i * axes + axis] : 0;
+            *b->lost |= !isfinite(b->x[axis * b->pitch + i]);
+        }
+        if (i % STOP_EVERY == STOP_EVERY - 1)
+            WM_TRY(wm_run_report(s->run, (wm_progress){0}, err));
+    }
+    return WM_OK;
+}
+
+static wm_status check_not_lost(wm_system *s, wm_error *err)
+{
+    WM_TRY(wm_run_fetch(s->run, s->host.lost, s->there.lost, sizeof(bool), err));
+    if (*s->host.lost)
+        return wm_fail(err, WM_DIVERGED, NULL, "a position overflowed float64; try a smaller dt, or some softening");
+    return WM_OK;
+}
+
+wm_status wm_system_open(wm_run *run, wm_system *s, const wm_system_start *start, double to, wm_error *err)
+{
+    *s = (wm_system){start, run, WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_direct), wm_direct_cuda),
+                     .pacer = wm_pacer_start(1)};
+    if (start->by_tree && start->theta >= LEAST_THETA)
+        s->ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_tree), wm_tree_cuda);
+    WM_TRY(fill_host(s, err));
+
+    /* The arrays are one block, which ends with the flag. */
+    const wm_bodies *h = &s->host;
+    double *block = (double *)wm_run_put(run, h->x, h->pitch * WM_SYSTEM_BYTES + sizeof(bool), err);
+    if (!block)
+        return err->status;
+    s->there = *h;
+    s->there.x = block;
+    s->there.v = block + (h->v - h->x);
+    s->there.field = block + (h->field - h->x);
+    s->there.mass = block + (h->mass - h->x);
+    s->there.lost = (bool *)(s->there.mass + h->pitch);
+    WM_TRY(check_not_lost(s, err));
+    WM_TRY(s->ops->open(run, &s->there, &s->work, err));
+    return s->ops->evaluate(run, s->work, 0, to, err);
+}
+
+static wm_status take_steps(wm_system *s, int64_t steps, double from, double each, wm_error *err)
+{
+    if (s->there.count <= s->ops->most_leaping) {
+        WM_TRY(s->ops->leap(s->run, s->work, steps, err));
+        return check_not_lost(s, err);
+    }
+    for (int64_t step = 0; step < steps; step++, from += each) {
+        WM_TRY(s->ops->move(s->run, &s->there, true, err));
+        WM_TRY(check_not_lost(s, err));
+        WM_TRY(s->ops->evaluate(s->run, s->work, from, from + each, err));
+        WM_TRY(s->ops->move(s->run, &s->there, false, err));
+    }
+    return WM_OK;
+}
+
+wm_status wm_system_advance(wm_system *s, int64_t steps, double from, double to, wm_error *err)
+{
+    const double each = (to - from) / (double)WM_MAX(steps, 1);
+    for (int64_t done = 0; done < steps;) {
+        const int64_t count = WM_MIN(s->pacer.size, steps - done);
+        WM_TRY(take_steps(s, count, from + each * (double)done, each, err));
+        done += count;
+        WM_TRY(wm_run_report(s->run, (wm_progress){from + each * (double)done}, err));
+        if (count == s->pacer.size)
+            wm_pacer_next(&s->pacer);
+    }
+    return WM_OK;
+}
+
+wm_status wm_system_read(wm_system *s, wm_system_state *state, wm_error *err)
+{
+    const wm_bodies *b = &s->host;
+    WM_TRY(wm_run_fetch(s->run, b->x, s->there.x, (size_t)(b->mass - b->x) * sizeof(double), err));
+    const double to_potential = (double)((long double)s->start->g * s->mass / s->length);
+    long double twice_kinetic = 0, twice_depth = 0;
+    for (size_t i = 0, axes = (size_t)s->start->axes; i < (size_t)b->count; i++) {
+        long double squared = 0;
+        for (size_t axis = 0, at = i; axis < axes; axis++, at += b->pitch) {
+            squared += (long double)b->v[at] * b->v[at];
+            if (state->positions)
+                state->positions[i * axes + axis] = b->x[at] * s->length;
+            if (state->velocities)
+                state->velocities[i * axes + axis] = b->v[at];
+            if (state->accelerations)
+                state->accelerations[i * axes + axis] = b->field[at] * b->to_acceleration;
+        }
+        const double depth = b->field[WM_DEPTH * b->pitch + i];
+        if (state->potential)
+            state->potential[i] = 0 - depth * to_potential;
+        twice_kinetic += b->mass[i] * squared;
+        twice_depth += (long double)b->mass[i] * depth;
+        if (i % STOP_EVERY == STOP_EVERY - 1 && wm_run_stopping(s->run))
+            return wm_run_report(s->run, (wm_progress){0}, err);
+    }
+    state->kinetic_energy = (double)(twice_kinetic * s->mass / 2);
+    state->potential_energy = (double)(0 - twice_depth * s->mass * to_potential / 2);
+    return WM_OK;
+}

@@ -1,0 +1,199 @@
+/* Barnes and Hut's method on the GPU, in float64: sort the bodies, build the tree a level at a time, and walk it with a
+ * warp to each group. There are no child launches, and atomics only number the cells, on which no result depends. */
+#include "compute/cuda/reduce.cuh"
+#include "compute/problems/nbody/order.cuh"
+
+#include <cub/device/device_merge_sort.cuh>
+
+namespace
+{
+
+constexpr int THREADS = 256, WALK_THREADS = 128, LEAF_BODIES = 12, GROUP_BODIES = WM_WARP;
+constexpr double THETA_SHARE = 0.85; /* groups are smaller than on the CPU, so bodies are nearer to their cells */
+constexpr int STACK = 4 * WM_MOST_DEPTH;
+
+struct tallies {
+    int groups;
+    int levels[WM_MOST_DEPTH + 1]; /* the cells of each, after the root's */
+};
+
+struct tree {
+    wm_bodies b;
+    wm_body *bodies;
+    int *numbers, *groups;
+    wm_cell *cells;
+    tallies *counts;
+    int first_group, end_group;
+};
+
+__device__ __forceinline__ int thread_number()
+{
+    return static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+}
+
+__device__ __forceinline__ int thread_count()
+{
+    return static_cast<int>(gridDim.x * blockDim.x);
+}
+
+__global__ void gather(const __grid_constant__ tree t)
+{
+    for (int i = thread_number(); i < t.b.count; i += thread_count()) {
+        const wm_body body = wm_body_at(&t.b, i);
+        t.bodies[i] = {{body.x[0] + 0.0, body.x[1] + 0.0, body.x[2] + 0.0}, body.mass}; /* which turns -0 into 0 */
+        t.numbers[i] = i;
+    }
+}
+
+__device__ __forceinline__ void start_cell(const tree &t, int index, int first, int count, bool in_group)
+{
+    t.cells[index].first = first;
+    t.cells[index].count = count;
+    t.cells[index].child = 0;
+    if (!in_group && count <= GROUP_BODIES)
+        t.groups[atomicAdd(&t.counts->groups, 1)] = index;
+}
+
+/* A thread takes a cell: on the way down to split it, and on the way up to sum it up. */
+__global__ void __launch_bounds__(THREADS) build(const __grid_constant__ tree t)
+{
+    if (thread_number() == 0)
+        start_cell(t, 0, 0, t.b.count, false);
+    wm_grid_sync();
+    int begin = 0, end = 1, depth = 0;
+    for (; begin < end; depth++) {
+        for (int index = begin + thread_number(); index < end; index += thread_count()) {
+            const int first = t.cells[index].first, count = t.cells[index].count;
+            if (count <= LEAF_BODIES)
+                continue;
+            const int before = depth < WM_FREE_DEPTH ? count_before_parting(t.bodies + first, count) : count / 2;
+            const int child = t.cells[index].child = end + atomicAdd(&t.counts->levels[depth], 2);
+            start_cell(t, child, first, before, count <= GROUP_BODIES);
+            start_cell(t, child + 1, first + before, count - before, count <= GROUP_BODIES);
+        }
+        wm_grid_sync();
+        begin = end;
+        end += t.counts->levels[depth];
+    }
+    for (depth--; depth >= 0; depth--, end = begin) {
+        begin = depth == 0 ? 0 : end - t.counts->levels[depth - 1];
+        for (int index = begin + thread_number(); index < end; index += thread_count())
+            wm_cell_summarise(t.cells, index, t.bodies);
+        wm_grid_sync();
+    }
+}
+
+struct warp_memory {
+    int stack[STACK];
+    int taken[WM_WARP];
+};
+
+/* Each lane judges one cell from the stack, and then all of them feel each cell that is far and each leaf that is not.
+ * While the stack is nearly full only one is taken at a time, and so it grows no more than the tree is deep. */
+__device__ __forceinline__ void walk_group(const tree &t, const wm_cell &group, warp_memory &memory)
+{
+    const int lane = static_cast<int>(threadIdx.x) % WM_WARP, own = group.first + WM_MIN(lane, group.count - 1);
+    const wm_body target = t.bodies[own];
+    const double theta = wm_group_theta(&group, THETA_SHARE * t.b.theta);
+    double field[WM_FIELD_PARTS] = {};
+    if (lane == 0)
+        memory.stack[0] = 0;
+    for (int size = 1; size > 0;) {
+        const int count = size + WM_WARP + WM_MOST_DEPTH < STACK ? WM_MIN(size, WM_WARP) : 1;
+        size -= count;
+        __syncwarp();
+        const int index = memory.taken[lane] = lane < count ? memory.stack[size + lane] : 0;
+        const wm_cell &cell = t.cells[index];
+        const bool weighs = lane < count && cell.whole.mass > 0, far = weighs && wm_cell_is_far(&cell, &group, theta);
+        const int child = weighs && !far ? cell.child : 0;
+        const unsigned opened = __ballot_sync(WM_ALL_LANES, child != 0), cells = __ballot_sync(WM_ALL_LANES, far);
+        const unsigned leaves = __ballot_sync(WM_ALL_LANES, weighs) & ~opened & ~cells;
+        __syncwarp();
+        for (int i = 0; child && i < 2; i++)
+            memory.stack[size + 2 * __popc(opened & ((1U << lane) - 1)) + i] = child + i;
+        size += 2 * __popc(opened);
+
+        for (unsigned rest = cells; rest; rest &= rest - 1)
+            wm_add_cell(&t.cells[memory.taken[__ffs(static_cast<int>(rest)) - 1]], target.x, t.b.softening_squared,
+                        field);
+        for (unsigned rest = leaves; rest; rest &= rest - 1) {
+            const wm_cell &leaf = t.cells[memory.taken[__ffs(static_cast<int>(rest)) - 1]];
+            for (int j = leaf.first, end = j + leaf.count; j < end; j++)
+                wm_add_point(t.bodies[j].x, j == own ? 0 : t.bodies[j].mass, target.x, t.b.softening_squared, field);
+        }
+    }
+    WM_UNROLL
+    for (size_t part = 0; part < WM_FIELD_PARTS; part++)
+        if (lane < group.count)
+            t.b.field[part * t.b.pitch + t.numbers[own]] = field[part];
+}
+
+__global__ void __launch_bounds__(WALK_THREADS, 6) walk(const __grid_constant__ tree t)
+{
+    __shared__ warp_memory memory[WALK_THREADS / WM_WARP];
+    for (int group = t.first_group + thread_number() / WM_WARP; group < t.end_group; group += thread_count() / WM_WARP)
+        walk_group(t, t.cells[t.groups[group]], memory[threadIdx.x / WM_WARP]);
+}
+
+struct job {
+    tree t;
+    void *scratch;
+    size_t scratch_bytes;
+};
+
+/* With no scratch, it only says how much it needs. */
+wm_status sort(wm_run *run, job *j, wm_error *err)
+{
+    WM_CUDA_TRY(cub::DeviceMergeSort::StableSortPairs(j->scratch, j->scratch_bytes, j->t.bodies, j->t.numbers,
+                                                      j->t.b.count, morton_less(), wm_stream_handle(run->stream)),
+                err);
+    return WM_OK;
+}
+
+wm_status open_tree(wm_run *run, const wm_bodies *bodies, void **work, wm_error *err)
+{
+    job *j = static_cast<job *>(*work = wm_arena_zeros(&run->arena, 1, sizeof(job), err));
+    if (!j)
+        return err->status;
+    tree &t = j->t;
+    t.b = *bodies;
+    WM_TRY_RUN_ALLOC(run, t.bodies, t.b.count, err);
+    WM_TRY_RUN_ALLOC(run, t.numbers, t.b.count, err);
+    WM_TRY_RUN_ALLOC(run, t.groups, t.b.count, err);
+    WM_TRY_RUN_ALLOC(run, t.cells, 2 * t.b.count, err);
+    WM_TRY_RUN_ALLOC(run, t.counts, 1, err);
+    WM_TRY(sort(run, j, err));
+    j->scratch = wm_run_alloc(run, j->scratch_bytes, 1, err);
+    return j->scratch ? WM_OK : err->status;
+}
+
+wm_status evaluate(wm_run *run, void *work, double from, double to, wm_error *err)
+{
+    job *j = static_cast<job *>(work);
+    tree &t = j->t;
+    const size_t count = t.b.count;
+    int groups = 0;
+    WM_TRY(wm_stream_clear(run->stream, t.counts, sizeof *t.counts, err));
+    WM_TRY(wm_launch(run, gather, {WM_CEIL_DIV(count, THREADS), THREADS}, t, err));
+    WM_TRY(sort(run, j, err));
+    WM_TRY(wm_launch_cooperative(run, build, {WM_CEIL_DIV(count, THREADS * LEAF_BODIES), THREADS}, t, err));
+    WM_TRY(wm_run_fetch(run, &groups, &t.counts->groups, sizeof groups, err));
+
+    /* A group's work grows as the cube of 1 / theta, so the least launch shrinks likewise. */
+    t.end_group = 0;
+    for (wm_pacer pacer = wm_pacer_start(512 + static_cast<int64_t>(2e5 * pow(t.b.theta, 3))); t.end_group < groups;
+         wm_pacer_next(&pacer)) {
+        t.first_group = t.end_group;
+        t.end_group += static_cast<int>(WM_MIN(pacer.size, groups - t.first_group));
+        const size_t warps = t.end_group - t.first_group;
+        WM_TRY(wm_launch(run, walk, {WM_CEIL_DIV(warps, WALK_THREADS / WM_WARP), WALK_THREADS}, t, err));
+        if (t.end_group < groups)
+            WM_TRY(wm_stream_wait(run->stream, err));
+        WM_TRY(wm_run_report(run, {from + (to - from) * t.first_group / groups}, err));
+    }
+    return WM_OK;
+}
+
+} // namespace
+
+const wm_gravity_ops wm_tree_cuda = {open_tree, evaluate, wm_move_cuda};

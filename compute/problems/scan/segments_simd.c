@@ -1,0 +1,157 @@
+/* Tiles of a segmented scan on the CPU. A short tile also keeps a running sum within the promised error. */
+#include "compute/cpu/parallel.h"
+#include "compute/cpu/simd.h"
+#include "compute/problems/scan/segments.h"
+
+#include <string.h>
+
+enum { TILE_ITEMS = 4096, TASK_TILES = 16, GULP = 16, VECTORS = GULP / WM_LANES };
+enum { AHEAD = 512 }; /* values to fetch early, since the processor does not look past a branch that it has got wrong */
+
+typedef uint64_t unsigned_lanes __attribute__((vector_size(WM_LANES * 8)));
+
+WM_INLINE wm_ivec choose(wm_ivec mask, wm_ivec yes, wm_ivec no)
+{
+    return (yes & mask) | (no & ~mask);
+}
+
+/* The lanes hold the items' bits. */
+WM_INLINE wm_ivec combine_lanes(wm_fold fold, bool whole, wm_ivec a, wm_ivec b)
+{
+    if (fold == WM_SUM && whole)
+        return (wm_ivec)((unsigned_lanes)a + (unsigned_lanes)b);
+    if (fold == WM_SUM)
+        return (wm_ivec)((wm_vec)a + (wm_vec)b);
+    if (whole)
+        return choose(fold == WM_LEAST ? a < b : a > b, a, b);
+    return choose(fold == WM_LEAST ? (wm_vec)a < (wm_vec)b : (wm_vec)a > (wm_vec)b, a, b);
+}
+
+/* A gulp's places, by halves, which is the same order at every vector width. */
+WM_INLINE wm_item fold_places(wm_fold fold, bool whole, wm_ivec *sums)
+{
+    WM_UNROLL
+    for (int half = VECTORS / 2; half > 0; half /= 2)
+        for (int v = 0; v < half; v++)
+            sums[v] = combine_lanes(fold, whole, sums[v], sums[v + half]);
+    wm_item items[WM_LANES];
+    memcpy(items, sums, sizeof items);
+    WM_UNROLL
+    for (int half = WM_LANES / 2; half > 0; half /= 2)
+        for (int i = 0; i < half; i++)
+            items[i] = wm_combine(fold, whole, items[i], items[i + half]);
+    return items[0];
+}
+
+/* Values from `begin` to `end` of the array. The last gulp is masked, so that a short segment costs no branch. */
+WM_INLINE wm_item fold_run(const wm_segments *s, wm_fold fold, bool whole, int64_t begin, int64_t end)
+{
+    static const int64_t masks[2 * GULP] = {-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
+    const wm_ivec none = (wm_ivec){0} + wm_neutral(fold, whole).whole;
+    const wm_item *at = s->values + begin, *stop = s->values + end;
+    wm_ivec sums[VECTORS];
+    WM_UNROLL
+    for (int v = 0; v < VECTORS; v++)
+        sums[v] = none;
+    __builtin_prefetch(at + AHEAD);
+    for (; stop - at > GULP; at += GULP) {
+        __builtin_prefetch(at + AHEAD + GULP / 2);
+        __builtin_prefetch(at + AHEAD + GULP);
+        WM_UNROLL
+        for (int v = 0; v < VECTORS; v++)
+            sums[v] = combine_lanes(fold, whole, sums[v], ((const wm_ivec *)at)[v]);
+    }
+    const int64_t rest = stop - at;
+    wm_item last[GULP];
+    if (s->values + s->count - at < GULP) {
+        for (int i = 0; i < GULP; i++)
+            last[i] = i < rest ? at[i] : (wm_item){0};
+        at = last;
+    }
+    WM_UNROLL
+    for (int v = 0; v < VECTORS; v++)
+        sums[v] = combine_lanes(fold, whole, sums[v],
+                                choose(((const wm_ivec *)(masks + GULP - rest))[v], ((const wm_ivec *)at)[v], none));
+    return fold_places(fold, whole, sums);
+}
+
+/* A reduction is never reversed. */
+WM_INLINE void summarise_tile(const wm_segments *s, wm_fold fold, bool whole, int64_t tile)
+{
+    const wm_cut from = s->cuts[tile], to = s->cuts[tile + 1];
+    int64_t begin = from.value;
+    for (int64_t segment = from.segment; s->mode == WM_REDUCE && segment < to.segment; segment++) {
+        const int64_t end = wm_segment_end(s, segment);
+        s->results[segment] = wm_combine(fold, whole, s->initial, fold_run(s, fold, whole, begin, end));
+        begin = end;
+    }
+    if (to.segment > from.segment)
+        begin = wm_segment_end(s, to.segment - 1);
+    s->carries[tile] = s->reversed ? fold_run(s, fold, whole, s->count - to.value, s->count - begin)
+                                   : fold_run(s, fold, whole, begin, to.value);
+}
+
+WM_INLINE void scan_tile(const wm_segments *s, wm_fold fold, bool whole, int64_t tile)
+{
+    const wm_cut from = s->cuts[tile], to = s->cuts[tile + 1];
+    const int64_t stride = s->reversed ? -1 : 1;
+    wm_item running = wm_combine(fold, whole, s->initial, s->carries[tile]);
+    int64_t at = wm_value_place(s, from.value);
+    for (int64_t segment = from.segment; segment <= to.segment; segment++, running = s->initial) {
+        const int64_t end = wm_value_place(s, segment < to.segment ? wm_segment_end(s, segment) : to.value);
+        for (; s->mode == WM_INCLUSIVE && at != end; at += stride)
+            s->results[at] = running = wm_combine(fold, whole, running, s->values[at]);
+        for (; at != end; at += stride) {
+            const wm_item value = s->values[at];
+            s->results[at] = running;
+            running = wm_combine(fold, whole, running, value);
+        }
+    }
+}
+
+typedef struct {
+    const wm_run *run;
+    const wm_segments *s;
+    bool scans;
+} pass;
+
+WM_INLINE void take_tiles(const pass *p, wm_fold fold, bool whole, size_t task)
+{
+    const wm_segments s = *p->s;
+    for (int64_t tile = (int64_t)task * TASK_TILES; tile < WM_MIN((int64_t)(task + 1) * TASK_TILES, s.tiles); tile++) {
+        if (p->scans)
+            scan_tile(&s, fold, whole, tile);
+        else
+            summarise_tile(&s, fold, whole, tile);
+    }
+}
+
+static void run_task(void *context, size_t task, int thread)
+{
+    const pass *p = context;
+    if (wm_run_stopping(p->run))
+        return;
+    WM_UNROLL
+    for (int kind = 0; kind < 6; kind++)
+        if (kind / 2 == (int)p->s->fold && kind % 2 == p->s->whole)
+            take_tiles(p, (wm_fold)(kind / 2), kind % 2, task);
+}
+
+static wm_status run_pass(wm_run *run, const wm_segments *s, bool scans, wm_error *err)
+{
+    const int threads = wm_parallel_threads(run, (double)(s->count + 4 * s->segments) * 0.7e-9);
+    wm_parallel_for(threads, (size_t)WM_CEIL_DIV(s->tiles, TASK_TILES), run_task, &(pass){run, s, scans});
+    return wm_run_report(run, (wm_progress){scans ? 1 : 0.5}, err);
+}
+
+static wm_status summarise(wm_run *run, const wm_segments *s, wm_error *err)
+{
+    return run_pass(run, s, false, err);
+}
+
+static wm_status scan(wm_run *run, const wm_segments *s, wm_error *err)
+{
+    return run_pass(run, s, true, err);
+}
+
+const wm_segment_ops WM_SIMD_NAME(wm_segment_tiles) = {summarise, scan, TILE_ITEMS};

@@ -1,0 +1,83 @@
+/* Cuts the tiles, and carries sums from one to the next in a fixed order, for either device. */
+#include "compute/problems/scan/tiles.h"
+
+/* A segment's end comes after its values and all earlier ends. */
+static wm_status cut_tiles(wm_run *run, wm_segments *s, int64_t size, wm_error *err)
+{
+    const int64_t items = s->count + s->segments;
+    wm_cut *cuts = NULL;
+    s->tiles = WM_CEIL_DIV(items, size);
+    WM_TRY_ALLOC(&run->arena, cuts, s->tiles + 1, err);
+    for (int64_t tile = 0, low = 0; tile <= s->tiles; tile++) {
+        const int64_t before = WM_MIN(tile * size, items);
+        for (int64_t high = WM_MIN(low + size, s->segments); low < high;) {
+            const int64_t middle = (low + high) / 2;
+            if (wm_segment_end(s, middle) + middle < before)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        cuts[tile] = (wm_cut){before - low, low};
+    }
+    s->cuts = cuts;
+    return WM_OK;
+}
+
+/* Turns what each tile carries out into what it is carried. A sum may cross any number of tiles, so it gets more bits.
+ */
+static void carry(const wm_segments *s)
+{
+    wm_item open = wm_neutral(s->fold, s->whole);
+    long double sum = 0;
+    for (int64_t tile = 0; tile < s->tiles; tile++) {
+        const wm_item own = s->carries[tile];
+        const bool ends = s->cuts[tile + 1].segment > s->cuts[tile].segment;
+        s->carries[tile] = open;
+        if (s->fold == WM_SUM && !s->whole)
+            open.real = (double)(sum = (ends ? 0 : sum) + own.real);
+        else
+            open = ends ? own : wm_combine(s->fold, s->whole, open, own);
+    }
+}
+
+static void complete_reductions(const wm_segments *s)
+{
+    for (int64_t tile = 0; tile < s->tiles; tile++) {
+        const int64_t first = s->cuts[tile].segment;
+        if (s->cuts[tile + 1].segment > first)
+            s->results[first] = wm_combine(s->fold, s->whole, s->carries[tile], s->results[first]);
+    }
+}
+
+wm_status wm_segments_run(wm_run *run, wm_segments s, wm_error *err)
+{
+    const wm_segment_ops *ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_segment_tiles), wm_segment_cuda);
+    const size_t result_bytes = (size_t)(s.mode == WM_REDUCE ? s.segments : s.count) * sizeof(wm_item);
+    if (result_bytes == 0)
+        return WM_OK;
+    WM_TRY(cut_tiles(run, &s, ops->tile_items, err));
+    WM_TRY_ALLOC(&run->arena, s.carries, s.tiles, err);
+    const size_t carry_bytes = (size_t)s.tiles * sizeof(wm_item);
+
+    wm_segments there = s;
+    there.values = wm_run_put(run, s.values, (size_t)s.count * sizeof(wm_item), err);
+    there.offsets = s.offsets ? wm_run_put(run, s.offsets, (size_t)(s.segments + 1) * sizeof *s.offsets, err) : NULL;
+    there.cuts = wm_run_put(run, s.cuts, (size_t)(s.tiles + 1) * sizeof *s.cuts, err);
+    there.results = wm_run_mirror(run, s.results, result_bytes, err);
+    there.carries = wm_run_mirror(run, s.carries, carry_bytes, err);
+    if (!there.values || !there.offsets != !s.offsets || !there.cuts || !there.results || !there.carries)
+        return err->status;
+
+    WM_TRY(ops->summarise(run, &there, err));
+    WM_TRY(wm_run_fetch(run, s.carries, there.carries, carry_bytes, err));
+    carry(&s);
+    if (s.mode != WM_REDUCE) {
+        if (there.carries != s.carries)
+            WM_TRY(wm_run_copy_in(run, there.carries, s.carries, carry_bytes, err));
+        WM_TRY(ops->scan(run, &there, err));
+    }
+    WM_TRY(wm_run_fetch(run, s.results, there.results, result_bytes, err));
+    if (s.mode == WM_REDUCE)
+        complete_reductions(&s);
+    return WM_OK;
+}

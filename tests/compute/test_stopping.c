@@ -1,0 +1,46 @@
+/* A cancelled run must end as cancelled wherever it is, and must never use work that it has abandoned. */
+#include "tests/support/solve.h"
+
+TestSuite(stopping, .timeout = 300);
+
+static void assert_cancels(const device *on, const char *problem, const struct wm_entry *fields, int most_questions)
+{
+    device cancelling = *on;
+    for (cancelling.cancels_after = 1; cancelling.cancels_after <= most_questions;
+         cancelling.cancels_after += 1 + cancelling.cancels_after / 2)
+        assert_fails(&cancelling, problem, fields, WM_CANCELLED, "", "stopped");
+}
+
+/* The pixel takes every one of its iterations, and the direct sum's first evaluation is of 5 billion pairs. */
+Test(stopping, inside_one_pixel_and_one_evaluation)
+{
+    FOR_EACH_DEVICE (d) {
+        for (int method = 0; method < 2; method++)
+            assert_cancels(d, "mandelbrot",
+                           FIELDS({"center_re", wm_real(-0.75)}, {"center_im", wm_real(1e-10)},
+                                  {"columns", wm_integer(1)}, {"max_iterations", wm_integer(1000000000)},
+                                  {"method", wm_text(method ? "subdivide" : "exact")}),
+                           12);
+    }
+    const wm_value positions = matrix(noise(300000, 1), 100000, 3);
+    assert_cancels(cpu(), "nbody", FIELDS({"positions", positions}, {"method", wm_text("direct")}), 2);
+    assert_cancels(cpu(), "nbody", FIELDS({"positions", positions}, {"theta", wm_real(0.02)}), 80);
+}
+
+Test(stopping, between_steps_tiles_and_levels)
+{
+    const wm_value positions = matrix(noise(120, 1), 40, 3), grid = matrix(noise(12000, 2), 120, 100);
+    FOR_EACH_DEVICE (d) {
+        for (int tree = 0; tree < 2; tree++)
+            assert_cancels(d, "nbody",
+                           FIELDS({"positions", positions}, {"softening", wm_real(1)}, {"dt", wm_real(1e-3)},
+                                  {"steps", wm_integer(1000000000)},
+                                  {"method", wm_text(tree ? "barnes_hut" : "direct")}),
+                           5);
+        assert_cancels(d, "convolve", FIELDS({"grid", grid}, {"steps", wm_integer(10000000)}), 3);
+        assert_cancels(d, "sandpile", FIELDS({"grains", wm_integer(100000)}), 200);
+    }
+    assert_cancels(cpu(), "scan", FIELDS({"values", vector(noise(500000, 3), 500000)}, {"mode", wm_text("inclusive")}),
+                   15);
+    assert_cancels(cpu(), "resample", FIELDS({"grid", grid}, {"mapping", wm_text("disc")}), 10);
+}
