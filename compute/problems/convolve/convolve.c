@@ -1,5 +1,6 @@
 /* A grid convolved with a small kernel, many times over, with the edge rule applied anew at each step. */
 #include "compute/core/problem.h"
+#include "compute/grid/sides.h"
 #include "compute/problems/convolve/filter.h"
 
 #include <float.h>
@@ -63,10 +64,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
 {
     const input *in = values;
     const wm_array *grid = &in->grid.array, kernel = kernel_of(in);
-    if (wm_array_count(grid) == 0)
-        return wm_fail(err, WM_INVALID_INPUT, "grid", "is empty: its shape is %s", wm_array_shape_phrase(grid).text);
-    if (WM_MAX(grid->shape[0], grid->shape[1]) > 1 << 29)
-        return wm_fail(err, WM_EXCEEDS_LIMIT, "grid", "may have sides of at most 2^29 cells");
+    WM_TRY(wm_check_sides(grid, "grid", err));
     if (wm_array_count(&kernel) == 0 || WM_MAX(kernel.shape[0], kernel.shape[1]) > WM_LONGEST_KERNEL)
         return wm_fail(err, WM_INVALID_INPUT, "kernel", "must have sides from 1 to %d, not %s", WM_LONGEST_KERNEL,
                        wm_array_shape_phrase(&kernel).text);

@@ -1,12 +1,13 @@
 /* A grid resized, or bent into a disc. */
 #include "compute/core/problem.h"
+#include "compute/grid/sides.h"
 #include "compute/problems/resample/resampling.h"
 
 #include <math.h>
 
 enum { RESIZE, DISC };
 enum { NEAREST, LINEAR, AREA };
-enum { LONGEST_GIVEN = 1 << 20, LONGEST_SIDE = 1 << 29 };
+enum { LONGEST_GIVEN = 1 << 20 };
 
 typedef struct {
     wm_value grid, mapping, rows, columns, method, fill;
@@ -53,10 +54,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     const input *in = values;
     const wm_array *grid = &in->grid.array;
     const bool disc = in->mapping.choice == DISC;
-    if (wm_array_count(grid) == 0)
-        return wm_fail(err, WM_INVALID_INPUT, "grid", "is empty: its shape is %s", wm_array_shape_phrase(grid).text);
-    if (WM_MAX(grid->shape[0], grid->shape[1]) > LONGEST_SIDE)
-        return wm_fail(err, WM_EXCEEDS_LIMIT, "grid", "may have sides of at most 2^29 cells");
+    WM_TRY(wm_check_sides(grid, "grid", err));
     if (!disc && !in->rows.given && !in->columns.given)
         return wm_fail(err, WM_INVALID_INPUT, "rows", "is required to resize, unless columns is given");
     if (disc && in->method.choice != LINEAR)
@@ -64,7 +62,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     if (disc && grid->dtype == WM_FLOAT32 && isinf((float)in->fill.real))
         return wm_fail(err, WM_INVALID_INPUT, "fill", "is %g, which the grid's float32 cannot hold", in->fill.real);
     for (int axis = 0; axis < 2; axis++)
-        if (side_of(in, axis) > LONGEST_SIDE)
+        if (side_of(in, axis) > WM_LONGEST_SIDE)
             return wm_fail(err, WM_EXCEEDS_LIMIT, axis ? "columns" : "rows", "would be %zu; give it a smaller value",
                            side_of(in, axis));
 

@@ -37,6 +37,12 @@ static const wm_field outputs[] = {
     {0},
 };
 
+static wm_status refuse_beside_rows(wm_error *err)
+{
+    return wm_fail(err, WM_INVALID_INPUT, "offsets",
+                   "goes only with 1-D values; these have rows, which are the segments");
+}
+
 static wm_status adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
 {
     const wm_reading *values = wm_readings_find(readings, "values");
@@ -44,8 +50,7 @@ static wm_status adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
         return WM_OK;
     wm_reading *offsets = wm_readings_find(readings, "offsets");
     if (offsets && offsets->value.kind != WM_ABSENT)
-        return wm_fail(err, WM_INVALID_INPUT, "offsets",
-                       "goes only with 1-D values; these have rows, which are the segments");
+        return refuse_beside_rows(err);
     *(offsets ? offsets : &readings->items[readings->count++]) =
         (wm_reading){"offsets", wm_array_value(values->row_offsets)};
     readings->items[readings->count++] = (wm_reading){"ragged", wm_boolean(true)};
@@ -57,8 +62,7 @@ static wm_status check_offsets(const wm_array *offsets, const wm_array *values, 
     const int64_t *at = offsets->data;
     const size_t count = offsets->shape[0];
     if (values->rank != 1)
-        return wm_fail(err, WM_INVALID_INPUT, "offsets",
-                       "goes only with 1-D values; these have rows, which are the segments");
+        return refuse_beside_rows(err);
     if (count == 0 || at[0] != 0)
         return wm_fail(err, WM_INVALID_INPUT, "offsets", "must start with 0");
     for (size_t i = 1; i < count; i++)
