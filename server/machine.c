@@ -1,8 +1,8 @@
 #include "server/machine.h"
 
 #include "compute/core/text.h"
+#include "server/cgroup.h"
 
-#include <cpuid.h>
 #include <math.h>
 #include <sched.h>
 #include <stdio.h>
@@ -10,6 +10,10 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 /* Empty if it cannot be read. */
 static void read_line(const char *path, char *line, int capacity)
@@ -21,15 +25,9 @@ static void read_line(const char *path, char *line, int capacity)
         fclose(file);
 }
 
-/* The file's `index`th number, or infinity if there is none: cgroups write no limit as "max" or -1. */
-static double limit_in(const char *path, int index)
+static wm_cgroup_limits own_limits(void)
 {
-    char line[128], *at = line;
-    read_line(path, line, sizeof line);
-    double number = 0;
-    for (int i = 0; i <= index; i++)
-        number = strtod(at, &at);
-    return number > 0 ? number : INFINITY;
+    return wm_cgroup_read("/proc/self/cgroup", "/sys/fs/cgroup");
 }
 
 int wm_machine_cores(void)
@@ -37,25 +35,29 @@ int wm_machine_cores(void)
     cpu_set_t allowed;
     const double cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
                                                                              : (double)sysconf(_SC_NPROCESSORS_ONLN);
-    const double quota = limit_in("/sys/fs/cgroup/cpu.max", 0) / limit_in("/sys/fs/cgroup/cpu.max", 1);
-    const double old_quota =
-        limit_in("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", 0) / limit_in("/sys/fs/cgroup/cpu/cpu.cfs_period_us", 0);
-    return (int)fmax(fmin(cores, ceil(fmin(quota, old_quota))), 1); /* fmin passes over NaN */
+    return (int)fmax(fmin(cores, ceil(own_limits().cores)), 1);
 }
 
 double wm_machine_memory_bytes(void)
 {
-    const double limit =
-        fmin(limit_in("/sys/fs/cgroup/memory.max", 0), limit_in("/sys/fs/cgroup/memory/memory.limit_in_bytes", 0));
-    return fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE), limit);
+    return fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE), own_limits().memory_bytes);
 }
 
+/* The second number of statm is the pages that are resident. */
 double wm_machine_resident_bytes(void)
 {
-    const double pages = limit_in("/proc/self/statm", 1);
-    return isfinite(pages) ? pages * (double)sysconf(_SC_PAGESIZE) : 0;
+    char line[128];
+    read_line("/proc/self/statm", line, sizeof line);
+    return strtod(line + strcspn(line, " "), NULL) * (double)sysconf(_SC_PAGESIZE);
 }
 
+#ifdef __aarch64__
+/* An Arm processor tells only a part number. */
+void wm_machine_name(char *name, int capacity)
+{
+    wm_text_copy(name, (size_t)capacity, "aarch64");
+}
+#else
 void wm_machine_name(char *name, int capacity)
 {
     unsigned words[13] = {0};
@@ -65,6 +67,7 @@ void wm_machine_name(char *name, int capacity)
     snprintf(name, (size_t)capacity, "%.*s", (int)brand.size, brand.data);
     wm_text_clean(name);
 }
+#endif
 
 void wm_machine_network(char *name, int capacity)
 {

@@ -1,4 +1,4 @@
-/* What this process may use of the machine, its container's limits included. */
+/* What this process may use of the machine, the limits of its control groups included. */
 #pragma once
 
 int wm_machine_cores(void);
