@@ -1,11 +1,13 @@
 /* What lasts when the process does not. */
 #include "tests/support/server.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 
 TestSuite(recovery, .fini = server_finish, .timeout = 200);
 
@@ -101,6 +103,19 @@ Test(recovery, a_key_is_not_answered_with_an_unfinished_row_that_has_no_live_job
     assert_status(request_bytes("POST", "/v1/run/tsp?wait=60", wm_span_of(TRIANGLE), key), 200);
     change_database("UPDATE jobs SET status = 'queued', finished_us = 0, durable = 0");
     cr_assert_eq(number(request_bytes("POST", "/v1/run/tsp?wait=60", wm_span_of(TRIANGLE), key), "result.length"), 17);
+}
+
+/* Of all that a server on another host does over NFS, only its lock on the regular file shows here. */
+Test(recovery, a_folder_that_another_host_has_locked_is_left_alone)
+{
+    server_start(ONE_WORKER);
+    const int lock = open(server_file("data/lock"), O_RDWR | O_CLOEXEC);
+    cr_assert(lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0);
+    server_stop(SIGTERM);
+    cr_assert_eq(flock(lock, LOCK_EX | LOCK_NB), 0);
+    server_spawn(ONE_WORKER);
+    cr_assert(server_wait() == 1 && strstr(server_log(), "another server is using"));
+    close(lock);
 }
 
 Test(recovery, a_folder_from_a_newer_release_is_left_alone)

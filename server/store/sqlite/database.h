@@ -20,7 +20,8 @@ typedef struct {
 
 typedef struct {
     wm_store base;
-    int folder, payloads; /* open directories; the first holds the lock */
+    int folder, payloads; /* open directories */
+    int lock;             /* the file that keeps other servers out */
     int64_t inherited;    /* jobs up to this number were made by an earlier process */
     _Atomic int64_t file_bytes, row_bytes;
     _Atomic int64_t

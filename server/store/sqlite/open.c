@@ -15,7 +15,7 @@
 
 static int is_foreign(const struct dirent *entry)
 {
-    static const char *const ours[] = {".", "..", "payloads", "token", "token.new", "lost+found"};
+    static const char *const ours[] = {".", "..", "lock", "payloads", "token", "token.new", "lost+found"};
     for (size_t i = 0; i < WM_COUNT(ours); i++)
         if (strcmp(entry->d_name, ours[i]) == 0)
             return false;
@@ -35,6 +35,21 @@ static void make_private(int folder)
     free(entries);
 }
 
+/* Over NFS only a lock on a regular file that is open for writing reaches other hosts. The folder is locked too, which
+ * holds on this host even if someone has deleted that file as stale. */
+static wm_status lock_folder(wm_sqlite *store, const char *folder, wm_error *err)
+{
+    if (flock(store->folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) {
+        store->lock = openat(store->folder, "lock", O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
+        if (store->lock >= 0 && flock(store->lock, LOCK_EX | LOCK_NB) == 0)
+            return WM_OK;
+    }
+    if (errno == EWOULDBLOCK)
+        return wm_fail(err, WM_UNAVAILABLE, "--data-dir", "another server is using %s", folder);
+    return wm_fail(err, WM_UNAVAILABLE, "--data-dir", "cannot use %s, for want of a lock on it: %s", folder,
+                   strerror(errno));
+}
+
 static wm_status open_folders(wm_sqlite *store, const char *folder, wm_error *err)
 {
     char path[PATH_MAX];
@@ -46,8 +61,8 @@ static wm_status open_folders(wm_sqlite *store, const char *folder, wm_error *er
     }
     if (mkdir(folder, S_IRWXU) == 0 || errno == EEXIST)
         store->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (store->folder >= 0 && flock(store->folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return wm_fail(err, WM_UNAVAILABLE, "--data-dir", "another server is using %s", folder);
+    if (store->folder >= 0)
+        WM_TRY(lock_folder(store, folder, err));
     if (store->folder >= 0 && (mkdirat(store->folder, "payloads", S_IRWXU) == 0 || errno == EEXIST))
         store->payloads = openat(store->folder, "payloads", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (store->payloads < 0)
@@ -87,6 +102,8 @@ static void close_store(wm_store *base)
     wm_connection_close(&store->writer);
     if (store->payloads >= 0)
         close(store->payloads);
+    if (store->lock >= 0)
+        close(store->lock);
     if (store->folder >= 0)
         close(store->folder);
     free(store);
@@ -116,7 +133,7 @@ wm_status wm_store_open(wm_store **opened, const char *folder, double keep_s, wm
     if (!store)
         return wm_fail_memory(err);
     store->base.ops = &ops;
-    store->folder = store->payloads = -1;
+    store->folder = store->payloads = store->lock = -1;
     store->base.keep_us = (int64_t)(keep_s * 1e6);
     pthread_mutex_init(&store->writer.lock, NULL);
     for (int i = 0; i < WM_STORE_READERS; i++)
