@@ -253,3 +253,20 @@ Test(outages, a_database_that_hangs_gives_503_and_holds_nothing_else_up)
     cr_assert_not_null(strstr(raw_read(poll), "\"status\":\"succeeded\""));
     close(poll);
 }
+
+/* The sessions that are open turn read-only, as on a primary that has been demoted, while new ones may write. */
+Test(outages, a_node_finds_the_new_primary_after_a_switchover)
+{
+    own_postgres();
+    start_node(API, "all", NULL);
+    assert_status(post("/v1/run/tsp?wait=60", TRIANGLE), 200);
+    sql("ALTER ROLE test SET default_transaction_read_only = off");
+    sql("ALTER SYSTEM SET default_transaction_read_only = on");
+    const char *switched = sql("SELECT now() FROM pg_reload_conf()");
+    const char *count_old = text("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'warpmilld' AND "
+                                 "backend_start < '%s' AND query ~ '^(LISTEN|SELECT$)'",
+                                 switched);
+    EVENTUALLY(strcmp(sql(count_old), "0") == 0); /* the listener, which never writes, has moved too */
+    EVENTUALLY(post("/v1/run/tsp?wait=60", TRIANGLE).status == 200);
+    await_readiness(1, 200);
+}

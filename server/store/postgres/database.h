@@ -37,7 +37,7 @@ struct wm_postgres {
     wm_store base;
     char *url;
     _Atomic double patience_s, used_bytes;
-    _Atomic int era;     /* rises whenever the database has been silent too long */
+    _Atomic int era;     /* rises whenever the database has been silent too long, or has turned read-only */
     _Atomic bool silent; /* from then until a probe succeeds */
 
     pthread_mutex_t lock; /* for the rest */

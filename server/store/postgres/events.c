@@ -34,7 +34,7 @@ static wm_status subscribe(wm_session *session, unsigned kinds, wm_error *err)
 static wm_status hear(wm_postgres *store, unsigned kinds, wm_event_visitor *visit, void *context, wm_error *err)
 {
     wm_session *session = &store->listener;
-    if (!session->connection) {
+    if (!session->connection || session->era != store->era) {
         WM_TRY(subscribe(session, kinds, err));
         visit(context, (wm_event){WM_EVENT_GAP});
     } else if (poll(&(struct pollfd){PQsocket(session->connection), POLLIN}, 1, WAIT_MS) > 0) {

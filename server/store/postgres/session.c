@@ -7,10 +7,13 @@
 #include <assert.h>
 #include <math.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { SLICE_MS = 100, CONNECT_WITHIN_S = 3 };
+
+static const char READ_ONLY_STATE[] = "25006"; /* read_only_sql_transaction */
 
 /* Each statement is written for an index, and must keep to it even if it was planned while the tables were empty. The
  * time limits end what this node has given up on, or left open when it froze. */
@@ -81,13 +84,27 @@ static wm_status collect(wm_session *session, PGresult **last, wm_error *err)
     }
 }
 
+/* After a switchover the old primary still answers, but refuses writes. Every session must look for the new one. */
+static wm_status leave_former_primary(wm_session *session, wm_error *err)
+{
+    int era = session->era;
+    atomic_compare_exchange_strong(&session->store->era, &era, era + 1);
+    wm_session_close(session);
+    return wm_fail(err, WM_UNAVAILABLE, NULL, "the database has become read-only, as after a switchover");
+}
+
 static wm_status conclude(wm_session *session, bool sent, PGresult **result, wm_error *err)
 {
     PGresult *last = NULL;
     wm_status status = sent ? collect(session, &last, err) : wm_session_lost(session, err);
     if (status == WM_OK && PQresultStatus(last) != PGRES_COMMAND_OK && PQresultStatus(last) != PGRES_TUPLES_OK) {
         const char *why = PQresultErrorField(last, PG_DIAG_MESSAGE_PRIMARY);
-        status = why ? wm_fail(err, WM_UNAVAILABLE, NULL, "the store failed: %s", why) : wm_session_lost(session, err);
+        const char *state = PQresultErrorField(last, PG_DIAG_SQLSTATE);
+        if (state && strcmp(state, READ_ONLY_STATE) == 0)
+            status = leave_former_primary(session, err);
+        else
+            status =
+                why ? wm_fail(err, WM_UNAVAILABLE, NULL, "the store failed: %s", why) : wm_session_lost(session, err);
     }
     if (status == WM_OK && result)
         *result = last;
