@@ -1152,7 +1152,7 @@ components:
     Prefer:
       name: Prefer
       in: header
-      description: "`wait=N` is the same as the option wait; `respond-async` is a wait of 0"
+      description: "`wait=N` is the same as the option wait; `respond-async` without it is a wait of 0"
       schema: {type: string}
     IdempotencyKey:
       name: Idempotency-Key

@@ -54,21 +54,34 @@ wm_status wm_options_read(wm_options *options, const wm_field *fields, const wm_
     return wm_fields_bind(fields, &readings, options, arena, err);
 }
 
-/* A preference that is not understood is ignored, as RFC 7240 requires. */
+static wm_span unquoted(wm_span text)
+{
+    const bool quoted = text.size >= 2 && text.data[0] == '"' && text.data[text.size - 1] == '"';
+    return quoted ? (wm_span){text.data + 1, text.size - 2} : text;
+}
+
+/* As RFC 7240 has it, a preference that is not understood is ignored, and so is one that is repeated. Beside `wait`,
+ * `respond-async` asks for the 202 only once that time is up. */
 double wm_options_wait_s(const wm_options *options, const char *prefer, double by_default_s)
 {
-    double wait_s = by_default_s;
+    double preferred_s = -1;
+    bool asynchronous = false;
     for (wm_span rest = wm_span_of(prefer ? prefer : ""); rest.size > 0;) {
         wm_span preference = wm_span_split(&rest, ',');
         wm_span value = wm_span_split(&preference, ';');
         const wm_span name = wm_span_trim(wm_span_split(&value, '='));
         double seconds = 0;
-        if (wm_span_is(name, "respond-async"))
-            return 0;
-        if (wm_span_is(name, "wait") && wm_word_number(wm_span_trim(value), &seconds) && seconds >= 0)
-            wait_s = seconds;
+        asynchronous |= wm_span_is(name, "respond-async");
+        if (wm_span_is(name, "wait") && preferred_s < 0 && wm_word_number(unquoted(wm_span_trim(value)), &seconds) &&
+            seconds >= 0)
+            preferred_s = seconds;
     }
-    return fmin(options->wait.given ? options->wait.real : wait_s, WM_MAX_WAIT_S);
+    if (asynchronous && preferred_s < 0)
+        return 0;
+    return fmin(options->wait.given ? options->wait.real
+                : preferred_s >= 0  ? preferred_s
+                                    : by_default_s,
+                WM_MAX_WAIT_S);
 }
 
 static double quality_of(wm_span parameters)

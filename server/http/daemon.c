@@ -6,8 +6,11 @@
 #include "server/http/report.h"
 #include "server/machine.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -113,23 +116,22 @@ static void note_connection(void *context, struct MHD_Connection *connection, vo
         shutdown(socket, SHUT_RDWR);
 }
 
-static wm_status start(wm_http *http, wm_error *err)
+/* Each event loop is a daemon of its own, with its own copy of the listening socket to close. The library's pool of
+ * threads cannot leave the socket open for a restart: stopping the pool shuts the socket down, and MHD_quiesce_daemon,
+ * which would prevent that, races with the loops and can abort the process. */
+static wm_status start_loop(wm_http *http, int most_connections, wm_error *err)
 {
     const wm_listener *listener = http->listener;
-    const int cores = wm_machine_cores(), loops = WM_MIN(cores / 4, 8);
-    WM_TRY(wm_connections_open(&http->connections, http->settings, err));
-    WM_TRY(wm_pool_open(&http->lookups, "wm-lookup", LOOKUP_THREADS, err));
-    WM_TRY(wm_pool_open(&http->bulk, "wm-bulk", WM_MAX(cores, 4), err));
-
+    const int socket = fcntl(listener->socket, F_DUPFD_CLOEXEC, 0);
+    if (socket < 0)
+        return wm_fail(err, WM_UNAVAILABLE, NULL, "cannot copy the listening socket: %s", strerror(errno));
     struct MHD_OptionItem options[12] = {
-        {MHD_OPTION_LISTEN_SOCKET, listener->socket, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, wm_connections_most_accepted(http->connections), NULL},
+        {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, most_connections, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, (intptr_t)fmin(ceil(http->settings->client_timeout_s), INT32_MAX), NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL},
     };
     size_t count = 4;
-    if (loops > 1) /* else the daemon's own thread is the one loop */
-        options[count++] = (struct MHD_OptionItem){MHD_OPTION_THREAD_POOL_SIZE, loops, NULL};
     if (listener->key.data) {
         options[count++] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_MEM_CERT, 0, (void *)listener->certificate.data};
         options[count++] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)listener->key.data};
@@ -138,10 +140,25 @@ static wm_status start(wm_http *http, wm_error *err)
     options[count].option = MHD_OPTION_END;
     const unsigned flags =
         MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (listener->key.data ? MHD_USE_TLS : 0);
-    http->daemon = MHD_start_daemon(flags, 0, NULL, NULL, handle, http, MHD_OPTION_NOTIFY_COMPLETED, complete, NULL,
-                                    MHD_OPTION_NOTIFY_CONNECTION, note_connection, http, MHD_OPTION_ARRAY, options,
-                                    MHD_OPTION_END);
-    return http->daemon ? WM_OK : wm_fail(err, WM_UNAVAILABLE, NULL, "libmicrohttpd could not start");
+    struct MHD_Daemon *daemon = MHD_start_daemon(flags, 0, NULL, NULL, handle, http, MHD_OPTION_NOTIFY_COMPLETED,
+                                                 complete, NULL, MHD_OPTION_NOTIFY_CONNECTION, note_connection, http,
+                                                 MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    if (!daemon)
+        return wm_fail(err, WM_UNAVAILABLE, NULL, "libmicrohttpd could not start");
+    http->daemons[http->daemon_count++] = daemon;
+    return WM_OK;
+}
+
+static wm_status start(wm_http *http, wm_error *err)
+{
+    WM_TRY(wm_connections_open(&http->connections, http->settings, err));
+    WM_TRY(wm_pool_open(&http->lookups, "wm-lookup", LOOKUP_THREADS, err));
+    WM_TRY(wm_pool_open(&http->bulk, "wm-bulk", WM_MAX(wm_machine_cores(), 4), err));
+    const int loops = WM_MAX(WM_MIN(http->settings->threads / 4, WM_MOST_EVENT_LOOPS), 1);
+    const int accepted = wm_connections_most_accepted(http->connections);
+    for (int loop = 0; loop < loops; loop++)
+        WM_TRY(start_loop(http, (accepted + loop) / loops, err));
+    return WM_OK;
 }
 
 wm_status wm_http_open(wm_http **opened, const wm_listener *listener, const wm_settings *settings, wm_jobs *jobs,
@@ -163,15 +180,13 @@ void wm_http_close(wm_http *http)
 {
     if (!http)
         return;
-    if (http->daemon)
-        MHD_quiesce_daemon(http->daemon); /* which also keeps it from closing the socket */
     for (const double deadline_s = wm_clock_s() + CLOSE_WITHIN_S; http->in_hand > 0 && wm_clock_s() < deadline_s;)
         usleep(1000);
     http->closing = true;
     while (http->suspended > 0)
         usleep(1000);
-    if (http->daemon)
-        MHD_stop_daemon(http->daemon);
+    for (int loop = 0; loop < http->daemon_count; loop++)
+        MHD_stop_daemon(http->daemons[loop]);
     wm_pool_close(http->lookups);
     wm_pool_close(http->bulk);
     wm_connections_close(http->connections);

@@ -29,7 +29,9 @@ static wm_status with_job(wm_request *r, wm_step *step)
 
 static wm_status long_poll(wm_request *r, wm_step *step)
 {
-    const double wait_s = wm_options_wait_s(&r->options, wm_request_header(r, "Prefer"), 0);
+    const char *prefer = NULL;
+    WM_TRY(wm_request_list_header(r, "Prefer", &prefer));
+    const double wait_s = wm_options_wait_s(&r->options, prefer, 0);
     r->turned_away = wait_s > 0 && r->job.live && wm_request_crowded(r);
     if (r->turned_away)
         return wm_fail(&r->error, WM_UNAVAILABLE, NULL,

@@ -2,6 +2,8 @@
 
 #include "compute/core/clock.h"
 
+#include <string.h>
+
 /* Suspends the connection, unless a step before has. It fails only on the event loop of a server that is closing. */
 static wm_status park(wm_request *r)
 {
@@ -87,6 +89,38 @@ wm_status wm_request_wait(wm_request *r, wm_until until, double seconds, wm_step
 const char *wm_request_header(const wm_request *r, const char *name)
 {
     return MHD_lookup_connection_value(r->connection, MHD_HEADER_KIND, name);
+}
+
+typedef struct {
+    const char *name, *first;
+    wm_buffer joined; /* used only if there is more than one */
+} header_lines;
+
+static enum MHD_Result gather_line(void *context, enum MHD_ValueKind kind, const char *name, const char *value)
+{
+    header_lines *lines = context;
+    if (!value || strcasecmp(name, lines->name) != 0)
+        return MHD_YES;
+    if (!lines->first) {
+        lines->first = value;
+        return MHD_YES;
+    }
+    wm_buffer_text(&lines->joined, lines->joined.size == 0 ? lines->first : "");
+    wm_buffer_text(&lines->joined, ",");
+    wm_buffer_text(&lines->joined, value);
+    return MHD_YES;
+}
+
+wm_status wm_request_list_header(wm_request *r, const char *name, const char **list)
+{
+    header_lines lines = {name};
+    MHD_get_connection_values(r->connection, MHD_HEADER_KIND, gather_line, &lines);
+    *list = lines.first;
+    if (lines.joined.size == 0 && !lines.joined.failed)
+        return WM_OK;
+    wm_buffer_append(&lines.joined, "", 1);
+    *list = wm_arena_adopt(&r->arena, &lines.joined, &r->error);
+    return *list ? WM_OK : WM_UNAVAILABLE;
 }
 
 const char *wm_request_owner(const wm_request *r)

@@ -17,14 +17,15 @@
 typedef struct wm_request wm_request;
 typedef wm_status wm_step(wm_request *r);
 
-enum { WM_MOST_ROUTES = 32, WM_HTTP_STATUSES = 600 };
+enum { WM_MOST_ROUTES = 32, WM_HTTP_STATUSES = 600, WM_MOST_EVENT_LOOPS = 8 };
 
 struct wm_http {
     const wm_listener *listener;
     const wm_settings *settings;
     wm_jobs *jobs;
     wm_store *store;
-    struct MHD_Daemon *daemon;
+    struct MHD_Daemon *daemons[WM_MOST_EVENT_LOOPS]; /* one for each event loop */
+    int daemon_count;
     wm_connections *connections;
     wm_pool *lookups;      /* for reading rows, so that polls do not queue behind large bodies */
     wm_pool *bulk;         /* for decoding and encoding those, and for syncing files */
@@ -97,6 +98,9 @@ wm_status wm_request_wait(wm_request *r, wm_until until, double seconds, wm_step
 
 /* NULL if it was not sent. */
 const char *wm_request_header(const wm_request *r, const char *name);
+
+/* A header that is a list may come in several lines. This joins them by commas; with none, `list` is NULL. */
+wm_status wm_request_list_header(wm_request *r, const char *name, const char **list);
 
 const char *wm_request_owner(const wm_request *r);
 wm_job_path wm_request_job_path(const wm_request *r);

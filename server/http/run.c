@@ -143,9 +143,11 @@ wm_status wm_route_run(wm_request *r)
 {
     WM_TRY(wm_request_problem(r));
     WM_TRY(wm_options_read(&r->options, wm_run_option_fields, r->problem->inputs, r->query, &r->arena, &r->error));
-    r->format = wm_format_accepted(wm_request_header(r, MHD_HTTP_HEADER_ACCEPT));
-    r->wait_s = wm_options_wait_s(&r->options, wm_request_header(r, "Prefer"),
-                                  r->format == WM_AS_JSON ? DEFAULT_WAIT_S : WM_MAX_WAIT_S);
+    const char *accept = NULL, *prefer = NULL;
+    WM_TRY(wm_request_list_header(r, MHD_HTTP_HEADER_ACCEPT, &accept));
+    WM_TRY(wm_request_list_header(r, "Prefer", &prefer));
+    r->format = wm_format_accepted(accept);
+    r->wait_s = wm_options_wait_s(&r->options, prefer, r->format == WM_AS_JSON ? DEFAULT_WAIT_S : WM_MAX_WAIT_S);
     r->turned_away = r->wait_s > DEFAULT_WAIT_S && wm_request_crowded(r);
     if (r->turned_away)
         r->wait_s = DEFAULT_WAIT_S;

@@ -62,6 +62,8 @@ Test(forms, the_wait_comes_from_the_option_or_the_header)
     cr_assert_eq(wm_options_wait_s(&none, "handling=lenient, Wait = 7", 2), 7);
     cr_assert_eq(wm_options_wait_s(&none, "wait=soon", 2), 2);
     cr_assert_eq(wm_options_wait_s(&none, "respond-async", 2), 0);
+    cr_assert_eq(wm_options_wait_s(&none, "respond-async, wait=10", 2), 10);
+    cr_assert_eq(wm_options_wait_s(&none, "wait=\"10\", respond-async, wait=20", 2), 10);
     cr_assert_eq(wm_options_wait_s(&long_wait, "wait=7", 2), 300);
 }
 

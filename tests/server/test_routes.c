@@ -139,3 +139,14 @@ Test(routes, the_server_describes_itself)
     cr_assert_not_null(strstr(get("/openapi.yaml").body.data, "openapi: 3.1"));
     cr_assert_gt(number(get("/v1/devices"), "devices.0.memory_total"), 0);
 }
+
+Test(routes, a_header_that_is_a_list_may_come_in_several_lines)
+{
+    const wm_span body = wm_span_of(TRIANGLE);
+    assert_status(
+        request_bytes("POST", "/v1/run/tsp", body, WORDS("Prefer: handling=lenient", "prefer: respond-async")), 202);
+    assert_status(request_bytes("POST", "/v1/run/tsp", body, WORDS("Prefer: respond-async", "Prefer: wait=60")), 200);
+    const reply r =
+        request_bytes("POST", "/v1/run/tsp", body, WORDS("Accept: text/csv;q=0.5", "Accept: application/x-npy"));
+    cr_assert_str_eq(header(r, "Content-Type"), "application/x-npy");
+}
