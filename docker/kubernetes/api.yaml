@@ -36,6 +36,8 @@ spec:
           lifecycle:
             preStop: {exec: {command: [sleep, "5"]}} # until the Service has stopped sending it clients
           env:
+            # The image asks for every GPU, and where NVIDIA's runtime is the default it would be given them.
+            - {name: NVIDIA_VISIBLE_DEVICES, value: void}
             - name: WARPMILLD_STORE
               valueFrom:
                 secretKeyRef: {name: warpmill, key: WARPMILLD_STORE}

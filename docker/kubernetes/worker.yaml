@@ -11,6 +11,7 @@ spec:
     metadata:
       labels: {app.kubernetes.io/name: warpmill, app.kubernetes.io/component: worker}
     spec:
+      # runtimeClassName: nvidia # needed on k3s, and wherever else NVIDIA's runtime is not the default
       automountServiceAccountToken: false
       securityContext:
         runAsNonRoot: true

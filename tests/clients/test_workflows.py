@@ -63,6 +63,14 @@ def test_a_script_fails_with_the_servers_reason(server, language):
     assert done.returncode != 0 and "start:" in done.stderr
 
 
+def test_an_edited_nextflow_task_makes_a_new_job_and_a_repeated_one_does_not(server):
+    recipe = (ROOT / "docs/workflows.md").read_text().partition("```groovy")[2].split('"""')[1]
+    script = recipe.replace("${k_plus}", "50000").replace("${seeds}", "seeds.csv").replace("\\$", "$")
+    for text, jobs in (script, 1), (script, 1), (script.replace("--t-end 3600", "--t-end 1800"), 2):
+        subprocess.run(["bash", "-euc", text], check=True, timeout=60)
+        assert len(server.jobs()) == jobs
+
+
 def test_the_python_example(server):
     lines = subprocess.check_output([sys.executable, EXAMPLES / "wires.py"], text=True).splitlines()
     # The potential between two points of an endless lattice is (ln r + gamma + 1.5 ln 2) / pi.
