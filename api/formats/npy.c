@@ -5,10 +5,11 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char magic[] = "\x93NUMPY";
-enum { MAGIC_BYTES = sizeof magic - 1, TRANSPOSE_BLOCK = 32, LONGEST_EMPTY_SIDE = 4096 };
+enum { MAGIC_BYTES = sizeof magic - 1, TRANSPOSE_BLOCK = 32, LONGEST_EMPTY_SIDE = 4096, EXTENDED_BYTES = 16 };
 
 bool wm_npy_detect(wm_span bytes)
 {
@@ -47,7 +48,7 @@ static wm_status read_type(wm_span value, const char *field, wm_npy_layout *l, w
         const bool usual = l->size == 1 || l->size == 2 || l->size == 4 || l->size == 8;
         l->array.dtype = l->kind == 'b' ? WM_BOOL : l->kind != 'f' ? WM_INT64 : l->size == 4 ? WM_FLOAT32 : WM_FLOAT64;
         if ((l->kind == 'b' && l->size == 1) || ((l->kind == 'i' || l->kind == 'u') && usual) ||
-            (l->kind == 'f' && l->size > 1 && (usual || l->size == sizeof(long double))))
+            (l->kind == 'f' && l->size > 1 && (usual || l->size == EXTENDED_BYTES)))
             return WM_OK;
     }
     if (quote == '[')
@@ -101,19 +102,64 @@ static double half_value(uint64_t bits)
     return bits >> 15 ? -size : size;
 }
 
+/* x86-64's long double, which is read by hand because the server's own may be another type. */
+typedef struct {
+    uint64_t mantissa; /* with its leading bit */
+    uint16_t sign_and_exponent, padding[3];
+} extended;
+
+enum { EXPONENT_MASK = 0x7FFF, EXPONENT_BIAS = 16383 };
+
+static double extended_value(extended x)
+{
+    const double size = ldexp((double)x.mantissa, (x.sign_and_exponent & EXPONENT_MASK) - EXPONENT_BIAS - 63);
+    return x.sign_and_exponent >> 15 ? -size : size;
+}
+
+typedef union {
+    char bytes[EXTENDED_BYTES];
+    uint64_t bits;
+    float single;
+    double real;
+    extended extended;
+} raw_cell;
+
+static inline raw_cell cell_at(const wm_npy_layout *l, const char *from)
+{
+    raw_cell cell = {{0}};
+    for (size_t i = 0; i < l->size; i++)
+        cell.bytes[i] = from[l->swapped ? l->size - 1 - i : i];
+    return cell;
+}
+
+static bool is_within_float64(uint16_t sign_and_exponent)
+{
+    return abs((sign_and_exponent & EXPONENT_MASK) - EXPONENT_BIAS) <= 1074;
+}
+
+/* On Arm a long double is an IEEE quadruple, whose exponent lies where x86-64's has padding. NPY calls both f16. This
+ * tells whether the data make sense as quadruples, and as nothing but zeros or nonsense otherwise. */
+static bool looks_quadruple(const wm_npy_layout *l, wm_span data)
+{
+    bool any_quadruple = false, any_extended = false, all_extended = true;
+    for (size_t at = 0; at < data.size; at += EXTENDED_BYTES) {
+        const extended x = cell_at(l, data.data + at).extended;
+        const bool zero = x.mantissa == 0 && (x.sign_and_exponent & EXPONENT_MASK) == 0;
+        const bool as_extended = x.mantissa >> 63 && is_within_float64(x.sign_and_exponent);
+        const bool as_quadruple = is_within_float64(x.padding[2]);
+        if (!as_quadruple && !(zero && (x.padding[2] & EXPONENT_MASK) == 0))
+            return false;
+        any_quadruple |= as_quadruple;
+        any_extended |= as_extended;
+        all_extended &= as_extended || zero;
+    }
+    return any_quadruple && !(any_extended && all_extended);
+}
+
 /* Converts the cell at `from` to the array's dtype, as element `index`. */
 static inline void convert_cell(const wm_npy_layout *l, const char *from, size_t index)
 {
-    union {
-        char bytes[sizeof(long double)];
-        uint64_t bits;
-        float single;
-        double real;
-        long double extended;
-    } cell = {{0}};
-    for (size_t i = 0; i < l->size; i++)
-        cell.bytes[i] = from[l->swapped ? l->size - 1 - i : i];
-
+    const raw_cell cell = cell_at(l, from);
     void *data = l->array.data;
     const size_t unused = 64 - 8 * l->size;
     if (l->kind == 'b')
@@ -132,7 +178,7 @@ static inline void convert_cell(const wm_npy_layout *l, const char *from, size_t
         ((double *)data)[index] = l->size == 2   ? half_value(cell.bits)
                                   : l->size == 4 ? cell.single
                                   : l->size == 8 ? cell.real
-                                                 : (double)cell.extended;
+                                                 : extended_value(cell.extended);
 }
 
 /* In blocks, so that both sides stay in cache. A 3-D array is one such transpose for each index of its middle axis. */
@@ -185,6 +231,10 @@ wm_status wm_npy_describe(wm_span start, size_t file_bytes, const char *field, w
 wm_status wm_npy_convert(wm_npy_layout l, wm_span bytes, const wm_field *field, wm_arena *arena, wm_reading *reading,
                          wm_error *err)
 {
+    if (l.size == EXTENDED_BYTES && looks_quadruple(&l, bytes))
+        return wm_fail(
+            err, WM_INVALID_INPUT, field->name,
+            "seems to hold the long doubles of an Arm host, which NPY does not tell from x86's; save it as float64");
     if (l.kind != 'b' && (wm_field_dtype(field, l.array.dtype) != l.array.dtype || exceeds_int64(&l, bytes)))
         l.array.dtype = WM_FLOAT64;
 

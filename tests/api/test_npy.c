@@ -49,6 +49,20 @@ Test(npy, every_type_in_either_byte_order)
     }
 }
 
+Test(npy, an_arm_hosts_long_doubles_are_never_read_as_x86s)
+{
+    /* 1, 0 and -2.5, and then 0.1, as IEEE quadruples. */
+    static const uint64_t quadruples[] = {
+        0, 0x3FFF000000000000, 0, 0, 0, 0xC000400000000000, 0x999999999999999A, 0x3FFB999999999999};
+    assert_refused(file("<f16", "False", "(3,)", quadruples, 48), WM_INVALID_INPUT, "table", "save it as float64");
+    assert_refused(file("<f16", "False", "(4,)", quadruples, 64), WM_INVALID_INPUT, "table", "save it as float64");
+
+    /* x86's 0 and -2.5, whose padding holds what was in that memory before: the top of a float64. */
+    static const uint64_t padded[] = {0, 0x3FE8123456780000, 0xA000000000000000, 0x3FE812345678C000};
+    const sample got = decode(file("<f16", "False", "(2,)", padded, sizeof padded));
+    assert_cells(&got.table, 2, 0, (const double[]){0, -2.5});
+}
+
 Test(npy, a_file_by_columns_is_transposed)
 {
     enum { PLANES = 37, ROWS = 3, COLUMNS = 5 };
