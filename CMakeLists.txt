@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(warpmill VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WARPMILL_CUDA "Build the CUDA path if nvcc is found" ON)
+option(WARPMILL_REQUIRE_CUDA "Stop if the CUDA path cannot be built" OFF)
 option(WARPMILL_TESTS "Build the tests" OFF)
 option(WARPMILL_EMULATE "Run the kernels in the tests' emulator, under ASan and UBSan (implies WARPMILL_TESTS)" OFF)
 option(WARPMILL_FUZZ "Build the libFuzzer targets; needs clang" OFF)

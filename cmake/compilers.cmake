@@ -14,9 +14,9 @@ string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 
 add_compile_definitions(_GNU_SOURCE)
 
-# No contraction: the CPU's levels and the GPU must round alike.
+# No contraction: the CPU's levels and the GPU must round alike. A plain char has a sign on Arm too.
 set(host_options -Wall -Wextra -Wshadow -Wformat=2 -Wno-unused-parameter -Wno-missing-field-initializers
-                 -ffp-contract=off -fno-math-errno)
+                 -ffp-contract=off -fno-math-errno -fsigned-char)
 if(WARPMILL_WERROR)
     list(APPEND host_options -Werror)
 endif()

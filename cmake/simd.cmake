@@ -1,11 +1,26 @@
-# Compiles sources once for each vector level, into `target`. compute/cpu/level.c tests for the same features.
+# The vector levels of the processor that is built for, with each one's options. compute/cpu/level.c tests for the same
+# features.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+    set(WARPMILL_SIMD_LEVELS neon)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+    set(WARPMILL_SIMD_LEVELS sse2 avx2 avx512)
+    set(WARPMILL_avx2_OPTIONS -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
+    set(WARPMILL_avx512_OPTIONS ${WARPMILL_avx2_OPTIONS} -mavx512f -mavx512vl -mavx512dq -mavx512bw -mprefer-vector-width=512)
+else()
+    message(FATAL_ERROR "warpmill builds for x86-64 and aarch64, not for ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
+
+# The builds that look for faults outside the solvers need only the level that every processor has.
+if(WARPMILL_TSAN OR WARPMILL_FUZZ)
+    list(SUBLIST WARPMILL_SIMD_LEVELS 0 1 WARPMILL_SIMD_LEVELS)
+    add_compile_definitions(WM_BASE_LEVEL_ONLY)
+endif()
+
+# Compiles sources once for each vector level, into `target`.
 function(warpmill_add_simd_sources target)
-    set(sse2 "")
-    set(avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
-    set(avx512 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw -mprefer-vector-width=512)
-    foreach(level sse2 avx2 avx512)
+    foreach(level ${WARPMILL_SIMD_LEVELS})
         add_library(${target}_${level} OBJECT ${ARGN})
-        target_compile_options(${target}_${level} PRIVATE ${${level}} -fopenmp-simd -fno-trapping-math)
+        target_compile_options(${target}_${level} PRIVATE ${WARPMILL_${level}_OPTIONS} -fopenmp-simd -fno-trapping-math)
         if(WARPMILL_FUZZ) # the fuzzers solve nothing, and instrumenting unrolled loops takes minutes
             target_compile_options(${target}_${level} PRIVATE -fno-sanitize=all -O0)
         endif()

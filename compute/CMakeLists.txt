@@ -26,5 +26,7 @@ if(WARPMILL_KERNELS STREQUAL "emulated")
     set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "-xc++;-fno-strict-aliasing")
     target_link_libraries(wm_compute PRIVATE wm_emulator)
 else()
-    target_include_directories(wm_compute SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+    # Only for the files that call the runtime, so that the vector code is the same with CUDA and without.
+    list(TRANSFORM CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES PREPEND -isystem OUTPUT_VARIABLE toolkit_headers)
+    set_source_files_properties(${runtime} PROPERTIES COMPILE_OPTIONS "${toolkit_headers}")
 endif()

@@ -6,6 +6,7 @@
 #include "server/jobs/jobs.h"
 #include "server/log.h"
 #include "server/settings.h"
+#include "server/sizes.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -81,6 +82,27 @@ static int print_openapi(void)
     return !written;
 }
 
+static int print_gpus(void)
+{
+    wm_error why;
+    const int count = wm_gpu_count(&why);
+    int usable = 0;
+    if (count == 0)
+        fprintf(stderr, "warpmilld: there is no GPU to use: %s\n", why.detail);
+    for (int ordinal = 0; ordinal < count; ordinal++) {
+        wm_gpu gpu;
+        if (wm_gpu_open(&gpu, ordinal, &why) != WM_OK) {
+            fprintf(stderr, "warpmilld: cuda:%d cannot be used: %s\n", ordinal, why.detail);
+            continue;
+        }
+        printf("cuda:%d %s: %s for jobs, at %.0f GB/s; %d multiprocessors of %g float64 lanes\n", ordinal, gpu.name,
+               wm_size_of((double)gpu.usable_bytes).text, gpu.speed.bytes_per_s / 1e9, gpu.speed.multiprocessors,
+               gpu.speed.float64_lanes);
+        usable++;
+    }
+    return usable == 0;
+}
+
 static int run(char **argv, wm_arena *arena)
 {
     wm_settings settings;
@@ -97,6 +119,8 @@ static int run(char **argv, wm_arena *arena)
         return 0;
     if (settings.openapi)
         return print_openapi();
+    if (settings.gpus)
+        return print_gpus();
 
     int signal_number = 0;
     if (serve(&settings, &signal_number, arena, &err) != WM_OK) {

@@ -46,10 +46,10 @@ static const flag flags[] = {
      "with --store: how long the database may be silent before 503"},
     {"device", CHOICE, AT(device), "auto", "auto, cpu, or cuda, which refuses to start without a GPU",
      .choices = WM_CHOICES("auto", "cpu", "cuda")},
-    {"streams", COUNT, AT(streams), "8", "CUDA streams on each GPU", 1, 128},
+    {"streams", COUNT, AT(streams), "8", "CUDA streams on each GPU", 1, WM_MOST_STREAMS},
     {"threads", COUNT, AT(threads), NULL, "CPU compute threads, all jobs together (default: the cores it may use)", 1,
      4096},
-    {"simd", CHOICE, AT(simd), "avx512", "the widest vectors to use, if the processor has them: sse2, avx2 or avx512",
+    {"simd", CHOICE, AT(simd), WM_SIMD_WIDEST, "the widest vectors to use, if the processor has them: " WM_SIMD_CHOICES,
      .choices = wm_simd_names},
     {"max-body", SIZE, AT(max_body_bytes), "1G", "largest request body"},
     {"max-queue", COUNT, AT(max_queue), "10000", "most jobs waiting", 1, INT_MAX},
@@ -69,6 +69,7 @@ static const flag flags[] = {
     {"tls-key", FILE_NAME, AT(tls_key), NULL, "its PEM private key"},
     {"log", CHOICE, AT(log), "requests", "server; jobs, which adds a line for each; or requests, which adds theirs",
      .choices = WM_CHOICES("server", "jobs", "requests")},
+    {"gpus", ACTION, AT(gpus), NULL, "print the GPUs that can be used now; with none, say why and fail"},
     {"openapi", ACTION, AT(openapi), NULL, "print the API description"},
     {"version", ACTION, AT(version), NULL, "print the version"},
     {"help", ACTION, AT(help), NULL, "print this"},
@@ -242,6 +243,8 @@ wm_status wm_settings_read(wm_settings *settings, char **argv, wm_arena *arena, 
         WM_TRY(read_environment(settings, f, err));
     }
     WM_TRY(read_arguments(settings, argv, arena, err));
+    if (settings->gpus) /* a server runs this with its own variables, but without the flags that complete them */
+        return WM_OK;
     WM_TRY(check_access(settings, err));
     WM_TRY(check_cluster(settings, err));
     if (settings->public_url)

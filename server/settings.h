@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+enum { WM_MOST_STREAMS = 128 };
 enum { WM_USE_ANY, WM_USE_CPU, WM_USE_CUDA };
 enum { WM_ROLE_ALL, WM_ROLE_API, WM_ROLE_WORKER };
 enum { WM_LOG_SERVER, WM_LOG_JOBS, WM_LOG_REQUESTS }; /* each includes those before it */
@@ -22,7 +23,7 @@ typedef struct {
     double max_body_bytes, max_memory_bytes, max_disk_bytes, client_timeout_s, job_timeout_s, keep_s;
     double lease_s, store_timeout_s;
     bool no_auth;
-    bool help, version, openapi; /* print, and do not serve */
+    bool help, version, openapi, gpus; /* print, and do not serve */
 } wm_settings;
 
 /* Texts point into `argv`, the environment or `arena`. */

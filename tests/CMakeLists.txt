@@ -16,8 +16,11 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} support
 list(REMOVE_ITEM sources ${harness} ${store_suites})
 add_executable(warpmill-tests ${sources})
 target_link_libraries(warpmill-tests PRIVATE wm_harness wm_store_suites wm_client PkgConfig::sqlite PkgConfig::zlib PkgConfig::png
-                      PkgConfig::gnutls)
+                      PkgConfig::gnutls PkgConfig::xxhash)
 add_dependencies(warpmill-tests warpmilld)
+if(CMAKE_CROSSCOMPILING)
+    target_sources(warpmill-tests PRIVATE cross/exec_in_qemu.c)
+endif()
 
 # Those that need PostgreSQL are a program of their own.
 file(GLOB sources CONFIGURE_DEPENDS cluster/*.c)
@@ -26,9 +29,9 @@ target_link_libraries(cluster-tests PRIVATE wm_harness wm_store_suites PkgConfig
 add_dependencies(cluster-tests warpmilld)
 
 if(WARPMILL_EMULATE)
-    add_library(wm_emulator STATIC emulator/device_memory.cpp emulator/fiber.cpp emulator/grid.cpp emulator/runtime.cpp)
+    add_library(wm_emulator STATIC emulator/card_memory.cpp emulator/device_memory.cpp emulator/fiber.cpp emulator/grid.cpp emulator/runtime.cpp)
     target_include_directories(wm_emulator PUBLIC emulator/include)
-    target_compile_options(wm_emulator PRIVATE -O2 -fcf-protection=none)
+    target_compile_options(wm_emulator PRIVATE -O2 $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-fcf-protection=none>)
     target_link_libraries(wm_emulator PUBLIC Threads::Threads)
 
     add_executable(emulator-tests emulator/test_emulator.cpp support/runner.c support/sanitizers.c)

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import os
+import platform
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,10 +27,13 @@ class Constants(NamedTuple):
 @contextlib.contextmanager
 def subnormals_flushed() -> Iterator[None]:
     """As in warpmill. The distribution's tail is full of them, and some processors take many times as long over one."""
-    flush_to_zero, read_as_zero = 0x8000, 0x40
-    libm, environment = ctypes.CDLL("libm.so.6"), (ctypes.c_uint32 * 8)()  # x86-64's fenv_t, which ends in MXCSR
+    # The word of fenv_t, and its bits: FPCR's flush-to-zero, or MXCSR's with its denormals-are-zero.
+    word, bits = (0, 1 << 24) if platform.machine() == "aarch64" else (7, 0x8000 | 0x40)
+    libm, environment = ctypes.CDLL("libm.so.6"), (ctypes.c_uint32 * 8)()
     libm.fegetenv(environment)
-    libm.fesetenv((ctypes.c_uint32 * 8)(*environment[:-1], environment[-1] | flush_to_zero | read_as_zero))
+    flushing = (ctypes.c_uint32 * 8)(*environment)
+    flushing[word] |= bits
+    libm.fesetenv(flushing)
     try:
         yield
     finally:

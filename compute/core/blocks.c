@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -81,9 +82,10 @@ static void *remap(void *block, size_t bytes)
 {
     give_up(bytes - WM_MIN(bytes, malloc_usable_size(block)));
     char *grown = realloc(block, bytes);
-    const size_t before = (uintptr_t)grown % WM_PAGE_BYTES;
+    const size_t page_bytes = (size_t)getpagesize(),
+                 before = (uintptr_t)grown % page_bytes; /* 64 kB on some Arm hosts */
     if (grown)
-        madvise(grown - before, WM_ROUND_UP(before + bytes, WM_PAGE_BYTES), MADV_HUGEPAGE);
+        madvise(grown - before, WM_ROUND_UP(before + bytes, page_bytes), MADV_HUGEPAGE);
     return grown;
 }
 

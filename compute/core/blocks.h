@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-enum { WM_PAGE_BYTES = 4096, WM_HUGE_PAGE_BYTES = 2 << 20, WM_LARGE_BLOCK_BYTES = 4 << 20 };
+enum { WM_SMALLEST_PAGE_BYTES = 4096, WM_HUGE_PAGE_BYTES = 2 << 20, WM_LARGE_BLOCK_BYTES = 4 << 20 };
 
 /* As realloc, for a block of which `used` bytes matter. The result may also be given to free. */
 void *wm_block_grow(void *block, size_t used, size_t bytes);

@@ -1,17 +1,10 @@
 /* What a problem is. Each lives in compute/problems/<name>/ and has one line in compute/problems/registry.h. */
 #pragma once
 
+#include "compute/core/cost.h"
 #include "compute/core/field.h"
 #include "compute/core/picture.h"
 #include "compute/core/run.h"
-
-/* An estimate, made before the job exists. Doubles, so that absurd requests cannot overflow it. */
-typedef struct {
-    double io_bytes;    /* inputs and outputs, which the host holds on any device */
-    double work_bytes;  /* further memory where the job computes */
-    double cpu_s;       /* on one thread; right to a factor of a few is enough */
-    bool cpu_preferred; /* the copy to a GPU would cost more than the work */
-} wm_cost;
 
 typedef struct {
     const char *name;

@@ -4,7 +4,12 @@
 #include "compute/core/common.h"
 
 #include <omp.h>
+
+#ifdef __aarch64__
+#include <fpu_control.h>
+#else
 #include <pmmintrin.h>
+#endif
 
 /* Waking a team costs some microseconds; less work than this for each thread does not repay it. */
 static const double LEAST_SHARE_S = 15e-6;
@@ -54,6 +59,21 @@ void wm_parallel_for(int threads, size_t count, wm_task *task, void *context)
         alone_until_s = now_s + WM_MIN(lost_s * ALONE_FOR_EACH_STALL, MOST_ALONE_S);
 }
 
+#ifdef __aarch64__
+unsigned wm_subnormals_flush(void)
+{
+    enum { FLUSH_TO_ZERO = 1 << 24 }; /* in FPCR; it covers operands and results alike */
+    fpu_control_t mode = 0;
+    _FPU_GETCW(mode);
+    _FPU_SETCW(mode | FLUSH_TO_ZERO);
+    return mode;
+}
+
+void wm_subnormals_restore(unsigned mode)
+{
+    _FPU_SETCW(mode);
+}
+#else
 unsigned wm_subnormals_flush(void)
 {
     const unsigned mode = _mm_getcsr();
@@ -65,3 +85,4 @@ void wm_subnormals_restore(unsigned mode)
 {
     _mm_setcsr(mode);
 }
+#endif

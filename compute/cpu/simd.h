@@ -3,11 +3,19 @@
 
 #include "compute/core/common.h"
 
-#include <immintrin.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__AVX512F__)
+#ifdef __aarch64__
+#include <arm_neon.h>
+#else
+#include <immintrin.h>
+#endif
+
+#if defined(__aarch64__)
+#define WM_SIMD_NAME(name) name##_neon
+#define WM_LANES 2
+#elif defined(__AVX512F__)
 #define WM_SIMD_NAME(name) name##_avx512
 #define WM_LANES 8
 #elif defined(__AVX2__)
@@ -94,31 +102,40 @@ WM_INLINE wm_vec wm_vec_if_nan(wm_vec test, wm_vec if_nan, wm_vec otherwise)
     return _mm512_mask_blend_pd(_mm512_cmp_pd_mask(test, test, _CMP_ORD_Q), if_nan, otherwise);
 #elif WM_LANES == 4
     return _mm256_blendv_pd(if_nan, otherwise, _mm256_cmp_pd(test, test, _CMP_ORD_Q));
+#elif defined(__aarch64__)
+    return vbslq_f64(vceqq_f64(test, test), otherwise, if_nan);
 #else
     const __m128d ordered = _mm_cmpord_pd(test, test);
     return _mm_or_pd(_mm_and_pd(ordered, otherwise), _mm_andnot_pd(ordered, if_nan));
 #endif
 }
 
+/* `b` unless `a` is less. NEON's own minimum treats zeros and NaN otherwise. */
 WM_INLINE wm_vec wm_vec_min(wm_vec a, wm_vec b)
 {
 #if WM_LANES == 8
     return _mm512_min_pd(a, b);
 #elif WM_LANES == 4
     return _mm256_min_pd(a, b);
+#elif defined(__aarch64__)
+    return vbslq_f64(vcltq_f64(a, b), a, b);
 #else
     return _mm_min_pd(a, b);
 #endif
 }
 
-#ifdef __FMA__
+#if defined(__FMA__) || defined(__aarch64__)
+#define WM_HAS_FUSED
+
 /* a b + c, rounded once. Only for where the product is exact, or the levels would differ. */
 WM_INLINE wm_vec wm_vec_fused(wm_vec a, wm_vec b, wm_vec c)
 {
 #if WM_LANES == 8
     return _mm512_fmadd_pd(a, b, c);
-#else
+#elif WM_LANES == 4
     return _mm256_fmadd_pd(a, b, c);
+#else
+    return vfmaq_f64(c, a, b);
 #endif
 }
 #endif
@@ -127,11 +144,21 @@ WM_INLINE void wm_quad_root(wm_quad *root, const wm_quad *of)
 {
 #if WM_LANES > 2
     *root = _mm256_sqrt_pd(*of);
+#elif defined(__aarch64__)
+    const wm_vec low = vsqrtq_f64((wm_vec){(*of)[0], (*of)[1]}), high = vsqrtq_f64((wm_vec){(*of)[2], (*of)[3]});
+    *root = (wm_quad){low[0], low[1], high[0], high[1]};
 #else
     const __m128d low = _mm_sqrt_pd((__m128d){(*of)[0], (*of)[1]}), high = _mm_sqrt_pd((__m128d){(*of)[2], (*of)[3]});
     *root = (wm_quad){low[0], low[1], high[0], high[1]};
 #endif
 }
+
+/* Keeps a vector in a register: the compiler may not load it again for each use, or reorder the work on it. */
+#ifdef __aarch64__
+#define WM_IN_REGISTER(value) __asm__ volatile("" : "+w"(value))
+#else
+#define WM_IN_REGISTER(value) __asm__ volatile("" : "+v"(value))
+#endif
 
 /* A macro, because a function cannot take a wm_quad in a register at every level. */
 #define WM_QUAD_SUM(q) (((q)[0] + (q)[1]) + ((q)[2] + (q)[3]))

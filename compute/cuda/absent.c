@@ -3,7 +3,7 @@
 
 static wm_status absent(wm_error *err)
 {
-    return wm_fail(err, WM_NO_DEVICE, NULL, "this build has no CUDA support (nvcc was not found)");
+    return wm_fail(err, WM_NO_DEVICE, NULL, "this build has no CUDA support");
 }
 
 int wm_gpu_count(wm_error *why)
@@ -13,6 +13,15 @@ int wm_gpu_count(wm_error *why)
 }
 
 wm_status wm_gpu_open(wm_gpu *gpu, int ordinal, wm_error *err)
+{
+    return absent(err);
+}
+
+void wm_gpu_trim(wm_gpu *gpu, size_t keep_bytes)
+{
+}
+
+wm_status wm_gpu_measure_room(wm_gpu *gpu, size_t *room_bytes, wm_error *err)
 {
     return absent(err);
 }

@@ -1,9 +1,9 @@
 #include "compute/cuda/gpu.h"
 
+#include "compute/core/common.h"
 #include "compute/core/text.h"
-#include "compute/cuda/runtime.h"
+#include "compute/cuda/memory.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +14,13 @@ static bool is_sticky(int code)
            code == 721 || code == 810 || code == 911;
 }
 
+/* Those that can pass by themselves: another program has the card to itself (46), a daemon of the driver's has yet to
+ * start (802, 807), or the driver is being upgraded (803). */
+static bool is_passing(int code)
+{
+    return code == 46 || code == 802 || code == 803 || code == 807;
+}
+
 wm_status wm_cuda_check(cudaError_t code, const char *doing, wm_error *err)
 {
     if (code == cudaSuccess)
@@ -21,7 +28,9 @@ wm_status wm_cuda_check(cudaError_t code, const char *doing, wm_error *err)
     cudaGetLastError();
     if (code == cudaErrorMemoryAllocation)
         return wm_fail(err, WM_UNAVAILABLE, NULL, "the GPU is out of memory");
-    const wm_status status = is_sticky((int)code) ? WM_DEVICE_FAULT : WM_INTERNAL;
+    const wm_status status = is_sticky((int)code)    ? WM_DEVICE_FAULT
+                             : is_passing((int)code) ? WM_UNAVAILABLE
+                                                     : WM_INTERNAL;
     return wm_fail(err, status, NULL, "%.*s failed: %s", (int)strcspn(doing, "("), doing, cudaGetErrorString(code));
 }
 
@@ -37,6 +46,8 @@ int wm_gpu_count(wm_error *why)
     cudaDriverGetVersion(&driver);
     if (code == cudaSuccess || code == cudaErrorNoDevice)
         wm_error_set(why, WM_NO_DEVICE, NULL, "no GPU is visible");
+    else if (is_passing((int)code) || code == cudaErrorMemoryAllocation)
+        wm_error_set(why, WM_UNAVAILABLE, NULL, "%s", cudaGetErrorString(code));
     else if (driver == 0)
         wm_error_set(why, WM_NO_DEVICE, NULL, "no NVIDIA driver is loaded");
     else
@@ -46,27 +57,35 @@ int wm_gpu_count(wm_error *why)
     return 0;
 }
 
+static wm_status read_speed(int ordinal, const struct cudaDeviceProp *properties, wm_gpu_speed *speed, wm_error *err)
+{
+    int float32_to_float64 = 0, memory_khz = 0, bus_bits = 0;
+    WM_CUDA_TRY(cudaDeviceGetAttribute(&float32_to_float64, cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal), err);
+    WM_CUDA_TRY(cudaDeviceGetAttribute(&memory_khz, cudaDevAttrMemoryClockRate, ordinal), err);
+    WM_CUDA_TRY(cudaDeviceGetAttribute(&bus_bits, cudaDevAttrGlobalMemoryBusWidth, ordinal), err);
+
+    /* Volta, Turing and the A100 have 64 float32 lanes in a multiprocessor, and later GPUs 128. Memory makes two
+     * transfers in a cycle of the clock that is reported. */
+    const double float32_lanes = properties->major * 10 + properties->minor <= 80 ? 64 : 128;
+    *speed = (wm_gpu_speed){.multiprocessors = properties->multiProcessorCount,
+                            .float64_lanes = float32_lanes / WM_MAX(float32_to_float64, 1),
+                            .bytes_per_s = 2 * 1e3 * memory_khz * bus_bits / 8};
+    if (speed->bytes_per_s <= 0)
+        speed->bytes_per_s = wm_reference_gpu.bytes_per_s;
+    return WM_OK;
+}
+
 wm_status wm_gpu_open(wm_gpu *gpu, int ordinal, wm_error *err)
 {
     struct cudaDeviceProp properties;
     WM_CUDA_TRY(cudaSetDevice(ordinal), err);
     WM_CUDA_TRY(cudaGetDeviceProperties(&properties, ordinal), err);
-    if (!properties.cooperativeLaunch || !properties.memoryPoolsSupported)
-        return wm_fail(err, WM_NO_DEVICE, NULL, "%s lacks cooperative launches or memory pools", properties.name);
+    if (!properties.cooperativeLaunch)
+        return wm_fail(err, WM_NO_DEVICE, NULL, "%s lacks cooperative launches", properties.name);
     WM_TRY(wm_gpu_probe(properties.name, properties.major * 10 + properties.minor, err));
 
-    /* Otherwise the pool gives its memory back at every synchronisation, and each job pays to map it again. */
-    cudaMemPool_t pool = NULL;
-    uint64_t keep_bytes = UINT64_MAX;
-    WM_CUDA_TRY(cudaDeviceGetDefaultMemPool(&pool, ordinal), err);
-    WM_CUDA_TRY(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_bytes), err);
-
-    size_t free_bytes = 0, total_bytes = 0;
-    WM_CUDA_TRY(cudaMemGetInfo(&free_bytes, &total_bytes), err);
-    *gpu = (wm_gpu){.ordinal = ordinal,
-                    .memory_bytes = total_bytes,
-                    .usable_bytes = free_bytes / 10 * 9,
-                    .multiprocessors = properties.multiProcessorCount};
+    *gpu = (wm_gpu){.ordinal = ordinal};
     wm_text_copy(gpu->name, sizeof gpu->name, properties.name);
-    return WM_OK;
+    WM_TRY(read_speed(ordinal, &properties, &gpu->speed, err));
+    return wm_gpu_memory_open(gpu, &properties, err);
 }

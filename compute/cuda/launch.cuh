@@ -43,13 +43,28 @@ struct wm_launch_shape {
     int threads;
 };
 
+/* A kernel as the runtime's launch functions take it. CUDA 12.0 and 12.4 have no overload for a function pointer. The
+ * tests' emulator calls the kernel itself, so there it keeps its type. */
+template <typename Args>
+auto wm_kernel_address(void (*kernel)(Args))
+{
+    static_assert(sizeof(Args) <= 4096, "CUDA 12.0 allows a kernel only 4,096 bytes of parameters");
+#ifdef __CUDACC__
+    return reinterpret_cast<const void *>(kernel);
+#else
+    return kernel;
+#endif
+}
+
 template <typename Args>
 wm_status wm_launch(wm_run *run, void (*kernel)(Args), wm_launch_shape shape, Args args, wm_error *err)
 {
     constexpr size_t most_blocks = 1 << 20;
     void *arguments[] = {&args};
     const dim3 grid(static_cast<unsigned>(WM_MIN(shape.blocks, most_blocks)));
-    WM_CUDA_TRY(cudaLaunchKernel(kernel, grid, dim3(shape.threads), arguments, 0, wm_stream_handle(run->stream)), err);
+    WM_CUDA_TRY(cudaLaunchKernel(wm_kernel_address(kernel), grid, dim3(shape.threads), arguments, 0,
+                                 wm_stream_handle(run->stream)),
+                err);
     return WM_OK;
 }
 
@@ -62,8 +77,8 @@ wm_status wm_launch_cooperative(wm_run *run, void (*kernel)(Args), wm_launch_sha
     const size_t share = static_cast<size_t>(wm_stream_share(run->stream, per_multiprocessor));
     void *arguments[] = {&args};
     const dim3 grid(static_cast<unsigned>(WM_MIN(shape.blocks, share)));
-    WM_CUDA_TRY(
-        cudaLaunchCooperativeKernel(kernel, grid, dim3(shape.threads), arguments, 0, wm_stream_handle(run->stream)),
-        err);
+    WM_CUDA_TRY(cudaLaunchCooperativeKernel(wm_kernel_address(kernel), grid, dim3(shape.threads), arguments, 0,
+                                            wm_stream_handle(run->stream)),
+                err);
     return WM_OK;
 }

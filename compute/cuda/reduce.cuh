@@ -6,6 +6,15 @@
 #include <cooperative_groups.h>
 #include <cub/warp/warp_reduce.cuh>
 
+/* Every lane gets the sum over its warp. The one instruction for this needs sm_80. */
+__device__ __forceinline__ unsigned wm_warp_sum(unsigned value)
+{
+    WM_UNROLL
+    for (int distance = WM_WARP / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(WM_ALL_LANES, value, distance);
+    return value;
+}
+
 /* Replaces each of a thread's `values` with its sum over the block. */
 template <int THREADS, int N>
 __device__ __forceinline__ void wm_block_sum(double (&values)[N])

@@ -6,7 +6,7 @@
 #include "compute/core/common.h"
 #include "compute/core/memory.h"
 #include "compute/cpu/parallel.h"
-#include "compute/cuda/runtime.h"
+#include "compute/cuda/memory.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -25,7 +25,7 @@ struct wm_stream {
     bool pending[2];     /* that event has not been waited for */
     int half;            /* where uploads go now */
     size_t used_bytes;   /* of that half */
-    wm_buffer allocations;
+    wm_buffer blocks;    /* of wm_gpu_block: what the job has allocated */
 };
 
 static wm_status create(wm_stream *stream, wm_error *err)
@@ -63,7 +63,7 @@ void wm_stream_close(wm_stream *stream)
         cudaStreamDestroy(stream->handle);
     if (stream->staging)
         cudaFreeHost(stream->staging);
-    wm_buffer_free(&stream->allocations);
+    wm_buffer_free(&stream->blocks);
     free(stream);
 }
 
@@ -75,7 +75,7 @@ cudaStream_t wm_stream_handle(const wm_stream *stream)
 int wm_stream_share(const wm_stream *stream, int per_multiprocessor)
 {
     const int busy = __atomic_load_n(&stream->gpu->busy_streams, __ATOMIC_RELAXED);
-    const int share = per_multiprocessor * stream->gpu->multiprocessors / WM_MAX(busy, 1);
+    const int share = per_multiprocessor * stream->gpu->speed.multiprocessors / WM_MAX(busy, 1);
     return WM_MAX(share, 1);
 }
 
@@ -128,16 +128,18 @@ wm_status wm_stream_wait(wm_stream *stream, wm_error *err)
     return WM_OK;
 }
 
+/* The frees come between two waits. After the first, no kernel uses the memory. After the second it is free for other
+ * streams, as the queue is about to count it; and the pool will trim only what a synchronisation has seen freed. */
 wm_status wm_stream_end(wm_stream *stream, wm_error *err)
 {
-    void **allocations = (void **)stream->allocations.data;
-    for (size_t i = 0; i < stream->allocations.size / sizeof *allocations; i++)
-        cudaFreeAsync(allocations[i], stream->handle);
-    wm_buffer_free(&stream->allocations);
-
-    /* Waiting makes the memory free for other streams by the time the queue counts it so. */
     wm_error fault;
-    const wm_status status = wm_stream_wait(stream, &fault);
+    wm_status status = wm_stream_wait(stream, &fault);
+    const wm_gpu_block *blocks = (const wm_gpu_block *)stream->blocks.data;
+    for (size_t i = 0; i < stream->blocks.size / sizeof *blocks; i++)
+        wm_gpu_free(stream->gpu, stream->handle, blocks[i]);
+    wm_buffer_free(&stream->blocks);
+    if (status == WM_OK)
+        status = wm_cuda_check(cudaStreamSynchronize(stream->handle), "waiting for the GPU", &fault);
     __atomic_sub_fetch(&stream->gpu->busy_streams, 1, __ATOMIC_RELAXED);
     return status == WM_OK ? WM_OK : wm_fail(err, WM_DEVICE_FAULT, NULL, "%s", fault.detail);
 }
@@ -145,15 +147,15 @@ wm_status wm_stream_end(wm_stream *stream, wm_error *err)
 void *wm_stream_alloc(wm_stream *stream, size_t count, size_t size, wm_error *err)
 {
     size_t bytes = 0;
-    void *memory = NULL;
-    if (__builtin_mul_overflow(count, size, &bytes) || !wm_buffer_reserve(&stream->allocations, sizeof memory)) {
+    wm_gpu_block block;
+    if (__builtin_mul_overflow(count, size, &bytes) || !wm_buffer_reserve(&stream->blocks, sizeof block)) {
         (void)wm_fail_memory(err);
         return NULL;
     }
-    if (wm_cuda_check(cudaMallocAsync(&memory, WM_MAX(bytes, 1), stream->handle), "cudaMallocAsync", err) != WM_OK)
+    if (wm_gpu_alloc(stream->gpu, stream->handle, WM_MAX(bytes, 1), &block, err) != WM_OK)
         return NULL;
-    wm_buffer_append(&stream->allocations, &memory, sizeof memory);
-    return memory;
+    wm_buffer_append(&stream->blocks, &block, sizeof block);
+    return block.address;
 }
 
 /* `size` bytes, `offset` into the device's layout, on their way between staging memory and the host's packed rows. */
@@ -196,7 +198,7 @@ static void touch_task(void *context, size_t index, int thread)
     const transfer *t = context;
     const size_t skew = (uintptr_t)t->host % WM_HUGE_PAGE_BYTES, bytes = t->layout.rows * t->layout.row_bytes;
     const size_t end = WM_MIN(bytes, (index + 1) * WM_HUGE_PAGE_BYTES - skew);
-    for (size_t at = index ? index * WM_HUGE_PAGE_BYTES - skew : 0; at < end; at += WM_PAGE_BYTES)
+    for (size_t at = index ? index * WM_HUGE_PAGE_BYTES - skew : 0; at < end; at += WM_SMALLEST_PAGE_BYTES)
         t->host[at] = 0;
 }
 

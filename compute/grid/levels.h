@@ -11,7 +11,10 @@
 #include "compute/core/common.h"
 #include "compute/core/run.h"
 
-enum { WM_MOST_LEVELS = 32, WM_GRID_SUMS = 64, WM_GRID_PAD = 8, WM_MOST_STEPS = 240, WM_NO_SUM = -1 };
+enum { WM_MOST_LEVELS = 32, WM_GRID_SUMS = 64, WM_GRID_PAD = 8, WM_NO_SUM = UINT8_MAX };
+
+/* So many steps and a problem's context fit the parameters of one kernel. */
+enum { WM_MOST_STEPS = 192 };
 
 typedef struct {
     float *data;       /* plane 0 of quad (0, 0). The planes of one row of quads lie together */
@@ -31,7 +34,7 @@ typedef struct {
  * and has the factor `factor * sums[over + k] / sums[under]`, less whichever of those is WM_NO_SUM. */
 typedef struct {
     uint8_t op, level, copies, index;
-    int16_t sum, over, under;
+    uint8_t sum, over, under;
     double factor;
 } wm_grid_step;
 

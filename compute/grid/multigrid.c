@@ -65,11 +65,11 @@ static void add_cycle(wm_program *p)
  * 0, and so is the old direction's share. */
 static void add_conjugate_step(wm_program *p, int64_t iteration, double scale)
 {
-    const int16_t rho = (int16_t)(RHO + iteration % 2);
+    const uint8_t rho = (uint8_t)(RHO + iteration % 2);
     wm_program_add(p, WM_MG_DOT, 0)->sum = rho;
     wm_grid_step *step = wm_program_add(p, WM_MG_TURN, 0);
     step->over = rho;
-    step->under = (int16_t)(2 * RHO + 1 - rho);
+    step->under = (uint8_t)(2 * RHO + 1 - rho);
     wm_program_add(p, WM_MG_SLOPE, 0)->sum = SLOPE;
     wm_program_add(p, WM_MG_ENERGY, 0)->sum = ENERGY;
     step = wm_program_add(p, WM_MG_ADVANCE, 0);
@@ -86,13 +86,13 @@ static wm_status measure(wm_program *p, long double norms[2])
         for (int which = SENT; which <= BLANK; which++) {
             wm_grid_step *step = wm_program_add(p, which == SENT ? WM_MG_MEASURE : WM_MG_MEASURE_BLANK, 0);
             step->factor = scales[which];
-            step->sum = (int16_t)which;
+            step->sum = (uint8_t)which;
         }
         WM_TRY(wm_program_finish(p));
         again = false;
         for (int which = SENT; which <= BLANK; which++) {
             const double sum = p->sums[which];
-            norms[which] = sqrtl(sum) / scales[which];
+            norms[which] = (long double)sqrt(sum) / scales[which];
             if (scales[which] == 1 && !(sum >= 1e-280 && sum <= DBL_MAX)) {
                 scales[which] = sum < 1 ? 0x1p600 : 0x1p-600;
                 again = true;
@@ -118,7 +118,7 @@ static wm_status iterate(wm_program *p, wm_relax_goal goal, const long double no
         add_conjugate_step(p, outcome->iterations++, scale);
         add_residual(p, scale);
         WM_TRY(wm_program_finish(p));
-        const double residual = outcome->residual = (double)(sqrtl(p->sums[NORM]) / scale / reference);
+        const double residual = outcome->residual = wm_norm_ratio((long double)sqrt(p->sums[NORM]) / scale, reference);
         if (!(residual > goal.tolerance && residual <= DBL_MAX))
             break;
         stalls = residual < 0.8 * best ? 0 : stalls + 1;
@@ -161,7 +161,7 @@ wm_status wm_multigrid(wm_run *run, const wm_relax_problem *problem, unsigned in
     wm_program_add(&p, g.fixed ? WM_MG_MASK_FIXED : WM_MG_MASK, 0);
     WM_TRY(measure(&p, norms));
     *outcome = (wm_relax_outcome){
-        {run->stream ? answer : g.u}, 0, (double)(norms[BLANK] > 0 ? norms[SENT] / norms[BLANK] : norms[SENT] > 0)};
+        {run->stream ? answer : g.u}, 0, norms[BLANK] > 0 ? wm_norm_ratio(norms[SENT], norms[BLANK]) : norms[SENT] > 0};
     if (!isfinite(norms[SENT] + norms[BLANK]))
         outcome->residual = INFINITY;
     else if (outcome->residual > goal.tolerance && goal.max_iterations > 0)

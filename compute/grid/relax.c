@@ -16,6 +16,13 @@ static bool is_trusted(double sum)
     return sum >= 1e-280 && sum <= DBL_MAX;
 }
 
+double wm_norm_ratio(long double norm, long double reference)
+{
+    int above = 0, below = 0;
+    const double quotient = (double)frexpl(norm, &above) / (double)frexpl(reference, &below);
+    return ldexp(quotient, above - below);
+}
+
 /* The 2-norm of the step from the current iterate, whatever its magnitude. */
 static wm_status measure(relaxation *r, bool blank, long double *norm, wm_error *err)
 {
@@ -24,7 +31,7 @@ static wm_status measure(relaxation *r, bool blank, long double *norm, wm_error 
         wm_relax_state probe = r->state;
         probe.halted = false;
         WM_TRY(r->ops->advance(r->run, r->work, &rule, &probe, INT64_MAX, err));
-        *norm = sqrtl(probe.sum) / rule.scale;
+        *norm = (long double)sqrt(probe.sum) / rule.scale;
         if (is_trusted(probe.sum) || rule.scale != 1)
             return WM_OK;
         rule.scale = probe.sum < 1 ? 0x1p600 : 0x1p-600;
@@ -72,7 +79,7 @@ static wm_status iterate(relaxation *r, wm_relax_goal goal, long double referenc
         if (state->halted && rule.looks_ahead && !is_trusted(state->sum)) {
             long double norm = 0;
             WM_TRY(measure(r, false, &norm, err));
-            *residual = norm == 0 ? 0 : (double)(norm / reference);
+            *residual = norm == 0 ? 0 : wm_norm_ratio(norm, reference);
             state->halted =
                 !isfinite(norm) || state->iteration == rule.last || (rule.tolerance > 0 && *residual <= rule.tolerance);
         }
@@ -99,13 +106,18 @@ wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal g
     return isfinite(outcome->residual) ? r.ops->read(run, r.work, &r.state, outcome->fields, err) : WM_OK;
 }
 
-double wm_relax_cpu_s(wm_stencil stencil, size_t rows, size_t columns, wm_relax_goal goal)
+void wm_relax_estimate(wm_stencil stencil, size_t rows, size_t columns, wm_relax_goal goal, wm_cost *cost)
 {
     /* The slowest mode loses a factor e in 4 / (pi^2 (1/rows^2 + 1/columns^2)) iterations. */
     const double m = (double)rows, n = (double)columns;
     double iterations = (double)goal.max_iterations;
     if (goal.tolerance > 0)
         iterations = fmin(iterations, WM_TEST_EVERY - log(goal.tolerance) * 0.4 / (1 / (m * m) + 1 / (n * n)));
-    const double cell_s = stencil == WM_STENCIL_VISCOUS ? 1e-9 : 0.3e-9;
-    return (iterations + 10) * m * (n + 32) * cell_s;
+    const bool viscous = stencil == WM_STENCIL_VISCOUS;
+    cost->cpu_s = (iterations + 10) * m * (n + 32) * (viscous ? 1e-9 : 0.3e-9);
+    cost->cpu_speedup = fmin(m * n / 16000, 60);
+    cost->gpu = (wm_gpu_cost){.span_s = iterations * (viscous ? 1.5e-6 : 0.7e-6),
+                              .work_s = iterations * m * n * (viscous ? 4.6e-12 : 1.06e-12),
+                              .float64_share = 0.45,
+                              .memory_share = viscous ? 0.3 : 0.7};
 }

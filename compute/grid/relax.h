@@ -41,5 +41,9 @@ typedef struct {
 wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal goal, wm_relax_outcome *outcome,
                    wm_error *err);
 
-/* One thread's time for a relaxation, roughly. */
-double wm_relax_cpu_s(wm_stencil stencil, size_t rows, size_t columns, wm_relax_goal goal);
+/* A norm is kept in a long double for its range alone: it is a double times a power of two. A long double has more
+ * digits on Arm than on x86-64, so this divides two norms with the rounding of a double. */
+double wm_norm_ratio(long double norm, long double reference);
+
+/* Fills in the times of `cost`, and leaves its bytes. */
+void wm_relax_estimate(wm_stencil stencil, size_t rows, size_t columns, wm_relax_goal goal, wm_cost *cost);

@@ -80,8 +80,9 @@ static wm_status run_pass(wm_run *run, grid *g, double *sum, wm_error *err)
 {
     const wm_relax_problem *problem = g->problem;
     const wm_relax_goal pass_goal = {.max_iterations = g->sweep.pass.steps};
-    const int threads =
-        wm_parallel_threads(run, wm_relax_cpu_s(problem->stencil, problem->rows, problem->columns, pass_goal));
+    wm_cost pass_cost;
+    wm_relax_estimate(problem->stencil, problem->rows, problem->columns, pass_goal, &pass_cost);
+    const int threads = wm_parallel_threads(run, pass_cost.cpu_s);
     const size_t scratch_count = g->code->scratch_count(problem->stencil, g->strip_columns);
     for (int thread = 0; thread < threads; thread++) {
         if (!g->scratch[thread])

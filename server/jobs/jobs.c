@@ -11,7 +11,7 @@ typedef struct {
     wm_error *err;
 } recovery;
 
-/* Whether an unfinished job can run again here. */
+/* Whether an unfinished job can run again here. One whose GPU is missing stays queued until a start that has it. */
 static wm_status check_inherited(wm_jobs *jobs, wm_job *job, wm_error *err)
 {
     const wm_job_info *info = &job->row.info;
@@ -20,7 +20,11 @@ static wm_status check_inherited(wm_jobs *jobs, wm_job *job, wm_error *err)
                        "the server died %d times while running this job, so it is not tried again", info->attempts);
     if (!job->problem)
         return wm_fail(err, WM_INTERNAL, NULL, "this server does not have the problem %s", info->problem);
-    return wm_devices_place(jobs, job, err);
+    const wm_status status = wm_devices_place(jobs, job, err);
+    if (status != WM_NO_DEVICE)
+        return status;
+    wm_log("job %s waits: %s", info->id, err->detail);
+    return WM_OK;
 }
 
 static void inherit(void *context, const wm_row *row)
@@ -73,23 +77,29 @@ static wm_status start(wm_jobs *jobs, const char *address, wm_error *err)
     jobs->timer_started = true;
     if (jobs->settings->role != WM_ROLE_API)
         WM_TRY(wm_workers_start(jobs, err));
+    if (jobs->settings->role != WM_ROLE_API && jobs->settings->device != WM_USE_CPU) {
+        WM_TRY(wm_thread_start(&jobs->monitor, "wm-gpus", jobs->gpus ? wm_gpu_monitor_main : wm_gpu_search_main, jobs,
+                               err));
+        jobs->monitor_started = true;
+    }
     return jobs->cluster ? wm_cluster_start(jobs, err) : WM_OK;
 }
 
 wm_status wm_jobs_open(wm_jobs **opened, const wm_settings *settings, wm_store *store, const char *address,
-                       void (*on_device_fault)(void), wm_error *err)
+                       void (*ask_for_restart)(void), wm_error *err)
 {
     wm_jobs *jobs = malloc(sizeof *jobs);
     if (!jobs)
         return wm_fail_memory(err);
     *jobs = (wm_jobs){.settings = settings,
                       .store = store,
-                      .on_device_fault = on_device_fault,
+                      .ask_for_restart = ask_for_restart,
                       .key_lock = PTHREAD_MUTEX_INITIALIZER,
                       .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                       .to_record = PTHREAD_COND_INITIALIZER,
                       .recorded = PTHREAD_COND_INITIALIZER,
-                      .to_tick = PTHREAD_COND_INITIALIZER};
+                      .to_tick = PTHREAD_COND_INITIALIZER,
+                      .to_monitor = PTHREAD_COND_INITIALIZER};
     TAILQ_INIT(&jobs->dirty);
     for (int lane = 0; lane < WM_LANES; lane++) {
         TAILQ_INIT(&jobs->lanes[lane].queue);
@@ -129,11 +139,14 @@ void wm_jobs_close(wm_jobs *jobs)
     jobs->closing = true;
     pthread_cond_signal(&jobs->to_record);
     pthread_cond_signal(&jobs->to_tick);
+    pthread_cond_signal(&jobs->to_monitor);
     pthread_mutex_unlock(&jobs->lock);
     if (jobs->recorder_started)
         pthread_join(jobs->recorder, NULL);
     if (jobs->timer_started)
         pthread_join(jobs->timer, NULL);
+    if (jobs->monitor_started)
+        pthread_join(jobs->monitor, NULL);
     if (jobs->cluster)
         wm_cluster_close(jobs);
 
@@ -145,7 +158,7 @@ void wm_jobs_close(wm_jobs *jobs)
     }
     free(jobs->tallies);
     free(jobs->workers);
-    free(jobs->devices);
+    wm_devices_close(jobs);
     free(jobs);
 }
 

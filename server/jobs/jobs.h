@@ -13,9 +13,9 @@ typedef struct wm_jobs wm_jobs;
 typedef struct wm_job wm_job;
 
 /* Opens the devices, takes up the store's unfinished jobs, and starts the workers. `address` is the host:port that the
- * server has bound. `on_device_fault` is called, from a worker, when only a new process can use the GPUs again. */
+ * server has bound. `ask_for_restart` is called, from any thread, when only a new process can use the GPUs. */
 wm_status wm_jobs_open(wm_jobs **opened, const wm_settings *settings, wm_store *store, const char *address,
-                       void (*on_device_fault)(void), wm_error *err);
+                       void (*ask_for_restart)(void), wm_error *err);
 
 /* Whether other nodes share the store. Then only the store knows how a job stands. */
 bool wm_jobs_shared(const wm_jobs *jobs);

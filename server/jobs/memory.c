@@ -18,7 +18,7 @@ static bool host_has_room(const wm_jobs *jobs, double held_bytes, double more_by
 bool wm_memory_fits(const wm_jobs *jobs, const wm_device *device, const wm_job *job)
 {
     const wm_device *cpu = wm_jobs_cpu(jobs);
-    return device->used_bytes + wm_job_bytes(job) <= device->total_bytes &&
+    return device->used_bytes + wm_job_bytes(job) <= device->room_bytes &&
            host_has_room(jobs, cpu->used_bytes, device == cpu ? wm_job_bytes(job) : job->row.cost.io_bytes);
 }
 
@@ -27,6 +27,7 @@ void wm_memory_account(wm_jobs *jobs, wm_device *device, const wm_job *job, int 
     wm_device *cpu = wm_jobs_cpu(jobs);
     device->busy += sign;
     device->used_bytes += sign * ceil(wm_job_bytes(job));
+    device->peak_bytes = fmax(device->peak_bytes, device->used_bytes);
     if (device != cpu)
         cpu->used_bytes += sign * ceil(job->row.cost.io_bytes);
     if (job->lane == WM_LANE_CPU)

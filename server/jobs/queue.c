@@ -62,10 +62,11 @@ static bool is_last_attempt(const wm_job *job)
     return job->lane == WM_LANE_CUDA && job->row.info.attempts == WM_MOST_ATTEMPTS - 1;
 }
 
-/* Any stream may report another's fault, so two jobs never take their last attempts side by side. */
+/* A job that waits for another program's memory holds up nobody, since draining ours would not help it. Any stream may
+ * report another's fault, so two jobs never take their last attempts side by side. */
 static bool suits(const wm_jobs *jobs, const wm_device *device, const wm_job *job)
 {
-    return (job->gpu == WM_ANY_GPU || job->gpu == device->gpu.ordinal) && wm_job_bytes(job) <= device->total_bytes &&
+    return wm_devices_suit(jobs, device, job) && wm_job_bytes(job) <= device->room_bytes &&
            !(is_last_attempt(job) && jobs->last_attempt);
 }
 

@@ -57,7 +57,11 @@ typedef struct {
     wm_gpu gpu; /* unused for the CPU */
     char id[WM_NAME_BYTES], name[256];
     int streams, busy;
-    double total_bytes, used_bytes;
+    wm_stream *stream[WM_MOST_STREAMS]; /* a GPU's */
+    double total_bytes;                 /* the most that jobs could ever take */
+    double room_bytes;                  /* how much of that other programs leave */
+    double used_bytes, peak_bytes;      /* by running jobs: now, and at most since the last trim */
+    bool crowding_logged;
 } wm_device;
 
 typedef struct {
@@ -80,10 +84,10 @@ struct wm_jobs {
     const wm_settings *settings; /* these never change once it is open */
     wm_store *store;
     wm_cluster *cluster; /* NULL unless the store is shared */
-    void (*on_device_fault)(void);
+    void (*ask_for_restart)(void);
     wm_device *devices; /* the GPUs, then the CPU */
     int gpus;
-    wm_error no_gpu; /* why there is none */
+    wm_error no_gpu; /* why there is none; WM_UNAVAILABLE if that may pass */
     wm_worker *workers;
     int worker_count;
 
@@ -108,8 +112,10 @@ struct wm_jobs {
     double next_tick_s;
     pthread_cond_t to_tick;
 
-    pthread_t recorder, timer;
-    bool recorder_started, timer_started;
+    pthread_cond_t to_monitor;
+
+    pthread_t recorder, timer, monitor;
+    bool recorder_started, timer_started, monitor_started;
 };
 
 static inline wm_device *wm_jobs_cpu(const wm_jobs *jobs)
@@ -117,10 +123,23 @@ static inline wm_device *wm_jobs_cpu(const wm_jobs *jobs)
     return &jobs->devices[jobs->gpus];
 }
 
-/* devices.c; none needs the lock */
+/* devices.c; none is called with the lock */
 wm_status wm_devices_open(wm_jobs *jobs, wm_error *err);
+void wm_devices_close(wm_jobs *jobs);
+
+/* gpu_monitor.c and gpu_search.c: the monitor thread runs the first if the server has a GPU, and else the second */
+void *wm_gpu_monitor_main(void *argument);
+void *wm_gpu_search_main(void *argument);
+void wm_gpu_monitor_measure(wm_jobs *jobs, wm_device *device); /* updates `room_bytes`; lets the lock go for a while */
+
+/* placement.c; the first two may take the lock */
+bool wm_devices_favour_cpu(wm_jobs *jobs, const wm_cost *cost); /* for `device=auto` */
 wm_status wm_devices_place(wm_jobs *jobs, wm_job *job, wm_error *err);
 wm_status wm_devices_check_fit(const wm_cost *cost, bool on_gpu, double device_bytes, double host_bytes, wm_error *err);
+
+/* Whether a job in the device's lane may run on it: it named that GPU or any, or left the choice and would gain by it.
+ */
+bool wm_devices_suit(const wm_jobs *jobs, const wm_device *device, const wm_job *job);
 
 /* submit.c: whether a new job may join so many that are queued, and so many bytes that are stored or promised */
 wm_status wm_jobs_check_limits(const wm_jobs *jobs, const wm_job *job, int queued, double taken_bytes, wm_error *err);

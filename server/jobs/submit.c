@@ -54,6 +54,7 @@ static wm_job *describe(wm_jobs *jobs, const wm_submission *submission, wm_error
     wm_row row = {.info.priority = submission->priority,
                   .timeout_s = submission->timeout_s,
                   .cost = submission->cost,
+                  .cpu_preferred = wm_devices_favour_cpu(jobs, &submission->cost),
                   .key = submission->key,
                   .durable = submission->durable || jobs->cluster};
     wm_text_copy(row.info.problem, sizeof row.info.problem, submission->problem->name);

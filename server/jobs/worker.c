@@ -46,6 +46,7 @@ typedef struct {
     double run_s;
     wm_payload result;
     char *result_blob;
+    bool crowded_out; /* another program took the GPU's memory after the job was given it */
     wm_error error;
 } attempt;
 
@@ -144,7 +145,7 @@ static void survive_fault(wm_jobs *jobs, wm_job *job, const wm_error *fault)
     else
         wm_job_put_back(jobs, job);
     if (!jobs->poisoned)
-        jobs->on_device_fault();
+        jobs->ask_for_restart();
     jobs->poisoned = true;
 }
 
@@ -165,6 +166,9 @@ static void conclude(wm_jobs *jobs, wm_job *job, wm_status status, attempt *a)
             job->row.demand.kind = WM_NEEDS_CPU;
         }
         wm_job_put_back(jobs, job);
+    } else if (a->crowded_out && job->stop == WM_OK) {
+        job->row.info.attempts--;
+        wm_job_put_back(jobs, job);
     } else if (status == WM_UNAVAILABLE && job->stop == WM_OK && job->row.durable &&
                job->row.info.attempts < WM_MOST_ATTEMPTS) {
         wm_log("job %s, attempt %d: %s", job->row.info.id, job->row.info.attempts, a->error.detail);
@@ -177,6 +181,19 @@ static void conclude(wm_jobs *jobs, wm_job *job, wm_status status, attempt *a)
     }
 }
 
+/* Whether the GPU's running jobs need more than other programs now leave. */
+static bool is_crowded_out(wm_worker *worker)
+{
+    if (worker->lane != WM_LANE_CUDA)
+        return false;
+    pthread_mutex_lock(&worker->jobs->lock);
+    const double needed_bytes = worker->device->used_bytes;
+    wm_gpu_monitor_measure(worker->jobs, worker->device);
+    const bool crowded = needed_bytes > worker->device->room_bytes;
+    pthread_mutex_unlock(&worker->jobs->lock);
+    return crowded;
+}
+
 /* Called, and returns, with the lock held. */
 static void run_job(wm_worker *worker, wm_job *job)
 {
@@ -187,7 +204,9 @@ static void run_job(wm_worker *worker, wm_job *job)
     wm_status status = job->stop == WM_OK ? compute(worker, &a) : (wm_status)job->stop;
     wm_arena_free(&a.run.arena);
     wm_loaded_release(&a.input);
-    if (status == WM_UNAVAILABLE && is_durable(jobs, job)) /* short of memory, so it is about to be tried again */
+    a.crowded_out = status == WM_UNAVAILABLE && is_crowded_out(worker);
+    if (status == WM_UNAVAILABLE && !a.crowded_out &&
+        is_durable(jobs, job)) /* short of memory, so it is about to be tried again */
         pause_for(job);
 
     pthread_mutex_lock(&jobs->lock);
@@ -226,13 +245,11 @@ static void *work(void *argument)
     return NULL;
 }
 
-static wm_status start(wm_jobs *jobs, wm_lane_kind lane, wm_device *device, wm_error *err)
+static wm_status start(wm_jobs *jobs, wm_lane_kind lane, wm_device *device, wm_stream *stream, wm_error *err)
 {
     static const char *const names[] = {"wm-tiny", "wm-cpu", "wm-stream"};
     wm_worker *worker = &jobs->workers[jobs->worker_count++];
-    *worker = (wm_worker){.jobs = jobs, .lane = lane, .device = device};
-    if (lane == WM_LANE_CUDA)
-        WM_TRY(wm_stream_open(&worker->stream, &device->gpu, err));
+    *worker = (wm_worker){.jobs = jobs, .lane = lane, .device = device, .stream = stream};
     WM_TRY(wm_thread_start(&worker->thread, names[lane], work, worker, err));
     worker->started = true;
     return WM_OK;
@@ -243,10 +260,12 @@ wm_status wm_workers_start(wm_jobs *jobs, wm_error *err)
     const int count = 1 + jobs->settings->threads + jobs->gpus * jobs->settings->streams;
     pthread_mutex_lock(&jobs->lock);
     jobs->workers = calloc((size_t)count, sizeof *jobs->workers);
-    wm_status status = jobs->workers ? start(jobs, WM_LANE_TINY, wm_jobs_cpu(jobs), err) : wm_fail_memory(err);
-    for (int device = 0; device <= jobs->gpus; device++)
-        for (int i = 0; i < jobs->devices[device].streams && status == WM_OK; i++)
-            status = start(jobs, device < jobs->gpus ? WM_LANE_CUDA : WM_LANE_CPU, &jobs->devices[device], err);
+    wm_status status = jobs->workers ? start(jobs, WM_LANE_TINY, wm_jobs_cpu(jobs), NULL, err) : wm_fail_memory(err);
+    for (wm_device *gpu = jobs->devices; gpu < wm_jobs_cpu(jobs); gpu++)
+        for (int i = 0; i < gpu->streams && status == WM_OK; i++)
+            status = start(jobs, WM_LANE_CUDA, gpu, gpu->stream[i], err);
+    for (int i = 0; i < jobs->settings->threads && status == WM_OK; i++)
+        status = start(jobs, WM_LANE_CPU, wm_jobs_cpu(jobs), NULL, err);
     pthread_mutex_unlock(&jobs->lock);
     return status;
 }
@@ -264,9 +283,7 @@ void wm_workers_stop(wm_jobs *jobs)
     pthread_cond_signal(&jobs->to_tick);
     pthread_mutex_unlock(&jobs->lock);
 
-    for (int i = 0; i < jobs->worker_count; i++) {
+    for (int i = 0; i < jobs->worker_count; i++)
         if (jobs->workers[i].started)
             pthread_join(jobs->workers[i].thread, NULL);
-        wm_stream_close(jobs->workers[i].stream);
-    }
 }

@@ -4,6 +4,6 @@
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
 
-#if __has_include(<xxh_x86dispatch.h>)
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
 #include <xxh_x86dispatch.h>
 #endif

@@ -73,7 +73,8 @@ typedef struct {
     int ordinal; /* of a GPU; -1 for the CPU */
     int streams, busy;
     double total_bytes, used_bytes, host_bytes;
-    bool present; /* its worker's lease stands. One that has gone is remembered for an hour */
+    wm_gpu_speed speed; /* of a GPU */
+    bool present;       /* its worker's lease stands. One that has gone is remembered for an hour */
 } wm_member;
 
 /* Enters a holder's devices, or renews them; with a lease of 0 they leave. */

@@ -25,7 +25,7 @@ typedef struct {
     uint64_t low, high;
 } wm_fingerprint;
 
-/* What a job asks of a worker. It follows from the job alone. */
+/* What a job asks of a worker. It follows from the job and the machines, never from their load. */
 typedef struct {
     enum { WM_NEEDS_LITTLE, WM_NEEDS_CPU, WM_NEEDS_GPU, WM_PREFERS_GPU } kind;
     int gpu; /* an ordinal, or WM_ANY_GPU */
@@ -37,8 +37,9 @@ typedef struct {
     char owner[WM_OWNER_BYTES]; /* empty unless a token file named one */
     char wanted_device[WM_NAME_BYTES];
     double timeout_s;
-    wm_cost cost;
-    const char *key; /* for idempotency; NULL if there is none, or it has been freed. Not owned */
+    wm_cost cost;       /* only its bytes and `cpu_s` are stored */
+    bool cpu_preferred; /* the CPU was judged the faster device when the job was made */
+    const char *key;    /* for idempotency; NULL if there is none, or it has been freed. Not owned */
     wm_fingerprint fingerprint;
     bool durable; /* a 202 has promised that it survives power loss */
     wm_payload payload;

@@ -118,7 +118,8 @@ Test(nodes, a_gpus_jobs_go_to_the_worker_that_has_one_and_wait_while_it_restarts
     start_node(WORKER, "worker", NULL);
     start_node(OTHER_WORKER, "worker", WORDS("--device=cuda"));
     start_node(API, "api", NULL);
-    const char *id = start_endless("");
+    const char *id = submit("cavity", endless_at_scale(8));
+    EVENTUALLY(has_status(id, "running"));
     cr_assert_str_eq(string(job(id), "device"), "cuda:0");
     assert_status(cancel(id), 200);
     assert_error(post("/v1/run/tsp?device=cuda:1", TRIANGLE), 422, "no_device");
@@ -127,11 +128,22 @@ Test(nodes, a_gpus_jobs_go_to_the_worker_that_has_one_and_wait_while_it_restarts
     cr_assert_eq(server_stop(SIGTERM), 0);
     server_select(API);
     id = submit("tsp?device=cuda", TRIANGLE);
-    cr_assert_str_eq(string(job(start_endless("")), "device"), "cpu");
+    const char *either = submit("cavity", endless_at_scale(8));
+    EVENTUALLY(has_status(either, "running"));
+    cr_assert_str_eq(string(job(either), "device"), "cpu");
     cr_assert(has_status(id, "queued"));
     start_node(OTHER_WORKER, "worker", WORDS("--device=cuda"));
     server_select(API);
     cr_assert_str_eq(string(ended(id), "device"), "cuda:0");
+}
+
+Test(nodes, an_api_node_knows_that_a_workers_gpu_is_slow)
+{
+    start_node(WORKER, "worker", WORDS("--device=cuda", "EMULATOR_FLOAT64_RATIO=64"));
+    start_node(API, "api", NULL);
+    const char *id = submit("cavity", endless_at_scale(8));
+    EVENTUALLY(has_status(id, "running"));
+    cr_assert_str_eq(string(job(id), "device"), "cpu");
 }
 
 Test(nodes, a_job_that_keeps_faulting_a_workers_gpu_fails)
@@ -178,7 +190,7 @@ Test(nodes, nodes_that_start_together_make_one_schema_and_leave_a_newer_one_alon
         server_select(node);
         EVENTUALLY(strstr(server_log(), "listening on"));
     }
-    cr_assert_str_eq(sql("SELECT string_agg(version::text, ' ') FROM warpmill.format"), "1");
+    cr_assert_str_eq(sql("SELECT string_agg(version::text, ' ') FROM warpmill.format"), "2");
     sql("UPDATE warpmill.format SET version = 1000");
     server_select(6);
     server_spawn(NULL);

@@ -1,31 +1,33 @@
 #include "device_memory.h"
 
+#include "card_memory.h"
+
 #include <sanitizer/asan_interface.h>
 
-#include <atomic>
 #include <cstring>
+#include <new>
 #include <sys/mman.h>
+#include <unistd.h>
 
 namespace emulator
 {
 
-static constexpr size_t PAGE = 4096, FENCE = 16 * PAGE;
-static std::atomic<size_t> used;
+static constexpr size_t FENCE = 64 << 10; /* a whole number of pages on any host */
 
 static size_t whole_pages(size_t bytes)
 {
-    return (bytes + PAGE - 1) / PAGE * PAGE;
+    const size_t page = getpagesize();
+    return (bytes + page - 1) / page * page;
 }
 
-device_memory::device_memory(size_t size) : bytes(size)
+device_memory::device_memory(size_t size, bool from_pool) : bytes(size), pooled(from_pool)
 {
-    if (size > TOTAL_BYTES - used)
+    if (!(pooled ? take_from_pool(size) : take_from_card(size)))
         return;
     void *mapped = mmap(nullptr, whole_pages(size) + 2 * FENCE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED)
-        return;
+        throw std::bad_alloc();
     mapping = static_cast<char *>(mapped);
-    used += size;
     set_open(true);
     std::memset(mapping + FENCE, 0xFF, size);
     set_open(false);
@@ -38,12 +40,7 @@ device_memory::~device_memory()
         return;
     ASAN_UNPOISON_MEMORY_REGION(data(), whole_pages(bytes));
     munmap(mapping, whole_pages(bytes) + 2 * FENCE);
-    used -= bytes;
-}
-
-size_t device_memory::used_bytes()
-{
-    return used;
+    (pooled ? return_to_pool : return_to_card)(bytes);
 }
 
 char *device_memory::data() const

@@ -9,14 +9,10 @@ namespace emulator
 class device_memory
 {
   public:
-    static constexpr size_t TOTAL_BYTES = size_t{2} << 30;
-
-    explicit device_memory(size_t size);
+    device_memory(size_t size, bool from_pool);
     ~device_memory();
     device_memory(const device_memory &) = delete;
     device_memory &operator=(const device_memory &) = delete;
-
-    static size_t used_bytes();
 
     char *data() const; /* null if there was not enough */
     bool holds(const void *address, size_t size) const;
@@ -25,6 +21,7 @@ class device_memory
   private:
     char *mapping = nullptr;
     size_t bytes;
+    bool pooled;
 };
 
 } // namespace emulator

@@ -11,6 +11,25 @@
 
 /* Pushes the registers that a call must keep, changes stacks, and pops the other fiber's. */
 extern "C" void emulator_swap_stacks(void **save, void *load);
+#ifdef __aarch64__
+/* x19 to x30 and d8 to d15. The return address is x30. */
+constexpr int FRAME_WORDS = 20, RETURN_WORD = 11;
+__asm__(".pushsection .text\n"
+        ".balign 4\n"
+        "emulator_swap_stacks:\n"
+        "  stp x19, x20, [sp, -160]!; stp x21, x22, [sp, 16]; stp x23, x24, [sp, 32]\n"
+        "  stp x25, x26, [sp, 48]; stp x27, x28, [sp, 64]; stp x29, x30, [sp, 80]\n"
+        "  stp d8, d9, [sp, 96]; stp d10, d11, [sp, 112]; stp d12, d13, [sp, 128]; stp d14, d15, [sp, 144]\n"
+        "  mov x2, sp; str x2, [x0]\n"
+        "  mov sp, x1\n"
+        "  ldp d8, d9, [sp, 96]; ldp d10, d11, [sp, 112]; ldp d12, d13, [sp, 128]; ldp d14, d15, [sp, 144]\n"
+        "  ldp x25, x26, [sp, 48]; ldp x27, x28, [sp, 64]; ldp x29, x30, [sp, 80]\n"
+        "  ldp x21, x22, [sp, 16]; ldp x23, x24, [sp, 32]; ldp x19, x20, [sp], 160\n"
+        "  ret\n"
+        ".popsection");
+#else
+/* Six registers, the return address, and one word that aligns the stack as a call would. */
+constexpr int FRAME_WORDS = 8, RETURN_WORD = 6;
 __asm__(".pushsection .text\n"
         "emulator_swap_stacks:\n"
         "  push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
@@ -19,6 +38,7 @@ __asm__(".pushsection .text\n"
         "  pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
         "  ret\n"
         ".popsection");
+#endif
 
 namespace emulator
 {
@@ -38,10 +58,10 @@ fiber fiber_make(char *stack, size_t bytes, void (*entry)())
 {
     ASAN_UNPOISON_MEMORY_REGION(stack, bytes);
 
-    /* Six registers, the address to "return" to, and one word that aligns the stack as a call would. */
-    void **frame = reinterpret_cast<void **>(stack + bytes) - 8;
-    std::fill_n(frame, 8, nullptr);
-    frame[6] = reinterpret_cast<void *>(entry);
+    /* The first switch to the fiber "returns" to its entry. */
+    void **frame = reinterpret_cast<void **>(stack + bytes) - FRAME_WORDS;
+    std::fill_n(frame, FRAME_WORDS, nullptr);
+    frame[RETURN_WORD] = reinterpret_cast<void *>(entry);
     return {frame, stack, bytes};
 }
 

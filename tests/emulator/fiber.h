@@ -1,4 +1,5 @@
-/* Fibers for x86-64, which AddressSanitizer is told about. swapcontext would make a system call at each switch. */
+/* Fibers for x86-64 and aarch64, which AddressSanitizer is told about. swapcontext would make a system call at each
+ * switch. */
 #pragma once
 
 #include <cstddef>

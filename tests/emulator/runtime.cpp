@@ -1,9 +1,8 @@
 /* The emulated runtime. A stream does nothing until the host waits for one of its events, and then only as far as that
  * event, so a missing wait gives stale data. Its memory is open only meanwhile.
  *
- * EMULATOR_SEED orders threads and blocks; EMULATOR_DEVICES says how many GPUs there are (1); EMULATOR_FAULT_AT=N makes
- * the process's Nth kernel end in a sticky error, and EMULATOR_FAULT_IN=WORD each whose argument's type has that word
- * in its name. */
+ * docs/testing.md lists the EMULATOR_ variables that set it up. */
+#include "card_memory.h"
 #include "cuda_runtime.h"
 #include "device_memory.h"
 #include "fiber.h"
@@ -39,10 +38,19 @@ std::atomic<unsigned> launches;
 std::mutex pinned_lock;
 std::map<const char *, size_t, std::greater<>> pinned;
 
+/* From cudaMalloc. Any stream may use it, so it is always open. */
+std::mutex unpooled_lock;
+std::list<device_memory> unpooled;
+
 unsigned setting(const char *name, unsigned otherwise)
 {
     const char *text = std::getenv(name);
     return text ? static_cast<unsigned>(std::strtoul(text, nullptr, 10)) : otherwise;
+}
+
+bool has_pools()
+{
+    return setting("EMULATOR_POOLS", 1) != 0;
 }
 
 cudaError_t refuse(cudaError_t code, const char *why)
@@ -69,8 +77,10 @@ bool is_pinned(const void *address, size_t bytes)
 
 bool is_on_device(cudaStream_t stream, const void *address, size_t bytes)
 {
-    return stream && std::any_of(stream->memory.begin(), stream->memory.end(),
-                                 [&](const device_memory &memory) { return memory.holds(address, bytes); });
+    const auto holds = [&](const device_memory &memory) { return memory.holds(address, bytes); };
+    const std::lock_guard<std::mutex> held(unpooled_lock);
+    return stream && (std::any_of(stream->memory.begin(), stream->memory.end(), holds) ||
+                      std::any_of(unpooled.begin(), unpooled.end(), holds));
 }
 
 void run_until(emulated_stream &stream, size_t count)
@@ -131,6 +141,10 @@ cudaError_t cudaDriverGetVersion(int *version)
 
 cudaError_t cudaGetDeviceCount(int *count)
 {
+    static const auto first_answer =
+        static_cast<cudaError_t>(__atomic_load_n(&emulator::card().start_error, __ATOMIC_SEQ_CST));
+    if (first_answer != cudaSuccess)
+        return first_answer;
     *count = static_cast<int>(setting("EMULATOR_DEVICES", 1));
     return *count > 0 ? cudaSuccess : cudaErrorNoDevice;
 }
@@ -142,14 +156,25 @@ cudaError_t cudaSetDevice(int ordinal)
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int ordinal)
 {
-    *properties = {"emulated GPU, for tests only", 9, 0, emulator::MULTIPROCESSORS, 1, 1};
+    *properties = {"emulated GPU, for tests only", 9, 0, emulator::MULTIPROCESSORS, 1, has_pools(), 0};
+    return cudaSetDevice(ordinal);
+}
+
+/* An H100's, but that the last device may be given a poorer ratio. */
+cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int ordinal)
+{
+    const bool last = ordinal + 1U == setting("EMULATOR_DEVICES", 1);
+    *value = attribute == cudaDevAttrMemoryClockRate        ? 2619000
+             : attribute == cudaDevAttrGlobalMemoryBusWidth ? 5120
+             : last                                         ? static_cast<int>(setting("EMULATOR_FLOAT64_RATIO", 2))
+                                                            : 2;
     return cudaSetDevice(ordinal);
 }
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int ordinal)
 {
     *pool = nullptr;
-    return cudaSetDevice(ordinal);
+    return has_pools() ? cudaSetDevice(ordinal) : refuse(cudaErrorNotSupported, "this GPU has no memory pools");
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void *value)
@@ -157,10 +182,22 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribut
     return sticky;
 }
 
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void *value)
+{
+    *static_cast<uint64_t *>(value) = emulator::pool_bytes();
+    return attribute == cudaMemPoolAttrReservedMemCurrent ? sticky.load() : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t keep_bytes)
+{
+    emulator::trim_pool(keep_bytes);
+    return sticky;
+}
+
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
 {
-    *total_bytes = device_memory::TOTAL_BYTES;
-    *free_bytes = *total_bytes - device_memory::used_bytes();
+    *total_bytes = emulator::CARD_BYTES;
+    *free_bytes = emulator::free_bytes();
     return sticky;
 }
 
@@ -181,11 +218,32 @@ cudaError_t cudaFreeHost(void *memory)
     return sticky;
 }
 
+cudaError_t cudaMalloc(void **memory, size_t bytes)
+{
+    const std::lock_guard<std::mutex> held(unpooled_lock);
+    *memory = unpooled.emplace_back(bytes, false).data();
+    if (!*memory) {
+        unpooled.pop_back();
+        return cudaErrorMemoryAllocation;
+    }
+    unpooled.back().set_open(true);
+    return sticky;
+}
+
+cudaError_t cudaFree(void *memory)
+{
+    const std::lock_guard<std::mutex> held(unpooled_lock);
+    unpooled.remove_if([memory](const device_memory &each) { return each.data() == memory; });
+    return sticky;
+}
+
 cudaError_t cudaMallocAsync(void **memory, size_t bytes, cudaStream_t stream)
 {
+    if (!has_pools())
+        return refuse(cudaErrorNotSupported, "this GPU has no memory pools");
     if (sticky != cudaSuccess || !stream)
         return enqueue(stream, [] {});
-    *memory = stream->memory.emplace_back(bytes).data();
+    *memory = stream->memory.emplace_back(bytes, true).data();
     if (!*memory)
         stream->memory.pop_back();
     return *memory ? cudaSuccess : cudaErrorMemoryAllocation;
@@ -222,6 +280,13 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
         return refuse(cudaErrorInvalidValue, "a stream that would wait for the default stream");
     *stream = new emulated_stream;
     return cudaSuccess;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream)
+{
+    run_until(*stream, stream->done + stream->work.size());
+    emulator::note_synchronisation();
+    return sticky;
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream)

@@ -80,10 +80,13 @@ Test(queue, each_stream_runs_a_job_and_the_rest_wait)
 
 Test(queue, auto_keeps_small_jobs_off_the_gpu)
 {
-    server_start(NULL);
+    server_start(WORDS("--threads=1"));
     require_gpu();
     cr_assert_str_eq(string(post("/v1/run/tsp?wait=60", TRIANGLE), "device"), "cpu");
-    cr_assert_str_eq(string(job(start_endless("")), "device"), "cuda:0");
+    cr_assert_str_eq(string(job(start_endless("")), "device"), "cpu"); /* long, but only one block's work */
+    const char *large = submit("cavity", endless_at_scale(8));
+    EVENTUALLY(has_status(large, "running"));
+    cr_assert_str_eq(string(job(large), "device"), "cuda:0");
 }
 
 #if WM_EMULATED

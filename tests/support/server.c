@@ -289,6 +289,11 @@ void assert_error(reply r, long status, const char *code)
     cr_assert_eq(number(r, "status"), status);
 }
 
+const char *endless_at_scale(int scale)
+{
+    return text("{\"geometry\": \"box\", \"scale\": %d, \"tolerance\": 0, \"max_iterations\": 1e9}", scale);
+}
+
 const char *submit(const char *problem_and_query, const char *body)
 {
     const reply r =

@@ -75,6 +75,9 @@ extern const char *const ENDLESS;  /* a cavity that runs until it is stopped */
 
 extern const char *const LARGE; /* a cavity whose arrays are too large for a row, and go to a file */
 
+/* ENDLESS on a larger grid. From a scale of 8, a GPU is faster on it than one thread. */
+const char *endless_at_scale(int scale);
+
 /* Each returns the job's id. */
 const char *submit(const char *problem_and_query, const char *body);
 const char *start_endless(const char *query); /* and waits until it is running */

@@ -1,8 +1,11 @@
 #include "tests/support/solve.h"
 
 #include "compute/cuda/stream.h"
+#include "server/store/hash.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,17 +56,57 @@ static wm_status count_down(void *left)
     return __atomic_sub_fetch((int *)left, 1, __ATOMIC_RELAXED) < 0 ? WM_CANCELLED : WM_OK;
 }
 
-wm_status try_solve(const device *on, const char *name, const struct wm_entry *fields, wm_record *result, wm_error *err)
+static void hash_bytes(void *state, const void *bytes, size_t size)
 {
-    const wm_problem *problem = wm_problem_find(name);
+    XXH3_64bits_update(state, bytes, size);
+}
+
+static uint64_t digest_of(const wm_record *record)
+{
+    XXH3_state_t state = {0};
+    XXH3_64bits_reset(&state);
+    wm_record_write(record, hash_bytes, &state);
+    return XXH3_64bits_digest(&state);
+}
+
+/* For scripts/arm-check, which compares what two builds make of the same inputs. */
+static void note_digests(const wm_problem *problem, const wm_record *input, const wm_record *result)
+{
+    const char *path = getenv("WARPMILL_TEST_DIGESTS");
+    if (!path)
+        return;
+    FILE *file = fopen(path, "ae");
+    cr_assert_not_null(file);
+    fprintf(file, "%s:%016" PRIx64 " %016" PRIx64 "\n", problem->name, digest_of(input), digest_of(result));
+    cr_assert_eq(fclose(file), 0);
+}
+
+static wm_status accept_fields(const wm_problem *problem, const struct wm_entry *fields, wm_record *input,
+                               wm_cost *cost, wm_error *err)
+{
     cr_assert_not_null(problem);
     wm_readings readings = {0};
     for (; fields->name; fields++) {
         cr_assert_not_null(wm_fields_find(problem->inputs, fields->name), "no field %s", fields->name);
         readings.items[readings.count++] = (wm_reading){fields->name, fields->value};
     }
+    return wm_problem_accept(problem, &readings, input, cost, &arena, err);
+}
+
+wm_cost cost_of(const char *problem, const struct wm_entry *fields)
+{
+    wm_error err;
     wm_record input;
-    WM_TRY(wm_problem_accept(problem, &readings, &input, &(wm_cost){0}, &arena, err));
+    wm_cost cost;
+    cr_assert_eq(accept_fields(wm_problem_find(problem), fields, &input, &cost, &err), WM_OK, "%s", err.detail);
+    return cost;
+}
+
+wm_status try_solve(const device *on, const char *name, const struct wm_entry *fields, wm_record *result, wm_error *err)
+{
+    const wm_problem *problem = wm_problem_find(name);
+    wm_record input;
+    WM_TRY(accept_fields(problem, fields, &input, &(wm_cost){0}, err));
     int left = on->cancels_after;
     wm_run run = {.stream = on->stream,
                   .simd = on->simd,
@@ -72,6 +115,8 @@ wm_status try_solve(const device *on, const char *name, const struct wm_entry *f
                   .owner = &left};
     const wm_status status = wm_problem_solve(problem, &run, &input, result, err);
     keep(&run.arena);
+    if (status == WM_OK && !on->stream && !wm_record_find(&input, "time_limit"))
+        note_digests(problem, &input, result);
     return status;
 }
 

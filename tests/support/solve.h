@@ -28,6 +28,9 @@ wm_status try_solve(const device *on, const char *name, const struct wm_entry *f
                     wm_error *err);
 const wm_record *solve(const device *on, const char *problem, const struct wm_entry *fields);
 
+/* What the problem estimates for a request, which is not solved. */
+wm_cost cost_of(const char *problem, const struct wm_entry *fields);
+
 /* Asserts that the request or its run fails so, blaming `field` ("" for none), with `words` in the detail. */
 void assert_fails(const device *on, const char *problem, const struct wm_entry *fields, wm_status status,
                   const char *field, const char *words);

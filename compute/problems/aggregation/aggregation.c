@@ -160,19 +160,26 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     const int lengths = (int)in->max_length.integer;
     const int given = in->concentrations.given ? (int)in->concentrations.array.shape[0] : 0;
     const double rows = (double)kept_rows(in) + (in->keep.choice == KEEP_ALL), samples = (double)in->samples.integer;
-    bool joins = false, closed = false;
-    cost->cpu_s = (double)sets * (rows * lengths * 3e-9 + samples * 50e-9);
-    cost->cpu_preferred = true;
+    bool joins = false, all_closed = true;
+    double integrating_s = 0, longest_s = 0;
     for (size_t index = 0; index < sets; index++) {
         const wm_set set = set_of(in, index);
-        cost->cpu_s += estimate_s(in, &set, given, &closed);
-        cost->cpu_preferred &= closed;
+        bool closed = false;
+        const double set_s = estimate_s(in, &set, given, &closed);
+        integrating_s += set_s;
+        longest_s = fmax(longest_s, set_s);
+        all_closed &= closed;
         joins |= set.kinetics.k_join > 0;
     }
+    const int slots = wm_sweep_slots((int64_t)sets, lengths, joins);
     cost->io_bytes =
         8 * ((double)sets * (rows * lengths + 4 * samples + 40) + given + 2 * samples + 2.0 * joins * lengths);
-    cost->work_bytes =
-        cost->cpu_preferred ? 0 : wm_sweep_slots((int64_t)sets, lengths, joins) * wm_sweep_slot_bytes(lengths, joins);
+    cost->work_bytes = all_closed ? 0 : slots * wm_sweep_slot_bytes(lengths, joins);
+    cost->cpu_s = integrating_s + (double)sets * (rows * lengths * 3e-9 + samples * 50e-9);
+    if (all_closed) /* the host solves those, whichever the device */
+        cost->gpu.fixed_s = cost->cpu_s;
+    else
+        wm_sweep_estimate(slots, lengths, integrating_s, longest_s, cost);
     return WM_OK;
 }
 

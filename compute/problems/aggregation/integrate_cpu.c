@@ -10,8 +10,6 @@
 static const wm_tiling TILING = {WM_CPU_PITCH, 128, 1 << 20};
 static const double SLICE_S = 0.03;
 
-enum { SHARED_FROM_LENGTHS = 1 << 16 };
-
 typedef struct {
     wm_team team;
     wm_control control;
@@ -31,7 +29,7 @@ static wm_status open_integrator(wm_run *run, const wm_sweep *job, void **work, 
     integrator *it = *work = wm_arena_alloc(&run->arena, 1, sizeof *it, err);
     if (!it)
         return WM_UNAVAILABLE;
-    const bool in_turn = job->slots < run->max_threads && job->lengths >= SHARED_FROM_LENGTHS * job->slots;
+    const bool in_turn = job->slots < run->max_threads && job->lengths >= WM_ALL_THREADS_FROM_LENGTHS * job->slots;
     *it = (integrator){wm_space_of(TILING, job->lengths, job->roots), WM_SIMD_PICK(run->simd, wm_team_cpu),
                        in_turn ? 1 : WM_MIN(job->slots, run->max_threads), .lock = PTHREAD_MUTEX_INITIALIZER};
     it->slots = wm_arena_zeros(&run->arena, (size_t)it->count, sizeof(slot), err);

@@ -10,9 +10,6 @@ extern "C" {
 namespace
 {
 
-/* A set gets the grid if it has this many lengths for each set that could be in progress beside it. */
-constexpr int GRID_FROM_LENGTHS = 8192;
-
 /* A slice is measured in rows. Each piece of work also counts as this many, for its scans. */
 constexpr int64_t OVERHEAD_ROWS = 32, LEAST_SLICE = 64 * OVERHEAD_ROWS;
 
@@ -92,7 +89,7 @@ __global__ void __launch_bounds__(WM_TEAM_THREADS, 2) integrate(const __grid_con
 
 wm_status open_integrator(wm_run *run, const wm_sweep *job, void **work, wm_error *err)
 {
-    const bool whole_grid = job->lengths / GRID_FROM_LENGTHS >= job->slots;
+    const bool whole_grid = job->lengths / WM_WHOLE_GRID_FROM_LENGTHS >= job->slots;
     const int slots = whole_grid ? 1 : job->slots;
     const size_t ledger_bytes = offsetof(ledger, controls) + slots * sizeof(wm_control);
     auto *it = static_cast<integrator *>(*work = wm_arena_alloc(&run->arena, 1, sizeof(integrator), err));

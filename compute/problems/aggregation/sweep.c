@@ -36,6 +36,19 @@ int wm_sweep_slots(int64_t count, int lengths, bool joins)
     return (int)fmin(fmax(slots, 1), (double)count);
 }
 
+/* A block takes about twice as long over a set as a CPU thread. The whole grid gives a block to each few thousand
+ * lengths. */
+void wm_sweep_estimate(int slots, int lengths, double all_s, double longest_s, wm_cost *cost)
+{
+    const bool shares_threads = lengths / WM_ALL_THREADS_FROM_LENGTHS >= slots;
+    const bool whole_grid = lengths / WM_WHOLE_GRID_FROM_LENGTHS >= slots;
+    cost->cpu_speedup = shares_threads ? 8 : 4 * (all_s / longest_s - 1) + 1;
+    cost->gpu = (wm_gpu_cost){.span_s = 2 * (whole_grid ? all_s * WM_WHOLE_GRID_FROM_LENGTHS / lengths : longest_s),
+                              .work_s = all_s / (whole_grid ? 16 : 66),
+                              .float64_share = 0.15,
+                              .memory_share = whole_grid ? 0.7 : 0.3};
+}
+
 static void describe_start(wm_sweep *job, int given)
 {
     job->occupied = (wm_extent){job->lengths + 1, 0};

@@ -103,6 +103,14 @@ static inline wm_tiling wm_gpu_tiling(int lengths, bool whole_grid)
 double wm_sweep_slot_bytes(int lengths, bool joins);
 int wm_sweep_slots(int64_t count, int lengths, bool joins);
 
+/* Sets that are this many times longer than they are many take turns, each with all the CPU's threads or the GPU's
+ * whole grid. Otherwise each has a thread, or a block. */
+enum { WM_ALL_THREADS_FROM_LENGTHS = 1 << 16, WM_WHOLE_GRID_FROM_LENGTHS = 8192 };
+
+/* Fills in what more threads and a GPU make of the time that one thread takes: for all the sets, and for the longest.
+ */
+void wm_sweep_estimate(int slots, int lengths, double all_s, double longest_s, wm_cost *cost);
+
 /* The caller fills in the sets, the lengths, the method, the tolerance, the times and the `given` elements of the
  * start, all on the host. This points the job at its outputs there. */
 wm_status wm_sweep_solve(wm_run *run, wm_sweep *job, int given, int64_t *steps, wm_error *err);

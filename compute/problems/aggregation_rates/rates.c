@@ -46,11 +46,18 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     cost->io_bytes = 2 * (double)wm_array_bytes(c);
     cost->work_bytes = cost->io_bytes / (double)WM_MIN(lengths, 1024);
     cost->cpu_s = 3e-9 * (double)wm_array_count(c);
-    cost->cpu_preferred = in->constants.k_join.real == 0;
-    if (!cost->cpu_preferred) {
+    cost->cpu_speedup = 5;
+    cost->gpu = (wm_gpu_cost){.work_s = cost->cpu_s / 200, .memory_share = 0.7};
+    if (in->constants.k_join.real != 0) {
         const size_t slots = join_slots(wm_array_count(c) / lengths, lengths);
         cost->work_bytes += 8 * (double)((slots + 1) * wm_joining_doubles((int)lengths));
         cost->cpu_s *= 10;
+        cost->cpu_speedup = (double)slots;
+        /* A block takes a vector, in about twice a thread's time. */
+        cost->gpu = (wm_gpu_cost){.span_s = 2 * cost->cpu_s * (double)lengths / (double)wm_array_count(c),
+                                  .work_s = cost->cpu_s / 70,
+                                  .float64_share = 0.15,
+                                  .memory_share = 0.3};
     }
     return WM_OK;
 }

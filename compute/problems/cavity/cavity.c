@@ -71,8 +71,14 @@ static wm_status check_lid(input *in, wm_cost *cost, wm_error *err)
     const double points = (double)(side_of(in) * side_of(in));
     cost->io_bytes = 5 * 8 * points;
     cost->work_bytes = wm_lid_bytes((int)side_of(in) - 1, in->reynolds.real);
-    cost->cpu_s = 5e-3 + points * 0.4e-6 * (1 + in->reynolds.real / 1000);
-    cost->cpu_preferred = in->scale.integer < 4; /* such a grid is one block's work */
+    const double difficulty = 1 + in->reynolds.real / 1000;
+    cost->cpu_s = 5e-3 + points * 0.4e-6 * difficulty;
+    cost->cpu_speedup = fmin(points / 5e4, 3.5);
+    cost->gpu = (wm_gpu_cost){.fixed_s = 0.005 * difficulty,
+                              .span_s = 0.005 * difficulty,
+                              .work_s = points * 8e-9 * difficulty,
+                              .float64_share = 0.05,
+                              .memory_share = 0.5};
     return WM_OK;
 }
 
@@ -85,7 +91,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     const double array_bytes = (double)(side * side * sizeof(double));
     cost->io_bytes = (in->reynolds.given ? 5 : 4) * array_bytes;
     cost->work_bytes = (in->reynolds.given ? 3 : 1) * array_bytes;
-    cost->cpu_s = wm_relax_cpu_s(stencil_of(in), side, side, goal_of(in));
+    wm_relax_estimate(stencil_of(in), side, side, goal_of(in), cost);
     return WM_OK;
 }
 

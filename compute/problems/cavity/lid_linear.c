@@ -157,7 +157,7 @@ wm_status wm_lid_correct(wm_lid_solver *s, int level, double norm, double share,
             column[i + 1] = cosines[i] * lower - sines[i] * upper;
         }
         below = sqrt(s->program.sums[WM_LID_SUM_OF_SQUARES]);
-        const double length = hypot(column[count], below);
+        const double length = sqrt(column[count] * column[count] + below * below);
         if (!(length > 0 && length < INFINITY))
             break;
         cosines[count] = column[count] / length;

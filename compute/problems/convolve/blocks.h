@@ -12,12 +12,12 @@ WM_INLINE void NAMED(add_run)(NAMED(vector) sums[BLOCK_ROWS][BLOCK_VECTORS], con
         WM_UNROLL
         for (int v = 0; v < BLOCK_VECTORS; v++) {
             NAMED(vector) cells = ((const NAMED(vector) *)(from + row * (PITCH_BYTES / sizeof(CELL))))[v];
-            IN_REGISTER(cells);
+            WM_IN_REGISTER(cells);
             WM_UNROLL
             for (int i = 0; i < length; i++) {
                 if (row - i >= 0 && row - i < BLOCK_ROWS) {
                     NAMED(vector) sum = sums[row - i][v] + cells * weights[i];
-                    IN_REGISTER(sum);
+                    WM_IN_REGISTER(sum);
                     sums[row - i][v] = sum;
                 }
             }
@@ -77,13 +77,13 @@ static __attribute__((noinline)) void NAMED(filter_nine)(void *to, const void *f
                 WM_UNROLL
                 for (int q = 0; q < 3; q++) {
                     NAMED(vector) cells = *(const NAMED(vector) *)((const CELL *)from + at + (row - 1) * pitch + q - 1);
-                    IN_REGISTER(cells);
+                    WM_IN_REGISTER(cells);
                     WM_UNROLL
                     for (int p = WM_MAX(row + 1 - BLOCK_ROWS, 0); p <= WM_MIN(row, 2); p++) {
                         NAMED(vector) sum = cells * weights[p][q];
                         if (p + q > 0)
                             sum += sums[row - p];
-                        IN_REGISTER(sum);
+                        WM_IN_REGISTER(sum);
                         sums[row - p] = sum;
                     }
                 }

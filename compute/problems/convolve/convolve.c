@@ -74,7 +74,11 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     cost->io_bytes = 2 * (double)wm_array_bytes(grid) + (bytes > (double)wm_array_bytes(grid) ? 2 * bytes : 0);
     cost->work_bytes = 3 * bytes + 1e6;
     cost->cpu_s = products * (bytes + 1000) * 9e-12 + bytes * 3e-10;
-    cost->cpu_preferred = products < 50 || cells * (double)wm_array_count(&kernel) < 5000;
+    cost->cpu_speedup = fmin(cells / 20000, 30);
+    cost->gpu = (wm_gpu_cost){.span_s = (double)in->steps.integer * 1e-6 + products * 2e-8,
+                              .work_s = products * bytes * 2.5e-14,
+                              .float64_share = is_single(in) ? 0 : 0.4,
+                              .memory_share = 0.3};
     return WM_OK;
 }
 

@@ -20,9 +20,6 @@ typedef struct {
     float weights_float[WM_LONGEST_RUN];
 } placed_run;
 
-/* Keeps the compiler from loading a value again for each use, or reordering the sums until they spill. */
-#define IN_REGISTER(value) __asm__ volatile("" : "+v"(value))
-
 #define CELL double
 #define NAMED(name) name##_double
 #include "compute/problems/convolve/blocks.h"

@@ -54,8 +54,11 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
                        columns * 0x1p-50, columns);
     cost->io_bytes = 4 * pixels;
     cost->work_bytes = pixels / 4 + (double)WM_ORBIT_BYTES * fmin(pixels, (double)WM_MOST_ORBITS);
-    cost->cpu_s = pixels * 1e-8 + (pixels + 100) * (double)in->max_iterations.integer * 4e-11;
-    cost->cpu_preferred = pixels < 1000;
+    const double iterations = (double)in->max_iterations.integer;
+    cost->cpu_s = pixels * 1e-8 + (pixels + 100) * iterations * 4e-11;
+    cost->cpu_speedup = fmin(pixels / 1000, 60);
+    cost->gpu =
+        (wm_gpu_cost){.span_s = iterations * 2e-8, .work_s = pixels * iterations * 2.3e-13, .float64_share = 0.6};
     return WM_OK;
 }
 

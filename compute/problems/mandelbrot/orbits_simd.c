@@ -9,7 +9,7 @@ enum { BLIND_VECTORS = 6, TESTED_VECTORS = 3, FIRST_STEPS = 12 };
 
 WM_INLINE void step(wm_vec *x, wm_vec *y, wm_vec a, wm_vec b)
 {
-#ifdef __FMA__
+#ifdef WM_HAS_FUSED
     /* Doubling is exact, so fusing it changes no bit. */
     const wm_vec product = *x * *y;
     *x = (*x * *x - *y * *y) + a;

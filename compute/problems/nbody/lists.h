@@ -32,6 +32,8 @@ WM_INLINE floats inverse_root(floats squared)
     return 1 / _mm512_sqrt_ps(squared);
 #elif WM_LANES == 4
     return 1 / _mm256_sqrt_ps(squared);
+#elif defined(__aarch64__)
+    return 1 / vsqrtq_f32(squared);
 #else
     return 1 / _mm_sqrt_ps(squared);
 #endif

@@ -100,8 +100,19 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     const double each_s = fmin(count * 0.5e-9, by_tree ? 3e-7 + 2e-7 / pow(in->theta.real, 3) : INFINITY);
     cost->io_bytes = 5 * bytes + count * (16 + WM_SYSTEM_BYTES) + (double)frames_of(in) * (bytes + 8);
     cost->work_bytes = count * (WM_SYSTEM_BYTES + (by_tree ? WM_TREE_BYTES : 0));
-    cost->cpu_s = (count * (each_s + 2e-8) + 5e-8) * ((double)in->steps.integer + 1);
-    cost->cpu_preferred = count < (by_tree ? 1000 : 100);
+    const double fields = (double)in->steps.integer + 1;
+    cost->cpu_s = (count * (each_s + 2e-8) + 5e-8) * fields;
+    cost->cpu_speedup = fmin(count / 500, by_tree ? 5 : 11);
+    if (by_tree) /* whose lists are summed in float32 */
+        cost->gpu = (wm_gpu_cost){.fixed_s = fields * 1.4e-3,
+                                  .work_s = fields * count * each_s / 100,
+                                  .float64_share = 0.05,
+                                  .memory_share = 0.3};
+    else
+        cost->gpu = (wm_gpu_cost){.fixed_s = fields * 10e-6,
+                                  .span_s = fields * count * 8e-9,
+                                  .work_s = fields * count * count * 2.3e-12,
+                                  .float64_share = 0.7};
     return WM_OK;
 }
 

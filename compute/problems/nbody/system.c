@@ -1,5 +1,6 @@
 #include "compute/problems/nbody/system.h"
 
+#include "compute/core/sum.h"
 #include "compute/cpu/parallel.h"
 
 enum { SAMPLES = 63, TASK_BODIES = 1 << 15 };
@@ -171,11 +172,12 @@ static void read_task(void *context, size_t task, int thread)
     const size_t axes = (size_t)s->start->axes, end = WM_MIN((size_t)b->count, (task + 1) * TASK_BODIES);
     if (task > 0 && wm_run_stopping(s->run))
         return;
-    wm_twice_energy sums = {0, 0};
+    wm_sum kinetic = {0}, depths = {0};
     for (size_t i = task * TASK_BODIES; i < end; i++) {
-        long double squared = 0;
+        const double mass = b->mass[i] * s->mass;
+        double twice_kinetic = 0;
         for (size_t axis = 0, at = i; axis < axes; axis++, at += b->pitch) {
-            squared += (long double)b->v[at] * b->v[at];
+            twice_kinetic += mass * b->v[at] * b->v[at]; /* in this order, since v^2 alone might overflow */
             if (state->positions)
                 state->positions[i * axes + axis] = b->x[at] * s->length;
             if (state->velocities)
@@ -186,10 +188,10 @@ static void read_task(void *context, size_t task, int thread)
         const double depth = b->field[WM_DEPTH * b->pitch + i];
         if (state->potential)
             state->potential[i] = 0 - depth * r->to_potential;
-        sums.kinetic += b->mass[i] * squared;
-        sums.depth += (long double)b->mass[i] * depth;
+        wm_sum_add(&kinetic, twice_kinetic);
+        wm_sum_add(&depths, b->mass[i] * depth);
     }
-    s->energies[task] = sums;
+    s->energies[task] = (wm_twice_energy){wm_sum_value(kinetic), wm_sum_value(depths)};
 }
 
 wm_status wm_system_read(wm_system *s, wm_system_state *state, wm_error *err)
@@ -202,12 +204,15 @@ wm_status wm_system_read(wm_system *s, wm_system_state *state, wm_error *err)
     for_all_bodies(s, read_task, &r);
     if (count_tasks(s) > 1)
         WM_TRY(wm_run_report(s->run, (wm_progress){0}, err));
-    wm_twice_energy sums = {0, 0};
+    wm_sum kinetic = {0}, depths = {0};
     for (size_t task = 0; task < count_tasks(s); task++) {
-        sums.kinetic += s->energies[task].kinetic;
-        sums.depth += s->energies[task].depth;
+        wm_sum_add(&kinetic, s->energies[task].kinetic);
+        wm_sum_add(&depths, s->energies[task].depth);
     }
-    state->kinetic_energy = (double)(sums.kinetic * s->mass / 2);
-    state->potential_energy = (double)(0 - sums.depth * s->mass * r.to_potential / 2);
+    /* The units' powers of two come last, so that nothing overflows on the way. */
+    int exponent = 0;
+    const double mantissa = frexp(r.to_potential, &exponent);
+    state->kinetic_energy = wm_sum_value(kinetic) / 2;
+    state->potential_energy = 0 - ldexp(wm_sum_value(depths) * mantissa, exponent + ilogb(s->mass) - 1);
     return WM_OK;
 }

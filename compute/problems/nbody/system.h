@@ -11,9 +11,9 @@ typedef struct {
     bool by_tree;
 } wm_system_start;
 
-/* Sums of m v^2 and of m times the depth. */
+/* Sums of m v^2, in the caller's units, and of m times the depth, in the scaled ones. */
 typedef struct {
-    long double kinetic, depth;
+    double kinetic, depth;
 } wm_twice_energy;
 
 typedef struct {

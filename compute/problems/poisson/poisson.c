@@ -126,12 +126,14 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     cost->io_bytes = cells * (16 + 8 * in->source.given + in->fixed.given);
     if (in->method.choice == JACOBI) {
         cost->work_bytes = cells * 8;
-        cost->cpu_s = wm_relax_cpu_s(stencil_of(in), shape->shape[0], shape->shape[1], goal_of(in));
-        cost->cpu_preferred = in->max_iterations.integer <= 10;
+        wm_relax_estimate(stencil_of(in), shape->shape[0], shape->shape[1], goal_of(in), cost);
     } else {
         cost->work_bytes = wm_multigrid_bytes(shape->shape[0], shape->shape[1]);
-        cost->cpu_s = (cost->work_bytes * 0.2e-9 + 1e-5) * (2 + fmin((double)in->max_iterations.integer, 8));
-        cost->cpu_preferred = in->max_iterations.integer == 0;
+        const double cycles = fmin((double)in->max_iterations.integer, 8);
+        cost->cpu_s = (cost->work_bytes * 0.2e-9 + 1e-5) * (2 + cycles);
+        cost->cpu_speedup = fmin(cells / 1e5, 5);
+        cost->gpu = (wm_gpu_cost){
+            .fixed_s = cycles * 3e-4, .work_s = cycles * cells * 0.12e-9, .float64_share = 0.03, .memory_share = 0.7};
     }
     return WM_OK;
 }

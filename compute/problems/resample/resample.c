@@ -74,7 +74,8 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
         cost->work_bytes = 8 * fmin(rows * (double)grid->shape[1], columns * (double)grid->shape[0]);
     }
     cost->cpu_s = source * 0.7e-9 + rows * columns * 3e-9;
-    cost->cpu_preferred = !disc || rows * columns < source;
+    cost->cpu_speedup = 4;
+    cost->gpu = (wm_gpu_cost){.work_s = cost->cpu_s / 100, .float64_share = disc ? 0.4 : 0.05, .memory_share = 0.5};
     return WM_OK;
 }
 

@@ -121,8 +121,9 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
         cost->io_bytes += cells * 24;
         cost->work_bytes += (cells * 16 + wm_multigrid_bytes((size_t)y.full + 2, (size_t)x.full + 2)) * 4 / 3;
     }
-    cost->cpu_s = kept * (40e-9 + sweeps * 6e-12 + (highest > WM_HEAP_GRAINS ? 150e-9 : 0));
-    cost->cpu_preferred = sweeps * kept < 2e9;
+    cost->cpu_s = kept * (40e-9 + sweeps * 12e-12 + (highest > WM_HEAP_GRAINS ? 150e-9 : 0));
+    cost->cpu_speedup = 2;
+    cost->gpu = (wm_gpu_cost){.fixed_s = 5e-3 + kept * 15e-9, .span_s = sweeps * 4e-6, .work_s = kept * sweeps * 1e-13};
     return WM_OK;
 }
 

@@ -242,7 +242,7 @@ __device__ __forceinline__ void pass_over(const slice &s, tile_memory &memory, i
     }
     if (busy)
         t.count_first_row(memory);
-    const unsigned unstable = __reduce_add_sync(WM_ALL_LANES, t.store(s.buffers[1 - from]));
+    const unsigned unstable = wm_warp_sum(t.store(s.buffers[1 - from]));
     if (wm_lane_index() == 0)
         atomicAdd(&memory.unstable, unstable);
     __syncthreads();

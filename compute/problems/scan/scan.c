@@ -96,7 +96,9 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     cost->io_bytes = 8 * (count + segments * in->offsets.given + (in->mode.choice == WM_REDUCE ? segments : count));
     cost->work_bytes = (count + segments) / 50;
     cost->cpu_s = (count + 4 * segments) * (in->mode.choice == WM_REDUCE ? 1e-9 : 3e-9);
-    cost->cpu_preferred = true;
+    cost->cpu_speedup = 7;
+    /* Copying a value to the GPU costs the host as much as summing it. */
+    cost->gpu = (wm_gpu_cost){.fixed_s = cost->cpu_s / 7, .work_s = cost->cpu_s / 200, .memory_share = 0.7};
     return WM_OK;
 }
 

@@ -1,6 +1,8 @@
 /* Cuts the tiles, and carries sums from one to the next in a fixed order, for either device. */
 #include "compute/problems/scan/tiles.h"
 
+#include "compute/core/sum.h"
+
 /* A segment's end comes after its values and all earlier ends. */
 static wm_status cut_tiles(wm_run *run, wm_segments *s, int64_t size, wm_error *err)
 {
@@ -28,15 +30,18 @@ static wm_status cut_tiles(wm_run *run, wm_segments *s, int64_t size, wm_error *
 static void carry(const wm_segments *s)
 {
     wm_item open = wm_neutral(s->fold, s->whole);
-    long double sum = 0;
+    wm_sum sum = {0};
     for (int64_t tile = 0; tile < s->tiles; tile++) {
         const wm_item own = s->carries[tile];
         const bool ends = s->cuts[tile + 1].segment > s->cuts[tile].segment;
         s->carries[tile] = open;
-        if (s->fold == WM_SUM && !s->whole)
-            open.real = (double)(sum = (ends ? 0 : sum) + own.real);
-        else
+        if (s->fold == WM_SUM && !s->whole) {
+            sum = ends ? (wm_sum){0} : sum;
+            wm_sum_add(&sum, own.real);
+            open.real = wm_sum_value(sum);
+        } else {
             open = ends ? own : wm_combine(s->fold, s->whole, open, own);
+        }
     }
 }
 

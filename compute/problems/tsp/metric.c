@@ -26,6 +26,12 @@ wm_metric wm_metric_at(int choice)
     return metrics[choice];
 }
 
+/* The C library's hypot rounds differently on Arm and on x86-64. */
+static double length_of(double x, double y)
+{
+    return sqrt(x * x + y * y);
+}
+
 /* The haversines of the angle and of its supplement are each a sum of squares, so neither near neighbours nor antipodes
  * lose digits. */
 static double haversine(wm_spot a, wm_spot b)
@@ -33,8 +39,8 @@ static double haversine(wm_spot a, wm_spot b)
     const double half = M_PI / 360;
     const double rise = (a.x - b.x) * half, mean = (a.x + b.x) * half, turn = remainder(a.y - b.y, 360) * half;
     return 2 * WM_HAVERSINE_KM *
-           atan2(hypot(sin(rise) * cos(turn), cos(mean) * sin(turn)),
-                 hypot(cos(rise) * cos(turn), sin(mean) * sin(turn)));
+           atan2(length_of(sin(rise) * cos(turn), cos(mean) * sin(turn)),
+                 length_of(cos(rise) * cos(turn), sin(mean) * sin(turn)));
 }
 
 /* TSPLIB writes degrees.minutes, and its published optima depend on its short value of pi. */

@@ -27,13 +27,25 @@ double wm_route_bytes(const wm_cities *cities, wm_plan plan)
            (wm_plan_searches(plan, cities) ? wm_search_bytes(cities, wm_plan_most_edges(plan, cities)) : 0);
 }
 
-double wm_route_s(const wm_cities *cities, wm_plan plan)
+/* Much of making a tour is the host's, on one thread, whichever the device. A proof's nodes spread well on both. */
+void wm_route_estimate(const wm_cities *cities, wm_plan plan, double most_s, wm_cost *cost)
 {
+    if (is_by_table(cities, plan)) {
+        cost->cpu_s = cost->gpu.fixed_s = ldexp(50e-9, wm_cities_stops(cities) - 1);
+        return;
+    }
     const double n = cities->count;
-    if (is_by_table(cities, plan))
-        return ldexp(50e-9, wm_cities_stops(cities) - 1);
-    return 1e-3 + 1e-4 * n * fmin(plan.effort, 1e6) + (cities->matrix ? 2e-8 * n * n : 0) +
-           (wm_plan_searches(plan, cities) ? fmin(1e-3 * exp2(n / 15), plan.method == WM_EXACT ? 1e3 : 1) : 0);
+    double tour_s = 1e-3 + 1e-4 * n * fmin(plan.effort, 1e6) + (cities->matrix ? 2e-8 * n * n : 0);
+    double proof_s = wm_plan_searches(plan, cities) ? fmin(1e-3 * exp2(n / 15), plan.method == WM_EXACT ? 1e3 : 1) : 0;
+    const double share_done = fmin(most_s / (tour_s + proof_s), 1);
+    tour_s *= share_done;
+    proof_s *= share_done;
+    cost->cpu_s = tour_s + proof_s;
+    cost->cpu_speedup = cost->cpu_s / (tour_s / 2 + proof_s / 8);
+    cost->gpu = (wm_gpu_cost){.fixed_s = 0.02 + 0.4 * tour_s,
+                              .span_s = 0.3 * tour_s + 0.2 * proof_s,
+                              .work_s = 0.05 * tour_s + 0.15 * proof_s,
+                              .float64_share = 0.03};
 }
 
 /* Solves the places, and makes what comes of it the whole instance's route and bound where it is better. */

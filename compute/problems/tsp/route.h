@@ -14,6 +14,8 @@ typedef struct {
 
 wm_status wm_route_solve(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_route *route, wm_error *err);
 
-/* Rough costs of that: the most memory that it takes on any device, and its time on one thread. */
+/* The most memory that it takes on any device. */
 double wm_route_bytes(const wm_cities *cities, wm_plan plan);
-double wm_route_s(const wm_cities *cities, wm_plan plan);
+
+/* Fills in the times of `cost`. If it will be stopped at `most_s`, they are those of what one thread does by then. */
+void wm_route_estimate(const wm_cities *cities, wm_plan plan, double most_s, wm_cost *cost);

@@ -160,8 +160,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     WM_TRY(wm_cities_check_ways(&cities, in->labels.given ? in->labels.texts : (wm_texts){0}, err));
     cost->io_bytes = 2 * (double)cities.count * sizeof(wm_spot) + (cities.matrix ? 8 * pow(cities.count, 2) : 0);
     cost->work_bytes = wm_route_bytes(&cities, plan_of(in));
-    cost->cpu_s = fmin(wm_route_s(&cities, plan_of(in)), in->time_limit.given ? in->time_limit.real + 1 : INFINITY);
-    cost->cpu_preferred = cost->cpu_s < 0.02; /* an estimate of what a GPU's launches and narrow first rounds take */
+    wm_route_estimate(&cities, plan_of(in), in->time_limit.given ? in->time_limit.real + 1 : INFINITY, cost);
     return WM_OK;
 }
 

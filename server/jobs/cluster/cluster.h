@@ -60,7 +60,8 @@ void wm_watcher_note(wm_jobs *jobs, const char *id); /* that job may have ended;
 void *wm_listener_main(void *argument);
 
 /* fleet.c */
-double wm_fleet_gpu_bytes(const wm_cluster *cluster); /* of the largest that is present; -1 if none is */
+double wm_fleet_gpu_bytes(const wm_cluster *cluster);          /* of the largest that is present; -1 if none is */
+bool wm_fleet_favours_cpu(wm_jobs *jobs, const wm_cost *cost); /* takes the lock */
 wm_status wm_fleet_check(wm_jobs *jobs, const wm_row *row, wm_error *err); /* takes the lock */
 wm_device_info *wm_fleet_describe(wm_jobs *jobs, size_t *count, wm_arena *arena, wm_error *err);
 

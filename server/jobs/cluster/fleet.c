@@ -1,4 +1,5 @@
-/* The workers' devices, as of the last beat: whether any could run a job, and what /v1/devices shows. */
+/* The workers' devices, as of the last beat: whether any could run a job, which kind is faster, and what /v1/devices
+ * shows. */
 #include "server/jobs/cluster/cluster.h"
 
 #include <math.h>
@@ -30,13 +31,45 @@ static bool is_of_kind(const wm_member *m, bool gpu, int ordinal)
     return gpu ? m->ordinal >= 0 && (ordinal == WM_ANY_GPU || ordinal == m->ordinal) : m->ordinal < 0;
 }
 
-/* WM_NO_DEVICE if none of that kind is known. Those that have gone count only when none is present: a job may as well
- * wait while its only worker restarts. */
+/* Devices that have gone count only when none of their kind is present: a job may as well wait while its only worker
+ * restarts. */
+static bool is_any_present(const wm_cluster *cluster, bool gpu, int ordinal)
+{
+    for (size_t i = 0; i < count_members(cluster); i++)
+        if (member_at(cluster, i)->present && is_of_kind(member_at(cluster, i), gpu, ordinal))
+            return true;
+    return false;
+}
+
+/* The fastest GPU is set against the worker with the most threads. Before any GPU is known, an H100 stands in. */
+bool wm_fleet_favours_cpu(wm_jobs *jobs, const wm_cost *cost)
+{
+    const wm_cluster *cluster = jobs->cluster;
+    int threads = 1;
+    bool any_gpu = false, faster = false;
+    pthread_mutex_lock(&jobs->lock);
+    const bool cpu_present = is_any_present(cluster, false, WM_ANY_GPU),
+               gpu_present = is_any_present(cluster, true, WM_ANY_GPU);
+    for (size_t i = 0; i < count_members(cluster); i++) {
+        const wm_member *m = member_at(cluster, i);
+        if (m->ordinal < 0 && m->present == cpu_present && m->streams > threads)
+            threads = m->streams;
+    }
+    for (size_t i = 0; i < count_members(cluster); i++) {
+        const wm_member *m = member_at(cluster, i);
+        if (m->ordinal >= 0 && m->present == gpu_present) {
+            any_gpu = true;
+            faster |= wm_cost_favours_gpu(cost, m->speed, threads);
+        }
+    }
+    pthread_mutex_unlock(&jobs->lock);
+    return !(any_gpu ? faster : wm_cost_favours_gpu(cost, wm_reference_gpu, threads));
+}
+
+/* WM_NO_DEVICE if none of that kind is known. */
 static wm_status check_kind(const wm_cluster *cluster, const wm_row *row, bool gpu, wm_error *err)
 {
-    bool any_present = false;
-    for (size_t i = 0; i < count_members(cluster); i++)
-        any_present |= member_at(cluster, i)->present && is_of_kind(member_at(cluster, i), gpu, row->demand.gpu);
+    const bool any_present = is_any_present(cluster, gpu, row->demand.gpu);
     const wm_member *largest = NULL;
     for (size_t i = 0; i < count_members(cluster); i++) {
         const wm_member *m = member_at(cluster, i);

@@ -58,7 +58,8 @@ static wm_status enrol(wm_jobs *jobs, const wm_holder *holder, wm_error *err)
                             .busy = d->busy,
                             .total_bytes = d->total_bytes,
                             .used_bytes = d->used_bytes,
-                            .host_bytes = wm_jobs_cpu(jobs)->total_bytes};
+                            .host_bytes = wm_jobs_cpu(jobs)->total_bytes,
+                            .speed = d->gpu.speed};
         wm_text_copy(member.id, sizeof member.id, d->id);
         wm_text_copy(member.name, sizeof member.name, d->name);
         wm_text_copy(member.node, sizeof member.node, jobs->cluster->node);

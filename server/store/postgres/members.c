@@ -1,15 +1,19 @@
 /* The workers' devices, by which an API node tells whether a job can run. */
 #include "server/store/postgres/database.h"
 
-#define COLUMNS "id, node, name, ordinal, streams, busy, total_bytes, used_bytes, host_bytes"
+#define COLUMNS                                                                     \
+    "id, node, name, ordinal, streams, busy, total_bytes, used_bytes, host_bytes, " \
+    "multiprocessors, float64_lanes, bytes_per_s"
 
 /* Others are told only of a change in who is present. */
 static const char ENROL[] =
     "WITH entered AS (INSERT INTO devices (holder, lease_until, " COLUMNS ")"
-    "  SELECT $1, now() + $2 * interval '1 second', * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11)"
+    "  SELECT $1, now() + $2 * interval '1 second', * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)"
     "  WHERE" WM_UNSYNCED "ON CONFLICT (holder, id) DO UPDATE SET lease_until = excluded.lease_until,"
     "  name = excluded.name, streams = excluded.streams, busy = excluded.busy, total_bytes = excluded.total_bytes,"
-    "  used_bytes = excluded.used_bytes, host_bytes = excluded.host_bytes)"
+    "  used_bytes = excluded.used_bytes, host_bytes = excluded.host_bytes,"
+    "  multiprocessors = excluded.multiprocessors, float64_lanes = excluded.float64_lanes, bytes_per_s = "
+    "excluded.bytes_per_s)"
     "SELECT pg_notify('warpmill_members', '') IS NULL"
     "  WHERE ($2 > 0) <> EXISTS (SELECT FROM devices WHERE holder = $1 AND lease_until > now())";
 
@@ -30,6 +34,9 @@ wm_status wm_store_enrol(wm_store *store, const wm_holder *holder, const wm_memb
         wm_put_real(&q, m->total_bytes);
         wm_put_real(&q, m->used_bytes);
         wm_put_real(&q, m->host_bytes);
+        wm_put_integer(&q, m->speed.multiprocessors);
+        wm_put_real(&q, m->speed.float64_lanes);
+        wm_put_real(&q, m->speed.bytes_per_s);
     }
     return count > 0 ? wm_postgres_ask(store, &q, NULL, err) : WM_OK;
 }
@@ -48,6 +55,9 @@ static wm_member take_member(wm_cursor *c)
     m.total_bytes = wm_take_real(c);
     m.used_bytes = wm_take_real(c);
     m.host_bytes = wm_take_real(c);
+    m.speed.multiprocessors = (int)wm_take_integer(c);
+    m.speed.float64_lanes = wm_take_real(c);
+    m.speed.bytes_per_s = wm_take_real(c);
     return m;
 }
 

@@ -36,7 +36,7 @@ void wm_put_row(wm_statement *q, const wm_row *row)
     wm_put_real(q, row->cost.io_bytes);
     wm_put_real(q, row->cost.work_bytes);
     wm_put_real(q, row->cost.cpu_s);
-    wm_put_boolean(q, row->cost.cpu_preferred);
+    wm_put_boolean(q, row->cpu_preferred);
     wm_put_raw_text(q, row->key);
     wm_put_bytes(q, row->key ? &row->fingerprint : NULL, sizeof row->fingerprint);
     wm_put_text(q, wm_demand_names[row->demand.kind]);
@@ -110,7 +110,7 @@ static void take_request(wm_cursor *c, wm_row *row)
     row->cost.io_bytes = wm_take_real(c);
     row->cost.work_bytes = wm_take_real(c);
     row->cost.cpu_s = wm_take_real(c);
-    row->cost.cpu_preferred = wm_take_boolean(c);
+    row->cpu_preferred = wm_take_boolean(c);
     row->key = wm_take_bytes(c).data;
     const wm_span fingerprint = wm_take_bytes(c);
     if (fingerprint.size == sizeof row->fingerprint)

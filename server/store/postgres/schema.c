@@ -71,9 +71,15 @@ static const double MIGRATION_S = 120;
     "CREATE TRIGGER follow_job AFTER INSERT OR DELETE OR UPDATE OF status, stopping ON jobs"                 \
     "  FOR EACH ROW EXECUTE FUNCTION follow_job();"
 
+/* How fast each GPU is. A worker that does not say is taken to have an H100. */
+#define DEVICE_SPEEDS                                                      \
+    "ALTER TABLE devices ADD multiprocessors bigint NOT NULL DEFAULT 132," \
+    "  ADD float64_lanes float8 NOT NULL DEFAULT 64, ADD bytes_per_s float8 NOT NULL DEFAULT 3.35e12;"
+
 /* Entry i takes the format from version i to i + 1. */
 static const char *const migrations[] = {
     (JOBS FILES DEVICES USAGE CONSEQUENCES),
+    DEVICE_SPEEDS,
 };
 
 /* The lock's key is "warpmill" in ASCII. A schema that is there already needs no right to create one. */

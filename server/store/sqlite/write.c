@@ -36,7 +36,7 @@ static void bind_row(sqlite3_stmt *s, const wm_row *row)
     bind_real(s, COLUMN_IO_BYTES, row->cost.io_bytes);
     bind_real(s, COLUMN_WORK_BYTES, row->cost.work_bytes);
     bind_real(s, COLUMN_CPU_S, row->cost.cpu_s);
-    bind_integer(s, COLUMN_CPU_PREFERRED, row->cost.cpu_preferred);
+    bind_integer(s, COLUMN_CPU_PREFERRED, row->cpu_preferred);
     bind_text(s, COLUMN_KEY, row->key);
     sqlite3_bind_blob(s, COLUMN_FINGERPRINT + 1, row->key ? &row->fingerprint : NULL, sizeof row->fingerprint,
                       SQLITE_STATIC);

@@ -123,16 +123,6 @@ T __reduce_min_sync(unsigned mask, T value, int line = __builtin_LINE())
     return value;
 }
 
-template <typename T>
-T __reduce_add_sync(unsigned mask, T value, int line = __builtin_LINE())
-{
-    const emulator::lanes<T> all(mask, value, line);
-    T sum = 0;
-    for (int from = 0; from < emulator::WARP; from++)
-        sum += all[from];
-    return sum;
-}
-
 inline unsigned __ballot_sync(unsigned mask, bool vote, int line = __builtin_LINE())
 {
     const emulator::lanes<bool> all(mask, vote, line);

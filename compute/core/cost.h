@@ -1,0 +1,34 @@
+/* What a job will take, estimated before it exists, and what that comes to on a given machine. The estimates decide
+ * whether a job fits, and which device `device=auto` gives it. They are doubles, so that absurd requests cannot
+ * overflow them. */
+#pragma once
+
+#include <stdbool.h>
+
+/* A job's time on an H100, less its copies, in parts that another GPU changes in different ways. */
+typedef struct {
+    double fixed_s;                     /* launches, waits and the host's own part, which are the same beside any GPU */
+    double span_s;                      /* steps that depend on each other, which more multiprocessors cannot shorten */
+    double work_s;                      /* what is spread over all the multiprocessors */
+    double float64_share, memory_share; /* how much of the H100's peak in each the kernels use, from 0 to 1 */
+} wm_gpu_cost;
+
+typedef struct {
+    double io_bytes;    /* inputs and outputs, which the host holds on any device, and which cross the bus to a GPU */
+    double work_bytes;  /* further memory where the job computes */
+    double cpu_s;       /* on one thread; right to a factor of a few is enough */
+    double cpu_speedup; /* the most that any number of threads could gain; up to 1 means nothing */
+    wm_gpu_cost gpu;
+} wm_cost;
+
+typedef struct {
+    int multiprocessors;
+    double float64_lanes; /* of each multiprocessor: operations that it starts in a cycle */
+    double bytes_per_s;   /* of its memory */
+} wm_gpu_speed;
+
+/* The H100, on which the problems' estimates were measured. */
+extern const wm_gpu_speed wm_reference_gpu;
+
+/* Whether the job would end sooner on that GPU than on so many CPU threads, if it had the machine to itself. */
+bool wm_cost_favours_gpu(const wm_cost *cost, wm_gpu_speed gpu, int threads);

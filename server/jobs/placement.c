@@ -1,0 +1,99 @@
+/* Which lane a job belongs in. With `device=auto` that depends on the job and the machine, and never on the load, so
+ * that a request always gives the same bits. */
+#include "server/jobs/cluster/cluster.h"
+#include "server/sizes.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A job that is shorter than this has a lane of its own. */
+static const double TINY_S = 1e-3;
+
+/* Where there is no GPU, the job is judged beside an H100, in case one comes while it waits. */
+bool wm_devices_favour_cpu(wm_jobs *jobs, const wm_cost *cost)
+{
+    if (cost->cpu_s < TINY_S)
+        return true;
+    if (jobs->cluster)
+        return wm_fleet_favours_cpu(jobs, cost);
+    const int threads = jobs->settings->threads;
+    for (int gpu = 0; gpu < jobs->gpus; gpu++)
+        if (wm_cost_favours_gpu(cost, jobs->devices[gpu].gpu.speed, threads))
+            return false;
+    return jobs->gpus > 0 || !wm_cost_favours_gpu(cost, wm_reference_gpu, threads);
+}
+
+bool wm_devices_suit(const wm_jobs *jobs, const wm_device *device, const wm_job *job)
+{
+    if (job->gpu != WM_ANY_GPU)
+        return job->gpu == device->gpu.ordinal;
+    /* A job from an earlier process has lost the estimates of its speed. */
+    return job->lane != WM_LANE_CUDA || job->row.demand.kind != WM_PREFERS_GPU || job->inherited ||
+           wm_cost_favours_gpu(&job->row.cost, device->gpu.speed, jobs->settings->threads);
+}
+
+static wm_status check_fit(double needed, double there, const char *where, wm_error *err)
+{
+    if (needed <= there)
+        return WM_OK;
+    return wm_fail(err, WM_EXCEEDS_LIMIT, NULL, "the job needs %s of memory, and there is %s %s",
+                   wm_size_of(needed).text, wm_size_of(there).text, where);
+}
+
+wm_status wm_devices_check_fit(const wm_cost *cost, bool on_gpu, double device_bytes, double host_bytes, wm_error *err)
+{
+    const double bytes = cost->io_bytes + cost->work_bytes;
+    WM_TRY(check_fit(on_gpu ? cost->io_bytes : bytes, host_bytes, "on the host (--max-memory)", err));
+    return on_gpu ? check_fit(bytes, device_bytes, "on the GPU", err) : WM_OK;
+}
+
+static wm_status place_on_cpu(const wm_jobs *jobs, wm_job *job, wm_error *err)
+{
+    job->lane = job->row.demand.kind == WM_NEEDS_LITTLE ? WM_LANE_TINY : WM_LANE_CPU;
+    return wm_devices_check_fit(&job->row.cost, false, 0, wm_jobs_cpu(jobs)->total_bytes, err);
+}
+
+static wm_status place_on_gpu(const wm_jobs *jobs, wm_job *job, wm_error *err)
+{
+    double largest = -1;
+    job->lane = WM_LANE_CUDA;
+    for (const wm_device *device = jobs->devices; device < wm_jobs_cpu(jobs); device++)
+        if (wm_devices_suit(jobs, device, job))
+            largest = fmax(largest, device->total_bytes);
+    if (largest < 0)
+        return wm_fail(err, WM_NO_DEVICE, "device", "there is no %s: %s", job->row.wanted_device,
+                       jobs->gpus ? "/v1/devices lists those there are" : jobs->no_gpu.detail);
+    return wm_devices_check_fit(&job->row.cost, true, largest, wm_jobs_cpu(jobs)->total_bytes, err);
+}
+
+static wm_status find_demand(wm_row *row, wm_error *err)
+{
+    const char *wanted = row->wanted_device;
+    const bool is_auto = strcmp(wanted, "auto") == 0;
+    row->demand = (wm_demand){row->cost.cpu_s < TINY_S ? WM_NEEDS_LITTLE : WM_NEEDS_CPU, WM_ANY_GPU};
+    if (is_auto && !row->cpu_preferred && row->cost.cpu_s >= TINY_S)
+        row->demand.kind = WM_PREFERS_GPU;
+    if (is_auto || strcmp(wanted, "cpu") == 0)
+        return WM_OK;
+    row->demand.kind = WM_NEEDS_GPU;
+    const size_t digits = wm_span_starts(wm_span_of(wanted), "cuda:") ? strspn(wanted + 5, "0123456789") : 0;
+    if (digits > 0 && wanted[5 + digits] == '\0')
+        row->demand.gpu = digits > 6 ? INT32_MAX : (int)strtol(wanted + 5, NULL, 10);
+    else if (strcmp(wanted, "cuda") != 0)
+        return wm_fail(err, WM_INVALID_INPUT, "device", "must be auto, cpu, cuda or cuda:N, not \"%s\"", wanted);
+    return WM_OK;
+}
+
+wm_status wm_devices_place(wm_jobs *jobs, wm_job *job, wm_error *err)
+{
+    const wm_demand *demand = &job->row.demand;
+    WM_TRY(find_demand(&job->row, err));
+    if (jobs->cluster)
+        return wm_fleet_check(jobs, &job->row, err);
+    job->gpu = demand->gpu;
+    if (demand->kind == WM_NEEDS_GPU)
+        return place_on_gpu(jobs, job, err);
+    const bool on_gpu = demand->kind == WM_PREFERS_GPU && jobs->gpus > 0 && place_on_gpu(jobs, job, err) == WM_OK;
+    return on_gpu ? WM_OK : place_on_cpu(jobs, job, err);
+}

@@ -1,0 +1,136 @@
+/* `device=auto` against the timings of docs/performance.md, which were measured on an H100 beside 16 threads. */
+#include "tests/support/solve.h"
+
+#include <math.h>
+#include <sys/mman.h>
+
+TestSuite(cost, .timeout = 120);
+
+/* From NVIDIA's data sheets. */
+static const wm_gpu_speed T4 = {40, 2, 320e9}, RTX_4090 = {128, 2, 1008e9};
+
+/* Zeros that take no memory. */
+static wm_value blank(size_t rows, size_t columns)
+{
+    const double *data = mmap(NULL, rows * columns * sizeof *data, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    cr_assert_neq(data, MAP_FAILED);
+    return rows == 1 ? vector(data, columns) : matrix(data, rows, columns);
+}
+
+static wm_cost jacobi(void)
+{
+    return cost_of("poisson", FIELDS({"grid", blank(4096, 4096)}, {"method", wm_text("jacobi")},
+                                     {"tolerance", wm_real(0)}, {"max_iterations", wm_integer(2000)}));
+}
+
+static wm_cost sweep(size_t sets)
+{
+    double *k_minus = zeros(sets);
+    for (size_t i = 0; i < sets; i++)
+        k_minus[i] = 2e-7 + 2e-7 * (double)i / (double)(sets - 1);
+    return cost_of("aggregation", FIELDS({"k_n", wm_real(2e-5)}, {"k_plus", wm_real(5e4)}, {"k_off", wm_real(1e-3)},
+                                         {"k_minus", vector(k_minus, sets)}, {"monomer", wm_real(5e-6)},
+                                         {"max_length", wm_integer(9000)}, {"t_end", wm_real(86400)}));
+}
+
+static wm_cost route(size_t points, const char *method)
+{
+    return cost_of("tsp",
+                   FIELDS({"coordinates", matrix(noise(2 * points, 1), points, 2)}, {"method", wm_text(method)}));
+}
+
+static wm_cost gravity(size_t bodies, const char *method, int steps)
+{
+    return cost_of("nbody", FIELDS({"positions", blank(bodies, 3)}, {"method", wm_text(method)},
+                                   {"steps", wm_integer(steps)}, {"dt", wm_real(1e-5)}));
+}
+
+static wm_cost blur(size_t side, int steps)
+{
+    return cost_of("convolve",
+                   FIELDS({"grid", blank(4096, 4096)}, {"kernel", matrix(noise(side * side, 1), side, side)},
+                          {"steps", wm_integer(steps)}));
+}
+
+static wm_cost random_pile(size_t side)
+{
+    double *heights = noise(side * side, 1);
+    for (size_t i = 0; i < side * side; i++)
+        heights[i] = floor(8 * heights[i]);
+    return cost_of("sandpile", FIELDS({"grid", matrix(heights, side, side)}, {"odometer", wm_boolean(false)}));
+}
+
+Test(cost, the_choice_is_within_a_quarter_of_the_faster_device_on_every_measured_job)
+{
+    const struct {
+        double gpu_s, cpu_s;
+        wm_cost cost;
+    } rows[] = {
+        {0.058, 0.80, jacobi()},
+        {0.035, 0.29, cost_of("poisson", FIELDS({"source", blank(4096, 4096)}))},
+        {0.080, 0.94,
+         cost_of("cavity", FIELDS({"geometry", wm_text("box")}, {"scale", wm_integer(64)}, {"reynolds", wm_real(2)},
+                                  {"tolerance", wm_real(0)}, {"max_iterations", wm_integer(3000)}))},
+        {0.041, 0.28,
+         cost_of("cavity",
+                 FIELDS({"geometry", wm_text("lid")}, {"scale", wm_integer(32)}, {"reynolds", wm_real(1000)}))},
+        {0.47, 1.7, sweep(1056)},
+        {0.49, 1.2,
+         cost_of("aggregation",
+                 FIELDS({"monomer", wm_real(3e-6)}, {"k_n", wm_real(3e-4)}, {"k_plus", wm_real(3e6)},
+                        {"k_2", wm_real(1e2)}, {"max_length", wm_integer(1000000)}, {"t_end", wm_real(1e5)}))},
+        {0.053, 0.028, sweep(8)},
+        {0.16, 0.57, cost_of("sandpile", FIELDS({"identity", wm_boolean(true)}, {"rows", wm_integer(4096)}))},
+        {0.26, 1.8, cost_of("sandpile", FIELDS({"grains", wm_integer(1 << 24)}))},
+        {0.43, 3.8, random_pile(2048)},
+        {0.061, 1.4, blur(3, 1000)},
+        {0.051, 1.0, blur(15, 50)},
+        {0.13, 2.1, gravity(4000000, "barnes_hut", 0)},
+        {0.054, 1.6, gravity(65536, "direct", 4)},
+        {0.12, 0.68, gravity(256, "direct", 10000)},
+        {0.019, 0.17,
+         cost_of("mandelbrot", FIELDS({"columns", wm_integer(4096)}, {"max_iterations", wm_integer(3000)}))},
+        {3.8, 1.9, route(170, "exact")},
+        {0.74, 0.47, route(10000, "heuristic")},
+        {7.5, 5.9, route(100000, "heuristic")},
+        {3.4e-3, 1.7e-3,
+         cost_of("aggregation-rates", FIELDS({"concentrations", blank(256, 9000)}, {"k_plus", wm_real(10)}))},
+        {12e-3, 5.2e-3,
+         cost_of("resample",
+                 FIELDS({"grid", blank(4096, 4096)}, {"method", wm_text("area")}, {"rows", wm_integer(1000)}))},
+        {15e-3, 14e-3,
+         cost_of("resample",
+                 FIELDS({"grid", blank(1440, 1024)}, {"mapping", wm_text("disc")}, {"rows", wm_integer(4096)}))},
+        {16e-3, 6.3e-3, cost_of("scan", FIELDS({"values", blank(1, 9000000)}, {"mode", wm_text("inclusive")}))},
+    };
+    for (size_t i = 0; i < WM_COUNT(rows); i++) {
+        const double chosen_s =
+            wm_cost_favours_gpu(&rows[i].cost, wm_reference_gpu, 16) ? rows[i].gpu_s : rows[i].cpu_s;
+        cr_expect_leq(chosen_s, 1.25 * fmin(rows[i].gpu_s, rows[i].cpu_s), "row %zu", i);
+    }
+}
+
+Test(cost, few_threads_lose_what_many_would_win)
+{
+    const wm_cost small_sweep = sweep(8), proof = route(170, "exact");
+    cr_assert(wm_cost_favours_gpu(&small_sweep, wm_reference_gpu, 2));
+    cr_assert(wm_cost_favours_gpu(&proof, wm_reference_gpu, 2));
+}
+
+/* Direct gravity takes about 25 float64 operations for a pair, and a T4 does 0.13e12 in a second: 4 s for this job,
+ * where 16 threads took 1.6 s. The tree sums in float32, and a sandpile has only bits. */
+Test(cost, a_card_that_is_slow_at_float64_gets_only_what_it_is_good_at)
+{
+    const wm_cost direct = gravity(65536, "direct", 4), tree = gravity(4000000, "barnes_hut", 0),
+                  pile = random_pile(2048);
+    cr_assert_not(wm_cost_favours_gpu(&direct, T4, 16));
+    cr_assert(wm_cost_favours_gpu(&direct, T4, 1) && wm_cost_favours_gpu(&direct, RTX_4090, 16));
+    cr_assert(wm_cost_favours_gpu(&tree, T4, 16) && wm_cost_favours_gpu(&pile, T4, 16));
+}
+
+Test(cost, a_job_that_is_all_copying_stays_on_the_cpu_however_few_its_threads)
+{
+    const wm_cost scan = cost_of("scan", FIELDS({"values", blank(1, 9000000)}, {"mode", wm_text("inclusive")}));
+    for (int threads = 1; threads <= 64; threads++)
+        cr_assert_not(wm_cost_favours_gpu(&scan, wm_reference_gpu, threads), "%d threads", threads);
+}
