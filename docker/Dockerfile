@@ -1,16 +1,17 @@
 # From the project's root:
 #   docker build -f docker/Dockerfile -t warpmill .
 #   docker run --gpus all -p 8080:8080 warpmill
+# NVIDIA publishes both images for x86-64 and for Arm, so the same recipe serves either host.
 ARG BUILD_IMAGE=nvidia/cuda:13.0.2-devel-ubuntu24.04
 ARG RUN_IMAGE=nvidia/cuda:13.0.2-base-ubuntu24.04
 
 FROM ${BUILD_IMAGE} AS build
 WORKDIR /src
 COPY scripts/common.sh scripts/
-RUN bash -c 'source scripts/common.sh && install_packages "${SERVER_PACKAGES[@]}" dpkg-dev file'
+RUN bash -c 'source scripts/common.sh && install_packages "${PACKAGING_PACKAGES[@]}"'
 COPY . .
 ARG CUDAARCHS
-RUN nvcc --version && scripts/package
+RUN scripts/package -DWARPMILL_REQUIRE_CUDA=ON
 
 # The package knows which libraries it needs, and the CUDA runtime is linked in.
 FROM ${RUN_IMAGE}

@@ -120,10 +120,10 @@ Test(scan, sums_keep_their_digits_beside_huge_values_and_over_many)
                   FIELDS({"values", vector(values, COUNT)}, {"offsets", integers((const int64_t[]){0, 2, COUNT}, 3)},
                          {"mode", wm_text("exclusive")})),
             "values");
-        double worst = 0;
-        for (int i = 3; i < COUNT; i++)
-            worst = fmax(worst, fabs(sums[i] / (0.1 * (i - 2)) - 1));
-        cr_assert(sums[2] == 0 && worst < 1e-12, "%s: %g", d->name, worst);
+        int i = 3;
+        while (i < COUNT && fabs(sums[i] / (0.1 * (i - 2)) - 1) < 1e-12)
+            i++;
+        cr_assert(sums[2] == 0 && i == COUNT, "%s: sum %d", d->name, i);
         first = first ? first : sums;
         cr_assert(d->stream || memcmp((const void *)first, (const void *)sums, COUNT * sizeof *sums) == 0);
         assert_fails(d, "scan", FIELDS({"values", vector((const double[]){DBL_MAX, DBL_MAX}, 2)}), WM_DIVERGED, "",
