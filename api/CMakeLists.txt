@@ -8,4 +8,5 @@ warpmill_expose_folder(wm_api)
 target_link_libraries(wm_api PUBLIC wm_compute PkgConfig::cjson PRIVATE PkgConfig::zlib PkgConfig::png)
 
 set(openapi ${PROJECT_SOURCE_DIR}/openapi.yaml)
-set_source_files_properties(openapi.c PROPERTIES COMPILE_DEFINITIONS WM_OPENAPI_PATH="${openapi}" OBJECT_DEPENDS ${openapi})
+set_source_files_properties(openapi.c PROPERTIES COMPILE_DEFINITIONS WM_OPENAPI_PATH="${openapi}")
+warpmill_depend_on_contents(openapi.c ${openapi})

@@ -21,6 +21,19 @@ def solve(server: Server, path: str, body: bytes, array: str) -> tuple[Array, fl
         return server.array(f"/v1/jobs/{job['id']}/result/{array}.npy", None).astype(float), job["timing"]["run_s"]
 
 
+def beside_best(name: str, chosen: str, gpu_s: float, cpu_s: float) -> Ratio:
+    """How the device that `auto` chose compares. It should be within 1.25 times the faster one."""
+    chosen_s = cpu_s if chosen == "cpu" else gpu_s
+    return Ratio(f"auto chose {chosen} for {name}", "the faster device", chosen_s, min(gpu_s, cpu_s), 1 / 1.25)
+
+
+def device_chosen(server: Server, path: str, body: bytes) -> str:
+    with server.job(path, body, wait_s=0) as job:
+        while not job.get("device"):
+            job = server.document(f"/v1/jobs/{job['id']}?wait=0.01&inline=0")
+        return str(job["device"])
+
+
 def beside_cpu(program: str, problem: str, array: str, *jobs: Job) -> Iterator[Ratio]:
     with warpmill(program, "--device=cuda") as server:
         for name, query, body, agreement in jobs:
@@ -31,6 +44,8 @@ def beside_cpu(program: str, problem: str, array: str, *jobs: Job) -> Iterator[R
             if cpu_s < SLOW_S:
                 (cpu_s,) = medians(3, functools.partial(server.run_s, cpu, body))
             yield Ratio(f"GPU {problem}, {name}", PEER, gpu_s, cpu_s, None)
+            chosen = device_chosen(server, f"/v1/run/{problem}?{query}&device=auto", body)
+            yield beside_best(f"{problem}, {name}", chosen, gpu_s, cpu_s)
 
 
 def poisson(program: str) -> Iterator[Ratio]:
@@ -85,7 +100,10 @@ def tsp(program: str) -> Iterator[Ratio]:
             if max(each["lower_bound"] for each in results) > min(each["length"] for each in results) * (1 + 1e-9):
                 raise RuntimeError("one device's bound is above the other's length")
             name = f"GPU tsp, {count} points, {method}, gaps {results[0]['gap']:.2%} and {results[1]['gap']:.2%}"
-            yield Ratio(name, PEER, gpu["timing"]["run_s"], cpu["timing"]["run_s"], None)
+            gpu_s, cpu_s = gpu["timing"]["run_s"], cpu["timing"]["run_s"]
+            yield Ratio(name, PEER, gpu_s, cpu_s, None)
+            chosen = device_chosen(server, f"/v1/run/tsp?method={method}", body)
+            yield beside_best(f"tsp, {count} points, {method}", chosen, gpu_s, cpu_s)
 
 
 def sandpile(program: str) -> Iterator[Ratio]:

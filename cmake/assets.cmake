@@ -1,3 +1,14 @@
+# For a source that takes files in by the assembler's .incbin, which neither the build nor a compiler cache can see.
+# Their digests become part of its command, so it is compiled again exactly when they change.
+function(warpmill_depend_on_contents source)
+    foreach(path ${ARGN})
+        file(MD5 ${path} digest)
+        string(APPEND digests ${digest})
+    endforeach()
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_DEFINITIONS WM_INCLUDED_DIGESTS=x${digests})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+endfunction()
+
 # Compiles text files into a target, as the table wm_assets of server/web/assets.h.
 function(warpmill_embed_assets target)
     set(text "#include \"server/web/assets.h\"\n")
@@ -10,6 +21,6 @@ function(warpmill_embed_assets target)
     endforeach()
     set(source ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
     file(CONFIGURE OUTPUT ${source} CONTENT "${text}const wm_asset wm_assets[] = {\n${rows}    {0},\n};\n" @ONLY)
-    set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${ARGN}")
+    warpmill_depend_on_contents(${source} ${ARGN})
     target_sources(${target} PRIVATE ${source})
 endfunction()

@@ -25,6 +25,7 @@ if(WARPMILL_TSAN)
 elseif(WARPMILL_FUZZ)
     set(sanitizers -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
     list(APPEND host_options -Wno-pass-failed) # instrumented loops cannot be vectorised
+    list(APPEND host_options -fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/untraced.txt)
 elseif(WARPMILL_EMULATE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 endif()

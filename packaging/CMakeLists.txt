@@ -1,7 +1,7 @@
 # What `cmake --install` installs, and the Debian package that CPack makes of it.
 
 install(TARGETS warpmilld warpmill libwarpmill)
-install(FILES ../README.md ../openapi.yaml TYPE DOC)
+install(FILES ../README.md ../CHANGELOG.md ../openapi.yaml TYPE DOC)
 install(DIRECTORY ../docs ../examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
 # These two hold whole paths, and the prefix is not known until the moment of installing.

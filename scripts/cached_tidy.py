@@ -8,14 +8,17 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+BY_VECTOR_LEVEL = re.compile(r"^#(el)?if.*\b(WM_LANES|WM_HAS_FUSED)\b", re.MULTILINE)
 
 Command = dict[str, str]  # an entry of compile_commands.json
 
@@ -25,24 +28,40 @@ def digest_of(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def included_files(command: Command) -> list[Path]:
+@functools.cache
+def included_files(command: str, folder: str) -> list[Path]:
     """The source and its headers, as the compiler lists them for make."""
-    words = shlex.split(command["command"])
+    words = shlex.split(command)
     output = words.index("-o")
     del words[output : output + 2]
-    rule = subprocess.run([*words, "-M"], cwd=command["directory"], capture_output=True, text=True, check=True).stdout
-    return [Path(command["directory"], name) for name in shlex.split(rule.replace("\\\n", " "))[1:]]
+    rule = subprocess.check_output([*words, "-M"], cwd=folder, text=True)
+    return [Path(folder, name).resolve() for name in shlex.split(rule.replace("\\\n", " "))[1:]]
 
 
-def key_of(linter: str, commands: list[Command]) -> str | None:
-    """None if the inputs cannot be told: the build leaves the file out, or a header is missing."""
+def worth_linting(commands: list[Command]) -> list[Command]:
+    """A file that is built several times is linted once, unless it has lines for only some vector levels.
+
+    The files that do also cover those lines of simd.h, which all of them include.
+    """
+    files = included_files(commands[0]["command"], commands[0]["directory"])
+    own = [path for path in files if path.is_relative_to(ROOT) and path.name != "simd.h"]
+    return commands if any(BY_VECTOR_LEVEL.search(path.read_text()) for path in own) else commands[:1]
+
+
+def key_of(linter: str, commands: list[Command]) -> str:
     parts = [linter]
-    try:
-        for command in commands:
-            parts += [command["command"].replace(str(ROOT), ""), *map(digest_of, included_files(command))]
-    except subprocess.CalledProcessError:
-        return None
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest() if commands else None
+    for command in commands:
+        parts.append(command["command"].replace(str(ROOT), ""))
+        parts += map(digest_of, included_files(command["command"], command["directory"]))
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()
+
+
+def passes(file: str, database: str) -> bool:
+    """One file to a process: the analyzer's checks of va_list carry stale state from one file into the next."""
+    done = subprocess.run(["clang-tidy", "--quiet", "-p", database, file], capture_output=True, text=True)
+    if done.returncode != 0:
+        print(done.stdout + done.stderr, flush=True)
+    return done.returncode == 0
 
 
 def main(build: str, cache: str, *files: str) -> int:
@@ -53,16 +72,17 @@ def main(build: str, cache: str, *files: str) -> int:
     Path(cache).mkdir(parents=True, exist_ok=True)
 
     def check(file: str) -> str:
-        key = key_of(linter, commands[Path(file).resolve()])
-        if key and Path(cache, key).exists():
+        if not (all_commands := commands[Path(file).resolve()]):  # clang-tidy borrows a neighbour's
+            return "clean" if passes(file, build) else "faulty"
+        chosen = worth_linting(all_commands)
+        record = Path(cache, key_of(linter, chosen))
+        if record.exists():
             return "unchanged"
-        # One file to a process: the analyzer's checks of va_list carry stale state from one file into the next.
-        done = subprocess.run(["clang-tidy", "--quiet", "-p", build, file], capture_output=True, text=True)
-        if done.returncode != 0:
-            print(done.stdout + done.stderr, flush=True)
-            return "faulty"
-        if key:
-            Path(cache, key).touch()
+        with tempfile.TemporaryDirectory() as database:
+            Path(database, "compile_commands.json").write_text(json.dumps(chosen))
+            if not passes(file, database):
+                return "faulty"
+        record.touch()
         return "clean"
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -25,9 +25,12 @@ PACKAGE_ARCHITECTURES='70-real;75-real;80-real;90;100-real;120'
 # it is safe.
 CACHE=${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/warpmill
 
-# Of the named files' contents, or of standard input.
+# Compilers and clang-tidy are about a tenth faster when malloc asks for huge pages.
+HUGE_PAGES=GLIBC_TUNABLES=glibc.malloc.hugetlb=1
+
+# Of standard input.
 digest() {
-    cat -- "${@:--}" | sha256sum | cut -c1-32
+    sha256sum | cut -c1-32
 }
 
 distribution_release() {
@@ -78,7 +81,7 @@ configure() {
 
 # compile FOLDER [TARGET]
 compile() {
-    with_lock "$1" cmake --build "$1" --parallel "$(nproc)" ${2:+--target "$2"} >&2
+    with_lock "$1" env "$HUGE_PAGES" cmake --build "$1" --parallel "$(nproc)" ${2:+--target "$2"} >&2
 }
 
 # build FOLDER [CMAKE OPTION...]
