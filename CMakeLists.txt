@@ -6,6 +6,7 @@ option(WARPMILL_REQUIRE_CUDA "Stop if the CUDA path cannot be built" OFF)
 option(WARPMILL_TESTS "Build the tests" OFF)
 option(WARPMILL_EMULATE "Run the kernels in the tests' emulator, under ASan and UBSan (implies WARPMILL_TESTS)" OFF)
 option(WARPMILL_FUZZ "Build the libFuzzer targets; needs clang" OFF)
+option(WARPMILL_FUZZ_COMPARISONS "Let the fuzzers learn from comparisons, which makes each run slower" ON)
 option(WARPMILL_TSAN "Build under ThreadSanitizer" OFF)
 option(WARPMILL_WERROR "Treat warnings as errors" OFF)
 

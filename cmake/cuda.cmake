@@ -22,7 +22,7 @@ function(warpmill_try_nvcc obstacle nvcc)
     endif()
     separate_arguments(flags UNIX_COMMAND "${CMAKE_CUDA_FLAGS} $ENV{CUDAFLAGS}")
     set(folder ${PROJECT_BINARY_DIR}/CMakeFiles/nvcc-trial)
-    file(WRITE ${folder}/trial.cu "#include <cooperative_groups.h>\n#include <cub/warp/warp_reduce.cuh>\nint main() {}\n")
+    file(WRITE ${folder}/trial.cu "#include <cub/warp/warp_reduce.cuh>\nint main() {}\n")
     execute_process(COMMAND ${nvcc} -std=c++17 ${options} ${flags} trial.cu -o trial WORKING_DIRECTORY ${folder}
                     RESULT_VARIABLE status OUTPUT_VARIABLE report ERROR_VARIABLE report)
     if(NOT status EQUAL 0)

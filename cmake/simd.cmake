@@ -16,12 +16,24 @@ if(WARPMILL_TSAN OR WARPMILL_FUZZ)
     add_compile_definitions(WM_BASE_LEVEL_ONLY)
 endif()
 
+# Instrumenting unrolled loops takes minutes, so it is spared where they will not run: the fuzzers solve nothing, and the
+# tests' build runs on the processor that builds it.
+if(WARPMILL_FUZZ)
+    set(WARPMILL_IDLE_LEVELS ${WARPMILL_SIMD_LEVELS})
+elseif(WARPMILL_EMULATE AND "avx512" IN_LIST WARPMILL_SIMD_LEVELS)
+    include(CheckCSourceRuns)
+    check_c_source_runs("int main(void) { return !__builtin_cpu_supports(\"avx512f\"); }" WARPMILL_HOST_HAS_AVX512)
+    if(NOT WARPMILL_HOST_HAS_AVX512)
+        set(WARPMILL_IDLE_LEVELS avx512)
+    endif()
+endif()
+
 # Compiles sources once for each vector level, into `target`.
 function(warpmill_add_simd_sources target)
     foreach(level ${WARPMILL_SIMD_LEVELS})
         add_library(${target}_${level} OBJECT ${ARGN})
         target_compile_options(${target}_${level} PRIVATE ${WARPMILL_${level}_OPTIONS} -fopenmp-simd -fno-trapping-math)
-        if(WARPMILL_FUZZ) # the fuzzers solve nothing, and instrumenting unrolled loops takes minutes
+        if(level IN_LIST WARPMILL_IDLE_LEVELS)
             target_compile_options(${target}_${level} PRIVATE -fno-sanitize=all -O0)
         endif()
         target_include_directories(${target}_${level} PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)

@@ -56,7 +56,7 @@ install_packages() {
     local package installed missing=() as_root=()
     installed=$(dpkg-query -W -f '${Package}:${db:Status-Status}\n')
     for package; do
-        grep -qxF "$package:installed" <<<"$installed" || missing+=("$package")
+        grep -qxF "$package:installed" <<<"$installed" || [[ " ${missing[*]} " == *" $package "* ]] || missing+=("$package")
     done
     ((${#missing[@]} > 0)) || return 0
     echo "Installing missing packages: ${missing[*]}" >&2
@@ -106,13 +106,11 @@ make_python() {
     touch "$1/complete"
 }
 
-# Puts first on the PATH a Python that has the packages of the named requirements files. What it compiles of them, and
-# of the project, goes in the cache.
+# Puts first on the PATH a Python that has the packages of the named requirements files.
 use_python() {
     python3 -c 'import ensurepip' 2>/dev/null || install_packages python3 python3-venv
     local folder
     folder=$CACHE/python-$({ python3 -VV && cat "$@"; } | digest)
-    export PYTHONPYCACHEPREFIX=$folder/compiled
     with_lock "$folder" make_python "$folder" "$@"
     PATH=$folder/venv/bin:$PATH
 }

@@ -38,6 +38,15 @@ __device__ __forceinline__ int wm_thread_count()
     return static_cast<int>(gridDim.x * blockDim.x);
 }
 
+/* Every lane gets the sum over its warp. The one instruction for this needs sm_80. */
+__device__ __forceinline__ unsigned wm_warp_sum(unsigned value)
+{
+    WM_UNROLL
+    for (int distance = WM_WARP / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(WM_ALL_LANES, value, distance);
+    return value;
+}
+
 struct wm_launch_shape {
     size_t blocks; /* as many as there is work for */
     int threads;

@@ -2,7 +2,7 @@
  * most WM_TEAM_THREADS. Every thread must call these. */
 #pragma once
 
-#include "compute/cuda/reduce.cuh"
+#include "compute/cuda/grid_sync.cuh"
 
 #include <cub/warp/warp_scan.cuh>
 

@@ -5,6 +5,7 @@
  * alone. Sums are taken by fixed tiles in a fixed order, and stay on the device. */
 #pragma once
 
+#include "compute/cuda/reduce.cuh"
 #include "compute/cuda/team.cuh"
 
 namespace

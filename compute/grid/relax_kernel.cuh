@@ -2,6 +2,7 @@
  * residual and stops by itself; only its small state crosses the bus between slices. */
 #pragma once
 
+#include "compute/cuda/grid_sync.cuh"
 #include "compute/cuda/reduce.cuh"
 #include "compute/grid/relax_tile.cuh"
 

@@ -1,5 +1,5 @@
 /* Convolution on the GPU: one cooperative kernel for each slice, with a grid sync after each pass or stage. */
-#include "compute/cuda/reduce.cuh"
+#include "compute/cuda/grid_sync.cuh"
 #include "compute/problems/convolve/large_kernel.cuh"
 #include "compute/problems/convolve/small_kernel.cuh"
 

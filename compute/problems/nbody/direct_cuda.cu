@@ -1,6 +1,6 @@
 /* The direct sum on the GPU, and the steps. A warp takes four bodies, and each of its lanes every 32nd of the others;
  * so a few thousand bodies fill the GPU, and each load serves four pairs. Float64 issue bounds it. */
-#include "compute/cuda/reduce.cuh"
+#include "compute/cuda/grid_sync.cuh"
 
 extern "C" {
 #include "compute/problems/nbody/bodies.h"

@@ -1,6 +1,6 @@
 /* Barnes and Hut's method on the GPU: sort the bodies, build the tree a level at a time, and walk it with a
  * warp to each group. There are no child launches, and atomics only number the cells, on which no result depends. */
-#include "compute/cuda/reduce.cuh"
+#include "compute/cuda/grid_sync.cuh"
 #include "compute/problems/nbody/order.cuh"
 #include "compute/problems/nbody/walk.cuh"
 

@@ -4,7 +4,7 @@
  * pass: a thread has 8 rows of one word of each plane. It gets the bit beside its word by shuffle, and the rows above
  * and below through shared memory. Tiles overlap by a halo that goes stale one cell per half-sweep. A tile with no
  * unstable cell in it or next to it is passed over. Logic instructions bound the speed. */
-#include "compute/cuda/reduce.cuh"
+#include "compute/cuda/grid_sync.cuh"
 
 extern "C" {
 #include "compute/grid/tiles.h"
