@@ -136,6 +136,17 @@ int wm_connections_count(const wm_connections *all)
     return all->count;
 }
 
+bool wm_connections_has_newcomer(wm_connections *all)
+{
+    const double recent_s = wm_clock_s() - 1;
+    pthread_mutex_lock(&all->lock);
+    const wm_link *link = LIST_FIRST(&all->links);
+    while (link && (link->served || link->since_s < recent_s))
+        link = LIST_NEXT(link, in_all);
+    pthread_mutex_unlock(&all->lock);
+    return link != NULL;
+}
+
 int wm_connections_limit(const wm_connections *all)
 {
     return all->limit;
@@ -187,6 +198,8 @@ void wm_link_enter(wm_link *link, wm_link_phase phase, size_t bytes)
     link->since_s = now_s;
     link->deadline_s = phase == WM_SERVING ? INFINITY : now_s + allowed_s;
     link->phase = phase;
+    if (phase == WM_SERVING)
+        link->served = true;
 }
 
 void wm_link_received(wm_link *link, size_t bytes)

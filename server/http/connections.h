@@ -20,7 +20,8 @@ typedef struct wm_link {
     bool excess; /* it came when there was no room */
     _Atomic wm_link_phase phase;
     _Atomic double since_s, deadline_s;
-    _Atomic bool gone; /* the client hung up while it was being served */
+    _Atomic bool gone;   /* the client hung up while it was being served */
+    _Atomic bool served; /* a whole request has come on it */
     LIST_ENTRY(wm_link) in_all;
 } wm_link;
 
@@ -30,6 +31,9 @@ void wm_connections_close(wm_connections *all);
 
 int wm_connections_count(const wm_connections *all);
 int wm_connections_limit(const wm_connections *all); /* --max-connections, or less for want of files */
+
+/* Whether one has only just come, and has yet to send its first request. A server that is closing waits for that. */
+bool wm_connections_has_newcomer(wm_connections *all);
 
 /* How many to accept: a few more than the limit, so that those can be told why they are refused. */
 int wm_connections_most_accepted(const wm_connections *all);

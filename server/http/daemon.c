@@ -11,6 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <unistd.h>
 
 enum {
@@ -19,6 +20,8 @@ enum {
 };
 
 static const double CLOSE_WITHIN_S = 5;
+
+enum { ACCEPT_IN_FLIGHT_US = 20000 };
 
 static enum MHD_Result queue_reply(wm_request *r)
 {
@@ -145,7 +148,7 @@ static wm_status start_loop(wm_http *http, int most_connections, wm_error *err)
                                                  MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     if (!daemon)
         return wm_fail(err, WM_UNAVAILABLE, NULL, "libmicrohttpd could not start");
-    http->daemons[http->daemon_count++] = daemon;
+    http->loops[http->loop_count++] = (struct wm_event_loop){daemon, socket};
     return WM_OK;
 }
 
@@ -176,17 +179,35 @@ wm_status wm_http_open(wm_http **opened, const wm_listener *listener, const wm_s
     return status;
 }
 
+/* From now on new clients wait in the kernel, for the next process if there is one. The socket stays in each loop's
+ * epoll set, with no events, because the library aborts if it goes to remove the socket and finds it gone. */
+static void stop_accepting(const wm_http *http)
+{
+    for (const struct wm_event_loop *loop = http->loops; loop < http->loops + http->loop_count; loop++) {
+        const union MHD_DaemonInfo *info = MHD_get_daemon_info(loop->daemon, MHD_DAEMON_INFO_EPOLL_FD);
+        if (info)
+            epoll_ctl(info->epoll_fd, EPOLL_CTL_MOD, loop->socket, &(struct epoll_event){.data.ptr = loop->daemon});
+    }
+    usleep(ACCEPT_IN_FLIGHT_US);
+}
+
+static bool owes_a_reply(const wm_http *http)
+{
+    return (http->loop_count > 0 && wm_connections_has_newcomer(http->connections)) || http->in_hand > 0;
+}
+
 void wm_http_close(wm_http *http)
 {
     if (!http)
         return;
-    for (const double deadline_s = wm_clock_s() + CLOSE_WITHIN_S; http->in_hand > 0 && wm_clock_s() < deadline_s;)
+    stop_accepting(http);
+    for (const double deadline_s = wm_clock_s() + CLOSE_WITHIN_S; owes_a_reply(http) && wm_clock_s() < deadline_s;)
         usleep(1000);
     http->closing = true;
     while (http->suspended > 0)
         usleep(1000);
-    for (int loop = 0; loop < http->daemon_count; loop++)
-        MHD_stop_daemon(http->daemons[loop]);
+    for (int loop = 0; loop < http->loop_count; loop++)
+        MHD_stop_daemon(http->loops[loop].daemon);
     wm_pool_close(http->lookups);
     wm_pool_close(http->bulk);
     wm_connections_close(http->connections);

@@ -24,8 +24,11 @@ struct wm_http {
     const wm_settings *settings;
     wm_jobs *jobs;
     wm_store *store;
-    struct MHD_Daemon *daemons[WM_MOST_EVENT_LOOPS]; /* one for each event loop */
-    int daemon_count;
+    struct wm_event_loop {
+        struct MHD_Daemon *daemon;
+        int socket; /* its copy of the listener's, which it closes */
+    } loops[WM_MOST_EVENT_LOOPS];
+    int loop_count;
     wm_connections *connections;
     wm_pool *lookups;      /* for reading rows, so that polls do not queue behind large bodies */
     wm_pool *bulk;         /* for decoding and encoding those, and for syncing files */

@@ -1,7 +1,7 @@
 /* GPUs that are shared with other programs, come late, or are unlike an H100. The emulator plays them. */
 #include "compute/core/clock.h"
 #include "tests/emulator/card.h"
-#include "tests/support/server.h"
+#include "tests/support/raw.h"
 #include "tests/support/shared_file.h"
 
 #include <signal.h>
@@ -168,6 +168,23 @@ Test(gpus, auto_waits_for_a_fast_gpu_and_leaves_a_slow_one_idle)
     const char *second = submit("cavity", endless_at_scale(8));
     cr_assert_str_eq(string(post("/v1/run/tsp?device=cuda&wait=60", TRIANGLE), "device"), "cuda:1");
     cr_assert(has_status(second, "queued"));
+}
+
+/* A request that never ends holds the old process open for a second, in which another client comes. */
+Test(gpus, a_client_that_comes_during_a_restart_is_served_by_the_new_process)
+{
+    server_start(WORDS("--threads=16"));
+    const int early = raw_open("GET /healthz HTTP/1.1\r\n");
+    EVENTUALLY(metric("warpmill_connections") >= 2);
+    server_signal(SIGUSR1);
+    EVENTUALLY(strstr(server_log(), "stopping"));
+    usleep(200000);
+    const int late = raw_open("GET /readyz HTTP/1.1\r\nHost: localhost\r\n");
+    EVENTUALLY(strstr(server_log(), "starting afresh"));
+    cr_assert(raw_send(late, wm_span_of("\r\n")));
+    cr_assert_not_null(strstr(raw_read(late), "HTTP/1.1 200"));
+    close(early);
+    close(late);
 }
 
 /* With 16 threads there are four event loops. */
