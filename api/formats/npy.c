@@ -147,6 +147,8 @@ static bool looks_quadruple(const wm_npy_layout *l, wm_span data)
         const bool zero = x.mantissa == 0 && (x.sign_and_exponent & EXPONENT_MASK) == 0;
         const bool as_extended = x.mantissa >> 63 && is_within_float64(x.sign_and_exponent);
         const bool as_quadruple = is_within_float64(x.padding[2]);
+        if ((x.padding[2] & EXPONENT_MASK) == EXPONENT_MASK) /* infinity or NaN, if it is a quadruple */
+            continue;
         if (!as_quadruple && !(zero && (x.padding[2] & EXPONENT_MASK) == 0))
             return false;
         any_quadruple |= as_quadruple;

@@ -57,6 +57,9 @@ Test(npy, an_arm_hosts_long_doubles_are_never_read_as_x86s)
     assert_refused(file("<f16", "False", "(3,)", quadruples, 48), WM_INVALID_INPUT, "table", "save it as float64");
     assert_refused(file("<f16", "False", "(4,)", quadruples, 64), WM_INVALID_INPUT, "table", "save it as float64");
 
+    static const uint64_t one_and_infinity[] = {0, 0x3FFF000000000000, 0, 0x7FFF000000000000};
+    assert_refused(file("<f16", "False", "(2,)", one_and_infinity, 32), WM_INVALID_INPUT, "table", "save it");
+
     /* x86's 0 and -2.5, whose padding holds what was in that memory before: the top of a float64. */
     static const uint64_t padded[] = {0, 0x3FE8123456780000, 0xA000000000000000, 0x3FE812345678C000};
     const sample got = decode(file("<f16", "False", "(2,)", padded, sizeof padded));
