@@ -2,6 +2,7 @@
 
 #include "api/formats/array_text.h"
 #include "api/formats/date.h"
+#include "api/formats/table_text.h"
 #include "api/tree.h"
 
 #include <stdio.h>
@@ -25,6 +26,7 @@ static const struct {
     [WM_NO_DEVICE] = {422, "No such device"},
     [WM_KEY_REUSED] = {422, "Idempotency key reused"},
     [WM_DIVERGED] = {422, "Diverged"},
+    [WM_NOT_CONVERGED] = {422, "Not converged"},
     [WM_NO_TOUR] = {422, "No tour"},
     [WM_TIMEOUT] = {422, "Timed out"},
     [WM_QUEUE_FULL] = {429, "Queue full"},
@@ -77,9 +79,11 @@ static void write_scalars(wm_buffer *out, const wm_record *record, bool with_sha
 {
     wm_tree tree = wm_tree_open();
     for (const struct wm_entry *entry = record->entries; entry < record->entries + record->count; entry++) {
-        if (!entry->value.hidden && entry->value.kind != WM_ARRAY)
+        if (entry->value.hidden || entry->value.kind == WM_TABLE)
+            continue;
+        if (entry->value.kind != WM_ARRAY)
             wm_tree_value(&tree, tree.root, entry->name, &entry->value);
-        else if (!entry->value.hidden && with_shapes)
+        else if (with_shapes)
             add_shape(&tree, tree.root, entry->name, &entry->value.array);
     }
     wm_tree_write(&tree, out);
@@ -115,6 +119,10 @@ void wm_document_result(wm_buffer *out, const wm_record *result, size_t inline_l
             reopen_for(out, entry->name);
             wm_array_write_json(out, &entry->value.array);
             wm_buffer_text(out, "}");
+        } else if (entry->value.kind == WM_TABLE && wm_table_cells(&entry->value.table) <= inline_limit) {
+            reopen_for(out, entry->name);
+            wm_table_write_json(out, &entry->value.table);
+            wm_buffer_text(out, "}");
         }
     }
 }
@@ -138,6 +146,38 @@ static void add_array_links(wm_tree *tree, wm_job_path path, const wm_record *re
         wm_tree_add(tree, about, "href", cJSON_CreateString(href));
         if (entry->value.main)
             wm_tree_add(tree, about, "main", cJSON_CreateTrue());
+    }
+}
+
+static void add_table_links(wm_tree *tree, wm_job_path path, const wm_record *result)
+{
+    cJSON *tables = wm_tree_object(tree, tree->root, "tables");
+    for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++) {
+        if (entry->value.kind != WM_TABLE)
+            continue;
+        const wm_table *table = &entry->value.table;
+        char href[sizeof path.text + 80];
+        snprintf(href, sizeof href, "%s/result/%s.csv", path.text, entry->name);
+        cJSON *about = wm_tree_object(tree, tables, entry->name);
+        wm_tree_number(tree, about, "rows", (double)table->rows);
+        cJSON *names = wm_tree_list(tree, about, "columns");
+        for (size_t i = 0; i < table->width; i++)
+            wm_tree_text(tree, names, NULL, table->columns[i].name);
+        wm_tree_add(tree, about, "href", cJSON_CreateString(href));
+        if (entry->value.main)
+            wm_tree_add(tree, about, "main", cJSON_CreateTrue());
+    }
+}
+
+static void add_warnings(wm_tree *tree, const wm_record *result)
+{
+    cJSON *list = wm_tree_list(tree, tree->root, "warnings");
+    for (size_t i = 0; i < wm_result_warning_count(result); i++) {
+        const wm_warning warning = wm_result_warning(result, i);
+        cJSON *item = wm_tree_object(tree, list, NULL);
+        wm_tree_text(tree, item, "code", warning.code);
+        wm_tree_text(tree, item, "detail", warning.detail);
+        wm_tree_text(tree, item, "field", warning.field);
     }
 }
 
@@ -174,8 +214,11 @@ void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *re
     wm_tree_add(&tree, tree.root, "input", cJSON_CreateRaw(job->input_json));
     if (job->status == WM_JOB_FAILED)
         add_error(&tree, wm_tree_object(&tree, tree.root, "error"), &job->error);
-    if (result)
+    if (result) {
+        add_warnings(&tree, result);
         add_array_links(&tree, wm_job_path_of(prefix, job->id), result);
+        add_table_links(&tree, wm_job_path_of(prefix, job->id), result);
+    }
     wm_tree_write(&tree, out);
     if (result) {
         reopen_for(out, "result");

@@ -11,7 +11,7 @@ void wm_document_error(wm_buffer *out, const wm_error *error, const char *job_id
 /* What was understood: each scalar, and the shape of each array. */
 void wm_document_input(wm_buffer *out, const wm_record *input);
 
-/* Arrays of more than `inline_limit` elements are left out. */
+/* Arrays and tables of more than `inline_limit` cells are left out. */
 void wm_document_result(wm_buffer *out, const wm_record *result, size_t inline_limit);
 
 /* `result` is NULL if there is none, or it is not wanted. Links begin with `prefix`. */

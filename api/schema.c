@@ -44,6 +44,26 @@ static void describe_numbers(wm_tree *tree, cJSON *schema, const wm_field *field
             describe_nested(tree, choices ? wm_tree_object(tree, choices, NULL) : schema, field, rank, use);
 }
 
+/* An object of equal lists. Which columns a result has depends on its input. */
+static void describe_table(wm_tree *tree, cJSON *schema, const wm_field *columns)
+{
+    wm_tree_text(tree, schema, "type", "object");
+    cJSON *properties = wm_tree_object(tree, schema, "properties");
+    for (const wm_field *column = columns; column->name; column++) {
+        cJSON *list = wm_tree_object(tree, properties, column->name);
+        wm_tree_text(tree, list, "description", column->help);
+        wm_tree_text(tree, list, "type", "array");
+        cJSON *types = wm_tree_list(tree, wm_tree_object(tree, list, "items"), "type");
+        wm_tree_text(tree, types, NULL,
+                     column->kind == WM_TEXT      ? "string"
+                     : column->kind == WM_INTEGER ? "integer"
+                                                  : "number");
+        wm_tree_text(tree, types, NULL, "null");
+        if (column->unit)
+            wm_tree_text(tree, list, "x-unit", column->unit);
+    }
+}
+
 void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_schema_use use)
 {
     if (use != WM_SCHEMA_QUERY)
@@ -51,6 +71,8 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
     if (field->kind == WM_ARRAY && use == WM_SCHEMA_FORM) {
         wm_tree_text(tree, schema, "type", "string");
         wm_tree_text(tree, schema, "format", "binary");
+    } else if (field->kind == WM_TABLE) {
+        describe_table(tree, schema, field->columns);
     } else if (field->kind == WM_TEXTS) {
         wm_tree_text(tree, schema, "type", "array");
         wm_tree_text(tree, wm_tree_object(tree, schema, "items"), "type", "string");

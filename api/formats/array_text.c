@@ -7,7 +7,7 @@
 
 enum { RUN = 4096 }; /* cells printed between checks for room */
 
-static char *write_cell(char *to, const wm_array *array, size_t index, bool json)
+char *wm_array_write_cell(char *to, const wm_array *array, size_t index, bool json)
 {
     if (array->dtype == WM_FLOAT64)
         return wm_number_write(to, ((const double *)array->data)[index]);
@@ -27,7 +27,7 @@ static void write_cells(wm_buffer *out, const wm_array *array, size_t first, siz
             return;
         for (; done < end; done++) {
             *to = separator;
-            to = write_cell(to + (done > 0), array, first + done, json);
+            to = wm_array_write_cell(to + (done > 0), array, first + done, json);
         }
         out->size = (size_t)(to - out->data);
     }

@@ -8,3 +8,6 @@ void wm_array_write_json(wm_buffer *out, const wm_array *array);
 
 /* No header. A vector is a column, and the leading axes of a 3-D array are merged. */
 void wm_array_write_csv(wm_buffer *out, const wm_array *array);
+
+/* Writes one cell, in at most WM_NUMBER_BYTES, and returns its end. Only JSON spells out true and false. */
+char *wm_array_write_cell(char *to, const wm_array *array, size_t index, bool json);

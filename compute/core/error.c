@@ -21,6 +21,7 @@ static const char *const codes[WM_STATUS_COUNT] = {
     [WM_NO_DEVICE] = "no_device",
     [WM_KEY_REUSED] = "key_reused",
     [WM_DIVERGED] = "diverged",
+    [WM_NOT_CONVERGED] = "not_converged",
     [WM_NO_TOUR] = "no_tour",
     [WM_TIMEOUT] = "timeout",
     [WM_QUEUE_FULL] = "queue_full",

@@ -18,6 +18,7 @@ typedef enum {
     WM_NO_DEVICE,
     WM_KEY_REUSED,
     WM_DIVERGED,
+    WM_NOT_CONVERGED,
     WM_NO_TOUR,
     WM_TIMEOUT,
     WM_QUEUE_FULL,
@@ -30,7 +31,7 @@ typedef enum {
 typedef struct {
     wm_status status;
     char field[64];   /* empty when no field is to blame */
-    char detail[320]; /* begins with the field's name; always valid UTF-8 with no control characters */
+    char detail[512]; /* begins with the field's name; always valid UTF-8 with no control characters */
 } wm_error;
 
 /* `field` may be NULL. Users' text may be formatted in as it came: it is cleaned here. */

@@ -21,7 +21,7 @@ enum {
     WM_KEEP_FLOAT32 = 1 << 9,  /* not converted to `dtype` if it came as float32 */
 };
 
-typedef struct {
+typedef struct wm_field {
     const char *name; /* NULL ends the table */
     size_t offset;
     wm_kind kind;
@@ -30,10 +30,11 @@ typedef struct {
         bool set;
         double value; /* for a field with choices, an index */
     } preset;
-    wm_bound min, max;          /* on a number, or on each cell of an array */
-    const char *const *choices; /* for WM_TEXT; NULL ends the list */
-    unsigned ranks;             /* for WM_ARRAY: a sum of WM_RANK(n) */
-    wm_dtype dtype;             /* WM_BOOL also admits true and false as cells, and WM_INT64 only whole numbers */
+    wm_bound min, max;              /* on a number, or on each cell of an array */
+    const char *const *choices;     /* for WM_TEXT; NULL ends the list */
+    unsigned ranks;                 /* for WM_ARRAY: a sum of WM_RANK(n) */
+    wm_dtype dtype;                 /* WM_BOOL also admits true and false as cells, and WM_INT64 only whole numbers */
+    const struct wm_field *columns; /* of a table: a field for each, of kind WM_REAL, WM_INTEGER or WM_TEXT */
     const char *unit;
     const char *help;
 } wm_field;

@@ -83,6 +83,7 @@ wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_reco
     WM_TRY(wm_fields_from_record(problem->inputs, input, in, err));
     WM_TRY(problem->check(in, &(wm_cost){0}, err));
 
+    run->warnings = (wm_warnings){0};
     if (run->stream)
         WM_TRY(wm_stream_begin(run->stream, err));
     const wm_status status = problem->solve(run, in, out, err);
@@ -91,6 +92,7 @@ wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_reco
     WM_TRY(status);
 
     wm_fields_to_record(problem->outputs, out, result);
+    wm_warnings_to_record(&run->warnings, result);
     return check_finite(run, result, err);
 }
 

@@ -1,22 +1,28 @@
 /* Records: named values. A job's input and its result are each one. A record owns nothing that it points to. */
 #pragma once
 
-#include "compute/core/array.h"
+#include "compute/core/table.h"
 
 /* These numbers are stored: add to the end only. */
-typedef enum { WM_ABSENT, WM_INTEGER, WM_REAL, WM_BOOLEAN, WM_TEXT, WM_TEXTS, WM_ARRAY, WM_KIND_COUNT } wm_kind;
-
-typedef struct {
-    const char *const *items;
-    size_t count;
-} wm_texts;
+typedef enum {
+    WM_ABSENT,
+    WM_INTEGER,
+    WM_REAL,
+    WM_BOOLEAN,
+    WM_TEXT,
+    WM_TEXTS,
+    WM_ARRAY,
+    WM_TABLE,
+    WM_KIND_COUNT
+} wm_kind;
 
 typedef struct {
     wm_kind kind;
-    bool given;  /* the request set it; it is not a default */
-    bool main;   /* the output array that a client gets when it asks for just one */
-    bool hidden; /* stored for the problem's own use, and not shown */
-    int choice;  /* for a field with choices: which one `text` is */
+    bool given;                             /* the request set it; it is not a default */
+    bool main;                              /* the output array or table that a client gets when it asks for just one */
+    bool hidden;                            /* stored for the problem's own use, and not shown */
+    int choice;                             /* for a field with choices: which one `text` is */
+    const struct wm_understood *understood; /* what a reader made of the file that it came in; not stored */
     union {
         int64_t integer;
         double real;
@@ -24,6 +30,7 @@ typedef struct {
         const char *text;
         wm_texts texts;
         wm_array array;
+        wm_table table;
     };
 } wm_value;
 
@@ -42,9 +49,13 @@ wm_value wm_real(double real);
 wm_value wm_boolean(bool boolean);
 wm_value wm_text(const char *text);
 wm_value wm_array_value(wm_array array);
+wm_value wm_table_value(wm_table table);
 
 void wm_record_add(wm_record *record, const char *name, wm_value value);
 const wm_value *wm_record_find(const wm_record *record, const char *name);
+
+/* The entry whose array the column's numbers are, or NULL if they are its own. Shared numbers are stored once. */
+const struct wm_entry *wm_record_find_shared(const wm_record *record, const wm_column *column);
 
 /* The stored encoding, described in docs/storage.md. It goes to `sink` in pieces, arrays without a copy. */
 typedef void wm_sink(void *context, const void *bytes, size_t size);

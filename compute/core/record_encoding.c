@@ -48,8 +48,38 @@ static void put_array(writer *w, const wm_array *array)
     put(w, array->data, wm_array_bytes(array));
 }
 
-static void put_value(writer *w, const wm_value *value)
+static void put_texts(writer *w, wm_texts texts)
 {
+    put_count(w, texts.count);
+    for (size_t i = 0; i < texts.count; i++)
+        put_text(w, texts.items[i]);
+}
+
+/* A column may share the array of one of the `earlier` entries that precede the table's own. */
+static void put_table(writer *w, const wm_table *table, const wm_record *record, size_t earlier)
+{
+    put_count(w, table->rows);
+    put_count(w, table->width);
+    for (const wm_column *column = table->columns; column < table->columns + table->width; column++) {
+        const struct wm_entry *shared = wm_record_find_shared(record, column);
+        put_text(w, column->name);
+        put_count(w, column->repeat);
+        if (wm_column_is_text(column)) {
+            put_byte(w, WM_TEXTS);
+            put_texts(w, column->texts);
+        } else if (shared && shared < record->entries + earlier) {
+            put_byte(w, WM_INTEGER);
+            put_count(w, (uint64_t)(shared - record->entries));
+        } else {
+            put_byte(w, WM_ARRAY);
+            put_array(w, &column->numbers);
+        }
+    }
+}
+
+static void put_value(writer *w, const wm_record *record, size_t index)
+{
+    const wm_value *value = &record->entries[index].value;
     put_byte(w, value->kind);
     put_byte(w, (value->given ? GIVEN : 0) | (value->main ? MAIN : 0) | (value->hidden ? HIDDEN : 0));
     if (value->kind == WM_INTEGER || value->kind == WM_REAL) {
@@ -59,11 +89,11 @@ static void put_value(writer *w, const wm_value *value)
     } else if (value->kind == WM_TEXT) {
         put_text(w, value->text);
     } else if (value->kind == WM_TEXTS) {
-        put_count(w, value->texts.count);
-        for (size_t i = 0; i < value->texts.count; i++)
-            put_text(w, value->texts.items[i]);
+        put_texts(w, value->texts);
     } else if (value->kind == WM_ARRAY) {
         put_array(w, &value->array);
+    } else if (value->kind == WM_TABLE) {
+        put_table(w, &value->table, record, index);
     }
 }
 
@@ -73,7 +103,7 @@ static size_t put_record(writer w, const wm_record *record)
     put_count(&w, record->count);
     for (size_t i = 0; i < record->count; i++) {
         put_text(&w, record->entries[i].name);
-        put_value(&w, &record->entries[i].value);
+        put_value(&w, record, i);
     }
     return w.offset;
 }
@@ -134,8 +164,55 @@ static wm_array take_array(reader *r)
     return array;
 }
 
-static wm_status take_value(reader *r, wm_value *value, wm_arena *arena, wm_error *err)
+static wm_status take_texts(reader *r, wm_texts *texts, wm_arena *arena, wm_error *err)
 {
+    const size_t count = take_number(r, 8, r->bytes.size - r->offset);
+    const char **items;
+    WM_TRY_ALLOC(arena, items, count, err);
+    for (size_t i = 0; i < count; i++)
+        items[i] = take_text(r);
+    *texts = (wm_texts){items, count};
+    return WM_OK;
+}
+
+static wm_status take_column(reader *r, const wm_record *record, size_t earlier, wm_column *column, wm_arena *arena,
+                             wm_error *err)
+{
+    *column = (wm_column){.name = take_text(r)};
+    column->repeat = take_number(r, 8, SIZE_MAX);
+    const wm_kind kind = (wm_kind)take_number(r, 1, WM_ARRAY);
+    if (kind == WM_TEXTS)
+        return take_texts(r, &column->texts, arena, err);
+    if (kind == WM_ARRAY) {
+        column->numbers = take_array(r);
+    } else if (kind == WM_INTEGER) {
+        const size_t index = take_number(r, 8, SIZE_MAX);
+        if (index < earlier && record->entries[index].value.kind == WM_ARRAY)
+            column->numbers = record->entries[index].value.array;
+    }
+    r->damaged |= column->numbers.rank == 0;
+    return WM_OK;
+}
+
+static wm_status take_table(reader *r, wm_record *record, size_t index, wm_arena *arena, wm_error *err)
+{
+    enum { LEAST_COLUMN_BYTES = 12 };
+    wm_table *table = &record->entries[index].value.table;
+    table->rows = take_number(r, 8, SIZE_MAX);
+    table->width = take_number(r, 8, (r->bytes.size - r->offset) / LEAST_COLUMN_BYTES);
+    wm_column *columns;
+    WM_TRY_ALLOC(arena, columns, table->width, err);
+    for (size_t i = 0; i < table->width; i++) {
+        WM_TRY(take_column(r, record, index, &columns[i], arena, err));
+        r->damaged |= table->rows > 0 && wm_column_count(&columns[i]) == 0;
+    }
+    table->columns = columns;
+    return WM_OK;
+}
+
+static wm_status take_value(reader *r, wm_record *record, size_t index, wm_arena *arena, wm_error *err)
+{
+    wm_value *value = &record->entries[index].value;
     const wm_kind kind = (wm_kind)take_number(r, 1, WM_KIND_COUNT - 1);
     const uint64_t flags = take_number(r, 1, GIVEN | MAIN | HIDDEN);
     *value = (wm_value){.kind = kind, .given = flags & GIVEN, .main = flags & MAIN, .hidden = flags & HIDDEN};
@@ -146,15 +223,11 @@ static wm_status take_value(reader *r, wm_value *value, wm_arena *arena, wm_erro
     } else if (kind == WM_TEXT) {
         value->text = take_text(r);
     } else if (kind == WM_TEXTS) {
-        const size_t count = take_number(r, 8, r->bytes.size);
-        const char **items = wm_arena_alloc(arena, count, sizeof *items, err);
-        if (!items)
-            return WM_UNAVAILABLE;
-        for (size_t i = 0; i < count; i++)
-            items[i] = take_text(r);
-        value->texts = (wm_texts){items, count};
+        return take_texts(r, &value->texts, arena, err);
     } else if (kind == WM_ARRAY) {
         value->array = take_array(r);
+    } else if (kind == WM_TABLE) {
+        return take_table(r, record, index, arena, err);
     }
     return WM_OK;
 }
@@ -166,7 +239,7 @@ wm_status wm_record_read(wm_record *record, wm_span bytes, wm_arena *arena, wm_e
     record->count = take_number(&r, 8, WM_MAX_FIELDS);
     for (size_t i = 0; i < record->count; i++) {
         record->entries[i].name = take_text(&r);
-        WM_TRY(take_value(&r, &record->entries[i].value, arena, err));
+        WM_TRY(take_value(&r, record, i, arena, err));
     }
     if (r.damaged || r.offset != bytes.size)
         return wm_fail(err, WM_INTERNAL, NULL, "the job's stored data is damaged near byte %zu", r.offset);

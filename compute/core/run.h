@@ -1,7 +1,7 @@
 /* The context of one solve. It owns all that the solver allocates, so a solver may return at any point. */
 #pragma once
 
-#include "compute/core/record.h"
+#include "compute/core/warning.h"
 #include "compute/cpu/level.h"
 #include "compute/cuda/stream.h"
 
@@ -30,6 +30,7 @@ typedef struct {
     int max_threads; /* at least 1, and no less than `hooks.threads` ever gives */
     wm_run_hooks hooks;
     void *owner;
+    wm_warnings warnings;
 } wm_run;
 
 /* The table of operations for the run's device. */
@@ -41,6 +42,9 @@ typedef struct {
 
 /* Call between slices. Fails once the job is cancelled or out of time. */
 wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err);
+
+/* wm_run_warn(run, err, code, field, format, ...) adds a warning to the result. It fails only for want of memory. */
+#define wm_run_warn(run, ...) wm_warnings_add(&(run)->warnings, &(run)->arena, __VA_ARGS__)
 
 /* For a long slice: if true, abandon the work, and the next report will fail. */
 bool wm_run_stopping(const wm_run *run);

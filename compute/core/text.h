@@ -10,6 +10,11 @@ typedef struct {
     size_t size;
 } wm_span;
 
+typedef struct {
+    const char *const *items;
+    size_t count;
+} wm_texts;
+
 wm_span wm_span_of(const char *text);
 wm_span wm_span_from(wm_span span, size_t offset);
 wm_span wm_span_trim(wm_span span);

@@ -108,6 +108,6 @@ void wm_guard_mark_reply(wm_request *r)
     if (r->shared) {
         wm_reply_header(r, "Access-Control-Allow-Origin", wm_request_header(r, MHD_HTTP_HEADER_ORIGIN));
         wm_reply_header(r, "Access-Control-Expose-Headers",
-                        "Location, Content-Location, Retry-After, Allow, WWW-Authenticate");
+                        "Location, Content-Location, Retry-After, Allow, WWW-Authenticate, Warpmill-Warnings");
     }
 }

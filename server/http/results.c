@@ -2,6 +2,7 @@
 #include "api/formats/array_text.h"
 #include "api/formats/npy.h"
 #include "api/formats/png.h"
+#include "api/formats/table_text.h"
 #include "server/http/routes.h"
 
 #include <stdlib.h>
@@ -81,15 +82,45 @@ wm_status wm_send_accepted(wm_request *r)
     return wm_send_job(r);
 }
 
+/* For a reply that has no job document to hold them: the codes of the result's warnings, each once. */
+typedef struct {
+    char text[128];
+} warning_codes;
+
+static warning_codes codes_of(const wm_record *record)
+{
+    warning_codes codes = {""};
+    for (size_t i = 0; i < wm_result_warning_count(record); i++) {
+        const char *code = wm_result_warning(record, i).code;
+        const size_t used = strlen(codes.text);
+        if (!strstr(codes.text, code))
+            snprintf(codes.text + used, sizeof codes.text - used, "%s%s", used ? "," : "", code);
+    }
+    return codes;
+}
+
+static wm_status send_with_warnings(wm_request *r, const warning_codes *codes)
+{
+    if (*codes->text)
+        wm_reply_header(r, "Warpmill-Warnings", codes->text);
+    return wm_reply_send(r, MHD_HTTP_OK);
+}
+
 static wm_status encode_result(wm_request *r)
 {
     wm_loaded loaded = {0};
     wm_buffer body = wm_reply_buffer(r);
     const wm_status status = load(r, &loaded, SIZE_MAX);
-    if (status == WM_OK)
+    warning_codes codes = {""};
+    if (status == WM_OK) {
         wm_document_result(&body, &loaded.record, SIZE_MAX);
+        wm_buffer_text(&body, "\n");
+        codes = codes_of(&loaded.record);
+    }
     wm_loaded_release(&loaded);
-    return status == WM_OK ? wm_reply_json(r, &body) : status;
+    WM_TRY(status);
+    WM_TRY(wm_reply_body(r, "application/json", &body));
+    return send_with_warnings(r, &codes);
 }
 
 wm_status wm_send_result(wm_request *r)
@@ -98,12 +129,12 @@ wm_status wm_send_result(wm_request *r)
     return with_result(r, encode_result);
 }
 
-static wm_status find_array(wm_request *r, const wm_record *record, const struct wm_entry **found)
+static wm_status find_output(wm_request *r, const wm_record *record, const struct wm_entry **found)
 {
     char names[200] = "";
     size_t used = 0;
     for (const struct wm_entry *entry = record->entries; entry < record->entries + record->count; entry++) {
-        if (entry->value.kind != WM_ARRAY || entry->value.hidden)
+        if ((entry->value.kind != WM_ARRAY && entry->value.kind != WM_TABLE) || entry->value.hidden)
             continue;
         *found = entry;
         if (r->array ? strcmp(entry->name, r->array) == 0 : entry->value.main)
@@ -111,7 +142,7 @@ static wm_status find_array(wm_request *r, const wm_record *record, const struct
         if (used < sizeof names)
             used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "", entry->name);
     }
-    return wm_fail(&r->error, WM_NOT_FOUND, NULL, "the result has no array %.60s; it has %s",
+    return wm_fail(&r->error, WM_NOT_FOUND, NULL, "the result has no array or table %.60s; it has %s",
                    r->array ? r->array : "to return", names);
 }
 
@@ -149,11 +180,35 @@ static wm_status respond_with_picture(wm_request *r, wm_loaded *loaded, const ch
     return wm_reply_body(r, wm_formats[WM_AS_PNG].media_type, &body);
 }
 
-static wm_status respond_with_array(wm_request *r, result *held)
+static wm_status respond_with_table(wm_request *r, wm_loaded *loaded, const struct wm_entry *entry)
+{
+    const wm_table *table = &entry->value.table;
+    const bool has_places = wm_table_has_places(table);
+    if (r->format != WM_AS_JSON && r->format != WM_AS_CSV && !(r->format == WM_AS_GEOJSON && has_places))
+        return wm_fail(&r->error, WM_NOT_FOUND, NULL, "%s is a table %s", entry->name,
+                       has_places ? "that comes as .json, .csv or .geojson"
+                                  : "without latitudes, which comes as .json or .csv");
+    WM_TRY(wm_store_fetch_table(r->http->store, loaded, table, &r->error));
+    wm_buffer body = wm_reply_buffer(r);
+    if (r->format == WM_AS_CSV) {
+        wm_table_write_csv(&body, table);
+        return wm_reply_body(r, "text/csv; charset=utf-8", &body);
+    }
+    (r->format == WM_AS_JSON ? wm_table_write_json : wm_table_write_geojson)(&body, table);
+    return wm_reply_body(r, wm_formats[r->format].media_type, &body);
+}
+
+static wm_status respond_with_output(wm_request *r, result *held, warning_codes *codes)
 {
     const struct wm_entry *entry = NULL;
     WM_TRY(load(r, &held->loaded, 0));
-    WM_TRY(find_array(r, &held->loaded.record, &entry));
+    WM_TRY(find_output(r, &held->loaded.record, &entry));
+    *codes = codes_of(&held->loaded.record);
+    if (entry->value.kind == WM_TABLE)
+        return respond_with_table(r, &held->loaded, entry);
+    if (r->format == WM_AS_GEOJSON)
+        return wm_fail(&r->error, WM_NOT_FOUND, NULL, "%s is an array, which comes as .json, .npy, .csv or .png",
+                       entry->name);
     if (r->format == WM_AS_PNG)
         return respond_with_picture(r, &held->loaded, entry->name);
     WM_TRY(wm_store_fetch(r->http->store, &held->loaded, &entry->value.array, &r->error));
@@ -166,13 +221,14 @@ static wm_status encode_array(wm_request *r)
     result *held = calloc(1, sizeof *held);
     if (!held)
         return wm_fail_memory(&r->error);
-    const wm_status status = respond_with_array(r, held);
+    warning_codes codes = {""};
+    const wm_status status = respond_with_output(r, held, &codes);
     if (status != WM_OK || r->format != WM_AS_NPY)
         free_result(held);
     WM_TRY(status);
     if (!r->array)
         wm_reply_header(r, MHD_HTTP_HEADER_CONTENT_LOCATION, wm_request_job_path(r).text);
-    return wm_reply_send(r, MHD_HTTP_OK);
+    return send_with_warnings(r, &codes);
 }
 
 wm_status wm_send_array(wm_request *r)

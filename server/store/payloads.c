@@ -112,12 +112,27 @@ wm_status wm_store_fetch(wm_store *store, wm_loaded *loaded, const wm_array *arr
     return loaded->payload.filed && store->ops->fetch ? store->ops->fetch(store, loaded, array, err) : WM_OK;
 }
 
+wm_status wm_store_fetch_table(wm_store *store, wm_loaded *loaded, const wm_table *table, wm_error *err)
+{
+    for (size_t i = 0; i < table->width; i++)
+        if (!wm_column_is_text(&table->columns[i]))
+            WM_TRY(wm_store_fetch(store, loaded, &table->columns[i].numbers, err));
+    return WM_OK;
+}
+
+/* An array that a column shares is no larger than its table, so it is fetched in its own right. */
 wm_status wm_store_fetch_up_to(wm_store *store, wm_loaded *loaded, size_t most_cells, wm_error *err)
 {
     for (size_t i = 0; i < loaded->record.count; i++) {
         const wm_value *value = &loaded->record.entries[i].value;
         if (value->kind == WM_ARRAY && wm_array_count(&value->array) <= most_cells)
             WM_TRY(wm_store_fetch(store, loaded, &value->array, err));
+        if (value->kind != WM_TABLE || wm_table_cells(&value->table) > most_cells)
+            continue;
+        for (const wm_column *column = value->table.columns; column < value->table.columns + value->table.width;
+             column++)
+            if (!wm_column_is_text(column) && !wm_record_find_shared(&loaded->record, column))
+                WM_TRY(wm_store_fetch(store, loaded, &column->numbers, err));
     }
     return WM_OK;
 }

@@ -133,6 +133,7 @@ typedef struct {
  * array's cells are there only once it has been fetched, so that a poll need not read a gigabyte. */
 wm_status wm_store_load(wm_store *store, const wm_row *row, const char *blob, wm_loaded *loaded, wm_error *err);
 wm_status wm_store_fetch(wm_store *store, wm_loaded *loaded, const wm_array *array, wm_error *err);
+wm_status wm_store_fetch_table(wm_store *store, wm_loaded *loaded, const wm_table *table, wm_error *err);
 wm_status wm_store_fetch_up_to(wm_store *store, wm_loaded *loaded, size_t most_cells, wm_error *err); /* each such */
 void wm_loaded_release(wm_loaded *loaded);
 

@@ -3,7 +3,7 @@
 #include "compute/problems/tsp/ruler.h"
 #include "compute/problems/tsp/search/search.h"
 #include "compute/problems/tsp/solver.h"
-#include "compute/problems/tsp/table.h"
+#include "compute/problems/tsp/subsets.h"
 #include "compute/problems/tsp/twins.h"
 
 /* Below this, the heuristic has too few edges to kick. */
@@ -20,7 +20,7 @@ static bool is_by_table(const wm_cities *cities, wm_plan plan)
 double wm_route_bytes(const wm_cities *cities, wm_plan plan)
 {
     if (is_by_table(cities, plan))
-        return wm_table_bytes(wm_cities_stops(cities));
+        return wm_subsets_bytes(wm_cities_stops(cities));
     const double vertices = wm_cities_stops(cities) * (cities->symmetric ? 1 : 2);
     return vertices * BYTES_FOR_A_VERTEX + fmin(vertices * TRIAL_BYTES_FOR_A_VERTEX, MOST_TRIAL_BYTES) +
            (cities->matrix ? 2.0 * sizeof(double) * pow(cities->count, 2) : 0) +
@@ -63,7 +63,7 @@ static wm_status solve_places(wm_watch *watch, const wm_cities *whole, const wm_
     if (wm_run_stopping(watch->run))
         return wm_watch_report(watch, err);
     if (is_by_table(cities, plan)) {
-        WM_TRY(wm_table_solve(watch->run, cities, part.order, &part.nodes, err));
+        WM_TRY(wm_subsets_solve(watch->run, cities, part.order, &part.nodes, err));
         part.length = part.bound = wm_cities_length(cities, part.order);
         part.proven = true;
     } else {

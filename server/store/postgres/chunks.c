@@ -50,9 +50,14 @@ static wm_status send_outline(upload *u)
 
 static bool is_large_array(const wm_record *record, const void *bytes, size_t size)
 {
-    for (size_t i = 0; i < record->count && size >= LARGE_ARRAY_BYTES; i++)
-        if (record->entries[i].value.kind == WM_ARRAY && record->entries[i].value.array.data == bytes)
+    for (size_t i = 0; i < record->count && size >= LARGE_ARRAY_BYTES; i++) {
+        const wm_value *value = &record->entries[i].value;
+        if (value->kind == WM_ARRAY && value->array.data == bytes)
             return true;
+        for (size_t column = 0; value->kind == WM_TABLE && column < value->table.width; column++)
+            if (value->table.columns[column].numbers.data == bytes)
+                return true;
+    }
     return false;
 }
 

@@ -2,7 +2,7 @@
 #include "compute/cuda/launch.cuh"
 
 extern "C" {
-#include "compute/problems/tsp/table.h"
+#include "compute/problems/tsp/subsets.h"
 }
 
 namespace
@@ -11,7 +11,7 @@ namespace
 constexpr int THREADS = 256, SETS_PER_BLOCK = THREADS / WM_TABLE_WIDTH;
 
 struct layer {
-    wm_table table;
+    wm_subset_table table;
     int size;      /* of its sets */
     unsigned sets; /* others choose size */
 };
@@ -43,18 +43,18 @@ __global__ void __launch_bounds__(THREADS) fill_layer(const __grid_constant__ la
         double least = set ? INFINITY : distance[l.table.others][to];
         for (unsigned rest = set; rest; rest &= rest - 1) {
             const int city = __ffs(static_cast<int>(rest)) - 1;
-            least = fmin(least, wm_table_path(&l.table, set, city) + distance[city][to]);
+            least = fmin(least, wm_subsets_path(&l.table, set, city) + distance[city][to]);
         }
         l.table.rows[set * WM_TABLE_WIDTH + to] = least;
     }
 }
 
-__global__ void trace(const __grid_constant__ wm_table table)
+__global__ void trace(const __grid_constant__ wm_subset_table table)
 {
-    wm_table_trace(&table);
+    wm_subsets_trace(&table);
 }
 
-wm_status solve(wm_run *run, const wm_table *table, wm_error *err)
+wm_status solve(wm_run *run, const wm_subset_table *table, wm_error *err)
 {
     for (layer l = {*table, 0, 1}; l.size <= table->others; l.size++) {
         WM_TRY(wm_launch(run, fill_layer, {WM_CEIL_DIV(l.sets, SETS_PER_BLOCK), THREADS}, l, err));
@@ -65,4 +65,4 @@ wm_status solve(wm_run *run, const wm_table *table, wm_error *err)
 
 } // namespace
 
-const wm_table_ops wm_table_cuda = {solve};
+const wm_subsets_ops wm_subsets_cuda = {solve};

@@ -13,25 +13,25 @@
 enum { WM_MOST_TABLE_STOPS = 16, WM_TABLE_WIDTH = WM_MOST_TABLE_STOPS };
 
 /* The shortest route; or, if there is none, some order of the cities. `nodes` counts the table's states. */
-wm_status wm_table_solve(wm_run *run, const wm_cities *cities, int32_t *order, int64_t *nodes, wm_error *err);
+wm_status wm_subsets_solve(wm_run *run, const wm_cities *cities, int32_t *order, int64_t *nodes, wm_error *err);
 
-double wm_table_bytes(int stops);
+double wm_subsets_bytes(int stops);
 
 typedef struct {
     int others; /* cities but home */
     double distance[WM_TABLE_WIDTH][WM_TABLE_WIDTH];
     double *rows;  /* 2^others of them, on the device */
     int32_t *tour; /* on the device */
-} wm_table;
+} wm_subset_table;
 
 /* The shortest path from home through `set` that ends at its member `city`. */
-WM_SHARED double wm_table_path(const wm_table *table, unsigned set, int city)
+WM_SHARED double wm_subsets_path(const wm_subset_table *table, unsigned set, int city)
 {
     return table->rows[(size_t)(set ^ 1U << city) * WM_TABLE_WIDTH + (size_t)city];
 }
 
 /* Reads the tour back from a full table. Among equals it takes the lowest city, so devices agree. */
-WM_SHARED void wm_table_trace(const wm_table *table)
+WM_SHARED void wm_subsets_trace(const wm_subset_table *table)
 {
     int next = table->others;
     unsigned set = (1U << table->others) - 1;
@@ -43,7 +43,7 @@ WM_SHARED void wm_table_trace(const wm_table *table)
         double least = INFINITY;
         for (int city = 0; city < table->others; city++) {
             const double length =
-                set >> city & 1 ? wm_table_path(table, set, city) + table->distance[city][next] : INFINITY;
+                set >> city & 1 ? wm_subsets_path(table, set, city) + table->distance[city][next] : INFINITY;
             best = length < least ? city : best;
             least = length < least ? length : least;
         }
@@ -53,8 +53,8 @@ WM_SHARED void wm_table_trace(const wm_table *table)
 }
 
 typedef struct {
-    wm_status (*solve)(wm_run *run, const wm_table *table, wm_error *err);
-} wm_table_ops;
+    wm_status (*solve)(wm_run *run, const wm_subset_table *table, wm_error *err);
+} wm_subsets_ops;
 
-WM_SIMD_DECLARE(wm_table_ops, wm_table_cpu);
-extern const wm_table_ops wm_table_cuda;
+WM_SIMD_DECLARE(wm_subsets_ops, wm_subsets_cpu);
+extern const wm_subsets_ops wm_subsets_cuda;
