@@ -1202,7 +1202,9 @@ components:
           schema: {$ref: "#/components/schemas/Error"}
   schemas:
     File:
-      description: An array as NPY, CSV or JSON; for tsp, also a TSPLIB file. Any may be gzipped.
+      description: >-
+        An array or a table as NPY, CSV or JSON, or an ESRI ASCII grid; for tsp, also TSPLIB, GeoJSON or a router's reply.
+        Any may be gzipped.
       type: string
       format: binary
     Error:
@@ -1247,7 +1249,9 @@ components:
           additionalProperties: {type: [number, "null"]}
         input:
           type: object
-          description: Every scalar as read, with defaults filled in, and the shape of each array
+          description: >-
+            Every scalar as read, with defaults filled in, and the `shape` of each array. A file also has `set_aside`,
+            a list of what was not taken as data, and a table has `columns`, which gives the file's header for each of ours.
           additionalProperties: true
         result: {$ref: "#/components/schemas/Result"}
         arrays:

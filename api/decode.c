@@ -1,5 +1,6 @@
 #include "api/decode.h"
 
+#include "api/formats/foreign.h"
 #include "api/formats/gzip.h"
 #include "api/formats/json.h"
 #include "api/formats/multipart.h"
@@ -8,9 +9,13 @@
 #include "api/formats/unicode.h"
 #include "api/formats/words.h"
 #include "api/options.h"
+#include "api/tables/csv.h"
+#include "api/tables/esri.h"
+#include "api/tables/json_table.h"
 #include "compute/core/common.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -20,7 +25,13 @@ typedef struct {
     const char *file_metric; /* a TSPLIB file's, which the request may override */
     wm_body body;
     size_t inflation_room;
+    wm_renames *renames; /* may be NULL */
 } decoder;
+
+static wm_reader reader_for(const decoder *d, const wm_field *field, wm_reading *reading)
+{
+    return (wm_reader){field, d->body.header, d->body.decimal, d->renames, d->arena, reading};
+}
 
 static const wm_field *visible_field(const wm_field *fields, const char *name)
 {
@@ -45,14 +56,21 @@ static wm_status add(decoder *d, const wm_reading *reading, wm_error *err)
         return WM_OK;
     if (wm_readings_find(d->readings, reading->name))
         return wm_fail(err, WM_INVALID_INPUT, reading->name, "is given twice");
-    d->readings->items[d->readings->count++] = *reading;
+    wm_readings_add(d->readings, *reading);
     return WM_OK;
+}
+
+static wm_status read_json_value(decoder *d, const wm_field *field, wm_json *json, wm_reading *reading, wm_error *err)
+{
+    const wm_reader reader = reader_for(d, field, reading);
+    return wm_json_table_detect(field, *json) ? wm_json_table_read(&reader, json, err)
+                                              : wm_json_value(json, field, reading, err);
 }
 
 static wm_status read_json(decoder *d, const wm_field *field, wm_span text, wm_reading *reading, wm_error *err)
 {
     wm_json json = wm_json_open(text, d->arena);
-    wm_status status = wm_json_value(&json, field, reading, err);
+    wm_status status = read_json_value(d, field, &json, reading, err);
     if (status == WM_OK)
         status = wm_json_close(&json, err);
     if (status == WM_MALFORMED) {
@@ -73,26 +91,15 @@ static wm_status read_tsplib(decoder *d, const wm_field *field, wm_span text, wm
     return add(d, &(wm_reading){.name = "display", .value = wm_array_value(file.display)}, err);
 }
 
-/* The files that people are likeliest to send by mistake. */
-static wm_status refuse_foreign(const wm_field *field, wm_span bytes, wm_error *err)
+/* Text with a row on each line. */
+static wm_status read_rows(decoder *d, const wm_field *field, wm_span bytes, wm_reading *reading, wm_error *err)
 {
-    static const char *const kinds[][2] = {
-        {"PK\x03\x04", "a zip archive, such as .xlsx or .npz"},
-        {"\xD0\xCF\x11\xE0", "an .xls workbook"},
-        {"\x89HDF", "HDF5"},
-        {"MATLAB 5.0", "a .mat file"},
-        {"MATLAB 7.3", "a .mat file"},
-        {"PAR1", "Parquet"},
-        {"\x89PNG", "a PNG picture"},
-    };
-    for (size_t i = 0; i < WM_COUNT(kinds); i++)
-        if (wm_span_starts(bytes, kinds[i][0]))
-            return wm_fail(err, WM_MALFORMED, field->name, "is %s, from byte 0; save the array as CSV or NPY",
-                           kinds[i][1]);
-    const char *zero = memchr(bytes.data, '\0', WM_MIN(bytes.size, 4096));
-    if (zero)
-        return wm_fail(err, WM_MALFORMED, field->name, "is neither NPY nor text: byte %td is zero", zero - bytes.data);
-    return WM_OK;
+    const wm_reader reader = reader_for(d, field, reading);
+    const wm_span text = wm_span_trim(wm_skip_mark(bytes));
+    WM_TRY(wm_foreign_refuse(field->name, bytes, err));
+    if (memchr(bytes.data, '\0', WM_MIN(bytes.size, 4096)))
+        return wm_fail(err, WM_MALFORMED, field->name, "is neither NPY nor text: it has a zero byte");
+    return wm_esri_detect(text) ? wm_esri_read(&reader, bytes, err) : wm_csv_read(&reader, bytes, err);
 }
 
 /* A table may also begin with a quote, or with a unit in brackets. */
@@ -137,8 +144,7 @@ static wm_status read_list(decoder *d, const wm_field *field, wm_span bytes, wm_
         return wm_fail(err, WM_INVALID_INPUT, field->name,
                        "%.*s may be one number or two; use a decimal point, or for a list write [%.*s]", shown,
                        text.data, shown, text.data);
-    WM_TRY(refuse_foreign(field, bytes, err));
-    return wm_csv_read(bytes, &list, d->body.header, d->arena, reading, err);
+    return read_rows(d, &list, bytes, reading, err);
 }
 
 static wm_status read_text(decoder *d, const wm_field *field, wm_span bytes, wm_reading *reading, wm_error *err)
@@ -146,17 +152,17 @@ static wm_status read_text(decoder *d, const wm_field *field, wm_span bytes, wm_
     const wm_span text = wm_span_trim(wm_skip_mark(bytes));
     double number = 0;
     bool boolean = false;
-    if (is_json(field, text))
+    const bool is_rename = field->kind == WM_TEXT && memchr(text.data, ':', text.size); /* it may begin [lat]: */
+    if (is_json(field, text) && !is_rename)
         return read_json(d, field, bytes, reading, err);
     if (field->kind == WM_ARRAY) {
-        WM_TRY(refuse_foreign(field, bytes, err));
-        if ((field->flags & WM_TSPLIB) && wm_tsplib_detect(text))
-            return read_tsplib(d, field, bytes, reading, err);
-        return wm_csv_read(bytes, field, d->body.header, d->arena, reading, err);
+        const bool is_tsplib = (field->flags & WM_TSPLIB) && wm_tsplib_detect(text);
+        return (is_tsplib ? read_tsplib : read_rows)(d, field, bytes, reading, err);
     }
     if (field->kind == WM_BOOLEAN && wm_word_boolean(text, &boolean)) {
         reading->value = wm_boolean(boolean);
-    } else if (field->kind != WM_TEXT && wm_word_number(text, &number)) {
+    } else if (field->kind != WM_TEXT && wm_word_number(text, &number) &&
+               (isfinite(number) || !(field->flags & WM_NAMED))) {
         reading->value = wm_real(number);
     } else if ((field->flags & WM_LIST) && has_separator(text)) {
         return read_list(d, field, bytes, reading, err);
@@ -170,11 +176,15 @@ static wm_status read_text(decoder *d, const wm_field *field, wm_span bytes, wm_
 }
 
 /* A file as it was before it was compressed, and in UTF-8 if it is text. */
-static wm_status unwrap(decoder *d, wm_span *bytes, wm_error *err)
+static wm_status unwrap(decoder *d, const wm_field *field, wm_span *bytes, wm_error *err)
 {
     if (wm_gzip_detect(*bytes))
         WM_TRY(wm_gzip_inflate(bytes, &d->inflation_room, d->arena, err));
-    return wm_npy_detect(*bytes) ? WM_OK : wm_unicode_to_utf8(bytes, d->arena, err);
+    if (wm_npy_detect(*bytes))
+        return WM_OK;
+    if (field && (field->kind == WM_ARRAY || (field->flags & WM_LIST)))
+        WM_TRY(wm_foreign_refuse(field->name, *bytes, err));
+    return wm_unicode_to_utf8(bytes, d->arena, err);
 }
 
 /* One field's value, from a part, a parameter or a whole body. The form is told from the bytes. */
@@ -191,7 +201,7 @@ static wm_status restore_plus_signs(wm_span *value, wm_arena *arena, wm_error *e
 {
     char *text = wm_arena_text(arena, *value, err);
     for (size_t i = 1; text && i < value->size; i++)
-        if (text[i] == ' ' && (text[i - 1] == 'e' || text[i - 1] == 'E'))
+        if (text[i] == ' ' && i > 1 && strchr("eE", text[i - 1]) && strchr("0123456789.", text[i - 2]))
             text[i] = '+';
     value->data = text;
     return text ? WM_OK : WM_UNAVAILABLE;
@@ -220,17 +230,31 @@ wm_status wm_decode_query(wm_query query, const wm_field *fields, const wm_field
 static wm_status read_object(decoder *d, wm_span body, wm_error *err)
 {
     wm_json json = wm_json_open(body, d->arena);
-    for (;;) {
-        const char *name = NULL;
+    for (size_t count = 0;;) {
+        wm_span member;
         const wm_field *field = NULL;
-        WM_TRY(wm_json_member(&json, &name, err));
-        if (!name)
+        WM_TRY(wm_json_member(&json, &count, &member, err));
+        if (!member.data)
             return wm_json_close(&json, err);
+        const char *name = wm_arena_text(d->arena, member, err);
+        if (!name)
+            return WM_UNAVAILABLE;
         WM_TRY(find_body_field(d, name, &field, err));
         wm_reading reading = {.name = field->name};
-        WM_TRY(wm_json_value(&json, field, &reading, err));
+        WM_TRY(read_json_value(d, field, &json, &reading, err));
         WM_TRY(add(d, &reading, err));
     }
+}
+
+/* An object is the request's fields, or else the main field's table. Trying the first spares it a second pass. */
+static wm_status read_fields_or_table(decoder *d, wm_span body, wm_error *err)
+{
+    const size_t before = d->readings->count;
+    const wm_status status = read_object(d, body, err);
+    if (status != WM_INVALID_INPUT || !wm_json_table_is_body(d->fields, wm_json_open(body, d->arena)))
+        return status;
+    d->readings->count = before;
+    return add_content(d, wm_fields_main(d->fields), body, true, err);
 }
 
 static wm_status read_parts(decoder *d, wm_span body, const char *content_type, wm_error *err)
@@ -247,7 +271,7 @@ static wm_status read_parts(decoder *d, wm_span body, const char *content_type, 
         if (!name)
             return WM_UNAVAILABLE;
         WM_TRY(find_body_field(d, name, &field, err));
-        WM_TRY(unwrap(d, &part.content, err));
+        WM_TRY(unwrap(d, field, &part.content, err));
         if (part.content.size == 0 && field->kind == WM_ARRAY && !part.no_file_chosen)
             return wm_fail(err, WM_INVALID_INPUT, field->name, "is an empty file");
         if (part.content.size > 0) /* a form's blank input, or one with no file chosen, is a field left out */
@@ -264,17 +288,36 @@ static bool is_form(wm_span text)
     return size > 0 && wm_span_starts(wm_span_from(text, size), "=") && wm_is_one_line(text);
 }
 
+/* `curl -d @file` strips line ends, which joins a column into one number, and each row's last cell to the next row's
+ * first. No reader could tell, so such a body is not read. */
+static wm_status check_line_ends(const decoder *d, const wm_field *main, wm_span bytes, wm_error *err)
+{
+    const wm_span text = wm_span_trim(wm_skip_mark(bytes));
+    double number = 0;
+    if (wm_npy_detect(bytes) || is_json(main, text) || !wm_is_one_line(bytes) ||
+        !(d->body.from_curl || wm_word_number(text, &number)))
+        return WM_OK;
+    return wm_fail(err, WM_INVALID_INPUT, main->name,
+                   "the body has no line ends, which curl -d strips; send a file by --data-binary. If it really is one "
+                   "line, end it with a newline, or send it as a JSON list");
+}
+
 static wm_status read_whole(decoder *d, wm_span bytes, wm_error *err)
 {
-    WM_TRY(unwrap(d, &bytes, err));
-    const wm_span text = wm_span_trim(wm_skip_mark(bytes));
     const wm_field *main = wm_fields_main(d->fields);
+    const bool was_compressed = d->body.gzipped || wm_gzip_detect(bytes);
+    WM_TRY(unwrap(d, main, &bytes, err));
+    const wm_span text = wm_span_trim(wm_skip_mark(bytes));
     if (text.size == 0)
         return WM_OK;
     if (is_form(text))
         return wm_fail(err, WM_MALFORMED, NULL,
                        "the body is a URL-encoded form, from byte 0; send JSON, or with curl use -F in place of -d");
-    return text.data[0] == '{' || !main ? read_object(d, bytes, err) : add_content(d, main, bytes, true, err);
+    if (text.data[0] == '{' || !main)
+        return read_fields_or_table(d, bytes, err);
+    if (!was_compressed)
+        WM_TRY(check_line_ends(d, main, bytes, err));
+    return add_content(d, main, bytes, true, err);
 }
 
 static wm_status read_body(decoder *d, wm_error *err)
@@ -289,12 +332,15 @@ static wm_status read_body(decoder *d, wm_error *err)
 
 wm_status wm_decode_body(wm_body body, const wm_field *fields, wm_readings *readings, wm_arena *arena, wm_error *err)
 {
-    decoder d = {fields, readings, arena, .body = body, .inflation_room = body.most_bytes};
+    wm_renames renames;
+    WM_TRY(wm_renames_read(body.rename, &renames, err));
+    decoder d = {fields, readings, arena, .body = body, .inflation_room = body.most_bytes, .renames = &renames};
     const wm_status status = read_body(&d, err);
     if (status == WM_TOO_LARGE)
         return wm_fail(err, status, NULL, "the body inflates to more than %zu bytes, the limit (--max-body)",
                        body.most_bytes);
     WM_TRY(status);
+    WM_TRY(wm_renames_check_used(&renames, err));
     if (d.file_metric && !wm_readings_find(readings, "metric"))
         return add(&d, &(wm_reading){.name = "metric", .value = wm_text(d.file_metric)}, err);
     return WM_OK;
@@ -305,29 +351,12 @@ bool wm_decode_may_inflate(wm_body body)
     return body.gzipped || memmem(body.bytes.data, body.bytes.size, "\x1F\x8B", 2);
 }
 
-/* `curl -d @file` strips line ends, and whatever then goes wrong says nothing of why. */
-static void hint_at_line_ends(wm_body body, wm_error *err)
-{
-    static const char hint[] = "; the body has no line ends: with curl, send a file by --data-binary, not -d";
-    const wm_span text = wm_span_trim(wm_skip_mark(body.bytes));
-    if ((err->status != WM_MALFORMED && err->status != WM_INVALID_INPUT) || text.size == 0 ||
-        strchr("{[", text.data[0]) || wm_npy_detect(text) || wm_gzip_detect(text) || is_form(text) ||
-        strstr(err->detail, "--data-binary") || !wm_is_one_line(body.bytes))
-        return;
-    memcpy(err->detail + strnlen(err->detail, sizeof err->detail - sizeof hint), hint, sizeof hint);
-    wm_text_clean(err->detail);
-}
-
 wm_status wm_decode_input(const wm_problem *problem, wm_query query, wm_body body, wm_record *input, wm_cost *cost,
                           wm_arena *arena, wm_error *err)
 {
     wm_readings readings;
     readings.count = 0;
     WM_TRY(wm_decode_query(query, problem->inputs, wm_run_option_fields, &readings, arena, err));
-    wm_status status = wm_decode_body(body, problem->inputs, &readings, arena, err);
-    if (status == WM_OK)
-        status = wm_problem_accept(problem, &readings, input, cost, arena, err);
-    if (status != WM_OK && wm_fields_main(problem->inputs))
-        hint_at_line_ends(body, err);
-    return status;
+    WM_TRY(wm_decode_body(body, problem->inputs, &readings, arena, err));
+    return wm_problem_accept(problem, &readings, input, cost, arena, err);
 }

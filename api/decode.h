@@ -1,7 +1,7 @@
 /* A request's bytes to readings. The same problem gives the same readings in every form. */
 #pragma once
 
-#include "api/formats/csv.h"
+#include "api/tables/reader.h"
 #include "compute/core/problem.h"
 
 typedef struct {
@@ -19,7 +19,12 @@ typedef struct {
     const char *content_type; /* may be NULL */
     bool gzipped;             /* as Content-Encoding says; a gzip file is known without that */
     size_t most_bytes;        /* once inflated */
+    bool from_curl;           /* the client is curl, or sent curl's default Content-Type */
+
+    /* The job options that say how to read tables. */
     wm_csv_header header;
+    char decimal;       /* 0 if not given */
+    const char *rename; /* may be NULL */
 } wm_body;
 
 /* Reads the parameters that `fields` names, and passes over those that `others` (may be NULL) names. */

@@ -4,6 +4,7 @@
 #include "api/formats/date.h"
 #include "api/formats/table_text.h"
 #include "api/tree.h"
+#include "compute/core/reading.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -75,6 +76,18 @@ static cJSON *add_shape(wm_tree *tree, cJSON *parent, const char *name, const wm
     return about;
 }
 
+static void add_understood(wm_tree *tree, cJSON *about, const wm_understood *file)
+{
+    if (!file)
+        return;
+    cJSON *columns = file->column_count ? wm_tree_object(tree, about, "columns") : NULL;
+    for (size_t i = 0; i < file->column_count; i++)
+        wm_tree_text(tree, columns, file->columns[i].ours, file->columns[i].theirs);
+    cJSON *notes = wm_tree_list(tree, about, "set_aside");
+    for (size_t i = 0; i < file->note_count; i++)
+        wm_tree_text(tree, notes, NULL, file->set_aside[i]);
+}
+
 static void write_scalars(wm_buffer *out, const wm_record *record, bool with_shapes)
 {
     wm_tree tree = wm_tree_open();
@@ -84,7 +97,8 @@ static void write_scalars(wm_buffer *out, const wm_record *record, bool with_sha
         if (entry->value.kind != WM_ARRAY)
             wm_tree_value(&tree, tree.root, entry->name, &entry->value);
         else if (with_shapes)
-            add_shape(&tree, tree.root, entry->name, &entry->value.array);
+            add_understood(&tree, add_shape(&tree, tree.root, entry->name, &entry->value.array),
+                           entry->value.understood);
     }
     wm_tree_write(&tree, out);
 }

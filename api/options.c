@@ -11,7 +11,7 @@
      .help = "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"}
 #define INLINE_FIELD \
     {"inline", offsetof(wm_options, inline_limit), WM_INTEGER, WM_PRESET(100000), WM_AT_LEAST(0), \
-     .help = "arrays with more elements are left out of a job's result, and only linked"}
+     .help = "arrays and tables with more cells are left out of a job's result, and only linked"}
 // clang-format on
 
 const wm_field wm_run_option_fields[] = {
@@ -22,6 +22,11 @@ const wm_field wm_run_option_fields[] = {
      .help = "running time after which the job fails; the server's own limit still applies"},
     {WM_FIELD(wm_options, header, WM_BOOLEAN),
      .help = "whether CSV files begin with a header row; by default that is told from each file"},
+    {WM_FIELD(wm_options, decimal, WM_TEXT), .choices = WM_CHOICES("point", "comma"),
+     .help = "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from "
+             "each file"},
+    {WM_FIELD(wm_options, rename, WM_TEXT),
+     .help = "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"},
     INLINE_FIELD,
     {0},
 };

@@ -7,7 +7,7 @@ enum { WM_MAX_WAIT_S = 300 };
 
 /* Each route's table fills some of these, and leaves the rest absent. */
 typedef struct {
-    wm_value wait, device, priority, timeout, header, inline_limit;
+    wm_value wait, device, priority, timeout, header, decimal, rename, inline_limit;
     wm_value status, problem, limit, cursor;
 } wm_options;
 

@@ -34,14 +34,54 @@ static void describe_nested(wm_tree *tree, cJSON *schema, const wm_field *field,
     add_bounds(tree, schema, field);
 }
 
+static const char *type_of_column(const wm_field *column)
+{
+    return column->kind == WM_TEXT ? "string" : column->kind == WM_INTEGER ? "integer" : "number";
+}
+
+/* Headers are matched loosely, which JSON Schema cannot say, so the columns are listed beside it. */
+static void list_columns(wm_tree *tree, cJSON *schema, const wm_field *columns)
+{
+    cJSON *list = wm_tree_list(tree, schema, "x-columns");
+    for (const wm_field *column = columns; column->name; column++) {
+        cJSON *about = wm_tree_object(tree, list, NULL);
+        wm_tree_text(tree, about, "name", column->name);
+        wm_tree_text(tree, about, "type", type_of_column(column));
+        wm_tree_text(tree, about, "description", column->help);
+        wm_tree_add(tree, about, "required", cJSON_CreateBool(column->flags & WM_REQUIRED));
+        cJSON *spellings = column->spellings ? wm_tree_list(tree, about, "spellings") : NULL;
+        for (size_t i = 0; spellings && column->spellings[i]; i++)
+            wm_tree_text(tree, spellings, NULL, column->spellings[i]);
+        cJSON *forms = column->forms ? wm_tree_list(tree, about, "forms") : NULL;
+        for (unsigned form = 0; column->forms >> form; form++)
+            if (column->forms >> form & 1)
+                wm_tree_number(tree, forms, NULL, form + 1);
+        if (column->unit)
+            wm_tree_text(tree, about, "unit", column->unit);
+    }
+}
+
+static void add_table_forms(wm_tree *tree, cJSON *choices)
+{
+    cJSON *rows = wm_tree_object(tree, choices, NULL);
+    wm_tree_text(tree, rows, "type", "array");
+    wm_tree_text(tree, wm_tree_object(tree, rows, "items"), "type", "object");
+    wm_tree_text(tree, wm_tree_object(tree, choices, NULL), "type", "object");
+}
+
 static void describe_numbers(wm_tree *tree, cJSON *schema, const wm_field *field, wm_schema_use use)
 {
     const bool list = (field->flags & WM_LIST) && use == WM_SCHEMA_INPUT;
     const unsigned ranks = field->kind == WM_ARRAY ? field->ranks : WM_RANK(0) | (list ? WM_RANK(1) : 0);
-    cJSON *choices = ranks & (ranks - 1) ? wm_tree_list(tree, schema, "anyOf") : NULL;
+    const bool table = field->columns && use == WM_SCHEMA_INPUT, named = field->flags & WM_NAMED;
+    cJSON *choices = (ranks & (ranks - 1)) || table || named ? wm_tree_list(tree, schema, "anyOf") : NULL;
     for (int rank = 0; rank <= WM_MAX_RANK; rank++)
         if (ranks & WM_RANK(rank))
             describe_nested(tree, choices ? wm_tree_object(tree, choices, NULL) : schema, field, rank, use);
+    if (table)
+        add_table_forms(tree, choices);
+    if (named)
+        wm_tree_text(tree, wm_tree_object(tree, choices, NULL), "type", "string");
 }
 
 /* An object of equal lists. Which columns a result has depends on its input. */
@@ -54,10 +94,7 @@ static void describe_table(wm_tree *tree, cJSON *schema, const wm_field *columns
         wm_tree_text(tree, list, "description", column->help);
         wm_tree_text(tree, list, "type", "array");
         cJSON *types = wm_tree_list(tree, wm_tree_object(tree, list, "items"), "type");
-        wm_tree_text(tree, types, NULL,
-                     column->kind == WM_TEXT      ? "string"
-                     : column->kind == WM_INTEGER ? "integer"
-                                                  : "number");
+        wm_tree_text(tree, types, NULL, type_of_column(column));
         wm_tree_text(tree, types, NULL, "null");
         if (column->unit)
             wm_tree_text(tree, list, "x-unit", column->unit);
@@ -76,6 +113,12 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
     } else if (field->kind == WM_TEXTS) {
         wm_tree_text(tree, schema, "type", "array");
         wm_tree_text(tree, wm_tree_object(tree, schema, "items"), "type", "string");
+    } else if ((field->flags & WM_WORDS) && use == WM_SCHEMA_INPUT) {
+        /* Not anyOf, in which clients take the type `array` to mean that a text is a file's name. */
+        cJSON *types = wm_tree_list(tree, schema, "type");
+        wm_tree_text(tree, types, NULL, "string");
+        wm_tree_text(tree, types, NULL, "array");
+        wm_tree_text(tree, wm_tree_object(tree, schema, "items"), "type", "string");
     } else if (field->kind == WM_TEXT || field->kind == WM_BOOLEAN) {
         wm_tree_text(tree, schema, "type", field->kind == WM_TEXT ? "string" : "boolean");
     } else {
@@ -87,6 +130,8 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
     const wm_value preset = wm_field_preset(field);
     if (preset.kind != WM_ABSENT)
         wm_tree_value(tree, schema, "default", &preset);
+    if (field->columns && use == WM_SCHEMA_INPUT)
+        list_columns(tree, schema, field->columns);
     if (field->unit)
         wm_tree_text(tree, schema, "x-unit", field->unit);
     if (field->flags & WM_MAIN)

@@ -8,12 +8,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_STRING = 1 << 16 };
+enum { LONGEST_STRING = 1 << 16, DEEPEST = 32 };
 
 wm_json wm_json_open(wm_span text, wm_arena *arena)
 {
     text = wm_skip_mark(text);
-    return (wm_json){text.data, text.data, text.data + text.size, arena, 0};
+    return (wm_json){text.data, text.data, text.data + text.size, arena};
 }
 
 static wm_span rest(const wm_json *json)
@@ -44,6 +44,11 @@ static inline char peek(wm_json *json)
     while (json->at < json->end && (*json->at == ' ' || *json->at == '\n' || *json->at == '\r' || *json->at == '\t'))
         json->at++;
     return json->at < json->end ? *json->at : (char)0;
+}
+
+char wm_json_peek(wm_json *json)
+{
+    return peek(json);
 }
 
 static inline bool take(wm_json *json, char c)
@@ -117,35 +122,88 @@ static wm_status skip_string(wm_json *json, wm_span *raw, wm_error *err)
     return WM_OK;
 }
 
+wm_status wm_json_string(wm_json *json, wm_span *text, wm_error *err)
+{
+    *text = wm_span_of("");
+    WM_TRY(skip_string(json, text, err));
+    if (!memchr(text->data, '\\', text->size))
+        return WM_OK;
+    cJSON *decoded = cJSON_ParseWithLength(text->data - 1, text->size + 2);
+    if (!decoded) {
+        json->at = text->data;
+        return expected(json, "a string with no unpaired surrogate", err);
+    }
+    *text = wm_span_of(decoded->valuestring);
+    text->data = wm_arena_text(json->arena, *text, err);
+    cJSON_Delete(decoded);
+    return text->data ? WM_OK : WM_UNAVAILABLE;
+}
+
 static wm_status take_string(wm_json *json, const char **text, wm_error *err)
 {
-    wm_span raw = wm_span_of("");
-    WM_TRY(skip_string(json, &raw, err));
-    cJSON *decoded = NULL;
-    if (memchr(raw.data, '\\', raw.size)) {
-        decoded = cJSON_ParseWithLength(raw.data - 1, raw.size + 2);
-        if (!decoded) {
-            json->at = raw.data;
-            return expected(json, "a string with no unpaired surrogate", err);
-        }
-        raw = wm_span_of(decoded->valuestring);
-    }
-    *text = wm_arena_text(json->arena, raw, err);
-    cJSON_Delete(decoded);
+    wm_span contents;
+    WM_TRY(wm_json_string(json, &contents, err));
+    *text = wm_arena_text(json->arena, contents, err);
     return *text ? WM_OK : WM_UNAVAILABLE;
 }
 
-wm_status wm_json_member(wm_json *json, const char **name, wm_error *err)
+wm_status wm_json_member(wm_json *json, size_t *count, wm_span *name, wm_error *err)
 {
-    *name = NULL;
-    if (json->members == 0 && !take(json, '{'))
+    *name = (wm_span){0};
+    if (*count == 0 && !take(json, '{'))
         return expected(json, "an object", err);
     if (take(json, '}'))
         return WM_OK;
-    if (json->members++ > 0 && !take(json, ','))
+    if ((*count)++ > 0 && !take(json, ','))
         return expected(json, "',' or '}'", err);
-    WM_TRY(take_string(json, name, err));
+    WM_TRY(wm_json_string(json, name, err));
     return take(json, ':') ? WM_OK : expected(json, "':'", err);
+}
+
+wm_status wm_json_item(wm_json *json, size_t *count, bool *more, wm_error *err)
+{
+    *more = false;
+    if (*count == 0 && !take(json, '['))
+        return expected(json, "a list", err);
+    if (take(json, ']'))
+        return WM_OK;
+    *more = true;
+    return (*count)++ == 0 || take(json, ',') ? WM_OK : expected(json, "',' or ']'", err);
+}
+
+/* Python writes NaN and Infinity, which JSON lacks, and they do no harm in what is passed over. */
+// NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST deep
+static wm_status skip_value(wm_json *json, int depth, wm_error *err)
+{
+    const char first = peek(json);
+    wm_span text;
+    double number = 0;
+    if (first == '"')
+        return skip_string(json, &text, err);
+    if (first != '[' && first != '{') {
+        const bool found = take_number(json, &number) || take_word(json, "null") || take_word(json, "true") ||
+                           take_word(json, "false") || take_word(json, "NaN") || take_word(json, "Infinity");
+        return found ? WM_OK : expected(json, "a value", err);
+    }
+    if (depth == DEEPEST)
+        return expected(json, "a value that is nested less deeply", err);
+    for (size_t count = 0;;) {
+        bool more = false;
+        WM_TRY(first == '[' ? wm_json_item(json, &count, &more, err) : wm_json_member(json, &count, &text, err));
+        if (first == '[' ? !more : !text.data)
+            return WM_OK;
+        WM_TRY(skip_value(json, depth + 1, err));
+    }
+}
+
+wm_status wm_json_skip(wm_json *json, wm_span *text, wm_error *err)
+{
+    peek(json);
+    const char *start = json->at;
+    WM_TRY(skip_value(json, 0, err));
+    if (text)
+        *text = (wm_span){start, (size_t)(json->at - start)};
+    return WM_OK;
 }
 
 wm_status wm_json_close(wm_json *json, wm_error *err)
@@ -281,11 +339,13 @@ static wm_status read_array(wm_json *json, const char *field, wm_reading *readin
 
 static wm_status gather_texts(wm_json *json, const wm_field *field, wm_buffer *items, wm_error *err)
 {
+    if (take(json, ']'))
+        return WM_OK;
     do {
         const char *text = NULL;
         if (peek(json) != '"' && json->at < json->end)
             return wm_fail(err, WM_INVALID_INPUT, field->name, "must hold only text");
-        if (field->kind == WM_TEXT && items->size > 0)
+        if (field->kind == WM_TEXT && !(field->flags & WM_WORDS) && items->size > 0)
             return wm_fail(err, WM_INVALID_INPUT, field->name, "must be one word, not a list");
         WM_TRY(take_string(json, &text, err));
         wm_buffer_append(items, &text, sizeof text);
@@ -306,6 +366,13 @@ static wm_status read_texts(wm_json *json, const wm_field *field, wm_reading *re
     return reading->value.texts.items ? WM_OK : WM_UNAVAILABLE;
 }
 
+/* R writes a lone text as a list of one. */
+static bool is_listed_name(const wm_json *json, const wm_field *field)
+{
+    wm_json ahead = *json;
+    return (field->flags & WM_NAMED) && take(&ahead, '[') && peek(&ahead) == '"';
+}
+
 wm_status wm_json_value(wm_json *json, const wm_field *field, wm_reading *reading, wm_error *err)
 {
     const char first = peek(json);
@@ -319,7 +386,7 @@ wm_status wm_json_value(wm_json *json, const wm_field *field, wm_reading *readin
     } else if (first == '"') {
         reading->value.kind = WM_TEXT;
         return take_string(json, &reading->value.text, err);
-    } else if (first == '[' && (field->kind == WM_TEXT || field->kind == WM_TEXTS)) {
+    } else if (first == '[' && (field->kind == WM_TEXT || field->kind == WM_TEXTS || is_listed_name(json, field))) {
         json->at++;
         return read_texts(json, field, reading, err);
     } else if (first == '[') {

@@ -1,17 +1,11 @@
 /* Finding fields, and moving their values between structs and records. */
 #include "compute/core/field.h"
 
+#include "compute/core/common.h"
 #include "compute/core/field_check.h"
+#include "compute/core/listing.h"
 
 #include <string.h>
-
-wm_reading *wm_readings_find(wm_readings *readings, const char *name)
-{
-    for (size_t i = 0; i < readings->count; i++)
-        if (strcmp(readings->items[i].name, name) == 0)
-            return &readings->items[i];
-    return NULL;
-}
 
 wm_value *wm_field_value(const wm_field *field, void *values)
 {
@@ -43,12 +37,24 @@ static const char *nearest_name(const wm_field *fields, const char *name, const 
     return nearest;
 }
 
+static void list_names(const wm_field *fields, wm_listing *names)
+{
+    for (; fields && fields->name; fields++)
+        if (!(fields->flags & WM_HIDDEN))
+            wm_listing_add(names, "%s", fields->name);
+}
+
 wm_status wm_fields_refuse(const wm_field *fields, const wm_field *others, const char *name, wm_error *err)
 {
     const char *nearest = nearest_name(others, name, nearest_name(fields, name, NULL));
     if (!nearest)
         return wm_fail(err, WM_INVALID_INPUT, name, "is not a known field; none is taken here");
-    return wm_fail(err, WM_INVALID_INPUT, name, "is not a known field; did you mean \"%s\"?", nearest);
+    if (wm_text_distance(name, nearest) <= (WM_MIN(strlen(name), strlen(nearest)) + 1) / 3)
+        return wm_fail(err, WM_INVALID_INPUT, name, "is not a known field; did you mean \"%s\"?", nearest);
+    wm_listing known = {0};
+    list_names(others, &known);
+    list_names(fields, &known);
+    return wm_fail(err, WM_INVALID_INPUT, name, "is not a known field; these are: %s", known.text);
 }
 
 wm_dtype wm_field_dtype(const wm_field *field, wm_dtype came)
@@ -83,6 +89,7 @@ wm_status wm_fields_bind(const wm_field *fields, wm_readings *readings, void *va
         if (reading && reading->value.kind != WM_ABSENT) {
             WM_TRY(wm_field_check(field, reading, value, arena, err));
             value->given = true;
+            value->understood = reading->understood;
         } else if (field->flags & WM_REQUIRED) {
             return wm_fail(err, WM_INVALID_INPUT, field->name, "is required (%s)", field->help);
         } else {

@@ -1,7 +1,7 @@
 /* Field tables. One table describes a struct of wm_values, and drives its checks, messages and schemas. */
 #pragma once
 
-#include "compute/core/record.h"
+#include "compute/core/reading.h"
 
 typedef struct {
     enum { WM_UNBOUNDED, WM_CLOSED, WM_OPEN } kind;
@@ -17,8 +17,16 @@ enum {
     WM_MISSING = 1 << 5,       /* cells may be missing (NaN) or infinite */
     WM_RAGGED = 1 << 6,        /* rows may differ in length; the array is then flat, and `adopt` sees the rows */
     WM_TSPLIB = 1 << 7,        /* may come as a TSPLIB file */
-    WM_SHEET = 1 << 8,         /* a square matrix, or a table from which `adopt` picks columns by their names */
+    WM_MATRIX = 1 << 8,        /* square, with the same things in its rows and columns, and an unused diagonal */
     WM_KEEP_FLOAT32 = 1 << 9,  /* not converted to `dtype` if it came as float32 */
+    WM_ALIGNED = 1 << 10,      /* its labels must name the same things as those of the other such fields */
+    WM_WORDS = 1 << 11,        /* a WM_TEXT of words joined by commas, which may also come as a list */
+    WM_NAMED = 1 << 12,        /* a WM_INTEGER that picks a row, and may come as its name for `adopt` to look up */
+
+    /* For columns. */
+    WM_ROW_NAMES = 1 << 13,  /* if no header names it, a first column of labels serves */
+    WM_SOLE_VALUE = 1 << 14, /* if no header names it, the only column that is left serves */
+    WM_SAME_UNIT = 1 << 15,  /* its header may not state another unit than that of the column declared before it */
 };
 
 typedef struct wm_field {
@@ -30,11 +38,18 @@ typedef struct wm_field {
         bool set;
         double value; /* for a field with choices, an index */
     } preset;
-    wm_bound min, max;              /* on a number, or on each cell of an array */
-    const char *const *choices;     /* for WM_TEXT; NULL ends the list */
-    unsigned ranks;                 /* for WM_ARRAY: a sum of WM_RANK(n) */
-    wm_dtype dtype;                 /* WM_BOOL also admits true and false as cells, and WM_INT64 only whole numbers */
-    const struct wm_field *columns; /* of a table: a field for each, of kind WM_REAL, WM_INTEGER or WM_TEXT */
+    wm_bound min, max;          /* on a number, or on each cell of an array */
+    const char *const *choices; /* for WM_TEXT; NULL ends the list */
+    unsigned ranks;             /* for WM_ARRAY: a sum of WM_RANK(n) */
+    wm_dtype dtype;             /* WM_BOOL also admits true and false as cells, and WM_INT64 only whole numbers */
+    /* Of a table: a field for each column, of kind WM_REAL or WM_TEXT, or in a result WM_INTEGER. An input array that
+     * has these may come as a table, which the problem's `adopt` turns into arrays. */
+    const struct wm_field *columns;
+    const char *const *spellings; /* a column's other names; NULL ends the list */
+    /* A table may have several forms, such as `lat` and `lon` or else `x` and `y`. A column has a bit for each form
+     * that it belongs to, or 0 for all. The first form whose required columns are there is taken. */
+    unsigned forms;
+    const char *hemispheres; /* for an angle: the letters that may stand for its sign, plus and then minus */
     const char *unit;
     const char *help;
 } wm_field;
@@ -50,26 +65,6 @@ typedef struct wm_field {
 #define WM_CHOICES(...) (const char *const[]){__VA_ARGS__, NULL}
 // clang-format on
 
-/* A value as a reader found it. Readers refuse nothing that some field could want; the field decides. */
-typedef struct {
-    const char *name;
-    wm_value value;
-    bool bare;                          /* it was the whole body */
-    bool has_booleans;                  /* some cells were true or false */
-    wm_array row_offsets;               /* int64, only if rows differ in length; the value is then flat */
-    bool is_table;                      /* it was CSV, and may have what follows */
-    wm_texts row_labels, column_labels; /* the text round its edges */
-    wm_texts cell_texts;                /* each cell as it was written, for a WM_SHEET with a header and few columns */
-    const wm_error *fault;              /* the first of those that is no number: refused, unless `adopt` clears this */
-} wm_reading;
-
-typedef struct {
-    size_t count;
-    wm_reading items[WM_MAX_FIELDS];
-} wm_readings;
-
-wm_reading *wm_readings_find(wm_readings *readings, const char *name);
-
 /* The field's member in a struct that its table describes. */
 wm_value *wm_field_value(const wm_field *field, void *values);
 
@@ -82,7 +77,8 @@ wm_value wm_field_preset(const wm_field *field);
 const wm_field *wm_fields_find(const wm_field *fields, const char *name);
 const wm_field *wm_fields_main(const wm_field *fields);
 
-/* Fails on `name`, which is not in `fields`, hinting at the nearest name there or in `others` (may be NULL). */
+/* Fails on `name`, which is not in `fields`. It hints at a near spelling there or in `others` (may be NULL), or else
+ * lists the fields. */
 wm_status wm_fields_refuse(const wm_field *fields, const wm_field *others, const char *name, wm_error *err);
 
 /* Fills the struct `values` from readings: converts, checks, and supplies defaults. */

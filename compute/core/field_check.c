@@ -22,14 +22,14 @@ static wm_phrase describe(const wm_value *value)
     return phrase;
 }
 
-static bool in_range(const wm_field *field, double number)
+bool wm_field_allows(const wm_field *field, double number)
 {
     const wm_bound min = field->min, max = field->max;
     return !(min.kind && (min.kind == WM_OPEN ? number <= min.value : number < min.value)) &&
            !(max.kind && (max.kind == WM_OPEN ? number >= max.value : number > max.value));
 }
 
-static wm_phrase range_phrase(const wm_field *field)
+wm_phrase wm_field_range_phrase(const wm_field *field)
 {
     wm_phrase phrase = {""};
     const wm_bound min = field->min, max = field->max;
@@ -71,8 +71,8 @@ static wm_status check_number(const wm_field *field, wm_value *value, wm_error *
     const bool whole = field->kind == WM_INTEGER;
     if (value->kind != WM_REAL || !isfinite(value->real) || (whole && value->real != floor(value->real)))
         return refuse(field, err, "must be one %s number, not %s", whole ? "whole" : "finite", describe(value).text);
-    if (!in_range(field, value->real))
-        return refuse(field, err, "must be %s, not %.15g", range_phrase(field).text, value->real);
+    if (!wm_field_allows(field, value->real))
+        return refuse(field, err, "must be %s, not %.15g", wm_field_range_phrase(field).text, value->real);
     if (whole && fabs(value->real) > LARGEST_INTEGER)
         return refuse(field, err, "must be at most %.0f in size, not %.17g", LARGEST_INTEGER, value->real);
     if (whole)
@@ -113,9 +113,9 @@ static wm_status check_cells(const wm_field *field, const wm_array *array, wm_er
                       wm_array_place_phrase(array, odd).text,
                       isnan(wm_array_get(array, odd)) ? "missing or NaN" : "infinite");
     for (size_t i = 0; (field->min.kind || field->max.kind) && i < count; i++)
-        if (!in_range(field, wm_array_get(array, i)))
+        if (!wm_field_allows(field, wm_array_get(array, i)))
             return refuse(field, err, "%s is %.15g; every value must be %s", wm_array_place_phrase(array, i).text,
-                          wm_array_get(array, i), range_phrase(field).text);
+                          wm_array_get(array, i), wm_field_range_phrase(field).text);
     return WM_OK;
 }
 
@@ -156,13 +156,23 @@ static wm_status check_array(const wm_field *field, const wm_reading *reading, w
     return wm_array_convert(&value->array, dtype, arena, err);
 }
 
+static wm_status join_words(wm_texts words, wm_value *value, wm_arena *arena, wm_error *err)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < words.count; i++)
+        size += strlen(words.items[i]) + 1;
+    char *end = wm_arena_zeros(arena, size, 1, err);
+    *value = wm_text(end);
+    for (size_t i = 0; end && i < words.count; i++)
+        end = stpcpy(stpcpy(end, i > 0 ? "," : ""), words.items[i]);
+    return end ? WM_OK : WM_UNAVAILABLE;
+}
+
 wm_status wm_field_check(const wm_field *field, const wm_reading *reading, wm_value *value, wm_arena *arena,
                          wm_error *err)
 {
-    if (reading->fault) {
-        *err = *reading->fault;
-        return WM_INVALID_INPUT;
-    }
+    if ((field->flags & WM_WORDS) && reading->value.kind == WM_TEXTS)
+        return join_words(reading->value.texts, value, arena, err);
     const bool is_list = reading->value.kind == WM_ARRAY && reading->value.array.rank > 0;
     *value = field->kind == WM_ARRAY && is_list ? reading->value : unwrap(reading);
     switch (field->kind) {

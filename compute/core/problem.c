@@ -1,6 +1,7 @@
 #include "compute/core/problem.h"
 
 #include "compute/core/common.h"
+#include "compute/core/labels.h"
 #include "compute/cpu/parallel.h"
 
 #include <math.h>
@@ -29,6 +30,7 @@ wm_status wm_problem_accept(const wm_problem *problem, wm_readings *readings, wm
         return WM_UNAVAILABLE;
     if (problem->adopt)
         WM_TRY(problem->adopt(readings, arena, err));
+    WM_TRY(wm_labels_align(problem->inputs, readings, arena, err));
     WM_TRY(wm_fields_bind(problem->inputs, readings, values, arena, err));
     *cost = (wm_cost){0};
     WM_TRY(problem->check(values, cost, err));

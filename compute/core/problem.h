@@ -12,7 +12,7 @@ typedef struct {
     const char *example; /* a request body that runs in milliseconds */
     const wm_field *inputs, *outputs;
 
-    /* Optional. Renames, splits or adds readings before the field table sees them. */
+    /* Optional. Renames, splits or adds readings before the field table sees them, and turns tables into arrays. */
     wm_status (*adopt)(wm_readings *readings, wm_arena *arena, wm_error *err);
 
     /* Checks what the table cannot say, fills defaults that depend on other fields, and estimates the cost. It runs

@@ -20,3 +20,21 @@ const wm_column *wm_table_column(const wm_table *table, const char *name)
             return &table->columns[i];
     return NULL;
 }
+
+wm_status wm_table_to_array(const wm_table *table, const char *const *names, wm_array *array, wm_arena *arena,
+                            wm_error *err)
+{
+    size_t width = 0;
+    for (const char *const *name = names; *name; name++)
+        width += wm_table_column(table, *name) != NULL;
+    *array = (wm_array){WM_FLOAT64, 2, {table->rows, width}, NULL};
+    WM_TRY(wm_array_alloc(array, arena, err));
+    double *first = array->data;
+    for (; *names; names++) {
+        const wm_column *column = wm_table_column(table, *names);
+        for (size_t row = 0; column && row < table->rows; row++)
+            first[row * width] = wm_array_get(&column->numbers, wm_column_index(column, row));
+        first += column != NULL;
+    }
+    return WM_OK;
+}

@@ -37,3 +37,7 @@ size_t wm_column_index(const wm_column *column, size_t row);
 
 /* NULL if the table has no such column. */
 const wm_column *wm_table_column(const wm_table *table, const char *name);
+
+/* A 2-D float64 array of those of the named columns of numbers that the table has, side by side. NULL ends `names`. */
+wm_status wm_table_to_array(const wm_table *table, const char *const *names, wm_array *array, wm_arena *arena,
+                            wm_error *err);

@@ -1,5 +1,6 @@
 /* Newtonian gravity among point masses: their field, and their motion. */
 #include "compute/core/problem.h"
+#include "compute/problems/nbody/body_table.h"
 #include "compute/problems/nbody/cells.h"
 #include "compute/problems/nbody/system.h"
 
@@ -20,11 +21,14 @@ typedef struct {
 static const char *const methods[] = {"auto", "direct", "barnes_hut", NULL};
 
 static const wm_field inputs[] = {
-    {WM_FIELD(input, positions, WM_ARRAY), .flags = WM_MAIN | WM_REQUIRED, .ranks = WM_RANK(2),
-     .help = "a row for each body: x, y and z, or x and y in a plane"},
-    {WM_FIELD(input, masses, WM_ARRAY), .ranks = WM_RANK(1), WM_AT_LEAST(0),
-     .help = "one for each body; all 1 if left out"},
-    {WM_FIELD(input, velocities, WM_ARRAY), .ranks = WM_RANK(2), .help = "shaped as positions; all 0 if left out"},
+    {WM_FIELD(input, positions, WM_ARRAY), .flags = WM_MAIN | WM_REQUIRED | WM_ALIGNED, .ranks = WM_RANK(2),
+     .columns = wm_body_columns,
+     .help = "a row for each body: x, y and z, or x and y in a plane; as a table it may hold their masses and "
+             "velocities too"},
+    {WM_FIELD(input, masses, WM_ARRAY), .flags = WM_ALIGNED, .ranks = WM_RANK(1), WM_AT_LEAST(0),
+     .columns = wm_mass_columns, .help = "one for each body; all 1 if left out"},
+    {WM_FIELD(input, velocities, WM_ARRAY), .flags = WM_ALIGNED, .ranks = WM_RANK(2), .columns = wm_velocity_columns,
+     .help = "shaped as positions; all 0 if left out"},
     {WM_FIELD(input, g, WM_REAL), WM_PRESET(1), WM_ABOVE(0),
      .help = "the gravitational constant, in the units of the rest"},
     {WM_FIELD(input, softening, WM_REAL), WM_PRESET(0), WM_AT_LEAST(0),
@@ -210,6 +214,7 @@ const wm_problem wm_nbody = {
                "\"save_every\": 10}",
     .inputs = inputs,
     .outputs = outputs,
+    .adopt = wm_bodies_adopt,
     .check = check,
     .solve = solve,
     .picture = picture,

@@ -14,13 +14,14 @@ typedef struct {
 } output;
 
 static const wm_field inputs[] = {
-    {WM_FIELD(input, grid, WM_ARRAY), .flags = WM_MAIN, .ranks = WM_RANK(2),
+    {WM_FIELD(input, grid, WM_ARRAY), .flags = WM_MAIN | WM_ALIGNED, .ranks = WM_RANK(2),
      .help = "held values and first guess, at least 3 by 3; zeros if only source is given"},
-    {WM_FIELD(input, source, WM_ARRAY), .ranks = WM_RANK(2), .help = "right-hand side, shaped as grid"},
-    {WM_FIELD(input, fixed, WM_ARRAY), .ranks = WM_RANK(2), .dtype = WM_BOOL,
+    {WM_FIELD(input, source, WM_ARRAY), .flags = WM_ALIGNED, .ranks = WM_RANK(2),
+     .help = "right-hand side, shaped as grid"},
+    {WM_FIELD(input, fixed, WM_ARRAY), .flags = WM_ALIGNED, .ranks = WM_RANK(2), .dtype = WM_BOOL,
      .help = "true or non-zero holds the cell at its value in grid"},
-    {WM_FIELD(input, insulated, WM_TEXT),
-     .help = "sides that nothing flows across: any of top, bottom, left and right, joined by commas"},
+    {WM_FIELD(input, insulated, WM_TEXT), .flags = WM_WORDS,
+     .help = "sides that nothing flows across: any of top, bottom, left and right, in a list or joined by commas"},
     {WM_FIELD(input, spacing, WM_REAL), WM_PRESET(1), WM_ABOVE(0), .help = "distance between cells"},
     {WM_FIELD(input, method, WM_TEXT), WM_PRESET(MULTIGRID), .choices = WM_CHOICES("multigrid", "jacobi"),
      .help = "multigrid takes about ten iterations at any size; jacobi is the textbook loop, to the bit"},

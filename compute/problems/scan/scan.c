@@ -53,7 +53,7 @@ static wm_status adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
         return refuse_beside_rows(err);
     *(offsets ? offsets : &readings->items[readings->count++]) =
         (wm_reading){"offsets", wm_array_value(values->row_offsets)};
-    readings->items[readings->count++] = (wm_reading){"ragged", wm_boolean(true)};
+    wm_readings_add(readings, (wm_reading){"ragged", wm_boolean(true)});
     return WM_OK;
 }
 

@@ -1,32 +1,38 @@
 /* The shortest route through every city: the fields, their checks, and the result. */
 #include "compute/core/problem.h"
+#include "compute/problems/tsp/adopt.h"
 #include "compute/problems/tsp/route.h"
 #include "compute/problems/tsp/route_picture.h"
-#include "compute/problems/tsp/sheet.h"
+#include "compute/problems/tsp/stops.h"
+#include "compute/routing/places.h"
 
 #include <string.h>
 
-enum { MOST_ROWS = 20000, MOST_POINTS = 100000 };
+enum { MOST_POINTS = 100000, STOP_BYTES = 56 };
 
 typedef struct {
     wm_value distances, coordinates, metric, start, end, closed, method, effort, time_limit, seed, labels, display;
 } input;
 
 typedef struct {
-    wm_value tour, length, lower_bound, gap, optimal, nodes, timed_out, metric, names, places, open;
+    wm_value tour, length, lower_bound, gap, optimal, nodes, timed_out, metric, names, stops, places, open;
 } output;
 
 static const wm_field inputs[] = {
-    {WM_FIELD(input, distances, WM_ARRAY), .flags = WM_MAIN | WM_MISSING | WM_TSPLIB | WM_SHEET, .ranks = WM_RANK(2),
+    {WM_FIELD(input, distances, WM_ARRAY), .flags = WM_MAIN | WM_MISSING | WM_TSPLIB | WM_MATRIX | WM_ALIGNED,
+     .ranks = WM_RANK(2), .columns = wm_place_or_pair_columns,
      .help = "n by n, at least 0, with rows as origins; a missing cell, or 1e15 or more, forbids that way; the "
              "diagonal is ignored; required unless coordinates is given"},
-    {WM_FIELD(input, coordinates, WM_ARRAY), .flags = WM_TSPLIB | WM_SHEET, .ranks = WM_RANK(2), WM_RANGE(-1e12, 1e12),
-     .help = "n by 2 or n by 3, in place of distances"},
+    {WM_FIELD(input, coordinates, WM_ARRAY), .flags = WM_TSPLIB | WM_ALIGNED, .ranks = WM_RANK(2),
+     WM_RANGE(-1e12, 1e12), .columns = wm_place_columns,
+     .help = "the places, n by 2 or n by 3; beside distances they give only the names and the map"},
     {WM_FIELD(input, metric, WM_TEXT), .choices = wm_metric_names,
-     .help = "the distance between coordinates; by default a TSPLIB file's own, else euclidean"},
-    {WM_FIELD(input, start, WM_INTEGER), WM_AT_LEAST(0),
-     .help = "the first city, counting from 0; by default any for a path, and 0 for a closed tour"},
-    {WM_FIELD(input, end, WM_INTEGER), WM_AT_LEAST(0), .help = "the last city of a path; by default any"},
+     .help = "the distance between coordinates; by default a TSPLIB file's own, haversine for latitudes, and else "
+             "euclidean"},
+    {WM_FIELD(input, start, WM_INTEGER), .flags = WM_NAMED, WM_AT_LEAST(0),
+     .help = "the first city, by name or counting from 0; by default any for a path, and 0 for a closed tour"},
+    {WM_FIELD(input, end, WM_INTEGER), .flags = WM_NAMED, WM_AT_LEAST(0),
+     .help = "the last city of a path, likewise; by default any"},
     {WM_FIELD(input, closed, WM_BOOLEAN),
      .help = "whether the route returns to its first city; by default it does, unless end is given and is not start"},
     {WM_FIELD(input, method, WM_TEXT), WM_PRESET(WM_AUTO), .choices = WM_CHOICES("auto", "exact", "heuristic"),
@@ -51,7 +57,9 @@ static const wm_field outputs[] = {
     {WM_FIELD(output, nodes, WM_INTEGER), .help = "search nodes or table states visited"},
     {WM_FIELD(output, timed_out, WM_BOOLEAN), .help = "whether time_limit ended the search before a proof"},
     {WM_FIELD(output, metric, WM_TEXT), .help = "how the input was read: a metric's name, or matrix"},
-    {WM_FIELD(output, names, WM_TEXTS), .help = "the cities' labels in the route's order, if a CSV file had them"},
+    {WM_FIELD(output, names, WM_TEXTS), .help = "the cities' labels in the route's order, if the input had them"},
+    {WM_FIELD(output, stops, WM_TABLE), .columns = wm_stop_columns,
+     .help = "a row for each city in the route's order, and for a closed tour the first again"},
     {WM_FIELD(output, places, WM_ARRAY), .flags = WM_HIDDEN},
     {WM_FIELD(output, open, WM_BOOLEAN), .flags = WM_HIDDEN},
     {0},
@@ -70,17 +78,29 @@ static wm_status check_distances(const input *in, wm_error *err)
 {
     const wm_array *d = &in->distances.array;
     const size_t n = d->shape[0];
-    if (in->metric.given)
+    if (in->metric.given && !in->coordinates.given)
         return wm_fail(err, WM_INVALID_INPUT, "metric", "applies only to coordinates, and distances were given");
     if (d->shape[1] != n)
         return wm_fail(err, WM_INVALID_INPUT, "distances", "must be square, not %s", wm_array_shape_phrase(d).text);
-    WM_TRY(check_count("distances", n, MOST_ROWS, err));
+    WM_TRY(check_count("distances", n, WM_TSP_MOST_ROWS, err));
     const double *cells = d->data;
     for (size_t i = 0; i < n * n; i++)
         if (cells[i] < 0 && i % (n + 1) != 0)
             return wm_fail(err, WM_INVALID_INPUT, "distances", "%s is %g; a distance must be at least 0",
                            wm_array_place_phrase(d, i).text, cells[i]);
     return WM_OK;
+}
+
+static wm_status check_coordinates(input *in, wm_error *err)
+{
+    const size_t count = in->coordinates.array.shape[0];
+    if (in->distances.given && count != in->distances.array.shape[0])
+        return wm_fail(err, WM_INVALID_INPUT, "coordinates", "has %zu places, but distances has %zu", count,
+                       in->distances.array.shape[0]);
+    if (!in->metric.given)
+        in->metric = wm_text(wm_metric_names[WM_METRIC_EUCLIDEAN]);
+    WM_TRY(check_count("coordinates", count, MOST_POINTS, err));
+    return wm_metric_check(in->metric.choice, &in->coordinates.array, err);
 }
 
 static int count_cities(const input *in)
@@ -135,18 +155,12 @@ static wm_plan plan_of(const input *in)
 static wm_status check(void *values, wm_cost *cost, wm_error *err)
 {
     input *in = values;
-    if (in->distances.given && in->coordinates.given)
-        return wm_fail(err, WM_INVALID_INPUT, "coordinates", "takes the place of distances; give one or the other");
-    if (in->distances.given) {
-        WM_TRY(check_distances(in, err));
-    } else if (in->coordinates.given) {
-        if (!in->metric.given)
-            in->metric = wm_text(wm_metric_names[WM_METRIC_EUCLIDEAN]);
-        WM_TRY(check_count("coordinates", in->coordinates.array.shape[0], MOST_POINTS, err));
-        WM_TRY(wm_metric_check(in->metric.choice, &in->coordinates.array, err));
-    } else {
+    if (!in->distances.given && !in->coordinates.given)
         return wm_fail(err, WM_INVALID_INPUT, "distances", "is required unless coordinates is given");
-    }
+    if (in->distances.given)
+        WM_TRY(check_distances(in, err));
+    if (in->coordinates.given)
+        WM_TRY(check_coordinates(in, err));
     WM_TRY(check_ends(in, err));
     if (in->method.choice == WM_EXACT && count_cities(in) > WM_MOST_SEARCHED_CITIES)
         return wm_fail(err, WM_EXCEEDS_LIMIT, "method", "exact takes at most %d cities, not %d; use auto or heuristic",
@@ -158,7 +172,8 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     if (cities.count <= WM_MOST_SEARCHED_CITIES)
         wm_cities_compare_ways(&cities);
     WM_TRY(wm_cities_check_ways(&cities, in->labels.given ? in->labels.texts : (wm_texts){0}, err));
-    cost->io_bytes = 2 * (double)cities.count * sizeof(wm_spot) + (cities.matrix ? 8 * pow(cities.count, 2) : 0);
+    cost->io_bytes =
+        (double)cities.count * (2 * sizeof(wm_spot) + STOP_BYTES) + (cities.matrix ? 8 * pow(cities.count, 2) : 0);
     cost->work_bytes = wm_route_bytes(&cities, plan_of(in));
     wm_route_estimate(&cities, plan_of(in), in->time_limit.given ? in->time_limit.real + 1 : INFINITY, cost);
     return WM_OK;
@@ -238,15 +253,23 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     out->nodes = wm_integer(route.nodes);
     out->timed_out = wm_boolean(watch.timed_out && !route.proven);
     out->metric = wm_text(cities.matrix ? "matrix" : in->metric.text);
-    out->places = cities.matrix ? in->display : in->coordinates;
+    out->places = in->coordinates.given ? in->coordinates : in->display;
     out->open = wm_boolean(!cities.closed);
+    const wm_itinerary itinerary = {
+        .tour = tour,
+        .names = in->labels.given ? in->labels.texts : (wm_texts){0},
+        .places = out->places.kind == WM_ARRAY ? &out->places.array : NULL,
+        .metric = wm_metric_at(in->coordinates.given ? in->metric.choice : WM_METRIC_EUCLIDEAN),
+    };
+    WM_TRY(wm_stops_table(&cities, &itinerary, &out->stops, &run->arena, err));
     return in->labels.given ? name_cities(run, in->labels.texts, tour, &out->names, err) : WM_OK;
 }
 
 static wm_status picture(const void *results, const char *name, wm_picture *p, wm_arena *arena, wm_error *err)
 {
     const output *out = results;
-    const bool on_globe = strcmp(out->metric.text, "haversine") == 0 || strcmp(out->metric.text, "geo") == 0;
+    const bool on_globe = strcmp(out->metric.text, "haversine") == 0 || strcmp(out->metric.text, "geo") == 0 ||
+                          (out->stops.kind == WM_TABLE && wm_table_column(&out->stops.table, "lat"));
     const wm_array *places = out->places.kind == WM_ARRAY ? &out->places.array : NULL;
     const bool closed = out->open.kind == WM_ABSENT || !out->open.boolean;
     return wm_route_picture(&out->tour.array, closed, places, on_globe, p, arena, err);
@@ -258,7 +281,7 @@ const wm_problem wm_tsp = {
     .example = "{\"distances\": [[0,12.5,30,21],[14,0,9,17],[28,8,0,11],[20,25,13,0]]}",
     .inputs = inputs,
     .outputs = outputs,
-    .adopt = wm_sheet_adopt,
+    .adopt = wm_tsp_adopt,
     .check = check,
     .solve = solve,
     .picture = picture,

@@ -1,0 +1,7 @@
+/* CSV and its kin, as people save them. */
+#pragma once
+
+#include "api/tables/reader.h"
+
+/* The text is UTF-8. The reading becomes a table if its header names the field's columns, and else an array. */
+wm_status wm_csv_read(const wm_reader *reader, wm_span text, wm_error *err);

@@ -1,0 +1,115 @@
+#include "api/tables/csv_decimal.h"
+
+#include "compute/core/listing.h"
+
+#include <math.h>
+#include <string.h>
+
+/* What the numbers have shown so far. */
+typedef struct {
+    char mark;        /* from one that has only one reading */
+    wm_cell doubtful; /* the first with two, such as 1,200 */
+    size_t line, column;
+    bool round;           /* one of those ends in 0 */
+    bool plain, hundreds; /* one has no mark at all; and has three digits */
+} evidence;
+
+static void weigh(const wm_csv_scanner *s, const wm_cell *cell, evidence *seen)
+{
+    double with_point = 0, with_comma = 0;
+    if (!memchr(cell->text.data, '.', cell->text.size) && !memchr(cell->text.data, ',', cell->text.size)) {
+        seen->plain = true;
+        seen->hundreds |= fabs(cell->value) >= 100;
+        return;
+    }
+    const bool point = wm_cell_number(cell->text, '.', &with_point),
+               comma = wm_cell_number(cell->text, ',', &with_comma);
+    if (point != comma) {
+        seen->mark = point ? '.' : ',';
+        return;
+    }
+    seen->round |= cell->text.data[cell->text.size - 1] == '0';
+    if (!seen->line)
+        *seen = (evidence){0, *cell, s->line, s->column, seen->round, seen->plain, seen->hundreds};
+}
+
+static evidence gather(const wm_csv_frame *frame, const bool *is_number)
+{
+    evidence seen = {0};
+    wm_csv_scanner s = frame->data;
+    do {
+        for (wm_cell cell; !seen.mark && wm_csv_next_cell(&s, &cell);) {
+            const size_t column = s.column - 1 - frame->margin;
+            if (cell.kind == WM_CELL_NUMBER && column < frame->width && is_number[column])
+                weigh(&s, &cell, &seen);
+        }
+    } while (!seen.mark && wm_csv_next_row(&s));
+    return seen;
+}
+
+wm_status wm_csv_choose_decimal(const wm_reader *reader, wm_csv_frame *frame, const bool *is_number,
+                                bool below_thousand, wm_error *err)
+{
+    wm_csv_scanner *s = &frame->data;
+    const size_t size = (size_t)(s->end - s->at);
+    const bool may_have_commas = memchr(s->at, s->separator == ',' ? '"' : ',', size);
+    if (reader->decimal || (!may_have_commas && (s->separator != ';' || !memchr(s->at, '.', size)))) {
+        s->decimal = (wm_decimal){(char)(reader->decimal ? reader->decimal : '.'), reader->decimal != 0};
+        return WM_OK;
+    }
+    const evidence seen = gather(frame, is_number);
+    const wm_span text = seen.doubtful.text;
+    const char mark = (char)(seen.mark ? seen.mark : seen.line && memchr(text.data, ',', text.size) ? ',' : '.');
+    s->decimal = (wm_decimal){mark};
+    /* Semicolons go with decimal commas, and all else with points. But a spreadsheet that writes 950 beside 1,200 is
+     * grouping thousands. */
+    const bool usual = (mark == ',') == (s->separator == ';');
+    const bool seems_grouped = mark == ',' && (seen.hundreds || (seen.plain && seen.round));
+    if (seen.mark || !seen.line || below_thousand || (usual && !seems_grouped))
+        return WM_OK;
+    return wm_reader_refuse(reader, err,
+                            "is ambiguous: row %zu, column %zu is \"%.*s\", which may have grouped thousands or three "
+                            "decimals; add the option decimal=%s for the first, or decimal=%s for the second",
+                            seen.line, seen.column, WM_QUOTE(text), mark == ',' ? "point" : "comma",
+                            mark == ',' ? "comma" : "point");
+}
+
+wm_status wm_csv_check_split_numbers(const wm_reader *reader, const wm_csv_frame *frame, wm_error *err)
+{
+    const char separator = frame->data.separator;
+    if (frame->headers.count || frame->width < 2 || (separator != ',' && separator != ' '))
+        return WM_OK;
+    const wm_csv_outline *split = NULL;
+    bool all_grouped = true, padded = false;
+    for (const wm_csv_outline *row = frame->rows; row < frame->rows + frame->count; row++) {
+        double value = 0;
+        const wm_span text = wm_csv_row_text(row);
+        const bool grouped = wm_cell_number(text, '.', &value);
+        if (row->first.quoted || row->cells > row->filled || (!grouped && !wm_cell_number(text, ',', &value)))
+            return WM_OK;
+        all_grouped &= grouped;
+        padded |= row->second.text.size > 1 && row->second.text.data[0] == '0' && row->second.text.data[1] != '.';
+        split = split || wm_csv_span(row) == 1 ? split : row;
+    }
+    const bool headed = frame->is_titled && reader->header != WM_HEADER_ABSENT;
+    const bool may_be_vector = reader->field->kind != WM_ARRAY || (reader->field->ranks & WM_RANK(1));
+    if (!split || !may_be_vector || !(headed || padded || (all_grouped && separator == ',' && frame->width == 2)))
+        return WM_OK;
+    return wm_reader_refuse(reader, err,
+                            "is ambiguous: row %zu, \"%.*s\", may be one number with %s, or several; for one add the "
+                            "option decimal=%s, and for several put a comma and a space between them",
+                            split->start.line, WM_QUOTE(wm_csv_row_text(split)),
+                            all_grouped ? "grouped thousands" : "a decimal comma", all_grouped ? "point" : "comma");
+}
+
+void wm_csv_hint_at_decimal(const wm_csv_frame *frame, const wm_cell *cell, wm_error *err)
+{
+    const char mark = frame->data.decimal.mark;
+    double value = 0;
+    if (wm_cell_number(cell->text, mark, &value) == WM_PERHAPS_GROUPED)
+        wm_error_append(err, "; if it has grouped thousands, add the option decimal=%s",
+                        mark == '.' ? "point" : "comma");
+    else if (cell->kind != WM_CELL_NUMBER && cell->kind != WM_CELL_MISSING &&
+             wm_cell_number(cell->text, mark == '.' ? ',' : '.', &value))
+        wm_error_append(err, "; the file's other numbers have a decimal %s", mark == '.' ? "point" : "comma");
+}

@@ -1,0 +1,284 @@
+#include "api/tables/csv_grid.h"
+
+#include "api/tables/csv_decimal.h"
+#include "api/tables/csv_matrix.h"
+#include "api/tables/header_name.h"
+#include "compute/core/common.h"
+#include "compute/core/listing.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef enum { VALUES, LABELS, INDEX, UNUSED } role;
+
+typedef struct {
+    const wm_reader *reader;
+    wm_csv_frame *frame;
+    unsigned char *roles; /* of each of the frame's columns */
+    size_t columns, rows; /* of values */
+    size_t run_start;     /* every column from this one on holds values */
+    size_t label_column;  /* the one whose cells name the rows, or the frame's width */
+    double *index_starts; /* for each INDEX column, its first number */
+    wm_buffer values;
+    wm_text_list labels;
+    bool is_matrix;
+    wm_csv_matrix matrix;
+} grid;
+
+size_t wm_csv_count_label_columns(const wm_csv_frame *frame)
+{
+    const size_t most = frame->headers.count ? WM_MIN(frame->width - 1, 8) : frame->width > 1;
+    size_t count = 0;
+    for (; count < most; count++) {
+        const char *header = frame->headers.count ? frame->headers.items[count] : NULL;
+        const bool announced = header && (!*header || wm_header_is_name(wm_span_of(header)));
+        if (!announced && !(count == 0 && frame->has_labels) &&
+            !wm_csv_column_is_text(frame->rows, frame->count, frame->margin + count))
+            break;
+    }
+    return count;
+}
+
+/* The option `rename` makes a column of a grid `name`, `value` or nothing. */
+static bool take_rename(const grid *g, size_t column, role *renamed)
+{
+    wm_rename *rename = wm_renames_find(g->reader->renames, g->frame->headers, column);
+    if (!rename ||
+        !(rename->column.size == 0 || wm_span_is(rename->column, "name") || wm_span_is(rename->column, "value")))
+        return false;
+    rename->used = true;
+    *renamed = rename->column.size == 0 ? UNUSED : wm_span_is(rename->column, "name") ? LABELS : VALUES;
+    return true;
+}
+
+static role role_of(const grid *g, size_t column, size_t leading_labels)
+{
+    const wm_csv_frame *frame = g->frame;
+    role renamed = VALUES;
+    if (!frame->headers.count)
+        return column < leading_labels ? LABELS : VALUES;
+    if (take_rename(g, column, &renamed))
+        return renamed;
+    if (column < leading_labels)
+        return LABELS;
+    if (frame->width - leading_labels == 1 || !wm_header_is_index(wm_span_of(frame->headers.items[column])))
+        return VALUES;
+    /* A city may be called anything, and a matrix's ids need not count. */
+    return !g->is_matrix ? INDEX : column == 0 ? LABELS : VALUES;
+}
+
+static wm_status report_roles(const grid *g, role wanted, const char *what, wm_error *err)
+{
+    wm_listing names = {0};
+    for (size_t i = 0; i < g->frame->width; i++) {
+        const char *header = g->frame->headers.count ? g->frame->headers.items[i] : "";
+        if (g->roles[i] == wanted)
+            wm_listing_add(&names, "%zu%s%.40s%s", g->frame->margin + i + 1, *header ? " (" : "", header,
+                           *header ? ")" : "");
+    }
+    return names.count
+               ? wm_reader_set_aside(g->reader, err, "column%s %s, %s", names.count > 1 ? "s" : "", names.text, what)
+               : WM_OK;
+}
+
+static wm_status assign_roles(grid *g, bool *is_number, wm_error *err)
+{
+    const wm_csv_frame *frame = g->frame;
+    const size_t leading_labels = wm_csv_count_label_columns(frame);
+    g->label_column = frame->width;
+    for (size_t i = 0; i < frame->width; i++) {
+        const role r = role_of(g, i, leading_labels);
+        g->roles[i] = (unsigned char)r;
+        is_number[i] = r == VALUES;
+        g->columns += r == VALUES;
+        g->run_start = r == VALUES ? g->run_start : i + 1;
+        if (r == LABELS || (r == INDEX && g->label_column == frame->width))
+            g->label_column = i;
+        if (r == VALUES && i > 0 && i + 1 == frame->width && frame->headers.count && g->columns > 2 &&
+            wm_csv_is_summary(wm_span_of(frame->headers.items[i])) &&
+            !wm_renames_find(g->reader->renames, frame->headers, i))
+            return wm_reader_refuse(g->reader, err,
+                                    "is ambiguous: column %zu is headed \"%s\"; add the option rename=%s: to set it "
+                                    "aside, or rename=%s:value if it is data",
+                                    frame->margin + i + 1, frame->headers.items[i], frame->headers.items[i],
+                                    frame->headers.items[i]);
+    }
+    if (g->columns == 0)
+        return wm_reader_refuse(g->reader, err,
+                                "has only columns of labels; name one of numbers with the option rename=HEADER:value");
+    WM_TRY(report_roles(g, LABELS, "labels", err));
+    WM_TRY(report_roles(g, INDEX, "labels that count the rows", err));
+    return report_roles(g, UNUSED, "unused", err);
+}
+
+static void describe_cell(const grid *g, const wm_cell *cell, wm_error *err)
+{
+    const wm_csv_scanner *s = &g->frame->data;
+    if (cell->kind == WM_CELL_EMPTY) {
+        wm_error_set(err, WM_INVALID_INPUT, g->reader->field->name, "row %zu, column %zu is empty", s->line, s->column);
+        return;
+    }
+    wm_error_set(err, WM_INVALID_INPUT, g->reader->field->name, "row %zu, column %zu is \"%.*s\", not a finite number",
+                 s->line, s->column, WM_QUOTE(cell->text));
+    wm_csv_hint_at_decimal(g->frame, cell, err);
+    if (s->column == 1 && cell->text.data[0] == '#' && !wm_cell_is_error(cell->text))
+        wm_error_append(err, "; the line is shaped like a row, so remove either the # or the line");
+    else if (g->rows == 0 && !g->frame->headers.count && g->reader->header == WM_HEADER_UNSAID &&
+             cell->kind >= WM_CELL_STAND_IN)
+        wm_error_append(err, "; if the row is a header, add the option header=true");
+}
+
+static wm_status take_odd_value(grid *g, const wm_cell *cell, size_t column, double *value, wm_error *err)
+{
+    g->reader->reading->has_booleans |= cell->kind == WM_CELL_BOOLEAN;
+    const bool missing = cell->kind == WM_CELL_EMPTY || cell->kind == WM_CELL_MISSING;
+    if (cell->kind == WM_CELL_BOOLEAN)
+        return WM_OK;
+    if (!g->is_matrix) {
+        if (missing && (g->reader->field->flags & WM_MISSING))
+            return WM_OK;
+        describe_cell(g, cell, err);
+        return WM_INVALID_INPUT;
+    }
+    if (!g->matrix.has_gap) {
+        g->matrix.has_gap = true;
+        describe_cell(g, cell, &g->matrix.first_gap);
+    }
+    *value = missing ? *value : NAN;
+    if (missing || wm_csv_matrix_is_diagonal(&g->matrix, g->rows, column))
+        return WM_OK;
+    describe_cell(g, cell, err);
+    return WM_INVALID_INPUT;
+}
+
+/* The first length of a filament is 1, and other indices may begin at 0. */
+static wm_status check_index(grid *g, const wm_cell *cell, size_t column, wm_error *err)
+{
+    const char *header = g->frame->headers.items[column];
+    if (g->rows == 0)
+        g->index_starts[column] = cell->value == 0 && !strcasestr(header, "length") ? 0 : 1;
+    const double expected = g->index_starts[column] + (double)g->rows;
+    if (cell->kind == WM_CELL_NUMBER && cell->value == expected)
+        return WM_OK;
+    return wm_reader_refuse(
+        g->reader, err,
+        "is ambiguous: the column \"%.40s\" is named as an index, but does not count the rows: row "
+        "%zu has \"%.*s\", not %.0f. Add the rows that are missing; or the option rename=%.40s:name "
+        "if it only labels them, or rename=%.40s:value if it is data",
+        header, g->frame->data.line, WM_QUOTE(cell->text), expected, header, header);
+}
+
+static wm_status take_label(grid *g, const wm_cell *cell, size_t column, wm_error *err)
+{
+    if (g->roles[column] == INDEX)
+        WM_TRY(check_index(g, cell, column, err));
+    if (g->roles[column] == LABELS && g->rows > 1 && !g->is_matrix && wm_csv_is_summary(cell->text))
+        return wm_reader_refuse(g->reader, err,
+                                "is ambiguous: row %zu is labelled \"%.*s\"; remove it, or rename it if it is data",
+                                g->frame->data.line, WM_QUOTE(cell->text));
+    if (column == g->label_column) {
+        wm_text_list_add(&g->labels, cell);
+        g->matrix.label = cell->text;
+    }
+    return WM_OK;
+}
+
+static wm_status read_row(grid *g, wm_error *err)
+{
+    const wm_csv_frame *frame = g->frame;
+    wm_csv_scanner *s = &g->frame->data;
+    const size_t edge = frame->margin + frame->width;
+    double *values = (double *)wm_buffer_reserve(&g->values, g->columns * sizeof *values);
+    if (!values)
+        return wm_fail_memory(err);
+    size_t taken = 0, filled = 0;
+    for (wm_cell cell;;) {
+        if (s->column >= frame->margin + g->run_start) {
+            const size_t plain = wm_csv_take_numbers(s, values + taken, g->columns - taken);
+            taken += plain;
+            filled = plain ? s->column : filled;
+        }
+        if (!wm_csv_next_cell(s, &cell))
+            break;
+        const size_t column = s->column - 1 - frame->margin;
+        filled = cell.kind == WM_CELL_EMPTY ? filled : s->column;
+        if (cell.kind != WM_CELL_NUMBER || s->column <= frame->margin)
+            WM_TRY(wm_csv_check_stray(g->reader, frame, &cell, err));
+        if (column >= frame->width)
+            continue;
+        if (g->roles[column] != VALUES) {
+            WM_TRY(take_label(g, &cell, column, err));
+            continue;
+        }
+        values[taken] = cell.value;
+        if (cell.kind != WM_CELL_NUMBER)
+            WM_TRY(take_odd_value(g, &cell, taken, &values[taken], err));
+        taken++;
+    }
+    /* A chart's rows may end at its diagonal. */
+    const bool ends_at_diagonal =
+        g->is_matrix && s->column >= frame->margin + g->run_start && (taken == g->rows || taken == g->rows + 1);
+    if (filled > edge || (s->column < edge && !ends_at_diagonal))
+        return wm_csv_refuse_width(g->reader, frame, filled > edge ? filled : s->column, err);
+    if (s->column < edge && !g->matrix.short_line)
+        g->matrix.short_line = s->line;
+    while (taken < g->columns)
+        values[taken++] = NAN;
+    g->values.size += g->columns * sizeof *values;
+    g->rows++;
+    return WM_OK;
+}
+
+static wm_status keep_column_labels(const grid *g, wm_error *err)
+{
+    const wm_texts headers = g->frame->headers;
+    const char **labels;
+    size_t count = 0;
+    WM_TRY_ALLOC(g->reader->arena, labels, headers.count, err);
+    for (size_t i = 0; i < headers.count; i++)
+        if (g->roles[i] == VALUES)
+            labels[count++] = headers.items[i];
+    g->reader->reading->column_labels = (wm_texts){labels, count};
+    return WM_OK;
+}
+
+static wm_status read_rows(grid *g, wm_error *err)
+{
+    const wm_reader *reader = g->reader;
+    wm_reading *reading = reader->reading;
+    WM_TRY(keep_column_labels(g, err));
+    g->matrix.column_labels = reading->column_labels;
+    for (bool more = true; more;) {
+        WM_TRY(read_row(g, err));
+        WM_TRY(wm_csv_frame_next_row(reader, g->frame, g->label_column == g->frame->width, &more, err));
+    }
+    WM_TRY(wm_csv_frame_close(reader, g->frame, err));
+    WM_TRY(wm_text_list_close(&g->labels, &reading->row_labels, reader->arena, err));
+    wm_array array = {WM_FLOAT64, 2, {g->rows, g->columns}, wm_arena_adopt(reader->arena, &g->values, err)};
+    if (!array.data)
+        return WM_UNAVAILABLE;
+    if ((g->rows == 1 || g->columns == 1) && (reader->field->kind != WM_ARRAY || (reader->field->ranks & WM_RANK(1)))) {
+        array = (wm_array){WM_FLOAT64, 1, {g->rows * g->columns}, array.data};
+        reading->row_labels = g->columns > 1 ? reading->column_labels : reading->row_labels;
+        reading->column_labels = (wm_texts){0};
+    }
+    reading->value = wm_array_value(array);
+    return g->is_matrix ? wm_csv_matrix_close(reader, &g->matrix, err) : WM_OK;
+}
+
+wm_status wm_csv_read_grid(const wm_reader *reader, wm_csv_frame *frame, wm_error *err)
+{
+    grid g = {reader, frame, .values.meter = reader->arena->meter, .labels = wm_text_list_open(reader->arena),
+              .is_matrix = reader->field->flags & WM_MATRIX};
+    bool *is_number;
+    WM_TRY_ALLOC(reader->arena, g.roles, frame->width, err);
+    WM_TRY_ALLOC(reader->arena, g.index_starts, frame->headers.count, err);
+    WM_TRY_ALLOC(reader->arena, is_number, frame->width, err);
+    WM_TRY(wm_csv_check_split_numbers(reader, frame, err));
+    WM_TRY(assign_roles(&g, is_number, err));
+    WM_TRY(wm_csv_choose_decimal(reader, frame, is_number, false, err));
+    const wm_status status = read_rows(&g, err);
+    wm_buffer_free(&g.values);
+    wm_buffer_free(&g.labels.bytes);
+    return status;
+}

@@ -1,0 +1,106 @@
+#include "api/tables/csv_matrix.h"
+
+#include "api/tables/header_name.h"
+#include "compute/core/labels.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+bool wm_csv_matrix_is_diagonal(wm_csv_matrix *matrix, size_t row, size_t column)
+{
+    if (matrix->label.data && matrix->column_labels.count) {
+        const char *header = matrix->column_labels.items[column];
+        if (wm_span_is(matrix->label, header) || wm_header_names_agree(matrix->label, wm_span_of(header)))
+            return true;
+    }
+    matrix->has_text_by_place |= row == column;
+    return row == column;
+}
+
+static bool upper_half_is_empty(const wm_array *array)
+{
+    const double *cells = array->data;
+    for (size_t row = 0, n = array->shape[0]; row < n; row++)
+        for (size_t column = row + 1; column < n; column++)
+            if (!isnan(cells[row * n + column]))
+                return false;
+    return true;
+}
+
+static bool begins_with_digit(wm_texts labels)
+{
+    return isdigit((unsigned char)labels.items[0][0]);
+}
+
+/* A program's own count on one edge, and names on the other, are in the same order. Two lists of ids must agree. */
+static bool one_edge_only_counts(wm_texts rows, wm_texts columns)
+{
+    const bool rows_count = wm_labels_only_count(rows), columns_count = wm_labels_only_count(columns);
+    if (rows_count && columns_count)
+        return !begins_with_digit(rows) || !begins_with_digit(columns);
+    return (rows_count && !begins_with_digit(columns)) ||
+           (columns_count && (!begins_with_digit(columns) || !begins_with_digit(rows)));
+}
+
+static wm_status match_edges(const wm_reader *reader, const wm_csv_matrix *matrix, wm_error *err)
+{
+    wm_reading *reading = reader->reading;
+    const size_t *order = NULL;
+    const char *stray = NULL;
+    const wm_status status =
+        wm_labels_match(reading->row_labels, reading->column_labels, &order, &stray, reader->arena, err);
+    if (stray && one_edge_only_counts(reading->row_labels, reading->column_labels))
+        return WM_OK;
+    if (stray)
+        return wm_reader_refuse(
+            reader, err,
+            "its rows and columns must have the same labels, each once, but the row \"%.60s\" has no "
+            "column of its own; correct the labels, or remove the header if the order is the same",
+            stray);
+    if (status != WM_OK || !order)
+        return status;
+    if (matrix->has_text_by_place) {
+        *err = matrix->first_gap;
+        return WM_INVALID_INPUT;
+    }
+    WM_TRY(wm_array_reorder(&reading->value.array, 1, order, reader->arena, err));
+    reading->column_labels = reading->row_labels;
+    return wm_reader_set_aside(reader, err, "the order of the columns, for that of the rows with the same labels");
+}
+
+/* Three places under the header east,north,demand are square too. */
+static bool has_plain_diagonal(const wm_array *array)
+{
+    const double *cells = array->data;
+    for (size_t i = 1, n = array->shape[0]; i < n; i++)
+        if (fabs(cells[i * (n + 1)] - cells[0]) > 0)
+            return false;
+    return true;
+}
+
+wm_status wm_csv_matrix_close(const wm_reader *reader, const wm_csv_matrix *matrix, wm_error *err)
+{
+    const wm_reading *reading = reader->reading;
+    const wm_array *array = &reading->value.array;
+    const size_t rows = array->shape[0], columns = array->shape[1];
+    if (matrix->short_line && (rows != columns || !upper_half_is_empty(array)))
+        return wm_reader_refuse(reader, err,
+                                "row %zu is shorter than the others, and the file is not the lower half of a square "
+                                "chart; give each row all its cells",
+                                matrix->short_line);
+    if (rows != columns && matrix->has_gap) {
+        *err = matrix->first_gap;
+        return WM_INVALID_INPUT;
+    }
+    if (rows != columns || reading->column_labels.count == 0)
+        return WM_OK;
+    if (rows <= 3 && !wm_labels_only_count(reading->column_labels) && wm_labels_only_count(reading->row_labels) &&
+        !has_plain_diagonal(array))
+        return wm_reader_refuse(
+            reader, err,
+            "is ambiguous: \"%.40s\" and the rest of its header may be cities or coordinates; for a "
+            "matrix put 0 on the diagonal, and for places add the option rename=HEADER:x,HEADER:y",
+            reading->column_labels.items[0]);
+    return reading->row_labels.count ? match_edges(reader, matrix, err) : WM_OK;
+}

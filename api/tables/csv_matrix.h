@@ -1,0 +1,20 @@
+/* What is special to a CSV file for a WM_MATRIX field: its diagonal may hold any text, its rows may end there, and its
+ * two edges name the same things. A file that turns out not to be square is held to the rules of a plain grid. */
+#pragma once
+
+#include "api/tables/reader.h"
+
+typedef struct {
+    wm_texts column_labels;
+    wm_span label;          /* of the row being read; NULL data if the rows have none */
+    size_t short_line;      /* the first line that ended early, or 0 */
+    bool has_gap;           /* some cell was no number */
+    wm_error first_gap;     /* the refusal of the first such, if the file is no matrix */
+    bool has_text_by_place; /* text was let pass for being on the diagonal of the file as it stands */
+} wm_csv_matrix;
+
+/* Whether a cell of the row being read is on the diagonal, counting only the values. */
+bool wm_csv_matrix_is_diagonal(wm_csv_matrix *matrix, size_t row, size_t column);
+
+/* With the reading's array and labels in place: checks them, and puts the columns in the order of the rows. */
+wm_status wm_csv_matrix_close(const wm_reader *reader, const wm_csv_matrix *matrix, wm_error *err);

@@ -1,0 +1,240 @@
+#include "api/tables/csv_sample.h"
+
+#include "compute/core/common.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { SAMPLE_BYTES = 64 << 10, LEAST_SAMPLE_ROWS = 4 };
+
+static wm_csv_outline outline_row(wm_csv_scanner *s)
+{
+    wm_csv_outline row = {.start = *s};
+    for (wm_cell cell; wm_csv_next_cell(s, &cell);) {
+        if (row.filled > 0 && row.cells == row.lead + 1)
+            row.second = cell;
+        row.cells++;
+        if (cell.kind == WM_CELL_EMPTY)
+            continue;
+        if (row.filled == 0) {
+            row.lead = row.cells - 1;
+            row.first = cell;
+        }
+        row.filled = row.cells;
+        row.numbers += cell.kind == WM_CELL_NUMBER || cell.kind == WM_CELL_BOOLEAN;
+        row.words += cell.kind == WM_CELL_WORD;
+        row.damaged += cell.kind >= WM_CELL_MISSING && cell.kind != WM_CELL_WORD;
+    }
+    return row;
+}
+
+static size_t count_spaces(wm_span text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++)
+        count += text.data[i] == ' ';
+    return count;
+}
+
+static bool holds_any(wm_span text, const char *characters)
+{
+    while (*characters && !memchr(text.data, *characters, text.size))
+        characters++;
+    return *characters;
+}
+
+/* How well the separator splits one row: by the numbers that it gives, and among equals by the fewest words.
+ * Semicolons, tabs and bars are seldom in a cell, so one that is counts against a comma or a space. */
+static double row_fitness(wm_csv_scanner *s)
+{
+    const bool is_common = s->separator == ',' || s->separator == ' ';
+    const char *start = s->at;
+    double numbers = 0, words = 0, strays = 0;
+    for (wm_cell cell; wm_csv_next_cell(s, &cell);) {
+        if (cell.kind == WM_CELL_NUMBER || cell.kind == WM_CELL_BOOLEAN || cell.kind == WM_CELL_MISSING) {
+            numbers += 1 + (is_common ? 0 : (double)count_spaces(cell.text));
+        } else if (cell.kind != WM_CELL_EMPTY) {
+            words += !cell.quoted;
+            strays += is_common && !cell.quoted && holds_any(cell.text, s->separator == ',' ? ";\t|" : ";|,");
+        }
+    }
+    /* Split at spaces, any sentence or name may have a number in it. */
+    if (s->separator == ' ' && (words > 1 || (words > 0 && memchr(start, '\t', (size_t)(s->at - start)))))
+        numbers = 0;
+    return numbers - strays - (numbers > 0 ? words / (2 * SAMPLE_BYTES) : 0);
+}
+
+static double fitness(wm_span head, char separator)
+{
+    double sum = 0;
+    wm_csv_scanner s = wm_csv_scan(head, separator);
+    for (size_t rows = 0; rows < WM_CSV_SAMPLE_ROWS && wm_csv_next_row(&s); rows++)
+        sum += row_fitness(&s);
+    return sum;
+}
+
+/* With the decimal mark known, 1,5 or 1,200 alone on each line is one number. */
+static bool is_single_column(wm_span head, char decimal)
+{
+    wm_csv_scanner s = wm_csv_scan(head, ';');
+    s.decimal = (wm_decimal){decimal, true};
+    size_t numbers = 0;
+    for (size_t rows = 0; rows < WM_CSV_SAMPLE_ROWS && wm_csv_next_row(&s); rows++) {
+        const wm_csv_outline row = outline_row(&s);
+        if (row.cells > 1 || (numbers > 0 && row.numbers == 0 && s.at < s.end))
+            return false;
+        numbers += row.numbers;
+    }
+    return numbers > 0;
+}
+
+static char find_separator(wm_span text, char decimal)
+{
+    wm_csv_scanner comments = wm_csv_scan(text, ',');
+    wm_csv_next_row(&comments);
+    const wm_span head = {comments.at, WM_MIN((size_t)(comments.end - comments.at), SAMPLE_BYTES)};
+    if (decimal && is_single_column(head, decimal))
+        return ';';
+    char best = ',';
+    double best_fitness = 0;
+    bool contested = false;
+    for (const char *other = "\t;| "; *other; other++) {
+        if (!memchr(head.data, *other, head.size))
+            continue;
+        best_fitness = contested ? best_fitness : fitness(head, ',');
+        contested = true;
+        const double other_fitness = fitness(head, *other);
+        best = (char)(other_fitness > best_fitness && (other_fitness > 0 || *other != ' ') ? *other : best);
+        best_fitness = best == *other ? other_fitness : best_fitness;
+    }
+    return best;
+}
+
+/* Returns whether it passed over a comment. */
+static bool outline_rows(wm_csv_scanner s, wm_csv_sample *sample, size_t room)
+{
+    size_t with_numbers = 0;
+    sample->typical = sample->rows;
+    for (sample->count = 0; !(sample->is_whole = !wm_csv_next_row(&s)) && sample->count < room; sample->count++) {
+        if (with_numbers >= LEAST_SAMPLE_ROWS && s.at - sample->rows[0].start.at > SAMPLE_BYTES)
+            break;
+        wm_csv_outline *row = &sample->rows[sample->count];
+        *row = outline_row(&s);
+        with_numbers += row->numbers > 0;
+        sample->typical = row->numbers >= sample->typical->numbers ? row : sample->typical;
+    }
+    return s.comments > 0;
+}
+
+static wm_csv_pattern pattern_of(const wm_csv_sample *sample)
+{
+    wm_csv_pattern pattern = {0};
+    if (sample->count == 0)
+        return pattern;
+    /* Without a plain number in the file, as where every angle has its letter, numerals must serve. */
+    const wm_cell_kind kind = sample->typical->numbers > 0 ? WM_CELL_NUMBER : WM_CELL_NUMERAL;
+    wm_csv_scanner s = sample->typical->start;
+    for (wm_cell cell; wm_csv_next_cell(&s, &cell);) {
+        if (cell.kind != kind && cell.kind != WM_CELL_BOOLEAN)
+            continue;
+        pattern.numbered = s.column;
+        pattern.numbers |= s.column <= 64 ? UINT64_C(1) << (s.column - 1) : 0;
+    }
+    for (size_t i = 0; i < sample->count && pattern.numbered > 0; i++)
+        pattern.cells = WM_MAX(pattern.cells, sample->rows[i].cells);
+    return pattern;
+}
+
+wm_status wm_csv_take_sample(wm_span text, char decimal, wm_csv_sample *sample, wm_arena *arena, wm_error *err)
+{
+    const size_t room = WM_MIN(text.size / 2 + 1, WM_CSV_SAMPLE_ROWS);
+    sample->text = text;
+    WM_TRY_ALLOC(arena, sample->rows, room, err);
+    wm_csv_scanner s = wm_csv_scan(text, find_separator(text, decimal));
+    const bool has_comments = outline_rows(s, sample, room);
+    wm_csv_pattern pattern = pattern_of(sample);
+    if (has_comments && pattern.cells == 0) { /* every name may begin with # */
+        s.pattern.cells = SIZE_MAX;
+        outline_rows(s, sample, room);
+        pattern = pattern_of(sample);
+    }
+    s.pattern = pattern;
+    if (has_comments)
+        outline_rows(s, sample, room);
+    for (size_t i = 0; i < sample->count; i++)
+        sample->rows[i].start.pattern = pattern;
+    return WM_OK;
+}
+
+wm_cell wm_csv_cell_at(const wm_csv_outline *row, size_t column)
+{
+    wm_csv_scanner s = row->start;
+    for (wm_cell cell; wm_csv_next_cell(&s, &cell);)
+        if (s.column > column)
+            return cell;
+    return (wm_cell){.text = {""}};
+}
+
+wm_status wm_csv_row_texts(wm_csv_scanner s, size_t blanks, size_t first, size_t end, wm_texts *texts, wm_arena *arena,
+                           wm_error *err)
+{
+    wm_text_list list = wm_text_list_open(arena);
+    for (size_t i = 0; i < blanks; i++)
+        wm_text_list_add(&list, &(wm_cell){0});
+    for (size_t column = 0; column < end; column++) {
+        wm_cell cell = {0};
+        wm_csv_next_cell(&s, &cell);
+        if (column >= first)
+            wm_text_list_add(&list, &cell);
+    }
+    return wm_text_list_close(&list, texts, arena, err);
+}
+
+/* As 2024-01-05, 5.1.2024 and 10:30 are; 0.1-119 and 1.234.567 are not. */
+static bool is_date_or_time(wm_span text)
+{
+    size_t at = 0;
+    while (at < text.size && isdigit((unsigned char)text.data[at]))
+        at++;
+    if (at == 0 || at > 4 || at + 2 >= text.size)
+        return false;
+    const char mark = text.data[at];
+    const char *again = memchr(text.data + at + 1, mark, WM_MIN(text.size - at - 1, 4));
+    if (mark == '.')
+        return again && again - text.data < (ptrdiff_t)at + 4;
+    return mark == ':' || ((mark == '-' || mark == '/') && (again || at == 4));
+}
+
+bool wm_csv_column_is_text(const wm_csv_outline *rows, size_t count, size_t column)
+{
+    size_t labels = 0, damaged = 0;
+    for (size_t i = 0; i < count; i++) {
+        const wm_cell cell = wm_csv_cell_at(&rows[i], column);
+        if (cell.kind == WM_CELL_NUMBER || cell.kind == WM_CELL_BOOLEAN)
+            return false;
+        const bool is_label = cell.kind == WM_CELL_WORD || (cell.kind == WM_CELL_NUMERAL && is_date_or_time(cell.text));
+        labels += is_label;
+        damaged += !is_label && cell.kind != WM_CELL_EMPTY;
+    }
+    return labels > 0 && labels >= damaged;
+}
+
+bool wm_csv_column_counts(const wm_csv_outline *rows, size_t count, size_t column)
+{
+    const double start = count > 0 ? wm_csv_cell_at(rows, column).value : -1;
+    for (size_t i = 0; i < count; i++) {
+        const wm_cell cell = wm_csv_cell_at(&rows[i], column);
+        if (cell.kind != WM_CELL_NUMBER || cell.value != start + (double)i)
+            return false;
+    }
+    return start == 0 || start == 1;
+}
+
+wm_span wm_csv_row_text(const wm_csv_outline *row)
+{
+    const wm_cell last = row->filled > 0 ? wm_csv_cell_at(row, row->filled - 1) : row->first;
+    if (row->filled <= row->lead + 1)
+        return row->filled ? last.text : wm_span_of("");
+    const char *start = row->first.text.data - row->first.quoted;
+    return (wm_span){start, (size_t)(last.text.data + last.text.size + last.quoted - start)};
+}

@@ -1,0 +1,48 @@
+/* The first rows of a CSV file in outline, from which its separator, its header and its labels are told. */
+#pragma once
+
+#include "api/tables/csv_scanner.h"
+
+typedef struct {
+    wm_csv_scanner start;
+    size_t lead;   /* empty cells before the first that is not */
+    size_t filled; /* cells up to the last that is not empty */
+    size_t cells;
+    size_t numbers, words;
+    size_t damaged;        /* cells that stand for a number and are none */
+    wm_cell first, second; /* the first that is not empty, and the one after it */
+} wm_csv_outline;
+
+enum { WM_CSV_SAMPLE_ROWS = 200 };
+
+typedef struct {
+    wm_span text; /* the whole file */
+    size_t count;
+    bool is_whole;                 /* the file has no other rows */
+    const wm_csv_outline *typical; /* the last of those with the most numbers */
+    wm_csv_outline *rows;
+} wm_csv_sample;
+
+/* `decimal` is the mark that the request gives, or 0. */
+wm_status wm_csv_take_sample(wm_span text, char decimal, wm_csv_sample *sample, wm_arena *arena, wm_error *err);
+
+static inline size_t wm_csv_span(const wm_csv_outline *row)
+{
+    return row->filled - row->lead;
+}
+
+/* Empty if the row is shorter. */
+wm_cell wm_csv_cell_at(const wm_csv_outline *row, size_t column);
+
+/* The texts of the row that `s` is at: `blanks` empty ones, and then its cells from `first` to before `end`. */
+wm_status wm_csv_row_texts(wm_csv_scanner s, size_t blanks, size_t first, size_t end, wm_texts *texts, wm_arena *arena,
+                           wm_error *err);
+
+/* Whether the column's cells in these rows are labels: text or dates, and not numbers that are damaged or missing. */
+bool wm_csv_column_is_text(const wm_csv_outline *rows, size_t count, size_t column);
+
+/* Whether its cells in these rows count up by one from 0 or 1. */
+bool wm_csv_column_counts(const wm_csv_outline *rows, size_t count, size_t column);
+
+/* The row as it was written, without the separators at its end. */
+wm_span wm_csv_row_text(const wm_csv_outline *row);

@@ -1,0 +1,234 @@
+#include "api/tables/csv_scanner.h"
+
+#include "api/formats/number.h"
+#include "api/formats/words.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+wm_csv_scanner wm_csv_scan(wm_span text, char separator)
+{
+    text = wm_skip_mark(text);
+    text.size -= text.size > 0 && text.data[text.size - 1] == '\x1A'; /* DOS's end of file */
+    return (wm_csv_scanner){.at = text.data, .end = text.data + text.size, .separator = separator};
+}
+
+static inline bool is_blank(const wm_csv_scanner *s, char c)
+{
+    return c == ' ' || (c == '\t' && s->separator != '\t');
+}
+
+static inline const char *past_blanks(const wm_csv_scanner *s, const char *at)
+{
+    while (at < s->end && is_blank(s, *at))
+        at++;
+    return at;
+}
+
+static inline bool ends_line(const wm_csv_scanner *s, const char *at)
+{
+    return at == s->end || *at == '\n' || *at == '\r';
+}
+
+static inline bool ends_cell(const wm_csv_scanner *s, const char *at)
+{
+    return ends_line(s, at) || *at == s->separator || (*at == '\t' && s->separator == ' ');
+}
+
+static const char *cell_end(const wm_csv_scanner *s, const char *at)
+{
+    while (!ends_cell(s, at))
+        at++;
+    return at;
+}
+
+/* Python's csv module on Windows ends a line with two returns and a line feed, unless it is told not to. */
+static const char *past_line_end(const wm_csv_scanner *s, const char *at)
+{
+    const wm_span rest = {at, (size_t)(s->end - at)};
+    return at + (rest.size == 0                   ? 0
+                 : *at == '\n'                    ? 1
+                 : wm_span_starts(rest, "\r\n")   ? 2
+                 : wm_span_starts(rest, "\r\r\n") ? 3
+                                                  : 1);
+}
+
+static void leave_line(wm_csv_scanner *s)
+{
+    while (!ends_line(s, s->at))
+        s->at++;
+    s->at = past_line_end(s, s->at);
+    s->lines_done++;
+    s->in_row = false;
+}
+
+static void leave_comment(wm_csv_scanner *s)
+{
+    s->first_comment_line = s->comments++ ? s->first_comment_line : s->lines_done + 1;
+    leave_line(s);
+}
+
+/* After a number and a blank, as numpy.loadtxt allows. #3 may be a damaged cell, and #N/A is one. */
+static bool starts_remark(const wm_csv_scanner *s, const char *at)
+{
+    return at < s->end && *at == '#' && !(at + 1 < s->end && isdigit((unsigned char)at[1])) &&
+           !wm_cell_is_error((wm_span){at, (size_t)(cell_end(s, at) - at)});
+}
+
+/* Each of these three returns the cell's end. */
+static const char *take_quoted(wm_csv_scanner *s, const char *start, wm_cell *cell)
+{
+    const char *close = start + 1;
+    while ((close = memchr(close, '"', (size_t)(s->end - close))) && close + 1 < s->end && close[1] == '"')
+        close += 2;
+    if (!close) {
+        *cell = (wm_cell){WM_CELL_UNCLOSED, NAN, {start, (size_t)(s->end - start)}, false};
+        return s->end;
+    }
+    const char *end = cell_end(s, close + 1);
+    bool spans_lines = false;
+    for (const char *at = start; at < close;) {
+        const bool breaks = ends_line(s, at);
+        spans_lines |= breaks;
+        s->lines_done += breaks;
+        at = breaks ? past_line_end(s, at) : at + 1;
+    }
+    if (past_blanks(s, close + 1) >= end)
+        *cell = wm_cell_of((wm_span){start + 1, (size_t)(close - start - 1)}, true, s->decimal);
+    else /* A stray quote that finds another further down has swallowed the rows between. */
+        *cell = (wm_cell){spans_lines ? WM_CELL_UNCLOSED : WM_CELL_WORD, NAN, {start, (size_t)(end - start)}, false};
+    return end;
+}
+
+static const char *take_plain(const wm_csv_scanner *s, const char *start, wm_cell *cell)
+{
+    const char *end = cell_end(s, start);
+    *cell = wm_cell_of((wm_span){start, (size_t)(end - start)}, false, s->decimal);
+    return end;
+}
+
+/* The usual cell, without a copy; NULL if it is anything else. */
+static inline const char *take_number(const wm_csv_scanner *s, const char *start, wm_cell *cell)
+{
+    const char *end = wm_number_read(start, s->end, &cell->value), *next = past_blanks(s, end);
+    if (end == start || !isfinite(cell->value) ||
+        !(ends_cell(s, end) || ends_cell(s, next) || (next > end && starts_remark(s, next))) ||
+        (s->decimal.mark == ',' && memchr(start, '.', (size_t)(end - start))))
+        return NULL;
+    *cell = (wm_cell){WM_CELL_NUMBER, cell->value, {start, (size_t)(end - start)}, false};
+    return end;
+}
+
+bool wm_csv_next_cell(wm_csv_scanner *s, wm_cell *cell)
+{
+    if (!s->in_row)
+        return false;
+    const char *start = past_blanks(s, s->at), *end = take_number(s, start, cell);
+    if (!end)
+        end = start < s->end && *start == '"' ? take_quoted(s, start, cell) : take_plain(s, start, cell);
+    s->column++;
+    s->at = past_blanks(s, end);
+    if (ends_line(s, s->at))
+        leave_line(s);
+    else if (cell->kind == WM_CELL_NUMBER && starts_remark(s, s->at))
+        leave_comment(s);
+    else if (s->separator != ' ')
+        s->at++;
+    return true;
+}
+
+size_t wm_csv_take_numbers(wm_csv_scanner *s, double *values, size_t most)
+{
+    size_t count = 0;
+    for (; count < most && s->in_row && s->decimal.mark == '.'; count++) {
+        const char *start = past_blanks(s, s->at), *end = wm_number_read(start, s->end, &values[count]);
+        if (end == start || end == s->end || *end != s->separator || !isfinite(values[count]))
+            break;
+        const char *next = s->separator == ' ' ? past_blanks(s, end) : end + 1;
+        if (s->separator == ' ' && (ends_line(s, next) || *next == '#'))
+            break;
+        s->at = next;
+    }
+    s->column += count;
+    return count;
+}
+
+/* For a line that begins with #, whose next character is at `after`. */
+static bool could_be_row(const wm_csv_scanner *s, const char *after)
+{
+    const wm_csv_pattern *pattern = &s->pattern;
+    const bool adjoins = !ends_line(s, after) && !is_blank(s, *after) && *after != '#';
+    wm_csv_scanner line = *s;
+    line.at = after;
+    line.decimal.mark = 0;
+    for (line.end = after; !ends_line(s, line.end);)
+        line.end++;
+    size_t filled = 0;
+    bool has_value = false;
+    for (wm_cell cell; wm_csv_next_cell(&line, &cell);) {
+        const size_t column = line.column - 1;
+        filled = cell.kind == WM_CELL_EMPTY ? filled : line.column;
+        if (!wm_csv_pattern_has_number(pattern, column))
+            continue;
+        if (cell.kind == WM_CELL_WORD && !(column == 0 && adjoins))
+            return false;
+        has_value |= cell.kind == WM_CELL_NUMBER || (column > 0 && cell.kind != WM_CELL_EMPTY);
+    }
+    return line.column >= pattern->numbered && filled <= pattern->cells &&
+           (has_value || (adjoins && line.column > 1 && isdigit((unsigned char)*after)));
+}
+
+static bool starts_comment(const wm_csv_scanner *s, const char *start)
+{
+    /* A spreadsheet quotes a comment that has the separator in it. */
+    const bool quoted = wm_span_starts((wm_span){start, (size_t)(s->end - start)}, "\"# ");
+    if (start == s->end || (*start != '#' && !quoted) || s->pattern.cells == SIZE_MAX)
+        return false;
+    wm_csv_scanner ahead = *s;
+    wm_cell first = {0}, second = {0};
+    wm_csv_next_cell(&ahead, &first);
+    wm_csv_next_cell(&ahead, &second);
+    if (quoted)
+        return second.kind == WM_CELL_EMPTY && ahead.lines_done <= s->lines_done + 1;
+    if (wm_cell_is_error(first.text)) /* a rule of hashes is a comment, unless a number follows it */
+        return first.text.data[1] == '#' && second.kind != WM_CELL_NUMBER && second.kind != WM_CELL_STAND_IN &&
+               !(s->pattern.cells == 1 && s->lines_done > 0 && first.text.size < 12);
+    return s->pattern.cells == 0 || !could_be_row(s, start + 1);
+}
+
+/* A lone "" is how pandas writes a missing value in a single column, so that row is not empty. */
+static bool skip_if_empty(wm_csv_scanner *s)
+{
+    wm_csv_scanner ahead = *s;
+    wm_cell cell = {0};
+    while (wm_csv_next_cell(&ahead, &cell))
+        if (cell.kind != WM_CELL_EMPTY)
+            return false;
+    if (ahead.column == 1 && cell.quoted)
+        return false;
+    *s = ahead;
+    s->empty_line = s->empty_line ? s->empty_line : s->line;
+    s->bare_line = s->bare_line || s->column == 1 ? s->bare_line : s->line;
+    return true;
+}
+
+bool wm_csv_next_row(wm_csv_scanner *s)
+{
+    for (wm_cell unread; wm_csv_next_cell(s, &unread);)
+        continue;
+    s->empty_line = s->bare_line = 0;
+    while (s->at < s->end) {
+        const char *start = past_blanks(s, s->at);
+        s->line = s->lines_done + 1;
+        s->column = 0;
+        s->in_row = true;
+        if (start < s->end && (isdigit((unsigned char)*start) || isalpha((unsigned char)*start)))
+            return true;
+        if (starts_comment(s, start))
+            leave_comment(s);
+        else if (!skip_if_empty(s))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,33 @@
+/* Rows whose cells each come with the name of their column, as JSON objects and GeoJSON features do. They are gathered
+ * first, since a column may appear in any row, and then matched with a field's columns as a CSV file's header is. */
+#pragma once
+
+#include "api/formats/json.h"
+#include "api/tables/cell.h"
+#include "api/tables/reader.h"
+
+typedef struct {
+    const wm_reader *reader;
+    const char *row; /* what messages call one */
+    wm_buffer names; /* of wm_span */
+    wm_buffer cells;
+    size_t rows;
+    size_t last_column;
+} wm_records;
+
+wm_records wm_records_open(const wm_reader *reader, const char *row);
+
+/* For a lone value that serves every row. */
+#define WM_EVERY_ROW SIZE_MAX
+
+/* Finds the column of that name, or adds it. */
+wm_status wm_records_column(wm_records *records, wm_span name, size_t *column, wm_error *err);
+
+/* Takes the next JSON value as a cell. `records->rows` is the caller's to count. */
+wm_status wm_records_take(wm_records *records, wm_json *json, size_t row, size_t column, wm_error *err);
+
+/* Takes each member of the next JSON object as a cell of the row. */
+wm_status wm_records_take_object(wm_records *records, wm_json *json, size_t row, wm_error *err);
+
+/* If `status` is WM_OK, makes the table the reading's value. Frees the rest either way. */
+wm_status wm_records_close(wm_records *records, wm_status status, wm_error *err);

@@ -1,0 +1,26 @@
+/* The job option `rename`, as in Breite:lat,Ort:name. It says what a file's columns are, whatever their headers. */
+#pragma once
+
+#include "compute/core/memory.h"
+
+enum { WM_MAX_RENAMES = 64 };
+
+typedef struct {
+    wm_span header; /* the file's */
+    wm_span column; /* ours; empty to set the column aside */
+    bool used;      /* some file of the request had this header */
+} wm_rename;
+
+typedef struct {
+    size_t count;
+    wm_rename items[WM_MAX_RENAMES];
+} wm_renames;
+
+/* `text` may be NULL, and must outlive the result. */
+wm_status wm_renames_read(const char *text, wm_renames *renames, wm_error *err);
+
+/* The rename for the header at `index`, or NULL. One that is spelt exactly as some header is for no other. */
+wm_rename *wm_renames_find(wm_renames *renames, wm_texts headers, size_t index);
+
+/* A rename that no file had a use for is a mistake, and what it was meant to settle was left to chance. */
+wm_status wm_renames_check_used(const wm_renames *renames, wm_error *err);

@@ -1,0 +1,110 @@
+#include "api/tables/table_builder.h"
+
+#include "compute/core/field_check.h"
+
+#include <math.h>
+#include <stdio.h>
+
+wm_table_builder wm_table_builder_open(const wm_reader *reader, wm_texts headers, const wm_column_match *match)
+{
+    const wm_buffer empty = {.meter = reader->arena->meter};
+    wm_table_builder builder = {.reader = reader, .headers = headers, .match = *match, .lines = empty, .row = "row"};
+    for (size_t i = 0; i < WM_MAX_COLUMNS; i++) {
+        builder.columns[i].numbers = empty;
+        builder.columns[i].texts = wm_text_list_open(reader->arena);
+    }
+    return builder;
+}
+
+static wm_status refuse_cell(const wm_table_builder *b, size_t index, const wm_cell *cell, size_t number,
+                             const char *fault, wm_error *err)
+{
+    char place[160];
+    const size_t found = b->match.found[index];
+    if (b->is_file)
+        snprintf(place, sizeof place, "row %zu, column %zu (%.60s)", number, b->margin + found + 1,
+                 b->headers.items[found]);
+    else
+        snprintf(place, sizeof place, "%s %zu, column %.60s", b->row, number, b->headers.items[found]);
+    if (cell->kind == WM_CELL_EMPTY)
+        return wm_reader_refuse(b->reader, err, "%s is %s", place, b->is_file ? "empty" : "missing");
+    return wm_reader_refuse(b->reader, err, "%s is \"%.*s\", %s", place, WM_QUOTE(cell->text), fault);
+}
+
+static wm_status add_number(wm_table_builder *b, size_t index, const wm_cell *cell, size_t number, wm_error *err)
+{
+    const wm_field *column = &b->reader->field->columns[index];
+    double value = cell->value;
+    const bool may_be_missing =
+        (column->flags & WM_MISSING) && (cell->kind == WM_CELL_EMPTY || cell->kind == WM_CELL_MISSING);
+    if (cell->kind != WM_CELL_NUMBER && !may_be_missing &&
+        !(column->hemispheres && wm_cell_angle(cell->text, column->hemispheres, &value)))
+        return refuse_cell(b, index, cell, number, "not a finite number", err);
+    value = cell->kind == WM_CELL_EMPTY ? NAN : value;
+    if (!wm_field_allows(column, value)) {
+        char fault[160];
+        snprintf(fault, sizeof fault, "but %s must be %s", column->name, wm_field_range_phrase(column).text);
+        return refuse_cell(b, index, cell, number, fault, err);
+    }
+    wm_buffer_append(&b->columns[index].numbers, &value, sizeof value);
+    return WM_OK;
+}
+
+wm_status wm_table_builder_add(wm_table_builder *builder, const wm_cell *cells, size_t number, size_t *refused,
+                               wm_error *err)
+{
+    const wm_field *columns = builder->reader->field->columns;
+    for (size_t i = 0; columns[i].name; i++) {
+        *refused = i;
+        if (builder->match.found[i] == WM_NO_COLUMN)
+            continue;
+        if (columns[i].kind != WM_TEXT)
+            WM_TRY(add_number(builder, i, &cells[i], number, err));
+        else if (cells[i].kind == WM_CELL_EMPTY && (columns[i].flags & WM_REQUIRED))
+            return refuse_cell(builder, i, &cells[i], number, "", err);
+        else
+            wm_text_list_add(&builder->columns[i].texts, &cells[i]);
+    }
+    wm_buffer_append(&builder->lines, &number, sizeof number);
+    builder->rows++;
+    return WM_OK;
+}
+
+static wm_status keep_table(wm_table_builder *b, wm_error *err)
+{
+    const wm_field *declared = b->reader->field->columns;
+    wm_arena *arena = b->reader->arena;
+    if (b->rows == 0)
+        return wm_reader_refuse(b->reader, err, "is a table with no rows");
+    wm_column *columns;
+    size_t width = 0;
+    WM_TRY_ALLOC(arena, columns, WM_MAX_COLUMNS, err);
+    for (size_t i = 0; declared[i].name; i++) {
+        if (b->match.found[i] == WM_NO_COLUMN)
+            continue;
+        wm_column *column = &columns[width++];
+        *column = (wm_column){.name = declared[i].name};
+        if (declared[i].kind == WM_TEXT) {
+            WM_TRY(wm_text_list_close(&b->columns[i].texts, &column->texts, arena, err));
+            continue;
+        }
+        column->numbers = (wm_array){WM_FLOAT64, 1, {b->rows}, wm_arena_adopt(arena, &b->columns[i].numbers, err)};
+        if (!column->numbers.data)
+            return WM_UNAVAILABLE;
+    }
+    b->reader->reading->value = wm_table_value((wm_table){b->rows, width, columns});
+    b->reader->reading->lines = wm_arena_adopt(arena, &b->lines, err);
+    return b->reader->reading->lines ? WM_OK : WM_UNAVAILABLE;
+}
+
+wm_status wm_table_builder_close(wm_table_builder *builder, wm_status status, wm_error *err)
+{
+    if (status == WM_OK)
+        status = keep_table(builder, err);
+    for (size_t i = 0; i < WM_MAX_COLUMNS; i++) {
+        wm_buffer_free(&builder->columns[i].numbers);
+        wm_buffer_free(&builder->columns[i].texts.bytes);
+    }
+    wm_buffer_free(&builder->lines);
+    return status;
+}

@@ -1,0 +1,31 @@
+/* Cells to a table of a field's declared columns, checked one by one. CSV, JSON and GeoJSON all end here. */
+#pragma once
+
+#include "api/tables/cell.h"
+#include "api/tables/columns.h"
+
+typedef struct {
+    const wm_reader *reader;
+    wm_texts headers;
+    wm_column_match match;
+    struct {
+        wm_buffer numbers;
+        wm_text_list texts;
+    } columns[WM_MAX_COLUMNS];
+    wm_buffer lines;
+    size_t rows;
+    bool is_file;    /* messages give a column's number as well as its header */
+    size_t margin;   /* the file's columns before the table's first */
+    const char *row; /* what messages call a row */
+} wm_table_builder;
+
+/* The match must have been settled. */
+wm_table_builder wm_table_builder_open(const wm_reader *reader, wm_texts headers, const wm_column_match *match);
+
+/* `cells` has one for each declared column; those that the table lacks are not looked at. `number` is the row's in
+ * messages. If a cell is refused, `*refused` is which. */
+wm_status wm_table_builder_add(wm_table_builder *builder, const wm_cell *cells, size_t number, size_t *refused,
+                               wm_error *err);
+
+/* If `status` is WM_OK, makes the table the reading's value. Frees the rest either way. */
+wm_status wm_table_builder_close(wm_table_builder *builder, wm_status status, wm_error *err);

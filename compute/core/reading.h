@@ -1,0 +1,55 @@
+/* Readings: the values of a request as the readers found them, before their fields have checked them. */
+#pragma once
+
+#include "compute/core/record.h"
+
+enum { WM_MAX_COLUMNS = 16, WM_MAX_NOTES = 16 };
+
+/* What a reader made of a file, for the job to report. */
+typedef struct wm_understood {
+    size_t column_count;
+    struct {
+        const char *ours, *theirs; /* a declared column's name, and its header in the file */
+    } columns[WM_MAX_COLUMNS];
+    size_t note_count;
+    const char *set_aside[WM_MAX_NOTES];
+} wm_understood;
+
+typedef struct {
+    const char *name;
+    wm_value value;    /* a table only if the field declares columns, and the file named them */
+    bool bare;         /* it was the whole body */
+    bool has_booleans; /* some cells were true or false */
+    bool is_csv;
+    bool has_other_form;                /* the file also had the columns of a later form of its table */
+    wm_array row_offsets;               /* int64, only if rows differ in length; the value is then flat */
+    wm_texts row_labels, column_labels; /* the text round an array's edges; a vector has only the first */
+    const size_t *lines;                /* for each row of a table, its number in messages: in CSV, its line */
+    wm_array locations;                 /* beside a router's matrix: a latitude and a longitude for each row */
+    wm_understood *understood;          /* NULL if there is nothing to report */
+} wm_reading;
+
+typedef struct {
+    size_t count;
+    wm_reading items[WM_MAX_FIELDS];
+} wm_readings;
+
+wm_reading *wm_readings_find(wm_readings *readings, const char *name);
+
+/* For a name that is not there yet. */
+void wm_readings_add(wm_readings *readings, wm_reading reading);
+
+/* Gives the reading an empty report, if it has none. */
+wm_status wm_reading_begin_report(wm_reading *reading, wm_arena *arena, wm_error *err);
+
+/* Reports something in the file that was not taken as data, or not as it stood. */
+wm_status wm_reading_set_aside(wm_reading *reading, wm_arena *arena, wm_error *err, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+/* Reports which of the file's columns one of ours was. Both texts must outlive the reading. */
+wm_status wm_reading_report_column(wm_reading *reading, const char *ours, const char *theirs, wm_arena *arena,
+                                   wm_error *err);
+
+/* Takes a column out of that report, and reports it as set aside for this reason. */
+wm_status wm_reading_drop_column(wm_reading *reading, const char *ours, const char *why, wm_arena *arena,
+                                 wm_error *err);
