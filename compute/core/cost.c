@@ -30,6 +30,11 @@ static double time_on_gpu_s(const wm_cost *cost, wm_gpu_speed gpu, int threads)
     return GPU_JOB_S + copy_s + c->fixed_s + c->span_s * slower_each + c->work_s * slower_all;
 }
 
+double wm_cost_copy_s(double bytes)
+{
+    return bytes / BUS_BYTES_PER_S;
+}
+
 bool wm_cost_favours_gpu(const wm_cost *cost, wm_gpu_speed gpu, int threads)
 {
     return time_on_gpu_s(cost, gpu, threads) < time_on_cpu_s(cost, threads);

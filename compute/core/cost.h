@@ -13,12 +13,19 @@ typedef struct {
     double float64_share, memory_share; /* how much of the H100's peak in each the kernels use, from 0 to 1 */
 } wm_gpu_cost;
 
+/* What a job would take if one field asked for a smaller result. A refusal names the field where that would fit. */
+typedef struct {
+    const char *field, *advice; /* literals; NULL if there is no such field */
+    double io_bytes, work_bytes;
+} wm_smaller_job;
+
 typedef struct {
     double io_bytes;    /* inputs and outputs, which the host holds on any device, and which cross the bus to a GPU */
     double work_bytes;  /* further memory where the job computes */
     double cpu_s;       /* on one thread; right to a factor of a few is enough */
     double cpu_speedup; /* the most that any number of threads could gain; up to 1 means nothing */
     wm_gpu_cost gpu;
+    wm_smaller_job smaller;
 } wm_cost;
 
 typedef struct {
@@ -29,6 +36,9 @@ typedef struct {
 
 /* The H100, on which the problems' estimates were measured. */
 extern const wm_gpu_speed wm_reference_gpu;
+
+/* The time that so many bytes take to cross the bus, with enough threads to fill it. */
+double wm_cost_copy_s(double bytes);
 
 /* Whether the job would end sooner on that GPU than on so many CPU threads, if it had the machine to itself. */
 bool wm_cost_favours_gpu(const wm_cost *cost, wm_gpu_speed gpu, int threads);

@@ -23,6 +23,11 @@ wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err)
     return WM_OK;
 }
 
+wm_status wm_run_reserve(wm_run *run, const wm_cost *cost, wm_error *err)
+{
+    return run->hooks.reserve ? run->hooks.reserve(run->owner, cost, err) : WM_OK;
+}
+
 void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err)
 {
     return run->stream ? wm_stream_alloc(run->stream, count, size, err) : wm_arena_alloc(&run->arena, count, size, err);

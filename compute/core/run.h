@@ -1,6 +1,7 @@
 /* The context of one solve. It owns all that the solver allocates, so a solver may return at any point. */
 #pragma once
 
+#include "compute/core/cost.h"
 #include "compute/core/warning.h"
 #include "compute/cpu/level.h"
 #include "compute/cuda/stream.h"
@@ -21,6 +22,7 @@ typedef struct {
     wm_status (*stopping)(void *owner); /* WM_OK, or why the solve must end */
     void (*report)(void *owner, const wm_progress *progress);
     int (*threads)(void *owner); /* how many CPU threads the solve may use just now */
+    wm_status (*reserve)(void *owner, const wm_cost *cost, wm_error *err); /* see wm_run_reserve */
 } wm_run_hooks;
 
 typedef struct {
@@ -48,6 +50,11 @@ wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err);
 
 /* For a long slice: if true, abandon the work, and the next report will fail. */
 bool wm_run_stopping(const wm_run *run);
+
+/* For a solve that learns its size as it goes: call before taking more memory than `check` estimated. `cost` gives all
+ * that the solve will then hold; its times are not read. WM_EXCEEDS_LIMIT means that so much can never be had, and the
+ * solve may ask for less. It must return any other failure: its owner runs it again when the memory is free. */
+wm_status wm_run_reserve(wm_run *run, const wm_cost *cost, wm_error *err);
 
 /* Memory where the run computes. Each of these returns NULL, with `err` filled, if it fails. */
 void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err);

@@ -46,6 +46,11 @@ wm_status wm_stream_end(wm_stream *stream, wm_error *err)
     return absent(err);
 }
 
+wm_status wm_stream_free_all(wm_stream *stream, wm_error *err)
+{
+    return absent(err);
+}
+
 void *wm_stream_alloc(wm_stream *stream, size_t count, size_t size, wm_error *err)
 {
     absent(err);

@@ -130,7 +130,7 @@ wm_status wm_stream_wait(wm_stream *stream, wm_error *err)
 
 /* The frees come between two waits. After the first, no kernel uses the memory. After the second it is free for other
  * streams, as the queue is about to count it; and the pool will trim only what a synchronisation has seen freed. */
-wm_status wm_stream_end(wm_stream *stream, wm_error *err)
+wm_status wm_stream_free_all(wm_stream *stream, wm_error *err)
 {
     wm_error fault;
     wm_status status = wm_stream_wait(stream, &fault);
@@ -140,8 +140,14 @@ wm_status wm_stream_end(wm_stream *stream, wm_error *err)
     wm_buffer_free(&stream->blocks);
     if (status == WM_OK)
         status = wm_cuda_check(cudaStreamSynchronize(stream->handle), "waiting for the GPU", &fault);
-    __atomic_sub_fetch(&stream->gpu->busy_streams, 1, __ATOMIC_RELAXED);
     return status == WM_OK ? WM_OK : wm_fail(err, WM_DEVICE_FAULT, NULL, "%s", fault.detail);
+}
+
+wm_status wm_stream_end(wm_stream *stream, wm_error *err)
+{
+    const wm_status status = wm_stream_free_all(stream, err);
+    __atomic_sub_fetch(&stream->gpu->busy_streams, 1, __ATOMIC_RELAXED);
+    return status;
 }
 
 void *wm_stream_alloc(wm_stream *stream, size_t count, size_t size, wm_error *err)

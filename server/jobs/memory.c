@@ -22,16 +22,33 @@ bool wm_memory_fits(const wm_jobs *jobs, const wm_device *device, const wm_job *
            host_has_room(jobs, cpu->used_bytes, device == cpu ? wm_job_bytes(job) : job->row.cost.io_bytes);
 }
 
-void wm_memory_account(wm_jobs *jobs, wm_device *device, const wm_job *job, int sign)
+static void account_bytes(wm_jobs *jobs, wm_device *device, const wm_job *job, int sign)
 {
     wm_device *cpu = wm_jobs_cpu(jobs);
-    device->busy += sign;
     device->used_bytes += sign * ceil(wm_job_bytes(job));
     device->peak_bytes = fmax(device->peak_bytes, device->used_bytes);
     if (device != cpu)
         cpu->used_bytes += sign * ceil(job->row.cost.io_bytes);
+}
+
+void wm_memory_account(wm_jobs *jobs, wm_device *device, const wm_job *job, int sign)
+{
+    account_bytes(jobs, device, job, sign);
+    device->busy += sign;
     if (job->lane == WM_LANE_CPU)
         jobs->cpu_jobs += sign;
+}
+
+bool wm_memory_resize(wm_jobs *jobs, wm_device *device, wm_job *job, const wm_cost *wanted)
+{
+    const wm_cost held = job->row.cost;
+    account_bytes(jobs, device, job, -1);
+    wm_job_set_bytes(job, wanted);
+    const bool fits = wm_memory_fits(jobs, device, job);
+    if (!fits)
+        wm_job_set_bytes(job, &held);
+    account_bytes(jobs, device, job, 1);
+    return fits;
 }
 
 wm_status wm_jobs_borrow(wm_jobs *jobs, double bytes, bool only_ask, wm_error *err)

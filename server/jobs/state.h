@@ -69,6 +69,13 @@ typedef struct {
     pthread_cond_t ready;
 } wm_lane;
 
+/* A running job's last request for memory; see growth.c. Only its worker touches this. */
+typedef struct {
+    bool asked;
+    wm_cost wanted;
+    wm_status answer;
+} wm_growth;
+
 typedef struct {
     wm_jobs *jobs;
     wm_lane_kind lane;
@@ -78,6 +85,7 @@ typedef struct {
     bool started;
     wm_job *job; /* that it is running */
     double began_s;
+    wm_growth growth; /* of that job */
 } wm_worker;
 
 struct wm_jobs {
@@ -163,10 +171,27 @@ void wm_job_fence(wm_jobs *jobs, wm_job *job);                        /* abandon
 bool wm_memory_fits(const wm_jobs *jobs, const wm_device *device, const wm_job *job);
 void wm_memory_account(wm_jobs *jobs, wm_device *device, const wm_job *job, int sign);
 
+/* Gives a running job the bytes of `wanted` in place of its own, if they fit beside what others hold. */
+bool wm_memory_resize(wm_jobs *jobs, wm_device *device, wm_job *job, const wm_cost *wanted);
+
 static inline double wm_job_bytes(const wm_job *job)
 {
     return job->row.cost.io_bytes + job->row.cost.work_bytes;
 }
+
+static inline void wm_job_set_bytes(wm_job *job, const wm_cost *cost)
+{
+    job->row.cost.io_bytes = cost->io_bytes;
+    job->row.cost.work_bytes = cost->work_bytes;
+}
+
+/* growth.c; the first two take the lock */
+wm_status wm_growth_reserve(void *worker, const wm_cost *wanted, wm_error *err); /* the hook of wm_run_reserve */
+wm_status wm_growth_claim_disk(wm_worker *worker, const wm_record *result, wm_error *err);
+
+/* Of a job whose run ended with `status`: puts it back if it stopped for memory that it can have later, or on the CPU.
+ */
+bool wm_growth_requeue(wm_worker *worker, wm_job *job, wm_status status);
 
 /* queue.c */
 void wm_queue_wake(wm_jobs *jobs); /* when memory has come free */

@@ -103,7 +103,7 @@ static wm_status compute(wm_worker *worker, attempt *a)
     a->run = (wm_run){.stream = worker->stream,
                       .simd = (wm_simd_level)jobs->settings->simd,
                       .max_threads = jobs->settings->threads,
-                      .hooks = {stopping, report, thread_share},
+                      .hooks = {stopping, report, thread_share, wm_growth_reserve},
                       .owner = worker};
     WM_TRY(load_input(worker, a));
 
@@ -112,6 +112,7 @@ static wm_status compute(wm_worker *worker, attempt *a)
     const wm_status status = wm_problem_solve(worker->job->problem, &a->run, &a->input.record, &result, &a->error);
     a->run_s = wm_clock_s() - began_s;
     WM_TRY(status);
+    WM_TRY(wm_growth_claim_disk(worker, &result, &a->error));
     return stage_result(worker, a, &result);
 }
 
@@ -129,6 +130,7 @@ static void begin(wm_worker *worker, wm_job *job)
     wm_text_copy(info->device, sizeof info->device, worker->device->id);
     worker->job = job;
     worker->began_s = wm_clock_s();
+    worker->growth = (wm_growth){0};
     if (job->row.lease || (job->lane == WM_LANE_TINY && !job->inherited))
         return;
     wm_recorder_note(jobs, job);
@@ -204,9 +206,9 @@ static void run_job(wm_worker *worker, wm_job *job)
     wm_status status = job->stop == WM_OK ? compute(worker, &a) : (wm_status)job->stop;
     wm_arena_free(&a.run.arena);
     wm_loaded_release(&a.input);
-    a.crowded_out = status == WM_UNAVAILABLE && is_crowded_out(worker);
-    if (status == WM_UNAVAILABLE && !a.crowded_out &&
-        is_durable(jobs, job)) /* short of memory, so it is about to be tried again */
+    const bool ran_short = status == WM_UNAVAILABLE && worker->growth.answer != WM_UNAVAILABLE;
+    a.crowded_out = ran_short && is_crowded_out(worker);
+    if (ran_short && !a.crowded_out && is_durable(jobs, job)) /* it is about to be tried again */
         pause_for(job);
 
     pthread_mutex_lock(&jobs->lock);
@@ -223,7 +225,7 @@ static void run_job(wm_worker *worker, wm_job *job)
     }
     worker->job = NULL;
     wm_queue_give_back(jobs, worker, job);
-    if (!job->lost)
+    if (!job->lost && !wm_growth_requeue(worker, job, status))
         conclude(jobs, job, status, &a);
     free(a.result_blob);
     wm_job_drop(job);

@@ -22,7 +22,7 @@ static const char COMMIT[] =
     "  idempotency_key = g.idempotency_key, demand = g.demand, attempts = g.attempts, device = g.device,"
     "  started_us = g.started_us, finished_us = g.finished_us, run_s = g.run_s, progress = g.progress, live = NULL,"
     "  error_code = g.error_code, error_field = g.error_field, error_detail = g.error_detail,"
-    "  payload_bytes = g.payload_bytes, file = g.file"
+    "  payload_bytes = g.payload_bytes, file = g.file, io_bytes = g.io_bytes, work_bytes = g.work_bytes"
     "  FROM whole g WHERE NOT g.is_new AND j.id = g.id AND j.lease = g.lease RETURNING j.id)"
     "SELECT place FROM given WHERE id NOT IN (SELECT id FROM made UNION ALL SELECT id FROM changed)";
 
