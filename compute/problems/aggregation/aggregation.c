@@ -1,9 +1,9 @@
 /* Filament growth through time, with every length resolved: the fields, their checks, and the outputs. */
 #include "compute/core/problem.h"
-#include "compute/problems/aggregation/closed_moments.h"
 #include "compute/problems/aggregation/constants.h"
-#include "compute/problems/aggregation/control.h"
 #include "compute/problems/aggregation/plots.h"
+#include "compute/problems/aggregation/rounds.h"
+#include "compute/problems/aggregation/series.h"
 
 #include <string.h>
 
@@ -24,7 +24,7 @@ static const wm_field inputs[] = {
      .help = "free monomer at time 0, in place of the first concentration; a list here, or in any rate constant, is a "
              "sweep"},
     {WM_FIELD(input, max_length, WM_INTEGER), WM_RANGE(2, WM_MAX_LENGTHS),
-     .help = "the largest length N; by default that of concentrations, which it pads with zeros"},
+     .help = "a length N past which no filament grows; left out, N grows as the filaments do"},
     WM_CONSTANT_FIELDS(WM_LIST),
     {WM_FIELD(input, t_end, WM_REAL), WM_ABOVE(0), .unit = "s",
      .help = "the last time; required unless times is given"},
@@ -57,10 +57,23 @@ static const wm_field outputs[] = {
     {WM_FIELD(output, truncation, WM_ARRAY), .ranks = WM_RANK(1),
      .help = "for each set, the highest share of the mass ever in filaments longer than 0.9 N, or N / 2 with joining"},
     {WM_FIELD(output, truncated, WM_BOOLEAN),
-     .help = "some truncation exceeds tolerance: N is too small to trust the answer"},
+     .help = "some truncation exceeds tolerance, so max_length has changed the answer; never without max_length"},
     {WM_FIELD(output, steps, WM_INTEGER), .help = "time steps accepted, over all sets"},
+    {WM_FIELD(output, series, WM_TABLE), .columns = wm_series_columns,
+     .help = "the curves with a row for each set and time, beside the constants that are swept"},
     {0},
 };
+
+/* Release 0.1.0 stored a `max_length` for a request that had none, so only `given` tells. */
+static int largest_length(const input *in)
+{
+    return in->max_length.given ? (int)in->max_length.integer : WM_MAX_LENGTHS;
+}
+
+static int given_lengths(const input *in)
+{
+    return in->concentrations.given ? (int)in->concentrations.array.shape[0] : 0;
+}
 
 static wm_status check_start(input *in, wm_error *err)
 {
@@ -71,16 +84,12 @@ static wm_status check_start(input *in, wm_error *err)
     if (given > WM_MAX_LENGTHS)
         return wm_fail(err, WM_INVALID_INPUT, "concentrations", "may have at most %d values, not %zu", WM_MAX_LENGTHS,
                        given);
-    if (!in->max_length.given && given < 2)
-        return wm_fail(err, WM_INVALID_INPUT, "max_length", "is required when only the monomer is given");
-    if (!in->max_length.given)
-        in->max_length = wm_integer((int64_t)given);
-    if ((size_t)in->max_length.integer < given)
+    if ((size_t)largest_length(in) < given)
         return wm_fail(err, WM_INVALID_INPUT, "max_length", "must be at least %zu, the length of concentrations",
                        given);
     if (!in->monomer.given)
         in->monomer = wm_real(wm_array_get(&in->concentrations.array, 0));
-    return wm_constants_check(&in->constants, (size_t)in->max_length.integer, given ? &in->concentrations.array : NULL,
+    return wm_constants_check(&in->constants, (size_t)largest_length(in), given ? &in->concentrations.array : NULL,
                               err);
 }
 
@@ -129,24 +138,32 @@ static wm_status count_sets(const input *in, size_t *sets, wm_error *err)
 
 static wm_set set_of(const input *in, size_t index)
 {
-    return (wm_set){wm_constants_kinetics(&in->constants, (size_t)in->max_length.integer, index),
+    return (wm_set){wm_constants_kinetics(&in->constants, (size_t)largest_length(in), index),
                     wm_listed(&in->monomer, index), (int64_t)index};
 }
 
-/* An implicit step costs about five explicit ones, and some hundreds of them suffice. */
-static double estimate_s(const input *in, const wm_set *set, int given, bool *closed)
+/* With its start described, and no sets, times or outputs yet. */
+static wm_sweep sweep_of(const input *in)
 {
-    const wm_kinetics *k = &set->kinetics;
-    const double growth = 2 * k->k_plus * set->monomer * in->t_end.real;
-    const bool monomer_may_rise = given > 0 && k->k_minus > 0;
-    *closed = in->keep.choice == KEEP_NONE && !monomer_may_rise && wm_closed_moments_apply(k) &&
-              wm_closed_moments_hold(k, given, growth);
-    if (*closed)
-        return 2e-5;
-    const double lengths = k->k_join > 0 ? k->lengths : fmin(k->lengths, given + 1.5 * growth + 50);
-    const double stiff_steps = wm_stiffness(k, (wm_moments){set->monomer}, (int)lengths) * in->t_end.real / 3;
-    const double steps = 50 + fmin(stiff_steps, in->method.choice == WM_EXPLICIT ? 1e12 : 1500);
-    return steps * (lengths + 200) * (k->k_join > 0 ? 100e-9 : 5e-9);
+    wm_sweep job = {.lengths = largest_length(in),
+                    .method = (wm_method_choice)in->method.choice,
+                    .tolerance = in->tolerance.real,
+                    .unbounded = !in->max_length.given,
+                    .start = in->concentrations.given ? in->concentrations.array.data : NULL,
+                    .samples = (int)in->samples.integer,
+                    .first_kept = (int)in->samples.integer - (int)kept_rows(in)};
+    wm_sweep_describe_start(&job, given_lengths(in));
+    return job;
+}
+
+static wm_estimate estimate_of(const input *in, const wm_sweep *job, size_t sets)
+{
+    wm_estimate estimate = wm_estimate_begin(job, given_lengths(in), in->keep.choice == KEEP_ALL);
+    for (size_t index = 0; index < sets; index++) {
+        const wm_set set = set_of(in, index);
+        wm_estimate_add_set(&estimate, job, &set, in->t_end.real);
+    }
+    return estimate;
 }
 
 static wm_status check(void *values, wm_cost *cost, wm_error *err)
@@ -156,30 +173,9 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     WM_TRY(check_start(in, err));
     WM_TRY(check_times(in, err));
     WM_TRY(count_sets(in, &sets, err));
-
-    const int lengths = (int)in->max_length.integer;
-    const int given = in->concentrations.given ? (int)in->concentrations.array.shape[0] : 0;
-    const double rows = (double)kept_rows(in) + (in->keep.choice == KEEP_ALL), samples = (double)in->samples.integer;
-    bool joins = false, all_closed = true;
-    double integrating_s = 0, longest_s = 0;
-    for (size_t index = 0; index < sets; index++) {
-        const wm_set set = set_of(in, index);
-        bool closed = false;
-        const double set_s = estimate_s(in, &set, given, &closed);
-        integrating_s += set_s;
-        longest_s = fmax(longest_s, set_s);
-        all_closed &= closed;
-        joins |= set.kinetics.k_join > 0;
-    }
-    const int slots = wm_sweep_slots((int64_t)sets, lengths, joins);
-    cost->io_bytes =
-        8 * ((double)sets * (rows * lengths + 4 * samples + 40) + given + 2 * samples + 2.0 * joins * lengths);
-    cost->work_bytes = all_closed ? 0 : slots * wm_sweep_slot_bytes(lengths, joins);
-    cost->cpu_s = integrating_s + (double)sets * (rows * lengths * 3e-9 + samples * 50e-9);
-    if (all_closed) /* the host solves those, whichever the device */
-        cost->gpu.fixed_s = cost->cpu_s;
-    else
-        wm_sweep_estimate(slots, lengths, integrating_s, longest_s, cost);
+    const wm_sweep job = sweep_of(in);
+    const wm_estimate estimate = estimate_of(in, &job, sets);
+    wm_estimate_finish(&estimate, cost);
     return WM_OK;
 }
 
@@ -214,10 +210,11 @@ static wm_status write_curves(wm_run *run, const wm_sweep *job, size_t sets, out
     return mean_length ? WM_OK : WM_UNAVAILABLE;
 }
 
-static wm_status write_distributions(wm_run *run, const input *in, double *kept, size_t sets, output *out,
+static wm_status write_distributions(wm_run *run, const input *in, const wm_sweep *job, size_t sets, output *out,
                                      wm_error *err)
 {
-    const size_t lengths = (size_t)in->max_length.integer, samples = (size_t)in->samples.integer;
+    const size_t lengths = (size_t)job->lengths, samples = (size_t)job->samples;
+    double *kept = job->distributions;
     const wm_array last = {WM_FLOAT64, 2, {sets, lengths}, kept};
     if (in->keep.choice == KEEP_FINAL)
         out->final = wm_array_value(last);
@@ -230,39 +227,75 @@ static wm_status write_distributions(wm_run *run, const input *in, double *kept,
     return final ? WM_OK : WM_UNAVAILABLE;
 }
 
+static wm_status warn_of_truncation(wm_run *run, const wm_sweep *job, size_t sets, wm_error *err)
+{
+    size_t worst = 0;
+    for (size_t set = 1; set < sets; set++)
+        worst = job->truncation[set] > job->truncation[worst] ? set : worst;
+    if (job->truncation[worst] <= job->tolerance)
+        return WM_OK;
+    return wm_run_warn(run, err, WM_WARN_TRUNCATED, "max_length",
+                       "filaments cannot grow past %d, and up to %.3g%% of the mass of set %zu came near that; leave "
+                       "max_length out, or raise it, to let them grow freely",
+                       job->lengths, 100 * fmin(job->truncation[worst], 1), worst);
+}
+
+/* Every other process needs a filament to act on. A `k_n` of 0, or a start of zeros, is a control that was meant. */
+static wm_status warn_of_no_filaments(wm_run *run, const input *in, wm_error *err)
+{
+    if (in->constants.k_n.given || given_lengths(in) > 1 || !in->constants.k_plus.given)
+        return WM_OK;
+    return wm_run_warn(run, err, WM_WARN_NO_EFFECT, "k_plus",
+                       "has no effect, since no filament ever forms; give k_n, or seeds in concentrations");
+}
+
+/* The request gave N, so one pass has room for every set. */
+static wm_status integrate_to_n(wm_run *run, wm_sweep *job, const wm_outline *outline, wm_sweep_progress *progress,
+                                wm_error *err)
+{
+    job->rows = outline->kept;
+    job->slots = wm_sweep_slots(job->count, job->lengths, outline->joins);
+    WM_TRY_ALLOC(&run->arena, job->distributions, outline->sets * job->rows * job->lengths, err);
+    return wm_sweep_integrate(run, job, false, progress, err);
+}
+
 static wm_status solve(wm_run *run, const void *values, void *results, wm_error *err)
 {
     const input *in = values;
     output *out = results;
     size_t count = 0;
     WM_TRY(count_sets(in, &count, err));
-    wm_set *sets = wm_arena_alloc(&run->arena, count, sizeof *sets, err);
-    const bool seeded = in->concentrations.given;
-    wm_sweep job = {.sets = sets,
-                    .count = (int64_t)count,
-                    .lengths = (int)in->max_length.integer,
-                    .method = (wm_method_choice)in->method.choice,
-                    .tolerance = in->tolerance.real,
-                    .start = seeded ? in->concentrations.array.data : NULL,
-                    .samples = (int)in->samples.integer,
-                    .first_kept = (int)in->samples.integer - (int)kept_rows(in),
-                    .times = write_times(run, in, out, err)};
-    if (!sets || !job.times)
-        return WM_UNAVAILABLE;
+    wm_set *sets = NULL;
+    WM_TRY_ALLOC(&run->arena, sets, count, err);
     for (size_t index = 0; index < count; index++)
         sets[index] = set_of(in, index);
+    wm_sweep job = sweep_of(in);
+    job.sets = sets;
+    job.count = (int64_t)count;
+    if (!(job.times = write_times(run, in, out, err)))
+        return WM_UNAVAILABLE;
+    WM_TRY(wm_sweep_make_curves(run, &job, err));
 
-    int64_t steps = 0;
-    WM_TRY(wm_sweep_solve(run, &job, seeded ? (int)in->concentrations.array.shape[0] : 0, &steps, err));
-    out->steps = wm_integer(steps);
+    wm_sweep_progress progress = {.sets = job.count};
+    if (in->keep.choice == KEEP_NONE)
+        WM_TRY(wm_sweep_solve_closed(run, &job, &progress, err));
+    if (job.count > 0) {
+        const wm_outline outline = estimate_of(in, &job, count).outline;
+        WM_TRY((job.unbounded ? wm_rounds_integrate : integrate_to_n)(run, &job, &outline, &progress, err));
+    }
+    out->steps = wm_integer(progress.steps);
     WM_TRY(write_curves(run, &job, count, out, err));
-    return write_distributions(run, in, job.distributions, count, out, err);
+    WM_TRY(write_distributions(run, in, &job, count, out, err));
+    WM_TRY(wm_series_write(run, &in->constants, &in->monomer, out, err));
+    WM_TRY(warn_of_truncation(run, &job, count, err));
+    WM_TRY(warn_of_no_filaments(run, in, err));
+    return wm_constants_warn(run, &in->constants, err);
 }
 
 const wm_problem wm_aggregation = {
     .name = "aggregation",
     .summary = "Filament growth through time (amyloid, actin, linear polymers), with every length resolved",
-    .example = "{\"monomer\": 1e-5, \"max_length\": 200, \"k_n\": 0.5, \"k_plus\": 1000, \"k_minus\": 2e-5, "
+    .example = "{\"monomer\": 1e-5, \"k_n\": 0.5, \"k_plus\": 1000, \"k_minus\": 2e-5, "
                "\"t_end\": 3000, \"samples\": 11}",
     .inputs = inputs,
     .outputs = outputs,

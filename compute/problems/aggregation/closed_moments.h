@@ -1,10 +1,11 @@
-/* The shortcut for curves alone. With no loss of monomers, no joining and N out of reach, the number and the mass obey
- * two equations of their own, and no length need be followed. It takes microseconds, so it runs on the host. */
+/* The shortcut for curves alone. With no loss of monomers and N out of reach, the number and the mass obey two
+ * equations of their own, and no length need be followed. It takes microseconds, so it runs on the host. */
 #pragma once
 
 #include "compute/problems/aggregation/sweep.h"
 
-bool wm_closed_moments_apply(const wm_kinetics *k);
+/* Nothing bounds how far joining reaches, so with it they close only if there is no N. */
+bool wm_closed_moments_apply(const wm_kinetics *k, bool unbounded);
 
 /* Whether no filament can come near N, if each gains `growth` monomers on average. */
 bool wm_closed_moments_hold(const wm_kinetics *k, int longest, double growth);

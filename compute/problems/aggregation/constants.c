@@ -28,6 +28,17 @@ wm_status wm_constants_check(const wm_constants *constants, size_t lengths, cons
     return WM_OK;
 }
 
+/* A `k_2` of 0 is a control that the user meant, so it earns no warning. */
+wm_status wm_constants_warn(wm_run *run, const wm_constants *constants, wm_error *err)
+{
+    static const char WHY[] = "has no effect without k_2, since it concerns only secondary nucleation";
+    if (!constants->k_2.given && constants->saturation.given)
+        WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "saturation", "%s", WHY));
+    if (!constants->k_2.given && constants->n_2.given)
+        WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "n_2", "%s", WHY));
+    return WM_OK;
+}
+
 double wm_listed(const wm_value *value, size_t set)
 {
     return value->kind == WM_ARRAY ? ((const double *)value->array.data)[set] : value->real;

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "compute/core/field.h"
+#include "compute/core/run.h"
 #include "compute/problems/aggregation/model.h"
-
-enum { WM_MAX_LENGTHS = 4194304 };
 
 /* It must be the first member of the input struct, so that its offsets are the struct's. */
 typedef struct {
@@ -34,6 +33,9 @@ typedef struct {
 /* Checks the constants against N, and that each row of `concentrations` (may be NULL) has no piece too short. */
 wm_status wm_constants_check(const wm_constants *constants, size_t lengths, const wm_array *concentrations,
                              wm_error *err);
+
+/* Warns of constants that were given and can do nothing, since `k_2` was left out. */
+wm_status wm_constants_warn(wm_run *run, const wm_constants *constants, wm_error *err);
 
 /* One set's value of a field that may be a list. */
 double wm_listed(const wm_value *value, size_t set);

@@ -6,7 +6,17 @@
 
 #include <float.h>
 
-typedef enum { WM_IDLE, WM_LOADING, WM_SAMPLING, WM_MOVING, WM_STEPPING, WM_FINISHED, WM_OVERFLOWED } wm_phase;
+typedef enum {
+    WM_IDLE,
+    WM_LOADING,
+    WM_RESUMING, /* from the state that it left when it was parked */
+    WM_SAMPLING,
+    WM_MOVING,
+    WM_STEPPING,
+    WM_FINISHED,
+    WM_PARKED, /* its next window passes the lengths that the sweep has room for */
+    WM_OVERFLOWED
+} wm_phase;
 
 /* The state plus Σ along[i] k_i, and beside it Σ beside[i] k_i. */
 typedef struct {
@@ -15,8 +25,9 @@ typedef struct {
     double along[WM_MOST_STAGES], beside[WM_MOST_STAGES];
 } wm_blend;
 
-typedef struct {
+typedef struct wm_control {
     wm_set set;
+    int64_t place;            /* in the sweep's `controls`, if it has them */
     unsigned long long drawn; /* sets that this slot has begun */
     wm_phase phase;
     wm_method_name method;
@@ -26,6 +37,7 @@ typedef struct {
     bool swapped;     /* the vectors of the explicit method's first and last stages */
     wm_window window, next_window;
     wm_extent occupied;
+    int longest;             /* the highest front of `occupied` so far */
     double advance, retreat; /* how far the front and the rear moved outwards in the last step */
 
     double t, h, t_next; /* the step being tried runs from t to t_next */
@@ -152,6 +164,7 @@ WM_SHARED void wm_control_note_state(const wm_sweep *job, wm_control *c, double 
     c->peak_mass = fmax(c->peak_mass, c->next.mass);
     if ((k->k_plus > 0 || k->k_join > 0) && c->peak_mass > 0)
         c->truncation = fmax(c->truncation, edge_mass / c->peak_mass);
+    c->longest = WM_MAX(c->longest, c->occupied.front);
     c->reached = wm_control_reach(job, c);
 }
 
@@ -334,6 +347,12 @@ WM_SHARED void wm_control_judge(const wm_sweep *job, wm_control *c, const wm_mea
     c->phase = WM_SAMPLING;
 }
 
+/* Whether filaments have come near the largest N there is, though the request set no limit. The job then fails. */
+WM_SHARED bool wm_control_is_too_long(const wm_sweep *job, const wm_control *c)
+{
+    return job->unbounded && c->truncation > job->tolerance;
+}
+
 /* Once the step's samples are written. */
 WM_SHARED void wm_control_commit(const wm_sweep *job, wm_control *c)
 {
@@ -355,8 +374,8 @@ WM_SHARED void wm_control_commit(const wm_sweep *job, wm_control *c)
     c->now = c->next;
     c->t = c->t_next;
     c->sampled = c->reached;
-    c->phase = WM_FINISHED;
-    if (c->sampled < job->samples)
+    c->phase = wm_control_is_too_long(job, c) ? WM_PARKED : WM_FINISHED;
+    if (c->phase == WM_FINISHED && c->sampled < job->samples)
         wm_control_plan_step(job, c, h);
 }
 

@@ -51,13 +51,18 @@ static bool draw_set(integrator *it, slot *s)
     if (c->phase == WM_OVERFLOWED)
         it->tally->diverged = WM_MIN(it->tally->diverged, (unsigned long long)c->set.index);
     it->tally->finished += c->phase == WM_FINISHED;
-    it->tally->steps += (unsigned long long)c->steps;
+    it->tally->parked += c->phase == WM_PARKED;
+    it->tally->steps += c->phase == WM_FINISHED ? (unsigned long long)c->steps : 0;
     const unsigned long long drawn = it->tally->drawn++;
     pthread_mutex_unlock(&it->lock);
     if (c->phase == WM_FINISHED)
         wm_control_write_summary(job, c);
+    if (job->controls && c->phase != WM_IDLE)
+        job->controls[c->place] = *c;
     *c = (wm_control){0};
-    if (drawn < (unsigned long long)job->count)
+    if (drawn < (unsigned long long)job->count && job->controls)
+        *c = job->controls[drawn];
+    else if (drawn < (unsigned long long)job->count)
         wm_control_begin(job, c, &job->sets[drawn]);
     return c->phase != WM_IDLE;
 }

@@ -42,24 +42,34 @@ __device__ __forceinline__ void copy_control(wm_control *to, const wm_control *f
         reinterpret_cast<uint64_t *>(to)[word] = from ? reinterpret_cast<const uint64_t *>(from)[word] : 0;
 }
 
-/* Hands in the set, if there is one, and begins the next, if there is one. */
-__device__ __forceinline__ void draw_set(const slice &s, const wm_team &team, wm_control &c)
+/* By one of the set's blocks. */
+__device__ __forceinline__ void hand_in(const slice &s, const wm_control &c)
 {
-    const wm_set *next = nullptr;
-    __syncthreads();
-    if (threadIdx.x == 0 && team.blocks.own == 0 && c.phase == WM_OVERFLOWED)
+    if (threadIdx.x == 0 && c.phase == WM_OVERFLOWED)
         atomicMin(&s.tally->diverged, static_cast<unsigned long long>(c.set.index));
-    if (threadIdx.x == 0 && team.blocks.own == 0 && c.phase == WM_FINISHED) {
+    if (threadIdx.x == 0 && c.phase == WM_PARKED)
+        atomicAdd(&s.tally->parked, 1ULL);
+    if (threadIdx.x == 0 && c.phase == WM_FINISHED) {
         wm_control_write_summary(&s.job, &c);
         atomicAdd(&s.tally->finished, 1ULL);
         atomicAdd(&s.tally->steps, static_cast<unsigned long long>(c.steps));
     }
-    const unsigned long long before = c.drawn;
+    if (s.job.controls && (c.phase == WM_PARKED || c.phase == WM_FINISHED))
+        copy_control(s.job.controls + c.place, &c);
+}
+
+/* Hands in the set, if there is one, and begins the next, if there is one. */
+__device__ __forceinline__ void draw_set(const slice &s, const wm_team &team, wm_control &c)
+{
+    __shared__ unsigned long long drawn;
     __syncthreads();
-    copy_control(&c, nullptr);
-    WM_TEAM_DECIDE(const unsigned long long drawn = s.whole_grid ? before : atomicAdd(&s.tally->drawn, 1ULL);
-                   next = drawn < static_cast<unsigned long long>(s.job.count) ? s.job.sets + drawn : nullptr;
-                   if (next) wm_control_begin(&s.job, &c, next); c.drawn = before + 1);
+    if (team.blocks.own == 0)
+        hand_in(s, c);
+    const unsigned long long before = c.drawn;
+    WM_TEAM_DECIDE(drawn = s.whole_grid ? before : atomicAdd(&s.tally->drawn, 1ULL));
+    const bool any = drawn < static_cast<unsigned long long>(s.job.count);
+    copy_control(&c, any && s.job.controls ? s.job.controls + drawn : nullptr);
+    WM_TEAM_DECIDE(if (any && !s.job.controls) wm_control_begin(&s.job, &c, s.job.sets + drawn); c.drawn = before + 1);
 }
 
 __global__ void __launch_bounds__(WM_TEAM_THREADS, 2) integrate(const __grid_constant__ slice s)

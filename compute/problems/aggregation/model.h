@@ -7,6 +7,8 @@
 #include <math.h>
 #include <stddef.h>
 
+enum { WM_MAX_LENGTHS = 4194304 };
+
 typedef struct {
     double k_n, k_2, k_plus, k_off, k_minus, k_join;
     double saturation; /* infinite if there is none */

@@ -50,7 +50,7 @@ wm_status wm_aggregation_picture(const void *output, const char *name, wm_pictur
     const double *times = out->times.array.data;
     const size_t samples = out->times.array.shape[0];
     if (out->truncated.boolean)
-        picture->title = "aggregation (truncated: raise max_length)";
+        picture->title = "aggregation (truncated by max_length)";
     if (strcmp(name, "times") == 0)
         return WM_OK;
     if (strcmp(name, "half_time") == 0 || strcmp(name, "truncation") == 0) {

@@ -37,21 +37,34 @@ WM_DEVICE void wm_step_link_state(wm_team *team)
     WM_TEAM_DECIDE((c->now.number = sums.number, c->now.mass = sums.mass));
 }
 
-/* Lays the start, or the state, over the window that is planned. */
+WM_DEVICE double *wm_step_row(const wm_sweep *job, const wm_control *c, int row)
+{
+    return job->distributions + ((size_t)c->set.index * (size_t)job->rows + (size_t)row) * (size_t)job->lengths;
+}
+
+/* Lays the start, or the state, over the window that is planned. The state passes through a plain vector. If the
+ * window does not fit, the set is parked halfway, with that vector in its last row, which no sample has filled yet. */
 WM_DEVICE void wm_step_move(wm_team *team)
 {
+    const wm_sweep *job = team->job;
     wm_control *c = team->control;
-    const bool loading = c->phase == WM_LOADING;
-    wm_orders orders = wm_orders_of(WM_TASK_EXPORT);
-    orders.exported = team->memory; /* the first stage's vector */
-    orders.imported = loading ? team->job->start : orders.exported;
-    orders.known = loading ? team->job->occupied : wm_extent_of(c->window);
-    orders.vector = c->state;
+    const bool loading = c->phase == WM_LOADING, moving = c->phase == WM_MOVING;
     wm_team_sync(team);
-    WM_TEAM_DECIDE(if (loading) wm_control_plan_window(c, team->space->tiling); c->blend.count = 0);
-    if (!loading)
+    WM_TEAM_DECIDE(if (!moving) wm_control_plan_window(c, team->space->tiling); c->blend.count = 0);
+    const bool parks = c->next_window.top > job->lengths;
+    double *last_row = job->rows > 0 ? wm_step_row(job, c, job->rows - 1) : NULL;
+    wm_orders orders = wm_orders_of(WM_TASK_EXPORT);
+    orders.exported = moving && !parks ? team->memory /* the first stage's vector */ : last_row;
+    orders.imported = loading ? job->start : orders.exported;
+    orders.known = loading ? job->occupied : wm_extent_of(c->window);
+    orders.vector = c->state;
+    if (moving && orders.exported)
         wm_team_perform(team, &orders);
     wm_team_sync(team);
+    if (parks) {
+        WM_TEAM_DECIDE(c->phase = WM_PARKED);
+        return;
+    }
     WM_TEAM_DECIDE(
         (c->window = c->next_window, c->first_known = false, c->phase = loading ? WM_SAMPLING : WM_STEPPING));
     orders.tasks = WM_TASK_IMPORT;
@@ -122,10 +135,8 @@ WM_DEVICE void wm_step_write_distribution(wm_team *team)
     const wm_sweep *job = team->job;
     wm_control *c = team->control;
     const int sample = c->sampled, shortest = WM_MAX(c->window.bottom, c->set.kinetics.n_c);
-    const size_t row =
-        (size_t)c->set.index * (size_t)(job->samples - job->first_kept) + (size_t)(sample - job->first_kept);
     wm_orders orders = wm_orders_of(WM_TASK_EXPORT);
-    orders.exported = job->distributions + row * (size_t)job->lengths;
+    orders.exported = wm_step_row(job, c, sample - job->first_kept);
     orders.least = 0;
     WM_TEAM_DECIDE(c->blend.count = wm_control_weights(c, job->times[sample], c->blend.along));
     wm_team_perform(team, &orders);
@@ -156,7 +167,7 @@ WM_DEVICE void wm_step_sample(wm_team *team)
 
 WM_DEVICE bool wm_step_is_busy(const wm_control *c)
 {
-    return c->phase != WM_IDLE && c->phase != WM_FINISHED && c->phase != WM_OVERFLOWED;
+    return c->phase != WM_IDLE && c->phase != WM_FINISHED && c->phase != WM_PARKED && c->phase != WM_OVERFLOWED;
 }
 
 /* Does one piece of work, of a size that the window bounds. The set must be busy. */

@@ -17,11 +17,16 @@ typedef enum { WM_AUTOMATIC, WM_EXPLICIT, WM_IMPLICIT } wm_method_choice;
 typedef struct {
     const wm_set *sets;
     int64_t count;
-    int slots; /* the most sets that may be in progress at once */
-    int lengths;
+    int slots;           /* the most sets that may be in progress at once */
+    int lengths;         /* that a slot and a row of distributions have room for: N, unless the sweep is unbounded */
     const double *roots; /* for joining.h; NULL if no set joins */
     wm_method_choice method;
     double tolerance;
+
+    /* If the request gave no N, the sets' kinetics have the largest there is, and the sweep is solved in rounds; see
+     * rounds.c. The device then draws from `controls` and not from `sets`, and writes each back when it stops. */
+    bool unbounded;
+    struct wm_control *controls;
 
     const double *start; /* as far as `occupied.front` */
     wm_extent occupied;
@@ -31,13 +36,15 @@ typedef struct {
     const double *times;
     double *monomer, *number, *mass; /* a row of `samples` for each set */
     double *half_time, *truncation;
-    double *distributions; /* for each set, a row of `lengths` for each kept sample */
+    double *distributions; /* for each set, `rows` of `lengths` */
+    int rows;              /* one for each kept sample. A parked set's state is in its last, if there is any */
 } wm_sweep;
 
 /* How far a sweep has come. */
 typedef struct {
     unsigned long long drawn, finished, steps; /* `drawn` may pass the count; `steps` is of finished sets */
-    unsigned long long diverged;               /* the lowest such set's index, or all ones */
+    unsigned long long parked;
+    unsigned long long diverged; /* the lowest such set's index, or all ones */
 } wm_tally;
 
 /* The vectors of a set, each with a cell for every length of the window. The first WM_MOST_STAGES are the k_i. */
@@ -99,21 +106,31 @@ static inline wm_tiling wm_gpu_tiling(int lengths, bool whole_grid)
     return tiling;
 }
 
-/* The most that a set in progress takes on any device, and how many may be in progress. */
-double wm_sweep_slot_bytes(int lengths, bool joins);
-int wm_sweep_slots(int64_t count, int lengths, bool joins);
-
 /* Sets that are this many times longer than they are many take turns, each with all the CPU's threads or the GPU's
  * whole grid. Otherwise each has a thread, or a block. */
 enum { WM_ALL_THREADS_FROM_LENGTHS = 1 << 16, WM_WHOLE_GRID_FROM_LENGTHS = 8192 };
 
-/* Fills in what more threads and a GPU make of the time that one thread takes: for all the sets, and for the longest.
- */
-void wm_sweep_estimate(int slots, int lengths, double all_s, double longest_s, wm_cost *cost);
+/* How much of a sweep is done, counting sets that were solved before the present pass over it. */
+typedef struct {
+    int64_t sets, finished, steps;
+    wm_progress shown; /* the last report */
+} wm_sweep_progress;
 
-/* The caller fills in the sets, the lengths, the method, the tolerance, the times and the `given` elements of the
- * start, all on the host. This points the job at its outputs there. */
-wm_status wm_sweep_solve(wm_run *run, wm_sweep *job, int given, int64_t *steps, wm_error *err);
+/* Each of these takes a job whose pointers are the host's. */
+
+/* Notes the sums and the extent of the first `given` elements of the start. `lengths` must be N. */
+void wm_sweep_describe_start(wm_sweep *job, int given);
+
+/* Points the job at new curves, half times and truncations for its sets. */
+wm_status wm_sweep_make_curves(wm_run *run, wm_sweep *job, wm_error *err);
+
+/* Solves the sets whose moments close, and leaves the others in the job. */
+wm_status wm_sweep_solve_closed(wm_run *run, wm_sweep *job, wm_sweep_progress *progress, wm_error *err);
+
+/* One pass on the run's device, until each set has finished or is parked. `resumes` says that the distributions hold
+ * something already. */
+wm_status wm_sweep_integrate(wm_run *run, const wm_sweep *host, bool resumes, wm_sweep_progress *progress,
+                             wm_error *err);
 
 /* The first length that counts as near N. */
 WM_SHARED int wm_edge_length(int lengths, bool joins)

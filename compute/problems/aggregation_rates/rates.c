@@ -83,6 +83,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
         const double *roots = wm_joining_roots(run, (int)lengths, err);
         WM_TRY(roots ? ops->add_joining(run, &batch, roots, join_slots(batch.rows, lengths), err) : err->status);
     }
+    WM_TRY(wm_constants_warn(run, &in->constants, err));
     WM_TRY(wm_run_fetch(run, rates, batch.rates, bytes, err));
     return wm_run_report(run, (wm_progress){.fraction = 1}, err);
 }

@@ -1,0 +1,224 @@
+/* A sweep with no N is solved in rounds, each with room for more lengths than the last. A set runs until it ends or its
+ * window needs more room; it is then parked, and the next round goes on from there. No step is taken twice, and no set
+ * ever feels the end of the room, so on the CPU the bits are those of a request with the largest N. On a GPU the order
+ * of a sum depends on the room, and the rooms depend only on the request and on the most memory that there is. */
+#include "compute/problems/aggregation/rounds.h"
+
+#include "compute/problems/aggregation/closed_moments.h"
+#include "compute/problems/aggregation/control.h"
+#include "compute/problems/aggregation/reach.h"
+
+#include <string.h>
+
+typedef struct {
+    wm_run *run;
+    wm_sweep *job; /* its count and controls are of the sets that have not finished */
+    wm_outline outline;
+    wm_sweep_progress *progress;
+    wm_buffer rows; /* the job's distributions */
+    int needed;     /* the least room that lets every unfinished set go on */
+    int final_n;    /* the least N that serves the finished sets */
+} rounds;
+
+static wm_status fail_too_long(const rounds *r, const wm_set *set, wm_error *err)
+{
+    const bool curves_close = r->outline.kept > 0 && wm_closed_moments_apply(&set->kinetics, true);
+    return wm_fail(err, WM_EXCEEDS_LIMIT, curves_close ? "keep" : NULL,
+                   "the filaments of set %lld outgrow %d lengths, the most that can be followed; %s",
+                   (long long)set->index, WM_MAX_LENGTHS,
+                   curves_close ? "set keep to none, which gives the curves at any length"
+                                : "end at an earlier time, or give max_length to stop their growth there");
+}
+
+/* The highest mean length of a set whose curves are written, lowered by the errors that they may have. */
+static double highest_mean_length(const wm_sweep *job, const wm_set *set)
+{
+    const size_t first = (size_t)set->index * (size_t)job->samples;
+    double peak_number = job->start_number, highest = 0;
+    for (size_t i = first; i < first + (size_t)job->samples; i++) {
+        peak_number = fmax(peak_number, job->number[i]);
+        highest = fmax(highest, wm_share(job->mass[i], job->number[i] + job->tolerance * peak_number));
+    }
+    return 0.95 * highest;
+}
+
+/* Some filament is at least as long as the mean, which closed moments give at once. Trying the set that should reach
+ * furthest spares a hopeless job the minutes that it would take to find that out. */
+static wm_status look_ahead(rounds *r, wm_error *err)
+{
+    const wm_sweep *job = r->job;
+    const wm_set *furthest = NULL;
+    int reach = wm_sweep_first_lengths(&r->outline);
+    for (const wm_set *set = job->sets; r->outline.kept > 0 && set < job->sets + job->count; set++) {
+        const int own = wm_guess_reach(job, set, job->times[job->samples - 1]);
+        if (own > reach && wm_closed_moments_apply(&set->kinetics, true)) {
+            furthest = set;
+            reach = own;
+        }
+    }
+    if (!furthest || wm_closed_moments_solve(job, furthest) < 0)
+        return WM_OK;
+    const double mean_length = highest_mean_length(job, furthest);
+    if (mean_length > WM_MAX_LENGTHS)
+        return fail_too_long(r, furthest, err);
+    r->needed = WM_MAX(r->needed, (int)mean_length);
+    return WM_OK;
+}
+
+/* Lays the rows out at another length, in place: cut, or padded with zeros. */
+static wm_status resize_rows(rounds *r, int lengths, wm_error *err)
+{
+    wm_sweep *job = r->job;
+    const int rows = wm_sweep_rows(&r->outline, lengths);
+    if (rows == 0)
+        wm_buffer_free(&r->rows);
+    const size_t count = (size_t)r->outline.sets * (size_t)rows, bytes = count * (size_t)lengths * sizeof(double);
+    const size_t moved = r->rows.size > 0 && lengths != job->lengths ? count : 0;
+    if (!wm_buffer_reserve(&r->rows, bytes - WM_MIN(bytes, r->rows.size)))
+        return wm_fail_memory(err);
+    double *data = (double *)r->rows.data;
+    const size_t from = (size_t)job->lengths, to = (size_t)lengths;
+    for (size_t i = 0; i < moved && !wm_run_stopping(r->run); i++) {
+        const size_t row = to > from ? count - 1 - i : i;
+        memmove(data + row * to, data + row * from, WM_MIN(from, to) * sizeof *data);
+        if (to > from)
+            memset(data + row * to + from, 0, (to - from) * sizeof *data);
+    }
+    r->rows.size = bytes;
+    job->distributions = data;
+    job->rows = rows;
+    job->lengths = lengths;
+    return wm_run_report(r->run, r->progress->shown, err);
+}
+
+static wm_status reserve(const rounds *r, int lengths, int slots, wm_error *err)
+{
+    wm_cost cost = {0};
+    wm_sweep_memory(&r->outline, lengths, slots, &cost);
+    return wm_run_reserve(r->run, &cost, err);
+}
+
+/* Reserves the next round's memory, with room for `*lengths` if so much can ever be had. If not, it makes do with less
+ * room, and then with fewer sets in progress. */
+static wm_status reserve_round(rounds *r, int *lengths, wm_error *err)
+{
+    wm_sweep *job = r->job;
+    int most_slots = r->run->stream ? INT32_MAX : r->run->max_threads;
+    for (;;) {
+        job->slots = WM_MIN(wm_sweep_slots(job->count, *lengths, r->outline.joins), most_slots);
+        const wm_status status = reserve(r, *lengths, job->slots, err);
+        if (status != WM_EXCEEDS_LIMIT || (*lengths == r->needed && job->slots == 1))
+            return status;
+        if (*lengths > r->needed)
+            *lengths = r->needed + (*lengths - r->needed) / 2;
+        else
+            most_slots = job->slots / 2;
+    }
+}
+
+/* At least doubling keeps the rounds few. The guess is trusted further where parked sets must start again. */
+static int next_lengths(const rounds *r)
+{
+    const int guess = wm_sweep_guessed_lengths(&r->outline);
+    const bool restarts = wm_sweep_rows(&r->outline, guess) == 0;
+    const int lengths = restarts || guess < 4 * r->needed ? guess : 4 * r->needed;
+    return WM_MIN(lengths >= r->needed + r->needed / 4 ? lengths : 2 * r->needed, WM_MAX_LENGTHS);
+}
+
+/* Readies each control for the device. Returns whether any goes on from a state in the rows. */
+static bool ready_controls(wm_sweep *job)
+{
+    bool resumes = false;
+    for (int64_t place = 0; place < job->count; place++) {
+        wm_control *c = &job->controls[place];
+        const bool was_loaded = c->window.rows > 0;
+        if (job->rows > 0 && was_loaded) {
+            c->phase = WM_RESUMING;
+            resumes = true;
+        } else {
+            const wm_set set = c->set;
+            *c = (wm_control){0};
+            wm_control_begin(job, c, &set);
+        }
+        c->place = place;
+    }
+    return resumes;
+}
+
+/* The round's own memory goes when it ends, on either device. */
+static wm_status integrate_round(rounds *r, wm_error *err)
+{
+    const bool has_results = r->outline.kept > 0 && r->progress->finished > 0;
+    const bool resumes = ready_controls(r->job) || has_results;
+    wm_run round = *r->run;
+    round.arena = (wm_arena){.meter = r->run->arena.meter};
+    const wm_status status = wm_sweep_integrate(&round, r->job, resumes, r->progress, err);
+    wm_arena_free(&round.arena);
+    WM_TRY(status);
+    return round.stream && r->progress->finished < r->progress->sets ? wm_stream_free_all(round.stream, err) : WM_OK;
+}
+
+/* The least N that the set's filaments never came near, so that a request which gave it would not be truncated. */
+static int serving_n(const wm_control *c)
+{
+    const wm_kinetics *k = &c->set.kinetics;
+    const int n = k->k_join > 0 ? 2 * c->longest : k->k_plus > 0 ? WM_CEIL_DIV(10 * c->longest, 9) : c->longest;
+    return WM_MIN(n, WM_MAX_LENGTHS);
+}
+
+/* Leaves in the job the sets that are parked. */
+static wm_status gather_parked(rounds *r, wm_error *err)
+{
+    wm_sweep *job = r->job;
+    double done = (double)r->progress->finished;
+    int64_t parked = 0;
+    for (const wm_control *c = job->controls; c < job->controls + job->count; c++) {
+        if (wm_control_is_too_long(job, c))
+            return fail_too_long(r, &c->set, err);
+        if (c->phase == WM_FINISHED) {
+            r->final_n = WM_MAX(r->final_n, serving_n(c));
+            continue;
+        }
+        r->needed = WM_MAX(r->needed, c->next_window.top);
+        done += wm_share(c->t, job->times[job->samples - 1]);
+        memmove(&job->controls[parked++], c, sizeof *c);
+    }
+    job->count = parked;
+    r->progress->shown.fraction = fmax(r->progress->shown.fraction, done / (double)r->progress->sets);
+    return WM_OK;
+}
+
+static wm_status integrate_rounds(rounds *r, wm_error *err)
+{
+    wm_sweep *job = r->job;
+    WM_TRY(look_ahead(r, err));
+    WM_TRY_ALLOC(&r->run->arena, job->controls, job->count, err);
+    for (int64_t i = 0; i < job->count; i++)
+        job->controls[i] = (wm_control){.set = job->sets[i]};
+
+    for (int lengths = wm_sweep_first_lengths(&r->outline); job->count > 0;) {
+        if (lengths < r->needed)
+            lengths = next_lengths(r);
+        WM_TRY(reserve_round(r, &lengths, err));
+        WM_TRY(resize_rows(r, lengths, err));
+        WM_TRY(integrate_round(r, err));
+        WM_TRY(gather_parked(r, err));
+    }
+    if (r->outline.kept == 0)
+        return WM_OK;
+    WM_TRY(reserve(r, r->final_n, 0, err));
+    WM_TRY(resize_rows(r, r->final_n, err));
+    job->distributions = wm_arena_adopt(&r->run->arena, &r->rows, err);
+    return job->distributions ? WM_OK : WM_UNAVAILABLE;
+}
+
+wm_status wm_rounds_integrate(wm_run *run, wm_sweep *job, const wm_outline *outline, wm_sweep_progress *progress,
+                              wm_error *err)
+{
+    rounds r = {run, job, *outline, progress, .needed = outline->least_lengths, .final_n = outline->least_lengths};
+    if (outline->kept == 0) /* a set whose moments were expected to close may have proved too hard for that */
+        r.outline.open_sets = job->count;
+    const wm_status status = integrate_rounds(&r, err);
+    wm_buffer_free(&r.rows);
+    return status;
+}
