@@ -120,7 +120,7 @@ def lengths(program: str) -> Iterator[Figure]:
             start[0] = 1e-6
             path = (
                 f"/v1/run/aggregation?method=implicit&tolerance=1e-6&t_end={count}&k_plus=1e5&k_off=0.05"
-                f"&k_n={10 / count**2}&k_minus={1 / count**2}&keep=none&wait=300&inline=0"
+                f"&k_n={10 / count**2}&k_minus={1 / count**2}&max_length={count}&keep=none&wait=300&inline=0"
             )
             jobs = [server.document(path, to_npy(start)) for _ in range(3)]
             each_ns.append(float(np.median([1e9 * j["timing"]["run_s"] / j["result"]["steps"] / count for j in jobs])))

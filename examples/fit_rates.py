@@ -26,13 +26,10 @@ def shares_in_fibrils(logs: Array) -> Array:
     k_n, k_2 = np.repeat(10**logs, len(MONOMERS), axis=0).T
     monomer = np.tile(MONOMERS, len(logs))
 
-    # With keep="none" a large max_length costs nothing, and lets the server prove that it need follow no lengths.
+    # With keep="none" the server need follow no lengths, and a set takes microseconds.
     result = client.run(
-        "aggregation", monomer=monomer, k_n=k_n, k_2=k_2, k_plus=K_PLUS, times=TIMES, max_length=4_000_000,
-        keep="none", tolerance=1e-7,
-    )  # fmt: skip
-    if result.truncated:
-        raise RuntimeError("the fibrils outgrew max_length")
+        "aggregation", monomer=monomer, k_n=k_n, k_2=k_2, k_plus=K_PLUS, times=TIMES, keep="none", tolerance=1e-7
+    )
     return np.reshape(result.mass / monomer[:, None], (len(logs), -1))
 
 

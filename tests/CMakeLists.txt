@@ -8,7 +8,7 @@ target_link_libraries(wm_harness PUBLIC wm_api Threads::Threads PkgConfig::crite
 target_compile_definitions(wm_harness PUBLIC WM_EMULATED=$<BOOL:${WARPMILL_EMULATE}>)
 
 # The suites that run against both stores.
-set(store_suites support/raw.c server/rows.c server/test_load.c server/test_routes.c server/test_store.c)
+set(store_suites support/raw.c server/rows.c server/test_growth.c server/test_load.c server/test_routes.c server/test_store.c)
 add_library(wm_store_suites OBJECT ${store_suites})
 target_link_libraries(wm_store_suites PUBLIC wm_harness wm_server)
 

@@ -31,18 +31,22 @@ wm_status wm_growth_reserve(void *worker, const wm_cost *wanted, wm_error *err)
     return own->growth.answer;
 }
 
-/* The job was admitted with the disk that its first size needs. */
+/* The job was admitted with the disk that its first size needs. A shared store keeps that account itself. */
 wm_status wm_growth_claim_disk(wm_worker *worker, const wm_record *result, wm_error *err)
 {
-    if (!worker->growth.asked)
-        return WM_OK;
     wm_jobs *jobs = worker->jobs;
-    const double bytes = (double)wm_record_bytes(result), limit = jobs->settings->max_disk_bytes;
+    const double limit = jobs->settings->max_disk_bytes;
+    if (!worker->growth.asked || isinf(limit))
+        return WM_OK;
+    const double bytes = (double)wm_record_bytes(result), more = bytes - worker->job->promised_bytes;
+    if (more <= 0)
+        return WM_OK;
+    wm_census census = {0};
+    if (jobs->cluster)
+        WM_TRY(wm_store_census(jobs->store, &census, err));
     pthread_mutex_lock(&jobs->lock);
-    const double more = fmax(bytes - worker->job->promised_bytes, 0);
-    const double taken =
-        jobs->cluster ? jobs->cluster->census.bytes : wm_store_used_bytes(jobs->store) + jobs->promised_bytes;
-    const bool fits = more == 0 || taken + more <= limit;
+    const double taken = jobs->cluster ? census.bytes : wm_store_used_bytes(jobs->store) + jobs->promised_bytes;
+    const bool fits = taken + more <= limit;
     if (fits) {
         worker->job->promised_bytes += more;
         jobs->promised_bytes += more;

@@ -2,6 +2,7 @@
 #include "tests/support/kinetics.h"
 
 #include <math.h>
+#include <string.h>
 
 TestSuite(aggregation, .timeout = 300);
 
@@ -21,7 +22,8 @@ Test(aggregation, seeds_grow_into_a_poisson_distribution_at_any_tolerance_and_in
         FOR_EACH_DEVICE (d) {
             const wm_record *got =
                 solve(d, "aggregation",
-                      FIELDS({"concentrations", start_of(grown, s, cases[i].n)}, {"k_plus", wm_real(s->k_plus)},
+                      FIELDS({"concentrations", start_of(grown, s, cases[i].n)},
+                             {"max_length", wm_integer((int64_t)cases[i].n)}, {"k_plus", wm_real(s->k_plus)},
                              {"times", vector(times, WM_COUNT(times))}, {"keep", wm_text("all")},
                              {"tolerance", wm_real(cases[i].tolerance)}, {"method", wm_text(METHODS[both % 2])}));
             assert_follows(d, got, 0, grown, s, cases[i].tolerance);
@@ -86,12 +88,6 @@ Test(aggregation, filaments_dissolve_completely)
     }
 }
 
-/* Smoluchowski's constant kernel. */
-static double coagulated(double t, size_t length, const void *context)
-{
-    return pow(t / (1 + t), (double)length - 1) / ((1 + t) * (1 + t));
-}
-
 /* With joining alone, seeds of one length are that equation's monomers. */
 static double strung(double t, size_t length, const void *context)
 {
@@ -113,8 +109,8 @@ Test(aggregation, filaments_join)
             assert_follows(d, got, 0, coagulated, NULL, 1e-4);
             cr_assert_float_eq(*reals(got, "half_time"), sqrt(2) - 1, 1e-4);
             got = solve(d, "aggregation",
-                        FIELDS({"concentrations", start_of(strung, &unit, 13600)}, {"k_join", wm_real(1)},
-                               {"t_end", wm_real(0.05)}, how, all, four));
+                        FIELDS({"concentrations", start_of(strung, &unit, 13600)}, {"max_length", wm_integer(13600)},
+                               {"k_join", wm_real(1)}, {"t_end", wm_real(0.05)}, how, all, four));
             assert_follows(d, got, 0, strung, &unit, 1e-4);
             cr_assert_not(output(got, "truncated")->boolean);
         }
@@ -179,13 +175,42 @@ Test(aggregation, too_few_lengths_is_reported)
 {
     const seeds s = {1e-5, 1e-7, 10, 1e3};
     FOR_EACH_DEVICE (d) {
-        const wm_record *got = solve(
-            d, "aggregation",
-            FIELDS({"concentrations", start_of(grown, &s, 20)}, {"k_plus", wm_real(1e3)}, {"t_end", wm_real(3000)}));
+        const wm_record *got = solve(d, "aggregation",
+                                     FIELDS({"concentrations", start_of(grown, &s, 20)}, {"max_length", wm_integer(20)},
+                                            {"k_plus", wm_real(1e3)}, {"t_end", wm_real(3000)}));
         cr_assert(output(got, "truncated")->boolean);
+        cr_assert_eq(wm_result_warning_count(got), 1);
+        const wm_warning warning = wm_result_warning(got, 0);
+        cr_assert_str_eq(warning.code, "truncated");
+        cr_assert_str_eq(warning.field, "max_length");
+        cr_assert_not_null(strstr(warning.detail, "leave max_length out"), "%s", warning.detail);
         cr_assert_float_eq(*reals(got, "truncation"), 1, 1e-3);
         cr_assert_float_eq(reals(got, "mean_length")[100], 20, 1e-2);
     }
+}
+
+/* The field of the only warning, which must be `no_effect`; or "" if there is none. */
+static const char *idle_field(const char *problem, const struct wm_entry *fields)
+{
+    const wm_record *got = solve(cpu(), problem, fields);
+    if (wm_result_warning_count(got) == 0)
+        return "";
+    cr_assert_eq(wm_result_warning_count(got), 1);
+    cr_assert_str_eq(wm_result_warning(got, 0).code, "no_effect");
+    return wm_result_warning(got, 0).field;
+}
+
+Test(aggregation, input_that_needs_a_field_which_was_left_out_earns_a_warning)
+{
+    const struct wm_entry m = {"monomer", wm_real(1)}, t = {"t_end", wm_real(1)}, k_plus = {"k_plus", wm_real(1)},
+                          half = {"saturation", wm_real(1)}, seeded = {"concentrations", vector(noise(3, 1), 3)};
+    cr_assert_str_eq(idle_field("aggregation", FIELDS(m, t, half)), "saturation");
+    cr_assert_str_eq(idle_field("aggregation", FIELDS(m, t, {"n_2", wm_integer(3)})), "n_2");
+    cr_assert_str_eq(idle_field("aggregation", FIELDS(m, t, k_plus)), "k_plus");
+    cr_assert_str_eq(idle_field("aggregation-rates", FIELDS(seeded, half)), "saturation");
+    cr_assert_str_eq(idle_field("aggregation", FIELDS(m, t, half, {"k_2", wm_real(0)})), "");
+    cr_assert_str_eq(idle_field("aggregation", FIELDS(m, t, k_plus, {"k_n", wm_real(0)})), "");
+    cr_assert_str_eq(idle_field("aggregation", FIELDS(seeded, t, k_plus)), "");
 }
 
 Test(aggregation, threads_and_vector_width_change_no_bits)
@@ -211,7 +236,8 @@ Test(aggregation, bad_input_and_overflow)
                           t = {"t_end", wm_real(1)};
     const wm_value pair = vector((double[]){2, 1}, 2);
     assert_fails(cpu(), "aggregation", FIELDS(n, t), WM_INVALID_INPUT, "concentrations", "required");
-    assert_fails(cpu(), "aggregation", FIELDS(m, t), WM_INVALID_INPUT, "max_length", "required");
+    assert_fails(cpu(), "aggregation", FIELDS({"concentrations", vector(zeros(11), 11)}, n, t), WM_INVALID_INPUT,
+                 "max_length", "at least 11");
     assert_fails(cpu(), "aggregation", FIELDS(m, n), WM_INVALID_INPUT, "t_end", "required");
     assert_fails(cpu(), "aggregation", FIELDS(m, n, {"times", pair}), WM_INVALID_INPUT, "times", "never fall");
     assert_fails(cpu(), "aggregation", FIELDS(m, n, t, {"times", wm_real(1)}), WM_INVALID_INPUT, "times",

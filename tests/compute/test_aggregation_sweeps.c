@@ -48,8 +48,9 @@ Test(aggregation_sweeps, every_process_at_once_with_and_without_joining)
         FOR_EACH_DEVICE (d) {
             const wm_record *got = solve(
                 d, "aggregation",
-                FIELDS({"concentrations", vector(start, LENGTHS)}, {"k_n", wm_real(k.k_n)}, {"k_2", wm_real(k.k_2)},
-                       {"k_plus", wm_real(k.k_plus)}, {"k_off", wm_real(k.k_off)}, {"k_minus", wm_real(k.k_minus)},
+                FIELDS({"concentrations", vector(start, LENGTHS)}, {"max_length", wm_integer(LENGTHS)},
+                       {"k_n", wm_real(k.k_n)}, {"k_2", wm_real(k.k_2)}, {"k_plus", wm_real(k.k_plus)},
+                       {"k_off", wm_real(k.k_off)}, {"k_minus", wm_real(k.k_minus)},
                        {"saturation", wm_real(k.saturation)}, {"n_c", wm_integer(3)}, {"n_2", wm_integer(5)},
                        {"k_join", vector(joins, 2)}, {"t_end", wm_real(SAMPLES - 1)}, {"samples", wm_integer(SAMPLES)},
                        {"keep", wm_text("all")}, {"method", wm_text(METHODS[method])}));
@@ -122,4 +123,33 @@ Test(aggregation_sweeps, curves_alone_are_those_of_the_full_equations)
         cr_assert_float_eq(reals(got[0], "half_time")[0] / reals(got[1], "half_time")[0], 1, 1e-3);
         cr_assert(reals(got[0], "truncation")[0] == 0 && reals(got[0], "truncation")[1] > 0.1);
     }
+}
+
+static double cell(const wm_table *table, const char *name, size_t row)
+{
+    const wm_column *column = wm_table_column(table, name);
+    cr_assert_not_null(column, "no column %s", name);
+    return wm_array_get(&column->numbers, wm_column_index(column, row));
+}
+
+Test(aggregation_sweeps, series_has_a_row_for_each_set_and_time_and_a_column_for_each_list)
+{
+    const double monomer[] = {1, 3}, k_plus[] = {0.5, 0.25}, times[] = {0, 2, 7};
+    const struct wm_entry start = {"concentrations", start_of(grown, &(seeds){1, 0.1, 7, 0}, 7)},
+                          when = {"times", vector(times, 3)};
+    const wm_record *got = solve(cpu(), "aggregation",
+                                 FIELDS(start, when, {"monomer", vector(monomer, 2)}, {"k_plus", vector(k_plus, 2)}));
+    const wm_table *series = &output(got, "series")->table;
+    cr_assert(series->rows == 6 && series->width == 7 && output(got, "mass")->main);
+    for (size_t row = 0; row < 6; row++) {
+        const size_t set = row / 3;
+        const double left = grown(times[row % 3], 1, &(seeds){monomer[set], 0.1, 7, k_plus[set]});
+        cr_assert(cell(series, "set", row) == (double)set && cell(series, "time", row) == times[row % 3]);
+        cr_assert(cell(series, "initial_monomer", row) == monomer[set] && cell(series, "k_plus", row) == k_plus[set]);
+        cr_assert_float_eq(cell(series, "monomer", row), left, 1e-4);
+        cr_assert_float_eq(cell(series, "mass", row), monomer[set] + 0.7 - left, 1e-4);
+        cr_assert_float_eq(cell(series, "number", row), 0.1, 1e-5);
+    }
+    cr_assert_not_null(wm_record_find_shared(got, wm_table_column(series, "mass")), "it is stored twice");
+    cr_assert_eq(output(solve(cpu(), "aggregation", FIELDS(start, when)), "series")->table.width, 5);
 }

@@ -110,6 +110,25 @@ Test(cost, the_choice_is_within_a_quarter_of_the_faster_device_on_every_measured
     }
 }
 
+static wm_cost unbounded_sweep(size_t sets)
+{
+    double *k_minus = zeros(sets);
+    for (size_t set = 0; set < sets; set++)
+        k_minus[set] = 3e-7;
+    return cost_of("aggregation",
+                   FIELDS({"k_n", wm_real(2e-5)}, {"k_plus", wm_real(5e4)}, {"k_off", wm_real(1e-3)},
+                          {"k_minus", vector(k_minus, sets)}, {"monomer", wm_real(5e-6)}, {"t_end", wm_real(86400)}));
+}
+
+/* These are two of the measured jobs above, whose filaments reach about 9000. */
+Test(cost, a_sweep_that_leaves_out_max_length_is_judged_by_the_lengths_that_it_will_reach)
+{
+    const wm_cost few = unbounded_sweep(8), many = unbounded_sweep(1056);
+    cr_assert_not(wm_cost_favours_gpu(&few, wm_reference_gpu, 16));
+    cr_assert(wm_cost_favours_gpu(&many, wm_reference_gpu, 16));
+    cr_assert(many.cpu_s > sweep(1056).cpu_s / 3 && many.cpu_s < 3 * sweep(1056).cpu_s, "%g", many.cpu_s);
+}
+
 Test(cost, few_threads_lose_what_many_would_win)
 {
     const wm_cost small_sweep = sweep(8), proof = route(170, "exact");

@@ -98,3 +98,8 @@ double grown(double t, size_t length, const void *context)
     const double used = -s->monomer * expm1(-2 * s->k_plus * s->amount * t);
     return length == 1 ? s->monomer - used : s->amount * poisson_share((double)length - s->length, used / s->amount);
 }
+
+double coagulated(double t, size_t length, const void *context)
+{
+    return pow(t / (1 + t), (double)length - 1) / ((1 + t) * (1 + t));
+}

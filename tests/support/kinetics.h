@@ -42,4 +42,7 @@ typedef struct {
 /* Elongation alone adds a Poisson number of monomers to each seed. */
 solution grown;
 
+/* Smoluchowski's constant kernel, from a monomer of 1, with `k_n`, `k_plus` and `k_join` all 1. */
+solution coagulated;
+
 extern const char *const METHODS[2];

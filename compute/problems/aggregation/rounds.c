@@ -1,5 +1,5 @@
 /* A sweep with no N is solved in rounds, each with room for more lengths than the last. A set runs until it ends or its
- * window needs more room; it is then parked, and the next round goes on from there. No step is taken twice, and no set
+ * window needs more room; it is then parked, and the next round goes on from there. No set
  * ever feels the end of the room, so on the CPU the bits are those of a request with the largest N. On a GPU the order
  * of a sum depends on the room, and the rooms depend only on the request and on the most memory that there is. */
 #include "compute/problems/aggregation/rounds.h"
@@ -8,6 +8,7 @@
 #include "compute/problems/aggregation/control.h"
 #include "compute/problems/aggregation/reach.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -88,7 +89,7 @@ static wm_status resize_rows(rounds *r, int lengths, wm_error *err)
     job->distributions = data;
     job->rows = rows;
     job->lengths = lengths;
-    return wm_run_report(r->run, r->progress->shown, err);
+    return wm_run_report(r->run, r->progress->shown, err); /* fails if a stop cut the move short */
 }
 
 static wm_status reserve(const rounds *r, int lengths, int slots, wm_error *err)
@@ -96,6 +97,15 @@ static wm_status reserve(const rounds *r, int lengths, int slots, wm_error *err)
     wm_cost cost = {0};
     wm_sweep_memory(&r->outline, lengths, slots, &cost);
     return wm_run_reserve(r->run, &cost, err);
+}
+
+/* The refusal gives the next round's memory, which the user could take for all that the job would need. */
+static wm_status add_lengths_to_refusal(const rounds *r, wm_error *err)
+{
+    const size_t used = strlen(err->detail);
+    snprintf(err->detail + used, sizeof err->detail - used,
+             " (that is for %d lengths, and the filaments may grow longer)", r->needed);
+    return WM_EXCEEDS_LIMIT;
 }
 
 /* Reserves the next round's memory, with room for `*lengths` if so much can ever be had. If not, it makes do with less
@@ -107,12 +117,14 @@ static wm_status reserve_round(rounds *r, int *lengths, wm_error *err)
     for (;;) {
         job->slots = WM_MIN(wm_sweep_slots(job->count, *lengths, r->outline.joins), most_slots);
         const wm_status status = reserve(r, *lengths, job->slots, err);
-        if (status != WM_EXCEEDS_LIMIT || (*lengths == r->needed && job->slots == 1))
+        if (status != WM_EXCEEDS_LIMIT)
             return status;
         if (*lengths > r->needed)
             *lengths = r->needed + (*lengths - r->needed) / 2;
-        else
+        else if (job->slots > 1)
             most_slots = job->slots / 2;
+        else
+            return add_lengths_to_refusal(r, err);
     }
 }
 
@@ -185,7 +197,7 @@ static wm_status gather_parked(rounds *r, wm_error *err)
     }
     job->count = parked;
     r->progress->shown.fraction = fmax(r->progress->shown.fraction, done / (double)r->progress->sets);
-    return WM_OK;
+    return wm_run_report(r->run, r->progress->shown, err);
 }
 
 static wm_status integrate_rounds(rounds *r, wm_error *err)
