@@ -219,9 +219,9 @@ Test(aggregation, threads_and_vector_width_change_no_bits)
     c[0] = 1e9;
     for (size_t way = 0; way < 3; way++) {
         const struct wm_entry *fields =
-            FIELDS({"concentrations", vector(c, 70000)}, {"k_plus", wm_real(1e-9)}, {"k_off", wm_real(0.5)},
-                   {"k_minus", wm_real(1e-7)}, {"k_join", wm_real(way == 2 ? 1e-7 : 0)}, {"t_end", wm_real(0.3)},
-                   {"tolerance", wm_real(1e-2)}, {"method", wm_text(METHODS[way % 2])});
+            FIELDS({"concentrations", vector(c, 70000)}, {"max_length", wm_integer(70000)}, {"k_plus", wm_real(1e-9)},
+                   {"k_off", wm_real(0.5)}, {"k_minus", wm_real(1e-7)}, {"k_join", wm_real(way == 2 ? 1e-7 : 0)},
+                   {"t_end", wm_real(0.3)}, {"tolerance", wm_real(1e-2)}, {"method", wm_text(METHODS[way % 2])});
         const double *expected = reals(solve(cpu(), "aggregation", fields), "final");
         FOR_EACH_DEVICE (d)
             if (!d->stream)
