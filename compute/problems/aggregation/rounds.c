@@ -1,7 +1,7 @@
 /* A sweep with no N is solved in rounds, each with room for more lengths than the last. A set runs until it ends or its
- * window needs more room; it is then parked, and the next round goes on from there. No set
- * ever feels the end of the room, so on the CPU the bits are those of a request with the largest N. On a GPU the order
- * of a sum depends on the room, and the rooms depend only on the request and on the most memory that there is. */
+ * window needs more room; it is then parked, and the next round goes on from there. The room never holds a filament
+ * back, so on the CPU the bits are those of a request with the largest N. On a GPU the order of a sum depends on the
+ * room, which depends on the request and on the server's limits, and never on what other jobs hold. */
 #include "compute/problems/aggregation/rounds.h"
 
 #include "compute/problems/aggregation/closed_moments.h"
