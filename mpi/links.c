@@ -89,9 +89,19 @@ static wm_status add_in_turn(const wm_strip *strip, const double *terms, size_t 
     return WM_OK;
 }
 
+static wm_status largest(const wm_strip *strip, double *values, size_t count, wm_error *err)
+{
+    wm_links *links = strip->owner;
+    const double began_s = MPI_Wtime();
+    WM_TRY(wm_team_meet(links->team, WM_OK, err));
+    MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    links->traffic.wait_s += MPI_Wtime() - began_s;
+    return WM_OK;
+}
+
 wm_strip wm_links_strip(wm_links *links, size_t rows, int depth)
 {
-    static const wm_strip_links by_mpi = {trade, add, add_in_turn};
+    static const wm_strip_links by_mpi = {trade, add, add_in_turn, largest};
     wm_strip strip = wm_strip_cut(rows, depth, (size_t)links->team->rank, (size_t)links->team->size);
     strip.links = &by_mpi;
     strip.owner = links;

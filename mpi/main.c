@@ -1,5 +1,4 @@
 /* warpmill-mpi: one grid, in strips over MPI's ranks. Every rank runs all of this; see mpi/team.h for how it ends. */
-#include "api/documents.h"
 #include "mpi/folder.h"
 #include "mpi/report.h"
 #include "mpi/request.h"
@@ -19,6 +18,7 @@ typedef struct {
     wm_links links;
     wm_strip strip;
     wm_run run;
+    wm_record result;
     wm_stage_times times;
     wm_buffer scalars, report;
 } rank;
@@ -62,22 +62,15 @@ static wm_status solve(rank *r, const wm_record *input, wm_record *result, wm_er
 static wm_status write_outputs(rank *r, const wm_record *result, wm_error *err)
 {
     const double began_s = MPI_Wtime();
-    wm_record scalars = {0};
     WM_TRY(wm_folder_begin(&r->folder, err));
-    for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++) {
+    for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++)
         if (entry->value.kind == WM_ARRAY)
             WM_TRY(wm_folder_write_array(&r->folder, entry->name, &entry->value.array, r->strip.own.begin,
                                          r->strip.rows, err));
-        else
-            wm_record_add(&scalars, entry->name, entry->value);
-    }
     r->times.write_s = MPI_Wtime() - began_s;
 
     WM_TRY(wm_report_write(&r->report, &r->strip, &r->links, &r->device, r->times, &r->run.arena, err));
-    wm_document_result(&r->scalars, &scalars, 0);
-    wm_buffer_text(&r->scalars, "\n");
-    if (r->scalars.failed)
-        return wm_fail_memory(err);
+    WM_TRY(wm_report_result(&r->scalars, result, err));
     return wm_folder_finish(&r->folder, (wm_span){r->scalars.data, r->scalars.size},
                             (wm_span){r->report.data, r->report.size}, err);
 }
@@ -91,10 +84,10 @@ static wm_status work(rank *r, int count, char **words, wm_span *answer, wm_erro
         *answer = wm_span_of(r->arguments.answer);
         return WM_OK;
     }
-    wm_record input, result;
+    wm_record input;
     WM_TRY(prepare(r, &input, err));
-    WM_TRY(solve(r, &input, &result, err));
-    WM_TRY(write_outputs(r, &result, err));
+    WM_TRY(solve(r, &input, &r->result, err));
+    WM_TRY(write_outputs(r, &r->result, err));
     *answer = (wm_span){r->scalars.data, r->scalars.size};
     return WM_OK;
 }
@@ -108,6 +101,13 @@ static wm_status explain_shortage(wm_status status, wm_error *err)
     return wm_fail(err, status, NULL, "there is not enough memory for a strip; spread the ranks over more hosts");
 }
 
+static void print_success(const rank *r, wm_span answer)
+{
+    fwrite(answer.data, 1, answer.size, stdout);
+    for (size_t i = 0; i < wm_result_warning_count(&r->result); i++)
+        fprintf(stderr, "warpmill-mpi: warning: %s\n", wm_result_warning(&r->result, i).detail);
+}
+
 int main(int count, char **words)
 {
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then a write that fails, like a full disk */
@@ -116,7 +116,7 @@ int main(int count, char **words)
     wm_span answer = wm_span_of("");
     const wm_status status = wm_team_meet(&r.team, explain_shortage(work(&r, count, words, &answer, &err), &err), &err);
     if (r.team.rank == 0 && status == WM_OK)
-        fwrite(answer.data, 1, answer.size, stdout);
+        print_success(&r, answer);
     else if (r.team.rank == 0)
         fprintf(stderr, "warpmill-mpi: %s\n", err.detail);
 

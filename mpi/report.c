@@ -56,3 +56,22 @@ wm_status wm_report_write(wm_buffer *out, const wm_strip *strip, const wm_links 
     wm_buffer_text(out, "\n");
     return out->failed ? wm_fail_memory(err) : WM_OK;
 }
+
+wm_status wm_report_result(wm_buffer *out, const wm_record *result, wm_error *err)
+{
+    wm_tree tree = wm_tree_open();
+    for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++)
+        if (entry->value.kind != WM_ARRAY && !entry->value.hidden)
+            wm_tree_value(&tree, tree.root, entry->name, &entry->value);
+    cJSON *list = wm_tree_list(&tree, tree.root, "warnings");
+    for (size_t i = 0; i < wm_result_warning_count(result); i++) {
+        const wm_warning warning = wm_result_warning(result, i);
+        cJSON *item = wm_tree_object(&tree, list, NULL);
+        wm_tree_text(&tree, item, "code", warning.code);
+        wm_tree_text(&tree, item, "detail", warning.detail);
+        wm_tree_text(&tree, item, "field", warning.field);
+    }
+    wm_tree_write(&tree, out);
+    wm_buffer_text(out, "\n");
+    return out->failed ? wm_fail_memory(err) : WM_OK;
+}

@@ -1,4 +1,4 @@
-/* run.json: where each rank ran, and what that took. */
+/* The two documents of a run. run.json says where each rank ran, and what that took; result.json has the outcome. */
 #pragma once
 
 #include "mpi/device.h"
@@ -8,6 +8,9 @@ typedef struct {
     double read_s, run_s, write_s;
 } wm_stage_times;
 
-/* Every rank calls it, and rank 0 gets the document. */
+/* Every rank calls it, and rank 0 gets run.json. */
 wm_status wm_report_write(wm_buffer *out, const wm_strip *strip, const wm_links *links, const wm_rank_device *device,
                           wm_stage_times times, wm_arena *arena, wm_error *err);
+
+/* Appends result.json: the result's single values, and its warnings as a job of the server has them. */
+wm_status wm_report_result(wm_buffer *out, const wm_record *result, wm_error *err);

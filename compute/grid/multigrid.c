@@ -1,10 +1,12 @@
 #include "compute/grid/multigrid.h"
 
+#include "compute/grid/multigrid_stop.h"
+
 #include <float.h>
 #include <math.h>
 
 enum { SENT, BLANK, NORM, RHO /* and the next, in turn */, SLOPE = RHO + 2, ENERGY };
-enum { MOST_ITERATIONS = 100, MOST_STALLS = 4, SWEEPS = 2 };
+enum { SWEEPS = 2 };
 
 static int count_levels(size_t rows, size_t columns)
 {
@@ -62,12 +64,13 @@ static void add_cycle(wm_program *p)
 }
 
 /* The step is the true minimum along the direction, which rounding in the cycle cannot spoil. At first the last rho is
- * 0, and so is the old direction's share. */
-static void add_conjugate_step(wm_program *p, int64_t iteration, double scale)
+ * 0, and so is the old direction's share. With `restarts` that share is 0 again. */
+static void add_conjugate_step(wm_program *p, int64_t iteration, double scale, bool restarts)
 {
     const uint8_t rho = (uint8_t)(RHO + iteration % 2);
     wm_program_add(p, WM_MG_DOT, 0)->sum = rho;
     wm_grid_step *step = wm_program_add(p, WM_MG_TURN, 0);
+    step->factor = restarts ? 0 : 1;
     step->over = rho;
     step->under = (uint8_t)(2 * RHO + 1 - rho);
     wm_program_add(p, WM_MG_SLOPE, 0)->sum = SLOPE;
@@ -102,29 +105,37 @@ static wm_status measure(wm_program *p, long double norms[2])
     return WM_OK;
 }
 
-/* A guess that is worse than none is dropped: its rounding alone might exceed the answer. */
-static wm_status iterate(wm_program *p, wm_relax_goal goal, const long double norms[2], wm_relax_outcome *outcome)
+/* Takes the first residual to about 2^20. */
+static double choose_scale(const long double norms[2])
 {
-    const long double reference = norms[BLANK] > 0 ? norms[BLANK] : norms[SENT],
-                      first = fminl(norms[SENT], norms[BLANK]);
-    const double scale = ldexp(1, first > 0 ? WM_MAX(-1000, WM_MIN(20 - ilogbl(first), 1000)) : 0);
+    const long double first = fminl(norms[SENT], norms[BLANK]) > 0 ? fminl(norms[SENT], norms[BLANK]) : norms[SENT];
+    return ldexp(1, first > 0 ? WM_MAX(-1000, WM_MIN(20 - ilogbl(first), 1000)) : 0);
+}
+
+/* A guess that is worse than none is dropped: its rounding alone might exceed the answer. Once the updates are lost in
+ * the answer's rounding, directions are no longer conjugate, and an old one would only bring its error back. */
+static wm_status iterate(wm_program *p, wm_multigrid_stop *stop, const long double norms[2], wm_relax_outcome *outcome)
+{
+    const long double reference = norms[BLANK] > 0 ? norms[BLANK] : norms[SENT];
+    const double scale = stop->scale;
     add_coarsening(p);
     if (norms[SENT] > norms[BLANK])
         wm_program_add(p, WM_MG_BLANK, 0);
     add_residual(p, scale);
-    double best = INFINITY;
-    for (int stalls = 0; stalls < MOST_STALLS && outcome->iterations < WM_MIN(goal.max_iterations, MOST_ITERATIONS);) {
+    while (!stop->stopped) {
         add_cycle(p);
-        add_conjugate_step(p, outcome->iterations++, scale);
+        add_conjugate_step(p, outcome->iterations++, scale, stop->rounded_updates > 0);
         add_residual(p, scale);
         WM_TRY(wm_program_finish(p));
-        const double residual = outcome->residual = wm_norm_ratio((long double)sqrt(p->sums[NORM]) / scale, reference);
-        if (!(residual > goal.tolerance && residual <= DBL_MAX))
+        const double norm = sqrt(p->sums[NORM]), energy = p->sums[ENERGY];
+        const double residual = outcome->residual = wm_norm_ratio((long double)norm / scale, reference);
+        if (!isfinite(residual))
             break;
-        stalls = residual < 0.8 * best ? 0 : stalls + 1;
-        best = fmin(best, residual);
-        p->progress = (wm_progress){log(residual) / log(fmax(goal.tolerance, 1e-16)),
-                                    {{"iterations", (double)outcome->iterations}, {"residual", residual}}};
+        const wm_multigrid_sizes sizes = {residual, norm, energy > 0 ? fabs(p->sums[SLOPE]) / sqrt(energy) : 0};
+        WM_TRY(wm_multigrid_judge_iterate(stop, outcome->iterations, sizes, p->err));
+        const double fraction = log(fmax(residual, DBL_EPSILON)) / log(fmax(stop->goal.tolerance, DBL_EPSILON));
+        p->progress =
+            (wm_progress){fmin(fraction, 1), {{"iterations", (double)outcome->iterations}, {"residual", residual}}};
     }
     return WM_OK;
 }
@@ -160,11 +171,17 @@ wm_status wm_multigrid(wm_run *run, const wm_relax_problem *problem, unsigned in
     long double norms[2];
     wm_program_add(&p, g.fixed ? WM_MG_MASK_FIXED : WM_MG_MASK, 0);
     WM_TRY(measure(&p, norms));
-    *outcome = (wm_relax_outcome){
-        {run->stream ? answer : g.u}, 0, norms[BLANK] > 0 ? wm_norm_ratio(norms[SENT], norms[BLANK]) : norms[SENT] > 0};
+    *outcome = (wm_relax_outcome){{run->stream ? answer : g.u}, .residual = INFINITY, .zero_solves = norms[BLANK] == 0};
     if (!isfinite(norms[SENT] + norms[BLANK]))
-        outcome->residual = INFINITY;
-    else if (outcome->residual > goal.tolerance && goal.max_iterations > 0)
-        WM_TRY(iterate(&p, goal, norms, outcome));
+        return WM_OK;
+
+    const wm_grid_view view = {g.u, problem->rows, problem->columns, problem->columns};
+    wm_multigrid_stop stop = wm_multigrid_stop_open(run, goal, view, insulated, choose_scale(norms));
+    outcome->residual = norms[BLANK] > 0 ? wm_norm_ratio(norms[SENT], norms[BLANK]) : norms[SENT] > 0;
+    WM_TRY(wm_multigrid_judge_guess(&stop, (wm_multigrid_sizes){outcome->residual, (double)(norms[SENT] * stop.scale)},
+                                    err));
+    if (!stop.stopped)
+        WM_TRY(iterate(&p, &stop, norms, outcome));
+    outcome->ending = stop.ending;
     return wm_run_fetch(run, answer, g.u, bytes, err);
 }

@@ -1,13 +1,33 @@
-/* The driver of Jacobi relaxation: the reference norm, the slices, and what a halt means. */
+/* The driver of Jacobi relaxation: the reference norm, the slices, and when to stop.
+ *
+ * The device runs a stage: it goes on until the residual is small enough, or to an iteration fixed beforehand. Between
+ * stages the driver judges the error and the progress. Stages do not depend on the clock, so no result does. */
 #include "compute/grid/relax.h"
 
+#include "compute/core/clock.h"
+#include "compute/grid/extent.h"
 #include "compute/grid/relax_plan.h"
+
+/* A stage lasts an eighth of the iterations before it, and at least this many. */
+enum { SHORTEST_STAGE = 5 * WM_TEST_EVERY };
+
+/* Stages with no new lowest residual that end a viscous run, whose residual may rise for a while on its way down. */
+enum { MOST_VISCOUS_STALLS = 8 };
 
 typedef struct {
     wm_run *run;
+    const wm_relax_problem *problem;
     const wm_relax_ops *ops;
     void *work;
+    wm_relax_goal goal;
     wm_relax_state state;
+    wm_extent_finder finder;
+    long double reference;
+    bool zero_solves;
+    double start_half_range; /* if zero solves: the answer may then have no range, so the error is judged by this */
+    wm_pacer pacer;
+    double fraction; /* of the way, as last reported */
+    bool overflowed;
 } relaxation;
 
 /* Outside this range a sum of squares has overflowed, or may have lost terms to underflow. */
@@ -38,71 +58,163 @@ static wm_status measure(relaxation *r, bool blank, long double *norm, wm_error 
     }
 }
 
-static wm_status find_reference(relaxation *r, long double *reference, wm_error *err)
+static size_t whole_rows(const wm_relax_problem *problem)
 {
-    WM_TRY(measure(r, true, reference, err));
-    return *reference == 0 ? measure(r, false, reference, err) : WM_OK;
+    return problem->strip ? problem->strip->rows : problem->rows;
+}
+
+/* Of the current iterate's first field, over all strips. */
+static wm_status find_half_range(relaxation *r, double *half_range, wm_error *err)
+{
+    const wm_relax_problem *problem = r->problem;
+    const wm_rows own = wm_relax_counted(problem);
+    wm_relax_buffer iterate = r->ops->locate(r->work, (int)((r->state.passes + 1) % 2), 0);
+    if (r->state.passes == 0 && !r->run->stream) /* the CPU has not yet copied the start to a buffer */
+        iterate.cells = (double *)problem->start[0];
+    const wm_grid_view view = {iterate.cells + own.begin * iterate.pitch, wm_rows_count(own), problem->columns,
+                               iterate.pitch};
+    wm_extent extent;
+    WM_TRY(wm_extent_find(&r->finder, view, &extent, err));
+    double ends[] = {-extent.lowest, extent.highest};
+    WM_TRY(wm_strip_largest(problem->strip, ends, WM_COUNT(ends), err));
+    *half_range = wm_extent_half_range((wm_extent){-ends[0], ends[1]});
+    return WM_OK;
+}
+
+static wm_status find_reference(relaxation *r, wm_error *err)
+{
+    WM_TRY(measure(r, true, &r->reference, err));
+    r->zero_solves = r->reference == 0;
+    if (!r->zero_solves)
+        return WM_OK;
+    WM_TRY(measure(r, false, &r->reference, err));
+    return r->goal.accuracy > 0 ? find_half_range(r, &r->start_half_range, err) : WM_OK;
 }
 
 static wm_relax_rule make_rule(wm_relax_goal goal, long double reference)
 {
     const int exponent = reference > 0 ? ilogbl(reference) : 0;
     const double scale = ldexp(1, -WM_MAX(-1000, WM_MIN(exponent, 1000)));
-    return (wm_relax_rule){.last = goal.max_iterations,
-                           .looks_ahead = goal.reference == 0,
+    return (wm_relax_rule){.looks_ahead = goal.reference == 0,
                            .scale = scale,
                            .reference = reference > 0 ? (double)(reference * scale) : 1,
                            .tolerance = goal.tolerance};
 }
 
 /* The residual falls about geometrically, so its logarithm tells how much of the way is behind. */
-static wm_progress progress(const wm_relax_rule *rule, const wm_relax_state *state, double residual)
+static wm_progress progress(relaxation *r, double aim, double residual)
 {
-    wm_progress now = {(double)state->iteration / (double)WM_MAX(rule->last, 1),
-                       {{"iterations", (double)state->iteration}}};
-    if (state->tested >= 0) {
+    const double iterations = (double)r->state.iteration;
+    wm_progress now = {fmax(r->fraction, iterations / (double)WM_MAX(r->goal.max_iterations, 1)),
+                       {{"iterations", iterations}}};
+    if (r->state.tested >= 0) {
         now.live[1].name = "residual";
         now.live[1].value = residual;
-        if (rule->tolerance > 0 && rule->tolerance < residual && residual < 1)
-            now.fraction = fmax(now.fraction, pow(log(residual) / log(rule->tolerance), 2));
+        if (aim > 0 && aim < residual && residual < 1)
+            now.fraction = fmax(now.fraction, pow(log(residual) / log(aim), 2));
     }
+    r->fraction = now.fraction;
     return now;
 }
 
-static wm_status iterate(relaxation *r, wm_relax_goal goal, long double reference, double *residual, wm_error *err)
+static int64_t end_of_stage(const relaxation *r)
 {
-    const wm_relax_rule rule = make_rule(goal, reference);
+    const int64_t at = r->state.iteration, length = WM_MAX(WM_ROUND_UP(at / 8, WM_TEST_EVERY), SHORTEST_STAGE);
+    return r->goal.tolerance > 0 ? WM_MIN(at + length, r->goal.max_iterations) : r->goal.max_iterations;
+}
+
+static wm_status run_stage(relaxation *r, const wm_relax_rule *rule, double *residual, wm_error *err)
+{
     wm_relax_state *state = &r->state;
-    for (wm_pacer pacer = wm_pacer_start(r->ops->least_slice); !state->halted; wm_pacer_next(&pacer)) {
-        WM_TRY(r->ops->advance(r->run, r->work, &rule, state, state->iteration + pacer.size, err));
-        *residual = sqrt(state->sum) / rule.reference;
-        if (state->halted && rule.looks_ahead && !is_trusted(state->sum)) {
+    for (state->halted = false; !state->halted;) {
+        const int64_t until = state->iteration + r->pacer.size;
+        WM_TRY(r->ops->advance(r->run, r->work, rule, state, until, err));
+        if (state->iteration >= until)
+            wm_pacer_next(&r->pacer);
+        else
+            r->pacer.began_s = wm_clock_s(); /* a slice that was cut short says nothing of the pace */
+        *residual = sqrt(state->sum) / rule->reference;
+        r->overflowed = !isfinite(state->sum);
+        if (state->halted && rule->looks_ahead && !is_trusted(state->sum)) {
             long double norm = 0;
             WM_TRY(measure(r, false, &norm, err));
-            *residual = norm == 0 ? 0 : wm_norm_ratio(norm, reference);
-            state->halted =
-                !isfinite(norm) || state->iteration == rule.last || (rule.tolerance > 0 && *residual <= rule.tolerance);
+            *residual = norm == 0 ? 0 : wm_norm_ratio(norm, r->reference);
+            r->overflowed = !isfinite(norm);
+            state->halted = r->overflowed || state->iteration == rule->last ||
+                            (rule->tolerance > 0 && *residual <= rule->tolerance);
         }
-        WM_TRY(wm_run_report(r->run, progress(&rule, state, *residual), err));
+        WM_TRY(wm_run_report(r->run, progress(r, rule->tolerance, *residual), err));
     }
+    return WM_OK;
+}
+
+/* Lowers `aim` to the residual that proves the goal's accuracy. No cell is further from the answer than the grid's
+ * shorter side times the 2-norm of a step: a row of the inverse of the Laplacian has a 2-norm under a quarter of that
+ * side, and held cells only lower it. For the viscous stencil the same rule is an estimate. */
+static wm_status aim_for_accuracy(relaxation *r, double *aim, wm_error *err)
+{
+    double half_range = r->start_half_range;
+    if (!r->zero_solves)
+        WM_TRY(find_half_range(r, &half_range, err));
+    const double side = (double)WM_MIN(whole_rows(r->problem), r->problem->columns);
+    const double proving = wm_norm_ratio(half_range, r->reference) * 2 * r->goal.accuracy / side;
+    *aim = fmin(r->goal.tolerance, fmax(proving, DBL_MIN));
+    return WM_OK;
+}
+
+/* Without rounding, each step of a linear stencil is smaller than the one before, so only rounding can stall it. A
+ * viscous flow may also oscillate for ever, far above the residual that rounding can build up. */
+static wm_relax_ending explain_stall(const relaxation *r, double residual)
+{
+    const double cells = (double)whole_rows(r->problem) * (double)r->problem->columns;
+    const bool rounding = r->problem->stencil != WM_STENCIL_VISCOUS || residual <= 16 * DBL_EPSILON * cells;
+    return rounding ? WM_ENDED_AT_ROUNDING : WM_ENDED_STALLED;
+}
+
+static wm_status iterate(relaxation *r, wm_relax_outcome *outcome, wm_error *err)
+{
+    const int most_stalls = r->problem->stencil == WM_STENCIL_VISCOUS ? MOST_VISCOUS_STALLS : 1;
+    wm_relax_rule rule = make_rule(r->goal, r->reference);
+    double lowest = INFINITY;
+    r->pacer = wm_pacer_start(r->ops->least_slice);
+    for (int stalls = 0; stalls < most_stalls;) {
+        rule.last = end_of_stage(r);
+        WM_TRY(run_stage(r, &rule, &outcome->residual, err));
+        const double residual = outcome->residual;
+        if (residual > 0 && residual <= r->goal.tolerance && r->goal.accuracy > 0)
+            WM_TRY(aim_for_accuracy(r, &rule.tolerance, err));
+        if (residual <= rule.tolerance || r->overflowed || r->state.iteration == r->goal.max_iterations) {
+            outcome->ending = residual <= rule.tolerance ? WM_ENDED_CONVERGED : WM_ENDED_AT_CAP;
+            return WM_OK;
+        }
+        stalls = residual < lowest || isinf(residual) ? 0 : stalls + 1; /* a wild guess's may be too large to hold */
+        lowest = fmin(lowest, residual);
+    }
+    outcome->ending = explain_stall(r, outcome->residual);
     return WM_OK;
 }
 
 wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal goal, wm_relax_outcome *outcome,
                    wm_error *err)
 {
-    relaxation r = {run, WM_OPS(run, wm_relax_cpu, wm_relax_cuda), .state = {.tested = -1}};
+    relaxation r = {run,
+                    problem,
+                    WM_OPS(run, wm_relax_cpu, wm_relax_cuda),
+                    .goal = goal,
+                    .state = {.tested = -1},
+                    .finder = {run},
+                    .reference = goal.reference};
     if (problem->strip && wm_rows_count(problem->strip->own) < problem->strip->rows)
         r.ops = &wm_relax_strips;
     *outcome = (wm_relax_outcome){.residual = INFINITY};
     WM_TRY(r.ops->open(run, problem, &r.work, err));
 
-    long double reference = goal.reference;
-    if (reference == 0)
-        WM_TRY(find_reference(&r, &reference, err));
-    if (isfinite(reference))
-        WM_TRY(iterate(&r, goal, reference, &outcome->residual, err));
+    if (goal.reference == 0)
+        WM_TRY(find_reference(&r, err));
+    if (isfinite(r.reference))
+        WM_TRY(iterate(&r, outcome, err));
     outcome->iterations = r.state.iteration;
+    outcome->zero_solves = r.zero_solves;
     return isfinite(outcome->residual) ? r.ops->read(run, r.work, &r.state, outcome->fields, err) : WM_OK;
 }
 
@@ -111,8 +223,9 @@ void wm_relax_estimate(wm_stencil stencil, size_t rows, size_t columns, wm_relax
     /* The slowest mode loses a factor e in 4 / (pi^2 (1/rows^2 + 1/columns^2)) iterations. */
     const double m = (double)rows, n = (double)columns;
     double iterations = (double)goal.max_iterations;
-    if (goal.tolerance > 0)
-        iterations = fmin(iterations, WM_TEST_EVERY - log(goal.tolerance) * 0.4 / (1 / (m * m) + 1 / (n * n)));
+    if (goal.tolerance > 0) /* rounding ends a run whose tolerance is out of reach */
+        iterations = fmin(iterations,
+                          WM_TEST_EVERY - log(fmax(goal.tolerance, DBL_EPSILON)) * 0.4 / (1 / (m * m) + 1 / (n * n)));
     const bool viscous = stencil == WM_STENCIL_VISCOUS;
     cost->cpu_s = (iterations + 10) * m * (n + 32) * (viscous ? 1e-9 : 0.3e-9);
     cost->cpu_speedup = fmin(m * n / 16000, 60);

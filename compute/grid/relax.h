@@ -27,15 +27,28 @@ typedef struct {
     int64_t max_iterations;
     double tolerance; /* 0 never stops early */
 
+    /* A small residual is not enough to stop: no cell's error may exceed this share of the answer's range either. With
+     * 0, the residual alone decides. */
+    double accuracy;
+
     /* Above 0: an iterate is judged by the step that led to it, over this. 0: by the step from it, over the step from a
      * start whose free cells are zero. Iterate 0 is tested too. */
     double reference;
 } wm_relax_goal;
 
+typedef enum {
+    WM_ENDED_CONVERGED,   /* it met the tolerance and the accuracy */
+    WM_ENDED_AT_ROUNDING, /* it did not, but the answer is as good as the method can make it in float64 */
+    WM_ENDED_AT_CAP,      /* max_iterations came first */
+    WM_ENDED_STALLED,     /* it made no more progress, and has no answer */
+} wm_relax_ending;
+
 typedef struct {
     const double *fields[WM_MAX_GRID_FIELDS]; /* the run's, or the problem's own start; z is stale on the walls */
     int64_t iterations;
     double residual; /* not finite if the iteration blew up */
+    wm_relax_ending ending;
+    bool zero_solves; /* with a goal's `reference` of 0: zeros in the free cells are the exact answer */
 } wm_relax_outcome;
 
 wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal goal, wm_relax_outcome *outcome,

@@ -13,7 +13,7 @@
 enum { WM_TEST_EVERY = 100, WM_NO_STEP = -1 };
 
 typedef struct {
-    int64_t last;     /* the iteration at which the run ends regardless */
+    int64_t last;     /* the iteration at which the state halts regardless */
     bool looks_ahead; /* test the step from an iterate, not the step to it */
     bool blank;       /* read free cells as zero */
     double scale;     /* multiplies each change before it is squared, to keep the sum in range */
@@ -94,8 +94,9 @@ typedef struct {
     wm_status (*read)(wm_run *run, void *work, const wm_relax_state *state, const double **fields, wm_error *err);
     int64_t least_slice;
 
-    /* For strips. `row_sums` may be NULL; it gives the terms of the last sum in their order, as sets by rows. */
     wm_relax_buffer (*locate)(void *work, int buffer, int field);
+
+    /* For strips, and may be NULL. It gives the terms of the last sum in their order, as sets by rows. */
     const double *(*row_sums)(void *work, size_t *sets);
 } wm_relax_ops;
 

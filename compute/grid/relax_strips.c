@@ -151,4 +151,10 @@ static wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state,
     return g->ops->read(run, g->work, state, fields, err);
 }
 
-const wm_relax_ops wm_relax_strips = {open_grid, advance, read_grid, .least_slice = 1};
+static wm_relax_buffer locate(void *work, int buffer, int field)
+{
+    const strip_grid *g = work;
+    return g->ops->locate(g->work, buffer, field);
+}
+
+const wm_relax_ops wm_relax_strips = {open_grid, advance, read_grid, .least_slice = 1, .locate = locate};

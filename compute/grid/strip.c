@@ -27,6 +27,11 @@ wm_strip wm_strip_whole(size_t rows)
     return wm_strip_cut(rows, 1, 0, 1);
 }
 
+wm_status wm_strip_largest(const wm_strip *strip, double *values, size_t count, wm_error *err)
+{
+    return strip && strip->links ? strip->links->largest(strip, values, count, err) : WM_OK;
+}
+
 wm_edges wm_strip_edges(const wm_strip *strip)
 {
     const wm_rows own = strip->own, held = strip->held;

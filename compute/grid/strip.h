@@ -35,6 +35,9 @@ typedef struct {
 
     /* Adds every strip's terms to `sum`, one at a time from the first strip's first. The strips wait for each other. */
     wm_status (*add_in_turn)(const wm_strip *strip, const double *terms, size_t count, double *sum, wm_error *err);
+
+    /* Replaces each value by the largest that any strip has in its place. */
+    wm_status (*largest)(const wm_strip *strip, double *values, size_t count, wm_error *err);
 } wm_strip_links;
 
 struct wm_strip {
@@ -49,6 +52,9 @@ struct wm_strip {
 /* Strip `index` of `count`, with no links yet. The grid has at least 3 rows. */
 wm_strip wm_strip_cut(size_t rows, int depth, size_t index, size_t count);
 wm_strip wm_strip_whole(size_t rows);
+
+/* The links' `largest`. A strip with no links, or a NULL one, is the whole grid and keeps its own values. */
+wm_status wm_strip_largest(const wm_strip *strip, double *values, size_t count, wm_error *err);
 
 /* The rows that the strip trades, with no cells yet. */
 wm_edges wm_strip_edges(const wm_strip *strip);

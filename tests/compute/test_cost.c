@@ -129,6 +129,16 @@ Test(cost, a_sweep_that_leaves_out_max_length_is_judged_by_the_lengths_that_it_w
     cr_assert(many.cpu_s > sweep(1056).cpu_s / 3 && many.cpu_s < 3 * sweep(1056).cpu_s, "%g", many.cpu_s);
 }
 
+/* A square of side n needs about 3.7 n^2 iterations of Jacobi's method to reach 1e-8. */
+Test(cost, a_run_with_no_cap_costs_the_iterations_that_it_will_need)
+{
+    const struct wm_entry grid = {"grid", blank(1000, 1000)}, method = {"method", wm_text("jacobi")};
+    const double capped_s =
+        cost_of("poisson", FIELDS(grid, method, {"tolerance", wm_real(0)}, {"max_iterations", wm_real(3.7e6)})).cpu_s;
+    cr_assert_float_eq(cost_of("poisson", FIELDS(grid, method)).cpu_s / capped_s, 1, 0.1);
+    cr_assert_lt(cost_of("poisson", FIELDS(grid, method, {"tolerance", wm_real(1e-300)})).cpu_s, 3 * capped_s);
+}
+
 Test(cost, few_threads_lose_what_many_would_win)
 {
     const wm_cost small_sweep = sweep(8), proof = route(170, "exact");

@@ -203,6 +203,8 @@ Test(poisson, bad_input_names_its_field)
     assert_fails(cpu(), "poisson", FIELDS({"grid", square}, {"fixed", wide}), WM_INVALID_INPUT, "fixed", "3 by 4");
     assert_fails(cpu(), "poisson", FIELDS({"source", square}, {"spacing", wm_real(1e200)}), WM_INVALID_INPUT, "spacing",
                  "overflows");
+    assert_fails(cpu(), "poisson", FIELDS({"source", square}, {"spacing", wm_real(1e-200)}), WM_INVALID_INPUT,
+                 "spacing", "underflows");
     assert_fails(cpu(), "poisson",
                  FIELDS({"grid", square}, {"insulated", wm_text("top")}, {"method", wm_text("jacobi")}),
                  WM_INVALID_INPUT, "insulated", "multigrid");

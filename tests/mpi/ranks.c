@@ -102,6 +102,8 @@ reply assert_same_as_server(launch l)
 
     cr_assert_eq(number(ours, "iterations"), number(theirs, "result.iterations"), "%s: %s", about, ours.body.data);
     cr_assert(cJSON_Compare(member(ours, "converged"), member(theirs, "result.converged"), true), "%s", about);
+    cr_assert(cJSON_Compare(member(ours, "warnings"), member(theirs, "warnings"), true), "%s: %s", about,
+              ours.body.data);
     const double residual = number(theirs, "result.residual"), slack = strcmp(ran_on, "cpu") == 0 ? 0 : 1e-13;
     cr_assert_leq(fabs(number(ours, "residual") - residual), slack * residual, "%s: %s", about, ours.body.data);
 

@@ -18,8 +18,9 @@ reply run_ranks(launch l);
 /* A JSON file that the last run wrote. */
 reply output_document(const char *name);
 
-/* Compares each array and scalar with the running server's on the same kind of device, and returns result.json. On the
- * CPU every bit must agree. On a GPU the residual, a sum over other tiles, may differ by rounding. */
+/* Compares each array, scalar and warning with the running server's on the same kind of device, and returns
+ * result.json. On the CPU every bit must agree. On a GPU the residual, a sum over other tiles, may differ by rounding.
+ */
 reply assert_same_as_server(launch l);
 
 /* Every rank must exit with 1, after one line between them that has `cause` in it, and leave "out" as it was. */

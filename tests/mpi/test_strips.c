@@ -88,10 +88,14 @@ Test(strips, the_box_on_gpus_is_the_servers)
     assert_boxes_agree("cuda");
 }
 
-/* The grid is wide enough for the CPU to sum it in several sets of columns. */
+/* The grid is wide enough for the CPU to sum it in several sets of columns. A corner enters no cell's equation, and a
+ * hot one widens the answer's range so far that the residual alone decides. */
 Test(strips, a_tolerance_on_the_last_bit_of_the_residual_stops_where_the_server_does)
 {
     save_plate(60, 1100);
+    const grid hot_corner = random_grid(60, 1100, 1);
+    hot_corner.cells[0] = 1e6;
+    save("grid.npy", hot_corner);
     const double residual = number(
         assert_same_as_server((launch){"poisson", JACOBI(PLATE, "max_iterations", "100"), 2, "cpu", "--threads 2"}),
         "residual");
@@ -121,6 +125,55 @@ Test(strips, files_of_any_type_order_and_byte_order_and_lists_are_read_as_the_se
     save_as("source.npy", random_grid(5, 3, 255), "|u1", true);
     const words mixed = JACOBI("source", "source.npy", "fixed", "[[0,0,0],[0,0,0],[0,0,0],[0,true,0],[0,0,0]]");
     assert_same_as_server((launch){"poisson", mixed, 3, "cpu", "--halo 1"});
+}
+
+/* The residual passes at once. Only the last strip has the warm cell that gives the answer its range. */
+static void assert_offsets_agree(const char *device)
+{
+    const grid level = random_grid(15, 9, 0);
+    for (size_t i = 0; i < level.rows * level.columns; i++)
+        level.cells[i] = i == 14 * 9 + 4 ? 101325.001 : 101325;
+    const launch l = {"poisson", JACOBI("grid", save("grid.npy", level)), 3, device, "--halo 2"};
+    const reply got = assert_same_as_server(l);
+    cr_assert(number(got, "iterations") > 0 && cJSON_IsTrue(member(got, "converged")));
+    cr_assert_str_empty(load("errors").data);
+}
+
+Test(strips, an_offset_is_judged_by_the_range_of_the_whole_grid)
+{
+    assert_offsets_agree("cpu");
+}
+
+Test(strips, so_is_an_offset_on_gpus)
+{
+    require_gpu();
+    assert_offsets_agree("cuda");
+}
+
+Test(strips, a_tolerance_out_of_reach_ends_where_the_servers_run_does)
+{
+    const reply got =
+        assert_same_as_server((launch){"cavity", BOX("scale", "2", "reynolds", "2", "tolerance", "1e-30"), 2});
+    cr_assert_str_eq(string(got, "warnings.0.field"), "tolerance");
+}
+
+Test(strips, warnings_concern_the_whole_grid_and_are_printed_once)
+{
+    const grid source = random_grid(12, 5, 0);
+    source.cells[11 * 5 + 2] = 1;
+    save("grid.npy", random_grid(12, 5, 1));
+    const launch l = {"poisson",
+                      JACOBI("grid", "grid.npy", "source", save("source.npy", source), "max_iterations", "2"), 3, "cpu",
+                      "--halo 1"};
+    const reply got = assert_same_as_server(l);
+    cr_assert_str_eq(string(got, "warnings.0.code"), "not_converged");
+    cr_assert_str_eq(string(got, "warnings.1.field"), "source");
+    cr_assert_str_eq(load("errors").data, text("warpmill-mpi: warning: %s\nwarpmill-mpi: warning: %s\n",
+                                               string(got, "warnings.0.detail"), string(got, "warnings.1.detail")));
+
+    source.cells[1 * 5 + 2] = 1;
+    save("source.npy", source);
+    cr_assert_eq(cJSON_GetArraySize(member(assert_same_as_server(l), "warnings")), 1);
 }
 
 #if WM_EMULATED

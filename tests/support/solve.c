@@ -139,6 +139,34 @@ void assert_fails(const device *on, const char *problem, const struct wm_entry *
     cr_assert_not_null(strstr(err.detail, words), "\"%s\" lacks \"%s\"", err.detail, words);
 }
 
+const char *warnings_of(const wm_record *result)
+{
+    enum { ROOM = 400 };
+    char *list = (char *)zeros(ROOM / sizeof(double));
+    for (size_t i = 0; i < wm_result_warning_count(result); i++) {
+        const wm_warning warning = wm_result_warning(result, i);
+        snprintf(list + strlen(list), ROOM - strlen(list), "%s%s %s", i ? ", " : "", warning.code, warning.field);
+    }
+    return list;
+}
+
+const wm_record *solve_stored(const char *name, const struct wm_entry *fields, const struct wm_entry *defaults)
+{
+    wm_error err;
+    wm_record input = {0}, *result = wm_arena_alloc(&arena, 1, sizeof *result, &err);
+    for (; fields->name; fields++) {
+        wm_value value = fields->value;
+        value.given = true;
+        wm_record_add(&input, fields->name, value);
+    }
+    for (; defaults->name; defaults++)
+        wm_record_add(&input, defaults->name, defaults->value);
+    wm_run run = {.simd = cpu()->simd, .max_threads = 1};
+    cr_assert_eq(wm_problem_solve(wm_problem_find(name), &run, &input, result, &err), WM_OK, "%s", err.detail);
+    keep(&run.arena);
+    return result;
+}
+
 const wm_value *output(const wm_record *result, const char *name)
 {
     const wm_value *value = wm_record_find(result, name);

@@ -35,6 +35,12 @@ wm_cost cost_of(const char *problem, const struct wm_entry *fields);
 void assert_fails(const device *on, const char *problem, const struct wm_entry *fields, wm_status status,
                   const char *field, const char *words);
 
+/* The result's warnings in order, each as its code and field, such as "not_converged tolerance, no_effect grid". */
+const char *warnings_of(const wm_record *result);
+
+/* Solves a request as if an earlier release had stored it, with that release's `defaults` filled in. */
+const wm_record *solve_stored(const char *name, const struct wm_entry *fields, const struct wm_entry *defaults);
+
 const wm_value *output(const wm_record *result, const char *name);
 const double *reals(const wm_record *result, const char *name);
 

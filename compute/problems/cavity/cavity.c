@@ -1,6 +1,7 @@
 /* Steady flow in a square, as stream function and vorticity: the fields, their checks, and the choice of solver. The
  * box is that of EPCC's CFD exercise. Solvers work on p = psi and z = -vorticity, in grid units. */
 #include "compute/core/common.h"
+#include "compute/grid/limits.h"
 #include "compute/grid/strip_solver.h"
 #include "compute/problems/cavity/flow.h"
 #include "compute/problems/cavity/flow_picture.h"
@@ -10,6 +11,9 @@
 
 enum { BOX, LID };
 enum { LARGEST_LID_SCALE = 128, REYNOLDS_PER_SCALE = 500, LID_REYNOLDS = 100 };
+
+/* The error allowed in the box's psi, as a share of its range. By default it is 1e-6. */
+static const double ERROR_PER_TOLERANCE = 1e4;
 
 typedef struct {
     wm_value geometry, scale, reynolds, tolerance, max_iterations;
@@ -26,8 +30,9 @@ static const wm_field inputs[] = {
      .help = "box: stable to 3.7, and potential flow if left out; lid: up to 500 times scale, and 100 if left out"},
     {WM_FIELD(input, tolerance, WM_REAL), WM_PRESET(1e-10), WM_RANGE(0, 1),
      .help = "relative size of a step at which to stop; 0 never stops early"},
-    {WM_FIELD(input, max_iterations, WM_INTEGER), WM_PRESET(100000), WM_RANGE(1, 1e9),
-     .help = "iterations after which to stop regardless"},
+    {WM_FIELD(input, max_iterations, WM_INTEGER), WM_RANGE(1, 1e9),
+     .help =
+         "iterations after which to stop regardless; if left out there is no limit, or 100000 with a tolerance of 0"},
     {0},
 };
 
@@ -38,7 +43,8 @@ static const wm_field outputs[] = {
     {WM_FIELD(output, v, WM_ARRAY), .ranks = WM_RANK(2), .help = "velocity along y; 0 on the walls"},
     {WM_FIELD(output, iterations, WM_INTEGER), .help = "steps taken; for lid, Newton's on the finest grid"},
     {WM_FIELD(output, residual, WM_REAL), .help = "a step's 2-norm, over that of the start"},
-    {WM_FIELD(output, converged, WM_BOOLEAN), .help = "whether residual is at most tolerance"},
+    {WM_FIELD(output, converged, WM_BOOLEAN),
+     .help = "false if max_iterations cut the run short, or the tolerance given is out of reach"},
     {0},
 };
 
@@ -52,9 +58,14 @@ static wm_stencil stencil_of(const input *in)
     return in->reynolds.given ? WM_STENCIL_VISCOUS : WM_STENCIL_LAPLACE;
 }
 
+static wm_iteration_limits limits_of(const input *in)
+{
+    return (wm_iteration_limits){in->tolerance, in->max_iterations};
+}
+
 static wm_relax_goal goal_of(const input *in)
 {
-    return (wm_relax_goal){.max_iterations = in->max_iterations.integer, .tolerance = in->tolerance.real};
+    return wm_limits_goal(limits_of(in), ERROR_PER_TOLERANCE);
 }
 
 static wm_status check_lid(input *in, wm_cost *cost, wm_error *err)
@@ -136,6 +147,10 @@ static wm_status solve_strip(wm_run *run, const wm_strip *strip, const void *val
     wm_relax_outcome outcome;
     WM_TRY(flow.has_lid ? wm_lid(run, (int)side - 1, in->reynolds.real, goal_of(in), &outcome, err)
                         : relax_box(run, in, &flow, &outcome, err));
+    WM_TRY(wm_limits_judge(run, limits_of(in), &outcome,
+                           flow.has_lid ? "try a lower reynolds, or a larger scale"
+                                        : "the flow does not settle, so try a lower reynolds, or the geometry lid",
+                           &out->converged, err));
     flow.p = (double *)outcome.fields[0];
     flow.z = outcome.fields[1];
     WM_TRY(wm_flow_write_result(run, &flow, err));
@@ -146,7 +161,6 @@ static wm_status solve_strip(wm_run *run, const wm_strip *strip, const void *val
         arrays[i]->array = wm_strip_own_part(strip, arrays[i]->array);
     out->iterations = wm_integer(outcome.iterations);
     out->residual = wm_real(outcome.residual);
-    out->converged = wm_boolean(outcome.residual <= in->tolerance.real);
     return WM_OK;
 }
 

@@ -4,6 +4,8 @@
 
 #include "compute/problems/cavity/lid_linear.h"
 
+#include <float.h>
+#include <limits.h>
 #include <math.h>
 
 static const double MOST_CELL_REYNOLDS = 16, FIRST_REYNOLDS = 500;
@@ -11,7 +13,7 @@ static const double MOST_CELL_REYNOLDS = 16, FIRST_REYNOLDS = 500;
 /* What each step's linear solve leaves of the residual. */
 static const double LINEAR_SHARE = 0.01;
 
-enum { MOST_HALVINGS = 4, MOST_STEPS = 60, MOST_STEPS_IN_STAGE = 8, MOST_STALLS = 3, MOST_FAILURES = 6 };
+enum { MOST_HALVINGS = 4, MOST_STEPS_IN_STAGE = 8, MOST_STALLS = 3, MOST_FAILURES = 6 };
 
 typedef struct {
     wm_lid_solver solver;
@@ -135,7 +137,17 @@ static wm_status solve_level(newton *w, int level, double reynolds)
     if (level > 0 ? refined || wanted == 0 : refined && w->reynolds < wanted)
         WM_TRY(converge(w, level, w->reynolds, rough_aim(w, level), MOST_STEPS_IN_STAGE));
     WM_TRY(raise_reynolds(w, level, wanted));
-    return level == 0 ? converge(w, 0, reynolds, w->goal.tolerance, MOST_STEPS) : WM_OK;
+    return level == 0 ? converge(w, 0, reynolds, w->goal.tolerance, INT_MAX) : WM_OK;
+}
+
+/* Rounding leaves a residual of about n / 2 times DBL_EPSILON. */
+static wm_relax_ending ending_of(const newton *w)
+{
+    if (w->residual <= w->goal.tolerance)
+        return WM_ENDED_CONVERGED;
+    if (!may_go_on(w, 0))
+        return WM_ENDED_AT_CAP;
+    return w->residual <= 64 * DBL_EPSILON * w->n ? WM_ENDED_AT_ROUNDING : WM_ENDED_STALLED;
 }
 
 static wm_status open_flows(wm_run *run, newton *w, wm_error *err)
@@ -169,7 +181,7 @@ wm_status wm_lid(wm_run *run, int n, double reynolds, wm_relax_goal goal, wm_rel
     WM_TRY(open_flows(run, &w, err));
     for (int level = w.solver.grids.hierarchy.count - 1; level >= 0; level--)
         WM_TRY(solve_level(&w, level, reynolds));
-    *outcome = (wm_relax_outcome){.iterations = w.iterations, .residual = w.residual};
+    *outcome = (wm_relax_outcome){.iterations = w.iterations, .residual = w.residual, .ending = ending_of(&w)};
     WM_TRY(fetch(run, w.solver.grids.p[0], n, &outcome->fields[0], err));
     return fetch(run, w.solver.grids.z[0], n, &outcome->fields[1], err);
 }

@@ -3,7 +3,8 @@
 
 #include "compute/grid/relax.h"
 
-/* The outcome's fields are p and z, with the walls; the goal's `reference` is ignored. */
+/* The outcome's fields are p and z, with the walls; the goal's `reference` is ignored. So is its `accuracy`: Newton's
+ * steps remove smooth errors with rough ones, so a small residual hides no large error. */
 wm_status wm_lid(wm_run *run, int n, double reynolds, wm_relax_goal goal, wm_relax_outcome *outcome, wm_error *err);
 
 /* Beside those two fields. */

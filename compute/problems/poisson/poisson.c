@@ -1,9 +1,16 @@
 /* -laplacian(u) = source on a rectangle, by multigrid or by Jacobi's method. */
+#include "compute/grid/limits.h"
 #include "compute/grid/multigrid.h"
 #include "compute/grid/strip_solver.h"
+#include "compute/problems/poisson/unused.h"
 
+#include <float.h>
 #include <math.h>
+
 enum { MULTIGRID, JACOBI };
+
+/* The error allowed, as a share of the answer's range. By default it is 5e-7, so that two answers agree to 1e-6. */
+static const double ERROR_PER_TOLERANCE = 50;
 
 typedef struct {
     wm_value grid, source, fixed, insulated, spacing, method, tolerance, max_iterations;
@@ -26,9 +33,11 @@ static const wm_field inputs[] = {
     {WM_FIELD(input, method, WM_TEXT), WM_PRESET(MULTIGRID), .choices = WM_CHOICES("multigrid", "jacobi"),
      .help = "multigrid takes about ten iterations at any size; jacobi is the textbook loop, to the bit"},
     {WM_FIELD(input, tolerance, WM_REAL), WM_PRESET(1e-8), WM_RANGE(0, 1),
-     .help = "relative residual at which to stop; 0 never stops early"},
-    {WM_FIELD(input, max_iterations, WM_INTEGER), WM_PRESET(100000), WM_RANGE(0, 1e9),
-     .help = "iterations after which to stop regardless"},
+     .help = "relative residual to reach, with an error under 50 times this share of the answer's range; 0 never stops "
+             "early"},
+    {WM_FIELD(input, max_iterations, WM_INTEGER), WM_RANGE(0, 1e9),
+     .help =
+         "iterations after which to stop regardless; if left out there is no limit, or 100000 with a tolerance of 0"},
     {0},
 };
 
@@ -36,7 +45,8 @@ static const wm_field outputs[] = {
     {WM_FIELD(output, grid, WM_ARRAY), .flags = WM_MAIN, .ranks = WM_RANK(2), .help = "the solution"},
     {WM_FIELD(output, iterations, WM_INTEGER), .help = "iterations taken"},
     {WM_FIELD(output, residual, WM_REAL), .help = "the residual's 2-norm, over that of the grid with free cells zero"},
-    {WM_FIELD(output, converged, WM_BOOLEAN), .help = "whether residual is at most tolerance"},
+    {WM_FIELD(output, converged, WM_BOOLEAN),
+     .help = "false if max_iterations cut the run short, or the tolerance given is out of reach"},
     {0},
 };
 
@@ -50,9 +60,14 @@ static wm_stencil stencil_of(const input *in)
     return in->source.given || in->fixed.given ? WM_STENCIL_POISSON : WM_STENCIL_LAPLACE;
 }
 
+static wm_iteration_limits limits_of(const input *in)
+{
+    return (wm_iteration_limits){in->tolerance, in->max_iterations};
+}
+
 static wm_relax_goal goal_of(const input *in)
 {
-    return (wm_relax_goal){.max_iterations = in->max_iterations.integer, .tolerance = in->tolerance.real};
+    return wm_limits_goal(limits_of(in), ERROR_PER_TOLERANCE);
 }
 
 static wm_status check_shape(const wm_value *value, const char *name, const wm_array *shape, wm_error *err)
@@ -117,6 +132,8 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     WM_TRY(check_shape(&in->fixed, "fixed", shape, err));
     if (in->source.given && !isfinite(in->spacing.real * in->spacing.real))
         return wm_fail(err, WM_INVALID_INPUT, "spacing", "is too large: its square overflows float64");
+    if (in->source.given && in->spacing.real * in->spacing.real < DBL_MIN)
+        return wm_fail(err, WM_INVALID_INPUT, "spacing", "is too small: its square underflows float64");
 
     WM_TRY(check_sides(in, err));
     if (WM_MAX(shape->shape[0], shape->shape[1]) > 1 << 28)
@@ -130,7 +147,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
         wm_relax_estimate(stencil_of(in), shape->shape[0], shape->shape[1], goal_of(in), cost);
     } else {
         cost->work_bytes = wm_multigrid_bytes(shape->shape[0], shape->shape[1]);
-        const double cycles = fmin((double)in->max_iterations.integer, 8);
+        const double cycles = fmin((double)goal_of(in).max_iterations, 8);
         cost->cpu_s = (cost->work_bytes * 0.2e-9 + 1e-5) * (2 + cycles);
         cost->cpu_speedup = fmin(cells / 1e5, 5);
         cost->gpu = (wm_gpu_cost){
@@ -173,8 +190,12 @@ static wm_status solve_strip(wm_run *run, const wm_strip *strip, const void *val
     out->grid = wm_array_value(wm_strip_own_part(strip, grid));
     out->iterations = wm_integer(outcome.iterations);
     out->residual = wm_real(outcome.residual);
-    out->converged = wm_boolean(outcome.residual <= in->tolerance.real);
-    return WM_OK;
+    WM_TRY(wm_limits_judge(run, limits_of(in), &outcome,
+                           "try a larger tolerance or a coarser grid, or hold more cells with fixed", &out->converged,
+                           err));
+    if (!in->source.given && in->spacing.real != 1)
+        WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "spacing", "only scales source, and none was given"));
+    return wm_poisson_warn_of_unused(run, &problem, sides, &outcome, err);
 }
 
 static size_t count_rows(const void *values)

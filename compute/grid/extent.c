@@ -1,0 +1,57 @@
+#include "compute/grid/extent.h"
+
+#include "compute/core/common.h"
+
+#include <math.h>
+
+enum { BAND_CELLS = 1 << 18, SAMPLED_BANDS = 9, SAMPLED_BAND_CELLS = 1 << 11 };
+
+static size_t rows_in_band(wm_grid_view grid, size_t cells)
+{
+    return WM_MIN(WM_MAX(cells / grid.pitch, 1), grid.rows);
+}
+
+static wm_status include_band(wm_extent_finder *finder, wm_grid_view grid, size_t first, size_t rows, wm_extent *extent,
+                              wm_error *err)
+{
+    wm_run *run = finder->run;
+    const double *band = grid.cells + first * grid.pitch;
+    if (run->stream) {
+        if (!finder->staging)
+            WM_TRY_ALLOC(&run->arena, finder->staging, rows_in_band(grid, BAND_CELLS) * grid.pitch, err);
+        WM_TRY(wm_run_copy_out(run, finder->staging, band, rows * grid.pitch * sizeof *band, err));
+        band = finder->staging;
+    }
+    double lowest = extent->lowest, highest = extent->highest;
+    for (const double *row = band; row < band + rows * grid.pitch; row += grid.pitch) {
+        for (size_t x = 0; x < grid.columns; x++) {
+            lowest = WM_MIN(lowest, row[x]);
+            highest = WM_MAX(highest, row[x]);
+        }
+    }
+    *extent = (wm_extent){lowest, highest};
+    return WM_OK;
+}
+
+wm_status wm_extent_find(wm_extent_finder *finder, wm_grid_view grid, wm_extent *extent, wm_error *err)
+{
+    const size_t rows = rows_in_band(grid, BAND_CELLS);
+    *extent = (wm_extent){INFINITY, -INFINITY};
+    for (size_t first = 0; first < grid.rows; first += rows) {
+        if (wm_run_stopping(finder->run))
+            return wm_run_report(finder->run, (wm_progress){0}, err);
+        WM_TRY(include_band(finder, grid, first, WM_MIN(rows, grid.rows - first), extent, err));
+    }
+    return WM_OK;
+}
+
+wm_status wm_extent_sample(wm_extent_finder *finder, wm_grid_view grid, wm_extent *extent, wm_error *err)
+{
+    const size_t rows = rows_in_band(grid, SAMPLED_BAND_CELLS);
+    if (SAMPLED_BANDS * rows >= grid.rows)
+        return wm_extent_find(finder, grid, extent, err);
+    *extent = (wm_extent){INFINITY, -INFINITY};
+    for (size_t band = 0; band < SAMPLED_BANDS; band++)
+        WM_TRY(include_band(finder, grid, (grid.rows - rows) * band / (SAMPLED_BANDS - 1), rows, extent, err));
+    return WM_OK;
+}
