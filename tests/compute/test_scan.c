@@ -93,9 +93,9 @@ Test(scan, rows_are_segments)
 
 Test(scan, integers_never_pass_through_a_double)
 {
-    const int64_t values[] = {(1LL << 62) + 1, 2, 1LL << 62, 1LL << 62}, offsets[] = {0, 2, 4, 4};
+    const int64_t values[] = {(1LL << 62) + 1, 2, 1LL << 62, (1LL << 62) - 1}, offsets[] = {0, 2, 4, 4};
     const int64_t expected[][3] = {
-        {(1LL << 62) + 3, INT64_MIN, 0}, {2, 1LL << 62, INT64_MAX}, {(1LL << 62) + 1, 1LL << 62, INT64_MIN}};
+        {(1LL << 62) + 3, INT64_MAX, 0}, {2, (1LL << 62) - 1, INT64_MAX}, {(1LL << 62) + 1, 1LL << 62, INT64_MIN}};
     FOR_EACH_DEVICE (d)
         for (int op = 0; op < 3; op++)
             cr_assert_eq(memcmp(output(solve(d, "scan",
@@ -105,6 +105,87 @@ Test(scan, integers_never_pass_through_a_double)
                                     ->array.data,
                                 expected[op], sizeof expected[op]),
                          0);
+}
+
+/* Compares with a plain loop in 128 bits. Returns whether every result fits, and so the job had to succeed. */
+static bool assert_exact_or_diverged(const int64_t *values, const int64_t *offsets, size_t segments, int mode,
+                                     bool reverse, int64_t initial)
+{
+    const size_t count = (size_t)offsets[segments];
+    int64_t *expected = (int64_t *)zeros(count + segments);
+    bool fit = true;
+    for (size_t k = 0; k < segments; k++) {
+        __extension__ __int128 sum = initial;
+        for (int64_t i = offsets[k]; i < offsets[k + 1]; i++) {
+            const int64_t at = reverse ? offsets[k] + offsets[k + 1] - 1 - i : i;
+            sum += mode == EXCLUSIVE ? 0 : values[at];
+            if (mode != REDUCE)
+                fit &= (expected[at] = (int64_t)sum) == sum;
+            sum += mode == EXCLUSIVE ? values[at] : 0;
+        }
+        if (mode == REDUCE)
+            fit &= (expected[k] = (int64_t)sum) == sum;
+    }
+    const struct wm_entry *fields =
+        FIELDS({"values", integers(values, count)}, {"offsets", integers(offsets, segments + 1)},
+               {"mode", wm_text(modes[mode])}, {"reverse", wm_boolean(reverse)}, {"initial", wm_real((double)initial)});
+    FOR_EACH_DEVICE (d) {
+        if (!fit)
+            assert_fails(d, "scan", fields, WM_DIVERGED, "values", "overflows int64");
+        else
+            cr_assert_eq(memcmp(output(solve(d, "scan", fields), "values")->array.data, expected,
+                                (mode == REDUCE ? segments : count) * sizeof *expected),
+                         0, "%s, %s", d->name, modes[mode]);
+    }
+    return fit;
+}
+
+Test(scan, a_sum_of_integers_fails_only_if_a_result_does_not_fit)
+{
+    const struct {
+        int64_t values[4], initial;
+        bool fits[3], fits_reversed[3]; /* in each mode */
+    } cases[] = {
+        {{INT64_MAX, 0, 0, 1}, 0, {false, false, true}, {false, false, true}},
+        {{INT64_MIN, -1, 1, 0}, 0, {true, false, false}, {true, true, true}},
+        {{INT64_MAX, INT64_MAX, INT64_MIN, INT64_MIN}, 0, {true, false, false}, {true, false, false}},
+        {{INT64_MIN, INT64_MIN, 0, 0}, 0, {false, false, false}, {false, false, true}}, /* wraps round to 0 */
+        {{INT64_MAX - 5, 0, 0, 0}, 5, {true, true, true}, {true, true, true}},
+        {{INT64_MAX - 5, 0, 0, 0}, 6, {false, false, false}, {false, false, true}},
+        {{INT64_MAX, 1, 0, 0}, -1, {true, true, true}, {true, true, true}},
+    };
+    for (size_t i = 0; i < WM_COUNT(cases); i++)
+        for (int kind = 0; kind < 6; kind++)
+            cr_assert_eq(assert_exact_or_diverged(cases[i].values, (const int64_t[]){0, 4}, 1, kind % 3, kind >= 3,
+                                                  cases[i].initial),
+                         (kind >= 3 ? cases[i].fits_reversed : cases[i].fits)[kind % 3], "case %zu, kind %d", i, kind);
+}
+
+/* No tile overflows by itself here: 2^15 values of -2^48 reach INT64_MIN exactly. */
+Test(scan, an_overflow_is_found_across_tiles_and_undone_across_them)
+{
+    enum { FULL = 1 << 15, COUNT = FULL + 12000 };
+    int64_t *values = (int64_t *)zeros(COUNT);
+    for (int i = 0; i < COUNT; i++)
+        values[i] = i < FULL + 6000 ? -(1LL << 48) : 1LL << 48;
+    for (int mode = 0; mode < 3; mode++) {
+        cr_assert(assert_exact_or_diverged(values, (const int64_t[]){0, 7, 7, FULL + 7, COUNT}, 4, mode, mode == 1, 0));
+        cr_assert_eq(assert_exact_or_diverged(values, (const int64_t[]){0, 7, FULL + 8, COUNT}, 3, mode, mode == 1, 0),
+                     mode == EXCLUSIVE);
+        cr_assert_eq(assert_exact_or_diverged(values, (const int64_t[]){0, COUNT}, 1, mode, false, 0), mode == REDUCE);
+    }
+}
+
+Test(scan, one_large_value_is_seen_wherever_it_lies)
+{
+    enum { COUNT = 4200 };
+    static const int places[] = {0, 15, 16, 1791, 1792, 4095, 4096, COUNT - 1};
+    for (size_t i = 0; i < WM_COUNT(places); i++) {
+        int64_t *values = (int64_t *)zeros(COUNT);
+        values[places[i]] = INT64_MAX;
+        for (int kind = 0; kind < 3; kind++)
+            cr_assert_not(assert_exact_or_diverged(values, (const int64_t[]){0, COUNT}, 1, kind > 0, kind > 1, 1));
+    }
 }
 
 Test(scan, sums_keep_their_digits_beside_huge_values_and_over_many)

@@ -126,6 +126,9 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
         return WM_UNAVAILABLE;
     if (in->ragged.boolean && !reduces)
         out->offsets = wm_array_value(in->offsets.array);
+    if (in->reverse.boolean && reduces)
+        WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "reverse",
+                           "changes nothing in the mode reduce; give the mode inclusive or exclusive"));
     return wm_segments_run(run, s, err);
 }
 

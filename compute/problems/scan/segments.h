@@ -10,6 +10,10 @@
 typedef enum { WM_SUM, WM_LEAST, WM_MOST } wm_fold;
 typedef enum { WM_REDUCE, WM_INCLUSIVE, WM_EXCLUSIVE } wm_scan_mode;
 
+/* A tile of integers up to this size adds up to at most 2^61. */
+#define WM_SMALL_WHOLE (INT64_C(1) << 49)
+enum { WM_MOST_TILE_ITEMS = 1 << 12 };
+
 typedef union {
     double real;
     int64_t whole;
@@ -34,6 +38,7 @@ typedef struct {
     wm_item *results;
     const wm_cut *cuts; /* one more than the tiles */
     wm_item *carries; /* each tile's values after its last segment end; and then, the open segment's before the tile */
+    bool *large;      /* for a sum of integers, on the host: whether each tile has a value beyond WM_SMALL_WHOLE */
 } wm_segments;
 
 /* What each device supplies. */
@@ -45,6 +50,9 @@ typedef struct {
     /* Scans each tile on from what is carried into it. */
     wm_status (*scan)(wm_run *run, const wm_segments *s, wm_error *err);
     int tile_items;
+
+    /* The CPU's alone. Its last pass fills `large` while each tile is in cache; this fills it for another device. */
+    wm_status (*mark_large)(wm_run *run, const wm_segments *s, wm_error *err);
 } wm_segment_ops;
 
 WM_SIMD_DECLARE(wm_segment_ops, wm_segment_tiles);

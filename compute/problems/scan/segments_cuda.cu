@@ -11,6 +11,7 @@ namespace
 {
 
 constexpr int THREADS = 256, ITEMS = 7, TILE_ITEMS = THREADS * ITEMS; /* odd, to spread the walks over the banks */
+static_assert(TILE_ITEMS <= WM_MOST_TILE_ITEMS);
 
 /* What a run of items leaves open, and whether a segment ended in it. */
 struct stretch {
@@ -121,4 +122,4 @@ wm_status run_pass(wm_run *run, const wm_segments *s, wm_error *err)
 
 } // namespace
 
-const wm_segment_ops wm_segment_cuda = {run_pass<false>, run_pass<true>, TILE_ITEMS};
+const wm_segment_ops wm_segment_cuda = {run_pass<false>, run_pass<true>, TILE_ITEMS, nullptr};

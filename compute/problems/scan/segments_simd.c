@@ -3,7 +3,7 @@
 #include "compute/cpu/simd.h"
 #include "compute/problems/scan/segments.h"
 
-enum { TILE_ITEMS = 4096, TASK_TILES = 16, GULP = 16, VECTORS = GULP / WM_LANES };
+enum { TILE_ITEMS = WM_MOST_TILE_ITEMS, TASK_TILES = 16, GULP = 16, VECTORS = GULP / WM_LANES };
 enum { AHEAD = 512 }; /* values to fetch early, since the processor does not look past a branch that it has got wrong */
 
 typedef uint64_t unsigned_lanes __attribute__((vector_size(WM_LANES * 8)));
@@ -44,8 +44,24 @@ WM_INLINE wm_item fold_places(wm_fold fold, bool whole, wm_ivec *sums)
     return (wm_item){.whole = sums[0][0]};
 }
 
-/* Values from `begin` to `end` of the array. The last gulp is masked, so that a short segment costs no branch. */
-WM_INLINE wm_item fold_run(const wm_segments *s, wm_fold fold, bool whole, int64_t begin, int64_t end)
+/* Adding WM_SMALL_WHOLE to a small integer leaves its higher bits clear, so one OR shows whether any was large. */
+WM_INLINE void note_sizes(unsigned_lanes *sizes, wm_ivec values)
+{
+    *sizes |= (unsigned_lanes)values + WM_SMALL_WHOLE;
+}
+
+WM_INLINE bool has_large(const unsigned_lanes *sizes)
+{
+    uint64_t bits = 0;
+    for (int lane = 0; lane < WM_LANES; lane++)
+        bits |= (*sizes)[lane];
+    return bits >= 2 * WM_SMALL_WHOLE;
+}
+
+/* Values from `begin` to `end` of the array. The last gulp is masked, so that a short segment costs no branch. The
+ * compiler drops the work on `sizes` where the caller does not read them. */
+WM_INLINE wm_item fold_run(const wm_segments *s, wm_fold fold, bool whole, int64_t begin, int64_t end,
+                           unsigned_lanes *sizes)
 {
     static const int64_t masks[2 * GULP] = {-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
     const wm_ivec none = (wm_ivec){0} + wm_neutral(fold, whole).whole;
@@ -59,8 +75,10 @@ WM_INLINE wm_item fold_run(const wm_segments *s, wm_fold fold, bool whole, int64
         __builtin_prefetch(at + AHEAD + GULP / 2);
         __builtin_prefetch(at + AHEAD + GULP);
         WM_UNROLL
-        for (int v = 0; v < VECTORS; v++)
+        for (int v = 0; v < VECTORS; v++) {
             sums[v] = combine_lanes(fold, whole, sums[v], ((const wm_ivec *)at)[v]);
+            note_sizes(sizes, ((const wm_ivec *)at)[v]);
+        }
     }
     const int64_t rest = stop - at;
     wm_item last[GULP];
@@ -70,9 +88,11 @@ WM_INLINE wm_item fold_run(const wm_segments *s, wm_fold fold, bool whole, int64
         at = last;
     }
     WM_UNROLL
-    for (int v = 0; v < VECTORS; v++)
-        sums[v] = combine_lanes(fold, whole, sums[v],
-                                choose(((const wm_ivec *)(masks + GULP - rest))[v], ((const wm_ivec *)at)[v], none));
+    for (int v = 0; v < VECTORS; v++) {
+        const wm_ivec values = choose(((const wm_ivec *)(masks + GULP - rest))[v], ((const wm_ivec *)at)[v], none);
+        sums[v] = combine_lanes(fold, whole, sums[v], values);
+        note_sizes(sizes, values);
+    }
     return fold_places(fold, whole, sums);
 }
 
@@ -80,16 +100,19 @@ WM_INLINE wm_item fold_run(const wm_segments *s, wm_fold fold, bool whole, int64
 WM_INLINE void summarise_tile(const wm_segments *s, wm_fold fold, bool whole, int64_t tile)
 {
     const wm_cut from = s->cuts[tile], to = s->cuts[tile + 1];
+    unsigned_lanes sizes = {0};
     int64_t begin = from.value;
     for (int64_t segment = from.segment; s->mode == WM_REDUCE && segment < to.segment; segment++) {
         const int64_t end = wm_segment_end(s, segment);
-        s->results[segment] = wm_combine(fold, whole, s->initial, fold_run(s, fold, whole, begin, end));
+        s->results[segment] = wm_combine(fold, whole, s->initial, fold_run(s, fold, whole, begin, end, &sizes));
         begin = end;
     }
     if (to.segment > from.segment)
         begin = wm_segment_end(s, to.segment - 1);
-    s->carries[tile] = s->reversed ? fold_run(s, fold, whole, s->count - to.value, s->count - begin)
-                                   : fold_run(s, fold, whole, begin, to.value);
+    s->carries[tile] = s->reversed ? fold_run(s, fold, whole, s->count - to.value, s->count - begin, &sizes)
+                                   : fold_run(s, fold, whole, begin, to.value, &sizes);
+    if (fold == WM_SUM && whole && s->mode == WM_REDUCE)
+        s->large[tile] = has_large(&sizes);
 }
 
 WM_INLINE void scan_tile(const wm_segments *s, wm_fold fold, bool whole, int64_t tile)
@@ -110,6 +133,14 @@ WM_INLINE void scan_tile(const wm_segments *s, wm_fold fold, bool whole, int64_t
     }
 }
 
+static void mark_tile(const wm_segments *s, int64_t tile)
+{
+    const int64_t from = s->cuts[tile].value, to = s->cuts[tile + 1].value;
+    unsigned_lanes sizes = {0};
+    fold_run(s, WM_SUM, true, s->reversed ? s->count - to : from, s->reversed ? s->count - from : to, &sizes);
+    s->large[tile] = has_large(&sizes);
+}
+
 typedef struct {
     const wm_run *run;
     const wm_segments *s;
@@ -124,6 +155,8 @@ WM_INLINE void take_tiles(const pass *p, wm_fold fold, bool whole, size_t task)
             scan_tile(&s, fold, whole, tile);
         else
             summarise_tile(&s, fold, whole, tile);
+        if (fold == WM_SUM && whole && p->scans)
+            mark_tile(&s, tile);
     }
 }
 
@@ -155,4 +188,19 @@ static wm_status scan(wm_run *run, const wm_segments *s, wm_error *err)
     return run_pass(run, s, true, err);
 }
 
-const wm_segment_ops WM_SIMD_NAME(wm_segment_tiles) = {summarise, scan, TILE_ITEMS};
+static void mark_task(void *context, size_t task, int thread)
+{
+    const pass *p = context;
+    const int64_t end = wm_run_stopping(p->run) ? 0 : WM_MIN((int64_t)(task + 1) * TASK_TILES, p->s->tiles);
+    for (int64_t tile = (int64_t)task * TASK_TILES; tile < end; tile++)
+        mark_tile(p->s, tile);
+}
+
+static wm_status mark_large(wm_run *run, const wm_segments *s, wm_error *err)
+{
+    wm_parallel_for(wm_parallel_threads_to_move(run, (size_t)s->count * sizeof(wm_item)),
+                    (size_t)WM_CEIL_DIV(s->tiles, TASK_TILES), mark_task, &(pass){run, s});
+    return wm_run_report(run, (wm_progress){1}, err);
+}
+
+const wm_segment_ops WM_SIMD_NAME(wm_segment_tiles) = {summarise, scan, TILE_ITEMS, mark_large};

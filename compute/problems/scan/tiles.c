@@ -2,6 +2,7 @@
 #include "compute/problems/scan/tiles.h"
 
 #include "compute/core/sum.h"
+#include "compute/problems/scan/overflow.h"
 
 /* A segment's end comes after its values and all earlier ends. */
 static wm_status cut_tiles(wm_run *run, wm_segments *s, int64_t size, wm_error *err)
@@ -56,12 +57,15 @@ static void complete_reductions(const wm_segments *s)
 
 wm_status wm_segments_run(wm_run *run, wm_segments s, wm_error *err)
 {
-    const wm_segment_ops *ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_segment_tiles), wm_segment_cuda);
+    const wm_segment_ops *host_ops = WM_SIMD_PICK(run->simd, wm_segment_tiles);
+    const wm_segment_ops *ops = WM_OPS(run, *host_ops, wm_segment_cuda);
     const size_t result_bytes = (size_t)(s.mode == WM_REDUCE ? s.segments : s.count) * sizeof(wm_item);
     if (result_bytes == 0)
         return WM_OK;
     WM_TRY(cut_tiles(run, &s, ops->tile_items, err));
     WM_TRY_ALLOC(&run->arena, s.carries, s.tiles, err);
+    if (s.fold == WM_SUM && s.whole)
+        WM_TRY_ALLOC(&run->arena, s.large, s.tiles, err);
     const size_t carry_bytes = (size_t)s.tiles * sizeof(wm_item);
 
     wm_segments there = s;
@@ -81,8 +85,10 @@ wm_status wm_segments_run(wm_run *run, wm_segments s, wm_error *err)
             WM_TRY(wm_run_copy_in(run, there.carries, s.carries, carry_bytes, err));
         WM_TRY(ops->scan(run, &there, err));
     }
+    if (s.large && ops != host_ops)
+        WM_TRY(host_ops->mark_large(run, &s, err));
     WM_TRY(wm_run_fetch(run, s.results, there.results, result_bytes, err));
     if (s.mode == WM_REDUCE)
         complete_reductions(&s);
-    return WM_OK;
+    return s.large ? wm_segments_check_fit(run, &s, err) : WM_OK;
 }
