@@ -2,6 +2,7 @@
 #include "compute/core/problem.h"
 #include "compute/problems/nbody/body_table.h"
 #include "compute/problems/nbody/cells.h"
+#include "compute/problems/nbody/energy.h"
 #include "compute/problems/nbody/system.h"
 
 #include <string.h>
@@ -10,7 +11,7 @@ enum { AUTO, DIRECT, BARNES_HUT };
 enum { MOST_BODIES = 100000000, MOST_DIRECT = 10000 };
 
 typedef struct {
-    wm_value positions, masses, velocities, g, softening, method, theta, steps, dt, save_every;
+    wm_value positions, masses, velocities, g, softening, method, theta, steps, dt, save_every, max_energy_error;
 } input;
 
 typedef struct {
@@ -42,6 +43,9 @@ static const wm_field inputs[] = {
     {WM_FIELD(input, dt, WM_REAL), .help = "a step's time, required with steps; not 0, and negative to run backwards"},
     {WM_FIELD(input, save_every, WM_INTEGER), WM_PRESET(0), WM_AT_LEAST(0),
      .help = "steps between the trajectory's frames; 0 keeps none"},
+    {WM_FIELD(input, max_energy_error, WM_REAL), WM_PRESET(0.1), WM_ABOVE(0),
+     .help = "the job fails if energy moves by over this share of the initial kinetic energy plus the size of the "
+             "potential one"},
     {0},
 };
 
@@ -127,6 +131,25 @@ static double *new_output(wm_run *run, wm_value *value, wm_array shape, bool wan
     return data;
 }
 
+static bool differs_from_default(const wm_value *value, const char *name)
+{
+    return value->real != wm_fields_find(inputs, name)->preset.value;
+}
+
+static wm_status warn_of_unused(wm_run *run, const input *in, wm_error *err)
+{
+    if (method_of(in) == DIRECT && differs_from_default(&in->theta, "theta"))
+        WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "theta",
+                           "is used only by the method barnes_hut, and these bodies were summed directly"));
+    if (in->steps.integer > 0)
+        return WM_OK;
+    if (in->dt.given)
+        WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "dt", "is not used without steps, so the bodies did not move"));
+    if (differs_from_default(&in->max_energy_error, "max_energy_error"))
+        WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "max_energy_error", "is not used without steps"));
+    return WM_OK;
+}
+
 static wm_status solve(wm_run *run, const void *values, void *results, wm_error *err)
 {
     const input *in = values;
@@ -160,6 +183,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     wm_system system;
     const double share = 1 / ((double)steps + 1);
     WM_TRY(wm_system_open(run, &system, &start, share, err));
+    wm_system_state first = {0};
     int64_t done = 0;
     for (size_t frame = 0; frame < WM_MAX(frames, (size_t)(steps > 0)); frame++) {
         wm_system_state state = {trajectory ? trajectory + frame * wm_array_count(&shape) : NULL};
@@ -168,20 +192,22 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
         WM_TRY(wm_system_read(&system, &state, err));
         done = until;
         if (frame == 0)
-            out->initial_energy = wm_real(state.kinetic_energy + state.potential_energy);
+            first = state;
         if (energies)
             energies[frame] = state.kinetic_energy + state.potential_energy;
     }
     WM_TRY(wm_system_advance(&system, steps - done, share * (double)(done + 1), 1, err));
     WM_TRY(wm_system_read(&system, &end, err));
+    if (steps > 0)
+        WM_TRY(wm_system_check_energy(&system, &first, &end, in->max_energy_error.real, err));
 
     out->positions.main = steps > 0;
     out->kinetic_energy = wm_real(end.kinetic_energy);
     out->potential_energy = wm_real(end.potential_energy);
     out->energy = wm_real(end.kinetic_energy + end.potential_energy);
-    out->initial_energy = steps > 0 ? out->initial_energy : out->energy;
+    out->initial_energy = steps > 0 ? wm_real(first.kinetic_energy + first.potential_energy) : out->energy;
     out->method = wm_text(methods[method_of(in)]);
-    return WM_OK;
+    return warn_of_unused(run, in, err);
 }
 
 static wm_status picture(const void *results, const char *name, wm_picture *picture, wm_arena *arena, wm_error *err)

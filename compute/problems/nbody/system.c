@@ -103,7 +103,8 @@ wm_status wm_system_open(wm_run *run, wm_system *s, const wm_system_start *start
 {
     *s = (wm_system){start, run, WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_direct), wm_direct_cuda),
                      .pacer = wm_pacer_start(1)};
-    if (start->by_tree && start->theta >= LEAST_THETA)
+    s->uses_tree = start->by_tree && start->theta >= LEAST_THETA;
+    if (s->uses_tree)
         s->ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_tree), wm_tree_cuda);
     WM_TRY(fill_host(s, err));
 

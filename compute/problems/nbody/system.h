@@ -24,7 +24,7 @@ typedef struct {
     wm_bodies host, there; /* the same on the CPU */
     double length, mass;   /* the units */
     wm_pacer pacer;
-    bool has_moved;
+    bool uses_tree, has_moved;
     wm_twice_energy *energies; /* of fixed runs of bodies, so that threads do not change their sum */
 } wm_system;
 
