@@ -131,6 +131,9 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     if (!result)
         return WM_UNAVAILABLE;
     WM_TRY(convolve(run, in, &filter, &grid, result, err));
+    if (in->cval.real != 0 && in->mode.choice != WM_CONSTANT)
+        WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "cval", "is used only by the mode constant, not by %s",
+                           in->mode.text));
     return wm_array_convert(&out->grid.array, in->grid.array.dtype, &run->arena, err);
 }
 
