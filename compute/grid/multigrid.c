@@ -134,9 +134,26 @@ static wm_status iterate(wm_program *p, wm_multigrid_stop *stop, const long doub
         const wm_multigrid_sizes sizes = {residual, norm, energy > 0 ? fabs(p->sums[SLOPE]) / sqrt(energy) : 0};
         WM_TRY(wm_multigrid_judge_iterate(stop, outcome->iterations, sizes, p->err));
         const double fraction = log(fmax(residual, DBL_EPSILON)) / log(fmax(stop->goal.tolerance, DBL_EPSILON));
-        p->progress =
-            (wm_progress){fmin(fraction, 1), {{"iterations", (double)outcome->iterations}, {"residual", residual}}};
+        p->progress = (wm_progress){fmin(fmax(fraction, 0), 1),
+                                    {{"iterations", (double)outcome->iterations}, {"residual", residual}}};
     }
+    return WM_OK;
+}
+
+/* The CPU's cycle flushes subnormal numbers to zero, which takes the digits of a problem that is nearly as small. */
+static wm_status check_not_tiny(const wm_relax_problem *problem, wm_error *err)
+{
+    const double least = 1e-290;
+    double largest = 0;
+    for (size_t i = 0; i < problem->rows * problem->columns && largest < least; i++) {
+        const double value = problem->start[0] ? fabs(problem->start[0][i]) : 0;
+        const double load = problem->source ? fabs(problem->source_factor * problem->source[i]) : 0;
+        largest = WM_MAX(largest, WM_MAX(value, load));
+    }
+    if (largest > 0 && largest < least)
+        return wm_fail(err, WM_DIVERGED, NULL,
+                       "every value is below %g, where multigrid underflows float64; rescale the grid and the source",
+                       least);
     return WM_OK;
 }
 
@@ -174,6 +191,8 @@ wm_status wm_multigrid(wm_run *run, const wm_relax_problem *problem, unsigned in
     *outcome = (wm_relax_outcome){{run->stream ? answer : g.u}, .residual = INFINITY, .zero_solves = norms[BLANK] == 0};
     if (!isfinite(norms[SENT] + norms[BLANK]))
         return WM_OK;
+    if (norms[SENT] + norms[BLANK] < 1e-280) /* or else some value is large enough, and none need be read */
+        WM_TRY(check_not_tiny(problem, err));
 
     const wm_grid_view view = {g.u, problem->rows, problem->columns, problem->columns};
     wm_multigrid_stop stop = wm_multigrid_stop_open(run, goal, view, insulated, choose_scale(norms));

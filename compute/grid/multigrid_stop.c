@@ -82,8 +82,7 @@ static double rounding_norm(const wm_multigrid_stop *stop, wm_extent extent)
 {
     const double largest = fmax(fabs(extent.lowest), fabs(extent.highest));
     const double cells = (double)stop->answer.rows * (double)stop->answer.columns;
-    /* The CPU's cycle flushes subnormal numbers to zero, so nothing finer than DBL_MIN is kept. */
-    return 4 * fmax(DBL_EPSILON * largest, DBL_MIN) * stop->scale * sqrt(cells);
+    return 4 * DBL_EPSILON * (largest * stop->scale) * sqrt(cells);
 }
 
 static void note_progress(wm_multigrid_stop *stop, wm_multigrid_sizes sizes)

@@ -88,7 +88,8 @@ Test(convergence, multigrid_is_right_to_rounding_on_a_large_grid_and_no_slower_f
     const hill h = make_hill(150, 201, 1);
     FOR_EACH_DEVICE (d) {
         const int64_t plain = output(solve(d, "poisson", FIELDS({"source", source_of(h)})), "iterations")->integer;
-        for (double offset = 1e5; offset < 1e13; offset *= 1e7) {
+        for (int huge = 0; huge < 2; huge++) {
+            const double offset = huge ? 1e12 : 1e5;
             const wm_record *got =
                 solve(d, "poisson", FIELDS({"grid", level_grid(h, offset, offset)}, {"source", source_of(h)}));
             assert_converged(got);
@@ -178,6 +179,16 @@ Test(convergence, a_tolerance_out_of_reach_ends_at_the_answer_with_a_warning)
               FIELDS({"geometry", wm_text("box")}, {"scale", wm_integer(2)}, {"reynolds", wm_real(2)}, tolerance));
     assert_warned(box, "not_converged tolerance");
     cr_assert_lt(output(box, "residual")->real, 1e-14);
+}
+
+Test(convergence, multigrid_fails_on_values_too_small_for_it)
+{
+    const hill small = make_hill(9, 9, 1e-288);
+    FOR_EACH_DEVICE (d) {
+        cr_assert_leq(error_of(solve(d, "poisson", FIELDS({"source", source_of(small)})), small, 0), 5e-7 * 1e-288);
+        assert_fails(d, "poisson", FIELDS({"source", source_of(make_hill(9, 9, 1e-305))}), WM_DIVERGED, "", "rescale");
+        assert_fails(d, "poisson", FIELDS({"source", source_of(make_hill(9, 9, 1e-312))}), WM_DIVERGED, "", "rescale");
+    }
 }
 
 Test(convergence, a_tolerance_of_zero_with_no_cap_takes_100000_iterations)
