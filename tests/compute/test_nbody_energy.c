@@ -69,9 +69,9 @@ Test(nbody_energy, a_job_stored_before_the_field_existed_gets_its_default)
 Test(nbody_energy, the_trees_own_error_warns_and_does_not_fail)
 {
     const struct wm_entry positions = {"positions", matrix(noise(1800, 1), 600, 3)}, g = {"g", wm_real(1e-6)},
-                          velocities = {"velocities", matrix(noise(1800, 2), 600, 3)}, dt = {"dt", wm_real(0.02)},
-                          steps = {"steps", wm_integer(3)}, softening = {"softening", wm_real(0.1)},
-                          share = {"max_energy_error", wm_real(3e-9)};
+                          velocities = {"velocities", matrix(noise(1800, 2), 600, 3)}, dt = {"dt", wm_real(0.004)},
+                          steps = {"steps", wm_integer(12)}, softening = {"softening", wm_real(0.1)},
+                          share = {"max_energy_error", wm_real(1e-10)};
     cr_assert_str_empty(
         warnings_of(solve(cpu(), "nbody", FIELDS(positions, g, velocities, dt, steps, softening, share))));
     FOR_EACH_DEVICE (d)
