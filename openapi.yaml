@@ -52,9 +52,19 @@ paths:
           description: "whether CSV files begin with a header row; by default that is told from each file"
           schema: {"type": "boolean"}
         -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
           name: "inline"
           in: "query"
-          description: "arrays with more elements are left out of a job's result, and only linked"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
           name: "monomer"
@@ -64,7 +74,7 @@ paths:
         -
           name: "max_length"
           in: "query"
-          description: "the largest length N; by default that of concentrations, which it pads with zeros"
+          description: "a length N past which no filament grows; left out, N grows as the filaments do"
           schema: {"type": "integer", "minimum": 2, "maximum": 4194304}
         -
           name: "k_n"
@@ -140,7 +150,7 @@ paths:
         content:
           application/json:
             schema: {"$ref": "#/components/schemas/AggregationInput"}
-            example: {"monomer": 1.0e-5, "max_length": 200, "k_n": 0.5, "k_plus": 1000, "k_minus": 2.0e-5, "t_end": 3000, "samples": 11}
+            example: {"monomer": 1.0e-5, "k_n": 0.5, "k_plus": 1000, "k_minus": 2.0e-5, "t_end": 3000, "samples": 11}
           multipart/form-data: {"schema": {"$ref": "#/components/schemas/AggregationForm"}}
           application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
       responses:
@@ -181,9 +191,19 @@ paths:
           description: "whether CSV files begin with a header row; by default that is told from each file"
           schema: {"type": "boolean"}
         -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
           name: "inline"
           in: "query"
-          description: "arrays with more elements are left out of a job's result, and only linked"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
           name: "k_n"
@@ -275,9 +295,19 @@ paths:
           description: "whether CSV files begin with a header row; by default that is told from each file"
           schema: {"type": "boolean"}
         -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
           name: "inline"
           in: "query"
-          description: "arrays with more elements are left out of a job's result, and only linked"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
           name: "geometry"
@@ -302,7 +332,7 @@ paths:
         -
           name: "max_iterations"
           in: "query"
-          description: "iterations after which to stop regardless"
+          description: "iterations after which to stop regardless; if left out there is no limit, or 100000 with a tolerance of 0"
           schema: {"type": "integer", "minimum": 1, "maximum": 1000000000}
       requestBody:
         content:
@@ -348,9 +378,19 @@ paths:
           description: "whether CSV files begin with a header row; by default that is told from each file"
           schema: {"type": "boolean"}
         -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
           name: "inline"
           in: "query"
-          description: "arrays with more elements are left out of a job's result, and only linked"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
           name: "mode"
@@ -412,9 +452,19 @@ paths:
           description: "whether CSV files begin with a header row; by default that is told from each file"
           schema: {"type": "boolean"}
         -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
           name: "inline"
           in: "query"
-          description: "arrays with more elements are left out of a job's result, and only linked"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
           name: "center_re"
@@ -495,9 +545,19 @@ paths:
           description: "whether CSV files begin with a header row; by default that is told from each file"
           schema: {"type": "boolean"}
         -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
           name: "inline"
           in: "query"
-          description: "arrays with more elements are left out of a job's result, and only linked"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
           name: "g"
@@ -534,6 +594,11 @@ paths:
           in: "query"
           description: "steps between the trajectory's frames; 0 keeps none"
           schema: {"type": "integer", "minimum": 0}
+        -
+          name: "max_energy_error"
+          in: "query"
+          description: "the job fails if energy moves by over this share of the initial kinetic energy plus the size of the potential one"
+          schema: {"type": "number", "exclusiveMinimum": 0}
       requestBody:
         content:
           application/json:
@@ -579,14 +644,24 @@ paths:
           description: "whether CSV files begin with a header row; by default that is told from each file"
           schema: {"type": "boolean"}
         -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
           name: "inline"
           in: "query"
-          description: "arrays with more elements are left out of a job's result, and only linked"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
           name: "insulated"
           in: "query"
-          description: "sides that nothing flows across: any of top, bottom, left and right, joined by commas"
+          description: "sides that nothing flows across: any of top, bottom, left and right, in a list or joined by commas"
           schema: {"type": "string"}
         -
           name: "spacing"
@@ -601,12 +676,12 @@ paths:
         -
           name: "tolerance"
           in: "query"
-          description: "relative residual at which to stop; 0 never stops early"
+          description: "relative residual to reach, with an error under 50 times this share of the answer's range; 0 never stops early"
           schema: {"type": "number", "minimum": 0, "maximum": 1}
         -
           name: "max_iterations"
           in: "query"
-          description: "iterations after which to stop regardless"
+          description: "iterations after which to stop regardless; if left out there is no limit, or 100000 with a tolerance of 0"
           schema: {"type": "integer", "minimum": 0, "maximum": 1000000000}
       requestBody:
         content:
@@ -653,9 +728,19 @@ paths:
           description: "whether CSV files begin with a header row; by default that is told from each file"
           schema: {"type": "boolean"}
         -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
           name: "inline"
           in: "query"
-          description: "arrays with more elements are left out of a job's result, and only linked"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
           name: "mapping"
@@ -723,9 +808,19 @@ paths:
           description: "whether CSV files begin with a header row; by default that is told from each file"
           schema: {"type": "boolean"}
         -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
           name: "inline"
           in: "query"
-          description: "arrays with more elements are left out of a job's result, and only linked"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
           name: "grains"
@@ -795,9 +890,19 @@ paths:
           description: "whether CSV files begin with a header row; by default that is told from each file"
           schema: {"type": "boolean"}
         -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
           name: "inline"
           in: "query"
-          description: "arrays with more elements are left out of a job's result, and only linked"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
           name: "op"
@@ -864,14 +969,24 @@ paths:
           description: "whether CSV files begin with a header row; by default that is told from each file"
           schema: {"type": "boolean"}
         -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
           name: "inline"
           in: "query"
-          description: "arrays with more elements are left out of a job's result, and only linked"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
           name: "metric"
           in: "query"
-          description: "the distance between coordinates; by default a TSPLIB file's own, else euclidean"
+          description: "the distance between coordinates; by default a TSPLIB file's own, haversine for latitudes, and else euclidean"
           schema:
             type: "string"
             enum:
@@ -891,13 +1006,13 @@ paths:
         -
           name: "start"
           in: "query"
-          description: "the first city, counting from 0; by default any for a path, and 0 for a closed tour"
-          schema: {"type": "integer", "minimum": 0}
+          description: "the first city, by name or counting from 0; by default any for a path, and 0 for a closed tour"
+          schema: {"anyOf": [{"type": "integer", "minimum": 0}, {"type": "string"}]}
         -
           name: "end"
           in: "query"
-          description: "the last city of a path; by default any"
-          schema: {"type": "integer", "minimum": 0}
+          description: "the last city of a path, likewise; by default any"
+          schema: {"anyOf": [{"type": "integer", "minimum": 0}, {"type": "string"}]}
         -
           name: "closed"
           in: "query"
@@ -984,7 +1099,7 @@ paths:
         -
           name: "inline"
           in: "query"
-          description: "arrays with more elements are left out of a job's result, and only linked"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         # end generated
       responses:
@@ -1317,7 +1432,7 @@ components:
           anyOf: [{"type": "number", "minimum": 0}, {"type": "array", "items": {"type": "number", "minimum": 0}}]
           x-unit: "M"
         max_length:
-          description: "the largest length N; by default that of concentrations, which it pads with zeros"
+          description: "a length N past which no filament grows; left out, N grows as the filaments do"
           type: "integer"
           minimum: 2
           maximum: 4194304
@@ -1417,7 +1532,7 @@ components:
           minimum: 0
           x-unit: "M"
         max_length:
-          description: "the largest length N; by default that of concentrations, which it pads with zeros"
+          description: "a length N past which no filament grows; left out, N grows as the filaments do"
           type: "integer"
           minimum: 2
           maximum: 4194304
@@ -1546,9 +1661,49 @@ components:
           type: "array"
           items: {"type": "number"}
         truncated:
-          description: "some truncation exceeds tolerance: N is too small to trust the answer"
+          description: "some truncation exceeds tolerance, so max_length has changed the answer; never without max_length"
           type: "boolean"
         steps: {"description": "time steps accepted, over all sets", "type": "integer"}
+        series:
+          description: "the curves with a row for each set and time, beside the constants that are swept"
+          type: "object"
+          properties:
+            set: {"description": "the set, from 0", "type": "array", "items": {"type": ["integer", "null"]}}
+            time: {"description": "the time", "type": "array", "items": {"type": ["number", "null"]}, "x-unit": "s"}
+            mass:
+              description: "monomer bound in filaments"
+              type: "array"
+              items: {"type": ["number", "null"]}
+              x-unit: "M"
+            monomer: {"description": "free monomer", "type": "array", "items": {"type": ["number", "null"]}, "x-unit": "M"}
+            number: {"description": "filaments", "type": "array", "items": {"type": ["number", "null"]}, "x-unit": "M"}
+            initial_monomer:
+              description: "the set's monomer at time 0, if that is swept"
+              type: "array"
+              items: {"type": ["number", "null"]}
+              x-unit: "M"
+            k_n: {"description": "the set's k_n, if that is swept", "type": "array", "items": {"type": ["number", "null"]}}
+            k_2: {"description": "the set's k_2, if that is swept", "type": "array", "items": {"type": ["number", "null"]}}
+            k_plus:
+              description: "the set's k_plus, if that is swept"
+              type: "array"
+              items: {"type": ["number", "null"]}
+            k_off:
+              description: "the set's k_off, if that is swept"
+              type: "array"
+              items: {"type": ["number", "null"]}
+            k_minus:
+              description: "the set's k_minus, if that is swept"
+              type: "array"
+              items: {"type": ["number", "null"]}
+            k_join:
+              description: "the set's k_join, if that is swept"
+              type: "array"
+              items: {"type": ["number", "null"]}
+            saturation:
+              description: "the set's saturation, if that is swept"
+              type: "array"
+              items: {"type": ["number", "null"]}
     AggregationRatesInput:
       type: "object"
       properties:
@@ -1703,11 +1858,10 @@ components:
           maximum: 1
           x-default: 1.0e-10
         max_iterations:
-          description: "iterations after which to stop regardless"
+          description: "iterations after which to stop regardless; if left out there is no limit, or 100000 with a tolerance of 0"
           type: "integer"
           minimum: 1
           maximum: 1000000000
-          x-default: 100000
       required: ["geometry"]
       additionalProperties: false
     CavityForm:
@@ -1735,11 +1889,10 @@ components:
           maximum: 1
           x-default: 1.0e-10
         max_iterations:
-          description: "iterations after which to stop regardless"
+          description: "iterations after which to stop regardless; if left out there is no limit, or 100000 with a tolerance of 0"
           type: "integer"
           minimum: 1
           maximum: 1000000000
-          x-default: 100000
       required: ["geometry"]
       additionalProperties: false
     CavityOutput:
@@ -1761,7 +1914,9 @@ components:
           items: {"type": "array", "items": {"type": "number"}}
         iterations: {"description": "steps taken; for lid, Newton's on the finest grid", "type": "integer"}
         residual: {"description": "a step's 2-norm, over that of the start", "type": "number"}
-        converged: {"description": "whether residual is at most tolerance", "type": "boolean"}
+        converged:
+          description: "false if max_iterations cut the run short, or the tolerance given is out of reach"
+          type: "boolean"
     ConvolveInput:
       type: "object"
       properties:
@@ -1901,18 +2056,99 @@ components:
       type: "object"
       properties:
         positions:
-          description: "a row for each body: x, y and z, or x and y in a plane"
-          type: "array"
-          items: {"type": "array", "items": {"type": "number"}}
+          description: "a row for each body: x, y and z, or x and y in a plane; as a table it may hold their masses and velocities too"
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"type": "array", "items": {"type": "object"}}
+            - {"type": "object"}
+          x-columns:
+            -
+              name: "name"
+              type: "string"
+              description: "pairs this table's rows with those of another"
+              required: false
+            -
+              name: "mass"
+              type: "number"
+              description: "as in masses"
+              required: false
+              spellings: ["masses", "m", "weight"]
+            - {"name": "x", "type": "number", "description": "along x", "required": true, "spellings": ["rx"]}
+            - {"name": "y", "type": "number", "description": "along y", "required": true, "spellings": ["ry"]}
+            - {"name": "z", "type": "number", "description": "along z", "required": false, "spellings": ["rz"]}
+            -
+              name: "vx"
+              type: "number"
+              description: "the velocity along x"
+              required: false
+              spellings: ["vel x", "velocity x", "speed x", "x vel", "x velocity", "x speed", "x dot"]
+            -
+              name: "vy"
+              type: "number"
+              description: "the velocity along y"
+              required: false
+              spellings: ["vel y", "velocity y", "speed y", "y vel", "y velocity", "y speed", "y dot"]
+            -
+              name: "vz"
+              type: "number"
+              description: "the velocity along z"
+              required: false
+              spellings: ["vel z", "velocity z", "speed z", "z vel", "z velocity", "z speed", "z dot"]
           x-main: true
         masses:
           description: "one for each body; all 1 if left out"
-          type: "array"
-          items: {"type": "number", "minimum": 0}
+          anyOf:
+            - {"type": "array", "items": {"type": "number", "minimum": 0}}
+            - {"type": "array", "items": {"type": "object"}}
+            - {"type": "object"}
+          x-columns:
+            -
+              name: "name"
+              type: "string"
+              description: "pairs this table's rows with those of another"
+              required: false
+            -
+              name: "mass"
+              type: "number"
+              description: "as in masses"
+              required: true
+              spellings: ["masses", "m", "weight"]
         velocities:
           description: "shaped as positions; all 0 if left out"
-          type: "array"
-          items: {"type": "array", "items": {"type": "number"}}
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"type": "array", "items": {"type": "object"}}
+            - {"type": "object"}
+          x-columns:
+            -
+              name: "name"
+              type: "string"
+              description: "pairs this table's rows with those of another"
+              required: false
+            -
+              name: "vx"
+              type: "number"
+              description: "the velocity along x"
+              required: true
+              spellings: ["vel x", "velocity x", "speed x", "x vel", "x velocity", "x speed", "x dot"]
+              forms: [1]
+            -
+              name: "vy"
+              type: "number"
+              description: "the velocity along y"
+              required: true
+              spellings: ["vel y", "velocity y", "speed y", "y vel", "y velocity", "y speed", "y dot"]
+              forms: [1]
+            -
+              name: "vz"
+              type: "number"
+              description: "the velocity along z"
+              required: false
+              spellings: ["vel z", "velocity z", "speed z", "z vel", "z velocity", "z speed", "z dot"]
+              forms: [1]
+            - {"name": "x", "type": "number", "description": "along x", "required": true, "spellings": ["rx"], "forms": [2]}
+            - {"name": "y", "type": "number", "description": "along y", "required": true, "spellings": ["ry"], "forms": [2]}
+            - {"name": "z", "type": "number", "description": "along z", "required": false, "spellings": ["rz"], "forms": [2]}
         g:
           description: "the gravitational constant, in the units of the rest"
           type: "number"
@@ -1948,13 +2184,18 @@ components:
           type: "integer"
           minimum: 0
           x-default: 0
+        max_energy_error:
+          description: "the job fails if energy moves by over this share of the initial kinetic energy plus the size of the potential one"
+          type: "number"
+          exclusiveMinimum: 0
+          x-default: 0.1
       required: ["positions"]
       additionalProperties: false
     NbodyForm:
       type: "object"
       properties:
         positions:
-          description: "a row for each body: x, y and z, or x and y in a plane"
+          description: "a row for each body: x, y and z, or x and y in a plane; as a table it may hold their masses and velocities too"
           type: "string"
           format: "binary"
           x-main: true
@@ -1995,6 +2236,11 @@ components:
           type: "integer"
           minimum: 0
           x-default: 0
+        max_energy_error:
+          description: "the job fails if energy moves by over this share of the initial kinetic energy plus the size of the potential one"
+          type: "number"
+          exclusiveMinimum: 0
+          x-default: 0.1
       required: ["positions"]
       additionalProperties: false
     NbodyOutput:
@@ -2041,8 +2287,9 @@ components:
           type: "array"
           items: {"type": "array", "items": {"type": ["boolean", "number"]}}
         insulated:
-          description: "sides that nothing flows across: any of top, bottom, left and right, joined by commas"
-          type: "string"
+          description: "sides that nothing flows across: any of top, bottom, left and right, in a list or joined by commas"
+          type: ["string", "array"]
+          items: {"type": "string"}
         spacing: {"description": "distance between cells", "type": "number", "exclusiveMinimum": 0, "x-default": 1}
         method:
           description: "multigrid takes about ten iterations at any size; jacobi is the textbook loop, to the bit"
@@ -2050,17 +2297,16 @@ components:
           enum: ["multigrid", "jacobi"]
           x-default: "multigrid"
         tolerance:
-          description: "relative residual at which to stop; 0 never stops early"
+          description: "relative residual to reach, with an error under 50 times this share of the answer's range; 0 never stops early"
           type: "number"
           minimum: 0
           maximum: 1
           x-default: 1.0e-08
         max_iterations:
-          description: "iterations after which to stop regardless"
+          description: "iterations after which to stop regardless; if left out there is no limit, or 100000 with a tolerance of 0"
           type: "integer"
           minimum: 0
           maximum: 1000000000
-          x-default: 100000
       additionalProperties: false
     PoissonForm:
       type: "object"
@@ -2076,7 +2322,7 @@ components:
           type: "string"
           format: "binary"
         insulated:
-          description: "sides that nothing flows across: any of top, bottom, left and right, joined by commas"
+          description: "sides that nothing flows across: any of top, bottom, left and right, in a list or joined by commas"
           type: "string"
         spacing: {"description": "distance between cells", "type": "number", "exclusiveMinimum": 0, "x-default": 1}
         method:
@@ -2085,17 +2331,16 @@ components:
           enum: ["multigrid", "jacobi"]
           x-default: "multigrid"
         tolerance:
-          description: "relative residual at which to stop; 0 never stops early"
+          description: "relative residual to reach, with an error under 50 times this share of the answer's range; 0 never stops early"
           type: "number"
           minimum: 0
           maximum: 1
           x-default: 1.0e-08
         max_iterations:
-          description: "iterations after which to stop regardless"
+          description: "iterations after which to stop regardless; if left out there is no limit, or 100000 with a tolerance of 0"
           type: "integer"
           minimum: 0
           maximum: 1000000000
-          x-default: 100000
       additionalProperties: false
     PoissonOutput:
       type: "object"
@@ -2107,7 +2352,9 @@ components:
           x-main: true
         iterations: {"description": "iterations taken", "type": "integer"}
         residual: {"description": "the residual's 2-norm, over that of the grid with free cells zero", "type": "number"}
-        converged: {"description": "whether residual is at most tolerance", "type": "boolean"}
+        converged:
+          description: "false if max_iterations cut the run short, or the tolerance given is out of reach"
+          type: "boolean"
     ResampleInput:
       type: "object"
       properties:
@@ -2302,15 +2549,130 @@ components:
       properties:
         distances:
           description: "n by n, at least 0, with rows as origins; a missing cell, or 1e15 or more, forbids that way; the diagonal is ignored; required unless coordinates is given"
-          type: "array"
-          items: {"type": "array", "items": {"type": ["number", "null"]}}
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": ["number", "null"]}}}
+            - {"type": "array", "items": {"type": "object"}}
+            - {"type": "object"}
+          x-columns:
+            -
+              name: "name"
+              type: "string"
+              description: "by default the first column, if it holds labels"
+              required: false
+              forms: [1, 2]
+            -
+              name: "lat"
+              type: "number"
+              description: "north of the equator"
+              required: true
+              spellings: ["latitude"]
+              forms: [1]
+              unit: "degrees"
+            -
+              name: "lon"
+              type: "number"
+              description: "east of Greenwich"
+              required: true
+              spellings: ["longitude", "lng", "long"]
+              forms: [1]
+              unit: "degrees"
+            -
+              name: "x"
+              type: "number"
+              description: "with the metric haversine, the longitude"
+              required: true
+              spellings: ["easting", "xcoord"]
+              forms: [2]
+            -
+              name: "y"
+              type: "number"
+              description: "with the metric haversine, the latitude"
+              required: true
+              spellings: ["northing", "ycoord"]
+              forms: [2]
+            -
+              name: "z"
+              type: "number"
+              description: "a third coordinate"
+              required: false
+              spellings: ["zcoord"]
+              forms: [2]
+            -
+              name: "from"
+              type: "string"
+              description: "where a way begins"
+              required: true
+              spellings: ["origin", "source", "src", "start", "inputid"]
+              forms: [3]
+            -
+              name: "to"
+              type: "string"
+              description: "where it ends"
+              required: true
+              spellings: ["destination", "dest", "dst", "target", "end"]
+              forms: [3]
+            -
+              name: "distance"
+              type: "number"
+              description: "its length, which serves both ways unless the way back is listed too"
+              required: true
+              spellings: ["dist", "length", "cost", "weight", "duration", "time", "km", "miles", "minutes"]
+              forms: [3]
           x-main: true
         coordinates:
-          description: "n by 2 or n by 3, in place of distances"
-          type: "array"
-          items: {"type": "array", "items": {"type": "number", "minimum": -1000000000000, "maximum": 1000000000000}}
+          description: "the places, n by 2 or n by 3; beside distances they give only the names and the map"
+          anyOf:
+            -
+              type: "array"
+              items: {"type": "array", "items": {"type": "number", "minimum": -1000000000000, "maximum": 1000000000000}}
+            - {"type": "array", "items": {"type": "object"}}
+            - {"type": "object"}
+          x-columns:
+            -
+              name: "name"
+              type: "string"
+              description: "by default the first column, if it holds labels"
+              required: false
+              forms: [1, 2]
+            -
+              name: "lat"
+              type: "number"
+              description: "north of the equator"
+              required: true
+              spellings: ["latitude"]
+              forms: [1]
+              unit: "degrees"
+            -
+              name: "lon"
+              type: "number"
+              description: "east of Greenwich"
+              required: true
+              spellings: ["longitude", "lng", "long"]
+              forms: [1]
+              unit: "degrees"
+            -
+              name: "x"
+              type: "number"
+              description: "with the metric haversine, the longitude"
+              required: true
+              spellings: ["easting", "xcoord"]
+              forms: [2]
+            -
+              name: "y"
+              type: "number"
+              description: "with the metric haversine, the latitude"
+              required: true
+              spellings: ["northing", "ycoord"]
+              forms: [2]
+            -
+              name: "z"
+              type: "number"
+              description: "a third coordinate"
+              required: false
+              spellings: ["zcoord"]
+              forms: [2]
         metric:
-          description: "the distance between coordinates; by default a TSPLIB file's own, else euclidean"
+          description: "the distance between coordinates; by default a TSPLIB file's own, haversine for latitudes, and else euclidean"
           type: "string"
           enum:
             - "euclidean"
@@ -2327,10 +2689,11 @@ components:
             - "att"
             - "geo"
         start:
-          description: "the first city, counting from 0; by default any for a path, and 0 for a closed tour"
-          type: "integer"
-          minimum: 0
-        end: {"description": "the last city of a path; by default any", "type": "integer", "minimum": 0}
+          description: "the first city, by name or counting from 0; by default any for a path, and 0 for a closed tour"
+          anyOf: [{"type": "integer", "minimum": 0}, {"type": "string"}]
+        end:
+          description: "the last city of a path, likewise; by default any"
+          anyOf: [{"type": "integer", "minimum": 0}, {"type": "string"}]
         closed:
           description: "whether the route returns to its first city; by default it does, unless end is given and is not start"
           type: "boolean"
@@ -2359,9 +2722,12 @@ components:
           type: "string"
           format: "binary"
           x-main: true
-        coordinates: {"description": "n by 2 or n by 3, in place of distances", "type": "string", "format": "binary"}
+        coordinates:
+          description: "the places, n by 2 or n by 3; beside distances they give only the names and the map"
+          type: "string"
+          format: "binary"
         metric:
-          description: "the distance between coordinates; by default a TSPLIB file's own, else euclidean"
+          description: "the distance between coordinates; by default a TSPLIB file's own, haversine for latitudes, and else euclidean"
           type: "string"
           enum:
             - "euclidean"
@@ -2378,10 +2744,11 @@ components:
             - "att"
             - "geo"
         start:
-          description: "the first city, counting from 0; by default any for a path, and 0 for a closed tour"
-          type: "integer"
-          minimum: 0
-        end: {"description": "the last city of a path; by default any", "type": "integer", "minimum": 0}
+          description: "the first city, by name or counting from 0; by default any for a path, and 0 for a closed tour"
+          anyOf: [{"type": "integer", "minimum": 0}, {"type": "string"}]
+        end:
+          description: "the last city of a path, likewise; by default any"
+          anyOf: [{"type": "integer", "minimum": 0}, {"type": "string"}]
         closed:
           description: "whether the route returns to its first city; by default it does, unless end is given and is not start"
           type: "boolean"
@@ -2418,7 +2785,32 @@ components:
         timed_out: {"description": "whether time_limit ended the search before a proof", "type": "boolean"}
         metric: {"description": "how the input was read: a metric's name, or matrix", "type": "string"}
         names:
-          description: "the cities' labels in the route's order, if a CSV file had them"
+          description: "the cities' labels in the route's order, if the input had them"
           type: "array"
           items: {"type": "string"}
+        stops:
+          description: "a row for each city in the route's order, and for a closed tour the first again"
+          type: "object"
+          properties:
+            order: {"description": "counting from 1", "type": "array", "items": {"type": ["integer", "null"]}}
+            city:
+              description: "its place in the input, counting from 0"
+              type: "array"
+              items: {"type": ["integer", "null"]}
+            name: {"description": "if the input gave one", "type": "array", "items": {"type": ["string", "null"]}}
+            leg: {"description": "the way from the row before", "type": "array", "items": {"type": ["number", "null"]}}
+            distance: {"description": "the sum of the legs so far", "type": "array", "items": {"type": ["number", "null"]}}
+            lat:
+              description: "for places on the globe"
+              type: "array"
+              items: {"type": ["number", "null"]}
+              x-unit: "degrees"
+            lon:
+              description: "for places on the globe"
+              type: "array"
+              items: {"type": ["number", "null"]}
+              x-unit: "degrees"
+            x: {"description": "for other places", "type": "array", "items": {"type": ["number", "null"]}}
+            y: {"description": "for other places", "type": "array", "items": {"type": ["number", "null"]}}
+            z: {"description": "for places in space", "type": "array", "items": {"type": ["number", "null"]}}
     # end generated
