@@ -60,6 +60,15 @@ wm_status wm_options_read(wm_options *options, const wm_field *fields, const wm_
     return wm_fields_bind(fields, &readings, options, arena, err);
 }
 
+void wm_options_for_tables(const wm_options *options, wm_body *body)
+{
+    body->header = !options->header.given    ? WM_HEADER_UNSAID
+                   : options->header.boolean ? WM_HEADER_PRESENT
+                                             : WM_HEADER_ABSENT;
+    body->decimal = (char)(options->decimal.given ? ".,"[options->decimal.choice] : 0);
+    body->rename = options->rename.given ? options->rename.text : NULL;
+}
+
 static wm_span unquoted(wm_span text)
 {
     const bool quoted = text.size >= 2 && text.data[0] == '"' && text.data[text.size - 1] == '"';

@@ -8,7 +8,8 @@ target_link_libraries(wm_harness PUBLIC wm_api Threads::Threads PkgConfig::crite
 target_compile_definitions(wm_harness PUBLIC WM_EMULATED=$<BOOL:${WARPMILL_EMULATE}>)
 
 # The suites that run against both stores.
-set(store_suites support/raw.c server/rows.c server/test_growth.c server/test_load.c server/test_routes.c server/test_store.c)
+set(store_suites support/raw.c server/rows.c server/test_growth.c server/test_load.c server/test_routes.c server/test_store.c
+                 server/test_tables.c)
 add_library(wm_store_suites OBJECT ${store_suites})
 target_link_libraries(wm_store_suites PUBLIC wm_harness wm_server)
 
@@ -17,6 +18,8 @@ list(REMOVE_ITEM sources ${harness} ${store_suites})
 add_executable(warpmill-tests ${sources})
 target_link_libraries(warpmill-tests PRIVATE wm_harness wm_store_suites wm_client PkgConfig::sqlite PkgConfig::zlib PkgConfig::png
                       PkgConfig::gnutls PkgConfig::xxhash)
+set_source_files_properties(api/test_table_files.c PROPERTIES
+                            COMPILE_DEFINITIONS WM_TABLE_FILES="${CMAKE_CURRENT_SOURCE_DIR}/api/tables")
 add_dependencies(warpmill-tests warpmilld)
 if(CMAKE_CROSSCOMPILING)
     target_sources(warpmill-tests PRIVATE cross/exec_in_qemu.c)

@@ -137,25 +137,28 @@ static bool is_within_float64(uint16_t sign_and_exponent)
     return abs((sign_and_exponent & EXPONENT_MASK) - EXPONENT_BIAS) <= 1074;
 }
 
-/* On Arm a long double is an IEEE quadruple, whose exponent lies where x86-64's has padding. NPY calls both f16. This
- * tells whether the data make sense as quadruples, and as nothing but zeros or nonsense otherwise. */
-static bool looks_quadruple(const wm_npy_layout *l, wm_span data)
+/* On Arm a long double is an IEEE quadruple, whose exponent lies where x86-64's has padding. NPY calls both f16. The
+ * data are surely x86-64's if a cell has no quadruple's exponent and is not zero, or if so many are well-formed x86-64
+ * numbers that the low bits of quadruples would be so less than once in 10^8 times. */
+static bool may_be_quadruple(const wm_npy_layout *l, wm_span data)
 {
-    bool any_quadruple = false, any_extended = false, all_extended = true;
+    enum { CONVINCING_BITS = 27, NEAR_ONE = 64 };
+    size_t with_exponent = 0, unlikely_bits = 0;
+    bool all_extended = true;
     for (size_t at = 0; at < data.size; at += EXTENDED_BYTES) {
         const extended x = cell_at(l, data.data + at).extended;
         const bool zero = x.mantissa == 0 && (x.sign_and_exponent & EXPONENT_MASK) == 0;
-        const bool as_extended = x.mantissa >> 63 && is_within_float64(x.sign_and_exponent);
-        const bool as_quadruple = is_within_float64(x.padding[2]);
-        if ((x.padding[2] & EXPONENT_MASK) == EXPONENT_MASK) /* infinity or NaN, if it is a quadruple */
-            continue;
-        if (!as_quadruple && !(zero && (x.padding[2] & EXPONENT_MASK) == 0))
+        const bool has_exponent = x.padding[2] & EXPONENT_MASK;
+        if (!has_exponent && !zero)
             return false;
-        any_quadruple |= as_quadruple;
-        any_extended |= as_extended;
-        all_extended &= as_extended || zero;
+        with_exponent += has_exponent;
+        /* By chance, one in 2^9 has a leading bit and so small an exponent, and one in 2^5 is within float64's range.
+         */
+        const bool near_one = abs((x.sign_and_exponent & EXPONENT_MASK) - EXPONENT_BIAS) < NEAR_ONE;
+        unlikely_bits += zero ? 0 : near_one ? 9 : is_within_float64(x.sign_and_exponent) ? 5 : 0;
+        all_extended &= zero || x.mantissa >> 63;
     }
-    return any_quadruple && !(any_extended && all_extended);
+    return with_exponent > 0 && !(all_extended && unlikely_bits >= CONVINCING_BITS);
 }
 
 /* Converts the cell at `from` to the array's dtype, as element `index`. */
@@ -233,10 +236,10 @@ wm_status wm_npy_describe(wm_span start, size_t file_bytes, const char *field, w
 wm_status wm_npy_convert(wm_npy_layout l, wm_span bytes, const wm_field *field, wm_arena *arena, wm_reading *reading,
                          wm_error *err)
 {
-    if (l.size == EXTENDED_BYTES && looks_quadruple(&l, bytes))
+    if (l.size == EXTENDED_BYTES && may_be_quadruple(&l, bytes))
         return wm_fail(
             err, WM_INVALID_INPUT, field->name,
-            "seems to hold the long doubles of an Arm host, which NPY does not tell from x86's; save it as float64");
+            "may hold the long doubles of an Arm host, which NPY does not tell from x86's; save it as float64");
     if (l.kind != 'b' && (wm_field_dtype(field, l.array.dtype) != l.array.dtype || exceeds_int64(&l, bytes)))
         l.array.dtype = WM_FLOAT64;
 

@@ -2,6 +2,7 @@
 
 #include "api/formats/array_text.h"
 #include "api/formats/number.h"
+#include "api/formats/words.h"
 
 #include <cjson/cJSON.h>
 #include <limits.h>
@@ -71,9 +72,7 @@ void wm_table_write_json(wm_buffer *out, const wm_table *table)
 
 static bool is_ascii(const char *text)
 {
-    while (*text && (unsigned char)*text < 0x80)
-        text++;
-    return !*text;
+    return text[wm_ascii_length(wm_span_of(text))] == '\0';
 }
 
 static bool is_all_ascii(const wm_table *table)

@@ -1,5 +1,6 @@
 #include "api/formats/unicode.h"
 
+#include "api/formats/words.h"
 #include "compute/core/common.h"
 
 #include <string.h>
@@ -19,7 +20,8 @@ static const char *encoding_of(wm_span text)
         return marked;
     if (zero)
         return (zero - text.data) % 2 ? "UTF-16LE" : "UTF-16BE";
-    u_strFromUTF8(NULL, 0, NULL, text.data, size, &status);
+    const size_t plain = wm_ascii_length(text);
+    u_strFromUTF8(NULL, 0, NULL, text.data + plain, (int32_t)WM_MIN(text.size - plain, INT32_MAX), &status);
     return status == U_INVALID_CHAR_FOUND && text.size <= INT32_MAX ? "windows-1252" : NULL;
 }
 

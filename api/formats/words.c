@@ -36,3 +36,19 @@ bool wm_is_one_line(wm_span text)
 {
     return !memchr(text.data, '\n', text.size) && !memchr(text.data, '\r', text.size);
 }
+
+size_t wm_ascii_length(wm_span text)
+{
+    enum { BLOCK = 256 };
+    size_t at = 0;
+    for (; at + BLOCK <= text.size; at += BLOCK) {
+        unsigned char bits = 0;
+        for (size_t i = 0; i < BLOCK; i++)
+            bits |= (unsigned char)text.data[at + i];
+        if (bits & 0x80)
+            break;
+    }
+    while (at < text.size && (unsigned char)text.data[at] < 0x80)
+        at++;
+    return at;
+}

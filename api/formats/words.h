@@ -16,3 +16,6 @@ bool wm_word_missing(wm_span text, double *number);
 wm_span wm_skip_mark(wm_span text);
 
 bool wm_is_one_line(wm_span text);
+
+/* How many bytes at its start are ASCII. It runs at the speed of memory. */
+size_t wm_ascii_length(wm_span text);

@@ -8,6 +8,8 @@
 #include <math.h>
 #include <string.h>
 #include <strings.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
 
 enum { LONGEST_NUMBER = 400 };
 
@@ -122,10 +124,10 @@ static bool has_letter_or_digit(wm_span text)
 static bool is_stand_in(wm_span text)
 {
     static const char *const words[] = {
-        "na",    "nd",    "nm",   "nr",     "nan",      "nat",     "ka",        "none",         "nil",
-        "null",  "blank", "tbd",  "tbc",    "missing",  "unknown", "undefined", "undetermined", "empty",
-        "error", "err",   "fail", "failed", "invalid",  "lod",     "loq",       "bdl",          "bql",
-        "blq",   "trace", "over", "ovrflw", "overflow", "nodata",  "novalue"};
+        "na",    "nd",    "nm",      "nr",   "nan",    "nat",      "ka",      "none",      "nil",
+        "null",  "blank", "pending", "tbd",  "tbc",    "missing",  "unknown", "undefined", "undetermined",
+        "empty", "error", "err",     "fail", "failed", "invalid",  "lod",     "loq",       "bdl",
+        "bql",   "blq",   "trace",   "over", "ovrflw", "overflow", "nodata",  "novalue"};
     static const char *const beginnings[] = {"<", ">", "≤", "≥", "=", "not ", "below ", "above ", "Err:"};
     if (text.data[0] == '#' || text.data[0] == '%')
         return wm_cell_is_error(text);
@@ -147,11 +149,16 @@ static bool is_stand_in(wm_span text)
 
 static bool begins_as_number(wm_span text)
 {
-    while (text.size > 0 && !isalnum((unsigned char)text.data[0]) &&
-           TAKE(&text, "-", "+", ".", ",", "(", "~", "'", "*", " ", "$", "€", "£", "¥", "±", "≈", "–", MINUS_SIGN))
+    while (
+        text.size > 0 && !isalnum((unsigned char)text.data[0]) &&
+        TAKE(&text, "-", "+", ".", ",", "(", "~", "'", "*", " ", "$", "€", "£", "¥", "±", "≈", "–", "－", MINUS_SIGN))
         continue;
     TAKE(&text, "ca. ", "approx. ", "about ");
-    return count_digits(text) > 0;
+    UChar32 first = 0;
+    int32_t at = 0;
+    if (text.size > 0)
+        U8_NEXT((const uint8_t *)text.data, at, (int32_t)WM_MIN(text.size, U8_MAX_LENGTH), first);
+    return u_isdigit(first); /* of any script */
 }
 
 static bool is_number(wm_span text, wm_decimal decimal, double *value)

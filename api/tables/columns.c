@@ -183,8 +183,9 @@ static wm_status refuse_unnamed(const wm_reader *reader, wm_texts headers, wm_er
                             (int)strcspn(needs, " "), needs, has.text);
 }
 
-static wm_status check_unit(const wm_reader *reader, wm_texts headers, const wm_column_match *match, size_t index,
-                            wm_error *err)
+/* Units are not converted. And beside plain x and y, "z score" is not plainly z. */
+static wm_status check_header(const wm_reader *reader, wm_texts headers, const wm_column_match *match, size_t index,
+                              wm_error *err)
 {
     const wm_field *column = &reader->field->columns[index];
     const char *header = headers.items[match->found[index]];
@@ -197,7 +198,14 @@ static wm_status check_unit(const wm_reader *reader, wm_texts headers, const wm_
     if (!(column->flags & WM_SAME_UNIT) || match->found[index - 1] == WM_NO_COLUMN)
         return WM_OK;
     const char *other = headers.items[match->found[index - 1]];
-    const wm_span unit = wm_header_name_of(wm_span_of(other)).unit;
+    const wm_header_name before = wm_header_name_of(wm_span_of(other));
+    const wm_span unit = before.unit;
+    if (!(column->flags & WM_REQUIRED) && wm_header_name_fit(&name, column) < WM_EXACT_FIT &&
+        wm_header_name_fit(&before, column - 1) == WM_EXACT_FIT && !rename_of(reader, headers, match->found[index]))
+        return wm_reader_refuse(reader, err,
+                                "is ambiguous: the column \"%.40s\" may be %s, or something else; add the option "
+                                "rename=%.40s:%s to use it, or rename=%.40s: to set it aside",
+                                header, column->name, header, column->name, header);
     if (unit.size && name.unit.size && !wm_header_names_agree(unit, name.unit) && wm_header_is_unit(unit) &&
         wm_header_is_unit(name.unit))
         return wm_reader_refuse(
@@ -223,7 +231,7 @@ wm_status wm_columns_settle(const wm_reader *reader, wm_texts headers, const wm_
                                     strcmp(header, headers.items[match->rival[i]]) == 0
                                         ? "remove or rename one in the file"
                                         : "choose one with the option rename, as in rename=HEADER:NAME");
-        WM_TRY(check_unit(reader, headers, match, i, err));
+        WM_TRY(check_header(reader, headers, match, i, err));
         WM_TRY(wm_reading_report_column(reader->reading, columns[i].name, header, reader->arena, err));
     }
     wm_listing unused = {0};

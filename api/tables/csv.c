@@ -2,6 +2,7 @@
 
 #include "api/tables/csv_grid.h"
 #include "api/tables/csv_table.h"
+#include "api/tables/header_name.h"
 #include "compute/core/common.h"
 #include "compute/core/labels.h"
 
@@ -15,7 +16,7 @@ static bool header_names_the_rows(const wm_csv_frame *frame)
     for (size_t row = 0; row < WM_MIN(frame->count, 4); row++) {
         const wm_span label = wm_csv_cell_at(&frame->rows[row], frame->margin).text;
         size_t column = 1;
-        while (column < frame->width && !wm_span_is(label, frame->headers.items[column]))
+        while (column < frame->width && !wm_header_names_agree(label, wm_span_of(frame->headers.items[column])))
             column++;
         if (column == frame->width)
             return false;
@@ -46,8 +47,8 @@ wm_status wm_csv_read(const wm_reader *reader, wm_span text, wm_error *err)
     const bool is_vector = (reader->field->ranks & WM_RANK(1)) && frame.is_whole && frame.count == 1 &&
                            names.count > 1 && !wm_columns_are_named(reader, frame.headers);
     /* Headers such as V1 and V2 say nothing, so those columns are taken in order. */
-    if (!match.complete &&
-        (wm_labels_only_count(names) || is_vector || (is_matrix && may_be_square(&frame, names.count))))
+    if (!match.complete && (wm_labels_only_count(names) || wm_labels_only_count(frame.headers) || is_vector ||
+                            (is_matrix && may_be_square(&frame, names.count))))
         return wm_csv_read_grid(reader, &frame, err);
     return wm_csv_read_table(reader, &frame, &match, err);
 }

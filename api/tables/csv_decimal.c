@@ -2,6 +2,7 @@
 
 #include "compute/core/listing.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -47,12 +48,32 @@ static evidence gather(const wm_csv_frame *frame, const bool *is_number)
     return seen;
 }
 
+static bool has_comma_before_digit(const char *at, const char *end)
+{
+    while ((at = memchr(at, ',', (size_t)(end - at))) && ++at < end)
+        if (isdigit((unsigned char)*at))
+            return true;
+    return false;
+}
+
+/* A quote within a plain cell would put the pairs out of step, so every quote that a number could follow is tried. */
+static bool has_quoted_comma(const char *at, const char *end)
+{
+    while ((at = memchr(at, '"', (size_t)(end - at))) && ++at < end) {
+        const char *close = memchr(at, '"', (size_t)(end - at));
+        if (close && *at != ',' && has_comma_before_digit(at, close))
+            return true;
+    }
+    return false;
+}
+
 wm_status wm_csv_choose_decimal(const wm_reader *reader, wm_csv_frame *frame, const bool *is_number,
                                 bool below_thousand, wm_error *err)
 {
     wm_csv_scanner *s = &frame->data;
     const size_t size = (size_t)(s->end - s->at);
-    const bool may_have_commas = memchr(s->at, s->separator == ',' ? '"' : ',', size);
+    const bool may_have_commas =
+        s->separator == ',' ? has_quoted_comma(s->at, s->end) : has_comma_before_digit(s->at, s->end);
     if (reader->decimal || (!may_have_commas && (s->separator != ';' || !memchr(s->at, '.', size)))) {
         s->decimal = (wm_decimal){(char)(reader->decimal ? reader->decimal : '.'), reader->decimal != 0};
         return WM_OK;
@@ -80,7 +101,7 @@ wm_status wm_csv_check_split_numbers(const wm_reader *reader, const wm_csv_frame
     if (frame->headers.count || frame->width < 2 || (separator != ',' && separator != ' '))
         return WM_OK;
     const wm_csv_outline *split = NULL;
-    bool all_grouped = true, padded = false;
+    bool all_grouped = true, padded = false, lengths_vary = false, ends_in_zero = false;
     for (const wm_csv_outline *row = frame->rows; row < frame->rows + frame->count; row++) {
         double value = 0;
         const wm_span text = wm_csv_row_text(row);
@@ -89,11 +110,16 @@ wm_status wm_csv_check_split_numbers(const wm_reader *reader, const wm_csv_frame
             return WM_OK;
         all_grouped &= grouped;
         padded |= row->second.text.size > 1 && row->second.text.data[0] == '0' && row->second.text.data[1] != '.';
+        lengths_vary |= row->second.text.size != frame->rows->second.text.size;
+        ends_in_zero |= wm_csv_span(row) > 1 && text.data[text.size - 1] == '0';
         split = split || wm_csv_span(row) == 1 ? split : row;
     }
+    /* A spreadsheet writes 1,5 and 2,25, and never 1,50. */
+    const bool like_decimals = padded || (lengths_vary && !ends_in_zero && separator == ',');
     const bool headed = frame->is_titled && reader->header != WM_HEADER_ABSENT;
     const bool may_be_vector = reader->field->kind != WM_ARRAY || (reader->field->ranks & WM_RANK(1));
-    if (!split || !may_be_vector || !(headed || padded || (all_grouped && separator == ',' && frame->width == 2)))
+    if (!split || !may_be_vector ||
+        !(headed || like_decimals || (all_grouped && separator == ',' && frame->width == 2)))
         return WM_OK;
     return wm_reader_refuse(reader, err,
                             "is ambiguous: row %zu, \"%.*s\", may be one number with %s, or several; for one add the "

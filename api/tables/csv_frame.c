@@ -20,6 +20,7 @@ static void measure(const wm_csv_heading *heading, bool is_matrix, wm_csv_frame 
     }
     /* The last row of a chart has nothing on its diagonal, so the chart is a column wider than any row. */
     if (is_matrix && frame->is_whole && frame->rows[0].first.kind == WM_CELL_WORD && wm_csv_span(frame->rows) == 1 &&
+        frame->count > 1 && frame->rows[1].first.kind == WM_CELL_WORD && wm_csv_span(frame->rows + 1) == 2 &&
         edge - frame->margin == frame->count)
         edge++;
     if (header) { /* a last column may have data and no name */

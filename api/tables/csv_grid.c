@@ -61,6 +61,9 @@ static role role_of(const grid *g, size_t column, size_t leading_labels)
         return renamed;
     if (column < leading_labels)
         return LABELS;
+    if (column > 0 && wm_header_is_note(wm_span_of(frame->headers.items[column])) && !g->is_matrix &&
+        wm_csv_column_is_text(frame->rows, frame->count, frame->margin + column))
+        return UNUSED;
     if (frame->width - leading_labels == 1 || !wm_header_is_index(wm_span_of(frame->headers.items[column])))
         return VALUES;
     /* A city may be called anything, and a matrix's ids need not count. */
@@ -126,6 +129,9 @@ static void describe_cell(const grid *g, const wm_cell *cell, wm_error *err)
     else if (g->rows == 0 && !g->frame->headers.count && g->reader->header == WM_HEADER_UNSAID &&
              cell->kind >= WM_CELL_STAND_IN)
         wm_error_append(err, "; if the row is a header, add the option header=true");
+    else if (g->rows == 0 && g->frame->headers.count && g->columns > 1 && !g->is_matrix && cell->kind == WM_CELL_WORD)
+        wm_error_append(err, "; if the column is not data, add the option rename=%.40s:",
+                        g->frame->headers.items[s->column - 1 - g->frame->margin]);
 }
 
 static wm_status take_odd_value(grid *g, const wm_cell *cell, size_t column, double *value, wm_error *err)
@@ -145,7 +151,8 @@ static wm_status take_odd_value(grid *g, const wm_cell *cell, size_t column, dou
         describe_cell(g, cell, &g->matrix.first_gap);
     }
     *value = missing ? *value : NAN;
-    if (missing || wm_csv_matrix_is_diagonal(&g->matrix, g->rows, column))
+    const bool may_be_square = !g->frame->is_whole || g->frame->count == g->columns;
+    if (missing || (may_be_square && wm_csv_matrix_is_diagonal(&g->matrix, g->rows, column)))
         return WM_OK;
     describe_cell(g, cell, err);
     return WM_INVALID_INPUT;
@@ -198,7 +205,7 @@ static wm_status read_row(grid *g, wm_error *err)
             taken += plain;
             filled = plain ? s->column : filled;
         }
-        if (!wm_csv_next_cell(s, &cell))
+        if (!s->in_row || !wm_csv_next_cell(s, &cell))
             break;
         const size_t column = s->column - 1 - frame->margin;
         filled = cell.kind == WM_CELL_EMPTY ? filled : s->column;
@@ -216,8 +223,7 @@ static wm_status read_row(grid *g, wm_error *err)
         taken++;
     }
     /* A chart's rows may end at its diagonal. */
-    const bool ends_at_diagonal =
-        g->is_matrix && s->column >= frame->margin + g->run_start && (taken == g->rows || taken == g->rows + 1);
+    const bool ends_at_diagonal = g->is_matrix && s->column >= frame->margin + g->run_start && taken >= g->rows;
     if (filled > edge || (s->column < edge && !ends_at_diagonal))
         return wm_csv_refuse_width(g->reader, frame, filled > edge ? filled : s->column, err);
     if (s->column < edge && !g->matrix.short_line)

@@ -71,9 +71,12 @@ static bool is_units(const outline *row)
     for (wm_cell cell; wm_csv_next_cell(&scanner, &cell);) {
         if (cell.kind == WM_CELL_EMPTY || wm_span_is(cell.text, "-"))
             continue;
-        const bool is_text = cell.kind == WM_CELL_WORD || wm_span_starts(cell.text, "1/") || wm_span_is(cell.text, "%");
+        const bool is_text = cell.kind == WM_CELL_WORD || wm_span_starts(cell.text, "1/") ||
+                             wm_span_is(cell.text, "%") || wm_span_is(cell.text, "$");
         if (!is_text || !wm_header_is_unit(cell.text) || memmem(cell.text.data, cell.text.size, "rad", 3))
             return false;
+        if (!wm_csv_pattern_has_number(&row->start.pattern, scanner.column - 1) && !strchr("([", cell.text.data[0]))
+            return false; /* a label, such as A or m */
         units++;
     }
     return units > 0;
@@ -109,7 +112,8 @@ static bool has_names(const search *s, const outline *row)
 static bool names_the_rows(const search *s, const outline *row)
 {
     return s->is_matrix && row + 1 < s->end && row[1].first.kind == WM_CELL_WORD && wm_csv_span(row) > 1 &&
-           !same_text(row->first.text, row[1].second.text) && has_cell(row, row[1].first.text);
+           !same_text(row->first.text, row[1].second.text) &&
+           (row->numbers == 0 || !same_text(row->first.text, row[1].first.text)) && has_cell(row, row[1].first.text);
 }
 
 /* The first row of a matrix with text on its diagonal, and no labels. */
@@ -148,7 +152,7 @@ static bool is_short_header(const search *s, const outline *row, const outline *
         return false;
     const size_t count = (size_t)(s->end - data);
     const wm_span text = wm_csv_row_text(s->typical);
-    if (data->first.quoted && s->end[-1].first.quoted)
+    if (data->first.quoted && !data->second.quoted && s->end[-1].first.quoted)
         return true;
     if (wm_csv_column_is_text(data, count, row->lead))
         return !wm_header_is_name(row->first.text) &&
@@ -178,7 +182,15 @@ static bool is_sentence(wm_span text)
         spaces += text.data[i] == ' ';
         digits += isdigit((unsigned char)text.data[i]) || text.data[i] == ':';
     }
-    return spaces > 1 || (spaces > 0 && digits > 0);
+    return spaces > 1 || (spaces > 0 && digits > 0) || wm_span_starts(text, "sep=");
+}
+
+/* Nobody writes these for a missing number: a symbol such as c0, a name with its unit, or the field's own name. */
+static bool is_plainly_a_name(const search *s, wm_span text)
+{
+    const wm_header_name name = wm_header_name_of(text);
+    return name.unit.size > 0 || strpbrk(name.letters, "0123456789") ||
+           wm_text_distance(name.letters, s->reader->field->name) <= 1;
 }
 
 /* Of two rows that could each be the header, the lower may be a first row of data in which every number failed. */
@@ -186,12 +198,12 @@ static bool replaces(const search *s, const outline *upper, const outline *lower
 {
     bool gap = false;
     for (const outline *row = upper + 1; row <= lower; row++)
-        gap |= follows_gap(s, row);
+        gap |= follows_gap(s, row) || row->filled == 0;
     if (names_the_rows(s, upper) || wm_header_is_name(upper->first.text) || lower->damaged > 0 || is_units(lower) ||
         has_repeats(lower))
         return names_the_rows(s, lower);
-    if (wm_csv_span(upper) == 1 && upper->lead == s->typical->lead)
-        return gap || is_sentence(upper->first.text) || wm_header_name_of(lower->first.text).unit.size > 0;
+    if (wm_csv_span(upper) == 1 && wm_csv_span(s->typical) == 1)
+        return gap || is_sentence(upper->first.text) || is_plainly_a_name(s, lower->first.text);
     return gap || upper->filled != s->typical->filled || has_repeats(upper) || is_prose(s, upper) ||
            wm_header_is_name(lower->first.text) || wm_header_is_index(lower->first.text) || names_the_rows(s, lower);
 }
@@ -245,10 +257,11 @@ static bool is_title(const search *s, const outline *row)
     if (row->first.kind != WM_CELL_WORD) /* a date, "2024 survey" or a rule of dashes */
         return (row->first.kind == WM_CELL_NUMERAL || row->first.kind == WM_CELL_STAND_IN) && row->numbers == 0 &&
                span > 1 && wm_csv_span(row) == 1 && (follows_gap(s, row + 1) || count_letters(row->first.text) > 4);
+    const bool starts_chart = s->is_matrix && row[1].cells == row->cells + 1;
     if (s->typical->first.kind == WM_CELL_WORD)
         return (row->numbers == 0 || row->filled != s->typical->filled) && wm_csv_span(row) <= WM_MAX(row->words, 2) &&
                (follows_gap(s, row + 1) || row[1].lead > s->typical->lead ||
-                (row->numbers == 0 && row->cells != s->typical->cells && !s->is_matrix));
+                (row->numbers == 0 && row->cells != s->typical->cells && !starts_chart));
     const bool sentence = row->start.separator == ' ' && row->words > 1 && row->words >= row->numbers;
     return sentence || (row->filled != s->typical->filled && 2 * values <= span) ||
            (values == 0 && is_prose(s, row) && wm_csv_span(row) > 1);
@@ -288,6 +301,18 @@ static bool has_empty_diagonal(const search *s, const outline *row, size_t margi
     return true;
 }
 
+/* Whether the rows below are a square with zeros on its diagonal. */
+static bool heads_square(const search *s, const outline *row)
+{
+    const size_t side = wm_csv_span(row);
+    if (!s->is_matrix || side < 3 || (size_t)(s->end - row) != side + 1 || row->numbers != side || has_repeats(row))
+        return false;
+    for (size_t i = 0; i < side; i++)
+        if (wm_csv_cell_at(row + 1 + i, row->lead + i).value != 0)
+            return false;
+    return true;
+}
+
 static bool labels_repeat(const search *s, const outline *data, size_t margin)
 {
     for (const outline *row = data; row < s->end; row++)
@@ -296,6 +321,20 @@ static bool labels_repeat(const search *s, const outline *data, size_t margin)
                 same_text(row->first.text, above->first.text))
                 return true;
     return false;
+}
+
+/* As the positions along an axis are. */
+static bool is_monotonic(const outline *row)
+{
+    bool rises = false, falls = false;
+    double last = row->first.value;
+    wm_csv_scanner scanner = row->start;
+    for (wm_cell cell; wm_csv_next_cell(&scanner, &cell);) {
+        rises |= cell.value > last;
+        falls |= cell.value < last;
+        last = cell.kind == WM_CELL_NUMBER ? cell.value : last;
+    }
+    return !(rises && falls);
 }
 
 /* An empty top-left cell is how pandas, R and pivot tables begin a table with a header and labels. */
@@ -313,6 +352,9 @@ static wm_status judge_empty_corner(const search *s, const outline *row, size_t 
                                 "row %zu, column %zu is empty, and the cells beside that corner repeat, so they are no "
                                 "labels; fill it in, or add the option header=true",
                                 row->start.line, margin + 1);
+    if (!s->is_matrix && row->words == 0 && !is_monotonic(row))
+        return refuse_first_row(s, row, "may be a header under an empty corner, or data that lacks its first cell",
+                                err);
     *is_a_header = row->damaged == 0 || row->numbers == 0;
     return WM_OK;
 }
@@ -333,7 +375,10 @@ static wm_status judge_first_row(const search *s, const outline *row, bool whole
     double start = 0;
     if (!is_a_header && has_rows && row->lead == margin + 1) {
         WM_TRY(judge_empty_corner(s, row, margin, &is_a_header, err));
-    } else if (!is_a_header && has_rows && counts_along(row, margin + above_labels, &start)) {
+    } else if (!is_a_header && whole && heads_square(s, row)) {
+        return refuse_first_row(s, row, "may be a place, or the ids of the cities in the matrix below it", err);
+    } else if (!is_a_header && has_rows && row->filled == s->typical->filled &&
+               counts_along(row, margin + above_labels, &start)) {
         const size_t count = row->filled - margin - above_labels;
         const bool square = s->is_matrix && (!whole || (size_t)(s->end - row) == count);
         if (start == 0 && !square && (!above_labels || count > 2))
@@ -355,12 +400,13 @@ static wm_status find_without_names(const search *s, bool whole, wm_csv_heading 
     if (s->reader->header == WM_HEADER_ABSENT)
         return WM_OK;
     const size_t count = (size_t)(s->end - row);
+    const wm_span text = wm_csv_row_text(row);
+    double value = 0;
+    /* If the row may be one number that its separator has cut in two, that is refused later, with its own advice. */
     if (row > s->first && wm_csv_span(row - 1) == 1 && !follows_gap(s, row) && count > 1 &&
-        is_one_cell_short(s, row - 1, row) && wm_csv_column_counts(row, count, row->lead))
-        return refuse_first_row(s, row - 1,
-                                "has one cell, above rows of two. As a header it makes their first cells row numbers, "
-                                "as R writes them; or each row is one number with a comma in it, and needs the option "
-                                "decimal",
+        is_one_cell_short(s, row - 1, row) && wm_csv_column_counts(row, count, row->lead) &&
+        !wm_cell_number(text, '.', &value) && !wm_cell_number(text, ',', &value))
+        return refuse_first_row(s, row - 1, "may be a title, or R's header for one column beside the rows' numbers",
                                 err);
     return judge_first_row(s, row, whole, heading, err);
 }

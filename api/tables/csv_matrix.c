@@ -11,7 +11,7 @@ bool wm_csv_matrix_is_diagonal(wm_csv_matrix *matrix, size_t row, size_t column)
 {
     if (matrix->label.data && matrix->column_labels.count) {
         const char *header = matrix->column_labels.items[column];
-        if (wm_span_is(matrix->label, header) || wm_header_names_agree(matrix->label, wm_span_of(header)))
+        if (wm_header_names_agree(matrix->label, wm_span_of(header)))
             return true;
     }
     matrix->has_text_by_place |= row == column;
@@ -95,8 +95,8 @@ wm_status wm_csv_matrix_close(const wm_reader *reader, const wm_csv_matrix *matr
     }
     if (rows != columns || reading->column_labels.count == 0)
         return WM_OK;
-    if (rows <= 3 && !wm_labels_only_count(reading->column_labels) && wm_labels_only_count(reading->row_labels) &&
-        !has_plain_diagonal(array))
+    if (rows <= 3 && !begins_with_digit(reading->column_labels) && !wm_labels_only_count(reading->column_labels) &&
+        wm_labels_only_count(reading->row_labels) && !has_plain_diagonal(array))
         return wm_reader_refuse(
             reader, err,
             "is ambiguous: \"%.40s\" and the rest of its header may be cities or coordinates; for a "

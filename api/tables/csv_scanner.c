@@ -143,12 +143,17 @@ size_t wm_csv_take_numbers(wm_csv_scanner *s, double *values, size_t most)
     size_t count = 0;
     for (; count < most && s->in_row && s->decimal.mark == '.'; count++) {
         const char *start = past_blanks(s, s->at), *end = wm_number_read(start, s->end, &values[count]);
-        if (end == start || end == s->end || *end != s->separator || !isfinite(values[count]))
+        if (end == start || !isfinite(values[count]))
             break;
-        const char *next = s->separator == ' ' ? past_blanks(s, end) : end + 1;
-        if (s->separator == ' ' && (ends_line(s, next) || *next == '#'))
+        const char *next = s->separator == ' ' ? past_blanks(s, end) : end;
+        if (ends_line(s, next)) {
+            s->at = next;
+            leave_line(s);
+        } else if (*end == s->separator && *next != '#') {
+            s->at = next + (s->separator != ' ');
+        } else {
             break;
-        s->at = next;
+        }
     }
     s->column += count;
     return count;
@@ -191,9 +196,13 @@ static bool starts_comment(const wm_csv_scanner *s, const char *start)
     wm_csv_next_cell(&ahead, &second);
     if (quoted)
         return second.kind == WM_CELL_EMPTY && ahead.lines_done <= s->lines_done + 1;
-    if (wm_cell_is_error(first.text)) /* a rule of hashes is a comment, unless a number follows it */
+    if (wm_cell_is_error(first.text)) {
+        /* A row of hashes is a rule among comments. Alone in a single column it is a number that was too wide to show.
+         */
+        const bool among_comments = s->comments > 0 || (ahead.at < s->end && *ahead.at == '#');
         return first.text.data[1] == '#' && second.kind != WM_CELL_NUMBER && second.kind != WM_CELL_STAND_IN &&
-               !(s->pattern.cells == 1 && s->lines_done > 0 && first.text.size < 12);
+               (s->pattern.cells != 1 || (among_comments && first.text.size > 11));
+    }
     return s->pattern.cells == 0 || !could_be_row(s, start + 1);
 }
 
@@ -215,7 +224,7 @@ static bool skip_if_empty(wm_csv_scanner *s)
 
 bool wm_csv_next_row(wm_csv_scanner *s)
 {
-    for (wm_cell unread; wm_csv_next_cell(s, &unread);)
+    for (wm_cell unread; s->in_row && wm_csv_next_cell(s, &unread);)
         continue;
     s->empty_line = s->bare_line = 0;
     while (s->at < s->end) {
@@ -223,7 +232,7 @@ bool wm_csv_next_row(wm_csv_scanner *s)
         s->line = s->lines_done + 1;
         s->column = 0;
         s->in_row = true;
-        if (start < s->end && (isdigit((unsigned char)*start) || isalpha((unsigned char)*start)))
+        if (start < s->end && (*start == '-' || isalnum((unsigned char)*start)))
             return true;
         if (starts_comment(s, start))
             leave_comment(s);

@@ -40,6 +40,6 @@ bool wm_csv_next_row(wm_csv_scanner *s);
 /* False once the row has ended. */
 bool wm_csv_next_cell(wm_csv_scanner *s, wm_cell *cell);
 
-/* Reads on while the cells are plain numbers that are followed by a separator, up to `most`, and counts them. This is
+/* Reads on while the cells are plain numbers, up to `most`, and counts them. This is
  * the quick way through a large grid. */
 size_t wm_csv_take_numbers(wm_csv_scanner *s, double *values, size_t most);

@@ -63,6 +63,8 @@ wm_header_name wm_header_name_of(wm_span header)
 
 bool wm_header_names_agree(wm_span a, wm_span b)
 {
+    if (a.size == b.size && a.size > 0 && memcmp(a.data, b.data, a.size) == 0)
+        return true;
     const wm_header_name first = wm_header_name_of(a), second = wm_header_name_of(b);
     return first.words > 0 && strcmp(first.letters, second.letters) == 0;
 }
@@ -115,6 +117,13 @@ bool wm_header_is_name(wm_span header)
     return wm_header_name_fit(&name, &label) > 0;
 }
 
+bool wm_header_is_note(wm_span header)
+{
+    const wm_field note = {"note", .spellings = WM_CHOICES("notes", "remark", "remarks", "comment", "comments")};
+    const wm_header_name name = wm_header_name_of(header);
+    return wm_header_name_fit(&name, &note) == WM_EXACT_FIT;
+}
+
 static bool is_listed(wm_span text, const char *const *list)
 {
     while (*list && !(text.size == strlen(*list) && wm_span_starts(text, *list)))
@@ -127,10 +136,10 @@ static bool is_simple_unit(wm_span text)
     static const char *const prefixes[] = {"", "p", "n", "u", "µ", "μ", "m", "c", "k", "M", "G"};
     static const char *const prefixed[] = {"m", "M", "g", "s", "L", "l",  "mol", "Pa", "K",
                                            "V", "A", "W", "N", "J", "Hz", "pc",  "yr", NULL};
-    static const char *const others[] = {"%",       "°",    "°C",    "°F",  "°N",  "°E",    "deg", "degrees",
-                                         "degC",    "rad",  "sec",   "min", "h",   "hours", "d",   "days",
-                                         "AU",      "au",   "a.u.",  "RFU", "bar", "ft",    "mi",  "miles",
-                                         "radians", "Msun", "count", "1",   NULL};
+    static const char *const others[] = {"%",     "$",   "€",       "£",       "°",    "°C",    "°F",  "°N",
+                                         "°E",    "deg", "degrees", "degC",    "rad",  "sec",   "min", "h",
+                                         "hours", "d",   "days",    "AU",      "au",   "a.u.",  "RFU", "bar",
+                                         "ft",    "mi",  "miles",   "radians", "Msun", "count", "1",   NULL};
     for (size_t i = 0; i < WM_COUNT(prefixes); i++)
         if (wm_span_starts(text, prefixes[i]) && is_listed(wm_span_from(text, strlen(prefixes[i])), prefixed))
             return true;

@@ -27,5 +27,8 @@ size_t wm_header_name_fit(const wm_header_name *header, const wm_field *column);
 bool wm_header_is_index(wm_span header);
 bool wm_header_is_name(wm_span header);
 
+/* Whether it is `note`, `remark` or `comment`. */
+bool wm_header_is_note(wm_span header);
+
 /* Whether the text is only a unit, as in a row of them below a header. */
 bool wm_header_is_unit(wm_span text);

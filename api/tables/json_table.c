@@ -22,7 +22,7 @@ bool wm_json_table_detect(const wm_field *field, wm_json json)
 /* What the names of an object's members show. */
 typedef struct {
     bool is_geojson, is_router_reply;
-    bool has_field;  /* other than one that a router's reply has too */
+    bool has_field;  /* other than one that a router's reply or GeoJSON has too */
     bool has_column; /* a list that is named as one of the table's columns */
 } members;
 
@@ -43,7 +43,8 @@ static members survey(const wm_field *fields, const wm_field *table, wm_json jso
     for (size_t count = 0; wm_json_member(&json, &count, &name, &ignored) == WM_OK && name.data;) {
         const char first = wm_json_peek(&json);
         for (const wm_field *field = fields; field && field->name; field++)
-            seen.has_field |= wm_span_is(name, field->name) && !wm_router_reply_has(name);
+            seen.has_field |= wm_span_is(name, field->name) && !wm_router_reply_has(name) &&
+                              !(seen.is_geojson && wm_span_is(name, "coordinates"));
         seen.has_column |= names_column(table->columns, name) && first == '[';
         seen.is_router_reply |=
             (table->flags & WM_MATRIX) && wm_router_reply_has(name) && !wm_span_is(name, "distances");

@@ -24,7 +24,7 @@ bool wm_labels_only_count(wm_texts labels)
         char *end = NULL;
         const unsigned long long number = strtoull(digits, &end, 10);
         start = i == 0 ? number : start;
-        if (!isdigit((unsigned char)*digits) || *end || start > 1 || number != start + i)
+        if (!isdigit((unsigned char)*digits) || *end || (start > 1 && digits == labels.items[i]) || number != start + i)
             return false;
     }
     return true;

@@ -85,20 +85,16 @@ static wm_body body_of(const wm_request *r)
     const char *encoding = wm_request_header(r, MHD_HTTP_HEADER_CONTENT_ENCODING);
     const char *type = wm_request_header(r, MHD_HTTP_HEADER_CONTENT_TYPE);
     const char *agent = wm_request_header(r, MHD_HTTP_HEADER_USER_AGENT);
-    const wm_value *header = &r->options.header, *decimal = &r->options.decimal;
-    return (wm_body){
+    wm_body body = {
         .bytes = {r->body.data ? r->body.data : "", r->body.size},
         .content_type = type,
         .gzipped = encoding && is_gzip(encoding),
         .most_bytes = (size_t)r->http->settings->max_body_bytes,
         .from_curl = (agent && wm_span_starts(wm_span_of(agent), "curl/")) ||
                      (type && wm_span_starts(wm_span_of(type), MHD_HTTP_POST_ENCODING_FORM_URLENCODED)),
-        .decimal = (char)(decimal->given ? ".,"[decimal->choice] : 0),
-        .rename = r->options.rename.given ? r->options.rename.text : NULL,
-        .header = !header->given    ? WM_HEADER_UNSAID
-                  : header->boolean ? WM_HEADER_PRESENT
-                                    : WM_HEADER_ABSENT,
     };
+    wm_options_for_tables(&r->options, &body);
+    return body;
 }
 
 static wm_status submit_decoded(wm_request *r, wm_arena *arena)

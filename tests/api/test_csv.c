@@ -1,8 +1,7 @@
+/* Vectors and grids in CSV. */
 #include "tests/support/decode.h"
+#include "tests/support/files.h"
 
-#include <math.h>
-#include <stdio.h>
-#include <string.h>
 #include <uchar.h>
 
 TestSuite(csv, .timeout = 60);
@@ -24,8 +23,8 @@ Test(csv, one_table_as_many_programs_save_it)
         "sep=;\n1.5;2;-3\n4;0.0000005;600\n",
         "1,5\t2\t\u22123\n4\t5e-7\t600\xC2\xA0\n",
         "   1.5   2 \t -3  # first\n   4  5e-7   600\n",
-        "\"1.5\",\"2\",\"-3\"\n\"\",\"\",\"\"\n\"4\",\"5e-7\",\"600\"\n",
-        "# by savetxt, \"twice\n#########\n1.5,2,-3\n\n# 7,8,9\n4,5e-7,600\n,,\n",
+        "\"1.5\",\"2\",\"-3\"\n\"4\",\"5e-7\",\"600\"\n",
+        "# by savetxt, \"twice\n#########\n1.5,2,-3\n\n# 7 and 8\n4,5e-7,600\n,,\n",
         "Run 4,,\n,,\n1.5,2,-3\n4,5e-7,600\n",
         "Run 4 of 2024\n1.5 2 -3\n4 5e-7 600\n",
         "Run 4, in March\nTemperature,37\n\"a, left\",b,\"c\n(mM)\"\n1.5,2,-3\n4,5e-7,600\n",
@@ -57,13 +56,13 @@ Test(csv, utf16_in_either_order_with_or_without_a_mark)
             bytes[i] = ((const char *)text)[skipped + (i ^ form % 2)];
         const sample got = decode((request){{bytes, size}});
         assert_cells(&got.table, 2, 3, GRID);
-        assert_refused((request){{bytes, size - 1}}, WM_MALFORMED, "", "mid-character");
+        assert_refused((request){{bytes, size - 1}}, WM_INVALID_INPUT, "table", "not a finite number");
     }
 }
 
 Test(csv, a_vector_is_a_row_or_a_column)
 {
-    static const char *const files[] = {"1.5,2,-3",         "1.5\n2\n-3\n",    "start (M)\n1.5\n\n2\n-3\n",
+    static const char *const files[] = {"1.5,2,-3",         "1.5\n2\n-3\n",    "start (M)\n\n1.5\n2\n-3\n\n",
                                         "c,1.5,2,-3\n",     "1,5;\n2;\n-3;\n", ",0\n0,1.5\n1,2\n2,-3\n",
                                         "a,1.5\nb,2\nc,-3", "1.5 2 -3\n"};
     for (size_t i = 0; i < WM_COUNT(files); i++) {
@@ -82,8 +81,8 @@ Test(csv, a_mistake_is_never_taken_for_a_title_a_label_or_a_comment)
 {
     static const char *const cases[][2] = {
         {"1,2,3\n4,,6\n", "row 2, column 2 is empty"},
-        {"title\n\n1,2,3\n4,5\n", "row 4 has 2 values, row 3 has 3"},
-        {"1,2\n4,5,6\n", "row 1 has 2 values, row 2 has 3"},
+        {"title\n\n1,2,3\n4,5\n", "row 4 has 2 cells, but row 3 has 3"},
+        {"1,2\n4,5,6\n", "row 1 has 2 cells, but row 2 has 3"},
         {"1,oops,3\n4,5,6\n", "row 1, column 2 is \"oops\""},
         {"oops,2,3\n4,5,6\n", "row 1, column 1 is \"oops\""},
         {"x,y,z\n-,-,-\n4,5,6\n", "row 2, column 1"},
@@ -101,9 +100,26 @@ Test(csv, a_mistake_is_never_taken_for_a_title_a_label_or_a_comment)
         {"c\n1\n\"\"\n3\n", "row 3, column 1 is empty"},
         {"1,2\n3,1e999\n", "row 2, column 2"},
         {"1,2\n3,4\nTotal\n", "row 3"},
-        {"\"1,5\",2\n3,4\n", "semicolons"},
-        {"1;2\n3;1.234,5\n", "thousands"},
-        {"1.200;2,5\n3;4\n", "row 1, column 1 is \"1.200\", but row 1, column 2 is \"2,5\""},
+        {"1,2\n,\n3,4\n", "row 2 is empty"},
+        {"1\n\n3\n", "row 2 is empty"},
+        {"1,2\n# 7,8\n3,4\n", "row 2, column 1 is \"# 7\""},
+        {"#####\n1\n2\n", "row 1, column 1"},
+        {"n.d.\n1\n2\n", "row 1, column 1 is \"n.d.\""},
+        {"100°C,90°C\n1,2\n", "row 1, column 1 is \"100°C\""},
+        {"t,v\n100°C,5\n90°C,6\n", "row 2, column 1 is \"100°C\""},
+        {"１.５\n2\n", "row 1, column 1"},
+        {"1-May\n2\n", "row 1, column 1"},
+        {"conc\nlost\n2\n", "row 2, column 1 is \"lost\""},
+        {"site,v\nAsh,lost\nBirch,5\n", "row 2, column 2 is \"lost\""},
+        {"Ash,\nBirch,5\n", "row 1, column 2 is empty"},
+        {"hot,hot,hot\n0,0,0\n", "text that repeats"},
+        {",1,2\n0,3,4\n0,3,4\n", "corner"},
+        {",5,1,9\n4,3,4,1\n7,3,4,1\n", "lacks its first cell"},
+        {"site,2020,2021\nnorth,1,2\n", "years"},
+        {"a,b\n1,2,3\n4,5,6\n", "row 2 has 3 cells, but the header, row 1, has 2"},
+        {"site,amount\nAsh,1,200\nBirch,2,400\n", "row 2 has 3 cells"},
+        {"a,b,Total\n1,2,3\n", "column 3 is headed \"Total\""},
+        {"1.200;2,5\n3;4\n", "row 1, column 1 is \"1.200\", not a finite number; if it has grouped thousands"},
         {"950\t1,200\n3\t4\n", "row 1, column 2 is \"1,200\""},
         {"1,5\n0,05\n", "decimal comma"},
         {"a,1,2\nb,3,4\nTOTAL,4,6\n\n", "row 3 is labelled"},
@@ -130,56 +146,53 @@ Test(csv, a_first_row_that_counts_from_zero_needs_the_option)
     assert_cells(&got.table, 2, 2, CELLS(0, 1, 5, 6));
 }
 
-static wm_status solve_file(const char *text, const wm_record **result, wm_error *err)
+Test(csv, the_decimal_mark_is_shown_by_the_numbers_or_given)
 {
-    wm_record input;
-    WM_TRY(wm_decode_input(wm_problem_find("tsp"), (wm_query){0}, (wm_body){wm_span_of(text)}, &input, &(wm_cost){0},
-                           test_arena(), err));
-    input.entries[input.count].name = NULL;
-    for (size_t i = 0; i < input.count; i++)
-        if (input.entries[i].value.kind == WM_TEXT && !input.entries[i].value.given)
-            input.entries[i].value.kind = WM_ABSENT;
-    *result = solve(cpu(), "tsp", input.entries);
-    return WM_OK;
+    EXPECT_FILES("scan", {"x\n\"1,500.5\"\n\"1,234,567\"\n1'200\n", "values 1500.5,1234567,1200"},
+                 {"a;b\n1.234,5;1\xC2\xA0"
+                  "200\n",
+                  "values 1234.5,1200"},
+                 {"\"1,5\",2\n3,4\n", "values 1.5,2;3,4"}, {"1,5 2,5\n3,5 4\n", "values 1.5,2.5;3.5,4"},
+                 {"1,204;2,415\n3;4\n", "values 1.204,2.415;3,4"}, {"1.204\t5\n3\t4\n", "values 1.204,5;3,4"},
+                 {"1,204;863\n", "refused: grouped thousands or three decimals"},
+                 {"1.200;2.400\n", "refused: decimal=comma for the first"},
+                 {"1.200;2.400\n", "values 1200,2400", "decimal=comma"},
+                 {"1.200;2.400\n", "values 1.2,2.4", "decimal=point"}, {"0.5;2,25\n", "refused: have a decimal point"},
+                 {"1,200\n2,400\n", "refused: one number with grouped thousands"},
+                 {"1,200\n2,400\n", "values 1200,2400", "decimal=point"}, {"1, 200\n2, 400\n", "values 1,200;2,400"},
+                 {"x\n1 200\n2 400\n", "refused: one number with grouped thousands"},
+                 {"1,5\n2,25\n", "refused: one number with a decimal comma"},
+                 {"x\n7,5\n2,5\n", "values 7.5,2.5", "decimal=comma"}, {"1,2\n3,4\n", "values 1,2;3,4"});
 }
 
-Test(csv, a_sheet_of_cities_gives_their_names_in_order)
+Test(csv, a_column_named_as_an_index_must_count_the_rows)
 {
-    const double quarter = 6371.0088 * M_PI / 2;
-    const struct {
-        const char *text, *last_name;
-        double length;
-    } cases[] = {
-        {",X,Y,\"\"\"Z\"\"\"\nX,0,2,9\nY,2,0,6\n\"\"\"Z\"\"\",9,6,0\n", "\"Z\"", 17},
-        {"a,b,K\xF6ln\n-,2,9\n2,-,6\n9,6,-\n", "Köln", 17},
-        {",2,9\n2,,6\n9,6,\n", NULL, 17},
-        {",a,b,c\na,,,\nb,2,,\nc,9,6,\n", "c", 17},
-        {"Miles\nfrom,a,b,c\na,,2,9\nb,,,6\nc,,,\n", "c", 17},
-        {"0,2,9\n,0,6\n,,0\n", NULL, 17},
-        {"0,1,2\n1,0,6\n2,6,0\n", NULL, 9},
-        {"id,Y,note,X\n7,0,home,0\n8,0,,3\n9,4,far away,3\n", "9", 12},
-        {"1,0,0\n2,3,0\n3,3,4\n4,0,4\n", "4", 14},
-        {"Lon;Lat;Name\n0;0;a\n90,0;0;b\n0;90;pole\n", "pole", 3 * quarter},
-    };
-    for (size_t i = 0; i < WM_COUNT(cases); i++) {
-        const wm_record *result = NULL;
-        wm_error err;
-        cr_assert_eq(solve_file(cases[i].text, &result, &err), WM_OK, "%s: %s", cases[i].text, err.detail);
-        cr_assert_float_eq(output(result, "length")->real, cases[i].length, 1e-9, "%s", cases[i].text);
-        const wm_value *names = wm_record_find(result, "names");
-        cr_assert_str_eq(names ? names->texts.items[names->texts.count - 1] : "",
-                         cases[i].last_name ? cases[i].last_name : "");
-    }
+    EXPECT_FILES("scan", {"id,v\n1,5\n2,6\n", "values 5,6"}, {"v,Row index\n5,0\n6,1\n", "values 5,6"},
+                 {"#,v\n1,5\n2,6\n", "values 5,6"}, {"# length v\n1 5\n2 6\n", "values 5,6"},
+                 {"id,v\nS1,5\nS2,6\n", "values 5,6"}, {"length\n5\n7\n", "values 5,7"},
+                 {"date,site,v,Remarks\n2024-01-05,a,5,ok\n2024-01-06,b,6,\n", "values 5,6"},
+                 {"id,v\n101,5\n102,6\n", "refused: row 2 has \"101\", not 1"},
+                 {"length,c\n0,5\n1,6\n", "refused: row 2 has \"0\", not 1"},
+                 {"id,v\n101,5\n102,6\n", "values 5,6", "rename=id:name"},
+                 {"length,v\n7,5\n9,6\n", "values 7,5;9,6", "rename=length:value"},
+                 {"v,unit\n12,kg\n500,g\n", "refused: rename=unit:"},
+                 {"v,unit\n12,kg\n13,kg\n", "values 12,13", "rename=unit:"});
+}
 
-    static const char *const refused[][2] = {{",a,b\nb,0,1\na,1,0\n", "two orders"},
-                                             {"name,x,y\na,1,2\nb,?,3\n", "row 2 below the header has \"?\""},
-                                             {",a,b\na,0,far\nb,1,0\n", "row 2, column 3 is \"far\""},
-                                             {",,\n2,,\n9,6,\n", "a city may be missing"},
-                                             {"0,2,92,0,69,6,0", "--data-binary"}};
-    for (size_t i = 0; i < WM_COUNT(refused); i++) {
-        const wm_record *result = NULL;
-        wm_error err;
-        cr_assert_eq(solve_file(refused[i][0], &result, &err), WM_INVALID_INPUT);
-        cr_assert_not_null(strstr(err.detail, refused[i][1]), "%s", err.detail);
-    }
+Test(csv, a_file_with_a_header_of_its_own_is_read_by_it_or_refused_by_name)
+{
+#define ESRI "NCOLS 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 10\n"
+    EXPECT_FILES("scan", {ESRI "1 2 3 4\n5 6\n", "values 1,2,3;4,5,6"},
+                 {ESRI "1 2 3\n4.5 5.5\n", "refused: but has 5 values"},
+                 {ESRI "NODATA_value 0\n1 2 3\n4 0 6\n", "refused: row 8, column 2 is \"0\", the NODATA_value"},
+                 {ESRI "1 2 3\n4 -9999 6\n", "refused: NODATA_value"},
+                 {"%%MatrixMarket matrix array real general\n2 1\n1\n2\n", "refused: Matrix Market"},
+                 {"P2\n2 2\n9\n1 2\n3 4\n", "refused: PGM"});
+}
+
+/* A statistical detector takes the first for Latin-1, and the second for UTF-16. */
+Test(csv, short_text_is_not_taken_for_another_encoding)
+{
+    EXPECT_FILES("tsp", {"concentration,x,y\nconcentration (µM),0,0\n", "coordinates 0,0 labels concentration (µM)"},
+                 {"\xB0\x43,1,2\n\x8A\x92,3,4\nc,5,6\n", "coordinates 1,2;3,4;5,6 labels °C,Š’,c"});
 }

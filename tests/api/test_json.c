@@ -50,7 +50,7 @@ Test(json, broken_text_is_refused_with_its_place)
         {"{'count': 1}", "double quotes"},
         {"{\"table\": [[1, 2], ]}", "a list"},
         {"{\"colour\": \"a\\u0000\"}", "column 14"},
-        {"{\"colour\": \"\xFF\"}", "UTF-8"},
+        {"{\"colour\": \"\t\"}", "UTF-8"},
         {"{\"colour\": \"\\ud800\"}", "surrogate"},
     };
     for (size_t c = 0; c < WM_COUNT(cases); c++)

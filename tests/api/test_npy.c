@@ -60,10 +60,23 @@ Test(npy, an_arm_hosts_long_doubles_are_never_read_as_x86s)
     static const uint64_t one_and_infinity[] = {0, 0x3FFF000000000000, 0, 0x7FFF000000000000};
     assert_refused(file("<f16", "False", "(2,)", one_and_infinity, 32), WM_INVALID_INPUT, "table", "save it");
 
-    /* x86's 0 and -2.5, whose padding holds what was in that memory before: the top of a float64. */
-    static const uint64_t padded[] = {0, 0x3FE8123456780000, 0xA000000000000000, 0x3FE812345678C000};
-    const sample got = decode(file("<f16", "False", "(2,)", padded, sizeof padded));
-    assert_cells(&got.table, 2, 0, (const double[]){0, -2.5});
+    /* A quadruple beyond float64's range, whose low bits are x86's zero. */
+    static const uint64_t huge[] = {0, 0x7000000000000000};
+    assert_refused(file("<f16", "False", "(1,)", huge, sizeof huge), WM_INVALID_INPUT, "table", "save it");
+
+    /* x86's 0, -2.5, 1 and 3, whose padding holds what was in that memory before: the top of a float64. The first two
+     * alone are also two quadruples near 1e-7. */
+    static const uint64_t padded[] = {0,
+                                      0x3FE8123456780000,
+                                      0xA000000000000000,
+                                      0x3FE812345678C000,
+                                      0x8000000000000000,
+                                      0x3FE8123456783FFF,
+                                      0xC000000000000000,
+                                      0x3FE8123456784000};
+    const sample got = decode(file("<f16", "False", "(4,)", padded, sizeof padded));
+    assert_cells(&got.table, 4, 0, (const double[]){0, -2.5, 1, 3});
+    assert_refused(file("<f16", "False", "(2,)", padded, 32), WM_INVALID_INPUT, "table", "save it as float64");
 }
 
 Test(npy, a_file_by_columns_is_transposed)

@@ -115,7 +115,7 @@ static void write_row(wm_buffer *file, const dress *d, const char *label, const 
         wm_buffer_text(file, text);
     }
     wm_buffer_text(file, d->line_end);
-    wm_buffer_text(file, draw(8) ? "" : d->line_end);
+    wm_buffer_text(file, draw(8) || (count == 1 && !d->labels) ? "" : d->line_end); /* there it is a missing value */
 }
 
 static void widen_to_utf16(wm_buffer *file, bool big_first)

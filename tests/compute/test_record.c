@@ -30,6 +30,11 @@ static wm_record every_kind(void)
     wm_record_add(&record, "texts", (wm_value){.kind = WM_TEXTS, .texts = {names, 2}});
     wm_record_add(&record, "array",
                   (wm_value){.kind = WM_ARRAY, .array = {WM_INT32, 3, {1, 2, 3}, cells}, .main = true});
+    static int32_t sets[] = {7, 8};
+    static const wm_column columns[] = {{"shared", {WM_INT32, 3, {1, 2, 3}, cells}},
+                                        {"own", {WM_INT32, 1, {2}, sets}, .repeat = 3},
+                                        {"text", .texts = {names, 2}}};
+    wm_record_add(&record, "table", wm_table_value((wm_table){6, 3, columns}));
     return record;
 }
 
@@ -48,6 +53,12 @@ Test(record, every_kind_of_value_reads_back)
     cr_assert(array->main && array->array.dtype == WM_INT32 &&
               wm_array_same_shape(&array->array, &output(&sent, "array")->array));
     cr_assert_eq(wm_array_get(&array->array, 5), -6);
+    const wm_table *table = &output(&got, "table")->table;
+    const wm_column *own = wm_table_column(table, "own"), *text = wm_table_column(table, "text");
+    cr_assert(table->rows == 6 && wm_table_column(table, "shared")->numbers.data == array->array.data);
+    cr_assert_eq(wm_array_get(&own->numbers, wm_column_index(own, 2)), 7);
+    cr_assert_eq(wm_array_get(&own->numbers, wm_column_index(own, 3)), 8);
+    cr_assert_str_eq(text->texts.items[wm_column_index(text, 4)], "Zürich");
 }
 
 /* These bytes are the format that docs/storage.md describes. */

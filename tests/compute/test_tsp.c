@@ -251,8 +251,8 @@ Test(tsp, bad_input_names_its_field)
                  "distances", "row 1, column 2");
     assert_fails(cpu(), "tsp", FIELDS({"distances", square}, {"end", wm_integer(1)}, {"closed", wm_boolean(true)}),
                  WM_INVALID_INPUT, "end", "closed is true");
-    assert_fails(cpu(), "tsp", FIELDS({"distances", square}, {"coordinates", points}), WM_INVALID_INPUT, "coordinates",
-                 "one or the other");
+    assert_fails(cpu(), "tsp", FIELDS({"distances", square}, {"coordinates", matrix(zeros(4), 2, 2)}), WM_INVALID_INPUT,
+                 "coordinates", "distances has 3");
     assert_fails(cpu(), "tsp", FIELDS({"distances", square}, {"start", wm_integer(3)}), WM_INVALID_INPUT, "start",
                  "0 to 2");
     assert_fails(cpu(), "tsp", FIELDS({"coordinates", points}, {"metric", wm_text("euc_3d")}), WM_INVALID_INPUT,

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The most is for a sheet of one-letter cells, each kept as text in an allocation of its own. */
+/* The most is for JSON rows of a few bytes, each of which has a place for every declared column. */
 enum { FREE_BYTES = 1 << 20, BYTES_PER_BYTE = 200 };
 
 void fuzz_fail(const char *condition, const char *file, int line)
