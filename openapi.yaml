@@ -1133,7 +1133,9 @@ paths:
         - $ref: "#/components/parameters/Wait"
       responses:
         "200":
-          description: Every output, with no array left out
+          description: Every output, with no array or table left out
+          headers:
+            Warpmill-Warnings: {$ref: "#/components/headers/Warnings"}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Result"}
@@ -1141,17 +1143,21 @@ paths:
   /v1/jobs/{id}/result/{array}.{format}:
     get:
       operationId: getArray
-      summary: One array of the result, by the same rules
+      summary: One array or table of the result, by the same rules
       tags: [jobs]
       parameters:
         - $ref: "#/components/parameters/JobId"
         - {name: array, in: path, required: true, schema: {type: string}}
-        - {name: format, in: path, required: true, schema: {type: string, enum: [json, npy, csv, png]}}
+        - {name: format, in: path, required: true, schema: {type: string, enum: [json, npy, csv, png, geojson]}}
         - $ref: "#/components/parameters/Prefer"
         - $ref: "#/components/parameters/Wait"
       responses:
         "200":
-          description: The array. CSV has no header, and merges the leading axes of a 3-D array.
+          description: >-
+            An array comes as JSON, NPY, CSV or PNG; its CSV has no header, and merges the leading axes of a 3-D array.
+            A table comes as JSON (an object of equal lists), as CSV with a header, and with latitudes as GeoJSON.
+          headers:
+            Warpmill-Warnings: {$ref: "#/components/headers/Warnings"}
           content:
             # Never sent. It comes first so that a generated client reads every format as bytes, and not NPY as text.
             application/octet-stream:
@@ -1163,7 +1169,9 @@ paths:
             image/png:
               schema: {type: string, format: binary}
             application/json:
-              schema: {type: array, items: {}}
+              schema: {type: [array, object], items: {}}
+            application/geo+json:
+              schema: {type: object}
         default: {$ref: "#/components/responses/Error"}
   /v1/problems:
     get:
@@ -1276,6 +1284,10 @@ components:
         A retry with the same key and the same fields returns the first request's job; other fields are a 422.
         The key is freed when its job fails, is cancelled, is deleted or expires.
       schema: {type: string, minLength: 1, maxLength: 255}
+  headers:
+    Warnings:
+      description: The codes of the job's warnings, joined by commas, on a reply that is not the job itself
+      schema: {type: string}
   responses:
     Finished:
       description: >-
@@ -1283,6 +1295,7 @@ components:
         and its wait defaults to 300.
       headers:
         Content-Location: {description: The job's address, schema: {type: string}}
+        Warpmill-Warnings: {$ref: "#/components/headers/Warnings"}
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Job"}
@@ -1333,7 +1346,8 @@ components:
           description: >-
             malformed (400); unauthorized (401); forbidden (403);
             not_found (404); method_not_allowed (405); not_ready (409); cancelled (410);
-            too_large (413); invalid_input, exceeds_limit, no_device, key_reused, diverged, no_tour, timeout (422);
+            too_large (413); invalid_input, exceeds_limit, no_device, key_reused, diverged, not_converged,
+            no_tour, timeout (422);
             queue_full (429); device_fault, internal (500); unavailable (503)
         field: {type: string, description: The field to blame}
         detail: {type: string}
@@ -1373,7 +1387,30 @@ components:
           type: object
           description: Every output array, inline or not
           additionalProperties: {$ref: "#/components/schemas/ArrayLink"}
+        tables:
+          type: object
+          description: Every output table, inline or not
+          additionalProperties: {$ref: "#/components/schemas/TableLink"}
+        warnings:
+          type: array
+          description: Beside every result. Limits of the request that cut the answer short, and input that had no effect
+          items: {$ref: "#/components/schemas/Warning"}
         error: {$ref: "#/components/schemas/Error"}
+    Warning:
+      type: object
+      required: [code, detail, field]
+      properties:
+        code: {type: string, description: "not_converged, truncated or no_effect"}
+        detail: {type: string}
+        field: {type: string, description: The limit or the input concerned}
+    TableLink:
+      type: object
+      required: [rows, columns, href]
+      properties:
+        rows: {type: integer}
+        columns: {type: array, items: {type: string}}
+        href: {type: string}
+        main: {type: boolean, description: True if a request for a single file gets this table}
     ArrayLink:
       type: object
       required: [shape, dtype, href]

@@ -106,7 +106,8 @@ wm_status wm_csv_check_split_numbers(const wm_reader *reader, const wm_csv_frame
         double value = 0;
         const wm_span text = wm_csv_row_text(row);
         const bool grouped = wm_cell_number(text, '.', &value);
-        if (row->first.quoted || row->cells > row->filled || (!grouped && !wm_cell_number(text, ',', &value)))
+        if (row->first.quoted || row->cells > row->filled || (!grouped && !wm_cell_number(text, ',', &value)) ||
+            !isfinite(value))
             return WM_OK;
         all_grouped &= grouped;
         padded |= row->second.text.size > 1 && row->second.text.data[0] == '0' && row->second.text.data[1] != '.';

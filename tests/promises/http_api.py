@@ -12,7 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 _KEYWORDS = {
     *("type", "anyOf", "items", "properties", "additionalProperties", "required", "enum", "format", "description"),
     *("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "minLength", "maxLength"),
-    *("default", "x-default", "x-unit", "x-main"),
+    *("default", "x-default", "x-unit", "x-main", "x-columns"),
 }
 
 
@@ -59,9 +59,18 @@ def _limits(form: Any) -> Description:
     return present({AT_LEAST: max(lower, default=None), AT_MOST: min(upper, default=None), ONE_OF: form.get("enum")})
 
 
+def _column(column: Any) -> Description:
+    """A new form of the table is no new demand, so only a column that every form needs counts as required."""
+    about: Description = {f"spelt {spelling}": {} for spelling in column.get("spellings", ())}
+    required = column["required"] and "forms" not in column
+    return about | present({"type": column["type"], "unit": column.get("unit"), REQUIRED: required or None})
+
+
 def _input(schema: Any, required: bool = False) -> Description:
     """It may come to take more forms."""
     about = _meaning(schema) | present({REQUIRED: required or None})
+    if "x-columns" in schema:
+        about["as a table"] = {f"column {column['name']}": _column(column) for column in schema["x-columns"]}
     for kind, form in _forms(schema):
         fields = {
             f"field {name}": _input(field, name in form.get("required", ()))

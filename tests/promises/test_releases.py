@@ -4,6 +4,7 @@ import functools
 
 import pytest
 import stored_jobs
+from allowed import API_CHANGES
 from compare import breaks
 from http_api import describe_api, load
 from interfaces import INTERFACES, read
@@ -32,7 +33,7 @@ def test_its_store_gives_the_same_answers_and_its_unfinished_jobs_run(release, k
 @each_release
 def test_its_api_is_still_served(release):
     then = describe_api(load((release / "openapi.yaml").read_text()))
-    assert breaks(then, describe_api(load(output("warpmilld", "--openapi")))) == []
+    assert breaks(then, describe_api(load(output("warpmilld", "--openapi")))) == API_CHANGES.get(release.name, [])
 
 
 @each_release

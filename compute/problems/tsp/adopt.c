@@ -39,7 +39,7 @@ static wm_status adopt_places(wm_reading *places, wm_readings *readings, wm_aren
     const char *name = given.kind == WM_TEXT                             ? given.text
                        : given.kind == WM_TEXTS && given.texts.count > 0 ? given.texts.items[0]
                                                                          : "";
-    bool on_globe = strcmp(name, "haversine") == 0 || strcmp(name, "geo") == 0;
+    bool on_globe = strcmp(name, "haversine") == 0; /* in TSPLIB's geo, x is the latitude */
     if (metric && !on_globe && places->has_other_form && wm_table_column(&places->value.table, "lat"))
         return wm_fail(err, WM_INVALID_INPUT, places->name,
                        "has both latitudes and x and y, and the metric %.20s may be meant for either; choose with the "
