@@ -189,6 +189,14 @@ wm_cell wm_cell_of(wm_span text, bool quoted, wm_decimal decimal)
     return cell;
 }
 
+bool wm_cell_has_long_word(const wm_cell *cell)
+{
+    size_t letters = 0;
+    for (size_t i = 0; i < cell->text.size; i++)
+        letters += isalpha((unsigned char)cell->text.data[i]) != 0;
+    return cell->kind == WM_CELL_NUMERAL && letters > 4;
+}
+
 /* 1 or -1, and the text without its letter; or 0. */
 static int take_hemisphere(wm_span *text, const char *hemispheres)
 {

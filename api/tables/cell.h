@@ -36,6 +36,9 @@ wm_number_form wm_cell_number(wm_span text, char mark, double *value);
 /* Whether the text is one of a spreadsheet's errors, such as #N/A, or the #### of a column too narrow. */
 bool wm_cell_is_error(wm_span text);
 
+/* Whether a numeral has more letters than a unit's symbol would, as an address or a title has. */
+bool wm_cell_has_long_word(const wm_cell *cell);
+
 /* Reads 60.2N, W 3.7° and 60°12'30"N. `hemispheres` has the letters for plus and for minus. */
 bool wm_cell_angle(wm_span text, const char *hemispheres, double *degrees);
 

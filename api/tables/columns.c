@@ -39,6 +39,8 @@ static wm_rename *rename_of(const wm_reader *reader, wm_texts headers, size_t in
 /* A header belongs to the column that it fits best, or to none if it fits two alike, as "lat/lon" and "from/to" do. */
 static size_t best_fit(const wm_reader *reader, wm_texts headers, size_t index, size_t *best_column)
 {
+    if (headers.count > WM_WIDEST_TABLE)
+        return 0;
     const wm_rename *rename = rename_of(reader, headers, index);
     const wm_header_name name = wm_header_name_of(rename ? rename->column : wm_span_of(headers.items[index]));
     size_t best = 0, equals = 0;

@@ -7,6 +7,7 @@
 #include "compute/core/common.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 typedef wm_csv_outline outline;
@@ -240,25 +241,19 @@ static wm_status find_declared_header(const search *s, const outline **found, wm
     return WM_OK;
 }
 
-static size_t count_letters(wm_span text)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < text.size; i++)
-        count += isalpha((unsigned char)text.data[i]) != 0;
-    return count;
-}
-
 /* Where there is no header. Among labelled rows, a label with nothing beside it is a row whose numbers are missing. */
 static bool is_title(const search *s, const outline *row)
 {
     const size_t values = row->numbers + row->damaged, span = wm_csv_span(s->typical);
+    const bool is_labelled = s->typical->numbers > 0 && s->typical->first.kind >= WM_CELL_MISSING;
     if (row >= s->typical || starts_on_diagonal(s, row))
         return false;
     if (row->first.kind != WM_CELL_WORD) /* a date, "2024 survey" or a rule of dashes */
         return (row->first.kind == WM_CELL_NUMERAL || row->first.kind == WM_CELL_STAND_IN) && row->numbers == 0 &&
-               span > 1 && wm_csv_span(row) == 1 && (follows_gap(s, row + 1) || count_letters(row->first.text) > 4);
+               span > 1 && wm_csv_span(row) == 1 &&
+               (follows_gap(s, row + 1) || (!is_labelled && wm_cell_has_long_word(&row->first)));
     const bool starts_chart = s->is_matrix && row[1].cells == row->cells + 1;
-    if (s->typical->first.kind == WM_CELL_WORD)
+    if (is_labelled)
         return (row->numbers == 0 || row->filled != s->typical->filled) && wm_csv_span(row) <= WM_MAX(row->words, 2) &&
                (follows_gap(s, row + 1) || row[1].lead > s->typical->lead ||
                 (row->numbers == 0 && row->cells != s->typical->cells && !starts_chart));
@@ -323,18 +318,28 @@ static bool labels_repeat(const search *s, const outline *data, size_t margin)
     return false;
 }
 
-/* As the positions along an axis are. */
-static bool is_monotonic(const outline *row)
+typedef struct {
+    double last;
+    bool rises, falls;
+} trend;
+
+static void follow(trend *t, const wm_cell *cell)
 {
-    bool rises = false, falls = false;
-    double last = row->first.value;
+    t->rises |= cell->value > t->last;
+    t->falls |= cell->value < t->last;
+    t->last = cell->kind == WM_CELL_NUMBER ? cell->value : t->last;
+}
+
+/* Whether the numbers in the row, and those down the first column, each go one way, as positions along axes do. */
+static bool are_axes(const search *s, const outline *row)
+{
+    trend along = {NAN}, down = {NAN};
     wm_csv_scanner scanner = row->start;
-    for (wm_cell cell; wm_csv_next_cell(&scanner, &cell);) {
-        rises |= cell.value > last;
-        falls |= cell.value < last;
-        last = cell.kind == WM_CELL_NUMBER ? cell.value : last;
-    }
-    return !(rises && falls);
+    for (wm_cell cell; wm_csv_next_cell(&scanner, &cell);)
+        follow(&along, &cell);
+    for (const outline *below = row + 1; below < s->end; below++)
+        follow(&down, &below->first);
+    return !(along.rises && along.falls) && !(down.rises && down.falls);
 }
 
 /* An empty top-left cell is how pandas, R and pivot tables begin a table with a header and labels. */
@@ -352,7 +357,7 @@ static wm_status judge_empty_corner(const search *s, const outline *row, size_t 
                                 "row %zu, column %zu is empty, and the cells beside that corner repeat, so they are no "
                                 "labels; fill it in, or add the option header=true",
                                 row->start.line, margin + 1);
-    if (!s->is_matrix && row->words == 0 && !is_monotonic(row))
+    if (!s->is_matrix && row->words == 0 && !counts_along(row, row->lead, &start) && !are_axes(s, row))
         return refuse_first_row(s, row, "may be a header under an empty corner, or data that lacks its first cell",
                                 err);
     *is_a_header = row->damaged == 0 || row->numbers == 0;
@@ -370,7 +375,7 @@ static wm_status judge_first_row(const search *s, const outline *row, bool whole
     const bool above_labels = has_rows && wm_csv_column_is_text(row + 1, (size_t)(s->end - row - 1), margin);
     const bool corner_says_so = named_corner && row->numbers > 0 && has_rows &&
                                 (wm_span_is(row->first.text, "name") || wm_span_is(row->first.text, "id") ||
-                                 (s->is_matrix && !above_labels && !starts_on_diagonal(s, row)));
+                                 (s->is_matrix && row[1].first.kind == WM_CELL_NUMBER && !starts_on_diagonal(s, row)));
     bool is_a_header = s->reader->header == WM_HEADER_PRESENT || corner_says_so;
     double start = 0;
     if (!is_a_header && has_rows && row->lead == margin + 1) {

@@ -1,7 +1,7 @@
 #include "api/tables/csv_matrix.h"
 
-#include "api/tables/header_name.h"
 #include "compute/core/labels.h"
+#include "compute/routing/matrix.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -11,7 +11,7 @@ bool wm_csv_matrix_is_diagonal(wm_csv_matrix *matrix, size_t row, size_t column)
 {
     if (matrix->label.data && matrix->column_labels.count) {
         const char *header = matrix->column_labels.items[column];
-        if (wm_header_names_agree(matrix->label, wm_span_of(header)))
+        if (strlen(header) == matrix->label.size && wm_span_starts(matrix->label, header))
             return true;
     }
     matrix->has_text_by_place |= row == column;
@@ -69,16 +69,6 @@ static wm_status match_edges(const wm_reader *reader, const wm_csv_matrix *matri
     return wm_reader_set_aside(reader, err, "the order of the columns, for that of the rows with the same labels");
 }
 
-/* Three places under the header east,north,demand are square too. */
-static bool has_plain_diagonal(const wm_array *array)
-{
-    const double *cells = array->data;
-    for (size_t i = 1, n = array->shape[0]; i < n; i++)
-        if (fabs(cells[i * (n + 1)] - cells[0]) > 0)
-            return false;
-    return true;
-}
-
 wm_status wm_csv_matrix_close(const wm_reader *reader, const wm_csv_matrix *matrix, wm_error *err)
 {
     const wm_reading *reading = reader->reading;
@@ -95,8 +85,9 @@ wm_status wm_csv_matrix_close(const wm_reader *reader, const wm_csv_matrix *matr
     }
     if (rows != columns || reading->column_labels.count == 0)
         return WM_OK;
+    /* Three places under the header east,north,demand are square too. */
     if (rows <= 3 && !begins_with_digit(reading->column_labels) && !wm_labels_only_count(reading->column_labels) &&
-        wm_labels_only_count(reading->row_labels) && !has_plain_diagonal(array))
+        wm_labels_only_count(reading->row_labels) && wm_matrix_diagonal_varies(array))
         return wm_reader_refuse(
             reader, err,
             "is ambiguous: \"%.40s\" and the rest of its header may be cities or coordinates; for a "

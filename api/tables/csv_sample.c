@@ -68,9 +68,14 @@ static double fitness(wm_span head, char separator)
 {
     double sum = 0;
     wm_csv_scanner s = wm_csv_scan(head, separator);
-    for (size_t rows = 0; rows < WM_CSV_SAMPLE_ROWS && wm_csv_next_row(&s); rows++)
-        sum += row_fitness(&s);
-    return sum;
+    size_t rows = 0, lone_numbers = 0;
+    for (; rows < WM_CSV_SAMPLE_ROWS && wm_csv_next_row(&s); rows++) {
+        const double fit = row_fitness(&s);
+        lone_numbers += s.column == 1 && fit > 0;
+        sum += fit;
+    }
+    /* The header "Run 1" does not make two columns of one. */
+    return separator == ' ' && 2 * lone_numbers >= rows ? 0 : sum;
 }
 
 /* With the decimal mark known, 1,5 or 1,200 alone on each line is one number. */
@@ -214,7 +219,7 @@ bool wm_csv_column_is_text(const wm_csv_outline *rows, size_t count, size_t colu
             return false;
         const bool is_label = cell.kind == WM_CELL_WORD || (cell.kind == WM_CELL_NUMERAL && is_date_or_time(cell.text));
         labels += is_label;
-        damaged += !is_label && cell.kind != WM_CELL_EMPTY;
+        damaged += !is_label && cell.kind != WM_CELL_EMPTY && !wm_cell_has_long_word(&cell);
     }
     return labels > 0 && labels >= damaged;
 }

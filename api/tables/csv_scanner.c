@@ -169,19 +169,21 @@ static bool could_be_row(const wm_csv_scanner *s, const char *after)
     line.decimal.mark = 0;
     for (line.end = after; !ends_line(s, line.end);)
         line.end++;
-    size_t filled = 0;
-    bool has_value = false;
+    size_t filled = 0, values = 0, words = 0;
     for (wm_cell cell; wm_csv_next_cell(&line, &cell);) {
         const size_t column = line.column - 1;
         filled = cell.kind == WM_CELL_EMPTY ? filled : line.column;
-        if (!wm_csv_pattern_has_number(pattern, column))
+        if (!wm_csv_pattern_has_number(pattern, column) || cell.kind == WM_CELL_EMPTY)
             continue;
-        if (cell.kind == WM_CELL_WORD && !(column == 0 && adjoins))
-            return false;
-        has_value |= cell.kind == WM_CELL_NUMBER || (column > 0 && cell.kind != WM_CELL_EMPTY);
+        words += cell.kind == WM_CELL_WORD && !(column == 0 && adjoins);
+        values += cell.kind == WM_CELL_NUMBER || (column > 0 && cell.kind != WM_CELL_WORD);
     }
+    /* Any sentence is split by spaces, and few by other separators. */
+    const bool has_values =
+        values > 0 &&
+        (s->separator == ' ' ? words == 0 : values > words || adjoins || !wm_csv_pattern_has_number(pattern, 0));
     return line.column >= pattern->numbered && filled <= pattern->cells &&
-           (has_value || (adjoins && line.column > 1 && isdigit((unsigned char)*after)));
+           (has_values || (adjoins && line.column > 1 && isdigit((unsigned char)*after)));
 }
 
 static bool starts_comment(const wm_csv_scanner *s, const char *start)
@@ -194,8 +196,11 @@ static bool starts_comment(const wm_csv_scanner *s, const char *start)
     wm_cell first = {0}, second = {0};
     wm_csv_next_cell(&ahead, &first);
     wm_csv_next_cell(&ahead, &second);
-    if (quoted)
+    if (quoted) {
+        while (second.kind == WM_CELL_EMPTY && wm_csv_next_cell(&ahead, &second))
+            continue;
         return second.kind == WM_CELL_EMPTY && ahead.lines_done <= s->lines_done + 1;
+    }
     if (wm_cell_is_error(first.text)) {
         /* A row of hashes is a rule among comments. Alone in a single column it is a number that was too wide to show.
          */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_COLUMNS = 1000 };
+enum { MOST_COLUMNS = 1000 }; /* each member may be sought among them all */
 
 typedef struct {
     size_t row;

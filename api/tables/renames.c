@@ -47,7 +47,7 @@ wm_rename *wm_renames_find(wm_renames *renames, wm_texts headers, size_t index)
     for (size_t i = 0; i < count; i++)
         if (is_spelt(renames->items[i].header, headers.items[index]))
             return &renames->items[i];
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && headers.count <= WM_WIDEST_TABLE; i++)
         if (wm_header_names_agree(renames->items[i].header, wm_span_of(headers.items[index])) &&
             !is_among(renames->items[i].header, headers))
             return &renames->items[i];

@@ -3,7 +3,8 @@
 
 #include "compute/core/memory.h"
 
-enum { WM_MAX_RENAMES = 64 };
+/* Matching names loosely is slow, so it is not tried on a file that is wider than any table. */
+enum { WM_MAX_RENAMES = 64, WM_WIDEST_TABLE = 4096 };
 
 typedef struct {
     wm_span header; /* the file's */

@@ -100,7 +100,7 @@ static bool is_unfilled(const wm_reading *reading, half h)
     return true;
 }
 
-static bool diagonal_varies(const wm_array *matrix)
+bool wm_matrix_diagonal_varies(const wm_array *matrix)
 {
     const double *cells = matrix->data;
     for (size_t i = 1, n = matrix->shape[0]; i < n; i++)
@@ -123,7 +123,7 @@ wm_status wm_matrix_mirror_chart(wm_reading *reading, wm_arena *arena, wm_error 
     if (lower_unfilled == upper_unfilled || (n == 2 && given[empty.row_step] == 0))
         return WM_OK;
     /* A chart without its diagonal has a row with nothing in it, which is lost unless it has a label. */
-    if (diagonal_varies(matrix) && !(reading->row_labels.count && reading->column_labels.count))
+    if (wm_matrix_diagonal_varies(matrix) && !(reading->row_labels.count && reading->column_labels.count))
         return wm_fail(err, WM_INVALID_INPUT, reading->name,
                        "is ambiguous: it is a triangle with distances on its diagonal, so a city may be missing; put 0 "
                        "on the diagonal, or label the rows and the columns");

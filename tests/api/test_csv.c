@@ -62,9 +62,10 @@ Test(csv, utf16_in_either_order_with_or_without_a_mark)
 
 Test(csv, a_vector_is_a_row_or_a_column)
 {
-    static const char *const files[] = {"1.5,2,-3",         "1.5\n2\n-3\n",    "start (M)\n\n1.5\n2\n-3\n\n",
-                                        "c,1.5,2,-3\n",     "1,5;\n2;\n-3;\n", ",0\n0,1.5\n1,2\n2,-3\n",
-                                        "a,1.5\nb,2\nc,-3", "1.5 2 -3\n"};
+    static const char *const files[] = {
+        "1.5,2,-3",        "1.5\n2\n-3\n",           "start (M)\n\n1.5\n2\n-3\n\n", "c,1.5,2,-3\n",
+        "1,5;\n2;\n-3;\n", ",0\n0,1.5\n1,2\n2,-3\n", "Run 1\n1.5\n2\n-3\n",         "a,1.5\nb,2\nc,-3",
+        "1.5 2 -3\n"};
     for (size_t i = 0; i < WM_COUNT(files); i++) {
         const sample got = decode(file(files[i]));
         assert_cells(&got.table, 3, 0, GRID);
@@ -112,6 +113,7 @@ Test(csv, a_mistake_is_never_taken_for_a_title_a_label_or_a_comment)
         {"conc\nlost\n2\n", "row 2, column 1 is \"lost\""},
         {"site,v\nAsh,lost\nBirch,5\n", "row 2, column 2 is \"lost\""},
         {"Ash,\nBirch,5\n", "row 1, column 2 is empty"},
+        {"Ash,1,\nBirch,2,3\n7-Eleven,4,5\n", "row 1, column 3 is empty"},
         {"hot,hot,hot\n0,0,0\n", "text that repeats"},
         {",1,2\n0,3,4\n0,3,4\n", "corner"},
         {",5,1,9\n4,3,4,1\n7,3,4,1\n", "lacks its first cell"},

@@ -51,6 +51,8 @@ Test(tables, no_place_vanishes)
 {
     EXPECT_FILES("tsp",
                  {"name,x,y\n#1,0,0\n# the far side,,\n#2 Store,3,4\n", "coordinates 0,0;3,4 labels #1,#2 Store"},
+                 {"name,x,y,note\nA,0,0,5\n#2 Store,3,4,hi\n", "coordinates 0,0;3,4 labels A,#2 Store"},
+                 {"note,kg,x,y\n\"# 5\",,0,0\n,1,3,4\n", "coordinates 0,0;3,4 labels # 5,"},
                  {"name,x,y\n,0,0\n42,3,4\n", "coordinates 0,0;3,4 labels ,42"},
                  {"name,lat,lon\nDepot,,\n" ROWS, "refused: row 2, column 2 (lat) is empty"},
                  {"name,lat,lon\n#9 Store,,\n" ROWS, "refused: row 2, column 2 (lat) is empty"},

@@ -1,4 +1,4 @@
-"""The changes to a release's API that were made on purpose. CHANGELOG.md has the upgrade step of each that needs one."""
+"""The changes to a release's API that were made on purpose. CHANGELOG.md has their upgrade steps."""
 
 API_CHANGES: dict[str, list[str]] = {
     "0.1.0": [

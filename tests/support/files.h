@@ -10,7 +10,7 @@ typedef struct {
     const char *parts[7];
 } file_case;
 
-wm_status try_read_files(const char *problem, const file_case *sent, wm_record *input, wm_error *err);
+wm_status try_read_files(const char *name, const file_case *sent, wm_record *input, wm_error *err);
 
 /* Each case's `expected` is the arrays and names that the problem gets, and any start, end and metric, as in
  * "coordinates 0,0;3,4 labels A,B". Or it is "refused: " and words from the refusal. */

@@ -27,7 +27,7 @@ static wm_status make_columns(wm_column *columns, size_t width, size_t rows, int
     for (size_t i = 0; i < width; i++) {
         const wm_field *declared = &wm_stop_columns[i <= DISTANCE ? i : i - LAT + (size_t)first_axis];
         columns[i] = (wm_column){.name = declared->name};
-        if (declared->kind == WM_TEXT)
+        if (i == NAME)
             continue;
         columns[i].numbers = (wm_array){declared->kind == WM_INTEGER ? WM_INT32 : WM_FLOAT64, 1, {rows}, NULL};
         WM_TRY(wm_array_alloc(&columns[i].numbers, arena, err));
