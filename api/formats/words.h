@@ -19,3 +19,6 @@ bool wm_is_one_line(wm_span text);
 
 /* How many bytes at its start are ASCII. It runs at the speed of memory. */
 size_t wm_ascii_length(wm_span text);
+
+/* Byte for byte. */
+bool wm_span_equals(wm_span a, wm_span b);

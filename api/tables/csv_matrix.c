@@ -1,5 +1,6 @@
 #include "api/tables/csv_matrix.h"
 
+#include "api/formats/words.h"
 #include "compute/core/labels.h"
 #include "compute/routing/matrix.h"
 
@@ -11,7 +12,7 @@ bool wm_csv_matrix_is_diagonal(wm_csv_matrix *matrix, size_t row, size_t column)
 {
     if (matrix->label.data && matrix->column_labels.count) {
         const char *header = matrix->column_labels.items[column];
-        if (strlen(header) == matrix->label.size && wm_span_starts(matrix->label, header))
+        if (wm_span_equals(matrix->label, wm_span_of(header)))
             return true;
     }
     matrix->has_text_by_place |= row == column;

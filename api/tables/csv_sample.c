@@ -108,7 +108,8 @@ static char find_separator(wm_span text, char decimal)
             continue;
         best_fitness = contested ? best_fitness : fitness(head, ',');
         contested = true;
-        const double other_fitness = fitness(head, *other);
+        /* Spaces would swallow the empty cells between tabs, so they must give more numbers. */
+        const double other_fitness = fitness(head, *other) - (*other == ' ' && best != ',' ? 0.5 : 0);
         best = (char)(other_fitness > best_fitness && (other_fitness > 0 || *other != ' ') ? *other : best);
         best_fitness = best == *other ? other_fitness : best_fitness;
     }

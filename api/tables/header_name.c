@@ -1,5 +1,6 @@
 #include "api/tables/header_name.h"
 
+#include "api/formats/words.h"
 #include "compute/core/common.h"
 
 #include <ctype.h>
@@ -63,7 +64,7 @@ wm_header_name wm_header_name_of(wm_span header)
 
 bool wm_header_names_agree(wm_span a, wm_span b)
 {
-    if (a.size == b.size && a.size > 0 && memcmp(a.data, b.data, a.size) == 0)
+    if (a.size > 0 && wm_span_equals(a, b))
         return true;
     const wm_header_name first = wm_header_name_of(a), second = wm_header_name_of(b);
     return first.words > 0 && strcmp(first.letters, second.letters) == 0;
@@ -126,7 +127,7 @@ bool wm_header_is_note(wm_span header)
 
 static bool is_listed(wm_span text, const char *const *list)
 {
-    while (*list && !(text.size == strlen(*list) && wm_span_starts(text, *list)))
+    while (*list && !wm_span_equals(text, wm_span_of(*list)))
         list++;
     return *list;
 }

@@ -1,11 +1,10 @@
 #include "api/tables/records.h"
 
+#include "api/formats/words.h"
 #include "api/tables/header_name.h"
 #include "api/tables/table_builder.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { MOST_COLUMNS = 1000 }; /* each member may be sought among them all */
 
@@ -29,7 +28,7 @@ wm_status wm_records_column(wm_records *records, wm_span name, size_t *column, w
     const size_t count = records->names.size / sizeof *names;
     for (size_t i = 1; i <= count; i++) {
         *column = (records->last_column + i) % count;
-        if (names[*column].size == name.size && memcmp(names[*column].data, name.data, name.size) == 0) {
+        if (wm_span_equals(names[*column], name)) {
             records->last_column = *column;
             return WM_OK;
         }

@@ -1,5 +1,6 @@
 #include "api/tables/renames.h"
 
+#include "api/formats/words.h"
 #include "api/tables/header_name.h"
 
 #include <string.h>
@@ -28,15 +29,10 @@ wm_status wm_renames_read(const char *text, wm_renames *renames, wm_error *err)
     return WM_OK;
 }
 
-static bool is_spelt(wm_span text, const char *header)
-{
-    return strlen(header) == text.size && memcmp(header, text.data, text.size) == 0;
-}
-
 static bool is_among(wm_span text, wm_texts headers)
 {
     for (size_t i = 0; i < headers.count; i++)
-        if (is_spelt(text, headers.items[i]))
+        if (wm_span_equals(text, wm_span_of(headers.items[i])))
             return true;
     return false;
 }
@@ -45,7 +41,7 @@ wm_rename *wm_renames_find(wm_renames *renames, wm_texts headers, size_t index)
 {
     const size_t count = renames ? renames->count : 0;
     for (size_t i = 0; i < count; i++)
-        if (is_spelt(renames->items[i].header, headers.items[index]))
+        if (wm_span_equals(renames->items[i].header, wm_span_of(headers.items[index])))
             return &renames->items[i];
     for (size_t i = 0; i < count && headers.count <= WM_WIDEST_TABLE; i++)
         if (wm_header_names_agree(renames->items[i].header, wm_span_of(headers.items[index])) &&

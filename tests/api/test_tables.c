@@ -26,6 +26,7 @@ Test(tables, a_header_is_matched_however_it_is_spelt)
                  {"id,Y,note,X\n7,0,home,0\n8,4,,3\n", "coordinates 0,0;3,4 labels 7,8"},
                  {"1,0,0\n2,3,0\n3,3,4\n4,0,4\n", "coordinates 0,0;3,0;3,4;0,4 labels 1,2,3,4"},
                  {"x,y\n60.2,24.9\n", "coordinates 60.2,24.9 metric geo", "metric=geo"},
+                 {"Latitude (deg)\tLongitude (deg)\tnote\n60.2\t24.9\t\n59.3\t18.1\t# 5\n", GLOBE},
                  {"V1,V2\n0,0\n3,4\n1,1\n", "coordinates 0,0;3,4;1,1"});
 }
 
