@@ -22,6 +22,9 @@ int main(void)
     warpmill_job *job = NULL;
     warpmill_array grid = {0};
     warpmill_status status = warpmill_run(client, request, &job);
+    warpmill_warning warning;
+    for (size_t i = 0; job && warpmill_job_warning(job, i, &warning); i++)
+        fprintf(stderr, "warning: %s\n", warning.detail);
     if (status == WARPMILL_OK)
         status = warpmill_read_array(client, job, "grid", &grid);
     if (status == WARPMILL_OK)

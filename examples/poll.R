@@ -24,18 +24,22 @@ warpmill_call <- function(path, headers = list(), body = NULL) {
 
 warpmill_run <- function(problem, ...) {
   # Without digits = NA, jsonlite keeps four decimal places: it would send a rate constant of 2e-5 as 0.
-  fields <- jsonlite::toJSON(list(...), auto_unbox = TRUE, digits = NA, null = "null", dataframe = "values")
+  # A data frame goes as a table with its columns' names; give a plain grid as a matrix.
+  fields <- jsonlite::toJSON(list(...), auto_unbox = TRUE, digits = NA, null = "null", dataframe = "columns")
 
   # Under one key, a submission that is sent twice makes one job. sample() would repeat itself after set.seed().
   key <- paste(Sys.info()[["nodename"]], format(Sys.time(), "%F-%T-%OS6"), basename(tempfile()), sep = "-")
   reply <- warpmill_call(paste0("/v1/run/", problem, "?wait=0"), list("Idempotency-Key" = key), fields)
 
   # The server holds each poll until the job ends or the wait does; 409 means that it is not ready.
-  poll <- paste0("/v1/jobs/", reply$body$id, "/result?wait=25")
+  job <- paste0("/v1/jobs/", reply$body$id)
   while (reply$status %in% c(202, 409)) {
     if (reply$status == 409) Sys.sleep(1)
-    reply <- warpmill_call(poll)
+    reply <- warpmill_call(paste0(job, "/result?wait=25"))
   }
   if (reply$status != 200) stop(reply$body$detail, call. = FALSE)
+
+  found <- warpmill_call(paste0(job, "?inline=0"))$body$warnings
+  for (i in seq_len(NROW(found))) warning(found$detail[i], " [", found$code[i], "]", call. = FALSE)
   reply$body
 }

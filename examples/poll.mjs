@@ -30,7 +30,7 @@ function plain(name, value) {
   return ArrayBuffer.isView(value) ? Array.from(value) : value;
 }
 
-/** Throws an Error that has the server's `code` and `field`. */
+/** Throws an Error that has the server's `code` and `field`. The job's warnings go to the console. */
 export async function run(problem, fields, { url = env.WARPMILL_URL, token = env.WARPMILL_TOKEN } = {}) {
   const root = (url || "http://localhost:8080").replace(/\/$/, "");
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
@@ -43,11 +43,14 @@ export async function run(problem, fields, { url = env.WARPMILL_URL, token = env
   });
 
   // The server holds each poll until the job ends or the wait does; 409 means that it is not ready.
-  const poll = `${root}/v1/jobs/${body.id}/result?wait=25`;
+  const job = `${root}/v1/jobs/${body.id}`;
   while (status === 202 || status === 409) {
     if (status === 409) await sleep(1);
-    [status, body] = await call(poll, { headers });
+    [status, body] = await call(`${job}/result?wait=25`, { headers });
   }
   if (status !== 200) throw Object.assign(new Error(body.detail), { code: body.code, field: body.field });
+
+  const [, { warnings = [] }] = await call(`${job}?inline=0`, { headers });
+  for (const { code, detail } of warnings) console.warn(`warning: ${detail} [${code}]`);
   return body;
 }

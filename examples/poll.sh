@@ -43,4 +43,8 @@ id=$(sed -n 's|^[Ll]ocation:.*/\([A-Za-z0-9_-]*\).*|\1|p' "$work/headers")
 # The server holds each poll until the job ends or the wait does; 409 means that it is not ready.
 while call "${url%/}/v1/jobs/$id/result?wait=25" && [ "$status" = 409 ]; do sleep 1; done
 require 200
+
+# The header has the warnings' codes, and the job itself has a sentence for each.
+codes=$(sed -n 's/^[Ww]arpmill-[Ww]arnings: *\([a-z_, ]*\).*/\1/p' "$work/headers")
+[ -z "$codes" ] || echo "warning: $codes; see ${url%/}/v1/jobs/$id" >&2
 cat "$work/body"

@@ -1,22 +1,52 @@
 // One field of a form, made from its schema. Its value is text as typed, or a file; the server judges both.
+import { inputColumns } from "./columns.js";
 import { brief, button, element, size } from "./dom.js";
 
 /** @typedef {import("./api.js").Field} Field */
 
 /** @param {Field} schema @param {string} type */
-export const takes = (schema, type) => (schema.anyOf ?? [schema]).some((form) => form.type === type);
+export const takes = (schema, type) => (schema.anyOf ?? [schema]).some((form) => [form.type].flat().includes(type));
 
-/** @param {unknown} value */
-function exampleText(value) {
-  if (!Array.isArray(value)) return brief(value, 17);
-  const rows = Array.isArray(value[0]) ? value.map((row) => JSON.stringify(row)).join(",\n ") : value.join(",");
-  return `[${rows.replace(/,(?!\n)/g, ", ")}]`;
+/**
+ * As tsp's start does.
+ * @param {Field} schema
+ */
+export const takesIndexOrName = (schema) => takes(schema, "integer") && takes(schema, "string");
+
+/** @param {string} text */
+export function isJson(text) {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * JSON, with a space after each comma, and with rows on lines of their own.
+ * @param {unknown} value @param {string} betweenRows @returns {string}
+ */
+function jsonText(value, betweenRows) {
+  if (!Array.isArray(value)) return JSON.stringify(value);
+  const items = value.map((item) => jsonText(item, ", "));
+  return `[${items.join(value[0] instanceof Object ? betweenRows : ", ")}]`;
+}
+
+/**
+ * A name such as "11" keeps its quotes, or it would become an index.
+ * @param {unknown} value @param {Field} schema
+ */
+function exampleText(value, schema) {
+  const needsQuotes = typeof value === "string" && takesIndexOrName(schema) && isJson(value);
+  return value instanceof Object || needsQuotes ? jsonText(value, ",\n ") : brief(value, 17);
 }
 
 /** @param {Field} schema */
 function scalarControl(schema) {
   const preset = schema.default === undefined ? "" : brief(schema.default, 17);
   const choices = schema.enum ?? (takes(schema, "boolean") ? ["true", "false"] : null);
+  if (takesIndexOrName(schema)) return element("input", { placeholder: "a name or a number" });
   if (!choices) return element("input", { placeholder: preset && `${preset} (default)` });
   const unset = element("option", { value: "" }, preset ? `${preset} (default)` : "(default)");
   return element("select", {}, unset, ...choices.map((choice) => element("option", {}, choice)));
@@ -27,7 +57,7 @@ export class FormField {
   constructor(name, schema, required, onChange) {
     this.name = name;
     this.schema = schema;
-    this.isArray = takes(schema, "array") && !takes(schema, "number") && !takes(schema, "integer");
+    this.isArray = takes(schema, "array") && !["number", "integer", "string"].some((type) => takes(schema, type));
     /** @type {File | null} */
     this.file = null;
     this.isExample = false;
@@ -48,8 +78,9 @@ export class FormField {
     const label = element("label", { for: id }, name, element("span", {}, notes && ` (${notes})`));
     const help = element("p", { id: `${id}-help`, class: "note" }, schema.description ?? "");
     this.chosen = element("div", { class: "row chosen", hidden: "" });
+    const columns = inputColumns(schema);
     this.node = this.isArray
-      ? element("div", { class: "field array" }, this.arrayHeading(label), this.control, this.chosen, help)
+      ? element("div", { class: "field array" }, this.arrayHeading(label), this.control, this.chosen, help, columns)
       : element("div", { class: "field" }, label, this.control, help);
   }
 
@@ -60,7 +91,8 @@ export class FormField {
       if (picker.files?.[0]) this.onFile(picker.files[0]);
       picker.value = "";
     });
-    this.control.setAttribute("placeholder", "Drop a file, or paste numbers");
+    const pasted = this.schema["x-columns"] ? "a table" : "numbers";
+    this.control.setAttribute("placeholder", `Drop a file, or paste ${pasted}`);
     const choose = button("Choose file", () => picker.click(), { "aria-label": `Choose file for ${this.name}` });
     return element("div", { class: "row" }, label, choose, picker);
   }
@@ -76,7 +108,7 @@ export class FormField {
   set(value, isExample = false) {
     this.file = value instanceof File ? value : null;
     this.isExample = isExample;
-    const text = this.file || value === undefined || value === null ? "" : exampleText(value);
+    const text = this.file || value === undefined || value === null ? "" : exampleText(value, this.schema);
     if (this.control instanceof HTMLSelectElement && ![...this.control.options].some((each) => each.value === text))
       this.control.append(element("option", {}, text)); // kept, for the server to refuse by name
     this.control.value = text;

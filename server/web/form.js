@@ -1,5 +1,6 @@
 // The form for a new job: the chosen problem's fields, dropped files, and the buttons below them.
 import { Refusal, messageOf, problemNamed } from "./api.js";
+import { outputColumns } from "./columns.js";
 import { element, part, setText } from "./dom.js";
 import { FormField } from "./field.js";
 import { asCurl, describe, submit } from "./request.js";
@@ -14,6 +15,15 @@ const JOB_OPTIONS = {
   priority: { type: "integer", default: 0, description: "from -100 to 100; higher runs first" },
   timeout: { type: "number", "x-unit": "s", description: "running time after which the job fails" },
   header: { type: "boolean", description: "whether CSV files begin with a header row; by default told from each file" },
+  decimal: {
+    type: "string",
+    enum: ["point", "comma"],
+    description: "the decimal mark of CSV files; by default told from each file",
+  },
+  rename: {
+    type: "string",
+    description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside",
+  },
 };
 
 const form = /** @type {HTMLFormElement} */ (part("request"));
@@ -64,11 +74,20 @@ async function readAsRequest(file) {
   }
 }
 
+/** @param {Record<string, unknown>} body */
+const unknownIn = (body) => Object.keys(body).filter((name) => !fields().some((field) => field.name === name));
+
+/**
+ * R writes a value that is left out as {}, and a job's `input` has an array's shape in its place.
+ * @param {any} value
+ */
+const isLeftOut = (value) => value?.constructor === Object && ("shape" in value || !Object.keys(value).length);
+
 /** @param {File} file @param {Record<string, unknown>} body */
 function fillFrom(file, body) {
-  const unknown = Object.keys(body).filter((name) => !fields().some((field) => field.name === name));
+  const unknown = unknownIn(body);
   if (unknown.length) return complain(`${file.name}: ${problem?.name} has no field ${unknown[0]}.`);
-  for (const field of fields()) field.set(body[field.name]?.constructor === Object ? undefined : body[field.name]);
+  for (const field of fields()) field.set(isLeftOut(body[field.name]) ? undefined : body[field.name]);
   tell(`Filled from ${file.name}.`);
 }
 
@@ -79,7 +98,9 @@ function fillFrom(file, body) {
 async function takeFile(file, target) {
   const [owner, body] = [problem, await readAsRequest(file)];
   if (owner !== problem) return;
-  if (body) return fillFrom(file, body);
+  // GeoJSON, a router's reply and a table by columns are JSON objects too.
+  const mayBeTable = body && target?.schema["x-columns"] && unknownIn(body).length > 0;
+  if (body && !mayBeTable) return fillFrom(file, body);
   if (!target) return complain(`${problem?.name} takes no array; drop a JSON file of its fields.`);
   if (file.size === 0) return complain(`${file.name} is empty.`);
   const examples = fields().filter((field) => field.isExample && field.text && field !== target);
@@ -110,6 +131,7 @@ async function choose(name) {
   }
   setText(part("summary"), about.summary);
   part("fields").replaceChildren(...fields().map((field) => field.node));
+  part("output-tables").replaceChildren(...outputColumns(about.output.properties));
   changed();
 }
 
@@ -117,6 +139,8 @@ async function choose(name) {
 function showFault(fault) {
   complain(messageOf(fault));
   const blamed = [...fields(), ...options].find((field) => fault instanceof Refusal && field.name === fault.field);
+  const advisesAnOption = options.some(({ name }) => messageOf(fault).includes(`option ${name}`));
+  if (advisesAnOption) part("options").closest("details")?.setAttribute("open", "");
   blamed?.mark(true);
   blamed?.focus();
 }

@@ -1,6 +1,6 @@
 // A form's values as one request, which the page both sends and writes out as curl.
 import { Refusal, addressOf, hasToken, json } from "./api.js";
-import { takes } from "./field.js";
+import { isJson, takes, takesIndexOrName } from "./field.js";
 
 /**
  * @typedef {import("./field.js").FormField} FormField
@@ -8,25 +8,23 @@ import { takes } from "./field.js";
  *   parts: [string, File | string][]}} Request
  */
 
-/** @param {string} text */
-function isJson(text) {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /**
  * Keeps the digits as they were typed. Null if only the server can read it.
  * @param {FormField} field
  */
 function jsonOf(field) {
   const text = field.text.trim();
-  if (takes(field.schema, "string")) return JSON.stringify(text);
-  return isJson(text) ? text.replace(/\s+/g, " ") : null;
+  if (!takes(field.schema, "string")) return isJson(text) ? text.replace(/\s*\n\s*/g, " ") : null;
+  const isIndexOrQuoted = takesIndexOrName(field.schema) && /^[\d"]/.test(text);
+  const isList = takes(field.schema, "array") && text.startsWith("[");
+  return (isIndexOrQuoted || isList) && isJson(text) ? text : JSON.stringify(text);
 }
+
+/**
+ * For a query or a form. A name goes in quotes, so that one such as [depot] is not itself read as JSON.
+ * @param {FormField} field
+ */
+const textOf = (field) => (takesIndexOrName(field.schema) && jsonOf(field)) || field.text;
 
 /**
  * The main input's file goes bare where it can, so that the server may tell points from distances.
@@ -34,7 +32,7 @@ function jsonOf(field) {
  */
 export function describe(problem, fields, options) {
   /** @type {(field: FormField) => [string, string]} */
-  const pair = (field) => [field.name, field.text];
+  const pair = (field) => [field.name, textOf(field)];
   const query = options.filter((option) => option.text).map(pair);
   const given = fields.filter((field) => field.file || field.text);
   const arrays = given.filter((field) => field.isArray);
@@ -46,7 +44,7 @@ export function describe(problem, fields, options) {
     query.unshift(...given.filter((field) => !field.isArray).map(pair));
     return { problem, query, parts: [], bare: arrays[0].file };
   }
-  return { problem, query, parts: given.map((field) => [field.name, field.file ?? field.text]) };
+  return { problem, query, parts: given.map((field) => [field.name, field.file ?? textOf(field)]) };
 }
 
 /** @param {Request} request @param {[string, string][]} more */

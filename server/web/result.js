@@ -1,6 +1,8 @@
-// A finished job's picture, numbers and arrays. Nothing here knows any one problem.
-import { addressOf, call, hasToken, jobPath, messageOf } from "./api.js";
-import { brief, button, element, part, setText } from "./dom.js";
+// A finished job's warnings, picture, numbers, arrays and tables. Nothing here knows any one problem.
+import { call, jobPath } from "./api.js";
+import { brief, button, element } from "./dom.js";
+import { downloadLink, showFault } from "./download.js";
+import { tableView } from "./table.js";
 
 /** @typedef {import("./api.js").Job} Job @typedef {import("./api.js").Field} Field */
 
@@ -8,9 +10,6 @@ const FEW_REALS = 8;
 
 /** The address of the picture on show. It is fetched by script, since an img cannot send a token. */
 let pictureAddress = "";
-
-/** @param {unknown} fault */
-const showFault = (fault) => setText(part("job-error"), messageOf(fault));
 
 /**
  * @param {[string, unknown][]} entries
@@ -34,30 +33,40 @@ export function figures(entries, schema = {}, digits = 10) {
  * @param {Job} job
  * @returns {[string, unknown][]}
  */
-function readable({ result = {}, arrays = {} }) {
+function readable({ result = {}, arrays = {}, tables = {} }) {
   const entries = Object.entries(result);
   const vectors = entries.filter(([name]) => {
     const about = arrays[name];
     return about?.shape.length === 1 && (about.shape[0] <= FEW_REALS || !about.dtype.startsWith("float"));
   });
-  return [...entries.filter(([name]) => !arrays[name]), ...vectors];
+  return [...entries.filter(([name]) => !arrays[name] && !tables[name]), ...vectors];
 }
 
-/** @param {string} path @param {string} file @param {string} label */
-function downloadLink(path, file, label) {
-  const link = element("a", { href: addressOf(path), download: file, "aria-label": `Download ${file}` }, label);
-  link.addEventListener("click", async (event) => {
-    if (!hasToken()) return;
-    event.preventDefault();
-    try {
-      const address = URL.createObjectURL(await call(path));
-      element("a", { href: address, download: file }).click();
-      setTimeout(() => URL.revokeObjectURL(address), 60e3);
-    } catch (fault) {
-      showFault(fault);
-    }
+/** @param {Job} job */
+function warningList({ warnings = [] }) {
+  const items = warnings.map(({ detail }) => element("li", {}, element("strong", {}, "Warning: "), detail));
+  return items.length ? element("ul", { class: "warnings", "aria-label": "Warnings" }, ...items) : "";
+}
+
+/**
+ * For each file, which of its columns became which of ours, and what was not used as data.
+ * @param {Job} job
+ */
+function readings({ input }) {
+  return Object.entries(input).flatMap(([name, file]) => {
+    const columns = Object.entries(file?.columns ?? {}).map(
+      ([ours, theirs]) => `${ours} from ${theirs ? `“${theirs}”` : "a column with no header"}`,
+    );
+    /** @type {[string, string[]][]} */
+    const facts = [["Columns", columns], ["Set aside", file?.set_aside ?? []]];
+    const entries = facts.filter(([, texts]) => texts.length).flatMap(([term, texts]) => [
+      element("dt", {}, term),
+      element("dd", {}, ...texts.map((text) => element("div", {}, text))),
+    ]);
+    const title = `How ${name} was read`;
+    const parts = [element("h3", {}, title), element("dl", {}, ...entries)];
+    return entries.length ? [element("section", { class: "reading", "aria-label": title }, ...parts)] : [];
   });
-  return link;
 }
 
 /** @param {Job} job @param {Record<string, Field>} schema @param {AbortSignal} signal */
@@ -104,11 +113,14 @@ export function resultView(job, schema, signal) {
   );
   const whole = downloadLink(results, "result.json", "Download the whole result as JSON");
   return [
+    warningList(job),
     figure,
     figures(readable(job), schema),
+    ...readings(job),
     element("h3", {}, "Arrays"),
     element("table", { "aria-label": "Arrays" }, rows),
     element("p", { class: "note" }, arrays.length > 1 ? "Choose a name to draw it. " : "", whole),
+    ...Object.entries(job.tables ?? {}).map(([name, about]) => tableView(job, name, about, schema[name], signal)),
     element("details", {}, element("summary", {}, "Input, as the server read it"), figures(input)),
   ];
 }

@@ -6,6 +6,8 @@ import subprocess
 import pytest
 from rig import DATA, ROOT, TOKEN, Proxy, Server
 
+import warpmill
+
 # A shell starts a background job with Ctrl-C ignored, which the programs under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -24,6 +26,12 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(ROOT / "build-test/bin"), prepend=os.pathsep)  # the command, under the sanitizers
     yield server
     server.kill()
+
+
+@pytest.fixture
+def client(server):
+    with warpmill.Client() as client:
+        yield client
 
 
 @pytest.fixture

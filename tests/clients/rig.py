@@ -29,6 +29,24 @@ SEEDS_HALF_TIME = math.log(2) / (2 * 5e4 * 1e-8)
 AWKWARD_NAMES = ["<img src=x onerror=alert(1)>", "<b>Zürich</b>", "O'Hare", "\x1b[31mred", "&amp;", "x;y"]
 AWKWARD_PLACES = "name,x,y\n" + "".join(f'"{name}",{i % 3},{i // 3}\n' for i, name in enumerate(AWKWARD_NAMES))
 
+# A spreadsheet as saved in Germany, with a title, its own headers, decimal commas and a column of notes. The places lie
+# along one meridian, so the way from Süd to Nord visits them in the order of their latitudes.
+MESSY_PLACES = """Lieferrunde März
+
+Ort;Breite;Länge;<b>Pakete</b>\x1b[2J
+Mitte;50,5;7,25;3
+Nord;52,5;7,25;n/a
+Süd;48,5;7,25;1
+[Lager];49,5;7,25;4
+11;51,5;7,25;2
+"""
+MESSY_RENAME = "Breite:lat,Länge:lon,Ort:name"
+MESSY_ORDER = ["Süd", "[Lager]", "Mitte", "11", "Nord"]
+DEGREE_KM = 111.195
+
+# One iteration is too few, and the request itself sets that limit.
+CUT_SHORT = {"grid": [[9, 9, 9, 9, 9], *[[0, 0, 0, 0, 0]] * 4], "method": "jacobi", "max_iterations": 1}
+
 
 def saddle(rows, columns):
     """A field that the five-point stencil leaves unchanged, and the same with its inside wiped."""

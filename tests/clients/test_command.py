@@ -70,7 +70,7 @@ def test_a_folder_gets_every_array_and_the_job():
     warpmill("run aggregation seeds.csv --k-plus 5e+4 --t_end 3600 -o out/ --format npy,png -o times.csv")
     job = json.loads(Path("out/job.json").read_text())
     expected = {f"{name}.{ending}" for name in job["arrays"] for ending in ("npy", "png")}
-    assert {path.name for path in Path("out").iterdir()} == expected | {"job.json"}
+    assert {path.name for path in Path("out").iterdir()} == expected | {"series.csv", "job.json"}
     assert np.load("out/half_time.npy") == pytest.approx([SEEDS_HALF_TIME], rel=1e-3)
     assert np.loadtxt("times.csv", delimiter=",")[-1] == 3600
 
@@ -173,6 +173,17 @@ def test_the_list_of_jobs_crosses_pages(server):
         ("run aggregation --example --k-n '1 000'", 2, "k_n:"),
         ("run poisson plate.csv -o field.jpg", 2, "end it in .npy"),
         ("run poisson plate.csv -o out/ --format gif", 2, "not gif"),
+        ("run tsp cities.tsp -o route=a.csv", 2, "no array or table route; it can have tour, stops"),
+        ("run tsp cities.tsp -o names=a.csv", 2, "no array or table names"),
+        ("run tsp cities.tsp -o k=2/", 2, "write ./k=2/"),
+        ("run tsp cities.tsp -o stops=a.npy", 2, "stops is a table"),
+        ("run tsp cities.tsp -o stops=out/ --format png", 2, "stops is a table"),
+        ("run tsp cities.tsp -o tour=a.geojson", 2, "tour is an array"),
+        ("run aggregation --example -o series=a.geojson", 2, "saved as csv or json"),
+        ("run poisson plate.csv -o a.geojson", 2, "a table of places"),
+        ("run tsp cities.tsp --rename", 2, "rename: needs a value"),
+        ("run tsp capitals.csv --decimal dot", 2, "decimal:"),
+        ("run tsp capitals.csv --start 'Lisbon&closed=false'", 2, 'no place is named "Lisbon&closed=false"'),
         ("run poisson plate.csv -o plate.csv/out.npy", 6, "Not a directory"),
         ("run tsp cities.tsp --key 'a\nb'", 2, "one line"),
         ("submit tsp cities.tsp -o a.npy", 2, "does not take --output"),
@@ -201,7 +212,7 @@ def test_saving_spares_inputs_links_and_earlier_files():
     Path("grid.csv").write_text("1,1,1\n1,0,1\n1,1,1\n")
     assert "would replace the input" in warpmill("run poisson grid.csv -o . --format csv", 2).stderr
     Path("history.npy").write_text("earlier")
-    assert "no array history" in warpmill("run aggregation --example -o history.npy", 2).stderr
+    assert "no array or table history" in warpmill("run aggregation --example -o history.npy", 2).stderr
     assert Path("history.npy").read_text() == "earlier" and not list(Path().glob("*.part"))
     Path("link.npy").symlink_to("history.npy")
     warpmill("run poisson grid.csv -o link.npy")

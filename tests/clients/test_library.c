@@ -70,6 +70,31 @@ Test(library, a_submitted_job_is_awaited_by_its_id)
     free(tour.data);
 }
 
+Test(library, warnings_are_read_by_index)
+{
+    warpmill_warning warning;
+    request = warpmill_request_new("poisson");
+    warpmill_request_text(request, "grid", "[[9, 9, 9], [0, 0, 0], [0, 0, 0]]");
+    warpmill_request_number(request, "max_iterations", 0);
+    cr_assert_eq(warpmill_run(client, request, &held), WARPMILL_OK);
+    cr_assert(warpmill_job_warning(held, 0, &warning));
+    cr_assert_str_eq(warning.code, "not_converged");
+    cr_assert_str_eq(warning.field, "max_iterations");
+    cr_assert_not_null(strstr(warning.detail, "residual"));
+    cr_assert(!warpmill_job_warning(held, 1, &warning) && !warpmill_job_warning(held, SIZE_MAX, &warning));
+}
+
+Test(library, tables_are_listed_apart_from_arrays)
+{
+    request = warpmill_request_new("tsp");
+    warpmill_request_bytes(request, NULL, TRIANGLE, strlen(TRIANGLE));
+    cr_assert_eq(warpmill_run(client, request, &held), WARPMILL_OK);
+    cr_assert(strcmp(warpmill_job_table(held, 0), "stops") == 0 && !warpmill_job_table(held, 1));
+    cr_assert_str_eq(warpmill_job_main_output(held), "tour");
+    cr_assert_eq(warpmill_save_table(client, held, "stops", "csv", "/dev/null"), WARPMILL_OK);
+    cr_assert_eq(warpmill_save_table(client, held, "stops", "npy", "/dev/null"), WARPMILL_BAD_INPUT);
+}
+
 Test(library, an_error_has_its_code_and_field)
 {
     const warpmill_error *error = warpmill_last_error(client);

@@ -6,7 +6,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from rig import AWKWARD_NAMES, AWKWARD_PLACES, ENDLESS, SEEDS_HALF_TIME, TOKEN, TRIANGLE, saddle, slow_problem, until
+from rig import (
+    AWKWARD_NAMES,
+    AWKWARD_PLACES,
+    CUT_SHORT,
+    ENDLESS,
+    MESSY_ORDER,
+    MESSY_PLACES,
+    MESSY_RENAME,
+    SEEDS_HALF_TIME,
+    TOKEN,
+    TRIANGLE,
+    saddle,
+    slow_problem,
+    until,
+)
 
 expect.set_options(timeout=30_000)
 
@@ -155,10 +169,92 @@ def test_names_stay_text(page):
     drop(page, "<img src=x onerror=alert(2)>.csv")
     run(page)
     assert all(name in figure(page, "names") for name in AWKWARD_NAMES if name.isprintable())
+    expect(page.get_by_label("First rows of stops")).to_contain_text(AWKWARD_NAMES[0])
     fill(page, seed="<b>bold</b>")
     page.get_by_role("button", name="Run", exact=True).click()
     expect(page.locator("#request-error")).to_contain_text("seed:")
     expect(page.locator("main b, main img:not(figure img)")).to_have_count(0)
+
+
+def test_warnings_are_above_the_picture(page, server):
+    choose(page, "poisson", **CUT_SHORT)
+    job = server.ask(f"/v1/jobs/{run(page)}")
+    assert_picture(page, "grid")
+    shown = page.get_by_label("Warnings")
+    expect(shown).to_have_text(f"Warning: {job['warnings'][0]['detail']}")
+    assert shown.bounding_box()["y"] < page.get_by_alt_text("Picture of grid").bounding_box()["y"]
+    fill(page, max_iterations="")
+    run(page)
+    expect(shown).to_have_count(0)
+
+
+def test_a_messy_spreadsheet_becomes_a_list_of_stops(page):
+    Path("round.csv").write_text(MESSY_PLACES)
+    choose(page, "tsp")
+    drop(page, "round.csv")
+    page.get_by_role("button", name="Run", exact=True).click()
+    expect(page.locator("#request-error")).to_contain_text("option rename")
+    fill(page, rename=MESSY_RENAME, decimal="comma", start="Süd", end="Nord")
+    run(page)
+    for text in "lat from “Breite”", "Lieferrunde März", "<b>Pakete</b>":
+        expect(page.get_by_label("How coordinates was read")).to_contain_text(text)
+    expect(page.get_by_label("First rows of stops").locator("td.text")).to_have_text(MESSY_ORDER)
+    expect(page.locator("main b, #job-body > dl dt:text-is('stops')")).to_have_count(0)
+    assert [line.split(",")[2] for line in download(page, "stops.csv").read_text().splitlines()[1:]] == MESSY_ORDER
+    assert json.loads(download(page, "stops.geojson").read_text())["features"][0]["properties"]["name"] == "Süd"
+    page.set_viewport_size({"width": 320, "height": 600})
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+@pytest.mark.parametrize("as_file", [False, True])
+def test_a_start_is_a_name_or_an_index(page, as_file):
+    table = json.dumps({"name": ["[a]", "11", "b  c"], "x": [0, 3, 3], "y": [0, 0, 4]})
+    choose(page, "tsp", distances=table)
+    if as_file:
+        Path("table.json").write_text(table)
+        drop(page, "table.json")
+    for start, city in ("[a]", "0"), ('"11"', "1"), ("2", "2"), ("b  c", "2"):
+        fill(page, start=start)
+        run(page)
+        assert figure(page, "tour")[0] == city
+    expect(page.get_by_role("link", name="Download stops.geojson")).to_have_count(0)
+
+
+def test_a_file_of_fields_may_hold_a_table_a_name_and_a_list(page, server):
+    places = {"name": ["1", "0", "x"], "x": [0, 3, 3], "y": [0, 0, 4]}
+    requests = {
+        "tsp": {"coordinates": places, "start": "0"},
+        "nbody": {"positions": [{"x": 0, "y": 0, "mass": 2}, {"x": 1, "y": 0, "mass": 3}]},
+        "poisson": {"grid": CUT_SHORT["grid"], "insulated": ["left", "right"]},
+    }
+    for problem, body in requests.items():
+        Path(f"{problem}.json").write_text(json.dumps(body))
+        choose(page, problem)
+        drop(page, f"{problem}.json")
+        assert server.ask(f"/v1/jobs/{run(page)}")["result"] == server.ask(f"/v1/run/{problem}?wait=60", body)["result"]
+
+
+def test_a_long_table_shows_its_first_rows_and_a_huge_one_waits_to_be_asked(page):
+    fetched = []
+    page.on("request", lambda request: "series.json" in request.url and fetched.append(request.url))
+    rows = page.get_by_label("First rows of series").locator("tbody tr")
+    choose(page, "aggregation", samples=1000)
+    run(page)
+    expect(rows).to_have_count(10)
+    fill(page, samples=30000)
+    run(page)
+    assert_picture(page, "mass")
+    assert len(fetched) == 1
+    page.get_by_role("button", name="show the first rows").click()
+    expect(rows).to_have_count(10)
+
+
+def test_the_form_lists_columns(page):
+    choose(page, "tsp")
+    page.get_by_text("As a table it needs lat, lon; or x, y; or from, to, distance").click()
+    expect(page.get_by_text("north of the equator (in degrees); also headed latitude").first).to_be_visible()
+    page.get_by_text("The result has the table stops").click()
+    expect(page.get_by_text("the way from the row before")).to_be_visible()
 
 
 @pytest.mark.parametrize("field", [None, "grid", "source"])

@@ -12,11 +12,8 @@ from rig import ENDLESS, PNG, SEEDS_HALF_TIME, TRIANGLE, free_port, saddle, slow
 
 import warpmill
 
-
-@pytest.fixture
-def client(server):
-    with warpmill.Client() as client:
-        yield client
+# Several tests stop a solver at once, to see their input come back.
+pytestmark = pytest.mark.filterwarnings("ignore::warpmill.Warning")
 
 
 def test_arrays_go_in_and_come_out(client):
@@ -106,7 +103,7 @@ def test_saving(client):
     result.save("deep/field.png")
     result.save("field.csv", "grid")
     assert Path("deep/field.png").read_bytes() == result.job.picture() and result.job.picture().startswith(PNG)
-    with pytest.raises(warpmill.NotFound, match="no array nonesuch"):
+    with pytest.raises(warpmill.NotFound, match="no array or table nonesuch"):
         result.save("field.csv", "nonesuch")
     assert np.array_equal(np.loadtxt("field.csv", delimiter=","), result.grid) and not list(Path().glob("*.part"))
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from rig import PNG, ROOT, TOKEN, TRIANGLE, slow_problem, until
+from rig import CUT_SHORT, PNG, ROOT, TOKEN, TRIANGLE, slow_problem, until
 
 EXAMPLES = ROOT / "examples"
 WORKFLOW = ROOT / "clients/workflows/snakemake"
@@ -61,6 +61,20 @@ def test_a_script_fails_with_the_servers_reason(server, language):
     Path("fields.json").write_text(json.dumps({"distances": TRIANGLE, "start": 9}))
     done = subprocess.run(SCRIPTS[language]("tsp"), capture_output=True, text=True, timeout=60)
     assert done.returncode != 0 and "start:" in done.stderr
+
+
+@pytest.mark.parametrize("language", SCRIPTS)
+def test_a_script_passes_on_warnings(server, language):
+    for fields, warns in (CUT_SHORT, True), ({"grid": CUT_SHORT["grid"]}, False):
+        Path("fields.json").write_text(json.dumps(fields))
+        done = subprocess.run(SCRIPTS[language]("poisson"), capture_output=True, text=True, check=True, timeout=60)
+        assert json.loads(done.stdout)["converged"] != warns
+        assert "not_converged" in done.stderr if warns else done.stderr == ""
+
+
+def test_r_sends_a_data_frame_with_its_names(server):
+    Path("fields.json").write_text(json.dumps({"coordinates": [{"lon": 0, "lat": 0}, {"lon": 90, "lat": 0}]}))
+    assert json.loads(subprocess.check_output(SCRIPTS["r"]("tsp")))["metric"] == "haversine"
 
 
 def test_an_edited_nextflow_task_makes_a_new_job_and_a_repeated_one_does_not(server):
@@ -112,7 +126,9 @@ def test_snakemake_killed_in_flight_finds_its_jobs_again(server, spawn):
     os.killpg(process.pid, 9)
     assert not Path("results/summary.csv").exists()
     subprocess.run(SNAKEMAKE, check=True, timeout=120)
-    assert Path("results/summary.csv").read_text().split()[1:] == [f"{k},{fields['max_iterations']}" for k in (1, 2, 3)]
+    codes = {1: "", 2: "no_effect", 3: "no_effect"}  # spacing only scales a source, and there is none
+    expected = [f"{spacing},{fields['max_iterations']},{code}" for spacing, code in codes.items()]
+    assert Path("results/summary.csv").read_text().split()[1:] == expected
     assert [(job["status"], job["attempts"]) for job in server.jobs()] == [("succeeded", 1)] * 3
 
 

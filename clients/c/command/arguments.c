@@ -11,17 +11,19 @@ static const struct option {
     const char *help;
 } options[OPTIONS] = {
     [OUTPUT] = {"--output", "-o", "PATH",
-                "FILE.npy, .csv or .png saves the main array, or the array that the file is named after; ARRAY=FILE "
-                "saves that array; FILE.json the whole result; FOLDER/ every array; and - writes to standard output. "
-                "May be repeated"},
-    [FORMAT] = {"--format", NULL, "LIST", "of npy, csv, json and png, for a folder (npy) or standard output (csv)"},
+                "FILE.npy, .csv or .png saves the main array, or the array or table that the file is named after; "
+                "NAME=FILE saves that array or table; FILE.json the whole result; FILE.geojson the table of places; "
+                "FOLDER/ every array and table; and - writes to standard output. May be repeated"},
+    [FORMAT] = {"--format", NULL, "LIST",
+                "of npy, csv, json, png and geojson, for a folder (npy) or standard output (csv). A folder gets a "
+                "table as CSV if it can have none of those listed"},
     [EXAMPLE] = {"--example", NULL, NULL, "take the fields that are not given from the problem's example"},
     [KEY] = {"--key", NULL, "TEXT", "idempotency key: the same key and fields give the same job, not a second one"},
     [MAX_WAIT] = {"--max-wait", NULL, "SECONDS", "give up waiting after this long, with exit code 5"},
     [STATUS] = {"--status", NULL, "STATUS", "only queued, running, succeeded, failed or cancelled jobs"},
     [PROBLEM] = {"--problem", NULL, "NAME", "only jobs of this problem"},
     [LIMIT] = {"--limit", NULL, "N", "how many jobs to list (20); 0 lists them all"},
-    [INLINE] = {"--inline", NULL, "N", "with --json, arrays of more elements are only linked (100000)"},
+    [INLINE] = {"--inline", NULL, "N", "with --json, arrays and tables of more cells are only linked (100000)"},
     [JSON] = {"--json", NULL, NULL, "print the server's JSON, with every digit, in place of a summary"},
     [QUIET] = {"--quiet", "-q", NULL, "print no progress, notes or summary"},
     [URL] = {"--url", NULL, "URL", "the server ($WARPMILL_URL, or http://localhost:8080)"},

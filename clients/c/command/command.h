@@ -59,14 +59,22 @@ void help_overview(FILE *to);
 void help_command(const command *about);
 void help_problem(const cJSON *problem);
 
+/* help_columns.c: the lines under a field that is, or may be, a table. They print nothing for another field. */
+void help_input_columns(const cJSON *field, int indent);
+void help_output_columns(const cJSON *field, int indent);
+
 /* fields.c: the words after the problem's name, as a request. */
 warpmill_status read_fields(invocation *call, const cJSON *problem, warpmill_request *request);
 bool schema_takes(const cJSON *field, const char *type);
+bool has_text(const cJSON *list, const char *text);
+bool schema_takes_index_or_name(const cJSON *field); /* as tsp's start does */
 
-/* outputs.c. The check is made before a job is submitted or awaited, so that a slip in -o wastes no run. */
+/* targets.c. The check is made before a job is submitted or awaited, so that a slip in -o wastes no run. */
 warpmill_status check_outputs(const invocation *call, const cJSON *problem);
-warpmill_status save_outputs(const invocation *call, const warpmill_job *job);
 bool outputs_take_stdout(const invocation *call);
+
+/* outputs.c */
+warpmill_status save_outputs(const invocation *call, const warpmill_job *job);
 
 /* show.c */
 void show_job(const cJSON *job, bool with_hint);
@@ -96,6 +104,7 @@ phrase phrase_bytes(double bytes);
 warpmill_status complain(const invocation *call, warpmill_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 warpmill_status reported(const invocation *call, warpmill_status status); /* of a call to the library */
+void report_warnings(const warpmill_job *job);
 
 /* fetch.c. `text`, if not NULL, gets the reply as it came. */
 warpmill_status fetch(const invocation *call, const char *path, cJSON **document, char **text);

@@ -32,6 +32,8 @@ static warpmill_status conclude(const invocation *call, warpmill_status status, 
     plain.values[JSON] = job ? NULL : call->values[JSON];
     if (job && (status == WARPMILL_OK || call->values[JSON]))
         print_job(call, job);
+    if (job)
+        report_warnings(job);
     reported(&plain, status);
     if (job && status != WARPMILL_OK && goes_on)
         complain(&plain, status, "job %s goes on; warpmill wait or warpmill cancel takes that id",
@@ -88,11 +90,28 @@ static warpmill_status submit(invocation *call)
     return start(call, false);
 }
 
+/* What -o may name depends on the job's problem. */
+static warpmill_status check_outputs_of_job(const invocation *call)
+{
+    warpmill_job *job = NULL;
+    cJSON *problem = NULL;
+    if (!call->outputs[0])
+        return check_outputs(call, NULL);
+    warpmill_status status = reported(call, warpmill_find(call->client, call->words[0], &job));
+    if (status == WARPMILL_OK)
+        status = fetch_problem(call, warpmill_job_problem(job), &problem, NULL);
+    if (status == WARPMILL_OK)
+        status = check_outputs(call, problem);
+    cJSON_Delete(problem);
+    warpmill_job_free(job);
+    return status;
+}
+
 static warpmill_status await(invocation *call, double seconds)
 {
     warpmill_job *job = NULL;
     TRY(option_number(call, MAX_WAIT, &seconds));
-    TRY(check_outputs(call, NULL));
+    TRY(check_outputs_of_job(call));
     progress_catch_signals(call->client);
     const warpmill_status status = warpmill_wait(call->client, call->words[0], seconds, &job);
     return conclude(call, status, job);

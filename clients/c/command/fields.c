@@ -22,6 +22,20 @@ bool schema_takes(const cJSON *field, const char *type)
     return strcmp(text_of(field, "type"), type) == 0;
 }
 
+bool schema_takes_index_or_name(const cJSON *field)
+{
+    return schema_takes(field, "integer") && schema_takes(field, "string");
+}
+
+bool has_text(const cJSON *list, const char *text)
+{
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, list)
+        if (cJSON_IsString(item) && strcmp(item->valuestring, text) == 0)
+            return true;
+    return false;
+}
+
 static bool is_switch(const reader *r, const char *name)
 {
     return strcmp(name, "header") == 0 || schema_takes(member(r->fields, name), "boolean");
@@ -69,14 +83,27 @@ static warpmill_status add_list(reader *r, const char *name, const char *numbers
     return made ? WARPMILL_OK : complain(r->call, WARPMILL_SYSTEM, "out of memory");
 }
 
+/* As a JSON string, so that a name such as [depot] or null is not itself read as JSON. */
+static warpmill_status add_name(reader *r, const char *name, const char *value)
+{
+    char *json = cJSON_PrintUnformatted(&(cJSON){.type = cJSON_String, .valuestring = (char *)value});
+    if (!json)
+        return complain(r->call, WARPMILL_SYSTEM, "out of memory");
+    warpmill_request_text(r->request, name, json);
+    cJSON_free(json);
+    return WARPMILL_OK;
+}
+
 static warpmill_status add_field(reader *r, const char *name, const char *value)
 {
     const cJSON *field = member(r->fields, name);
     cJSON_DeleteItemFromObjectCaseSensitive(r->example, name);
     if (!*value)
         return complain(r->call, WARPMILL_BAD_INPUT, "%s: needs a value", name);
+    if (schema_takes_index_or_name(field) && *value != '"' && !is_numbers(value))
+        return add_name(r, name, value);
     const bool exists = access(value, F_OK) == 0 || strcmp(value, "-") == 0;
-    if (!schema_takes(field, "array") || (*value == '[' && !exists) ||
+    if (!schema_takes(field, "array") || ((*value == '[' || *value == '{') && !exists) ||
         (schema_takes(field, "number") && (!exists || is_numbers(value)))) {
         warpmill_request_text(r->request, name, value);
         return WARPMILL_OK;
@@ -99,7 +126,9 @@ static warpmill_status read_flag(reader *r, const char ***word)
     const bool has_value = is_switch(r, name) ? is_boolean(next) : next && strncmp(next, "--", 2) != 0;
     if (has_value)
         return add_field(r, name, *++*word);
-    return add_field(r, name, is_switch(r, name) || !member(r->fields, name) ? "true" : "");
+    /* An unknown flag is sent on, for the server to name the fields that there are. */
+    const bool is_known = member(r->fields, name) || strcmp(name, "rename") == 0 || strcmp(name, "decimal") == 0;
+    return add_field(r, name, is_switch(r, name) || !is_known ? "true" : "");
 }
 
 static warpmill_status read_main_input(reader *r, const char *word, bool *seen)

@@ -32,6 +32,9 @@ static void help_job_options(void)
         {"--priority N", "from -100 to 100; higher runs first"},
         {"--timeout SECONDS", "running time after which the job fails"},
         {"--header, --no-header", "whether CSV files begin with a header row; by default that is told from each file"},
+        {"--decimal MARK", "point or comma: the decimal mark of CSV files; by default that is told from each file"},
+        {"--rename LIST",
+         "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"},
     };
     puts("\nJob options:");
     for (size_t i = 0; i < COUNT(rows); i++)
@@ -45,6 +48,7 @@ void help_command(const command *about)
     if (about->options & WITH(EXAMPLE)) {
         puts("\nFILE is the problem's main input, or a JSON object of fields; - is standard input.\n"
              "An array is an NPY, CSV or JSON file, a list such as 1,2,3, or JSON such as [[1,2],[3,4]].\n"
+             "A field that has columns also takes a table: CSV with a header, or JSON objects.\n"
              "warpmill problems lists the problems, and warpmill help PROBLEM shows the fields of one.");
         help_job_options();
     }
@@ -93,15 +97,6 @@ static void write_notes(FILE *to, const cJSON *field)
     fputs(*before == ';' ? ")" : "", to);
 }
 
-static bool is_required(const cJSON *problem, const char *name)
-{
-    const cJSON *item = NULL;
-    cJSON_ArrayForEach (item, member(member(problem, "input"), "required"))
-        if (cJSON_IsString(item) && strcmp(item->valuestring, name) == 0)
-            return true;
-    return false;
-}
-
 static void describe(const cJSON *field, bool required, int column)
 {
     char *text = NULL;
@@ -124,6 +119,8 @@ static int print_flag(const cJSON *field)
         *bar = '-';
     if (schema_takes(field, "boolean"))
         return print_safely(stdout, "  --%s, --no-%s", flag, flag);
+    if (schema_takes_index_or_name(field))
+        return print_safely(stdout, "  --%s NAME|N", flag);
     const bool list = schema_takes(field, "array");
     return print_safely(stdout, "  --%s %s", flag,
                         schema_takes(field, "number")    ? (list ? "X[,X...]" : "X")
@@ -138,11 +135,15 @@ void help_problem(const cJSON *problem)
     const char *name = text_of(problem, "name");
     print_wrapped(text_of(problem, "summary"), print_safely(stdout, "%s:", name), (int)strlen(name) + 2);
     puts("\nFields:");
-    cJSON_ArrayForEach (field, schema_fields(problem, "input"))
-        describe(field, is_required(problem, field->string), print_flag(field));
+    cJSON_ArrayForEach (field, schema_fields(problem, "input")) {
+        describe(field, has_text(member(member(problem, "input"), "required"), field->string), print_flag(field));
+        help_input_columns(field, INDENT);
+    }
     puts("\nResult:");
-    cJSON_ArrayForEach (field, schema_fields(problem, "output"))
+    cJSON_ArrayForEach (field, schema_fields(problem, "output")) {
         describe(field, false, print_safely(stdout, "  %s", field->string));
+        help_output_columns(field, INDENT);
+    }
     puts("\nA file given with no flag is the main array. warpmill run --help lists the options.");
     print_safely(stdout, "Try: warpmill run %s --example", name);
     putchar('\n');

@@ -1,4 +1,4 @@
-/* Errors: a line on standard error, and with --json a problem document on standard output. */
+/* Errors and warnings: each a line on standard error. With --json an error is also a document on standard output. */
 #include "command.h"
 
 #include <stdarg.h>
@@ -49,4 +49,13 @@ warpmill_status reported(const invocation *call, warpmill_status status)
     if (strcmp(error->code, "unreachable") == 0 && !call->values[URL] && !getenv("WARPMILL_URL"))
         fputs("warpmill: start warpmilld, or put your server's address in WARPMILL_URL\n", stderr);
     return status;
+}
+
+void report_warnings(const warpmill_job *job)
+{
+    warpmill_warning warning;
+    for (size_t index = 0; warpmill_job_warning(job, index, &warning); index++) {
+        print_safely(stderr, "warpmill: warning: %s [%s]", warning.detail, warning.code);
+        fputc('\n', stderr);
+    }
 }

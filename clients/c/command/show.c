@@ -1,6 +1,7 @@
 /* Documents as summaries and tables. Nothing here knows any one problem. */
 #include "command.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +61,15 @@ static bool write_array(FILE *to, const cJSON *about, const cJSON *values)
     return false;
 }
 
-/* `about` is NULL unless the output is an array. Returns whether all of it was shown. */
+static void write_table(FILE *to, const cJSON *about)
+{
+    const double rows = number_of(about, "rows");
+    fprintf(to, "a table of %.0f row%s: ", rows, rows == 1 ? "" : "s");
+    if (member(about, "columns"))
+        write_list(to, member(about, "columns"), INT_MAX);
+}
+
+/* `about` is the output's entry in the job's `arrays` or `tables`, or NULL. Returns whether all of it was shown. */
 static bool show_output(const char *name, int width, const cJSON *value, const cJSON *about)
 {
     char *text = NULL;
@@ -68,7 +77,9 @@ static bool show_output(const char *name, int width, const cJSON *value, const c
     FILE *to = open_memstream(&text, &(size_t){0});
     if (!to)
         return false;
-    if (about)
+    if (member(about, "rows"))
+        write_table(to, about);
+    else if (about)
         whole = write_array(to, about, value);
     else if (cJSON_IsArray(value))
         write_list(to, value, FEW_INTEGERS);
@@ -80,10 +91,33 @@ static bool show_output(const char *name, int width, const cJSON *value, const c
     return whole;
 }
 
+/* How the server read one file: which of its columns became which of ours, and what it did not use as data. */
+static void show_reading(const cJSON *file)
+{
+    const cJSON *columns = member(file, "columns"), *set_aside = member(file, "set_aside"), *item = NULL;
+    if (!columns && cJSON_GetArraySize(set_aside) == 0)
+        return;
+    print_safely(stdout, "Read %s,", file->string);
+    cJSON_ArrayForEach (item, member(file, "shape"))
+        printf(" %.0f%s", item->valuedouble, item->next ? " by" : ":");
+    putchar('\n');
+    const int width = longest_name(columns, (int)strlen("set aside"));
+    cJSON_ArrayForEach (item, columns) {
+        const char *header = text_of(columns, item->string);
+        print_safely(stdout, *header ? "  %-*s  from \"%s\"" : "  %-*s  from a column with no header%s", width,
+                     item->string, header);
+        putchar('\n');
+    }
+    cJSON_ArrayForEach (item, set_aside)
+        if (cJSON_IsString(item))
+            print_wrapped(item->valuestring, printf("  set aside"), width + 4);
+}
+
 void show_job(const cJSON *job, bool with_hint)
 {
     const char *status = text_of(job, "status");
-    const cJSON *result = member(job, "result"), *arrays = member(job, "arrays"), *item = NULL;
+    const cJSON *result = member(job, "result"), *arrays = member(job, "arrays"), *tables = member(job, "tables"),
+                *item = NULL;
     const cJSON *figures = result ? result : member(job, "live");
     const phrase time = phrase_duration(number_of(member(job, "timing"), "run_s"));
     print_safely(stdout, "%s job %s %s", text_of(job, "problem"), text_of(job, "id"), status);
@@ -99,15 +133,23 @@ void show_job(const cJSON *job, bool with_hint)
     if (member(job, "error"))
         print_wrapped(text_of(member(job, "error"), "detail"), 0, 2);
 
-    const int width = longest_name(figures, longest_name(arrays, 0));
+    const int width = longest_name(figures, longest_name(arrays, longest_name(tables, 0)));
     bool whole = true;
     cJSON_ArrayForEach (item, figures)
-        if (item->string && !member(arrays, item->string))
+        if (item->string && !member(arrays, item->string) && !member(tables, item->string))
             show_output(item->string, width, item, NULL);
     cJSON_ArrayForEach (item, arrays)
         whole &= item->string && show_output(item->string, width, member(result, item->string), item);
+    cJSON_ArrayForEach (item, tables)
+        if (item->string)
+            show_output(item->string, width, NULL, item);
+    cJSON_ArrayForEach (item, member(job, "input"))
+        show_reading(item);
     if (with_hint && !whole && is_word(text_of(job, "id")))
         printf("To save the arrays: warpmill result %s -o out/ --format npy,png\n", text_of(job, "id"));
+    cJSON_ArrayForEach (item, tables)
+        if (with_hint && item->string && is_word(item->string) && is_word(text_of(job, "id")))
+            printf("To save the table: warpmill result %s -o %s=FILE.csv\n", text_of(job, "id"), item->string);
 }
 
 static phrase local_time(const char *date)

@@ -21,7 +21,7 @@ typedef struct warpmill_job warpmill_job;
 typedef enum {
     WARPMILL_OK = 0,
     WARPMILL_FAILED = 1,      /* the job failed or was cancelled, or the server met a fault of its own */
-    WARPMILL_BAD_INPUT = 2,   /* also a file that cannot be read, and a problem, job or array that does not exist */
+    WARPMILL_BAD_INPUT = 2,   /* also a file that cannot be read, and a problem, job or output that does not exist */
     WARPMILL_UNREACHABLE = 3, /* no server answered, or it stayed too busy */
     WARPMILL_DENIED = 4,      /* the token is missing or wrong */
     WARPMILL_NOT_READY = 5,   /* the job has not ended */
@@ -68,7 +68,7 @@ void warpmill_should_stop(warpmill_client *client, warpmill_stop_hook *hook, voi
 warpmill_request *warpmill_request_new(const char *problem);
 void warpmill_request_free(warpmill_request *request);
 
-/* A scalar field, or a job option such as "device". A short list is written as JSON: "[1e4, 2e4]". */
+/* A scalar field, or a job option such as "device" or "rename". A short list is written as JSON: "[1e4, 2e4]". */
 void warpmill_request_text(warpmill_request *request, const char *name, const char *value);
 void warpmill_request_number(warpmill_request *request, const char *name, double value);
 
@@ -101,7 +101,7 @@ warpmill_status warpmill_cancel(warpmill_client *client, const char *id, warpmil
 
 warpmill_status warpmill_delete(warpmill_client *client, const char *id);
 
-/* Arrays of up to this many elements are written out in a job's JSON. The default is 0. */
+/* Arrays and tables of up to this many cells are written out in a job's JSON. The default is 0. */
 void warpmill_set_inline(warpmill_client *client, size_t elements);
 
 /* Texts last as long as the job. */
@@ -120,7 +120,21 @@ const char *warpmill_job_text(const warpmill_job *job, const char *name);
 const char *warpmill_job_array(const warpmill_job *job, size_t index);
 const char *warpmill_job_main_array(const warpmill_job *job);
 
-/* Results. A NULL `name` means the main array. */
+/* The names of the output tables, by index, until NULL; and of the main output, array or table, or NULL. */
+const char *warpmill_job_table(const warpmill_job *job, size_t index);
+const char *warpmill_job_main_output(const warpmill_job *job);
+
+/* Something to know before trusting a result, as when a limit that the request set has cut the work short. */
+typedef struct {
+    const char *code;   /* such as "not_converged", "truncated" or "no_effect" */
+    const char *field;  /* the limit or input concerned */
+    const char *detail; /* a sentence for people */
+} warpmill_warning;
+
+/* The warnings of a job that succeeded, by index, until it returns false. */
+bool warpmill_job_warning(const warpmill_job *job, size_t index, warpmill_warning *warning);
+
+/* Results. A NULL `name` means the main output. */
 
 enum { WARPMILL_MAX_RANK = 8 };
 
@@ -137,6 +151,10 @@ warpmill_status warpmill_read_array(warpmill_client *client, const warpmill_job 
 
 /* `format` is "npy", "csv", "json" or "png". A file appears whole or not at all; "-" is standard output. */
 warpmill_status warpmill_save_array(warpmill_client *client, const warpmill_job *job, const char *name,
+                                    const char *format, const char *path);
+
+/* The same for a table, whose `format` is "csv" or "json"; or "geojson" if it has the columns lat and lon. */
+warpmill_status warpmill_save_table(warpmill_client *client, const warpmill_job *job, const char *name,
                                     const char *format, const char *path);
 
 /* In the same way: the job's document, with its input and its scalars; and the whole result, as one JSON object. */

@@ -1,5 +1,6 @@
 #include "job.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -86,26 +87,50 @@ const char *warpmill_job_text(const warpmill_job *job, const char *name)
     return cJSON_GetStringValue(figure(job, name));
 }
 
-const cJSON *wmc_job_array(const warpmill_job *job, const char *name)
+static const cJSON *item_at(const cJSON *items, size_t index)
 {
-    const cJSON *array = NULL;
-    cJSON_ArrayForEach (array, member(job->json, "arrays"))
-        if (array->string && (name ? strcmp(array->string, name) == 0 : cJSON_IsTrue(member(array, "main"))))
-            return array;
+    return index <= INT_MAX ? cJSON_GetArrayItem(items, (int)index) : NULL;
+}
+
+static const char *name_of(const cJSON *output)
+{
+    return output ? output->string : NULL;
+}
+
+/* `outputs` is a job's `arrays` or `tables`. */
+static const char *main_name(const cJSON *outputs)
+{
+    const cJSON *output = NULL;
+    cJSON_ArrayForEach (output, outputs)
+        if (cJSON_IsTrue(member(output, "main")))
+            return output->string;
     return NULL;
 }
 
 const char *warpmill_job_array(const warpmill_job *job, size_t index)
 {
-    const cJSON *array = NULL;
-    cJSON_ArrayForEach (array, member(job->json, "arrays"))
-        if (index-- == 0)
-            return array->string;
-    return NULL;
+    return name_of(item_at(member(job->json, "arrays"), index));
+}
+
+const char *warpmill_job_table(const warpmill_job *job, size_t index)
+{
+    return name_of(item_at(member(job->json, "tables"), index));
 }
 
 const char *warpmill_job_main_array(const warpmill_job *job)
 {
-    const cJSON *array = wmc_job_array(job, NULL);
-    return array ? array->string : NULL;
+    return main_name(member(job->json, "arrays"));
+}
+
+const char *warpmill_job_main_output(const warpmill_job *job)
+{
+    const char *array = warpmill_job_main_array(job);
+    return array ? array : main_name(member(job->json, "tables"));
+}
+
+bool warpmill_job_warning(const warpmill_job *job, size_t index, warpmill_warning *warning)
+{
+    const cJSON *item = item_at(member(job->json, "warnings"), index);
+    *warning = (warpmill_warning){text_of(item, "code"), text_of(item, "field"), text_of(item, "detail")};
+    return item;
 }

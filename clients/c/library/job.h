@@ -13,6 +13,3 @@ warpmill_status wmc_call_for_job(warpmill_client *client, wmc_call *call, warpmi
 
 /* WARPMILL_OK if the job has succeeded; otherwise records why it has no result. */
 warpmill_status wmc_job_outcome(warpmill_client *client, const warpmill_job *job);
-
-/* The job's entry in `arrays`, or NULL. */
-const cJSON *wmc_job_array(const warpmill_job *job, const char *name);

@@ -81,7 +81,8 @@ void warpmill_request_text(warpmill_request *request, const char *name, const ch
     enum { LONGEST_IN_QUERY = 200 };
     if (!request || request->fault != WARPMILL_OK)
         return;
-    if (strlen(value) > LONGEST_IN_QUERY) {
+    /* A job option is read only from the query, and rename is the one that may be long. */
+    if (strlen(value) > LONGEST_IN_QUERY && strcmp(name, "rename") != 0) {
         wmc_part *part = add_part(request, name);
         if (part && (part->bytes = part->owned = checked(request, strdup(value))))
             part->size = strlen(value);

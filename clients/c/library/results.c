@@ -1,4 +1,4 @@
-/* A job's arrays, into memory and into files. */
+/* A job's arrays and tables, into memory and into files. */
 #include "job.h"
 
 #include <errno.h>
@@ -23,8 +23,8 @@ static char *address_of(const warpmill_job *job, const char *rest, const char *n
 static warpmill_status settle_name(warpmill_client *client, const warpmill_job *job, const char **name)
 {
     TRY(wmc_job_outcome(client, job));
-    *name = *name && **name ? *name : warpmill_job_main_array(job);
-    return *name ? WARPMILL_OK : wmc_fail(client, WARPMILL_BAD_INPUT, NULL, "the result has no main array; name one");
+    *name = *name && **name ? *name : warpmill_job_main_output(job);
+    return *name ? WARPMILL_OK : wmc_fail(client, WARPMILL_BAD_INPUT, NULL, "the result has no main output; name one");
 }
 
 /* Returns the size of the data, or SIZE_MAX if the description makes no sense. */
@@ -57,7 +57,7 @@ warpmill_status warpmill_read_array(warpmill_client *client, const warpmill_job 
     TRY(status);
 
     const unsigned char *file = (const unsigned char *)call.text;
-    const size_t bytes = describe(wmc_job_array(job, name), array);
+    const size_t bytes = describe(member(member(job->json, "arrays"), name), array);
     const size_t head = call.size >= 10 && memcmp(file, "\x93NUMPY\1", 7) == 0 ? 10U + file[8] + 256U * file[9] : 0;
     if (head == 0 || head > call.size || call.size - head != bytes) {
         free(call.text);
@@ -74,12 +74,26 @@ static warpmill_status fail_writing(warpmill_client *client, const char *path)
     return wmc_fail(client, WARPMILL_SYSTEM, NULL, "cannot write %s: %s", path, strerror(errno));
 }
 
+/* A table's cells come from users' files, and a terminal would obey the control characters among them. */
+static void mask_controls(char *text, size_t size)
+{
+    unsigned char *bytes = (unsigned char *)text;
+    for (size_t i = 0; i < size; i++) {
+        if (bytes[i] == 0xC2 && i + 1 < size && bytes[i + 1] >= 0x80 && bytes[i + 1] < 0xA0) /* U+0080 to U+009F */
+            bytes[i] = bytes[i + 1] = '?';
+        else if ((bytes[i] < ' ' && bytes[i] != '\n' && bytes[i] != '\t') || bytes[i] == 0x7F)
+            bytes[i] = '?';
+    }
+}
+
 /* What went down a pipe cannot be taken back for a retry, so the reply is first gathered whole. */
 static warpmill_status save_to_stream(warpmill_client *client, wmc_call *call, const char *path)
 {
     TRY(wmc_perform(client, call));
     const bool standard = strcmp(path, "-") == 0;
     FILE *stream = standard ? stdout : fopen(path, "we");
+    if (stream && isatty(fileno(stream)))
+        mask_controls(call->text, call->size);
     bool written = stream && fwrite(call->text, 1, call->size, stream) == call->size;
     written &= stream && (standard ? fflush(stream) : fclose(stream)) == 0;
     const warpmill_status status = written ? WARPMILL_OK : fail_writing(client, standard ? "standard output" : path);
@@ -122,13 +136,26 @@ static warpmill_status save(warpmill_client *client, char *address, const char *
     return status;
 }
 
+/* The server judges the format. It is checked here only so far as to keep the address whole. */
+static warpmill_status save_output(warpmill_client *client, const warpmill_job *job, const char *name,
+                                   const char *format, const char *known_formats, const char *path)
+{
+    TRY(settle_name(client, job, &name));
+    if (!is_word(format))
+        return wmc_fail(client, WARPMILL_BAD_INPUT, NULL, "a format is %s, not %.40s", known_formats, format);
+    return save(client, address_of(job, "/result/", name, format), path);
+}
+
 warpmill_status warpmill_save_array(warpmill_client *client, const warpmill_job *job, const char *name,
                                     const char *format, const char *path)
 {
-    TRY(settle_name(client, job, &name));
-    if (format[strspn(format, "abcdefghijklmnopqrstuvwxyz")])
-        return wmc_fail(client, WARPMILL_BAD_INPUT, NULL, "a format is npy, csv, json or png, not %.40s", format);
-    return save(client, address_of(job, "/result/", name, format), path);
+    return save_output(client, job, name, format, "npy, csv, json or png", path);
+}
+
+warpmill_status warpmill_save_table(warpmill_client *client, const warpmill_job *job, const char *name,
+                                    const char *format, const char *path)
+{
+    return save_output(client, job, name, format, "csv, json or geojson", path);
 }
 
 warpmill_status warpmill_save_result(warpmill_client *client, const warpmill_job *job, const char *path)

@@ -13,5 +13,5 @@ sweep:
   k_plus: [2.0e+4, 3.0e+4, 5.0e+4]
   k_minus: [0, 1.0e-6]
 
-# Outputs, each a single value, to gather in results/summary.csv.
+# Outputs, each a single value, to gather in results/summary.csv. Its last column has the codes of any warnings.
 summary: [half_time, truncated]

@@ -2,9 +2,11 @@
 
 from ._client import Client
 from ._errors import Cancelled, Denied, Error, InvalidInput, JobFailed, NotFound, NotReady, Unavailable
-from ._job import Job, Result
+from ._job import Job
 from ._problem import Problem
+from ._result import Result
 from ._version import __version__
+from ._warnings import Warning
 
 __all__ = [
     "Cancelled",
@@ -19,5 +21,6 @@ __all__ = [
     "Problem",
     "Result",
     "Unavailable",
+    "Warning",
     "__version__",
 ]

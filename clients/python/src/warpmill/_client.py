@@ -12,11 +12,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Literal, overload
 from urllib.parse import quote
 
-from ._encode import encode
-from ._errors import Error, InvalidInput, JobFailed, NotFound
-from ._job import Job, Result, job_path
-from ._problem import Problem
+from ._encode import encode, split_fields
+from ._errors import Error, InvalidInput, JobFailed
+from ._job import Job, job_path
+from ._problem import Catalog, Problem
 from ._progress import Progress, open_bar, watcher
+from ._result import Result
 from ._transport import Transport, read_json
 
 _FIRST_WAIT_S = 0.2  # short, since a job cannot be cancelled until its id is known
@@ -44,7 +45,7 @@ class Client:
         ca_file: str | os.PathLike[str] | None = None,
     ) -> None:
         self._transport = Transport(url, token, retry_for, os.fspath(ca_file) if ca_file else None)
-        self._problems: dict[str, Problem] = {}
+        self._catalog = Catalog(self._transport)
 
     def __repr__(self) -> str:
         return f"warpmill.Client({self.url!r})"
@@ -70,7 +71,7 @@ class Client:
 
     def problem(self, name: str) -> Problem:
         """A problem's fields and an example. Print it."""
-        return copy.deepcopy(self._problem(name))
+        return copy.deepcopy(self._catalog[name])
 
     def devices(self) -> list[dict[str, Any]]:
         """The GPUs and the CPU, with their load."""
@@ -78,22 +79,23 @@ class Client:
 
     def job(self, job_id: str) -> Job:
         """The job with this id, whoever in this or another process submitted it."""
-        return Job(self._transport, self._transport.call("GET", job_path(job_id), read_json, {"inline": 0}))
+        return self._job_from(self._transport.call("GET", job_path(job_id), read_json, {"inline": 0}))
 
     def jobs(self, *, status: str | None = None, problem: str | None = None) -> Iterator[Job]:
         """Every job, newest first."""
         query = {"status": status or "", "problem": problem or "", "cursor": ""}
         while query["cursor"] is not None:
             page = self._transport.call("GET", "/v1/jobs", read_json, query)
-            yield from (Job(self._transport, document) for document in page["jobs"])
+            yield from (self._job_from(document) for document in page["jobs"])
             query["cursor"] = page["next"]
 
     def submit(self, problem: str, data: object = None, /, *, key: str | None = None, **fields: object) -> Job:
         """Queues a job, and returns once the server has it on disk.
 
-        `fields` are the problem's, and the job options device, priority, timeout and header. An array is anything that
-        NumPy can make one of, a file's path, or a file's bytes. `data` is the problem's main input, or a dict of
-        fields. Submitting the same fields under the same `key`, even from another process, gives the same job.
+        `fields` are the problem's, and the job options device, priority, timeout, header, decimal and rename. An array
+        is anything that NumPy can make one of, a file's path, or a file's bytes. A table is a DataFrame, a list of
+        dicts or a dict of lists. `data` is the problem's main input, or a dict of fields. Submitting the same fields
+        under the same `key`, even from another process, gives the same job.
         """
         return self._start(problem, data, fields, key, 0)
 
@@ -112,7 +114,8 @@ class Client:
         `progress` is True for a bar, or a function to call with the job a few times a second.
         """
         with watcher(progress) as watch:
-            return self._run(problem, data, fields, key, watch)
+            job = self._run(problem, data, fields, key, watch)
+        return job.result()
 
     @overload
     def map(
@@ -157,23 +160,25 @@ class Client:
         `return_exceptions`, an input that is refused or whose job fails yields its exception. Otherwise that is raised.
         Raising, Ctrl-C, and closing the generator each cancel the jobs that have not ended.
         """
-        abandoned = threading.Event()
+        about, abandoned = self._catalog[problem], threading.Event()
 
         def pause(seconds: float) -> None:
             if abandoned.wait(seconds):
                 raise _Abandoned
 
         def solve(item: object) -> Result | Error:
-            data, fields = (None, {**shared, **item}) if isinstance(item, Mapping) else (item, dict(shared))
+            data, own = split_fields(about, item)
+            fields = {**shared, **own}
             key = fields.pop("key", None)
             try:
-                return self._run(problem, data, fields, None if key is None else str(key), lambda _: None, pause)
+                return Result(
+                    self._run(problem, data, fields, None if key is None else str(key), lambda _: None, pause)
+                )
             except (InvalidInput, JobFailed) as error:
                 if return_exceptions:
                     return error
                 raise
 
-        self._problem(problem)
         waiting = iter(inputs) if isinstance(inputs, Sized) else (_detached(item) for item in inputs)
         started: collections.deque[Future[Result | Error]] = collections.deque()
         total = len(inputs) if isinstance(inputs, Sized) else None
@@ -187,18 +192,15 @@ class Client:
                     outcome = started.popleft().result()
                     if progress:
                         bar.update()
+                    if isinstance(outcome, Result):
+                        outcome.job._warn_once()  # here, since the threads have no line of the caller's to blame
                     yield outcome
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
                 abandoned.set()
 
-    def _problem(self, name: str) -> Problem:
-        if not name.strip("."):
-            raise NotFound(f"{name!r} is not a problem's name", "not_found")
-        if name not in self._problems:
-            about = self._transport.call("GET", f"/v1/problems/{quote(name, safe='')}", read_json)
-            self._problems[name] = Problem(name, about["summary"], about["input"], about["output"], about["example"])
-        return self._problems[name]
+    def _job_from(self, document: dict[str, Any]) -> Job:
+        return Job(self._transport, self._catalog, document)
 
     def _start(
         self,
@@ -209,16 +211,14 @@ class Client:
         wait_s: float,
         pause: Callable[[float], object] = time.sleep,
     ) -> Job:
-        query, body = encode(self._problem(problem), data, fields, key)
+        query, body = encode(self._catalog[problem], data, fields, key)
         if taken := query.keys() & {"wait", "inline"}:
             name = taken.pop()
             raise InvalidInput(f"{name}: is the client's to set; see Job.wait and Job.array", "invalid_input", name)
 
         def post(wait_s: float, **manner: Any) -> Job:
             path, options = f"/v1/run/{quote(problem, safe='')}", {"wait": wait_s, "inline": 0}
-            return Job(
-                self._transport, self._transport.call("POST", path, read_json, query | options, body=body, **manner)
-            )
+            return self._job_from(self._transport.call("POST", path, read_json, query | options, body=body, **manner))
 
         try:
             return post(wait_s, pause=pause)
@@ -236,7 +236,7 @@ class Client:
         key: str | None,
         watch: Callable[[Job], object] | None,
         pause: Callable[[float], object] = time.sleep,
-    ) -> Result:
+    ) -> Job:
         job = self._start(problem, data, fields, key, _FIRST_WAIT_S, pause)
         try:
             job._follow(watch, pause=pause)
@@ -247,7 +247,7 @@ class Client:
             with contextlib.suppress(Error):
                 job._cancel()
             raise
-        return job.result()
+        return job
 
 
 def _detached(item: object) -> object:

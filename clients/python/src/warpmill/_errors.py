@@ -27,7 +27,7 @@ class InvalidInput(Error, ValueError):
 
 
 class NotFound(Error, LookupError):
-    """There is no such problem, job or array."""
+    """There is no such problem, job, array or table."""
 
 
 class Denied(Error):
@@ -35,7 +35,7 @@ class Denied(Error):
 
 
 class JobFailed(Error):
-    """The job ended without a result."""
+    """The job ended without a result. Its `code` says why, as "not_converged", "diverged" and "timeout" do."""
 
 
 class Cancelled(JobFailed):

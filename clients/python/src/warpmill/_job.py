@@ -1,10 +1,10 @@
-"""A job on the server, and its result."""
+"""A job on the server."""
 
 import os
 import secrets
 import shutil
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -15,12 +15,15 @@ from numpy.typing import NDArray
 from urllib3 import BaseHTTPResponse
 
 from ._errors import Cancelled, InvalidInput, NotFound, NotReady, Unavailable, from_document
+from ._problem import Catalog
 from ._progress import Progress, watcher
+from ._result import Result
 from ._transport import FIRST_CONTACT_S, Transport, read_json
+from ._warnings import Warning, warn_caller
 
 _WATCHED_WAIT_S = 0.2
 _LONGEST_WAIT_S = 25.0  # under the idle limits of common proxies
-_FORMATS = ("npy", "csv", "json", "png")
+_FORMATS = ("npy", "csv", "json", "png", "geojson")
 
 
 def _read_array(response: BaseHTTPResponse) -> NDArray[Any]:
@@ -34,6 +37,14 @@ def _read_bytes(response: BaseHTTPResponse) -> bytes:
     return response.read()
 
 
+def _column(cells: list[Any], schema: dict[str, Any]) -> NDArray[Any] | list[str | None]:
+    """The schema gives the type, since JSON writes a float that is whole as an integer."""
+    types = schema["items"]["type"]
+    if "string" in types:
+        return cells
+    return np.array(cells, np.int64 if "integer" in types and None not in cells else np.float64)
+
+
 def job_path(job_id: str) -> str:
     if not job_id.strip("."):
         raise NotFound(f"{job_id!r} is not a job's id", "not_found")
@@ -43,8 +54,10 @@ def job_path(job_id: str) -> str:
 class Job:
     """A job as it was last seen. `refresh`, `wait`, `result` and `cancel` bring it up to date."""
 
-    def __init__(self, transport: Transport, document: dict[str, Any]) -> None:
+    def __init__(self, transport: Transport, catalog: Catalog, document: dict[str, Any]) -> None:
         self._transport = transport
+        self._catalog = catalog
+        self._has_warned = False
         self.document = document  #: the server's own, with `input`, `timing`, `arrays` and the rest
 
     def __repr__(self) -> str:
@@ -77,6 +90,14 @@ class Job:
         """A running job's figures, such as its residual."""
         return dict(self.document.get("live", {}))
 
+    @property
+    def warnings(self) -> list[Warning]:
+        """Those of a job that has succeeded. The first call that waits for it raises them through `warnings` too."""
+        if self.status == "succeeded":
+            self._follow(None)  # a job from a list comes without them
+        listed = self.document.get("warnings", [])
+        return [Warning(each["detail"], each["code"], each.get("field"), self.id) for each in listed]
+
     def refresh(self) -> "Job":
         self._poll(0)
         return self
@@ -89,29 +110,43 @@ class Job:
         """
         with watcher(progress) as watch:
             self._follow(watch, timeout)
+        self._warn_once()
         return self
 
     def result(self, timeout: float | None = None, *, progress: Progress = False) -> "Result":
         """Waits, and then fetches every output."""
-        self.wait(timeout, progress=progress)
-        return Result(self, self.document["result"] | {name: self.array(name) for name in self.document["arrays"]})
+        return Result(self.wait(timeout, progress=progress))
 
     def array(self, name: str | None = None) -> NDArray[Any]:
         """Waits, and then fetches one array; by default the main one."""
-        return self._transport.call("GET", self._array_path(name, "npy"), _read_array)
+        return self.wait()._fetch_array(name)
+
+    def table(self, name: str) -> dict[str, Any]:
+        """Waits, and then fetches one table, as a dict of columns that `pandas.DataFrame` takes.
+
+        A column of numbers is a NumPy array, with NaN where a cell is missing. One of texts is a list, with None.
+        """
+        tables = self.wait().document["tables"]
+        if name not in tables:
+            raise NotFound(f"the result has no table {name}; it has {', '.join(tables) or 'none'}", "not_found")
+        return self._fetch_table(name)
 
     def picture(self, name: str | None = None) -> bytes:
         """Waits, and then gives the server's drawing of an array, as a PNG file."""
-        return self._transport.call("GET", self._array_path(name, "png"), _read_bytes)
+        return self._transport.call("GET", self.wait()._output_path(name, "png"), _read_bytes)
 
     def save(self, path: str | os.PathLike[str], array: str | None = None) -> None:
-        """Waits, and then saves an array as .npy, .csv, .json or .png. The file appears whole or not at all."""
+        """Waits, and then saves the array or table that `array` names. The file appears whole or not at all.
+
+        An array may be .npy, .csv, .json or .png, and a table .csv, .json or .geojson. With no name it is the main
+        output, or for .geojson the table of places.
+        """
         extension = Path(path).suffix[1:].lower()
         if extension not in _FORMATS:
-            raise InvalidInput(f"{path} must end in .npy, .csv, .json or .png", "invalid_input")
+            raise InvalidInput(f"{path} must end in .npy, .csv, .json, .png or .geojson", "invalid_input")
         target = Path(path).expanduser().resolve()
         partial = target.with_name(f"{target.name}.{secrets.token_hex(4)}.part")
-        address = self._array_path(array, extension)
+        address = self.wait()._output_path(array, extension)
 
         def write(response: BaseHTTPResponse) -> None:
             with partial.open("wb") as file:
@@ -172,53 +207,32 @@ class Job:
         if "arrays" not in self.document:  # a job from a list has no result
             self._poll(0, pause)
 
-    def _array_path(self, name: str | None, extension: str) -> str:
+    def _warn_once(self) -> None:
+        """Where a filter makes a warning an error, it is raised again each time."""
+        if not self._has_warned:
+            warn_caller(self.warnings)
+        self._has_warned = True
+
+    def _fetch_array(self, name: str | None) -> NDArray[Any]:
+        return self._transport.call("GET", self._output_path(name, "npy"), _read_array)
+
+    def _fetch_table(self, name: str) -> dict[str, Any]:
+        schemas = self._catalog[self.problem].output["properties"][name]["properties"]
+        columns = self._transport.call("GET", self._output_path(name, "json"), read_json)
+        return {column: _column(cells, schemas[column]) for column, cells in columns.items()}
+
+    def _default_output(self, extension: str) -> str:
+        arrays, tables = self.document["arrays"], self.document["tables"]
+        if extension == "geojson":
+            found = [name for name, about in tables.items() if {"lat", "lon"} <= set(about["columns"])]
+            lack = "table with lat and lon, which GeoJSON needs"
+        else:
+            found = [name for name, about in (arrays | tables).items() if about.get("main")]
+            lack = "main output; name one"
+        if not found:
+            raise NotFound(f"the result has no {lack}", "not_found")
+        return str(found[0])
+
+    def _output_path(self, name: str | None, extension: str) -> str:
         """It is built here and not taken from `href`, so that the token goes only where the client was pointed."""
-        self._follow(None)
-        name = name or next((each for each, about in self.document["arrays"].items() if about.get("main")), None)
-        if name is None:
-            raise NotFound("the result has no main array; name one", "not_found")
-        return f"{job_path(self.id)}/result/{quote(name, safe='')}.{extension}"
-
-
-class Result(Mapping[str, Any]):
-    """Every output of a job, as `result["grid"]` or `result.grid`. Arrays are NumPy's."""
-
-    def __init__(self, job: Job, outputs: dict[str, Any]) -> None:
-        self.job = job
-        self._outputs = outputs
-
-    def __getitem__(self, name: str) -> Any:
-        return self._outputs[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._outputs)
-
-    def __len__(self) -> int:
-        return len(self._outputs)
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        if name not in self._outputs:
-            raise AttributeError(f"the result has no {name}; it has {', '.join(self._outputs)}")
-        return self._outputs[name]
-
-    @property
-    def values(self) -> Any:
-        """The output of that name, where there is one, as for scan. Otherwise it is the mapping's method."""
-        return self._outputs.get("values", super().values)
-
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self._outputs]
-
-    def __repr__(self) -> str:
-        def brief(value: Any) -> str:
-            is_long = isinstance(value, np.ndarray) and (value.size > 12 or value.ndim > 1)
-            return f"<{value.dtype} {value.shape}>" if is_long else repr(value)
-
-        return f"Result({', '.join(f'{name}={brief(value)}' for name, value in self.items())})"
-
-    def save(self, path: str | os.PathLike[str], array: str | None = None) -> None:
-        """Has the server write an array as .npy, .csv, .json or .png; by default the main one."""
-        self.job.save(path, array)
+        return f"{job_path(self.id)}/result/{quote(name or self._default_output(extension), safe='')}.{extension}"

@@ -3,6 +3,40 @@
 import dataclasses
 import textwrap
 from typing import Any
+from urllib.parse import quote
+
+from ._errors import NotFound
+from ._transport import Transport, read_json
+
+_INDENT = " " * 19
+
+
+def _needed_columns(columns: list[dict[str, Any]]) -> str:
+    """As in "lat, lon; or x, y". A column that lists no forms is in all of them."""
+    forms = sorted({form for column in columns for form in column.get("forms", [1])})
+    required = [column for column in columns if column["required"]]
+    return "; or ".join(
+        ", ".join(column["name"] for column in required if form in column.get("forms", forms)) for form in forms
+    )
+
+
+def _describe_column(name: str, column: dict[str, Any]) -> str:
+    unit = column.get("unit") or column.get("x-unit")
+    text = column["description"] + (f" (in {unit})" if unit else "")
+    if "spellings" in column:
+        text += "; also headed " + ", ".join(column["spellings"])
+    return textwrap.fill(text, 100, initial_indent=f"{_INDENT}  {name:<16} ", subsequent_indent=_INDENT * 2)
+
+
+def _describe_table(field: dict[str, Any]) -> list[str]:
+    """No lines, unless the field is or may be a table."""
+    if "x-columns" in field:
+        heading = f"It may be a table that needs {_needed_columns(field['x-columns'])}. Its columns:"
+        columns = {column["name"]: column for column in field["x-columns"]}
+    else:
+        heading, columns = "It is a table. Its columns:", field.get("properties", {})
+    lines = [_describe_column(name, column) for name, column in columns.items()]
+    return [_INDENT + heading, *lines] if lines else []
 
 
 def _describe(name: str, field: dict[str, Any]) -> str:
@@ -12,7 +46,8 @@ def _describe(name: str, field: dict[str, Any]) -> str:
     if "default" in field:
         notes.append(f"default {field['default']!r}")
     text = field.get("description", "") + (f" ({'; '.join(notes)})" if notes else "")
-    return textwrap.fill(text, 100, initial_indent=f"  {name:<16} ", subsequent_indent=" " * 19)
+    first = textwrap.fill(text, 100, initial_indent=f"  {name:<16} ", subsequent_indent=_INDENT)
+    return "\n".join([first, *_describe_table(field)])
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,3 +74,19 @@ class Problem:
         for heading, schema in ("Fields:", self.input), ("Result:", self.output):
             lines += ["", heading, *(_describe(name, field) for name, field in schema["properties"].items())]
         return "\n".join(lines)
+
+
+class Catalog:
+    """A server's problems, each fetched once."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+        self._known: dict[str, Problem] = {}
+
+    def __getitem__(self, name: str) -> Problem:
+        if not name.strip("."):
+            raise NotFound(f"{name!r} is not a problem's name", "not_found")
+        if name not in self._known:
+            about = self._transport.call("GET", f"/v1/problems/{quote(name, safe='')}", read_json)
+            self._known[name] = Problem(name, about["summary"], about["input"], about["output"], about["example"])
+        return self._known[name]

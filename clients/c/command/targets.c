@@ -1,0 +1,205 @@
+/* What each -o means, and whether it can be done. */
+#include "targets.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *const format_names[FORMAT_COUNT] = {"npy", "csv", "json", "png", "geojson"};
+
+static unsigned format_bit(const char *name, size_t size)
+{
+    for (size_t i = 0; i < FORMAT_COUNT; i++)
+        if (strlen(format_names[i]) == size && strncasecmp(name, format_names[i], size) == 0)
+            return 1U << i;
+    return 0;
+}
+
+/* Leaves `set` as it is unless --format was given. */
+static warpmill_status read_formats(const invocation *call, unsigned *set)
+{
+    const char *list = call->values[FORMAT];
+    for (*set = list ? 0 : *set; list; list = strchr(list, ',') ? strchr(list, ',') + 1 : NULL) {
+        const unsigned bit = format_bit(list, strcspn(list, ","));
+        if (!bit)
+            return complain(call, WARPMILL_BAD_INPUT, "--format takes npy, csv, json, png and geojson, not %s", list);
+        *set |= bit;
+    }
+    return WARPMILL_OK;
+}
+
+/* None for an output that is no array or table. A table has lat and lon, and so GeoJSON, only for some inputs. */
+static unsigned possible_formats(const cJSON *output)
+{
+    const cJSON *columns = member(output, "properties");
+    if (columns)
+        return TABLE_FORMATS | (member(columns, "lat") && member(columns, "lon") ? AS_GEOJSON : 0);
+    return schema_takes(output, "array") && !schema_takes(member(output, "items"), "string") ? ARRAY_FORMATS : 0;
+}
+
+/* The first output that can have one of the formats. A NULL `name` matches any. */
+static const char *find_output(const cJSON *outputs, const char *name, size_t size, unsigned formats)
+{
+    const cJSON *output = NULL;
+    cJSON_ArrayForEach (output, outputs)
+        if ((possible_formats(output) & formats) &&
+            (!name || (strlen(output->string) == size && strncmp(output->string, name, size) == 0)))
+            return output->string;
+    return NULL;
+}
+
+static warpmill_status refuse_name(const invocation *call, const char *word, size_t size, const cJSON *outputs)
+{
+    char names[400] = "";
+    const cJSON *output = NULL;
+    cJSON_ArrayForEach (output, outputs)
+        if (possible_formats(output))
+            snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", *names ? ", " : "", output->string);
+    return complain(call, WARPMILL_BAD_INPUT,
+                    "-o %s: the result has no array or table %.*s; it can have %s. For a path with = in it, write ./%s",
+                    word, (int)size, word, names, word);
+}
+
+static warpmill_status check_formats(const invocation *call, const char *word, const cJSON *outputs, const target *t)
+{
+    if (!t->output && !t->is_folder && t->formats == AS_GEOJSON)
+        return complain(call, WARPMILL_BAD_INPUT, "-o %s: GeoJSON is for a table of places, and the result has none",
+                        word);
+    const unsigned possible = t->output ? possible_formats(member(outputs, t->output)) : 0;
+    const bool takes_default = t->is_folder && !call->values[FORMAT];
+    if (!t->output || takes_default || (t->formats & possible))
+        return WARPMILL_OK;
+    return complain(call, WARPMILL_BAD_INPUT, "-o %s: %s is %s", word, t->output,
+                    possible & AS_NPY       ? "an array, which is saved as npy, csv, json or png"
+                    : possible & AS_GEOJSON ? "a table, which is saved as csv, json or geojson"
+                                            : "a table, which is saved as csv or json");
+}
+
+/* From the file's ending, or else from --format. Where no output was named, a file such as times.csv names one. */
+static warpmill_status read_path(const invocation *call, const char *word, const cJSON *outputs, target *t)
+{
+    struct stat about;
+    const bool exists = stat(t->path, &about) == 0, standard = strcmp(t->path, "-") == 0;
+    const char *dot = strrchr(t->path, '.');
+    t->is_folder = !standard && *t->path && (strchr(t->path, 0)[-1] == '/' || (exists && S_ISDIR(about.st_mode)));
+    if (!t->is_folder && dot && (t->formats = format_bit(dot + 1, strlen(dot + 1)))) {
+        const char *file = strrchr(t->path, '/') ? strrchr(t->path, '/') + 1 : t->path;
+        if (!t->output)
+            t->output = find_output(outputs, file, (size_t)(dot - file), t->formats);
+        return WARPMILL_OK;
+    }
+    t->formats = t->is_folder ? AS_NPY : standard || (exists && !S_ISREG(about.st_mode)) ? AS_CSV : 0;
+    TRY(read_formats(call, &t->formats));
+    if (!*t->path || (!t->is_folder && __builtin_popcount(t->formats) != 1))
+        return complain(
+            call, WARPMILL_BAD_INPUT,
+            "-o %s: end it in .npy, .csv, .json, .png or .geojson, or in / for a folder; or give one --format", word);
+    return WARPMILL_OK;
+}
+
+/* Text before an = names an output, unless it has a slash and so is part of the path, as in out/k=2.npy. */
+warpmill_status read_target(const invocation *call, const char *word, const cJSON *outputs, target *t)
+{
+    const size_t size = strcspn(word, "=/");
+    *t = (target){.path = word};
+    if (word[size] == '=') {
+        t->path += size + 1;
+        t->output = find_output(outputs, word, size, ARRAY_FORMATS | TABLE_FORMATS);
+        if (!t->output)
+            return refuse_name(call, word, size, outputs);
+    }
+    TRY(read_path(call, word, outputs, t));
+    if (!t->output && !t->is_folder && t->formats == AS_GEOJSON)
+        t->output = find_output(outputs, NULL, 0, AS_GEOJSON);
+    return check_formats(call, word, outputs, t);
+}
+
+unsigned formats_in_folder(const target *t, const char *output, unsigned possible)
+{
+    if (t->output && strcmp(t->output, output) != 0)
+        return 0;
+    return t->formats & possible ? t->formats & possible : possible & (possible & AS_NPY ? AS_NPY : AS_CSV);
+}
+
+void path_in_folder(char path[static PATH_MAX], const target *t, const char *name, const char *format)
+{
+    snprintf(path, PATH_MAX, "%s%s%s%s%s", t->path, strchr(t->path, 0)[-1] == '/' ? "" : "/", name, format ? "." : "",
+             format ? format : "");
+}
+
+static bool same_file(const char *a, const char *b)
+{
+    struct stat one, other;
+    return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
+/* A folder's files get names that the user did not choose, and poisson's output `grid` is also its input. */
+static warpmill_status check_inputs_are_spared(const invocation *call, const target *t, const cJSON *outputs)
+{
+    char path[PATH_MAX];
+    for (const char **input = call->inputs; *input; input++) {
+        const cJSON *output = NULL;
+        path_in_folder(path, t, JOB_FILE, NULL);
+        bool clash = same_file(path, *input);
+        cJSON_ArrayForEach (output, outputs) {
+            /* It is not yet known whether a table will have places. */
+            const unsigned possible = possible_formats(output);
+            const unsigned formats = formats_in_folder(t, output->string, possible) |
+                                     formats_in_folder(t, output->string, possible & ~(unsigned)AS_GEOJSON);
+            for (size_t i = 0; i < FORMAT_COUNT; i++) {
+                path_in_folder(path, t, output->string, format_names[i]);
+                clash |= (formats >> i & 1) && same_file(path, *input);
+            }
+        }
+        if (clash)
+            return complain(call, WARPMILL_BAD_INPUT, "-o %s would replace the input %s; choose another folder",
+                            t->path, *input);
+    }
+    return WARPMILL_OK;
+}
+
+/* Folders that are missing will be made, so the nearest that exists must take new files. */
+static warpmill_status check_writable(const invocation *call, const target *t)
+{
+    struct stat about;
+    char copy[PATH_MAX], *folder = copy;
+    if (strcmp(t->path, "-") == 0 || (!t->is_folder && stat(t->path, &about) == 0 && !S_ISREG(about.st_mode)))
+        return WARPMILL_OK;
+    snprintf(copy, sizeof copy, "%s", t->path);
+    folder = t->is_folder ? folder : dirname(folder);
+    int missing = 0;
+    while ((missing = stat(folder, &about)) && errno == ENOENT && strcmp(folder, ".") != 0)
+        folder = dirname(folder);
+    if (!missing && !S_ISDIR(about.st_mode))
+        errno = ENOTDIR;
+    else if (!missing && access(folder, W_OK | X_OK) == 0)
+        return WARPMILL_OK;
+    return complain(call, WARPMILL_SYSTEM, "cannot write %s: %s", t->path, strerror(errno));
+}
+
+bool outputs_take_stdout(const invocation *call)
+{
+    for (const char **word = call->outputs; *word; word++) {
+        const char *path = strchr(*word, '=') ? strchr(*word, '=') + 1 : *word;
+        if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+            return true;
+    }
+    return false;
+}
+
+warpmill_status check_outputs(const invocation *call, const cJSON *problem)
+{
+    const cJSON *outputs = schema_fields(problem, "output");
+    if (call->values[FORMAT] && !call->outputs[0])
+        return complain(call, WARPMILL_BAD_INPUT, "--format goes with -o FOLDER/ or -o -");
+    for (const char **word = call->outputs; *word; word++) {
+        target t;
+        TRY(read_target(call, *word, outputs, &t));
+        TRY(check_writable(call, &t));
+        if (t.is_folder)
+            TRY(check_inputs_are_spared(call, &t, outputs));
+    }
+    return WARPMILL_OK;
+}

@@ -1,0 +1,27 @@
+/* One -o, as targets.c reads it and outputs.c carries it out. */
+#pragma once
+
+#include "command.h"
+
+#include <limits.h>
+
+/* A set of formats has a bit for each, in the order of their names. */
+enum { AS_NPY = 1, AS_CSV = 2, AS_JSON = 4, AS_PNG = 8, AS_GEOJSON = 16, FORMAT_COUNT = 5 };
+enum { ARRAY_FORMATS = AS_NPY | AS_CSV | AS_JSON | AS_PNG, TABLE_FORMATS = AS_CSV | AS_JSON };
+extern const char *const format_names[FORMAT_COUNT];
+
+#define JOB_FILE "job.json"
+
+typedef struct {
+    const char *output; /* the array or table that is meant, as the schema names it; NULL if none was singled out */
+    const char *path;
+    bool is_folder;
+    unsigned formats; /* just one, unless it is a folder */
+} target;
+
+/* `outputs` is the schema of each of the problem's outputs, and must outlast the target. */
+warpmill_status read_target(const invocation *call, const char *word, const cJSON *outputs, target *t);
+
+/* Of the formats that an output can have, those that the folder gets: the ones asked for, or else NPY or CSV. */
+unsigned formats_in_folder(const target *t, const char *output, unsigned possible);
+void path_in_folder(char path[static PATH_MAX], const target *t, const char *name, const char *format);

@@ -1,0 +1,78 @@
+"""A job's outputs, as one mapping."""
+
+import os
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ._warnings import Warning
+
+if TYPE_CHECKING:
+    from ._job import Job
+
+_MOST_CELLS_UNASKED = 10_000  # a larger table is slow to fetch, and often only repeats the arrays
+
+
+class Result(Mapping[str, Any]):
+    """Every output of a job, as `result["grid"]` or `result.grid`.
+
+    Arrays are NumPy's, and a table is a dict of columns. A table of over 10,000 cells is fetched when it is first read.
+    """
+
+    def __init__(self, job: "Job") -> None:
+        self.job = job
+        arrays, self._tables = job.document["arrays"], job.document["tables"]
+        self._outputs = job.document["result"] | {name: job._fetch_array(name) for name in arrays}
+        self._names = list(self._outputs | self._tables)
+        for name, about in self._tables.items():
+            if about["rows"] * len(about["columns"]) <= _MOST_CELLS_UNASKED:
+                self._outputs[name] = job._fetch_table(name)
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self._tables and name not in self._outputs:
+            self._outputs[name] = self.job._fetch_table(name)
+        return self._outputs[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name not in self:
+            raise AttributeError(f"the result has no {name}; it has {', '.join(self)}")
+        return self[name]
+
+    @property
+    def values(self) -> Any:
+        """The output of that name, where there is one, as for scan. Otherwise it is the mapping's method."""
+        return self._outputs.get("values", super().values)
+
+    @property
+    def warnings(self) -> list[Warning]:
+        """The job's warnings, which have also been raised through Python's `warnings`."""
+        return self.job.warnings
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self]
+
+    def __repr__(self) -> str:
+        def brief(name: str) -> str:
+            if about := self._tables.get(name):
+                return f"<table of {about['rows']} rows: {', '.join(about['columns'])}>"
+            value = self[name]
+            is_long = isinstance(value, np.ndarray) and (value.size > 12 or value.ndim > 1)
+            return f"<{value.dtype} {value.shape}>" if is_long else repr(value)
+
+        return f"Result({', '.join(f'{name}={brief(name)}' for name in self)})"
+
+    def save(self, path: str | os.PathLike[str], array: str | None = None) -> None:
+        """Has the server write an array or a table, as `Job.save` does."""
+        self.job.save(path, array)
