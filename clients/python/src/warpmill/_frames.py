@@ -138,7 +138,9 @@ def _label_both_edges(frame: Any) -> Any:
 def _corner(labels: Any, frame: Any, setting: Setting) -> str:
     """The header above the labels. A blank tells the server that the first row and column are labels, not data."""
     if not setting.declared:
-        return "" if labels.is_unique else "name"  # under a blank, numbers that repeat could be data
+        # Beside a blank, numbers that repeat or are out of order could be data that lacks its first cell.
+        has_numbers = any(re.fullmatch(r"[-+.\d][-+.\de]*", text) for text in _texts(labels) + _texts(frame.columns))
+        return "name" if has_numbers or not labels.is_unique else ""
     # Under a blank, 1, 2, 3... beside a table's columns are dropped as row numbers, which suits it if it has names.
     has_names = "id" in list(frame.columns) or any(_holds_text(column) for _, column in frame.items())
     return "id" if labels.dtype.kind in "iu" and _needs_index(frame, setting) and not has_names else ""
