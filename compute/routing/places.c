@@ -118,8 +118,10 @@ static wm_status look_up_name(wm_reading *pick, wm_texts names, const char *name
         return wm_fail(err, WM_INVALID_INPUT, pick->name,
                        "is \"%.60s\", but the places have no names; give a number, counting from 0", name);
     if (found == 0)
-        return wm_fail(err, WM_INVALID_INPUT, pick->name, "no place is named \"%.60s\"; the first is \"%.60s\"", name,
-                       names.items[0]);
+        return wm_fail(err, WM_INVALID_INPUT, pick->name,
+                       "no place is named \"%.60s\"; the first is \"%.60s\". If the names are in another column, "
+                       "say which with the option rename, as in rename=Customer:name",
+                       name, names.items[0]);
     if (found > 1)
         return wm_fail(err, WM_INVALID_INPUT, pick->name,
                        "%zu places are named \"%.60s\"; give a number, such as %zu for the first of them", found, name,
