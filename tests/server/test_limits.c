@@ -80,10 +80,10 @@ Test(limits, what_a_body_or_a_result_swells_to_counts_as_memory)
     assert_refusal(solve(gzipped(padded_triangle(9 * MEGABYTE)), NULL), 422, "exceeds_limit", "--max-memory");
 
     /* Two bytes of text make eight of array. */
-    char *zeros = (char *)text("%*s", 3 * MEGABYTE, "");
-    for (char *at = zeros; *at; at += 2)
-        at[0] = '0', at[1] = '\n';
-    assert_refusal(post("/v1/run/aggregation-rates", zeros), 422, "exceeds_limit", "--max-memory");
+    char *ones = (char *)text("%*s", 3 * MEGABYTE, "");
+    for (char *at = ones; *at; at += 2)
+        at[0] = '1', at[1] = '\n';
+    assert_refusal(post("/v1/run/aggregation-rates", ones), 422, "exceeds_limit", "--max-memory");
     EVENTUALLY(metric("warpmill_request_memory_bytes") == 0);
 }
 
