@@ -7,12 +7,10 @@ file(GLOB runtime CONFIGURE_DEPENDS cuda/*.c)
 list(REMOVE_ITEM plain ${simd} ${runtime})
 list(FILTER runtime EXCLUDE REGEX "/absent\\.c$")
 
-find_package(OpenMP REQUIRED COMPONENTS C)
-
 add_library(wm_compute STATIC ${plain})
 warpmill_expose_folder(wm_compute)
 warpmill_add_simd_sources(wm_compute ${simd})
-target_link_libraries(wm_compute PRIVATE OpenMP::OpenMP_C PUBLIC m)
+target_link_libraries(wm_compute PUBLIC Threads::Threads m)
 
 if(WARPMILL_KERNELS STREQUAL "none")
     target_sources(wm_compute PRIVATE cuda/absent.c)

@@ -10,7 +10,7 @@ PACKAGING_PACKAGES=("${SERVER_PACKAGES[@]}" dpkg-dev file)
 TEST_PACKAGES=("${SERVER_PACKAGES[@]}" libcriterion-dev)
 CLUSTER_PACKAGES=(postgresql libopenmpi-dev openmpi-bin)
 CLIENT_PACKAGES=(curl git openssl chromium nodejs r-base-core r-cran-curl r-cran-jsonlite)
-CLANG_PACKAGES=(clang libclang-rt-dev libomp-dev)
+CLANG_PACKAGES=(clang libclang-rt-dev)
 LINT_PACKAGES=("${CLANG_PACKAGES[@]}" git clang-format clang-tidy shellcheck node-typescript)
 
 # The Python packages of all the tests and linters.

@@ -59,7 +59,7 @@ static bool is_finite(const wm_run *run, const wm_array *array)
 {
     inspection whole = {array, true};
     if (array->dtype == WM_FLOAT64 || array->dtype == WM_FLOAT32)
-        wm_parallel_for(wm_parallel_threads_to_move(run, wm_array_bytes(array)),
+        wm_parallel_for(wm_run_threads_to_move(run, wm_array_bytes(array)),
                         WM_CEIL_DIV(wm_array_count(array), CHECKED_TOGETHER), inspect_part, &whole);
     return whole.finite;
 }
@@ -86,6 +86,7 @@ wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_reco
     WM_TRY(problem->check(in, &(wm_cost){0}, err));
 
     run->warnings = (wm_warnings){0};
+    wm_parallel_allow(run->max_threads);
     if (run->stream)
         WM_TRY(wm_stream_begin(run->stream, err));
     const wm_status status = problem->solve(run, in, out, err);

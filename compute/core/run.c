@@ -2,11 +2,15 @@
 
 #include "compute/core/clock.h"
 #include "compute/core/common.h"
-#include "compute/cpu/parallel.h"
 
 #include <string.h>
 
 static const double SLICE_S = 0.03;
+
+/* Handing work to another thread costs some microseconds, which a smaller share than this does not repay. */
+static const double LEAST_SHARE_S = 15e-6;
+
+static const double THREAD_BYTES_PER_S = 4e9;
 
 bool wm_run_stopping(const wm_run *run)
 {
@@ -26,6 +30,22 @@ wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err)
 wm_status wm_run_reserve(wm_run *run, const wm_cost *cost, wm_error *err)
 {
     return run->hooks.reserve ? run->hooks.reserve(run->owner, cost, err) : WM_OK;
+}
+
+int wm_run_threads(const wm_run *run, double work_s)
+{
+    if (work_s < 2 * LEAST_SHARE_S)
+        return 1;
+    const int allowed = run->hooks.threads ? run->hooks.threads(run->owner) : run->max_threads;
+    return (int)WM_MIN((double)allowed, work_s / LEAST_SHARE_S);
+}
+
+int wm_run_threads_to_move(const wm_run *run, size_t bytes)
+{
+    enum { LEAST_SHARE_BYTES = 1 << 20, MOST_THREADS = 16 };
+    const size_t worth = WM_MIN(bytes / LEAST_SHARE_BYTES, MOST_THREADS);
+    const int allowed = worth > 1 ? wm_run_threads(run, (double)bytes / THREAD_BYTES_PER_S) : 1;
+    return WM_MIN(allowed, WM_MAX((int)worth, 1));
 }
 
 void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err)
@@ -57,13 +77,13 @@ void *wm_run_zeros(wm_run *run, size_t count, size_t size, wm_error *err)
 
 wm_status wm_run_upload(wm_run *run, void *to, const void *host, wm_layout layout, wm_error *err)
 {
-    return wm_stream_upload(run->stream, wm_parallel_threads_to_move(run, layout.rows * layout.row_bytes), to, host,
-                            layout, err);
+    return wm_stream_upload(run->stream, wm_run_threads_to_move(run, layout.rows * layout.row_bytes), to, host, layout,
+                            err);
 }
 
 wm_status wm_run_download(wm_run *run, void *host, const void *from, wm_layout layout, wm_error *err)
 {
-    return wm_stream_download(run->stream, wm_parallel_threads_to_move(run, layout.rows * layout.row_bytes), host, from,
+    return wm_stream_download(run->stream, wm_run_threads_to_move(run, layout.rows * layout.row_bytes), host, from,
                               layout, err);
 }
 

@@ -56,6 +56,12 @@ bool wm_run_stopping(const wm_run *run);
  * solve may ask for less. It must return any other failure: its owner runs it again when the memory is free. */
 wm_status wm_run_reserve(wm_run *run, const wm_cost *cost, wm_error *err);
 
+/* How many threads a parallel loop should use just now, for `work_s` seconds of one thread's work. */
+int wm_run_threads(const wm_run *run, double work_s);
+
+/* The same for a loop that reads or copies so many bytes. */
+int wm_run_threads_to_move(const wm_run *run, size_t bytes);
+
 /* Memory where the run computes. Each of these returns NULL, with `err` filled, if it fails. */
 void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err);
 void *wm_run_zeros(wm_run *run, size_t count, size_t size, wm_error *err);

@@ -1,20 +1,16 @@
-/* The one way that solvers use CPU threads. */
+/* Parallel loops, on one pool of helper threads that the whole process shares. Any thread may call these. */
 #pragma once
 
-#include "compute/core/run.h"
+#include <stddef.h>
 
-/* `thread` is below the run's `max_threads`, and no two tasks with the same one run at once. */
+/* `thread` is below the loop's `threads`, and no two of its tasks with the same one run at once. It serves to index
+ * scratch memory. */
 typedef void wm_task(void *context, size_t index, int thread);
 
-/* How many threads are worth using just now for `work_s` seconds of one thread's work. */
-int wm_parallel_threads(const wm_run *run, double work_s);
+/* Lets the pool grow to `threads` - 1 helpers, which start when they are first needed. It never shrinks. */
+void wm_parallel_allow(int threads);
 
-/* The same for reading or copying so many bytes. */
-int wm_parallel_threads_to_move(const wm_run *run, size_t bytes);
-
-/* Runs tasks 0 to count - 1, in any order, and returns when all are done. */
+/* Runs tasks 0 to count - 1 on the calling thread and on up to `threads` - 1 helpers that are idle, and returns when
+ * all are done. Every task runs in the caller's floating-point mode. Tasks may run in any order, or one after another,
+ * so none may wait for another. */
 void wm_parallel_for(int threads, size_t count, wm_task *task, void *context);
-
-/* Makes this thread treat subnormal numbers as zero, and returns the mode for wm_subnormals_restore. */
-unsigned wm_subnormals_flush(void);
-void wm_subnormals_restore(unsigned mode);

@@ -12,6 +12,7 @@
 
 #include "compute/cpu/parallel.h"
 #include "compute/cpu/simd.h"
+#include "compute/cpu/subnormals.h"
 #include "compute/grid/levels.h"
 
 enum { CHUNK = 256, POLL_QUADS = 1 << 20 };
@@ -107,7 +108,7 @@ static void sweep_strip(void *context, size_t strip, int thread)
             if (y >= (begin > 0 ? begin + lag : 0) && y < (end < w->rows ? end - lag : end))
                 sweep_row(w, &w->steps[lag], y);
     }
-    wm_subnormals_restore(mode);
+    wm_float_mode_set(mode);
 }
 
 static void fill_wedge(void *context, size_t wedge, int thread)
@@ -118,14 +119,14 @@ static void fill_wedge(void *context, size_t wedge, int thread)
     for (int lag = 1; lag < w->count; lag++)
         for (int y = middle - lag; y < middle + lag; y++)
             sweep_row(w, &w->steps[lag], y);
-    wm_subnormals_restore(mode);
+    wm_float_mode_set(mode);
 }
 
 static void sweep_together(wm_run *run, const wm_hierarchy *context, const wm_grid_step *steps, int count)
 {
     const wm_level *level = &context->levels[steps->level];
     const int rows = wm_quads(level->rows);
-    const int threads = wm_parallel_threads(run, 0.5e-9 * rows * wm_quads(level->columns) * count);
+    const int threads = wm_run_threads(run, 0.5e-9 * rows * wm_quads(level->columns) * count);
     wavefront w = {run, context, steps, count, rows, WM_MAX(WM_MIN(threads, rows / (2 * count)), 1)};
     wm_parallel_for(w.strips, (size_t)w.strips, sweep_strip, &w);
     wm_parallel_for(w.strips - 1, (size_t)w.strips - 1, fill_wedge, &w);

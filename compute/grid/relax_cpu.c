@@ -3,6 +3,7 @@
  * Strips of columns depend only on the grid, and each row of a strip has a sum of its own, so the bands of rows that
  * threads take may change from pass to pass without changing a bit of the residual. */
 #include "compute/cpu/parallel.h"
+#include "compute/cpu/subnormals.h"
 #include "compute/grid/wavefront.h"
 
 /* The widest strips whose window of rows, halo included, stays in a first-level cache. */
@@ -63,7 +64,7 @@ static void sweep_tile(void *context, size_t index, int thread)
     const unsigned mode = g->problem->may_flush ? wm_subnormals_flush() : 0;
     g->code->sweep(&g->sweep, &tile);
     if (g->problem->may_flush)
-        wm_subnormals_restore(mode);
+        wm_float_mode_set(mode);
 }
 
 /* The fewest bands that give every thread the same number of tiles, unless they would be mostly halo. */
@@ -82,7 +83,7 @@ static wm_status run_pass(wm_run *run, grid *g, double *sum, wm_error *err)
     const wm_relax_goal pass_goal = {.max_iterations = g->sweep.pass.steps};
     wm_cost pass_cost;
     wm_relax_estimate(problem->stencil, problem->rows, problem->columns, pass_goal, &pass_cost);
-    const int threads = wm_parallel_threads(run, pass_cost.cpu_s);
+    const int threads = wm_run_threads(run, pass_cost.cpu_s);
     const size_t scratch_count = g->code->scratch_count(problem->stencil, g->strip_columns);
     for (int thread = 0; thread < threads; thread++) {
         if (!g->scratch[thread])

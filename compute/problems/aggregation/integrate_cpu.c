@@ -81,7 +81,7 @@ static void work_in_slot(void *context, size_t index, int thread)
 static wm_status advance(wm_run *run, void *work, wm_tally *tally, wm_control *shown, wm_error *err)
 {
     integrator *it = work;
-    const int threads = wm_parallel_threads(run, SLICE_S);
+    const int threads = wm_run_threads(run, SLICE_S);
     it->tally = tally;
     wm_parallel_for(WM_MIN(threads, it->count), (size_t)it->count, work_in_slot, it);
     *shown = it->slots[0].control;

@@ -86,8 +86,8 @@ wm_status wm_sweep_solve_closed(wm_run *run, wm_sweep *job, wm_sweep_progress *p
     wm_set *rest = wm_arena_alloc(&run->arena, count, sizeof *rest, err);
     if (!closed.steps || !rest)
         return WM_UNAVAILABLE;
-    wm_parallel_for(wm_parallel_threads(run, 2e-5 * (double)count), WM_CEIL_DIV(count, CLOSED_GROUP),
-                    solve_closed_group, &closed);
+    wm_parallel_for(wm_run_threads(run, 2e-5 * (double)count), WM_CEIL_DIV(count, CLOSED_GROUP), solve_closed_group,
+                    &closed);
     job->count = 0;
     for (size_t i = 0; i < count; i++) {
         if (closed.steps[i] < 0)

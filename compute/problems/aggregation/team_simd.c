@@ -1,6 +1,7 @@
 /* stepper.h's team on the CPU. Threads share the tiles; the scans across runs, a hundredth of the work, are serial. */
 #include "compute/core/clock.h"
 #include "compute/cpu/parallel.h"
+#include "compute/cpu/subnormals.h"
 #include "compute/problems/aggregation/integrate_cpu.h"
 #include "compute/problems/aggregation/joining.h"
 #include "compute/problems/aggregation/links.h"
@@ -40,15 +41,13 @@ static void perform_share(void *context, size_t share, int thread)
 {
     const errand *e = context;
     const int tiles = e->team->control->window.tiles;
-    const unsigned mode = wm_subnormals_flush();
     perform_tiles(e->team, e->orders, tiles * (int)share / e->shares, tiles * ((int)share + 1) / e->shares);
-    wm_subnormals_restore(mode);
 }
 
 static void wm_team_perform(const wm_team *team, const wm_orders *orders)
 {
     const wm_window *window = &team->control->window;
-    const int threads = team->alone ? wm_parallel_threads(team->run, 1.5e-9 * wm_window_cells(*window)) : 1;
+    const int threads = team->alone ? wm_run_threads(team->run, 1.5e-9 * wm_window_cells(*window)) : 1;
     if (threads > 1)
         wm_parallel_for(threads, (size_t)threads, perform_share, &(errand){team, orders, threads});
     else
@@ -125,7 +124,7 @@ static bool work(wm_team *team, double until_s)
         if (cells > 10000 && (cells = 0, wm_clock_s() >= until_s))
             break;
     }
-    wm_subnormals_restore(mode);
+    wm_float_mode_set(mode);
     return wm_step_is_busy(team->control);
 }
 

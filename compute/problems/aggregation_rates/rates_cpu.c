@@ -59,7 +59,7 @@ static void evaluate_group(void *context, size_t group, int thread)
 static wm_status evaluate(wm_run *run, const wm_rates_batch *batch, wm_error *err)
 {
     const size_t lengths = (size_t)batch->kinetics.lengths;
-    const int threads = wm_parallel_threads(run, 1e-9 * (double)(batch->rows * lengths));
+    const int threads = wm_run_threads(run, 1e-9 * (double)(batch->rows * lengths));
     const bool by_rows = batch->rows >= (size_t)threads;
     evaluation e = {.run = run,
                     .batch = batch,
@@ -103,7 +103,7 @@ static void join_group(void *context, size_t group, int thread)
 static wm_status add_joining(wm_run *run, const wm_rates_batch *batch, const double *roots, size_t slots, wm_error *err)
 {
     const int lengths = batch->kinetics.lengths;
-    const int worthwhile = wm_parallel_threads(run, 20e-9 * (double)batch->rows * lengths);
+    const int worthwhile = wm_run_threads(run, 20e-9 * (double)batch->rows * lengths);
     const size_t threads = WM_MIN((size_t)worthwhile, slots);
     joins all = {run, batch, roots,
                  wm_arena_alloc(&run->arena, threads, wm_joining_doubles(lengths) * sizeof(double), err),

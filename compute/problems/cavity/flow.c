@@ -75,7 +75,7 @@ static void write_result_row(void *context, size_t row, int thread)
 static wm_status for_each_row(wm_run *run, wm_flow *f, wm_rows rows, wm_task *task, wm_error *err)
 {
     const size_t count = wm_rows_count(rows);
-    wm_parallel_for(wm_parallel_threads(run, 1e-9 * (double)(count * f->side)), count, task, f);
+    wm_parallel_for(wm_run_threads(run, 1e-9 * (double)(count * f->side)), count, task, f);
     return wm_run_report(run, (wm_progress){0}, err);
 }
 

@@ -1,7 +1,7 @@
 /* The block LU of the coarsest grid. It is made on the host, once for several cycles. The cycle's added diffusion keeps
  * the pivots large, so no rows are exchanged. */
-#include "compute/cpu/parallel.h"
 #include "compute/cpu/simd.h"
+#include "compute/cpu/subnormals.h"
 #include "compute/problems/cavity/lid_ops.h"
 
 #include <string.h>
@@ -86,7 +86,7 @@ static void factor(const wm_run *run, const wm_level *level, const wm_lid_direct
             eliminate_south(d, row, block, block - size);
         invert(d, block);
     }
-    wm_subnormals_restore(mode);
+    wm_float_mode_set(mode);
 }
 
 const wm_lid_factor_code WM_SIMD_NAME(wm_lid_factor) = {factor};

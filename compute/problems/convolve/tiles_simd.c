@@ -3,6 +3,7 @@
  * edge, the cells beyond are filled anew before every stage. */
 #include "compute/cpu/parallel.h"
 #include "compute/cpu/simd.h"
+#include "compute/cpu/subnormals.h"
 #include "compute/problems/convolve/filter.h"
 
 #include <stdatomic.h>
@@ -261,7 +262,7 @@ static void pass_tile(void *context, size_t index, int thread)
     else
         pass_over(t, index, t->buffers[thread], false);
     if (t->filter->may_flush)
-        wm_subnormals_restore(mode);
+        wm_float_mode_set(mode);
 }
 
 static wm_status advance(wm_run *run, void *work, wm_course *course, int64_t passes, wm_error *err)
@@ -272,8 +273,7 @@ static wm_status advance(wm_run *run, void *work, wm_course *course, int64_t pas
         t->from = wm_pass_source(course, course->passes_done);
         t->to = course->grids[course->passes_done % 2];
         t->steps = wm_pass_steps(course, course->passes_done);
-        const int threads =
-            (int)WM_MIN((size_t)wm_parallel_threads(run, products_of(t->filter) * t->steps * 6e-11), tiles);
+        const int threads = (int)WM_MIN((size_t)wm_run_threads(run, products_of(t->filter) * t->steps * 6e-11), tiles);
         for (int thread = 0; thread < threads; thread++)
             if (!t->buffers[thread] && !(t->buffers[thread] = wm_arena_zeros(&run->arena, 2, t->buffer_bytes, err)))
                 return WM_UNAVAILABLE;

@@ -105,7 +105,7 @@ static wm_status run_tasks(counting *c, wm_task *task, size_t count, double from
          wm_pacer_next(&pacer)) {
         const size_t tasks = WM_MIN((size_t)pacer.size, count - c->first_task);
         const int threads =
-            (int)WM_MIN((size_t)wm_parallel_threads(run, (double)tasks * (1e-5 + 1e-7 * c->view.limit)), tasks);
+            (int)WM_MIN((size_t)wm_run_threads(run, (double)tasks * (1e-5 + 1e-7 * c->view.limit)), tasks);
         for (int thread = 0; thread < threads; thread++)
             if (!c->orbits[thread] && !(c->orbits[thread] = wm_arena_zeros(&run->arena, 1, sizeof(wm_orbits), err)))
                 return WM_UNAVAILABLE;

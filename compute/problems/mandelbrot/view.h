@@ -3,6 +3,7 @@
 
 #include "compute/core/common.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -130,7 +130,7 @@ static void gather(void *context, size_t part, int thread)
 wm_status wm_host_tree_build(wm_run *run, wm_host_tree *tree, const wm_bodies *bodies, wm_progress progress,
                              wm_error *err)
 {
-    const int threads = wm_parallel_threads(run, bodies->count * 1e-8),
+    const int threads = wm_run_threads(run, bodies->count * 1e-8),
               small = WM_MAX(bodies->count / TOP_CELLS, WM_LEAF_BODIES);
     task large[TOP_CELLS], rest[2 * TOP_CELLS * TOP_LEVELS + 1];
     builder b = {run, tree, bodies, large};

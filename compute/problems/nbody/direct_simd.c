@@ -116,7 +116,7 @@ static wm_status evaluate(wm_run *run, void *work, double from, double to, wm_er
     for (t->round = 0; t->round < t->tiles; t->round++) {
         for (t->first = 0; t->first < t->tiles; t->first += SLICE_MEETINGS * run->max_threads) {
             const int count = WM_MIN(t->tiles - t->first, SLICE_MEETINGS * run->max_threads);
-            wm_parallel_for(wm_parallel_threads(run, count * TILE * TILE * 0.5e-9), (size_t)count, take_meeting, t);
+            wm_parallel_for(wm_run_threads(run, count * TILE * TILE * 0.5e-9), (size_t)count, take_meeting, t);
             WM_TRY(wm_run_report(run, (wm_progress){from + (to - from) * t->round / t->tiles}, err));
         }
     }

@@ -37,8 +37,7 @@ static size_t count_tasks(const wm_system *s)
 
 static void for_all_bodies(const wm_system *s, wm_task *task, void *context)
 {
-    wm_parallel_for(wm_parallel_threads_to_move(s->run, s->host.pitch * WM_SYSTEM_BYTES), count_tasks(s), task,
-                    context);
+    wm_parallel_for(wm_run_threads_to_move(s->run, s->host.pitch * WM_SYSTEM_BYTES), count_tasks(s), task, context);
 }
 
 static void fill_task(void *context, size_t task, int thread)

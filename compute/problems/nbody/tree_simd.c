@@ -1,5 +1,6 @@
 /* Barnes and Hut's method on the CPU: each group of neighbours walks the tree once. */
 #include "compute/cpu/parallel.h"
+#include "compute/cpu/subnormals.h"
 #include "compute/problems/nbody/lists.h"
 
 enum { STOP_EVERY = 1 << 12 };
@@ -56,7 +57,7 @@ static void take_group(void *context, size_t index, int thread)
     for (int i = 0, count = walk(f, group, &l) ? group->count : 0; i < count; i++)
         for (size_t part = 0; part < WM_FIELD_PARTS; part++)
             f->b.field[part * f->b.pitch + (size_t)f->tree.numbers[group->first + i]] = l.field[i][part];
-    wm_subnormals_restore(mode);
+    wm_float_mode_set(mode);
 }
 
 static wm_status open_tree(wm_run *run, const wm_bodies *bodies, void **work, wm_error *err)
@@ -78,7 +79,7 @@ static wm_status evaluate(wm_run *run, void *work, double from, double to, wm_er
     for (wm_pacer pacer = wm_pacer_start(64 * (int64_t)run->max_threads); f->first_group < groups;
          wm_pacer_next(&pacer)) {
         const size_t count = WM_MIN((size_t)pacer.size, groups - f->first_group);
-        wm_parallel_for(wm_parallel_threads(run, (double)count * 2e-5), count, take_group, f);
+        wm_parallel_for(wm_run_threads(run, (double)count * 2e-5), count, take_group, f);
         f->first_group += count;
         WM_TRY(wm_run_report(run, (wm_progress){from + (to - from) * (double)f->first_group / (double)groups}, err));
     }

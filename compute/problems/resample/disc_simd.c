@@ -151,7 +151,7 @@ static wm_status draw(wm_run *run, const wm_resampling *job, wm_error *err)
 {
     drawing d = {run, job, {WM_CEIL_DIV(wm_half_side(job, 0), TILE), WM_CEIL_DIV(wm_half_side(job, 1), TILE)}};
     d.paired = job->to[0] % 2 == job->to[1] % 2 ? WM_MIN(d.tiles[0], d.tiles[1]) : 0;
-    wm_parallel_for(wm_parallel_threads(run, 3e-9 * job->to[0] * job->to[1]), (size_t)d.tiles[0] * (size_t)d.tiles[1],
+    wm_parallel_for(wm_run_threads(run, 3e-9 * job->to[0] * job->to[1]), (size_t)d.tiles[0] * (size_t)d.tiles[1],
                     draw_tiles, &d);
     return WM_OK;
 }

@@ -138,7 +138,7 @@ static wm_status resize(wm_run *run, const wm_resampling *job, wm_error *err)
     r.rows = WM_MAX(PATCH_CELLS / (r.columns * wide) / tall, r.rows_first ? 1 : LEAST_ROWS);
     r.strips = (size_t)WM_CEIL_DIV(job->to[1], r.columns);
     const double cells = (double)job->from[0] * job->from[1] + (double)job->to[0] * job->to[1];
-    wm_parallel_for(wm_parallel_threads(run, cells * 0.5e-9), r.strips * (size_t)WM_CEIL_DIV(job->to[0], r.rows),
+    wm_parallel_for(wm_run_threads(run, cells * 0.5e-9), r.strips * (size_t)WM_CEIL_DIV(job->to[0], r.rows),
                     resize_patch, &r);
     return WM_OK;
 }

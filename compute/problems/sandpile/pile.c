@@ -46,8 +46,7 @@ static void run_band(void *context, size_t index, int thread)
 
 wm_status wm_pile_each_band(wm_pile_job *job, wm_pile_box box, wm_band_work *work, void *context)
 {
-    const int rows = box.bottom - box.top,
-              threads = wm_parallel_threads(job->run, 1e-9 * rows * (box.right - box.left));
+    const int rows = box.bottom - box.top, threads = wm_run_threads(job->run, 1e-9 * rows * (box.right - box.left));
     wm_parallel_for(threads, (size_t)WM_CEIL_DIV(rows, BAND_ROWS), run_band, &(bands){job->run, box, work, context});
     return wm_pile_report(job);
 }

@@ -235,12 +235,12 @@ static wm_status sweep(wm_pile_job *job, void *work, const wm_patch *patch)
 
     const int rows = f->y.last + 1;
     const double sweep_s = vectors_before(f, rows) * VECTOR_S;
-    wm_parallel_for(wm_parallel_threads(job->run, 100 * sweep_s), (size_t)rows, pack_row, s);
+    wm_parallel_for(wm_run_threads(job->run, 100 * sweep_s), (size_t)rows, pack_row, s);
     for (int y = 1; f->diagonal && y < rows; y++)
         transpose_beside_diagonal(f, y);
 
     for (int round = 1; !few_are_unstable(s); round++) {
-        cut_bands(s, wm_parallel_threads(job->run, sweep_s * PASS_STEPS / 2));
+        cut_bands(s, wm_run_threads(job->run, sweep_s * PASS_STEPS / 2));
         for (int pass = 0; pass < ROUND_PASSES; pass++) {
             wm_parallel_for(s->bands, (size_t)s->bands, pull_band, s);
             wm_parallel_for(s->bands, (size_t)s->bands - 1, pull_wedge, s);
@@ -253,7 +253,7 @@ static wm_status sweep(wm_pile_job *job, void *work, const wm_patch *patch)
     empty_tally(s);
 
     /* Two tiles hold the cells on a fold, but in the same row of vectors, so no two threads write one cell. */
-    const int threads = wm_parallel_threads(job->run, 100 * sweep_s);
+    const int threads = wm_run_threads(job->run, 100 * sweep_s);
     wm_parallel_for(threads, (size_t)rows, unpack_row, s);
     wm_parallel_for(threads, f->diagonal ? (size_t)WM_CEIL_DIV(rows, FOLDS) : 0, unfold_diagonal, s);
     return WM_OK;

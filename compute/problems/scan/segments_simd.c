@@ -173,7 +173,7 @@ static void run_task(void *context, size_t task, int thread)
 
 static wm_status run_pass(wm_run *run, const wm_segments *s, bool scans, wm_error *err)
 {
-    const int threads = wm_parallel_threads(run, (double)(s->count + 4 * s->segments) * 0.7e-9);
+    const int threads = wm_run_threads(run, (double)(s->count + 4 * s->segments) * 0.7e-9);
     wm_parallel_for(threads, (size_t)WM_CEIL_DIV(s->tiles, TASK_TILES), run_task, &(pass){run, s, scans});
     return wm_run_report(run, (wm_progress){scans ? 1 : 0.5}, err);
 }
@@ -198,7 +198,7 @@ static void mark_task(void *context, size_t task, int thread)
 
 static wm_status mark_large(wm_run *run, const wm_segments *s, wm_error *err)
 {
-    wm_parallel_for(wm_parallel_threads_to_move(run, (size_t)s->count * sizeof(wm_item)),
+    wm_parallel_for(wm_run_threads_to_move(run, (size_t)s->count * sizeof(wm_item)),
                     (size_t)WM_CEIL_DIV(s->tiles, TASK_TILES), mark_task, &(pass){run, s});
     return wm_run_report(run, (wm_progress){1}, err);
 }

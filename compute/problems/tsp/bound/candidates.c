@@ -26,7 +26,7 @@ static int batch_end(const job *j, size_t batch)
 static void for_each_batch(job *j, double vertex_s, wm_task *task)
 {
     const int vertices = j->nearest->graph->space.vertices;
-    wm_parallel_for(wm_parallel_threads(j->run, vertices * vertex_s), WM_CEIL_DIV((size_t)vertices, BATCH), task, j);
+    wm_parallel_for(wm_run_threads(j->run, vertices * vertex_s), WM_CEIL_DIV((size_t)vertices, BATCH), task, j);
 }
 
 static void look_around(void *context, size_t batch, int thread)

@@ -132,7 +132,7 @@ wm_status wm_full_tree_build(wm_full_tree *tree, wm_run *run, const int64_t *pen
         tree->bound -= graph->need[v] * penalty[v];
     }
     wm_nearest_refresh(nearest);
-    wm_parallel_for(wm_parallel_threads(run, vertices * wm_nearest_s(nearest)), WM_CEIL_DIV((size_t)vertices, BATCH),
+    wm_parallel_for(wm_run_threads(run, vertices * wm_nearest_s(nearest)), WM_CEIL_DIV((size_t)vertices, BATCH),
                     list_near_edges, &(listing){tree, run});
 
     for (int first = 0, count = graph->parts; count > 1 && !wm_run_stopping(run);) {

@@ -68,7 +68,7 @@ static void run_task(void *round, size_t number, int thread)
 
 static wm_status run_trials(wm_run *run, const wm_round *round, wm_error *err)
 {
-    wm_parallel_for(wm_parallel_threads(run, round->trials * TRIAL_S), (size_t)round->trials, run_task, (void *)round);
+    wm_parallel_for(wm_run_threads(run, round->trials * TRIAL_S), (size_t)round->trials, run_task, (void *)round);
     return WM_OK;
 }
 

@@ -19,7 +19,7 @@ static void take_task(void *context, size_t task, int thread)
 
 static wm_status run_tasks(wm_run *run, const wm_search_round *round, wm_error *err)
 {
-    const int threads = WM_MIN(wm_parallel_threads(run, round->tasks * TASK_S), round->teams);
+    const int threads = WM_MIN(wm_run_threads(run, round->tasks * TASK_S), round->teams);
     wm_parallel_for(threads, (size_t)round->tasks, take_task, (void *)round);
     return WM_OK;
 }
