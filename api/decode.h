@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/tables/reader.h"
-#include "compute/core/problem.h"
+#include "compute/run/problem.h"
 
 typedef struct {
     const char *name;

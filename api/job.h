@@ -1,7 +1,7 @@
 /* A job as clients see it. */
 #pragma once
 
-#include "compute/core/run.h"
+#include "compute/run/run.h"
 
 typedef enum {
     WM_JOB_QUEUED,

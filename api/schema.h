@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/tree.h"
-#include "compute/core/problem.h"
+#include "compute/run/problem.h"
 
 typedef enum {
     WM_SCHEMA_INPUT,  /* a JSON request body */

@@ -2,7 +2,7 @@
 
 #include "api/formats/gzip.h"
 #include "compute/core/common.h"
-#include "compute/core/field_check.h"
+#include "compute/core/field.h"
 
 #include <fcntl.h>
 #include <stdio.h>

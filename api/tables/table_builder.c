@@ -1,6 +1,6 @@
 #include "api/tables/table_builder.h"
 
-#include "compute/core/field_check.h"
+#include "compute/core/field.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,6 @@
 #include "compute/core/field.h"
 
 #include "compute/core/common.h"
-#include "compute/core/field_check.h"
 #include "compute/core/listing.h"
 
 #include <string.h>
@@ -55,13 +54,6 @@ wm_status wm_fields_refuse(const wm_field *fields, const wm_field *others, const
     list_names(others, &known);
     list_names(fields, &known);
     return wm_fail(err, WM_INVALID_INPUT, name, "is not a known field; these are: %s", known.text);
-}
-
-wm_dtype wm_field_dtype(const wm_field *field, wm_dtype came)
-{
-    if (came == WM_FLOAT32 || came == WM_FLOAT64)
-        return came == WM_FLOAT32 && (field->flags & WM_KEEP_FLOAT32) ? came : field->dtype;
-    return field->flags & WM_KEEP_INTEGERS ? WM_INT64 : field->dtype;
 }
 
 wm_value wm_field_preset(const wm_field *field)

@@ -81,6 +81,17 @@ const wm_field *wm_fields_main(const wm_field *fields);
  * lists the fields. */
 wm_status wm_fields_refuse(const wm_field *fields, const wm_field *others, const char *name, wm_error *err);
 
+/* Converts one reading to the field's kind and checks it, or says why it will not do. */
+wm_status wm_field_check(const wm_field *field, const wm_reading *reading, wm_value *value, wm_arena *arena,
+                         wm_error *err);
+
+/* Sets `choice` from `text`, if the field has choices. */
+wm_status wm_field_choose(const wm_field *field, wm_value *value, wm_error *err);
+
+/* Whether the number is within the field's bounds, as NaN always is; and those bounds in words. */
+bool wm_field_allows(const wm_field *field, double number);
+wm_phrase wm_field_range_phrase(const wm_field *field);
+
 /* Fills the struct `values` from readings: converts, checks, and supplies defaults. */
 wm_status wm_fields_bind(const wm_field *fields, wm_readings *readings, void *values, wm_arena *arena, wm_error *err);
 

@@ -1,4 +1,5 @@
-#include "compute/core/field_check.h"
+/* One reading against one field: everything that a field table can say about a value. */
+#include "compute/core/field.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -20,6 +21,13 @@ static wm_phrase describe(const wm_value *value)
     else if (value->kind == WM_REAL)
         snprintf(phrase.text, sizeof phrase.text, "%.15g", value->real);
     return phrase;
+}
+
+wm_dtype wm_field_dtype(const wm_field *field, wm_dtype came)
+{
+    if (came == WM_FLOAT32 || came == WM_FLOAT64)
+        return came == WM_FLOAT32 && (field->flags & WM_KEEP_FLOAT32) ? came : field->dtype;
+    return field->flags & WM_KEEP_INTEGERS ? WM_INT64 : field->dtype;
 }
 
 bool wm_field_allows(const wm_field *field, double number)

@@ -9,8 +9,8 @@
 
 extern "C" {
 #include "compute/core/common.h"
-#include "compute/core/run.h"
-#include "compute/cuda/runtime.h"
+#include "compute/cuda/stream.h"
+#include "compute/cuda/stream_handle.h"
 }
 
 constexpr int WM_WARP = 32;
@@ -66,28 +66,29 @@ auto wm_kernel_address(void (*kernel)(Args))
 }
 
 template <typename Args>
-wm_status wm_launch(wm_run *run, void (*kernel)(Args), wm_launch_shape shape, Args args, wm_error *err)
+wm_status wm_launch(wm_stream *stream, void (*kernel)(Args), wm_launch_shape shape, Args args, wm_error *err)
 {
     constexpr size_t most_blocks = 1 << 20;
     void *arguments[] = {&args};
     const dim3 grid(static_cast<unsigned>(WM_MIN(shape.blocks, most_blocks)));
-    WM_CUDA_TRY(cudaLaunchKernel(wm_kernel_address(kernel), grid, dim3(shape.threads), arguments, 0,
-                                 wm_stream_handle(run->stream)),
-                err);
+    WM_CUDA_TRY(
+        cudaLaunchKernel(wm_kernel_address(kernel), grid, dim3(shape.threads), arguments, 0, wm_stream_handle(stream)),
+        err);
     return WM_OK;
 }
 
 /* For a kernel whose blocks all stay resident and meet at grid syncs. It gets this stream's share of the GPU. */
 template <typename Args>
-wm_status wm_launch_cooperative(wm_run *run, void (*kernel)(Args), wm_launch_shape shape, Args args, wm_error *err)
+wm_status wm_launch_cooperative(wm_stream *stream, void (*kernel)(Args), wm_launch_shape shape, Args args,
+                                wm_error *err)
 {
     int per_multiprocessor = 0;
     WM_CUDA_TRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, kernel, shape.threads, 0), err);
-    const size_t share = static_cast<size_t>(wm_stream_share(run->stream, per_multiprocessor));
+    const size_t share = static_cast<size_t>(wm_stream_share(stream, per_multiprocessor));
     void *arguments[] = {&args};
     const dim3 grid(static_cast<unsigned>(WM_MIN(shape.blocks, share)));
     WM_CUDA_TRY(cudaLaunchCooperativeKernel(wm_kernel_address(kernel), grid, dim3(shape.threads), arguments, 0,
-                                            wm_stream_handle(run->stream)),
+                                            wm_stream_handle(stream)),
                 err);
     return WM_OK;
 }

@@ -1,6 +1,7 @@
-/* Device memory, as stream.c and gpu.c use it. */
+/* Device memory, as stream.c and discovery.c use it. */
 #pragma once
 
+#include "compute/cuda/gpu.h"
 #include "compute/cuda/runtime.h"
 
 typedef struct {

@@ -13,8 +13,8 @@ struct wm_selection {
     size_t scratch_bytes;
 };
 
-/* It starts empty, with room for `most` items, and lives in the run. */
-wm_status wm_selection_open(wm_run *run, wm_selection *list, size_t most, wm_error *err);
+/* It starts empty, with room for `most` items, and lasts as long as the stream's job. */
+wm_status wm_selection_open(wm_stream *stream, wm_selection *list, size_t most, wm_error *err);
 
 /* Waits for the new count. */
-wm_status wm_selection_close_up(wm_run *run, wm_selection *list, wm_error *err);
+wm_status wm_selection_close_up(wm_stream *stream, wm_selection *list, wm_error *err);

@@ -7,6 +7,7 @@
 #include "compute/core/memory.h"
 #include "compute/cpu/parallel.h"
 #include "compute/cuda/memory.h"
+#include "compute/cuda/stream_handle.h"
 
 #include <stdint.h>
 #include <stdlib.h>

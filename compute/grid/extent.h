@@ -2,7 +2,7 @@
  * range between them. */
 #pragma once
 
-#include "compute/core/run.h"
+#include "compute/run/run.h"
 
 typedef struct {
     double lowest, highest; /* of no cells: INFINITY and -INFINITY */

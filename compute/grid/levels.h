@@ -9,7 +9,7 @@
 #pragma once
 
 #include "compute/core/common.h"
-#include "compute/core/run.h"
+#include "compute/run/run.h"
 
 enum { WM_MOST_LEVELS = 32, WM_GRID_SUMS = 64, WM_GRID_PAD = 8, WM_NO_SUM = UINT8_MAX };
 

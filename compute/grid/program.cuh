@@ -166,10 +166,10 @@ wm_status launch_large(wm_run *run, const wm_grid_context &context, const wm_gri
     static void (*const kernels[])(grid_launch<1>) = {WM_GRID_OPS(WM_LIST_KERNEL)};
     const wm_hierarchy &h = context.hierarchy;
     const size_t tiles = WM_CEIL_DIV(padded_quads(h.levels[step.level]), tile_quads(step.op));
-    WM_TRY(wm_launch(run, kernels[step.op], {tiles, LARGE_THREADS}, grid_launch<1>{context, 1, {step}}, err));
+    WM_TRY(wm_launch(run->stream, kernels[step.op], {tiles, LARGE_THREADS}, grid_launch<1>{context, 1, {step}}, err));
     if (step.sum == WM_NO_SUM)
         return WM_OK;
-    return wm_launch(run, add_partials, {step.copies, LARGE_THREADS},
+    return wm_launch(run->stream, add_partials, {step.copies, LARGE_THREADS},
                      grid_partials{h.partials, tiles, h.sums + step.sum}, err);
 }
 
@@ -186,7 +186,7 @@ wm_status perform(wm_run *run, const wm_hierarchy *hierarchy, const wm_grid_step
             continue;
         }
         if (chain.count > 0)
-            WM_TRY(wm_launch_cooperative(run, take_steps, {blocks, CHAIN_THREADS}, chain, err));
+            WM_TRY(wm_launch_cooperative(run->stream, take_steps, {blocks, CHAIN_THREADS}, chain, err));
         chain.count = 0;
         blocks = 1;
         if (i < count)

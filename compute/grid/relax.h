@@ -1,55 +1,7 @@
 /* Jacobi relaxation of one or two fields on a rectangle whose outermost cells, the walls, are held. */
 #pragma once
 
-#include "compute/core/run.h"
-#include "compute/grid/stencil.h"
-#include "compute/grid/strip.h"
-
-enum { WM_MAX_GRID_FIELDS = 2 };
-
-/* Arrays are dense, on the host, and only read. */
-typedef struct {
-    wm_stencil stencil;
-    size_t rows, columns; /* at least 3 each */
-    const double *start[WM_MAX_GRID_FIELDS];
-    const double *source; /* WM_STENCIL_POISSON: may be NULL */
-    double source_factor;
-    const uint8_t *fixed; /* WM_STENCIL_POISSON: may be NULL */
-    double advection;     /* WM_STENCIL_VISCOUS: the cell Reynolds number over 16 */
-    bool may_flush;       /* subnormal numbers may become zero, which is faster on a CPU */
-
-    /* May be NULL. If not, `rows` and every array, the outcome's too, are those that this strip holds. */
-    const wm_strip *strip;
-} wm_relax_problem;
-
-/* The residual is the 2-norm of a step over a reference. It is tested every 100 iterations and at the last. */
-typedef struct {
-    int64_t max_iterations;
-    double tolerance; /* 0 never stops early */
-
-    /* A small residual is not enough to stop: no cell's error may exceed this share of the answer's range either. With
-     * 0, the residual alone decides. */
-    double accuracy;
-
-    /* Above 0: an iterate is judged by the step that led to it, over this. 0: by the step from it, over the step from a
-     * start whose free cells are zero. Iterate 0 is tested too. */
-    double reference;
-} wm_relax_goal;
-
-typedef enum {
-    WM_ENDED_CONVERGED,   /* it met the tolerance and the accuracy */
-    WM_ENDED_AT_ROUNDING, /* it did not, but the answer is as good as the method can make it in float64 */
-    WM_ENDED_AT_CAP,      /* max_iterations came first */
-    WM_ENDED_STALLED,     /* it made no more progress, and has no answer */
-} wm_relax_ending;
-
-typedef struct {
-    const double *fields[WM_MAX_GRID_FIELDS]; /* the run's, or the problem's own start; z is stale on the walls */
-    int64_t iterations;
-    double residual; /* not finite if the iteration blew up */
-    wm_relax_ending ending;
-    bool zero_solves; /* with a goal's `reference` of 0: zeros in the free cells are the exact answer */
-} wm_relax_outcome;
+#include "compute/grid/relax_problem.h"
 
 wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal goal, wm_relax_outcome *outcome,
                    wm_error *err);

@@ -4,6 +4,7 @@
  * threads take may change from pass to pass without changing a bit of the residual. */
 #include "compute/cpu/parallel.h"
 #include "compute/cpu/subnormals.h"
+#include "compute/grid/relax.h"
 #include "compute/grid/wavefront.h"
 
 /* The widest strips whose window of rows, halo included, stays in a first-level cache. */

@@ -61,7 +61,8 @@ wm_status advance(wm_run *run, void *work, const wm_relax_rule *rule, wm_relax_s
     j->args.rule = *rule;
     j->args.state = *state;
     j->args.until = until;
-    WM_TRY(wm_launch_cooperative(run, j->kernel, {static_cast<size_t>(j->args.tiles), TILE_THREADS}, j->args, err));
+    WM_TRY(wm_launch_cooperative(run->stream, j->kernel, {static_cast<size_t>(j->args.tiles), TILE_THREADS}, j->args,
+                                 err));
     return wm_run_fetch(run, state, j->args.state_after, sizeof *state, err);
 }
 

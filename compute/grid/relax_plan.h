@@ -5,7 +5,7 @@
 #pragma once
 
 #include "compute/core/common.h"
-#include "compute/grid/relax.h"
+#include "compute/grid/relax_problem.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* What a problem adds to run in strips. Each of its arrays, in and out, is shaped as its grid. */
 #pragma once
 
-#include "compute/core/problem.h"
 #include "compute/grid/strip.h"
+#include "compute/run/problem.h"
 
 typedef struct {
     const wm_problem *problem;

@@ -1,6 +1,6 @@
 #include "compute/problems/registry.h"
 
-#include "compute/core/problem.h"
+#include "compute/run/problem.h"
 
 #define DECLARE(name) extern const wm_problem name;
 #define ADDRESS(name) &(name),

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "api/job.h"
-#include "compute/core/problem.h"
+#include "compute/run/problem.h"
 
 typedef struct wm_store wm_store;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compute/core/common.h"
-#include "compute/core/problem.h"
+#include "compute/run/problem.h"
 
 #include <criterion/criterion.h>
 

@@ -1,9 +1,9 @@
 /* Filament growth through time, with every length resolved: the fields, their checks, and the outputs. */
-#include "compute/core/problem.h"
 #include "compute/problems/aggregation/constants.h"
 #include "compute/problems/aggregation/plots.h"
 #include "compute/problems/aggregation/rounds.h"
 #include "compute/problems/aggregation/series.h"
+#include "compute/run/problem.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "compute/core/field.h"
-#include "compute/core/run.h"
 #include "compute/problems/aggregation/model.h"
+#include "compute/run/run.h"
 
 /* It must be the first member of the input struct, so that its offsets are the struct's. */
 typedef struct {

@@ -129,8 +129,8 @@ wm_status advance(wm_run *run, void *work, wm_tally *tally, wm_control *shown, w
     const wm_launch_shape shape = {static_cast<size_t>(it.args.whole_grid ? it.tiles : it.slots),
                                    it.args.space.tiling.pitch};
     it.args.rows = it.pacer.size;
-    WM_TRY(it.args.whole_grid ? wm_launch_cooperative(run, integrate, shape, it.args, err)
-                              : wm_launch(run, integrate, shape, it.args, err));
+    WM_TRY(it.args.whole_grid ? wm_launch_cooperative(run->stream, integrate, shape, it.args, err)
+                              : wm_launch(run->stream, integrate, shape, it.args, err));
     ledger seen;
     WM_TRY(wm_run_fetch(run, &seen, it.args.tally, sizeof seen, err));
     *tally = seen.tally;

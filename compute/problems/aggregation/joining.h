@@ -9,8 +9,8 @@
  * The order is: load; split, square and merge; and the running sums; then wm_joining_rate. */
 #pragma once
 
-#include "compute/core/run.h"
 #include "compute/problems/aggregation/model.h"
+#include "compute/run/run.h"
 
 enum { WM_JOIN_DIRECT = 64, WM_JOIN_CHUNK = 1024, WM_JOIN_LEAF = 4, WM_JOIN_WHOLE = 2 };
 

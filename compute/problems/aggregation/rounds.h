@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compute/problems/aggregation/estimate.h"
+#include "compute/problems/aggregation/sweep_pass.h"
 
 /* Integrates the job's sets, taking memory as their filaments grow. It sets `distributions`, and `lengths` to the N
  * that they came to. The job's curves must be made, and its pointers must be the host's. */

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "compute/core/field.h"
-#include "compute/core/run.h"
 #include "compute/problems/aggregation/constants.h"
 #include "compute/problems/aggregation/plots.h"
+#include "compute/run/run.h"
 
 /* Every column that it can have. */
 extern const wm_field wm_series_columns[];

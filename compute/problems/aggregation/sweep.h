@@ -1,9 +1,9 @@
 /* A job's sets of constants, and the memory in which one of them is integrated. */
 #pragma once
 
-#include "compute/core/run.h"
 #include "compute/problems/aggregation/methods.h"
 #include "compute/problems/aggregation/window.h"
+#include "compute/run/run.h"
 
 typedef struct {
     wm_kinetics kinetics;
@@ -109,28 +109,6 @@ static inline wm_tiling wm_gpu_tiling(int lengths, bool whole_grid)
 /* Sets that are this many times longer than they are many take turns, each with all the CPU's threads or the GPU's
  * whole grid. Otherwise each has a thread, or a block. */
 enum { WM_ALL_THREADS_FROM_LENGTHS = 1 << 16, WM_WHOLE_GRID_FROM_LENGTHS = 8192 };
-
-/* How much of a sweep is done, counting sets that were solved before the present pass over it. */
-typedef struct {
-    int64_t sets, finished, steps;
-    wm_progress shown; /* the last report */
-} wm_sweep_progress;
-
-/* Each of these takes a job whose pointers are the host's. */
-
-/* Notes the sums and the extent of the first `given` elements of the start. `lengths` must be N. */
-void wm_sweep_describe_start(wm_sweep *job, int given);
-
-/* Points the job at new curves, half times and truncations for its sets. */
-wm_status wm_sweep_make_curves(wm_run *run, wm_sweep *job, wm_error *err);
-
-/* Solves the sets whose moments close, and leaves the others in the job. */
-wm_status wm_sweep_solve_closed(wm_run *run, wm_sweep *job, wm_sweep_progress *progress, wm_error *err);
-
-/* One pass on the run's device, until each set has finished or is parked. `resumes` says that the distributions hold
- * something already. */
-wm_status wm_sweep_integrate(wm_run *run, const wm_sweep *host, bool resumes, wm_sweep_progress *progress,
-                             wm_error *err);
 
 /* The first length that counts as near N. */
 WM_SHARED int wm_edge_length(int lengths, bool joins)

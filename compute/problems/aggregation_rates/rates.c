@@ -1,9 +1,9 @@
 /* One evaluation of the master equation, for a vector or a batch. */
 #include "compute/problems/aggregation_rates/rates.h"
 
-#include "compute/core/problem.h"
 #include "compute/problems/aggregation/constants.h"
 #include "compute/problems/aggregation/joining.h"
+#include "compute/run/problem.h"
 
 typedef struct {
     wm_constants constants;

@@ -1,8 +1,8 @@
 /* What each device supplies to `aggregation-rates`. */
 #pragma once
 
-#include "compute/core/run.h"
 #include "compute/problems/aggregation/model.h"
+#include "compute/run/run.h"
 
 /* `rows` vectors, one after another, in the memory of the run's device. */
 typedef struct {

@@ -46,8 +46,8 @@ wm_status evaluate(wm_run *run, const wm_rates_batch *batch, wm_error *err)
                           static_cast<wm_chain_sums *>(wm_run_alloc(run, shape.blocks, sizeof(wm_chain_sums), err))};
     if (!e.sums)
         return err->status;
-    WM_TRY(wm_launch(run, sum_chunks, shape, e, err));
-    return wm_launch(run, rate_chunks, shape, e, err);
+    WM_TRY(wm_launch(run->stream, sum_chunks, shape, e, err));
+    return wm_launch(run->stream, rate_chunks, shape, e, err);
 }
 
 struct joins {
@@ -85,8 +85,8 @@ wm_status add_joining(wm_run *run, const wm_rates_batch *batch, const double *ro
         return err->status;
     const int threads =
         static_cast<int>(WM_MIN(WM_ROUND_UP(WM_CEIL_DIV(lengths, 4), WM_WARP), size_t{WM_TEAM_THREADS}));
-    return all.whole_grid ? wm_launch_cooperative(run, join_rows, {chunks, threads}, all, err)
-                          : wm_launch(run, join_rows, {slots, threads}, all, err);
+    return all.whole_grid ? wm_launch_cooperative(run->stream, join_rows, {chunks, threads}, all, err)
+                          : wm_launch(run->stream, join_rows, {slots, threads}, all, err);
 }
 
 } // namespace

@@ -1,8 +1,8 @@
 /* The arrays of `cavity`'s result, made from p and z in grid units. All are [y][x], with row 0 the floor. */
 #pragma once
 
-#include "compute/core/run.h"
 #include "compute/grid/strip.h"
+#include "compute/run/run.h"
 
 typedef struct {
     const wm_run *run;

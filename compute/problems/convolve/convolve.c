@@ -1,7 +1,7 @@
 /* A grid convolved with a small kernel, many times over, with the edge rule applied anew at each step. */
-#include "compute/core/problem.h"
 #include "compute/grid/sides.h"
 #include "compute/problems/convolve/filter.h"
+#include "compute/run/problem.h"
 
 #include <float.h>
 #include <math.h>

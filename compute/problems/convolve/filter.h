@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compute/core/common.h"
-#include "compute/core/run.h"
+#include "compute/run/run.h"
 
 enum { WM_LONGEST_KERNEL = 63, WM_LONGEST_RUN = 4, WM_OUTSIDE = -1 };
 

@@ -138,7 +138,7 @@ wm_status advance_job(wm_run *run, job<T> *j, wm_course *course, int64_t passes,
 {
     j->args.course = *course;
     j->args.until = course->passes_done += passes;
-    WM_TRY(wm_launch_cooperative(run, j->kernel, j->shape, j->args, err));
+    WM_TRY(wm_launch_cooperative(run->stream, j->kernel, j->shape, j->args, err));
     return wm_run_fetch(run, &course->overflowed, j->args.overflowed, sizeof(bool), err);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/core/run.h"
 #include "compute/problems/mandelbrot/view.h"
+#include "compute/run/run.h"
 
 /* What each device supplies. It fills the view's counts. */
 typedef struct {

@@ -167,10 +167,10 @@ wm_status count_pixels(wm_run *run, orbit_round r, size_t count, double from, do
         r.live.count = static_cast<uint32_t>(WM_MIN(count - r.first, WM_MOST_ORBITS));
         for (r.done = 0; r.done < r.of.view.limit && r.live.count > 0; r.done += r.steps) {
             r.steps = round_steps(r);
-            WM_TRY(wm_launch(run, r.done == 0 ? iterate<true> : iterate<false>,
+            WM_TRY(wm_launch(run->stream, r.done == 0 ? iterate<true> : iterate<false>,
                              {WM_CEIL_DIV(r.live.count, THREADS), THREADS}, r, err));
             if (r.done + r.steps < r.of.view.limit)
-                WM_TRY(wm_selection_close_up(run, &r.live, err));
+                WM_TRY(wm_selection_close_up(run->stream, &r.live, err));
             WM_TRY(wm_run_report(run, progress, err));
         }
     }
@@ -189,15 +189,16 @@ wm_status subdivide(wm_run *run, orbit_round r, wm_error *err)
     WM_TRY(count_pixels(run, r, wm_lattice_pixels(view), 0, 0.2, err));
     wm_selection lists[2];
     for (wm_selection &list : lists)
-        WM_TRY(wm_selection_open(run, &list, 4 * count_rectangles(view, 2 * WM_LEAF_SIDE), err));
+        WM_TRY(wm_selection_open(run->stream, &list, 4 * count_rectangles(view, 2 * WM_LEAF_SIDE), err));
 
     r.pixels = RECTANGLES;
     size_t count = count_rectangles(view, WM_ROOT_SIDE);
     for (int depth = 0; (r.of.side = WM_ROOT_SIDE >> depth) >= WM_LEAF_SIDE && count > 0; depth++) {
         wm_selection &open = lists[depth % 2];
         open.count = static_cast<uint32_t>(count);
-        WM_TRY(wm_launch(run, judge, {WM_CEIL_DIV(count, THREADS / WM_WARP), THREADS}, judging{r.of, open}, err));
-        WM_TRY(wm_selection_close_up(run, &open, err));
+        WM_TRY(
+            wm_launch(run->stream, judge, {WM_CEIL_DIV(count, THREADS / WM_WARP), THREADS}, judging{r.of, open}, err));
+        WM_TRY(wm_selection_close_up(run->stream, &open, err));
         r.of.rectangles = open.items;
         WM_TRY(count_pixels(run, r, static_cast<size_t>(open.count) * wm_inner_pixels(r.of.side), 0.2 * (depth + 1),
                             0.2 * (depth + 2), err));
@@ -213,7 +214,7 @@ wm_status count(wm_run *run, const wm_view *view, bool subdivides, wm_error *err
     const size_t slots =
         WM_MIN(static_cast<size_t>(view->rows + WM_ROOT_SIDE) * (view->columns + WM_ROOT_SIDE), WM_MOST_ORBITS);
     orbit_round r = {{*view, WM_ROOT_SIDE}, EVERY_PIXEL};
-    WM_TRY(wm_selection_open(run, &r.live, slots, err));
+    WM_TRY(wm_selection_open(run->stream, &r.live, slots, err));
     WM_TRY_RUN_ALLOC(run, r.places, slots, err);
     WM_TRY_RUN_ALLOC(run, r.orbits, slots, err);
     return subdivides ? subdivide(run, r, err) : count_pixels(run, r, pixels, 0, 1, err);

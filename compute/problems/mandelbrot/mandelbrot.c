@@ -1,6 +1,6 @@
 /* Escape counts over a view of the Mandelbrot set. */
-#include "compute/core/problem.h"
 #include "compute/problems/mandelbrot/counting.h"
+#include "compute/run/problem.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* A CPU thread's flat list of pixels, which it iterates together. */
 #pragma once
 
-#include "compute/core/run.h"
 #include "compute/problems/mandelbrot/view.h"
+#include "compute/run/run.h"
 
 /* A list has room past its end, since vectors take whole groups. */
 enum { WM_LIST_PIXELS = 1024, WM_LIST_ROOM = WM_LIST_PIXELS + 64 };

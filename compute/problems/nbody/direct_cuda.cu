@@ -101,7 +101,7 @@ wm_status evaluate(wm_run *run, void *work, double from, double to, wm_error *er
     slab s = {*static_cast<const wm_bodies *>(work)};
     for (; s.first_target < s.b.count; s.first_target += SLAB) {
         for (s.first_source = 0; s.first_source < s.b.count; s.first_source += SLAB) {
-            WM_TRY(wm_launch(run, sum_slab, shape_for(s.b.count - s.first_target), s, err));
+            WM_TRY(wm_launch(run->stream, sum_slab, shape_for(s.b.count - s.first_target), s, err));
             WM_TRY(wm_stream_wait(run->stream, err));
             WM_TRY(wm_run_report(run, {from + (to - from) * s.first_target / s.b.count}, err));
         }
@@ -114,14 +114,14 @@ wm_status leap(wm_run *run, void *work, int64_t steps, wm_error *err)
     const slab s = {*static_cast<const wm_bodies *>(work), 0, 0, steps};
     wm_launch_shape shape = shape_for(s.b.count);
     shape.threads = WM_MIN(WM_CEIL_DIV(s.b.count, TARGETS) * WM_WARP, THREADS);
-    return wm_launch_cooperative(run, take_steps, shape, s, err);
+    return wm_launch_cooperative(run->stream, take_steps, shape, s, err);
 }
 
 } // namespace
 
 wm_status wm_move_cuda(wm_run *run, const wm_bodies *bodies, bool drifts, wm_error *err)
 {
-    return wm_launch(run, move_bodies, {static_cast<size_t>(WM_CEIL_DIV(bodies->count, THREADS)), THREADS},
+    return wm_launch(run->stream, move_bodies, {static_cast<size_t>(WM_CEIL_DIV(bodies->count, THREADS)), THREADS},
                      slab{*bodies, 0, 0, 0, drifts}, err);
 }
 

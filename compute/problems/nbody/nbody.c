@@ -1,9 +1,9 @@
 /* Newtonian gravity among point masses: their field, and their motion. */
-#include "compute/core/problem.h"
 #include "compute/problems/nbody/body_table.h"
 #include "compute/problems/nbody/cells.h"
 #include "compute/problems/nbody/energy.h"
 #include "compute/problems/nbody/system.h"
+#include "compute/run/problem.h"
 
 #include <string.h>
 

@@ -126,9 +126,9 @@ wm_status evaluate(wm_run *run, void *work, double from, double to, wm_error *er
     const size_t count = t.b.count;
     int groups = 0;
     WM_TRY(wm_stream_clear(run->stream, t.counts, sizeof *t.counts, err));
-    WM_TRY(wm_launch(run, gather, {WM_CEIL_DIV(count, THREADS), THREADS}, t, err));
+    WM_TRY(wm_launch(run->stream, gather, {WM_CEIL_DIV(count, THREADS), THREADS}, t, err));
     WM_TRY(sort(run, j, err));
-    WM_TRY(wm_launch_cooperative(run, build, {WM_CEIL_DIV(count, THREADS * LEAF_BODIES), THREADS}, t, err));
+    WM_TRY(wm_launch_cooperative(run->stream, build, {WM_CEIL_DIV(count, THREADS * LEAF_BODIES), THREADS}, t, err));
     WM_TRY(wm_run_fetch(run, &groups, &t.counts->groups, sizeof groups, err));
 
     /* A group's work grows as the cube of 1 / theta, so the least launch shrinks likewise. */
@@ -138,7 +138,7 @@ wm_status evaluate(wm_run *run, void *work, double from, double to, wm_error *er
         t.first_group = t.end_group;
         t.end_group += static_cast<int>(WM_MIN(pacer.size, groups - t.first_group));
         const size_t warps = t.end_group - t.first_group;
-        WM_TRY(wm_launch(run, walk, {WM_CEIL_DIV(warps, WALK_THREADS / WM_WARP), WALK_THREADS}, t, err));
+        WM_TRY(wm_launch(run->stream, walk, {WM_CEIL_DIV(warps, WALK_THREADS / WM_WARP), WALK_THREADS}, t, err));
         if (t.end_group < groups)
             WM_TRY(wm_stream_wait(run->stream, err));
         WM_TRY(wm_run_report(run, {from + (to - from) * t.first_group / groups}, err));

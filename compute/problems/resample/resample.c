@@ -1,7 +1,7 @@
 /* A grid resized, or bent into a disc. */
-#include "compute/core/problem.h"
 #include "compute/grid/sides.h"
 #include "compute/problems/resample/resampling.h"
+#include "compute/run/problem.h"
 
 #include <math.h>
 

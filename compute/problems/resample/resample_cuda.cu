@@ -47,8 +47,8 @@ wm_status run_pass(wm_run *run, axis_pass p, wm_error *err)
     if (!p.footprints)
         return err->status;
     const size_t threads = p.outer * p.to * p.inner * (by_warps ? WM_WARP : 1);
-    return wm_launch(run, by_warps ? resize_axis<WM_WARP> : resize_axis<1>, {WM_CEIL_DIV(threads, THREADS), THREADS}, p,
-                     err);
+    return wm_launch(run->stream, by_warps ? resize_axis<WM_WARP> : resize_axis<1>,
+                     {WM_CEIL_DIV(threads, THREADS), THREADS}, p, err);
 }
 
 /* The axis that shrinks more goes first, so the grid between the two is no larger than the larger of the others. */
@@ -118,7 +118,7 @@ __global__ void draw_disc(const __grid_constant__ wm_resampling job)
 
 wm_status draw(wm_run *run, const wm_resampling *job, wm_error *err)
 {
-    return wm_launch(run, draw_disc, {count_patches(*job), THREADS}, *job, err);
+    return wm_launch(run->stream, draw_disc, {count_patches(*job), THREADS}, *job, err);
 }
 
 } // namespace

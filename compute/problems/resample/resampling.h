@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compute/core/common.h"
-#include "compute/core/run.h"
+#include "compute/run/run.h"
 
 #include <float.h>
 

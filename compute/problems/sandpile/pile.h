@@ -4,7 +4,7 @@
 #pragma once
 
 #include "compute/core/common.h"
-#include "compute/core/run.h"
+#include "compute/run/run.h"
 
 /* What lies before the first row or column. After the last there is always a sink. */
 typedef enum {

@@ -1,8 +1,8 @@
 /* The abelian sandpile: a grid stabilised, a heap on an empty plane, or the identity of a grid's sandpile group. */
-#include "compute/core/problem.h"
 #include "compute/grid/multigrid.h"
 #include "compute/problems/sandpile/heaps.h"
 #include "compute/problems/sandpile/stabilise.h"
+#include "compute/run/problem.h"
 
 #include <math.h>
 #include <stdatomic.h>

@@ -316,18 +316,18 @@ wm_status sweep(wm_pile_job *job, void *work, const wm_patch *patch)
     WM_TRY(wm_run_upload(run, s.cells, patch->cells, layout, err));
     WM_TRY(wm_stream_clear(run->stream, s.first_row, row_bytes, err));
     WM_TRY(wm_stream_clear(run->stream, s.state, sizeof *s.state, err));
-    WM_TRY(wm_launch(run, convert<true>, each_word, s, err));
+    WM_TRY(wm_launch(run->stream, convert<true>, each_word, s, err));
 
     progress state = {};
     for (wm_pacer pacer = wm_pacer_start(16); !state.ended; wm_pacer_next(&pacer)) {
         s.until = s.passes + static_cast<int>(WM_MIN(pacer.size, 1 << 20));
-        WM_TRY(wm_launch_cooperative(run, sweep_tiles, {static_cast<size_t>(s.tiles), THREADS}, s, err));
+        WM_TRY(wm_launch_cooperative(run->stream, sweep_tiles, {static_cast<size_t>(s.tiles), THREADS}, s, err));
         WM_TRY(wm_run_fetch(run, &state, s.state, sizeof state, err));
         job->sweeps += static_cast<int64_t>(state.passes - s.passes) * HALO / 2;
         s.passes = state.passes;
         WM_TRY(wm_pile_report(job));
     }
-    WM_TRY(wm_launch(run, convert<false>, each_word, s, err));
+    WM_TRY(wm_launch(run->stream, convert<false>, each_word, s, err));
     WM_TRY(wm_run_download(run, patch->cells, s.cells, layout, err));
     return wm_run_fetch(run, patch->first_row, s.first_row, row_bytes, err);
 }

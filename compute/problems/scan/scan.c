@@ -1,6 +1,6 @@
 /* Reductions and scans of many arrays at once, whatever their lengths. */
-#include "compute/core/problem.h"
 #include "compute/problems/scan/tiles.h"
+#include "compute/run/problem.h"
 
 #include <math.h>
 

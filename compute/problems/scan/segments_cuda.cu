@@ -117,7 +117,8 @@ wm_status run_pass(wm_run *run, const wm_segments *s, wm_error *err)
     void (*const kernels[][2])(pass) = {{take_tiles<WM_SUM, false>, take_tiles<WM_SUM, true>},
                                         {take_tiles<WM_LEAST, false>, take_tiles<WM_LEAST, true>},
                                         {take_tiles<WM_MOST, false>, take_tiles<WM_MOST, true>}};
-    return wm_launch(run, kernels[s->fold][s->whole], {static_cast<size_t>(s->tiles), THREADS}, pass{*s, SCANS}, err);
+    return wm_launch(run->stream, kernels[s->fold][s->whole], {static_cast<size_t>(s->tiles), THREADS}, pass{*s, SCANS},
+                     err);
 }
 
 } // namespace

@@ -4,8 +4,8 @@
  * that may come first or last. */
 #pragma once
 
-#include "compute/core/run.h"
 #include "compute/problems/tsp/metric.h"
+#include "compute/run/run.h"
 
 #define WM_FORBIDDEN_FROM 1e15
 #define WM_EXACT_BELOW 1e12 /* the length up to which whole distances get exact bounds */

@@ -1,4 +1,4 @@
-/* How hard a request asks to try. */
+/* How hard a request asks to try, and what comes of it. */
 #pragma once
 
 #include "compute/problems/tsp/graph.h"
@@ -10,6 +10,14 @@ typedef struct {
     double effort; /* INFINITY leaves only the time limit */
     uint64_t seed;
 } wm_plan;
+
+typedef struct {
+    int32_t *order; /* the caller's: a place for each city */
+    double length;  /* INFINITY if no route was found */
+    double bound;
+    bool proven; /* that no route is shorter; or, if none was found, that there is none */
+    int64_t nodes;
+} wm_route;
 
 static inline bool wm_plan_searches(wm_plan plan, const wm_cities *cities)
 {

@@ -4,14 +4,6 @@
 #include "compute/problems/tsp/plan.h"
 #include "compute/problems/tsp/watch.h"
 
-typedef struct {
-    int32_t *order; /* the caller's: a place for each city */
-    double length;  /* INFINITY if no route was found */
-    double bound;
-    bool proven; /* that no route is shorter; or, if none was found, that there is none */
-    int64_t nodes;
-} wm_route;
-
 wm_status wm_route_solve(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_route *route, wm_error *err);
 
 /* The most memory that it takes on any device. */

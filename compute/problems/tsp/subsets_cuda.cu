@@ -57,10 +57,10 @@ __global__ void trace(const __grid_constant__ wm_subset_table table)
 wm_status solve(wm_run *run, const wm_subset_table *table, wm_error *err)
 {
     for (layer l = {*table, 0, 1}; l.size <= table->others; l.size++) {
-        WM_TRY(wm_launch(run, fill_layer, {WM_CEIL_DIV(l.sets, SETS_PER_BLOCK), THREADS}, l, err));
+        WM_TRY(wm_launch(run->stream, fill_layer, {WM_CEIL_DIV(l.sets, SETS_PER_BLOCK), THREADS}, l, err));
         l.sets = l.sets * (table->others - l.size) / (l.size + 1);
     }
-    return wm_launch(run, trace, {1, 1}, *table, err);
+    return wm_launch(run->stream, trace, {1, 1}, *table, err);
 }
 
 } // namespace

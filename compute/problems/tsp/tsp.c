@@ -1,10 +1,10 @@
 /* The shortest route through every city: the fields, their checks, and the result. */
-#include "compute/core/problem.h"
 #include "compute/problems/tsp/adopt.h"
 #include "compute/problems/tsp/route.h"
 #include "compute/problems/tsp/route_picture.h"
 #include "compute/problems/tsp/stops.h"
 #include "compute/routing/places.h"
+#include "compute/run/problem.h"
 
 #include <string.h>
 

@@ -23,7 +23,7 @@ wm_status climb(wm_run *run, const wm_climb *c, wm_error *err)
 {
     const int links = c->tree.link_count, threads = WM_MIN(WM_ROUND_UP(c->tree.vertices, WM_WARP), WM_TEAM_THREADS);
     const size_t blocks = links <= ONE_BLOCK_LINKS ? 1 : links / LINKS_FOR_A_BLOCK;
-    return wm_launch_cooperative(run, climb_penalties, {blocks, threads}, *c, err);
+    return wm_launch_cooperative(run->stream, climb_penalties, {blocks, threads}, *c, err);
 }
 
 } // namespace

@@ -138,12 +138,13 @@ __global__ void __launch_bounds__(REWRITE_THREADS) rewrite_tour(const __grid_con
 
 wm_status run_trials(wm_run *run, const wm_round *round, wm_error *err)
 {
-    return wm_launch(run, try_moves, {static_cast<size_t>(WM_MIN(round->trials, round->teams)), WM_WARP}, *round, err);
+    return wm_launch(run->stream, try_moves, {static_cast<size_t>(WM_MIN(round->trials, round->teams)), WM_WARP},
+                     *round, err);
 }
 
 wm_status rewrite(wm_run *run, const wm_rewrite *r, wm_error *err)
 {
-    return wm_launch(run, rewrite_tour,
+    return wm_launch(run->stream, rewrite_tour,
                      {static_cast<size_t>(WM_CEIL_DIV(r->vertices, REWRITE_THREADS)), REWRITE_THREADS}, *r, err);
 }
 

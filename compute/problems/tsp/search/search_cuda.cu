@@ -38,11 +38,12 @@ wm_status run_tasks(wm_run *run, const wm_search_round *round, wm_error *err)
     const size_t bytes = wm_workspace_lay_vertices(&sized, round->vertices, true, nullptr);
     const size_t blocks = static_cast<size_t>(WM_MIN(round->tasks, round->teams));
     if (round->vertices <= WARP_VERTICES && bytes <= WARP_BYTES)
-        return wm_launch(run, search_nodes<WM_WARP, WARP_BYTES>, {blocks, WM_WARP}, *round, err);
+        return wm_launch(run->stream, search_nodes<WM_WARP, WARP_BYTES>, {blocks, WM_WARP}, *round, err);
     const int threads = WM_MIN(WM_ROUND_UP(round->vertices / 4, WM_WARP), WM_TEAM_THREADS);
-    return wm_launch(
-        run, bytes <= BLOCK_BYTES ? search_nodes<WM_TEAM_THREADS, BLOCK_BYTES> : search_nodes<WM_TEAM_THREADS, 0>,
-        {blocks, threads}, *round, err);
+    return wm_launch(run->stream,
+                     bytes <= BLOCK_BYTES ? search_nodes<WM_TEAM_THREADS, BLOCK_BYTES>
+                                          : search_nodes<WM_TEAM_THREADS, 0>,
+                     {blocks, threads}, *round, err);
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "compute/core/problem.h"
+#include "compute/run/problem.h"
 
 #include "compute/core/common.h"
 #include "compute/core/labels.h"

@@ -4,7 +4,7 @@
 #include "compute/core/cost.h"
 #include "compute/core/field.h"
 #include "compute/core/picture.h"
-#include "compute/core/run.h"
+#include "compute/run/run.h"
 
 typedef struct {
     const char *name;

@@ -1,4 +1,4 @@
-#include "compute/core/run.h"
+#include "compute/run/run.h"
 
 #include "compute/core/clock.h"
 #include "compute/core/common.h"
