@@ -156,7 +156,7 @@ static wm_status read_text(decoder *d, const wm_field *field, wm_span bytes, wm_
     if (is_json(field, text) && !is_rename)
         return read_json(d, field, bytes, reading, err);
     if (field->kind == WM_ARRAY) {
-        const bool is_tsplib = (field->flags & WM_TSPLIB) && wm_tsplib_detect(text);
+        const bool is_tsplib = (field->flags & WM_OWN_FORMAT) && wm_tsplib_detect(text);
         return (is_tsplib ? read_tsplib : read_rows)(d, field, bytes, reading, err);
     }
     if (field->kind == WM_BOOLEAN && wm_word_boolean(text, &boolean)) {

@@ -3,43 +3,12 @@
 #include "api/formats/array_text.h"
 #include "api/formats/date.h"
 #include "api/formats/table_text.h"
+#include "api/status.h"
 #include "api/tree.h"
 #include "compute/core/reading.h"
 
 #include <stdio.h>
 #include <string.h>
-
-static const struct {
-    unsigned http;
-    const char *title;
-} errors[WM_STATUS_COUNT] = {
-    [WM_OK] = {200, "OK"},
-    [WM_MALFORMED] = {400, "Malformed request"},
-    [WM_UNAUTHORIZED] = {401, "Unauthorized"},
-    [WM_FORBIDDEN] = {403, "Forbidden"},
-    [WM_NOT_FOUND] = {404, "Not found"},
-    [WM_METHOD_NOT_ALLOWED] = {405, "Method not allowed"},
-    [WM_NOT_READY] = {409, "Not ready"},
-    [WM_CANCELLED] = {410, "Cancelled"},
-    [WM_TOO_LARGE] = {413, "Body too large"},
-    [WM_INVALID_INPUT] = {422, "Invalid input"},
-    [WM_EXCEEDS_LIMIT] = {422, "Exceeds a limit"},
-    [WM_NO_DEVICE] = {422, "No such device"},
-    [WM_KEY_REUSED] = {422, "Idempotency key reused"},
-    [WM_DIVERGED] = {422, "Diverged"},
-    [WM_NOT_CONVERGED] = {422, "Not converged"},
-    [WM_NO_TOUR] = {422, "No tour"},
-    [WM_TIMEOUT] = {422, "Timed out"},
-    [WM_QUEUE_FULL] = {429, "Queue full"},
-    [WM_UNAVAILABLE] = {503, "Unavailable"},
-    [WM_DEVICE_FAULT] = {500, "Device fault"},
-    [WM_INTERNAL] = {500, "Internal error"},
-};
-
-unsigned wm_http_status(wm_status status)
-{
-    return errors[status].http;
-}
 
 wm_job_path wm_job_path_of(const char *prefix, const char *id)
 {
@@ -51,8 +20,8 @@ wm_job_path wm_job_path_of(const char *prefix, const char *id)
 
 static void add_error(wm_tree *tree, cJSON *to, const wm_error *error)
 {
-    wm_tree_text(tree, to, "title", errors[error->status].title);
-    wm_tree_number(tree, to, "status", errors[error->status].http);
+    wm_tree_text(tree, to, "title", wm_status_title(error->status));
+    wm_tree_number(tree, to, "status", wm_http_status(error->status));
     wm_tree_text(tree, to, "code", wm_status_code(error->status));
     if (*error->field)
         wm_tree_text(tree, to, "field", error->field);

@@ -3,8 +3,6 @@
 
 #include "api/job.h"
 
-unsigned wm_http_status(wm_status status);
-
 /* RFC 9457. `job_id` may be NULL. */
 void wm_document_error(wm_buffer *out, const wm_error *error, const char *job_id);
 

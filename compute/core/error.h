@@ -38,10 +38,6 @@ typedef struct {
 void wm_error_set(wm_error *err, wm_status status, const char *field, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
-/* The status's stable name, such as "invalid_input", and the way back (WM_INTERNAL for an unknown name). */
-const char *wm_status_code(wm_status status);
-wm_status wm_status_from_code(const char *code);
-
 /* A macro, so that static analysis sees which status comes back. */
 #define wm_fail(err, status, ...) (wm_error_set(err, status, __VA_ARGS__), (status))
 #define wm_fail_memory(err) wm_fail(err, WM_UNAVAILABLE, NULL, "the server is out of memory")

@@ -16,7 +16,7 @@ enum {
     WM_KEEP_INTEGERS = 1 << 4, /* int64, not `dtype`, if it came as integers or booleans */
     WM_MISSING = 1 << 5,       /* cells may be missing (NaN) or infinite */
     WM_RAGGED = 1 << 6,        /* rows may differ in length; the array is then flat, and `adopt` sees the rows */
-    WM_TSPLIB = 1 << 7,        /* may come as a TSPLIB file */
+    WM_OWN_FORMAT = 1 << 7,    /* may come as a file in a format that is special to its problem */
     WM_MATRIX = 1 << 8,        /* square, with the same things in its rows and columns, and an unused diagonal */
     WM_KEEP_FLOAT32 = 1 << 9,  /* not converted to `dtype` if it came as float32 */
     WM_ALIGNED = 1 << 10,      /* its labels must name the same things as those of the other such fields */

@@ -1,5 +1,6 @@
 #include "server/http/report.h"
 
+#include "api/status.h"
 #include "compute/core/clock.h"
 #include "server/http/routes.h"
 #include "server/log.h"

@@ -1,5 +1,6 @@
 #include "server/http/request.h"
 
+#include "api/status.h"
 #include "compute/core/clock.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
 /* What operators are told of jobs: counts for the metrics, and a line in the log. */
+#include "api/status.h"
 #include "server/jobs/cluster/cluster.h"
 #include "server/log.h"
 

@@ -1,4 +1,5 @@
 /* A job's row to and from its columns. */
+#include "api/status.h"
 #include "compute/core/clock.h"
 #include "compute/core/common.h"
 #include "server/store/postgres/database.h"

@@ -1,4 +1,5 @@
 /* Finding rows. A job that has expired is not found, even before it has been removed. */
+#include "api/status.h"
 #include "compute/core/clock.h"
 #include "server/store/sqlite/columns.h"
 #include "server/store/sqlite/database.h"

@@ -1,4 +1,5 @@
 /* Changing rows. Each function is one transaction on the one writing connection. */
+#include "api/status.h"
 #include "compute/core/clock.h"
 #include "server/store/sqlite/columns.h"
 #include "server/store/sqlite/database.h"
