@@ -95,7 +95,7 @@ static wm_status run_pass(wm_run *run, grid *g, double *sum, wm_error *err)
     g->bands = count_bands(g, (size_t)threads);
     wm_parallel_for(threads, g->strips * g->bands, sweep_tile, g);
     if (wm_run_stopping(run))
-        return wm_run_report(run, (wm_progress){0}, err);
+        return wm_run_check_stop(run, err);
 
     *sum = 0;
     const wm_rows counted = wm_relax_counted(problem);

@@ -92,6 +92,8 @@ wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_reco
     const wm_status status = problem->solve(run, in, out, err);
     if (run->stream)
         WM_TRY(wm_stream_end(run->stream, err));
+    if (status != WM_DEVICE_FAULT) /* a stopped solver may have made a result, or an error, out of abandoned work */
+        WM_TRY(wm_run_check_stop(run, err));
     WM_TRY(status);
 
     wm_fields_to_record(problem->outputs, out, result);

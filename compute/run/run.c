@@ -17,11 +17,15 @@ bool wm_run_stopping(const wm_run *run)
     return run->hooks.stopping && run->hooks.stopping(run->owner) != WM_OK;
 }
 
-wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err)
+wm_status wm_run_check_stop(const wm_run *run, wm_error *err)
 {
     const wm_status status = run->hooks.stopping ? run->hooks.stopping(run->owner) : WM_OK;
-    if (status != WM_OK)
-        return wm_fail(err, status, NULL, "the run was stopped");
+    return status == WM_OK ? WM_OK : wm_fail(err, status, NULL, "the run was stopped");
+}
+
+wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err)
+{
+    WM_TRY(wm_run_check_stop(run, err));
     if (run->hooks.report)
         run->hooks.report(run->owner, &progress);
     return WM_OK;

@@ -48,8 +48,12 @@ wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err);
 /* wm_run_warn(run, err, code, field, format, ...) adds a warning to the result. It fails only for want of memory. */
 #define wm_run_warn(run, ...) wm_warnings_add(&(run)->warnings, &(run)->arena, __VA_ARGS__)
 
-/* For a long slice: if true, abandon the work, and the next report will fail. */
+/* For a long slice, from any thread: if true, abandon the work. It stays true, and wm_problem_solve then fails whatever
+ * the solver returns. */
 bool wm_run_stopping(const wm_run *run);
+
+/* Fails if the run is stopping. Call it, or report, before any step that would go wrong on abandoned work. */
+wm_status wm_run_check_stop(const wm_run *run, wm_error *err);
 
 /* For a solve that learns its size as it goes: call before taking more memory than `check` estimated. `cost` gives all
  * that the solve will then hold; its times are not read. WM_EXCEEDS_LIMIT means that so much can never be had, and the

@@ -44,3 +44,35 @@ Test(stopping, between_steps_tiles_and_levels)
                    15);
     assert_cancels(cpu(), "resample", FIELDS({"grid", grid}, {"mapping", wm_text("disc")}), 10);
 }
+
+static wm_status ending;
+
+static wm_status accept_all(void *input, wm_cost *cost, wm_error *err)
+{
+    return WM_OK;
+}
+
+static wm_status end_without_asking(wm_run *run, const void *input, void *output, wm_error *err)
+{
+    return ending == WM_OK ? WM_OK : wm_fail(err, ending, NULL, "made from abandoned work");
+}
+
+static wm_status timed_out(void *owner)
+{
+    return WM_TIMEOUT;
+}
+
+Test(stopping, overrides_whatever_the_solver_returns_but_a_fault_of_the_device)
+{
+    static const wm_field none[] = {{0}};
+    const wm_problem careless = {.inputs = none, .outputs = none, .check = accept_all, .solve = end_without_asking};
+    const wm_status cases[][2] = {{WM_OK, WM_TIMEOUT}, {WM_DIVERGED, WM_TIMEOUT}, {WM_DEVICE_FAULT, WM_DEVICE_FAULT}};
+    for (size_t i = 0; i < WM_COUNT(cases); i++) {
+        ending = cases[i][0];
+        wm_run run = {.max_threads = 1, .hooks.stopping = timed_out};
+        wm_error err;
+        cr_assert_eq(wm_problem_solve(&careless, &run, &(wm_record){0}, &(wm_record){0}, &err), cases[i][1]);
+        cr_assert_eq(err.status, cases[i][1]);
+        wm_arena_free(&run.arena);
+    }
+}

@@ -89,7 +89,7 @@ static wm_status resize_rows(rounds *r, int lengths, wm_error *err)
     job->distributions = data;
     job->rows = rows;
     job->lengths = lengths;
-    return wm_run_report(r->run, r->progress->shown, err); /* fails if a stop cut the move short */
+    return wm_run_check_stop(r->run, err);
 }
 
 static wm_status reserve(const rounds *r, int lengths, int slots, wm_error *err)

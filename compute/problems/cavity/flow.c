@@ -76,7 +76,7 @@ static wm_status for_each_row(wm_run *run, wm_flow *f, wm_rows rows, wm_task *ta
 {
     const size_t count = wm_rows_count(rows);
     wm_parallel_for(wm_run_threads(run, 1e-9 * (double)(count * f->side)), count, task, f);
-    return wm_run_report(run, (wm_progress){0}, err);
+    return wm_run_check_stop(run, err);
 }
 
 static void scale_row(void *context, size_t row, int thread)

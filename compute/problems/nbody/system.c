@@ -87,7 +87,7 @@ static wm_status fill_host(wm_system *s, wm_error *err)
     *(b->lost = (bool *)(masses + b->pitch)) = false;
     WM_TRY_ALLOC(&s->run->arena, s->energies, count_tasks(s), err);
     for_all_bodies(s, fill_task, s);
-    return count_tasks(s) > 1 ? wm_run_report(s->run, (wm_progress){0}, err) : WM_OK;
+    return wm_run_check_stop(s->run, err);
 }
 
 static wm_status check_not_lost(wm_system *s, wm_error *err)
@@ -203,7 +203,7 @@ wm_status wm_system_read(wm_system *s, wm_system_state *state, wm_error *err)
     reading r = {s, state, (double)((long double)s->start->g * s->mass / s->length)};
     for_all_bodies(s, read_task, &r);
     if (count_tasks(s) > 1)
-        WM_TRY(wm_run_report(s->run, (wm_progress){0}, err));
+        WM_TRY(wm_run_check_stop(s->run, err));
     wm_sum kinetic = {0}, depths = {0};
     for (size_t task = 0; task < count_tasks(s); task++) {
         wm_sum_add(&kinetic, s->energies[task].kinetic);

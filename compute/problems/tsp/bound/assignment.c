@@ -97,7 +97,7 @@ wm_status wm_assignment_penalties(wm_run *run, const wm_graph *graph, int64_t *p
     for (int start = 0; start < stops && entries < MOST_ENTRIES && !wm_run_stopping(run); start++)
         entries += (double)augment(&a, start) * stops;
     if (wm_run_stopping(run))
-        return wm_run_report(run, (wm_progress){0}, err);
+        return wm_run_check_stop(run, err);
 
     for (int stop = 0; stop < stops; stop++) {
         const int64_t in = way_out ? a.enter[stop] : (a.enter[stop] + a.leave[stop]) / 2;

@@ -142,7 +142,7 @@ wm_status wm_full_tree_build(wm_full_tree *tree, wm_run *run, const int64_t *pen
         count = wm_run_stopping(run) ? 0 : merge(tree, round, count, first);
     }
     if (wm_run_stopping(run))
-        return wm_run_report(run, (wm_progress){0}, err);
+        return wm_run_check_stop(run, err);
     add_spokes(tree);
     return WM_OK;
 }

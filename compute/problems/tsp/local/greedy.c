@@ -126,7 +126,7 @@ wm_status wm_greedy_cycle(wm_run *run, const wm_bound_finder *bound, int32_t *cy
     take_offers(&p);
     while (p.edge_count < vertices - 1) {
         if (wm_run_stopping(run))
-            return wm_run_report(run, (wm_progress){0}, err);
+            return wm_run_check_stop(run, err);
         offer_ends(&p, run, bound->tree.nearest, bound->penalty);
         take_offers(&p);
     }
