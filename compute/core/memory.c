@@ -69,14 +69,19 @@ void *wm_arena_adopt(wm_arena *arena, wm_buffer *buffer, wm_error *err)
     return arena->blocks->adopted;
 }
 
-void wm_arena_free(wm_arena *arena)
+void wm_arena_free_since(wm_arena *arena, const wm_arena *earlier)
 {
-    while (arena->blocks) {
+    while (arena->blocks != earlier->blocks) {
         struct wm_arena_block *block = arena->blocks;
         arena->blocks = block->next;
         wm_block_free(block->adopted);
         wm_block_free(block);
     }
+}
+
+void wm_arena_free(wm_arena *arena)
+{
+    wm_arena_free_since(arena, &(wm_arena){0});
 }
 
 char *wm_buffer_reserve(wm_buffer *buffer, size_t size)

@@ -25,6 +25,9 @@ void *wm_arena_zeros(wm_arena *arena, size_t count, size_t size, wm_error *err);
 char *wm_arena_text(wm_arena *arena, wm_span text, wm_error *err);
 void wm_arena_free(wm_arena *arena);
 
+/* Frees only what was allocated after `earlier`, a copy of the arena, was made. */
+void wm_arena_free_since(wm_arena *arena, const wm_arena *earlier);
+
 /* Points `pointer` at `count` new elements of its type, or returns from the calling function. */
 #define WM_TRY_ALLOC(arena, pointer, count, err)                                    \
     do {                                                                            \

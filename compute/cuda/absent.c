@@ -46,7 +46,12 @@ wm_status wm_stream_end(wm_stream *stream, wm_error *err)
     return absent(err);
 }
 
-wm_status wm_stream_free_all(wm_stream *stream, wm_error *err)
+size_t wm_stream_held_bytes(const wm_stream *stream)
+{
+    return 0;
+}
+
+wm_status wm_stream_free_down_to(wm_stream *stream, size_t held_bytes, wm_error *err)
 {
     return absent(err);
 }

@@ -27,6 +27,7 @@ struct wm_stream {
     int half;            /* where uploads go now */
     size_t used_bytes;   /* of that half */
     wm_buffer blocks;    /* of wm_gpu_block: what the job has allocated */
+    size_t held_bytes;   /* in those */
 };
 
 static wm_status create(wm_stream *stream, wm_error *err)
@@ -131,14 +132,16 @@ wm_status wm_stream_wait(wm_stream *stream, wm_error *err)
 
 /* The frees come between two waits. After the first, no kernel uses the memory. After the second it is free for other
  * streams, as the queue is about to count it; and the pool will trim only what a synchronisation has seen freed. */
-wm_status wm_stream_free_all(wm_stream *stream, wm_error *err)
+wm_status wm_stream_free_down_to(wm_stream *stream, size_t held_bytes, wm_error *err)
 {
     wm_error fault;
     wm_status status = wm_stream_wait(stream, &fault);
-    const wm_gpu_block *blocks = (const wm_gpu_block *)stream->blocks.data;
-    for (size_t i = 0; i < stream->blocks.size / sizeof *blocks; i++)
-        wm_gpu_free(stream->gpu, stream->handle, blocks[i]);
-    wm_buffer_free(&stream->blocks);
+    while (stream->held_bytes > held_bytes) {
+        stream->blocks.size -= sizeof(wm_gpu_block);
+        const wm_gpu_block block = *(const wm_gpu_block *)(stream->blocks.data + stream->blocks.size);
+        stream->held_bytes -= block.bytes;
+        wm_gpu_free(stream->gpu, stream->handle, block);
+    }
     if (status == WM_OK)
         status = wm_cuda_check(cudaStreamSynchronize(stream->handle), "waiting for the GPU", &fault);
     return status == WM_OK ? WM_OK : wm_fail(err, WM_DEVICE_FAULT, NULL, "%s", fault.detail);
@@ -146,7 +149,8 @@ wm_status wm_stream_free_all(wm_stream *stream, wm_error *err)
 
 wm_status wm_stream_end(wm_stream *stream, wm_error *err)
 {
-    const wm_status status = wm_stream_free_all(stream, err);
+    const wm_status status = wm_stream_free_down_to(stream, 0, err);
+    wm_buffer_free(&stream->blocks);
     __atomic_sub_fetch(&stream->gpu->busy_streams, 1, __ATOMIC_RELAXED);
     return status;
 }
@@ -162,7 +166,13 @@ void *wm_stream_alloc(wm_stream *stream, size_t count, size_t size, wm_error *er
     if (wm_gpu_alloc(stream->gpu, stream->handle, WM_MAX(bytes, 1), &block, err) != WM_OK)
         return NULL;
     wm_buffer_append(&stream->blocks, &block, sizeof block);
+    stream->held_bytes += block.bytes;
     return block.address;
+}
+
+size_t wm_stream_held_bytes(const wm_stream *stream)
+{
+    return stream->held_bytes;
 }
 
 /* `size` bytes, `offset` into the device's layout, on their way between staging memory and the host's packed rows. */

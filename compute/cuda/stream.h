@@ -13,8 +13,11 @@ void wm_stream_close(wm_stream *stream);
 wm_status wm_stream_begin(wm_stream *stream, wm_error *err);
 wm_status wm_stream_end(wm_stream *stream, wm_error *err);
 
-/* Frees all that the job has allocated so far, as its end would. The job goes on. */
-wm_status wm_stream_free_all(wm_stream *stream, wm_error *err);
+/* The device memory that the job holds. */
+size_t wm_stream_held_bytes(const wm_stream *stream);
+
+/* Frees the job's latest allocations, until it holds what it did at some earlier time. It fails as the end does. */
+wm_status wm_stream_free_down_to(wm_stream *stream, size_t held_bytes, wm_error *err);
 
 /* Device memory, in stream order and not cleared. NULL, with `err` filled, if it cannot be had. */
 void *wm_stream_alloc(wm_stream *stream, size_t count, size_t size, wm_error *err);

@@ -14,14 +14,12 @@ static size_t rows_in_band(wm_grid_view grid, size_t cells)
 static wm_status include_band(wm_extent_finder *finder, wm_grid_view grid, size_t first, size_t rows, wm_extent *extent,
                               wm_error *err)
 {
-    wm_run *run = finder->run;
-    const double *band = grid.cells + first * grid.pitch;
-    if (run->stream) {
-        if (!finder->staging)
-            WM_TRY_ALLOC(&run->arena, finder->staging, rows_in_band(grid, BAND_CELLS) * grid.pitch, err);
-        WM_TRY(wm_run_copy_out(run, finder->staging, band, rows * grid.pitch * sizeof *band, err));
-        band = finder->staging;
-    }
+    const double *cells = grid.cells + first * grid.pitch;
+    const size_t bytes = rows * grid.pitch * sizeof *cells;
+    double *band = wm_run_host_mirror(finder->run, &finder->room, cells, bytes, err);
+    if (!band)
+        return WM_UNAVAILABLE;
+    WM_TRY(wm_run_copy_out(finder->run, band, cells, bytes, err));
     double lowest = extent->lowest, highest = extent->highest;
     for (const double *row = band; row < band + rows * grid.pitch; row += grid.pitch) {
         for (size_t x = 0; x < grid.columns; x++) {

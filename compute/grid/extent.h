@@ -13,11 +13,10 @@ typedef struct {
     size_t rows, columns, pitch;
 } wm_grid_view;
 
-/* Starts with only `run` set. It keeps the host memory through which a GPU's rows pass, so it serves views of one size.
- */
+/* Starts with only `run` set. It keeps the host memory through which a GPU's rows pass. */
 typedef struct {
     wm_run *run;
-    double *staging;
+    wm_host_room room;
 } wm_extent_finder;
 
 wm_status wm_extent_find(wm_extent_finder *finder, wm_grid_view grid, wm_extent *extent, wm_error *err);

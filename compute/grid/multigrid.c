@@ -161,13 +161,14 @@ static wm_status put_problem(wm_run *run, const wm_relax_problem *problem, doubl
                              wm_error *err)
 {
     const size_t cells = problem->rows * problem->columns, bytes = cells * sizeof(double);
-    if (!problem->start[0])
-        g->u = wm_run_zeros(run, cells, sizeof(double), err);
-    else if ((g->u = wm_run_mirror(run, answer, bytes, err)))
-        WM_TRY(wm_run_copy_in(run, g->u, problem->start[0], bytes, err));
+    g->u = wm_run_mirror(run, answer, bytes, err);
+    if (!g->u)
+        return err->status;
+    WM_TRY(problem->start[0] ? wm_run_copy_in(run, g->u, problem->start[0], bytes, err)
+                             : wm_run_clear(run, g->u, bytes, err));
     g->source = problem->source ? wm_run_put(run, problem->source, bytes, err) : g->u;
     g->source_factor = problem->source ? problem->source_factor : 0;
-    if (!g->u || !g->source || (problem->fixed && !(g->fixed = wm_run_put(run, problem->fixed, cells, err))))
+    if (!g->source || (problem->fixed && !(g->fixed = wm_run_put(run, problem->fixed, cells, err))))
         return err->status;
     return wm_hierarchy_open(run, &g->hierarchy, (int)problem->rows, (int)problem->columns,
                              count_levels(problem->rows, problem->columns), WM_MG_FINE_PLANES, WM_MG_PLANES, err);
@@ -188,7 +189,7 @@ wm_status wm_multigrid(wm_run *run, const wm_relax_problem *problem, unsigned in
     long double norms[2];
     wm_program_add(&p, g.fixed ? WM_MG_MASK_FIXED : WM_MG_MASK, 0);
     WM_TRY(measure(&p, norms));
-    *outcome = (wm_relax_outcome){{run->stream ? answer : g.u}, .residual = INFINITY, .zero_solves = norms[BLANK] == 0};
+    *outcome = (wm_relax_outcome){{answer}, .residual = INFINITY, .zero_solves = norms[BLANK] == 0};
     if (!isfinite(norms[SENT] + norms[BLANK]))
         return WM_OK;
     if (norms[SENT] + norms[BLANK] < 1e-280) /* or else some value is large enough, and none need be read */
@@ -202,5 +203,5 @@ wm_status wm_multigrid(wm_run *run, const wm_relax_problem *problem, unsigned in
     if (!stop.stopped)
         WM_TRY(iterate(&p, &stop, norms, outcome));
     outcome->ending = stop.ending;
-    return wm_run_fetch(run, answer, g.u, bytes, err);
+    return wm_run_copy_out(run, answer, g.u, bytes, err);
 }

@@ -68,9 +68,7 @@ static wm_status find_half_range(relaxation *r, double *half_range, wm_error *er
 {
     const wm_relax_problem *problem = r->problem;
     const wm_rows own = wm_relax_counted(problem);
-    wm_relax_buffer iterate = r->ops->locate(r->work, (int)((r->state.passes + 1) % 2), 0);
-    if (r->state.passes == 0 && !r->run->stream) /* the CPU has not yet copied the start to a buffer */
-        iterate.cells = (double *)problem->start[0];
+    const wm_relax_buffer iterate = r->ops->locate(r->work, &r->state, 0);
     const wm_grid_view view = {iterate.cells + own.begin * iterate.pitch, wm_rows_count(own), problem->columns,
                                iterate.pitch};
     wm_extent extent;

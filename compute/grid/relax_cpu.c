@@ -130,10 +130,10 @@ static wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state,
     return WM_OK;
 }
 
-static wm_relax_buffer locate(void *work, int buffer, int field)
+static wm_relax_buffer locate(void *work, const wm_relax_state *state, int field)
 {
     const grid *g = work;
-    return (wm_relax_buffer){g->buffers[buffer][field], g->problem->columns};
+    return (wm_relax_buffer){(double *)iterate_of(g, state, field), g->problem->columns};
 }
 
 static const double *row_sums(void *work, size_t *sets)

@@ -63,7 +63,13 @@ wm_status advance(wm_run *run, void *work, const wm_relax_rule *rule, wm_relax_s
     j->args.until = until;
     WM_TRY(wm_launch_cooperative(run->stream, j->kernel, {static_cast<size_t>(j->args.tiles), TILE_THREADS}, j->args,
                                  err));
-    return wm_run_fetch(run, state, j->args.state_after, sizeof *state, err);
+    return wm_run_copy_out(run, state, j->args.state_after, sizeof *state, err);
+}
+
+wm_relax_buffer locate(void *work, const wm_relax_state *state, int field)
+{
+    const device_grid &grid = static_cast<job *>(work)->args.grid;
+    return {grid.buffers[(state->passes + 1) % 2][field], grid.pitch};
 }
 
 wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state, const double **fields, wm_error *err)
@@ -74,16 +80,10 @@ wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state, const 
         void *host = wm_arena_alloc(&run->arena, layout.rows, layout.row_bytes, err);
         if (!host)
             return err->status;
-        WM_TRY(wm_run_download(run, host, j->args.grid.buffers[(state->passes + 1) % 2][f], layout, err));
+        WM_TRY(wm_run_download(run, host, locate(work, state, f).cells, layout, err));
         fields[f] = static_cast<double *>(host);
     }
     return WM_OK;
-}
-
-wm_relax_buffer locate(void *work, int buffer, int field)
-{
-    const device_grid &grid = static_cast<job *>(work)->args.grid;
-    return {grid.buffers[buffer][field], grid.pitch};
 }
 
 } // namespace

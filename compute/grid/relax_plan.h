@@ -94,7 +94,9 @@ typedef struct {
     wm_status (*read)(wm_run *run, void *work, const wm_relax_state *state, const double **fields, wm_error *err);
     int64_t least_slice;
 
-    wm_relax_buffer (*locate)(void *work, int buffer, int field);
+    /* One field of the state's iterate. Before the first pass it may be the problem's start, which must not be written.
+     */
+    wm_relax_buffer (*locate)(void *work, const wm_relax_state *state, int field);
 
     /* For strips, and may be NULL. It gives the terms of the last sum in their order, as sets by rows. */
     const double *(*row_sums)(void *work, size_t *sets);

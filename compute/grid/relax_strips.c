@@ -9,63 +9,46 @@ typedef struct {
     const wm_relax_ops *ops;
     void *work;
     int fields;
-    wm_edges edges[WM_MAX_GRID_FIELDS]; /* on a GPU, with room on the host; on the CPU, aimed at the iterate itself */
+    wm_host_room sent[WM_MAX_GRID_FIELDS][2], received[WM_MAX_GRID_FIELDS][2];
 } strip_grid;
-
-static wm_status make_room(wm_run *run, wm_edges *edges, wm_error *err)
-{
-    for (int side = 0; side < 2; side++) {
-        wm_band *sent = &edges->sent[side], *received = &edges->received[side];
-        WM_TRY_ALLOC(&run->arena, sent->cells, wm_rows_count(sent->rows) * edges->pitch, err);
-        WM_TRY_ALLOC(&run->arena, received->cells, wm_rows_count(received->rows) * edges->pitch, err);
-    }
-    return WM_OK;
-}
 
 static wm_status open_grid(wm_run *run, const wm_relax_problem *problem, void **work, wm_error *err)
 {
     strip_grid *g = NULL;
     WM_TRY_ALLOC(&run->arena, g, 1, err);
     *g = (strip_grid){problem, WM_OPS(run, wm_relax_cpu, wm_relax_cuda), .fields = wm_stencil_fields(problem->stencil)};
-    WM_TRY(g->ops->open(run, problem, &g->work, err));
-    for (int field = 0; field < g->fields; field++) {
-        g->edges[field] = wm_strip_edges(problem->strip);
-        g->edges[field].pitch = g->ops->locate(g->work, 0, field).pitch;
-        if (run->stream)
-            WM_TRY(make_room(run, &g->edges[field], err));
-    }
     *work = g;
-    return WM_OK;
+    return g->ops->open(run, problem, &g->work, err);
 }
 
-typedef wm_status band_task(wm_run *run, wm_band *band, double *cells, size_t bytes, wm_error *err);
+/* Some rows of the iterate, where the run computes. */
+typedef struct {
+    double *cells;
+    size_t bytes;
+} device_rows;
 
-static wm_status aim(wm_run *run, wm_band *band, double *cells, size_t bytes, wm_error *err)
+static device_rows find_rows(const strip_grid *g, const wm_relax_state *state, int field, wm_rows rows)
 {
-    band->cells = cells;
-    return WM_OK;
+    const wm_relax_buffer iterate = g->ops->locate(g->work, state, field);
+    const size_t count = wm_rows_count(rows), first = count > 0 ? rows.begin - g->problem->strip->held.begin : 0;
+    return (device_rows){iterate.cells + first * iterate.pitch, count * iterate.pitch * sizeof(double)};
 }
 
-static wm_status download(wm_run *run, wm_band *band, double *cells, size_t bytes, wm_error *err)
+/* Points the edges at the host's memory, and brings there the rows that are to be sent. */
+static wm_status ready_edges(wm_run *run, strip_grid *g, const wm_relax_state *state, int field, wm_edges *edges,
+                             wm_error *err)
 {
-    return wm_run_copy_out(run, band->cells, cells, bytes, err);
-}
-
-static wm_status upload(wm_run *run, wm_band *band, double *cells, size_t bytes, wm_error *err)
-{
-    return wm_run_copy_in(run, cells, band->cells, bytes, err);
-}
-
-static wm_status for_each_band(wm_run *run, strip_grid *g, int buffer, bool sent, band_task *task, wm_error *err)
-{
-    for (int field = 0; field < g->fields; field++) {
-        const wm_relax_buffer iterate = g->ops->locate(g->work, buffer, field);
-        for (int side = 0; side < 2; side++) {
-            wm_band *band = sent ? &g->edges[field].sent[side] : &g->edges[field].received[side];
-            double *cells = iterate.cells + (band->rows.begin - g->problem->strip->held.begin) * iterate.pitch;
-            if (wm_rows_count(band->rows) > 0)
-                WM_TRY(task(run, band, cells, wm_rows_count(band->rows) * iterate.pitch * sizeof *cells, err));
-        }
+    *edges = wm_strip_edges(g->problem->strip);
+    edges->pitch = g->ops->locate(g->work, state, field).pitch;
+    for (int side = 0; side < 2; side++) {
+        wm_band *sent = &edges->sent[side], *received = &edges->received[side];
+        const device_rows own = find_rows(g, state, field, sent->rows),
+                          halo = find_rows(g, state, field, received->rows);
+        sent->cells = wm_run_host_mirror(run, &g->sent[field][side], own.cells, own.bytes, err);
+        received->cells = wm_run_host_mirror(run, &g->received[field][side], halo.cells, halo.bytes, err);
+        if (!sent->cells || !received->cells)
+            return WM_UNAVAILABLE;
+        WM_TRY(wm_run_copy_out(run, sent->cells, own.cells, own.bytes, err));
     }
     return WM_OK;
 }
@@ -73,12 +56,18 @@ static wm_status for_each_band(wm_run *run, strip_grid *g, int buffer, bool sent
 static wm_status renew_halo(wm_run *run, strip_grid *g, const wm_relax_state *state, wm_error *err)
 {
     const wm_strip *strip = g->problem->strip;
-    const int buffer = (int)((state->passes + 1) % 2);
-    WM_TRY(for_each_band(run, g, buffer, true, run->stream ? download : aim, err));
-    if (!run->stream)
-        WM_TRY(for_each_band(run, g, buffer, false, aim, err));
-    WM_TRY(strip->links->trade(strip, g->edges, g->fields, err));
-    return run->stream ? for_each_band(run, g, buffer, false, upload, err) : WM_OK;
+    wm_edges edges[WM_MAX_GRID_FIELDS];
+    for (int field = 0; field < g->fields; field++)
+        WM_TRY(ready_edges(run, g, state, field, &edges[field], err));
+    WM_TRY(strip->links->trade(strip, edges, g->fields, err));
+    for (int field = 0; field < g->fields; field++) {
+        for (int side = 0; side < 2; side++) {
+            const wm_band received = edges[field].received[side];
+            const device_rows halo = find_rows(g, state, field, received.rows);
+            WM_TRY(wm_run_copy_in(run, halo.cells, received.cells, halo.bytes, err));
+        }
+    }
+    return WM_OK;
 }
 
 /* In the order of the whole grid's own sum, where the device keeps one for each row. */
@@ -151,10 +140,10 @@ static wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state,
     return g->ops->read(run, g->work, state, fields, err);
 }
 
-static wm_relax_buffer locate(void *work, int buffer, int field)
+static wm_relax_buffer locate(void *work, const wm_relax_state *state, int field)
 {
     const strip_grid *g = work;
-    return g->ops->locate(g->work, buffer, field);
+    return g->ops->locate(g->work, state, field);
 }
 
 const wm_relax_ops wm_relax_strips = {open_grid, advance, read_grid, .least_slice = 1, .locate = locate};

@@ -85,17 +85,8 @@ wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_reco
     WM_TRY(wm_fields_from_record(problem->inputs, input, in, err));
     WM_TRY(problem->check(in, &(wm_cost){0}, err));
 
-    run->warnings = (wm_warnings){0};
-    wm_parallel_allow(run->max_threads);
-    if (run->stream)
-        WM_TRY(wm_stream_begin(run->stream, err));
-    const wm_status status = problem->solve(run, in, out, err);
-    if (run->stream)
-        WM_TRY(wm_stream_end(run->stream, err));
-    if (status != WM_DEVICE_FAULT) /* a stopped solver may have made a result, or an error, out of abandoned work */
-        WM_TRY(wm_run_check_stop(run, err));
-    WM_TRY(status);
-
+    WM_TRY(wm_run_begin(run, err));
+    WM_TRY(wm_run_end(run, problem->solve(run, in, out, err), err));
     wm_fields_to_record(problem->outputs, out, result);
     wm_warnings_to_record(&run->warnings, result);
     return check_finite(run, result, err);

@@ -2,8 +2,7 @@
 
 #include "compute/core/clock.h"
 #include "compute/core/common.h"
-
-#include <string.h>
+#include "compute/cpu/parallel.h"
 
 static const double SLICE_S = 0.03;
 
@@ -11,6 +10,72 @@ static const double SLICE_S = 0.03;
 static const double LEAST_SHARE_S = 15e-6;
 
 static const double THREAD_BYTES_PER_S = 4e9;
+
+static bool take_host_bytes(void *owner, size_t bytes)
+{
+    wm_run *run = owner;
+    if (run->owners_meter && !run->owners_meter->take(run->owners_meter->owner, bytes))
+        return false;
+    run->usage.host_bytes += bytes;
+    run->usage.peak_host_bytes = WM_MAX(run->usage.peak_host_bytes, run->usage.host_bytes);
+    return true;
+}
+
+static size_t device_bytes(const wm_run *run)
+{
+    return run->stream ? wm_stream_held_bytes(run->stream) : 0;
+}
+
+/* Call before freeing any device memory. */
+static void note_device_peak(wm_run *run)
+{
+    run->usage.peak_device_bytes = WM_MAX(run->usage.peak_device_bytes, device_bytes(run));
+}
+
+wm_status wm_run_begin(wm_run *run, wm_error *err)
+{
+    if (run->stream)
+        WM_TRY(wm_stream_begin(run->stream, err));
+    wm_parallel_allow(run->max_threads);
+    run->warnings = (wm_warnings){0};
+    run->usage = (wm_run_usage){0};
+    run->meter = (wm_meter){take_host_bytes, run};
+    run->owners_meter = run->arena.meter;
+    run->arena.meter = &run->meter;
+    return WM_OK;
+}
+
+wm_status wm_run_end(wm_run *run, wm_status status, wm_error *err)
+{
+    run->arena.meter = run->owners_meter;
+    note_device_peak(run);
+    if (run->stream)
+        WM_TRY(wm_stream_end(run->stream, err));
+    if (status != WM_DEVICE_FAULT) /* a stopped solver may have made a result, or an error, out of abandoned work */
+        WM_TRY(wm_run_check_stop(run, err));
+    return status;
+}
+
+wm_run_mark wm_run_take_mark(const wm_run *run)
+{
+    return (wm_run_mark){run->arena, run->usage.host_bytes, device_bytes(run)};
+}
+
+wm_status wm_run_release(wm_run *run, wm_run_mark mark, wm_status status, wm_error *err)
+{
+    wm_arena_free_since(&run->arena, &mark.arena);
+    run->usage.host_bytes = mark.host_bytes;
+    note_device_peak(run);
+    if (run->stream)
+        WM_TRY(wm_stream_free_down_to(run->stream, mark.device_bytes, err));
+    return status;
+}
+
+void wm_run_free_buffer(wm_run *run, wm_buffer *buffer)
+{
+    run->usage.host_bytes -= buffer->capacity;
+    wm_buffer_free(buffer);
+}
 
 bool wm_run_stopping(const wm_run *run)
 {
@@ -36,6 +101,11 @@ wm_status wm_run_reserve(wm_run *run, const wm_cost *cost, wm_error *err)
     return run->hooks.reserve ? run->hooks.reserve(run->owner, cost, err) : WM_OK;
 }
 
+int wm_run_concurrency(const wm_run *run, int tasks)
+{
+    return run->stream ? tasks : WM_MIN(tasks, run->max_threads);
+}
+
 int wm_run_threads(const wm_run *run, double work_s)
 {
     if (work_s < 2 * LEAST_SHARE_S)
@@ -50,87 +120,6 @@ int wm_run_threads_to_move(const wm_run *run, size_t bytes)
     const size_t worth = WM_MIN(bytes / LEAST_SHARE_BYTES, MOST_THREADS);
     const int allowed = worth > 1 ? wm_run_threads(run, (double)bytes / THREAD_BYTES_PER_S) : 1;
     return WM_MIN(allowed, WM_MAX((int)worth, 1));
-}
-
-void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err)
-{
-    return run->stream ? wm_stream_alloc(run->stream, count, size, err) : wm_arena_alloc(&run->arena, count, size, err);
-}
-
-/* In pieces, since first touching gigabytes takes seconds. A run that is stopping needs none of it. */
-static void fill(const wm_run *run, char *to, const char *from, size_t bytes)
-{
-    enum { PIECE_BYTES = 64 << 20 };
-    for (size_t at = 0; at < bytes && (at == 0 || !wm_run_stopping(run)); at += PIECE_BYTES) {
-        if (from)
-            memcpy(to + at, from + at, WM_MIN(bytes - at, PIECE_BYTES));
-        else
-            memset(to + at, 0, WM_MIN(bytes - at, PIECE_BYTES));
-    }
-}
-
-void *wm_run_zeros(wm_run *run, size_t count, size_t size, wm_error *err)
-{
-    void *memory = wm_run_alloc(run, count, size, err);
-    if (memory && run->stream)
-        return wm_stream_clear(run->stream, memory, count * size, err) == WM_OK ? memory : NULL;
-    if (memory)
-        fill(run, memory, NULL, count * size);
-    return memory;
-}
-
-wm_status wm_run_upload(wm_run *run, void *to, const void *host, wm_layout layout, wm_error *err)
-{
-    return wm_stream_upload(run->stream, wm_run_threads_to_move(run, layout.rows * layout.row_bytes), to, host, layout,
-                            err);
-}
-
-wm_status wm_run_download(wm_run *run, void *host, const void *from, wm_layout layout, wm_error *err)
-{
-    return wm_stream_download(run->stream, wm_run_threads_to_move(run, layout.rows * layout.row_bytes), host, from,
-                              layout, err);
-}
-
-wm_status wm_run_copy_in(wm_run *run, void *to, const void *host, size_t bytes, wm_error *err)
-{
-    if (run->stream)
-        return wm_run_upload(run, to, host, wm_flat(bytes), err);
-    fill(run, to, host, bytes);
-    return WM_OK;
-}
-
-wm_status wm_run_copy_out(wm_run *run, void *host, const void *from, size_t bytes, wm_error *err)
-{
-    if (run->stream)
-        return wm_run_download(run, host, from, wm_flat(bytes), err);
-    fill(run, host, from, bytes);
-    return WM_OK;
-}
-
-const void *wm_run_put(wm_run *run, const void *host, size_t bytes, wm_error *err)
-{
-    if (!run->stream)
-        return host;
-    void *copy = wm_stream_alloc(run->stream, bytes, 1, err);
-    return copy && wm_run_upload(run, copy, host, wm_flat(bytes), err) == WM_OK ? copy : NULL;
-}
-
-void *wm_run_mirror(wm_run *run, void *host, size_t bytes, wm_error *err)
-{
-    return run->stream ? wm_stream_alloc(run->stream, bytes, 1, err) : host;
-}
-
-wm_status wm_run_fetch(wm_run *run, void *host, const void *mirror, size_t bytes, wm_error *err)
-{
-    return run->stream ? wm_run_download(run, host, mirror, wm_flat(bytes), err) : WM_OK;
-}
-
-void *wm_run_output(wm_run *run, wm_value *value, wm_array shape, wm_error *err)
-{
-    if (wm_array_alloc(&shape, &run->arena, err) != WM_OK)
-        return NULL;
-    *value = wm_array_value(shape);
-    return shape.data;
 }
 
 wm_pacer wm_pacer_start(int64_t least)

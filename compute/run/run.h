@@ -25,6 +25,13 @@ typedef struct {
     wm_status (*reserve)(void *owner, const wm_cost *cost, wm_error *err); /* see wm_run_reserve */
 } wm_run_hooks;
 
+/* The memory that a solve has allocated. Its input is not counted, nor are its stream's staging buffers. */
+typedef struct {
+    size_t host_bytes; /* just now */
+    size_t peak_host_bytes, peak_device_bytes;
+} wm_run_usage;
+
+/* Its owner fills in the members down to `owner`, and zeroes the rest. It must not move during a solve. */
 typedef struct {
     wm_arena arena;    /* host memory, the outputs included */
     wm_stream *stream; /* NULL on the CPU */
@@ -32,8 +39,16 @@ typedef struct {
     int max_threads; /* at least 1, and no less than `hooks.threads` ever gives */
     wm_run_hooks hooks;
     void *owner;
+
     wm_warnings warnings;
+    wm_run_usage usage;           /* complete once the solve has ended */
+    wm_meter meter;               /* the arena's, during the solve */
+    const wm_meter *owners_meter; /* the one that the arena came with, which is still asked */
 } wm_run;
+
+/* These bracket a solve. The end frees the device's memory, and turns the solver's `status` into the solve's. */
+wm_status wm_run_begin(wm_run *run, wm_error *err);
+wm_status wm_run_end(wm_run *run, wm_status status, wm_error *err);
 
 /* The table of operations for the run's device. */
 #if WM_WITH_CUDA
@@ -48,7 +63,7 @@ wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err);
 /* wm_run_warn(run, err, code, field, format, ...) adds a warning to the result. It fails only for want of memory. */
 #define wm_run_warn(run, ...) wm_warnings_add(&(run)->warnings, &(run)->arena, __VA_ARGS__)
 
-/* For a long slice, from any thread: if true, abandon the work. It stays true, and wm_problem_solve then fails whatever
+/* For a long slice, from any thread: if true, abandon the work. It stays true, and the solve then fails whatever
  * the solver returns. */
 bool wm_run_stopping(const wm_run *run);
 
@@ -60,6 +75,9 @@ wm_status wm_run_check_stop(const wm_run *run, wm_error *err);
  * solve may ask for less. It must return any other failure: its owner runs it again when the memory is free. */
 wm_status wm_run_reserve(wm_run *run, const wm_cost *cost, wm_error *err);
 
+/* How many of so many tasks can be in progress at once on the run's device, each with scratch memory of its own. */
+int wm_run_concurrency(const wm_run *run, int tasks);
+
 /* How many threads a parallel loop should use just now, for `work_s` seconds of one thread's work. */
 int wm_run_threads(const wm_run *run, double work_s);
 
@@ -69,6 +87,20 @@ int wm_run_threads_to_move(const wm_run *run, size_t bytes);
 /* Memory where the run computes. Each of these returns NULL, with `err` filled, if it fails. */
 void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err);
 void *wm_run_zeros(wm_run *run, size_t count, size_t size, wm_error *err);
+wm_status wm_run_clear(wm_run *run, void *memory, size_t bytes, wm_error *err);
+
+/* A stage with memory of its own takes a mark first. The release frees what the run has allocated since, on the host
+ * and the device. It returns `status`, the stage's own, unless the device has faulted. */
+typedef struct {
+    wm_arena arena;
+    size_t host_bytes, device_bytes;
+} wm_run_mark;
+
+wm_run_mark wm_run_take_mark(const wm_run *run);
+wm_status wm_run_release(wm_run *run, wm_run_mark mark, wm_status status, wm_error *err);
+
+/* Frees a buffer whose meter is the run's, and takes it off the run's usage. It must not grow within a marked stage. */
+void wm_run_free_buffer(wm_run *run, wm_buffer *buffer);
 
 /* Points `pointer` at `count` new elements of its type there, or returns from the calling function. */
 #define WM_TRY_RUN_ALLOC(run, pointer, count, err)                                                   \
@@ -78,7 +110,8 @@ void *wm_run_zeros(wm_run *run, size_t count, size_t size, wm_error *err);
             return (err)->status == WM_DEVICE_FAULT ? WM_DEVICE_FAULT : WM_UNAVAILABLE;              \
     } while (0)
 
-/* Copies between the host and that memory, on either device. */
+/* Copies between the host and that memory, on either device. If both are the same place, as a mirror is on the CPU,
+ * there is nothing to do. */
 wm_status wm_run_copy_in(wm_run *run, void *to, const void *host, size_t bytes, wm_error *err);
 wm_status wm_run_copy_out(wm_run *run, void *host, const void *from, size_t bytes, wm_error *err);
 
@@ -89,9 +122,17 @@ wm_status wm_run_download(wm_run *run, void *host, const void *from, wm_layout l
 /* The host's `bytes` as the run's device sees them: a copy on a GPU, the same memory on the CPU. */
 const void *wm_run_put(wm_run *run, const void *host, size_t bytes, wm_error *err);
 
-/* A place for the device to write what wm_run_fetch then brings to `host`. On the CPU it is `host`. */
+/* A place on the run's device that stands for `host`, to copy in to and out from. On the CPU it is `host`. */
 void *wm_run_mirror(wm_run *run, void *host, size_t bytes, wm_error *err);
-wm_status wm_run_fetch(wm_run *run, void *host, const void *mirror, size_t bytes, wm_error *err);
+
+/* The reverse: a place on the host that stands for the device's `memory`. On the CPU it is `memory`. On a GPU it is
+ * `room`, which starts zeroed, and serves one mirror at a time. */
+typedef struct {
+    void *data;
+    size_t bytes;
+} wm_host_room;
+
+void *wm_run_host_mirror(wm_run *run, wm_host_room *room, const void *memory, size_t bytes, wm_error *err);
 
 /* Makes `value` a new host array of the given dtype and shape, and returns its data. */
 void *wm_run_output(wm_run *run, wm_value *value, wm_array shape, wm_error *err);

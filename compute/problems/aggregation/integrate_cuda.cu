@@ -132,7 +132,7 @@ wm_status advance(wm_run *run, void *work, wm_tally *tally, wm_control *shown, w
     WM_TRY(it.args.whole_grid ? wm_launch_cooperative(run->stream, integrate, shape, it.args, err)
                               : wm_launch(run->stream, integrate, shape, it.args, err));
     ledger seen;
-    WM_TRY(wm_run_fetch(run, &seen, it.args.tally, sizeof seen, err));
+    WM_TRY(wm_run_copy_out(run, &seen, it.args.tally, sizeof seen, err));
     *tally = seen.tally;
     *shown = seen.controls[0];
     if (shown->window.tiles <= 2 * it.tiles) /* the time of a slice that ended early says nothing */

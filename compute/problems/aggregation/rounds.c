@@ -72,7 +72,7 @@ static wm_status resize_rows(rounds *r, int lengths, wm_error *err)
     wm_sweep *job = r->job;
     const int rows = wm_sweep_rows(&r->outline, lengths);
     if (rows == 0)
-        wm_buffer_free(&r->rows);
+        wm_run_free_buffer(r->run, &r->rows);
     const size_t count = (size_t)r->outline.sets * (size_t)rows, bytes = count * (size_t)lengths * sizeof(double);
     const size_t moved = r->rows.size > 0 && lengths != job->lengths ? count : 0;
     if (!wm_buffer_reserve(&r->rows, bytes - WM_MIN(bytes, r->rows.size)))
@@ -113,7 +113,7 @@ static wm_status add_lengths_to_refusal(const rounds *r, wm_error *err)
 static wm_status reserve_round(rounds *r, int *lengths, wm_error *err)
 {
     wm_sweep *job = r->job;
-    int most_slots = r->run->stream ? INT32_MAX : r->run->max_threads;
+    int most_slots = wm_run_concurrency(r->run, INT32_MAX);
     for (;;) {
         job->slots = WM_MIN(wm_sweep_slots(job->count, *lengths, r->outline.joins), most_slots);
         const wm_status status = reserve(r, *lengths, job->slots, err);
@@ -162,12 +162,8 @@ static wm_status integrate_round(rounds *r, wm_error *err)
 {
     const bool has_results = r->outline.kept > 0 && r->progress->finished > 0;
     const bool resumes = ready_controls(r->job) || has_results;
-    wm_run round = *r->run;
-    round.arena = (wm_arena){.meter = r->run->arena.meter};
-    const wm_status status = wm_sweep_integrate(&round, r->job, resumes, r->progress, err);
-    wm_arena_free(&round.arena);
-    WM_TRY(status);
-    return round.stream && r->progress->finished < r->progress->sets ? wm_stream_free_all(round.stream, err) : WM_OK;
+    const wm_run_mark mark = wm_run_take_mark(r->run);
+    return wm_run_release(r->run, mark, wm_sweep_integrate(r->run, r->job, resumes, r->progress, err), err);
 }
 
 /* The least N that the set's filaments never came near, so that a request which gave it would not be truncated. */
@@ -227,10 +223,16 @@ static wm_status integrate_rounds(rounds *r, wm_error *err)
 wm_status wm_rounds_integrate(wm_run *run, wm_sweep *job, const wm_outline *outline, wm_sweep_progress *progress,
                               wm_error *err)
 {
-    rounds r = {run, job, *outline, progress, .needed = outline->least_lengths, .final_n = outline->least_lengths};
+    rounds r = {run,
+                job,
+                *outline,
+                progress,
+                .rows.meter = &run->meter,
+                .needed = outline->least_lengths,
+                .final_n = outline->least_lengths};
     if (outline->kept == 0) /* a set whose moments were expected to close may have proved too hard for that */
         r.outline.open_sets = job->count;
     const wm_status status = integrate_rounds(&r, err);
-    wm_buffer_free(&r.rows);
+    wm_run_free_buffer(run, &r.rows);
     return status;
 }

@@ -169,9 +169,9 @@ wm_status wm_sweep_integrate(wm_run *run, const wm_sweep *host, bool resumes, wm
     progress->finished += (int64_t)tally.finished;
     progress->steps += (int64_t)tally.steps;
     if (host->controls)
-        WM_TRY(wm_run_fetch(run, host->controls, job->controls, count * sizeof(wm_control), err));
-    WM_TRY(wm_run_fetch(run, host->monomer, curves, curve_bytes(host, sets), err));
+        WM_TRY(wm_run_copy_out(run, host->controls, job->controls, count * sizeof(wm_control), err));
+    WM_TRY(wm_run_copy_out(run, host->monomer, curves, curve_bytes(host, sets), err));
     if (host->first_kept == host->samples && tally.parked == 0) /* the rows were only for parking */
         return WM_OK;
-    return wm_run_fetch(run, host->distributions, job->distributions, row_bytes, err);
+    return wm_run_copy_out(run, host->distributions, job->distributions, row_bytes, err);
 }

@@ -84,7 +84,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
         WM_TRY(roots ? ops->add_joining(run, &batch, roots, join_slots(batch.rows, lengths), err) : err->status);
     }
     WM_TRY(wm_constants_warn(run, &in->constants, err));
-    return wm_run_fetch(run, rates, batch.rates, bytes, err);
+    return wm_run_copy_out(run, rates, batch.rates, bytes, err);
 }
 
 static wm_status picture(const void *results, const char *name, wm_picture *p, wm_arena *arena, wm_error *err)

@@ -169,9 +169,9 @@ static wm_status open_flows(wm_run *run, newton *w, wm_error *err)
 static wm_status fetch(wm_run *run, const double *field, int n, const double **host, wm_error *err)
 {
     const size_t bytes = ((size_t)n + 1) * ((size_t)n + 1) * sizeof *field;
-    double *copy = run->stream ? wm_arena_alloc(&run->arena, bytes, 1, err) : (double *)field;
+    double *copy = wm_run_host_mirror(run, &(wm_host_room){0}, field, bytes, err);
     *host = copy;
-    return copy ? wm_run_fetch(run, copy, field, bytes, err) : WM_UNAVAILABLE;
+    return copy ? wm_run_copy_out(run, copy, field, bytes, err) : WM_UNAVAILABLE;
 }
 
 wm_status wm_lid(wm_run *run, int n, double reynolds, wm_relax_goal goal, wm_relax_outcome *outcome, wm_error *err)

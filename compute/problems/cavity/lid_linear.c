@@ -93,8 +93,6 @@ wm_status wm_lid_linearise(wm_lid_solver *s, int level, double cell_reynolds, bo
     WM_TRY(wm_run_copy_out(p->run, s->coarsest, copy.data, level_bytes(&copy), p->err));
     copy.data = s->coarsest;
     WM_SIMD_PICK(p->run->simd, wm_lid_factor)->factor(p->run, &copy, &s->host);
-    if (!p->run->stream)
-        return WM_OK;
     return wm_run_copy_in(p->run, s->grids.direct.inverses, s->host.inverses, factor_floats(&s->host) * sizeof(float),
                           p->err);
 }

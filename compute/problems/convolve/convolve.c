@@ -111,7 +111,7 @@ static wm_status convolve(wm_run *run, const input *in, const wm_filter *filter,
         if (course.overflowed)
             return fail_overflow(in, err);
     }
-    return wm_run_fetch(run, result, course.grids[last], bytes, err);
+    return wm_run_copy_out(run, result, course.grids[last], bytes, err);
 }
 
 static wm_status solve(wm_run *run, const void *values, void *results, wm_error *err)

@@ -139,7 +139,7 @@ wm_status advance_job(wm_run *run, job<T> *j, wm_course *course, int64_t passes,
     j->args.course = *course;
     j->args.until = course->passes_done += passes;
     WM_TRY(wm_launch_cooperative(run->stream, j->kernel, j->shape, j->args, err));
-    return wm_run_fetch(run, &course->overflowed, j->args.overflowed, sizeof(bool), err);
+    return wm_run_copy_out(run, &course->overflowed, j->args.overflowed, sizeof(bool), err);
 }
 
 wm_status advance(wm_run *run, void *work, wm_course *course, int64_t passes, wm_error *err)

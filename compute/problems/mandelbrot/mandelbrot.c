@@ -93,7 +93,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     if (!counts || !(view.counts = wm_run_mirror(run, counts, bytes, err)))
         return err->status;
     WM_TRY(WM_OPS(run, wm_counting_cpu, wm_counting_cuda)->count(run, &view, in->method.choice == SUBDIVIDE, err));
-    WM_TRY(wm_run_fetch(run, counts, view.counts, bytes, err));
+    WM_TRY(wm_run_copy_out(run, counts, view.counts, bytes, err));
     view.counts = counts;
     out->inside = wm_integer(0);
     return complete(run, &view, rows, &out->inside.integer, err);

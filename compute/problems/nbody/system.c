@@ -92,7 +92,7 @@ static wm_status fill_host(wm_system *s, wm_error *err)
 
 static wm_status check_not_lost(wm_system *s, wm_error *err)
 {
-    WM_TRY(wm_run_fetch(s->run, s->host.lost, s->there.lost, sizeof(bool), err));
+    WM_TRY(wm_run_copy_out(s->run, s->host.lost, s->there.lost, sizeof(bool), err));
     if (*s->host.lost)
         return wm_fail(err, WM_DIVERGED, NULL, "a position overflowed float64; try a smaller dt, or some softening");
     return WM_OK;
@@ -112,10 +112,8 @@ wm_status wm_system_open(wm_run *run, wm_system *s, const wm_system_start *start
     double *block = wm_run_mirror(run, h->x, h->pitch * WM_SYSTEM_BYTES + sizeof(bool), err);
     if (!block)
         return err->status;
-    if (run->stream) {
-        WM_TRY(wm_run_copy_in(run, block, h->x, (size_t)(h->field - h->x) * sizeof(double), err));
-        WM_TRY(wm_run_copy_in(run, block + (h->mass - h->x), h->mass, h->pitch * sizeof(double) + sizeof(bool), err));
-    }
+    WM_TRY(wm_run_copy_in(run, block, h->x, (size_t)(h->field - h->x) * sizeof(double), err));
+    WM_TRY(wm_run_copy_in(run, block + (h->mass - h->x), h->mass, h->pitch * sizeof(double) + sizeof(bool), err));
     s->there = *h;
     s->there.x = block;
     s->there.v = block + (h->v - h->x);
@@ -198,8 +196,8 @@ wm_status wm_system_read(wm_system *s, wm_system_state *state, wm_error *err)
 {
     const wm_bodies *b = &s->host;
     const size_t unchanged = s->has_moved ? 0 : (size_t)(b->field - b->x);
-    WM_TRY(wm_run_fetch(s->run, b->x + unchanged, s->there.x + unchanged,
-                        ((size_t)(b->mass - b->x) - unchanged) * sizeof(double), err));
+    WM_TRY(wm_run_copy_out(s->run, b->x + unchanged, s->there.x + unchanged,
+                           ((size_t)(b->mass - b->x) - unchanged) * sizeof(double), err));
     reading r = {s, state, (double)((long double)s->start->g * s->mass / s->length)};
     for_all_bodies(s, read_task, &r);
     if (count_tasks(s) > 1)

@@ -125,11 +125,11 @@ wm_status evaluate(wm_run *run, void *work, double from, double to, wm_error *er
     tree &t = j->t;
     const size_t count = t.b.count;
     int groups = 0;
-    WM_TRY(wm_stream_clear(run->stream, t.counts, sizeof *t.counts, err));
+    WM_TRY(wm_run_clear(run, t.counts, sizeof *t.counts, err));
     WM_TRY(wm_launch(run->stream, gather, {WM_CEIL_DIV(count, THREADS), THREADS}, t, err));
     WM_TRY(sort(run, j, err));
     WM_TRY(wm_launch_cooperative(run->stream, build, {WM_CEIL_DIV(count, THREADS * LEAF_BODIES), THREADS}, t, err));
-    WM_TRY(wm_run_fetch(run, &groups, &t.counts->groups, sizeof groups, err));
+    WM_TRY(wm_run_copy_out(run, &groups, &t.counts->groups, sizeof groups, err));
 
     /* A group's work grows as the cube of 1 / theta, so the least launch shrinks likewise. */
     t.end_group = 0;

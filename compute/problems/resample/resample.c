@@ -129,7 +129,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     if (in->mapping.choice == RESIZE && in->fill.real != 0)
         WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "fill", "is used only by the mapping disc, not by resize"));
     WM_TRY(ops->fill(run, &job, err));
-    return wm_run_fetch(run, result, job.target, wm_array_bytes(&shape), err);
+    return wm_run_copy_out(run, result, job.target, wm_array_bytes(&shape), err);
 }
 
 const wm_problem wm_resample = {

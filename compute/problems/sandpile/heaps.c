@@ -110,11 +110,12 @@ wm_status wm_heaps_correct(wm_pile_job *job, const wm_pile *coarse, const wm_pil
      */
     heaps.box = wm_pile_around(fine, heaps.box, 4 + (int)(1.5 * sqrt(sqrt(heaps.peak))));
 
-    /* Multigrid's host memory goes when it is done, and its progress is not the job's. */
-    wm_run run = *job->run;
-    run.arena = (wm_arena){.meter = run.arena.meter};
-    run.hooks.report = NULL;
-    const wm_status status = correct_box(&(wm_pile_job){&run, job->err}, coarse, fine, heaps);
-    wm_arena_free(&run.arena);
-    return status;
+    /* Multigrid's memory goes when it is done, and its progress is not the job's. */
+    wm_run *run = job->run;
+    const wm_run_mark mark = wm_run_take_mark(run);
+    const wm_run_hooks hooks = run->hooks;
+    run->hooks.report = NULL;
+    const wm_status status = correct_box(job, coarse, fine, heaps);
+    run->hooks = hooks;
+    return wm_run_release(run, mark, status, job->err);
 }

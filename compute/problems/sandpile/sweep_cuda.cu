@@ -314,22 +314,22 @@ wm_status sweep(wm_pile_job *job, void *work, const wm_patch *patch)
     const wm_layout layout = {rows, static_cast<size_t>(s.columns), static_cast<size_t>(s.words) * WORD_CELLS};
     const wm_launch_shape each_word = {WM_CEIL_DIV(rows * s.words, THREADS), THREADS};
     WM_TRY(wm_run_upload(run, s.cells, patch->cells, layout, err));
-    WM_TRY(wm_stream_clear(run->stream, s.first_row, row_bytes, err));
-    WM_TRY(wm_stream_clear(run->stream, s.state, sizeof *s.state, err));
+    WM_TRY(wm_run_clear(run, s.first_row, row_bytes, err));
+    WM_TRY(wm_run_clear(run, s.state, sizeof *s.state, err));
     WM_TRY(wm_launch(run->stream, convert<true>, each_word, s, err));
 
     progress state = {};
     for (wm_pacer pacer = wm_pacer_start(16); !state.ended; wm_pacer_next(&pacer)) {
         s.until = s.passes + static_cast<int>(WM_MIN(pacer.size, 1 << 20));
         WM_TRY(wm_launch_cooperative(run->stream, sweep_tiles, {static_cast<size_t>(s.tiles), THREADS}, s, err));
-        WM_TRY(wm_run_fetch(run, &state, s.state, sizeof state, err));
+        WM_TRY(wm_run_copy_out(run, &state, s.state, sizeof state, err));
         job->sweeps += static_cast<int64_t>(state.passes - s.passes) * HALO / 2;
         s.passes = state.passes;
         WM_TRY(wm_pile_report(job));
     }
     WM_TRY(wm_launch(run->stream, convert<false>, each_word, s, err));
     WM_TRY(wm_run_download(run, patch->cells, s.cells, layout, err));
-    return wm_run_fetch(run, patch->first_row, s.first_row, row_bytes, err);
+    return wm_run_copy_out(run, patch->first_row, s.first_row, row_bytes, err);
 }
 
 } // namespace

@@ -51,7 +51,9 @@ typedef struct {
     wm_status (*scan)(wm_run *run, const wm_segments *s, wm_error *err);
     int tile_items;
 
-    /* The CPU's alone. Its last pass fills `large` while each tile is in cache; this fills it for another device. */
+    /* Whether its last pass fills `large`, as the CPU's does while each tile is in cache. If not, the CPU's
+     * `mark_large` does that. */
+    bool fills_large;
     wm_status (*mark_large)(wm_run *run, const wm_segments *s, wm_error *err);
 } wm_segment_ops;
 

@@ -123,4 +123,4 @@ wm_status run_pass(wm_run *run, const wm_segments *s, wm_error *err)
 
 } // namespace
 
-const wm_segment_ops wm_segment_cuda = {run_pass<false>, run_pass<true>, TILE_ITEMS, nullptr};
+const wm_segment_ops wm_segment_cuda = {run_pass<false>, run_pass<true>, TILE_ITEMS, false, nullptr};

@@ -203,4 +203,4 @@ static wm_status mark_large(wm_run *run, const wm_segments *s, wm_error *err)
     return wm_run_report(run, (wm_progress){1}, err);
 }
 
-const wm_segment_ops WM_SIMD_NAME(wm_segment_tiles) = {summarise, scan, TILE_ITEMS, mark_large};
+const wm_segment_ops WM_SIMD_NAME(wm_segment_tiles) = {summarise, scan, TILE_ITEMS, true, mark_large};

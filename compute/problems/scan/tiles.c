@@ -78,16 +78,15 @@ wm_status wm_segments_run(wm_run *run, wm_segments s, wm_error *err)
         return err->status;
 
     WM_TRY(ops->summarise(run, &there, err));
-    WM_TRY(wm_run_fetch(run, s.carries, there.carries, carry_bytes, err));
+    WM_TRY(wm_run_copy_out(run, s.carries, there.carries, carry_bytes, err));
     carry(&s);
     if (s.mode != WM_REDUCE) {
-        if (there.carries != s.carries)
-            WM_TRY(wm_run_copy_in(run, there.carries, s.carries, carry_bytes, err));
+        WM_TRY(wm_run_copy_in(run, there.carries, s.carries, carry_bytes, err));
         WM_TRY(ops->scan(run, &there, err));
     }
-    if (s.large && ops != host_ops)
+    if (s.large && !ops->fills_large)
         WM_TRY(host_ops->mark_large(run, &s, err));
-    WM_TRY(wm_run_fetch(run, s.results, there.results, result_bytes, err));
+    WM_TRY(wm_run_copy_out(run, s.results, there.results, result_bytes, err));
     if (s.mode == WM_REDUCE)
         complete_reductions(&s);
     return s.large ? wm_segments_check_fit(run, &s, err) : WM_OK;

@@ -19,7 +19,7 @@ wm_status wm_subsets_solve(wm_run *run, const wm_cities *cities, int32_t *order,
             table.distance[from][to] = from == to ? 0 : wm_cities_leg(cities, from, to);
     *nodes = ((int64_t)table.others << table.others) / 2;
     WM_TRY(WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_subsets_cpu), wm_subsets_cuda)->solve(run, &table, err));
-    WM_TRY(wm_run_fetch(run, tour, table.tour, (size_t)stops * sizeof *tour, err));
+    WM_TRY(wm_run_copy_out(run, tour, table.tour, (size_t)stops * sizeof *tour, err));
     for (int i = 0; i < cities->count; i++)
         order[i] = tour[i + !cities->closed];
     return WM_OK;

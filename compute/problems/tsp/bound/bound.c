@@ -15,6 +15,11 @@ enum { CLIMBED_CANDIDATES = 5, BRIDGES_EACH = 3, SLICE_LINKS = 4 << 20 };
 enum { PHASES = 4, SPARE_PHASES = 8, PHASE_STEPS = 40 };
 static const double FIRST_RATE = 0.2, LAST_RATE = 0.002;
 
+static const wm_climb_ops *ops_of(const wm_run *run)
+{
+    return WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_climb_cpu), wm_climb_cuda);
+}
+
 static wm_status open_climb(wm_climb *climb, wm_run *run, const wm_graph *graph, size_t most_edges, wm_error *err)
 {
     const size_t vertices = (size_t)graph->space.vertices;
@@ -39,8 +44,10 @@ static wm_status open_climb(wm_climb *climb, wm_run *run, const wm_graph *graph,
     WM_TRY_RUN_ALLOC(run, t->least, vertices + 2, err);
     WM_TRY_RUN_ALLOC(run, t->leader, vertices, err);
     WM_TRY_RUN_ALLOC(run, t->label, vertices, err);
-    WM_TRY_RUN_ALLOC(run, t->rest, run->stream ? 1 : most_edges, err);
-    WM_TRY_RUN_ALLOC(run, t->across, run->stream ? 1 : most_edges, err);
+    if (ops_of(run)->lists_links) {
+        WM_TRY_RUN_ALLOC(run, t->rest, most_edges, err);
+        WM_TRY_RUN_ALLOC(run, t->across, most_edges, err);
+    }
     WM_TRY_RUN_ALLOC(run, t->found, 1, err);
     return WM_OK;
 }
@@ -84,7 +91,7 @@ static wm_status climb_phase(wm_bound_finder *f, wm_watch *watch, int steps, wm_
     WM_TRY(send_graph(f, run, err));
     for (; steps > 0 && !watch->timed_out; steps -= climb->steps) {
         climb->steps = WM_MIN(steps, SLICE_LINKS / (climb->tree.link_count + 1));
-        WM_TRY(WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_climb_cpu), wm_climb_cuda)->climb(run, climb, err));
+        WM_TRY(ops_of(run)->climb(run, climb, err));
         for (int step = 0; step < climb->steps; step++)
             climb->rate *= climb->decay;
         WM_TRY(wm_watch_report(watch, err));

@@ -26,6 +26,7 @@ typedef struct {
 /* Takes the steps, and leaves the penalties in the tree. On a GPU it only queues them. */
 typedef struct {
     wm_status (*climb)(wm_run *run, const wm_climb *climb, wm_error *err);
+    bool lists_links; /* it needs the tree's `rest` and `across` */
 } wm_climb_ops;
 
 WM_SIMD_DECLARE(wm_climb_ops, wm_climb_cpu);

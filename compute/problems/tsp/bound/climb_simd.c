@@ -9,4 +9,4 @@ static wm_status climb(wm_run *run, const wm_climb *c, wm_error *err)
     return WM_OK;
 }
 
-const wm_climb_ops WM_SIMD_NAME(wm_climb_cpu) = {climb};
+const wm_climb_ops WM_SIMD_NAME(wm_climb_cpu) = {climb, .lists_links = true};

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Trials in one round work blind to each other, so a round is a small share of the vertices. A GPU's is wider, since it
- * has warps to spare. None depends on the count of threads. */
-enum { LEAST_WIDTH = 8, CPU_WIDTH = 256, GPU_WIDTH = 4096, VERTICES_FOR_A_TRIAL = 32, MOST_OWNER_BYTES = 128 << 20 };
+/* Trials in one round work blind to each other, so a round is a small share of the vertices. Its width never depends on
+ * the count of threads. */
+enum { LEAST_WIDTH = 8, MOST_NARROW_WIDTH = 256, VERTICES_FOR_A_TRIAL = 32, MOST_OWNER_BYTES = 128 << 20 };
 
 static wm_status open_cycle(wm_cycle *cycle, wm_run *run, int vertices, wm_error *err)
 {
@@ -32,7 +32,7 @@ static wm_status open_round(wm_improver *imp, wm_run *run, wm_error *err)
     else
         space->places = wm_run_put(run, space->places, n * sizeof *space->places, err);
     round->owner_pitch = WM_ROUND_UP(vertices, 2 * WM_ALIGNMENT);
-    round->teams = run->stream ? (int)WM_MIN(width, MOST_OWNER_BYTES / round->owner_pitch) : run->max_threads;
+    round->teams = wm_run_concurrency(run, (int)WM_MIN(width, MOST_OWNER_BYTES / round->owner_pitch));
     round->owners = wm_run_zeros(run, (size_t)round->teams, round->owner_pitch, err);
     round->winners = wm_run_mirror(run, imp->winners, width * sizeof *imp->winners, err);
     round->joins = wm_run_mirror(run, imp->joins, width * WM_MOST_PIECES * sizeof *imp->joins, err);
@@ -51,10 +51,10 @@ static wm_status open_round(wm_improver *imp, wm_run *run, wm_error *err)
 wm_status wm_improver_open(wm_improver *imp, wm_run *run, const wm_graph *graph, uint64_t seed, wm_error *err)
 {
     const int vertices = graph->space.vertices, share = vertices / VERTICES_FOR_A_TRIAL;
-    const int narrow = WM_MAX(WM_MIN(share, CPU_WIDTH), LEAST_WIDTH);
+    const int narrow = WM_MAX(WM_MIN(share, MOST_NARROW_WIDTH), LEAST_WIDTH);
     *imp = (wm_improver){.graph = graph, .round.space = graph->space, .random = seed};
     imp->ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_round_cpu), wm_round_cuda);
-    imp->kicks_each = run->stream ? WM_MAX(WM_MIN(share, GPU_WIDTH / narrow), 1) : 1;
+    imp->kicks_each = WM_MAX(WM_MIN(share, imp->ops->widened_trials / narrow), 1);
     imp->width = narrow * imp->kicks_each;
     WM_TRY_ALLOC(&run->arena, imp->winners, imp->width, err);
     WM_TRY_ALLOC(&run->arena, imp->joins, imp->width * WM_MOST_PIECES, err);
@@ -82,9 +82,8 @@ static wm_status send_tour(wm_improver *imp, wm_run *run, const wm_bound_finder 
         imp->cost += fixed ? 0 : imp->legs[i] - bound->penalty[u] - bound->penalty[v];
     }
     wm_choices_list(run, bound, cycle, imp->choices, imp->queued);
-    if (round->choices != imp->choices)
-        WM_TRY(wm_run_copy_in(run, (wm_near *)round->choices, imp->choices,
-                              vertices * WM_CHOICES_EACH * sizeof *imp->choices, err));
+    WM_TRY(wm_run_copy_in(run, (wm_near *)round->choices, imp->choices,
+                          vertices * WM_CHOICES_EACH * sizeof *imp->choices, err));
     WM_TRY(wm_run_copy_in(run, (int64_t *)round->penalty, bound->penalty, vertices * sizeof *bound->penalty, err));
     WM_TRY(wm_run_copy_in(run, round->tour.vertex, cycle, vertices * sizeof *cycle, err));
     WM_TRY(wm_run_copy_in(run, round->tour.leg, imp->legs, vertices * sizeof *imp->legs, err));
@@ -127,8 +126,8 @@ static wm_status play_round(wm_improver *imp, wm_watch *watch, int *won, wm_erro
     WM_TRY(wm_run_copy_out(run, &haul, round->haul, sizeof haul, err));
     *won = haul.winners;
     if (haul.winners > 0) {
-        WM_TRY(wm_run_fetch(run, imp->winners, round->winners, (size_t)haul.winners * sizeof *imp->winners, err));
-        WM_TRY(wm_run_fetch(run, imp->joins, round->joins, (size_t)haul.joins * sizeof *imp->joins, err));
+        WM_TRY(wm_run_copy_out(run, imp->winners, round->winners, (size_t)haul.winners * sizeof *imp->winners, err));
+        WM_TRY(wm_run_copy_out(run, imp->joins, round->joins, (size_t)haul.joins * sizeof *imp->joins, err));
         qsort(imp->winners, (size_t)haul.winners, sizeof *imp->winners, compare_winners);
         imp->cost -= wm_splice(&imp->splicer, imp->winners, WM_MIN(haul.winners, WM_MOST_SPLICED), imp->joins);
         WM_TRY(rewrite(imp, run, err));

@@ -69,6 +69,7 @@ typedef struct {
 typedef struct {
     wm_status (*run_trials)(wm_run *run, const wm_round *round, wm_error *err);
     wm_status (*rewrite)(wm_run *run, const wm_rewrite *rewrite, wm_error *err);
+    int widened_trials; /* a device with warps to spare takes wider rounds, of up to this many trials; 0 for none */
 } wm_round_ops;
 
 WM_SIMD_DECLARE(wm_round_ops, wm_round_cpu);

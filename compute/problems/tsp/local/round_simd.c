@@ -68,7 +68,8 @@ static void run_task(void *round, size_t number, int thread)
 
 static wm_status run_trials(wm_run *run, const wm_round *round, wm_error *err)
 {
-    wm_parallel_for(wm_run_threads(run, round->trials * TRIAL_S), (size_t)round->trials, run_task, (void *)round);
+    const int threads = wm_run_threads(run, round->trials * TRIAL_S);
+    wm_parallel_for(WM_MIN(threads, round->teams), (size_t)round->trials, run_task, (void *)round);
     return WM_OK;
 }
 

@@ -5,9 +5,16 @@
 
 #include <string.h>
 
-/* A round's width never depends on the count of threads. It narrows on a large graph, so that it ends soon. */
-enum { CPU_WIDTH = 64, CPU_ROUND_EDGES = 1 << 17, THOROUGH_CPU_WIDTH = 16 };
-enum { GPU_WIDTH = 2048, GPU_ROUND_EDGES = 1 << 21, GPU_TASKS_FOR_A_VERTEX = 12 };
+/* How wide a device's rounds are. A round's width, its count of tasks, never depends on the count of threads. */
+typedef struct wm_search_widths {
+    int most, most_for_a_vertex;
+    int most_thorough; /* once every node ascends by dilation */
+    int round_edges;   /* over all its tasks: a round narrows on a large graph, so that it ends soon */
+    bool lists_links;  /* a task's workspace has the lists of the CPU's spanning tree */
+} widths;
+
+static const widths CPU_WIDTHS = {64, 64, 16, 1 << 17, true}, GPU_WIDTHS = {2048, 12, 2048, 1 << 21, false};
+
 enum { MOST_POOL_BYTES = 256 << 20, SLOTS_FOR_A_VERTEX = 128 };
 
 /* Dilation takes the square of the vertices at each step. It is for the root of a small graph, and for every node of a
@@ -24,14 +31,14 @@ static wm_search_round largest_round(const wm_cities *cities, int most_edges)
                              .way_out = cities->symmetric ? 0 : stops};
 }
 
-static int widest(const wm_search_round *r, bool on_gpu)
+static int widest(const wm_search_round *r, const widths *w)
 {
-    return on_gpu ? WM_MIN(GPU_TASKS_FOR_A_VERTEX * r->vertices, GPU_WIDTH) : CPU_WIDTH;
+    return WM_MIN(w->most_for_a_vertex * r->vertices, w->most);
 }
 
-static int width_of(const wm_search_round *r, bool on_gpu)
+static int width_of(const wm_search_round *r, const widths *w)
 {
-    return WM_MAX(WM_MIN((on_gpu ? GPU_ROUND_EDGES : CPU_ROUND_EDGES) / (r->edge_count + 1), widest(r, on_gpu)), 2);
+    return WM_MAX(WM_MIN(w->round_edges / (r->edge_count + 1), widest(r, w)), 2);
 }
 
 static size_t slots_of(const wm_search_round *r)
@@ -48,8 +55,9 @@ static size_t metric_count(const wm_search_round *r, int teams)
 double wm_search_bytes(const wm_cities *cities, int most_edges)
 {
     const wm_search_round r = largest_round(cities, most_edges);
-    const int teams = WM_MAX(widest(&r, true), CPU_WIDTH);
-    const size_t workspaces = (size_t)WM_MAX(width_of(&r, true), width_of(&r, false)) * wm_workspace_bytes(&r, true);
+    const int teams = WM_MAX(widest(&r, &GPU_WIDTHS), widest(&r, &CPU_WIDTHS));
+    const size_t workspaces =
+        (size_t)WM_MAX(width_of(&r, &GPU_WIDTHS), width_of(&r, &CPU_WIDTHS)) * wm_workspace_bytes(&r, true);
     return (double)(slots_of(&r) * (wm_node_bytes(&r) + sizeof(wm_waiting)) + workspaces +
                     metric_count(&r, teams) * sizeof(double) + 2 * (size_t)r.edge_count * sizeof(wm_edge) +
                     (size_t)teams * (size_t)r.vertices * sizeof(int32_t));
@@ -60,10 +68,11 @@ wm_status wm_search_open(wm_search *s, wm_run *run, const wm_graph *graph, int m
     wm_arena *arena = &run->arena;
     *s = (wm_search){.graph = graph,
                      .ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_search_cpu), wm_search_cuda),
+                     .widths = WM_OPS(run, CPU_WIDTHS, GPU_WIDTHS),
                      .round = largest_round(graph->cities, most_edges)};
     s->most_edges = s->round.edge_count;
-    const int vertices = s->round.vertices, width = widest(&s->round, run->stream);
-    const size_t metrics = metric_count(&s->round, run->stream ? width : WM_MIN(width, run->max_threads));
+    const int vertices = s->round.vertices, width = widest(&s->round, s->widths);
+    const size_t metrics = metric_count(&s->round, wm_run_concurrency(run, width));
     WM_TRY_ALLOC(arena, s->edges, s->round.edge_count, err);
     WM_TRY_ALLOC(arena, s->root, wm_node_bytes(&s->round), err);
     WM_TRY_ALLOC(arena, s->tour_edges, vertices, err);
@@ -145,11 +154,11 @@ wm_status wm_search_start(wm_search *s, wm_watch *watch, const wm_full_tree *tre
         return wm_watch_report(watch, err);
 
     const int slots = (int)slots_of(r);
-    s->width = width_of(r, run->stream);
-    r->teams = run->stream ? s->width : WM_MIN(s->width, run->max_threads);
+    s->width = width_of(r, s->widths);
+    r->teams = wm_run_concurrency(run, s->width);
     WM_TRY(reserve(run, &r->pool, &s->pool_bytes, (size_t)slots * wm_node_bytes(r), err));
-    WM_TRY(
-        reserve(run, &r->workspaces, &s->workspace_bytes, (size_t)r->teams * wm_workspace_bytes(r, !run->stream), err));
+    WM_TRY(reserve(run, &r->workspaces, &s->workspace_bytes,
+                   (size_t)r->teams * wm_workspace_bytes(r, s->widths->lists_links), err));
     write_root(s, tree->penalty);
     WM_TRY(wm_run_copy_in(run, r->pool, s->root, wm_node_bytes(r), err));
     if (r->edge_count > 0)
@@ -181,11 +190,11 @@ static float hope_for(const wm_search *s, int depth)
 }
 
 /* As the pool fills, rounds narrow to one dive, which needs at most a slot for each vertex. */
-static void order_tasks(wm_search *s, const wm_run *run)
+static void order_tasks(wm_search *s)
 {
     wm_frontier *frontier = &s->frontier;
     wm_search_round *r = &s->round;
-    const int width = !run->stream && hope_for(s, 1) > 0 ? WM_MIN(s->width, THOROUGH_CPU_WIDTH) : s->width;
+    const int width = hope_for(s, 1) > 0 ? WM_MIN(s->width, s->widths->most_thorough) : s->width;
     const int room = wm_frontier_room(frontier), most = WM_MIN(width, WM_MAX(room - r->vertices, room > 0));
     for (r->tasks = 0; r->tasks < most && wm_frontier_size(frontier) > 0;) {
         const wm_waiting node = wm_frontier_pop(frontier);
@@ -227,7 +236,7 @@ wm_status wm_search_step(wm_search *s, wm_watch *watch, int32_t *cycle, bool *fo
 {
     wm_run *run = watch->run;
     wm_search_round *r = &s->round;
-    order_tasks(s, run);
+    order_tasks(s);
     if (r->tasks > 0) {
         WM_TRY(wm_run_copy_in(run, (wm_task_order *)r->orders, s->orders, (size_t)r->tasks * sizeof *s->orders, err));
         WM_TRY(s->ops->run_tasks(run, r, err));

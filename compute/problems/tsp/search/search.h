@@ -16,6 +16,7 @@ typedef struct {
 
     const wm_graph *graph;
     const wm_search_ops *ops;
+    const struct wm_search_widths *widths;
     wm_search_round round;
     wm_frontier frontier;
     int most_edges;

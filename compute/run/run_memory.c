@@ -1,0 +1,94 @@
+/* A run's memory on either device, and the copies between the two. */
+#include "compute/core/common.h"
+#include "compute/run/run.h"
+
+#include <string.h>
+
+void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err)
+{
+    return run->stream ? wm_stream_alloc(run->stream, count, size, err) : wm_arena_alloc(&run->arena, count, size, err);
+}
+
+/* In pieces, since first touching gigabytes takes seconds. A run that is stopping needs none of it. */
+static void fill(const wm_run *run, char *to, const char *from, size_t bytes)
+{
+    enum { PIECE_BYTES = 64 << 20 };
+    for (size_t at = 0; to != from && at < bytes && (at == 0 || !wm_run_stopping(run)); at += PIECE_BYTES) {
+        if (from)
+            memcpy(to + at, from + at, WM_MIN(bytes - at, PIECE_BYTES));
+        else
+            memset(to + at, 0, WM_MIN(bytes - at, PIECE_BYTES));
+    }
+}
+
+wm_status wm_run_clear(wm_run *run, void *memory, size_t bytes, wm_error *err)
+{
+    if (run->stream)
+        return wm_stream_clear(run->stream, memory, bytes, err);
+    fill(run, memory, NULL, bytes);
+    return WM_OK;
+}
+
+void *wm_run_zeros(wm_run *run, size_t count, size_t size, wm_error *err)
+{
+    void *memory = wm_run_alloc(run, count, size, err);
+    return memory && wm_run_clear(run, memory, count * size, err) == WM_OK ? memory : NULL;
+}
+
+wm_status wm_run_upload(wm_run *run, void *to, const void *host, wm_layout layout, wm_error *err)
+{
+    return wm_stream_upload(run->stream, wm_run_threads_to_move(run, layout.rows * layout.row_bytes), to, host, layout,
+                            err);
+}
+
+wm_status wm_run_download(wm_run *run, void *host, const void *from, wm_layout layout, wm_error *err)
+{
+    return wm_stream_download(run->stream, wm_run_threads_to_move(run, layout.rows * layout.row_bytes), host, from,
+                              layout, err);
+}
+
+wm_status wm_run_copy_in(wm_run *run, void *to, const void *host, size_t bytes, wm_error *err)
+{
+    if (run->stream)
+        return wm_run_upload(run, to, host, wm_flat(bytes), err);
+    fill(run, to, host, bytes);
+    return WM_OK;
+}
+
+wm_status wm_run_copy_out(wm_run *run, void *host, const void *from, size_t bytes, wm_error *err)
+{
+    if (run->stream)
+        return wm_run_download(run, host, from, wm_flat(bytes), err);
+    fill(run, host, from, bytes);
+    return WM_OK;
+}
+
+const void *wm_run_put(wm_run *run, const void *host, size_t bytes, wm_error *err)
+{
+    if (!run->stream)
+        return host;
+    void *copy = wm_stream_alloc(run->stream, bytes, 1, err);
+    return copy && wm_run_upload(run, copy, host, wm_flat(bytes), err) == WM_OK ? copy : NULL;
+}
+
+void *wm_run_mirror(wm_run *run, void *host, size_t bytes, wm_error *err)
+{
+    return run->stream ? wm_stream_alloc(run->stream, bytes, 1, err) : host;
+}
+
+void *wm_run_host_mirror(wm_run *run, wm_host_room *room, const void *memory, size_t bytes, wm_error *err)
+{
+    if (!run->stream)
+        return (void *)memory;
+    if (!room->data || room->bytes < bytes)
+        *room = (wm_host_room){wm_arena_alloc(&run->arena, bytes, 1, err), bytes};
+    return room->data;
+}
+
+void *wm_run_output(wm_run *run, wm_value *value, wm_array shape, wm_error *err)
+{
+    if (wm_array_alloc(&shape, &run->arena, err) != WM_OK)
+        return NULL;
+    *value = wm_array_value(shape);
+    return shape.data;
+}
