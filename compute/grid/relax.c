@@ -11,8 +11,8 @@
 /* A stage lasts an eighth of the iterations before it, and at least this many. */
 enum { SHORTEST_STAGE = 5 * WM_TEST_EVERY };
 
-/* Stages with no new lowest residual that end a viscous run, whose residual may rise for a while on its way down. */
-enum { MOST_VISCOUS_STALLS = 8 };
+/* Stages with no new lowest residual that end the run of a nonlinear stencil, whose residual may rise for a while. */
+enum { MOST_NONLINEAR_STALLS = 8 };
 
 typedef struct {
     wm_run *run;
@@ -148,7 +148,7 @@ static wm_status run_stage(relaxation *r, const wm_relax_rule *rule, double *res
 
 /* Lowers `aim` to the residual that proves the goal's accuracy. No cell is further from the answer than the grid's
  * shorter side times the 2-norm of a step: a row of the inverse of the Laplacian has a 2-norm under a quarter of that
- * side, and held cells only lower it. For the viscous stencil the same rule is an estimate. */
+ * side, and held cells only lower it. For a nonlinear stencil the same rule is an estimate. */
 static wm_status aim_for_accuracy(relaxation *r, double *aim, wm_error *err)
 {
     double half_range = r->start_half_range;
@@ -161,17 +161,17 @@ static wm_status aim_for_accuracy(relaxation *r, double *aim, wm_error *err)
 }
 
 /* Without rounding, each step of a linear stencil is smaller than the one before, so only rounding can stall it. A
- * viscous flow may also oscillate for ever, far above the residual that rounding can build up. */
+ * nonlinear one may also oscillate for ever, far above the residual that rounding can build up. */
 static wm_relax_ending explain_stall(const relaxation *r, double residual)
 {
     const double cells = (double)whole_rows(r->problem) * (double)r->problem->columns;
-    const bool rounding = r->problem->stencil != WM_STENCIL_VISCOUS || residual <= 16 * DBL_EPSILON * cells;
+    const bool rounding = r->problem->stencil->linear || residual <= 16 * DBL_EPSILON * cells;
     return rounding ? WM_ENDED_AT_ROUNDING : WM_ENDED_STALLED;
 }
 
 static wm_status iterate(relaxation *r, wm_relax_outcome *outcome, wm_error *err)
 {
-    const int most_stalls = r->problem->stencil == WM_STENCIL_VISCOUS ? MOST_VISCOUS_STALLS : 1;
+    const int most_stalls = r->problem->stencil->linear ? 1 : MOST_NONLINEAR_STALLS;
     wm_relax_rule rule = make_rule(r->goal, r->reference);
     double lowest = INFINITY;
     r->pacer = wm_pacer_start(r->ops->least_slice);
@@ -197,7 +197,7 @@ wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal g
 {
     relaxation r = {run,
                     problem,
-                    WM_OPS(run, wm_relax_cpu, wm_relax_cuda),
+                    WM_OPS(run, wm_relax_cpu, *problem->stencil->cuda_ops),
                     .goal = goal,
                     .state = {.tested = -1},
                     .finder = {run},
@@ -216,7 +216,7 @@ wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal g
     return isfinite(outcome->residual) ? r.ops->read(run, r.work, &r.state, outcome->fields, err) : WM_OK;
 }
 
-void wm_relax_estimate(wm_stencil stencil, size_t rows, size_t columns, wm_relax_goal goal, wm_cost *cost)
+void wm_relax_estimate(const wm_stencil *stencil, size_t rows, size_t columns, wm_relax_goal goal, wm_cost *cost)
 {
     /* The slowest mode loses a factor e in 4 / (pi^2 (1/rows^2 + 1/columns^2)) iterations. */
     const double m = (double)rows, n = (double)columns;
@@ -224,11 +224,10 @@ void wm_relax_estimate(wm_stencil stencil, size_t rows, size_t columns, wm_relax
     if (goal.tolerance > 0) /* rounding ends a run whose tolerance is out of reach */
         iterations = fmin(iterations,
                           WM_TEST_EVERY - log(fmax(goal.tolerance, DBL_EPSILON)) * 0.4 / (1 / (m * m) + 1 / (n * n)));
-    const bool viscous = stencil == WM_STENCIL_VISCOUS;
-    cost->cpu_s = (iterations + 10) * m * (n + 32) * (viscous ? 1e-9 : 0.3e-9);
+    cost->cpu_s = (iterations + 10) * m * (n + 32) * stencil->cpu_cell_s;
     cost->cpu_speedup = fmin(m * n / 16000, 60);
-    cost->gpu = (wm_gpu_cost){.span_s = iterations * (viscous ? 1.5e-6 : 0.7e-6),
-                              .work_s = iterations * m * n * (viscous ? 4.6e-12 : 1.06e-12),
+    cost->gpu = (wm_gpu_cost){.span_s = iterations * stencil->gpu_iteration_s,
+                              .work_s = iterations * m * n * stencil->gpu_cell_s,
                               .float64_share = 0.45,
-                              .memory_share = viscous ? 0.3 : 0.7};
+                              .memory_share = stencil->gpu_memory_share};
 }

@@ -11,4 +11,4 @@ wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal g
 double wm_norm_ratio(long double norm, long double reference);
 
 /* Fills in the times of `cost`, and leaves its bytes. */
-void wm_relax_estimate(wm_stencil stencil, size_t rows, size_t columns, wm_relax_goal goal, wm_cost *cost);
+void wm_relax_estimate(const wm_stencil *stencil, size_t rows, size_t columns, wm_relax_goal goal, wm_cost *cost);

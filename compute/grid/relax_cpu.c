@@ -7,10 +7,6 @@
 #include "compute/grid/relax.h"
 #include "compute/grid/wavefront.h"
 
-/* The widest strips whose window of rows, halo included, stays in a first-level cache. */
-static const size_t strip_limit[] = {
-    [WM_STENCIL_LAPLACE] = 464, [WM_STENCIL_POISSON] = 344, [WM_STENCIL_VISCOUS] = 264};
-
 enum { LEAST_BAND_ROWS = 3 * WM_WAVEFRONT_DEPTH };
 
 typedef struct {
@@ -29,14 +25,14 @@ static wm_status open_grid(wm_run *run, const wm_relax_problem *problem, void **
     if (!g)
         return WM_UNAVAILABLE;
     g->problem = problem;
-    g->code = WM_SIMD_PICK(run->simd, wm_wavefront);
-    g->strips = WM_CEIL_DIV(problem->columns, strip_limit[problem->stencil]);
+    g->code = problem->stencil->cpu_code(run->simd);
+    g->strips = WM_CEIL_DIV(problem->columns, problem->stencil->widest_strip);
     g->strip_columns = WM_CEIL_DIV(problem->columns, g->strips);
     g->row_sums = wm_arena_zeros(&run->arena, g->strips * problem->rows, sizeof(double), err);
     g->scratch = wm_arena_zeros(&run->arena, (size_t)run->max_threads, sizeof(double *), err);
     if (!g->row_sums || !g->scratch)
         return WM_UNAVAILABLE;
-    for (int i = 0; i < 2 * wm_stencil_fields(problem->stencil); i++) {
+    for (int i = 0; i < 2 * problem->stencil->fields; i++) {
         g->buffers[i % 2][i / 2] = wm_arena_alloc(&run->arena, problem->rows * problem->columns, sizeof(double), err);
         if (!g->buffers[i % 2][i / 2])
             return WM_UNAVAILABLE;
@@ -111,7 +107,7 @@ static wm_status advance(wm_run *run, void *work, const wm_relax_rule *rule, wm_
     grid *g = work;
     while (!state->halted && state->iteration < until) {
         g->sweep = (wm_sweep){run, g->problem, rule, .pass = wm_relax_plan(rule, state, WM_WAVEFRONT_DEPTH)};
-        for (int field = 0; field < wm_stencil_fields(g->problem->stencil); field++) {
+        for (int field = 0; field < g->problem->stencil->fields; field++) {
             g->sweep.from[field] = iterate_of(g, state, field);
             g->sweep.to[field] = g->buffers[state->passes % 2][field];
         }
@@ -125,7 +121,7 @@ static wm_status advance(wm_run *run, void *work, const wm_relax_rule *rule, wm_
 static wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state, const double **fields, wm_error *err)
 {
     const grid *g = work;
-    for (int field = 0; field < wm_stencil_fields(g->problem->stencil); field++)
+    for (int field = 0; field < g->problem->stencil->fields; field++)
         fields[field] = iterate_of(g, state, field);
     return WM_OK;
 }

@@ -39,10 +39,10 @@ struct course {
 };
 
 /* A block takes every gridDim-th tile. Each tile has a sum of its own, so the total does not depend on gridDim. */
-template <wm_stencil STENCIL, int ROWS>
+template <bool WITH_LOAD, int ROWS>
 __global__ void __launch_bounds__(TILE_THREADS, 2) relax(const __grid_constant__ slice s)
 {
-    using tile_type = register_tile<STENCIL, ROWS>;
+    using tile_type = register_tile<WITH_LOAD, ROWS>;
     __shared__ typename tile_type::edge_rows edges[2];
     __shared__ thread_place places[TILE_THREADS];
     __shared__ course now;
@@ -91,31 +91,16 @@ __global__ void __launch_bounds__(TILE_THREADS, 2) relax(const __grid_constant__
 struct job {
     slice args;
     void (*kernel)(slice);
-    int fields;
 };
 
-template <wm_stencil STENCIL, int ROWS>
+template <bool WITH_LOAD, int ROWS>
 void use_kernel(job *j)
 {
     slice &s = j->args;
-    j->kernel = relax<STENCIL, ROWS>;
+    j->kernel = relax<WITH_LOAD, ROWS>;
     s.grid.halo = 10;
     s.tiles_across = wm_tiles_along(s.grid.columns, TILE_COLUMNS, s.grid.halo);
-    s.tiles = s.tiles_across * wm_tiles_along(s.grid.rows, register_tile<STENCIL, ROWS>::HEIGHT, s.grid.halo);
-}
-
-/* Taller tiles lose less to their halos, but a small grid needs short ones to spread over the multiprocessors. */
-void choose_kernel(job *j, wm_stencil stencil)
-{
-    constexpr size_t tall_from_cells = 1 << 19;
-    if (stencil == WM_STENCIL_VISCOUS)
-        use_kernel<WM_STENCIL_VISCOUS, 6>(j);
-    else if (stencil == WM_STENCIL_POISSON)
-        use_kernel<WM_STENCIL_POISSON, 8>(j);
-    else if (j->args.grid.rows * j->args.grid.pitch < tall_from_cells)
-        use_kernel<WM_STENCIL_LAPLACE, 8>(j);
-    else
-        use_kernel<WM_STENCIL_LAPLACE, 16>(j);
+    s.tiles = s.tiles_across * wm_tiles_along(s.grid.rows, register_tile<WITH_LOAD, ROWS>::HEIGHT, s.grid.halo);
 }
 
 } // namespace

@@ -35,11 +35,6 @@ typedef struct {
     bool stores;
 } wm_relax_pass;
 
-WM_SHARED int wm_stencil_fields(wm_stencil stencil)
-{
-    return stencil == WM_STENCIL_VISCOUS ? 2 : 1;
-}
-
 WM_SHARED wm_relax_pass wm_relax_plan(const wm_relax_rule *rule, const wm_relax_state *state, int depth)
 {
     const int64_t at = state->iteration, past_test = at % WM_TEST_EVERY;
@@ -85,7 +80,7 @@ typedef struct {
 } wm_relax_buffer;
 
 /* What each device supplies. `work` is its own, and lives in the run. */
-typedef struct {
+typedef struct wm_relax_ops {
     wm_status (*open)(wm_run *run, const wm_relax_problem *problem, void **work, wm_error *err);
 
     /* One slice: passes until the state halts or reaches iteration `until`. */
@@ -102,4 +97,4 @@ typedef struct {
     const double *(*row_sums)(void *work, size_t *sets);
 } wm_relax_ops;
 
-extern const wm_relax_ops wm_relax_cpu, wm_relax_cuda, wm_relax_strips;
+extern const wm_relax_ops wm_relax_cpu, wm_relax_strips;

@@ -5,17 +5,15 @@
 #include "compute/grid/strip.h"
 #include "compute/run/run.h"
 
-enum { WM_MAX_GRID_FIELDS = 2 };
-
 /* Arrays are dense, on the host, and only read. */
 typedef struct {
-    wm_stencil stencil;
-    size_t rows, columns; /* at least 3 each */
+    const wm_stencil *stencil; /* multigrid does not read it */
+    size_t rows, columns;      /* at least 3 each */
     const double *start[WM_MAX_GRID_FIELDS];
-    const double *source; /* WM_STENCIL_POISSON: may be NULL */
+    const double *source; /* for a loaded stencil; may be NULL */
     double source_factor;
-    const uint8_t *fixed; /* WM_STENCIL_POISSON: may be NULL */
-    double advection;     /* WM_STENCIL_VISCOUS: the cell Reynolds number over 16 */
+    const uint8_t *fixed; /* for a loaded stencil; may be NULL */
+    double parameter;     /* the stencil's own */
     bool may_flush;       /* subnormal numbers may become zero, which is faster on a CPU */
 
     /* May be NULL. If not, `rows` and every array, the outcome's too, are those that this strip holds. */
@@ -44,7 +42,8 @@ typedef enum {
 } wm_relax_ending;
 
 typedef struct {
-    const double *fields[WM_MAX_GRID_FIELDS]; /* the run's, or the problem's own start; z is stale on the walls */
+    const double
+        *fields[WM_MAX_GRID_FIELDS]; /* the run's, or the problem's own start; a second field is stale on the walls */
     int64_t iterations;
     double residual; /* not finite if the iteration blew up */
     wm_relax_ending ending;

@@ -16,7 +16,8 @@ static wm_status open_grid(wm_run *run, const wm_relax_problem *problem, void **
 {
     strip_grid *g = NULL;
     WM_TRY_ALLOC(&run->arena, g, 1, err);
-    *g = (strip_grid){problem, WM_OPS(run, wm_relax_cpu, wm_relax_cuda), .fields = wm_stencil_fields(problem->stencil)};
+    *g = (strip_grid){problem, WM_OPS(run, wm_relax_cpu, *problem->stencil->cuda_ops),
+                      .fields = problem->stencil->fields};
     *work = g;
     return g->ops->open(run, problem, &g->work, err);
 }

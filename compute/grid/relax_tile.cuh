@@ -13,6 +13,10 @@ extern "C" {
 #include "compute/grid/tiles.h"
 }
 
+namespace
+{
+
+constexpr int FIELDS = STENCIL(FIELDS);
 constexpr int TILE_WARPS = 8, TILE_THREADS = TILE_WARPS * WM_WARP, TILE_COLUMNS = 2 * WM_WARP;
 
 /* On the device. Rows are `pitch` cells apart, an even number. */
@@ -24,7 +28,7 @@ struct device_grid {
     double *buffers[2][WM_MAX_GRID_FIELDS];
     const double *source;
     const uint8_t *fixed;
-    double source_factor, advection;
+    double source_factor, parameter;
 };
 
 /* Where a thread's cells lie, with a bit in each mask for each of its rows. These live in shared memory, at an odd
@@ -34,11 +38,10 @@ struct thread_place {
     unsigned owned, moving[2];
 };
 
-template <wm_stencil STENCIL, int ROWS>
+template <bool WITH_LOAD, int ROWS>
 class register_tile
 {
   public:
-    static constexpr int FIELDS = STENCIL == WM_STENCIL_VISCOUS ? 2 : 1;
     static constexpr int HEIGHT = TILE_WARPS * ROWS;
 
     /* Each warp's first and last row. Steps alternate between two of these, so one barrier is enough. */
@@ -71,7 +74,7 @@ class register_tile
             WM_UNROLL
             for (int f = 0; f < FIELDS; f++)
                 load_pair(cells[f][r], grid.buffers[buffer][f], r, inside);
-            if (STENCIL == WM_STENCIL_POISSON)
+            if (WITH_LOAD)
                 load_forcing(r, inside);
         }
         if (!blank)
@@ -107,7 +110,7 @@ class register_tile
             return 0;
         if (measured)
             return update<true, true>(edges, scale);
-        if (STENCIL == WM_STENCIL_POISSON || at_wall)
+        if (WITH_LOAD || at_wall)
             return update<true, false>(edges, scale);
         return update<false, false>(edges, scale);
     }
@@ -118,7 +121,7 @@ class register_tile
     bool at_wall;
     unsigned present;
     double cells[FIELDS][ROWS][2];
-    double loads[STENCIL == WM_STENCIL_POISSON ? ROWS : 1][2];
+    double loads[WITH_LOAD ? ROWS : 1][2];
 
     __device__ __forceinline__ unsigned rows_between(int begin, int end) const
     {
@@ -153,21 +156,20 @@ class register_tile
     template <bool WALLS>
     __device__ __forceinline__ void next_values(double (&next)[FIELDS], double (&around)[FIELDS][4], int r, int c) const
     {
-        const double(&p)[4] = around[0];
-        if constexpr (STENCIL == WM_STENCIL_LAPLACE) {
-            next[0] = WM_LAPLACE(p[0], p[1], p[2], p[3]);
-        } else if constexpr (STENCIL == WM_STENCIL_POISSON) {
-            next[0] = WM_POISSON(p[0], p[1], p[2], p[3], loads[r][c]);
-        } else {
-            const bool wall[4] = {at.row + r == 1, at.row + r == grid.rows - 2, at.column + c == 1,
-                                  at.column + c == grid.columns - 2};
-            WM_UNROLL
-            for (int side = 0; side < 4; side++)
-                if (WALLS && wall[side])
-                    around[1][side] = WM_WALL_VORTICITY(cells[0][r][c], p[side]);
-            next[0] = WM_VISCOUS_P(p, cells[1][r][c]);
-            next[1] = WM_VISCOUS_Z(p, around[1], grid.advection);
-        }
+#if STENCIL(FIELDS) == 2
+        const bool wall[4] = {at.row + r == 1, at.row + r == grid.rows - 2, at.column + c == 1,
+                              at.column + c == grid.columns - 2};
+        WM_UNROLL
+        for (int side = 0; side < 4; side++)
+            if (WALLS && wall[side])
+                around[1][side] = STENCIL(WALL)(cells[0][r][c], around[0][side]);
+#endif
+        [[maybe_unused]] const double here[2] = {cells[0][r][c], cells[FIELDS - 1][r][c]};
+        STENCIL(NEXT)(next, here, around, grid.parameter);
+#if STENCIL(TAKES_LOAD)
+        if constexpr (WITH_LOAD)
+            next[0] = STENCIL(LOADED)(around[0], loads[r][c]);
+#endif
     }
 
     template <bool WALLS, bool MEASURED>
@@ -218,3 +220,5 @@ class register_tile
         return sum;
     }
 };
+
+} // namespace

@@ -7,12 +7,11 @@
 
 #include "compute/core/common.h"
 #include "compute/cpu/simd.h"
-#include "compute/grid/stencil.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { BATCH = 4, WINDOW = BATCH + 2 };
+enum { FIELDS = STENCIL(FIELDS), BATCH = 4, WINDOW = BATCH + 2 };
 
 /* The rows of one step, each with room for one more vector. A row's second field is `stride` doubles on. */
 typedef struct {
@@ -21,7 +20,7 @@ typedef struct {
     size_t stride;
     ptrdiff_t length;     /* of a row: whole vectors, counted in doubles */
     const char *ahead[2]; /* memory to prefetch meanwhile, half a row's worth at each */
-    double advection;
+    double parameter;     /* the stencil's */
 } window;
 
 static inline ptrdiff_t folded_place(ptrdiff_t cell, ptrdiff_t length)
@@ -66,69 +65,60 @@ WM_INLINE void prefetch(const window *w, int streams, ptrdiff_t x)
         __builtin_prefetch(w->ahead[i] + x * 4, 0, 2);
 }
 
-WM_INLINE void step_one_field(window w, bool loaded)
-{
-    wm_vec left[BATCH], here[BATCH];
-    WM_UNROLL
-    for (int i = 0; i < BATCH; i++)
-        join_pieces(w.rows[i + 1], w.length, &left[i], &here[i]);
-#pragma GCC unroll 3
-    for (ptrdiff_t x = 0; x < w.length; x += WM_LANES) {
-        prefetch(&w, loaded ? 2 : 1, x);
-        wm_vec up = WM_VEC_AT(w.rows[0] + x);
-        WM_UNROLL
-        for (int i = 0; i < BATCH; i++) {
-            const wm_vec right = WM_VEC_AT(w.rows[i + 1] + x + WM_LANES);
-            const wm_vec down = i + 1 < BATCH ? here[i + 1] : WM_VEC_AT(w.rows[BATCH + 1] + x);
-            if (loaded) {
-                const wm_vec b = WM_VEC_AT(w.loads[i] + x);
-                WM_VEC_AT(w.rows[i] + x) = wm_vec_if_nan(b, here[i], WM_POISSON(up, down, left[i], right, b));
-            } else {
-                WM_VEC_AT(w.rows[i] + x) = WM_LAPLACE(up, down, left[i], right);
-            }
-            up = left[i] = here[i];
-            here[i] = right;
-        }
-    }
-}
-
-/* Takes `count` rows from row `first`: as many as the registers hold. */
-WM_INLINE void step_two_fields(window w, int first, int count)
+/* Takes `count` rows from row `first`. */
+WM_INLINE void step_rows(window w, bool loaded, int first, int count)
 {
     double *const *rows = w.rows + first;
-    wm_vec left[2][BATCH], here[2][BATCH];
+    wm_vec left[BATCH][FIELDS], here[BATCH][FIELDS];
     WM_UNROLL
-    for (int i = 0; i < 2 * count; i++)
-        join_pieces(rows[i / 2 + 1] + i % 2 * w.stride, w.length, &left[i % 2][i / 2], &here[i % 2][i / 2]);
+    for (int i = 0; i < count; i++) {
+        WM_UNROLL
+        for (int f = 0; f < FIELDS; f++)
+            join_pieces(rows[i + 1] + f * w.stride, w.length, &left[i][f], &here[i][f]);
+    }
+#if STENCIL(FIELDS) == 1
+#pragma GCC unroll 3
+#endif
     for (ptrdiff_t x = 0; x < w.length; x += WM_LANES) {
-        prefetch(&w, first == 0 ? 2 : 0, x);
-        wm_vec up[2] = {WM_VEC_AT(rows[0] + x), WM_VEC_AT(rows[0] + w.stride + x)};
+        prefetch(&w, first == 0 ? FIELDS + loaded : 0, x);
+        wm_vec up[FIELDS];
+        WM_UNROLL
+        for (int f = 0; f < FIELDS; f++)
+            up[f] = WM_VEC_AT(rows[0] + f * w.stride + x);
         WM_UNROLL
         for (int i = 0; i < count; i++) {
-            wm_vec around[2][4];
+            wm_vec around[FIELDS][4], next[FIELDS];
             WM_UNROLL
-            for (int f = 0; f < 2; f++) {
+            for (int f = 0; f < FIELDS; f++) {
                 around[f][0] = up[f];
-                around[f][1] = i + 1 < count ? here[f][i + 1] : WM_VEC_AT(rows[count + 1] + f * w.stride + x);
-                around[f][2] = left[f][i];
+                around[f][1] = i + 1 < count ? here[i + 1][f] : WM_VEC_AT(rows[count + 1] + f * w.stride + x);
+                around[f][2] = left[i][f];
                 around[f][3] = WM_VEC_AT(rows[i + 1] + f * w.stride + x + WM_LANES);
-                up[f] = left[f][i] = here[f][i];
-                here[f][i] = around[f][3];
             }
-            WM_VEC_AT(rows[i] + x) = WM_VISCOUS_P(around[0], up[1]);
-            WM_VEC_AT(rows[i] + w.stride + x) = WM_VISCOUS_Z(around[0], around[1], w.advection);
+            STENCIL(NEXT)(next, here[i], around, w.parameter);
+#if STENCIL(TAKES_LOAD)
+            if (loaded) {
+                const wm_vec load = WM_VEC_AT(w.loads[first + i] + x);
+                next[0] = wm_vec_if_nan(load, here[i][0], STENCIL(LOADED)(around[0], load));
+            }
+#endif
+            WM_UNROLL
+            for (int f = 0; f < FIELDS; f++) {
+                WM_VEC_AT(rows[i] + f * w.stride + x) = next[f];
+                up[f] = left[i][f] = here[i][f];
+                here[i][f] = around[f][3];
+            }
         }
     }
 }
 
-WM_INLINE void step(wm_stencil stencil, const window *w)
+/* Only AVX-512 has the registers for a whole batch of two fields. */
+WM_INLINE void step(bool loaded, const window *w)
 {
-    if (stencil != WM_STENCIL_VISCOUS) {
-        step_one_field(*w, stencil == WM_STENCIL_POISSON);
-    } else if (WM_LANES == 8) {
-        step_two_fields(*w, 0, BATCH);
+    if (FIELDS == 1 || WM_LANES == 8) {
+        step_rows(*w, loaded, 0, BATCH);
     } else {
-        step_two_fields(*w, 0, BATCH / 2);
-        step_two_fields(*w, BATCH / 2, BATCH / 2);
+        step_rows(*w, loaded, 0, BATCH / 2);
+        step_rows(*w, loaded, BATCH / 2, BATCH / 2);
     }
 }

@@ -20,9 +20,7 @@ typedef struct {
     double *scratch;  /* `scratch_count` doubles, aligned, and zeroed before their first use */
 } wm_tile;
 
-typedef struct {
-    size_t (*scratch_count)(wm_stencil stencil, size_t tile_columns);
+typedef struct wm_wavefront_code {
+    size_t (*scratch_count)(const wm_stencil *stencil, size_t tile_columns);
     void (*sweep)(const wm_sweep *sweep, const wm_tile *tile);
 } wm_wavefront_code;
-
-WM_SIMD_DECLARE(wm_wavefront_code, wm_wavefront);

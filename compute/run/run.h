@@ -50,11 +50,13 @@ typedef struct {
 wm_status wm_run_begin(wm_run *run, wm_error *err);
 wm_status wm_run_end(wm_run *run, wm_status status, wm_error *err);
 
-/* The table of operations for the run's device. */
+/* WM_OPS picks the table of operations for the run's device. WM_IF_CUDA points to one that only some builds have. */
 #if WM_WITH_CUDA
 #define WM_OPS(run, cpu, cuda) ((run)->stream ? &(cuda) : &(cpu))
+#define WM_IF_CUDA(pointer) (pointer)
 #else
 #define WM_OPS(run, cpu, cuda) (&(cpu))
+#define WM_IF_CUDA(pointer) NULL
 #endif
 
 /* Call between slices. Fails once the job is cancelled or out of time. */

@@ -6,6 +6,7 @@
 #include "compute/problems/cavity/flow.h"
 #include "compute/problems/cavity/flow_picture.h"
 #include "compute/problems/cavity/lid.h"
+#include "compute/problems/cavity/viscous.h"
 
 #include <math.h>
 
@@ -53,9 +54,9 @@ static size_t side_of(const input *in)
     return 32 * (size_t)in->scale.integer + (in->geometry.choice == LID ? 1 : 2);
 }
 
-static wm_stencil stencil_of(const input *in)
+static const wm_stencil *stencil_of(const input *in)
 {
-    return in->reynolds.given ? WM_STENCIL_VISCOUS : WM_STENCIL_LAPLACE;
+    return in->reynolds.given ? &wm_viscous_stencil : &wm_laplace_stencil;
 }
 
 static wm_iteration_limits limits_of(const input *in)
@@ -114,7 +115,7 @@ static wm_status relax_box(wm_run *run, const input *in, wm_flow *flow, wm_relax
         .rows = wm_rows_count(flow->strip->held),
         .columns = flow->side,
         .start = {flow->u, flow->v},
-        .advection = in->reynolds.real / (double)in->scale.integer / 16,
+        .parameter = in->reynolds.real / (double)in->scale.integer / 16,
         .may_flush = true,
         .strip = flow->strip,
     };

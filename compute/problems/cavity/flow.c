@@ -1,7 +1,7 @@
 #include "compute/problems/cavity/flow.h"
 
 #include "compute/cpu/parallel.h"
-#include "compute/grid/stencil.h"
+#include "compute/problems/cavity/viscous.h"
 
 #include <math.h>
 
@@ -57,7 +57,7 @@ static void write_result_row(void *context, size_t row, int thread)
         for (size_t x = 1; x < last; x++) {
             u[x] = lid;
             v[x] = 0;
-            vorticity[x] = f->z ? 0 - per_length * (WM_WALL_VORTICITY(inside[x], p[x]) + 2 * lid) : 0;
+            vorticity[x] = f->z ? 0 - per_length * (WM_VISCOUS_WALL(inside[x], p[x]) + 2 * lid) : 0;
         }
         return;
     }
@@ -67,8 +67,8 @@ static void write_result_row(void *context, size_t row, int thread)
         vorticity[x] = f->z ? 0 - per_length * f->z[at + x] : 0;
     }
     if (f->z) {
-        vorticity[0] = 0 - per_length * WM_WALL_VORTICITY(p[1], p[0]);
-        vorticity[last] = 0 - per_length * WM_WALL_VORTICITY(p[last - 1], p[last]);
+        vorticity[0] = 0 - per_length * WM_VISCOUS_WALL(p[1], p[0]);
+        vorticity[last] = 0 - per_length * WM_VISCOUS_WALL(p[last - 1], p[last]);
     }
 }
 

@@ -1,4 +1,5 @@
 /* -laplacian(u) = source on a rectangle, by multigrid or by Jacobi's method. */
+#include "compute/grid/laplace.h"
 #include "compute/grid/limits.h"
 #include "compute/grid/multigrid.h"
 #include "compute/grid/strip_solver.h"
@@ -55,9 +56,9 @@ static const wm_array *shape_of(const input *in)
     return in->grid.given ? &in->grid.array : &in->source.array;
 }
 
-static wm_stencil stencil_of(const input *in)
+static const wm_stencil *stencil_of(const input *in)
 {
-    return in->source.given || in->fixed.given ? WM_STENCIL_POISSON : WM_STENCIL_LAPLACE;
+    return in->source.given || in->fixed.given ? &wm_poisson_stencil : &wm_laplace_stencil;
 }
 
 static wm_iteration_limits limits_of(const input *in)

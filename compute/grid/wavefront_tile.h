@@ -2,7 +2,11 @@
  *
  * Each step keeps two rows. It joins them to the four that the step before has just made, and writes its own four over
  * the oldest of those six, so nearly every access hits the first-level cache and memory is touched once per pass. The
- * tile is read with a halo as deep as the pass; what is computed outside the shrinking valid part is unused. */
+ * tile is read with a halo as deep as the pass; what is computed outside the shrinking valid part is unused.
+ *
+ * It is built for one stencil; see stencil.h. `loaded` is a constant wherever it is passed. */
+#pragma once
+
 #include "compute/grid/row_steps.h"
 #include "compute/grid/wavefront.h"
 
@@ -32,13 +36,13 @@ static size_t row_stride(size_t tile_columns)
     return (WM_CEIL_DIV(tile_columns + (size_t)2 * WM_WAVEFRONT_DEPTH + 8, 8) | 1) * 8;
 }
 
-static size_t scratch_count(wm_stencil stencil, size_t tile_columns)
+static size_t scratch_count(const wm_stencil *stencil, size_t tile_columns)
 {
-    const size_t rows = SLOTS * wm_stencil_fields(stencil) + (stencil == WM_STENCIL_POISSON ? LOADS : 0);
+    const size_t rows = SLOTS * FIELDS + (stencil->loaded ? LOADS : 0);
     return (1 + rows) * row_stride(tile_columns);
 }
 
-WM_INLINE void open_front(front *f, wm_stencil stencil, const wm_sweep *sweep, const wm_tile *tile)
+WM_INLINE void open_front(front *f, const wm_sweep *sweep, const wm_tile *tile)
 {
     const size_t depth = (size_t)sweep->pass.steps, columns = sweep->problem->columns;
     const size_t first = tile->column_begin - WM_MIN(tile->column_begin, depth);
@@ -55,7 +59,7 @@ WM_INLINE void open_front(front *f, wm_stencil stencil, const wm_sweep *sweep, c
                  .left_wall = first == 0,
                  .right_wall = last == columns,
                  .stride = row_stride(tile->column_end - tile->column_begin)};
-    const size_t slot = f->stride * wm_stencil_fields(stencil);
+    const size_t slot = f->stride * FIELDS;
     f->length = WM_ROUND_UP(f->width, WM_LANES);
     f->second = folded_place(1, f->length);
     f->last_but_one = folded_place(f->width - 2, f->length);
@@ -130,51 +134,53 @@ static void read_field(const front *f, int field, double *to, ptrdiff_t row)
     fold_straight_row(f, to);
 }
 
-WM_INLINE void read_row(const front *f, wm_stencil stencil, double *slot, ptrdiff_t row)
+WM_INLINE void read_row(const front *f, bool loaded, double *slot, ptrdiff_t row)
 {
-    for (int field = 0; field < wm_stencil_fields(stencil); field++)
+    for (int field = 0; field < FIELDS; field++)
         read_field(f, field, slot + field * f->stride, row);
-    if (stencil == WM_STENCIL_POISSON)
+    if (loaded)
         read_load(f, row);
 }
 
-WM_INLINE void write_row(const front *f, wm_stencil stencil, const double *slot, ptrdiff_t row)
+WM_INLINE void write_row(const front *f, const double *slot, ptrdiff_t row)
 {
-    for (int field = 0; field < wm_stencil_fields(stencil); field++) {
+    for (int field = 0; field < FIELDS; field++) {
         unfold(f->straight, slot + field * f->stride, f->length);
         memcpy(f->sweep->to[field] + grid_offset(f, row) + f->own_begin, f->straight + f->own_begin,
                (size_t)(f->own_end - f->own_begin) * sizeof *slot);
     }
 }
 
-/* Sets z on the walls from the window's own p. `top` is the grid row of the window's first. */
-WM_INLINE void renew_wall_vorticity(const front *f, const window *w, ptrdiff_t top)
+#if STENCIL(FIELDS) == 2
+/* Sets the second field on the walls, from the window's own first. `top` is the grid row of the window's first row. */
+WM_INLINE void renew_walls(const front *f, const window *w, ptrdiff_t top)
 {
     for (int i = 1; i <= BATCH; i++) {
-        const double *p = w->rows[i];
-        double *z = w->rows[i] + f->stride;
+        const double *first = w->rows[i];
+        double *second = w->rows[i] + f->stride;
         if (f->left_wall)
-            z[0] = WM_WALL_VORTICITY(p[f->second], p[0]);
+            second[0] = STENCIL(WALL)(first[f->second], first[0]);
         if (f->right_wall)
-            z[f->last] = WM_WALL_VORTICITY(p[f->last_but_one], p[f->last]);
+            second[f->last] = STENCIL(WALL)(first[f->last_but_one], first[f->last]);
         for (int side = -1; side <= 1; side += 2) {
             double *wall = w->rows[i + side];
             if (top + i + side == (side < 0 ? 0 : f->rows - 1))
                 for (ptrdiff_t x = 0; x < f->length; x++)
-                    wall[f->stride + (size_t)x] = WM_WALL_VORTICITY(p[x], wall[x]);
+                    wall[f->stride + (size_t)x] = STENCIL(WALL)(first[x], wall[x]);
         }
     }
 }
+#endif
 
 /* The inner loops do not know about walls, so their values are put back afterwards. */
-WM_INLINE void step_within_walls(const front *f, wm_stencil stencil, const window *w, ptrdiff_t top)
+WM_INLINE void step_within_walls(const front *f, bool loaded, const window *w, ptrdiff_t top)
 {
     double left[BATCH], right[BATCH];
     for (int i = 0; i < BATCH; i++) {
         left[i] = w->rows[i + 1][0];
         right[i] = w->rows[i + 1][f->last];
     }
-    step(stencil, w);
+    step(loaded, w);
     for (int i = 0; i < BATCH; i++) {
         const ptrdiff_t row = top + 1 + i;
         if (f->left_wall)
@@ -213,7 +219,7 @@ static void record_changes(const front *f, const wm_tile *tile, const window *w,
         if (row < WM_MAX(f->row_begin, 1) || row >= WM_MIN(f->row_end, f->rows - 1))
             continue;
         tile->row_sums[row] = 0;
-        for (int field = 0; field < wm_stencil_fields(f->sweep->problem->stencil); field++) {
+        for (int field = 0; field < FIELDS; field++) {
             unfold(f->straight, w->rows[i] + field * f->stride, f->length);
             tile->row_sums[row] += squared_change(f, f->copy[i] + field * f->stride, f->straight);
         }
@@ -221,7 +227,7 @@ static void record_changes(const front *f, const wm_tile *tile, const window *w,
 }
 
 /* Over a pass's first 16 steps, half a row at each: the next four rows to read, and the next four to write. */
-WM_INLINE void aim_prefetch(const front *f, wm_stencil stencil, window *w, int level, ptrdiff_t newest)
+WM_INLINE void aim_prefetch(const front *f, bool loaded, window *w, int level, ptrdiff_t newest)
 {
     const wm_sweep *sweep = f->sweep;
     const bool reading = level / 2 % 2 == 0;
@@ -230,19 +236,19 @@ WM_INLINE void aim_prefetch(const front *f, wm_stencil stencil, window *w, int l
     if (level >= 4 * BATCH || row < 0 || row >= f->rows)
         return;
     const size_t at = grid_offset(f, row) + (size_t)(level % 2 * f->width / 2);
-    for (int field = 0; field < wm_stencil_fields(stencil); field++)
+    for (int field = 0; field < FIELDS; field++)
         w->ahead[field] = (const char *)((reading ? sweep->from[field] : sweep->to[field]) + at);
-    if (stencil == WM_STENCIL_POISSON && reading && sweep->problem->source)
+    if (loaded && reading && sweep->problem->source)
         w->ahead[1] = (const char *)(sweep->problem->source + at);
 }
 
 /* Takes the batch, whose first row was `newest` when it was read, through step `level`. */
-WM_INLINE void advance(front *f, wm_stencil stencil, const wm_tile *tile, int level, ptrdiff_t newest)
+WM_INLINE void advance(front *f, bool loaded, const wm_tile *tile, int level, ptrdiff_t newest)
 {
     window w = {.rows = {f->kept[level][0], f->kept[level][1]},
                 .stride = f->stride,
                 .length = f->length,
-                .advection = f->sweep->problem->advection};
+                .parameter = f->sweep->problem->parameter};
     for (int i = 0; i < BATCH; i++)
         w.rows[i + 2] = f->batch[i];
     for (int i = 0; i < BATCH; i++)
@@ -253,55 +259,47 @@ WM_INLINE void advance(front *f, wm_stencil stencil, const wm_tile *tile, int le
     const ptrdiff_t top = newest - level - 2, halo = f->sweep->pass.steps - 1 - level;
     if (top + BATCH < WM_MAX(f->row_begin - halo, 0) || top + 1 >= WM_MIN(f->row_end + halo, f->rows))
         return;
-    aim_prefetch(f, stencil, &w, level, newest);
-    for (int i = 0; stencil == WM_STENCIL_POISSON && i < BATCH; i++)
+    aim_prefetch(f, loaded, &w, level, newest);
+    for (int i = 0; loaded && i < BATCH; i++)
         w.loads[i] = load_row(f, top + 1 + i);
-    if (stencil == WM_STENCIL_VISCOUS)
-        renew_wall_vorticity(f, &w, top);
+#if STENCIL(FIELDS) == 2
+    renew_walls(f, &w, top);
+#endif
 
     const bool measured = level == f->sweep->pass.measured;
     for (int i = 0; measured && i < BATCH; i++)
-        for (int field = 0; field < wm_stencil_fields(stencil); field++)
+        for (int field = 0; field < FIELDS; field++)
             unfold(f->copy[i] + field * f->stride, w.rows[i + 1] + field * f->stride, f->length);
-    step_within_walls(f, stencil, &w, top);
+    step_within_walls(f, loaded, &w, top);
     if (measured)
         record_changes(f, tile, &w, top);
 }
 
-WM_INLINE void sweep_with(wm_stencil stencil, const wm_sweep *sweep, const wm_tile *tile)
+WM_INLINE void sweep_with(bool loaded, const wm_sweep *sweep, const wm_tile *tile)
 {
     front f;
-    open_front(&f, stencil, sweep, tile);
+    open_front(&f, sweep, tile);
     const int depth = sweep->pass.steps;
     const ptrdiff_t read_end = WM_MIN(f.row_end + depth, f.rows);
     for (ptrdiff_t newest = WM_MAX(f.row_begin - depth, 0); newest - depth < f.row_end; newest += BATCH) {
         if (newest % 1024 >= 1024 - BATCH && wm_run_stopping(sweep->run))
             return;
         for (int i = 0; i < BATCH && newest + i < read_end; i++)
-            read_row(&f, stencil, f.batch[i], newest + i);
+            read_row(&f, loaded, f.batch[i], newest + i);
         for (int level = 0; level < depth; level++)
-            advance(&f, stencil, tile, level, newest);
+            advance(&f, loaded, tile, level, newest);
         for (int i = 0; i < BATCH && sweep->pass.stores; i++) {
             const ptrdiff_t row = newest - depth + i;
             if (row >= f.row_begin && row < f.row_end)
-                write_row(&f, stencil, f.batch[i], row);
+                write_row(&f, f.batch[i], row);
         }
     }
 }
 
 static void sweep_tile(const wm_sweep *sweep, const wm_tile *tile)
 {
-    switch (sweep->problem->stencil) {
-    case WM_STENCIL_LAPLACE:
-        sweep_with(WM_STENCIL_LAPLACE, sweep, tile);
-        break;
-    case WM_STENCIL_POISSON:
-        sweep_with(WM_STENCIL_POISSON, sweep, tile);
-        break;
-    case WM_STENCIL_VISCOUS:
-        sweep_with(WM_STENCIL_VISCOUS, sweep, tile);
-        break;
-    }
+    if (STENCIL(TAKES_LOAD) && sweep->problem->stencil->loaded)
+        sweep_with(true, sweep, tile);
+    else
+        sweep_with(false, sweep, tile);
 }
-
-const wm_wavefront_code WM_SIMD_NAME(wm_wavefront) = {scratch_count, sweep_tile};

@@ -1,8 +1,14 @@
-/* The host's side of relaxation on the GPU: its arrays, and its copies. */
+/* The host's side of relaxation on the GPU: its arrays, and its copies. It is built for one stencil; see stencil.h. The
+ * file that includes it defines `choose_kernel`, and gives RELAX_OPS a name. */
+#pragma once
+
 #include "compute/grid/relax_kernel.cuh"
 
 namespace
 {
+
+/* Calls use_kernel with the height of tile that suits the stencil and the grid. */
+void choose_kernel(job *j, const wm_stencil *stencil);
 
 template <typename T>
 wm_layout layout_of(const device_grid &grid)
@@ -33,11 +39,10 @@ wm_status open_grid(wm_run *run, const wm_relax_problem *problem, void **work, w
     grid.end_counted = static_cast<int>(wm_relax_counted(problem).end);
     grid.pitch = WM_ROUND_UP(problem->columns, 2);
     grid.source_factor = problem->source_factor;
-    grid.advection = problem->advection;
-    j->fields = wm_stencil_fields(problem->stencil);
+    grid.parameter = problem->parameter;
     choose_kernel(j, problem->stencil);
 
-    for (int f = 0; f < j->fields; f++) {
+    for (int f = 0; f < FIELDS; f++) {
         grid.buffers[0][f] = new_array<double>(run, grid, nullptr, err);
         grid.buffers[1][f] = new_array(run, grid, problem->start[f], err);
         if (!grid.buffers[0][f] || !grid.buffers[1][f])
@@ -76,7 +81,7 @@ wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state, const 
 {
     const job *j = static_cast<job *>(work);
     const wm_layout layout = layout_of<double>(j->args.grid);
-    for (int f = 0; f < j->fields; f++) {
+    for (int f = 0; f < FIELDS; f++) {
         void *host = wm_arena_alloc(&run->arena, layout.rows, layout.row_bytes, err);
         if (!host)
             return err->status;
@@ -86,6 +91,6 @@ wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state, const 
     return WM_OK;
 }
 
-} // namespace
+constexpr wm_relax_ops RELAX_OPS = {open_grid, advance, read_grid, WM_TEST_EVERY, locate, nullptr};
 
-const wm_relax_ops wm_relax_cuda = {open_grid, advance, read_grid, WM_TEST_EVERY, locate, nullptr};
+} // namespace
