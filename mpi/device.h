@@ -12,5 +12,5 @@ typedef struct {
     int threads;
 } wm_rank_device;
 
-wm_status wm_rank_device_open(wm_rank_device *device, wm_team *team, const wm_arguments *arguments, wm_error *err);
+wm_status wm_rank_device_open(wm_rank_device *device, wm_ranks *team, const wm_arguments *arguments, wm_error *err);
 void wm_rank_device_close(wm_rank_device *device);

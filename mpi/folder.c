@@ -84,7 +84,7 @@ wm_status wm_folder_begin(wm_folder *folder, wm_error *err)
 {
     if (folder->team->rank == 0)
         WM_TRY(make_draft(folder, err));
-    WM_TRY(wm_team_share(folder->team, &folder->draft, sizeof folder->draft, err));
+    WM_TRY(wm_ranks_share(folder->team, &folder->draft, sizeof folder->draft, err));
     if (access(folder->draft.text, W_OK) != 0)
         return wm_fail(err, WM_UNAVAILABLE, NULL,
                        "cannot write in rank 0's %s: %m; every rank must see the same folder",
@@ -94,7 +94,7 @@ wm_status wm_folder_begin(wm_folder *folder, wm_error *err)
 
 wm_status wm_folder_check(wm_folder *folder, wm_error *err)
 {
-    WM_TRY(wm_team_meet(folder->team, wm_folder_begin(folder, err), err));
+    WM_TRY(wm_ranks_meet(folder->team, wm_folder_begin(folder, err), err));
     wm_folder_close(folder);
     return WM_OK;
 }
@@ -127,7 +127,7 @@ wm_status wm_folder_write_array(wm_folder *folder, const char *name, const wm_ar
     if (folder->team->rank == 0)
         WM_TRY(write_draft(folder, file.text, header.size + rows * row_bytes, (wm_span){header.bytes, header.size}, 0,
                            err));
-    WM_TRY(wm_team_meet(folder->team, WM_OK, err));
+    WM_TRY(wm_ranks_meet(folder->team, WM_OK, err));
     return write_draft(folder, file.text, 0, (wm_span){part->data, wm_array_bytes(part)},
                        header.size + first_row * row_bytes, err);
 }
@@ -143,7 +143,7 @@ static wm_status publish(const wm_folder *folder, const char *name, wm_error *er
 /* An earlier run's result.json goes first, so that it is never seen beside this run's arrays. */
 wm_status wm_folder_finish(wm_folder *folder, wm_span result, wm_span run, wm_error *err)
 {
-    WM_TRY(wm_team_meet(folder->team, WM_OK, err));
+    WM_TRY(wm_ranks_meet(folder->team, WM_OK, err));
     if (folder->team->rank > 0)
         return WM_OK;
     WM_TRY(write_draft(folder, RUN, run.size, run, 0, err));

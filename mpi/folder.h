@@ -7,7 +7,7 @@
 
 /* Set the first four members, and zero the rest. */
 typedef struct {
-    wm_team *team;
+    wm_ranks *team;
     const char *path;
     const wm_field *outputs;
     const char *const *inputs; /* paths of files that it must not replace, and then NULL */

@@ -14,7 +14,7 @@ static wm_band overlap(wm_band band, wm_rows rows, size_t pitch)
 }
 
 /* Returns whether the peer's strip is in reach. Halos are equally deep, so two strips reach each other or neither. */
-static bool swap_rows(const wm_team *team, const wm_strip *strip, const wm_edges *edges, MPI_Datatype row, int peer)
+static bool swap_rows(const wm_ranks *team, const wm_strip *strip, const wm_edges *edges, MPI_Datatype row, int peer)
 {
     if (peer < 0 || peer >= team->size)
         return false;
@@ -32,7 +32,7 @@ static bool swap_rows(const wm_team *team, const wm_strip *strip, const wm_edges
 
 /* Goes outwards until no strip is in reach. At each distance, alternate runs of that many ranks turn opposite ways
  * first, so that every pair faces each other at once and no wait passes along the line. */
-static void renew_field(const wm_team *team, const wm_strip *strip, const wm_edges *edges, MPI_Datatype row)
+static void renew_field(const wm_ranks *team, const wm_strip *strip, const wm_edges *edges, MPI_Datatype row)
 {
     for (int distance = 1;; distance++) {
         const int step = team->rank / distance % 2 == 0 ? distance : -distance;
@@ -47,7 +47,7 @@ static wm_status trade(const wm_strip *strip, const wm_edges *edges, int fields,
 {
     wm_links *links = strip->owner;
     const double began_s = MPI_Wtime();
-    WM_TRY(wm_team_meet(links->team, WM_OK, err));
+    WM_TRY(wm_ranks_meet(links->team, WM_OK, err));
     const double met_s = MPI_Wtime();
 
     MPI_Datatype row = MPI_DATATYPE_NULL;
@@ -67,7 +67,7 @@ static wm_status add(const wm_strip *strip, double *sum, wm_error *err)
 {
     wm_links *links = strip->owner;
     const double began_s = MPI_Wtime();
-    WM_TRY(wm_team_add(links->team, sum, err));
+    WM_TRY(wm_ranks_add(links->team, sum, err));
     links->traffic.wait_s += MPI_Wtime() - began_s;
     return WM_OK;
 }
@@ -77,7 +77,7 @@ static wm_status add_in_turn(const wm_strip *strip, const double *terms, size_t 
     wm_links *links = strip->owner;
     const int rank = links->team->rank, last = links->team->size - 1;
     const double began_s = MPI_Wtime();
-    WM_TRY(wm_team_meet(links->team, WM_OK, err));
+    WM_TRY(wm_ranks_meet(links->team, WM_OK, err));
     if (rank > 0)
         MPI_Recv(sum, 1, MPI_DOUBLE, rank - 1, SUM_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     for (size_t i = 0; i < count; i++)
@@ -93,7 +93,7 @@ static wm_status largest(const wm_strip *strip, double *values, size_t count, wm
 {
     wm_links *links = strip->owner;
     const double began_s = MPI_Wtime();
-    WM_TRY(wm_team_meet(links->team, WM_OK, err));
+    WM_TRY(wm_ranks_meet(links->team, WM_OK, err));
     MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     links->traffic.wait_s += MPI_Wtime() - began_s;
     return WM_OK;

@@ -13,7 +13,7 @@ typedef struct {
 } wm_traffic;
 
 typedef struct {
-    wm_team *team;
+    wm_ranks *team;
     wm_traffic traffic;
 } wm_links;
 

@@ -10,9 +10,9 @@
 
 /* All that a rank owns. */
 typedef struct {
-    wm_team team;
+    wm_ranks team;
     wm_arguments arguments;
-    wm_request request;
+    wm_mpi_request request;
     wm_folder folder;
     wm_rank_device device;
     wm_links links;
@@ -26,7 +26,7 @@ typedef struct {
 static wm_status prepare(rank *r, wm_record *input, wm_error *err)
 {
     const wm_arguments *arguments = &r->arguments;
-    WM_TRY(wm_request_open(&r->request, &r->team, arguments->solver, arguments->request_path, err));
+    WM_TRY(wm_mpi_request_open(&r->request, &r->team, arguments->solver, arguments->request_path, err));
     r->folder = (wm_folder){&r->team, arguments->folder, arguments->solver->problem->outputs, r->request.paths};
     WM_TRY(wm_folder_check(&r->folder, err));
     WM_TRY(wm_rank_device_open(&r->device, &r->team, arguments, err));
@@ -34,9 +34,9 @@ static wm_status prepare(rank *r, wm_record *input, wm_error *err)
     r->strip = wm_links_strip(&r->links, r->request.rows, arguments->depth);
 
     const double began_s = MPI_Wtime();
-    WM_TRY(wm_request_read_rows(&r->request, &r->team, r->strip.held, input, err));
+    WM_TRY(wm_mpi_request_read_rows(&r->request, &r->team, r->strip.held, input, err));
     r->times.read_s = MPI_Wtime() - began_s;
-    return wm_team_meet(&r->team, WM_OK, err);
+    return wm_ranks_meet(&r->team, WM_OK, err);
 }
 
 static wm_status solve_own_strip(wm_run *run, const void *input, void *output, wm_error *err)
@@ -78,7 +78,7 @@ static wm_status write_outputs(rank *r, const wm_record *result, wm_error *err)
 /* `answer` is for the standard output. */
 static wm_status work(rank *r, int count, char **words, wm_span *answer, wm_error *err)
 {
-    WM_TRY(wm_team_open(&r->team, err));
+    WM_TRY(wm_ranks_open(&r->team, err));
     WM_TRY(wm_arguments_read(&r->arguments, count, words, &r->run.arena, err));
     if (r->arguments.answer) {
         *answer = wm_span_of(r->arguments.answer);
@@ -114,7 +114,8 @@ int main(int count, char **words)
     rank r = {0};
     wm_error err;
     wm_span answer = wm_span_of("");
-    const wm_status status = wm_team_meet(&r.team, explain_shortage(work(&r, count, words, &answer, &err), &err), &err);
+    const wm_status status =
+        wm_ranks_meet(&r.team, explain_shortage(work(&r, count, words, &answer, &err), &err), &err);
     if (r.team.rank == 0 && status == WM_OK)
         print_success(&r, answer);
     else if (r.team.rank == 0)
@@ -125,7 +126,7 @@ int main(int count, char **words)
     wm_buffer_free(&r.report);
     wm_arena_free(&r.run.arena);
     wm_rank_device_close(&r.device);
-    wm_request_close(&r.request);
-    wm_team_close(&r.team);
+    wm_mpi_request_close(&r.request);
+    wm_ranks_close(&r.team);
     return status == WM_OK ? EXIT_SUCCESS : EXIT_FAILURE;
 }

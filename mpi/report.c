@@ -34,7 +34,7 @@ static void add_rank(wm_tree *tree, cJSON *list, const rank_report *r)
 wm_status wm_report_write(wm_buffer *out, const wm_strip *strip, const wm_links *links, const wm_rank_device *device,
                           wm_stage_times times, wm_arena *arena, wm_error *err)
 {
-    wm_team *team = links->team;
+    wm_ranks *team = links->team;
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
     rank_report own = {"", "cpu", device->threads, strip->own, times, links->traffic, 1024 * (double)usage.ru_maxrss};
@@ -44,7 +44,7 @@ wm_status wm_report_write(wm_buffer *out, const wm_strip *strip, const wm_links 
 
     rank_report *all = NULL;
     WM_TRY_ALLOC(arena, all, team->rank == 0 ? team->size : 0, err);
-    WM_TRY(wm_team_gather(team, &own, sizeof own, all, err));
+    WM_TRY(wm_ranks_gather(team, &own, sizeof own, all, err));
     if (team->rank > 0)
         return WM_OK;
     wm_tree tree = wm_tree_open();

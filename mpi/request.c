@@ -46,14 +46,14 @@ static wm_status read_file(const char *path, wm_span *body, wm_arena *arena, wm_
     return body->data ? WM_OK : WM_UNAVAILABLE;
 }
 
-static wm_status share_body(wm_team *team, const char *path, wm_span *body, wm_arena *arena, wm_error *err)
+static wm_status share_body(wm_ranks *team, const char *path, wm_span *body, wm_arena *arena, wm_error *err)
 {
     if (team->rank == 0)
         WM_TRY(read_file(path, body, arena, err));
-    WM_TRY(wm_team_share(team, &body->size, sizeof body->size, err));
+    WM_TRY(wm_ranks_share(team, &body->size, sizeof body->size, err));
     if (team->rank > 0)
         WM_TRY_ALLOC(arena, body->data, body->size, err);
-    return wm_team_share(team, (void *)body->data, body->size, err);
+    return wm_ranks_share(team, (void *)body->data, body->size, err);
 }
 
 /* The server would take anything else for the main array alone. */
@@ -66,10 +66,10 @@ static wm_status check_object(wm_span *body, const char *path, wm_arena *arena, 
 }
 
 /* Ranks that cut different grids would send each other rows that do not fit. */
-static wm_status check_same_file(wm_team *team, const wm_array_file *file, wm_error *err)
+static wm_status check_same_file(wm_ranks *team, const wm_array_file *file, wm_error *err)
 {
     wm_array first = file->layout.array;
-    WM_TRY(wm_team_share(team, &first, sizeof first, err));
+    WM_TRY(wm_ranks_share(team, &first, sizeof first, err));
     if (wm_array_same_shape(&first, &file->layout.array))
         return WM_OK;
     return wm_fail(err, WM_INVALID_INPUT, file->field->name, "%s is %s here, but %s for rank 0",
@@ -78,7 +78,7 @@ static wm_status check_same_file(wm_team *team, const wm_array_file *file, wm_er
 }
 
 /* Puts an array with no cells in the place of the path, for the field table to judge by its rank alone. */
-static wm_status open_file(wm_request *request, wm_team *team, const wm_field *field, const char *folder,
+static wm_status open_file(wm_mpi_request *request, wm_ranks *team, const wm_field *field, const char *folder,
                            wm_reading *reading, wm_error *err)
 {
     if (!*reading->value.text)
@@ -102,7 +102,8 @@ static wm_status open_file(wm_request *request, wm_team *team, const wm_field *f
     return WM_OK;
 }
 
-static wm_status open_files(wm_request *request, wm_team *team, const char *path, wm_readings *readings, wm_error *err)
+static wm_status open_files(wm_mpi_request *request, wm_ranks *team, const char *path, wm_readings *readings,
+                            wm_error *err)
 {
     const char *slash = strrchr(path, '/');
     const char *folder = wm_arena_text(&request->arena, (wm_span){path, slash ? (size_t)(slash - path) + 1 : 0}, err);
@@ -116,8 +117,8 @@ static wm_status open_files(wm_request *request, wm_team *team, const char *path
     return WM_OK;
 }
 
-wm_status wm_request_open(wm_request *request, wm_team *team, const wm_strip_solver *solver, const char *path,
-                          wm_error *err)
+wm_status wm_mpi_request_open(wm_mpi_request *request, wm_ranks *team, const wm_strip_solver *solver, const char *path,
+                              wm_error *err)
 {
     const wm_field *fields = solver->problem->inputs;
     wm_body body = {.most_bytes = LONGEST_BODY};
@@ -142,14 +143,15 @@ wm_status wm_request_open(wm_request *request, wm_team *team, const wm_strip_sol
 }
 
 /* The ranks meet after each file, so that the error is about the first bad cell of the first bad field. */
-wm_status wm_request_read_rows(wm_request *request, wm_team *team, wm_rows rows, wm_record *input, wm_error *err)
+wm_status wm_mpi_request_read_rows(wm_mpi_request *request, wm_ranks *team, wm_rows rows, wm_record *input,
+                                   wm_error *err)
 {
     const wm_field *fields = request->solver->problem->inputs;
     for (size_t i = 0; fields[i].name; i++) {
         wm_value *value = wm_field_value(&fields[i], request->values);
         if (request->files[i])
-            WM_TRY(wm_team_meet(team, wm_array_file_read(request->files[i], rows, &value->array, &request->arena, err),
-                                err));
+            WM_TRY(wm_ranks_meet(team, wm_array_file_read(request->files[i], rows, &value->array, &request->arena, err),
+                                 err));
         else if (value->kind == WM_ARRAY)
             value->array = wm_rows_of(value->array, rows);
     }
@@ -157,7 +159,7 @@ wm_status wm_request_read_rows(wm_request *request, wm_team *team, wm_rows rows,
     return WM_OK;
 }
 
-void wm_request_close(wm_request *request)
+void wm_mpi_request_close(wm_mpi_request *request)
 {
     for (size_t i = 0; i < WM_MAX_FIELDS; i++)
         if (request->files[i])

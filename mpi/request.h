@@ -14,11 +14,12 @@ typedef struct {
     wm_array_file *files[WM_MAX_FIELDS];  /* by field; NULL unless it is a path */
     const char *paths[WM_MAX_FIELDS + 2]; /* of the JSON and those files, and then NULL */
     wm_arena arena;
-} wm_request;
+} wm_mpi_request;
 
 /* Every rank calls each of these. Rank 0 reads the JSON. */
-wm_status wm_request_open(wm_request *request, wm_team *team, const wm_strip_solver *solver, const char *path,
-                          wm_error *err);
-wm_status wm_request_read_rows(wm_request *request, wm_team *team, wm_rows rows, wm_record *input, wm_error *err);
+wm_status wm_mpi_request_open(wm_mpi_request *request, wm_ranks *team, const wm_strip_solver *solver, const char *path,
+                              wm_error *err);
+wm_status wm_mpi_request_read_rows(wm_mpi_request *request, wm_ranks *team, wm_rows rows, wm_record *input,
+                                   wm_error *err);
 
-void wm_request_close(wm_request *request);
+void wm_mpi_request_close(wm_mpi_request *request);

@@ -1,8 +1,8 @@
 #include "mpi/team.h"
 
-wm_status wm_team_open(wm_team *team, wm_error *err)
+wm_status wm_ranks_open(wm_ranks *team, wm_error *err)
 {
-    *team = (wm_team){0};
+    *team = (wm_ranks){0};
     int threading = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
     MPI_Comm_rank(MPI_COMM_WORLD, &team->rank);
@@ -16,14 +16,14 @@ wm_status wm_team_open(wm_team *team, wm_error *err)
     return WM_OK;
 }
 
-void wm_team_close(wm_team *team)
+void wm_ranks_close(wm_ranks *team)
 {
     MPI_Comm_free(&team->host);
     MPI_Finalize();
 }
 
 /* An error that only some ranks have may be their host's, so it says whose it is. */
-static void spread_failure(wm_team *team, wm_status status, const wm_error *err, bool on_all)
+static void spread_failure(wm_ranks *team, wm_status status, const wm_error *err, bool on_all)
 {
     int first = status == WM_OK ? team->size : team->rank;
     MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
@@ -34,7 +34,7 @@ static void spread_failure(wm_team *team, wm_status status, const wm_error *err,
     MPI_Bcast(&team->failure, sizeof team->failure, MPI_BYTE, first, MPI_COMM_WORLD);
 }
 
-static wm_status meet(wm_team *team, wm_status status, double *number, wm_error *err)
+static wm_status meet(wm_ranks *team, wm_status status, double *number, wm_error *err)
 {
     if (team->failure.status == WM_OK) {
         double sums[2] = {status != WM_OK, *number};
@@ -48,26 +48,26 @@ static wm_status meet(wm_team *team, wm_status status, double *number, wm_error 
     return err->status;
 }
 
-wm_status wm_team_meet(wm_team *team, wm_status status, wm_error *err)
+wm_status wm_ranks_meet(wm_ranks *team, wm_status status, wm_error *err)
 {
     return meet(team, status, &(double){0}, err);
 }
 
-wm_status wm_team_add(wm_team *team, double *number, wm_error *err)
+wm_status wm_ranks_add(wm_ranks *team, double *number, wm_error *err)
 {
     return meet(team, WM_OK, number, err);
 }
 
-wm_status wm_team_share(wm_team *team, void *bytes, size_t size, wm_error *err)
+wm_status wm_ranks_share(wm_ranks *team, void *bytes, size_t size, wm_error *err)
 {
-    WM_TRY(wm_team_meet(team, WM_OK, err));
+    WM_TRY(wm_ranks_meet(team, WM_OK, err));
     MPI_Bcast(bytes, (int)size, MPI_BYTE, 0, MPI_COMM_WORLD);
     return WM_OK;
 }
 
-wm_status wm_team_gather(wm_team *team, const void *bytes, size_t size, void *all, wm_error *err)
+wm_status wm_ranks_gather(wm_ranks *team, const void *bytes, size_t size, void *all, wm_error *err)
 {
-    WM_TRY(wm_team_meet(team, WM_OK, err));
+    WM_TRY(wm_ranks_meet(team, WM_OK, err));
     MPI_Gather(bytes, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, 0, MPI_COMM_WORLD);
     return WM_OK;
 }

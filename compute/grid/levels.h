@@ -4,8 +4,8 @@
  * cells by two, with a plane of floats for each cell of the quad, so a loop over one colour has unit stride; and its
  * quads are the next level's cells. A ring of zeros surrounds each plane.
  *
- * A problem says what each of its operations does to one quad, once for both devices; see wm_spot. program_cpu.h and
- * program.cuh run lists of them. */
+ * A problem says what each of its operations does to one quad, once for both devices; see wm_grid_position.
+ * program_cpu.h and program.cuh run lists of them. */
 #pragma once
 
 #include "compute/core/common.h"
@@ -60,7 +60,7 @@ typedef struct {
     double factor;
     bool is_last; /* of the levels */
     bool careful; /* false only for a quad that is not on the rim, and then a constant, so that the loop vectorises */
-} wm_spot;
+} wm_grid_position;
 
 #ifdef __cplusplus
 #define WM_AT_SPOT static __device__ __forceinline__
@@ -89,35 +89,35 @@ WM_SHARED int wm_quads(int cells)
     return (cells + 1) / 2;
 }
 
-WM_SHARED wm_spot wm_spot_at(const wm_hierarchy *h, int level, int y, int x)
+WM_SHARED wm_grid_position wm_grid_position_at(const wm_hierarchy *h, int level, int y, int x)
 {
     const wm_level *l = &h->levels[level], *finer = &h->levels[WM_MAX(level - 1, 0)];
     const ptrdiff_t stride = (ptrdiff_t)l->pitch * l->planes, finer_stride = (ptrdiff_t)finer->pitch * finer->planes;
-    const wm_spot s = {l->data + y * stride + x,
-                       l->pitch,
-                       stride,
-                       finer->data + (level > 0 ? 2 * finer_stride * y : 0),
-                       finer->pitch,
-                       finer_stride,
-                       y,
-                       x,
-                       l->rows,
-                       l->columns,
-                       level,
-                       0,
-                       0,
-                       level + 1 == h->count,
-                       true};
+    const wm_grid_position s = {l->data + y * stride + x,
+                                l->pitch,
+                                stride,
+                                finer->data + (level > 0 ? 2 * finer_stride * y : 0),
+                                finer->pitch,
+                                finer_stride,
+                                y,
+                                x,
+                                l->rows,
+                                l->columns,
+                                level,
+                                0,
+                                0,
+                                level + 1 == h->count,
+                                true};
     return s;
 }
 
-WM_SHARED bool wm_spot_has(const wm_spot *s, int y, int x)
+WM_SHARED bool wm_grid_has(const wm_grid_position *s, int y, int x)
 {
     return !s->careful || (2 * s->y + y < s->rows && 2 * s->x + x < s->columns);
 }
 
 /* The cell's place in a plain array of the level's size. */
-WM_SHARED ptrdiff_t wm_spot_place(const wm_spot *s, int y, int x)
+WM_SHARED ptrdiff_t wm_grid_offset(const wm_grid_position *s, int y, int x)
 {
     return (ptrdiff_t)(2 * s->y + y) * s->columns + 2 * (ptrdiff_t)s->x + x;
 }

@@ -7,44 +7,45 @@
 typedef wm_poisson_grids wm_grid_context;
 #define WM_GRID_OPS WM_POISSON_OPS
 
-WM_AT_SPOT void wm_mask(const wm_poisson_grids *g, const wm_spot *s, bool has_fixed)
+WM_AT_SPOT void wm_mask(const wm_poisson_grids *g, const wm_grid_position *s, bool has_fixed)
 {
     WM_EACH_CELL (y, x) {
         const int row = 2 * s->y + y, column = 2 * s->x + x;
         const unsigned sides = (row == 0) * WM_TOP | (row == s->rows - 1) * WM_BOTTOM | (column == 0) * WM_LEFT |
                                (column == s->columns - 1) * WM_RIGHT;
-        const bool is_free = wm_spot_has(s, y, x) && !(s->careful && (sides & ~g->insulated)) &&
-                             !(has_fixed && g->fixed[wm_spot_place(s, y, x)]);
+        const bool is_free = wm_grid_has(s, y, x) && !(s->careful && (sides & ~g->insulated)) &&
+                             !(has_fixed && g->fixed[wm_grid_offset(s, y, x)]);
         WM_FIELD_AT(s, WM_MG_INVERSE, y, x) = is_free ? 0.25F / (wm_row_share(s, y) * wm_column_share(s, x)) : 0;
     }
 }
 
 /* The cell (dy, dx) from (y, x), mirrored at the sides; or with `blank`, 0 if that is free. */
-WM_AT_SPOT double wm_neighbour(const wm_poisson_grids *g, const wm_spot *s, int y, int x, int dy, int dx, bool blank)
+WM_AT_SPOT double wm_neighbour(const wm_poisson_grids *g, const wm_grid_position *s, int y, int x, int dy, int dx,
+                               bool blank)
 {
     const int row = 2 * s->y + y + dy, column = 2 * s->x + x + dx;
     const bool outside = s->careful && (row < 0 || row == s->rows || column < 0 || column == s->columns);
-    const double value = g->u[outside ? wm_spot_place(s, y - dy, x - dx) : wm_spot_place(s, y + dy, x + dx)];
+    const double value = g->u[outside ? wm_grid_offset(s, y - dy, x - dx) : wm_grid_offset(s, y + dy, x + dx)];
     if (!blank)
         return value;
     return (outside ? wm_if_free(s, y - dy, x - dx, 1) : wm_if_free(s, y + dy, x + dx, 1)) != 0 ? 0 : value;
 }
 
 /* Scaled by the spot's factor. It is summed as differences, which are exact where u is smooth. */
-WM_AT_SPOT double wm_residual(const wm_poisson_grids *g, const wm_spot *s, int y, int x, bool blank)
+WM_AT_SPOT double wm_residual(const wm_poisson_grids *g, const wm_grid_position *s, int y, int x, bool blank)
 {
-    if (!wm_spot_has(s, y, x))
+    if (!wm_grid_has(s, y, x))
         return 0;
     const double own = blank ? 0 : wm_neighbour(g, s, y, x, 0, 0, false);
     const double flow =
         ((wm_neighbour(g, s, y, x, -1, 0, blank) - own) + (wm_neighbour(g, s, y, x, 1, 0, blank) - own)) +
         ((wm_neighbour(g, s, y, x, 0, -1, blank) - own) + (wm_neighbour(g, s, y, x, 0, 1, blank) - own));
-    const double r = s->factor * (flow + g->source_factor * g->source[wm_spot_place(s, y, x)]);
+    const double r = s->factor * (flow + g->source_factor * g->source[wm_grid_offset(s, y, x)]);
     return WM_FIELD_AT(s, WM_MG_INVERSE, y, x) != 0 ? r : 0;
 }
 
 /* With `keeps`, the residual becomes the right side of a cycle, and the black cells take their first step from 0. */
-WM_AT_SPOT double wm_residuals(const wm_poisson_grids *g, const wm_spot *s, bool blank, bool keeps)
+WM_AT_SPOT double wm_residuals(const wm_poisson_grids *g, const wm_grid_position *s, bool blank, bool keeps)
 {
     double sum = 0;
     WM_EACH_CELL (y, x) {
@@ -60,18 +61,18 @@ WM_AT_SPOT double wm_residuals(const wm_poisson_grids *g, const wm_spot *s, bool
 }
 
 /* Held cells keep their bits. */
-WM_AT_SPOT void wm_move(const wm_poisson_grids *g, const wm_spot *s, bool to_zero)
+WM_AT_SPOT void wm_move(const wm_poisson_grids *g, const wm_grid_position *s, bool to_zero)
 {
     WM_EACH_CELL (y, x) {
-        if (!wm_spot_has(s, y, x))
+        if (!wm_grid_has(s, y, x))
             continue;
-        double *u = g->u + wm_spot_place(s, y, x);
+        double *u = g->u + wm_grid_offset(s, y, x);
         const double old = *u, moved = to_zero ? 0 : old + s->factor * WM_FIELD_AT(s, WM_MG_DIRECTION, y, x);
         *u = WM_FIELD_AT(s, WM_MG_INVERSE, y, x) != 0 ? moved : old;
     }
 }
 
-WM_AT_SPOT float wm_dot(const wm_spot *s, int field)
+WM_AT_SPOT float wm_dot(const wm_grid_position *s, int field)
 {
     float sum = 0;
     WM_EACH_CELL (y, x)
@@ -80,20 +81,20 @@ WM_AT_SPOT float wm_dot(const wm_spot *s, int field)
 }
 
 /* The direction's p A p, as a sum of squares, which cannot cancel. */
-WM_AT_SPOT float wm_energy(const wm_spot *s)
+WM_AT_SPOT float wm_energy(const wm_grid_position *s)
 {
     float sum = 0;
     WM_EACH_CELL (y, x) {
         const float own = WM_FIELD_AT(s, WM_MG_DIRECTION, y, x);
         const float east = WM_FIELD_AT(s, WM_MG_DIRECTION, y, x + 1) - own,
                     south = WM_FIELD_AT(s, WM_MG_DIRECTION, y + 1, x) - own;
-        sum += (wm_spot_has(s, y, x + 1) ? wm_row_share(s, y) * east * east : 0) +
-               (wm_spot_has(s, y + 1, x) ? wm_column_share(s, x) * south * south : 0);
+        sum += (wm_grid_has(s, y, x + 1) ? wm_row_share(s, y) * east * east : 0) +
+               (wm_grid_has(s, y + 1, x) ? wm_column_share(s, x) * south * south : 0);
     }
     return sum;
 }
 
-WM_AT_SPOT void wm_transfer(const wm_spot *s, bool loading)
+WM_AT_SPOT void wm_transfer(const wm_grid_position *s, bool loading)
 {
     WM_EACH_CELL (y, x) {
         if (loading) {
@@ -114,7 +115,7 @@ WM_SHARED unsigned wm_grid_traits(int op)
     return op == WM_MG_TURN || (op >= WM_MG_COLOUR_0 && op <= WM_MG_RESTRICT) || op == WM_MG_PROLONG ? 0 : WM_EDGED;
 }
 
-WM_AT_SPOT double wm_grid_apply(int op, const wm_hierarchy *h, const wm_spot *s)
+WM_AT_SPOT double wm_grid_apply(int op, const wm_hierarchy *h, const wm_grid_position *s)
 {
     const wm_poisson_grids *g = (const wm_poisson_grids *)h;
     switch (op) {

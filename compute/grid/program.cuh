@@ -46,7 +46,7 @@ __device__ __forceinline__ double sweep(const wm_hierarchy &h, const wm_grid_ste
         const int y = static_cast<int>(first_row + i / width), x = static_cast<int>(i % width);
         if (y >= wm_quads(level.rows) || (x >= static_cast<int>(columns) && (wm_grid_traits(OP) & WM_EDGED)))
             continue;
-        wm_spot s = wm_spot_at(&h, step.level, y, x);
+        wm_grid_position s = wm_grid_position_at(&h, step.level, y, x);
         s.index = step.index + copy;
         s.factor = factor;
         sum += wm_grid_apply(OP, &h, &s);

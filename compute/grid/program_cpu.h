@@ -17,14 +17,14 @@
 
 enum { CHUNK = 256, POLL_QUADS = 1 << 20 };
 
-WM_INLINE double apply_at(int op, const wm_hierarchy *context, wm_spot s, int x, bool careful)
+WM_INLINE double apply_at(int op, const wm_hierarchy *context, wm_grid_position s, int x, bool careful)
 {
     s.at += s.x = x;
     s.careful = careful;
     return wm_grid_apply(op, context, &s);
 }
 
-WM_INLINE double sweep_range(int op, const wm_hierarchy *context, wm_spot start, int begin, int end)
+WM_INLINE double sweep_range(int op, const wm_hierarchy *context, wm_grid_position start, int begin, int end)
 {
     const bool sums = wm_grid_traits(op) & WM_SUMMING;
     double parts[CHUNK + 8], sum = 0;
@@ -49,7 +49,7 @@ WM_INLINE double sweep_range(int op, const wm_hierarchy *context, wm_spot start,
     return sum;
 }
 
-WM_INLINE double sweep_row_as(int op, const wm_hierarchy *context, wm_spot start)
+WM_INLINE double sweep_row_as(int op, const wm_hierarchy *context, wm_grid_position start)
 {
     const int count = wm_quads(start.columns);
     if (!(wm_grid_traits(op) & WM_EDGED))
@@ -61,15 +61,15 @@ WM_INLINE double sweep_row_as(int op, const wm_hierarchy *context, wm_spot start
     return sum;
 }
 
-#define WM_DEFINE_SWEEP(op)                                                              \
-    static double sweep_##op(const wm_hierarchy *restrict context, const wm_spot *start) \
-    {                                                                                    \
-        return sweep_row_as(op, context, *start);                                        \
+#define WM_DEFINE_SWEEP(op)                                                                       \
+    static double sweep_##op(const wm_hierarchy *restrict context, const wm_grid_position *start) \
+    {                                                                                             \
+        return sweep_row_as(op, context, *start);                                                 \
     }
 WM_GRID_OPS(WM_DEFINE_SWEEP)
 
 #define WM_LIST_SWEEP(op) [op] = sweep_##op,
-static double (*const sweeps[])(const wm_hierarchy *, const wm_spot *) = {WM_GRID_OPS(WM_LIST_SWEEP)};
+static double (*const sweeps[])(const wm_hierarchy *, const wm_grid_position *) = {WM_GRID_OPS(WM_LIST_SWEEP)};
 
 typedef struct {
     const wm_run *run;
@@ -80,7 +80,7 @@ typedef struct {
 
 static void sweep_row(const wavefront *w, const wm_grid_step *step, int y)
 {
-    wm_spot start = wm_spot_at(w->context, step->level, y, 0);
+    wm_grid_position start = wm_grid_position_at(w->context, step->level, y, 0);
     for (int copy = 0; copy < step->copies; copy++) {
         start.index = step->index + copy;
         start.factor = wm_step_factor(step, w->context->sums, copy);

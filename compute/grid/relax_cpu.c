@@ -16,7 +16,7 @@ typedef struct {
     size_t strips, strip_columns, bands;
     double *row_sums; /* strips by rows */
     double **scratch; /* for each thread, made when it is first needed */
-    wm_sweep sweep;
+    wm_wavefront_pass sweep;
 } grid;
 
 static wm_status open_grid(wm_run *run, const wm_relax_problem *problem, void **work, wm_error *err)
@@ -50,12 +50,12 @@ static void sweep_tile(void *context, size_t index, int thread)
 {
     const grid *g = context;
     const size_t rows = g->problem->rows, strip = index % g->strips, band = index / g->strips;
-    const wm_tile tile = {.row_begin = rows * band / g->bands,
-                          .row_end = rows * (band + 1) / g->bands,
-                          .column_begin = g->problem->columns * strip / g->strips,
-                          .column_end = g->problem->columns * (strip + 1) / g->strips,
-                          .row_sums = g->row_sums + strip * rows,
-                          .scratch = g->scratch[thread]};
+    const wm_wavefront_tile tile = {.row_begin = rows * band / g->bands,
+                                    .row_end = rows * (band + 1) / g->bands,
+                                    .column_begin = g->problem->columns * strip / g->strips,
+                                    .column_end = g->problem->columns * (strip + 1) / g->strips,
+                                    .row_sums = g->row_sums + strip * rows,
+                                    .scratch = g->scratch[thread]};
     if (wm_run_stopping(g->sweep.run))
         return;
     const unsigned mode = g->problem->may_flush ? wm_subnormals_flush() : 0;
@@ -106,7 +106,7 @@ static wm_status advance(wm_run *run, void *work, const wm_relax_rule *rule, wm_
 {
     grid *g = work;
     while (!state->halted && state->iteration < until) {
-        g->sweep = (wm_sweep){run, g->problem, rule, .pass = wm_relax_plan(rule, state, WM_WAVEFRONT_DEPTH)};
+        g->sweep = (wm_wavefront_pass){run, g->problem, rule, .pass = wm_relax_plan(rule, state, WM_WAVEFRONT_DEPTH)};
         for (int field = 0; field < g->problem->stencil->fields; field++) {
             g->sweep.from[field] = iterate_of(g, state, field);
             g->sweep.to[field] = g->buffers[state->passes % 2][field];

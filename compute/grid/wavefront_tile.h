@@ -19,7 +19,7 @@ enum {
 
 /* A tile being swept. Columns count from `first_column`, the start of its halo; rows are the grid's own. */
 typedef struct {
-    const wm_sweep *sweep;
+    const wm_wavefront_pass *sweep;
     ptrdiff_t rows, row_begin, row_end;
     size_t columns, first_column;
     ptrdiff_t width, own_begin, own_end;
@@ -42,7 +42,7 @@ static size_t scratch_count(const wm_stencil *stencil, size_t tile_columns)
     return (1 + rows) * row_stride(tile_columns);
 }
 
-WM_INLINE void open_front(front *f, const wm_sweep *sweep, const wm_tile *tile)
+WM_INLINE void open_front(front *f, const wm_wavefront_pass *sweep, const wm_wavefront_tile *tile)
 {
     const size_t depth = (size_t)sweep->pass.steps, columns = sweep->problem->columns;
     const size_t first = tile->column_begin - WM_MIN(tile->column_begin, depth);
@@ -212,7 +212,7 @@ static double squared_change(const front *f, const double *old, const double *no
     return sum;
 }
 
-static void record_changes(const front *f, const wm_tile *tile, const window *w, ptrdiff_t top)
+static void record_changes(const front *f, const wm_wavefront_tile *tile, const window *w, ptrdiff_t top)
 {
     for (int i = 0; i < BATCH; i++) {
         const ptrdiff_t row = top + 1 + i;
@@ -229,7 +229,7 @@ static void record_changes(const front *f, const wm_tile *tile, const window *w,
 /* Over a pass's first 16 steps, half a row at each: the next four rows to read, and the next four to write. */
 WM_INLINE void aim_prefetch(const front *f, bool loaded, window *w, int level, ptrdiff_t newest)
 {
-    const wm_sweep *sweep = f->sweep;
+    const wm_wavefront_pass *sweep = f->sweep;
     const bool reading = level / 2 % 2 == 0;
     const ptrdiff_t row = newest + level / 4 + (reading ? BATCH : -sweep->pass.steps);
     w->ahead[0] = w->ahead[1] = (const char *)w->rows[1];
@@ -243,7 +243,7 @@ WM_INLINE void aim_prefetch(const front *f, bool loaded, window *w, int level, p
 }
 
 /* Takes the batch, whose first row was `newest` when it was read, through step `level`. */
-WM_INLINE void advance(front *f, bool loaded, const wm_tile *tile, int level, ptrdiff_t newest)
+WM_INLINE void advance(front *f, bool loaded, const wm_wavefront_tile *tile, int level, ptrdiff_t newest)
 {
     window w = {.rows = {f->kept[level][0], f->kept[level][1]},
                 .stride = f->stride,
@@ -275,7 +275,7 @@ WM_INLINE void advance(front *f, bool loaded, const wm_tile *tile, int level, pt
         record_changes(f, tile, &w, top);
 }
 
-WM_INLINE void sweep_with(bool loaded, const wm_sweep *sweep, const wm_tile *tile)
+WM_INLINE void sweep_with(bool loaded, const wm_wavefront_pass *sweep, const wm_wavefront_tile *tile)
 {
     front f;
     open_front(&f, sweep, tile);
@@ -296,7 +296,7 @@ WM_INLINE void sweep_with(bool loaded, const wm_sweep *sweep, const wm_tile *til
     }
 }
 
-static void sweep_tile(const wm_sweep *sweep, const wm_tile *tile)
+static void sweep_tile(const wm_wavefront_pass *sweep, const wm_wavefront_tile *tile)
 {
     if (STENCIL(TAKES_LOAD) && sweep->problem->stencil->loaded)
         sweep_with(true, sweep, tile);

@@ -206,8 +206,8 @@ static plain patchwork(int rows, int columns, int mirrors)
 static void assert_sweeps(const device *d, plain start, plain expected, bool diagonal)
 {
     const size_t cells = (size_t)start.rows * (size_t)start.columns;
-    wm_patch patch = {start.rows, start.columns, .diagonal = diagonal, .cells = (uint8_t *)zeros(cells / 8 + 1),
-                      .first_row = (uint32_t *)zeros((size_t)start.columns)};
+    wm_pile_patch patch = {start.rows, start.columns, .diagonal = diagonal, .cells = (uint8_t *)zeros(cells / 8 + 1),
+                           .first_row = (uint32_t *)zeros((size_t)start.columns)};
     for (size_t i = 0; i < cells; i++)
         patch.cells[i] = (uint8_t)start.heights[i];
     wm_error err;

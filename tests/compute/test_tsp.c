@@ -10,9 +10,10 @@ static instance instance_of_points(const double *points, size_t n, size_t column
     double *d = zeros(n * n);
     for (size_t i = 0; i < n * n; i++) {
         const double *a = points + i / n * columns, *b = points + i % n * columns;
-        d[i] = i / n == i % n ? 0
-                              : wm_metric_distance(wm_metric_at(metric), (wm_spot){a[0], a[1], columns == 3 ? a[2] : 0},
-                                                   (wm_spot){b[0], b[1], columns == 3 ? b[2] : 0});
+        d[i] = i / n == i % n
+                   ? 0
+                   : wm_metric_distance(wm_metric_at(metric), (wm_tsp_point){a[0], a[1], columns == 3 ? a[2] : 0},
+                                        (wm_tsp_point){b[0], b[1], columns == 3 ? b[2] : 0});
     }
     return (instance){n, d, true, ANY, ANY, "points"};
 }

@@ -1,6 +1,6 @@
 /* No proof and no bound may be false. Thousands of seeded instances are held to a plain reference. */
 #include "compute/cuda/stream.h"
-#include "compute/problems/tsp/ruler.h"
+#include "compute/problems/tsp/cost_scale.h"
 #include "compute/problems/tsp/search/search.h"
 #include "tests/support/routes.h"
 
@@ -118,12 +118,13 @@ static int64_t assert_search_finds(const device *on, const instance *in, double 
     int32_t *cycle = (int32_t *)zeros(in->n + 1), *order = (int32_t *)zeros(in->n);
     MUST(on->stream ? wm_stream_begin(on->stream, &err) : WM_OK);
     MUST(wm_graph_open(&graph, &cities, &run.arena, &err));
-    graph.space.ruler = wm_ruler_for(&cities, optimum < INFINITY ? optimum * 1.02 : wm_cities_longest_route(&cities));
+    graph.space.scale =
+        wm_cost_scale_for(&cities, optimum < INFINITY ? optimum * 1.02 : wm_cities_longest_route(&cities));
     MUST(wm_nearest_open(&nearest, &graph, &run.arena, &err));
     MUST(wm_full_tree_open(&tree, &nearest, &run.arena, &err));
     MUST(wm_full_tree_build(&tree, &run, penalty, &err));
     MUST(wm_search_open(&search, &run, &graph, 10000, &err));
-    MUST(wm_search_start(&search, &watch, &tree, wm_ruler_ceiling(&graph.space.ruler), &err));
+    MUST(wm_search_start(&search, &watch, &tree, wm_cost_scale_ceiling(&graph.space.scale), &err));
     search.dilates_root = false;
     for (bool found = false; search.state == WM_SEARCH_UNDER_WAY;) {
         MUST(wm_search_step(&search, &watch, cycle, &found, &err));

@@ -16,7 +16,7 @@ typedef enum {
     WM_FINISHED,
     WM_PARKED, /* its next window passes the lengths that the sweep has room for */
     WM_OVERFLOWED
-} wm_phase;
+} wm_set_phase;
 
 /* The state plus Σ along[i] k_i, and beside it Σ beside[i] k_i. */
 typedef struct {
@@ -29,14 +29,14 @@ typedef struct wm_control {
     wm_set set;
     int64_t place;            /* in the sweep's `controls`, if it has them */
     unsigned long long drawn; /* sets that this slot has begun */
-    wm_phase phase;
+    wm_set_phase phase;
     wm_method_name method;
     int stiff_steps;  /* running, that stability and not accuracy has limited */
     bool first_known; /* the explicit method's first stage is the last step's last */
     int state;        /* which vector holds it */
     bool swapped;     /* the vectors of the explicit method's first and last stages */
     wm_window window, next_window;
-    wm_extent occupied;
+    wm_occupied_lengths occupied;
     int longest;             /* the highest front of `occupied` so far */
     double advance, retreat; /* how far the front and the rear moved outwards in the last step */
 
@@ -110,7 +110,7 @@ WM_SHARED void wm_control_plan_window(wm_control *c, wm_tiling tiling)
     const wm_kinetics *k = &c->set.kinetics;
     const double margin = 12 + WM_MAX(c->occupied.front - c->occupied.rear, 0) / 32.0;
     const double down = margin + 1.5 * c->retreat, up = margin + 1.5 * c->advance;
-    const wm_extent roomy = wm_extent_needed(k, c->occupied, down + 2 * margin, up + 2 * margin);
+    const wm_occupied_lengths roomy = wm_extent_needed(k, c->occupied, down + 2 * margin, up + 2 * margin);
     c->next_window = wm_window_over(tiling, roomy, k->lengths);
     const bool serves = wm_window_covers(c->window, wm_extent_needed(k, c->occupied, down, up)) &&
                         wm_window_cells(c->next_window) > 0.8 * wm_window_cells(c->window);
@@ -384,7 +384,7 @@ typedef struct {
     wm_status (*open)(wm_run *run, const wm_sweep *job, void **work, wm_error *err);
 
     /* One slice. `shown` becomes a copy of one set's control. */
-    wm_status (*advance)(wm_run *run, void *work, wm_tally *tally, wm_control *shown, wm_error *err);
+    wm_status (*advance)(wm_run *run, void *work, wm_sweep_tally *tally, wm_control *shown, wm_error *err);
 } wm_integrator;
 
 extern const wm_integrator wm_integrator_cpu, wm_integrator_cuda;

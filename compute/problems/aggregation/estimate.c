@@ -9,7 +9,7 @@ static const double CLOSED_SET_S = 2e-5;
 /* The most that a set in progress takes on any device. */
 static double slot_bytes(int lengths, bool joins)
 {
-    return 8 * (double)wm_space_of(wm_gpu_tiling(lengths, true), lengths, joins).size + sizeof(wm_control);
+    return 8 * (double)wm_slot_layout_of(wm_gpu_tiling(lengths, true), lengths, joins).size + sizeof(wm_control);
 }
 
 /* Enough to fill a large GPU, within a bounded amount of memory. */

@@ -16,12 +16,12 @@ typedef struct {
 } __attribute__((aligned(WM_ALIGNMENT))) slot;
 
 typedef struct {
-    wm_space space;
+    wm_slot_layout space;
     const wm_team_code *code;
     int count;
     slot *slots;
     pthread_mutex_t lock;
-    wm_tally *tally;
+    wm_sweep_tally *tally;
 } integrator;
 
 static wm_status open_integrator(wm_run *run, const wm_sweep *job, void **work, wm_error *err)
@@ -30,7 +30,7 @@ static wm_status open_integrator(wm_run *run, const wm_sweep *job, void **work, 
     if (!it)
         return WM_UNAVAILABLE;
     const bool in_turn = job->slots < run->max_threads && job->lengths >= WM_ALL_THREADS_FROM_LENGTHS * job->slots;
-    *it = (integrator){wm_space_of(TILING, job->lengths, job->roots), WM_SIMD_PICK(run->simd, wm_team_cpu),
+    *it = (integrator){wm_slot_layout_of(TILING, job->lengths, job->roots), WM_SIMD_PICK(run->simd, wm_team_cpu),
                        in_turn ? 1 : WM_MIN(job->slots, run->max_threads), .lock = PTHREAD_MUTEX_INITIALIZER};
     it->slots = wm_arena_zeros(&run->arena, (size_t)it->count, sizeof(slot), err);
     for (int i = 0; it->slots && i < it->count; i++) {
@@ -78,7 +78,7 @@ static void work_in_slot(void *context, size_t index, int thread)
         continue;
 }
 
-static wm_status advance(wm_run *run, void *work, wm_tally *tally, wm_control *shown, wm_error *err)
+static wm_status advance(wm_run *run, void *work, wm_sweep_tally *tally, wm_control *shown, wm_error *err)
 {
     integrator *it = work;
     const int threads = wm_run_threads(run, SLICE_S);

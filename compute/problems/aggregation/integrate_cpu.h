@@ -6,7 +6,7 @@
 /* The CPU threads that integrate one set. */
 typedef struct {
     const wm_sweep *job;
-    const wm_space *space;
+    const wm_slot_layout *space;
     double *memory;
     wm_control *control;
     const wm_run *run;

@@ -15,16 +15,16 @@ constexpr int64_t OVERHEAD_ROWS = 32, LEAST_SLICE = 64 * OVERHEAD_ROWS;
 
 /* The host reads the tally and the first control together. */
 struct ledger {
-    wm_tally tally;
+    wm_sweep_tally tally;
     wm_control controls[1]; /* one for each slot */
 };
 
 struct slice {
     wm_sweep job;
-    wm_space space;
+    wm_slot_layout space;
     bool whole_grid;
     double *memory, *of_tiles;
-    wm_tally *tally;
+    wm_sweep_tally *tally;
     wm_control *controls;
     int64_t rows;
 };
@@ -108,7 +108,7 @@ wm_status open_integrator(wm_run *run, const wm_sweep *job, void **work, wm_erro
         return WM_UNAVAILABLE;
     blank->tally.diverged = ~0ULL;
 
-    const wm_space space = wm_space_of(wm_gpu_tiling(job->lengths, whole_grid), job->lengths, job->roots);
+    const wm_slot_layout space = wm_slot_layout_of(wm_gpu_tiling(job->lengths, whole_grid), job->lengths, job->roots);
     auto *memory = static_cast<double *>(wm_run_alloc(run, slots, space.size * sizeof(double), err));
     auto *of_tiles =
         static_cast<double *>(wm_run_alloc(run, 2 * WM_TEAM_THREADS, WM_LARGEST_MAP * sizeof(double), err));
@@ -123,7 +123,7 @@ wm_status open_integrator(wm_run *run, const wm_sweep *job, void **work, wm_erro
 }
 
 /* The grid is as large as the window needs, and a slice ends early if the window outgrows it. */
-wm_status advance(wm_run *run, void *work, wm_tally *tally, wm_control *shown, wm_error *err)
+wm_status advance(wm_run *run, void *work, wm_sweep_tally *tally, wm_control *shown, wm_error *err)
 {
     integrator &it = *static_cast<integrator *>(work);
     const wm_launch_shape shape = {static_cast<size_t>(it.args.whole_grid ? it.tiles : it.slots),

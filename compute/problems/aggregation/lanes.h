@@ -1,5 +1,6 @@
-/* What lets the loops over a run be written once. A `wm_lane` holds one cell of each of several runs: a SIMD vector on
- * the CPU, where a call takes a whole tile as WM_PACKS of them, and one double on the GPU, where it takes one run. */
+/* What lets the loops over a run be written once. A `wm_lane_value` holds one cell of each of several runs: a SIMD
+ * vector on the CPU, where a call takes a whole tile as WM_PACKS of them, and one double on the GPU, where it takes one
+ * run. */
 #pragma once
 
 #include "compute/problems/aggregation/control.h"
@@ -11,7 +12,7 @@
 #define WM_WIDTH 1
 #define WM_PACKS 1
 
-typedef double wm_lane;
+typedef double wm_lane_value;
 #define WM_LANE_AT(address) (*(address))
 #define WM_LANE_PART(lane, part) (lane)
 #define WM_LANE_PICK(test, if_so, otherwise) ((test) ? (if_so) : (otherwise))
@@ -26,7 +27,7 @@ typedef double wm_lane;
 #define WM_WIDTH WM_LANES
 #define WM_PACKS (WM_CPU_PITCH / WM_LANES)
 
-typedef wm_vec wm_lane;
+typedef wm_vec wm_lane_value;
 #define WM_LANE_AT(address) WM_VEC_AT(address)
 #define WM_LANE_PART(lane, part) ((lane)[part])
 #define WM_LANE_PICK(test, if_so, otherwise) ((wm_vec)(((test) & (wm_ivec)(if_so)) | (~(test) & (wm_ivec)(otherwise))))
@@ -51,7 +52,7 @@ typedef struct {
 #define WM_CELL(vector, row) WM_LANE_AT((vector) + (ptrdiff_t)(row)*WM_PITCH + pack * WM_WIDTH)
 #define WM_END(runs, which) WM_CELL((runs)->ends, which)
 
-WM_DEVICE wm_runs wm_runs_at(const wm_control *c, const wm_space *space, double *memory, int tile, int place)
+WM_DEVICE wm_runs wm_runs_at(const wm_control *c, const wm_slot_layout *space, double *memory, int tile, int place)
 {
     const int rows = c->window.rows;
     const wm_runs runs = {c,
@@ -68,15 +69,15 @@ WM_DEVICE double *wm_runs_vector(const wm_runs *runs, int vector)
     return runs->cells + (size_t)vector * runs->stride;
 }
 
-WM_DEVICE wm_lane wm_lane_of(double value)
+WM_DEVICE wm_lane_value wm_lane_of(double value)
 {
-    const wm_lane zero = {0};
+    const wm_lane_value zero = {0};
     return zero + value;
 }
 
-WM_DEVICE wm_lane wm_runs_top_lengths(const wm_runs *runs, int pack)
+WM_DEVICE wm_lane_value wm_runs_top_lengths(const wm_runs *runs, int pack)
 {
-    wm_lane lengths = {0};
+    wm_lane_value lengths = {0};
     WM_UNROLL
     for (int part = 0; part < WM_WIDTH; part++)
         WM_LANE_PART(lengths, part) = runs->top - (pack * WM_WIDTH + part) * runs->rows;

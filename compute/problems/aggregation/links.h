@@ -17,7 +17,7 @@ typedef struct {
     bool has_above, has_below;
 } wm_neighbours;
 
-WM_DEVICE wm_neighbours wm_neighbours_of(const wm_control *c, const wm_space *space, double *memory, int tile,
+WM_DEVICE wm_neighbours wm_neighbours_of(const wm_control *c, const wm_slot_layout *space, double *memory, int tile,
                                          int place)
 {
     const bool first = place == 0, last = place == WM_PITCH - 1;

@@ -26,14 +26,14 @@ WM_DEVICE wm_mixer wm_mixer_of(const wm_runs *runs, int count)
     return mixer;
 }
 
-WM_DEVICE wm_lane wm_mix(const wm_mixer *mixer, int row, int pack, wm_lane *beside)
+WM_DEVICE wm_lane_value wm_mix(const wm_mixer *mixer, int row, int pack, wm_lane_value *beside)
 {
-    wm_lane along = WM_CELL(mixer->state, row);
+    wm_lane_value along = WM_CELL(mixer->state, row);
     *beside = wm_lane_of(0);
     WM_UNROLL
     for (int i = 0; i < WM_MOST_STAGES; i++) {
         if (i < mixer->count) {
-            const wm_lane term = WM_CELL(mixer->terms[i], row);
+            const wm_lane_value term = WM_CELL(mixer->terms[i], row);
             along += mixer->along[i] * term;
             *beside = i == 0 ? mixer->beside[i] * term : *beside + mixer->beside[i] * term;
         }
@@ -42,10 +42,10 @@ WM_DEVICE wm_lane wm_mix(const wm_mixer *mixer, int row, int pack, wm_lane *besi
 }
 
 /* `side` is WM_ABOVE, WM_BELOW or WM_BEYOND. */
-WM_DEVICE wm_lane wm_mix_end(const wm_runs *runs, int count, int side, int pack)
+WM_DEVICE wm_lane_value wm_mix_end(const wm_runs *runs, int count, int side, int pack)
 {
     const wm_blend *blend = &runs->control->blend;
-    wm_lane along = WM_END(runs, side + WM_STATE);
+    wm_lane_value along = WM_END(runs, side + WM_STATE);
     for (int i = 0; i < count; i++)
         along += blend->along[i] * WM_END(runs, side + blend->vectors[i]);
     return along;
@@ -61,11 +61,11 @@ WM_DEVICE void wm_runs_rates(const wm_runs *runs, int count, bool feeds, const w
     const wm_kinetics *k = &runs->control->set.kinetics;
     const double top = runs->control->window.top, shortest = k->n_c, nucleus = wm_secondary_length(k);
     const bool low = wm_runs_are_low(runs), breaks = v.k_minus != 0;
-    const wm_lane zero = wm_lane_of(0);
+    const wm_lane_value zero = wm_lane_of(0);
     const int rows = runs->rows;
 
-    wm_lane here[WM_PACKS], feed[WM_PACKS], leaving[WM_PACKS], beyond[WM_PACKS], length[WM_PACKS];
-    wm_lane below[WM_PACKS], number[WM_PACKS], mass[WM_PACKS];
+    wm_lane_value here[WM_PACKS], feed[WM_PACKS], leaving[WM_PACKS], beyond[WM_PACKS], length[WM_PACKS];
+    wm_lane_value below[WM_PACKS], number[WM_PACKS], mass[WM_PACKS];
     WM_EACH_PACK (pack) {
         length[pack] = wm_runs_top_lengths(runs, pack);
         here[pack] = wm_mix(&mixer, 0, pack, &feed[pack]);
@@ -77,10 +77,10 @@ WM_DEVICE void wm_runs_rates(const wm_runs *runs, int count, bool feeds, const w
     }
     for (int row = 0; row < rows; row++) {
         WM_EACH_PACK (pack) {
-            wm_lane next_feed = zero;
-            const wm_lane shorter = row + 1 < rows ? wm_mix(&mixer, row + 1, pack, &next_feed) : below[pack];
-            const wm_lane arriving = v.grow * shorter - v.shrink * here[pack], j = length[pack];
-            wm_lane rate = arriving - leaving[pack];
+            wm_lane_value next_feed = zero;
+            const wm_lane_value shorter = row + 1 < rows ? wm_mix(&mixer, row + 1, pack, &next_feed) : below[pack];
+            const wm_lane_value arriving = v.grow * shorter - v.shrink * here[pack], j = length[pack];
+            wm_lane_value rate = arriving - leaving[pack];
             length[pack] -= 1;
             if (breaks) {
                 rate += v.k_minus * ((beyond[pack] + beyond[pack]) - length[pack] * here[pack]);
@@ -117,15 +117,16 @@ WM_DEVICE void wm_runs_measure(const wm_runs *runs, int count)
     const wm_control *c = runs->control;
     const wm_mixer mixer = wm_mixer_of(runs, count);
     const double faint = c->faint, edge = wm_edge_length(c->set.kinetics.lengths, c->set.kinetics.k_join > 0);
-    const wm_lane zero = wm_lane_of(0);
+    const wm_lane_value zero = wm_lane_of(0);
     double *to = wm_runs_vector(runs, wm_control_other_state(c));
     const int rows = runs->rows;
     for (int pack = 0; pack < WM_PACKS; pack++) {
-        wm_lane length = wm_runs_top_lengths(runs, pack), rear = wm_lane_of(c->set.kinetics.lengths + 1), front = zero;
-        wm_lane number = zero, mass = zero, error_number = zero, error_mass = zero, edge_mass = zero;
+        wm_lane_value length = wm_runs_top_lengths(runs, pack), rear = wm_lane_of(c->set.kinetics.lengths + 1),
+                      front = zero;
+        wm_lane_value number = zero, mass = zero, error_number = zero, error_mass = zero, edge_mass = zero;
         for (int row = 0; row < rows; row++) {
-            wm_lane error;
-            const wm_lane value = wm_mix(&mixer, row, pack, &error), weight = length * value;
+            wm_lane_value error;
+            const wm_lane_value value = wm_mix(&mixer, row, pack, &error), weight = length * value;
             WM_CELL(to, row) = value;
             number += value;
             mass += weight;
@@ -153,8 +154,8 @@ WM_DEVICE void wm_runs_export(const wm_runs *runs, double least, double *plain)
     const int shortest = runs->control->set.kinetics.n_c;
     for (int row = 0; row < runs->rows; row++) {
         WM_EACH_PACK (pack) {
-            wm_lane unused;
-            const wm_lane values = wm_mix(&mixer, row, pack, &unused);
+            wm_lane_value unused;
+            const wm_lane_value values = wm_mix(&mixer, row, pack, &unused);
             WM_UNROLL
             for (int part = 0; part < WM_WIDTH; part++) {
                 const int length = runs->top - (pack * WM_WIDTH + part) * runs->rows - row;
@@ -166,7 +167,7 @@ WM_DEVICE void wm_runs_export(const wm_runs *runs, double least, double *plain)
 }
 
 /* Fills `to` from those lengths of `plain` that are `known`, and with 0 elsewhere. Leaves its sums in the ends. */
-WM_DEVICE void wm_runs_import(const wm_runs *runs, const double *plain, wm_extent known, double *to)
+WM_DEVICE void wm_runs_import(const wm_runs *runs, const double *plain, wm_occupied_lengths known, double *to)
 {
     const int shortest = WM_MAX(runs->control->set.kinetics.n_c, known.rear);
     for (int place = 0; place < WM_PACKS * WM_WIDTH; place++) {

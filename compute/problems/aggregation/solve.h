@@ -31,17 +31,17 @@ WM_DEVICE void wm_runs_map(const wm_runs *runs)
     const wm_speeds v = runs->control->frozen;
     const double g = runs->control->shift;
     for (int pack = 0; pack < WM_PACKS; pack++) {
-        const wm_lane top = wm_runs_top_lengths(runs, pack);
-        const wm_lane unit = 1 / (g + fabs(v.grow) + v.shrink + v.k_minus * WM_LANE_ABS(top));
-        const wm_lane a = v.grow * unit, k = v.k_minus * unit, gap = (v.shrink + v.k_minus) * unit;
-        wm_lane per_sigma = (g + v.k_minus * (top - 2)) * unit, map[9];
+        const wm_lane_value top = wm_runs_top_lengths(runs, pack);
+        const wm_lane_value unit = 1 / (g + fabs(v.grow) + v.shrink + v.k_minus * WM_LANE_ABS(top));
+        const wm_lane_value a = v.grow * unit, k = v.k_minus * unit, gap = (v.shrink + v.k_minus) * unit;
+        wm_lane_value per_sigma = (g + v.k_minus * (top - 2)) * unit, map[9];
         WM_UNROLL
         for (int i = 0; i < 9; i++)
             map[i] = wm_lane_of(i % 4 == 0);
         for (int row = 1; row <= runs->rows; row++) {
             WM_UNROLL
             for (int i = 0; i < 9; i += 3) {
-                const wm_lane sigma = map[i], theta = map[i + 1], one = map[i + 2], both = sigma + one;
+                const wm_lane_value sigma = map[i], theta = map[i + 1], one = map[i + 2], both = sigma + one;
                 map[i] = a * both;
                 map[i + 1] = a * (theta + sigma);
                 map[i + 2] = per_sigma * both + (gap * one - k * theta);
@@ -49,7 +49,7 @@ WM_DEVICE void wm_runs_map(const wm_runs *runs)
             per_sigma -= k;
             if (row % RESCALE_ROWS != 0)
                 continue;
-            wm_lane size = wm_lane_of(DBL_MIN);
+            wm_lane_value size = wm_lane_of(DBL_MIN);
             WM_UNROLL
             for (int i = 0; i < 9; i++)
                 size += WM_LANE_ABS(map[i]);
@@ -70,10 +70,10 @@ WM_DEVICE void wm_runs_factor(const wm_runs *runs)
     const wm_control *c = runs->control;
     const wm_speeds v = c->frozen;
     const double g = c->shift, shortest = c->set.kinetics.n_c;
-    const wm_lane zero = wm_lane_of(0);
+    const wm_lane_value zero = wm_lane_of(0);
     double *pivots = wm_runs_vector(runs, wm_control_other_state(c)), *gains = wm_runs_vector(runs, WM_GAINS);
     const int rows = runs->rows;
-    wm_lane sigma[WM_PACKS], theta[WM_PACKS], length[WM_PACKS];
+    wm_lane_value sigma[WM_PACKS], theta[WM_PACKS], length[WM_PACKS];
     WM_EACH_PACK (pack) {
         length[pack] = wm_runs_top_lengths(runs, pack);
         sigma[pack] = WM_END(runs, WM_SIGMA);
@@ -81,9 +81,9 @@ WM_DEVICE void wm_runs_factor(const wm_runs *runs)
     }
     for (int row = 0; row < rows; row++) {
         WM_EACH_PACK (pack) {
-            const wm_lane gain = 1 + sigma[pack], per_gain = g + v.k_minus * (length[pack] - 2);
-            const wm_lane pivot = per_gain * gain + ((v.shrink + v.k_minus) - v.k_minus * theta[pack]);
-            const wm_lane p = WM_LANE_PICK(length[pack] >= shortest, 1 / pivot, zero);
+            const wm_lane_value gain = 1 + sigma[pack], per_gain = g + v.k_minus * (length[pack] - 2);
+            const wm_lane_value pivot = per_gain * gain + ((v.shrink + v.k_minus) - v.k_minus * theta[pack]);
+            const wm_lane_value p = WM_LANE_PICK(length[pack] >= shortest, 1 / pivot, zero);
             WM_CELL(pivots, row) = p;
             WM_CELL(gains, row) = gain;
             theta[pack] = v.grow * (theta[pack] + sigma[pack]) * p;
@@ -104,8 +104,8 @@ WM_DEVICE void wm_runs_reduce(const wm_runs *runs, const double *r, int group)
     const double a = c->frozen.grow, b = c->frozen.shrink, twice_k = 2 * c->frozen.k_minus;
     const double *pivots = wm_runs_vector(runs, wm_control_other_state(c)), *gains = wm_runs_vector(runs, WM_GAINS);
     const int rows = runs->rows;
-    wm_lane beta[WM_PACKS], tau[WM_PACKS], top[WM_PACKS], mass[WM_PACKS];
-    wm_lane through[WM_PACKS], carried[WM_PACKS], length[WM_PACKS];
+    wm_lane_value beta[WM_PACKS], tau[WM_PACKS], top[WM_PACKS], mass[WM_PACKS];
+    wm_lane_value through[WM_PACKS], carried[WM_PACKS], length[WM_PACKS];
     WM_EACH_PACK (pack) {
         beta[pack] = wm_lane_of(group == WM_PER_BETA);
         tau[pack] = wm_lane_of(group == WM_PER_TAU);
@@ -115,8 +115,8 @@ WM_DEVICE void wm_runs_reduce(const wm_runs *runs, const double *r, int group)
     }
     for (int row = 0; row < rows; row++) {
         WM_EACH_PACK (pack) {
-            const wm_lane p = WM_CELL(pivots, row), alpha = a * p;
-            wm_lane entering = b * beta[pack];
+            const wm_lane_value p = WM_CELL(pivots, row), alpha = a * p;
+            wm_lane_value entering = b * beta[pack];
             if (group >= WM_OF_BORDER)
                 entering += WM_CELL(r, row);
             beta[pack] = p * (entering + twice_k * tau[pack]);
@@ -150,7 +150,7 @@ WM_DEVICE void wm_runs_solve(const wm_runs *runs, int vector)
     const double *border = wm_runs_vector(runs, WM_BORDER);
     double *k = wm_runs_vector(runs, vector);
     const int rows = runs->rows;
-    wm_lane beta[WM_PACKS], tau[WM_PACKS], x[WM_PACKS];
+    wm_lane_value beta[WM_PACKS], tau[WM_PACKS], x[WM_PACKS];
     WM_EACH_PACK (pack) {
         beta[pack] = WM_END(runs, WM_OF_STAGE + WM_BETA) + released * WM_END(runs, WM_OF_BORDER + WM_BETA);
         tau[pack] = WM_END(runs, WM_OF_STAGE + WM_TAU) + released * WM_END(runs, WM_OF_BORDER + WM_TAU);
@@ -161,7 +161,7 @@ WM_DEVICE void wm_runs_solve(const wm_runs *runs, int vector)
     }
     for (int row = 0; row < rows; row++) {
         WM_EACH_PACK (pack) {
-            const wm_lane r = WM_CELL(k, row) + released * WM_CELL(border, row);
+            const wm_lane_value r = WM_CELL(k, row) + released * WM_CELL(border, row);
             WM_CELL(k, row) = beta[pack] = WM_CELL(pivots, row) * ((r + b * beta[pack]) + twice_k * tau[pack]);
             tau[pack] += WM_CELL(gains, row) * beta[pack];
         }

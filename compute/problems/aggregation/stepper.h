@@ -23,9 +23,9 @@ WM_DEVICE wm_orders wm_orders_of(unsigned tasks)
     return orders;
 }
 
-WM_DEVICE wm_extent wm_extent_of(wm_window window)
+WM_DEVICE wm_occupied_lengths wm_extent_of(wm_window window)
 {
-    const wm_extent extent = {window.bottom, window.top};
+    const wm_occupied_lengths extent = {window.bottom, window.top};
     return extent;
 }
 

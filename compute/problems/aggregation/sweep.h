@@ -29,7 +29,7 @@ typedef struct {
     struct wm_control *controls;
 
     const double *start; /* as far as `occupied.front` */
-    wm_extent occupied;
+    wm_occupied_lengths occupied;
     double start_number, start_mass, start_edge_masses[2]; /* the last is by whether the set joins */
 
     int samples, first_kept; /* the first sample whose whole distribution is wanted */
@@ -45,7 +45,7 @@ typedef struct {
     unsigned long long drawn, finished, steps; /* `drawn` may pass the count; `steps` is of finished sets */
     unsigned long long parked;
     unsigned long long diverged; /* the lowest such set's index, or all ones */
-} wm_tally;
+} wm_sweep_tally;
 
 /* The vectors of a set, each with a cell for every length of the window. The first WM_MOST_STAGES are the k_i. */
 enum {
@@ -92,11 +92,11 @@ typedef struct {
     wm_tiling tiling;
     size_t stride; /* between vectors */
     size_t ends, joining, size;
-} wm_space;
+} wm_slot_layout;
 
 enum { WM_CPU_PITCH = 8 };
 
-wm_space wm_space_of(wm_tiling tiling, int lengths, bool joins);
+wm_slot_layout wm_slot_layout_of(wm_tiling tiling, int lengths, bool joins);
 
 /* On a GPU a tile is a block. A set that has the whole grid has many tiles, and one that has a block has one. */
 static inline wm_tiling wm_gpu_tiling(int lengths, bool whole_grid)

@@ -11,12 +11,12 @@ enum { CURVES = 3, SUMMARIES = 2, CLOSED_GROUP = 16 };
 
 void wm_sweep_describe_start(wm_sweep *job, int given)
 {
-    job->occupied = (wm_extent){job->lengths + 1, 0};
+    job->occupied = (wm_occupied_lengths){job->lengths + 1, 0};
     for (int length = 2; length <= given; length++) {
         const double amount = job->start[length - 1];
         if (amount == 0)
             continue;
-        job->occupied = (wm_extent){WM_MIN(job->occupied.rear, length), length};
+        job->occupied = (wm_occupied_lengths){WM_MIN(job->occupied.rear, length), length};
         job->start_number += amount;
         job->start_mass += length * amount;
         for (int joins = 0; joins < 2 && !job->unbounded; joins++)
@@ -88,7 +88,7 @@ wm_status wm_sweep_solve_closed(wm_run *run, wm_sweep *job, wm_sweep_progress *p
 }
 
 /* `shown` is the control of one set in progress, which stands for all that began with it. */
-static void note_progress(wm_sweep_progress *progress, const wm_sweep *host, const wm_tally *tally,
+static void note_progress(wm_sweep_progress *progress, const wm_sweep *host, const wm_sweep_tally *tally,
                           const wm_control *shown)
 {
     const double sets = (double)progress->sets, done = (double)progress->finished + (double)tally->finished;
@@ -157,7 +157,7 @@ wm_status wm_sweep_integrate(wm_run *run, const wm_sweep *host, bool resumes, wm
     void *work = NULL;
     const wm_integrator *ops = WM_OPS(run, wm_integrator_cpu, wm_integrator_cuda);
     WM_TRY(ops->open(run, job, &work, err));
-    wm_tally tally = {.diverged = ULLONG_MAX};
+    wm_sweep_tally tally = {.diverged = ULLONG_MAX};
     while (tally.finished + tally.parked < count) {
         wm_control shown;
         WM_TRY(ops->advance(run, work, &tally, &shown, err));

@@ -18,7 +18,7 @@ typedef struct {
     unsigned tasks; /* done in the order above */
     double *exported, least;
     const double *imported;
-    wm_extent known;
+    wm_occupied_lengths known;
     int vector; /* that is imported to */
 } wm_orders;
 

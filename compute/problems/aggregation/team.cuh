@@ -16,7 +16,7 @@ constexpr int WM_LARGEST_MAP = 9;
 
 struct wm_team {
     const wm_sweep *job;
-    const wm_space *space;
+    const wm_slot_layout *space;
     double *memory;
     wm_control *control; /* in shared memory. Each block has a copy, and makes the same decisions from the same bits */
     wm_blocks blocks;

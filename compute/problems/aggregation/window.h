@@ -24,7 +24,7 @@ typedef struct {
 /* The shortest and longest occupied lengths. */
 typedef struct {
     int rear, front;
-} wm_extent;
+} wm_occupied_lengths;
 
 WM_SHARED int wm_tiling_tiles(wm_tiling tiling, int lengths)
 {
@@ -38,7 +38,7 @@ WM_SHARED int wm_window_cells(wm_window window)
 }
 
 /* Covers at least `lengths`, within 1 to N. */
-WM_SHARED wm_window wm_window_over(wm_tiling tiling, wm_extent lengths, int most)
+WM_SHARED wm_window wm_window_over(wm_tiling tiling, wm_occupied_lengths lengths, int most)
 {
     const int span = lengths.front - lengths.rear + 1, tiles = wm_tiling_tiles(tiling, span);
     const int rows = WM_CEIL_DIV(span, tiles * tiling.pitch), cells = rows * tiles * tiling.pitch;
@@ -53,18 +53,19 @@ WM_SHARED bool wm_makes_short_filaments(const wm_kinetics *k)
 }
 
 /* The lengths that must be in the window while `occupied` are, and each end may move by its margin. */
-WM_SHARED wm_extent wm_extent_needed(const wm_kinetics *k, wm_extent occupied, double down, double up)
+WM_SHARED wm_occupied_lengths wm_extent_needed(const wm_kinetics *k, wm_occupied_lengths occupied, double down,
+                                               double up)
 {
     const bool grows = k->k_plus > 0 || k->k_join > 0;
     const double front = fmax((double)occupied.front, (double)wm_secondary_length(k)) + (grows ? up : 0);
     const double rear = wm_makes_short_filaments(k) ? 0 : occupied.rear - (k->k_off > 0 ? down : 0);
-    wm_extent needed;
+    wm_occupied_lengths needed;
     needed.front = (int)fmin(k->k_join > 0 ? 2 * front : front, (double)k->lengths);
     needed.rear = (int)fmin(fmax(rear, (double)k->n_c), (double)needed.front);
     return needed;
 }
 
-WM_SHARED bool wm_window_covers(wm_window window, wm_extent lengths)
+WM_SHARED bool wm_window_covers(wm_window window, wm_occupied_lengths lengths)
 {
     return window.bottom <= lengths.rear && lengths.front <= window.top;
 }

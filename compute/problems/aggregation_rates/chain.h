@@ -8,22 +8,22 @@ enum { WM_CHAIN_TILE = 1024 };
 
 typedef struct {
     int begin, end;
-} wm_range;
+} wm_length_range;
 
 typedef struct {
-    wm_chain_sums (*sums)(const double *c, int lengths, wm_range range);
+    wm_chain_sums (*sums)(const double *c, int lengths, wm_length_range range);
 
     /* `beyond` is the number of filaments past the range. */
-    void (*rates)(const wm_kinetics *k, const wm_flux *flux, const double *c, wm_range range, double beyond,
+    void (*rates)(const wm_kinetics *k, const wm_flux *flux, const double *c, wm_length_range range, double beyond,
                   double *rates);
 } wm_chain_code;
 
 WM_SIMD_DECLARE(wm_chain_code, wm_chain);
 
-static inline wm_range wm_chain_tile(int lengths, size_t tile)
+static inline wm_length_range wm_chain_tile(int lengths, size_t tile)
 {
     const int begin = (int)tile * WM_CHAIN_TILE;
-    return (wm_range){begin, WM_MIN(begin + WM_CHAIN_TILE, lengths)};
+    return (wm_length_range){begin, WM_MIN(begin + WM_CHAIN_TILE, lengths)};
 }
 
 /* Adds the tiles' sums from the top down, and leaves in each tile's `growing` the number of filaments past it. */

@@ -1,7 +1,7 @@
 #include "compute/cpu/simd.h"
 #include "compute/problems/aggregation_rates/chain.h"
 
-static wm_chain_sums sums(const double *c, int lengths, wm_range range)
+static wm_chain_sums sums(const double *c, int lengths, wm_length_range range)
 {
     const int end = WM_MIN(range.end, lengths - 1);
     int i = WM_MAX(range.begin, 1);
@@ -25,7 +25,8 @@ static wm_chain_sums sums(const double *c, int lengths, wm_range range)
 }
 
 /* From the top down. The suffix sum of four lengths is made inside a register, off the carry's critical path. */
-static void rates(const wm_kinetics *k, const wm_flux *flux, const double *c, wm_range range, double beyond, double *to)
+static void rates(const wm_kinetics *k, const wm_flux *flux, const double *c, wm_length_range range, double beyond,
+                  double *to)
 {
     const wm_flux f = *flux;
     const wm_quad zero = {0};

@@ -18,13 +18,13 @@ WM_AT_SPOT void wm_lid_cubic(int fine, int coarse_points, int *first, double *we
 }
 
 /* The flow from that of the next level. */
-WM_AT_SPOT void wm_lid_refine(const wm_lid_grids *g, const wm_spot *s)
+WM_AT_SPOT void wm_lid_refine(const wm_lid_grids *g, const wm_grid_position *s)
 {
     const int points = wm_quads(s->columns);
     WM_EACH_CELL (y, x) {
         int row = 0, column = 0;
         double down[4], across[4], p = 0, z = 0;
-        if (!wm_spot_has(s, y, x))
+        if (!wm_grid_has(s, y, x))
             continue;
         wm_lid_cubic(2 * s->y + y, points, &row, down);
         wm_lid_cubic(2 * s->x + x, points, &column, across);
@@ -34,30 +34,30 @@ WM_AT_SPOT void wm_lid_refine(const wm_lid_grids *g, const wm_spot *s)
             p += down[i / 4] * across[i % 4] * g->p[s->level + 1][place];
             z += down[i / 4] * across[i % 4] * g->z[s->level + 1][place];
         }
-        g->p[s->level][wm_spot_place(s, y, x)] = wm_lid_is_inner(s, y, x) ? 2 * p : 0;
-        g->z[s->level][wm_spot_place(s, y, x)] = z / 2;
+        g->p[s->level][wm_grid_offset(s, y, x)] = wm_lid_is_inner(s, y, x) ? 2 * p : 0;
+        g->z[s->level][wm_grid_offset(s, y, x)] = z / 2;
     }
 }
 
 /* Thom's formula. The corners stay 0. */
-WM_AT_SPOT void wm_lid_walls(const wm_lid_grids *g, const wm_spot *s)
+WM_AT_SPOT void wm_lid_walls(const wm_lid_grids *g, const wm_grid_position *s)
 {
     WM_EACH_CELL (y, x) {
-        if (!wm_spot_has(s, y, x) || wm_lid_is_inner(s, y, x))
+        if (!wm_grid_has(s, y, x) || wm_lid_is_inner(s, y, x))
             continue;
         const int row = 2 * s->y + y, column = 2 * s->x + x;
         const int dy = (row == 0) - (row == s->rows - 1), dx = (column == 0) - (column == s->columns - 1);
-        g->z[s->level][wm_spot_place(s, y, x)] =
-            dy && dx ? 0 : 2 * g->p[s->level][wm_spot_place(s, y + dy, x + dx)] + (dy < 0 ? 2 : 0);
+        g->z[s->level][wm_grid_offset(s, y, x)] =
+            dy && dx ? 0 : 2 * g->p[s->level][wm_grid_offset(s, y + dy, x + dx)] + (dy < 0 ? 2 : 0);
     }
 }
 
-WM_AT_SPOT void wm_lid_copy(const wm_lid_grids *g, const wm_spot *s, bool saving)
+WM_AT_SPOT void wm_lid_copy(const wm_lid_grids *g, const wm_grid_position *s, bool saving)
 {
     WM_EACH_CELL (y, x) {
-        if (!wm_spot_has(s, y, x))
+        if (!wm_grid_has(s, y, x))
             continue;
-        const ptrdiff_t place = wm_spot_place(s, y, x);
+        const ptrdiff_t place = wm_grid_offset(s, y, x);
         double *p = g->p[s->level] + place, *z = g->z[s->level] + place, *saved = g->saved + 2 * place;
         *(saving ? saved : p) = *(saving ? p : saved);
         *(saving ? saved + 1 : z) = *(saving ? z : saved + 1);
@@ -65,7 +65,7 @@ WM_AT_SPOT void wm_lid_copy(const wm_lid_grids *g, const wm_spot *s, bool saving
 }
 
 /* The spot's factor is R. Writes the right side of Newton's equations; or with `linearises`, their coefficients. */
-WM_AT_SPOT double wm_lid_equations(const wm_lid_grids *g, const wm_spot *s, bool linearises)
+WM_AT_SPOT double wm_lid_equations(const wm_lid_grids *g, const wm_grid_position *s, bool linearises)
 {
     const ptrdiff_t north = s->columns;
     double sum = 0;
@@ -73,7 +73,7 @@ WM_AT_SPOT double wm_lid_equations(const wm_lid_grids *g, const wm_spot *s, bool
         double of_p = 0, of_z = 0;
         float flow[4] = {0, 0, 0, 0};
         if (wm_lid_is_inner(s, y, x)) {
-            const double *p = g->p[s->level] + wm_spot_place(s, y, x), *z = g->z[s->level] + wm_spot_place(s, y, x);
+            const double *p = g->p[s->level] + wm_grid_offset(s, y, x), *z = g->z[s->level] + wm_grid_offset(s, y, x);
             const double r = s->factor / 4, u = r * (p[north] - p[-north]), v = r * (p[-1] - p[1]);
             const double along_x = z[1] - z[-1], along_y = z[north] - z[-north];
             of_p = ((p[-1] - p[0]) + (p[1] - p[0])) + ((p[-north] - p[0]) + (p[north] - p[0])) - z[0];
@@ -96,7 +96,7 @@ WM_AT_SPOT double wm_lid_equations(const wm_lid_grids *g, const wm_spot *s, bool
 }
 
 /* This quad in a vector of GMRES's basis, or in its image under the cycle. They have no ring. */
-WM_AT_SPOT float *wm_lid_vector(const wm_lid_grids *g, const wm_spot *s, int index, bool image)
+WM_AT_SPOT float *wm_lid_vector(const wm_lid_grids *g, const wm_grid_position *s, int index, bool image)
 {
     return g->krylov + ((ptrdiff_t)(2 * index + image) * wm_quads(s->rows) + s->y) * WM_LID_VECTOR * s->pitch + s->x;
 }
@@ -106,7 +106,7 @@ WM_AT_SPOT float *wm_lid_vector(const wm_lid_grids *g, const wm_spot *s, int ind
     for (int part = 0; part < WM_LID_VECTOR; part++)
 
 /* The newest vector of the basis is B until it is taken. */
-WM_AT_SPOT float wm_lid_krylov(int op, const wm_lid_grids *g, const wm_spot *s)
+WM_AT_SPOT float wm_lid_krylov(int op, const wm_lid_grids *g, const wm_grid_position *s)
 {
     float *vector = wm_lid_vector(g, s, s->index, op == WM_LID_MULTIPLY), sum = 0;
     WM_EACH_PART (part) {
@@ -126,14 +126,14 @@ WM_AT_SPOT float wm_lid_krylov(int op, const wm_lid_grids *g, const wm_spot *s)
     return sum;
 }
 
-WM_AT_SPOT void wm_lid_update(const wm_lid_grids *g, const wm_spot *s)
+WM_AT_SPOT void wm_lid_update(const wm_lid_grids *g, const wm_grid_position *s)
 {
     const float *image = wm_lid_vector(g, s, s->index, true);
     WM_EACH_CELL (y, x) {
         if (!wm_lid_is_inner(s, y, x))
             continue;
-        g->p[s->level][wm_spot_place(s, y, x)] += s->factor * image[(2 * y + x) * s->pitch];
-        g->z[s->level][wm_spot_place(s, y, x)] += s->factor * image[(4 + 2 * y + x) * s->pitch];
+        g->p[s->level][wm_grid_offset(s, y, x)] += s->factor * image[(2 * y + x) * s->pitch];
+        g->z[s->level][wm_grid_offset(s, y, x)] += s->factor * image[(4 + 2 * y + x) * s->pitch];
     }
 }
 
@@ -143,7 +143,7 @@ WM_SHARED unsigned wm_grid_traits(int op)
     return op == WM_LID_DIRECT ? WM_WHOLE : (op < WM_LID_DIRECT ? WM_EDGED : 0) | (sums ? WM_SUMMING : 0);
 }
 
-WM_AT_SPOT double wm_grid_apply(int op, const wm_hierarchy *h, const wm_spot *s)
+WM_AT_SPOT double wm_grid_apply(int op, const wm_hierarchy *h, const wm_grid_position *s)
 {
     const wm_lid_grids *g = (const wm_lid_grids *)h;
     switch (op) {

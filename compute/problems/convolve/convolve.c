@@ -89,12 +89,12 @@ static wm_status fail_overflow(const input *in, wm_error *err)
 }
 
 /* The last pass writes `result`, or the device's mirror of it. */
-static wm_status convolve(wm_run *run, const input *in, const wm_filter *filter, const wm_array *grid, void *result,
-                          wm_error *err)
+static wm_status convolve(wm_run *run, const input *in, const wm_convolution *filter, const wm_array *grid,
+                          void *result, wm_error *err)
 {
     const wm_filter_ops *ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_filter_tiles), wm_filter_cuda);
     const size_t bytes = wm_array_bytes(grid);
-    wm_course course = {.steps = in->steps.integer};
+    wm_filter_passes course = {.steps = in->steps.integer};
     void *work = NULL;
     WM_TRY(ops->open(run, filter, &course, &work, err));
     const int64_t passes = WM_CEIL_DIV(course.steps, course.depth), last = (passes - 1) % 2;
@@ -120,10 +120,10 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     output *out = results;
     const wm_array kernel = kernel_of(in);
     wm_array grid = in->grid.array;
-    wm_filter filter = {.sides = {(int)grid.shape[0], (int)grid.shape[1]},
-                        .border = (wm_border)in->mode.choice,
-                        .single = is_single(in),
-                        .may_flush = in->steps.integer > 1 && largest_weight(&kernel) > 1e-200};
+    wm_convolution filter = {.sides = {(int)grid.shape[0], (int)grid.shape[1]},
+                             .border = (wm_border)in->mode.choice,
+                             .single = is_single(in),
+                             .may_flush = in->steps.integer > 1 && largest_weight(&kernel) > 1e-200};
     WM_TRY(wm_filter_plan(&filter, &kernel, outside_of(in), &run->arena, err));
     if (!filter.single)
         WM_TRY(wm_array_convert(&grid, WM_FLOAT64, &run->arena, err));

@@ -81,7 +81,7 @@ static bool factorise(const double *kernel, int rows, int columns, double tolera
     return isfinite(size) && error <= tolerance * size;
 }
 
-wm_status wm_filter_plan(wm_filter *filter, const wm_array *kernel, double outside, wm_arena *arena, wm_error *err)
+wm_status wm_filter_plan(wm_convolution *filter, const wm_array *kernel, double outside, wm_arena *arena, wm_error *err)
 {
     const int rows = (int)kernel->shape[0], columns = (int)kernel->shape[1];
     WM_TRY(make_stage(&filter->whole, kernel->data, rows, columns, outside, arena, err));

@@ -32,13 +32,14 @@ typedef struct {
     wm_stage whole;     /* the kernel as it is */
     wm_stage stages[2]; /* that again, or its two factors if those are less work */
     int stage_count;
-} wm_filter;
+} wm_convolution;
 
 /* Sorts runs that have no groups yet, and gives them some. */
 void wm_runs_group(wm_run_of_weights *runs, int count);
 
 /* Fills the stages from a kernel as the user gave it. */
-wm_status wm_filter_plan(wm_filter *filter, const wm_array *kernel, double outside, wm_arena *arena, wm_error *err);
+wm_status wm_filter_plan(wm_convolution *filter, const wm_array *kernel, double outside, wm_arena *arena,
+                         wm_error *err);
 
 /* The cell of an axis that stands for `index`, which may lie anywhere; or WM_OUTSIDE. */
 WM_SHARED int wm_border_cell(wm_border border, int side, int index)
@@ -62,26 +63,26 @@ typedef struct {
     int64_t steps, passes_done;
     int depth;
     bool overflowed; /* some pass wrote a value that is not finite */
-} wm_course;
+} wm_filter_passes;
 
 /* What each device supplies. `work` is its own, and lives in the run. */
 typedef struct {
     /* Sets the course's depth, which must depend on the filter alone. */
-    wm_status (*open)(wm_run *run, const wm_filter *filter, wm_course *course, void **work, wm_error *err);
+    wm_status (*open)(wm_run *run, const wm_convolution *filter, wm_filter_passes *course, void **work, wm_error *err);
 
     /* Takes this many more passes, unless one overflows. */
-    wm_status (*advance)(wm_run *run, void *work, wm_course *course, int64_t passes, wm_error *err);
+    wm_status (*advance)(wm_run *run, void *work, wm_filter_passes *course, int64_t passes, wm_error *err);
 } wm_filter_ops;
 
 WM_SIMD_DECLARE(wm_filter_ops, wm_filter_tiles);
 extern const wm_filter_ops wm_filter_cuda;
 
-WM_SHARED int wm_pass_steps(const wm_course *course, int64_t pass)
+WM_SHARED int wm_pass_steps(const wm_filter_passes *course, int64_t pass)
 {
     return (int)WM_MIN(course->steps - pass * course->depth, course->depth);
 }
 
-WM_SHARED const void *wm_pass_source(const wm_course *course, int64_t pass)
+WM_SHARED const void *wm_pass_source(const wm_filter_passes *course, int64_t pass)
 {
     return pass == 0 ? course->start : course->grids[(pass + 1) % 2];
 }

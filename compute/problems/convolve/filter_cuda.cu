@@ -10,7 +10,7 @@ constexpr int LONE_TILE_DEPTH = 256;
 
 template <typename T>
 struct slice {
-    wm_course course;
+    wm_filter_passes course;
     int64_t until;
     bool *overflowed;
     small_filter<T> small;
@@ -63,7 +63,7 @@ tiled_axis tile_axis(int side, int size)
 }
 
 template <typename T>
-void plan_small(const wm_filter *filter, int reach, job<T> *j, wm_course *course)
+void plan_small(const wm_convolution *filter, int reach, job<T> *j, wm_filter_passes *course)
 {
     small_filter<T> &f = j->args.small;
     f.y = tile_axis(filter->sides[0], TILE_ROWS);
@@ -79,7 +79,7 @@ void plan_small(const wm_filter *filter, int reach, job<T> *j, wm_course *course
 }
 
 template <typename T>
-wm_status plan_large(wm_run *run, const wm_filter *filter, job<T> *j, wm_course *course, wm_error *err)
+wm_status plan_large(wm_run *run, const wm_convolution *filter, job<T> *j, wm_filter_passes *course, wm_error *err)
 {
     slice<T> &s = j->args;
     s.large = {filter->sides[0], filter->sides[1], filter->border};
@@ -109,7 +109,7 @@ struct either {
 };
 
 template <typename T>
-wm_status open_job(wm_run *run, const wm_filter *filter, wm_course *course, job<T> *&j, wm_error *err)
+wm_status open_job(wm_run *run, const wm_convolution *filter, wm_filter_passes *course, job<T> *&j, wm_error *err)
 {
     j = static_cast<job<T> *>(wm_arena_zeros(&run->arena, 1, sizeof *j, err));
     if (!j)
@@ -124,7 +124,7 @@ wm_status open_job(wm_run *run, const wm_filter *filter, wm_course *course, job<
     return WM_OK;
 }
 
-wm_status open_filter(wm_run *run, const wm_filter *filter, wm_course *course, void **work, wm_error *err)
+wm_status open_filter(wm_run *run, const wm_convolution *filter, wm_filter_passes *course, void **work, wm_error *err)
 {
     either *e = static_cast<either *>(*work = wm_arena_zeros(&run->arena, 1, sizeof(either), err));
     if (!e)
@@ -134,7 +134,7 @@ wm_status open_filter(wm_run *run, const wm_filter *filter, wm_course *course, v
 }
 
 template <typename T>
-wm_status advance_job(wm_run *run, job<T> *j, wm_course *course, int64_t passes, wm_error *err)
+wm_status advance_job(wm_run *run, job<T> *j, wm_filter_passes *course, int64_t passes, wm_error *err)
 {
     j->args.course = *course;
     j->args.until = course->passes_done += passes;
@@ -142,7 +142,7 @@ wm_status advance_job(wm_run *run, job<T> *j, wm_course *course, int64_t passes,
     return wm_run_copy_out(run, &course->overflowed, j->args.overflowed, sizeof(bool), err);
 }
 
-wm_status advance(wm_run *run, void *work, wm_course *course, int64_t passes, wm_error *err)
+wm_status advance(wm_run *run, void *work, wm_filter_passes *course, int64_t passes, wm_error *err)
 {
     const either *e = static_cast<either *>(work);
     return e->single ? advance_job(run, e->single, course, passes, err)

@@ -38,7 +38,7 @@ typedef struct {
 
 typedef struct {
     const wm_run *run;
-    const wm_filter *filter;
+    const wm_convolution *filter;
     axis axes[2];
     placed_run *runs[2];
     void (*filters[2])(void *to, const void *from, int rows, int columns, const placed_run *runs, int count);
@@ -54,7 +54,7 @@ typedef struct {
     int begin, end;
 } span;
 
-static size_t cell_bytes(const wm_filter *filter)
+static size_t cell_bytes(const wm_convolution *filter)
 {
     return filter->single ? sizeof(float) : sizeof(double);
 }
@@ -87,14 +87,15 @@ static void cut_axis(axis *a, wm_border border, int alone, int among_others)
     }
 }
 
-static double products_of(const wm_filter *filter)
+static double products_of(const wm_convolution *filter)
 {
     const int weights = filter->stages[0].weights + (filter->stage_count > 1 ? filter->stages[1].weights : 0);
     const int rows = WM_ROUND_UP(filter->sides[0], BLOCK_ROWS), columns = WM_ROUND_UP(filter->sides[1], 8);
     return (weights + 2.0) * rows * columns;
 }
 
-static wm_status open_tiling(wm_run *run, const wm_filter *filter, wm_course *course, void **work, wm_error *err)
+static wm_status open_tiling(wm_run *run, const wm_convolution *filter, wm_filter_passes *course, void **work,
+                             wm_error *err)
 {
     tiling *t = *work = wm_arena_zeros(&run->arena, 1, sizeof *t, err);
     if (!t || !(t->buffers = wm_arena_zeros(&run->arena, (size_t)run->max_threads, sizeof *t->buffers, err)))
@@ -265,7 +266,7 @@ static void pass_tile(void *context, size_t index, int thread)
         wm_float_mode_set(mode);
 }
 
-static wm_status advance(wm_run *run, void *work, wm_course *course, int64_t passes, wm_error *err)
+static wm_status advance(wm_run *run, void *work, wm_filter_passes *course, int64_t passes, wm_error *err)
 {
     tiling *t = work;
     const size_t tiles = (size_t)t->axes[0].tiles * (size_t)t->axes[1].tiles;

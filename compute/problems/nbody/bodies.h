@@ -12,7 +12,7 @@ enum { WM_AXES = 3, WM_DEPTH = 3, WM_FIELD_PARTS = 4, WM_BODY_PADDING = 4 };
 
 typedef struct {
     double x[WM_AXES], mass;
-} wm_body;
+} wm_point_mass;
 
 /* Each array has `pitch` places for each of its parts, and is in the memory of the run's device. */
 typedef struct {
@@ -59,9 +59,9 @@ WM_SHARED void wm_body_move(const wm_bodies *b, size_t at, bool drifts)
         *b->lost = true;
 }
 
-WM_SHARED wm_body wm_body_at(const wm_bodies *b, size_t i)
+WM_SHARED wm_point_mass wm_body_at(const wm_bodies *b, size_t i)
 {
-    const wm_body body = {{b->x[i], b->x[b->pitch + i], b->x[2 * b->pitch + i]}, b->mass[i]};
+    const wm_point_mass body = {{b->x[i], b->x[b->pitch + i], b->x[2 * b->pitch + i]}, b->mass[i]};
     return body;
 }
 

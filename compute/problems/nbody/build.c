@@ -27,7 +27,7 @@ wm_status wm_host_tree_open(wm_run *run, wm_host_tree *tree, int count, wm_error
     return WM_OK;
 }
 
-static wm_bounds bounds_of(const wm_body *bodies, int count)
+static wm_bounds bounds_of(const wm_point_mass *bodies, int count)
 {
     double low[WM_AXES + 1], high[WM_AXES + 1]; /* with the mass, so that a body is whole vectors */
     for (int k = 0; k <= WM_AXES; k++)
@@ -43,7 +43,7 @@ static wm_bounds bounds_of(const wm_body *bodies, int count)
 
 static void exchange(wm_host_tree *t, int i, int j)
 {
-    const wm_body body = t->bodies[i];
+    const wm_point_mass body = t->bodies[i];
     const int number = t->numbers[i];
     t->bodies[i] = t->bodies[j];
     t->numbers[i] = t->numbers[j];
@@ -53,7 +53,7 @@ static void exchange(wm_host_tree *t, int i, int j)
 
 /* Puts first the bodies that are not past `plane`, and returns how many they are. Which side a body is on is as good as
  * random, so this has no branch on it. */
-static int partition(const builder *b, const wm_cell *cell, int axis, double plane)
+static int partition(const builder *b, const wm_tree_cell *cell, int axis, double plane)
 {
     int before = cell->first;
     for (int i = cell->first, end = i + cell->count; i < end; i++) {
@@ -69,7 +69,7 @@ static int partition(const builder *b, const wm_cell *cell, int axis, double pla
 static void split(const builder *b, int index, int depth)
 {
     wm_host_tree *t = b->tree;
-    wm_cell *cell = &t->cells[index];
+    wm_tree_cell *cell = &t->cells[index];
     const wm_bounds box = bounds_of(t->bodies + cell->first, cell->count);
     int axis = 0;
     for (int other = 1; other < WM_AXES; other++)
@@ -80,7 +80,7 @@ static void split(const builder *b, int index, int depth)
 
     cell->child = atomic_fetch_add(&t->cell_count, 2);
     for (int i = 0; i < 2; i++) {
-        wm_cell *child = &t->cells[cell->child + i];
+        wm_tree_cell *child = &t->cells[cell->child + i];
         child->first = cell->first + (i ? before : 0);
         child->count = i ? cell->count - before : before;
         child->child = 0;
@@ -93,7 +93,7 @@ static void split(const builder *b, int index, int depth)
 static void finish_task(void *context, size_t root, int thread)
 {
     const builder *b = context;
-    wm_cell *cells = b->tree->cells;
+    wm_tree_cell *cells = b->tree->cells;
     task stack[2 * WM_MOST_DEPTH + 1];
     stack[0] = b->tasks[root];
     for (int size = 1; size > 0;) {
@@ -135,7 +135,7 @@ wm_status wm_host_tree_build(wm_run *run, wm_host_tree *tree, const wm_bodies *b
     task large[TOP_CELLS], rest[2 * TOP_CELLS * TOP_LEVELS + 1];
     builder b = {run, tree, bodies, large};
     wm_parallel_for(threads, (size_t)WM_CEIL_DIV(bodies->count, STOP_BODIES), gather, &b);
-    tree->cells[0] = (wm_cell){.count = bodies->count};
+    tree->cells[0] = (wm_tree_cell){.count = bodies->count};
     tree->cell_count = 1;
     tree->groups[0] = 0;
     tree->group_count = bodies->count <= WM_GROUP_BODIES;

@@ -10,9 +10,9 @@ enum { WM_LEAF_BODIES = 12, WM_GROUP_BODIES = 96 };
 
 /* Cells are numbered as threads happen to make them, and no result depends on that. */
 typedef struct {
-    wm_body *bodies;
+    wm_point_mass *bodies;
     int *numbers; /* each sorted body's own */
-    wm_cell *cells;
+    wm_tree_cell *cells;
     int *groups;
     atomic_int cell_count, group_count;
 } wm_host_tree;

@@ -14,14 +14,14 @@ typedef struct {
 } wm_bounds;
 
 typedef struct {
-    wm_body whole;            /* its mass, at the centre of that; if it has none, at its box's first corner */
+    wm_point_mass whole;      /* its mass, at the centre of that; if it has none, at its box's first corner */
     double radius;            /* no body is further than this from the centre */
     float spread[WM_MOMENTS]; /* second moments over mass times radius squared: xx, yy, zz, xy, yz, zx */
     float leeway;             /* it is far if its radius is under this, times theta, times its distance from a group */
     int first, count;
     int child; /* the first of two, or 0 for a leaf */
     wm_bounds bounds;
-} wm_cell;
+} wm_tree_cell;
 
 WM_SHARED wm_bounds wm_no_bounds(void)
 {
@@ -44,13 +44,14 @@ WM_SHARED double wm_squared(const double *d)
 }
 
 /* A cell's parts: the bodies of a leaf, or else its two children. */
-WM_SHARED wm_body wm_cell_part(const wm_cell *cell, const wm_cell *cells, const wm_body *bodies, int i)
+WM_SHARED wm_point_mass wm_cell_part(const wm_tree_cell *cell, const wm_tree_cell *cells, const wm_point_mass *bodies,
+                                     int i)
 {
     return cell->child ? cells[cell->child + i].whole : bodies[cell->first + i];
 }
 
 /* Measured from the box's corner, so that bodies at one point have their centre exactly there. */
-WM_SHARED void wm_cell_weigh(wm_cell *cell, const wm_cell *cells, const wm_body *bodies, int parts)
+WM_SHARED void wm_cell_weigh(wm_tree_cell *cell, const wm_tree_cell *cells, const wm_point_mass *bodies, int parts)
 {
     wm_bounds bounds = wm_no_bounds();
     double mass = 0, moment[WM_AXES] = {0};
@@ -61,7 +62,7 @@ WM_SHARED void wm_cell_weigh(wm_cell *cell, const wm_cell *cells, const wm_body 
             wm_bounds_add(&bounds, bodies[cell->first + i].x, bodies[cell->first + i].x);
     }
     for (int i = 0; i < parts; i++) {
-        const wm_body part = wm_cell_part(cell, cells, bodies, i);
+        const wm_point_mass part = wm_cell_part(cell, cells, bodies, i);
         mass += part.mass;
         WM_UNROLL
         for (int axis = 0; axis < WM_AXES; axis++)
@@ -86,14 +87,14 @@ WM_SHARED float wm_cell_leeway(const float *s)
 }
 
 /* Fills a cell whose run and children are set, after those children. */
-WM_SHARED void wm_cell_summarise(wm_cell *cells, int index, const wm_body *bodies)
+WM_SHARED void wm_cell_summarise(wm_tree_cell *cells, int index, const wm_point_mass *bodies)
 {
-    wm_cell cell = cells[index];
+    wm_tree_cell cell = cells[index];
     const int parts = cell.child ? 2 : cell.count;
     wm_cell_weigh(&cell, cells, bodies, parts);
     double moments[WM_MOMENTS] = {0}, reach = 0, corner[WM_AXES];
     for (int i = 0; i < parts; i++) {
-        const wm_body part = wm_cell_part(&cell, cells, bodies, i);
+        const wm_point_mass part = wm_cell_part(&cell, cells, bodies, i);
         const double d[] = {part.x[0] - cell.whole.x[0], part.x[1] - cell.whole.x[1], part.x[2] - cell.whole.x[2]};
         const double own = cell.child ? cells[cell.child + i].radius : 0;
         WM_UNROLL
@@ -119,7 +120,7 @@ WM_SHARED void wm_cell_summarise(wm_cell *cells, int index, const wm_body *bodie
  *
  * Most bodies are further from a cell than their group's box is, and the promised error counts on that. A heap at one
  * point is not, and all of it shares one error. */
-WM_SHARED double wm_group_theta(const wm_cell *group, double theta)
+WM_SHARED double wm_group_theta(const wm_tree_cell *group, double theta)
 {
     const wm_bounds *b = &group->bounds;
     theta *= 1 - theta * theta / 8;
@@ -127,7 +128,7 @@ WM_SHARED double wm_group_theta(const wm_cell *group, double theta)
 }
 
 /* Whether a cell may stand for its bodies, for every body of a group. One that holds any of the group never may. */
-WM_SHARED bool wm_cell_is_far(const wm_cell *cell, const wm_cell *group, double theta)
+WM_SHARED bool wm_cell_is_far(const wm_tree_cell *cell, const wm_tree_cell *group, double theta)
 {
     double gap[WM_AXES];
     WM_UNROLL
@@ -169,7 +170,7 @@ enum { WM_TRACE = WM_MOMENTS, WM_TERMS };
         (field)[WM_DEPTH] = WM_MUL_ADD(inverse, WM_MUL_ADD(1.0F / 3, square_ * second_, mass), (field)[WM_DEPTH]); \
     } while (0)
 
-WM_SHARED void wm_add_cell(const wm_cell *cell, const double *x, double softening_squared, double *field)
+WM_SHARED void wm_add_cell(const wm_tree_cell *cell, const double *x, double softening_squared, double *field)
 {
     const double d[] = {cell->whole.x[0] - x[0], cell->whole.x[1] - x[1], cell->whole.x[2] - x[2]};
     const double inverse = wm_inverse_distance(wm_squared(d) + softening_squared);
@@ -179,4 +180,4 @@ WM_SHARED void wm_add_cell(const wm_cell *cell, const double *x, double softenin
 }
 
 /* For each body: the most cells that it can need, itself sorted, and its number. */
-enum { WM_TREE_BYTES = 2 * sizeof(wm_cell) + 2 * (sizeof(wm_body) + sizeof(int)) + sizeof(int) };
+enum { WM_TREE_BYTES = 2 * sizeof(wm_tree_cell) + 2 * (sizeof(wm_point_mass) + sizeof(int)) + sizeof(int) };

@@ -25,13 +25,13 @@ __device__ __forceinline__ void add_slab(const slab &s)
     const int lane = wm_lane_index(), end = WM_MIN(s.first_target + SLAB, b.count);
     for (int first = s.first_target + wm_thread_index() / WM_WARP * TARGETS; first < end;
          first += static_cast<int>(gridDim.x) * BLOCK_TARGETS) {
-        wm_body targets[TARGETS];
+        wm_point_mass targets[TARGETS];
         double sums[TARGETS][WM_FIELD_PARTS] = {};
         WM_UNROLL
         for (int t = 0; t < TARGETS; t++)
             targets[t] = wm_body_at(&b, WM_MIN(first + t, end - 1));
         for (int j = s.first_source + lane; j < WM_MIN(s.first_source + SLAB, b.count); j += WM_WARP) {
-            const wm_body source = wm_body_at(&b, j);
+            const wm_point_mass source = wm_body_at(&b, j);
             WM_UNROLL
             for (int t = 0; t < TARGETS; t++)
                 wm_add_point(source.x, j == first + t ? 0 : source.mass, targets[t].x, b.softening_squared, sums[t]);

@@ -19,7 +19,7 @@ typedef struct {
 /* What a tile's bodies gain. Its rows are not a whole number of pages apart, which would confuse loads with stores. */
 typedef double tile_field[WM_FIELD_PARTS][TILE + 8];
 
-WM_INLINE void gaps_to(const wm_bodies *b, const wm_body *own, int j, wm_quad *d)
+WM_INLINE void gaps_to(const wm_bodies *b, const wm_point_mass *own, int j, wm_quad *d)
 {
     WM_UNROLL
     for (int axis = 0; axis < WM_AXES; axis++)
@@ -27,7 +27,7 @@ WM_INLINE void gaps_to(const wm_bodies *b, const wm_body *own, int j, wm_quad *d
 }
 
 /* 1 / r between a body and the four from `j`; 0 where r is. */
-WM_INLINE void invert(const wm_bodies *b, const wm_body *own, int j, double *inverses)
+WM_INLINE void invert(const wm_bodies *b, const wm_point_mass *own, int j, double *inverses)
 {
     wm_quad d[WM_AXES], root;
     gaps_to(b, own, j, d);
@@ -36,7 +36,7 @@ WM_INLINE void invert(const wm_bodies *b, const wm_body *own, int j, double *inv
     WM_QUAD_AT(inverses) = (wm_quad)((quad_mask)(1 / root) & (squared > 0));
 }
 
-WM_INLINE void add_pairs(const wm_bodies *b, const wm_body *own, int j, const double *inverses, wm_quad *sums,
+WM_INLINE void add_pairs(const wm_bodies *b, const wm_point_mass *own, int j, const double *inverses, wm_quad *sums,
                          tile_field theirs, int at)
 {
     wm_quad d[WM_AXES];
@@ -61,14 +61,14 @@ static void meet(const wm_bodies *shared, int first_tile, int second_tile)
     const int first = first_tile * TILE, end = WM_MIN(first + TILE, start + count - 1);
     _Alignas(64) tile_field theirs;
     _Alignas(64) double inverses[TILE];
-    wm_body next = wm_body_at(&b, (size_t)first);
+    wm_point_mass next = wm_body_at(&b, (size_t)first);
     for (int at = 0; at < padded; at += 4) {
         invert(&b, &next, start + at, inverses + at);
         for (int part = 0; part < WM_FIELD_PARTS; part++)
             WM_QUAD_AT(&theirs[part][at]) = (wm_quad){0};
     }
     for (int i = first; i < end; i++) {
-        const wm_body own = next;
+        const wm_point_mass own = next;
         const int later = WM_MAX(i + 1 - start, 0);
         next = wm_body_at(&b, (size_t)i + 1);
         const quad_mask lanes = {0, 1, 2, 3};

@@ -11,7 +11,7 @@
 typedef struct {
     double middle[WM_AXES], per_unit, softening_squared;
     float scaled_softening;
-} wm_frame;
+} wm_group_frame;
 
 typedef struct {
     float x[WM_AXES], mass;
@@ -22,9 +22,9 @@ typedef struct {
 } wm_framed_cell;
 
 /* The unit is no less than the group's radius, or the softening. */
-WM_SHARED wm_frame wm_frame_of(const wm_cell *group, double softening_squared)
+WM_SHARED wm_group_frame wm_frame_of(const wm_tree_cell *group, double softening_squared)
 {
-    wm_frame frame;
+    wm_group_frame frame;
     double half[WM_AXES];
     WM_UNROLL
     for (int axis = 0; axis < WM_AXES; axis++) {
@@ -39,7 +39,7 @@ WM_SHARED wm_frame wm_frame_of(const wm_cell *group, double softening_squared)
 }
 
 /* Returns the square of its distance from the middle. */
-WM_SHARED float wm_frame_place(const wm_frame *frame, const double *x, float *placed)
+WM_SHARED float wm_frame_place(const wm_group_frame *frame, const double *x, float *placed)
 {
     WM_UNROLL
     for (int axis = 0; axis < WM_AXES; axis++)
@@ -48,14 +48,14 @@ WM_SHARED float wm_frame_place(const wm_frame *frame, const double *x, float *pl
 }
 
 /* These return whether float32 will do. */
-WM_SHARED bool wm_frame_point(const wm_frame *frame, const wm_body *body, wm_framed_point *point)
+WM_SHARED bool wm_frame_point(const wm_group_frame *frame, const wm_point_mass *body, wm_framed_point *point)
 {
     point->mass = (float)body->mass;
     return wm_frame_place(frame, body->x, point->x) < WM_FURTHEST;
 }
 
 /* Its radius is less than its distance from any target, so one that is not tiny is not very close. */
-WM_SHARED bool wm_frame_cell(const wm_frame *frame, const wm_cell *cell, wm_framed_cell *framed)
+WM_SHARED bool wm_frame_cell(const wm_group_frame *frame, const wm_tree_cell *cell, wm_framed_cell *framed)
 {
     const float radius = (float)(cell->radius * frame->per_unit),
                 distance = wm_frame_place(frame, cell->whole.x, framed->x);
@@ -65,7 +65,7 @@ WM_SHARED bool wm_frame_cell(const wm_frame *frame, const wm_cell *cell, wm_fram
 }
 
 /* One part of a field that was summed in the frame, in the system's units. */
-WM_SHARED double wm_frame_leave(const wm_frame *frame, int part, float sum)
+WM_SHARED double wm_frame_leave(const wm_group_frame *frame, int part, float sum)
 {
     return sum * frame->per_unit * (part == WM_DEPTH ? 1 : frame->per_unit);
 }

@@ -13,16 +13,16 @@ typedef float floats __attribute__((vector_size(4 * FLOAT_LANES)));
 typedef int32_t ints __attribute__((vector_size(4 * FLOAT_LANES)));
 
 typedef struct {
-    const wm_body *targets;
+    const wm_point_mass *targets;
     int count;
-    wm_frame frame;
+    wm_group_frame frame;
     floats x[WM_AXES][WM_GROUP_BODIES / FLOAT_LANES];
     double field[WM_GROUP_BODIES][WM_FIELD_PARTS];
 
     int cell_count, point_count;
     wm_framed_cell cells[LIST_LENGTH];
     wm_framed_point points[LIST_LENGTH];
-    const wm_body *sources[LIST_LENGTH]; /* the points, exactly */
+    const wm_point_mass *sources[LIST_LENGTH]; /* the points, exactly */
 } lists;
 
 /* Exactly rounded: the processors' quick estimates differ between makers. */
@@ -106,7 +106,7 @@ static void sum_points(lists *l)
     sum_points_as(l, false);
 }
 
-WM_INLINE void list_point(lists *l, const wm_body *source)
+WM_INLINE void list_point(lists *l, const wm_point_mass *source)
 {
     l->sources[l->point_count] = source;
     if (wm_frame_point(&l->frame, source, &l->points[l->point_count]))
@@ -118,7 +118,7 @@ WM_INLINE void list_point(lists *l, const wm_body *source)
         sum_points(l);
 }
 
-WM_INLINE void list_cell(lists *l, const wm_cell *cell)
+WM_INLINE void list_cell(lists *l, const wm_tree_cell *cell)
 {
     if (wm_frame_cell(&l->frame, cell, &l->cells[l->cell_count]))
         l->cell_count++;
@@ -130,7 +130,7 @@ WM_INLINE void list_cell(lists *l, const wm_cell *cell)
 }
 
 /* Starts a group's field with that of its own bodies. */
-static void start_lists(lists *l, const wm_cell *group, const wm_body *bodies, double softening_squared)
+static void start_lists(lists *l, const wm_tree_cell *group, const wm_point_mass *bodies, double softening_squared)
 {
     l->frame = wm_frame_of(group, softening_squared);
     l->targets = bodies + group->first;

@@ -24,7 +24,7 @@ struct parting {
     int axis, bit;
 };
 
-__device__ __forceinline__ parting parting_of(const wm_body &a, const wm_body &b)
+__device__ __forceinline__ parting parting_of(const wm_point_mass &a, const wm_point_mass &b)
 {
     parting found = {0, 0};
     WM_UNROLL
@@ -36,7 +36,7 @@ __device__ __forceinline__ parting parting_of(const wm_body &a, const wm_body &b
 }
 
 struct morton_less {
-    __device__ __forceinline__ bool operator()(const wm_body &a, const wm_body &b) const
+    __device__ __forceinline__ bool operator()(const wm_point_mass &a, const wm_point_mass &b) const
     {
         const int axis = parting_of(a, b).axis;
         return axis == 0 ? a.x[0] < b.x[0] : axis == 1 ? a.x[1] < b.x[1] : a.x[2] < b.x[2];
@@ -44,7 +44,7 @@ struct morton_less {
 };
 
 /* How many of a sorted run lie before the plane that parts its ends; half, if they are at one point. */
-__device__ __forceinline__ int count_before_parting(const wm_body *run, int count)
+__device__ __forceinline__ int count_before_parting(const wm_point_mass *run, int count)
 {
     const parting plane = parting_of(run[0], run[count - 1]);
     if (plane.bit == 0)

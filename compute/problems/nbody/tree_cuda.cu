@@ -19,9 +19,9 @@ struct tallies {
 
 struct tree {
     wm_bodies b;
-    wm_body *bodies;
+    wm_point_mass *bodies;
     int *numbers, *groups;
-    wm_cell *cells;
+    wm_tree_cell *cells;
     tallies *counts;
     int first_group, end_group;
 };
@@ -29,7 +29,7 @@ struct tree {
 __global__ void gather(const __grid_constant__ tree t)
 {
     for (int i = wm_thread_index(); i < t.b.count; i += wm_thread_count()) {
-        const wm_body body = wm_body_at(&t.b, i);
+        const wm_point_mass body = wm_body_at(&t.b, i);
         t.bodies[i] = {{body.x[0] + 0.0, body.x[1] + 0.0, body.x[2] + 0.0}, body.mass}; /* which turns -0 into 0 */
         t.numbers[i] = i;
     }
@@ -77,7 +77,7 @@ __global__ void __launch_bounds__(WALK_THREADS, 5) walk(const __grid_constant__ 
 {
     __shared__ walk_memory memory[WALK_THREADS / WM_WARP];
     for (int i = t.first_group + wm_thread_index() / WM_WARP; i < t.end_group; i += wm_thread_count() / WM_WARP) {
-        const wm_cell &group = t.cells[t.groups[i]];
+        const wm_tree_cell &group = t.cells[t.groups[i]];
         group_walk w(t.cells, t.bodies, t.groups[i], t.b.softening_squared, memory[wm_warp_index()]);
         w.run(wm_group_theta(&group, THETA_SHARE * t.b.theta));
         WM_UNROLL

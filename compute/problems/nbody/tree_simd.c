@@ -13,14 +13,14 @@ typedef struct {
 } forest;
 
 /* False if the run is stopping. */
-static bool walk(const forest *f, const wm_cell *group, lists *l)
+static bool walk(const forest *f, const wm_tree_cell *group, lists *l)
 {
-    const wm_cell *cells = f->tree.cells;
-    const wm_cell *stack[WM_MOST_DEPTH + 1];
+    const wm_tree_cell *cells = f->tree.cells;
+    const wm_tree_cell *stack[WM_MOST_DEPTH + 1];
     const double theta = wm_group_theta(group, f->b.theta);
     stack[0] = cells;
     for (unsigned size = 1, met = 1; size > 0; met++) {
-        const wm_cell *cell = stack[--size];
+        const wm_tree_cell *cell = stack[--size];
         if (met % STOP_EVERY == 0 && wm_run_stopping(f->run))
             return false;
         if (cell == group || cell->whole.mass == 0)
@@ -48,7 +48,7 @@ static bool walk(const forest *f, const wm_cell *group, lists *l)
 static void take_group(void *context, size_t index, int thread)
 {
     const forest *f = context;
-    const wm_cell *group = &f->tree.cells[f->tree.groups[f->first_group + index]];
+    const wm_tree_cell *group = &f->tree.cells[f->tree.groups[f->first_group + index]];
     lists l;
     if (wm_run_stopping(f->run))
         return;

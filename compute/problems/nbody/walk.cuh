@@ -31,7 +31,7 @@ class group_walk
     int own; /* this lane's body */
     double field[WM_FIELD_PARTS] = {};
 
-    __device__ __forceinline__ group_walk(const wm_cell *all_cells, const wm_body *all_bodies, int of_group,
+    __device__ __forceinline__ group_walk(const wm_tree_cell *all_cells, const wm_point_mass *all_bodies, int of_group,
                                           double softening_squared, walk_memory &shared)
         : cells(all_cells), bodies(all_bodies), group(all_cells[of_group]), memory(shared),
           frame(wm_frame_of(&group, softening_squared))
@@ -52,7 +52,7 @@ class group_walk
             size -= count;
             __syncwarp();
             const int index = lane < count ? memory.stack[size + lane] : 0;
-            const wm_cell &cell = cells[index];
+            const wm_tree_cell &cell = cells[index];
             const bool weighs = lane < count && &cell != &group && cell.whole.mass > 0;
             const bool far = weighs && wm_cell_is_far(&cell, &group, theta);
             const int child = weighs && !far ? cell.child : 0;
@@ -72,11 +72,11 @@ class group_walk
     }
 
   private:
-    const wm_cell *cells;
-    const wm_body *bodies;
-    const wm_cell &group;
+    const wm_tree_cell *cells;
+    const wm_point_mass *bodies;
+    const wm_tree_cell &group;
     walk_memory &memory;
-    const wm_frame frame;
+    const wm_group_frame frame;
     float x[WM_AXES];
 
     __device__ __forceinline__ int rank_in(unsigned lanes) const
@@ -119,7 +119,7 @@ class group_walk
     }
 
     /* Lists `count` bodies of each lane's cell, and returns how many that makes. */
-    __device__ __forceinline__ int list_bodies(const wm_cell &cell, int count, int at)
+    __device__ __forceinline__ int list_bodies(const wm_tree_cell &cell, int count, int at)
     {
         static_assert(LEAF_BODIES < 16);
         int total = 0;

@@ -62,7 +62,7 @@ typedef struct {
 
 static span span_of(wm_pile_axis axis, int begin, int end)
 {
-    const wm_edge edge = begin == 0 ? axis.edge : WM_EDGE_SINK;
+    const wm_pile_edge edge = begin == 0 ? axis.edge : WM_EDGE_SINK;
     const int first = edge == WM_EDGE_THROUGH ? 0 : edge == WM_EDGE_BESIDE ? -end - 1 : begin - 1;
     return (span){first, end + 1 - first, edge == WM_EDGE_THROUGH};
 }

@@ -11,11 +11,11 @@ typedef enum {
     WM_EDGE_SINK,
     WM_EDGE_THROUGH, /* a mirror through the first cell, so the second cell again */
     WM_EDGE_BESIDE,  /* a mirror beside the first cell, so that cell itself */
-} wm_edge;
+} wm_pile_edge;
 
 typedef struct {
     int full, kept;
-    wm_edge edge;
+    wm_pile_edge edge;
 } wm_pile_axis;
 
 /* Each array points at the first kept cell, and has a ring of one cell round it. */

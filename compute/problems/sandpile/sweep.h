@@ -19,7 +19,7 @@
 
 typedef struct {
     int rows, columns;
-    wm_edge top, left;
+    wm_pile_edge top, left;
     bool diagonal; /* it stays the same when rows and columns are exchanged */
     size_t few;    /* sweeping ends when no more cells than about this are unstable */
 
@@ -27,12 +27,12 @@ typedef struct {
      * toppled in the last sweep, and that its neighbours have had their grains but a mirror beside it has not. */
     uint8_t *cells;
     uint32_t *first_row; /* on the host: receives how often each cell of the first row toppled */
-} wm_patch;
+} wm_pile_patch;
 
 /* What each device supplies. `work` is its own, lives in the run, and serves any patch up to the size given. */
 typedef struct {
     wm_status (*open)(wm_run *run, int rows, int columns, void **work, wm_error *err);
-    wm_status (*sweep)(wm_pile_job *job, void *work, const wm_patch *patch);
+    wm_status (*sweep)(wm_pile_job *job, void *work, const wm_pile_patch *patch);
     double cells_per_toppling; /* how many it sweeps while the host topples one from a list */
 } wm_sweep_ops;
 

@@ -27,7 +27,7 @@ struct progress {
 struct slice {
     int rows, columns, words; /* `words` in a row of one plane */
     int tiles_across, tiles;
-    wm_edge top, left;
+    wm_pile_edge top, left;
     uint64_t *cells; /* WORD_CELLS bytes to a word */
     uint32_t *buffers[2], *first_row;
     uint8_t *unstable[2]; /* whether each tile had such a cell when it wrote that buffer */
@@ -189,7 +189,7 @@ class tile
     }
 
     /* What a tile has before its first row or column. Within the patch that is halo, where anything will do. */
-    static __device__ __forceinline__ uint32_t beyond(wm_edge edge, uint32_t second, uint32_t first)
+    static __device__ __forceinline__ uint32_t beyond(wm_pile_edge edge, uint32_t second, uint32_t first)
     {
         return (edge == WM_EDGE_THROUGH ? second : 0) | (edge == WM_EDGE_BESIDE ? first : 0);
     }
@@ -301,7 +301,7 @@ wm_status open_sweeper(wm_run *run, int rows, int columns, void **work, wm_error
     return WM_OK;
 }
 
-wm_status sweep(wm_pile_job *job, void *work, const wm_patch *patch)
+wm_status sweep(wm_pile_job *job, void *work, const wm_pile_patch *patch)
 {
     wm_run *run = job->run;
     wm_error *err = job->err;

@@ -13,7 +13,7 @@ static const double VECTOR_S = 2e-9;
 
 typedef struct {
     folded f;
-    const wm_patch *patch;
+    const wm_pile_patch *patch;
     bits *top_memory;
     int bands, *band_rows; /* where each begins, and the last ends */
 } sweeper;
@@ -37,7 +37,7 @@ static wm_status open_sweeper(wm_run *run, int rows, int columns, void **work, w
     return WM_OK;
 }
 
-static void fold_axis(folded_axis *axis, int cells, wm_edge edge, bool across)
+static void fold_axis(folded_axis *axis, int cells, wm_pile_edge edge, bool across)
 {
     *axis = (folded_axis){.last = last_place(cells), .padding = -1};
     uint16_t real = UINT16_MAX;
@@ -220,7 +220,7 @@ static void empty_tally(const sweeper *s)
     }
 }
 
-static wm_status sweep(wm_pile_job *job, void *work, const wm_patch *patch)
+static wm_status sweep(wm_pile_job *job, void *work, const wm_pile_patch *patch)
 {
     sweeper *s = work;
     folded *f = &s->f;

@@ -31,7 +31,7 @@ wm_status wm_untopple(wm_pile_job *job, wm_toppler *t, const wm_pile *pile)
 typedef struct {
     const wm_pile *pile;
     wm_pile_box box;
-    wm_patch patch;
+    wm_pile_patch patch;
 } window;
 
 static void copy_band(void *context, int top, int bottom, int thread)
@@ -46,7 +46,7 @@ static void copy_band(void *context, int top, int bottom, int thread)
 }
 
 /* Turns a row of what the sweeps left into plain heights. */
-static uint8_t *finish_row(const wm_patch *patch, int y)
+static uint8_t *finish_row(const wm_pile_patch *patch, int y)
 {
     uint8_t *cells = patch->cells + (ptrdiff_t)y * patch->columns;
     const int own_grains = y == 0 && patch->top == WM_EDGE_BESIDE;
@@ -67,7 +67,7 @@ static void add_row(double *to, const uint32_t *counts, int columns)
  * gives those of the row below. */
 static void take_row(const window *w, int y, const uint32_t *above, uint32_t *here, uint32_t *restrict below)
 {
-    const wm_patch *patch = &w->patch;
+    const wm_pile_patch *patch = &w->patch;
     const int columns = patch->columns;
     const ptrdiff_t at = (w->box.top + y) * w->pile->pitch + w->box.left;
     const uint8_t *cells = finish_row(patch, y);
@@ -85,7 +85,7 @@ static void take_row(const window *w, int y, const uint32_t *above, uint32_t *he
 /* The sweeps count only the first row's topplings. That the row after the last comes out as none checks them. */
 static wm_status take_patch(wm_pile_job *job, const window *w, uint32_t *above, uint32_t *below)
 {
-    const wm_patch *patch = &w->patch;
+    const wm_pile_patch *patch = &w->patch;
     const ptrdiff_t pitch = w->pile->pitch;
     double *heights = w->pile->heights + w->box.top * pitch + w->box.left;
     uint32_t *here = patch->first_row;

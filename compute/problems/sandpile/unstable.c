@@ -6,12 +6,12 @@
 
 enum { SLICE_CELLS = 1 << 20, RUN_CELLS = 16 };
 
-INLINE int highest(wm_range range, int y, int x)
+INLINE int highest(wm_height_range range, int y, int x)
 {
     return range == WM_SWEEPABLE ? 3 + 4 * ((y + x) & 1) : 3;
 }
 
-INLINE bool is_out(wm_range range, double height, int y, int x)
+INLINE bool is_out(wm_height_range range, double height, int y, int x)
 {
     return range == WM_NOT_NEGATIVE ? height < 0 : height > highest(range, y, x);
 }
@@ -36,7 +36,7 @@ size_t wm_unstable_count(const wm_unstable *list)
 }
 
 /* The sign bit of a difference tells which side of a limit a height is on, in a loop that vectorises. */
-INLINE bool any_is_out(wm_range range, const double *heights, int count)
+INLINE bool any_is_out(wm_height_range range, const double *heights, int count)
 {
     uint64_t signs = 0;
     for (int i = 0; i < count; i++) {
@@ -48,7 +48,7 @@ INLINE bool any_is_out(wm_range range, const double *heights, int count)
     return signs >> 63;
 }
 
-INLINE void find_in_row(wm_unstable *shared, wm_range range, const double *heights, int y, int left, int right)
+INLINE void find_in_row(wm_unstable *shared, wm_height_range range, const double *heights, int y, int left, int right)
 {
     wm_unstable list = *shared;
     for (int from = left; from < right; from += RUN_CELLS)
@@ -85,7 +85,7 @@ void wm_unstable_narrow(wm_unstable *list, const wm_pile *pile)
     *list = kept;
 }
 
-INLINE void give(wm_unstable *list, wm_range range, const wm_pile *pile, int y, int x, double grains)
+INLINE void give(wm_unstable *list, wm_height_range range, const wm_pile *pile, int y, int x, double grains)
 {
     double *height = &pile->heights[y * pile->pitch + x];
     const bool was_out = is_out(range, *height, y, x);
@@ -94,7 +94,7 @@ INLINE void give(wm_unstable *list, wm_range range, const wm_pile *pile, int y, 
 }
 
 /* The cell topples as few times as bring it into range, so the end does not depend on the order. */
-INLINE void topple_first(wm_unstable *list, wm_range range, const wm_pile *pile)
+INLINE void topple_first(wm_unstable *list, wm_height_range range, const wm_pile *pile)
 {
     const int y = list->places[list->head].y, x = list->places[list->head].x;
     const ptrdiff_t at = y * pile->pitch + x;
@@ -112,7 +112,7 @@ INLINE void topple_first(wm_unstable *list, wm_range range, const wm_pile *pile)
     give(list, range, pile, y + 1, x, times);
 }
 
-INLINE void topple_slice(wm_unstable *shared, wm_range range, wm_pile pile, size_t most)
+INLINE void topple_slice(wm_unstable *shared, wm_height_range range, wm_pile pile, size_t most)
 {
     wm_unstable list = *shared;
     for (int i = 0; i < SLICE_CELLS && list.head != list.tail && wm_unstable_count(&list) <= most; i++)

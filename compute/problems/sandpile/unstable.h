@@ -8,7 +8,7 @@ typedef enum {
     WM_NOT_NEGATIVE, /* by taking topplings back */
     WM_SWEEPABLE,    /* up to 3 if red and 7 if black */
     WM_STABLE,
-} wm_range;
+} wm_height_range;
 
 typedef struct {
     uint16_t y, x;
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     wm_place *places;
     size_t room, head, tail;
-    wm_range range;
+    wm_height_range range;
     wm_pile_box reached; /* grows to hold every cell that topples */
 } wm_unstable;
 

@@ -14,8 +14,8 @@ enum { WM_ANY_CITY = -1 };
 
 typedef struct {
     int count;
-    const double *matrix;   /* as it came, its diagonal and its forbidden entries included; or NULL */
-    const wm_spot *written; /* without a matrix: the coordinates */
+    const double *matrix;        /* as it came, its diagonal and its forbidden entries included; or NULL */
+    const wm_tsp_point *written; /* without a matrix: the coordinates */
     wm_metric metric;
     bool symmetric, closed;
     int start, end;    /* of an open path; else, or if free, WM_ANY_CITY */

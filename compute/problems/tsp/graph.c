@@ -16,7 +16,7 @@ int wm_edges_compare(const void *a, const void *b)
 static wm_status place_cities(wm_graph *graph, wm_arena *arena, wm_error *err)
 {
     const wm_cities *cities = graph->cities;
-    wm_spot *places;
+    wm_tsp_point *places;
     WM_TRY_ALLOC(arena, places, cities->count, err);
     for (int i = 0; i < cities->count; i++)
         places[i] = wm_metric_place(cities->metric, cities->written[i]);
@@ -102,7 +102,7 @@ int64_t wm_graph_cost(const wm_graph *graph, int u, int v)
     const wm_space *space = &graph->space;
     if (space->matrix || !wm_metric_on_globe(space->metric) || WM_MAX(u, v) == space->cities)
         return wm_space_cost(space, u, v);
-    return wm_ruler_cost(&space->ruler, wm_cities_leg(graph->cities, WM_MIN(u, v), WM_MAX(u, v)));
+    return wm_scaled_cost(&space->scale, wm_cities_leg(graph->cities, WM_MIN(u, v), WM_MAX(u, v)));
 }
 
 void wm_graph_cycle_of(const wm_graph *graph, const int32_t *order, int32_t *cycle)

@@ -22,7 +22,7 @@ typedef struct {
     double step;  /* a length of which every distance is a multiple, or 0 */
     int64_t unit; /* its cost, or 0 */
     double limit, boost, factor, half;
-} wm_ruler;
+} wm_cost_scale;
 
 typedef struct {
     int32_t u, v; /* u is the lesser, so the hub is always v */
@@ -34,9 +34,9 @@ typedef struct {
     int cities, vertices;
     int way_out;          /* 0 with symmetric distances */
     const double *matrix; /* or NULL */
-    const wm_spot *places;
+    const wm_tsp_point *places;
     wm_metric metric;
-    wm_ruler ruler;
+    wm_cost_scale scale;
 } wm_space;
 
 typedef struct {
@@ -51,11 +51,11 @@ typedef struct {
     int parts;     /* the hub is in none */
 } wm_graph;
 
-WM_SHARED int64_t wm_ruler_cost(const wm_ruler *ruler, double distance)
+WM_SHARED int64_t wm_scaled_cost(const wm_cost_scale *scale, double distance)
 {
-    if (!(distance < ruler->limit))
+    if (!(distance < scale->limit))
         return WM_TOP_COST;
-    return (int64_t)(distance * ruler->boost * ruler->factor + ruler->half) * WM_MAX(ruler->unit, 1);
+    return (int64_t)(distance * scale->boost * scale->factor + scale->half) * WM_MAX(scale->unit, 1);
 }
 
 /* The cost of an edge that is not fixed. With asymmetric distances it must join a way in to a way out. On the globe it
@@ -66,10 +66,10 @@ WM_SHARED int64_t wm_space_cost(const wm_space *space, int u, int v)
     if (from == space->cities || to == space->cities)
         return 0;
     if (space->matrix)
-        return wm_ruler_cost(&space->ruler, space->matrix[(size_t)from * (size_t)space->cities + (size_t)to]);
-    const wm_spot a = space->places[u], b = space->places[v];
+        return wm_scaled_cost(&space->scale, space->matrix[(size_t)from * (size_t)space->cities + (size_t)to]);
+    const wm_tsp_point a = space->places[u], b = space->places[v];
     const double distance = wm_metric_reach(space->metric, a.x - b.x, a.y - b.y, a.z - b.z);
-    return wm_ruler_cost(&space->ruler, wm_metric_round(space->metric, distance));
+    return wm_scaled_cost(&space->scale, wm_metric_round(space->metric, distance));
 }
 
 /* The least that a bound must be to show that nothing is worth having beside a tour of this cost. */
@@ -93,7 +93,7 @@ static inline wm_edge wm_edge_of(int a, int b, int64_t cost)
 int wm_indices_compare(const void *a, const void *b);
 int wm_edges_compare(const void *a, const void *b);
 
-/* For at least 5 cities. The graph has no ruler until it is given one. */
+/* For at least 5 cities. The graph has no scale of costs until it is given one. */
 wm_status wm_graph_open(wm_graph *graph, const wm_cities *cities, wm_arena *arena, wm_error *err);
 
 /* Whether a tour may have an edge between u and v that is not a fixed one. */

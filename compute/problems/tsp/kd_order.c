@@ -1,7 +1,7 @@
 #include "compute/problems/tsp/kd_order.h"
 
 typedef struct {
-    wm_spot place;
+    wm_tsp_point place;
     int32_t city;
 } point;
 
@@ -39,7 +39,7 @@ static void halve(point *points, int count)
 {
     if (count <= WM_KD_LEAF)
         return;
-    wm_box box = wm_box_at(points->place);
+    wm_kd_box box = wm_box_at(points->place);
     for (int i = 1; i < count; i++)
         box = wm_box_round(box, wm_box_at(points[i].place));
     int widest = 0;

@@ -10,14 +10,14 @@ wm_status wm_kd_order(const wm_cities *cities, int32_t *chosen, int count, wm_ar
 
 typedef struct {
     double low[3], high[3];
-} wm_box;
+} wm_kd_box;
 
-static inline wm_box wm_box_at(wm_spot p)
+static inline wm_kd_box wm_box_at(wm_tsp_point p)
 {
-    return (wm_box){{p.x, p.y, p.z}, {p.x, p.y, p.z}};
+    return (wm_kd_box){{p.x, p.y, p.z}, {p.x, p.y, p.z}};
 }
 
-static inline wm_box wm_box_round(wm_box a, wm_box b)
+static inline wm_kd_box wm_box_round(wm_kd_box a, wm_kd_box b)
 {
     for (int axis = 0; axis < 3; axis++) {
         a.low[axis] = WM_MIN(a.low[axis], b.low[axis]);

@@ -12,7 +12,7 @@ enum { WM_METRIC_EUCLIDEAN = 0 };
 
 typedef struct {
     double x, y, z;
-} wm_spot;
+} wm_tsp_point;
 
 enum wm_norm { WM_STRAIGHT, WM_MANHATTAN, WM_CHEBYSHEV, WM_PSEUDO_STRAIGHT, WM_HAVERSINE, WM_GEO };
 enum wm_rounding { WM_UNROUNDED, WM_NEAREST, WM_UPWARDS, WM_NEXT_WHOLE };
@@ -30,10 +30,10 @@ wm_metric wm_metric_at(int choice);
 wm_status wm_metric_check(int choice, const wm_array *points, wm_error *err);
 
 /* The distance as it is defined, between coordinates as they were written. */
-double wm_metric_distance(wm_metric metric, wm_spot from, wm_spot to);
+double wm_metric_distance(wm_metric metric, wm_tsp_point from, wm_tsp_point to);
 
 /* Coordinates as a place in space: themselves, or on the globe a unit vector. */
-wm_spot wm_metric_place(wm_metric metric, wm_spot written);
+wm_tsp_point wm_metric_place(wm_metric metric, wm_tsp_point written);
 
 #define WM_HAVERSINE_KM 6371.0088
 #define WM_GEO_KM 6378.388

@@ -6,7 +6,7 @@ enum { MIXED = -1, MOST_LEVELS = 32, ANY_DIRECTION = -1, MATRIX_DIRECTIONS = 5 }
 
 /* The root is node 1, and the halves of node i are 2i and 2i + 1. */
 typedef struct wm_kd_node {
-    wm_box box;
+    wm_kd_box box;
     int64_t least_penalty;
     int32_t label; /* of all its wanted vertices, or MIXED */
     int32_t begin, end;
@@ -30,7 +30,7 @@ static bool is_leaf(const node *n)
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the count's logarithm
 static void build(wm_nearest *nearest, size_t index, int begin, int end)
 {
-    const wm_spot *places = nearest->graph->space.places;
+    const wm_tsp_point *places = nearest->graph->space.places;
     node *n = nearest->nodes + index;
     *n = (node){wm_box_at(places[begin]), .begin = begin, .end = end};
     if (is_leaf(n)) {
@@ -52,7 +52,7 @@ wm_status wm_nearest_open(wm_nearest *nearest, const wm_graph *graph, wm_arena *
         return WM_OK;
     WM_TRY_ALLOC(arena, nearest->nodes, 4 * graph->space.cities / WM_KD_LEAF + 2, err);
     build(nearest, 1, 0, graph->space.cities);
-    const wm_box *all = &nearest->nodes[1].box;
+    const wm_kd_box *all = &nearest->nodes[1].box;
     nearest->directions = all->high[2] > all->low[2] ? 8 : 4;
     return WM_OK;
 }
@@ -114,14 +114,14 @@ static int stop_of(const query *q, int *first)
 /* It starts after the vertex's own stop and goes round, so that among ties each vertex finds different ones. */
 static void read_row(query *q)
 {
-    const wm_ruler ruler = q->space->ruler;
+    const wm_cost_scale scale = q->space->scale;
     int first;
     const int n = q->space->cities, stop = stop_of(q, &first);
     const double *row = row_of(q, stop);
     for (int other = stop + 1; other < n; other++)
-        offer(q, first + other, wm_ruler_cost(&ruler, row[other]));
+        offer(q, first + other, wm_scaled_cost(&scale, row[other]));
     for (int other = 0; other < stop; other++)
-        offer(q, first + other, stop == n ? 0 : wm_ruler_cost(&ruler, row[other]));
+        offer(q, first + other, stop == n ? 0 : wm_scaled_cost(&scale, row[other]));
     if (q->space->way_out > n && stop < n)
         offer(q, first + n, 0);
 }
@@ -148,19 +148,19 @@ static void read_row_around(query *q)
         if (best < 0)
             return;
         screens[q->count] = row_of(q, best);
-        q->found[q->count] = (wm_near){wm_ruler_cost(&q->space->ruler, least), first + best};
+        q->found[q->count] = (wm_near){wm_scaled_cost(&q->space->scale, least), first + best};
     }
 }
 
 static inline int64_t cost_at_least(const query *q, double x, double y, double z)
 {
-    return wm_ruler_cost(&q->space->ruler, wm_metric_at_least(q->space->metric, x, y, z));
+    return wm_scaled_cost(&q->space->scale, wm_metric_at_least(q->space->metric, x, y, z));
 }
 
 static void read_leaf(query *q, const node *n)
 {
     for (int v = n->begin; v < n->end; v++) {
-        const wm_spot p = q->space->places[v];
+        const wm_tsp_point p = q->space->places[v];
         const double x = p.x - q->at[0], y = p.y - q->at[1], z = p.z - q->at[2];
         if (q->direction != ANY_DIRECTION && q->direction != ((x < 0) | (y < 0) << 1 | (z < 0) << 2))
             continue;
@@ -216,7 +216,7 @@ static void search_tree(query *q)
 static query query_at(const wm_nearest *nearest, int vertex, int64_t below, int most, wm_near *found)
 {
     const wm_space *space = &nearest->graph->space;
-    const wm_spot p = nearest->nodes && vertex < space->cities ? space->places[vertex] : (wm_spot){0};
+    const wm_tsp_point p = nearest->nodes && vertex < space->cities ? space->places[vertex] : (wm_tsp_point){0};
     return (query){.nearest = nearest,
                    .space = space,
                    .vertex = vertex,

@@ -17,7 +17,7 @@ typedef struct {
     double bound;
     bool proven; /* that no route is shorter; or, if none was found, that there is none */
     int64_t nodes;
-} wm_route;
+} wm_tsp_route;
 
 static inline bool wm_plan_searches(wm_plan plan, const wm_cities *cities)
 {

@@ -1,6 +1,6 @@
 #include "compute/problems/tsp/route.h"
 
-#include "compute/problems/tsp/ruler.h"
+#include "compute/problems/tsp/cost_scale.h"
 #include "compute/problems/tsp/search/search.h"
 #include "compute/problems/tsp/solver.h"
 #include "compute/problems/tsp/subsets.h"
@@ -50,11 +50,11 @@ void wm_route_estimate(const wm_cities *cities, wm_plan plan, double most_s, wm_
 
 /* Solves the places, and makes what comes of it the whole instance's route and bound where it is better. */
 static wm_status solve_places(wm_watch *watch, const wm_cities *whole, const wm_places *places, wm_plan plan,
-                              wm_route *route, wm_error *err)
+                              wm_tsp_route *route, wm_error *err)
 {
     wm_arena *arena = &watch->run->arena;
     const wm_cities *cities = &places->cities;
-    wm_route part = {.length = route->length};
+    wm_tsp_route part = {.length = route->length};
     WM_TRY_ALLOC(arena, part.order, cities->count, err);
     if (route->length < INFINITY)
         WM_TRY(wm_places_renumber(places, route->order, part.order, arena, err));
@@ -84,10 +84,10 @@ static wm_status solve_places(wm_watch *watch, const wm_cities *whole, const wm_
 /* Repeated cities are merged. If a route could gain by coming back to one, that gives only a first route for the whole
  * instance. But where rounding is the only cause and no proof is sought, the merged cities get the effort; the whole is
  * then solved, briefly, only if the bound would otherwise lose much. */
-wm_status wm_route_solve(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_route *route, wm_error *err)
+wm_status wm_route_solve(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_tsp_route *route, wm_error *err)
 {
     wm_places places;
-    *route = (wm_route){route->order, INFINITY};
+    *route = (wm_tsp_route){route->order, INFINITY};
     WM_TRY(wm_places_of(watch->run, cities, !is_by_table(cities, plan), &places, err));
     const bool keeps_length = cities->matrix || cities->metric.norm != WM_GEO || places.cities.count == cities->count;
     if (places.shortcuts == 0 && keeps_length)

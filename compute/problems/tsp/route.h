@@ -4,7 +4,7 @@
 #include "compute/problems/tsp/plan.h"
 #include "compute/problems/tsp/watch.h"
 
-wm_status wm_route_solve(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_route *route, wm_error *err);
+wm_status wm_route_solve(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_tsp_route *route, wm_error *err);
 
 /* The most memory that it takes on any device. */
 double wm_route_bytes(const wm_cities *cities, wm_plan plan);

@@ -1,8 +1,8 @@
 #include "compute/problems/tsp/solver.h"
 
+#include "compute/problems/tsp/cost_scale.h"
 #include "compute/problems/tsp/local/greedy.h"
 #include "compute/problems/tsp/local/improve.h"
-#include "compute/problems/tsp/ruler.h"
 #include "compute/problems/tsp/search/search.h"
 
 #include <string.h>
@@ -16,7 +16,7 @@ static const int64_t LEAST_USEFUL_COST = (int64_t)1 << 30;
 typedef struct {
     wm_watch *watch;
     wm_plan plan;
-    wm_route *route;
+    wm_tsp_route *route;
     wm_graph graph;
     wm_nearest nearest;
     wm_bound_finder bound;
@@ -33,10 +33,10 @@ static bool is_settled(const solver *s)
 /* With no route yet, the costs are scaled to the longest that there could be. */
 static void review(solver *s)
 {
-    wm_route *route = s->route;
+    wm_tsp_route *route = s->route;
     s->watch->length = route->length;
     route->proven |= route->length < INFINITY ? wm_bound_proves(s->watch->bound, route->length)
-                                              : s->watch->bound > s->graph.space.ruler.reference * (1 + 1e-9);
+                                              : s->watch->bound > s->graph.space.scale.reference * (1 + 1e-9);
 }
 
 /* Takes `cycle` as the route if it is shorter. */
@@ -60,25 +60,25 @@ static wm_status kick(solver *s, double kicks, double fraction, wm_error *err)
 }
 
 /* A route's own legs give the scale. Its input's largest entry would not do, since that may be a penalty. */
-static void choose_ruler(solver *s)
+static void choose_cost_scale(solver *s)
 {
     const wm_cities *cities = s->graph.cities;
     const double reference = s->route->length < INFINITY ? s->route->length : wm_cities_longest_route(cities);
-    s->graph.space.ruler = wm_ruler_for(cities, reference);
+    s->graph.space.scale = wm_cost_scale_for(cities, reference);
 }
 
 static bool is_too_coarse(const solver *s)
 {
-    const wm_ruler *ruler = &s->graph.space.ruler;
-    return s->route->length < wm_ruler_length(ruler, LEAST_USEFUL_COST) ||
-           (s->route->length < WM_EXACT_BELOW && ruler->reference >= WM_EXACT_BELOW);
+    const wm_cost_scale *scale = &s->graph.space.scale;
+    return s->route->length < wm_cost_scale_length(scale, LEAST_USEFUL_COST) ||
+           (s->route->length < WM_EXACT_BELOW && scale->reference >= WM_EXACT_BELOW);
 }
 
 /* The bound and the first descent; again, in finer costs, if the route turns out far shorter than the one before it. */
 static wm_status descend(solver *s, double effort, bool from_route, wm_error *err)
 {
     do {
-        choose_ruler(s);
+        choose_cost_scale(s);
         WM_TRY(wm_bound_raise(&s->bound, s->watch, effort, err));
         if (from_route)
             wm_graph_cycle_of(&s->graph, s->route->order, s->cycle);
@@ -95,7 +95,7 @@ static int64_t incumbent_of(solver *s)
 {
     const int vertices = s->graph.space.vertices;
     if (s->route->length == INFINITY)
-        return wm_ruler_ceiling(&s->graph.space.ruler);
+        return wm_cost_scale_ceiling(&s->graph.space.scale);
     int64_t cost = 0;
     wm_graph_cycle_of(&s->graph, s->route->order, s->cycle);
     for (int i = 0; i < vertices; i++) {
@@ -105,13 +105,13 @@ static int64_t incumbent_of(solver *s)
     return cost;
 }
 
-/* A proof needs the finest costs, so the penalties move to a ruler made for the best route. The improver keeps its own.
+/* A proof needs the finest costs, so the penalties move to a scale made for the best route. The improver keeps its own.
  */
 static wm_status start_search(solver *s, wm_error *err)
 {
-    const wm_ruler old = s->graph.space.ruler;
-    choose_ruler(s);
-    const double ratio = wm_ruler_length(&old, 1 << 30) / wm_ruler_length(&s->graph.space.ruler, 1 << 30);
+    const wm_cost_scale old = s->graph.space.scale;
+    choose_cost_scale(s);
+    const double ratio = wm_cost_scale_length(&old, 1 << 30) / wm_cost_scale_length(&s->graph.space.scale, 1 << 30);
     for (int v = 0; v <= s->graph.hub; v++)
         s->bound.penalty[v] =
             wm_penalty_within_range((int64_t)fmax(fmin((double)s->bound.penalty[v] * ratio, 1e18), -1e18));
@@ -125,7 +125,7 @@ static wm_status search_until(solver *s, double work, wm_error *err)
     wm_search *search = &s->search;
     for (;;) {
         const double length = s->route->length;
-        if (length < INFINITY && !wm_ruler_can_prove(&s->graph.space.ruler, s->graph.cities, length))
+        if (length < INFINITY && !wm_cost_scale_can_prove(&s->graph.space.scale, s->graph.cities, length))
             WM_TRY(start_search(s, err));
         s->route->proven |= search->state == WM_SEARCH_ENDED;
         if (search->state != WM_SEARCH_UNDER_WAY || search->work >= work || is_settled(s))
@@ -176,7 +176,7 @@ static wm_status open_solver(solver *s, const wm_cities *cities, wm_error *err)
 }
 
 /* The cities as they are numbered, but for a path's ends. */
-static void take_plain_route(const wm_cities *cities, wm_route *route)
+static void take_plain_route(const wm_cities *cities, wm_tsp_route *route)
 {
     int count = 0;
     if (cities->start != WM_ANY_CITY)
@@ -189,7 +189,7 @@ static void take_plain_route(const wm_cities *cities, wm_route *route)
     route->length = wm_cities_length(cities, route->order);
 }
 
-wm_status wm_solver_run(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_route *route, wm_error *err)
+wm_status wm_solver_run(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_tsp_route *route, wm_error *err)
 {
     solver s = {watch, plan, route};
     const bool has_route = route->length < INFINITY;

@@ -173,7 +173,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
         wm_cities_compare_ways(&cities);
     WM_TRY(wm_cities_check_ways(&cities, in->labels.given ? in->labels.texts : (wm_texts){0}, err));
     cost->io_bytes =
-        (double)cities.count * (2 * sizeof(wm_spot) + STOP_BYTES) + (cities.matrix ? 8 * pow(cities.count, 2) : 0);
+        (double)cities.count * (2 * sizeof(wm_tsp_point) + STOP_BYTES) + (cities.matrix ? 8 * pow(cities.count, 2) : 0);
     cost->work_bytes = wm_route_bytes(&cities, plan_of(in));
     wm_route_estimate(&cities, plan_of(in), in->time_limit.given ? in->time_limit.real + 1 : INFINITY, cost);
     return WM_OK;
@@ -181,11 +181,11 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
 
 static wm_status read_coordinates(wm_run *run, const wm_array *points, wm_cities *cities, wm_error *err)
 {
-    wm_spot *written;
+    wm_tsp_point *written;
     WM_TRY_ALLOC(&run->arena, written, cities->count, err);
     for (size_t i = 0; i < points->shape[0]; i++) {
         const double *row = (const double *)points->data + i * points->shape[1];
-        written[i] = (wm_spot){row[0], row[1], points->shape[1] == 3 ? row[2] : 0};
+        written[i] = (wm_tsp_point){row[0], row[1], points->shape[1] == 3 ? row[2] : 0};
     }
     cities->written = written;
     return WM_OK;
@@ -235,7 +235,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     wm_cities_compare_ways(&cities);
     if (!cities.matrix)
         WM_TRY(read_coordinates(run, &in->coordinates.array, &cities, err));
-    wm_route route;
+    wm_tsp_route route;
     WM_TRY_ALLOC(&run->arena, route.order, cities.count, err);
     WM_TRY(wm_route_solve(&watch, &cities, plan_of(in), &route, err));
     if (route.length == INFINITY)

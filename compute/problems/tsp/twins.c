@@ -8,7 +8,7 @@
 static const double MOST_SHORTCUTS_TRIED = 1e8, MOST_SHORTCUTS_ROUNDED = 2e6;
 
 typedef struct {
-    wm_spot at;
+    wm_tsp_point at;
     int32_t city;
 } point;
 
@@ -17,7 +17,7 @@ static bool is_an_end(const wm_cities *cities, int city)
     return city == cities->start || city == cities->end;
 }
 
-static int compare_places(const wm_spot *a, const wm_spot *b)
+static int compare_places(const wm_tsp_point *a, const wm_tsp_point *b)
 {
     const double difference = a->x != b->x ? a->x - b->x : a->y != b->y ? a->y - b->y : a->z - b->z;
     return (difference > 0) - (difference < 0);

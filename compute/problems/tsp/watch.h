@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compute/core/clock.h"
-#include "compute/problems/tsp/ruler.h"
+#include "compute/problems/tsp/cost_scale.h"
 
 #include <math.h>
 

@@ -17,10 +17,10 @@ typedef struct {
 
 static void read_row(assignment *a, int from)
 {
-    const wm_ruler ruler = a->graph->space.ruler;
+    const wm_cost_scale scale = a->graph->space.scale;
     const wm_cities cities = *a->graph->cities;
     for (int to = 0; to < a->stops; to++)
-        a->row[to] = to == from ? WM_TOP_COST : wm_ruler_cost(&ruler, wm_cities_leg(&cities, from, to));
+        a->row[to] = to == from ? WM_TOP_COST : wm_scaled_cost(&scale, wm_cities_leg(&cities, from, to));
 }
 
 static void reduce(assignment *a, const wm_run *run)

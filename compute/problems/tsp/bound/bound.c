@@ -4,7 +4,7 @@
 
 #include "compute/problems/tsp/bound/assignment.h"
 #include "compute/problems/tsp/bound/movers.h"
-#include "compute/problems/tsp/ruler.h"
+#include "compute/problems/tsp/cost_scale.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -77,7 +77,7 @@ static wm_status send_graph(wm_bound_finder *f, wm_run *run, wm_error *err)
     for (int i = 0; i < count; i++) {
         const wm_edge e = f->edges[i];
         f->links[e.v == t->vertices - 1 ? count - ++t->spoke_count : t->link_count++] =
-            (wm_link){wm_key_of(e.cost, i), e.u, e.v};
+            (wm_tree_link){wm_key_of(e.cost, i), e.u, e.v};
     }
     t->spokes = t->links + t->link_count;
     WM_TRY(wm_run_copy_in(run, (wm_edge *)t->edges, f->edges, (size_t)count * sizeof *f->edges, err));
@@ -124,7 +124,7 @@ static wm_status accept(wm_bound_finder *f, wm_watch *watch, wm_error *err)
     const wm_graph *graph = f->tree.nearest->graph;
     wm_candidates_rank(&f->candidates, watch->run, &f->tree);
     memcpy(f->best_penalty, f->penalty, (size_t)graph->space.vertices * sizeof *f->penalty);
-    watch->bound = fmax(watch->bound, wm_ruler_bound(&graph->space.ruler, f->tree.bound));
+    watch->bound = fmax(watch->bound, wm_cost_scale_bound(&graph->space.scale, f->tree.bound));
     return wm_watch_report(watch, err);
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     int64_t *best_penalty;
     wm_edge *edges; /* of the sparse graph, starting with the bridges between clusters, which stay in it */
     int bridges;
-    wm_link *links;
+    wm_tree_link *links;
     wm_mover *movers;
     int32_t *islands;
     wm_climb climb;

@@ -43,7 +43,7 @@ static void set_strides(const wm_full_tree *tree, wm_mover *movers)
             sample[sampled++] = movers[v].stride;
     }
     qsort(sample, (size_t)sampled, sizeof *sample, compare_floats);
-    const float typical = sampled ? sample[sampled / 2] : (float)WM_MAX(graph->space.ruler.unit, 1);
+    const float typical = sampled ? sample[sampled / 2] : (float)WM_MAX(graph->space.scale.unit, 1);
     for (int v = 0; v < graph->hub; v++)
         movers[v].stride = fminf(movers[v].stride, 1000 * typical) * 0.8F + typical * 0.2F;
 }

@@ -11,13 +11,13 @@ enum { WM_NO_EDGE = -1 };
 typedef struct {
     int64_t key; /* of its cost */
     int32_t u, v;
-} wm_link;
+} wm_tree_link;
 
 /* All that a team reads and writes. Fixed edges are contracted: the tree spans the parts that they leave. */
 typedef struct {
     const wm_edge *edges; /* those that keys number */
-    wm_link *links;       /* between parts, in any order */
-    wm_link *spokes;      /* at the hub */
+    wm_tree_link *links;  /* between parts, in any order */
+    wm_tree_link *spokes; /* at the hub */
     int32_t *active;      /* the vertices that still need an edge, in any order */
     int link_count, spoke_count, active_count;
     int32_t *part; /* for each vertex */
@@ -34,7 +34,7 @@ typedef struct {
     /* Working memory. */
     int64_t *least;          /* for each part, and two more */
     int32_t *leader, *label; /* for each part, and for each vertex */
-    wm_link *rest;           /* on the CPU: for each link */
+    wm_tree_link *rest;      /* on the CPU: for each link */
     int32_t *across;         /* on the CPU: for each edge */
     int32_t *found;          /* on the GPU: one */
 } wm_one_tree;
@@ -54,7 +54,7 @@ WM_SHARED int64_t wm_key_weight(int64_t key)
     return key >> WM_EDGE_BITS;
 }
 
-WM_SHARED int64_t wm_link_key(const wm_one_tree *t, wm_link link)
+WM_SHARED int64_t wm_link_key(const wm_one_tree *t, wm_tree_link link)
 {
     const int64_t key = link.key + wm_key_of(t->penalty[link.u] + t->penalty[link.v], 0);
     return wm_key_edge(link.key) == t->pinned ? t->pinned_key : key;

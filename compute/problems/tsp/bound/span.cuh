@@ -71,7 +71,7 @@ TEAM_FUNCTION bool span(const wm_one_tree *t)
     for (int joined = 0; joined < t->parts - 1;) {
         FOR_SHARE(i, t->link_count)
         {
-            const wm_link link = t->links[i];
+            const wm_tree_link link = t->links[i];
             const int a = t->label[link.u], b = t->label[link.v];
             const int64_t key = wm_link_key(t, link);
             if (a != b) {

@@ -38,9 +38,9 @@ WM_INLINE int merge_components(const wm_one_tree *t, int count)
  * it. */
 enum { BATCH = 4 };
 
-WM_INLINE void offer_links(const wm_one_tree *t, const wm_link *links, int count)
+WM_INLINE void offer_links(const wm_one_tree *t, const wm_tree_link *links, int count)
 {
-    wm_link batch[BATCH];
+    wm_tree_link batch[BATCH];
     WM_UNROLL
     for (int i = 0; i < count; i++)
         batch[i] = links[i];
@@ -53,12 +53,12 @@ WM_INLINE void offer_links(const wm_one_tree *t, const wm_link *links, int count
 }
 
 /* Writes those that still join two components at `kept`, and returns where they end. */
-WM_INLINE wm_link *relabel_links(const wm_one_tree *t, const wm_link *links, int count, wm_link *kept)
+WM_INLINE wm_tree_link *relabel_links(const wm_one_tree *t, const wm_tree_link *links, int count, wm_tree_link *kept)
 {
-    wm_link batch[BATCH];
+    wm_tree_link batch[BATCH];
     WM_UNROLL
     for (int i = 0; i < count; i++)
-        batch[i] = (wm_link){links[i].key, t->label[links[i].u], t->label[links[i].v]};
+        batch[i] = (wm_tree_link){links[i].key, t->label[links[i].u], t->label[links[i].v]};
     WM_UNROLL
     for (int i = 0; i < count; i++) {
         *kept = batch[i];
@@ -70,11 +70,11 @@ WM_INLINE wm_link *relabel_links(const wm_one_tree *t, const wm_link *links, int
 WM_INLINE bool span_parts(const wm_one_tree *tree)
 {
     const wm_one_tree t = *tree;
-    wm_link *end = t.rest + t.link_count;
+    wm_tree_link *end = t.rest + t.link_count;
     for (int i = 0; i < t.link_count; i++)
-        t.rest[i] = (wm_link){wm_link_key(&t, t.links[i]), t.part[t.links[i].u], t.part[t.links[i].v]};
+        t.rest[i] = (wm_tree_link){wm_link_key(&t, t.links[i]), t.part[t.links[i].u], t.part[t.links[i].v]};
     for (int count = t.parts; count > 1;) {
-        wm_link *link = t.rest, *kept = t.rest;
+        wm_tree_link *link = t.rest, *kept = t.rest;
         for (int c = 0; c < count; c++)
             t.least[c] = WM_NO_KEY;
         for (; end - link >= BATCH; link += BATCH)

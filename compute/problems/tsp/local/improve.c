@@ -1,7 +1,7 @@
 #include "compute/problems/tsp/local/improve.h"
 
+#include "compute/problems/tsp/cost_scale.h"
 #include "compute/problems/tsp/local/choices.h"
-#include "compute/problems/tsp/ruler.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,7 +73,7 @@ static wm_status send_tour(wm_improver *imp, wm_run *run, const wm_bound_finder 
     const wm_graph *graph = imp->graph;
     const size_t vertices = (size_t)graph->space.vertices;
     wm_round *round = &imp->round;
-    round->space.ruler = graph->space.ruler;
+    round->space.scale = graph->space.scale;
     imp->cost = 0;
     for (size_t i = 0; i < vertices; i++) {
         const int u = cycle[i], v = cycle[(i + 1) % vertices];
@@ -112,7 +112,7 @@ static int compare_winners(const void *a, const void *b)
 
 static double shown_length(const wm_improver *imp)
 {
-    return imp->cost < WM_TOP_COST ? wm_ruler_length(&imp->round.space.ruler, imp->cost) : INFINITY;
+    return imp->cost < WM_TOP_COST ? wm_cost_scale_length(&imp->round.space.scale, imp->cost) : INFINITY;
 }
 
 /* Runs the round that is set up, and takes what it can of its `won` winners, which it leaves sorted. */
@@ -120,7 +120,7 @@ static wm_status play_round(wm_improver *imp, wm_watch *watch, int *won, wm_erro
 {
     wm_run *run = watch->run;
     wm_round *round = &imp->round;
-    wm_haul haul = {0};
+    wm_round_counts haul = {0};
     WM_TRY(wm_run_copy_in(run, round->haul, &haul, sizeof haul, err));
     WM_TRY(imp->ops->run_trials(run, round, err));
     WM_TRY(wm_run_copy_out(run, &haul, round->haul, sizeof haul, err));

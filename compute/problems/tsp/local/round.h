@@ -31,7 +31,7 @@ typedef struct {
 
 typedef struct {
     int32_t winners, joins;
-} wm_haul;
+} wm_round_counts;
 
 /* A run of the old tour, and where it goes in the new one. It may pass the old tour's last position. */
 typedef struct {
@@ -54,8 +54,8 @@ typedef struct {
     const int32_t *starts; /* the vertex that each trial tries to improve from; or NULL, and then each makes a kick */
     uint64_t seed;         /* of a round of kicks */
 
-    wm_haul *haul;      /* starts at zero */
-    wm_winner *winners; /* in any order */
+    wm_round_counts *haul; /* starts at zero */
+    wm_winner *winners;    /* in any order */
     wm_join *joins;
 } wm_round;
 

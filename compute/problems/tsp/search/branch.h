@@ -44,7 +44,7 @@ TEAM_FUNCTION int64_t next_doubtful(const wm_workspace *w, int trees, int64_t af
     int64_t next = WM_NO_KEY;
     FOR_SHARE(i, t->link_count + t->spoke_count)
     {
-        const wm_link link = i < t->link_count ? t->links[i] : t->spokes[i - t->link_count];
+        const wm_tree_link link = i < t->link_count ? t->links[i] : t->spokes[i - t->link_count];
         const int edge = wm_key_edge(link.key), used = w->usage[edge];
         const float doubt = (float)WM_MIN(used, trees - used) / (float)trees;
         const int64_t key = wm_key_of(-(int64_t)(doubt * sqrtf((float)(wm_key_weight(link.key) + 1)) * 0x1p20F), edge);

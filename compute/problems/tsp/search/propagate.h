@@ -111,7 +111,7 @@ TEAM_FUNCTION void list_links(wm_workspace *w)
     {
         const int edge = w->alive[i], state = w->node.states[edge];
         const wm_edge e = w->round->edges[edge];
-        const wm_link link = {wm_key_of(e.cost, edge), e.u, e.v};
+        const wm_tree_link link = {wm_key_of(e.cost, edge), e.u, e.v};
         const bool spoke = e.v == t->vertices - 1;
         fixed_cost += state == WM_FORCED ? e.cost : 0;
         if (state == WM_FREE)

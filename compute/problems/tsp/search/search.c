@@ -1,6 +1,6 @@
 #include "compute/problems/tsp/search/search.h"
 
-#include "compute/problems/tsp/ruler.h"
+#include "compute/problems/tsp/cost_scale.h"
 #include "compute/problems/tsp/twins.h"
 
 #include <string.h>
@@ -144,7 +144,7 @@ wm_status wm_search_start(wm_search *s, wm_watch *watch, const wm_full_tree *tre
 {
     wm_run *run = watch->run;
     wm_search_round *r = &s->round;
-    r->unit = s->graph->space.ruler.unit;
+    r->unit = s->graph->space.scale.unit;
     r->incumbent = incumbent;
     s->state = WM_SEARCH_ENDED;
     if (tree->bound >= wm_cutoff(r->unit, incumbent))
@@ -255,7 +255,7 @@ wm_status wm_search_step(wm_search *s, wm_watch *watch, int32_t *cycle, bool *fo
     requeue(s, *found || watch->length < INFINITY);
 
     const int64_t least = WM_MIN(wm_frontier_least_bound(&s->frontier), wm_cutoff(r->unit, r->incumbent));
-    watch->bound = fmax(watch->bound, wm_ruler_bound(&s->graph->space.ruler, least));
+    watch->bound = fmax(watch->bound, wm_cost_scale_bound(&s->graph->space.scale, least));
     s->state = wm_frontier_size(&s->frontier) == 0 ? WM_SEARCH_ENDED : r->tasks ? s->state : WM_SEARCH_TOO_LARGE;
     return wm_watch_report(watch, err);
 }

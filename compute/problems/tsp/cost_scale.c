@@ -1,4 +1,4 @@
-#include "compute/problems/tsp/ruler.h"
+#include "compute/problems/tsp/cost_scale.h"
 
 enum { MOST_POINTS_COMPARED = 2000 };
 
@@ -35,7 +35,7 @@ static uint64_t common_divisor(const wm_cities *cities, double limit, double fac
 static bool has_whole_distances(const wm_cities *cities)
 {
     bool whole = cities->metric.norm == WM_MANHATTAN || cities->metric.norm == WM_CHEBYSHEV;
-    for (const wm_spot *p = cities->written; whole && p < cities->written + cities->count; p++)
+    for (const wm_tsp_point *p = cities->written; whole && p < cities->written + cities->count; p++)
         whole = p->x == floor(p->x) && p->y == floor(p->y) && p->z == floor(p->z);
     return whole || cities->metric.rounding != WM_UNROUNDED;
 }
@@ -56,50 +56,50 @@ static double find_step(const wm_cities *cities, double reference, double limit)
     return 0;
 }
 
-wm_ruler wm_ruler_for(const wm_cities *cities, double reference)
+wm_cost_scale wm_cost_scale_for(const wm_cities *cities, double reference)
 {
     const double room = 1 + 1e-9; /* for the rounding of the sum that the reference is */
-    wm_ruler ruler = {.reference = reference, .boost = 1};
-    ruler.limit = fmin(nextafter(reference, INFINITY), WM_FORBIDDEN_FROM);
-    ruler.step = find_step(cities, reference, ruler.limit);
-    if (ruler.step > 0) {
-        ruler.factor = 1 / ruler.step;
-        ruler.half = 0.5;
-        ruler.unit = (int64_t)((double)WM_TOP_COST / (reference * ruler.factor * room + 2));
+    wm_cost_scale scale = {.reference = reference, .boost = 1};
+    scale.limit = fmin(nextafter(reference, INFINITY), WM_FORBIDDEN_FROM);
+    scale.step = find_step(cities, reference, scale.limit);
+    if (scale.step > 0) {
+        scale.factor = 1 / scale.step;
+        scale.half = 0.5;
+        scale.unit = (int64_t)((double)WM_TOP_COST / (reference * scale.factor * room + 2));
     } else {
-        ruler.boost = reference < 1e-200 ? 0x1p600 : 1;
-        ruler.factor = (double)WM_TOP_COST / (reference * ruler.boost * room);
+        scale.boost = reference < 1e-200 ? 0x1p600 : 1;
+        scale.factor = (double)WM_TOP_COST / (reference * scale.boost * room);
     }
-    return ruler;
+    return scale;
 }
 
-double wm_ruler_length(const wm_ruler *ruler, int64_t cost)
+double wm_cost_scale_length(const wm_cost_scale *scale, int64_t cost)
 {
-    return ruler->unit ? (double)cost / (double)ruler->unit * ruler->step : (double)cost / ruler->factor / ruler->boost;
+    return scale->unit ? (double)cost / (double)scale->unit * scale->step : (double)cost / scale->factor / scale->boost;
 }
 
-int64_t wm_ruler_ceiling(const wm_ruler *ruler)
+int64_t wm_cost_scale_ceiling(const wm_cost_scale *scale)
 {
-    return ruler->unit ? (llround(ruler->reference * ruler->factor) + 1) * ruler->unit : WM_TOP_COST;
+    return scale->unit ? (llround(scale->reference * scale->factor) + 1) * scale->unit : WM_TOP_COST;
 }
 
-double wm_ruler_bound(const wm_ruler *ruler, int64_t cost)
+double wm_cost_scale_bound(const wm_cost_scale *scale, int64_t cost)
 {
     if (cost <= 0)
         return 0;
-    if (!ruler->unit)
-        return wm_ruler_length(ruler, cost) * (1 - 1e-14);
-    const int64_t steps = WM_CEIL_DIV(cost, ruler->unit);
-    return (double)steps * ruler->step;
+    if (!scale->unit)
+        return wm_cost_scale_length(scale, cost) * (1 - 1e-14);
+    const int64_t steps = WM_CEIL_DIV(cost, scale->unit);
+    return (double)steps * scale->step;
 }
 
 /* Without a step, each edge loses up to 1 to rounding, and wm_cutoff gives away 2.4e-10 of the length. */
-bool wm_ruler_can_prove(const wm_ruler *ruler, const wm_cities *cities, double length)
+bool wm_cost_scale_can_prove(const wm_cost_scale *scale, const wm_cities *cities, double length)
 {
-    if (length < ruler->reference / 64)
+    if (length < scale->reference / 64)
         return false;
-    const bool owed_a_step = length < WM_EXACT_BELOW && ruler->reference >= WM_EXACT_BELOW;
-    return ruler->unit || (!owed_a_step && cities->count <= 7e-10 * (length * ruler->boost * ruler->factor));
+    const bool owed_a_step = length < WM_EXACT_BELOW && scale->reference >= WM_EXACT_BELOW;
+    return scale->unit || (!owed_a_step && cities->count <= 7e-10 * (length * scale->boost * scale->factor));
 }
 
 bool wm_bound_proves(double bound, double length)
