@@ -15,6 +15,7 @@
 enum {
     SLOTS = 2 * (WM_WAVEFRONT_DEPTH + BATCH), /* rows kept by the steps, the batch, and its copy for measuring */
     LOADS = WM_WAVEFRONT_DEPTH + BATCH,       /* rows of the right-hand side in flight */
+    STOP_ROWS = 128,                          /* between checks for a stop */
 };
 
 /* A tile being swept. Columns count from `first_column`, the start of its halo; rows are the grid's own. */
@@ -282,7 +283,7 @@ WM_INLINE void sweep_with(bool loaded, const wm_wavefront_pass *sweep, const wm_
     const int depth = sweep->pass.steps;
     const ptrdiff_t read_end = WM_MIN(f.row_end + depth, f.rows);
     for (ptrdiff_t newest = WM_MAX(f.row_begin - depth, 0); newest - depth < f.row_end; newest += BATCH) {
-        if (newest % 1024 >= 1024 - BATCH && wm_run_stopping(sweep->run))
+        if (newest % STOP_ROWS >= STOP_ROWS - BATCH && wm_run_stopping(sweep->run))
             return;
         for (int i = 0; i < BATCH && newest + i < read_end; i++)
             read_row(&f, loaded, f.batch[i], newest + i);

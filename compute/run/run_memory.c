@@ -12,7 +12,7 @@ void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err)
 /* In pieces, since first touching gigabytes takes seconds. A run that is stopping needs none of it. */
 static void fill(const wm_run *run, char *to, const char *from, size_t bytes)
 {
-    enum { PIECE_BYTES = 64 << 20 };
+    enum { PIECE_BYTES = 16 << 20 };
     for (size_t at = 0; to != from && at < bytes && (at == 0 || !wm_run_stopping(run)); at += PIECE_BYTES) {
         if (from)
             memcpy(to + at, from + at, WM_MIN(bytes - at, PIECE_BYTES));

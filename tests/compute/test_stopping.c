@@ -45,6 +45,27 @@ Test(stopping, between_steps_tiles_and_levels)
     assert_cancels(cpu(), "resample", FIELDS({"grid", grid}, {"mapping", wm_text("disc")}), 10);
 }
 
+/* Each job is one task, which subnormal numbers could stretch to seconds. It is cancelled only if it asks from within.
+ */
+Test(stopping, inside_one_tile_one_footprint_and_one_convolution)
+{
+    enum { SIDE = 2048, CELLS = SIDE * SIDE };
+    const double *cells = noise(CELLS, 1);
+    device one = *cpu();
+    one.threads = 1;
+    assert_cancels(&one, "convolve", FIELDS({"grid", matrix(cells, 96, 400)}, {"kernel", matrix(cells, 63, 63)}), 20);
+    for (size_t rows = 1; rows <= CELLS; rows *= SIDE)
+        assert_cancels(&one, "resample",
+                       FIELDS({"grid", matrix(cells, rows, CELLS / rows)}, {"method", wm_text("area")},
+                              {"rows", wm_integer(1)}, {"columns", wm_integer(1)}),
+                       12);
+    assert_cancels(&one, "aggregation-rates",
+                   FIELDS({"concentrations", vector(cells, 1 << 18)}, {"k_plus", wm_real(1)}), 400);
+    one.cancels_after = 560; /* past the questions of the 512 tiles */
+    assert_fails(&one, "aggregation-rates", FIELDS({"concentrations", vector(cells, 1 << 18)}, {"k_join", wm_real(1)}),
+                 WM_CANCELLED, "", "stopped");
+}
+
 static wm_status ending;
 
 static wm_status accept_all(void *input, wm_cost *cost, wm_error *err)

@@ -205,8 +205,9 @@ static wm_status write_curves(wm_run *run, const wm_sweep *job, size_t sets, out
     for (size_t set = 0; set < sets; set++)
         out->truncated.boolean |= job->truncation[set] > job->tolerance;
     double *mean_length = wm_run_output(run, &out->mean_length, out->mass.array, err);
-    for (size_t i = 0; mean_length && i < sets * samples; i++)
-        mean_length[i] = job->number[i] > 0 ? job->mass[i] / job->number[i] : 0;
+    for (size_t set = 0; mean_length && set < sets && !wm_run_stopping(run); set++)
+        for (size_t i = set * samples; i < (set + 1) * samples; i++)
+            mean_length[i] = job->number[i] > 0 ? job->mass[i] / job->number[i] : 0;
     return mean_length ? WM_OK : WM_UNAVAILABLE;
 }
 
@@ -222,7 +223,7 @@ static wm_status write_distributions(wm_run *run, const input *in, const wm_swee
         return WM_OK;
     out->history = wm_array_value((wm_array){WM_FLOAT64, 3, {sets, samples, lengths}, kept});
     double *final = wm_run_output(run, &out->final, last, err);
-    for (size_t set = 0; final && set < sets; set++)
+    for (size_t set = 0; final && set < sets && !wm_run_stopping(run); set++)
         memcpy(final + set * lengths, kept + ((set + 1) * samples - 1) * lengths, lengths * sizeof *final);
     return final ? WM_OK : WM_UNAVAILABLE;
 }

@@ -126,7 +126,7 @@ WM_SHARED double wm_joining_rate(const wm_joining *j, int index)
 const double *wm_joining_roots(wm_run *run, int lengths, wm_error *err);
 
 typedef struct {
-    void (*join)(const wm_joining *joining);
+    void (*join)(const wm_run *run, const wm_joining *joining);
 } wm_joining_code;
 
 WM_SIMD_DECLARE(wm_joining_code, wm_joining_cpu);

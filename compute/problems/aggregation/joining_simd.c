@@ -4,6 +4,10 @@
 
 enum { SMALL = 64 };
 
+/* The longest convolution takes a good part of a second, and far more on subnormal numbers. So it checks for a stop
+ * after about this many elements. */
+enum { STOP_ELEMENTS = 1 << 14 };
+
 WM_INLINE void pass(double *restrict re, double *restrict im, int half, const double *root, bool merging)
 {
     const double c = root[0], s = root[1];
@@ -38,23 +42,28 @@ static void square_small(double *restrict re, double *restrict im, const double 
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most 17 deep
-static void square(double *re, double *im, int size, const double *roots, int piece)
+static void square(const wm_run *run, double *re, double *im, int size, const double *roots, int piece)
 {
     if (size == SMALL) {
         square_small(re, im, roots, piece);
         return;
     }
+    if (size >= STOP_ELEMENTS && wm_run_stopping(run))
+        return;
     pass(re, im, size / 2, roots + 2 * (ptrdiff_t)piece, false);
-    square(re, im, size / 2, roots, 2 * piece);
-    square(re + size / 2, im + size / 2, size / 2, roots, 2 * piece + 1);
-    pass(re, im, size / 2, roots + 2 * (ptrdiff_t)piece, true);
+    square(run, re, im, size / 2, roots, 2 * piece);
+    square(run, re + size / 2, im + size / 2, size / 2, roots, 2 * piece + 1);
+    if (size < STOP_ELEMENTS || !wm_run_stopping(run))
+        pass(re, im, size / 2, roots + 2 * (ptrdiff_t)piece, true);
 }
 
-static void join(const wm_joining *joining)
+static void join(const wm_run *run, const wm_joining *joining)
 {
     const wm_joining j = *joining;
     double before = 0;
     for (int begin = 0; begin < j.size; begin += WM_JOIN_CHUNK) {
+        if (begin > 0 && begin % STOP_ELEMENTS == 0 && wm_run_stopping(run))
+            return;
         double within = 0;
         for (int i = begin; i < WM_MIN(begin + WM_JOIN_CHUNK, j.size); i++) {
             j.within[i] = within += j.re[i] = wm_joining_value(&j, i);
@@ -64,9 +73,10 @@ static void join(const wm_joining *joining)
         before += within;
     }
     if (j.size > WM_JOIN_DIRECT)
-        square(j.re, j.im, j.size, j.roots, WM_JOIN_WHOLE);
-    for (int i = 0; i < j.lengths; i++)
-        j.rates[i] = wm_joining_rate(&j, i);
+        square(run, j.re, j.im, j.size, j.roots, WM_JOIN_WHOLE);
+    for (int begin = 0; begin < j.lengths && (begin == 0 || !wm_run_stopping(run)); begin += STOP_ELEMENTS)
+        for (int i = begin; i < WM_MIN(begin + STOP_ELEMENTS, j.lengths); i++)
+            j.rates[i] = wm_joining_rate(&j, i);
 }
 
 const wm_joining_code WM_SIMD_NAME(wm_joining_cpu) = {join};

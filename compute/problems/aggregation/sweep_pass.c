@@ -58,11 +58,11 @@ static void solve_closed_group(void *context, size_t group, int thread)
 {
     const closed_sets *closed = context;
     const wm_sweep *job = closed->job;
-    const bool stopping = wm_run_stopping(closed->run);
     for (size_t i = group * CLOSED_GROUP; i < WM_MIN((group + 1) * CLOSED_GROUP, (size_t)job->count); i++)
-        closed->steps[i] = !stopping && wm_closed_moments_apply(&job->sets[i].kinetics, job->unbounded)
-                               ? wm_closed_moments_solve(job, &job->sets[i])
-                               : -1;
+        closed->steps[i] =
+            !wm_run_stopping(closed->run) && wm_closed_moments_apply(&job->sets[i].kinetics, job->unbounded)
+                ? wm_closed_moments_solve(job, &job->sets[i])
+                : -1;
 }
 
 wm_status wm_sweep_solve_closed(wm_run *run, wm_sweep *job, wm_sweep_progress *progress, wm_error *err)

@@ -101,11 +101,9 @@ static wm_measures wm_team_measures(const wm_team *team)
     return all;
 }
 
-/* The longest convolutions take a good part of a second for each step. A run that is stopping needs no answer. */
 static void wm_team_join(const wm_team *team, const wm_joining *joining)
 {
-    if (joining->size < 1 << 16 || !wm_run_stopping(team->run))
-        WM_SIMD_NAME(wm_joining_cpu).join(joining);
+    WM_SIMD_NAME(wm_joining_cpu).join(team->run, joining);
 }
 
 static void wm_team_sync(const wm_team *team)

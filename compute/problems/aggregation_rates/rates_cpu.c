@@ -30,14 +30,16 @@ static void sum_tile(void *context, size_t tile, int thread)
 {
     const row *r = context;
     const int lengths = r->of->batch->kinetics.lengths;
-    r->sums[tile] = r->of->code->sums(r->c, lengths, wm_chain_tile(lengths, tile));
+    if (tile == 0 || !wm_run_stopping(r->of->run))
+        r->sums[tile] = r->of->code->sums(r->c, lengths, wm_chain_tile(lengths, tile));
 }
 
 static void rate_tile(void *context, size_t tile, int thread)
 {
     const row *r = context;
     const wm_kinetics *k = &r->of->batch->kinetics;
-    r->of->code->rates(k, &r->flux, r->c, wm_chain_tile(k->lengths, tile), r->sums[tile].growing, r->rates);
+    if (tile == 0 || !wm_run_stopping(r->of->run))
+        r->of->code->rates(k, &r->flux, r->c, wm_chain_tile(k->lengths, tile), r->sums[tile].growing, r->rates);
 }
 
 static void evaluate_group(void *context, size_t group, int thread)
@@ -94,7 +96,7 @@ static void join_group(void *context, size_t group, int thread)
     for (size_t index = group * all->group_rows; index < WM_MIN((group + 1) * all->group_rows, batch->rows); index++) {
         double *rates = batch->rates + index * (size_t)lengths;
         memcpy(joining.rates, batch->concentrations + index * (size_t)lengths, (size_t)lengths * sizeof *rates);
-        WM_SIMD_PICK(all->run->simd, wm_joining_cpu)->join(&joining);
+        WM_SIMD_PICK(all->run->simd, wm_joining_cpu)->join(all->run, &joining);
         for (int i = 0; i < lengths; i++)
             rates[i] += joining.rates[i];
     }

@@ -13,7 +13,14 @@ enum { VECTOR_BYTES = 8 * WM_LANES, BLOCK_ROWS = 4, BLOCK_VECTORS = 2, BLOCK_BYT
 
 /* A buffer's row has slack at both ends for blocks that start early or end late. It is an odd number of cache lines. */
 enum { SLACK_BYTES = 128, ROW_BYTES = 4544, PITCH_BYTES = ROW_BYTES + 2 * SLACK_BYTES };
-enum { MOST_ROWS = 256, LEAST_ROWS = 48, HALO = 20, MOST_DEPTH = 1024, MOST_TILE_PRODUCTS = 1 << 24 };
+enum {
+    MOST_ROWS = 256,
+    LEAST_ROWS = 48,
+    HALO = 20,
+    MOST_DEPTH = 1024,
+    MOST_TILE_PRODUCTS = 1 << 24,
+    BAND_PRODUCTS = 1 << 21
+};
 
 typedef struct {
     int offset, length, group;
@@ -41,6 +48,7 @@ typedef struct {
     const wm_convolution *filter;
     axis axes[2];
     placed_run *runs[2];
+    int band_rows[2]; /* between checks for a stop */
     void (*filters[2])(void *to, const void *from, int rows, int columns, const placed_run *runs, int count);
     size_t buffer_bytes;
     char **buffers; /* a pair for each thread, made when it is first needed */
@@ -66,6 +74,8 @@ static wm_status place_runs(wm_run *run, tiling *t, int index, wm_error *err)
         t->filters[index] = t->filter->single ? filter_nine_float : filter_nine_double;
     else
         t->filters[index] = t->filter->single ? filter_blocks_float : filter_blocks_double;
+    const int row_cells = (int)(ROW_BYTES / cell_bytes(t->filter));
+    t->band_rows[index] = BLOCK_ROWS * WM_MAX(BAND_PRODUCTS / (BLOCK_ROWS * row_cells * (stage->weights + 1)), 1);
     WM_TRY_ALLOC(&run->arena, t->runs[index], stage->count, err);
     for (int i = 0; i < stage->count; i++) {
         const wm_run_of_weights *r = &stage->runs[i];
@@ -224,6 +234,21 @@ static span tile_of(const axis *a, size_t index)
                   (int)((index + 1) * (size_t)a->side / (size_t)a->tiles)};
 }
 
+/* One stage over a rectangle, a band of rows at a time, since a large kernel on subnormal numbers can take many seconds
+ * over a tile. Returns false if the run is stopping. */
+WM_INLINE bool filter_in_bands(const tiling *t, int k, window to, window from, span down, span across)
+{
+    const wm_stage *stage = &t->filter->stages[k];
+    const int left = across.begin - (across.begin - from.left) % (VECTOR_BYTES / (from.single ? 4 : 8));
+    for (int y = down.begin; y < down.end; y += t->band_rows[k]) {
+        if (wm_run_stopping(t->run))
+            return false;
+        t->filters[k](cell_of(to, y, left), cell_of(from, y, left), WM_MIN(down.end - y, t->band_rows[k]),
+                      across.end - left, t->runs[k], stage->count);
+    }
+    return true;
+}
+
 WM_INLINE void pass_over(tiling *t, size_t index, char *buffers, bool single)
 {
     const axis *y = &t->axes[0], *x = &t->axes[1];
@@ -241,9 +266,8 @@ WM_INLINE void pass_over(tiling *t, size_t index, char *buffers, bool single)
             columns = widened(columns, -stage->reach[1]);
             const span down = clipped(y, rows), across = clipped(x, columns);
             fill_beyond(t, from, widened(down, stage->reach[0]), widened(across, stage->reach[1]), stage->outside);
-            const int left = across.begin - (across.begin - from.left) % (VECTOR_BYTES / (single ? 4 : 8));
-            t->filters[k](cell_of(to, down.begin, left), cell_of(from, down.begin, left), down.end - down.begin,
-                          across.end - left, t->runs[k], stage->count);
+            if (!filter_in_bands(t, k, to, from, down, across))
+                return;
             const window written = to;
             to = from;
             from = written;

@@ -11,6 +11,7 @@ enum { TILE = 256, SLICE_MEETINGS = 256 };
 typedef int64_t quad_mask __attribute__((vector_size(32), may_alias));
 
 typedef struct {
+    const wm_run *run;
     wm_bodies b;
     int tiles, round;
     int first; /* of the round's meetings, that this slice takes */
@@ -92,7 +93,7 @@ static void take_meeting(void *context, size_t index, int thread)
 {
     const tournament *t = context;
     const int tile = t->first + (int)index, partner = (t->round - tile + t->tiles) % t->tiles;
-    if (tile <= partner)
+    if (tile <= partner && !wm_run_stopping(t->run))
         meet(&t->b, tile, partner);
 }
 
@@ -100,7 +101,7 @@ static wm_status open_direct(wm_run *run, const wm_bodies *bodies, void **work, 
 {
     tournament *t = NULL;
     WM_TRY_ALLOC(&run->arena, t, 1, err);
-    *t = (tournament){*bodies, WM_CEIL_DIV(bodies->count, TILE)};
+    *t = (tournament){run, *bodies, WM_CEIL_DIV(bodies->count, TILE)};
     *work = t;
     return WM_OK;
 }
@@ -111,7 +112,7 @@ static wm_status evaluate(wm_run *run, void *work, double from, double to, wm_er
     memset(t->b.field, 0, WM_FIELD_PARTS * t->b.pitch * sizeof(double));
     if (t->tiles == 1) {
         meet(&t->b, 0, 0);
-        return WM_OK;
+        return wm_run_check_stop(run, err);
     }
     for (t->round = 0; t->round < t->tiles; t->round++) {
         for (t->first = 0; t->first < t->tiles; t->first += SLICE_MEETINGS * run->max_threads) {

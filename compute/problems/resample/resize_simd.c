@@ -19,16 +19,21 @@ WM_INLINE const void *row_of(const wm_resampling *job, ptrdiff_t y, int x, bool 
     return (const char *)job->source + (y * job->from[1] + x) * (single ? 4 : 8);
 }
 
-/* Each cell is weighted before it is added, so that no sum exceeds the largest of them. */
-WM_INLINE double mix_cells(const wm_footprint *f, const void *row, int at, bool single)
+/* Each cell is weighted before it is added, so that no sum exceeds the largest of them. A footprint may be as large as
+ * the grid, so this and the loops below check for a stop after about PATCH_CELLS cells. */
+WM_INLINE double mix_cells(const wm_run *run, const wm_footprint *f, const void *row, int at, bool single)
 {
     const int last = at + f->count - 1;
     double sum = f->head * wm_cell_get(row, at++, single);
     if (last - at >= 8) {
         wm_quad sums = {0};
-        for (; at + 4 <= last; at += 4)
-            sums += f->middle * (wm_quad){wm_cell_get(row, at, single), wm_cell_get(row, at + 1, single),
-                                          wm_cell_get(row, at + 2, single), wm_cell_get(row, at + 3, single)};
+        do {
+            for (const int end = WM_MIN(at + PATCH_CELLS, last); at + 4 <= end; at += 4)
+                sums += f->middle * (wm_quad){wm_cell_get(row, at, single), wm_cell_get(row, at + 1, single),
+                                              wm_cell_get(row, at + 2, single), wm_cell_get(row, at + 3, single)};
+        } while (at + 4 <= last && !wm_run_stopping(run));
+        if (at + 4 <= last)
+            return 0;
         sum += WM_QUAD_SUM(sums);
     }
     for (; at < last; at++)
@@ -55,7 +60,8 @@ WM_INLINE void add_rows(double *restrict sums, const wm_resampling *job, const w
     }
 }
 
-WM_INLINE void mix_rows(double *sums, const wm_resampling *job, const wm_footprint *f, int left, int width, bool single)
+WM_INLINE void mix_rows(const wm_run *run, double *sums, const wm_resampling *job, const wm_footprint *f, int left,
+                        int width, bool single)
 {
     int done = (f->count - 1) % 4 + 1;
     if (done == 1)
@@ -66,42 +72,53 @@ WM_INLINE void mix_rows(double *sums, const wm_resampling *job, const wm_footpri
         add_rows(sums, job, f, 0, 3, left, width, true, single);
     else
         add_rows(sums, job, f, 0, 4, left, width, true, single);
-    for (; done < f->count; done += 4)
+    for (int fours = 1; done < f->count; done += 4, fours++) {
+        if (fours % (PATCH_CELLS / STRIP_CELLS / 4) == 0 && wm_run_stopping(run))
+            return;
         add_rows(sums, job, f, done, 4, left, width, false, single);
+    }
 }
 
 typedef struct {
     int top, bottom, left, right;
 } patch;
 
-WM_INLINE void resize_rows_first(const wm_resampling *job, patch p, bool single)
+WM_INLINE void resize_rows_first(const wm_run *run, const wm_resampling *job, patch p, bool single)
 {
     const wm_footprint *across = job->footprints[1];
     const int left = across[p.left].first, width = across[p.right - 1].first + across[p.right - 1].count - left;
     void *target = job->target;
     _Alignas(64) double sums[STRIP_CELLS + 2] = {0};
     for (ptrdiff_t y = p.top, columns = job->to[1]; y < p.bottom; y++) {
-        mix_rows(sums, job, &job->footprints[0][y], left, width, single);
+        mix_rows(run, sums, job, &job->footprints[0][y], left, width, single);
         for (int x = p.left; x < p.right; x++)
-            wm_cell_set(target, y * columns + x, mix_cells(&across[x], sums, across[x].first - left, false), single);
+            wm_cell_set(target, y * columns + x, mix_cells(run, &across[x], sums, across[x].first - left, false),
+                        single);
     }
 }
 
 /* The last two source rows are kept, once resized, since the next output row may need them again. */
-WM_INLINE void resize_columns_first(const wm_resampling *job, patch p, bool single)
+WM_INLINE void resize_columns_first(const wm_run *run, const wm_resampling *job, patch p, bool single)
 {
     const wm_footprint *across = job->footprints[1] + p.left;
     const int width = p.right - p.left;
     _Alignas(64) double kept[2][STRIP_CELLS] = {0}, sums[STRIP_CELLS] = {0};
     int rows_kept[2] = {-1, -1};
+    int64_t unchecked_cells = 0;
     for (ptrdiff_t y = p.top; y < p.bottom; y++) {
         const wm_footprint *down = &job->footprints[0][y];
         void *restrict target = (char *)job->target + (y * job->to[1] + p.left) * (single ? 4 : 8);
         for (int i = 0, row = down->first; i < down->count; i++, row++) {
+            unchecked_cells += (int64_t)width * across->count;
+            if (unchecked_cells > PATCH_CELLS) {
+                if (wm_run_stopping(run))
+                    return;
+                unchecked_cells = 0;
+            }
             double *resized = kept[row % 2];
             const void *source = row_of(job, row, 0, single);
             for (int x = 0; rows_kept[row % 2] != row && x < width; x++)
-                resized[x] = wm_within_range(mix_cells(&across[x], source, across[x].first, single));
+                resized[x] = wm_within_range(mix_cells(run, &across[x], source, across[x].first, single));
             rows_kept[row % 2] = row;
             const double weight = wm_footprint_weight(down, i);
             for (int x = 0; x < width; x++)
@@ -121,13 +138,13 @@ static void resize_patch(void *context, size_t index, int thread)
     if (wm_run_stopping(r->run))
         return;
     if (r->rows_first && job->single)
-        resize_rows_first(job, p, true);
+        resize_rows_first(r->run, job, p, true);
     else if (r->rows_first)
-        resize_rows_first(job, p, false);
+        resize_rows_first(r->run, job, p, false);
     else if (job->single)
-        resize_columns_first(job, p, true);
+        resize_columns_first(r->run, job, p, true);
     else
-        resize_columns_first(job, p, false);
+        resize_columns_first(r->run, job, p, false);
 }
 
 static wm_status resize(wm_run *run, const wm_resampling *job, wm_error *err)

@@ -79,6 +79,7 @@ static wm_status correct_box(wm_pile_job *job, const wm_pile *coarse, const wm_p
     WM_TRY(wm_pile_new_array(job, &rows, &density));
     WM_TRY(wm_pile_stretch(job, coarse, coarse->heights, 1, fine, density, box));
     for (ptrdiff_t i = !down.insulated; i + 1 < down.count; i++) {
+        WM_TRY(wm_run_check_stop(job->run, job->err));
         for (int j = !across.insulated; j + 1 < across.count; j++) {
             const int y = wm_pile_fold(fine->y, down.first + (int)i), x = wm_pile_fold(fine->x, across.first + j);
             excess[i * across.count + j] = height_after(fine, y, x) - density[y * fine->pitch + x];
