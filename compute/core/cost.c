@@ -30,6 +30,11 @@ static double time_on_gpu_s(const wm_cost *cost, wm_gpu_speed gpu, int threads)
     return GPU_JOB_S + copy_s + c->fixed_s + c->span_s * slower_each + c->work_s * slower_all;
 }
 
+double wm_cost_scratch_bytes(double thread_bytes, double tasks)
+{
+    return thread_bytes * fmin(ceil(tasks), WM_MOST_SCRATCH_THREADS);
+}
+
 double wm_cost_copy_s(double bytes)
 {
     return bytes / BUS_BYTES_PER_S;

@@ -1,6 +1,8 @@
 /* What a job will take, estimated before it exists, and what that comes to on a given machine. The estimates decide
  * whether a job fits, and which device `device=auto` gives it. They are doubles, so that absurd requests cannot
- * overflow them. */
+ * overflow them.
+ *
+ * The bytes are upper bounds, for any device and any number of threads, but for 64 kB of bookkeeping in each run. */
 #pragma once
 
 #include <stdbool.h>
@@ -20,7 +22,7 @@ typedef struct {
 } wm_smaller_job;
 
 typedef struct {
-    double io_bytes;    /* inputs and outputs, which the host holds on any device, and which cross the bus to a GPU */
+    double io_bytes;    /* what the host holds on any device: mostly inputs and outputs, which cross the bus to a GPU */
     double work_bytes;  /* further memory where the job computes */
     double cpu_s;       /* on one thread; right to a factor of a few is enough */
     double cpu_speedup; /* the most that any number of threads could gain; up to 1 means nothing */
@@ -36,6 +38,12 @@ typedef struct {
 
 /* The H100, on which the problems' estimates were measured. */
 extern const wm_gpu_speed wm_reference_gpu;
+
+/* A loop whose threads each have scratch memory uses at most this many, so that its estimate holds on any host. */
+enum { WM_MOST_SCRATCH_THREADS = 256 };
+
+/* The most scratch memory that a loop of so many tasks takes. See wm_run_scratch_threads. */
+double wm_cost_scratch_bytes(double thread_bytes, double tasks);
 
 /* The time that so many bytes take to cross the bus, with enough threads to fill it. */
 double wm_cost_copy_s(double bytes);

@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-/* `thread` is below the loop's `threads`, and no two of its tasks with the same one run at once. It serves to index
- * scratch memory. */
+/* `thread` is below the loop's `threads` and its `count`, and no two of its tasks with the same one run at once. It
+ * serves to index scratch memory. */
 typedef void wm_task(void *context, size_t index, int thread);
 
 /* Lets the pool grow to `threads` - 1 helpers, which start when they are first needed. It never shrinks. */

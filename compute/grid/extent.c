@@ -6,9 +6,10 @@
 
 enum { BAND_CELLS = 1 << 18, SAMPLED_BANDS = 9, SAMPLED_BAND_CELLS = 1 << 11 };
 
+/* With its padding, a band is no larger than the grid without it, which is what the estimates of memory allow. */
 static size_t rows_in_band(wm_grid_view grid, size_t cells)
 {
-    return WM_MIN(WM_MAX(cells / grid.pitch, 1), grid.rows);
+    return WM_MAX(WM_MIN(cells, grid.rows * grid.columns) / grid.pitch, 1);
 }
 
 static wm_status include_band(wm_extent_finder *finder, wm_grid_view grid, size_t first, size_t rows, wm_extent *extent,

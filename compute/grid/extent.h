@@ -13,7 +13,7 @@ typedef struct {
     size_t rows, columns, pitch;
 } wm_grid_view;
 
-/* Starts with only `run` set. It keeps the host memory through which a GPU's rows pass. */
+/* A GPU's rows pass through `room`, which may start zeroed. */
 typedef struct {
     wm_run *run;
     wm_host_room room;

@@ -197,6 +197,7 @@ wm_status wm_multigrid(wm_run *run, const wm_relax_problem *problem, unsigned in
 
     const wm_grid_view view = {g.u, problem->rows, problem->columns, problem->columns};
     wm_multigrid_stop stop = wm_multigrid_stop_open(run, goal, view, insulated, choose_scale(norms));
+    stop.finder.room = (wm_host_room){answer, bytes}; /* on a GPU it is idle until the end */
     outcome->residual = norms[BLANK] > 0 ? wm_norm_ratio(norms[SENT], norms[BLANK]) : norms[SENT] > 0;
     WM_TRY(wm_multigrid_judge_guess(&stop, (wm_multigrid_sizes){outcome->residual, (double)(norms[SENT] * stop.scale)},
                                     err));

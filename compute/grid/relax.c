@@ -21,7 +21,6 @@ typedef struct {
     void *work;
     wm_relax_goal goal;
     wm_relax_state state;
-    wm_extent_finder finder;
     long double reference;
     bool zero_solves;
     double start_half_range; /* if zero solves: the answer may then have no range, so the error is judged by this */
@@ -72,7 +71,8 @@ static wm_status find_half_range(relaxation *r, double *half_range, wm_error *er
     const wm_grid_view view = {iterate.cells + own.begin * iterate.pitch, wm_rows_count(own), problem->columns,
                                iterate.pitch};
     wm_extent extent;
-    WM_TRY(wm_extent_find(&r->finder, view, &extent, err));
+    const wm_run_mark mark = wm_run_take_mark(r->run);
+    WM_TRY(wm_run_release(r->run, mark, wm_extent_find(&(wm_extent_finder){r->run}, view, &extent, err), err));
     double ends[] = {-extent.lowest, extent.highest};
     WM_TRY(wm_strip_largest(problem->strip, ends, WM_COUNT(ends), err));
     *half_range = wm_extent_half_range((wm_extent){-ends[0], ends[1]});
@@ -200,7 +200,6 @@ wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal g
                     WM_OPS(run, wm_relax_cpu, *problem->stencil->cuda_ops),
                     .goal = goal,
                     .state = {.tested = -1},
-                    .finder = {run},
                     .reference = goal.reference};
     if (problem->strip && wm_rows_count(problem->strip->own) < problem->strip->rows)
         r.ops = &wm_relax_strips;

@@ -19,6 +19,19 @@ typedef struct {
     wm_wavefront_pass sweep;
 } grid;
 
+static size_t most_bands(size_t rows)
+{
+    return WM_MAX(rows / LEAST_BAND_ROWS, 1);
+}
+
+double wm_relax_scratch_bytes(const wm_stencil *stencil, size_t rows, size_t columns)
+{
+    const size_t strips = WM_CEIL_DIV(columns, stencil->widest_strip);
+    const size_t thread_bytes = wm_wavefront_scratch_count(stencil, WM_CEIL_DIV(columns, strips)) * sizeof(double);
+    return (double)(strips * rows * sizeof(double)) +
+           wm_cost_scratch_bytes((double)thread_bytes, (double)(strips * most_bands(rows)));
+}
+
 static wm_status open_grid(wm_run *run, const wm_relax_problem *problem, void **work, wm_error *err)
 {
     grid *g = wm_arena_zeros(&run->arena, 1, sizeof *g, err);
@@ -67,7 +80,7 @@ static void sweep_tile(void *context, size_t index, int thread)
 /* The fewest bands that give every thread the same number of tiles, unless they would be mostly halo. */
 static size_t count_bands(const grid *g, size_t threads)
 {
-    const size_t most = WM_MAX(g->problem->rows / LEAST_BAND_ROWS, 1);
+    const size_t most = most_bands(g->problem->rows);
     size_t bands = 1;
     while (bands < most && bands * g->strips % threads != 0)
         bands++;
@@ -80,8 +93,8 @@ static wm_status run_pass(wm_run *run, grid *g, double *sum, wm_error *err)
     const wm_relax_goal pass_goal = {.max_iterations = g->sweep.pass.steps};
     wm_cost pass_cost;
     wm_relax_estimate(problem->stencil, problem->rows, problem->columns, pass_goal, &pass_cost);
-    const int threads = wm_run_threads(run, pass_cost.cpu_s);
-    const size_t scratch_count = g->code->scratch_count(problem->stencil, g->strip_columns);
+    const int threads = wm_run_scratch_threads(run, pass_cost.cpu_s, g->strips * most_bands(problem->rows));
+    const size_t scratch_count = wm_wavefront_scratch_count(problem->stencil, g->strip_columns);
     for (int thread = 0; thread < threads; thread++) {
         if (!g->scratch[thread])
             g->scratch[thread] = wm_arena_zeros(&run->arena, scratch_count, sizeof(double), err);

@@ -7,11 +7,12 @@
 
 #include "compute/core/common.h"
 #include "compute/cpu/simd.h"
+#include "compute/grid/wavefront.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { FIELDS = STENCIL(FIELDS), BATCH = 4, WINDOW = BATCH + 2 };
+enum { FIELDS = STENCIL(FIELDS), BATCH = WM_WAVEFRONT_BATCH, WINDOW = BATCH + 2 };
 
 /* The rows of one step, each with room for one more vector. A row's second field is `stride` doubles on. */
 typedef struct {

@@ -12,11 +12,7 @@
 
 #include <string.h>
 
-enum {
-    SLOTS = 2 * (WM_WAVEFRONT_DEPTH + BATCH), /* rows kept by the steps, the batch, and its copy for measuring */
-    LOADS = WM_WAVEFRONT_DEPTH + BATCH,       /* rows of the right-hand side in flight */
-    STOP_ROWS = 128,                          /* between checks for a stop */
-};
+enum { LOADS = WM_WAVEFRONT_LOADS, STOP_ROWS = 128 /* between checks for a stop */ };
 
 /* A tile being swept. Columns count from `first_column`, the start of its halo; rows are the grid's own. */
 typedef struct {
@@ -30,18 +26,6 @@ typedef struct {
     double *kept[WM_WAVEFRONT_DEPTH][2], *batch[BATCH], *copy[BATCH], *loads;
     double *straight; /* a row on its way in or out */
 } front;
-
-static size_t row_stride(size_t tile_columns)
-{
-    /* An odd count of cache lines spreads the rows over the cache's sets. */
-    return (WM_CEIL_DIV(tile_columns + (size_t)2 * WM_WAVEFRONT_DEPTH + 8, 8) | 1) * 8;
-}
-
-static size_t scratch_count(const wm_stencil *stencil, size_t tile_columns)
-{
-    const size_t rows = SLOTS * FIELDS + (stencil->loaded ? LOADS : 0);
-    return (1 + rows) * row_stride(tile_columns);
-}
 
 WM_INLINE void open_front(front *f, const wm_wavefront_pass *sweep, const wm_wavefront_tile *tile)
 {
@@ -59,7 +43,7 @@ WM_INLINE void open_front(front *f, const wm_wavefront_pass *sweep, const wm_wav
                  .own_end = (ptrdiff_t)(tile->column_end - first),
                  .left_wall = first == 0,
                  .right_wall = last == columns,
-                 .stride = row_stride(tile->column_end - tile->column_begin)};
+                 .stride = wm_wavefront_stride(tile->column_end - tile->column_begin)};
     const size_t slot = f->stride * FIELDS;
     f->length = WM_ROUND_UP(f->width, WM_LANES);
     f->second = folded_place(1, f->length);

@@ -66,7 +66,7 @@ wm_status wm_run_release(wm_run *run, wm_run_mark mark, wm_status status, wm_err
     wm_arena_free_since(&run->arena, &mark.arena);
     run->usage.host_bytes = mark.host_bytes;
     note_device_peak(run);
-    if (run->stream)
+    if (device_bytes(run) > mark.device_bytes)
         WM_TRY(wm_stream_free_down_to(run->stream, mark.device_bytes, err));
     return status;
 }
@@ -112,6 +112,12 @@ int wm_run_threads(const wm_run *run, double work_s)
         return 1;
     const int allowed = run->hooks.threads ? run->hooks.threads(run->owner) : run->max_threads;
     return (int)WM_MIN((double)allowed, work_s / LEAST_SHARE_S);
+}
+
+int wm_run_scratch_threads(const wm_run *run, double work_s, size_t tasks)
+{
+    const size_t threads = (size_t)wm_run_threads(run, work_s), most = WM_MIN(tasks, WM_MOST_SCRATCH_THREADS);
+    return (int)WM_MIN(threads, most);
 }
 
 int wm_run_threads_to_move(const wm_run *run, size_t bytes)

@@ -83,6 +83,9 @@ int wm_run_concurrency(const wm_run *run, int tasks);
 /* How many threads a parallel loop should use just now, for `work_s` seconds of one thread's work. */
 int wm_run_threads(const wm_run *run, double work_s);
 
+/* The same for a loop of so many tasks that makes scratch memory for each thread. */
+int wm_run_scratch_threads(const wm_run *run, double work_s, size_t tasks);
+
 /* The same for a loop that reads or copies so many bytes. */
 int wm_run_threads_to_move(const wm_run *run, size_t bytes);
 

@@ -128,6 +128,31 @@ const wm_record *solve(const device *on, const char *problem, const struct wm_en
     return result;
 }
 
+static wm_status grant(void *owner, const wm_cost *cost, wm_error *err)
+{
+    memory_use *use = owner;
+    use->io_bytes = fmax(use->io_bytes, cost->io_bytes);
+    use->total_bytes = fmax(use->total_bytes, cost->io_bytes + cost->work_bytes);
+    return WM_OK;
+}
+
+memory_use memory_of(const device *on, const char *problem, const struct wm_entry *fields)
+{
+    wm_error err;
+    wm_record input, result;
+    wm_cost cost;
+    memory_use use = {0};
+    cr_assert_eq(accept_fields(wm_problem_find(problem), fields, &input, &cost, &err), WM_OK, "%s", err.detail);
+    grant(&use, &cost, &err);
+    wm_run run = {
+        .stream = on->stream, .simd = on->simd, .max_threads = on->threads, .hooks.reserve = grant, .owner = &use};
+    cr_assert_eq(wm_problem_solve(wm_problem_find(problem), &run, &input, &result, &err), WM_OK, "%s", err.detail);
+    wm_arena_free(&run.arena);
+    use.host_bytes = (double)(wm_record_bytes(&input) + run.usage.peak_host_bytes);
+    use.device_bytes = (double)run.usage.peak_device_bytes;
+    return use;
+}
+
 void assert_fails(const device *on, const char *problem, const struct wm_entry *fields, wm_status status,
                   const char *field, const char *words)
 {

@@ -31,6 +31,14 @@ const wm_record *solve(const device *on, const char *problem, const struct wm_en
 /* What the problem estimates for a request, which is not solved. */
 wm_cost cost_of(const char *problem, const struct wm_entry *fields);
 
+/* What a solve took, beside what it estimated at the start or reserved later. */
+typedef struct {
+    double host_bytes, device_bytes; /* at their peaks; the first includes the input */
+    double io_bytes, total_bytes; /* the most that was granted of `io_bytes`, and of that and `work_bytes` together */
+} memory_use;
+
+memory_use memory_of(const device *on, const char *problem, const struct wm_entry *fields);
+
 /* Asserts that the request or its run fails so, blaming `field` ("" for none), with `words` in the detail. */
 void assert_fails(const device *on, const char *problem, const struct wm_entry *fields, wm_status status,
                   const char *field, const char *words);

@@ -103,18 +103,19 @@ wm_status open_integrator(wm_run *run, const wm_sweep *job, void **work, wm_erro
     const int slots = whole_grid ? 1 : job->slots;
     const size_t ledger_bytes = offsetof(ledger, controls) + slots * sizeof(wm_control);
     auto *it = static_cast<integrator *>(*work = wm_arena_alloc(&run->arena, 1, sizeof(integrator), err));
-    auto *blank = static_cast<ledger *>(wm_arena_zeros(&run->arena, 1, ledger_bytes, err));
-    if (!it || !blank)
+    if (!it)
         return WM_UNAVAILABLE;
-    blank->tally.diverged = ~0ULL;
 
     const wm_slot_layout space = wm_slot_layout_of(wm_gpu_tiling(job->lengths, whole_grid), job->lengths, job->roots);
     auto *memory = static_cast<double *>(wm_run_alloc(run, slots, space.size * sizeof(double), err));
     auto *of_tiles =
         static_cast<double *>(wm_run_alloc(run, 2 * WM_TEAM_THREADS, WM_LARGEST_MAP * sizeof(double), err));
-    auto *books = static_cast<ledger *>(const_cast<void *>(wm_run_put(run, blank, ledger_bytes, err)));
+    auto *books = static_cast<ledger *>(wm_run_zeros(run, 1, ledger_bytes, err));
     if (!memory || !of_tiles || !books)
         return err->status;
+    wm_sweep_tally tally = {};
+    tally.diverged = ~0ULL;
+    WM_TRY(wm_run_copy_in(run, &books->tally, &tally, sizeof tally, err));
     *it = {{*job, space, whole_grid, memory, of_tiles, &books->tally, books->controls, 0},
            wm_pacer_start(LEAST_SLICE),
            slots,

@@ -50,7 +50,8 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     cost->gpu = (wm_gpu_cost){.work_s = cost->cpu_s / 200, .memory_share = 0.7};
     if (in->constants.k_join.real != 0) {
         const size_t slots = join_slots(wm_array_count(c) / lengths, lengths);
-        cost->work_bytes += 8 * (double)((slots + 1) * wm_joining_doubles((int)lengths));
+        cost->io_bytes += 8.0 * wm_joining_size((int)lengths); /* the roots, which the host makes */
+        cost->work_bytes += 8 * (double)(slots * wm_joining_doubles((int)lengths));
         cost->cpu_s *= 10;
         cost->cpu_speedup = (double)slots;
         /* A block takes a vector, in about twice a thread's time. */

@@ -24,9 +24,10 @@ typedef struct {
     double residual;    /* as last measured, on whichever grid */
 } newton;
 
-double wm_lid_bytes(int n, double reynolds)
+void wm_lid_add_bytes(int n, double reynolds, wm_cost *cost)
 {
-    return wm_lid_linear_bytes(n, reynolds) + 16 * 2.4 * (n + 1) * (n + 1);
+    wm_lid_add_linear_bytes(n, reynolds, cost);
+    cost->work_bytes += 16 * 2.4 * (n + 1) * (n + 1);
 }
 
 /* A step is a quarter of the equations, and the start is the lid's vorticity alone. */

@@ -7,5 +7,5 @@
  * steps remove smooth errors with rough ones, so a small residual hides no large error. */
 wm_status wm_lid(wm_run *run, int n, double reynolds, wm_relax_goal goal, wm_relax_outcome *outcome, wm_error *err);
 
-/* Beside those two fields. */
-double wm_lid_bytes(int n, double reynolds);
+/* Adds to `cost` the memory that it takes beside those two fields. */
+void wm_lid_add_bytes(int n, double reynolds, wm_cost *cost);

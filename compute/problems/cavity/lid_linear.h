@@ -19,7 +19,7 @@ typedef struct {
 
 enum { WM_LID_SUM_OF_SQUARES = WM_GRID_SUMS - 1 };
 
-double wm_lid_linear_bytes(int n, double reynolds);
+void wm_lid_add_linear_bytes(int n, double reynolds, wm_cost *cost);
 wm_status wm_lid_open(wm_run *run, wm_lid_solver *s, int n, double reynolds, wm_error *err);
 
 /* Takes the Jacobian at the level's flow, for it and all below; and with `factors`, the coarsest's LU afresh. */

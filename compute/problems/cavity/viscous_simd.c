@@ -3,4 +3,4 @@
 #define STENCIL(part) WM_VISCOUS_##part
 #include "compute/grid/wavefront_tile.h"
 
-const wm_wavefront_code WM_SIMD_NAME(wm_viscous_cpu) = {scratch_count, sweep_tile};
+const wm_wavefront_code WM_SIMD_NAME(wm_viscous_cpu) = {sweep_tile};

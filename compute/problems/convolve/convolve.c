@@ -60,6 +60,9 @@ static bool is_single(const input *in)
     return in->grid.array.dtype == WM_FLOAT32 && largest > 1e-20 && largest < 1e20 && fabs(outside_of(in)) <= FLT_MAX;
 }
 
+/* A weight in the kernel, in its runs, and in the device's layout of those. */
+enum { WEIGHT_BYTES = 128 };
+
 static wm_status check(void *values, wm_cost *cost, wm_error *err)
 {
     const input *in = values;
@@ -72,7 +75,8 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     const double cells = (double)wm_array_count(grid), bytes = cells * (is_single(in) ? 4 : 8);
     const double products = (double)in->steps.integer * (double)(wm_array_count(&kernel) + 2);
     cost->io_bytes = 2 * (double)wm_array_bytes(grid) + (bytes > (double)wm_array_bytes(grid) ? 2 * bytes : 0);
-    cost->work_bytes = 3 * bytes + 1e6;
+    cost->io_bytes += WEIGHT_BYTES * (double)wm_array_count(&kernel);
+    cost->work_bytes = bytes + wm_filter_scratch_bytes(grid->shape[0], bytes);
     cost->cpu_s = products * (bytes + 1000) * 9e-12 + bytes * 3e-10;
     cost->cpu_speedup = fmin(cells / 20000, 30);
     cost->gpu = (wm_gpu_cost){.span_s = (double)in->steps.integer * 1e-6 + products * 2e-8,

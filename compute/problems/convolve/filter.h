@@ -86,3 +86,14 @@ WM_SHARED const void *wm_pass_source(const wm_filter_passes *course, int64_t pas
 {
     return pass == 0 ? course->start : course->grids[(pass + 1) % 2];
 }
+
+/* A CPU thread has two buffers for a tile, whose rows are this long however narrow the grid is. */
+enum { WM_TILE_PITCH_BYTES = 4800, WM_MOST_TILE_ROWS = 256 };
+
+/* The most that all threads' buffers may take. It has room for one thread's, and lets a wide grid have a thread for
+ * each of its smallest tiles. A narrow grid makes do with fewer threads. */
+static inline double wm_filter_scratch_bytes(size_t rows, double grid_bytes)
+{
+    const double buffer_rows = (double)WM_MIN(rows, (size_t)WM_MOST_TILE_ROWS) + WM_LONGEST_KERNEL + 4;
+    return 2 * buffer_rows * WM_TILE_PITCH_BYTES + WM_MIN(6 * grid_bytes, 0x1p28);
+}

@@ -6,15 +6,16 @@
 #include "compute/cpu/subnormals.h"
 #include "compute/problems/convolve/filter.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <string.h>
 
 enum { VECTOR_BYTES = 8 * WM_LANES, BLOCK_ROWS = 4, BLOCK_VECTORS = 2, BLOCK_BYTES = BLOCK_VECTORS * VECTOR_BYTES };
 
 /* A buffer's row has slack at both ends for blocks that start early or end late. It is an odd number of cache lines. */
-enum { SLACK_BYTES = 128, ROW_BYTES = 4544, PITCH_BYTES = ROW_BYTES + 2 * SLACK_BYTES };
+enum { SLACK_BYTES = 128, PITCH_BYTES = WM_TILE_PITCH_BYTES, ROW_BYTES = PITCH_BYTES - 2 * SLACK_BYTES };
 enum {
-    MOST_ROWS = 256,
+    MOST_ROWS = WM_MOST_TILE_ROWS,
     LEAST_ROWS = 48,
     HALO = 20,
     MOST_DEPTH = 1024,
@@ -50,7 +51,7 @@ typedef struct {
     placed_run *runs[2];
     int band_rows[2]; /* between checks for a stop */
     void (*filters[2])(void *to, const void *from, int rows, int columns, const placed_run *runs, int count);
-    size_t buffer_bytes;
+    size_t buffer_bytes, most_threads;
     char **buffers; /* a pair for each thread, made when it is first needed */
     const char *from;
     char *to;
@@ -129,6 +130,9 @@ static wm_status open_tiling(wm_run *run, const wm_convolution *filter, wm_filte
     cut_axis(y, filter->border, 2 * LEAST_ROWS, WM_MIN(WM_MAX(share, LEAST_ROWS), MOST_ROWS));
     const int halo = y->reach * (y->tiles > 1 ? course->depth : 1);
     t->buffer_bytes = (size_t)(WM_CEIL_DIV(y->side, y->tiles) + 2 * halo + BLOCK_ROWS) * PITCH_BYTES;
+    const double grid_bytes = (double)y->side * x->side * (double)cell_bytes(filter);
+    t->most_threads = (size_t)wm_filter_scratch_bytes((size_t)y->side, grid_bytes) / (2 * t->buffer_bytes);
+    assert(t->most_threads > 0);
     if (y->side <= 2 * LEAST_ROWS && x->tiles == 1)
         course->depth = (int)WM_MIN(1 + MOST_TILE_PRODUCTS / products_of(filter), MOST_DEPTH);
     return WM_OK;
@@ -298,7 +302,8 @@ static wm_status advance(wm_run *run, void *work, wm_filter_passes *course, int6
         t->from = wm_pass_source(course, course->passes_done);
         t->to = course->grids[course->passes_done % 2];
         t->steps = wm_pass_steps(course, course->passes_done);
-        const int threads = (int)WM_MIN((size_t)wm_run_threads(run, products_of(t->filter) * t->steps * 6e-11), tiles);
+        const int threads =
+            wm_run_scratch_threads(run, products_of(t->filter) * t->steps * 6e-11, WM_MIN(tiles, t->most_threads));
         for (int thread = 0; thread < threads; thread++)
             if (!t->buffers[thread] && !(t->buffers[thread] = wm_arena_zeros(&run->arena, 2, t->buffer_bytes, err)))
                 return WM_UNAVAILABLE;

@@ -12,3 +12,10 @@ extern const wm_counting_ops wm_counting_cpu, wm_counting_cuda;
 
 /* The most orbits that a GPU has under way, and what it holds for each. */
 static const size_t WM_MOST_ORBITS = 1 << 22, WM_ORBIT_BYTES = 32;
+
+/* Rectangles that the picture's edge cuts off still have a slot for each pixel. */
+static inline size_t wm_orbit_slots(int rows, int columns, bool subdivides)
+{
+    const int margin = subdivides ? WM_ROOT_SIDE : 0;
+    return WM_MIN((size_t)(rows + margin) * (size_t)(columns + margin), WM_MOST_ORBITS);
+}

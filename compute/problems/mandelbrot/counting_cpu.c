@@ -104,8 +104,7 @@ static wm_status run_tasks(counting *c, wm_task *task, size_t count, double from
     for (wm_pacer pacer = wm_pacer_start(32 * (int64_t)run->max_threads); c->first_task < count;
          wm_pacer_next(&pacer)) {
         const size_t tasks = WM_MIN((size_t)pacer.size, count - c->first_task);
-        const int threads =
-            (int)WM_MIN((size_t)wm_run_threads(run, (double)tasks * (1e-5 + 1e-7 * c->view.limit)), tasks);
+        const int threads = wm_run_scratch_threads(run, (double)tasks * (1e-5 + 1e-7 * c->view.limit), tasks);
         for (int thread = 0; thread < threads; thread++)
             if (!c->orbits[thread] && !(c->orbits[thread] = wm_arena_zeros(&run->arena, 1, sizeof(wm_orbits), err)))
                 return WM_UNAVAILABLE;

@@ -209,10 +209,8 @@ wm_status subdivide(wm_run *run, orbit_round r, wm_error *err)
 
 wm_status count(wm_run *run, const wm_view *view, bool subdivides, wm_error *err)
 {
-    /* Rectangles that are cut off still have a slot for each pixel. */
     const size_t pixels = static_cast<size_t>(view->rows) * view->columns;
-    const size_t slots =
-        WM_MIN(static_cast<size_t>(view->rows + WM_ROOT_SIDE) * (view->columns + WM_ROOT_SIDE), WM_MOST_ORBITS);
+    const size_t slots = wm_orbit_slots(view->rows, view->columns, subdivides);
     orbit_round r = {{*view, WM_ROOT_SIDE}, EVERY_PIXEL};
     WM_TRY(wm_selection_open(run->stream, &r.live, slots, err));
     WM_TRY_RUN_ALLOC(run, r.places, slots, err);

@@ -144,7 +144,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     const double cells = (double)wm_array_count(shape);
     cost->io_bytes = cells * (16 + 8 * in->source.given + in->fixed.given);
     if (in->method.choice == JACOBI) {
-        cost->work_bytes = cells * 8;
+        cost->work_bytes = cells * 8 + wm_relax_scratch_bytes(stencil_of(in), shape->shape[0], shape->shape[1]);
         wm_relax_estimate(stencil_of(in), shape->shape[0], shape->shape[1], goal_of(in), cost);
     } else {
         cost->work_bytes = wm_multigrid_bytes(shape->shape[0], shape->shape[1]);

@@ -41,12 +41,13 @@ static wm_status find_heaps(wm_pile_job *job, const wm_pile *pile, sighting *all
 {
     search s = {pile};
     *all = (sighting){wm_pile_no_box(), 0};
-    WM_TRY_ALLOC(&job->run->arena, s.found, job->run->max_threads, job->err);
-    for (int thread = 0; thread < job->run->max_threads; thread++)
+    const int threads = WM_MIN(job->run->max_threads, WM_CEIL_DIV(pile->y.kept, WM_BAND_ROWS));
+    WM_TRY_ALLOC(&job->run->arena, s.found, threads, job->err);
+    for (int thread = 0; thread < threads; thread++)
         s.found[thread] = *all;
     wm_pile_reflect(pile);
     WM_TRY(wm_pile_each_band(job, wm_pile_whole(pile), search_band, &s));
-    for (int thread = 0; thread < job->run->max_threads; thread++) {
+    for (int thread = 0; thread < threads; thread++) {
         wm_pile_box_add(&all->box, s.found[thread].box);
         all->peak = WM_MAX(all->peak, s.found[thread].peak);
     }
@@ -100,6 +101,12 @@ static wm_status correct_box(wm_pile_job *job, const wm_pile *coarse, const wm_p
     return WM_OK;
 }
 
+/* The error falls with the square of the distance. This far out it is small beside the radius of the heap's spread. */
+int wm_heaps_margin(double grains)
+{
+    return 4 + (int)(1.5 * sqrt(sqrt(grains)));
+}
+
 wm_status wm_heaps_correct(wm_pile_job *job, const wm_pile *coarse, const wm_pile *fine)
 {
     sighting heaps;
@@ -107,9 +114,7 @@ wm_status wm_heaps_correct(wm_pile_job *job, const wm_pile *coarse, const wm_pil
     if (heaps.peak == 0)
         return WM_OK;
 
-    /* The error falls with the square of the distance. This far out it is small beside the radius of the heap's spread.
-     */
-    heaps.box = wm_pile_around(fine, heaps.box, 4 + (int)(1.5 * sqrt(sqrt(heaps.peak))));
+    heaps.box = wm_pile_around(fine, heaps.box, wm_heaps_margin(heaps.peak));
 
     /* Multigrid's memory goes when it is done, and its progress is not the job's. */
     wm_run *run = job->run;

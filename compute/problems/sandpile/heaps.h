@@ -9,3 +9,6 @@ wm_status wm_heaps_correct(wm_pile_job *job, const wm_pile *coarse, const wm_pil
 
 /* No height up to this needs that. */
 enum { WM_HEAP_GRAINS = 24 };
+
+/* How many cells round a heap of so many grains the correction covers. */
+int wm_heaps_margin(double grains);

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { BAND_ROWS = 16 };
-
 wm_status wm_pile_report(const wm_pile_job *job)
 {
     const double share = 1 - exp((double)(job->level.began - job->sweeps) / (double)(job->level.usual + 1));
@@ -39,15 +37,15 @@ typedef struct {
 static void run_band(void *context, size_t index, int thread)
 {
     const bands *b = context;
-    const int top = b->box.top + (int)index * BAND_ROWS;
+    const int top = b->box.top + (int)index * WM_BAND_ROWS;
     if (!wm_run_stopping(b->run))
-        b->work(b->context, top, WM_MIN(top + BAND_ROWS, b->box.bottom), thread);
+        b->work(b->context, top, WM_MIN(top + WM_BAND_ROWS, b->box.bottom), thread);
 }
 
 wm_status wm_pile_each_band(wm_pile_job *job, wm_pile_box box, wm_band_work *work, void *context)
 {
     const int rows = box.bottom - box.top, threads = wm_run_threads(job->run, 1e-9 * rows * (box.right - box.left));
-    wm_parallel_for(threads, (size_t)WM_CEIL_DIV(rows, BAND_ROWS), run_band, &(bands){job->run, box, work, context});
+    wm_parallel_for(threads, (size_t)WM_CEIL_DIV(rows, WM_BAND_ROWS), run_band, &(bands){job->run, box, work, context});
     return wm_pile_report(job);
 }
 
@@ -109,8 +107,8 @@ wm_status wm_pile_apply(wm_pile_job *job, const wm_pile *pile, double sign)
 bool wm_pile_is_diagonal(const wm_pile *pile, wm_pile_box box)
 {
     bool same = box.top == box.left && box.bottom == box.right && pile->y.edge == pile->x.edge;
-    for (int top = box.top; same && top < box.bottom; top += BAND_ROWS)
-        for (int x = box.left, bottom = WM_MIN(top + BAND_ROWS, box.bottom); x < bottom; x++)
+    for (int top = box.top; same && top < box.bottom; top += WM_BAND_ROWS)
+        for (int x = box.left, bottom = WM_MIN(top + WM_BAND_ROWS, box.bottom); x < bottom; x++)
             for (int y = top; y < bottom; y++)
                 same &= pile->heights[y * pile->pitch + x] == pile->heights[x * pile->pitch + y];
     return same;

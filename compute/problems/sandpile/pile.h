@@ -84,6 +84,8 @@ wm_pile_box wm_pile_around(const wm_pile *pile, wm_pile_box box, int margin);
 wm_status wm_pile_open(wm_pile_job *job, wm_pile *pile, wm_pile_axis y, wm_pile_axis x);
 wm_status wm_pile_new_array(wm_pile_job *job, const wm_pile *pile, double **array);
 
+enum { WM_BAND_ROWS = 16 };
+
 /* Runs `work` over bands of the rows from `top` to `bottom`, on the job's threads. */
 typedef void wm_band_work(void *context, int top, int bottom, int thread);
 wm_status wm_pile_each_band(wm_pile_job *job, wm_pile_box box, wm_band_work *work, void *context);

@@ -102,6 +102,16 @@ static wm_status check_grid(const wm_array *grid, int64_t *highest, wm_error *er
     return WM_OK;
 }
 
+/* The most cells from its middle that a single heap covers in a guess. */
+enum { HEAP_CELLS = 16 };
+
+/* For multigrid on a box round the heaps, and the pile's whole rows beside it. */
+static void add_heap_bytes(int rows, int columns, int pile_columns, wm_cost *cost)
+{
+    cost->io_bytes += 8.0 * rows * (2.0 * columns + pile_columns + 2);
+    cost->work_bytes += wm_multigrid_bytes((size_t)rows, (size_t)columns);
+}
+
 static wm_status check(void *values, wm_cost *cost, wm_error *err)
 {
     const input *in = values;
@@ -114,12 +124,15 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     const double cells = (double)y.full * x.full, kept = (double)y.kept * x.kept;
     const double sweeps = in->grid.given && highest <= 3 ? 0 : (double)wm_usual_sweeps(y, x, kind_of(in));
 
-    /* The guess and the list of unstable cells are the host's on any device. */
-    cost->io_bytes = cells * (1 + 8 * in->grid.given + 8 * in->odometer.boolean) + kept * WM_STABILISE_BYTES;
-    cost->work_bytes = kept;
+    /* The guess and the list of unstable cells are the host's on any device. Its arrays have a ring round them. */
+    const double ringed = (y.kept + 3.0) * (x.kept + 3.0);
+    cost->io_bytes = cells * (1 + 8 * in->grid.given + 8 * in->odometer.boolean) + ringed * WM_STABILISE_BYTES;
+    cost->work_bytes = ringed;
     if (highest > WM_HEAP_GRAINS / 2) {
-        cost->io_bytes += cells * 24;
-        cost->work_bytes += (cells * 16 + wm_multigrid_bytes((size_t)y.full + 2, (size_t)x.full + 2)) * 4 / 3;
+        add_heap_bytes(y.full + 2, x.full + 2, x.kept, cost);
+    } else if (in->grains.given) {
+        const int side = WM_MIN(2 * (wm_heaps_margin((double)in->grains.integer) + HEAP_CELLS), x.full + 2);
+        add_heap_bytes(side, side, x.kept, cost);
     }
     cost->cpu_s = kept * (40e-9 + sweeps * 12e-12 + (highest > WM_HEAP_GRAINS ? 150e-9 : 0));
     cost->cpu_speedup = 2;

@@ -95,11 +95,13 @@ static inline __attribute__((always_inline)) void add_row(const transfer *t, int
 static wm_status carry(wm_pile_job *job, transfer t, wm_band_work *work)
 {
     wm_arena *arena = &job->run->arena;
+    const wm_run_mark mark = wm_run_take_mark(job->run);
+    const int threads = WM_MIN(job->run->max_threads, WM_CEIL_DIV(t.box.bottom - t.box.top, WM_BAND_ROWS));
     WM_TRY_ALLOC(arena, t.across, t.box.right, job->err);
-    WM_TRY_ALLOC(arena, t.rows, job->run->max_threads * t.source->pitch, job->err);
+    WM_TRY_ALLOC(arena, t.rows, threads * t.source->pitch, job->err);
     for (int x = t.box.left; x < t.box.right; x++)
         t.across[x] = t.make(t.source->x, t.target->x, x);
-    return wm_pile_each_band(job, t.box, work, &t);
+    return wm_run_release(job->run, mark, wm_pile_each_band(job, t.box, work, &t), job->err);
 }
 
 static void stretch_band(void *context, int top, int bottom, int thread)

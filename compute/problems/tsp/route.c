@@ -1,6 +1,7 @@
 #include "compute/problems/tsp/route.h"
 
 #include "compute/problems/tsp/cost_scale.h"
+#include "compute/problems/tsp/local/improve.h"
 #include "compute/problems/tsp/search/search.h"
 #include "compute/problems/tsp/solver.h"
 #include "compute/problems/tsp/subsets.h"
@@ -9,22 +10,30 @@
 /* Below this, the heuristic has too few edges to kick. */
 enum { LEAST_HEURISTIC_STOPS = 8 };
 
-enum { BYTES_FOR_A_VERTEX = 2000, TRIAL_BYTES_FOR_A_VERTEX = 20 << 10, MOST_TRIAL_BYTES = 180 << 20 };
+/* Of the many small arrays of the graph, the bound and the tour, as runs have been metered. */
+enum { HOST_BYTES_FOR_A_VERTEX = 2000, DEVICE_BYTES_FOR_A_VERTEX = 600 };
 
 static bool is_by_table(const wm_cities *cities, wm_plan plan)
 {
     return wm_cities_stops(cities) <= (plan.method == WM_HEURISTIC ? LEAST_HEURISTIC_STOPS - 1 : WM_MOST_TABLE_STOPS);
 }
 
-/* The matrix may be copied twice: without its repeated cities, and then transposed or onto a GPU. */
-double wm_route_bytes(const wm_cities *cities, wm_plan plan)
+/* The host may copy the matrix twice: without its repeated cities, and then transposed. */
+void wm_route_add_bytes(const wm_cities *cities, wm_plan plan, wm_cost *cost)
 {
-    if (is_by_table(cities, plan))
-        return wm_subsets_bytes(wm_cities_stops(cities));
-    const double vertices = wm_cities_stops(cities) * (cities->symmetric ? 1 : 2);
-    return vertices * BYTES_FOR_A_VERTEX + fmin(vertices * TRIAL_BYTES_FOR_A_VERTEX, MOST_TRIAL_BYTES) +
-           (cities->matrix ? 2.0 * sizeof(double) * pow(cities->count, 2) : 0) +
-           (wm_plan_searches(plan, cities) ? wm_search_bytes(cities, wm_plan_most_edges(plan, cities)) : 0);
+    if (is_by_table(cities, plan)) {
+        cost->work_bytes += wm_subsets_bytes(wm_cities_stops(cities));
+        return;
+    }
+    const int vertices = wm_cities_stops(cities) * (cities->symmetric ? 1 : 2);
+    cost->io_bytes += (double)vertices * HOST_BYTES_FOR_A_VERTEX +
+                      (cities->matrix ? 2.0 * sizeof(double) * pow(cities->count, 2) : 0);
+    cost->work_bytes += (double)vertices * DEVICE_BYTES_FOR_A_VERTEX;
+    wm_improver_add_bytes(vertices, cost);
+    if (wm_plan_searches(plan, cities))
+        wm_search_add_bytes(cities, wm_plan_most_edges(plan, cities), cost);
+    if (plan.method != WM_HEURISTIC) /* without their repeats, the cities may be few enough for the table */
+        cost->work_bytes = fmax(cost->work_bytes, wm_subsets_bytes(WM_MOST_TABLE_STOPS));
 }
 
 /* Much of making a tour is the host's, on one thread, whichever the device. A proof's nodes spread well on both. */
@@ -48,6 +57,14 @@ void wm_route_estimate(const wm_cities *cities, wm_plan plan, double most_s, wm_
                               .float64_share = 0.03};
 }
 
+static wm_status solve_by_table(wm_run *run, const wm_cities *cities, wm_tsp_route *route, wm_error *err)
+{
+    WM_TRY(wm_subsets_solve(run, cities, route->order, &route->nodes, err));
+    route->length = route->bound = wm_cities_length(cities, route->order);
+    route->proven = true;
+    return WM_OK;
+}
+
 /* Solves the places, and makes what comes of it the whole instance's route and bound where it is better. */
 static wm_status solve_places(wm_watch *watch, const wm_cities *whole, const wm_places *places, wm_plan plan,
                               wm_tsp_route *route, wm_error *err)
@@ -62,13 +79,10 @@ static wm_status solve_places(wm_watch *watch, const wm_cities *whole, const wm_
     watch->shortcuts = places->shortcuts;
     if (wm_run_stopping(watch->run))
         return wm_watch_report(watch, err);
-    if (is_by_table(cities, plan)) {
-        WM_TRY(wm_subsets_solve(watch->run, cities, part.order, &part.nodes, err));
-        part.length = part.bound = wm_cities_length(cities, part.order);
-        part.proven = true;
-    } else {
-        WM_TRY(wm_solver_run(watch, cities, plan, &part, err));
-    }
+    const wm_run_mark mark = wm_run_take_mark(watch->run);
+    const wm_status status = is_by_table(cities, plan) ? solve_by_table(watch->run, cities, &part, err)
+                                                       : wm_solver_run(watch, cities, plan, &part, err);
+    WM_TRY(wm_run_release(watch->run, mark, status, err));
     route->nodes += plan.method == WM_HEURISTIC ? 0 : part.nodes;
     if (part.length < INFINITY) {
         wm_places_expand(places, part.order, route->order);

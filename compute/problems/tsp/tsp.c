@@ -131,7 +131,7 @@ static wm_status check_ends(input *in, wm_error *err)
     return WM_OK;
 }
 
-/* But for its coordinates, and for whether a matrix is symmetric. */
+/* Builds the set of cities from the request. The caller fills in its coordinates, and whether a matrix is symmetric. */
 static wm_cities cities_of(const input *in)
 {
     const bool closed = in->closed.boolean || count_cities(in) == 1;
@@ -174,7 +174,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     WM_TRY(wm_cities_check_ways(&cities, in->labels.given ? in->labels.texts : (wm_texts){0}, err));
     cost->io_bytes =
         (double)cities.count * (2 * sizeof(wm_tsp_point) + STOP_BYTES) + (cities.matrix ? 8 * pow(cities.count, 2) : 0);
-    cost->work_bytes = wm_route_bytes(&cities, plan_of(in));
+    wm_route_add_bytes(&cities, plan_of(in), cost);
     wm_route_estimate(&cities, plan_of(in), in->time_limit.given ? in->time_limit.real + 1 : INFINITY, cost);
     return WM_OK;
 }

@@ -48,14 +48,31 @@ static wm_status open_round(wm_improver *imp, wm_run *run, wm_error *err)
     return open_cycle(&imp->spare, run, space->vertices, err);
 }
 
+static int narrow_width(int vertices)
+{
+    return WM_MAX(WM_MIN(vertices / VERTICES_FOR_A_TRIAL, MOST_NARROW_WIDTH), LEAST_WIDTH);
+}
+
+static int kicks_each(int vertices, int widened_trials)
+{
+    return WM_MAX(WM_MIN(vertices / VERTICES_FOR_A_TRIAL, widened_trials / narrow_width(vertices)), 1);
+}
+
+void wm_improver_add_bytes(int vertices, wm_cost *cost)
+{
+    const double width = narrow_width(vertices) * kicks_each(vertices, WM_GPU_ROUND_TRIALS);
+    cost->io_bytes += WM_SHAPES * sizeof(wm_shape) +
+                      width * (sizeof(wm_winner) + WM_MOST_PIECES * sizeof(wm_join) + 2 * sizeof(int32_t));
+    cost->work_bytes += fmin(width * (vertices + 2 * WM_ALIGNMENT), MOST_OWNER_BYTES);
+}
+
 wm_status wm_improver_open(wm_improver *imp, wm_run *run, const wm_graph *graph, uint64_t seed, wm_error *err)
 {
-    const int vertices = graph->space.vertices, share = vertices / VERTICES_FOR_A_TRIAL;
-    const int narrow = WM_MAX(WM_MIN(share, MOST_NARROW_WIDTH), LEAST_WIDTH);
+    const int vertices = graph->space.vertices;
     *imp = (wm_improver){.graph = graph, .round.space = graph->space, .random = seed};
     imp->ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_round_cpu), wm_round_cuda);
-    imp->kicks_each = WM_MAX(WM_MIN(share, imp->ops->widened_trials / narrow), 1);
-    imp->width = narrow * imp->kicks_each;
+    imp->kicks_each = kicks_each(vertices, imp->ops->widened_trials);
+    imp->width = narrow_width(vertices) * imp->kicks_each;
     WM_TRY_ALLOC(&run->arena, imp->winners, imp->width, err);
     WM_TRY_ALLOC(&run->arena, imp->joins, imp->width * WM_MOST_PIECES, err);
     WM_TRY_ALLOC(&run->arena, imp->drawn, imp->width, err);

@@ -28,6 +28,9 @@ typedef struct {
     int64_t *legs;
 } wm_improver;
 
+/* Adds to `cost` the memory of its rounds, beside its arrays of a few words for each vertex. */
+void wm_improver_add_bytes(int vertices, wm_cost *cost);
+
 wm_status wm_improver_open(wm_improver *improver, wm_run *run, const wm_graph *graph, uint64_t seed, wm_error *err);
 
 /* Starts afresh from `cycle`, in the graph's present costs, and descends until no chain from any vertex gains.

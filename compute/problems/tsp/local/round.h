@@ -8,7 +8,7 @@
 #include "compute/problems/tsp/local/shapes.h"
 #include "compute/problems/tsp/nearest.h"
 
-enum { WM_CHOICES_EACH = 12, WM_MOST_PIECES = 256 };
+enum { WM_CHOICES_EACH = 12, WM_MOST_PIECES = 256, WM_GPU_ROUND_TRIALS = 4096 };
 
 #define WM_FIXED_LEG (INT64_MIN / 4) /* the weight of a fixed edge: no move that removes it can gain */
 

@@ -150,4 +150,4 @@ wm_status rewrite(wm_run *run, const wm_rewrite *r, wm_error *err)
 
 } // namespace
 
-const wm_round_ops wm_round_cuda = {run_trials, rewrite, 4096};
+const wm_round_ops wm_round_cuda = {run_trials, rewrite, WM_GPU_ROUND_TRIALS};

@@ -52,15 +52,30 @@ static size_t metric_count(const wm_search_round *r, int teams)
     return r->vertices > MOST_DILATED_AT_ROOT ? 0 : r->vertices > MOST_DILATED ? square : (size_t)teams * square;
 }
 
-double wm_search_bytes(const wm_cities *cities, int most_edges)
+/* Fewer edges make a workspace smaller but a round wider, so this bounds each range of edges, down to a tour's. */
+static size_t most_workspace_bytes(wm_search_round r, const widths *w)
+{
+    size_t most = 0;
+    do {
+        const size_t each = wm_workspace_bytes(&r, w->lists_links);
+        r.edge_count -= WM_CEIL_DIV(r.edge_count, 8);
+        most = WM_MAX(most, (size_t)width_of(&r, w) * each);
+    } while (r.edge_count >= r.vertices);
+    return most;
+}
+
+void wm_search_add_bytes(const wm_cities *cities, int most_edges, wm_cost *cost)
 {
     const wm_search_round r = largest_round(cities, most_edges);
     const int teams = WM_MAX(widest(&r, &GPU_WIDTHS), widest(&r, &CPU_WIDTHS));
-    const size_t workspaces =
-        (size_t)WM_MAX(width_of(&r, &GPU_WIDTHS), width_of(&r, &CPU_WIDTHS)) * wm_workspace_bytes(&r, true);
-    return (double)(slots_of(&r) * (wm_node_bytes(&r) + sizeof(wm_waiting)) + workspaces +
-                    metric_count(&r, teams) * sizeof(double) + 2 * (size_t)r.edge_count * sizeof(wm_edge) +
-                    (size_t)teams * (size_t)r.vertices * sizeof(int32_t));
+    const size_t on_gpu = most_workspace_bytes(r, &GPU_WIDTHS), on_cpu = most_workspace_bytes(r, &CPU_WIDTHS);
+    const size_t vertices = (size_t)r.vertices, edge_bytes = (size_t)r.edge_count * sizeof(wm_edge);
+    const size_t task_bytes = sizeof(wm_task_order) + sizeof(wm_waiting) + sizeof(wm_outcome);
+    cost->io_bytes += (double)(SLOTS_FOR_A_VERTEX * vertices * (sizeof(wm_waiting) + sizeof(int32_t)) + edge_bytes +
+                               wm_node_bytes(&r) + (size_t)teams * task_bytes);
+    cost->work_bytes +=
+        (double)(slots_of(&r) * wm_node_bytes(&r) + WM_MAX(on_gpu, on_cpu) + metric_count(&r, teams) * sizeof(double) +
+                 edge_bytes + (size_t)teams * (vertices * sizeof(int32_t) + task_bytes));
 }
 
 wm_status wm_search_open(wm_search *s, wm_run *run, const wm_graph *graph, int most_edges, wm_error *err)

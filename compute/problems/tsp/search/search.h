@@ -47,5 +47,5 @@ wm_status wm_search_start(wm_search *search, wm_watch *watch, const wm_full_tree
  * Between rounds the caller may lower `round.incumbent`. */
 wm_status wm_search_step(wm_search *search, wm_watch *watch, int32_t *cycle, bool *found, wm_error *err);
 
-/* The most memory that a search takes on any device. */
-double wm_search_bytes(const wm_cities *cities, int most_edges);
+/* Adds to `cost` the most memory that a search takes on any device. */
+void wm_search_add_bytes(const wm_cities *cities, int most_edges, wm_cost *cost);
