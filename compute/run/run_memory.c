@@ -9,24 +9,26 @@ void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err)
     return run->stream ? wm_stream_alloc(run->stream, count, size, err) : wm_arena_alloc(&run->arena, count, size, err);
 }
 
-/* In pieces, since first touching gigabytes takes seconds. A run that is stopping needs none of it. */
-static void fill(const wm_run *run, char *to, const char *from, size_t bytes)
+/* Copies, or with no `from` clears. It goes in pieces, since first touching gigabytes takes seconds. */
+static wm_status fill(const wm_run *run, char *to, const char *from, size_t bytes, wm_error *err)
 {
     enum { PIECE_BYTES = 16 << 20 };
-    for (size_t at = 0; to != from && at < bytes && (at == 0 || !wm_run_stopping(run)); at += PIECE_BYTES) {
+    for (size_t at = 0; to != from && at < bytes; at += PIECE_BYTES) {
+        if (at > 0)
+            WM_TRY(wm_run_check_stop(run, err));
         if (from)
             memcpy(to + at, from + at, WM_MIN(bytes - at, PIECE_BYTES));
         else
             memset(to + at, 0, WM_MIN(bytes - at, PIECE_BYTES));
     }
+    return WM_OK;
 }
 
 wm_status wm_run_clear(wm_run *run, void *memory, size_t bytes, wm_error *err)
 {
     if (run->stream)
         return wm_stream_clear(run->stream, memory, bytes, err);
-    fill(run, memory, NULL, bytes);
-    return WM_OK;
+    return fill(run, memory, NULL, bytes, err);
 }
 
 void *wm_run_zeros(wm_run *run, size_t count, size_t size, wm_error *err)
@@ -51,16 +53,14 @@ wm_status wm_run_copy_in(wm_run *run, void *to, const void *host, size_t bytes, 
 {
     if (run->stream)
         return wm_run_upload(run, to, host, wm_flat(bytes), err);
-    fill(run, to, host, bytes);
-    return WM_OK;
+    return fill(run, to, host, bytes, err);
 }
 
 wm_status wm_run_copy_out(wm_run *run, void *host, const void *from, size_t bytes, wm_error *err)
 {
     if (run->stream)
         return wm_run_download(run, host, from, wm_flat(bytes), err);
-    fill(run, host, from, bytes);
-    return WM_OK;
+    return fill(run, host, from, bytes, err);
 }
 
 const void *wm_run_put(wm_run *run, const void *host, size_t bytes, wm_error *err)
