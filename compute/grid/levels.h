@@ -68,7 +68,7 @@ typedef struct {
 #define WM_AT_SPOT static inline __attribute__((always_inline))
 #endif
 
-/* A plane, at a quad beside the spot. */
+/* A plane, at a quad beside the position. */
 #define WM_PLANE(s, plane, dy, dx) ((s)->at[(dy) * (s)->stride + (plane) * (s)->pitch + (dx)])
 
 /* A plane of the finer level, at the quad that is this one's cell (y, dx). */

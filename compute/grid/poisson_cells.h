@@ -31,7 +31,7 @@ WM_AT_SPOT double wm_neighbour(const wm_poisson_grids *g, const wm_grid_position
     return (outside ? wm_if_free(s, y - dy, x - dx, 1) : wm_if_free(s, y + dy, x + dx, 1)) != 0 ? 0 : value;
 }
 
-/* Scaled by the spot's factor. It is summed as differences, which are exact where u is smooth. */
+/* Scaled by the position's factor. It is summed as differences, which are exact where u is smooth. */
 WM_AT_SPOT double wm_residual(const wm_poisson_grids *g, const wm_grid_position *s, int y, int x, bool blank)
 {
     if (!wm_grid_has(s, y, x))

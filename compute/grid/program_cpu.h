@@ -2,7 +2,7 @@
  *
  *     WM_GRID_OPS(each)                         each(op) for every operation
  *     wm_grid_traits(op)
- *     wm_grid_apply(op, context, spot)          returns the quad's part of the sum
+ *     wm_grid_apply(op, context, position)          returns the quad's part of the sum
  *     wm_grid_whole(context, level)             for an operation that is WM_WHOLE
  *
  * Consecutive steps on one level go down it together as a wavefront, each a row behind the last, so the level crosses

@@ -19,7 +19,7 @@ struct slice {
 };
 
 /* A block's own copy of where the run stands. It is in shared memory because the tile needs every register. */
-struct course {
+struct block_state {
     wm_relax_state state;
     wm_relax_pass pass;
     int to; /* the buffer that the pass writes */
@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(TILE_THREADS, 2) relax(const __grid_constant__
     using tile_type = register_tile<WITH_LOAD, ROWS>;
     __shared__ typename tile_type::edge_rows edges[2];
     __shared__ thread_place places[TILE_THREADS];
-    __shared__ course now;
+    __shared__ block_state now;
     if (threadIdx.x == 0) {
         now.state = s.state;
         now.plan(s);

@@ -22,7 +22,7 @@ typedef struct {
     const wm_team *team;
     const wm_orders *orders;
     int shares;
-} errand;
+} shared_orders;
 
 WM_INLINE wm_runs runs_at(const wm_team *team, int tile, int place)
 {
@@ -39,7 +39,7 @@ static void perform_tiles(const wm_team *team, const wm_orders *orders, int begi
 
 static void perform_share(void *context, size_t share, int thread)
 {
-    const errand *e = context;
+    const shared_orders *e = context;
     const int tiles = e->team->control->window.tiles;
     perform_tiles(e->team, e->orders, tiles * (int)share / e->shares, tiles * ((int)share + 1) / e->shares);
 }
@@ -49,7 +49,7 @@ static void wm_team_perform(const wm_team *team, const wm_orders *orders)
     const wm_window *window = &team->control->window;
     const int threads = team->alone ? wm_run_threads(team->run, 1.5e-9 * wm_window_cells(*window)) : 1;
     if (threads > 1)
-        wm_parallel_for(threads, (size_t)threads, perform_share, &(errand){team, orders, threads});
+        wm_parallel_for(threads, (size_t)threads, perform_share, &(shared_orders){team, orders, threads});
     else
         perform_tiles(team, orders, 0, window->tiles);
 }

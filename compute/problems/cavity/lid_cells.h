@@ -64,7 +64,7 @@ WM_AT_SPOT void wm_lid_copy(const wm_lid_grids *g, const wm_grid_position *s, bo
     }
 }
 
-/* The spot's factor is R. Writes the right side of Newton's equations; or with `linearises`, their coefficients. */
+/* The position's factor is R. Writes the right side of Newton's equations; or with `linearises`, their coefficients. */
 WM_AT_SPOT double wm_lid_equations(const wm_lid_grids *g, const wm_grid_position *s, bool linearises)
 {
     const ptrdiff_t north = s->columns;

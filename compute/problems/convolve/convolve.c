@@ -98,24 +98,24 @@ static wm_status convolve(wm_run *run, const input *in, const wm_convolution *fi
 {
     const wm_filter_ops *ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_filter_tiles), wm_filter_cuda);
     const size_t bytes = wm_array_bytes(grid);
-    wm_filter_passes course = {.steps = in->steps.integer};
+    wm_pass_plan plan = {.steps = in->steps.integer};
     void *work = NULL;
-    WM_TRY(ops->open(run, filter, &course, &work, err));
-    const int64_t passes = WM_CEIL_DIV(course.steps, course.depth), last = (passes - 1) % 2;
-    course.start = wm_run_put(run, grid->data, bytes, err);
-    course.grids[last] = wm_run_mirror(run, result, bytes, err);
-    course.grids[!last] = wm_run_alloc(run, passes > 1 ? bytes : 0, 1, err);
-    if (!course.start || !course.grids[0] || !course.grids[1])
+    WM_TRY(ops->open(run, filter, &plan, &work, err));
+    const int64_t passes = WM_CEIL_DIV(plan.steps, plan.depth), last = (passes - 1) % 2;
+    plan.start = wm_run_put(run, grid->data, bytes, err);
+    plan.grids[last] = wm_run_mirror(run, result, bytes, err);
+    plan.grids[!last] = wm_run_alloc(run, passes > 1 ? bytes : 0, 1, err);
+    if (!plan.start || !plan.grids[0] || !plan.grids[1])
         return err->status;
 
-    for (wm_pacer pacer = wm_pacer_start(1); course.passes_done < passes; wm_pacer_next(&pacer)) {
-        WM_TRY(ops->advance(run, work, &course, WM_MIN(pacer.size, passes - course.passes_done), err));
-        const double steps = (double)WM_MIN(course.passes_done * course.depth, course.steps);
-        WM_TRY(wm_run_report(run, (wm_progress){steps / (double)course.steps, {{"steps", steps}}}, err));
-        if (course.overflowed)
+    for (wm_pacer pacer = wm_pacer_start(1); plan.passes_done < passes; wm_pacer_next(&pacer)) {
+        WM_TRY(ops->advance(run, work, &plan, WM_MIN(pacer.size, passes - plan.passes_done), err));
+        const double steps = (double)WM_MIN(plan.passes_done * plan.depth, plan.steps);
+        WM_TRY(wm_run_report(run, (wm_progress){steps / (double)plan.steps, {{"steps", steps}}}, err));
+        if (plan.overflowed)
             return fail_overflow(in, err);
     }
-    return wm_run_copy_out(run, result, course.grids[last], bytes, err);
+    return wm_run_copy_out(run, result, plan.grids[last], bytes, err);
 }
 
 static wm_status solve(wm_run *run, const void *values, void *results, wm_error *err)

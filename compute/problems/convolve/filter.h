@@ -63,28 +63,28 @@ typedef struct {
     int64_t steps, passes_done;
     int depth;
     bool overflowed; /* some pass wrote a value that is not finite */
-} wm_filter_passes;
+} wm_pass_plan;
 
 /* What each device supplies. `work` is its own, and lives in the run. */
 typedef struct {
-    /* Sets the course's depth, which must depend on the filter alone. */
-    wm_status (*open)(wm_run *run, const wm_convolution *filter, wm_filter_passes *course, void **work, wm_error *err);
+    /* Sets the plan's depth, which must depend on the filter alone. */
+    wm_status (*open)(wm_run *run, const wm_convolution *filter, wm_pass_plan *plan, void **work, wm_error *err);
 
     /* Takes this many more passes, unless one overflows. */
-    wm_status (*advance)(wm_run *run, void *work, wm_filter_passes *course, int64_t passes, wm_error *err);
+    wm_status (*advance)(wm_run *run, void *work, wm_pass_plan *plan, int64_t passes, wm_error *err);
 } wm_filter_ops;
 
 WM_SIMD_DECLARE(wm_filter_ops, wm_filter_tiles);
 extern const wm_filter_ops wm_filter_cuda;
 
-WM_SHARED int wm_pass_steps(const wm_filter_passes *course, int64_t pass)
+WM_SHARED int wm_pass_steps(const wm_pass_plan *plan, int64_t pass)
 {
-    return (int)WM_MIN(course->steps - pass * course->depth, course->depth);
+    return (int)WM_MIN(plan->steps - pass * plan->depth, plan->depth);
 }
 
-WM_SHARED const void *wm_pass_source(const wm_filter_passes *course, int64_t pass)
+WM_SHARED const void *wm_pass_source(const wm_pass_plan *plan, int64_t pass)
 {
-    return pass == 0 ? course->start : course->grids[(pass + 1) % 2];
+    return pass == 0 ? plan->start : plan->grids[(pass + 1) % 2];
 }
 
 /* A CPU thread has two buffers for a tile, whose rows are this long however narrow the grid is. */

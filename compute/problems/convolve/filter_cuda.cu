@@ -10,7 +10,7 @@ constexpr int LONE_TILE_DEPTH = 256;
 
 template <typename T>
 struct slice {
-    wm_filter_passes course;
+    wm_pass_plan plan;
     int64_t until;
     bool *overflowed;
     small_filter<T> small;
@@ -25,11 +25,11 @@ __global__ void __launch_bounds__(THREADS, 2) convolve_small(const __grid_consta
 {
     __shared__ small_memory<T> memory;
     const int tiles = s.small.y.tiles * s.small.x.tiles;
-    for (int64_t pass = s.course.passes_done; pass < s.until; pass++) {
-        const T *from = static_cast<const T *>(wm_pass_source(&s.course, pass));
-        T *to = static_cast<T *>(s.course.grids[pass % 2]);
+    for (int64_t pass = s.plan.passes_done; pass < s.until; pass++) {
+        const T *from = static_cast<const T *>(wm_pass_source(&s.plan, pass));
+        T *to = static_cast<T *>(s.plan.grids[pass % 2]);
         for (int tile = static_cast<int>(blockIdx.x); tile < tiles; tile += static_cast<int>(gridDim.x))
-            if (!pass_small<T, REACH>(s.small, memory, tile, from, to, wm_pass_steps(&s.course, pass)))
+            if (!pass_small<T, REACH>(s.small, memory, tile, from, to, wm_pass_steps(&s.plan, pass)))
                 *s.overflowed = true;
         wm_grid_sync();
     }
@@ -39,10 +39,10 @@ template <typename T>
 __global__ void __launch_bounds__(LARGE_THREADS, 4) convolve_large(const __grid_constant__ slice<T> s)
 {
     __shared__ large_memory<T> memory;
-    for (int64_t pass = s.course.passes_done; pass < s.until; pass++) {
+    for (int64_t pass = s.plan.passes_done; pass < s.until; pass++) {
         for (int k = 0; k < s.stage_count; k++) {
-            const T *from = k == 0 ? static_cast<const T *>(wm_pass_source(&s.course, pass)) : s.between;
-            T *to = k + 1 == s.stage_count ? static_cast<T *>(s.course.grids[pass % 2]) : s.between;
+            const T *from = k == 0 ? static_cast<const T *>(wm_pass_source(&s.plan, pass)) : s.between;
+            T *to = k + 1 == s.stage_count ? static_cast<T *>(s.plan.grids[pass % 2]) : s.between;
             if (!stage_large(s.large, s.stages[k], memory, from, to))
                 *s.overflowed = true;
             wm_grid_sync();
@@ -63,7 +63,7 @@ tiled_axis tile_axis(int side, int size)
 }
 
 template <typename T>
-void plan_small(const wm_convolution *filter, int reach, job<T> *j, wm_filter_passes *course)
+void plan_small(const wm_convolution *filter, int reach, job<T> *j, wm_pass_plan *plan)
 {
     small_filter<T> &f = j->args.small;
     f.y = tile_axis(filter->sides[0], TILE_ROWS);
@@ -75,11 +75,11 @@ void plan_small(const wm_convolution *filter, int reach, job<T> *j, wm_filter_pa
             f.weights[SMALL_REACH + run->down + i][SMALL_REACH + run->across] = static_cast<T>(run->weights[i]);
     j->kernel = reach == 1 ? convolve_small<T, 1> : convolve_small<T, SMALL_REACH>;
     j->shape = {static_cast<size_t>(f.y.tiles) * f.x.tiles, THREADS};
-    course->depth = j->shape.blocks == 1 ? LONE_TILE_DEPTH : TILE_HALO / reach;
+    plan->depth = j->shape.blocks == 1 ? LONE_TILE_DEPTH : TILE_HALO / reach;
 }
 
 template <typename T>
-wm_status plan_large(wm_run *run, const wm_convolution *filter, job<T> *j, wm_filter_passes *course, wm_error *err)
+wm_status plan_large(wm_run *run, const wm_convolution *filter, job<T> *j, wm_pass_plan *plan, wm_error *err)
 {
     slice<T> &s = j->args;
     s.large = {filter->sides[0], filter->sides[1], filter->border};
@@ -98,7 +98,7 @@ wm_status plan_large(wm_run *run, const wm_convolution *filter, job<T> *j, wm_fi
         WM_TRY_RUN_ALLOC(run, s.between, static_cast<size_t>(s.large.rows) * s.large.columns, err);
     j->kernel = convolve_large<T>;
     j->shape = {count_tiles(s.large), LARGE_THREADS};
-    course->depth = 1;
+    plan->depth = 1;
     return WM_OK;
 }
 
@@ -109,7 +109,7 @@ struct either {
 };
 
 template <typename T>
-wm_status open_job(wm_run *run, const wm_convolution *filter, wm_filter_passes *course, job<T> *&j, wm_error *err)
+wm_status open_job(wm_run *run, const wm_convolution *filter, wm_pass_plan *plan, job<T> *&j, wm_error *err)
 {
     j = static_cast<job<T> *>(wm_arena_zeros(&run->arena, 1, sizeof *j, err));
     if (!j)
@@ -119,34 +119,32 @@ wm_status open_job(wm_run *run, const wm_convolution *filter, wm_filter_passes *
         return err->status;
     const int reach = WM_MAX(WM_MAX(filter->whole.reach[0], filter->whole.reach[1]), 1);
     if (reach > SMALL_REACH)
-        return plan_large(run, filter, j, course, err);
-    plan_small(filter, reach, j, course);
+        return plan_large(run, filter, j, plan, err);
+    plan_small(filter, reach, j, plan);
     return WM_OK;
 }
 
-wm_status open_filter(wm_run *run, const wm_convolution *filter, wm_filter_passes *course, void **work, wm_error *err)
+wm_status open_filter(wm_run *run, const wm_convolution *filter, wm_pass_plan *plan, void **work, wm_error *err)
 {
     either *e = static_cast<either *>(*work = wm_arena_zeros(&run->arena, 1, sizeof(either), err));
     if (!e)
         return err->status;
-    return filter->single ? open_job(run, filter, course, e->single, err)
-                          : open_job(run, filter, course, e->twofold, err);
+    return filter->single ? open_job(run, filter, plan, e->single, err) : open_job(run, filter, plan, e->twofold, err);
 }
 
 template <typename T>
-wm_status advance_job(wm_run *run, job<T> *j, wm_filter_passes *course, int64_t passes, wm_error *err)
+wm_status advance_job(wm_run *run, job<T> *j, wm_pass_plan *plan, int64_t passes, wm_error *err)
 {
-    j->args.course = *course;
-    j->args.until = course->passes_done += passes;
+    j->args.plan = *plan;
+    j->args.until = plan->passes_done += passes;
     WM_TRY(wm_launch_cooperative(run->stream, j->kernel, j->shape, j->args, err));
-    return wm_run_copy_out(run, &course->overflowed, j->args.overflowed, sizeof(bool), err);
+    return wm_run_copy_out(run, &plan->overflowed, j->args.overflowed, sizeof(bool), err);
 }
 
-wm_status advance(wm_run *run, void *work, wm_filter_passes *course, int64_t passes, wm_error *err)
+wm_status advance(wm_run *run, void *work, wm_pass_plan *plan, int64_t passes, wm_error *err)
 {
     const either *e = static_cast<either *>(work);
-    return e->single ? advance_job(run, e->single, course, passes, err)
-                     : advance_job(run, e->twofold, course, passes, err);
+    return e->single ? advance_job(run, e->single, plan, passes, err) : advance_job(run, e->twofold, plan, passes, err);
 }
 
 } // namespace

@@ -105,8 +105,7 @@ static double products_of(const wm_convolution *filter)
     return (weights + 2.0) * rows * columns;
 }
 
-static wm_status open_tiling(wm_run *run, const wm_convolution *filter, wm_filter_passes *course, void **work,
-                             wm_error *err)
+static wm_status open_tiling(wm_run *run, const wm_convolution *filter, wm_pass_plan *plan, void **work, wm_error *err)
 {
     tiling *t = *work = wm_arena_zeros(&run->arena, 1, sizeof *t, err);
     if (!t || !(t->buffers = wm_arena_zeros(&run->arena, (size_t)run->max_threads, sizeof *t->buffers, err)))
@@ -124,17 +123,17 @@ static wm_status open_tiling(wm_run *run, const wm_convolution *filter, wm_filte
 
     /* The larger a kernel, the less its copies cost beside its sums. No result depends on how the tiles are cut. */
     const int reach = WM_MAX(WM_MAX(y->reach, x->reach), 1), columns = (int)(ROW_BYTES / cell_bytes(filter));
-    course->depth = WM_MAX(HALO / (reach * reach), 1);
-    cut_axis(x, filter->border, columns - 2 * x->reach, columns - 2 * x->reach * course->depth);
+    plan->depth = WM_MAX(HALO / (reach * reach), 1);
+    cut_axis(x, filter->border, columns - 2 * x->reach, columns - 2 * x->reach * plan->depth);
     const int share = WM_CEIL_DIV(y->side, WM_CEIL_DIV(run->max_threads, x->tiles));
     cut_axis(y, filter->border, 2 * LEAST_ROWS, WM_MIN(WM_MAX(share, LEAST_ROWS), MOST_ROWS));
-    const int halo = y->reach * (y->tiles > 1 ? course->depth : 1);
+    const int halo = y->reach * (y->tiles > 1 ? plan->depth : 1);
     t->buffer_bytes = (size_t)(WM_CEIL_DIV(y->side, y->tiles) + 2 * halo + BLOCK_ROWS) * PITCH_BYTES;
     const double grid_bytes = (double)y->side * x->side * (double)cell_bytes(filter);
     t->most_threads = (size_t)wm_filter_scratch_bytes((size_t)y->side, grid_bytes) / (2 * t->buffer_bytes);
     assert(t->most_threads > 0);
     if (y->side <= 2 * LEAST_ROWS && x->tiles == 1)
-        course->depth = (int)WM_MIN(1 + MOST_TILE_PRODUCTS / products_of(filter), MOST_DEPTH);
+        plan->depth = (int)WM_MIN(1 + MOST_TILE_PRODUCTS / products_of(filter), MOST_DEPTH);
     return WM_OK;
 }
 
@@ -294,14 +293,14 @@ static void pass_tile(void *context, size_t index, int thread)
         wm_float_mode_set(mode);
 }
 
-static wm_status advance(wm_run *run, void *work, wm_filter_passes *course, int64_t passes, wm_error *err)
+static wm_status advance(wm_run *run, void *work, wm_pass_plan *plan, int64_t passes, wm_error *err)
 {
     tiling *t = work;
     const size_t tiles = (size_t)t->axes[0].tiles * (size_t)t->axes[1].tiles;
-    for (; passes > 0 && !t->overflowed; passes--, course->passes_done++) {
-        t->from = wm_pass_source(course, course->passes_done);
-        t->to = course->grids[course->passes_done % 2];
-        t->steps = wm_pass_steps(course, course->passes_done);
+    for (; passes > 0 && !t->overflowed; passes--, plan->passes_done++) {
+        t->from = wm_pass_source(plan, plan->passes_done);
+        t->to = plan->grids[plan->passes_done % 2];
+        t->steps = wm_pass_steps(plan, plan->passes_done);
         const int threads =
             wm_run_scratch_threads(run, products_of(t->filter) * t->steps * 6e-11, WM_MIN(tiles, t->most_threads));
         for (int thread = 0; thread < threads; thread++)
@@ -309,7 +308,7 @@ static wm_status advance(wm_run *run, void *work, wm_filter_passes *course, int6
                 return WM_UNAVAILABLE;
         wm_parallel_for(threads, tiles, pass_tile, t);
     }
-    course->overflowed = t->overflowed;
+    plan->overflowed = t->overflowed;
     return WM_OK;
 }
 

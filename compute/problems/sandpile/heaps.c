@@ -8,11 +8,11 @@
 typedef struct {
     wm_pile_box box;
     double peak;
-} sighting;
+} found_heaps;
 
 typedef struct {
     const wm_pile *pile;
-    sighting *found; /* by each thread */
+    found_heaps *found; /* by each thread */
 } search;
 
 static double height_after(const wm_pile *pile, int y, int x)
@@ -24,7 +24,7 @@ static double height_after(const wm_pile *pile, int y, int x)
 static void search_band(void *context, int top, int bottom, int thread)
 {
     const search *s = context;
-    sighting found = s->found[thread];
+    found_heaps found = s->found[thread];
     for (int y = top; y < bottom; y++) {
         for (int x = 0; x < s->pile->x.kept; x++) {
             const double size = fabs(height_after(s->pile, y, x));
@@ -37,10 +37,10 @@ static void search_band(void *context, int top, int bottom, int thread)
     s->found[thread] = found;
 }
 
-static wm_status find_heaps(wm_pile_job *job, const wm_pile *pile, sighting *all)
+static wm_status find_heaps(wm_pile_job *job, const wm_pile *pile, found_heaps *all)
 {
     search s = {pile};
-    *all = (sighting){wm_pile_no_box(), 0};
+    *all = (found_heaps){wm_pile_no_box(), 0};
     const int threads = WM_MIN(job->run->max_threads, WM_CEIL_DIV(pile->y.kept, WM_BAND_ROWS));
     WM_TRY_ALLOC(&job->run->arena, s.found, threads, job->err);
     for (int thread = 0; thread < threads; thread++)
@@ -68,7 +68,7 @@ static span span_of(wm_pile_axis axis, int begin, int end)
     return (span){first, end + 1 - first, edge == WM_EDGE_THROUGH};
 }
 
-static wm_status correct_box(wm_pile_job *job, const wm_pile *coarse, const wm_pile *fine, sighting heaps)
+static wm_status correct_box(wm_pile_job *job, const wm_pile *coarse, const wm_pile *fine, found_heaps heaps)
 {
     const wm_pile_box box = heaps.box;
     const span down = span_of(fine->y, box.top, box.bottom), across = span_of(fine->x, box.left, box.right);
@@ -109,7 +109,7 @@ int wm_heaps_margin(double grains)
 
 wm_status wm_heaps_correct(wm_pile_job *job, const wm_pile *coarse, const wm_pile *fine)
 {
-    sighting heaps;
+    found_heaps heaps;
     WM_TRY(find_heaps(job, fine, &heaps));
     if (heaps.peak == 0)
         return WM_OK;

@@ -41,7 +41,7 @@ static wm_status open_round(wm_improver *imp, wm_run *run, wm_error *err)
         !round->choices)
         return err->status;
     WM_TRY_RUN_ALLOC(run, round->penalty, vertices, err);
-    WM_TRY_RUN_ALLOC(run, round->haul, 1, err);
+    WM_TRY_RUN_ALLOC(run, round->counts, 1, err);
     WM_TRY_RUN_ALLOC(run, imp->starts, width, err);
     WM_TRY_RUN_ALLOC(run, imp->stretches, vertices, err);
     WM_TRY(open_cycle(&round->tour, run, space->vertices, err));
@@ -137,16 +137,16 @@ static wm_status play_round(wm_improver *imp, wm_watch *watch, int *won, wm_erro
 {
     wm_run *run = watch->run;
     wm_round *round = &imp->round;
-    wm_round_counts haul = {0};
-    WM_TRY(wm_run_copy_in(run, round->haul, &haul, sizeof haul, err));
+    wm_round_counts counts = {0};
+    WM_TRY(wm_run_copy_in(run, round->counts, &counts, sizeof counts, err));
     WM_TRY(imp->ops->run_trials(run, round, err));
-    WM_TRY(wm_run_copy_out(run, &haul, round->haul, sizeof haul, err));
-    *won = haul.winners;
-    if (haul.winners > 0) {
-        WM_TRY(wm_run_copy_out(run, imp->winners, round->winners, (size_t)haul.winners * sizeof *imp->winners, err));
-        WM_TRY(wm_run_copy_out(run, imp->joins, round->joins, (size_t)haul.joins * sizeof *imp->joins, err));
-        qsort(imp->winners, (size_t)haul.winners, sizeof *imp->winners, compare_winners);
-        imp->cost -= wm_splice(&imp->splicer, imp->winners, WM_MIN(haul.winners, WM_MOST_SPLICED), imp->joins);
+    WM_TRY(wm_run_copy_out(run, &counts, round->counts, sizeof counts, err));
+    *won = counts.winners;
+    if (counts.winners > 0) {
+        WM_TRY(wm_run_copy_out(run, imp->winners, round->winners, (size_t)counts.winners * sizeof *imp->winners, err));
+        WM_TRY(wm_run_copy_out(run, imp->joins, round->joins, (size_t)counts.joins * sizeof *imp->joins, err));
+        qsort(imp->winners, (size_t)counts.winners, sizeof *imp->winners, compare_winners);
+        imp->cost -= wm_splice(&imp->splicer, imp->winners, WM_MIN(counts.winners, WM_MOST_SPLICED), imp->joins);
         WM_TRY(rewrite(imp, run, err));
     }
     watch->length = fmin(watch->length, shown_length(imp));

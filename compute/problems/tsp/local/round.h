@@ -54,8 +54,8 @@ typedef struct {
     const int32_t *starts; /* the vertex that each trial tries to improve from; or NULL, and then each makes a kick */
     uint64_t seed;         /* of a round of kicks */
 
-    wm_round_counts *haul; /* starts at zero */
-    wm_winner *winners;    /* in any order */
+    wm_round_counts *counts; /* starts at zero */
+    wm_winner *winners;      /* in any order */
     wm_join *joins;
 } wm_round;
 

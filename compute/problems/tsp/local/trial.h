@@ -161,8 +161,8 @@ TEAM_FUNCTION void report_win(const trial *t, int number, int64_t gain)
     const int count = (int)team_sum(own);
     if (count == 0)
         return;
-    const wm_winner winner = {gain, number, claim(&round->haul->joins, count), 0};
-    wm_winner *slot = round->winners + claim(&round->haul->winners, 1);
+    const wm_winner winner = {gain, number, claim(&round->counts->joins, count), 0};
+    wm_winner *slot = round->winners + claim(&round->counts->winners, 1);
     if (team_leads())
         *slot = winner;
     team_sync();
