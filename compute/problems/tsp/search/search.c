@@ -41,9 +41,9 @@ static int width_of(const wm_search_round *r, const widths *w)
     return WM_MAX(WM_MIN(w->round_edges / (r->edge_count + 1), widest(r, w)), 2);
 }
 
-static size_t slots_of(const wm_search_round *r)
+static size_t pool_bytes(const wm_search_round *r)
 {
-    return WM_MIN(MOST_POOL_BYTES / wm_node_bytes(r), (size_t)SLOTS_FOR_A_VERTEX * (size_t)r->vertices);
+    return WM_MIN((size_t)MOST_POOL_BYTES, SLOTS_FOR_A_VERTEX * (size_t)r->vertices * wm_node_bytes(r));
 }
 
 static size_t metric_count(const wm_search_round *r, int teams)
@@ -73,9 +73,8 @@ void wm_search_add_bytes(const wm_cities *cities, int most_edges, wm_cost *cost)
     const size_t task_bytes = sizeof(wm_task_order) + sizeof(wm_waiting) + sizeof(wm_outcome);
     cost->io_bytes += (double)(SLOTS_FOR_A_VERTEX * vertices * (sizeof(wm_waiting) + sizeof(int32_t)) + edge_bytes +
                                wm_node_bytes(&r) + (size_t)teams * task_bytes);
-    cost->work_bytes +=
-        (double)(slots_of(&r) * wm_node_bytes(&r) + WM_MAX(on_gpu, on_cpu) + metric_count(&r, teams) * sizeof(double) +
-                 edge_bytes + (size_t)teams * (vertices * sizeof(int32_t) + task_bytes));
+    cost->work_bytes += (double)(pool_bytes(&r) + WM_MAX(on_gpu, on_cpu) + metric_count(&r, teams) * sizeof(double) +
+                                 edge_bytes + (size_t)teams * (vertices * sizeof(int32_t) + task_bytes));
 }
 
 wm_status wm_search_open(wm_search *s, wm_run *run, const wm_graph *graph, int most_edges, wm_error *err)
@@ -147,11 +146,16 @@ static void write_root(wm_search *s, const int64_t *penalty)
     }
 }
 
-static wm_status reserve(wm_run *run, char **memory, size_t *had, size_t bytes, wm_error *err)
+/* A search may start many times, with any number of edges, so its first start makes room for the largest. */
+static wm_status make_room(wm_search *s, wm_run *run, wm_error *err)
 {
-    if (bytes > *had)
-        WM_TRY_RUN_ALLOC(run, *memory, bytes, err);
-    *had = WM_MAX(*had, bytes);
+    if (s->round.pool)
+        return WM_OK;
+    wm_search_round largest = s->round;
+    largest.edge_count = s->most_edges;
+    s->workspace_bytes = most_workspace_bytes(largest, s->widths);
+    WM_TRY_RUN_ALLOC(run, s->round.workspaces, s->workspace_bytes, err);
+    WM_TRY_RUN_ALLOC(run, s->round.pool, pool_bytes(&largest), err);
     return WM_OK;
 }
 
@@ -168,12 +172,11 @@ wm_status wm_search_start(wm_search *s, wm_watch *watch, const wm_full_tree *tre
     if (!list_edges(s, run, tree))
         return wm_watch_report(watch, err);
 
-    const int slots = (int)slots_of(r);
+    WM_TRY(make_room(s, run, err));
+    const int slots = (int)(pool_bytes(r) / wm_node_bytes(r));
+    const int workspaces = (int)(s->workspace_bytes / wm_workspace_bytes(r, s->widths->lists_links));
     s->width = width_of(r, s->widths);
-    r->teams = wm_run_concurrency(run, s->width);
-    WM_TRY(reserve(run, &r->pool, &s->pool_bytes, (size_t)slots * wm_node_bytes(r), err));
-    WM_TRY(reserve(run, &r->workspaces, &s->workspace_bytes,
-                   (size_t)r->teams * wm_workspace_bytes(r, s->widths->lists_links), err));
+    r->teams = wm_run_concurrency(run, WM_MIN(s->width, workspaces));
     write_root(s, tree->penalty);
     WM_TRY(wm_run_copy_in(run, r->pool, s->root, wm_node_bytes(r), err));
     if (r->edge_count > 0)

@@ -23,8 +23,8 @@ typedef struct {
     int width;     /* the most tasks in a round */
     double closed; /* the share of the tree that is done with */
     bool dilates_root;
-    double thorough_from; /* the work after which every node ascends by dilation */
-    size_t pool_bytes, workspace_bytes;
+    double thorough_from;   /* the work after which every node ascends by dilation */
+    size_t workspace_bytes; /* of all the teams */
 
     /* On the host. */
     wm_edge *edges, *tour_edges;
