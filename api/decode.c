@@ -26,6 +26,7 @@ typedef struct {
     wm_body body;
     size_t inflation_room;
     wm_renames *renames; /* may be NULL */
+    wm_poller poller;
 } decoder;
 
 static wm_reader reader_for(const decoder *d, const wm_field *field, wm_reading *reading)
@@ -179,7 +180,7 @@ static wm_status read_text(decoder *d, const wm_field *field, wm_span bytes, wm_
 static wm_status unwrap(decoder *d, const wm_field *field, wm_span *bytes, wm_error *err)
 {
     if (wm_gzip_detect(*bytes))
-        WM_TRY(wm_gzip_inflate(bytes, &d->inflation_room, d->arena, err));
+        WM_TRY(wm_gzip_inflate(bytes, &d->inflation_room, &d->poller, d->arena, err));
     if (wm_npy_detect(*bytes))
         return WM_OK;
     if (field && (field->kind == WM_ARRAY || (field->flags & WM_LIST)))
@@ -324,7 +325,7 @@ static wm_status read_body(decoder *d, wm_error *err)
 {
     wm_span bytes = d->body.bytes;
     if (d->body.gzipped)
-        WM_TRY(wm_gzip_inflate(&bytes, &d->inflation_room, d->arena, err));
+        WM_TRY(wm_gzip_inflate(&bytes, &d->inflation_room, &d->poller, d->arena, err));
     if (wm_multipart_detect(d->body.content_type))
         return read_parts(d, bytes, d->body.content_type, err);
     return read_whole(d, bytes, err);
@@ -334,8 +335,15 @@ wm_status wm_decode_body(wm_body body, const wm_field *fields, wm_readings *read
 {
     wm_renames renames;
     WM_TRY(wm_renames_read(body.rename, &renames, err));
-    decoder d = {fields, readings, arena, .body = body, .inflation_room = body.most_bytes, .renames = &renames};
+    decoder d = {fields,
+                 readings,
+                 arena,
+                 .body = body,
+                 .inflation_room = body.most_bytes,
+                 .renames = &renames,
+                 .poller = {body.interrupt}};
     const wm_status status = read_body(&d, err);
+    WM_TRY(wm_poll_status(&d.poller, 0, err)); /* an interrupted reader may have taken the text to end early */
     if (status == WM_TOO_LARGE)
         return wm_fail(err, status, NULL, "the body inflates to more than %zu bytes, the limit (--max-body)",
                        body.most_bytes);

@@ -1,6 +1,7 @@
 /* A request's bytes to readings. The same problem gives the same readings in every form. */
 #pragma once
 
+#include "api/interrupt.h"
 #include "api/tables/reader.h"
 #include "compute/run/problem.h"
 
@@ -18,20 +19,26 @@ typedef struct {
     wm_span bytes;
     const char *content_type; /* may be NULL */
     bool gzipped;             /* as Content-Encoding says; a gzip file is known without that */
-    size_t most_bytes;        /* once inflated */
+    size_t most_bytes;        /* the most that its gzip data may inflate to, all files together */
     bool from_curl;           /* the client is curl, or sent curl's default Content-Type */
 
     /* The job options that say how to read tables. */
     wm_csv_header header;
     char decimal;       /* 0 if not given */
     const char *rename; /* may be NULL */
+
+    wm_interrupt interrupt;
 } wm_body;
 
 /* Reads the parameters that `fields` names, and passes over those that `others` (may be NULL) names. */
 wm_status wm_decode_query(wm_query query, const wm_field *fields, const wm_field *others, wm_readings *readings,
                           wm_arena *arena, wm_error *err);
 
-/* Adds the fields of a JSON object, a multipart form or one bare file. Arrays may point into the body. */
+/* Adds the fields of a JSON object, a multipart form or one bare file. Arrays may point into the body.
+ *
+ * Fails with WM_CANCELLED if it is interrupted, and with WM_TOO_LARGE as soon as inflation passes `most_bytes` and for
+ * no other reason. After either failure, here or in wm_decode_input, the body's bytes are unchanged, so a caller may
+ * try a body under a low limit and then again under a higher one. */
 wm_status wm_decode_body(wm_body body, const wm_field *fields, wm_readings *readings, wm_arena *arena, wm_error *err);
 
 /* Whether decoding may take long even though the body is short. */

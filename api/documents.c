@@ -100,11 +100,11 @@ void wm_document_result(wm_buffer *out, const wm_record *result, size_t inline_l
     for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++) {
         if (is_shown_array(&entry->value) && wm_array_count(&entry->value.array) <= inline_limit) {
             reopen_for(out, entry->name);
-            wm_array_write_json(out, &entry->value.array);
+            wm_array_write_json(out, &entry->value.array, (wm_interrupt){0});
             wm_buffer_text(out, "}");
         } else if (entry->value.kind == WM_TABLE && wm_table_cells(&entry->value.table) <= inline_limit) {
             reopen_for(out, entry->name);
-            wm_table_write_json(out, &entry->value.table);
+            wm_table_write_json(out, &entry->value.table, (wm_interrupt){0});
             wm_buffer_text(out, "}");
         }
     }

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { RUN = 4096 }; /* cells printed between checks for room */
+enum { BATCH_CELLS = 4096 }; /* written between checks for room and for the interrupt */
 
 char *wm_array_write_cell(char *to, const wm_array *array, size_t index, bool json)
 {
@@ -18,10 +18,12 @@ char *wm_array_write_cell(char *to, const wm_array *array, size_t index, bool js
     return wm_number_write(to, wm_array_get(array, index));
 }
 
-static void write_cells(wm_buffer *out, const wm_array *array, size_t first, size_t count, char separator, bool json)
+static void write_cells(wm_buffer *out, const wm_array *array, size_t first, size_t count, char separator, bool json,
+                        wm_poller *poller)
 {
     for (size_t done = 0; done < count;) {
-        const size_t end = WM_MIN(done + RUN, count);
+        const size_t end = WM_MIN(done + BATCH_CELLS, count);
+        out->failed |= wm_poll(poller, end - done);
         char *to = wm_buffer_reserve(out, (end - done) * (WM_NUMBER_BYTES + 1));
         if (!to)
             return;
@@ -35,39 +37,41 @@ static void write_cells(wm_buffer *out, const wm_array *array, size_t first, siz
 
 /* `index` counts the lists of this depth. */
 // NOLINTNEXTLINE(misc-no-recursion): at most WM_MAX_RANK deep
-static void write_list(wm_buffer *out, const wm_array *array, int depth, size_t index)
+static void write_list(wm_buffer *out, const wm_array *array, int depth, size_t index, wm_poller *poller)
 {
     const size_t count = array->shape[depth];
     wm_buffer_text(out, "[");
     if (depth + 1 >= WM_MIN(array->rank, WM_MAX_RANK)) {
-        write_cells(out, array, index * count, count, ',', true);
+        write_cells(out, array, index * count, count, ',', true, poller);
     } else {
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < count && !out->failed; i++) {
             wm_buffer_append(out, ",", i > 0);
-            write_list(out, array, depth + 1, index * count + i);
+            write_list(out, array, depth + 1, index * count + i, poller);
         }
     }
     wm_buffer_text(out, "]");
 }
 
-/* Room that is never written costs nothing, and asking at once saves growing by steps. */
+/* Reserves the likely size at once, so that the buffer need not grow in steps. Pages that stay unwritten cost nothing.
+ */
 static void expect_cells(wm_buffer *out, const wm_array *array)
 {
     wm_buffer_reserve(out, wm_array_count(array) * (wm_dtype_size(array->dtype) * 3 + 1));
 }
 
-void wm_array_write_json(wm_buffer *out, const wm_array *array)
+void wm_array_write_json(wm_buffer *out, const wm_array *array, wm_interrupt interrupt)
 {
     expect_cells(out, array);
-    write_list(out, array, 0, 0);
+    write_list(out, array, 0, 0, &(wm_poller){interrupt});
 }
 
-void wm_array_write_csv(wm_buffer *out, const wm_array *array)
+void wm_array_write_csv(wm_buffer *out, const wm_array *array, wm_interrupt interrupt)
 {
+    wm_poller poller = {interrupt};
     const size_t count = wm_array_count(array), columns = array->shape[array->rank - 1];
     expect_cells(out, array);
-    for (size_t first = 0; first < count; first += columns) {
-        write_cells(out, array, first, columns, array->rank == 1 ? '\n' : ',', false);
+    for (size_t first = 0; first < count && !out->failed; first += columns) {
+        write_cells(out, array, first, columns, array->rank == 1 ? '\n' : ',', false, &poller);
         wm_buffer_text(out, "\n");
     }
 }

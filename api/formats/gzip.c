@@ -5,7 +5,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-enum { GZIP_WINDOW = MAX_WBITS + 16, PIECE_BYTES = 256 << 10 };
+enum { GZIP_WINDOW = MAX_WBITS + 16, IN_PIECE_BYTES = 32 << 10, OUT_PIECE_BYTES = 256 << 10 };
 
 bool wm_gzip_detect(wm_span bytes)
 {
@@ -13,11 +13,11 @@ bool wm_gzip_detect(wm_span bytes)
 }
 
 /* Memory follows what really comes out, never the size that the file claims. Files may be joined end to end. */
-static wm_status inflate_all(z_stream *z, wm_span bytes, size_t room, wm_buffer *out, wm_error *err)
+static wm_status inflate_all(z_stream *z, wm_span bytes, size_t room, wm_buffer *out, wm_poller *poller, wm_error *err)
 {
     for (wm_span rest = bytes;;) {
-        const size_t in_size = WM_MIN(rest.size, PIECE_BYTES),
-                     out_size = WM_MIN(4 * bytes.size + out->size, PIECE_BYTES);
+        const size_t in_size = WM_MIN(rest.size, IN_PIECE_BYTES),
+                     out_size = WM_MIN(4 * bytes.size + out->size, OUT_PIECE_BYTES);
         z->next_in = (const Bytef *)rest.data;
         z->avail_in = (uInt)in_size;
         z->next_out = (Bytef *)wm_buffer_reserve(out, out_size);
@@ -27,6 +27,7 @@ static wm_status inflate_all(z_stream *z, wm_span bytes, size_t room, wm_buffer 
             return wm_fail_memory(err);
         rest = wm_span_from(rest, in_size - z->avail_in);
         out->size += out_size - z->avail_out;
+        WM_TRY(wm_poll_status(poller, in_size - z->avail_in + out_size - z->avail_out, err));
         if (out->size > room)
             return wm_fail(err, WM_TOO_LARGE, NULL, "the body inflates past its limit");
         if (code == Z_STREAM_END && rest.size == 0)
@@ -40,13 +41,13 @@ static wm_status inflate_all(z_stream *z, wm_span bytes, size_t room, wm_buffer 
     }
 }
 
-wm_status wm_gzip_inflate(wm_span *bytes, size_t *room, wm_arena *arena, wm_error *err)
+wm_status wm_gzip_inflate(wm_span *bytes, size_t *room, wm_poller *poller, wm_arena *arena, wm_error *err)
 {
     z_stream z = {0};
     if (inflateInit2(&z, GZIP_WINDOW) != Z_OK)
         return wm_fail_memory(err);
     wm_buffer out = {.meter = arena->meter};
-    const wm_status status = inflate_all(&z, *bytes, *room, &out, err);
+    const wm_status status = inflate_all(&z, *bytes, *room, &out, poller, err);
     inflateEnd(&z);
     if (status != WM_OK) {
         wm_buffer_free(&out);

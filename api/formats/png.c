@@ -4,31 +4,91 @@
 
 #include <png.h>
 
-/* With a palette, `pixels` are places in it. */
-static void encode(wm_buffer *out, size_t width, size_t height, const void *pixels, wm_picture_palette palette)
+typedef struct {
+    size_t width, height;
+    const uint8_t *pixels; /* RGB, or with a palette an index into it */
+    wm_picture_palette palette;
+} image;
+
+typedef struct {
+    wm_buffer *out;
+    wm_poller *poller;
+} sink;
+
+static void write_bytes(png_structp png, png_bytep bytes, size_t size)
 {
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = (png_uint_32)width,
-                       .height = (png_uint_32)height,
-                       .format = palette.colours ? PNG_FORMAT_RGB_COLORMAP : PNG_FORMAT_RGB,
-                       .flags = palette.colours ? PNG_IMAGE_FLAG_FAST : 0,
-                       .colormap_entries = (png_uint_32)palette.count};
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-    char *room = wm_buffer_reserve(out, size);
-    if (room && png_image_write_to_memory(&image, room, &size, false, pixels, 0, palette.colours))
-        out->size += size;
-    else
-        out->failed = true;
+    const sink *to = png_get_io_ptr(png);
+    wm_buffer_append(to->out, bytes, size);
+    if (to->out->failed || wm_poll(to->poller, size))
+        png_longjmp(png, 1);
 }
 
-wm_status wm_png_write(wm_buffer *out, const wm_picture *picture, wm_arena *arena, wm_error *err)
+static void flush_nothing(png_structp png)
 {
-    if (picture->kind == WM_PICTURE_CELLS) {
-        encode(out, picture->values.shape[1], picture->values.shape[0], picture->values.data, picture->palette);
-        return WM_OK;
+}
+
+/* libpng's own handler would print to stderr. */
+static void fail_quietly(png_structp png, png_const_charp message)
+{
+    png_longjmp(png, 1);
+}
+
+static void write_image(png_structp png, png_infop info, const image *im, wm_poller *poller)
+{
+    const size_t colours = im->palette.count, row_bytes = im->width * (colours ? 1 : sizeof(wm_colour));
+    const int depth = colours == 0 || colours > 16 ? 8 : colours > 4 ? 4 : colours > 2 ? 2 : 1;
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_set_IHDR(png, info, (png_uint_32)im->width, (png_uint_32)im->height, depth,
+                 colours ? PNG_COLOR_TYPE_PALETTE : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
+    if (colours) {
+        png_set_PLTE(png, info, (png_const_colorp)im->palette.colours, (int)colours);
+        png_set_compression_level(png, 3);
     }
+    png_write_info(png, info);
+    png_set_packing(png);
+    for (size_t row = 0; row < im->height; row++) {
+        if (wm_poll(poller, row_bytes))
+            return;
+        png_write_row(png, im->pixels + row * row_bytes);
+    }
+    png_write_end(png, info);
+}
+
+/* libpng reports a failure by jumping back here. */
+static bool try_write_image(png_structp png, png_infop info, const image *im, wm_poller *poller)
+{
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    write_image(png, info, im, poller);
+    return true;
+}
+
+static wm_status encode(wm_buffer *out, const image *im, wm_poller *poller, wm_error *err)
+{
+    sink to = {out, poller};
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, fail_quietly, NULL);
+    png_infop info = png_create_info_struct(png);
+    png_set_write_fn(png, &to, write_bytes, flush_nothing);
+    const bool written = info && try_write_image(png, info, im, poller);
+    png_destroy_write_struct(&png, &info);
+    if (written && !poller->stopped)
+        return WM_OK;
+    wm_buffer_free(out);
+    WM_TRY(wm_poll_status(poller, 0, err));
+    return wm_fail_memory(err);
+}
+
+wm_status wm_png_write(wm_buffer *out, const wm_picture *picture, wm_interrupt interrupt, wm_arena *arena,
+                       wm_error *err)
+{
+    wm_poller poller = {interrupt};
+    const wm_array *cells = &picture->values;
+    if (picture->kind == WM_PICTURE_CELLS)
+        return encode(out, &(image){cells->shape[1], cells->shape[0], cells->data, picture->palette}, &poller, err);
     wm_canvas canvas;
     WM_TRY(wm_picture_draw(picture, &canvas, arena, err));
-    encode(out, (size_t)canvas.width, (size_t)canvas.height, canvas.pixels, (wm_picture_palette){0});
-    return WM_OK;
+    return encode(out, &(image){(size_t)canvas.width, (size_t)canvas.height, (const uint8_t *)canvas.pixels}, &poller,
+                  err);
 }

@@ -54,14 +54,22 @@ static void write_cell(wm_buffer *out, const wm_column *column, size_t row, bool
     }
 }
 
-void wm_table_write_json(wm_buffer *out, const wm_table *table)
+/* Asked before each row. */
+static bool may_continue(wm_buffer *out, const wm_table *table, wm_poller *poller)
 {
+    out->failed |= wm_poll(poller, 4 * table->width);
+    return !out->failed;
+}
+
+void wm_table_write_json(wm_buffer *out, const wm_table *table, wm_interrupt interrupt)
+{
+    wm_poller poller = {interrupt};
     wm_buffer_text(out, "{");
     for (size_t i = 0; i < table->width; i++) {
         wm_buffer_append(out, ",", i > 0);
         write_json_text(out, table->columns[i].name);
         wm_buffer_text(out, ":[");
-        for (size_t row = 0; row < table->rows && !out->failed; row++) {
+        for (size_t row = 0; row < table->rows && may_continue(out, table, &poller); row++) {
             wm_buffer_append(out, ",", row > 0);
             write_cell(out, &table->columns[i], row, true);
         }
@@ -87,8 +95,9 @@ static bool is_all_ascii(const wm_table *table)
     return true;
 }
 
-void wm_table_write_csv(wm_buffer *out, const wm_table *table)
+void wm_table_write_csv(wm_buffer *out, const wm_table *table, wm_interrupt interrupt)
 {
+    wm_poller poller = {interrupt};
     /* Without a byte order mark, Excel takes UTF-8 for the local code page. */
     wm_buffer_text(out, is_all_ascii(table) ? "" : "\xEF\xBB\xBF");
     for (size_t i = 0; i < table->width; i++) {
@@ -96,7 +105,7 @@ void wm_table_write_csv(wm_buffer *out, const wm_table *table)
         write_csv_text(out, table->columns[i].name);
     }
     wm_buffer_text(out, "\n");
-    for (size_t row = 0; row < table->rows && !out->failed; row++) {
+    for (size_t row = 0; row < table->rows && may_continue(out, table, &poller); row++) {
         for (size_t i = 0; i < table->width; i++) {
             wm_buffer_append(out, ",", i > 0);
             write_cell(out, &table->columns[i], row, false);
@@ -119,11 +128,12 @@ static void write_position(wm_buffer *out, const wm_column *lat, const wm_column
     wm_buffer_text(out, "]");
 }
 
-void wm_table_write_geojson(wm_buffer *out, const wm_table *table)
+void wm_table_write_geojson(wm_buffer *out, const wm_table *table, wm_interrupt interrupt)
 {
+    wm_poller poller = {interrupt};
     const wm_column *lat = wm_table_column(table, "lat"), *lon = wm_table_column(table, "lon");
     wm_buffer_text(out, "{\"type\":\"FeatureCollection\",\"features\":[");
-    for (size_t row = 0; row < table->rows && !out->failed; row++) {
+    for (size_t row = 0; row < table->rows && may_continue(out, table, &poller); row++) {
         wm_buffer_append(out, ",", row > 0);
         wm_buffer_text(out, "\n{\"type\":\"Feature\",\"geometry\":{\"type\":\"Point\",\"coordinates\":");
         write_position(out, lat, lon, row);
@@ -141,7 +151,7 @@ void wm_table_write_geojson(wm_buffer *out, const wm_table *table)
     }
     if (table->rows > 1) {
         wm_buffer_text(out, ",\n{\"type\":\"Feature\",\"geometry\":{\"type\":\"LineString\",\"coordinates\":[");
-        for (size_t row = 0; row < table->rows && !out->failed; row++) {
+        for (size_t row = 0; row < table->rows && may_continue(out, table, &poller); row++) {
             wm_buffer_append(out, ",", row > 0);
             write_position(out, lat, lon, row);
         }

@@ -162,7 +162,7 @@ static wm_status respond_with_npy(wm_request *r, result *held, const wm_array *a
 static wm_status respond_with_text(wm_request *r, const wm_array *array)
 {
     wm_buffer body = wm_reply_buffer(r);
-    (r->format == WM_AS_CSV ? wm_array_write_csv : wm_array_write_json)(&body, array);
+    (r->format == WM_AS_CSV ? wm_array_write_csv : wm_array_write_json)(&body, array, (wm_interrupt){0});
     return wm_reply_body(r, wm_formats[r->format].media_type, &body);
 }
 
@@ -176,7 +176,7 @@ static wm_status respond_with_picture(wm_request *r, wm_loaded *loaded, const ch
     wm_picture picture;
     WM_TRY(wm_problem_picture(problem, &loaded->record, name, &picture, &loaded->arena, &r->error));
     wm_buffer body = wm_reply_buffer(r);
-    WM_TRY(wm_png_write(&body, &picture, &loaded->arena, &r->error));
+    WM_TRY(wm_png_write(&body, &picture, (wm_interrupt){0}, &loaded->arena, &r->error));
     return wm_reply_body(r, wm_formats[WM_AS_PNG].media_type, &body);
 }
 
@@ -191,10 +191,10 @@ static wm_status respond_with_table(wm_request *r, wm_loaded *loaded, const stru
     WM_TRY(wm_store_fetch_table(r->http->store, loaded, table, &r->error));
     wm_buffer body = wm_reply_buffer(r);
     if (r->format == WM_AS_CSV) {
-        wm_table_write_csv(&body, table);
+        wm_table_write_csv(&body, table, (wm_interrupt){0});
         return wm_reply_body(r, "text/csv; charset=utf-8", &body);
     }
-    (r->format == WM_AS_JSON ? wm_table_write_json : wm_table_write_geojson)(&body, table);
+    (r->format == WM_AS_JSON ? wm_table_write_json : wm_table_write_geojson)(&body, table, (wm_interrupt){0});
     return wm_reply_body(r, wm_formats[r->format].media_type, &body);
 }
 

@@ -63,8 +63,8 @@ Test(output, arrays_as_json_and_csv)
     };
     for (size_t c = 0; c < WM_COUNT(cases); c++) {
         wm_buffer json = {0}, csv = {0};
-        wm_array_write_json(&json, &cases[c].array);
-        wm_array_write_csv(&csv, &cases[c].array);
+        wm_array_write_json(&json, &cases[c].array, (wm_interrupt){0});
+        wm_array_write_csv(&csv, &cases[c].array, (wm_interrupt){0});
         cr_assert(strcmp(text_of(&json), cases[c].json) == 0, "%s", cases[c].json);
         cr_assert(strcmp(text_of(&csv), cases[c].csv) == 0, "%s", cases[c].csv);
     }

@@ -37,7 +37,7 @@ static wm_canvas through_png(const char *problem, const wm_record *result, const
     const wm_picture picture = describe(problem, result, name);
     wm_buffer file = {0};
     wm_error err;
-    cr_assert_eq(wm_png_write(&file, &picture, test_arena(), &err), WM_OK, "%s", err.detail);
+    cr_assert_eq(wm_png_write(&file, &picture, (wm_interrupt){0}, test_arena(), &err), WM_OK, "%s", err.detail);
     png_image image = {.version = PNG_IMAGE_VERSION};
     cr_assert(png_image_begin_read_from_memory(&image, file.data, file.size));
     image.format = PNG_FORMAT_RGB;

@@ -81,7 +81,7 @@ Test(round_trips, our_own_json_npy_and_csv)
         const wm_array array = any_array(seed, 3);
         const wm_npy_header header = wm_npy_header_of(&array);
         wm_buffer file = {0};
-        wm_array_write_json(&file, &array);
+        wm_array_write_json(&file, &array, (wm_interrupt){0});
         assert_reads_back(&file, &array, seed);
         wm_buffer_append(&file, header.bytes, header.size);
         wm_buffer_append(&file, array.data, wm_array_bytes(&array));
@@ -89,7 +89,7 @@ Test(round_trips, our_own_json_npy_and_csv)
 
         const wm_array merged = {WM_FLOAT64, 2, {array.shape[0] * array.shape[1], array.shape[2]}, array.data};
         if (array.rank < 3 || array.shape[2] > 1) {
-            wm_array_write_csv(&file, &array);
+            wm_array_write_csv(&file, &array, (wm_interrupt){0});
             assert_reads_back(&file, array.rank == 3 ? &merged : &array, seed);
         }
     }
