@@ -26,12 +26,23 @@ typedef struct {
     wm_body body;
     size_t inflation_room;
     wm_renames *renames; /* may be NULL */
-    wm_poller poller;
+    wm_poller *poller;   /* may be NULL */
 } decoder;
+
+/* The bytes of one value. Finding `text` takes a pass over any white space, so it is done once. */
+typedef struct {
+    wm_span bytes;
+    wm_span text; /* without a byte order mark, or white space at either end */
+} content;
+
+static content content_of(wm_span bytes)
+{
+    return (content){bytes, wm_span_trim(wm_skip_mark(bytes))};
+}
 
 static wm_reader reader_for(const decoder *d, const wm_field *field, wm_reading *reading)
 {
-    return (wm_reader){field, d->body.header, d->body.decimal, d->renames, d->arena, reading};
+    return (wm_reader){field, d->body.header, d->body.decimal, d->renames, d->arena, reading, d->poller};
 }
 
 static const wm_field *visible_field(const wm_field *fields, const char *name)
@@ -70,7 +81,7 @@ static wm_status read_json_value(decoder *d, const wm_field *field, wm_json *jso
 
 static wm_status read_json(decoder *d, const wm_field *field, wm_span text, wm_reading *reading, wm_error *err)
 {
-    wm_json json = wm_json_open(text, d->arena);
+    wm_json json = wm_json_open(text, d->poller, d->arena);
     wm_status status = read_json_value(d, field, &json, reading, err);
     if (status == WM_OK)
         status = wm_json_close(&json, err);
@@ -84,7 +95,7 @@ static wm_status read_json(decoder *d, const wm_field *field, wm_span text, wm_r
 static wm_status read_tsplib(decoder *d, const wm_field *field, wm_span text, wm_reading *reading, wm_error *err)
 {
     wm_tsplib file = {0};
-    WM_TRY(wm_tsplib_read(text, field->name, d->arena, &file, err));
+    WM_TRY(wm_tsplib_read(text, field->name, d->poller, d->arena, &file, err));
     *reading = (wm_reading){.name = file.metric ? "coordinates" : "distances", .value = wm_array_value(file.array)};
     d->file_metric = file.metric;
     if (!file.display.data || wm_readings_find(d->readings, "display"))
@@ -93,11 +104,11 @@ static wm_status read_tsplib(decoder *d, const wm_field *field, wm_span text, wm
 }
 
 /* Text with a row on each line. */
-static wm_status read_rows(decoder *d, const wm_field *field, wm_span bytes, wm_reading *reading, wm_error *err)
+static wm_status read_rows(decoder *d, const wm_field *field, content value, wm_reading *reading, wm_error *err)
 {
     const wm_reader reader = reader_for(d, field, reading);
-    const wm_span text = wm_span_trim(wm_skip_mark(bytes));
-    WM_TRY(wm_foreign_refuse(field->name, bytes, err));
+    const wm_span bytes = value.bytes, text = value.text;
+    WM_TRY(wm_foreign_refuse(field->name, text, err));
     if (memchr(bytes.data, '\0', WM_MIN(bytes.size, 4096)))
         return wm_fail(err, WM_MALFORMED, field->name, "is neither NPY nor text: it has a zero byte");
     return wm_esri_detect(text) ? wm_esri_read(&reader, bytes, err) : wm_csv_read(&reader, bytes, err);
@@ -115,10 +126,8 @@ static bool is_json(const wm_field *field, wm_span text)
 
 static bool has_separator(wm_span text)
 {
-    size_t size = 0;
-    while (size < text.size && !strchr(",;\t\r\n", text.data[size]))
-        size++;
-    return size < text.size;
+    return !wm_is_one_line(text) || memchr(text.data, ',', text.size) || memchr(text.data, ';', text.size) ||
+           memchr(text.data, '\t', text.size);
 }
 
 /* Where one number is usual, 0,5 is as likely a half as a list. */
@@ -135,9 +144,9 @@ static bool may_have_decimal_comma(wm_span text)
 }
 
 /* For a number that may also be a list. */
-static wm_status read_list(decoder *d, const wm_field *field, wm_span bytes, wm_reading *reading, wm_error *err)
+static wm_status read_list(decoder *d, const wm_field *field, content value, wm_reading *reading, wm_error *err)
 {
-    const wm_span text = wm_span_trim(wm_skip_mark(bytes));
+    const wm_span text = value.text;
     const int shown = (int)WM_MIN(text.size, 40);
     wm_field list = *field;
     list.ranks = WM_RANK(1);
@@ -145,20 +154,20 @@ static wm_status read_list(decoder *d, const wm_field *field, wm_span bytes, wm_
         return wm_fail(err, WM_INVALID_INPUT, field->name,
                        "%.*s may be one number or two; use a decimal point, or for a list write [%.*s]", shown,
                        text.data, shown, text.data);
-    return read_rows(d, &list, bytes, reading, err);
+    return read_rows(d, &list, value, reading, err);
 }
 
-static wm_status read_text(decoder *d, const wm_field *field, wm_span bytes, wm_reading *reading, wm_error *err)
+static wm_status read_text(decoder *d, const wm_field *field, content value, wm_reading *reading, wm_error *err)
 {
-    const wm_span text = wm_span_trim(wm_skip_mark(bytes));
+    const wm_span text = value.text;
     double number = 0;
     bool boolean = false;
     const bool is_rename = field->kind == WM_TEXT && memchr(text.data, ':', text.size); /* it may begin [lat]: */
     if (is_json(field, text) && !is_rename)
-        return read_json(d, field, bytes, reading, err);
+        return read_json(d, field, value.bytes, reading, err);
     if (field->kind == WM_ARRAY) {
         const bool is_tsplib = (field->flags & WM_OWN_FORMAT) && wm_tsplib_detect(text);
-        return (is_tsplib ? read_tsplib : read_rows)(d, field, bytes, reading, err);
+        return is_tsplib ? read_tsplib(d, field, value.bytes, reading, err) : read_rows(d, field, value, reading, err);
     }
     if (field->kind == WM_BOOLEAN && wm_word_boolean(text, &boolean)) {
         reading->value = wm_boolean(boolean);
@@ -166,7 +175,7 @@ static wm_status read_text(decoder *d, const wm_field *field, wm_span bytes, wm_
                (isfinite(number) || !(field->flags & WM_NAMED))) {
         reading->value = wm_real(number);
     } else if ((field->flags & WM_LIST) && has_separator(text)) {
-        return read_list(d, field, bytes, reading, err);
+        return read_list(d, field, value, reading, err);
     } else if (memchr(text.data, '\0', text.size)) {
         return wm_fail(err, WM_INVALID_INPUT, field->name, "holds a zero byte");
     } else {
@@ -180,20 +189,20 @@ static wm_status read_text(decoder *d, const wm_field *field, wm_span bytes, wm_
 static wm_status unwrap(decoder *d, const wm_field *field, wm_span *bytes, wm_error *err)
 {
     if (wm_gzip_detect(*bytes))
-        WM_TRY(wm_gzip_inflate(bytes, &d->inflation_room, &d->poller, d->arena, err));
+        WM_TRY(wm_gzip_inflate(bytes, &d->inflation_room, d->poller, d->arena, err));
     if (wm_npy_detect(*bytes))
         return WM_OK;
     if (field && (field->kind == WM_ARRAY || (field->flags & WM_LIST)))
         WM_TRY(wm_foreign_refuse(field->name, *bytes, err));
-    return wm_unicode_to_utf8(bytes, d->arena, err);
+    return wm_unicode_to_utf8(bytes, d->poller, d->arena, err);
 }
 
 /* One field's value, from a part, a parameter or a whole body. The form is told from the bytes. */
-static wm_status add_content(decoder *d, const wm_field *field, wm_span bytes, bool bare, wm_error *err)
+static wm_status add_content(decoder *d, const wm_field *field, content value, bool bare, wm_error *err)
 {
     wm_reading reading = {.name = field->name, .bare = bare};
-    WM_TRY(wm_npy_detect(bytes) ? wm_npy_read(bytes, field, d->arena, &reading, err)
-                                : read_text(d, field, bytes, &reading, err));
+    WM_TRY(wm_npy_detect(value.bytes) ? wm_npy_read(value.bytes, field, d->poller, d->arena, &reading, err)
+                                      : read_text(d, field, value, &reading, err));
     return add(d, &reading, err);
 }
 
@@ -223,14 +232,14 @@ wm_status wm_decode_query(wm_query query, const wm_field *fields, const wm_field
         if (field->kind != WM_TEXT && memchr(value.data, ' ', value.size))
             WM_TRY(restore_plus_signs(&value, arena, err));
         if (value.size > 0) /* a template's unset variable, as in `cursor=`, is a parameter left out */
-            WM_TRY(add_content(&d, field, value, false, err));
+            WM_TRY(add_content(&d, field, content_of(value), false, err));
     }
     return WM_OK;
 }
 
 static wm_status read_object(decoder *d, wm_span body, wm_error *err)
 {
-    wm_json json = wm_json_open(body, d->arena);
+    wm_json json = wm_json_open(body, d->poller, d->arena);
     for (size_t count = 0;;) {
         wm_span member;
         const wm_field *field = NULL;
@@ -252,16 +261,16 @@ static wm_status read_fields_or_table(decoder *d, wm_span body, wm_error *err)
 {
     const size_t before = d->readings->count;
     const wm_status status = read_object(d, body, err);
-    if (status != WM_INVALID_INPUT || !wm_json_table_is_body(d->fields, wm_json_open(body, d->arena)))
+    if (status != WM_INVALID_INPUT || !wm_json_table_is_body(d->fields, wm_json_open(body, d->poller, d->arena)))
         return status;
     d->readings->count = before;
-    return add_content(d, wm_fields_main(d->fields), body, true, err);
+    return add_content(d, wm_fields_main(d->fields), content_of(body), true, err);
 }
 
 static wm_status read_parts(decoder *d, wm_span body, const char *content_type, wm_error *err)
 {
     wm_multipart parts;
-    WM_TRY(wm_multipart_open(&parts, body, content_type, err));
+    WM_TRY(wm_multipart_open(&parts, body, content_type, d->poller, err));
     for (;;) {
         wm_part part;
         WM_TRY(wm_multipart_next(&parts, &part, err));
@@ -276,7 +285,7 @@ static wm_status read_parts(decoder *d, wm_span body, const char *content_type, 
         if (part.content.size == 0 && field->kind == WM_ARRAY && !part.no_file_chosen)
             return wm_fail(err, WM_INVALID_INPUT, field->name, "is an empty file");
         if (part.content.size > 0) /* a form's blank input, or one with no file chosen, is a field left out */
-            WM_TRY(add_content(d, field, part.content, false, err));
+            WM_TRY(add_content(d, field, content_of(part.content), false, err));
     }
 }
 
@@ -291,11 +300,11 @@ static bool is_form(wm_span text)
 
 /* `curl -d @file` strips line ends, which joins a column into one number, and each row's last cell to the next row's
  * first. No reader could tell, so such a body is not read. */
-static wm_status check_line_ends(const decoder *d, const wm_field *main, wm_span bytes, wm_error *err)
+static wm_status check_line_ends(const decoder *d, const wm_field *main, content value, wm_error *err)
 {
-    const wm_span text = wm_span_trim(wm_skip_mark(bytes));
+    const wm_span text = value.text;
     double number = 0;
-    if (wm_npy_detect(bytes) || is_json(main, text) || !wm_is_one_line(bytes) ||
+    if (wm_npy_detect(value.bytes) || is_json(main, text) || !wm_is_one_line(value.bytes) ||
         !(d->body.from_curl || wm_word_number(text, &number)))
         return WM_OK;
     return wm_fail(err, WM_INVALID_INPUT, main->name,
@@ -308,7 +317,8 @@ static wm_status read_whole(decoder *d, wm_span bytes, wm_error *err)
     const wm_field *main = wm_fields_main(d->fields);
     const bool was_compressed = d->body.gzipped || wm_gzip_detect(bytes);
     WM_TRY(unwrap(d, main, &bytes, err));
-    const wm_span text = wm_span_trim(wm_skip_mark(bytes));
+    const content value = content_of(bytes);
+    const wm_span text = value.text;
     if (text.size == 0)
         return WM_OK;
     if (is_form(text))
@@ -317,15 +327,15 @@ static wm_status read_whole(decoder *d, wm_span bytes, wm_error *err)
     if (text.data[0] == '{' || !main)
         return read_fields_or_table(d, bytes, err);
     if (!was_compressed)
-        WM_TRY(check_line_ends(d, main, bytes, err));
-    return add_content(d, main, bytes, true, err);
+        WM_TRY(check_line_ends(d, main, value, err));
+    return add_content(d, main, value, true, err);
 }
 
 static wm_status read_body(decoder *d, wm_error *err)
 {
     wm_span bytes = d->body.bytes;
     if (d->body.gzipped)
-        WM_TRY(wm_gzip_inflate(&bytes, &d->inflation_room, &d->poller, d->arena, err));
+        WM_TRY(wm_gzip_inflate(&bytes, &d->inflation_room, d->poller, d->arena, err));
     if (wm_multipart_detect(d->body.content_type))
         return read_parts(d, bytes, d->body.content_type, err);
     return read_whole(d, bytes, err);
@@ -335,15 +345,12 @@ wm_status wm_decode_body(wm_body body, const wm_field *fields, wm_readings *read
 {
     wm_renames renames;
     WM_TRY(wm_renames_read(body.rename, &renames, err));
-    decoder d = {fields,
-                 readings,
-                 arena,
-                 .body = body,
-                 .inflation_room = body.most_bytes,
-                 .renames = &renames,
-                 .poller = {body.interrupt}};
+    wm_poller poller = {body.interrupt};
+    decoder d = {
+        fields,           readings, arena, .body = body, .inflation_room = body.most_bytes, .renames = &renames,
+        .poller = &poller};
     const wm_status status = read_body(&d, err);
-    WM_TRY(wm_poll_status(&d.poller, 0, err)); /* an interrupted reader may have taken the text to end early */
+    WM_TRY(wm_poll_status(&poller, 0, err)); /* an interrupted reader may have taken the text to end early */
     if (status == WM_TOO_LARGE)
         return wm_fail(err, status, NULL, "the body inflates to more than %zu bytes, the limit (--max-body)",
                        body.most_bytes);

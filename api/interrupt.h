@@ -23,9 +23,11 @@ typedef struct {
 /* A unit of work is about one byte of text, one cell or one pixel, and takes at most about 100 ns. */
 enum { WM_POLL_INTERVAL = 1 << 15 };
 
-/* Adds `work` units, and returns whether to stop. */
+/* Adds `work` units, and returns whether to stop. A NULL poller never stops. */
 static inline bool wm_poll(wm_poller *poller, size_t work)
 {
+    if (!poller)
+        return false;
     poller->work += work;
     if (poller->work >= WM_POLL_INTERVAL && !poller->stopped) {
         poller->work = 0;

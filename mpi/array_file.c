@@ -83,7 +83,7 @@ static wm_status read_checked(const wm_array_file *file, wm_rows rows, wm_value 
     if (!read_cells(file, rows, cells))
         return wm_fail_file(err, file->field->name, "read", file->path.text);
     wm_reading reading = {.name = file->field->name};
-    WM_TRY(wm_npy_convert(part, (wm_span){cells, bytes}, file->field, arena, &reading, err));
+    WM_TRY(wm_npy_convert(part, (wm_span){cells, bytes}, file->field, NULL, arena, &reading, err));
     const wm_status status = wm_field_check(file->field, &reading, value, arena, err);
     if (status != WM_OK)
         renumber_row(err, rows.begin);

@@ -59,7 +59,7 @@ static wm_status share_body(wm_ranks *team, const char *path, wm_span *body, wm_
 /* The server would take anything else for the main array alone. */
 static wm_status check_object(wm_span *body, const char *path, wm_arena *arena, wm_error *err)
 {
-    WM_TRY(wm_unicode_to_utf8(body, arena, err));
+    WM_TRY(wm_unicode_to_utf8(body, NULL, arena, err));
     if (wm_span_starts(wm_span_trim(wm_skip_mark(*body)), "{"))
         return WM_OK;
     return wm_fail(err, WM_MALFORMED, NULL, "%s is not a JSON object: it does not begin with {", wm_path_tail(path));

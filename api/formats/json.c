@@ -9,11 +9,12 @@
 #include <string.h>
 
 enum { LONGEST_STRING = 1 << 16, DEEPEST = 32 };
+enum { VALUE_WORK = 8, CELLS_PER_POLL = 256 }; /* the first is in the units of a wm_poller */
 
-wm_json wm_json_open(wm_span text, wm_arena *arena)
+wm_json wm_json_open(wm_span text, wm_poller *poller, wm_arena *arena)
 {
     text = wm_skip_mark(text);
-    return (wm_json){text.data, text.data, text.data + text.size, arena};
+    return (wm_json){text.data, text.data, text.data + text.size, arena, poller};
 }
 
 static wm_span rest(const wm_json *json)
@@ -119,7 +120,7 @@ static wm_status skip_string(wm_json *json, wm_span *raw, wm_error *err)
         json->at += length;
     }
     *raw = (wm_span){start, (size_t)(json->at++ - start)};
-    return WM_OK;
+    return wm_poll_status(json->poller, raw->size + VALUE_WORK, err);
 }
 
 wm_status wm_json_string(wm_json *json, wm_span *text, wm_error *err)
@@ -163,6 +164,7 @@ wm_status wm_json_member(wm_json *json, size_t *count, wm_span *name, wm_error *
 wm_status wm_json_item(wm_json *json, size_t *count, bool *more, wm_error *err)
 {
     *more = false;
+    WM_TRY(wm_poll_status(json->poller, VALUE_WORK, err));
     if (*count == 0 && !take(json, '['))
         return expected(json, "a list", err);
     if (take(json, ']'))
@@ -267,7 +269,8 @@ static wm_status read_cells(lists *l, int depth, wm_error *err)
         if (!take_number(l->json, cell))
             WM_TRY(read_odd_cell(l, depth, cell, err));
         l->cells.size += sizeof *cell;
-        l->index[depth]++;
+        if (++l->index[depth] % CELLS_PER_POLL == 0)
+            WM_TRY(wm_poll_status(l->json->poller, (size_t)CELLS_PER_POLL * VALUE_WORK, err));
     } while (take(l->json, ','));
     return WM_OK;
 }
@@ -302,7 +305,7 @@ static wm_status read_list(lists *l, int depth, wm_error *err)
     l->ragged |= l->measured[depth] && l->array.shape[depth] != l->index[depth];
     l->array.shape[depth] = l->index[depth];
     l->measured[depth] = true;
-    return WM_OK;
+    return wm_poll_status(json->poller, (l->index[depth] % CELLS_PER_POLL + 1) * VALUE_WORK, err);
 }
 
 static wm_status keep_array(lists *l, wm_reading *reading, wm_error *err)

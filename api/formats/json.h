@@ -2,14 +2,16 @@
  * to 40 times their text. cJSON decodes the strings. */
 #pragma once
 
+#include "api/interrupt.h"
 #include "compute/core/field.h"
 
 typedef struct {
     const char *begin, *at, *end;
     wm_arena *arena;
+    wm_poller *poller; /* may be NULL */
 } wm_json;
 
-wm_json wm_json_open(wm_span text, wm_arena *arena);
+wm_json wm_json_open(wm_span text, wm_poller *poller, wm_arena *arena);
 
 /* The first character of what comes next, or 0 at the end. */
 char wm_json_peek(wm_json *json);

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { LONGEST_HEADER_BYTES = 64 << 10 };
+
 bool wm_multipart_detect(const char *content_type)
 {
     wm_span rest = wm_span_of(content_type ? content_type : "");
@@ -39,7 +41,7 @@ static bool seek(wm_multipart *parts, const char *delimiter, wm_span *before)
     const size_t length = strlen(delimiter);
     for (wm_span rest = parts->rest;;) {
         const char *found = memmem(rest.data, rest.size, delimiter, length);
-        if (!found)
+        if (!found || wm_poll(parts->poller, (size_t)(found - rest.data) + length))
             return false;
         rest = wm_span_from(rest, (size_t)(found - rest.data) + length);
         if (rest.size > 0 && (wm_span_starts(rest, "--") || (rest.data[0] && strchr("\r\n \t", rest.data[0])))) {
@@ -50,13 +52,14 @@ static bool seek(wm_multipart *parts, const char *delimiter, wm_span *before)
     }
 }
 
-wm_status wm_multipart_open(wm_multipart *parts, wm_span body, const char *content_type, wm_error *err)
+wm_status wm_multipart_open(wm_multipart *parts, wm_span body, const char *content_type, wm_poller *poller,
+                            wm_error *err)
 {
     const wm_span boundary = parameter(wm_span_of(content_type), "boundary");
     if (boundary.size == 0 || boundary.size + 5 > sizeof parts->delimiter)
         return wm_fail(err, WM_MALFORMED, NULL,
                        "Content-Type is multipart but has no usable boundary; let your HTTP library set that header");
-    *parts = (wm_multipart){.body = body, .rest = body};
+    *parts = (wm_multipart){.body = body, .rest = body, .poller = poller};
     snprintf(parts->delimiter, sizeof parts->delimiter, "\r\n--%.*s", (int)boundary.size, boundary.data);
     wm_span preamble;
     if (!seek(parts, parts->delimiter + 2, &preamble))
@@ -76,6 +79,9 @@ wm_status wm_multipart_next(wm_multipart *parts, wm_part *part, wm_error *err)
         wm_span line = wm_span_trim(wm_span_split(&parts->rest, '\n'));
         if (line.size == 0)
             break;
+        WM_TRY(wm_poll_status(parts->poller, line.size, err));
+        if (line.size > LONGEST_HEADER_BYTES)
+            return broken(parts, "has a header line of more than 64 kB", err);
         if (wm_span_is(wm_span_trim(wm_span_split(&line, ':')), "Content-Disposition")) {
             part->name = parameter(line, "name");
             const wm_span file = parameter(line, "filename");

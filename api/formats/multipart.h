@@ -1,11 +1,13 @@
 /* multipart/form-data (RFC 7578), split in place. */
 #pragma once
 
+#include "api/interrupt.h"
 #include "compute/core/error.h"
 #include "compute/core/text.h"
 
 typedef struct {
     wm_span body, rest;
+    wm_poller *poller;   /* may be NULL; once it has stopped, the body seems to be cut off */
     char delimiter[208]; /* a line end, two dashes and the boundary */
 } wm_multipart;
 
@@ -16,5 +18,6 @@ typedef struct {
 } wm_part;
 
 bool wm_multipart_detect(const char *content_type);
-wm_status wm_multipart_open(wm_multipart *parts, wm_span body, const char *content_type, wm_error *err);
+wm_status wm_multipart_open(wm_multipart *parts, wm_span body, const char *content_type, wm_poller *poller,
+                            wm_error *err);
 wm_status wm_multipart_next(wm_multipart *parts, wm_part *part, wm_error *err);

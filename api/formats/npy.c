@@ -186,14 +186,23 @@ static inline void convert_cell(const wm_npy_layout *l, const char *from, size_t
                                                  : extended_value(cell.extended);
 }
 
+static void convert_by_rows(const wm_npy_layout *l, const char *data, wm_poller *poller)
+{
+    enum { BATCH_CELLS = 4096 };
+    const size_t count = wm_array_count(&l->array);
+    for (size_t first = 0; first < count && !wm_poll(poller, BATCH_CELLS); first += BATCH_CELLS)
+        for (size_t i = first; i < WM_MIN(first + BATCH_CELLS, count); i++)
+            convert_cell(l, data + i * l->size, i);
+}
+
 /* In blocks, so that both sides stay in cache. A 3-D array is one such transpose for each index of its middle axis. */
-static void convert_by_columns(const wm_npy_layout *l, const char *data)
+static void convert_by_columns(const wm_npy_layout *l, const char *data, wm_poller *poller)
 {
     const size_t *shape = l->array.shape;
     const size_t rows = shape[0], middle = l->array.rank == 3 ? shape[1] : 1, columns = shape[l->array.rank - 1];
-    for (size_t m = 0; m < middle; m++)
-        for (size_t top = 0; top < rows; top += TRANSPOSE_BLOCK)
-            for (size_t column = 0; column < columns; column++)
+    for (size_t m = 0; m < middle && !wm_poll(poller, 0); m++)
+        for (size_t top = 0; top < rows && !wm_poll(poller, 0); top += TRANSPOSE_BLOCK)
+            for (size_t column = 0; column < columns && !wm_poll(poller, WM_MIN(rows, TRANSPOSE_BLOCK)); column++)
                 for (size_t row = top; row < WM_MIN(top + TRANSPOSE_BLOCK, rows); row++)
                     convert_cell(l, data + ((column * middle + m) * rows + row) * l->size,
                                  (row * middle + m) * columns + column);
@@ -233,8 +242,8 @@ wm_status wm_npy_describe(wm_span start, size_t file_bytes, const char *field, w
     return WM_OK;
 }
 
-wm_status wm_npy_convert(wm_npy_layout l, wm_span bytes, const wm_field *field, wm_arena *arena, wm_reading *reading,
-                         wm_error *err)
+wm_status wm_npy_convert(wm_npy_layout l, wm_span bytes, const wm_field *field, wm_poller *poller, wm_arena *arena,
+                         wm_reading *reading, wm_error *err)
 {
     if (l.size == EXTENDED_BYTES && may_be_quadruple(&l, bytes))
         return wm_fail(
@@ -252,20 +261,20 @@ wm_status wm_npy_convert(wm_npy_layout l, wm_span bytes, const wm_field *field, 
         if (ready)
             memcpy(l.array.data, bytes.data, bytes.size);
         else if (l.by_columns)
-            convert_by_columns(&l, bytes.data);
+            convert_by_columns(&l, bytes.data, poller);
         else
-            for (size_t i = 0; i < bytes.size / l.size; i++)
-                convert_cell(&l, bytes.data + i * l.size, i);
+            convert_by_rows(&l, bytes.data, poller);
     }
     reading->value = wm_array_value(l.array);
-    return WM_OK;
+    return wm_poll_status(poller, 0, err);
 }
 
-wm_status wm_npy_read(wm_span bytes, const wm_field *field, wm_arena *arena, wm_reading *reading, wm_error *err)
+wm_status wm_npy_read(wm_span bytes, const wm_field *field, wm_poller *poller, wm_arena *arena, wm_reading *reading,
+                      wm_error *err)
 {
     wm_npy_layout l;
     WM_TRY(wm_npy_describe(bytes, bytes.size, field->name, &l, err));
-    return wm_npy_convert(l, wm_span_from(bytes, l.header_bytes), field, arena, reading, err);
+    return wm_npy_convert(l, wm_span_from(bytes, l.header_bytes), field, poller, arena, reading, err);
 }
 
 wm_npy_header wm_npy_header_of(const wm_array *array)

@@ -1,14 +1,16 @@
 /* NumPy's .npy files. */
 #pragma once
 
+#include "api/interrupt.h"
 #include "compute/core/field.h"
 
 bool wm_npy_detect(wm_span bytes);
 
 /* Takes any real, integer or boolean type, in either byte order and layout. Numbers come as float64, but with
  * WM_KEEP_DTYPE float32 stays so and integers come as int64. Where nothing needs converting, the array points into
- * `bytes`. */
-wm_status wm_npy_read(wm_span bytes, const wm_field *field, wm_arena *arena, wm_reading *reading, wm_error *err);
+ * `bytes`. `poller` may be NULL. */
+wm_status wm_npy_read(wm_span bytes, const wm_field *field, wm_poller *poller, wm_arena *arena, wm_reading *reading,
+                      wm_error *err);
 
 /* What a file's header says. */
 typedef struct {
@@ -22,8 +24,8 @@ typedef struct {
 /* The two halves of wm_npy_read, for reading part of a file. `start` is the file's first bytes, its header among them.
  * `bytes` are the cells alone, in the file's type and order, of an array with the shape in `l`. */
 wm_status wm_npy_describe(wm_span start, size_t file_bytes, const char *field, wm_npy_layout *l, wm_error *err);
-wm_status wm_npy_convert(wm_npy_layout l, wm_span bytes, const wm_field *field, wm_arena *arena, wm_reading *reading,
-                         wm_error *err);
+wm_status wm_npy_convert(wm_npy_layout l, wm_span bytes, const wm_field *field, wm_poller *poller, wm_arena *arena,
+                         wm_reading *reading, wm_error *err);
 
 /* What precedes the array's own bytes in a file. */
 typedef struct {

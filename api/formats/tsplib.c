@@ -30,6 +30,7 @@ typedef struct {
     wm_span text, rest;
     wm_span settings[SETTINGS];
     wm_buffer sections[SECTIONS];
+    wm_poller *poller;
 } parser;
 
 static int index_in(const char *const *names, wm_span word)
@@ -43,8 +44,10 @@ static int index_in(const char *const *names, wm_span word)
 /* The next run of characters up to white space or a colon, which it does not take. */
 static wm_span next_word(wm_span *rest)
 {
-    while (rest->size && isspace((unsigned char)rest->data[0]))
-        *rest = wm_span_from(*rest, 1);
+    size_t blanks = 0;
+    while (blanks < rest->size && isspace((unsigned char)rest->data[blanks]))
+        blanks++;
+    *rest = wm_span_from(*rest, blanks);
     wm_span word = {rest->data, 0};
     while (word.size < rest->size && !isspace((unsigned char)word.data[word.size]) && word.data[word.size] != ':')
         word.size++;
@@ -54,8 +57,10 @@ static wm_span next_word(wm_span *rest)
 
 static void skip_colon(wm_span *rest)
 {
-    while (wm_span_starts(*rest, " ") || wm_span_starts(*rest, "\t") || wm_span_starts(*rest, ":"))
-        *rest = wm_span_from(*rest, 1);
+    size_t size = 0;
+    while (size < rest->size && (rest->data[size] == ' ' || rest->data[size] == '\t' || rest->data[size] == ':'))
+        size++;
+    *rest = wm_span_from(*rest, size);
 }
 
 static wm_span rest_of_line(wm_span *rest)
@@ -88,7 +93,7 @@ static void read_numbers(parser *p, wm_buffer *section)
     for (;;) {
         wm_span ahead = p->rest;
         double number = 0;
-        if (!wm_word_number(next_word(&ahead), &number))
+        if (!wm_word_number(next_word(&ahead), &number) || wm_poll(p->poller, p->rest.size - ahead.size))
             return;
         wm_buffer_append(section, &number, sizeof number);
         p->rest = ahead;
@@ -109,6 +114,7 @@ static wm_status gather(parser *p, wm_error *err)
     for (wm_span word = next_word(&p->rest); (word.size || p->rest.size) && !wm_span_is(word, "EOF");
          word = next_word(&p->rest)) {
         const int setting = index_in(setting_names, word), section = index_in(section_names, word);
+        WM_TRY(wm_poll_status(p->poller, word.size, err));
         skip_colon(&p->rest);
         if (section >= 0) {
             read_numbers(p, &p->sections[section]);
@@ -215,9 +221,10 @@ static wm_status shape(parser *p, wm_arena *arena, wm_tsplib *file, wm_error *er
     return shape_display(p, (size_t)n, arena, &file->display, err);
 }
 
-wm_status wm_tsplib_read(wm_span text, const char *field, wm_arena *arena, wm_tsplib *file, wm_error *err)
+wm_status wm_tsplib_read(wm_span text, const char *field, wm_poller *poller, wm_arena *arena, wm_tsplib *file,
+                         wm_error *err)
 {
-    parser p = {field, text, wm_skip_mark(text), .settings[WEIGHT_FORMAT] = wm_span_of("")};
+    parser p = {field, text, wm_skip_mark(text), .settings[WEIGHT_FORMAT] = wm_span_of(""), .poller = poller};
     if (wm_is_one_line(text))
         return wm_fail(err, WM_MALFORMED, field,
                        "the TSPLIB file is all on line 1; with curl, send it by --data-binary, as -d strips line ends");

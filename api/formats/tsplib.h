@@ -1,6 +1,7 @@
 /* TSPLIB files of type TSP or ATSP. */
 #pragma once
 
+#include "api/interrupt.h"
 #include "compute/core/array.h"
 
 typedef struct {
@@ -12,4 +13,5 @@ typedef struct {
 /* Whether the text begins with one of the format's keywords. */
 bool wm_tsplib_detect(wm_span text);
 
-wm_status wm_tsplib_read(wm_span text, const char *field, wm_arena *arena, wm_tsplib *file, wm_error *err);
+wm_status wm_tsplib_read(wm_span text, const char *field, wm_poller *poller, wm_arena *arena, wm_tsplib *file,
+                         wm_error *err);

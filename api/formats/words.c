@@ -52,8 +52,3 @@ size_t wm_ascii_length(wm_span text)
         at++;
     return at;
 }
-
-bool wm_span_equals(wm_span a, wm_span b)
-{
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
-}

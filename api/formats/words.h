@@ -3,6 +3,8 @@
 
 #include "compute/core/text.h"
 
+#include <string.h>
+
 /* Whether all of `text` is one number. It may have a plus sign, and may be `inf` or `nan`. */
 bool wm_word_number(wm_span text, double *number);
 
@@ -21,4 +23,8 @@ bool wm_is_one_line(wm_span text);
 size_t wm_ascii_length(wm_span text);
 
 /* Byte for byte. */
-bool wm_span_equals(wm_span a, wm_span b);
+static inline bool wm_span_equals(wm_span a, wm_span b)
+{
+    return a.size == b.size &&
+           (a.size == 0 || (a.data[a.size - 1] == b.data[a.size - 1] && memcmp(a.data, b.data, a.size) == 0));
+}

@@ -19,7 +19,7 @@ static const char NO_BREAK_SPACE[] = "\xC2\xA0", NARROW_SPACE[] = "\xE2\x80\xAF"
 static bool take_any(wm_span *text, const char *const *prefixes)
 {
     for (; *prefixes; prefixes++) {
-        if (wm_span_starts(*text, *prefixes)) {
+        if (text->size > 0 && text->data[0] == **prefixes && wm_span_starts(*text, *prefixes)) {
             *text = wm_span_from(*text, strlen(*prefixes));
             return true;
         }
@@ -29,13 +29,19 @@ static bool take_any(wm_span *text, const char *const *prefixes)
 
 #define TAKE(text, ...) take_any(text, (const char *const[]){__VA_ARGS__, NULL})
 
+static bool is_no_break_space(const char *two_bytes)
+{
+    return memcmp(two_bytes, NO_BREAK_SPACE, 2) == 0;
+}
+
 static wm_span trim(wm_span text)
 {
-    for (text = wm_span_trim(text); TAKE(&text, NO_BREAK_SPACE);)
-        text = wm_span_trim(text);
-    while (text.size >= 2 && memcmp(text.data + text.size - 2, NO_BREAK_SPACE, 2) == 0)
-        text = wm_span_trim((wm_span){text.data, text.size - 2});
-    return text;
+    const char *start = text.data, *end = start + text.size;
+    while (start < end && (isspace((unsigned char)*start) || (end - start > 1 && is_no_break_space(start))))
+        start += *start == NO_BREAK_SPACE[0] ? 2 : 1;
+    while (start < end && (isspace((unsigned char)end[-1]) || (end - start > 1 && is_no_break_space(end - 2))))
+        end -= end[-1] == NO_BREAK_SPACE[1] ? 2 : 1;
+    return (wm_span){start, (size_t)(end - start)};
 }
 
 static size_t count_digits(wm_span text)
@@ -59,11 +65,17 @@ static size_t take_groups(wm_span *text, char mark, char **to)
     return groups;
 }
 
+/* Of the letters, only those of inf and nan do. */
+static bool may_begin_number(char c)
+{
+    return !isalpha((unsigned char)c) || c == 'i' || c == 'I' || c == 'n' || c == 'N';
+}
+
 /* It respells what from_chars lacks: grouping, a decimal comma, a typeset minus and Fortran's D. */
 wm_number_form wm_cell_number(wm_span text, char mark, double *value)
 {
     char plain[LONGEST_NUMBER], *to = plain;
-    if (text.size == 0 || text.size >= sizeof plain)
+    if (text.size == 0 || text.size >= sizeof plain || !may_begin_number(text.data[0]))
         return WM_NOT_A_NUMBER;
     if (text.data[0] == '-' || text.data[0] == '+') {
         *to++ = text.data[0];
@@ -123,26 +135,28 @@ static bool has_letter_or_digit(wm_span text)
 
 static bool is_stand_in(wm_span text)
 {
-    static const char *const words[] = {
+    enum { WORD_BYTES = 16 };
+    static const char words[][WORD_BYTES] = {
         "na",    "nd",    "nm",      "nr",   "nan",    "nat",      "ka",      "none",      "nil",
         "null",  "blank", "pending", "tbd",  "tbc",    "missing",  "unknown", "undefined", "undetermined",
         "empty", "error", "err",     "fail", "failed", "invalid",  "lod",     "loq",       "bdl",
         "bql",   "blq",   "trace",   "over", "ovrflw", "overflow", "nodata",  "novalue"};
-    static const char *const beginnings[] = {"<", ">", "≤", "≥", "=", "not ", "below ", "above ", "Err:"};
+    static const char *const beginnings[] = {"<", ">", "≤", "≥", "=", "not ", "below ", "above ", "err:"};
     if (text.data[0] == '#' || text.data[0] == '%')
         return wm_cell_is_error(text);
     for (size_t i = 0; i < WM_COUNT(beginnings); i++)
-        if (text.size >= strlen(beginnings[i]) && strncasecmp(text.data, beginnings[i], strlen(beginnings[i])) == 0)
+        if (tolower((unsigned char)text.data[0]) == (unsigned char)beginnings[i][0] &&
+            text.size >= strlen(beginnings[i]) && strncasecmp(text.data, beginnings[i], strlen(beginnings[i])) == 0)
             return true;
-    char letters[16];
+    char letters[WORD_BYTES] = "";
     size_t count = 0;
     for (size_t i = 0; i < text.size && count < sizeof letters; i++)
         if (!strchr("./ ()_-*", text.data[i]))
-            letters[count++] = text.data[i];
+            letters[count++] = (char)tolower((unsigned char)text.data[i]);
     /* Without their dots and slashes, the shortest are also units and names: nM, Nr, Ka. */
     const bool short_and_bare = count == 2 && text.size == 2 && !wm_span_is(text, "nd");
-    for (size_t i = 0; i < WM_COUNT(words) && !short_and_bare; i++)
-        if (wm_span_is((wm_span){letters, count}, words[i]))
+    for (size_t i = 0; i < WM_COUNT(words) && count > 1 && !short_and_bare; i++)
+        if (memcmp(letters, words[i], WORD_BYTES) == 0)
             return true;
     return !has_letter_or_digit(text);
 }
@@ -168,6 +182,15 @@ static bool is_number(wm_span text, wm_decimal decimal, double *value)
     return wm_cell_number(text, decimal.mark, value) >= (decimal.groups ? WM_PERHAPS_GROUPED : WM_PLAIN_NUMBER);
 }
 
+/* A long cell is classified by its first characters. */
+static wm_span head_of(wm_span text)
+{
+    size_t size = WM_MIN(text.size, LONGEST_NUMBER);
+    while (size < text.size && size > 1 && U8_IS_TRAIL(text.data[size]))
+        size--;
+    return (wm_span){text.data, size};
+}
+
 wm_cell wm_cell_of(wm_span text, bool quoted, wm_decimal decimal)
 {
     wm_cell cell = {WM_CELL_WORD, NAN, trim(text), quoted};
@@ -181,9 +204,9 @@ wm_cell wm_cell_of(wm_span text, bool quoted, wm_decimal decimal)
     } else if (wm_word_boolean(cell.text, &boolean)) {
         cell.kind = WM_CELL_BOOLEAN;
         cell.value = boolean;
-    } else if (is_stand_in(cell.text)) {
+    } else if (is_stand_in(head_of(cell.text))) {
         cell.kind = WM_CELL_STAND_IN;
-    } else if (begins_as_number(cell.text)) {
+    } else if (begins_as_number(head_of(cell.text))) {
         cell.kind = WM_CELL_NUMERAL;
     }
     return cell;
@@ -192,7 +215,7 @@ wm_cell wm_cell_of(wm_span text, bool quoted, wm_decimal decimal)
 bool wm_cell_has_long_word(const wm_cell *cell)
 {
     size_t letters = 0;
-    for (size_t i = 0; i < cell->text.size; i++)
+    for (size_t i = 0; i < cell->text.size && letters <= 4; i++)
         letters += isalpha((unsigned char)cell->text.data[i]) != 0;
     return cell->kind == WM_CELL_NUMERAL && letters > 4;
 }

@@ -39,7 +39,7 @@ static wm_rename *rename_of(const wm_reader *reader, wm_texts headers, size_t in
 /* A header belongs to the column that it fits best, or to none if it fits two alike, as "lat/lon" and "from/to" do. */
 static size_t best_fit(const wm_reader *reader, wm_texts headers, size_t index, size_t *best_column)
 {
-    if (headers.count > WM_WIDEST_TABLE)
+    if (headers.count > WM_WIDEST_TABLE || wm_poll(reader->poller, WM_HEADER_WORK))
         return 0;
     const wm_rename *rename = rename_of(reader, headers, index);
     const wm_header_name name = wm_header_name_of(rename ? rename->column : wm_span_of(headers.items[index]));
@@ -238,6 +238,7 @@ wm_status wm_columns_settle(const wm_reader *reader, wm_texts headers, const wm_
     }
     wm_listing unused = {0};
     for (size_t i = 0; i < headers.count; i++) {
+        WM_TRY(wm_poll_status(reader->poller, 1, err));
         wm_rename *rename = rename_of(reader, headers, i);
         if (rename)
             rename->used = true;

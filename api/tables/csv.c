@@ -16,7 +16,8 @@ static bool header_names_the_rows(const wm_csv_frame *frame)
     for (size_t row = 0; row < WM_MIN(frame->count, 4); row++) {
         const wm_span label = wm_csv_cell_at(&frame->rows[row], frame->margin).text;
         size_t column = 1;
-        while (column < frame->width && !wm_header_names_agree(label, wm_span_of(frame->headers.items[column])))
+        while (column < frame->width && !wm_poll(frame->data.poller, WM_HEADER_WORK) &&
+               !wm_header_names_agree(label, wm_span_of(frame->headers.items[column])))
             column++;
         if (column == frame->width)
             return false;

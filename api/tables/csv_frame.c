@@ -30,9 +30,9 @@ static void measure(const wm_csv_heading *heading, bool is_matrix, wm_csv_frame 
     frame->width = WM_MAX(edge, frame->margin + 1) - frame->margin;
 }
 
-static bool has_index(wm_texts headers)
+static bool has_index(wm_texts headers, wm_poller *poller)
 {
-    for (size_t i = 0; i < headers.count; i++)
+    for (size_t i = 0; i < headers.count && !wm_poll(poller, WM_HEADER_WORK); i++)
         if (wm_header_is_index(wm_span_of(headers.items[i])))
             return true;
     return false;
@@ -42,7 +42,7 @@ static bool has_index(wm_texts headers)
 static wm_status split_comment(const wm_reader *reader, wm_span comment, char separator, size_t width,
                                wm_texts *headers, bool *is_short, wm_error *err)
 {
-    wm_csv_scanner start = wm_csv_scan(comment, separator);
+    wm_csv_scanner start = wm_csv_scan(comment, separator, reader->poller);
     start.in_row = true;
     size_t filled = 0, words = 0, numbers = 0;
     bool blank_corner = false;
@@ -81,7 +81,8 @@ static wm_status take_comment_header(const wm_reader *reader, wm_span comment, b
                            (!is_short || wm_csv_column_counts(frame->rows, frame->count, frame->margin) ||
                             wm_csv_column_is_text(frame->rows, frame->count, frame->margin));
         const bool typed_as_list = separators[i] != ' ' || i == 0;
-        const bool matters = has_columns ? typed_as_list : frame->width > 1 && has_index(headers) && typed_as_list;
+        const bool matters =
+            has_columns ? typed_as_list : frame->width > 1 && has_index(headers, reader->poller) && typed_as_list;
         if (names || (is_last && !*declared && !is_short && matters)) {
             frame->headers = headers;
             *declared = names;
@@ -104,6 +105,7 @@ static wm_status find_comment_header(const wm_reader *reader, wm_span text, wm_c
         while (at > start && at[-1] != '\n' && at[-1] != '\r')
             at--;
         wm_span comment = wm_span_trim((wm_span){at, (size_t)(end - at)});
+        WM_TRY(wm_poll_status(reader->poller, (size_t)(end - at) + 1, err));
         end = at;
         line -= line > 1;
         if (!wm_span_starts(comment, "#"))
@@ -139,7 +141,7 @@ wm_status wm_csv_find_frame(const wm_reader *reader, wm_span text, wm_csv_frame 
 {
     wm_csv_sample sample;
     wm_csv_heading heading;
-    WM_TRY(wm_csv_take_sample(text, reader->decimal, &sample, reader->arena, err));
+    WM_TRY(wm_csv_take_sample(reader, text, &sample, err));
     if (sample.count == 0)
         return wm_reader_refuse(reader, err, "is a file with no data in it");
     WM_TRY(wm_csv_find_heading(reader, &sample, &heading, err));

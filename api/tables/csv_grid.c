@@ -15,6 +15,7 @@ typedef struct {
     const wm_reader *reader;
     wm_csv_frame *frame;
     unsigned char *roles; /* of each of the frame's columns */
+    bool *is_text;        /* of each of them, but only if some header is that of a note */
     size_t columns, rows; /* of values */
     size_t run_start;     /* every column from this one on holds values */
     size_t label_column;  /* the one whose cells name the rows, or the frame's width */
@@ -61,8 +62,7 @@ static role role_of(const grid *g, size_t column, size_t leading_labels)
         return renamed;
     if (column < leading_labels)
         return LABELS;
-    if (column > 0 && wm_header_is_note(wm_span_of(frame->headers.items[column])) && !g->is_matrix &&
-        wm_csv_column_is_text(frame->rows, frame->count, frame->margin + column))
+    if (column > 0 && g->is_text && g->is_text[column] && wm_header_is_note(wm_span_of(frame->headers.items[column])))
         return UNUSED;
     if (frame->width - leading_labels == 1 || !wm_header_is_index(wm_span_of(frame->headers.items[column])))
         return VALUES;
@@ -84,12 +84,26 @@ static wm_status report_roles(const grid *g, role wanted, const char *what, wm_e
                : WM_OK;
 }
 
+/* A column headed `note` or the like is set aside if it holds text. */
+static wm_status examine_notes(grid *g, wm_error *err)
+{
+    const wm_csv_frame *frame = g->frame;
+    for (size_t i = 1; i < frame->headers.count && !g->is_matrix; i++) {
+        WM_TRY(wm_poll_status(g->reader->poller, WM_HEADER_WORK, err));
+        if (wm_header_is_note(wm_span_of(frame->headers.items[i])))
+            return wm_csv_find_text_columns(frame->rows, frame->count, frame->margin, frame->width, &g->is_text,
+                                            g->reader->arena, err);
+    }
+    return WM_OK;
+}
+
 static wm_status assign_roles(grid *g, bool *is_number, wm_error *err)
 {
     const wm_csv_frame *frame = g->frame;
     const size_t leading_labels = wm_csv_count_label_columns(frame);
     g->label_column = frame->width;
     for (size_t i = 0; i < frame->width; i++) {
+        WM_TRY(wm_poll_status(g->reader->poller, WM_HEADER_WORK, err));
         const role r = role_of(g, i, leading_labels);
         g->roles[i] = (unsigned char)r;
         is_number[i] = r == VALUES;
@@ -226,8 +240,9 @@ static wm_status read_row(grid *g, wm_error *err)
     const bool ends_at_diagonal = g->is_matrix && s->column >= frame->margin + g->run_start && taken >= g->rows;
     if (filled > edge || (s->column < edge && !ends_at_diagonal))
         return wm_csv_refuse_width(g->reader, frame, filled > edge ? filled : s->column, err);
-    if (s->column < edge && !g->matrix.short_line)
-        g->matrix.short_line = s->line;
+    if (s->column < edge)
+        WM_TRY(wm_csv_matrix_take_short_row(g->reader, &g->matrix, s->line, g->columns,
+                                            (size_t)(s->end - frame->rows->start.at), err));
     while (taken < g->columns)
         values[taken++] = NAN;
     g->values.size += g->columns * sizeof *values;
@@ -281,6 +296,7 @@ wm_status wm_csv_read_grid(const wm_reader *reader, wm_csv_frame *frame, wm_erro
     WM_TRY_ALLOC(reader->arena, g.index_starts, frame->headers.count, err);
     WM_TRY_ALLOC(reader->arena, is_number, frame->width, err);
     WM_TRY(wm_csv_check_split_numbers(reader, frame, err));
+    WM_TRY(examine_notes(&g, err));
     WM_TRY(assign_roles(&g, is_number, err));
     WM_TRY(wm_csv_choose_decimal(reader, frame, is_number, false, err));
     const wm_status status = read_rows(&g, err);

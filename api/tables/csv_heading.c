@@ -129,29 +129,44 @@ static bool is_plainly_a_name(const wm_csv_search *s, wm_span text)
            wm_text_distance(name.letters, s->reader->field->name) <= 1;
 }
 
-/* Of two rows that could each be the header, the lower may be a first row of data in which every number failed. */
-static bool replaces(const wm_csv_search *s, const wm_csv_outline *upper, const wm_csv_outline *lower)
+/* A row that could be the header, with the answers that take a pass over it. It is compared with each later one. */
+typedef struct {
+    const wm_csv_outline *row;
+    bool names_the_rows, has_repeats, is_prose, is_sentence;
+} candidate;
+
+static candidate candidate_of(const wm_csv_search *s, const wm_csv_outline *row)
 {
-    bool gap = false;
-    for (const wm_csv_outline *row = upper + 1; row <= lower; row++)
-        gap |= wm_csv_follows_gap(s, row) || row->filled == 0;
-    if (names_the_rows(s, upper) || wm_header_is_name(upper->first.text) || lower->damaged > 0 || is_units(lower) ||
-        wm_csv_has_repeats(lower))
-        return names_the_rows(s, lower);
-    if (wm_csv_span(upper) == 1 && wm_csv_span(s->typical) == 1)
-        return gap || is_sentence(upper->first.text) || is_plainly_a_name(s, lower->first.text);
-    return gap || upper->filled != s->typical->filled || wm_csv_has_repeats(upper) || wm_csv_is_prose(s, upper) ||
-           wm_header_is_name(lower->first.text) || wm_header_is_index(lower->first.text) || names_the_rows(s, lower);
+    return (candidate){row, names_the_rows(s, row), wm_csv_has_repeats(row), wm_csv_is_prose(s, row),
+                       is_sentence(row->first.text)};
 }
 
-static const wm_csv_outline *find_text_header(const wm_csv_search *s)
+/* Of two rows that could each be the header, the lower may be a first row of data in which every number failed. */
+static bool replaces(const wm_csv_search *s, candidate upper, candidate lower)
 {
-    const wm_csv_outline *found = NULL;
+    const wm_span upper_first = upper.row->first.text, lower_first = lower.row->first.text;
+    bool gap = false;
+    for (const wm_csv_outline *row = upper.row + 1; row <= lower.row; row++)
+        gap |= wm_csv_follows_gap(s, row) || row->filled == 0;
+    if (upper.names_the_rows || wm_header_is_name(upper_first) || lower.row->damaged > 0 || lower.has_repeats ||
+        is_units(lower.row))
+        return lower.names_the_rows;
+    if (wm_csv_span(upper.row) == 1 && wm_csv_span(s->typical) == 1)
+        return gap || upper.is_sentence || is_plainly_a_name(s, lower_first);
+    return gap || upper.row->filled != s->typical->filled || upper.has_repeats || upper.is_prose ||
+           wm_header_is_name(lower_first) || wm_header_is_index(lower_first) || lower.names_the_rows;
+}
+
+static candidate find_text_header(const wm_csv_search *s)
+{
+    candidate found = {0};
     for (const wm_csv_outline *row = s->first; row < s->end; row++) {
-        if (is_header(s, row))
-            found = !found || replaces(s, found, row) ? row : found;
-        else if (begins_data(s, row))
+        if (is_header(s, row)) {
+            const candidate lower = candidate_of(s, row);
+            found = !found.row || replaces(s, found, lower) ? lower : found;
+        } else if (begins_data(s, row)) {
             break;
+        }
     }
     return found;
 }
@@ -160,7 +175,7 @@ static const wm_csv_outline *find_text_header(const wm_csv_search *s)
 static wm_status find_declared_header(const wm_csv_search *s, const wm_csv_outline **found, wm_error *err)
 {
     for (const wm_csv_outline *row = s->first; row < s->end && !(*found && row->numbers > 0); row++) {
-        if (row->words > (row->numbers > 0) &&
+        if (row->words > (row->numbers > 0) && wm_csv_span(row) <= WM_WIDEST_TABLE &&
             (row->numbers == 0 || row->numbers < s->typical->numbers || row->words > s->typical->words)) {
             wm_texts headers;
             WM_TRY(wm_csv_row_texts(row->start, 0, row->lead, row->filled, &headers, s->reader->arena, err));
@@ -179,20 +194,18 @@ static wm_status find_declared_header(const wm_csv_search *s, const wm_csv_outli
 wm_status wm_csv_find_heading(const wm_reader *reader, const wm_csv_sample *sample, wm_csv_heading *heading,
                               wm_error *err)
 {
-    const wm_csv_search s = {reader, sample->rows, sample->rows + sample->count, sample->typical,
-                             reader->field->flags & WM_MATRIX};
+    const wm_csv_search s = wm_csv_search_open(reader, sample);
     *heading = (wm_csv_heading){0};
     if (reader->header != WM_HEADER_ABSENT && reader->field->columns)
         WM_TRY(find_declared_header(&s, &heading->header, err));
     if (reader->header != WM_HEADER_ABSENT && !heading->header) {
-        heading->header = find_text_header(&s);
-        const wm_csv_outline *row = heading->header;
+        const candidate found = find_text_header(&s);
+        const wm_csv_outline *row = heading->header = found.row;
         /* hot,hot,hot is a row of data in words. */
-        if (row && reader->header == WM_HEADER_UNSAID && wm_csv_span(row) > 1 && wm_csv_has_repeats(row) &&
-            !is_units(row) &&
+        if (row && reader->header == WM_HEADER_UNSAID && wm_csv_span(row) > 1 && found.has_repeats && !is_units(row) &&
             (row->lead > s.typical->lead ||
-             wm_span_equals(wm_csv_cell_at(row, row->filled - 1).text, wm_csv_cell_at(row, row->filled - 2).text)) &&
-            !names_the_rows(&s, row))
+             wm_span_equals(row->last.text, wm_csv_cell_at(row, row->filled - 2).text)) &&
+            !found.names_the_rows)
             return wm_csv_refuse_first_row(&s, row, "has text that repeats, which may stand for missing numbers", err);
     }
     if (!heading->header)

@@ -19,6 +19,21 @@ bool wm_csv_matrix_is_diagonal(wm_csv_matrix *matrix, size_t row, size_t column)
     return row == column;
 }
 
+static wm_status refuse_short_row(const wm_reader *reader, const wm_csv_matrix *matrix, wm_error *err)
+{
+    return wm_reader_refuse(reader, err,
+                            "row %zu is shorter than the others, and the file is not the lower half of a square "
+                            "chart; give each row all its cells",
+                            matrix->short_line);
+}
+
+wm_status wm_csv_matrix_take_short_row(const wm_reader *reader, wm_csv_matrix *matrix, size_t line, size_t side,
+                                       size_t data_bytes, wm_error *err)
+{
+    matrix->short_line = matrix->short_line ? matrix->short_line : line;
+    return (side - 1) / 2 > data_bytes / side ? refuse_short_row(reader, matrix, err) : WM_OK;
+}
+
 static bool upper_half_is_empty(const wm_array *array)
 {
     const double *cells = array->data;
@@ -76,10 +91,7 @@ wm_status wm_csv_matrix_close(const wm_reader *reader, const wm_csv_matrix *matr
     const wm_array *array = &reading->value.array;
     const size_t rows = array->shape[0], columns = array->shape[1];
     if (matrix->short_line && (rows != columns || !upper_half_is_empty(array)))
-        return wm_reader_refuse(reader, err,
-                                "row %zu is shorter than the others, and the file is not the lower half of a square "
-                                "chart; give each row all its cells",
-                                matrix->short_line);
+        return refuse_short_row(reader, matrix, err);
     if (rows != columns && matrix->has_gap) {
         *err = matrix->first_gap;
         return WM_INVALID_INPUT;

@@ -21,6 +21,7 @@ static wm_csv_outline outline_row(wm_csv_scanner *s)
             row.first = cell;
         }
         row.filled = row.cells;
+        row.last = cell;
         row.numbers += cell.kind == WM_CELL_NUMBER || cell.kind == WM_CELL_BOOLEAN;
         row.words += cell.kind == WM_CELL_WORD;
         row.damaged += cell.kind >= WM_CELL_MISSING && cell.kind != WM_CELL_WORD;
@@ -64,10 +65,10 @@ static double row_fitness(wm_csv_scanner *s)
     return numbers - strays - (numbers > 0 ? words / (2 * SAMPLE_BYTES) : 0);
 }
 
-static double fitness(wm_span head, char separator)
+static double fitness(wm_span head, char separator, wm_poller *poller)
 {
     double sum = 0;
-    wm_csv_scanner s = wm_csv_scan(head, separator);
+    wm_csv_scanner s = wm_csv_scan(head, separator, poller);
     size_t rows = 0, lone_numbers = 0;
     for (; rows < WM_CSV_SAMPLE_ROWS && wm_csv_next_row(&s); rows++) {
         const double fit = row_fitness(&s);
@@ -79,9 +80,9 @@ static double fitness(wm_span head, char separator)
 }
 
 /* With the decimal mark known, 1,5 or 1,200 alone on each line is one number. */
-static bool is_single_column(wm_span head, char decimal)
+static bool is_single_column(wm_span head, char decimal, wm_poller *poller)
 {
-    wm_csv_scanner s = wm_csv_scan(head, ';');
+    wm_csv_scanner s = wm_csv_scan(head, ';', poller);
     s.decimal = (wm_decimal){decimal, true};
     size_t numbers = 0;
     for (size_t rows = 0; rows < WM_CSV_SAMPLE_ROWS && wm_csv_next_row(&s); rows++) {
@@ -93,12 +94,12 @@ static bool is_single_column(wm_span head, char decimal)
     return numbers > 0;
 }
 
-static char find_separator(wm_span text, char decimal)
+static char find_separator(wm_span text, char decimal, wm_poller *poller)
 {
-    wm_csv_scanner comments = wm_csv_scan(text, ',');
+    wm_csv_scanner comments = wm_csv_scan(text, ',', poller);
     wm_csv_next_row(&comments);
     const wm_span head = {comments.at, WM_MIN((size_t)(comments.end - comments.at), SAMPLE_BYTES)};
-    if (decimal && is_single_column(head, decimal))
+    if (decimal && is_single_column(head, decimal, poller))
         return ';';
     char best = ',';
     double best_fitness = 0;
@@ -106,10 +107,10 @@ static char find_separator(wm_span text, char decimal)
     for (const char *other = "\t;| "; *other; other++) {
         if (!memchr(head.data, *other, head.size))
             continue;
-        best_fitness = contested ? best_fitness : fitness(head, ',');
+        best_fitness = contested ? best_fitness : fitness(head, ',', poller);
         contested = true;
         /* Spaces would swallow the empty cells between tabs, so they must give more numbers. */
-        const double other_fitness = fitness(head, *other) - (*other == ' ' && best != ',' ? 0.5 : 0);
+        const double other_fitness = fitness(head, *other, poller) - (*other == ' ' && best != ',' ? 0.5 : 0);
         best = (char)(other_fitness > best_fitness && (other_fitness > 0 || *other != ' ') ? *other : best);
         best_fitness = best == *other ? other_fitness : best_fitness;
     }
@@ -151,12 +152,12 @@ static wm_csv_pattern pattern_of(const wm_csv_sample *sample)
     return pattern;
 }
 
-wm_status wm_csv_take_sample(wm_span text, char decimal, wm_csv_sample *sample, wm_arena *arena, wm_error *err)
+wm_status wm_csv_take_sample(const wm_reader *reader, wm_span text, wm_csv_sample *sample, wm_error *err)
 {
     const size_t room = WM_MIN(text.size / 2 + 1, WM_CSV_SAMPLE_ROWS);
     sample->text = text;
-    WM_TRY_ALLOC(arena, sample->rows, room, err);
-    wm_csv_scanner s = wm_csv_scan(text, find_separator(text, decimal));
+    WM_TRY_ALLOC(reader->arena, sample->rows, room, err);
+    wm_csv_scanner s = wm_csv_scan(text, find_separator(text, reader->decimal, reader->poller), reader->poller);
     const bool has_comments = outline_rows(s, sample, room);
     wm_csv_pattern pattern = pattern_of(sample);
     if (has_comments && pattern.cells == 0) { /* every name may begin with # */
@@ -169,11 +170,13 @@ wm_status wm_csv_take_sample(wm_span text, char decimal, wm_csv_sample *sample, 
         outline_rows(s, sample, room);
     for (size_t i = 0; i < sample->count; i++)
         sample->rows[i].start.pattern = pattern;
-    return WM_OK;
+    return wm_poll_status(reader->poller, 0, err);
 }
 
 wm_cell wm_csv_cell_at(const wm_csv_outline *row, size_t column)
 {
+    if (column == row->lead && row->filled > 0)
+        return row->first;
     wm_csv_scanner s = row->start;
     for (wm_cell cell; wm_csv_next_cell(&s, &cell);)
         if (s.column > column)
@@ -187,13 +190,14 @@ wm_status wm_csv_row_texts(wm_csv_scanner s, size_t blanks, size_t first, size_t
     wm_text_list list = wm_text_list_open(arena);
     for (size_t i = 0; i < blanks; i++)
         wm_text_list_add(&list, &(wm_cell){0});
-    for (size_t column = 0; column < end; column++) {
+    for (size_t column = 0; column < end && !wm_poll(s.poller, 1); column++) {
         wm_cell cell = {0};
         wm_csv_next_cell(&s, &cell);
         if (column >= first)
             wm_text_list_add(&list, &cell);
     }
-    return wm_text_list_close(&list, texts, arena, err);
+    WM_TRY(wm_text_list_close(&list, texts, arena, err));
+    return wm_poll_status(s.poller, 0, err);
 }
 
 /* As 2024-01-05, 5.1.2024 and 10:30 are; 0.1-119 and 1.234.567 are not. */
@@ -211,18 +215,54 @@ static bool is_date_or_time(wm_span text)
     return mark == ':' || ((mark == '-' || mark == '/') && (again || at == 4));
 }
 
+/* What a column's cells in the sample are. */
+typedef struct {
+    uint8_t numbers, labels, damaged;
+} column_tally;
+
+_Static_assert(WM_CSV_SAMPLE_ROWS <= UINT8_MAX, "a tally counts the sample's rows in bytes");
+
+static void tally_cell(column_tally *tally, const wm_cell *cell)
+{
+    if (cell->kind == WM_CELL_NUMBER || cell->kind == WM_CELL_BOOLEAN)
+        tally->numbers++;
+    else if (cell->kind == WM_CELL_WORD || (cell->kind == WM_CELL_NUMERAL && is_date_or_time(cell->text)))
+        tally->labels++;
+    else if (cell->kind != WM_CELL_EMPTY && !wm_cell_has_long_word(cell))
+        tally->damaged++;
+}
+
+static bool shows_text(column_tally tally)
+{
+    return tally.numbers == 0 && tally.labels > 0 && tally.labels >= tally.damaged;
+}
+
 bool wm_csv_column_is_text(const wm_csv_outline *rows, size_t count, size_t column)
 {
-    size_t labels = 0, damaged = 0;
-    for (size_t i = 0; i < count; i++) {
+    column_tally tally = {0};
+    for (size_t i = 0; i < count && tally.numbers == 0; i++) {
         const wm_cell cell = wm_csv_cell_at(&rows[i], column);
-        if (cell.kind == WM_CELL_NUMBER || cell.kind == WM_CELL_BOOLEAN)
-            return false;
-        const bool is_label = cell.kind == WM_CELL_WORD || (cell.kind == WM_CELL_NUMERAL && is_date_or_time(cell.text));
-        labels += is_label;
-        damaged += !is_label && cell.kind != WM_CELL_EMPTY && !wm_cell_has_long_word(&cell);
+        tally_cell(&tally, &cell);
     }
-    return labels > 0 && labels >= damaged;
+    return shows_text(tally);
+}
+
+wm_status wm_csv_find_text_columns(const wm_csv_outline *rows, size_t count, size_t first, size_t width, bool **is_text,
+                                   wm_arena *arena, wm_error *err)
+{
+    WM_TRY_ALLOC(arena, *is_text, width, err);
+    column_tally *tallies = wm_arena_zeros(arena, width, sizeof *tallies, err);
+    if (!tallies)
+        return WM_UNAVAILABLE;
+    for (size_t i = 0; i < count; i++) {
+        wm_csv_scanner s = rows[i].start;
+        for (wm_cell cell; s.column < first + width && wm_csv_next_cell(&s, &cell);)
+            if (s.column > first)
+                tally_cell(&tallies[s.column - 1 - first], &cell);
+    }
+    for (size_t i = 0; i < width; i++)
+        (*is_text)[i] = shows_text(tallies[i]);
+    return WM_OK;
 }
 
 bool wm_csv_column_counts(const wm_csv_outline *rows, size_t count, size_t column)
@@ -238,7 +278,7 @@ bool wm_csv_column_counts(const wm_csv_outline *rows, size_t count, size_t colum
 
 wm_span wm_csv_row_text(const wm_csv_outline *row)
 {
-    const wm_cell last = row->filled > 0 ? wm_csv_cell_at(row, row->filled - 1) : row->first;
+    const wm_cell last = row->last;
     if (row->filled <= row->lead + 1)
         return row->filled ? last.text : wm_span_of("");
     const char *start = row->first.text.data - row->first.quoted;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/tables/csv_scanner.h"
+#include "api/tables/reader.h"
 
 typedef struct {
     wm_csv_scanner start;
@@ -11,6 +12,7 @@ typedef struct {
     size_t numbers, words;
     size_t damaged;        /* cells that stand for a number and are none */
     wm_cell first, second; /* the first that is not empty, and the one after it */
+    wm_cell last;          /* the last that is not empty */
 } wm_csv_outline;
 
 enum { WM_CSV_SAMPLE_ROWS = 200 };
@@ -23,8 +25,7 @@ typedef struct {
     wm_csv_outline *rows;
 } wm_csv_sample;
 
-/* `decimal` is the mark that the request gives, or 0. */
-wm_status wm_csv_take_sample(wm_span text, char decimal, wm_csv_sample *sample, wm_arena *arena, wm_error *err);
+wm_status wm_csv_take_sample(const wm_reader *reader, wm_span text, wm_csv_sample *sample, wm_error *err);
 
 static inline size_t wm_csv_span(const wm_csv_outline *row)
 {
@@ -40,6 +41,10 @@ wm_status wm_csv_row_texts(wm_csv_scanner s, size_t blanks, size_t first, size_t
 
 /* Whether the column's cells in these rows are labels: text or dates, and not numbers that are damaged or missing. */
 bool wm_csv_column_is_text(const wm_csv_outline *rows, size_t count, size_t column);
+
+/* The same for `width` columns from `first`, in one pass over the rows. `*is_text` gets an answer for each. */
+wm_status wm_csv_find_text_columns(const wm_csv_outline *rows, size_t count, size_t first, size_t width, bool **is_text,
+                                   wm_arena *arena, wm_error *err);
 
 /* Whether its cells in these rows count up by one from 0 or 1. */
 bool wm_csv_column_counts(const wm_csv_outline *rows, size_t count, size_t column);

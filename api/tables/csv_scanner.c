@@ -2,16 +2,28 @@
 
 #include "api/formats/number.h"
 #include "api/formats/words.h"
+#include "compute/core/common.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
 
-wm_csv_scanner wm_csv_scan(wm_span text, char separator)
+enum { CELL_WORK = 4, LONGEST_RUN = 4096 }; /* a cell's work beyond its bytes; cells or lines taken between polls */
+
+wm_csv_scanner wm_csv_scan(wm_span text, char separator, wm_poller *poller)
 {
     text = wm_skip_mark(text);
     text.size -= text.size > 0 && text.data[text.size - 1] == '\x1A'; /* DOS's end of file */
-    return (wm_csv_scanner){.at = text.data, .end = text.data + text.size, .separator = separator};
+    return (wm_csv_scanner){.at = text.data, .end = text.data + text.size, .poller = poller, .separator = separator};
+}
+
+/* Counts the bytes passed since `from` as work. */
+static inline void poll_since(wm_csv_scanner *s, const char *from)
+{
+    if (wm_poll(s->poller, (size_t)(s->at - from) + CELL_WORK)) {
+        s->at = s->end;
+        s->in_row = false;
+    }
 }
 
 static inline bool is_blank(const wm_csv_scanner *s, char c)
@@ -44,14 +56,12 @@ static const char *cell_end(const wm_csv_scanner *s, const char *at)
 }
 
 /* Python's csv module on Windows ends a line with two returns and a line feed, unless it is told not to. */
-static const char *past_line_end(const wm_csv_scanner *s, const char *at)
+static inline const char *past_line_end(const wm_csv_scanner *s, const char *at)
 {
-    const wm_span rest = {at, (size_t)(s->end - at)};
-    return at + (rest.size == 0                   ? 0
-                 : *at == '\n'                    ? 1
-                 : wm_span_starts(rest, "\r\n")   ? 2
-                 : wm_span_starts(rest, "\r\r\n") ? 3
-                                                  : 1);
+    if (at == s->end || *at == '\n')
+        return at == s->end ? at : at + 1;
+    const char *feed = at + 1 < s->end && at[1] == '\r' ? at + 2 : at + 1;
+    return feed < s->end && *feed == '\n' ? feed + 1 : at + 1;
 }
 
 static void leave_line(wm_csv_scanner *s)
@@ -124,7 +134,7 @@ bool wm_csv_next_cell(wm_csv_scanner *s, wm_cell *cell)
 {
     if (!s->in_row)
         return false;
-    const char *start = past_blanks(s, s->at), *end = take_number(s, start, cell);
+    const char *from = s->at, *start = past_blanks(s, from), *end = take_number(s, start, cell);
     if (!end)
         end = start < s->end && *start == '"' ? take_quoted(s, start, cell) : take_plain(s, start, cell);
     s->column++;
@@ -135,13 +145,15 @@ bool wm_csv_next_cell(wm_csv_scanner *s, wm_cell *cell)
         leave_comment(s);
     else if (s->separator != ' ')
         s->at++;
+    poll_since(s, from);
     return true;
 }
 
 size_t wm_csv_take_numbers(wm_csv_scanner *s, double *values, size_t most)
 {
+    const char *from = s->at;
     size_t count = 0;
-    for (; count < most && s->in_row && s->decimal.mark == '.'; count++) {
+    for (; count < WM_MIN(most, LONGEST_RUN) && s->in_row && s->decimal.mark == '.'; count++) {
         const char *start = past_blanks(s, s->at), *end = wm_number_read(start, s->end, &values[count]);
         if (end == start || !isfinite(values[count]))
             break;
@@ -156,6 +168,7 @@ size_t wm_csv_take_numbers(wm_csv_scanner *s, double *values, size_t most)
         }
     }
     s->column += count;
+    poll_since(s, from);
     return count;
 }
 
@@ -189,8 +202,8 @@ static bool could_be_row(const wm_csv_scanner *s, const char *after)
 static bool starts_comment(const wm_csv_scanner *s, const char *start)
 {
     /* A spreadsheet quotes a comment that has the separator in it. */
-    const bool quoted = wm_span_starts((wm_span){start, (size_t)(s->end - start)}, "\"# ");
-    if (start == s->end || (*start != '#' && !quoted) || s->pattern.cells == SIZE_MAX)
+    const bool quoted = *start == '"' && wm_span_starts((wm_span){start, (size_t)(s->end - start)}, "\"# ");
+    if ((*start != '#' && !quoted) || s->pattern.cells == SIZE_MAX)
         return false;
     wm_csv_scanner ahead = *s;
     wm_cell first = {0}, second = {0};
@@ -227,22 +240,40 @@ static bool skip_if_empty(wm_csv_scanner *s)
     return true;
 }
 
+/* The fast path through empty lines, which have no cell to classify. */
+static void skip_line_ends(wm_csv_scanner *s)
+{
+    const char *at = s->at;
+    size_t lines = 0;
+    for (; lines < LONGEST_RUN && at < s->end && ends_line(s, at); lines++)
+        at = past_line_end(s, at);
+    s->at = at;
+    s->lines_done += lines;
+    s->empty_line = s->empty_line ? s->empty_line : s->line;
+    s->in_row = false;
+}
+
 bool wm_csv_next_row(wm_csv_scanner *s)
 {
     for (wm_cell unread; s->in_row && wm_csv_next_cell(s, &unread);)
         continue;
     s->empty_line = s->bare_line = 0;
     while (s->at < s->end) {
-        const char *start = past_blanks(s, s->at);
+        const char *from = s->at, *start = past_blanks(s, from);
         s->line = s->lines_done + 1;
         s->column = 0;
         s->in_row = true;
         if (start < s->end && (*start == '-' || isalnum((unsigned char)*start)))
             return true;
-        if (starts_comment(s, start))
+        if (ends_line(s, start)) {
+            s->at = start;
+            skip_line_ends(s);
+        } else if (starts_comment(s, start)) {
             leave_comment(s);
-        else if (!skip_if_empty(s))
+        } else if (!skip_if_empty(s)) {
             return true;
+        }
+        poll_since(s, from);
     }
     return false;
 }

@@ -1,6 +1,7 @@
 /* CSV text as rows and cells. It knows no field and allocates nothing, so a copy of a scanner looks ahead. */
 #pragma once
 
+#include "api/interrupt.h"
 #include "api/tables/cell.h"
 
 #include <stdint.h>
@@ -19,7 +20,8 @@ static inline bool wm_csv_pattern_has_number(const wm_csv_pattern *pattern, size
 
 typedef struct {
     const char *at, *end;
-    char separator; /* a space stands for any run of spaces and tabs */
+    wm_poller *poller; /* may be NULL; once it has stopped, the scanner acts as if the text had ended */
+    char separator;    /* a space stands for any run of spaces and tabs */
     wm_decimal decimal;
     wm_csv_pattern pattern;
     size_t line;       /* of the file, from 1, on which this row begins */
@@ -32,7 +34,7 @@ typedef struct {
     size_t comments, first_comment_line; /* so far */
 } wm_csv_scanner;
 
-wm_csv_scanner wm_csv_scan(wm_span text, char separator);
+wm_csv_scanner wm_csv_scan(wm_span text, char separator, wm_poller *poller);
 
 /* Moves to the next row that is not a comment and has something in a cell. False at the end. */
 bool wm_csv_next_row(wm_csv_scanner *s);
@@ -40,6 +42,6 @@ bool wm_csv_next_row(wm_csv_scanner *s);
 /* False once the row has ended. */
 bool wm_csv_next_cell(wm_csv_scanner *s, wm_cell *cell);
 
-/* Reads on while the cells are plain numbers, up to `most`, and counts them. This is
- * the quick way through a large grid. */
+/* The fast path through a large grid: reads up to `most` cells that are plain numbers, and returns how many. It may
+ * return before a cell that is one, so the caller goes on with wm_csv_next_cell. */
 size_t wm_csv_take_numbers(wm_csv_scanner *s, double *values, size_t most);

@@ -4,6 +4,22 @@
 
 #include <string.h>
 
+static bool has_comma_and_space(const wm_csv_outline *row)
+{
+    const wm_span text = wm_csv_row_text(row);
+    return memmem(text.data, text.size, ", ", 2);
+}
+
+wm_csv_search wm_csv_search_open(const wm_reader *reader, const wm_csv_sample *sample)
+{
+    return (wm_csv_search){reader,
+                           sample->rows,
+                           sample->rows + sample->count,
+                           sample->typical,
+                           reader->field->flags & WM_MATRIX,
+                           has_comma_and_space(sample->typical)};
+}
+
 bool wm_csv_follows_gap(const wm_csv_search *s, const wm_csv_outline *row)
 {
     return row < s->end && row->start.empty_line;
@@ -35,16 +51,10 @@ bool wm_csv_starts_on_diagonal(const wm_csv_search *s, const wm_csv_outline *row
            (wm_csv_span(row) == 1 || wm_span_equals(row->first.text, row[1].second.text));
 }
 
-static bool has_comma_and_space(const wm_csv_outline *row)
-{
-    const wm_span text = wm_csv_row_text(row);
-    return memmem(text.data, text.size, ", ", 2);
-}
-
 bool wm_csv_is_prose(const wm_csv_search *s, const wm_csv_outline *row)
 {
     return row->start.separator == ' ' ||
-           (row->start.separator == ',' && has_comma_and_space(row) && !has_comma_and_space(s->typical));
+           (row->start.separator == ',' && !s->typical_has_comma_and_space && has_comma_and_space(row));
 }
 
 bool wm_csv_is_one_cell_short(const wm_csv_search *s, const wm_csv_outline *row, const wm_csv_outline *data)

@@ -8,7 +8,10 @@ typedef struct {
     const wm_reader *reader;
     const wm_csv_outline *first, *end, *typical;
     bool is_matrix;
+    bool typical_has_comma_and_space;
 } wm_csv_search;
+
+wm_csv_search wm_csv_search_open(const wm_reader *reader, const wm_csv_sample *sample);
 
 /* Whether an empty row comes before it. The row may be `end`. */
 bool wm_csv_follows_gap(const wm_csv_search *s, const wm_csv_outline *row);

@@ -68,7 +68,7 @@ static wm_status read_values(const wm_reader *reader, wm_csv_scanner *s, const h
 
 wm_status wm_esri_read(const wm_reader *reader, wm_span text, wm_error *err)
 {
-    wm_csv_scanner s = wm_csv_scan(text, ' ');
+    wm_csv_scanner s = wm_csv_scan(text, ' ', reader->poller);
     s.decimal.mark = (char)(reader->decimal ? reader->decimal : '.');
     header h;
     WM_TRY(read_header(reader, &s, &h, err));

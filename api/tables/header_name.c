@@ -62,12 +62,17 @@ wm_header_name wm_header_name_of(wm_span header)
     return name;
 }
 
+bool wm_header_name_equals(const wm_header_name *a, const wm_header_name *b)
+{
+    return a->words > 0 && a->letters[0] == b->letters[0] && strcmp(a->letters, b->letters) == 0;
+}
+
 bool wm_header_names_agree(wm_span a, wm_span b)
 {
     if (a.size > 0 && wm_span_equals(a, b))
         return true;
     const wm_header_name first = wm_header_name_of(a), second = wm_header_name_of(b);
-    return first.words > 0 && strcmp(first.letters, second.letters) == 0;
+    return wm_header_name_equals(&first, &second);
 }
 
 /* Whether the words from `first` to before `end` spell the name, which is in lower case. */

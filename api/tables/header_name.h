@@ -5,6 +5,9 @@
 
 enum { WM_HEADER_NAME_BYTES = 96, WM_HEADER_NAME_WORDS = 12 };
 
+/* What comparing one header with a list of names costs, in the units of a wm_poller. */
+enum { WM_HEADER_WORK = 16 };
+
 /* "GPS Lat (deg)" has the words "gps" and "lat", and the unit "deg". One too long to be a name has no words. */
 typedef struct {
     char letters[WM_HEADER_NAME_BYTES];             /* the words in lower case, with nothing between them */
@@ -15,6 +18,10 @@ typedef struct {
 
 wm_header_name wm_header_name_of(wm_span header);
 
+/* Whether the two have the same words. One with no words matches nothing. */
+bool wm_header_name_equals(const wm_header_name *a, const wm_header_name *b);
+
+/* Whether two headers are the same text, or have the same words. */
 bool wm_header_names_agree(wm_span a, wm_span b);
 
 enum { WM_EXACT_FIT = 1000 };

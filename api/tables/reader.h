@@ -2,6 +2,7 @@
  * aside for a reason that the job reports, or the file is refused with that cell's row and column. */
 #pragma once
 
+#include "api/interrupt.h"
 #include "api/tables/renames.h"
 #include "compute/core/field.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     wm_renames *renames; /* may be NULL */
     wm_arena *arena;
     wm_reading *reading; /* where the value goes, with the report of what was set aside */
+    wm_poller *poller;   /* may be NULL */
 } wm_reader;
 
 #define wm_reader_refuse(reader, err, ...) wm_fail(err, WM_INVALID_INPUT, (reader)->field->name, __VA_ARGS__)

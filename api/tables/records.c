@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { MOST_COLUMNS = 1000 }; /* each member may be sought among them all */
+enum { LONGEST_LONE_VALUE = 100 }; /* in bytes; each row gets a copy */
 
 typedef struct {
     size_t row;
@@ -21,21 +21,39 @@ wm_records wm_records_open(const wm_reader *reader, const char *row)
     return (wm_records){.reader = reader, .row = row, .names = empty, .cells = empty};
 }
 
-/* Rows nearly always list their members in one order, so the search begins after the last find. */
+/* Where the name is in `sorted`, or would be put. Shorter names come first. */
+static size_t rank_of(const wm_records *records, wm_span name)
+{
+    const wm_span *names = (const wm_span *)records->names.data;
+    size_t low = 0, high = records->names.size / sizeof *names;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        const wm_span other = names[records->sorted[middle]];
+        if (other.size != name.size ? other.size < name.size : memcmp(other.data, name.data, name.size) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Rows nearly always list their members in one order, so the column after the last one found is tried first. */
 wm_status wm_records_column(wm_records *records, wm_span name, size_t *column, wm_error *err)
 {
     const wm_span *names = (const wm_span *)records->names.data;
     const size_t count = records->names.size / sizeof *names;
-    for (size_t i = 1; i <= count; i++) {
-        *column = (records->last_column + i) % count;
-        if (wm_span_equals(names[*column], name)) {
-            records->last_column = *column;
-            return WM_OK;
-        }
-    }
-    if (count == MOST_COLUMNS)
-        return wm_reader_refuse(records->reader, err, "is a table with more than %d columns", MOST_COLUMNS);
-    records->last_column = *column = count;
+    records->last_column = *column = records->last_column + 1 < count ? records->last_column + 1 : 0;
+    if (count > 0 && wm_span_equals(names[*column], name))
+        return WM_OK;
+    const size_t rank = rank_of(records, name);
+    const bool is_known = rank < count && wm_span_equals(names[records->sorted[rank]], name);
+    records->last_column = *column = is_known ? records->sorted[rank] : count;
+    if (is_known)
+        return WM_OK;
+    if (count == WM_RECORDS_MAX_COLUMNS)
+        return wm_reader_refuse(records->reader, err, "is a table with more than %d columns", WM_RECORDS_MAX_COLUMNS);
+    memmove(&records->sorted[rank + 1], &records->sorted[rank], (count - rank) * sizeof *records->sorted);
+    records->sorted[rank] = (uint16_t)count;
     wm_buffer_append(&records->names, &name, sizeof name);
     return records->names.failed ? wm_fail_memory(err) : WM_OK;
 }
@@ -86,6 +104,7 @@ static wm_status place_cells(const wm_records *records, const wm_table_builder *
 {
     const gathered_cell *cells = (const gathered_cell *)records->cells.data;
     for (const gathered_cell *cell = cells; cell < cells + records->cells.size / sizeof *cells; cell++) {
+        WM_TRY(wm_poll_status(records->reader->poller, 1, err));
         for (size_t i = 0; i < width; i++) {
             if (builder->match.found[i] != cell->column)
                 continue;
@@ -93,6 +112,11 @@ static wm_status place_cells(const wm_records *records, const wm_table_builder *
             if (*place)
                 return wm_reader_refuse(records->reader, err, "has the member \"%.60s\" twice in one object",
                                         builder->headers.items[cell->column]);
+            if (cell->row == WM_EVERY_ROW && records->rows > 1 && cell->text.size > LONGEST_LONE_VALUE)
+                return wm_reader_refuse(
+                    records->reader, err,
+                    "the column \"%.60s\" is one value of more than %d bytes; give a list with a value for each row",
+                    builder->headers.items[cell->column], LONGEST_LONE_VALUE);
             *place = cell;
         }
     }
@@ -109,13 +133,16 @@ static wm_status add_rows(const wm_records *records, wm_table_builder *builder, 
     if (!places)
         return WM_UNAVAILABLE;
     WM_TRY(place_cells(records, builder, width, places, err));
+    wm_cell lone[WM_MAX_COLUMNS];
+    for (size_t i = 0; i < width; i++) {
+        const gathered_cell *cell = places[records->rows * width + i];
+        lone[i] = cell ? cell_of(cell) : (wm_cell){.value = NAN, .text = {""}};
+    }
     for (size_t row = 0; row < records->rows; row++) {
         wm_cell cells[WM_MAX_COLUMNS];
-        for (size_t i = 0; i < width; i++) {
-            const gathered_cell *cell =
-                places[row * width + i] ? places[row * width + i] : places[records->rows * width + i];
-            cells[i] = cell ? cell_of(cell) : (wm_cell){.value = NAN, .text = {""}};
-        }
+        for (size_t i = 0; i < width; i++)
+            cells[i] = places[row * width + i] ? cell_of(places[row * width + i]) : lone[i];
+        WM_TRY(wm_poll_status(records->reader->poller, 4 * width, err));
         WM_TRY(wm_table_builder_add(builder, cells, row + 1, &refused, err));
     }
     return WM_OK;

@@ -6,13 +6,18 @@
 #include "api/tables/cell.h"
 #include "api/tables/reader.h"
 
+#include <stdint.h>
+
+enum { WM_RECORDS_MAX_COLUMNS = 1000 };
+
 typedef struct {
     const wm_reader *reader;
     const char *row; /* what messages call one */
     wm_buffer names; /* of wm_span */
     wm_buffer cells;
     size_t rows;
-    size_t last_column;
+    size_t last_column;                      /* the one found last */
+    uint16_t sorted[WM_RECORDS_MAX_COLUMNS]; /* the columns, in the order of their names */
 } wm_records;
 
 wm_records wm_records_open(const wm_reader *reader, const char *row);

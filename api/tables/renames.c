@@ -1,7 +1,6 @@
 #include "api/tables/renames.h"
 
 #include "api/formats/words.h"
-#include "api/tables/header_name.h"
 
 #include <string.h>
 
@@ -22,31 +21,40 @@ wm_status wm_renames_read(const char *text, wm_renames *renames, wm_error *err)
         rest = wm_span_from(rest, (size_t)(colon - start));
         const wm_span tail = wm_span_split(&rest, ',');
         colon = memrchr(tail.data, ':', tail.size);
+        const wm_span header = wm_span_trim((wm_span){start, (size_t)(colon - start)});
         renames->items[renames->count++] =
-            (wm_rename){wm_span_trim((wm_span){start, (size_t)(colon - start)}),
-                        wm_span_trim(wm_span_from(tail, (size_t)(colon + 1 - tail.data)))};
+            (wm_rename){header, wm_span_trim(wm_span_from(tail, (size_t)(colon + 1 - tail.data))),
+                        .words = wm_header_name_of(header)};
     }
     return WM_OK;
 }
 
-static bool is_among(wm_span text, wm_texts headers)
+static bool has_exact_header(wm_rename *rename, wm_texts headers)
 {
-    for (size_t i = 0; i < headers.count; i++)
-        if (wm_span_equals(text, wm_span_of(headers.items[i])))
-            return true;
-    return false;
+    if (rename->searched.items != headers.items || rename->searched.count != headers.count) {
+        rename->searched = headers;
+        rename->is_among_searched = false;
+        for (size_t i = 0; i < headers.count; i++)
+            rename->is_among_searched |= wm_span_equals(rename->header, wm_span_of(headers.items[i]));
+    }
+    return rename->is_among_searched;
 }
 
 wm_rename *wm_renames_find(wm_renames *renames, wm_texts headers, size_t index)
 {
-    const size_t count = renames ? renames->count : 0;
-    for (size_t i = 0; i < count; i++)
-        if (wm_span_equals(renames->items[i].header, wm_span_of(headers.items[index])))
-            return &renames->items[i];
-    for (size_t i = 0; i < count && headers.count <= WM_WIDEST_TABLE; i++)
-        if (wm_header_names_agree(renames->items[i].header, wm_span_of(headers.items[index])) &&
-            !is_among(renames->items[i].header, headers))
-            return &renames->items[i];
+    if (!renames || renames->count == 0)
+        return NULL;
+    wm_rename *end = renames->items + renames->count;
+    const wm_span header = wm_span_of(headers.items[index]);
+    for (wm_rename *rename = renames->items; rename < end; rename++)
+        if (wm_span_equals(rename->header, header))
+            return rename;
+    if (headers.count > WM_WIDEST_TABLE)
+        return NULL;
+    const wm_header_name words = wm_header_name_of(header);
+    for (wm_rename *rename = renames->items; rename < end; rename++)
+        if (wm_header_name_equals(&rename->words, &words) && !has_exact_header(rename, headers))
+            return rename;
     return NULL;
 }
 

@@ -1,15 +1,18 @@
 /* The job option `rename`, as in Breite:lat,Ort:name. It says what a file's columns are, whatever their headers. */
 #pragma once
 
-#include "compute/core/memory.h"
+#include "api/tables/header_name.h"
 
 /* Matching names loosely is slow, so it is not tried on a file that is wider than any table. */
 enum { WM_MAX_RENAMES = 64, WM_WIDEST_TABLE = 4096 };
 
 typedef struct {
-    wm_span header; /* the file's */
-    wm_span column; /* ours; empty to set the column aside */
-    bool used;      /* some file of the request had this header */
+    wm_span header;       /* the file's */
+    wm_span column;       /* ours; empty to set the column aside */
+    bool used;            /* some file of the request had this header */
+    wm_header_name words; /* of `header` */
+    wm_texts searched;    /* the headers among which `header` was last sought, so that it is sought once in each list */
+    bool is_among_searched;
 } wm_rename;
 
 typedef struct {

@@ -90,7 +90,7 @@ static wm_status add_lines(wm_tokens *tokens, wm_span text, wm_error *err)
 static wm_status read_text(const char *flag, const char *path, wm_span *text, wm_arena *arena, wm_error *err)
 {
     WM_TRY(wm_file_read(flag, path, text, arena, err));
-    WM_TRY(wm_unicode_to_utf8(text, arena, err));
+    WM_TRY(wm_unicode_to_utf8(text, NULL, arena, err));
     *text = wm_skip_mark(*text);
     return WM_OK;
 }

@@ -11,7 +11,8 @@ static wm_tsplib read_file(const char *text)
     wm_error err;
     wm_tsplib file;
     cr_assert(wm_tsplib_detect(wm_span_of(text)));
-    cr_assert_eq(wm_tsplib_read(wm_span_of(text), "distances", test_arena(), &file, &err), WM_OK, "%s", err.detail);
+    cr_assert_eq(wm_tsplib_read(wm_span_of(text), "distances", NULL, test_arena(), &file, &err), WM_OK, "%s",
+                 err.detail);
     return file;
 }
 
@@ -76,7 +77,8 @@ Test(tsplib, refusals_name_the_cause)
     };
     for (size_t c = 0; c < WM_COUNT(cases); c++) {
         wm_error err;
-        cr_assert_neq(wm_tsplib_read(wm_span_of(cases[c][0]), "distances", test_arena(), &(wm_tsplib){0}, &err), WM_OK);
+        cr_assert_neq(wm_tsplib_read(wm_span_of(cases[c][0]), "distances", NULL, test_arena(), &(wm_tsplib){0}, &err),
+                      WM_OK);
         cr_assert_not_null(strstr(err.detail, cases[c][1]), "\"%s\" lacks \"%s\"", err.detail, cases[c][1]);
     }
 }

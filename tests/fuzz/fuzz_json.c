@@ -9,7 +9,7 @@ enum { LONGEST_FOR_CJSON = 63 }; /* it refuses a longer number */
 static void compare_with_cjson(wm_span text)
 {
     wm_arena arena = fuzz_arena(text.size);
-    wm_json json = wm_json_open(text, &arena);
+    wm_json json = wm_json_open(text, NULL, &arena);
     wm_reading reading = {0};
     wm_error err;
     if (wm_json_value(&json, &(wm_field){.name = "cells", .kind = WM_ARRAY}, &reading, &err) == WM_OK &&
