@@ -5,22 +5,28 @@
 #include <math.h>
 #include <string.h>
 
+/* As wm_span_is, but inline, so that a literal's length is known and most texts are told apart by theirs. */
+static inline bool is_word(wm_span text, const char *word)
+{
+    return text.size == strlen(word) && (text.data[0] | 0x20) == (word[0] | 0x20) && wm_span_is(text, word);
+}
+
 bool wm_word_number(wm_span text, double *number)
 {
-    if (wm_span_starts(text, "+") && !wm_span_starts(text, "+-"))
+    if (text.size > 0 && text.data[0] == '+' && !wm_span_starts(text, "+-"))
         text = wm_span_from(text, 1);
     return text.size > 0 && wm_number_read(text.data, text.data + text.size, number) == text.data + text.size;
 }
 
 bool wm_word_boolean(wm_span text, bool *boolean)
 {
-    *boolean = wm_span_is(text, "true") || wm_span_is(text, "1");
-    return *boolean || wm_span_is(text, "false") || wm_span_is(text, "0");
+    *boolean = is_word(text, "true") || is_word(text, "1");
+    return *boolean || is_word(text, "false") || is_word(text, "0");
 }
 
 bool wm_word_missing(wm_span text, double *number)
 {
-    if (text.size == 0 || wm_span_is(text, "null") || wm_span_is(text, "NA") || wm_span_is(text, "-")) {
+    if (text.size == 0 || is_word(text, "null") || is_word(text, "NA") || is_word(text, "-")) {
         *number = NAN;
         return true;
     }

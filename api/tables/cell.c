@@ -65,17 +65,11 @@ static size_t take_groups(wm_span *text, char mark, char **to)
     return groups;
 }
 
-/* Of the letters, only those of inf and nan do. */
-static bool may_begin_number(char c)
-{
-    return !isalpha((unsigned char)c) || c == 'i' || c == 'I' || c == 'n' || c == 'N';
-}
-
 /* It respells what from_chars lacks: grouping, a decimal comma, a typeset minus and Fortran's D. */
 wm_number_form wm_cell_number(wm_span text, char mark, double *value)
 {
     char plain[LONGEST_NUMBER], *to = plain;
-    if (text.size == 0 || text.size >= sizeof plain || !may_begin_number(text.data[0]))
+    if (text.size == 0 || text.size >= sizeof plain)
         return WM_NOT_A_NUMBER;
     if (text.data[0] == '-' || text.data[0] == '+') {
         *to++ = text.data[0];
@@ -191,17 +185,26 @@ static wm_span head_of(wm_span text)
     return (wm_span){text.data, size};
 }
 
+/* Whether a number, a boolean or a word for a missing value can begin so. Most text is spared those three tests. */
+static bool may_begin_value(char first)
+{
+    const int letter = first | 0x20; /* of inf, nan, null, true and false */
+    return (first >= '+' && first <= '9') || first == MINUS_SIGN[0] || letter == 'i' || letter == 'n' ||
+           letter == 't' || letter == 'f';
+}
+
 wm_cell wm_cell_of(wm_span text, bool quoted, wm_decimal decimal)
 {
     wm_cell cell = {WM_CELL_WORD, NAN, trim(text), quoted};
     double value = NAN;
     bool boolean = false;
+    const bool may_be_value = cell.text.size > 0 && may_begin_value(cell.text.data[0]);
     if (cell.text.size == 0) {
         cell.kind = WM_CELL_EMPTY;
-    } else if (is_number(cell.text, decimal, &value) || wm_word_missing(cell.text, &value)) {
+    } else if (may_be_value && (is_number(cell.text, decimal, &value) || wm_word_missing(cell.text, &value))) {
         cell.kind = isfinite(value) ? WM_CELL_NUMBER : WM_CELL_MISSING;
         cell.value = value;
-    } else if (wm_word_boolean(cell.text, &boolean)) {
+    } else if (may_be_value && wm_word_boolean(cell.text, &boolean)) {
         cell.kind = WM_CELL_BOOLEAN;
         cell.value = boolean;
     } else if (is_stand_in(head_of(cell.text))) {

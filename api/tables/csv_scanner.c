@@ -208,7 +208,8 @@ static bool starts_comment(const wm_csv_scanner *s, const char *start)
     wm_csv_scanner ahead = *s;
     wm_cell first = {0}, second = {0};
     wm_csv_next_cell(&ahead, &first);
-    wm_csv_next_cell(&ahead, &second);
+    if (quoted || wm_cell_is_error(first.text))
+        wm_csv_next_cell(&ahead, &second);
     if (quoted) {
         while (second.kind == WM_CELL_EMPTY && wm_csv_next_cell(&ahead, &second))
             continue;
@@ -246,7 +247,7 @@ static void skip_line_ends(wm_csv_scanner *s)
     const char *at = s->at;
     size_t lines = 0;
     for (; lines < LONGEST_RUN && at < s->end && ends_line(s, at); lines++)
-        at = past_line_end(s, at);
+        at = *at == '\n' ? at + 1 : past_line_end(s, at);
     s->at = at;
     s->lines_done += lines;
     s->empty_line = s->empty_line ? s->empty_line : s->line;

@@ -88,7 +88,10 @@ static bool spells(const wm_header_name *header, size_t first, size_t end, const
 static size_t fit_of(const wm_header_name *header, const char *name, bool loosely)
 {
     const size_t words = header->words;
-    if (words > 0 && spells(header, 0, words, name))
+    if (words == 0 ||
+        (*name != header->letters[0] && *name != header->letters[header->starts[1]] && isalnum((unsigned char)*name)))
+        return 0; /* every fit begins at the first word or at the second */
+    if (spells(header, 0, words, name))
         return WM_EXACT_FIT;
     const bool fits = loosely && words > 1 &&
                       (spells(header, 1, words, name) || spells(header, 0, words - 1, name) ||
