@@ -88,7 +88,7 @@ wm_status wm_png_write(wm_buffer *out, const wm_picture *picture, wm_interrupt i
     if (picture->kind == WM_PICTURE_CELLS)
         return encode(out, &(image){cells->shape[1], cells->shape[0], cells->data, picture->palette}, &poller, err);
     wm_canvas canvas;
-    WM_TRY(wm_picture_draw(picture, &canvas, arena, err));
+    WM_TRY(wm_picture_draw(picture, &canvas, &poller, arena, err));
     return encode(out, &(image){(size_t)canvas.width, (size_t)canvas.height, (const uint8_t *)canvas.pixels}, &poller,
                   err);
 }

@@ -22,19 +22,19 @@ static void stroke_square(const double values[4], const wm_point corners[4], dou
         wm_canvas_stroke(canvas, crossings[i], crossings[i + 1], WIDTH);
 }
 
-void wm_contours_stroke(const wm_picture *picture, wm_box plot, wm_canvas *canvas)
+void wm_contours_stroke(const wm_picture *picture, wm_box plot, wm_canvas *canvas, wm_poller *poller)
 {
     const wm_picture_contours *contours = &picture->contours;
     const size_t rows = picture->values.shape[0], columns = picture->values.shape[1];
     const double width = plot.right - plot.left, height = plot.bottom - plot.top;
-    const size_t step = 1 + 2 * columns / (size_t)width;
-    for (size_t top = 0; top + 1 < rows; top += step) {
-        for (size_t left = 0; left + 1 < columns; left += step) {
+    const size_t row_step = 1 + 2 * rows / (size_t)height, column_step = 1 + 2 * columns / (size_t)width;
+    for (size_t top = 0; top + 1 < rows; top += row_step) {
+        for (size_t left = 0; left + 1 < columns && !wm_poll(poller, contours->count); left += column_step) {
             double values[4];
             wm_point corners[4];
             for (int i = 0; i < 4; i++) {
-                const size_t row = i < 2 ? top : WM_MIN(top + step, rows - 1);
-                const size_t column = i == 0 || i == 3 ? left : WM_MIN(left + step, columns - 1);
+                const size_t row = i < 2 ? top : WM_MIN(top + row_step, rows - 1);
+                const size_t column = i == 0 || i == 3 ? left : WM_MIN(left + column_step, columns - 1);
                 const double down = ((double)row + 0.5) / (double)rows * height;
                 values[i] = contours->field[row * columns + column];
                 corners[i] = (wm_point){plot.left + ((double)column + 0.5) / (double)columns * width,

@@ -6,9 +6,11 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { PLOT_WIDTH = 840, PLOT_HEIGHT = 520, MAP_SIDE = 720, LARGEST_MAP_SIDE = 1200, LEAST_SIDE = 240 };
 enum { MOST_LINES = 64, MOST_PATHS = 300, MOST_MARKED_POINTS = 40, SIZE_SAMPLES = 4096 };
+enum { STROKE_WORK = 32, PAINT_WORK = WM_POLL_INTERVAL }; /* in the units of a wm_poller */
 
 static const wm_colour LINE = {33, 102, 172}, CITY = {34, 34, 34}, START = {214, 39, 40}, CONTOUR = {255, 255, 255};
 
@@ -18,10 +20,10 @@ static double cell(const wm_array *values, size_t index)
 }
 
 /* Of every `stride`th cell from `first`. */
-static wm_scale range_of(const wm_array *values, size_t first, size_t stride)
+static wm_scale range_of(const wm_array *values, size_t first, size_t stride, wm_poller *poller)
 {
     wm_scale range = {cell(values, first), cell(values, first)};
-    for (size_t i = first, count = wm_array_count(values); i < count; i += stride) {
+    for (size_t i = first, count = wm_array_count(values); i < count && !wm_poll(poller, 1); i += stride) {
         const double value = cell(values, i);
         range = (wm_scale){WM_MIN(range.from, value), WM_MAX(range.to, value)};
     }
@@ -52,9 +54,9 @@ static double usual_size(const wm_array *values)
     return sizes[SIZE_SAMPLES * 99 / 100];
 }
 
-static void choose_colours(const wm_picture *picture, wm_frame *frame)
+static void choose_colours(const wm_picture *picture, wm_frame *frame, wm_poller *poller)
 {
-    wm_scale range = range_of(&picture->values, 0, 1);
+    wm_scale range = range_of(&picture->values, 0, 1, poller);
     if (picture->signed_colours) {
         const double largest = fmax(-range.from, range.to), usual = usual_size(&picture->values);
         frame->clipped = usual > 0 && usual < largest / 2;
@@ -64,29 +66,63 @@ static void choose_colours(const wm_picture *picture, wm_frame *frame)
     frame->colour = (wm_frame_axis){picture->colour_label, wm_scale_over(range.from, range.to, 0)};
 }
 
-/* A pixel is the mean of the cells that it covers. */
-static void fill_map(const wm_picture *picture, const wm_frame *frame, wm_canvas *canvas)
+/* The cells along one axis that a pixel covers. */
+typedef struct {
+    size_t first, end;
+} cell_range;
+
+static cell_range cells_under(size_t pixel, size_t pixels, size_t cells)
 {
-    const size_t rows = picture->values.shape[0], columns = picture->values.shape[1];
-    const size_t width = (size_t)frame->width, height = (size_t)frame->height;
-    for (size_t y = 0; y < height; y++) {
-        const size_t top = y * rows / height, bottom = WM_MAX((y + 1) * rows / height, top + 1);
-        const int line = picture->y_upwards ? frame->plot.bottom - 1 - (int)y : frame->plot.top + (int)y;
-        for (size_t x = 0; x < width; x++) {
-            const size_t left = x * columns / width, right = WM_MAX((x + 1) * columns / width, left + 1);
-            const double weight = 1 / (double)((bottom - top) * (right - left));
-            double mean = 0;
-            for (size_t row = top; row < bottom; row++)
-                for (size_t column = left; column < right; column++)
-                    mean += weight * cell(&picture->values, row * columns + column);
-            canvas->pixels[line * canvas->width + frame->plot.left + (int)x] =
-                wm_palette_colour(frame->palette, wm_scale_share(frame->colour.scale, mean));
-        }
+    const size_t first = pixel * cells / pixels;
+    return (cell_range){first, WM_MAX((pixel + 1) * cells / pixels, first + 1)};
+}
+
+static double mean_of(const wm_array *values, cell_range rows, cell_range columns)
+{
+    const double weight = 1 / (double)((rows.end - rows.first) * (columns.end - columns.first));
+    double mean = 0;
+    for (size_t row = rows.first; row < rows.end; row++)
+        for (size_t column = columns.first; column < columns.end; column++)
+            mean += weight * cell(values, row * values->shape[1] + column);
+    return mean;
+}
+
+static void fill_map_row(const wm_array *values, cell_range rows, const wm_frame *frame, wm_colour *pixels,
+                         wm_poller *poller)
+{
+    cell_range before = {SIZE_MAX};
+    for (size_t x = 0; x < (size_t)frame->width; x++) {
+        const cell_range columns = cells_under(x, (size_t)frame->width, values->shape[1]);
+        if (columns.first == before.first)
+            pixels[x] = pixels[x - 1];
+        else if (!wm_poll(poller, (rows.end - rows.first) * (columns.end - columns.first)))
+            pixels[x] =
+                wm_palette_colour(frame->palette, wm_scale_share(frame->colour.scale, mean_of(values, rows, columns)));
+        before = columns;
+    }
+}
+
+/* A pixel is the mean of the cells that it covers. One that covers the same cells as its neighbour is copied, so each
+ * cell is read once, whatever the grid's shape. */
+static void fill_map(const wm_picture *picture, const wm_frame *frame, wm_canvas *canvas, wm_poller *poller)
+{
+    const ptrdiff_t step = picture->y_upwards ? -canvas->width : canvas->width;
+    const ptrdiff_t first_line = picture->y_upwards ? frame->plot.bottom - 1 : frame->plot.top;
+    cell_range before = {SIZE_MAX};
+    for (ptrdiff_t y = 0; y < frame->height; y++) {
+        const cell_range rows = cells_under((size_t)y, (size_t)frame->height, picture->values.shape[0]);
+        wm_colour *pixels = canvas->pixels + first_line * canvas->width + frame->plot.left + y * step;
+        if (rows.first == before.first)
+            memcpy(pixels, pixels - step, (size_t)frame->width * sizeof *pixels);
+        else
+            fill_map_row(&picture->values, rows, frame, pixels, poller);
+        before = rows;
     }
 }
 
 /* Cells are square, and a whole number of pixels where they fit, unless the axes differ in kind or one would vanish. */
-static wm_status draw_map(const wm_picture *picture, wm_canvas *canvas, wm_arena *arena, wm_error *err)
+static wm_status draw_map(const wm_picture *picture, wm_canvas *canvas, wm_poller *poller, wm_arena *arena,
+                          wm_error *err)
 {
     const size_t rows = picture->values.shape[0], columns = picture->values.shape[1];
     const double longer = (double)WM_MAX(rows, columns);
@@ -97,11 +133,11 @@ static wm_status draw_map(const wm_picture *picture, wm_canvas *canvas, wm_arena
                       .height = alike ? (int)fmax(round((double)rows * pixels), LEAST_SIDE) : PLOT_HEIGHT,
                       .x = axis_of_cells(&picture->x, columns, false),
                       .y = axis_of_cells(&picture->y, rows, !picture->y_upwards)};
-    choose_colours(picture, &frame);
+    choose_colours(picture, &frame, poller);
     WM_TRY(wm_frame_draw(&frame, canvas, arena, err));
-    fill_map(picture, &frame, canvas);
+    fill_map(picture, &frame, canvas, poller);
     if (picture->contours.count > 0) {
-        wm_contours_stroke(picture, frame.plot, canvas);
+        wm_contours_stroke(picture, frame.plot, canvas, poller);
         wm_canvas_paint(canvas, CONTOUR);
     }
     return WM_OK;
@@ -114,12 +150,13 @@ static double x_of(const wm_picture *picture, size_t column)
 }
 
 /* Points within a quarter of a pixel across become one upright stroke, so no peak is lost however many there are. */
-static void stroke_line(const wm_picture *picture, size_t row, double width, const wm_frame *frame, wm_canvas *canvas)
+static void stroke_line(const wm_picture *picture, size_t row, double width, const wm_frame *frame, wm_canvas *canvas,
+                        wm_poller *poller)
 {
     const size_t columns = picture->values.shape[1];
     wm_point last = wm_frame_place(frame, x_of(picture, 0), cell(&picture->values, row * columns)), high = last,
              low = last;
-    for (size_t column = 0; column < columns; column++) {
+    for (size_t column = 0; column < columns && !wm_poll(poller, 1); column++) {
         const wm_point p = wm_frame_place(frame, x_of(picture, column), cell(&picture->values, row * columns + column));
         if (columns <= MOST_MARKED_POINTS)
             wm_canvas_stroke(canvas, p, p, 2 * width + 3);
@@ -129,6 +166,7 @@ static void stroke_line(const wm_picture *picture, size_t row, double width, con
         } else {
             wm_canvas_stroke(canvas, high, low, width);
             wm_canvas_stroke(canvas, last, p, width);
+            wm_poll(poller, STROKE_WORK);
             high = low = p;
         }
         last = p;
@@ -136,10 +174,11 @@ static void stroke_line(const wm_picture *picture, size_t row, double width, con
     wm_canvas_stroke(canvas, high, low, width);
 }
 
-static wm_status draw_lines(const wm_picture *picture, wm_canvas *canvas, wm_arena *arena, wm_error *err)
+static wm_status draw_lines(const wm_picture *picture, wm_canvas *canvas, wm_poller *poller, wm_arena *arena,
+                            wm_error *err)
 {
     const size_t rows = picture->values.shape[0], every = WM_CEIL_DIV(rows, MOST_LINES);
-    const wm_scale range = range_of(&picture->values, 0, 1);
+    const wm_scale range = range_of(&picture->values, 0, 1, poller);
     char title[160];
     snprintf(title, sizeof title, every > 1 ? "%s (one line in %zu)" : "%s", picture->title, every);
     wm_frame frame = {
@@ -153,8 +192,8 @@ static wm_status draw_lines(const wm_picture *picture, wm_canvas *canvas, wm_are
         .gridded = true,
     };
     WM_TRY(wm_frame_draw(&frame, canvas, arena, err));
-    for (size_t row = 0; row < rows; row += every) {
-        stroke_line(picture, row, rows > 12 ? 1.3 : 2.2, &frame, canvas);
+    for (size_t row = 0; row < rows && !wm_poll(poller, PAINT_WORK); row += every) {
+        stroke_line(picture, row, rows > 12 ? 1.3 : 2.2, &frame, canvas, poller);
         wm_canvas_paint(canvas, rows > 1
                                     ? wm_palette_colour(frame.palette, wm_scale_share(frame.colour.scale, (double)row))
                                     : LINE);
@@ -176,11 +215,11 @@ static wm_scale centred(wm_scale range, double span)
 }
 
 /* A frame round all the points, with the same scale on both axes. */
-static wm_status frame_points(const wm_picture *picture, wm_frame *frame, wm_canvas *canvas, wm_arena *arena,
-                              wm_error *err)
+static wm_status frame_points(const wm_picture *picture, wm_frame *frame, wm_canvas *canvas, wm_poller *poller,
+                              wm_arena *arena, wm_error *err)
 {
     const size_t stride = picture->values.shape[picture->values.rank - 1];
-    const wm_scale x = range_of(&picture->values, 0, stride), y = range_of(&picture->values, 1, stride);
+    const wm_scale x = range_of(&picture->values, 0, stride, poller), y = range_of(&picture->values, 1, stride, poller);
     const double across = fmin((x.to - x.from) * picture->x_stretch, 1e308), down = fmin(y.to - y.from, 1e308);
     const double per_pixel = fmax(fmax(across, down) / MAP_SIDE, 1e-200), border = 60;
     *frame = (wm_frame){.title = picture->title,
@@ -192,31 +231,33 @@ static wm_status frame_points(const wm_picture *picture, wm_frame *frame, wm_can
 }
 
 /* Of many points, only some have their paths drawn, but all their dots. */
-static wm_status draw_paths(const wm_picture *picture, wm_canvas *canvas, wm_arena *arena, wm_error *err)
+static wm_status draw_paths(const wm_picture *picture, wm_canvas *canvas, wm_poller *poller, wm_arena *arena,
+                            wm_error *err)
 {
     const size_t frames = picture->values.shape[0], count = picture->values.shape[1];
     wm_frame frame;
-    WM_TRY(frame_points(picture, &frame, canvas, arena, err));
-    for (size_t i = 0; frames > 1 && i < count; i += WM_CEIL_DIV(count, MOST_PATHS)) {
-        for (size_t at = i + count; at < frames * count; at += count)
+    WM_TRY(frame_points(picture, &frame, canvas, poller, arena, err));
+    for (size_t i = 0; frames > 1 && i < count && !wm_poll(poller, PAINT_WORK); i += WM_CEIL_DIV(count, MOST_PATHS)) {
+        for (size_t at = i + count; at < frames * count && !wm_poll(poller, STROKE_WORK); at += count)
             wm_canvas_stroke(canvas, point_of(picture, &frame, at - count), point_of(picture, &frame, at),
                              count > 12 ? 1 : 1.8);
         wm_canvas_paint(canvas, wm_palette_colour(WM_PALETTE_RISING, 0.1 + 0.9 * (double)i / (double)count));
     }
     const double width = fmin(fmax(100 / sqrt((double)count), 1), 8);
-    for (size_t at = (frames - 1) * count; at < frames * count; at++)
+    for (size_t at = (frames - 1) * count; at < frames * count && !wm_poll(poller, STROKE_WORK); at++)
         wm_canvas_stroke(canvas, point_of(picture, &frame, at), point_of(picture, &frame, at), width);
     wm_canvas_paint(canvas, LINE);
     return WM_OK;
 }
 
-static wm_status draw_route(const wm_picture *picture, wm_canvas *canvas, wm_arena *arena, wm_error *err)
+static wm_status draw_route(const wm_picture *picture, wm_canvas *canvas, wm_poller *poller, wm_arena *arena,
+                            wm_error *err)
 {
     const size_t count = picture->values.shape[0];
     wm_frame frame;
-    WM_TRY(frame_points(picture, &frame, canvas, arena, err));
+    WM_TRY(frame_points(picture, &frame, canvas, poller, arena, err));
     const double width = fmin(fmax(60 / sqrt((double)count), 0.5), 2.2);
-    for (size_t i = 1; i < count; i++)
+    for (size_t i = 1; i < count && !wm_poll(poller, STROKE_WORK); i++)
         wm_canvas_stroke(canvas, point_of(picture, &frame, i - 1), point_of(picture, &frame, i), width);
     wm_canvas_paint(canvas, LINE);
     for (size_t i = 0; i < count && width > 1; i++)
@@ -228,13 +269,16 @@ static wm_status draw_route(const wm_picture *picture, wm_canvas *canvas, wm_are
     return WM_OK;
 }
 
-wm_status wm_picture_draw(const wm_picture *picture, wm_canvas *canvas, wm_arena *arena, wm_error *err)
+wm_status wm_picture_draw(const wm_picture *picture, wm_canvas *canvas, wm_poller *poller, wm_arena *arena,
+                          wm_error *err)
 {
     if (wm_array_count(&picture->values) == 0)
         return wm_fail(err, WM_NOT_FOUND, NULL, "the array is empty, so it has no picture");
     if (picture->kind == WM_PICTURE_MAP)
-        return draw_map(picture, canvas, arena, err);
-    if (picture->kind == WM_PICTURE_PATHS)
-        return draw_paths(picture, canvas, arena, err);
-    return (picture->kind == WM_PICTURE_LINES ? draw_lines : draw_route)(picture, canvas, arena, err);
+        WM_TRY(draw_map(picture, canvas, poller, arena, err));
+    else if (picture->kind == WM_PICTURE_PATHS)
+        WM_TRY(draw_paths(picture, canvas, poller, arena, err));
+    else
+        WM_TRY((picture->kind == WM_PICTURE_LINES ? draw_lines : draw_route)(picture, canvas, poller, arena, err));
+    return wm_poll_status(poller, 0, err);
 }

@@ -27,7 +27,7 @@ static wm_canvas draw(const char *problem, const wm_record *result, const char *
     const wm_picture picture = describe(problem, result, name);
     wm_canvas canvas;
     wm_error err;
-    cr_assert_eq(wm_picture_draw(&picture, &canvas, test_arena(), &err), WM_OK, "%s", err.detail);
+    cr_assert_eq(wm_picture_draw(&picture, &canvas, NULL, test_arena(), &err), WM_OK, "%s", err.detail);
     return canvas;
 }
 
@@ -127,6 +127,37 @@ Test(picture, one_peak_among_many_points_shows_where_it_is)
     cr_assert_float_eq((peak.left + peak.right) / 2.0, line.left + (line.right - line.left) / 4.0, 2);
 }
 
+static double distance_from(wm_point p, wm_point from, wm_point to)
+{
+    const double dx = to.x - from.x, dy = to.y - from.y;
+    const double along = fmin(fmax(((p.x - from.x) * dx + (p.y - from.y) * dy) / (dx * dx + dy * dy), 0), 1);
+    return hypot(p.x - from.x - along * dx, p.y - from.y - along * dy);
+}
+
+/* Lines of many lengths and widths at every fifth degree, some of which leave the canvas. */
+Test(picture, a_stroke_covers_each_pixel_by_its_distance)
+{
+    enum { WIDTH = 61, HEIGHT = 47 };
+    wm_canvas canvas;
+    cr_assert_eq(wm_canvas_open(&canvas, WIDTH, HEIGHT, test_arena(), &(wm_error){0}), WM_OK);
+    for (int i = 0; i < 72 * 7; i++) {
+        const double width = 0.5 + i % 11 * 0.8, length = (double[]){0, 3, 9, 14, 22, 40, 3000}[i % 7];
+        const wm_point from = {30 + i % 5 * 0.25, i % 13 * 4.3 - 2};
+        const wm_point to = {from.x + length * cos(i * M_PI / 36), from.y + length * sin(i * M_PI / 36)};
+        wm_canvas_fill(&canvas, (wm_box){0, 0, WIDTH, HEIGHT}, (wm_colour){0});
+        wm_canvas_stroke(&canvas, from, to, width);
+        wm_canvas_stroke(&canvas, from, (wm_point){i % 2 ? NAN : INFINITY, 1e300}, width);
+        wm_canvas_paint(&canvas, (wm_colour){255});
+        for (int y = 0; y < HEIGHT; y++) {
+            for (int x = 0; x < WIDTH; x++) {
+                const double depth = width / 2 + 0.5 - distance_from((wm_point){x + 0.5, y + 0.5}, from, to);
+                if (fabs(canvas.pixels[y * WIDTH + x].red - 255 * fmin(fmax(depth, 0), 1)) > 2)
+                    cr_assert_fail("line %d at %d, %d", i, x, y);
+            }
+        }
+    }
+}
+
 Test(picture, ticks_are_round_and_labelled_with_the_digits_that_they_need)
 {
     static const struct {
@@ -180,7 +211,7 @@ Test(picture, contours_lie_where_the_field_has_their_levels)
         .title = "", .values = {WM_FLOAT64, 2, {2, 3}, (void *)flat}, .contours = {field, &level, 1}};
     wm_canvas canvas;
     wm_error err;
-    cr_assert_eq(wm_picture_draw(&picture, &canvas, test_arena(), &err), WM_OK);
+    cr_assert_eq(wm_picture_draw(&picture, &canvas, NULL, test_arena(), &err), WM_OK);
     const wm_box corner = find(&canvas, HIGHEST, canvas.width / 2);
     for (int x = 2; x < 718; x++)
         cr_assert_eq(canvas.pixels[(corner.top - 9) * canvas.width + corner.left + x].green > 100, x == 419 || x == 420,
