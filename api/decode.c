@@ -22,7 +22,7 @@ typedef struct {
     const wm_field *fields;
     wm_readings *readings;
     wm_arena *arena;
-    const char *file_metric; /* a TSPLIB file's, which the request may override */
+    wm_reading implied; /* by a file, for a field that the request may override; its name is NULL if there is none */
     wm_body body;
     size_t inflation_room;
     wm_renames *renames; /* may be NULL */
@@ -96,11 +96,9 @@ static wm_status read_tsplib(decoder *d, const wm_field *field, wm_span text, wm
 {
     wm_tsplib file = {0};
     WM_TRY(wm_tsplib_read(text, field->name, d->poller, d->arena, &file, err));
-    *reading = (wm_reading){.name = file.metric ? "coordinates" : "distances", .value = wm_array_value(file.array)};
-    d->file_metric = file.metric;
-    if (!file.display.data || wm_readings_find(d->readings, "display"))
-        return WM_OK;
-    return add(d, &(wm_reading){.name = "display", .value = wm_array_value(file.display)}, err);
+    *reading = file.data;
+    d->implied = file.implied;
+    return WM_OK;
 }
 
 /* Text with a row on each line. */
@@ -356,8 +354,8 @@ wm_status wm_decode_body(wm_body body, const wm_field *fields, wm_readings *read
                        body.most_bytes);
     WM_TRY(status);
     WM_TRY(wm_renames_check_used(&renames, err));
-    if (d.file_metric && !wm_readings_find(readings, "metric"))
-        return add(&d, &(wm_reading){.name = "metric", .value = wm_text(d.file_metric)}, err);
+    if (d.implied.name && !wm_readings_find(readings, d.implied.name))
+        wm_readings_add(readings, d.implied);
     return WM_OK;
 }
 

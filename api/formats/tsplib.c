@@ -211,14 +211,20 @@ static wm_status shape(parser *p, wm_arena *arena, wm_tsplib *file, wm_error *er
 
     const wm_span type = p->settings[WEIGHT_TYPE];
     const int metric = index_in(metric_names, type);
-    *file = (wm_tsplib){.metric = metric < 0 ? NULL : metric_names[metric]};
-    if (file->metric)
-        return shape_points(p, COORDINATES, (size_t)n, strstr(file->metric, "3d") ? 3 : 2, arena, &file->array, err);
+    wm_array data, display = {0};
+    if (metric >= 0) {
+        WM_TRY(shape_points(p, COORDINATES, (size_t)n, strstr(metric_names[metric], "3d") ? 3 : 2, arena, &data, err));
+        *file = (wm_tsplib){{"coordinates", wm_array_value(data)}, {"metric", wm_text(metric_names[metric])}};
+        return WM_OK;
+    }
     if (!wm_span_is(type, "EXPLICIT"))
         return wm_fail(err, WM_INVALID_INPUT, p->field, "has the EDGE_WEIGHT_TYPE %.*s, which is not supported",
                        WM_QUOTE(type));
-    WM_TRY(shape_matrix(p, (size_t)n, arena, &file->array, err));
-    return shape_display(p, (size_t)n, arena, &file->display, err);
+    WM_TRY(shape_matrix(p, (size_t)n, arena, &data, err));
+    WM_TRY(shape_display(p, (size_t)n, arena, &display, err));
+    *file =
+        (wm_tsplib){{"distances", wm_array_value(data)}, {display.data ? "display" : NULL, wm_array_value(display)}};
+    return WM_OK;
 }
 
 wm_status wm_tsplib_read(wm_span text, const char *field, wm_poller *poller, wm_arena *arena, wm_tsplib *file,

@@ -36,8 +36,8 @@ Test(tsplib, every_layout_gives_the_same_matrix)
                 "EDGE_WEIGHT_SECTION\n%s\nDISPLAY_DATA_SECTION\n1 0 0\n2 0 1\n3 1 1\n4 1 0\nEOF\n",
                 layouts[i][0], layouts[i][1]);
         const wm_tsplib file = read_file(text);
-        const wm_value distances = wm_array_value(file.array);
-        cr_assert_null(file.metric);
+        const wm_value distances = file.data.value;
+        cr_assert_str_eq(file.data.name, "distances");
         assert_cells(&distances, 4, 4, CELLS(0, 12, 13, 14, 12, 0, 23, 24, 13, 23, 0, 34, 14, 24, 34, 0));
     }
 }
@@ -48,8 +48,10 @@ Test(tsplib, a_file_with_every_habit_of_real_ones)
         read_file("COMMENT : one\r\nEDGE_WEIGHT_TYPE:EUC_2D\r\nCOMMENT: 2 3\r\nTYPE : TSP (a remark)\r\n"
                   "EDGE_WEIGHT_FORMAT: FUNCTION\r\nNODE_COORD_TYPE : TWOD_COORDS\r\nDIMENSION\t:  2\r\n"
                   "NODE_COORD_SECTION\r\n0001 1.5e+02 -2\r\n 0002\t3 4");
-    const wm_value points = wm_array_value(file.array);
-    cr_assert_str_eq(file.metric, "euc_2d");
+    const wm_value points = file.data.value;
+    cr_assert_str_eq(file.data.name, "coordinates");
+    cr_assert_str_eq(file.implied.name, "metric");
+    cr_assert_str_eq(file.implied.value.text, "euc_2d");
     assert_cells(&points, 2, 2, CELLS(150, -2, 3, 4));
 }
 
@@ -59,9 +61,10 @@ Test(tsplib, display_data_is_kept_if_it_fits)
                              "EDGE_WEIGHT_SECTION\n5\nDISPLAY_DATA_SECTION\n1 10 20\n";
     char text[200];
     snprintf(text, sizeof text, "%s2 30 40\n", head);
-    const wm_value display = wm_array_value(read_file(text).display);
-    assert_cells(&display, 2, 2, CELLS(10, 20, 30, 40));
-    cr_assert_null(read_file(head).display.data);
+    const wm_reading display = read_file(text).implied;
+    cr_assert_str_eq(display.name, "display");
+    assert_cells(&display.value, 2, 2, CELLS(10, 20, 30, 40));
+    cr_assert_null(read_file(head).implied.name);
 }
 
 Test(tsplib, refusals_name_the_cause)
