@@ -1,7 +1,11 @@
 /* The command line. getopt cannot read it: which flags take a value is known only once the server has described the
  * problem. So the command's own options are taken out here, and the rest is kept in order for fields.c. */
-#include "command.h"
+#include "arguments.h"
 
+#include "report.h"
+#include "terminal.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,9 +53,9 @@ void list_options(unsigned wanted)
                           24);
 }
 
-const command *find_command(const char *name)
+const command *find_command(const command *table, const char *name)
 {
-    for (const command *each = commands; each->name; each++)
+    for (const command *each = table; each->name; each++)
         if (strcmp(each->name, name) == 0)
             return each;
     return NULL;
@@ -89,7 +93,7 @@ static warpmill_status check_use(const invocation *call, const command *chosen)
     return WARPMILL_OK;
 }
 
-warpmill_status read_arguments(char **argv, invocation *call, const command **chosen)
+warpmill_status read_arguments(char **argv, const command *table, invocation *call, const command **chosen)
 {
     const char **output = call->outputs, **word = call->words;
     for (argv++; *argv; argv++) {
@@ -105,7 +109,7 @@ warpmill_status read_arguments(char **argv, invocation *call, const command **ch
         if (o == &options[OUTPUT])
             *output++ = call->values[OUTPUT];
     }
-    *chosen = call->words[0] ? find_command(call->words[0]) : NULL;
+    *chosen = call->words[0] ? find_command(table, call->words[0]) : NULL;
     if (call->words[0] && !*chosen)
         return complain(call, WARPMILL_BAD_INPUT, "there is no command %s; warpmill --help lists them", call->words[0]);
     if (!*chosen)

@@ -1,9 +1,20 @@
-/* What each command does. */
-#include "command.h"
+#include "commands.h"
+
+#include "arguments.h"
+#include "fetch.h"
+#include "fields.h"
+#include "help.h"
+#include "outputs.h"
+#include "progress.h"
+#include "report.h"
+#include "show.h"
+#include "targets.h"
+#include "terminal.h"
 
 #include <limits.h>
 #include <math.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -246,9 +257,9 @@ static warpmill_status devices(invocation *call)
 static warpmill_status help(invocation *call)
 {
     if (!call->words[0])
-        help_overview(stdout);
-    else if (find_command(call->words[0]))
-        help_command(find_command(call->words[0]));
+        help_overview(stdout, commands);
+    else if (find_command(commands, call->words[0]))
+        help_command(find_command(commands, call->words[0]));
     else
         return problems(call);
     return WARPMILL_OK;

@@ -1,6 +1,8 @@
-/* The documents that describe the server. */
-#include "command.h"
+#include "fetch.h"
 
+#include "report.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 
 warpmill_status fetch(const invocation *call, const char *path, cJSON **document, char **text)

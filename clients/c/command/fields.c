@@ -1,6 +1,10 @@
 /* Flags to fields. The schema says only which flags are switches and which may name files; the server judges values. */
-#include "command.h"
+#include "fields.h"
 
+#include "report.h"
+#include "schema.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,29 +16,6 @@ typedef struct {
     cJSON *example; /* those of its members that no flag has replaced */
     size_t inputs;
 } reader;
-
-bool schema_takes(const cJSON *field, const char *type)
-{
-    const cJSON *form = NULL;
-    cJSON_ArrayForEach (form, member(field, "anyOf"))
-        if (strcmp(text_of(form, "type"), type) == 0)
-            return true;
-    return strcmp(text_of(field, "type"), type) == 0;
-}
-
-bool schema_takes_index_or_name(const cJSON *field)
-{
-    return schema_takes(field, "integer") && schema_takes(field, "string");
-}
-
-bool has_text(const cJSON *list, const char *text)
-{
-    const cJSON *item = NULL;
-    cJSON_ArrayForEach (item, list)
-        if (cJSON_IsString(item) && strcmp(item->valuestring, text) == 0)
-            return true;
-    return false;
-}
 
 static bool is_switch(const reader *r, const char *name)
 {

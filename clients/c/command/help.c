@@ -1,12 +1,17 @@
-/* Help. That of a problem is made from its schemas, so a new problem needs no change here. */
-#include "command.h"
+/* A problem's help is made from its schemas, so a new problem needs no change here. */
+#include "help.h"
+
+#include "arguments.h"
+#include "help_columns.h"
+#include "schema.h"
+#include "terminal.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { INDENT = 26 };
 
-void help_overview(FILE *to)
+void help_overview(FILE *to, const command *table)
 {
     fputs("warpmill solves numerical problems on a warpmill server.\n\n"
           "  warpmill run tsp cities.tsp\n"
@@ -14,7 +19,7 @@ void help_overview(FILE *to)
           "  warpmill help poisson\n\n"
           "Commands:\n",
           to);
-    for (const command *each = commands; each->name; each++)
+    for (const command *each = table; each->name; each++)
         fprintf(to, "  %-9s %s\n", each->name, each->summary);
     fputs("\nThe server is $WARPMILL_URL, or http://localhost:8080, and its token is $WARPMILL_TOKEN.\n\n"
           "Exit codes:\n"

@@ -1,6 +1,9 @@
-/* A table's columns, in a problem's help. An input table may have several forms, such as lat and lon, or x and y. */
-#include "command.h"
+/* An input table may have several forms, such as lat and lon, or x and y. */
+#include "help_columns.h"
 
+#include "terminal.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { NAME_WIDTH = 18 };

@@ -1,9 +1,14 @@
 /* warpmill: the command-line client. */
-#include "command.h"
+#include "arguments.h"
+#include "commands.h"
+#include "help.h"
+#include "progress.h"
+#include "report.h"
 
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,13 +33,13 @@ static warpmill_status configure(invocation *call)
 static warpmill_status dispatch(char **argv, invocation *call)
 {
     const command *chosen = NULL;
-    TRY(read_arguments(argv, call, &chosen));
+    TRY(read_arguments(argv, commands, call, &chosen));
     if (call->values[VERSION]) {
         puts("warpmill " WM_VERSION);
         return WARPMILL_OK;
     }
     if (!chosen) {
-        help_overview(call->values[HELP] ? stdout : stderr);
+        help_overview(call->values[HELP] ? stdout : stderr, commands);
         return call->values[HELP] ? WARPMILL_OK : WARPMILL_BAD_INPUT;
     }
     if (call->values[HELP] && !(call->words[0] && chosen->options & WITH(EXAMPLE))) {
@@ -42,7 +47,7 @@ static warpmill_status dispatch(char **argv, invocation *call)
         return WARPMILL_OK;
     }
     TRY(configure(call));
-    return (call->values[HELP] ? find_command("problems") : chosen)->perform(call);
+    return (call->values[HELP] ? find_command(commands, "problems") : chosen)->perform(call);
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,12 @@
-/* Saving a job's outputs where each -o says. */
-#include "targets.h"
+#include "outputs.h"
 
+#include "fetch.h"
+#include "report.h"
+#include "schema.h"
+#include "targets.h"
+#include "terminal.h"
+
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 

@@ -1,8 +1,11 @@
-/* The line at the foot of a terminal, notes of retries, and Ctrl-C. There is one terminal, so the state is static. */
-#include "command.h"
+/* A process has one terminal and one set of signal handlers, so the state here is static. */
+#include "progress.h"
+
+#include "terminal.h"
 
 #include <math.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

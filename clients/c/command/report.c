@@ -1,7 +1,10 @@
-/* Errors and warnings: each a line on standard error. With --json an error is also a document on standard output. */
-#include "command.h"
+#include "report.h"
+
+#include "progress.h"
+#include "terminal.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

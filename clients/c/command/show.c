@@ -1,8 +1,10 @@
-/* Documents as summaries and tables. Nothing here knows any one problem. */
-#include "command.h"
+#include "show.h"
+
+#include "terminal.h"
 
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>

@@ -1,8 +1,11 @@
-/* What each -o means, and whether it can be done. */
 #include "targets.h"
+
+#include "report.h"
+#include "schema.h"
 
 #include <errno.h>
 #include <libgen.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -177,16 +180,6 @@ static warpmill_status check_writable(const invocation *call, const target *t)
     else if (!missing && access(folder, W_OK | X_OK) == 0)
         return WARPMILL_OK;
     return complain(call, WARPMILL_SYSTEM, "cannot write %s: %s", t->path, strerror(errno));
-}
-
-bool outputs_take_stdout(const invocation *call)
-{
-    for (const char **word = call->outputs; *word; word++) {
-        const char *path = strchr(*word, '=') ? strchr(*word, '=') + 1 : *word;
-        if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
-            return true;
-    }
-    return false;
 }
 
 warpmill_status check_outputs(const invocation *call, const cJSON *problem)

@@ -1,7 +1,7 @@
-/* One -o, as targets.c reads it and outputs.c carries it out. */
+/* What each -o means, and whether it can be done. */
 #pragma once
 
-#include "command.h"
+#include "invocation.h"
 
 #include <limits.h>
 
@@ -25,3 +25,6 @@ warpmill_status read_target(const invocation *call, const char *word, const cJSO
 /* Of the formats that an output can have, those that the folder gets: the ones asked for, or else NPY or CSV. */
 unsigned formats_in_folder(const target *t, const char *output, unsigned possible);
 void path_in_folder(char path[static PATH_MAX], const target *t, const char *name, const char *format);
+
+/* Checks every -o before a job is submitted or awaited, so that a mistake in one does not waste a run. */
+warpmill_status check_outputs(const invocation *call, const cJSON *problem);

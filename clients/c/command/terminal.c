@@ -1,5 +1,4 @@
-/* Text for people. */
-#include "command.h"
+#include "terminal.h"
 
 #include <math.h>
 #include <stdarg.h>
