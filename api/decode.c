@@ -1,12 +1,12 @@
 #include "api/decode.h"
 
-#include "api/formats/foreign.h"
 #include "api/formats/gzip.h"
 #include "api/formats/json.h"
 #include "api/formats/multipart.h"
 #include "api/formats/npy.h"
 #include "api/formats/tsplib.h"
 #include "api/formats/unicode.h"
+#include "api/formats/unsupported.h"
 #include "api/formats/words.h"
 #include "api/options.h"
 #include "api/tables/csv.h"
@@ -40,9 +40,9 @@ static content content_of(wm_span bytes)
     return (content){bytes, wm_span_trim(wm_skip_mark(bytes))};
 }
 
-static wm_reader reader_for(const decoder *d, const wm_field *field, wm_reading *reading)
+static wm_table_reader reader_for(const decoder *d, const wm_field *field, wm_reading *reading)
 {
-    return (wm_reader){field, d->body.header, d->body.decimal, d->renames, d->arena, reading, d->poller};
+    return (wm_table_reader){field, d->body.header, d->body.decimal, d->renames, d->arena, reading, d->poller};
 }
 
 static const wm_field *visible_field(const wm_field *fields, const char *name)
@@ -74,7 +74,7 @@ static wm_status add(decoder *d, const wm_reading *reading, wm_error *err)
 
 static wm_status read_json_value(decoder *d, const wm_field *field, wm_json *json, wm_reading *reading, wm_error *err)
 {
-    const wm_reader reader = reader_for(d, field, reading);
+    const wm_table_reader reader = reader_for(d, field, reading);
     return wm_json_table_detect(field, *json) ? wm_json_table_read(&reader, json, err)
                                               : wm_json_value(json, field, reading, err);
 }
@@ -104,9 +104,9 @@ static wm_status read_tsplib(decoder *d, const wm_field *field, wm_span text, wm
 /* Text with a row on each line. */
 static wm_status read_rows(decoder *d, const wm_field *field, content value, wm_reading *reading, wm_error *err)
 {
-    const wm_reader reader = reader_for(d, field, reading);
+    const wm_table_reader reader = reader_for(d, field, reading);
     const wm_span bytes = value.bytes, text = value.text;
-    WM_TRY(wm_foreign_refuse(field->name, text, err));
+    WM_TRY(wm_unsupported_refuse(field->name, text, err));
     if (memchr(bytes.data, '\0', WM_MIN(bytes.size, 4096)))
         return wm_fail(err, WM_MALFORMED, field->name, "is neither NPY nor text: it has a zero byte");
     return wm_esri_detect(text) ? wm_esri_read(&reader, bytes, err) : wm_csv_read(&reader, bytes, err);
@@ -184,14 +184,14 @@ static wm_status read_text(decoder *d, const wm_field *field, content value, wm_
 }
 
 /* A file as it was before it was compressed, and in UTF-8 if it is text. */
-static wm_status unwrap(decoder *d, const wm_field *field, wm_span *bytes, wm_error *err)
+static wm_status inflate_and_transcode(decoder *d, const wm_field *field, wm_span *bytes, wm_error *err)
 {
     if (wm_gzip_detect(*bytes))
         WM_TRY(wm_gzip_inflate(bytes, &d->inflation_room, d->poller, d->arena, err));
     if (wm_npy_detect(*bytes))
         return WM_OK;
     if (field && (field->kind == WM_ARRAY || (field->flags & WM_LIST)))
-        WM_TRY(wm_foreign_refuse(field->name, *bytes, err));
+        WM_TRY(wm_unsupported_refuse(field->name, *bytes, err));
     return wm_unicode_to_utf8(bytes, d->poller, d->arena, err);
 }
 
@@ -270,7 +270,7 @@ static wm_status read_parts(decoder *d, wm_span body, const char *content_type, 
     wm_multipart parts;
     WM_TRY(wm_multipart_open(&parts, body, content_type, d->poller, err));
     for (;;) {
-        wm_part part;
+        wm_multipart_part part;
         WM_TRY(wm_multipart_next(&parts, &part, err));
         if (!part.name.data)
             return WM_OK;
@@ -279,7 +279,7 @@ static wm_status read_parts(decoder *d, wm_span body, const char *content_type, 
         if (!name)
             return WM_UNAVAILABLE;
         WM_TRY(find_body_field(d, name, &field, err));
-        WM_TRY(unwrap(d, field, &part.content, err));
+        WM_TRY(inflate_and_transcode(d, field, &part.content, err));
         if (part.content.size == 0 && field->kind == WM_ARRAY && !part.no_file_chosen)
             return wm_fail(err, WM_INVALID_INPUT, field->name, "is an empty file");
         if (part.content.size > 0) /* a form's blank input, or one with no file chosen, is a field left out */
@@ -314,7 +314,7 @@ static wm_status read_whole(decoder *d, wm_span bytes, wm_error *err)
 {
     const wm_field *main = wm_fields_main(d->fields);
     const bool was_compressed = d->body.gzipped || wm_gzip_detect(bytes);
-    WM_TRY(unwrap(d, main, &bytes, err));
+    WM_TRY(inflate_and_transcode(d, main, &bytes, err));
     const content value = content_of(bytes);
     const wm_span text = value.text;
     if (text.size == 0)

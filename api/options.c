@@ -62,7 +62,7 @@ wm_status wm_options_read(wm_options *options, const wm_field *fields, const wm_
 
 void wm_options_for_tables(const wm_options *options, wm_body *body)
 {
-    body->header = !options->header.given    ? WM_HEADER_UNSAID
+    body->header = !options->header.given    ? WM_HEADER_AUTO
                    : options->header.boolean ? WM_HEADER_PRESENT
                                              : WM_HEADER_ABSENT;
     body->decimal = (char)(options->decimal.given ? ".,"[options->decimal.choice] : 0);

@@ -66,7 +66,7 @@ static bool take_word(wm_json *json, const char *word)
     return found;
 }
 
-static bool take_nothing(wm_json *json)
+static bool take_null(wm_json *json)
 {
     wm_json ahead = *json;
     if (!take_word(&ahead, "null") && !(take(&ahead, '{') && take(&ahead, '}')))
@@ -234,12 +234,12 @@ static wm_status refuse_at(const lists *l, int depth, const char *fault, wm_erro
                    l->index[depth] + 1, fault);
 }
 
-static wm_status read_odd_cell(lists *l, int depth, double *cell, wm_error *err)
+static wm_status read_non_number(lists *l, int depth, double *cell, wm_error *err)
 {
     wm_json *json = l->json;
     const char first = peek(json);
     wm_span raw = {0};
-    if (take_nothing(json)) {
+    if (take_null(json)) {
         *cell = NAN;
     } else if (take_word(json, "true") || take_word(json, "false")) {
         *cell = first == 't';
@@ -267,7 +267,7 @@ static wm_status read_cells(lists *l, int depth, wm_error *err)
         double *cell = (double *)(l->cells.data + l->cells.size);
         peek(l->json);
         if (!take_number(l->json, cell))
-            WM_TRY(read_odd_cell(l, depth, cell, err));
+            WM_TRY(read_non_number(l, depth, cell, err));
         l->cells.size += sizeof *cell;
         if (++l->index[depth] % CELLS_PER_POLL == 0)
             WM_TRY(wm_poll_status(l->json->poller, (size_t)CELLS_PER_POLL * VALUE_WORK, err));
@@ -380,7 +380,7 @@ wm_status wm_json_value(wm_json *json, const wm_field *field, wm_reading *readin
 {
     const char first = peek(json);
     double number = 0;
-    if (take_nothing(json)) {
+    if (take_null(json)) {
         reading->value = (wm_value){0};
     } else if (take_number(json, &number)) {
         reading->value = wm_real(number);

@@ -69,9 +69,9 @@ wm_status wm_multipart_open(wm_multipart *parts, wm_span body, const char *conte
     return WM_OK;
 }
 
-wm_status wm_multipart_next(wm_multipart *parts, wm_part *part, wm_error *err)
+wm_status wm_multipart_next(wm_multipart *parts, wm_multipart_part *part, wm_error *err)
 {
-    *part = (wm_part){0};
+    *part = (wm_multipart_part){0};
     if (wm_span_starts(parts->rest, "--"))
         return WM_OK;
     wm_span_split(&parts->rest, '\n');

@@ -15,9 +15,9 @@ typedef struct {
     wm_span name; /* its data is NULL after the last part */
     wm_span content;
     bool no_file_chosen; /* its file name is empty, as a browser sends that */
-} wm_part;
+} wm_multipart_part;
 
 bool wm_multipart_detect(const char *content_type);
 wm_status wm_multipart_open(wm_multipart *parts, wm_span body, const char *content_type, wm_poller *poller,
                             wm_error *err);
-wm_status wm_multipart_next(wm_multipart *parts, wm_part *part, wm_error *err);
+wm_status wm_multipart_next(wm_multipart *parts, wm_multipart_part *part, wm_error *err);

@@ -11,9 +11,9 @@ enum { LANES = 8, PAINT_PIXELS = 32, FRACTION_BITS = 3 };
 /* The bounds, in pixels, within which stroke_band's fixed-point numbers cannot overflow. */
 static const double FARTHEST = 1e5, WIDEST_BAND_REACH = 4;
 
-static wm_box empty_box(const wm_canvas *canvas)
+static wm_canvas_box empty_box(const wm_canvas *canvas)
 {
-    return (wm_box){canvas->width, canvas->height, 0, 0};
+    return (wm_canvas_box){canvas->width, canvas->height, 0, 0};
 }
 
 wm_status wm_canvas_open(wm_canvas *canvas, int width, int height, wm_arena *arena, wm_error *err)
@@ -28,7 +28,7 @@ wm_status wm_canvas_open(wm_canvas *canvas, int width, int height, wm_arena *are
     return WM_OK;
 }
 
-void wm_canvas_fill(wm_canvas *canvas, wm_box box, wm_colour colour)
+void wm_canvas_fill(wm_canvas *canvas, wm_canvas_box box, wm_colour colour)
 {
     for (int y = WM_MAX(box.top, 0); y < WM_MIN(box.bottom, canvas->height); y++)
         for (int x = WM_MAX(box.left, 0); x < WM_MIN(box.right, canvas->width); x++)
@@ -41,19 +41,19 @@ static double clamp(double value, double least, double most)
 }
 
 /* The pixels that have their centres within `reach` of the box with these corners. */
-static wm_box pixels_near(const wm_canvas *canvas, wm_point a, wm_point b, double reach)
+static wm_canvas_box pixels_near(const wm_canvas *canvas, wm_canvas_point a, wm_canvas_point b, double reach)
 {
-    return (wm_box){(int)clamp(WM_MIN(a.x, b.x) - reach + 0.5, 0, canvas->width),
-                    (int)clamp(WM_MIN(a.y, b.y) - reach + 0.5, 0, canvas->height),
-                    (int)clamp(WM_MAX(a.x, b.x) + reach + 0.5, 0, canvas->width),
-                    (int)clamp(WM_MAX(a.y, b.y) + reach + 0.5, 0, canvas->height)};
+    return (wm_canvas_box){(int)clamp(WM_MIN(a.x, b.x) - reach + 0.5, 0, canvas->width),
+                           (int)clamp(WM_MIN(a.y, b.y) - reach + 0.5, 0, canvas->height),
+                           (int)clamp(WM_MAX(a.x, b.x) + reach + 0.5, 0, canvas->width),
+                           (int)clamp(WM_MAX(a.y, b.y) + reach + 0.5, 0, canvas->height)};
 }
 
 /* A pixel's cover falls from full to none as its centre's distance from the segment rises from `reach` - 1 to `reach`.
  * This visits the segment's whole bounding box. */
-static void stroke_short(wm_canvas *canvas, wm_point from, wm_point to, double reach)
+static void stroke_short(wm_canvas *canvas, wm_canvas_point from, wm_canvas_point to, double reach)
 {
-    const wm_box box = pixels_near(canvas, from, to, reach);
+    const wm_canvas_box box = pixels_near(canvas, from, to, reach);
     const double dx = to.x - from.x, dy = to.y - from.y, per_squared = 1 / (dx * dx + dy * dy);
     for (int y = box.top; y < box.bottom; y++) {
         uint8_t *cover = canvas->cover + (ptrdiff_t)y * canvas->width;
@@ -84,7 +84,7 @@ static inline void cover_run(uint8_t *restrict cover, int16_t count, int16_t dis
 
 /* The same cover as stroke_short gives, for the endless line through the two points, within `box`. It visits only the
  * pixels near the line, in fixed point. */
-static void stroke_band(wm_canvas *canvas, wm_point from, wm_point to, double reach, wm_box box)
+static void stroke_band(wm_canvas *canvas, wm_canvas_point from, wm_canvas_point to, double reach, wm_canvas_box box)
 {
     const double dx = to.x - from.x, dy = to.y - from.y, length = copysign(sqrt(dx * dx + dy * dy), dy);
     const double per_x = WM_MAX(dy / length, 1e-6), per_y = -dx / length; /* the unit normal, pointing right */
@@ -106,31 +106,31 @@ static void stroke_band(wm_canvas *canvas, wm_point from, wm_point to, double re
     }
 }
 
-static bool is_drawable(wm_point p)
+static bool is_drawable(wm_canvas_point p)
 {
     return fabs(p.x) < FARTHEST && fabs(p.y) < FARTHEST;
 }
 
 /* A long line is a band with a short line at each end. */
-void wm_canvas_stroke(wm_canvas *canvas, wm_point from, wm_point to, double width)
+void wm_canvas_stroke(wm_canvas *canvas, wm_canvas_point from, wm_canvas_point to, double width)
 {
     if (!is_drawable(from) || !is_drawable(to))
         return;
     const double reach = width / 2 + 0.5, dx = to.x - from.x, dy = to.y - from.y;
-    wm_box box = pixels_near(canvas, from, to, reach);
-    const wm_box was = canvas->covered;
-    canvas->covered = (wm_box){WM_MIN(was.left, box.left), WM_MIN(was.top, box.top), WM_MAX(was.right, box.right),
-                               WM_MAX(was.bottom, box.bottom)};
+    wm_canvas_box box = pixels_near(canvas, from, to, reach);
+    const wm_canvas_box was = canvas->covered;
+    canvas->covered = (wm_canvas_box){WM_MIN(was.left, box.left), WM_MIN(was.top, box.top),
+                                      WM_MAX(was.right, box.right), WM_MAX(was.bottom, box.bottom)};
     const double end_share = 2 * reach / WM_MAX(fabs(dx), fabs(dy));
     if (end_share > 0.4 || reach > WIDEST_BAND_REACH) {
         stroke_short(canvas, from, to, reach);
         return;
     }
-    stroke_short(canvas, from, (wm_point){from.x + end_share * dx, from.y + end_share * dy}, reach);
-    stroke_short(canvas, to, (wm_point){to.x - end_share * dx, to.y - end_share * dy}, reach);
-    const wm_box inner = pixels_near(canvas, from, to, -reach);
-    box = fabs(dx) > fabs(dy) ? (wm_box){inner.left, box.top, inner.right, box.bottom}
-                              : (wm_box){box.left, inner.top, box.right, inner.bottom};
+    stroke_short(canvas, from, (wm_canvas_point){from.x + end_share * dx, from.y + end_share * dy}, reach);
+    stroke_short(canvas, to, (wm_canvas_point){to.x - end_share * dx, to.y - end_share * dy}, reach);
+    const wm_canvas_box inner = pixels_near(canvas, from, to, -reach);
+    box = fabs(dx) > fabs(dy) ? (wm_canvas_box){inner.left, box.top, inner.right, box.bottom}
+                              : (wm_canvas_box){box.left, inner.top, box.right, inner.bottom};
     stroke_band(canvas, from, to, reach, box);
 }
 
@@ -160,7 +160,7 @@ static void paint_run(uint8_t *restrict channels, uint8_t *restrict cover, const
 /* A run may pass the end of its row, which only paints the start of the next row early. */
 void wm_canvas_paint(wm_canvas *canvas, wm_colour colour)
 {
-    const wm_box box = canvas->covered;
+    const wm_canvas_box box = canvas->covered;
     wm_colour colours[PAINT_PIXELS];
     for (size_t i = 0; i < PAINT_PIXELS; i++)
         colours[i] = colour;

@@ -6,4 +6,4 @@
 #include "compute/core/picture.h"
 
 /* Strokes them, for the caller to paint. The map's cells fill `plot`. */
-void wm_contours_stroke(const wm_picture *picture, wm_box plot, wm_canvas *canvas, wm_poller *poller);
+void wm_contours_stroke(const wm_picture *picture, wm_canvas_box plot, wm_canvas *canvas, wm_poller *poller);

@@ -35,12 +35,12 @@ static double step_of(const wm_picture_axis *axis, size_t cells)
     return axis->first == axis->last || cells < 2 ? 1 : (axis->last - axis->first) / (double)(cells - 1);
 }
 
-static wm_frame_axis axis_of_cells(const wm_picture_axis *axis, size_t cells, bool backwards)
+static wm_plot_frame_axis axis_of_cells(const wm_picture_axis *axis, size_t cells, bool backwards)
 {
     const double step = step_of(axis, cells);
     const wm_scale edges = wm_scale_over(axis->first - step / 2, axis->first + step * ((double)cells - 0.5), 0);
-    return (wm_frame_axis){axis->label, backwards ? (wm_scale){edges.to, edges.from} : edges,
-                           axis->first == axis->last};
+    return (wm_plot_frame_axis){axis->label, backwards ? (wm_scale){edges.to, edges.from} : edges,
+                                axis->first == axis->last};
 }
 
 /* What 99 cells in 100 do not exceed in size. The golden ratio spreads the samples over all rows and columns. */
@@ -54,7 +54,7 @@ static double usual_size(const wm_array *values)
     return sizes[SIZE_SAMPLES * 99 / 100];
 }
 
-static void choose_colours(const wm_picture *picture, wm_frame *frame, wm_poller *poller)
+static void choose_colours(const wm_picture *picture, wm_plot_frame *frame, wm_poller *poller)
 {
     wm_scale range = range_of(&picture->values, 0, 1, poller);
     if (picture->signed_colours) {
@@ -63,7 +63,7 @@ static void choose_colours(const wm_picture *picture, wm_frame *frame, wm_poller
         frame->palette = WM_PALETTE_SIGNED;
         range = frame->clipped ? (wm_scale){-usual, usual} : (wm_scale){-largest, largest};
     }
-    frame->colour = (wm_frame_axis){picture->colour_label, wm_scale_over(range.from, range.to, 0)};
+    frame->colour = (wm_plot_frame_axis){picture->colour_label, wm_scale_over(range.from, range.to, 0)};
 }
 
 /* The cells along one axis that a pixel covers. */
@@ -87,7 +87,7 @@ static double mean_of(const wm_array *values, cell_range rows, cell_range column
     return mean;
 }
 
-static void fill_map_row(const wm_array *values, cell_range rows, const wm_frame *frame, wm_colour *pixels,
+static void fill_map_row(const wm_array *values, cell_range rows, const wm_plot_frame *frame, wm_colour *pixels,
                          wm_poller *poller)
 {
     cell_range before = {SIZE_MAX};
@@ -104,7 +104,7 @@ static void fill_map_row(const wm_array *values, cell_range rows, const wm_frame
 
 /* A pixel is the mean of the cells that it covers. One that covers the same cells as its neighbour is copied, so each
  * cell is read once, whatever the grid's shape. */
-static void fill_map(const wm_picture *picture, const wm_frame *frame, wm_canvas *canvas, wm_poller *poller)
+static void fill_map(const wm_picture *picture, const wm_plot_frame *frame, wm_canvas *canvas, wm_poller *poller)
 {
     const ptrdiff_t step = picture->y_upwards ? -canvas->width : canvas->width;
     const ptrdiff_t first_line = picture->y_upwards ? frame->plot.bottom - 1 : frame->plot.top;
@@ -128,13 +128,13 @@ static wm_status draw_map(const wm_picture *picture, wm_canvas *canvas, wm_polle
     const double longer = (double)WM_MAX(rows, columns);
     const double pixels = longer > LARGEST_MAP_SIDE ? LARGEST_MAP_SIDE / longer : fmax(round(MAP_SIDE / longer), 1);
     const bool alike = picture->x.first == picture->y.first && picture->x.last == picture->y.last;
-    wm_frame frame = {.title = picture->title,
-                      .width = alike ? (int)fmax(round((double)columns * pixels), LEAST_SIDE) : PLOT_WIDTH,
-                      .height = alike ? (int)fmax(round((double)rows * pixels), LEAST_SIDE) : PLOT_HEIGHT,
-                      .x = axis_of_cells(&picture->x, columns, false),
-                      .y = axis_of_cells(&picture->y, rows, !picture->y_upwards)};
+    wm_plot_frame frame = {.title = picture->title,
+                           .width = alike ? (int)fmax(round((double)columns * pixels), LEAST_SIDE) : PLOT_WIDTH,
+                           .height = alike ? (int)fmax(round((double)rows * pixels), LEAST_SIDE) : PLOT_HEIGHT,
+                           .x = axis_of_cells(&picture->x, columns, false),
+                           .y = axis_of_cells(&picture->y, rows, !picture->y_upwards)};
     choose_colours(picture, &frame, poller);
-    WM_TRY(wm_frame_draw(&frame, canvas, arena, err));
+    WM_TRY(wm_plot_frame_draw(&frame, canvas, arena, err));
     fill_map(picture, &frame, canvas, poller);
     if (picture->contours.count > 0) {
         wm_contours_stroke(picture, frame.plot, canvas, poller);
@@ -150,14 +150,15 @@ static double x_of(const wm_picture *picture, size_t column)
 }
 
 /* Points within a quarter of a pixel across become one upright stroke, so no peak is lost however many there are. */
-static void stroke_line(const wm_picture *picture, size_t row, double width, const wm_frame *frame, wm_canvas *canvas,
-                        wm_poller *poller)
+static void stroke_line(const wm_picture *picture, size_t row, double width, const wm_plot_frame *frame,
+                        wm_canvas *canvas, wm_poller *poller)
 {
     const size_t columns = picture->values.shape[1];
-    wm_point last = wm_frame_place(frame, x_of(picture, 0), cell(&picture->values, row * columns)), high = last,
-             low = last;
+    wm_canvas_point last = wm_plot_frame_place(frame, x_of(picture, 0), cell(&picture->values, row * columns)),
+                    high = last, low = last;
     for (size_t column = 0; column < columns && !wm_poll(poller, 1); column++) {
-        const wm_point p = wm_frame_place(frame, x_of(picture, column), cell(&picture->values, row * columns + column));
+        const wm_canvas_point p =
+            wm_plot_frame_place(frame, x_of(picture, column), cell(&picture->values, row * columns + column));
         if (columns <= MOST_MARKED_POINTS)
             wm_canvas_stroke(canvas, p, p, 2 * width + 3);
         if (p.x - high.x < 0.25) {
@@ -181,7 +182,7 @@ static wm_status draw_lines(const wm_picture *picture, wm_canvas *canvas, wm_pol
     const wm_scale range = range_of(&picture->values, 0, 1, poller);
     char title[160];
     snprintf(title, sizeof title, every > 1 ? "%s (one line in %zu)" : "%s", picture->title, every);
-    wm_frame frame = {
+    wm_plot_frame frame = {
         .title = title,
         .width = PLOT_WIDTH,
         .height = PLOT_HEIGHT,
@@ -191,7 +192,7 @@ static wm_status draw_lines(const wm_picture *picture, wm_canvas *canvas, wm_pol
         .colour = {rows > 1 ? picture->colour_label : NULL, {-0.5, (double)rows - 0.5}, true},
         .gridded = true,
     };
-    WM_TRY(wm_frame_draw(&frame, canvas, arena, err));
+    WM_TRY(wm_plot_frame_draw(&frame, canvas, arena, err));
     for (size_t row = 0; row < rows && !wm_poll(poller, PAINT_WORK); row += every) {
         stroke_line(picture, row, rows > 12 ? 1.3 : 2.2, &frame, canvas, poller);
         wm_canvas_paint(canvas, rows > 1
@@ -202,10 +203,10 @@ static wm_status draw_lines(const wm_picture *picture, wm_canvas *canvas, wm_pol
 }
 
 /* Points lie along the last axis. */
-static wm_point point_of(const wm_picture *picture, const wm_frame *frame, size_t index)
+static wm_canvas_point point_of(const wm_picture *picture, const wm_plot_frame *frame, size_t index)
 {
     const size_t at = index * picture->values.shape[picture->values.rank - 1];
-    return wm_frame_place(frame, cell(&picture->values, at), cell(&picture->values, at + 1));
+    return wm_plot_frame_place(frame, cell(&picture->values, at), cell(&picture->values, at + 1));
 }
 
 static wm_scale centred(wm_scale range, double span)
@@ -215,19 +216,19 @@ static wm_scale centred(wm_scale range, double span)
 }
 
 /* A frame round all the points, with the same scale on both axes. */
-static wm_status frame_points(const wm_picture *picture, wm_frame *frame, wm_canvas *canvas, wm_poller *poller,
+static wm_status frame_points(const wm_picture *picture, wm_plot_frame *frame, wm_canvas *canvas, wm_poller *poller,
                               wm_arena *arena, wm_error *err)
 {
     const size_t stride = picture->values.shape[picture->values.rank - 1];
     const wm_scale x = range_of(&picture->values, 0, stride, poller), y = range_of(&picture->values, 1, stride, poller);
     const double across = fmin((x.to - x.from) * picture->x_stretch, 1e308), down = fmin(y.to - y.from, 1e308);
     const double per_pixel = fmax(fmax(across, down) / MAP_SIDE, 1e-200), border = 60;
-    *frame = (wm_frame){.title = picture->title,
-                        .width = (int)fmax(across / per_pixel + border, LEAST_SIDE),
-                        .height = (int)fmax(down / per_pixel + border, LEAST_SIDE)};
-    frame->x = (wm_frame_axis){picture->x.label, centred(x, frame->width * per_pixel / picture->x_stretch)};
-    frame->y = (wm_frame_axis){picture->y.label, centred(y, frame->height * per_pixel)};
-    return wm_frame_draw(frame, canvas, arena, err);
+    *frame = (wm_plot_frame){.title = picture->title,
+                             .width = (int)fmax(across / per_pixel + border, LEAST_SIDE),
+                             .height = (int)fmax(down / per_pixel + border, LEAST_SIDE)};
+    frame->x = (wm_plot_frame_axis){picture->x.label, centred(x, frame->width * per_pixel / picture->x_stretch)};
+    frame->y = (wm_plot_frame_axis){picture->y.label, centred(y, frame->height * per_pixel)};
+    return wm_plot_frame_draw(frame, canvas, arena, err);
 }
 
 /* Of many points, only some have their paths drawn, but all their dots. */
@@ -235,7 +236,7 @@ static wm_status draw_paths(const wm_picture *picture, wm_canvas *canvas, wm_pol
                             wm_error *err)
 {
     const size_t frames = picture->values.shape[0], count = picture->values.shape[1];
-    wm_frame frame;
+    wm_plot_frame frame;
     WM_TRY(frame_points(picture, &frame, canvas, poller, arena, err));
     for (size_t i = 0; frames > 1 && i < count && !wm_poll(poller, PAINT_WORK); i += WM_CEIL_DIV(count, MOST_PATHS)) {
         for (size_t at = i + count; at < frames * count && !wm_poll(poller, STROKE_WORK); at += count)
@@ -254,7 +255,7 @@ static wm_status draw_route(const wm_picture *picture, wm_canvas *canvas, wm_pol
                             wm_error *err)
 {
     const size_t count = picture->values.shape[0];
-    wm_frame frame;
+    wm_plot_frame frame;
     WM_TRY(frame_points(picture, &frame, canvas, poller, arena, err));
     const double width = fmin(fmax(60 / sqrt((double)count), 0.5), 2.2);
     for (size_t i = 1; i < count && !wm_poll(poller, STROKE_WORK); i++)
@@ -263,7 +264,7 @@ static wm_status draw_route(const wm_picture *picture, wm_canvas *canvas, wm_pol
     for (size_t i = 0; i < count && width > 1; i++)
         wm_canvas_stroke(canvas, point_of(picture, &frame, i), point_of(picture, &frame, i), 3.2 * width);
     wm_canvas_paint(canvas, CITY);
-    const wm_point start = point_of(picture, &frame, 0);
+    const wm_canvas_point start = point_of(picture, &frame, 0);
     wm_canvas_stroke(canvas, start, start, 14);
     wm_canvas_paint(canvas, START);
     return WM_OK;

@@ -100,7 +100,7 @@ static const double CAPITAL = 14, GAP = 3.4, WEIGHT = 1.6, ARC_STEP_DEGREES = 15
 
 typedef struct {
     wm_canvas *canvas;
-    wm_point origin, at; /* of the glyph, and of the pen, on the canvas */
+    wm_canvas_point origin, at; /* of the glyph, and of the pen, on the canvas */
     double scale;
     bool upwards;
 } pen;
@@ -111,15 +111,15 @@ static const glyph *glyph_of(char c)
     return &glyphs[index < WM_COUNT(glyphs) && glyphs[index].path ? index : '?'];
 }
 
-static wm_point on_canvas(const pen *p, double x, double y)
+static wm_canvas_point on_canvas(const pen *p, double x, double y)
 {
-    return p->upwards ? (wm_point){p->origin.x - y * p->scale, p->origin.y - x * p->scale}
-                      : (wm_point){p->origin.x + x * p->scale, p->origin.y - y * p->scale};
+    return p->upwards ? (wm_canvas_point){p->origin.x - y * p->scale, p->origin.y - x * p->scale}
+                      : (wm_canvas_point){p->origin.x + x * p->scale, p->origin.y - y * p->scale};
 }
 
 static void go(pen *p, double x, double y, bool drawing)
 {
-    const wm_point to = on_canvas(p, x, y);
+    const wm_canvas_point to = on_canvas(p, x, y);
     if (drawing)
         wm_canvas_stroke(p->canvas, p->at, to, WEIGHT * p->scale);
     p->at = to;
@@ -151,7 +151,7 @@ double wm_font_width(const char *text, double size)
     return width * size / CAPITAL;
 }
 
-void wm_font_stroke(wm_canvas *canvas, wm_point at, const char *text, wm_lettering style)
+void wm_font_stroke(wm_canvas *canvas, wm_canvas_point at, const char *text, wm_font_style style)
 {
     pen p = {canvas, at, at, style.size / CAPITAL, style.upwards};
     p.origin = on_canvas(&p, -style.align * wm_font_width(text, CAPITAL), -CAPITAL / 2);

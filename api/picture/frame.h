@@ -7,20 +7,20 @@ typedef struct {
     const char *label; /* NULL leaves the axis out */
     wm_scale scale;    /* from the left, or from the bottom */
     bool whole;        /* it counts cells */
-} wm_frame_axis;
+} wm_plot_frame_axis;
 
 typedef struct {
     const char *title;
     int width, height; /* of the plot itself */
-    wm_frame_axis x, y, colour;
+    wm_plot_frame_axis x, y, colour;
     wm_palette palette;
     bool clipped; /* some values lie beyond the colour scale's ends */
     bool gridded;
 
-    wm_box plot; /* set by wm_frame_draw */
-} wm_frame;
+    wm_canvas_box plot; /* set by wm_plot_frame_draw */
+} wm_plot_frame;
 
 /* Opens a canvas of the size needed, and draws all but the plot. */
-wm_status wm_frame_draw(wm_frame *frame, wm_canvas *canvas, wm_arena *arena, wm_error *err);
+wm_status wm_plot_frame_draw(wm_plot_frame *frame, wm_canvas *canvas, wm_arena *arena, wm_error *err);
 
-wm_point wm_frame_place(const wm_frame *frame, double x, double y);
+wm_canvas_point wm_plot_frame_place(const wm_plot_frame *frame, double x, double y);

@@ -66,7 +66,7 @@ static size_t take_groups(wm_span *text, char mark, char **to)
 }
 
 /* It respells what from_chars lacks: grouping, a decimal comma, a typeset minus and Fortran's D. */
-wm_number_form wm_cell_number(wm_span text, char mark, double *value)
+wm_number_form wm_text_cell_number(wm_span text, char mark, double *value)
 {
     char plain[LONGEST_NUMBER], *to = plain;
     if (text.size == 0 || text.size >= sizeof plain)
@@ -100,7 +100,7 @@ wm_number_form wm_cell_number(wm_span text, char mark, double *value)
 }
 
 /* Translations of #N/A are short, and most have a slash. */
-bool wm_cell_is_error(wm_span text)
+bool wm_text_cell_is_error(wm_span text)
 {
     if (text.size < 3 || text.data[0] != '#')
         return false;
@@ -127,7 +127,7 @@ static bool has_letter_or_digit(wm_span text)
     return text.size > 0;
 }
 
-static bool is_stand_in(wm_span text)
+static bool is_placeholder(wm_span text)
 {
     enum { WORD_BYTES = 16 };
     static const char words[][WORD_BYTES] = {
@@ -137,7 +137,7 @@ static bool is_stand_in(wm_span text)
         "bql",   "blq",   "trace",   "over", "ovrflw", "overflow", "nodata",  "novalue"};
     static const char *const beginnings[] = {"<", ">", "≤", "≥", "=", "not ", "below ", "above ", "err:"};
     if (text.data[0] == '#' || text.data[0] == '%')
-        return wm_cell_is_error(text);
+        return wm_text_cell_is_error(text);
     for (size_t i = 0; i < WM_COUNT(beginnings); i++)
         if (tolower((unsigned char)text.data[0]) == (unsigned char)beginnings[i][0] &&
             text.size >= strlen(beginnings[i]) && strncasecmp(text.data, beginnings[i], strlen(beginnings[i])) == 0)
@@ -172,8 +172,8 @@ static bool begins_as_number(wm_span text)
 static bool is_number(wm_span text, wm_decimal decimal, double *value)
 {
     if (!decimal.mark)
-        return wm_cell_number(text, '.', value) || wm_cell_number(text, ',', value);
-    return wm_cell_number(text, decimal.mark, value) >= (decimal.groups ? WM_PERHAPS_GROUPED : WM_PLAIN_NUMBER);
+        return wm_text_cell_number(text, '.', value) || wm_text_cell_number(text, ',', value);
+    return wm_text_cell_number(text, decimal.mark, value) >= (decimal.groups ? WM_PERHAPS_GROUPED : WM_PLAIN_NUMBER);
 }
 
 /* A long cell is classified by its first characters. */
@@ -193,9 +193,9 @@ static bool may_begin_value(char first)
            letter == 't' || letter == 'f';
 }
 
-wm_cell wm_cell_of(wm_span text, bool quoted, wm_decimal decimal)
+wm_text_cell wm_text_cell_of(wm_span text, bool quoted, wm_decimal decimal)
 {
-    wm_cell cell = {WM_CELL_WORD, NAN, trim(text), quoted};
+    wm_text_cell cell = {WM_CELL_WORD, NAN, trim(text), quoted};
     double value = NAN;
     bool boolean = false;
     const bool may_be_value = cell.text.size > 0 && may_begin_value(cell.text.data[0]);
@@ -207,20 +207,20 @@ wm_cell wm_cell_of(wm_span text, bool quoted, wm_decimal decimal)
     } else if (may_be_value && wm_word_boolean(cell.text, &boolean)) {
         cell.kind = WM_CELL_BOOLEAN;
         cell.value = boolean;
-    } else if (is_stand_in(head_of(cell.text))) {
-        cell.kind = WM_CELL_STAND_IN;
+    } else if (is_placeholder(head_of(cell.text))) {
+        cell.kind = WM_CELL_PLACEHOLDER;
     } else if (begins_as_number(head_of(cell.text))) {
-        cell.kind = WM_CELL_NUMERAL;
+        cell.kind = WM_CELL_NUMBER_LIKE;
     }
     return cell;
 }
 
-bool wm_cell_has_long_word(const wm_cell *cell)
+bool wm_text_cell_has_long_word(const wm_text_cell *cell)
 {
     size_t letters = 0;
     for (size_t i = 0; i < cell->text.size && letters <= 4; i++)
         letters += isalpha((unsigned char)cell->text.data[i]) != 0;
-    return cell->kind == WM_CELL_NUMERAL && letters > 4;
+    return cell->kind == WM_CELL_NUMBER_LIKE && letters > 4;
 }
 
 /* 1 or -1, and the text without its letter; or 0. */
@@ -243,12 +243,12 @@ static bool take_angle_part(wm_span *text, double *value)
     const char mark = size < text->size && text->data[size] == ',' ? ',' : '.';
     if (size < text->size && text->data[size] == mark)
         size += 1 + count_digits(wm_span_from(*text, size + 1));
-    const bool found = wm_cell_number((wm_span){text->data, size}, mark, value) == WM_PLAIN_NUMBER;
+    const bool found = wm_text_cell_number((wm_span){text->data, size}, mark, value) == WM_PLAIN_NUMBER;
     *text = wm_span_trim(wm_span_from(*text, size));
     return found;
 }
 
-bool wm_cell_angle(wm_span text, const char *hemispheres, double *degrees)
+bool wm_text_cell_angle(wm_span text, const char *hemispheres, double *degrees)
 {
     int sign = take_hemisphere(&text, hemispheres);
     if (sign == 0)
@@ -272,7 +272,7 @@ wm_text_list wm_text_list_open(const wm_arena *arena)
     return (wm_text_list){.bytes.meter = arena->meter};
 }
 
-void wm_text_list_add(wm_text_list *list, const wm_cell *cell)
+void wm_text_list_add(wm_text_list *list, const wm_text_cell *cell)
 {
     char *to = wm_buffer_reserve(&list->bytes, cell->text.size + 1);
     if (!to)

@@ -7,40 +7,40 @@ typedef enum {
     WM_CELL_EMPTY,
     WM_CELL_NUMBER,
     WM_CELL_BOOLEAN,
-    WM_CELL_MISSING,  /* as programs write no value: NA, null, inf */
-    WM_CELL_STAND_IN, /* as people and spreadsheets do: n.d., <LOD, #DIV/0! */
-    WM_CELL_NUMERAL,  /* it begins as a number does: 100°C, (500), 0.1-119, a date */
+    WM_CELL_MISSING,     /* as programs write no value: NA, null, inf */
+    WM_CELL_PLACEHOLDER, /* as people and spreadsheets do: n.d., <LOD, #DIV/0! */
+    WM_CELL_NUMBER_LIKE, /* it begins as a number does: 100°C, (500), 0.1-119, a date */
     WM_CELL_WORD,
     WM_CELL_UNCLOSED, /* a quote that never ends */
-} wm_cell_kind;
+} wm_text_cell_kind;
 
 typedef struct {
-    wm_cell_kind kind;
+    wm_text_cell_kind kind;
     double value;
     wm_span text; /* without its quotes or the blanks round it */
     bool quoted;  /* so two quotes in it stand for one */
-} wm_cell;
+} wm_text_cell;
 
 typedef struct {
     char mark;   /* '.' or ','; 0 while that is unknown, and a cell is a number if it is one with either */
     bool groups; /* 1,200 and 1 200 are numbers. Without this, only those that leave no doubt are, such as 1,200.5 */
 } wm_decimal;
 
-wm_cell wm_cell_of(wm_span text, bool quoted, wm_decimal decimal);
+wm_text_cell wm_text_cell_of(wm_span text, bool quoted, wm_decimal decimal);
 
 typedef enum { WM_NOT_A_NUMBER, WM_PERHAPS_GROUPED, WM_PLAIN_NUMBER } wm_number_form;
 
 /* Reads all of `text` with this decimal mark. */
-wm_number_form wm_cell_number(wm_span text, char mark, double *value);
+wm_number_form wm_text_cell_number(wm_span text, char mark, double *value);
 
 /* Whether the text is one of a spreadsheet's errors, such as #N/A, or the #### of a column too narrow. */
-bool wm_cell_is_error(wm_span text);
+bool wm_text_cell_is_error(wm_span text);
 
 /* Whether a numeral has more letters than a unit's symbol would, as an address or a title has. */
-bool wm_cell_has_long_word(const wm_cell *cell);
+bool wm_text_cell_has_long_word(const wm_text_cell *cell);
 
 /* Reads 60.2N, W 3.7° and 60°12'30"N. `hemispheres` has the letters for plus and for minus. */
-bool wm_cell_angle(wm_span text, const char *hemispheres, double *degrees);
+bool wm_text_cell_angle(wm_span text, const char *hemispheres, double *degrees);
 
 /* Texts gathered one by one, and kept in one allocation. Start it with wm_text_list_open. */
 typedef struct {
@@ -51,7 +51,7 @@ typedef struct {
 wm_text_list wm_text_list_open(const wm_arena *arena);
 
 /* Control characters, such as a line break within quotes, become spaces. */
-void wm_text_list_add(wm_text_list *list, const wm_cell *cell);
+void wm_text_list_add(wm_text_list *list, const wm_text_cell *cell);
 
 /* Moves the texts to the arena. The list needs no freeing after this, whether or not it fails. */
 wm_status wm_text_list_close(wm_text_list *list, wm_texts *texts, wm_arena *arena, wm_error *err);

@@ -24,7 +24,7 @@ static bool is_in_form(const wm_field *column, unsigned form)
 }
 
 /* The request's rename of a header, if it is to a column of this field or to nothing. */
-static wm_rename *rename_of(const wm_reader *reader, wm_texts headers, size_t index)
+static wm_rename *rename_of(const wm_table_reader *reader, wm_texts headers, size_t index)
 {
     wm_rename *rename = wm_renames_find(reader->renames, headers, index);
     if (!rename || rename->column.size == 0)
@@ -37,7 +37,7 @@ static wm_rename *rename_of(const wm_reader *reader, wm_texts headers, size_t in
 }
 
 /* A header belongs to the column that it fits best, or to none if it fits two alike, as "lat/lon" and "from/to" do. */
-static size_t best_fit(const wm_reader *reader, wm_texts headers, size_t index, size_t *best_column)
+static size_t best_fit(const wm_table_reader *reader, wm_texts headers, size_t index, size_t *best_column)
 {
     if (headers.count > WM_WIDEST_TABLE || wm_poll(reader->poller, WM_HEADER_WORK))
         return 0;
@@ -53,7 +53,7 @@ static size_t best_fit(const wm_reader *reader, wm_texts headers, size_t index, 
     return equals > 0 || best == 0 ? 0 : rename ? RENAMED_FIT : best == WM_EXACT_FIT ? best : 1;
 }
 
-bool wm_columns_are_named(const wm_reader *reader, wm_texts headers)
+bool wm_columns_are_named(const wm_table_reader *reader, wm_texts headers)
 {
     for (size_t i = 0, column = 0; i < headers.count; i++)
         if (best_fit(reader, headers, i, &column) > 0 || rename_of(reader, headers, i))
@@ -69,12 +69,12 @@ static bool is_taken(const wm_column_match *match, size_t header)
     return false;
 }
 
-static bool is_free(const wm_reader *reader, wm_texts headers, const wm_column_match *match, size_t header)
+static bool is_free(const wm_table_reader *reader, wm_texts headers, const wm_column_match *match, size_t header)
 {
     return header < headers.count && !is_taken(match, header) && !rename_of(reader, headers, header);
 }
 
-static size_t find_sole_value(const wm_reader *reader, wm_texts headers, const wm_column_match *match)
+static size_t find_sole_value(const wm_table_reader *reader, wm_texts headers, const wm_column_match *match)
 {
     size_t sole = WM_NO_COLUMN;
     for (size_t i = 0, column = 0; i < headers.count; i++) {
@@ -90,7 +90,7 @@ static size_t find_sole_value(const wm_reader *reader, wm_texts headers, const w
 
 /* Keeps only the columns of `match->form`, and says how strongly the headers speak for it: 0 if a required column is
  * missing, 1 if one is in doubt, 2 if none is, and RENAMED_FIT if the request names one. */
-static size_t take_form(const wm_reader *reader, wm_texts headers, size_t label_column, const size_t *fits,
+static size_t take_form(const wm_table_reader *reader, wm_texts headers, size_t label_column, const size_t *fits,
                         wm_column_match *match)
 {
     const wm_field *columns = reader->field->columns;
@@ -99,7 +99,7 @@ static size_t take_form(const wm_reader *reader, wm_texts headers, size_t label_
     bool renamed = false;
     for (size_t i = 0; i < count; i++)
         if (!is_in_form(&columns[i], match->form))
-            match->found[i] = match->rival[i] = WM_NO_COLUMN;
+            match->found[i] = match->tied[i] = WM_NO_COLUMN;
     for (size_t i = 0; i < count; i++) {
         if (!is_in_form(&columns[i], match->form))
             continue;
@@ -112,26 +112,26 @@ static size_t take_form(const wm_reader *reader, wm_texts headers, size_t label_
         if (match->found[i] == WM_NO_COLUMN)
             return 0;
         renamed |= fits[i] == RENAMED_FIT;
-        worst = WM_MIN(worst, match->rival[i] == WM_NO_COLUMN ? 2 : 1);
+        worst = WM_MIN(worst, match->tied[i] == WM_NO_COLUMN ? 2 : 1);
     }
     return renamed ? RENAMED_FIT : worst;
 }
 
-wm_column_match wm_columns_match(const wm_reader *reader, wm_texts headers, size_t label_column)
+wm_column_match wm_columns_match(const wm_table_reader *reader, wm_texts headers, size_t label_column)
 {
     wm_column_match all = {0};
     size_t fits[WM_MAX_COLUMNS] = {0};
     unsigned forms = 1;
     for (size_t i = 0; i < WM_MAX_COLUMNS; i++)
-        all.found[i] = all.rival[i] = WM_NO_COLUMN;
+        all.found[i] = all.tied[i] = WM_NO_COLUMN;
     for (size_t header = 0, column = 0; header < headers.count; header++) {
         const size_t fit = best_fit(reader, headers, header, &column);
         if (fit > fits[column]) {
             all.found[column] = header;
-            all.rival[column] = WM_NO_COLUMN;
+            all.tied[column] = WM_NO_COLUMN;
             fits[column] = fit;
-        } else if (fit > 0 && fit == fits[column] && all.rival[column] == WM_NO_COLUMN) {
-            all.rival[column] = header;
+        } else if (fit > 0 && fit == fits[column] && all.tied[column] == WM_NO_COLUMN) {
+            all.tied[column] = header;
         }
     }
     for (const wm_field *column = reader->field->columns; column->name; column++)
@@ -171,23 +171,23 @@ static void describe_needs(const wm_field *columns, char *text, size_t room)
     }
 }
 
-static wm_status refuse_unnamed(const wm_reader *reader, wm_texts headers, wm_error *err)
+static wm_status refuse_unnamed(const wm_table_reader *reader, wm_texts headers, wm_error *err)
 {
     char needs[120] = "";
     describe_needs(reader->field->columns, needs, sizeof needs);
     wm_listing has = {0};
     for (size_t i = 0; i < headers.count && has.shown == has.count; i++)
         wm_listing_add(&has, "\"%.40s\"", headers.items[i]);
-    return wm_reader_refuse(reader, err,
-                            "%sneeds the columns %s; say which they are with the option rename, as in "
-                            "rename=HEADER:%.*s. Its headers are %s",
-                            reader->field->flags & WM_MATRIX ? "is not a square matrix, and as a table it " : "", needs,
-                            (int)strcspn(needs, " "), needs, has.text);
+    return wm_table_refuse(reader, err,
+                           "%sneeds the columns %s; say which they are with the option rename, as in "
+                           "rename=HEADER:%.*s. Its headers are %s",
+                           reader->field->flags & WM_MATRIX ? "is not a square matrix, and as a table it " : "", needs,
+                           (int)strcspn(needs, " "), needs, has.text);
 }
 
 /* Units are not converted. And beside plain x and y, "z score" is not plainly z. */
-static wm_status check_header(const wm_reader *reader, wm_texts headers, const wm_column_match *match, size_t index,
-                              wm_error *err)
+static wm_status check_header(const wm_table_reader *reader, wm_texts headers, const wm_column_match *match,
+                              size_t index, wm_error *err)
 {
     const wm_field *column = &reader->field->columns[index];
     const char *header = headers.items[match->found[index]];
@@ -195,8 +195,8 @@ static wm_status check_header(const wm_reader *reader, wm_texts headers, const w
     const char *last_word = name.words > 1 ? name.letters + name.starts[name.words - 1] : "";
     if (column->hemispheres && (strcmp(last_word, "rad") == 0 || strcmp(last_word, "radians") == 0 ||
                                 (name.unit.size >= 3 && strncasecmp(name.unit.data, "rad", 3) == 0)))
-        return wm_reader_refuse(reader, err, "the column \"%.60s\" is in radians, and %s must be in degrees", header,
-                                column->name);
+        return wm_table_refuse(reader, err, "the column \"%.60s\" is in radians, and %s must be in degrees", header,
+                               column->name);
     if (!(column->flags & WM_SAME_UNIT) || match->found[index - 1] == WM_NO_COLUMN)
         return WM_OK;
     const char *other = headers.items[match->found[index - 1]];
@@ -204,21 +204,21 @@ static wm_status check_header(const wm_reader *reader, wm_texts headers, const w
     const wm_span unit = before.unit;
     if (!(column->flags & WM_REQUIRED) && wm_header_name_fit(&name, column) < WM_EXACT_FIT &&
         wm_header_name_fit(&before, column - 1) == WM_EXACT_FIT && !rename_of(reader, headers, match->found[index]))
-        return wm_reader_refuse(reader, err,
-                                "is ambiguous: the column \"%.40s\" may be %s, or something else; add the option "
-                                "rename=%.40s:%s to use it, or rename=%.40s: to set it aside",
-                                header, column->name, header, column->name, header);
+        return wm_table_refuse(reader, err,
+                               "is ambiguous: the column \"%.40s\" may be %s, or something else; add the option "
+                               "rename=%.40s:%s to use it, or rename=%.40s: to set it aside",
+                               header, column->name, header, column->name, header);
     if (unit.size && name.unit.size && !wm_header_names_agree(unit, name.unit) && wm_header_is_unit(unit) &&
         wm_header_is_unit(name.unit))
-        return wm_reader_refuse(
-            reader, err,
-            "the columns \"%.60s\" and \"%.60s\" have different units; convert one, or set it aside "
-            "with the option rename=HEADER:",
-            other, header);
+        return wm_table_refuse(reader, err,
+                               "the columns \"%.60s\" and \"%.60s\" have different units; convert one, or set it aside "
+                               "with the option rename=HEADER:",
+                               other, header);
     return WM_OK;
 }
 
-wm_status wm_columns_settle(const wm_reader *reader, wm_texts headers, const wm_column_match *match, wm_error *err)
+wm_status wm_columns_accept(const wm_table_reader *reader, wm_texts headers, const wm_column_match *match,
+                            wm_error *err)
 {
     if (!match->complete)
         return refuse_unnamed(reader, headers, err);
@@ -227,12 +227,12 @@ wm_status wm_columns_settle(const wm_reader *reader, wm_texts headers, const wm_
         if (match->found[i] == WM_NO_COLUMN)
             continue;
         const char *header = headers.items[match->found[i]];
-        if (match->rival[i] != WM_NO_COLUMN)
-            return wm_reader_refuse(reader, err, "is ambiguous: the columns \"%.60s\" and \"%.60s\" may both be %s; %s",
-                                    header, headers.items[match->rival[i]], columns[i].name,
-                                    strcmp(header, headers.items[match->rival[i]]) == 0
-                                        ? "remove or rename one in the file"
-                                        : "choose one with the option rename, as in rename=HEADER:NAME");
+        if (match->tied[i] != WM_NO_COLUMN)
+            return wm_table_refuse(reader, err, "is ambiguous: the columns \"%.60s\" and \"%.60s\" may both be %s; %s",
+                                   header, headers.items[match->tied[i]], columns[i].name,
+                                   strcmp(header, headers.items[match->tied[i]]) == 0
+                                       ? "remove or rename one in the file"
+                                       : "choose one with the option rename, as in rename=HEADER:NAME");
         WM_TRY(check_header(reader, headers, match, i, err));
         WM_TRY(wm_reading_report_column(reader->reading, columns[i].name, header, reader->arena, err));
     }
@@ -249,6 +249,6 @@ wm_status wm_columns_settle(const wm_reader *reader, wm_texts headers, const wm_
     }
     reader->reading->has_other_form = match->has_other_form;
     return unused.count
-               ? wm_reader_set_aside(reader, err, "unused column%s: %s", unused.count > 1 ? "s" : "", unused.text)
+               ? wm_table_set_aside(reader, err, "unused column%s: %s", unused.count > 1 ? "s" : "", unused.text)
                : WM_OK;
 }

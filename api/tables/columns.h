@@ -9,17 +9,18 @@
 
 typedef struct {
     size_t found[WM_MAX_COLUMNS]; /* for each declared column, its place among the headers, or WM_NO_COLUMN */
-    size_t rival[WM_MAX_COLUMNS]; /* another header that fits it as well, or WM_NO_COLUMN */
+    size_t tied[WM_MAX_COLUMNS];  /* another header that fits it as well, or WM_NO_COLUMN */
     unsigned form;                /* the bit of the form that was taken */
     bool complete;                /* the required columns of some form are there; only that form's are `found` */
     bool has_other_form;          /* so are those of a later one */
 } wm_column_match;
 
 /* `label_column` is the place of a column that could name the rows, or WM_NO_COLUMN. */
-wm_column_match wm_columns_match(const wm_reader *reader, wm_texts headers, size_t label_column);
+wm_column_match wm_columns_match(const wm_table_reader *reader, wm_texts headers, size_t label_column);
 
 /* Whether any header is a declared column's, or is renamed. */
-bool wm_columns_are_named(const wm_reader *reader, wm_texts headers);
+bool wm_columns_are_named(const wm_table_reader *reader, wm_texts headers);
 
 /* Refuses a match that is incomplete or in doubt. Otherwise reports which columns are used and which are not. */
-wm_status wm_columns_settle(const wm_reader *reader, wm_texts headers, const wm_column_match *match, wm_error *err);
+wm_status wm_columns_accept(const wm_table_reader *reader, wm_texts headers, const wm_column_match *match,
+                            wm_error *err);

@@ -4,4 +4,4 @@
 #include "api/tables/reader.h"
 
 /* The text is UTF-8. The reading becomes a table if its header names the field's columns, and else an array. */
-wm_status wm_csv_read(const wm_reader *reader, wm_span text, wm_error *err);
+wm_status wm_csv_read(const wm_table_reader *reader, wm_span text, wm_error *err);

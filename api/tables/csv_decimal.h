@@ -1,15 +1,15 @@
 /* A CSV file's decimal mark. The numbers themselves show it, or the option `decimal` does; 1,200 alone does not. */
 #pragma once
 
-#include "api/tables/csv_frame.h"
+#include "api/tables/csv_layout.h"
 
-/* Sets the mark of `frame->data`. `is_number` says for each of the frame's columns whether it is read as numbers.
+/* Sets the mark of `layout->data`. `is_number` says for each of the frame's columns whether it is read as numbers.
  * `below_thousand` says that the field allows no number with thousands. */
-wm_status wm_csv_choose_decimal(const wm_reader *reader, wm_csv_frame *frame, const bool *is_number,
+wm_status wm_csv_choose_decimal(const wm_table_reader *reader, wm_csv_layout *layout, const bool *is_number,
                                 bool below_thousand, wm_error *err);
 
 /* Refuses a file with no header in which each row may be one number, cut up by its own commas. */
-wm_status wm_csv_check_split_numbers(const wm_reader *reader, const wm_csv_frame *frame, wm_error *err);
+wm_status wm_csv_check_split_numbers(const wm_table_reader *reader, const wm_csv_layout *layout, wm_error *err);
 
 /* If the cell would be a number with another mark, or with grouped thousands, says so at the end of the refusal. */
-void wm_csv_hint_at_decimal(const wm_csv_frame *frame, const wm_cell *cell, wm_error *err);
+void wm_csv_hint_at_decimal(const wm_csv_layout *layout, const wm_text_cell *cell, wm_error *err);

@@ -7,31 +7,32 @@
 #include <math.h>
 
 /* Where there is no header. Among labelled rows, a label with nothing beside it is a row whose numbers are missing. */
-static bool is_title(const wm_csv_search *s, const wm_csv_outline *row)
+static bool is_title(const wm_csv_search *s, const wm_csv_row *row)
 {
-    const size_t values = row->numbers + row->damaged, span = wm_csv_span(s->typical);
+    const size_t values = row->numbers + row->damaged, span = wm_csv_row_width(s->typical);
     const bool is_labelled = s->typical->numbers > 0 && s->typical->first.kind >= WM_CELL_MISSING;
     if (row >= s->typical || wm_csv_starts_on_diagonal(s, row))
         return false;
     if (row->first.kind != WM_CELL_WORD) /* a date, "2024 survey" or a rule of dashes */
-        return (row->first.kind == WM_CELL_NUMERAL || row->first.kind == WM_CELL_STAND_IN) && row->numbers == 0 &&
-               span > 1 && wm_csv_span(row) == 1 &&
-               (wm_csv_follows_gap(s, row + 1) || (!is_labelled && wm_cell_has_long_word(&row->first)));
+        return (row->first.kind == WM_CELL_NUMBER_LIKE || row->first.kind == WM_CELL_PLACEHOLDER) &&
+               row->numbers == 0 && span > 1 && wm_csv_row_width(row) == 1 &&
+               (wm_csv_follows_gap(s, row + 1) || (!is_labelled && wm_text_cell_has_long_word(&row->first)));
     const bool starts_chart = s->is_matrix && row[1].cells == row->cells + 1;
     if (is_labelled)
-        return (row->numbers == 0 || row->filled != s->typical->filled) && wm_csv_span(row) <= WM_MAX(row->words, 2) &&
-               (wm_csv_follows_gap(s, row + 1) || row[1].lead > s->typical->lead ||
+        return (row->numbers == 0 || row->filled != s->typical->filled) &&
+               wm_csv_row_width(row) <= WM_MAX(row->words, 2) &&
+               (wm_csv_follows_gap(s, row + 1) || row[1].leading_empty > s->typical->leading_empty ||
                 (row->numbers == 0 && row->cells != s->typical->cells && !starts_chart));
     const bool sentence = row->start.separator == ' ' && row->words > 1 && row->words >= row->numbers;
     return sentence || (row->filled != s->typical->filled && 2 * values <= span) ||
-           (values == 0 && wm_csv_is_prose(s, row) && wm_csv_span(row) > 1);
+           (values == 0 && wm_csv_is_prose(s, row) && wm_csv_row_width(row) > 1);
 }
 
 /* Whether the row's cells from `first` on are whole numbers, written plainly, that go up by one. */
-static bool counts_along(const wm_csv_outline *row, size_t first, double *start)
+static bool is_consecutive(const wm_csv_row *row, size_t first, double *start)
 {
     wm_csv_scanner scanner = row->start;
-    for (wm_cell cell; scanner.column < row->filled && wm_csv_next_cell(&scanner, &cell);) {
+    for (wm_text_cell cell; scanner.column < row->filled && wm_csv_next_cell(&scanner, &cell);) {
         if (scanner.column <= first)
             continue;
         *start = scanner.column == first + 1 ? cell.value : *start;
@@ -44,32 +45,32 @@ static bool counts_along(const wm_csv_outline *row, size_t first, double *start)
     return row->filled > first;
 }
 
-static bool has_empty_diagonal(const wm_csv_search *s, const wm_csv_outline *row, size_t margin)
+static bool has_empty_diagonal(const wm_csv_search *s, const wm_csv_row *row, size_t margin)
 {
-    for (const wm_csv_outline *each = row; each < s->end; each++)
+    for (const wm_csv_row *each = row; each < s->end; each++)
         if (wm_csv_cell_at(each, margin + (size_t)(each - row)).kind != WM_CELL_EMPTY)
             return false;
     return true;
 }
 
 /* Whether the rows below are a square with zeros on its diagonal. */
-static bool heads_square(const wm_csv_search *s, const wm_csv_outline *row)
+static bool heads_square_matrix(const wm_csv_search *s, const wm_csv_row *row)
 {
-    const size_t side = wm_csv_span(row);
+    const size_t side = wm_csv_row_width(row);
     if (!s->is_matrix || side < 3 || (size_t)(s->end - row) != side + 1 || row->numbers != side ||
         wm_csv_has_repeats(row))
         return false;
     for (size_t i = 0; i < side; i++)
-        if (wm_csv_cell_at(row + 1 + i, row->lead + i).value != 0)
+        if (wm_csv_cell_at(row + 1 + i, row->leading_empty + i).value != 0)
             return false;
     return true;
 }
 
-static bool labels_repeat(const wm_csv_search *s, const wm_csv_outline *data, size_t margin)
+static bool labels_repeat(const wm_csv_search *s, const wm_csv_row *data, size_t margin)
 {
-    for (const wm_csv_outline *row = data; row < s->end; row++)
-        for (const wm_csv_outline *above = data; above < row; above++)
-            if (row->lead == margin && above->lead == margin && row->first.kind == WM_CELL_NUMBER &&
+    for (const wm_csv_row *row = data; row < s->end; row++)
+        for (const wm_csv_row *above = data; above < row; above++)
+            if (row->leading_empty == margin && above->leading_empty == margin && row->first.kind == WM_CELL_NUMBER &&
                 wm_span_equals(row->first.text, above->first.text))
                 return true;
     return false;
@@ -80,7 +81,7 @@ typedef struct {
     bool rises, falls;
 } trend;
 
-static void follow(trend *t, const wm_cell *cell)
+static void extend_trend(trend *t, const wm_text_cell *cell)
 {
     t->rises |= cell->value > t->last;
     t->falls |= cell->value < t->last;
@@ -88,33 +89,33 @@ static void follow(trend *t, const wm_cell *cell)
 }
 
 /* Whether the numbers in the row, and those down the first column, each go one way, as positions along axes do. */
-static bool are_axes(const wm_csv_search *s, const wm_csv_outline *row)
+static bool are_axes(const wm_csv_search *s, const wm_csv_row *row)
 {
     trend along = {NAN}, down = {NAN};
     wm_csv_scanner scanner = row->start;
-    for (wm_cell cell; wm_csv_next_cell(&scanner, &cell);)
-        follow(&along, &cell);
-    for (const wm_csv_outline *below = row + 1; below < s->end; below++)
-        follow(&down, &below->first);
+    for (wm_text_cell cell; wm_csv_next_cell(&scanner, &cell);)
+        extend_trend(&along, &cell);
+    for (const wm_csv_row *below = row + 1; below < s->end; below++)
+        extend_trend(&down, &below->first);
     return !(along.rises && along.falls) && !(down.rises && down.falls);
 }
 
 /* An empty top-left cell is how pandas, R and pivot tables begin a table with a header and labels. */
-static wm_status judge_empty_corner(const wm_csv_search *s, const wm_csv_outline *row, size_t margin, bool *is_a_header,
-                                    wm_error *err)
+static wm_status classify_empty_corner(const wm_csv_search *s, const wm_csv_row *row, size_t margin, bool *is_a_header,
+                                       wm_error *err)
 {
     double start = 0;
     if (s->is_matrix && has_empty_diagonal(s, row, margin)) {
-        if (wm_csv_span(row) > 2 && counts_along(row, row->lead, &start))
+        if (wm_csv_row_width(row) > 2 && is_consecutive(row, row->leading_empty, &start))
             return wm_csv_refuse_first_row(s, row, "may hold distances, or the ids of the cities", err);
         return WM_OK;
     }
     if (wm_csv_has_repeats(row) || (row->numbers > 0 && labels_repeat(s, row + 1, margin)))
-        return wm_reader_refuse(s->reader, err,
-                                "row %zu, column %zu is empty, and the cells beside that corner repeat, so they are no "
-                                "labels; fill it in, or add the option header=true",
-                                row->start.line, margin + 1);
-    if (!s->is_matrix && row->words == 0 && !counts_along(row, row->lead, &start) && !are_axes(s, row))
+        return wm_table_refuse(s->reader, err,
+                               "row %zu, column %zu is empty, and the cells beside that corner repeat, so they are no "
+                               "labels; fill it in, or add the option header=true",
+                               row->start.line, margin + 1);
+    if (!s->is_matrix && row->words == 0 && !is_consecutive(row, row->leading_empty, &start) && !are_axes(s, row))
         return wm_csv_refuse_first_row(s, row,
                                        "may be a header under an empty corner, or data that lacks its first cell", err);
     *is_a_header = row->damaged == 0 || row->numbers == 0;
@@ -122,26 +123,27 @@ static wm_status judge_empty_corner(const wm_csv_search *s, const wm_csv_outline
 }
 
 /* The first row that is no title, where it is not plainly a row of names. */
-static wm_status judge_first_row(const wm_csv_search *s, const wm_csv_outline *row, bool whole, wm_csv_heading *heading,
-                                 wm_error *err)
+static wm_status classify_first_row(const wm_csv_search *s, const wm_csv_row *row, bool whole, wm_csv_heading *heading,
+                                    wm_error *err)
 {
-    size_t margin = row->lead;
-    for (const wm_csv_outline *below = row; below < s->end; below++)
-        margin = WM_MIN(margin, below->lead);
-    const bool has_rows = row + 1 < s->end, named_corner = row->lead == margin && row->first.kind == WM_CELL_WORD;
+    size_t margin = row->leading_empty;
+    for (const wm_csv_row *below = row; below < s->end; below++)
+        margin = WM_MIN(margin, below->leading_empty);
+    const bool has_rows = row + 1 < s->end,
+               named_corner = row->leading_empty == margin && row->first.kind == WM_CELL_WORD;
     const bool above_labels = has_rows && wm_csv_column_is_text(row + 1, (size_t)(s->end - row - 1), margin);
-    const bool corner_says_so =
+    const bool corner_is_header =
         named_corner && row->numbers > 0 && has_rows &&
         (wm_span_is(row->first.text, "name") || wm_span_is(row->first.text, "id") ||
          (s->is_matrix && row[1].first.kind == WM_CELL_NUMBER && !wm_csv_starts_on_diagonal(s, row)));
-    bool is_a_header = s->reader->header == WM_HEADER_PRESENT || corner_says_so;
+    bool is_a_header = s->reader->header == WM_HEADER_PRESENT || corner_is_header;
     double start = 0;
-    if (!is_a_header && has_rows && row->lead == margin + 1) {
-        WM_TRY(judge_empty_corner(s, row, margin, &is_a_header, err));
-    } else if (!is_a_header && whole && heads_square(s, row)) {
+    if (!is_a_header && has_rows && row->leading_empty == margin + 1) {
+        WM_TRY(classify_empty_corner(s, row, margin, &is_a_header, err));
+    } else if (!is_a_header && whole && heads_square_matrix(s, row)) {
         return wm_csv_refuse_first_row(s, row, "may be a place, or the ids of the cities in the matrix below it", err);
     } else if (!is_a_header && has_rows && row->filled == s->typical->filled &&
-               counts_along(row, margin + above_labels, &start)) {
+               is_consecutive(row, margin + above_labels, &start)) {
         const size_t count = row->filled - margin - above_labels;
         const bool square = s->is_matrix && (!whole || (size_t)(s->end - row) == count);
         if (start == 0 && !square && (!above_labels || count > 2))
@@ -154,9 +156,9 @@ static wm_status judge_first_row(const wm_csv_search *s, const wm_csv_outline *r
     return WM_OK;
 }
 
-wm_status wm_csv_judge_first_rows(const wm_csv_search *s, bool whole, wm_csv_heading *heading, wm_error *err)
+wm_status wm_csv_classify_first_rows(const wm_csv_search *s, bool whole, wm_csv_heading *heading, wm_error *err)
 {
-    const wm_csv_outline *row = s->first;
+    const wm_csv_row *row = s->first;
     while (is_title(s, row))
         row++;
     heading->data = row;
@@ -166,10 +168,10 @@ wm_status wm_csv_judge_first_rows(const wm_csv_search *s, bool whole, wm_csv_hea
     const wm_span text = wm_csv_row_text(row);
     double value = 0;
     /* If the row may be one number that its separator has cut in two, that is refused later, with its own advice. */
-    if (row > s->first && wm_csv_span(row - 1) == 1 && !wm_csv_follows_gap(s, row) && count > 1 &&
-        wm_csv_is_one_cell_short(s, row - 1, row) && wm_csv_column_counts(row, count, row->lead) &&
-        !wm_cell_number(text, '.', &value) && !wm_cell_number(text, ',', &value))
+    if (row > s->first && wm_csv_row_width(row - 1) == 1 && !wm_csv_follows_gap(s, row) && count > 1 &&
+        wm_csv_is_one_cell_short(s, row - 1, row) && wm_csv_column_is_row_numbers(row, count, row->leading_empty) &&
+        !wm_text_cell_number(text, '.', &value) && !wm_text_cell_number(text, ',', &value))
         return wm_csv_refuse_first_row(s, row - 1,
                                        "may be a title, or R's header for one column beside the rows' numbers", err);
-    return judge_first_row(s, row, whole, heading, err);
+    return classify_first_row(s, row, whole, heading, err);
 }

@@ -6,4 +6,4 @@
 
 /* Sets the heading's `data` to the first row that is no title, and its `header` too if that row is one. `whole` says
  * that the search has all the file's rows. */
-wm_status wm_csv_judge_first_rows(const wm_csv_search *s, bool whole, wm_csv_heading *heading, wm_error *err);
+wm_status wm_csv_classify_first_rows(const wm_csv_search *s, bool whole, wm_csv_heading *heading, wm_error *err);

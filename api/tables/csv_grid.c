@@ -12,8 +12,8 @@
 typedef enum { VALUES, LABELS, INDEX, UNUSED } role;
 
 typedef struct {
-    const wm_reader *reader;
-    wm_csv_frame *frame;
+    const wm_table_reader *reader;
+    wm_csv_layout *layout;
     unsigned char *roles; /* of each of the frame's columns */
     bool *is_text;        /* of each of them, but only if some header is that of a note */
     size_t columns, rows; /* of values */
@@ -26,15 +26,15 @@ typedef struct {
     wm_csv_matrix matrix;
 } grid;
 
-size_t wm_csv_count_label_columns(const wm_csv_frame *frame)
+size_t wm_csv_count_label_columns(const wm_csv_layout *layout)
 {
-    const size_t most = frame->headers.count ? WM_MIN(frame->width - 1, 8) : frame->width > 1;
+    const size_t most = layout->headers.count ? WM_MIN(layout->width - 1, 8) : layout->width > 1;
     size_t count = 0;
     for (; count < most; count++) {
-        const char *header = frame->headers.count ? frame->headers.items[count] : NULL;
+        const char *header = layout->headers.count ? layout->headers.items[count] : NULL;
         const bool announced = header && (!*header || wm_header_is_name(wm_span_of(header)));
-        if (!announced && !(count == 0 && frame->has_labels) &&
-            !wm_csv_column_is_text(frame->rows, frame->count, frame->margin + count))
+        if (!announced && !(count == 0 && layout->has_labels) &&
+            !wm_csv_column_is_text(layout->rows, layout->count, layout->margin + count))
             break;
     }
     return count;
@@ -43,7 +43,7 @@ size_t wm_csv_count_label_columns(const wm_csv_frame *frame)
 /* The option `rename` makes a column of a grid `name`, `value` or nothing. */
 static bool take_rename(const grid *g, size_t column, role *renamed)
 {
-    wm_rename *rename = wm_renames_find(g->reader->renames, g->frame->headers, column);
+    wm_rename *rename = wm_renames_find(g->reader->renames, g->layout->headers, column);
     if (!rename ||
         !(rename->column.size == 0 || wm_span_is(rename->column, "name") || wm_span_is(rename->column, "value")))
         return false;
@@ -54,17 +54,17 @@ static bool take_rename(const grid *g, size_t column, role *renamed)
 
 static role role_of(const grid *g, size_t column, size_t leading_labels)
 {
-    const wm_csv_frame *frame = g->frame;
+    const wm_csv_layout *layout = g->layout;
     role renamed = VALUES;
-    if (!frame->headers.count)
+    if (!layout->headers.count)
         return column < leading_labels ? LABELS : VALUES;
     if (take_rename(g, column, &renamed))
         return renamed;
     if (column < leading_labels)
         return LABELS;
-    if (column > 0 && g->is_text && g->is_text[column] && wm_header_is_note(wm_span_of(frame->headers.items[column])))
+    if (column > 0 && g->is_text && g->is_text[column] && wm_header_is_note(wm_span_of(layout->headers.items[column])))
         return UNUSED;
-    if (frame->width - leading_labels == 1 || !wm_header_is_index(wm_span_of(frame->headers.items[column])))
+    if (layout->width - leading_labels == 1 || !wm_header_is_index(wm_span_of(layout->headers.items[column])))
         return VALUES;
     /* A city may be called anything, and a matrix's ids need not count. */
     return !g->is_matrix ? INDEX : column == 0 ? LABELS : VALUES;
@@ -73,25 +73,25 @@ static role role_of(const grid *g, size_t column, size_t leading_labels)
 static wm_status report_roles(const grid *g, role wanted, const char *what, wm_error *err)
 {
     wm_listing names = {0};
-    for (size_t i = 0; i < g->frame->width; i++) {
-        const char *header = g->frame->headers.count ? g->frame->headers.items[i] : "";
+    for (size_t i = 0; i < g->layout->width; i++) {
+        const char *header = g->layout->headers.count ? g->layout->headers.items[i] : "";
         if (g->roles[i] == wanted)
-            wm_listing_add(&names, "%zu%s%.40s%s", g->frame->margin + i + 1, *header ? " (" : "", header,
+            wm_listing_add(&names, "%zu%s%.40s%s", g->layout->margin + i + 1, *header ? " (" : "", header,
                            *header ? ")" : "");
     }
     return names.count
-               ? wm_reader_set_aside(g->reader, err, "column%s %s, %s", names.count > 1 ? "s" : "", names.text, what)
+               ? wm_table_set_aside(g->reader, err, "column%s %s, %s", names.count > 1 ? "s" : "", names.text, what)
                : WM_OK;
 }
 
 /* A column headed `note` or the like is set aside if it holds text. */
 static wm_status examine_notes(grid *g, wm_error *err)
 {
-    const wm_csv_frame *frame = g->frame;
-    for (size_t i = 1; i < frame->headers.count && !g->is_matrix; i++) {
+    const wm_csv_layout *layout = g->layout;
+    for (size_t i = 1; i < layout->headers.count && !g->is_matrix; i++) {
         WM_TRY(wm_poll_status(g->reader->poller, WM_HEADER_WORK, err));
-        if (wm_header_is_note(wm_span_of(frame->headers.items[i])))
-            return wm_csv_find_text_columns(frame->rows, frame->count, frame->margin, frame->width, &g->is_text,
+        if (wm_header_is_note(wm_span_of(layout->headers.items[i])))
+            return wm_csv_find_text_columns(layout->rows, layout->count, layout->margin, layout->width, &g->is_text,
                                             g->reader->arena, err);
     }
     return WM_OK;
@@ -99,56 +99,56 @@ static wm_status examine_notes(grid *g, wm_error *err)
 
 static wm_status assign_roles(grid *g, bool *is_number, wm_error *err)
 {
-    const wm_csv_frame *frame = g->frame;
-    const size_t leading_labels = wm_csv_count_label_columns(frame);
-    g->label_column = frame->width;
-    for (size_t i = 0; i < frame->width; i++) {
+    const wm_csv_layout *layout = g->layout;
+    const size_t leading_labels = wm_csv_count_label_columns(layout);
+    g->label_column = layout->width;
+    for (size_t i = 0; i < layout->width; i++) {
         WM_TRY(wm_poll_status(g->reader->poller, WM_HEADER_WORK, err));
         const role r = role_of(g, i, leading_labels);
         g->roles[i] = (unsigned char)r;
         is_number[i] = r == VALUES;
         g->columns += r == VALUES;
         g->run_start = r == VALUES ? g->run_start : i + 1;
-        if (r == LABELS || (r == INDEX && g->label_column == frame->width))
+        if (r == LABELS || (r == INDEX && g->label_column == layout->width))
             g->label_column = i;
-        if (r == VALUES && i > 0 && i + 1 == frame->width && frame->headers.count && g->columns > 2 &&
-            wm_csv_is_summary(wm_span_of(frame->headers.items[i])) &&
-            !wm_renames_find(g->reader->renames, frame->headers, i))
-            return wm_reader_refuse(g->reader, err,
-                                    "is ambiguous: column %zu is headed \"%s\"; add the option rename=%s: to set it "
-                                    "aside, or rename=%s:value if it is data",
-                                    frame->margin + i + 1, frame->headers.items[i], frame->headers.items[i],
-                                    frame->headers.items[i]);
+        if (r == VALUES && i > 0 && i + 1 == layout->width && layout->headers.count && g->columns > 2 &&
+            wm_csv_is_total_label(wm_span_of(layout->headers.items[i])) &&
+            !wm_renames_find(g->reader->renames, layout->headers, i))
+            return wm_table_refuse(g->reader, err,
+                                   "is ambiguous: column %zu is headed \"%s\"; add the option rename=%s: to set it "
+                                   "aside, or rename=%s:value if it is data",
+                                   layout->margin + i + 1, layout->headers.items[i], layout->headers.items[i],
+                                   layout->headers.items[i]);
     }
     if (g->columns == 0)
-        return wm_reader_refuse(g->reader, err,
-                                "has only columns of labels; name one of numbers with the option rename=HEADER:value");
+        return wm_table_refuse(g->reader, err,
+                               "has only columns of labels; name one of numbers with the option rename=HEADER:value");
     WM_TRY(report_roles(g, LABELS, "labels", err));
     WM_TRY(report_roles(g, INDEX, "labels that count the rows", err));
     return report_roles(g, UNUSED, "unused", err);
 }
 
-static void describe_cell(const grid *g, const wm_cell *cell, wm_error *err)
+static void describe_cell(const grid *g, const wm_text_cell *cell, wm_error *err)
 {
-    const wm_csv_scanner *s = &g->frame->data;
+    const wm_csv_scanner *s = &g->layout->data;
     if (cell->kind == WM_CELL_EMPTY) {
         wm_error_set(err, WM_INVALID_INPUT, g->reader->field->name, "row %zu, column %zu is empty", s->line, s->column);
         return;
     }
     wm_error_set(err, WM_INVALID_INPUT, g->reader->field->name, "row %zu, column %zu is \"%.*s\", not a finite number",
                  s->line, s->column, WM_QUOTE(cell->text));
-    wm_csv_hint_at_decimal(g->frame, cell, err);
-    if (s->column == 1 && cell->text.data[0] == '#' && !wm_cell_is_error(cell->text))
+    wm_csv_hint_at_decimal(g->layout, cell, err);
+    if (s->column == 1 && cell->text.data[0] == '#' && !wm_text_cell_is_error(cell->text))
         wm_error_append(err, "; the line is shaped like a row, so remove either the # or the line");
-    else if (g->rows == 0 && !g->frame->headers.count && g->reader->header == WM_HEADER_UNSAID &&
-             cell->kind >= WM_CELL_STAND_IN)
+    else if (g->rows == 0 && !g->layout->headers.count && g->reader->header == WM_HEADER_AUTO &&
+             cell->kind >= WM_CELL_PLACEHOLDER)
         wm_error_append(err, "; if the row is a header, add the option header=true");
-    else if (g->rows == 0 && g->frame->headers.count && g->columns > 1 && !g->is_matrix && cell->kind == WM_CELL_WORD)
+    else if (g->rows == 0 && g->layout->headers.count && g->columns > 1 && !g->is_matrix && cell->kind == WM_CELL_WORD)
         wm_error_append(err, "; if the column is not data, add the option rename=%.40s:",
-                        g->frame->headers.items[s->column - 1 - g->frame->margin]);
+                        g->layout->headers.items[s->column - 1 - g->layout->margin]);
 }
 
-static wm_status take_odd_value(grid *g, const wm_cell *cell, size_t column, double *value, wm_error *err)
+static wm_status take_non_number(grid *g, const wm_text_cell *cell, size_t column, double *value, wm_error *err)
 {
     g->reader->reading->has_booleans |= cell->kind == WM_CELL_BOOLEAN;
     const bool missing = cell->kind == WM_CELL_EMPTY || cell->kind == WM_CELL_MISSING;
@@ -165,7 +165,7 @@ static wm_status take_odd_value(grid *g, const wm_cell *cell, size_t column, dou
         describe_cell(g, cell, &g->matrix.first_gap);
     }
     *value = missing ? *value : NAN;
-    const bool may_be_square = !g->frame->is_whole || g->frame->count == g->columns;
+    const bool may_be_square = !g->layout->has_all_rows || g->layout->count == g->columns;
     if (missing || (may_be_square && wm_csv_matrix_is_diagonal(&g->matrix, g->rows, column)))
         return WM_OK;
     describe_cell(g, cell, err);
@@ -173,30 +173,29 @@ static wm_status take_odd_value(grid *g, const wm_cell *cell, size_t column, dou
 }
 
 /* The first length of a filament is 1, and other indices may begin at 0. */
-static wm_status check_index(grid *g, const wm_cell *cell, size_t column, wm_error *err)
+static wm_status check_index(grid *g, const wm_text_cell *cell, size_t column, wm_error *err)
 {
-    const char *header = g->frame->headers.items[column];
+    const char *header = g->layout->headers.items[column];
     if (g->rows == 0)
         g->index_starts[column] = cell->value == 0 && !strcasestr(header, "length") ? 0 : 1;
     const double expected = g->index_starts[column] + (double)g->rows;
     if (cell->kind == WM_CELL_NUMBER && cell->value == expected)
         return WM_OK;
-    return wm_reader_refuse(
-        g->reader, err,
-        "is ambiguous: the column \"%.40s\" is named as an index, but does not count the rows: row "
-        "%zu has \"%.*s\", not %.0f. Add the rows that are missing; or the option rename=%.40s:name "
-        "if it only labels them, or rename=%.40s:value if it is data",
-        header, g->frame->data.line, WM_QUOTE(cell->text), expected, header, header);
+    return wm_table_refuse(g->reader, err,
+                           "is ambiguous: the column \"%.40s\" is named as an index, but does not count the rows: row "
+                           "%zu has \"%.*s\", not %.0f. Add the rows that are missing; or the option rename=%.40s:name "
+                           "if it only labels them, or rename=%.40s:value if it is data",
+                           header, g->layout->data.line, WM_QUOTE(cell->text), expected, header, header);
 }
 
-static wm_status take_label(grid *g, const wm_cell *cell, size_t column, wm_error *err)
+static wm_status take_label(grid *g, const wm_text_cell *cell, size_t column, wm_error *err)
 {
     if (g->roles[column] == INDEX)
         WM_TRY(check_index(g, cell, column, err));
-    if (g->roles[column] == LABELS && g->rows > 1 && !g->is_matrix && wm_csv_is_summary(cell->text))
-        return wm_reader_refuse(g->reader, err,
-                                "is ambiguous: row %zu is labelled \"%.*s\"; remove it, or rename it if it is data",
-                                g->frame->data.line, WM_QUOTE(cell->text));
+    if (g->roles[column] == LABELS && g->rows > 1 && !g->is_matrix && wm_csv_is_total_label(cell->text))
+        return wm_table_refuse(g->reader, err,
+                               "is ambiguous: row %zu is labelled \"%.*s\"; remove it, or rename it if it is data",
+                               g->layout->data.line, WM_QUOTE(cell->text));
     if (column == g->label_column) {
         wm_text_list_add(&g->labels, cell);
         g->matrix.label = cell->text;
@@ -206,26 +205,26 @@ static wm_status take_label(grid *g, const wm_cell *cell, size_t column, wm_erro
 
 static wm_status read_row(grid *g, wm_error *err)
 {
-    const wm_csv_frame *frame = g->frame;
-    wm_csv_scanner *s = &g->frame->data;
-    const size_t edge = frame->margin + frame->width;
+    const wm_csv_layout *layout = g->layout;
+    wm_csv_scanner *s = &g->layout->data;
+    const size_t edge = layout->margin + layout->width;
     double *values = (double *)wm_buffer_reserve(&g->values, g->columns * sizeof *values);
     if (!values)
         return wm_fail_memory(err);
     size_t taken = 0, filled = 0;
-    for (wm_cell cell;;) {
-        if (s->column >= frame->margin + g->run_start) {
+    for (wm_text_cell cell;;) {
+        if (s->column >= layout->margin + g->run_start) {
             const size_t plain = wm_csv_take_numbers(s, values + taken, g->columns - taken);
             taken += plain;
             filled = plain ? s->column : filled;
         }
         if (!s->in_row || !wm_csv_next_cell(s, &cell))
             break;
-        const size_t column = s->column - 1 - frame->margin;
+        const size_t column = s->column - 1 - layout->margin;
         filled = cell.kind == WM_CELL_EMPTY ? filled : s->column;
-        if (cell.kind != WM_CELL_NUMBER || s->column <= frame->margin)
-            WM_TRY(wm_csv_check_stray(g->reader, frame, &cell, err));
-        if (column >= frame->width)
+        if (cell.kind != WM_CELL_NUMBER || s->column <= layout->margin)
+            WM_TRY(wm_csv_check_cell(g->reader, layout, &cell, err));
+        if (column >= layout->width)
             continue;
         if (g->roles[column] != VALUES) {
             WM_TRY(take_label(g, &cell, column, err));
@@ -233,16 +232,16 @@ static wm_status read_row(grid *g, wm_error *err)
         }
         values[taken] = cell.value;
         if (cell.kind != WM_CELL_NUMBER)
-            WM_TRY(take_odd_value(g, &cell, taken, &values[taken], err));
+            WM_TRY(take_non_number(g, &cell, taken, &values[taken], err));
         taken++;
     }
     /* A chart's rows may end at its diagonal. */
-    const bool ends_at_diagonal = g->is_matrix && s->column >= frame->margin + g->run_start && taken >= g->rows;
+    const bool ends_at_diagonal = g->is_matrix && s->column >= layout->margin + g->run_start && taken >= g->rows;
     if (filled > edge || (s->column < edge && !ends_at_diagonal))
-        return wm_csv_refuse_width(g->reader, frame, filled > edge ? filled : s->column, err);
+        return wm_csv_refuse_width(g->reader, layout, filled > edge ? filled : s->column, err);
     if (s->column < edge)
         WM_TRY(wm_csv_matrix_take_short_row(g->reader, &g->matrix, s->line, g->columns,
-                                            (size_t)(s->end - frame->rows->start.at), err));
+                                            (size_t)(s->end - layout->rows->start.at), err));
     while (taken < g->columns)
         values[taken++] = NAN;
     g->values.size += g->columns * sizeof *values;
@@ -252,7 +251,7 @@ static wm_status read_row(grid *g, wm_error *err)
 
 static wm_status keep_column_labels(const grid *g, wm_error *err)
 {
-    const wm_texts headers = g->frame->headers;
+    const wm_texts headers = g->layout->headers;
     const char **labels;
     size_t count = 0;
     WM_TRY_ALLOC(g->reader->arena, labels, headers.count, err);
@@ -265,15 +264,15 @@ static wm_status keep_column_labels(const grid *g, wm_error *err)
 
 static wm_status read_rows(grid *g, wm_error *err)
 {
-    const wm_reader *reader = g->reader;
+    const wm_table_reader *reader = g->reader;
     wm_reading *reading = reader->reading;
     WM_TRY(keep_column_labels(g, err));
     g->matrix.column_labels = reading->column_labels;
     for (bool more = true; more;) {
         WM_TRY(read_row(g, err));
-        WM_TRY(wm_csv_frame_next_row(reader, g->frame, g->label_column == g->frame->width, &more, err));
+        WM_TRY(wm_csv_layout_next_row(reader, g->layout, g->label_column == g->layout->width, &more, err));
     }
-    WM_TRY(wm_csv_frame_close(reader, g->frame, err));
+    WM_TRY(wm_csv_layout_close(reader, g->layout, err));
     WM_TRY(wm_text_list_close(&g->labels, &reading->row_labels, reader->arena, err));
     wm_array array = {WM_FLOAT64, 2, {g->rows, g->columns}, wm_arena_adopt(reader->arena, &g->values, err)};
     if (!array.data)
@@ -287,18 +286,18 @@ static wm_status read_rows(grid *g, wm_error *err)
     return g->is_matrix ? wm_csv_matrix_close(reader, &g->matrix, err) : WM_OK;
 }
 
-wm_status wm_csv_read_grid(const wm_reader *reader, wm_csv_frame *frame, wm_error *err)
+wm_status wm_csv_read_grid(const wm_table_reader *reader, wm_csv_layout *layout, wm_error *err)
 {
-    grid g = {reader, frame, .values.meter = reader->arena->meter, .labels = wm_text_list_open(reader->arena),
+    grid g = {reader, layout, .values.meter = reader->arena->meter, .labels = wm_text_list_open(reader->arena),
               .is_matrix = reader->field->flags & WM_MATRIX};
     bool *is_number;
-    WM_TRY_ALLOC(reader->arena, g.roles, frame->width, err);
-    WM_TRY_ALLOC(reader->arena, g.index_starts, frame->headers.count, err);
-    WM_TRY_ALLOC(reader->arena, is_number, frame->width, err);
-    WM_TRY(wm_csv_check_split_numbers(reader, frame, err));
+    WM_TRY_ALLOC(reader->arena, g.roles, layout->width, err);
+    WM_TRY_ALLOC(reader->arena, g.index_starts, layout->headers.count, err);
+    WM_TRY_ALLOC(reader->arena, is_number, layout->width, err);
+    WM_TRY(wm_csv_check_split_numbers(reader, layout, err));
     WM_TRY(examine_notes(&g, err));
     WM_TRY(assign_roles(&g, is_number, err));
-    WM_TRY(wm_csv_choose_decimal(reader, frame, is_number, false, err));
+    WM_TRY(wm_csv_choose_decimal(reader, layout, is_number, false, err));
     const wm_status status = read_rows(&g, err);
     wm_buffer_free(&g.values);
     wm_buffer_free(&g.labels.bytes);

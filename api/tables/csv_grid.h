@@ -1,10 +1,10 @@
 /* A CSV file of numbers that have their meaning from their place: a vector, a grid or a matrix. */
 #pragma once
 
-#include "api/tables/csv_frame.h"
+#include "api/tables/csv_layout.h"
 
 /* How many of the frame's first columns hold labels, as far as their cells and an empty corner show. */
-size_t wm_csv_count_label_columns(const wm_csv_frame *frame);
+size_t wm_csv_count_label_columns(const wm_csv_layout *layout);
 
 /* One row or one column is 1-D if the field allows that. */
-wm_status wm_csv_read_grid(const wm_reader *reader, wm_csv_frame *frame, wm_error *err);
+wm_status wm_csv_read_grid(const wm_table_reader *reader, wm_csv_layout *layout, wm_error *err);

@@ -10,29 +10,29 @@
 #include <ctype.h>
 #include <string.h>
 
-static bool is_like_data(const wm_csv_search *s, const wm_csv_outline *row)
+static bool is_like_data(const wm_csv_search *s, const wm_csv_row *row)
 {
     const size_t values = row->numbers + row->damaged;
-    return values > 0 && (2 * values > wm_csv_span(s->typical) ||
+    return values > 0 && (2 * values > wm_csv_row_width(s->typical) ||
                           (row->filled == s->typical->filled && row->first.kind == s->typical->first.kind));
 }
 
 /* Settings such as "Temperature,37" look like labelled data, so only an empty row and then text sets them apart. */
-static bool begins_data(const wm_csv_search *s, const wm_csv_outline *row)
+static bool begins_data(const wm_csv_search *s, const wm_csv_row *row)
 {
     if (!is_like_data(s, row))
         return false;
-    while (row < s->end && row->first.kind == WM_CELL_WORD && wm_csv_span(row) <= 2)
+    while (row < s->end && row->first.kind == WM_CELL_WORD && wm_csv_row_width(row) <= 2)
         if (wm_csv_follows_gap(s, ++row) && row->numbers == 0 && row->words > row->damaged)
             return false;
     return true;
 }
 
-static bool is_units(const wm_csv_outline *row)
+static bool is_units(const wm_csv_row *row)
 {
     size_t units = 0;
     wm_csv_scanner scanner = row->start;
-    for (wm_cell cell; wm_csv_next_cell(&scanner, &cell);) {
+    for (wm_text_cell cell; wm_csv_next_cell(&scanner, &cell);) {
         if (cell.kind == WM_CELL_EMPTY || wm_span_is(cell.text, "-"))
             continue;
         const bool is_text = cell.kind == WM_CELL_WORD || wm_span_starts(cell.text, "1/") ||
@@ -46,43 +46,43 @@ static bool is_units(const wm_csv_outline *row)
     return units > 0;
 }
 
-static bool has_cell(const wm_csv_outline *row, wm_span text)
+static bool has_cell(const wm_csv_row *row, wm_span text)
 {
     wm_csv_scanner scanner = row->start;
-    for (wm_cell cell; wm_csv_next_cell(&scanner, &cell);)
+    for (wm_text_cell cell; wm_csv_next_cell(&scanner, &cell);)
         if (wm_span_equals(cell.text, text))
             return true;
     return false;
 }
 
 /* What makes a header is a word above a column of numbers. Beside one, names such as "10 mM" may stand. */
-static bool has_names(const wm_csv_search *s, const wm_csv_outline *row)
+static bool has_names(const wm_csv_search *s, const wm_csv_row *row)
 {
     const wm_csv_pattern *pattern = &row->start.pattern;
     const size_t shift = row->filled + 1 == s->typical->filled && row->cells < s->typical->cells;
     size_t words = 0, gaps = 0, numerals = 0;
     wm_csv_scanner scanner = row->start;
-    for (wm_cell cell; wm_csv_next_cell(&scanner, &cell);) {
+    for (wm_text_cell cell; wm_csv_next_cell(&scanner, &cell);) {
         if (pattern->numbered > 0 && !wm_csv_pattern_has_number(pattern, scanner.column - 1 + shift))
             continue;
         words += cell.kind == WM_CELL_WORD;
-        gaps += cell.kind == WM_CELL_MISSING || cell.kind == WM_CELL_STAND_IN || cell.kind == WM_CELL_UNCLOSED;
-        numerals += cell.kind == WM_CELL_NUMERAL;
+        gaps += cell.kind == WM_CELL_MISSING || cell.kind == WM_CELL_PLACEHOLDER || cell.kind == WM_CELL_UNCLOSED;
+        numerals += cell.kind == WM_CELL_NUMBER_LIKE;
     }
     return row->numbers == 0 && words > 0 && words >= gaps && (gaps + numerals == 0 || !wm_csv_has_repeats(row));
 }
 
 /* Whatever a matrix's cities are called, its header has the label of the row below. */
-static bool names_the_rows(const wm_csv_search *s, const wm_csv_outline *row)
+static bool names_the_rows(const wm_csv_search *s, const wm_csv_row *row)
 {
-    return s->is_matrix && row + 1 < s->end && row[1].first.kind == WM_CELL_WORD && wm_csv_span(row) > 1 &&
+    return s->is_matrix && row + 1 < s->end && row[1].first.kind == WM_CELL_WORD && wm_csv_row_width(row) > 1 &&
            !wm_span_equals(row->first.text, row[1].second.text) &&
            (row->numbers == 0 || !wm_span_equals(row->first.text, row[1].first.text)) &&
            has_cell(row, row[1].first.text);
 }
 
 /* With commas and no quotes, a cell too many is likelier a number with a comma in it. */
-static bool is_short_header(const wm_csv_search *s, const wm_csv_outline *row, const wm_csv_outline *data)
+static bool is_short_header(const wm_csv_search *s, const wm_csv_row *row, const wm_csv_row *data)
 {
     if (!wm_csv_is_one_cell_short(s, row, data))
         return false;
@@ -90,23 +90,23 @@ static bool is_short_header(const wm_csv_search *s, const wm_csv_outline *row, c
     const wm_span text = wm_csv_row_text(s->typical);
     if (data->first.quoted && !data->second.quoted && s->end[-1].first.quoted)
         return true;
-    if (wm_csv_column_is_text(data, count, row->lead))
+    if (wm_csv_column_is_text(data, count, row->leading_empty))
         return !wm_header_is_name(row->first.text) &&
                (row->start.separator != ',' || names_the_rows(s, row) || memchr(text.data, '.', text.size));
-    return wm_csv_column_counts(data, count, row->lead) &&
+    return wm_csv_column_is_row_numbers(data, count, row->leading_empty) &&
            (s->reader->header == WM_HEADER_PRESENT ||
-            (row->start.separator != ',' && wm_csv_span(row) > 1 && count > 1));
+            (row->start.separator != ',' && wm_csv_row_width(row) > 1 && count > 1));
 }
 
 /* A row of several names that does not fit the data is still its header, so that the misfit is refused. */
-static bool is_header(const wm_csv_search *s, const wm_csv_outline *row)
+static bool is_header(const wm_csv_search *s, const wm_csv_row *row)
 {
     if (names_the_rows(s, row))
         return true;
     if (!has_names(s, row) || wm_csv_starts_on_diagonal(s, row))
         return false;
     return row->filled == s->typical->filled || is_short_header(s, row, row + 1) ||
-           (wm_csv_span(row) > 1 && !wm_csv_is_prose(s, row) && !wm_csv_follows_gap(s, row + 1));
+           (wm_csv_row_width(row) > 1 && !wm_csv_is_prose(s, row) && !wm_csv_follows_gap(s, row + 1));
 }
 
 static bool is_sentence(wm_span text)
@@ -131,11 +131,11 @@ static bool is_plainly_a_name(const wm_csv_search *s, wm_span text)
 
 /* A row that could be the header, with the answers that take a pass over it. It is compared with each later one. */
 typedef struct {
-    const wm_csv_outline *row;
+    const wm_csv_row *row;
     bool names_the_rows, has_repeats, is_prose, is_sentence;
 } candidate;
 
-static candidate candidate_of(const wm_csv_search *s, const wm_csv_outline *row)
+static candidate candidate_of(const wm_csv_search *s, const wm_csv_row *row)
 {
     return (candidate){row, names_the_rows(s, row), wm_csv_has_repeats(row), wm_csv_is_prose(s, row),
                        is_sentence(row->first.text)};
@@ -146,12 +146,12 @@ static bool replaces(const wm_csv_search *s, candidate upper, candidate lower)
 {
     const wm_span upper_first = upper.row->first.text, lower_first = lower.row->first.text;
     bool gap = false;
-    for (const wm_csv_outline *row = upper.row + 1; row <= lower.row; row++)
+    for (const wm_csv_row *row = upper.row + 1; row <= lower.row; row++)
         gap |= wm_csv_follows_gap(s, row) || row->filled == 0;
     if (upper.names_the_rows || wm_header_is_name(upper_first) || lower.row->damaged > 0 || lower.has_repeats ||
         is_units(lower.row))
         return lower.names_the_rows;
-    if (wm_csv_span(upper.row) == 1 && wm_csv_span(s->typical) == 1)
+    if (wm_csv_row_width(upper.row) == 1 && wm_csv_row_width(s->typical) == 1)
         return gap || upper.is_sentence || is_plainly_a_name(s, lower_first);
     return gap || upper.row->filled != s->typical->filled || upper.has_repeats || upper.is_prose ||
            wm_header_is_name(lower_first) || wm_header_is_index(lower_first) || lower.names_the_rows;
@@ -160,7 +160,7 @@ static bool replaces(const wm_csv_search *s, candidate upper, candidate lower)
 static candidate find_text_header(const wm_csv_search *s)
 {
     candidate found = {0};
-    for (const wm_csv_outline *row = s->first; row < s->end; row++) {
+    for (const wm_csv_row *row = s->first; row < s->end; row++) {
         if (is_header(s, row)) {
             const candidate lower = candidate_of(s, row);
             found = !found.row || replaces(s, found, lower) ? lower : found;
@@ -172,13 +172,13 @@ static candidate find_text_header(const wm_csv_search *s)
 }
 
 /* The last row above the data that names the columns that the field needs. A title may happen to name them too. */
-static wm_status find_declared_header(const wm_csv_search *s, const wm_csv_outline **found, wm_error *err)
+static wm_status find_declared_header(const wm_csv_search *s, const wm_csv_row **found, wm_error *err)
 {
-    for (const wm_csv_outline *row = s->first; row < s->end && !(*found && row->numbers > 0); row++) {
-        if (row->words > (row->numbers > 0) && wm_csv_span(row) <= WM_WIDEST_TABLE &&
+    for (const wm_csv_row *row = s->first; row < s->end && !(*found && row->numbers > 0); row++) {
+        if (row->words > (row->numbers > 0) && wm_csv_row_width(row) <= WM_WIDEST_TABLE &&
             (row->numbers == 0 || row->numbers < s->typical->numbers || row->words > s->typical->words)) {
             wm_texts headers;
-            WM_TRY(wm_csv_row_texts(row->start, 0, row->lead, row->filled, &headers, s->reader->arena, err));
+            WM_TRY(wm_csv_row_texts(row->start, 0, row->leading_empty, row->filled, &headers, s->reader->arena, err));
             if (wm_columns_are_named(s->reader, headers) &&
                 wm_columns_match(s->reader, headers, WM_NO_COLUMN).complete) {
                 *found = row;
@@ -191,7 +191,7 @@ static wm_status find_declared_header(const wm_csv_search *s, const wm_csv_outli
     return WM_OK;
 }
 
-wm_status wm_csv_find_heading(const wm_reader *reader, const wm_csv_sample *sample, wm_csv_heading *heading,
+wm_status wm_csv_find_heading(const wm_table_reader *reader, const wm_csv_sample *sample, wm_csv_heading *heading,
                               wm_error *err)
 {
     const wm_csv_search s = wm_csv_search_open(reader, sample);
@@ -200,16 +200,17 @@ wm_status wm_csv_find_heading(const wm_reader *reader, const wm_csv_sample *samp
         WM_TRY(find_declared_header(&s, &heading->header, err));
     if (reader->header != WM_HEADER_ABSENT && !heading->header) {
         const candidate found = find_text_header(&s);
-        const wm_csv_outline *row = heading->header = found.row;
+        const wm_csv_row *row = heading->header = found.row;
         /* hot,hot,hot is a row of data in words. */
-        if (row && reader->header == WM_HEADER_UNSAID && wm_csv_span(row) > 1 && found.has_repeats && !is_units(row) &&
-            (row->lead > s.typical->lead ||
+        if (row && reader->header == WM_HEADER_AUTO && wm_csv_row_width(row) > 1 && found.has_repeats &&
+            !is_units(row) &&
+            (row->leading_empty > s.typical->leading_empty ||
              wm_span_equals(row->last.text, wm_csv_cell_at(row, row->filled - 2).text)) &&
             !found.names_the_rows)
             return wm_csv_refuse_first_row(&s, row, "has text that repeats, which may stand for missing numbers", err);
     }
     if (!heading->header)
-        WM_TRY(wm_csv_judge_first_rows(&s, sample->is_whole, heading, err));
+        WM_TRY(wm_csv_classify_first_rows(&s, sample->has_all_rows, heading, err));
     if (heading->header) {
         heading->data = heading->header + 1;
         if (heading->data + 1 < s.end && is_units(heading->data) && !names_the_rows(&s, heading->header))

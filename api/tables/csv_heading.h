@@ -5,12 +5,12 @@
 #include "api/tables/reader.h"
 
 typedef struct {
-    size_t titles;                /* rows of the sample before the header, or before the data if there is none */
-    const wm_csv_outline *header; /* may be NULL */
-    const wm_csv_outline *data;   /* the first row of data; past the sample if there is none */
-    bool header_is_short;         /* it has no cell above the rows' labels, as R writes it */
-    bool announces_labels;        /* it is a row of ids under a named corner, so the first column has ids too */
+    size_t titles;            /* rows of the sample before the header, or before the data if there is none */
+    const wm_csv_row *header; /* may be NULL */
+    const wm_csv_row *data;   /* the first row of data; past the sample if there is none */
+    bool header_is_short;     /* it has no cell above the rows' labels, as R writes it */
+    bool announces_labels;    /* it is a row of ids under a named corner, so the first column has ids too */
 } wm_csv_heading;
 
-wm_status wm_csv_find_heading(const wm_reader *reader, const wm_csv_sample *sample, wm_csv_heading *heading,
+wm_status wm_csv_find_heading(const wm_table_reader *reader, const wm_csv_sample *sample, wm_csv_heading *heading,
                               wm_error *err);

@@ -19,15 +19,15 @@ bool wm_csv_matrix_is_diagonal(wm_csv_matrix *matrix, size_t row, size_t column)
     return row == column;
 }
 
-static wm_status refuse_short_row(const wm_reader *reader, const wm_csv_matrix *matrix, wm_error *err)
+static wm_status refuse_short_row(const wm_table_reader *reader, const wm_csv_matrix *matrix, wm_error *err)
 {
-    return wm_reader_refuse(reader, err,
-                            "row %zu is shorter than the others, and the file is not the lower half of a square "
-                            "chart; give each row all its cells",
-                            matrix->short_line);
+    return wm_table_refuse(reader, err,
+                           "row %zu is shorter than the others, and the file is not the lower half of a square "
+                           "chart; give each row all its cells",
+                           matrix->short_line);
 }
 
-wm_status wm_csv_matrix_take_short_row(const wm_reader *reader, wm_csv_matrix *matrix, size_t line, size_t side,
+wm_status wm_csv_matrix_take_short_row(const wm_table_reader *reader, wm_csv_matrix *matrix, size_t line, size_t side,
                                        size_t data_bytes, wm_error *err)
 {
     matrix->short_line = matrix->short_line ? matrix->short_line : line;
@@ -50,7 +50,7 @@ static bool begins_with_digit(wm_texts labels)
 }
 
 /* A program's own count on one edge, and names on the other, are in the same order. Two lists of ids must agree. */
-static bool one_edge_only_counts(wm_texts rows, wm_texts columns)
+static bool one_side_is_default_labels(wm_texts rows, wm_texts columns)
 {
     const bool rows_count = wm_labels_only_count(rows), columns_count = wm_labels_only_count(columns);
     if (rows_count && columns_count)
@@ -59,17 +59,17 @@ static bool one_edge_only_counts(wm_texts rows, wm_texts columns)
            (columns_count && (!begins_with_digit(columns) || !begins_with_digit(rows)));
 }
 
-static wm_status match_edges(const wm_reader *reader, const wm_csv_matrix *matrix, wm_error *err)
+static wm_status match_row_and_column_labels(const wm_table_reader *reader, const wm_csv_matrix *matrix, wm_error *err)
 {
     wm_reading *reading = reader->reading;
     const size_t *order = NULL;
     const char *stray = NULL;
     const wm_status status =
         wm_labels_match(reading->row_labels, reading->column_labels, &order, &stray, reader->arena, err);
-    if (stray && one_edge_only_counts(reading->row_labels, reading->column_labels))
+    if (stray && one_side_is_default_labels(reading->row_labels, reading->column_labels))
         return WM_OK;
     if (stray)
-        return wm_reader_refuse(
+        return wm_table_refuse(
             reader, err,
             "its rows and columns must have the same labels, each once, but the row \"%.60s\" has no "
             "column of its own; correct the labels, or remove the header if the order is the same",
@@ -82,10 +82,10 @@ static wm_status match_edges(const wm_reader *reader, const wm_csv_matrix *matri
     }
     WM_TRY(wm_array_reorder(&reading->value.array, 1, order, reader->arena, err));
     reading->column_labels = reading->row_labels;
-    return wm_reader_set_aside(reader, err, "the order of the columns, for that of the rows with the same labels");
+    return wm_table_set_aside(reader, err, "the order of the columns, for that of the rows with the same labels");
 }
 
-wm_status wm_csv_matrix_close(const wm_reader *reader, const wm_csv_matrix *matrix, wm_error *err)
+wm_status wm_csv_matrix_close(const wm_table_reader *reader, const wm_csv_matrix *matrix, wm_error *err)
 {
     const wm_reading *reading = reader->reading;
     const wm_array *array = &reading->value.array;
@@ -101,10 +101,9 @@ wm_status wm_csv_matrix_close(const wm_reader *reader, const wm_csv_matrix *matr
     /* Three places under the header east,north,demand are square too. */
     if (rows <= 3 && !begins_with_digit(reading->column_labels) && !wm_labels_only_count(reading->column_labels) &&
         wm_labels_only_count(reading->row_labels) && wm_matrix_diagonal_varies(array))
-        return wm_reader_refuse(
-            reader, err,
-            "is ambiguous: \"%.40s\" and the rest of its header may be cities or coordinates; for a "
-            "matrix put 0 on the diagonal, and for places add the option rename=HEADER:x,HEADER:y",
-            reading->column_labels.items[0]);
-    return reading->row_labels.count ? match_edges(reader, matrix, err) : WM_OK;
+        return wm_table_refuse(reader, err,
+                               "is ambiguous: \"%.40s\" and the rest of its header may be cities or coordinates; for a "
+                               "matrix put 0 on the diagonal, and for places add the option rename=HEADER:x,HEADER:y",
+                               reading->column_labels.items[0]);
+    return reading->row_labels.count ? match_row_and_column_labels(reader, matrix, err) : WM_OK;
 }

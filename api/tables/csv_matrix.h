@@ -18,8 +18,8 @@ bool wm_csv_matrix_is_diagonal(wm_csv_matrix *matrix, size_t row, size_t column)
 
 /* Notes a row that ends early. Filling such rows in takes time and memory for the whole square, so the row is refused
  * at once if the file's `data_bytes` are too few for a triangle of that side. */
-wm_status wm_csv_matrix_take_short_row(const wm_reader *reader, wm_csv_matrix *matrix, size_t line, size_t side,
+wm_status wm_csv_matrix_take_short_row(const wm_table_reader *reader, wm_csv_matrix *matrix, size_t line, size_t side,
                                        size_t data_bytes, wm_error *err);
 
 /* With the reading's array and labels in place: checks them, and puts the columns in the order of the rows. */
-wm_status wm_csv_matrix_close(const wm_reader *reader, const wm_csv_matrix *matrix, wm_error *err);
+wm_status wm_csv_matrix_close(const wm_table_reader *reader, const wm_csv_matrix *matrix, wm_error *err);

@@ -7,17 +7,17 @@
 
 enum { SAMPLE_BYTES = 64 << 10, LEAST_SAMPLE_ROWS = 4 };
 
-static wm_csv_outline outline_row(wm_csv_scanner *s)
+static wm_csv_row summarise_row(wm_csv_scanner *s)
 {
-    wm_csv_outline row = {.start = *s};
-    for (wm_cell cell; wm_csv_next_cell(s, &cell);) {
-        if (row.filled > 0 && row.cells == row.lead + 1)
+    wm_csv_row row = {.start = *s};
+    for (wm_text_cell cell; wm_csv_next_cell(s, &cell);) {
+        if (row.filled > 0 && row.cells == row.leading_empty + 1)
             row.second = cell;
         row.cells++;
         if (cell.kind == WM_CELL_EMPTY)
             continue;
         if (row.filled == 0) {
-            row.lead = row.cells - 1;
+            row.leading_empty = row.cells - 1;
             row.first = cell;
         }
         row.filled = row.cells;
@@ -46,32 +46,32 @@ static bool holds_any(wm_span text, const char *characters)
 
 /* How well the separator splits one row: by the numbers that it gives, and among equals by the fewest words.
  * Semicolons, tabs and bars are seldom in a cell, so one that is counts against a comma or a space. */
-static double row_fitness(wm_csv_scanner *s)
+static double row_score(wm_csv_scanner *s)
 {
     const bool is_common = s->separator == ',' || s->separator == ' ';
     const char *start = s->at;
-    double numbers = 0, words = 0, strays = 0;
-    for (wm_cell cell; wm_csv_next_cell(s, &cell);) {
+    double numbers = 0, words = 0, other_separators = 0;
+    for (wm_text_cell cell; wm_csv_next_cell(s, &cell);) {
         if (cell.kind == WM_CELL_NUMBER || cell.kind == WM_CELL_BOOLEAN || cell.kind == WM_CELL_MISSING) {
             numbers += 1 + (is_common ? 0 : (double)count_spaces(cell.text));
         } else if (cell.kind != WM_CELL_EMPTY) {
             words += !cell.quoted;
-            strays += is_common && !cell.quoted && holds_any(cell.text, s->separator == ',' ? ";\t|" : ";|,");
+            other_separators += is_common && !cell.quoted && holds_any(cell.text, s->separator == ',' ? ";\t|" : ";|,");
         }
     }
     /* Split at spaces, any sentence or name may have a number in it. */
     if (s->separator == ' ' && (words > 1 || (words > 0 && memchr(start, '\t', (size_t)(s->at - start)))))
         numbers = 0;
-    return numbers - strays - (numbers > 0 ? words / (2 * SAMPLE_BYTES) : 0);
+    return numbers - other_separators - (numbers > 0 ? words / (2 * SAMPLE_BYTES) : 0);
 }
 
-static double fitness(wm_span head, char separator, wm_poller *poller)
+static double separator_score(wm_span head, char separator, wm_poller *poller)
 {
     double sum = 0;
     wm_csv_scanner s = wm_csv_scan(head, separator, poller);
     size_t rows = 0, lone_numbers = 0;
     for (; rows < WM_CSV_SAMPLE_ROWS && wm_csv_next_row(&s); rows++) {
-        const double fit = row_fitness(&s);
+        const double fit = row_score(&s);
         lone_numbers += s.column == 1 && fit > 0;
         sum += fit;
     }
@@ -86,7 +86,7 @@ static bool is_single_column(wm_span head, char decimal, wm_poller *poller)
     s.decimal = (wm_decimal){decimal, true};
     size_t numbers = 0;
     for (size_t rows = 0; rows < WM_CSV_SAMPLE_ROWS && wm_csv_next_row(&s); rows++) {
-        const wm_csv_outline row = outline_row(&s);
+        const wm_csv_row row = summarise_row(&s);
         if (row.cells > 1 || (numbers > 0 && row.numbers == 0 && s.at < s.end))
             return false;
         numbers += row.numbers;
@@ -102,31 +102,31 @@ static char find_separator(wm_span text, char decimal, wm_poller *poller)
     if (decimal && is_single_column(head, decimal, poller))
         return ';';
     char best = ',';
-    double best_fitness = 0;
-    bool contested = false;
+    double best_score = 0;
+    bool has_comma_score = false;
     for (const char *other = "\t;| "; *other; other++) {
         if (!memchr(head.data, *other, head.size))
             continue;
-        best_fitness = contested ? best_fitness : fitness(head, ',', poller);
-        contested = true;
+        best_score = has_comma_score ? best_score : separator_score(head, ',', poller);
+        has_comma_score = true;
         /* Spaces would swallow the empty cells between tabs, so they must give more numbers. */
-        const double other_fitness = fitness(head, *other, poller) - (*other == ' ' && best != ',' ? 0.5 : 0);
-        best = (char)(other_fitness > best_fitness && (other_fitness > 0 || *other != ' ') ? *other : best);
-        best_fitness = best == *other ? other_fitness : best_fitness;
+        const double other_score = separator_score(head, *other, poller) - (*other == ' ' && best != ',' ? 0.5 : 0);
+        best = (char)(other_score > best_score && (other_score > 0 || *other != ' ') ? *other : best);
+        best_score = best == *other ? other_score : best_score;
     }
     return best;
 }
 
 /* Returns whether it passed over a comment. */
-static bool outline_rows(wm_csv_scanner s, wm_csv_sample *sample, size_t room)
+static bool summarise_rows(wm_csv_scanner s, wm_csv_sample *sample, size_t room)
 {
     size_t with_numbers = 0;
     sample->typical = sample->rows;
-    for (sample->count = 0; !(sample->is_whole = !wm_csv_next_row(&s)) && sample->count < room; sample->count++) {
+    for (sample->count = 0; !(sample->has_all_rows = !wm_csv_next_row(&s)) && sample->count < room; sample->count++) {
         if (with_numbers >= LEAST_SAMPLE_ROWS && s.at - sample->rows[0].start.at > SAMPLE_BYTES)
             break;
-        wm_csv_outline *row = &sample->rows[sample->count];
-        *row = outline_row(&s);
+        wm_csv_row *row = &sample->rows[sample->count];
+        *row = summarise_row(&s);
         with_numbers += row->numbers > 0;
         sample->typical = row->numbers >= sample->typical->numbers ? row : sample->typical;
     }
@@ -139,9 +139,9 @@ static wm_csv_pattern pattern_of(const wm_csv_sample *sample)
     if (sample->count == 0)
         return pattern;
     /* Without a plain number in the file, as where every angle has its letter, numerals must serve. */
-    const wm_cell_kind kind = sample->typical->numbers > 0 ? WM_CELL_NUMBER : WM_CELL_NUMERAL;
+    const wm_text_cell_kind kind = sample->typical->numbers > 0 ? WM_CELL_NUMBER : WM_CELL_NUMBER_LIKE;
     wm_csv_scanner s = sample->typical->start;
-    for (wm_cell cell; wm_csv_next_cell(&s, &cell);) {
+    for (wm_text_cell cell; wm_csv_next_cell(&s, &cell);) {
         if (cell.kind != kind && cell.kind != WM_CELL_BOOLEAN)
             continue;
         pattern.numbered = s.column;
@@ -152,36 +152,36 @@ static wm_csv_pattern pattern_of(const wm_csv_sample *sample)
     return pattern;
 }
 
-wm_status wm_csv_take_sample(const wm_reader *reader, wm_span text, wm_csv_sample *sample, wm_error *err)
+wm_status wm_csv_take_sample(const wm_table_reader *reader, wm_span text, wm_csv_sample *sample, wm_error *err)
 {
     const size_t room = WM_MIN(text.size / 2 + 1, WM_CSV_SAMPLE_ROWS);
     sample->text = text;
     WM_TRY_ALLOC(reader->arena, sample->rows, room, err);
     wm_csv_scanner s = wm_csv_scan(text, find_separator(text, reader->decimal, reader->poller), reader->poller);
-    const bool has_comments = outline_rows(s, sample, room);
+    const bool has_comments = summarise_rows(s, sample, room);
     wm_csv_pattern pattern = pattern_of(sample);
     if (has_comments && pattern.cells == 0) { /* every name may begin with # */
         s.pattern.cells = SIZE_MAX;
-        outline_rows(s, sample, room);
+        summarise_rows(s, sample, room);
         pattern = pattern_of(sample);
     }
     s.pattern = pattern;
     if (has_comments)
-        outline_rows(s, sample, room);
+        summarise_rows(s, sample, room);
     for (size_t i = 0; i < sample->count; i++)
         sample->rows[i].start.pattern = pattern;
     return wm_poll_status(reader->poller, 0, err);
 }
 
-wm_cell wm_csv_cell_at(const wm_csv_outline *row, size_t column)
+wm_text_cell wm_csv_cell_at(const wm_csv_row *row, size_t column)
 {
-    if (column == row->lead && row->filled > 0)
+    if (column == row->leading_empty && row->filled > 0)
         return row->first;
     wm_csv_scanner s = row->start;
-    for (wm_cell cell; wm_csv_next_cell(&s, &cell);)
+    for (wm_text_cell cell; wm_csv_next_cell(&s, &cell);)
         if (s.column > column)
             return cell;
-    return (wm_cell){.text = {""}};
+    return (wm_text_cell){.text = {""}};
 }
 
 wm_status wm_csv_row_texts(wm_csv_scanner s, size_t blanks, size_t first, size_t end, wm_texts *texts, wm_arena *arena,
@@ -189,9 +189,9 @@ wm_status wm_csv_row_texts(wm_csv_scanner s, size_t blanks, size_t first, size_t
 {
     wm_text_list list = wm_text_list_open(arena);
     for (size_t i = 0; i < blanks; i++)
-        wm_text_list_add(&list, &(wm_cell){0});
+        wm_text_list_add(&list, &(wm_text_cell){0});
     for (size_t column = 0; column < end && !wm_poll(s.poller, 1); column++) {
-        wm_cell cell = {0};
+        wm_text_cell cell = {0};
         wm_csv_next_cell(&s, &cell);
         if (column >= first)
             wm_text_list_add(&list, &cell);
@@ -222,13 +222,13 @@ typedef struct {
 
 _Static_assert(WM_CSV_SAMPLE_ROWS <= UINT8_MAX, "a tally counts the sample's rows in bytes");
 
-static void tally_cell(column_tally *tally, const wm_cell *cell)
+static void tally_cell(column_tally *tally, const wm_text_cell *cell)
 {
     if (cell->kind == WM_CELL_NUMBER || cell->kind == WM_CELL_BOOLEAN)
         tally->numbers++;
-    else if (cell->kind == WM_CELL_WORD || (cell->kind == WM_CELL_NUMERAL && is_date_or_time(cell->text)))
+    else if (cell->kind == WM_CELL_WORD || (cell->kind == WM_CELL_NUMBER_LIKE && is_date_or_time(cell->text)))
         tally->labels++;
-    else if (cell->kind != WM_CELL_EMPTY && !wm_cell_has_long_word(cell))
+    else if (cell->kind != WM_CELL_EMPTY && !wm_text_cell_has_long_word(cell))
         tally->damaged++;
 }
 
@@ -237,17 +237,17 @@ static bool shows_text(column_tally tally)
     return tally.numbers == 0 && tally.labels > 0 && tally.labels >= tally.damaged;
 }
 
-bool wm_csv_column_is_text(const wm_csv_outline *rows, size_t count, size_t column)
+bool wm_csv_column_is_text(const wm_csv_row *rows, size_t count, size_t column)
 {
     column_tally tally = {0};
     for (size_t i = 0; i < count && tally.numbers == 0; i++) {
-        const wm_cell cell = wm_csv_cell_at(&rows[i], column);
+        const wm_text_cell cell = wm_csv_cell_at(&rows[i], column);
         tally_cell(&tally, &cell);
     }
     return shows_text(tally);
 }
 
-wm_status wm_csv_find_text_columns(const wm_csv_outline *rows, size_t count, size_t first, size_t width, bool **is_text,
+wm_status wm_csv_find_text_columns(const wm_csv_row *rows, size_t count, size_t first, size_t width, bool **is_text,
                                    wm_arena *arena, wm_error *err)
 {
     WM_TRY_ALLOC(arena, *is_text, width, err);
@@ -256,7 +256,7 @@ wm_status wm_csv_find_text_columns(const wm_csv_outline *rows, size_t count, siz
         return WM_UNAVAILABLE;
     for (size_t i = 0; i < count; i++) {
         wm_csv_scanner s = rows[i].start;
-        for (wm_cell cell; s.column < first + width && wm_csv_next_cell(&s, &cell);)
+        for (wm_text_cell cell; s.column < first + width && wm_csv_next_cell(&s, &cell);)
             if (s.column > first)
                 tally_cell(&tallies[s.column - 1 - first], &cell);
     }
@@ -265,21 +265,21 @@ wm_status wm_csv_find_text_columns(const wm_csv_outline *rows, size_t count, siz
     return WM_OK;
 }
 
-bool wm_csv_column_counts(const wm_csv_outline *rows, size_t count, size_t column)
+bool wm_csv_column_is_row_numbers(const wm_csv_row *rows, size_t count, size_t column)
 {
     const double start = count > 0 ? wm_csv_cell_at(rows, column).value : -1;
     for (size_t i = 0; i < count; i++) {
-        const wm_cell cell = wm_csv_cell_at(&rows[i], column);
+        const wm_text_cell cell = wm_csv_cell_at(&rows[i], column);
         if (cell.kind != WM_CELL_NUMBER || cell.value != start + (double)i)
             return false;
     }
     return start == 0 || start == 1;
 }
 
-wm_span wm_csv_row_text(const wm_csv_outline *row)
+wm_span wm_csv_row_text(const wm_csv_row *row)
 {
-    const wm_cell last = row->last;
-    if (row->filled <= row->lead + 1)
+    const wm_text_cell last = row->last;
+    if (row->filled <= row->leading_empty + 1)
         return row->filled ? last.text : wm_span_of("");
     const char *start = row->first.text.data - row->first.quoted;
     return (wm_span){start, (size_t)(last.text.data + last.text.size + last.quoted - start)};

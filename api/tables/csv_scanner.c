@@ -80,20 +80,20 @@ static void leave_comment(wm_csv_scanner *s)
 }
 
 /* After a number and a blank, as numpy.loadtxt allows. #3 may be a damaged cell, and #N/A is one. */
-static bool starts_remark(const wm_csv_scanner *s, const char *at)
+static bool starts_trailing_comment(const wm_csv_scanner *s, const char *at)
 {
     return at < s->end && *at == '#' && !(at + 1 < s->end && isdigit((unsigned char)at[1])) &&
-           !wm_cell_is_error((wm_span){at, (size_t)(cell_end(s, at) - at)});
+           !wm_text_cell_is_error((wm_span){at, (size_t)(cell_end(s, at) - at)});
 }
 
 /* Each of these three returns the cell's end. */
-static const char *take_quoted(wm_csv_scanner *s, const char *start, wm_cell *cell)
+static const char *take_quoted(wm_csv_scanner *s, const char *start, wm_text_cell *cell)
 {
     const char *close = start + 1;
     while ((close = memchr(close, '"', (size_t)(s->end - close))) && close + 1 < s->end && close[1] == '"')
         close += 2;
     if (!close) {
-        *cell = (wm_cell){WM_CELL_UNCLOSED, NAN, {start, (size_t)(s->end - start)}, false};
+        *cell = (wm_text_cell){WM_CELL_UNCLOSED, NAN, {start, (size_t)(s->end - start)}, false};
         return s->end;
     }
     const char *end = cell_end(s, close + 1);
@@ -105,32 +105,33 @@ static const char *take_quoted(wm_csv_scanner *s, const char *start, wm_cell *ce
         at = breaks ? past_line_end(s, at) : at + 1;
     }
     if (past_blanks(s, close + 1) >= end)
-        *cell = wm_cell_of((wm_span){start + 1, (size_t)(close - start - 1)}, true, s->decimal);
+        *cell = wm_text_cell_of((wm_span){start + 1, (size_t)(close - start - 1)}, true, s->decimal);
     else /* A stray quote that finds another further down has swallowed the rows between. */
-        *cell = (wm_cell){spans_lines ? WM_CELL_UNCLOSED : WM_CELL_WORD, NAN, {start, (size_t)(end - start)}, false};
+        *cell =
+            (wm_text_cell){spans_lines ? WM_CELL_UNCLOSED : WM_CELL_WORD, NAN, {start, (size_t)(end - start)}, false};
     return end;
 }
 
-static const char *take_plain(const wm_csv_scanner *s, const char *start, wm_cell *cell)
+static const char *take_plain(const wm_csv_scanner *s, const char *start, wm_text_cell *cell)
 {
     const char *end = cell_end(s, start);
-    *cell = wm_cell_of((wm_span){start, (size_t)(end - start)}, false, s->decimal);
+    *cell = wm_text_cell_of((wm_span){start, (size_t)(end - start)}, false, s->decimal);
     return end;
 }
 
 /* The usual cell, without a copy; NULL if it is anything else. */
-static inline const char *take_number(const wm_csv_scanner *s, const char *start, wm_cell *cell)
+static inline const char *take_number(const wm_csv_scanner *s, const char *start, wm_text_cell *cell)
 {
     const char *end = wm_number_read(start, s->end, &cell->value), *next = past_blanks(s, end);
     if (end == start || !isfinite(cell->value) ||
-        !(ends_cell(s, end) || ends_cell(s, next) || (next > end && starts_remark(s, next))) ||
+        !(ends_cell(s, end) || ends_cell(s, next) || (next > end && starts_trailing_comment(s, next))) ||
         (s->decimal.mark == ',' && memchr(start, '.', (size_t)(end - start))))
         return NULL;
-    *cell = (wm_cell){WM_CELL_NUMBER, cell->value, {start, (size_t)(end - start)}, false};
+    *cell = (wm_text_cell){WM_CELL_NUMBER, cell->value, {start, (size_t)(end - start)}, false};
     return end;
 }
 
-bool wm_csv_next_cell(wm_csv_scanner *s, wm_cell *cell)
+bool wm_csv_next_cell(wm_csv_scanner *s, wm_text_cell *cell)
 {
     if (!s->in_row)
         return false;
@@ -141,7 +142,7 @@ bool wm_csv_next_cell(wm_csv_scanner *s, wm_cell *cell)
     s->at = past_blanks(s, end);
     if (ends_line(s, s->at))
         leave_line(s);
-    else if (cell->kind == WM_CELL_NUMBER && starts_remark(s, s->at))
+    else if (cell->kind == WM_CELL_NUMBER && starts_trailing_comment(s, s->at))
         leave_comment(s);
     else if (s->separator != ' ')
         s->at++;
@@ -176,27 +177,27 @@ size_t wm_csv_take_numbers(wm_csv_scanner *s, double *values, size_t most)
 static bool could_be_row(const wm_csv_scanner *s, const char *after)
 {
     const wm_csv_pattern *pattern = &s->pattern;
-    const bool adjoins = !ends_line(s, after) && !is_blank(s, *after) && *after != '#';
+    const bool touches_hash = !ends_line(s, after) && !is_blank(s, *after) && *after != '#';
     wm_csv_scanner line = *s;
     line.at = after;
     line.decimal.mark = 0;
     for (line.end = after; !ends_line(s, line.end);)
         line.end++;
     size_t filled = 0, values = 0, words = 0;
-    for (wm_cell cell; wm_csv_next_cell(&line, &cell);) {
+    for (wm_text_cell cell; wm_csv_next_cell(&line, &cell);) {
         const size_t column = line.column - 1;
         filled = cell.kind == WM_CELL_EMPTY ? filled : line.column;
         if (!wm_csv_pattern_has_number(pattern, column) || cell.kind == WM_CELL_EMPTY)
             continue;
-        words += cell.kind == WM_CELL_WORD && !(column == 0 && adjoins);
+        words += cell.kind == WM_CELL_WORD && !(column == 0 && touches_hash);
         values += cell.kind == WM_CELL_NUMBER || (column > 0 && cell.kind != WM_CELL_WORD);
     }
     /* Any sentence is split by spaces, and few by other separators. */
     const bool has_values =
         values > 0 &&
-        (s->separator == ' ' ? words == 0 : values > words || adjoins || !wm_csv_pattern_has_number(pattern, 0));
+        (s->separator == ' ' ? words == 0 : values > words || touches_hash || !wm_csv_pattern_has_number(pattern, 0));
     return line.column >= pattern->numbered && filled <= pattern->cells &&
-           (has_values || (adjoins && line.column > 1 && isdigit((unsigned char)*after)));
+           (has_values || (touches_hash && line.column > 1 && isdigit((unsigned char)*after)));
 }
 
 static bool starts_comment(const wm_csv_scanner *s, const char *start)
@@ -206,20 +207,20 @@ static bool starts_comment(const wm_csv_scanner *s, const char *start)
     if ((*start != '#' && !quoted) || s->pattern.cells == SIZE_MAX)
         return false;
     wm_csv_scanner ahead = *s;
-    wm_cell first = {0}, second = {0};
+    wm_text_cell first = {0}, second = {0};
     wm_csv_next_cell(&ahead, &first);
-    if (quoted || wm_cell_is_error(first.text))
+    if (quoted || wm_text_cell_is_error(first.text))
         wm_csv_next_cell(&ahead, &second);
     if (quoted) {
         while (second.kind == WM_CELL_EMPTY && wm_csv_next_cell(&ahead, &second))
             continue;
         return second.kind == WM_CELL_EMPTY && ahead.lines_done <= s->lines_done + 1;
     }
-    if (wm_cell_is_error(first.text)) {
+    if (wm_text_cell_is_error(first.text)) {
         /* A row of hashes is a rule among comments. Alone in a single column it is a number that was too wide to show.
          */
         const bool among_comments = s->comments > 0 || (ahead.at < s->end && *ahead.at == '#');
-        return first.text.data[1] == '#' && second.kind != WM_CELL_NUMBER && second.kind != WM_CELL_STAND_IN &&
+        return first.text.data[1] == '#' && second.kind != WM_CELL_NUMBER && second.kind != WM_CELL_PLACEHOLDER &&
                (s->pattern.cells != 1 || (among_comments && first.text.size > 11));
     }
     return s->pattern.cells == 0 || !could_be_row(s, start + 1);
@@ -229,7 +230,7 @@ static bool starts_comment(const wm_csv_scanner *s, const char *start)
 static bool skip_if_empty(wm_csv_scanner *s)
 {
     wm_csv_scanner ahead = *s;
-    wm_cell cell = {0};
+    wm_text_cell cell = {0};
     while (wm_csv_next_cell(&ahead, &cell))
         if (cell.kind != WM_CELL_EMPTY)
             return false;
@@ -237,7 +238,7 @@ static bool skip_if_empty(wm_csv_scanner *s)
         return false;
     *s = ahead;
     s->empty_line = s->empty_line ? s->empty_line : s->line;
-    s->bare_line = s->bare_line || s->column == 1 ? s->bare_line : s->line;
+    s->separators_line = s->separators_line || s->column == 1 ? s->separators_line : s->line;
     return true;
 }
 
@@ -256,9 +257,9 @@ static void skip_line_ends(wm_csv_scanner *s)
 
 bool wm_csv_next_row(wm_csv_scanner *s)
 {
-    for (wm_cell unread; s->in_row && wm_csv_next_cell(s, &unread);)
+    for (wm_text_cell unread; s->in_row && wm_csv_next_cell(s, &unread);)
         continue;
-    s->empty_line = s->bare_line = 0;
+    s->empty_line = s->separators_line = 0;
     while (s->at < s->end) {
         const char *from = s->at, *start = past_blanks(s, from);
         s->line = s->lines_done + 1;

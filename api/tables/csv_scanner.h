@@ -30,7 +30,7 @@ typedef struct {
     bool in_row;       /* it has another cell */
 
     /* The lines of the first empty row, and of the first that had only separators, since the row before; or 0. */
-    size_t empty_line, bare_line;
+    size_t empty_line, separators_line;
     size_t comments, first_comment_line; /* so far */
 } wm_csv_scanner;
 
@@ -40,7 +40,7 @@ wm_csv_scanner wm_csv_scan(wm_span text, char separator, wm_poller *poller);
 bool wm_csv_next_row(wm_csv_scanner *s);
 
 /* False once the row has ended. */
-bool wm_csv_next_cell(wm_csv_scanner *s, wm_cell *cell);
+bool wm_csv_next_cell(wm_csv_scanner *s, wm_text_cell *cell);
 
 /* The fast path through a large grid: reads up to `most` cells that are plain numbers, and returns how many. It may
  * return before a cell that is one, so the caller goes on with wm_csv_next_cell. */

@@ -6,4 +6,4 @@
 bool wm_esri_detect(wm_span text);
 
 /* A cell that is the file's NODATA_value is missing, and is refused. */
-wm_status wm_esri_read(const wm_reader *reader, wm_span text, wm_error *err);
+wm_status wm_esri_read(const wm_table_reader *reader, wm_span text, wm_error *err);

@@ -1,7 +1,7 @@
 #include "api/tables/geojson.h"
 
 #include "api/tables/header_name.h"
-#include "api/tables/records.h"
+#include "api/tables/json_rows.h"
 
 #include <string.h>
 
@@ -44,7 +44,7 @@ static wm_status read_object(wm_json *json, object *o, wm_error *err)
 }
 
 typedef struct {
-    wm_records records;
+    wm_json_rows records;
     size_t features, lines;
     bool has_heights;
 } points;
@@ -70,8 +70,8 @@ static wm_status take_properties(points *p, wm_json properties, wm_error *err)
             WM_TRY(wm_json_skip(&properties, NULL, err));
             continue;
         }
-        WM_TRY(wm_records_column(&p->records, name, &column, err));
-        WM_TRY(wm_records_take(&p->records, &properties, p->records.rows, column, err));
+        WM_TRY(wm_json_rows_column(&p->records, name, &column, err));
+        WM_TRY(wm_json_rows_take(&p->records, &properties, p->records.rows, column, err));
     }
     return WM_OK;
 }
@@ -84,14 +84,14 @@ static wm_status take_point(points *p, wm_json *position, wm_json properties, wm
         size_t column = 0;
         WM_TRY(wm_json_item(position, &count, &more, err));
         if (!more && count < 2)
-            return wm_reader_refuse(p->records.reader, err, "feature %zu has no longitude and latitude", p->features);
+            return wm_table_refuse(p->records.reader, err, "feature %zu has no longitude and latitude", p->features);
         if (!more)
             break;
         p->has_heights |= count > 2;
         if (count <= 2)
-            WM_TRY(wm_records_column(&p->records, wm_span_of(axes[count - 1]), &column, err));
+            WM_TRY(wm_json_rows_column(&p->records, wm_span_of(axes[count - 1]), &column, err));
         WM_TRY(count > 2 ? wm_json_skip(position, NULL, err)
-                         : wm_records_take(&p->records, position, p->records.rows, column, err));
+                         : wm_json_rows_take(&p->records, position, p->records.rows, column, err));
     }
     WM_TRY(take_properties(p, properties, err));
     p->records.rows++;
@@ -107,10 +107,10 @@ static wm_status take_geometry(points *p, object geometry, wm_json properties, w
     }
     const bool is_point = wm_span_is(geometry.type, "\"Point\"");
     if (!geometry.coordinates.at || !(is_point || wm_span_is(geometry.type, "\"MultiPoint\"")))
-        return wm_reader_refuse(p->records.reader, err, "feature %zu has %s%.*s, and GeoJSON places must be points",
-                                p->features, geometry.coordinates.at ? "the geometry " : "no coordinates",
-                                geometry.coordinates.at ? (int)(geometry.type.size < 40 ? geometry.type.size : 40) : 0,
-                                geometry.type.data);
+        return wm_table_refuse(p->records.reader, err, "feature %zu has %s%.*s, and GeoJSON places must be points",
+                               p->features, geometry.coordinates.at ? "the geometry " : "no coordinates",
+                               geometry.coordinates.at ? (int)(geometry.type.size < 40 ? geometry.type.size : 40) : 0,
+                               geometry.type.data);
     if (is_point)
         return take_point(p, &geometry.coordinates, properties, err);
     for (size_t count = 0;;) {
@@ -144,12 +144,12 @@ static bool is_in_degrees(wm_span crs)
 
 static wm_status gather(points *p, wm_json *json, wm_error *err)
 {
-    const wm_reader *reader = p->records.reader;
+    const wm_table_reader *reader = p->records.reader;
     object top;
     WM_TRY(read_object(json, &top, err));
     if (!is_in_degrees(top.crs))
-        return wm_reader_refuse(reader, err,
-                                "is GeoJSON whose crs is not longitude and latitude; save it in WGS 84 (EPSG:4326)");
+        return wm_table_refuse(reader, err,
+                               "is GeoJSON whose crs is not longitude and latitude; save it in WGS 84 (EPSG:4326)");
     if (!top.features.at)
         WM_TRY(take_feature(p, top, err));
     for (size_t count = 0; top.features.at;) {
@@ -162,15 +162,15 @@ static wm_status gather(points *p, wm_json *json, wm_error *err)
         WM_TRY(take_feature(p, feature, err));
     }
     if (p->records.rows == 0)
-        return wm_reader_refuse(reader, err, "is GeoJSON with no points in it");
+        return wm_table_refuse(reader, err, "is GeoJSON with no points in it");
     if (p->lines)
-        WM_TRY(wm_reader_set_aside(reader, err, "%zu feature%s a line", p->lines,
-                                   p->lines > 1 ? "s that are each" : " that is"));
-    return p->has_heights ? wm_reader_set_aside(reader, err, "the points' heights") : WM_OK;
+        WM_TRY(wm_table_set_aside(reader, err, "%zu feature%s a line", p->lines,
+                                  p->lines > 1 ? "s that are each" : " that is"));
+    return p->has_heights ? wm_table_set_aside(reader, err, "the points' heights") : WM_OK;
 }
 
-wm_status wm_geojson_read(const wm_reader *reader, wm_json *json, wm_error *err)
+wm_status wm_geojson_read(const wm_table_reader *reader, wm_json *json, wm_error *err)
 {
-    points p = {wm_records_open(reader, "point")};
-    return wm_records_close(&p.records, gather(&p, json, err), err);
+    points p = {wm_json_rows_open(reader, "point")};
+    return wm_json_rows_close(&p.records, gather(&p, json, err), err);
 }

@@ -7,4 +7,4 @@
 /* Whether the value of a member `type`, with its quotes, is one of GeoJSON's. */
 bool wm_geojson_is_type(wm_span value);
 
-wm_status wm_geojson_read(const wm_reader *reader, wm_json *json, wm_error *err);
+wm_status wm_geojson_read(const wm_table_reader *reader, wm_json *json, wm_error *err);

@@ -2,7 +2,7 @@
 
 #include "api/tables/geojson.h"
 #include "api/tables/header_name.h"
-#include "api/tables/records.h"
+#include "api/tables/json_rows.h"
 #include "api/tables/router_reply.h"
 
 #include <string.h>
@@ -35,7 +35,7 @@ static bool names_column(const wm_field *columns, wm_span name)
 }
 
 /* Whatever is wrong with the JSON is left for its reader to find. `fields` may be NULL. */
-static members survey(const wm_field *fields, const wm_field *table, wm_json json)
+static members scan_members(const wm_field *fields, const wm_field *table, wm_json json)
 {
     members seen = {0};
     wm_error ignored;
@@ -60,11 +60,11 @@ bool wm_json_table_is_body(const wm_field *fields, wm_json json)
     const wm_field *main = wm_fields_main(fields);
     if (!main || !main->columns)
         return false;
-    const members seen = survey(fields, main, json);
+    const members seen = scan_members(fields, main, json);
     return !seen.has_field && (seen.is_geojson || seen.is_router_reply || seen.has_column);
 }
 
-static wm_status gather_objects(wm_records *records, wm_json *json, wm_error *err)
+static wm_status gather_objects(wm_json_rows *records, wm_json *json, wm_error *err)
 {
     for (size_t count = 0;; records->rows++) {
         bool more = false;
@@ -72,23 +72,23 @@ static wm_status gather_objects(wm_records *records, wm_json *json, wm_error *er
         if (!more)
             return WM_OK;
         if (wm_json_peek(json) != '{' && json->at < json->end)
-            return wm_reader_refuse(records->reader, err, "row %zu is not an object, as those before it are", count);
-        WM_TRY(wm_records_take_object(records, json, records->rows, err));
+            return wm_table_refuse(records->reader, err, "row %zu is not an object, as those before it are", count);
+        WM_TRY(wm_json_rows_take_object(records, json, records->rows, err));
     }
 }
 
-static wm_status gather_column(wm_records *records, wm_json *json, size_t column, size_t *count, wm_error *err)
+static wm_status gather_column(wm_json_rows *records, wm_json *json, size_t column, size_t *count, wm_error *err)
 {
     for (*count = 0;;) {
         bool more = false;
         WM_TRY(wm_json_item(json, count, &more, err));
         if (!more)
             return WM_OK;
-        WM_TRY(wm_records_take(records, json, *count - 1, column, err));
+        WM_TRY(wm_json_rows_take(records, json, *count - 1, column, err));
     }
 }
 
-static wm_status gather_lists(wm_records *records, wm_json *json, wm_error *err)
+static wm_status gather_lists(wm_json_rows *records, wm_json *json, wm_error *err)
 {
     wm_span first_list = {0};
     for (size_t count = 0;;) {
@@ -97,15 +97,15 @@ static wm_status gather_lists(wm_records *records, wm_json *json, wm_error *err)
         WM_TRY(wm_json_member(json, &count, &name, err));
         if (!name.data)
             break;
-        WM_TRY(wm_records_column(records, name, &column, err));
+        WM_TRY(wm_json_rows_column(records, name, &column, err));
         if (wm_json_peek(json) != '[') {
-            WM_TRY(wm_records_take(records, json, WM_EVERY_ROW, column, err));
+            WM_TRY(wm_json_rows_take(records, json, WM_EVERY_ROW, column, err));
             continue;
         }
         WM_TRY(gather_column(records, json, column, &rows, err));
         if (first_list.data && rows != records->rows)
-            return wm_reader_refuse(records->reader, err, "the column %.*s has %zu values, but %.*s has %zu",
-                                    WM_QUOTE(name), rows, WM_QUOTE(first_list), records->rows);
+            return wm_table_refuse(records->reader, err, "the column %.*s has %zu values, but %.*s has %zu",
+                                   WM_QUOTE(name), rows, WM_QUOTE(first_list), records->rows);
         first_list = first_list.data ? first_list : name;
         records->rows = rows;
     }
@@ -113,14 +113,14 @@ static wm_status gather_lists(wm_records *records, wm_json *json, wm_error *err)
     return WM_OK;
 }
 
-wm_status wm_json_table_read(const wm_reader *reader, wm_json *json, wm_error *err)
+wm_status wm_json_table_read(const wm_table_reader *reader, wm_json *json, wm_error *err)
 {
     const bool is_object = wm_json_peek(json) == '{';
-    const members seen = is_object ? survey(NULL, reader->field, *json) : (members){0};
+    const members seen = is_object ? scan_members(NULL, reader->field, *json) : (members){0};
     if (seen.is_geojson)
         return wm_geojson_read(reader, json, err);
     if (seen.is_router_reply && !seen.has_column)
         return wm_router_reply_read(reader, json, err);
-    wm_records records = wm_records_open(reader, "row");
-    return wm_records_close(&records, (is_object ? gather_lists : gather_objects)(&records, json, err), err);
+    wm_json_rows records = wm_json_rows_open(reader, "row");
+    return wm_json_rows_close(&records, (is_object ? gather_lists : gather_objects)(&records, json, err), err);
 }

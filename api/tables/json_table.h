@@ -11,4 +11,4 @@ bool wm_json_table_detect(const wm_field *field, wm_json json);
 /* Whether a whole body that is an object is one of those, and not the request's fields. */
 bool wm_json_table_is_body(const wm_field *fields, wm_json json);
 
-wm_status wm_json_table_read(const wm_reader *reader, wm_json *json, wm_error *err);
+wm_status wm_json_table_read(const wm_table_reader *reader, wm_json *json, wm_error *err);

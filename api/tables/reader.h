@@ -7,7 +7,7 @@
 #include "compute/core/field.h"
 
 /* What the request says of a header row. */
-typedef enum { WM_HEADER_UNSAID, WM_HEADER_PRESENT, WM_HEADER_ABSENT } wm_csv_header;
+typedef enum { WM_HEADER_AUTO, WM_HEADER_PRESENT, WM_HEADER_ABSENT } wm_csv_header;
 
 typedef struct {
     const wm_field *field;
@@ -17,7 +17,7 @@ typedef struct {
     wm_arena *arena;
     wm_reading *reading; /* where the value goes, with the report of what was set aside */
     wm_poller *poller;   /* may be NULL */
-} wm_reader;
+} wm_table_reader;
 
-#define wm_reader_refuse(reader, err, ...) wm_fail(err, WM_INVALID_INPUT, (reader)->field->name, __VA_ARGS__)
-#define wm_reader_set_aside(reader, ...) wm_reading_set_aside((reader)->reading, (reader)->arena, __VA_ARGS__)
+#define wm_table_refuse(reader, err, ...) wm_fail(err, WM_INVALID_INPUT, (reader)->field->name, __VA_ARGS__)
+#define wm_table_set_aside(reader, ...) wm_reading_set_aside((reader)->reading, (reader)->arena, __VA_ARGS__)

@@ -63,7 +63,7 @@ static wm_status read_locations(wm_json list, wm_array *array, wm_error *err)
     return array->data ? WM_OK : WM_UNAVAILABLE;
 }
 
-static wm_status take_locations(const wm_reader *reader, const wm_json *places, wm_error *err)
+static wm_status take_locations(const wm_table_reader *reader, const wm_json *places, wm_error *err)
 {
     wm_array sources, destinations;
     WM_TRY(read_locations(places[SOURCES], &sources, err));
@@ -71,16 +71,16 @@ static wm_status take_locations(const wm_reader *reader, const wm_json *places, 
     if (sources.data && destinations.data &&
         (!wm_array_same_shape(&sources, &destinations) ||
          memcmp(sources.data, destinations.data, wm_array_bytes(&sources)) != 0))
-        return wm_reader_refuse(reader, err,
-                                "is a router's reply whose sources are not its destinations in the same order; ask the "
-                                "router for the table of all the places");
+        return wm_table_refuse(reader, err,
+                               "is a router's reply whose sources are not its destinations in the same order; ask the "
+                               "router for the table of all the places");
     const wm_value *matrix = &reader->reading->value;
     if (sources.data && matrix->kind == WM_ARRAY && sources.shape[0] == matrix->array.shape[0])
         reader->reading->locations = sources;
     return WM_OK;
 }
 
-wm_status wm_router_reply_read(const wm_reader *reader, wm_json *json, wm_error *err)
+wm_status wm_router_reply_read(const wm_table_reader *reader, wm_json *json, wm_error *err)
 {
     wm_json places[MEMBER_COUNT] = {0};
     for (size_t count = 0;;) {
@@ -92,24 +92,23 @@ wm_status wm_router_reply_read(const wm_reader *reader, wm_json *json, wm_error 
         const size_t index = index_of(name);
         WM_TRY(wm_json_skip(json, &value, err));
         if (index == CODE && !wm_span_is(value, "\"Ok\""))
-            return wm_reader_refuse(reader, err, "is a router's reply that failed, with the code %.*s",
-                                    WM_QUOTE(value));
+            return wm_table_refuse(reader, err, "is a router's reply that failed, with the code %.*s", WM_QUOTE(value));
         if (index < MEMBER_COUNT && !wm_span_is(value, "null"))
             places[index] = start;
     }
     const size_t taken = places[DURATIONS].at ? DURATIONS : DISTANCES;
     if (!places[taken].at)
-        return wm_reader_refuse(reader, err, "is a router's reply with neither durations nor distances");
+        return wm_table_refuse(reader, err, "is a router's reply with neither durations nor distances");
     WM_TRY(wm_json_value(&places[taken], reader->field, reader->reading, err));
     const wm_value *matrix = &reader->reading->value;
     if (matrix->kind != WM_ARRAY || matrix->array.rank != 2 || matrix->array.shape[0] != matrix->array.shape[1])
-        return wm_reader_refuse(reader, err,
-                                "is a router's reply whose %s are not a square matrix; ask the router for the table of "
-                                "all the places",
-                                members[taken]);
+        return wm_table_refuse(reader, err,
+                               "is a router's reply whose %s are not a square matrix; ask the router for the table of "
+                               "all the places",
+                               members[taken]);
     WM_TRY(take_locations(reader, places, err));
     WM_TRY(wm_reading_report_column(reader->reading, reader->field->name, members[taken], reader->arena, err));
-    return wm_reader_set_aside(reader, err, "%s of a router's reply: its %s are used, in its own units",
-                               taken == DURATIONS && places[DISTANCES].at ? "the distances" : "the rest",
-                               members[taken]);
+    return wm_table_set_aside(reader, err, "%s of a router's reply: its %s are used, in its own units",
+                              taken == DURATIONS && places[DISTANCES].at ? "the distances" : "the rest",
+                              members[taken]);
 }

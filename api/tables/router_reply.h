@@ -8,4 +8,4 @@
 bool wm_router_reply_has(wm_span name);
 
 /* Takes the matrix that is there, or `durations` of two, and the places' locations. */
-wm_status wm_router_reply_read(const wm_reader *reader, wm_json *json, wm_error *err);
+wm_status wm_router_reply_read(const wm_table_reader *reader, wm_json *json, wm_error *err);

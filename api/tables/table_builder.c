@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-wm_table_builder wm_table_builder_open(const wm_reader *reader, wm_texts headers, const wm_column_match *match)
+wm_table_builder wm_table_builder_open(const wm_table_reader *reader, wm_texts headers, const wm_column_match *match)
 {
     const wm_buffer empty = {.meter = reader->arena->meter};
     wm_table_builder builder = {.reader = reader, .headers = headers, .match = *match, .lines = empty, .row = "row"};
@@ -16,7 +16,7 @@ wm_table_builder wm_table_builder_open(const wm_reader *reader, wm_texts headers
     return builder;
 }
 
-static wm_status refuse_cell(const wm_table_builder *b, size_t index, const wm_cell *cell, size_t number,
+static wm_status refuse_cell(const wm_table_builder *b, size_t index, const wm_text_cell *cell, size_t number,
                              const char *fault, wm_error *err)
 {
     char place[160];
@@ -27,18 +27,18 @@ static wm_status refuse_cell(const wm_table_builder *b, size_t index, const wm_c
     else
         snprintf(place, sizeof place, "%s %zu, column %.60s", b->row, number, b->headers.items[found]);
     if (cell->kind == WM_CELL_EMPTY)
-        return wm_reader_refuse(b->reader, err, "%s is %s", place, b->is_file ? "empty" : "missing");
-    return wm_reader_refuse(b->reader, err, "%s is \"%.*s\", %s", place, WM_QUOTE(cell->text), fault);
+        return wm_table_refuse(b->reader, err, "%s is %s", place, b->is_file ? "empty" : "missing");
+    return wm_table_refuse(b->reader, err, "%s is \"%.*s\", %s", place, WM_QUOTE(cell->text), fault);
 }
 
-static wm_status add_number(wm_table_builder *b, size_t index, const wm_cell *cell, size_t number, wm_error *err)
+static wm_status add_number(wm_table_builder *b, size_t index, const wm_text_cell *cell, size_t number, wm_error *err)
 {
     const wm_field *column = &b->reader->field->columns[index];
     double value = cell->value;
     const bool may_be_missing =
         (column->flags & WM_MISSING) && (cell->kind == WM_CELL_EMPTY || cell->kind == WM_CELL_MISSING);
     if (cell->kind != WM_CELL_NUMBER && !may_be_missing &&
-        !(column->hemispheres && wm_cell_angle(cell->text, column->hemispheres, &value)))
+        !(column->hemispheres && wm_text_cell_angle(cell->text, column->hemispheres, &value)))
         return refuse_cell(b, index, cell, number, "not a finite number", err);
     value = cell->kind == WM_CELL_EMPTY ? NAN : value;
     if (!wm_field_allows(column, value)) {
@@ -50,7 +50,7 @@ static wm_status add_number(wm_table_builder *b, size_t index, const wm_cell *ce
     return WM_OK;
 }
 
-wm_status wm_table_builder_add(wm_table_builder *builder, const wm_cell *cells, size_t number, size_t *refused,
+wm_status wm_table_builder_add(wm_table_builder *builder, const wm_text_cell *cells, size_t number, size_t *refused,
                                wm_error *err)
 {
     const wm_field *columns = builder->reader->field->columns;
@@ -75,7 +75,7 @@ static wm_status keep_table(wm_table_builder *b, wm_error *err)
     const wm_field *declared = b->reader->field->columns;
     wm_arena *arena = b->reader->arena;
     if (b->rows == 0)
-        return wm_reader_refuse(b->reader, err, "is a table with no rows");
+        return wm_table_refuse(b->reader, err, "is a table with no rows");
     wm_column *columns;
     size_t width = 0;
     WM_TRY_ALLOC(arena, columns, WM_MAX_COLUMNS, err);

@@ -5,7 +5,7 @@
 #include "api/tables/columns.h"
 
 typedef struct {
-    const wm_reader *reader;
+    const wm_table_reader *reader;
     wm_texts headers;
     wm_column_match match;
     struct {
@@ -20,11 +20,11 @@ typedef struct {
 } wm_table_builder;
 
 /* The match must have been settled. */
-wm_table_builder wm_table_builder_open(const wm_reader *reader, wm_texts headers, const wm_column_match *match);
+wm_table_builder wm_table_builder_open(const wm_table_reader *reader, wm_texts headers, const wm_column_match *match);
 
 /* `cells` has one for each declared column; those that the table lacks are not looked at. `number` is the row's in
  * messages. If a cell is refused, `*refused` is which. */
-wm_status wm_table_builder_add(wm_table_builder *builder, const wm_cell *cells, size_t number, size_t *refused,
+wm_status wm_table_builder_add(wm_table_builder *builder, const wm_text_cell *cells, size_t number, size_t *refused,
                                wm_error *err);
 
 /* If `status` is WM_OK, makes the table the reading's value. Frees the rest either way. */

@@ -120,7 +120,7 @@ Test(interrupt, csv_may_be_stopped_at_any_cell)
         for (size_t allowed = 1; poller.stopped; allowed += 3) {
             wm_arena arena = {0};
             poller = (wm_poller){counting(&(counter){.set_at = 1}), WM_POLL_INTERVAL - allowed};
-            const wm_reader reader = {field, .arena = &arena, .reading = &(wm_reading){0}, .poller = &poller};
+            const wm_table_reader reader = {field, .arena = &arena, .reading = &(wm_reading){0}, .poller = &poller};
             status = wm_csv_read(&reader, wm_span_of(files[i]), &err);
             wm_arena_free(&arena);
             cr_assert(poller.stopped || allowed > strlen(files[i]));

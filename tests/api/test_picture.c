@@ -53,13 +53,13 @@ static wm_canvas draw_array(const char *problem, wm_value array)
 }
 
 /* The box round the pixels of one colour, left of `right`. */
-static wm_box find(const wm_canvas *canvas, wm_colour colour, int right)
+static wm_canvas_box find(const wm_canvas *canvas, wm_colour colour, int right)
 {
-    wm_box box = {canvas->width, canvas->height, 0, 0};
+    wm_canvas_box box = {canvas->width, canvas->height, 0, 0};
     for (int y = 0; y < canvas->height; y++)
         for (int x = 0; x < right; x++)
             if (memcmp(&canvas->pixels[y * canvas->width + x], &colour, sizeof colour) == 0)
-                box = (wm_box){WM_MIN(box.left, x), WM_MIN(box.top, y), WM_MAX(box.right, x + 1), y + 1};
+                box = (wm_canvas_box){WM_MIN(box.left, x), WM_MIN(box.top, y), WM_MAX(box.right, x + 1), y + 1};
     return box;
 }
 
@@ -67,7 +67,7 @@ Test(picture, a_map_has_square_cells_with_row_0_at_the_top_and_survives_png)
 {
     const wm_value values = matrix((const double[]){9, 5, 5, 5, 5, 1}, 2, 3);
     const wm_canvas canvas = draw_array("poisson", values);
-    const wm_box high = find(&canvas, HIGHEST, canvas.width / 2), low = find(&canvas, LOWEST, high.left + 720);
+    const wm_canvas_box high = find(&canvas, HIGHEST, canvas.width / 2), low = find(&canvas, LOWEST, high.left + 720);
     cr_assert(high.right - high.left == 240 && high.bottom - high.top == 240);
     cr_assert(low.left == high.left + 480 && low.top == high.bottom && low.bottom == low.top + 240);
 
@@ -110,7 +110,7 @@ Test(picture, bodies_are_drawn_to_scale)
               FIELDS({"positions", matrix((const double[]){0, 0, 9, 4, 1, -9}, 2, 3)}, {"masses", vector(zeros(2), 2)},
                      {"steps", wm_integer(1)}, {"dt", wm_real(1)}));
     const wm_canvas canvas = draw("nbody", result, "positions");
-    const wm_box dots = find(&canvas, LINE, canvas.width);
+    const wm_canvas_box dots = find(&canvas, LINE, canvas.width);
     cr_assert(abs(dots.right - dots.left - 727) <= 2 && abs(dots.bottom - dots.top - 187) <= 2);
 }
 
@@ -120,14 +120,14 @@ Test(picture, one_peak_among_many_points_shows_where_it_is)
     double *values = zeros(COUNT);
     values[COUNT / 4] = 1;
     wm_canvas canvas = draw_array("poisson", vector(values, COUNT));
-    const wm_box line = find(&canvas, LINE, canvas.width);
+    const wm_canvas_box line = find(&canvas, LINE, canvas.width);
     cr_assert_gt(line.bottom - line.top, 450);
     canvas.height = line.top + 100;
-    const wm_box peak = find(&canvas, LINE, canvas.width);
+    const wm_canvas_box peak = find(&canvas, LINE, canvas.width);
     cr_assert_float_eq((peak.left + peak.right) / 2.0, line.left + (line.right - line.left) / 4.0, 2);
 }
 
-static double distance_from(wm_point p, wm_point from, wm_point to)
+static double distance_from(wm_canvas_point p, wm_canvas_point from, wm_canvas_point to)
 {
     const double dx = to.x - from.x, dy = to.y - from.y;
     const double along = fmin(fmax(((p.x - from.x) * dx + (p.y - from.y) * dy) / (dx * dx + dy * dy), 0), 1);
@@ -142,15 +142,15 @@ Test(picture, a_stroke_covers_each_pixel_by_its_distance)
     cr_assert_eq(wm_canvas_open(&canvas, WIDTH, HEIGHT, test_arena(), &(wm_error){0}), WM_OK);
     for (int i = 0; i < 72 * 7; i++) {
         const double width = 0.5 + i % 11 * 0.8, length = (double[]){0, 3, 9, 14, 22, 40, 3000}[i % 7];
-        const wm_point from = {30 + i % 5 * 0.25, i % 13 * 4.3 - 2};
-        const wm_point to = {from.x + length * cos(i * M_PI / 36), from.y + length * sin(i * M_PI / 36)};
-        wm_canvas_fill(&canvas, (wm_box){0, 0, WIDTH, HEIGHT}, (wm_colour){0});
+        const wm_canvas_point from = {30 + i % 5 * 0.25, i % 13 * 4.3 - 2};
+        const wm_canvas_point to = {from.x + length * cos(i * M_PI / 36), from.y + length * sin(i * M_PI / 36)};
+        wm_canvas_fill(&canvas, (wm_canvas_box){0, 0, WIDTH, HEIGHT}, (wm_colour){0});
         wm_canvas_stroke(&canvas, from, to, width);
-        wm_canvas_stroke(&canvas, from, (wm_point){i % 2 ? NAN : INFINITY, 1e300}, width);
+        wm_canvas_stroke(&canvas, from, (wm_canvas_point){i % 2 ? NAN : INFINITY, 1e300}, width);
         wm_canvas_paint(&canvas, (wm_colour){255});
         for (int y = 0; y < HEIGHT; y++) {
             for (int x = 0; x < WIDTH; x++) {
-                const double depth = width / 2 + 0.5 - distance_from((wm_point){x + 0.5, y + 0.5}, from, to);
+                const double depth = width / 2 + 0.5 - distance_from((wm_canvas_point){x + 0.5, y + 0.5}, from, to);
                 if (fabs(canvas.pixels[y * WIDTH + x].red - 255 * fmin(fmax(depth, 0), 1)) > 2)
                     cr_assert_fail("line %d at %d, %d", i, x, y);
             }
@@ -184,7 +184,7 @@ Test(picture, any_range_of_values_gets_a_scale)
         cr_assert(wm_scale_share(scale, pairs[i][0]) >= 0 && wm_scale_share(scale, pairs[i][1]) <= 1, "%zu", i);
         cr_assert_geq(wm_scale_ticks(scale, 6, false).count, 2);
         const wm_canvas canvas = draw_array("poisson", vector(pairs[i], 2));
-        const wm_box line = find(&canvas, LINE, canvas.width);
+        const wm_canvas_box line = find(&canvas, LINE, canvas.width);
         cr_assert_gt(line.right - line.left, 700, "%zu", i);
     }
 }
@@ -212,7 +212,7 @@ Test(picture, contours_lie_where_the_field_has_their_levels)
     wm_canvas canvas;
     wm_error err;
     cr_assert_eq(wm_picture_draw(&picture, &canvas, NULL, test_arena(), &err), WM_OK);
-    const wm_box corner = find(&canvas, HIGHEST, canvas.width / 2);
+    const wm_canvas_box corner = find(&canvas, HIGHEST, canvas.width / 2);
     for (int x = 2; x < 718; x++)
         cr_assert_eq(canvas.pixels[(corner.top - 9) * canvas.width + corner.left + x].green > 100, x == 419 || x == 420,
                      "%d", x);

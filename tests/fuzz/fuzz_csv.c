@@ -8,7 +8,7 @@ static wm_status read_table(wm_span text, wm_arena *arena, wm_reading *reading)
 {
     wm_error err;
     const wm_field field = {.name = "table", .kind = WM_ARRAY, .ranks = WM_RANK(1) | WM_RANK(2)};
-    const wm_status status = wm_csv_read(&(wm_reader){&field, .arena = arena, .reading = reading}, text, &err);
+    const wm_status status = wm_csv_read(&(wm_table_reader){&field, .arena = arena, .reading = reading}, text, &err);
     fuzz_check_error(status, &err);
     return status;
 }

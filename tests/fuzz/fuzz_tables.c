@@ -17,7 +17,7 @@ static void read_until_stopped(wm_span text, size_t allowed_work)
     wm_poller poller = {{always}, WM_POLL_INTERVAL - allowed_work};
     const wm_field *field = wm_fields_main(wm_problem_find(allowed_work % 2 ? "tsp" : "scan")->inputs);
     wm_error err;
-    const wm_reader reader = {field, .arena = &arena, .reading = &(wm_reading){0}, .poller = &poller};
+    const wm_table_reader reader = {field, .arena = &arena, .reading = &(wm_reading){0}, .poller = &poller};
     fuzz_check_error(wm_csv_read(&reader, text, &err), &err);
     wm_arena_free(&arena);
 }

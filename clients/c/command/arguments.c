@@ -83,13 +83,13 @@ static warpmill_status check_use(const invocation *call, const command *chosen)
     int count = 0;
     for (int id = 0; id < OPTIONS; id++)
         if (call->values[id] && !((chosen->options | COMMON_OPTIONS) & WITH(id)))
-            return complain(call, WARPMILL_BAD_INPUT, "%s does not take %s", chosen->name, options[id].name);
+            return report_error(call, WARPMILL_BAD_INPUT, "%s does not take %s", chosen->name, options[id].name);
     for (; call->words[count]; count++)
         if (call->words[count][0] == '-' && (count == 0 || !(chosen->options & WITH(EXAMPLE))))
-            return complain(call, WARPMILL_BAD_INPUT, "%s does not take %s here; see warpmill %s --help", chosen->name,
-                            call->words[count], chosen->name);
+            return report_error(call, WARPMILL_BAD_INPUT, "%s does not take %s here; see warpmill %s --help",
+                                chosen->name, call->words[count], chosen->name);
     if (!call->values[HELP] && (count < chosen->least_words || count > chosen->most_words))
-        return complain(call, WARPMILL_BAD_INPUT, "usage: warpmill %s %s", chosen->name, chosen->operands);
+        return report_error(call, WARPMILL_BAD_INPUT, "usage: warpmill %s %s", chosen->name, chosen->operands);
     return WARPMILL_OK;
 }
 
@@ -104,14 +104,15 @@ warpmill_status read_arguments(char **argv, const command *table, invocation *ca
             continue;
         }
         if (o->value ? !value && !argv[1] : value != NULL)
-            return complain(call, WARPMILL_BAD_INPUT, o->value ? "%s needs a value" : "%s takes no value", o->name);
+            return report_error(call, WARPMILL_BAD_INPUT, o->value ? "%s needs a value" : "%s takes no value", o->name);
         call->values[o - options] = !o->value ? "" : value ? value : *++argv;
         if (o == &options[OUTPUT])
             *output++ = call->values[OUTPUT];
     }
     *chosen = call->words[0] ? find_command(table, call->words[0]) : NULL;
     if (call->words[0] && !*chosen)
-        return complain(call, WARPMILL_BAD_INPUT, "there is no command %s; warpmill --help lists them", call->words[0]);
+        return report_error(call, WARPMILL_BAD_INPUT, "there is no command %s; warpmill --help lists them",
+                            call->words[0]);
     if (!*chosen)
         return WARPMILL_OK;
     call->words++;
@@ -126,7 +127,7 @@ warpmill_status option_number(const invocation *call, option_id option, double *
         return WARPMILL_OK;
     *number = strtod(text, &end);
     if (end == text || *end || !(*number >= 0))
-        return complain(call, WARPMILL_BAD_INPUT, "%s must be a number, at least 0, not %s", options[option].name,
-                        text);
+        return report_error(call, WARPMILL_BAD_INPUT, "%s must be a number, at least 0, not %s", options[option].name,
+                            text);
     return WARPMILL_OK;
 }

@@ -35,7 +35,7 @@ static void print_job(const invocation *call, const warpmill_job *job)
 }
 
 /* Takes the job. With --json, a job that there is stands in for the error document. */
-static warpmill_status conclude(const invocation *call, warpmill_status status, warpmill_job *job)
+static warpmill_status report_outcome(const invocation *call, warpmill_status status, warpmill_job *job)
 {
     const char *state = job ? warpmill_job_status(job) : "";
     const bool goes_on = strcmp(state, "queued") == 0 || strcmp(state, "running") == 0;
@@ -45,14 +45,14 @@ static warpmill_status conclude(const invocation *call, warpmill_status status, 
         print_job(call, job);
     if (job)
         report_warnings(job);
-    reported(&plain, status);
+    report_if_failed(&plain, status);
     if (job && status != WARPMILL_OK && goes_on)
-        complain(&plain, status, "job %s goes on; warpmill wait or warpmill cancel takes that id",
-                 warpmill_job_id(job));
+        report_error(&plain, status, "job %s goes on; warpmill wait or warpmill cancel takes that id",
+                     warpmill_job_id(job));
     else if (job && status == WARPMILL_INTERRUPTED)
-        complain(&plain, status, "job %s %s", warpmill_job_id(job), state);
+        report_error(&plain, status, "job %s %s", warpmill_job_id(job), state);
     if (status == WARPMILL_OK && (status = save_outputs(&plain, job)) != WARPMILL_OK)
-        complain(&plain, status, "the server keeps the result: warpmill result %s", warpmill_job_id(job));
+        report_error(&plain, status, "the server keeps the result: warpmill result %s", warpmill_job_id(job));
     warpmill_job_free(job);
     return status;
 }
@@ -84,7 +84,7 @@ static warpmill_status start(invocation *call, bool to_the_end)
     status = (to_the_end ? warpmill_run : warpmill_submit)(call->client, request, &job);
     warpmill_request_free(request);
     if (to_the_end || status != WARPMILL_OK || call->values[JSON])
-        return conclude(call, status, job);
+        return report_outcome(call, status, job);
     print_safely(stdout, "%s", warpmill_job_id(job));
     putchar('\n');
     warpmill_job_free(job);
@@ -108,7 +108,7 @@ static warpmill_status check_outputs_of_job(const invocation *call)
     cJSON *problem = NULL;
     if (!call->outputs[0])
         return check_outputs(call, NULL);
-    warpmill_status status = reported(call, warpmill_find(call->client, call->words[0], &job));
+    warpmill_status status = report_if_failed(call, warpmill_find(call->client, call->words[0], &job));
     if (status == WARPMILL_OK)
         status = fetch_problem(call, warpmill_job_problem(job), &problem, NULL);
     if (status == WARPMILL_OK)
@@ -125,7 +125,7 @@ static warpmill_status await(invocation *call, double seconds)
     TRY(check_outputs_of_job(call));
     progress_catch_signals(call->client);
     const warpmill_status status = warpmill_wait(call->client, call->words[0], seconds, &job);
-    return conclude(call, status, job);
+    return report_outcome(call, status, job);
 }
 
 static warpmill_status wait_for(invocation *call)
@@ -142,7 +142,7 @@ static warpmill_status status_of(invocation *call)
 {
     warpmill_job *job = NULL;
     const warpmill_status status = warpmill_find(call->client, call->words[0], &job);
-    return conclude(call, status, job);
+    return report_outcome(call, status, job);
 }
 
 /* One id that is wrong does not spare the others. */
@@ -151,8 +151,8 @@ static warpmill_status for_each_id(invocation *call, bool remove)
     warpmill_status worst = WARPMILL_OK;
     for (const char **id = call->words; *id && (worst == WARPMILL_OK || worst == WARPMILL_BAD_INPUT); id++) {
         warpmill_job *job = NULL;
-        const warpmill_status status =
-            reported(call, remove ? warpmill_delete(call->client, *id) : warpmill_cancel(call->client, *id, &job));
+        const warpmill_status status = report_if_failed(call, remove ? warpmill_delete(call->client, *id)
+                                                                     : warpmill_cancel(call->client, *id, &job));
         if (job && call->values[JSON])
             fputs(warpmill_job_json(job), stdout);
         else if (status == WARPMILL_OK && !call->values[JSON] && !call->values[QUIET])
@@ -200,12 +200,12 @@ static warpmill_status list_jobs(invocation *call)
     TRY(option_number(call, LIMIT, &limit));
     for (option_id filter = STATUS; filter <= PROBLEM; filter++)
         if (call->values[filter] && !is_word(call->values[filter]))
-            return complain(call, WARPMILL_BAD_INPUT, "no job's status or problem is \"%s\"", call->values[filter]);
+            return report_error(call, WARPMILL_BAD_INPUT, "no job's status or problem is \"%s\"", call->values[filter]);
     char cursor[200] = "", *text = NULL;
     size_t size = 0;
     cJSON *all = cJSON_CreateArray();
     FILE *raw = open_memstream(&text, &size);
-    warpmill_status status = all && raw ? WARPMILL_OK : complain(call, WARPMILL_SYSTEM, "out of memory");
+    warpmill_status status = all && raw ? WARPMILL_OK : report_error(call, WARPMILL_SYSTEM, "out of memory");
     for (int64_t left = limit < 1 ? INT_MAX : (int64_t)fmin(limit, INT_MAX);
          all && status == WARPMILL_OK && left > 0;) {
         const int room = left < 1000 ? (int)left : 1000;
@@ -213,7 +213,7 @@ static warpmill_status list_jobs(invocation *call)
         left = *cursor ? left - room : 0;
     }
     if (raw && fclose(raw) != 0 && status == WARPMILL_OK)
-        status = complain(call, WARPMILL_SYSTEM, "out of memory");
+        status = report_error(call, WARPMILL_SYSTEM, "out of memory");
     if (status == WARPMILL_OK && call->values[JSON])
         printf(*cursor ? "{\"jobs\":[%s],\"next\":\"%s\"}\n" : "{\"jobs\":[%s],\"next\":null%s}\n", text, cursor);
     else if (status == WARPMILL_OK)

@@ -42,7 +42,7 @@ static warpmill_status add_file(reader *r, const char *name, const char *path)
 {
     for (size_t i = 0; i < r->inputs; i++)
         if (strcmp(path, "-") == 0 && strcmp(r->call->inputs[i], "-") == 0)
-            return complain(r->call, WARPMILL_BAD_INPUT, "only one field can be read from standard input");
+            return report_error(r->call, WARPMILL_BAD_INPUT, "only one field can be read from standard input");
     r->call->inputs[r->inputs++] = path;
     warpmill_request_file(r->request, name, path);
     return WARPMILL_OK;
@@ -61,7 +61,7 @@ static warpmill_status add_list(reader *r, const char *name, const char *numbers
     if (to && fclose(to) == 0 && made)
         warpmill_request_text(r->request, name, list);
     free(list);
-    return made ? WARPMILL_OK : complain(r->call, WARPMILL_SYSTEM, "out of memory");
+    return made ? WARPMILL_OK : report_error(r->call, WARPMILL_SYSTEM, "out of memory");
 }
 
 /* As a JSON string, so that a name such as [depot] or null is not itself read as JSON. */
@@ -69,7 +69,7 @@ static warpmill_status add_name(reader *r, const char *name, const char *value)
 {
     char *json = cJSON_PrintUnformatted(&(cJSON){.type = cJSON_String, .valuestring = (char *)value});
     if (!json)
-        return complain(r->call, WARPMILL_SYSTEM, "out of memory");
+        return report_error(r->call, WARPMILL_SYSTEM, "out of memory");
     warpmill_request_text(r->request, name, json);
     cJSON_free(json);
     return WARPMILL_OK;
@@ -80,7 +80,7 @@ static warpmill_status add_field(reader *r, const char *name, const char *value)
     const cJSON *field = member(r->fields, name);
     cJSON_DeleteItemFromObjectCaseSensitive(r->example, name);
     if (!*value)
-        return complain(r->call, WARPMILL_BAD_INPUT, "%s: needs a value", name);
+        return report_error(r->call, WARPMILL_BAD_INPUT, "%s: needs a value", name);
     if (schema_takes_index_or_name(field) && *value != '"' && !is_numbers(value))
         return add_name(r, name, value);
     const bool exists = access(value, F_OK) == 0 || strcmp(value, "-") == 0;
@@ -116,11 +116,11 @@ static warpmill_status read_main_input(reader *r, const char *word, bool *seen)
 {
     cJSON_DeleteItemFromObjectCaseSensitive(r->example, schema_main_name(r->fields));
     if (word[0] == '-' && word[1])
-        return complain(r->call, WARPMILL_BAD_INPUT, "there is no option %s; a field's flag has two dashes", word);
+        return report_error(r->call, WARPMILL_BAD_INPUT, "there is no option %s; a field's flag has two dashes", word);
     if (*seen)
-        return complain(r->call, WARPMILL_BAD_INPUT,
-                        "%s: only one file can be given without its field's name; see warpmill help %s", word,
-                        r->call->words[0]);
+        return report_error(r->call, WARPMILL_BAD_INPUT,
+                            "%s: only one file can be given without its field's name; see warpmill help %s", word,
+                            r->call->words[0]);
     *seen = true;
     if ((*word != '[' && *word != '{') || access(word, F_OK) == 0)
         return add_file(r, NULL, word);
@@ -134,7 +134,7 @@ static warpmill_status add_example(reader *r)
     cJSON_ArrayForEach (item, r->example) {
         char *json = cJSON_PrintUnformatted(item);
         if (!json)
-            return complain(r->call, WARPMILL_SYSTEM, "out of memory");
+            return report_error(r->call, WARPMILL_SYSTEM, "out of memory");
         warpmill_request_text(r->request, item->string, cJSON_IsString(item) ? item->valuestring : json);
         cJSON_free(json);
     }
@@ -146,7 +146,7 @@ warpmill_status read_fields(invocation *call, const cJSON *problem, warpmill_req
     reader r = {call, schema_fields(problem, "input"), request};
     const cJSON *example = member(problem, "example");
     if (call->values[EXAMPLE] && (!cJSON_IsObject(example) || !(r.example = cJSON_Duplicate(example, true))))
-        return complain(call, WARPMILL_SYSTEM, "cannot read the problem's example");
+        return report_error(call, WARPMILL_SYSTEM, "cannot read the problem's example");
     bool has_main = false;
     warpmill_status status = WARPMILL_OK;
     for (const char **word = call->words + 1; *word && status == WARPMILL_OK; word++)

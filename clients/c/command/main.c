@@ -21,12 +21,12 @@ static warpmill_status configure(invocation *call)
     TRY(option_number(call, INLINE, &elements));
     call->client = warpmill_open(call->values[URL], call->values[TOKEN]);
     if (!call->client)
-        return complain(call, WARPMILL_SYSTEM, "out of memory");
+        return report_error(call, WARPMILL_SYSTEM, "out of memory");
     if (retry_for_s >= 0)
         warpmill_set_retry_for(call->client, retry_for_s);
     warpmill_set_inline(call->client, (size_t)fmin(elements, 1e15));
     progress_attach(call);
-    return call->values[CA_FILE] ? reported(call, warpmill_set_ca_file(call->client, call->values[CA_FILE]))
+    return call->values[CA_FILE] ? report_if_failed(call, warpmill_set_ca_file(call->client, call->values[CA_FILE]))
                                  : WARPMILL_OK;
 }
 
@@ -59,7 +59,7 @@ int main(int argc, char **argv)
     invocation call = {.outputs = lists, .words = lists + room, .inputs = lists + 2 * room};
     warpmill_status status = dispatch(argv, &call);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == WARPMILL_OK)
-        status = complain(&call, WARPMILL_SYSTEM, "cannot write standard output: %s", strerror(errno));
+        status = report_error(&call, WARPMILL_SYSTEM, "cannot write standard output: %s", strerror(errno));
     warpmill_close(call.client);
     free(lists);
 

@@ -41,8 +41,8 @@ static warpmill_status save_output(const saver *s, const char *name, const char 
 {
     make_parents(path);
     const bool is_table = name && member(s->tables, name);
-    TRY(reported(s->call,
-                 (is_table ? warpmill_save_table : warpmill_save_array)(s->call->client, s->job, name, format, path)));
+    TRY(report_if_failed(
+        s->call, (is_table ? warpmill_save_table : warpmill_save_array)(s->call->client, s->job, name, format, path)));
     return note_saved(s->call, name, path);
 }
 
@@ -63,7 +63,7 @@ static warpmill_status save_folder(const saver *s, const target *t)
     char path[PATH_MAX];
     const char *name = NULL;
     if (t->output && !member(s->arrays, t->output) && !member(s->tables, t->output))
-        return complain(s->call, WARPMILL_BAD_INPUT, "the result has no array or table %s", t->output);
+        return report_error(s->call, WARPMILL_BAD_INPUT, "the result has no array or table %s", t->output);
     for (size_t index = 0; (name = warpmill_job_array(s->job, index)); index++)
         TRY(save_in_folder(s, t, name, ARRAY_FORMATS));
     for (size_t index = 0; (name = warpmill_job_table(s->job, index)); index++) {
@@ -73,7 +73,7 @@ static warpmill_status save_folder(const saver *s, const target *t)
     }
     path_in_folder(path, t, JOB_FILE, NULL);
     make_parents(path);
-    TRY(reported(s->call, warpmill_save_job(s->call->client, s->job, path)));
+    TRY(report_if_failed(s->call, warpmill_save_job(s->call->client, s->job, path)));
     return note_saved(s->call, "the job", path);
 }
 
@@ -83,7 +83,7 @@ static warpmill_status save_file(const saver *s, const target *t)
         return save_output(s, t->output ? t->output : warpmill_job_main_output(s->job),
                            format_names[__builtin_ctz(t->formats)], t->path);
     make_parents(t->path);
-    TRY(reported(s->call, warpmill_save_result(s->call->client, s->job, t->path)));
+    TRY(report_if_failed(s->call, warpmill_save_result(s->call->client, s->job, t->path)));
     return note_saved(s->call, "the result", t->path);
 }
 
@@ -105,8 +105,8 @@ warpmill_status save_outputs(const invocation *call, const warpmill_job *job)
     TRY(fetch_problem(call, warpmill_job_problem(job), &problem, NULL));
     cJSON *document = cJSON_Parse(warpmill_job_json(job));
     const saver s = {call, job, member(document, "arrays"), member(document, "tables")};
-    const warpmill_status status =
-        document ? save_each(&s, schema_fields(problem, "output")) : complain(call, WARPMILL_SYSTEM, "out of memory");
+    const warpmill_status status = document ? save_each(&s, schema_fields(problem, "output"))
+                                            : report_error(call, WARPMILL_SYSTEM, "out of memory");
     cJSON_Delete(document);
     cJSON_Delete(problem);
     return status;

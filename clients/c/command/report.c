@@ -29,7 +29,7 @@ static void report(const invocation *call, const warpmill_error *error)
     cJSON_Delete(document);
 }
 
-warpmill_status complain(const invocation *call, warpmill_status status, const char *format, ...)
+warpmill_status report_error(const invocation *call, warpmill_status status, const char *format, ...)
 {
     char detail[1024];
     va_list args;
@@ -43,7 +43,7 @@ warpmill_status complain(const invocation *call, warpmill_status status, const c
     return status;
 }
 
-warpmill_status reported(const invocation *call, warpmill_status status)
+warpmill_status report_if_failed(const invocation *call, warpmill_status status)
 {
     if (status == WARPMILL_OK)
         return status;

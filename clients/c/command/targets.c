@@ -27,7 +27,8 @@ static warpmill_status read_formats(const invocation *call, unsigned *set)
     for (*set = list ? 0 : *set; list; list = strchr(list, ',') ? strchr(list, ',') + 1 : NULL) {
         const unsigned bit = format_bit(list, strcspn(list, ","));
         if (!bit)
-            return complain(call, WARPMILL_BAD_INPUT, "--format takes npy, csv, json, png and geojson, not %s", list);
+            return report_error(call, WARPMILL_BAD_INPUT, "--format takes npy, csv, json, png and geojson, not %s",
+                                list);
         *set |= bit;
     }
     return WARPMILL_OK;
@@ -60,24 +61,25 @@ static warpmill_status refuse_name(const invocation *call, const char *word, siz
     cJSON_ArrayForEach (output, outputs)
         if (possible_formats(output))
             snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", *names ? ", " : "", output->string);
-    return complain(call, WARPMILL_BAD_INPUT,
-                    "-o %s: the result has no array or table %.*s; it can have %s. For a path with = in it, write ./%s",
-                    word, (int)size, word, names, word);
+    return report_error(
+        call, WARPMILL_BAD_INPUT,
+        "-o %s: the result has no array or table %.*s; it can have %s. For a path with = in it, write ./%s", word,
+        (int)size, word, names, word);
 }
 
 static warpmill_status check_formats(const invocation *call, const char *word, const cJSON *outputs, const target *t)
 {
     if (!t->output && !t->is_folder && t->formats == AS_GEOJSON)
-        return complain(call, WARPMILL_BAD_INPUT, "-o %s: GeoJSON is for a table of places, and the result has none",
-                        word);
+        return report_error(call, WARPMILL_BAD_INPUT,
+                            "-o %s: GeoJSON is for a table of places, and the result has none", word);
     const unsigned possible = t->output ? possible_formats(member(outputs, t->output)) : 0;
     const bool takes_default = t->is_folder && !call->values[FORMAT];
     if (!t->output || takes_default || (t->formats & possible))
         return WARPMILL_OK;
-    return complain(call, WARPMILL_BAD_INPUT, "-o %s: %s is %s", word, t->output,
-                    possible & AS_NPY       ? "an array, which is saved as npy, csv, json or png"
-                    : possible & AS_GEOJSON ? "a table, which is saved as csv, json or geojson"
-                                            : "a table, which is saved as csv or json");
+    return report_error(call, WARPMILL_BAD_INPUT, "-o %s: %s is %s", word, t->output,
+                        possible & AS_NPY       ? "an array, which is saved as npy, csv, json or png"
+                        : possible & AS_GEOJSON ? "a table, which is saved as csv, json or geojson"
+                                                : "a table, which is saved as csv or json");
 }
 
 /* From the file's ending, or else from --format. Where no output was named, a file such as times.csv names one. */
@@ -96,7 +98,7 @@ static warpmill_status read_path(const invocation *call, const char *word, const
     t->formats = t->is_folder ? AS_NPY : standard || (exists && !S_ISREG(about.st_mode)) ? AS_CSV : 0;
     TRY(read_formats(call, &t->formats));
     if (!*t->path || (!t->is_folder && __builtin_popcount(t->formats) != 1))
-        return complain(
+        return report_error(
             call, WARPMILL_BAD_INPUT,
             "-o %s: end it in .npy, .csv, .json, .png or .geojson, or in / for a folder; or give one --format", word);
     return WARPMILL_OK;
@@ -139,7 +141,7 @@ static bool same_file(const char *a, const char *b)
 }
 
 /* A folder's files get names that the user did not choose, and poisson's output `grid` is also its input. */
-static warpmill_status check_inputs_are_spared(const invocation *call, const target *t, const cJSON *outputs)
+static warpmill_status check_inputs_not_overwritten(const invocation *call, const target *t, const cJSON *outputs)
 {
     char path[PATH_MAX];
     for (const char **input = call->inputs; *input; input++) {
@@ -157,8 +159,8 @@ static warpmill_status check_inputs_are_spared(const invocation *call, const tar
             }
         }
         if (clash)
-            return complain(call, WARPMILL_BAD_INPUT, "-o %s would replace the input %s; choose another folder",
-                            t->path, *input);
+            return report_error(call, WARPMILL_BAD_INPUT, "-o %s would replace the input %s; choose another folder",
+                                t->path, *input);
     }
     return WARPMILL_OK;
 }
@@ -179,20 +181,20 @@ static warpmill_status check_writable(const invocation *call, const target *t)
         errno = ENOTDIR;
     else if (!missing && access(folder, W_OK | X_OK) == 0)
         return WARPMILL_OK;
-    return complain(call, WARPMILL_SYSTEM, "cannot write %s: %s", t->path, strerror(errno));
+    return report_error(call, WARPMILL_SYSTEM, "cannot write %s: %s", t->path, strerror(errno));
 }
 
 warpmill_status check_outputs(const invocation *call, const cJSON *problem)
 {
     const cJSON *outputs = schema_fields(problem, "output");
     if (call->values[FORMAT] && !call->outputs[0])
-        return complain(call, WARPMILL_BAD_INPUT, "--format goes with -o FOLDER/ or -o -");
+        return report_error(call, WARPMILL_BAD_INPUT, "--format goes with -o FOLDER/ or -o -");
     for (const char **word = call->outputs; *word; word++) {
         target t;
         TRY(read_target(call, *word, outputs, &t));
         TRY(check_writable(call, &t));
         if (t.is_folder)
-            TRY(check_inputs_are_spared(call, &t, outputs));
+            TRY(check_inputs_not_overwritten(call, &t, outputs));
     }
     return WARPMILL_OK;
 }

@@ -13,7 +13,7 @@ enum {
     FIRST_CONTACT_S = 3,
     RETRY_FOR_S = 300,
     CONNECT_S = 10,
-    SILENCE_S = 120,
+    STALL_TIMEOUT_S = 120,
     LONGEST_PAUSE_S = 2,
     AFTER_STOP_S = 10
 };
@@ -94,14 +94,14 @@ static void configure(attempt *a, const char *url, struct curl_slist *headers)
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_S);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)SILENCE_S);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_TIMEOUT_S);
     curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, 512L << 10);
     curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, 512L << 10);
     if (*a->client->ca_file)
         curl_easy_setopt(curl, CURLOPT_CAINFO, a->client->ca_file);
 }
 
-static bool may_pass(CURLcode code)
+static bool is_transient(CURLcode code)
 {
     return code == CURLE_COULDNT_RESOLVE_HOST || code == CURLE_COULDNT_CONNECT || code == CURLE_OPERATION_TIMEDOUT ||
            code == CURLE_GOT_NOTHING || code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR ||
@@ -109,7 +109,7 @@ static bool may_pass(CURLcode code)
            code == CURLE_HTTP2_STREAM || code == CURLE_SEND_FAIL_REWIND;
 }
 
-static warpmill_status judge_transport(attempt *a, CURLcode code)
+static warpmill_status check_transport(attempt *a, CURLcode code)
 {
     warpmill_client *client = a->client;
     if (a->stop_asked_s)
@@ -121,12 +121,12 @@ static warpmill_status judge_transport(attempt *a, CURLcode code)
                         strerror(a->write_errno));
     if (code == CURLE_ABORTED_BY_CALLBACK || code == CURLE_READ_ERROR)
         return wmc_fail(client, WARPMILL_BAD_INPUT, NULL, "an input file shrank, or failed, while it was being sent");
-    a->worth_retrying = may_pass(code);
+    a->worth_retrying = is_transient(code);
     return wmc_fail(client, WARPMILL_UNREACHABLE, NULL, "no answer from %s: %s", client->url,
                     *a->curl_error ? a->curl_error : curl_easy_strerror(code));
 }
 
-static warpmill_status judge_reply(attempt *a)
+static warpmill_status check_reply(attempt *a)
 {
     warpmill_client *client = a->client;
     const long http = http_status_of(a);
@@ -175,7 +175,7 @@ static warpmill_status try_once(attempt *a, const char *url, bool direct)
     }
     if (a->memory && (fclose(a->memory) != 0 || !call->text))
         code = CURLE_OUT_OF_MEMORY;
-    const warpmill_status status = code == CURLE_OK ? judge_reply(a) : judge_transport(a, code);
+    const warpmill_status status = code == CURLE_OK ? check_reply(a) : check_transport(a, code);
     curl_easy_reset(curl);
     wmc_upload_close(upload);
     curl_slist_free_all(headers);
@@ -221,7 +221,7 @@ static warpmill_status check_settings(warpmill_client *client, const wmc_call *c
     return check_url(client, direct);
 }
 
-static double patience_s(const warpmill_client *client)
+static double retry_limit_s(const warpmill_client *client)
 {
     return client->retry_for_s >= 0 ? client->retry_for_s : client->has_answered ? RETRY_FOR_S : FIRST_CONTACT_S;
 }
@@ -245,7 +245,7 @@ warpmill_status wmc_pause_until(warpmill_client *client, double until_s, bool un
     return WARPMILL_OK;
 }
 
-static warpmill_status keep_trying(warpmill_client *client, wmc_call *call, const char *url, bool direct)
+static warpmill_status perform_with_retries(warpmill_client *client, wmc_call *call, const char *url, bool direct)
 {
     double first_failure_s = 0;
     for (call->attempts = 1;; call->attempts++) {
@@ -258,8 +258,8 @@ static warpmill_status keep_trying(warpmill_client *client, wmc_call *call, cons
 
         const double now_s = wmc_clock_s();
         first_failure_s = call->attempts == 1 ? now_s : first_failure_s;
-        const double patience = call->unstoppable ? fmin(patience_s(client), FIRST_CONTACT_S) : patience_s(client);
-        const double left_s = first_failure_s + patience - now_s;
+        const double limit_s = call->unstoppable ? fmin(retry_limit_s(client), FIRST_CONTACT_S) : retry_limit_s(client);
+        const double left_s = first_failure_s + limit_s - now_s;
         if (!a.worth_retrying || left_s <= 0 || (double)a.retry_after_s > left_s)
             return status;
         if (client->on_retry)
@@ -276,7 +276,7 @@ warpmill_status wmc_perform(warpmill_client *client, wmc_call *call)
     if (!call->unstoppable && wmc_stopping(client))
         return wmc_fail(client, WARPMILL_INTERRUPTED, NULL, "interrupted");
     char *url = call->path ? wmc_format("%s%s", client->url, call->path) : NULL;
-    const warpmill_status status = url ? keep_trying(client, call, url, direct) : wmc_fail_memory(client);
+    const warpmill_status status = url ? perform_with_retries(client, call, url, direct) : wmc_fail_memory(client);
     free(url);
     return status;
 }

@@ -54,8 +54,8 @@ static warpmill_status post(warpmill_client *client, const warpmill_request *req
     *job = NULL;
     if (!request)
         return wmc_fail_memory(client);
-    if (request->fault != WARPMILL_OK)
-        return wmc_fail(client, request->fault, request->fault_field, "%s", request->fault_detail);
+    if (request->error_status != WARPMILL_OK)
+        return wmc_fail(client, request->error_status, request->error_field, "%s", request->error_detail);
     TRY(make_key(client, key));
     warpmill_request named = *request;
     TRY(find_main_name(client, &named));
@@ -81,8 +81,8 @@ static warpmill_status job_path(warpmill_client *client, const char *id, const c
     return WARPMILL_OK;
 }
 
-static warpmill_status ask(warpmill_client *client, wmc_call call, const char *id, const char *action, int wait_ms,
-                           warpmill_job **job)
+static warpmill_status call_job_route(warpmill_client *client, wmc_call call, const char *id, const char *action,
+                                      int wait_ms, warpmill_job **job)
 {
     char rest[80], path[256];
     *job = NULL;
@@ -94,12 +94,12 @@ static warpmill_status ask(warpmill_client *client, wmc_call call, const char *i
 
 warpmill_status warpmill_find(warpmill_client *client, const char *id, warpmill_job **job)
 {
-    return ask(client, (wmc_call){"GET"}, id, "", 0, job);
+    return call_job_route(client, (wmc_call){"GET"}, id, "", 0, job);
 }
 
 warpmill_status warpmill_cancel(warpmill_client *client, const char *id, warpmill_job **job)
 {
-    return ask(client, (wmc_call){"POST", .unstoppable = wmc_stopping(client)}, id, "/cancel", 0, job);
+    return call_job_route(client, (wmc_call){"POST", .unstoppable = wmc_stopping(client)}, id, "/cancel", 0, job);
 }
 
 warpmill_status warpmill_delete(warpmill_client *client, const char *id)
@@ -119,7 +119,7 @@ warpmill_status warpmill_submit(warpmill_client *client, const warpmill_request 
 }
 
 /* Keeps `*job` the latest description that there is. */
-static warpmill_status follow(warpmill_client *client, double deadline_s, warpmill_job **job)
+static warpmill_status poll_until_ended(warpmill_client *client, double deadline_s, warpmill_job **job)
 {
     for (;;) {
         const warpmill_status outcome = wmc_job_outcome(client, *job);
@@ -131,7 +131,7 @@ static warpmill_status follow(warpmill_client *client, double deadline_s, warpmi
         warpmill_job *newer = NULL;
         const int wait_ms = (int)ceil(fmin(left_ms, client->on_progress ? WATCHED_WAIT_MS : LONGEST_WAIT_MS));
         const double asked_s = wmc_clock_s();
-        TRY(ask(client, (wmc_call){"GET"}, warpmill_job_id(*job), "", wait_ms, &newer));
+        TRY(call_job_route(client, (wmc_call){"GET"}, warpmill_job_id(*job), "", wait_ms, &newer));
         warpmill_job_free(*job);
         *job = newer;
         /* A server that is stopping answers at once. */
@@ -144,19 +144,19 @@ warpmill_status warpmill_wait(warpmill_client *client, const char *id, double se
 {
     const double deadline_s = wmc_clock_s() + seconds;
     TRY(warpmill_find(client, id, job));
-    return follow(client, deadline_s, job);
+    return poll_until_ended(client, deadline_s, job);
 }
 
 warpmill_status warpmill_run(warpmill_client *client, const warpmill_request *request, warpmill_job **job)
 {
     warpmill_status status = post(client, request, FIRST_WAIT_MS, job);
     if (status == WARPMILL_OK)
-        status = follow(client, INFINITY, job);
+        status = poll_until_ended(client, INFINITY, job);
     warpmill_job *stopped = NULL;
     if (status != WARPMILL_INTERRUPTED || !*job)
         return status;
-    if (ask(client, (wmc_call){"POST", .unstoppable = true}, warpmill_job_id(*job), "/cancel", 0, &stopped) ==
-        WARPMILL_OK) {
+    if (call_job_route(client, (wmc_call){"POST", .unstoppable = true}, warpmill_job_id(*job), "/cancel", 0,
+                       &stopped) == WARPMILL_OK) {
         warpmill_job_free(*job);
         *job = stopped;
     }

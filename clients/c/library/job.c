@@ -70,7 +70,7 @@ const char *warpmill_job_json(const warpmill_job *job)
     return job->text;
 }
 
-static const cJSON *figure(const warpmill_job *job, const char *name)
+static const cJSON *find_scalar(const warpmill_job *job, const char *name)
 {
     const cJSON *result = member(job->json, "result");
     return member(result ? result : member(job->json, "live"), name);
@@ -78,13 +78,13 @@ static const cJSON *figure(const warpmill_job *job, const char *name)
 
 double warpmill_job_number(const warpmill_job *job, const char *name)
 {
-    const cJSON *value = figure(job, name);
+    const cJSON *value = find_scalar(job, name);
     return cJSON_IsBool(value) ? (double)cJSON_IsTrue(value) : cJSON_IsNumber(value) ? value->valuedouble : NAN;
 }
 
 const char *warpmill_job_text(const warpmill_job *job, const char *name)
 {
-    return cJSON_GetStringValue(figure(job, name));
+    return cJSON_GetStringValue(find_scalar(job, name));
 }
 
 static const cJSON *item_at(const cJSON *items, size_t index)

@@ -9,20 +9,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void note_fault(warpmill_request *request, const char *field, const char *what, const char *why)
+static void record_error(warpmill_request *request, const char *field, const char *what, const char *why)
 {
-    if (request->fault != WARPMILL_OK)
+    if (request->error_status != WARPMILL_OK)
         return;
-    request->fault = WARPMILL_BAD_INPUT;
-    snprintf(request->fault_field, sizeof request->fault_field, "%s", field ? field : "");
-    snprintf(request->fault_detail, sizeof request->fault_detail, "%s: %s", what, why);
+    request->error_status = WARPMILL_BAD_INPUT;
+    snprintf(request->error_field, sizeof request->error_field, "%s", field ? field : "");
+    snprintf(request->error_detail, sizeof request->error_detail, "%s: %s", what, why);
 }
 
-static void *checked(warpmill_request *request, void *memory)
+static void *check_allocation(warpmill_request *request, void *memory)
 {
-    if (!memory && request->fault == WARPMILL_OK) {
-        note_fault(request, NULL, "the request", "out of memory");
-        request->fault = WARPMILL_SYSTEM;
+    if (!memory && request->error_status == WARPMILL_OK) {
+        record_error(request, NULL, "the request", "out of memory");
+        request->error_status = WARPMILL_SYSTEM;
     }
     return memory;
 }
@@ -31,8 +31,8 @@ warpmill_request *warpmill_request_new(const char *problem)
 {
     warpmill_request *request = calloc(1, sizeof *request);
     if (request) {
-        request->problem = checked(request, curl_easy_escape(NULL, problem, 0));
-        request->query = checked(request, strdup(""));
+        request->problem = check_allocation(request, curl_easy_escape(NULL, problem, 0));
+        request->query = check_allocation(request, strdup(""));
     }
     return request;
 }
@@ -60,7 +60,7 @@ void warpmill_request_key(warpmill_request *request, const char *key)
     if (!request)
         return;
     free(request->key);
-    request->key = checked(request, strdup(key));
+    request->key = check_allocation(request, strdup(key));
 }
 
 static wmc_part *add_part(warpmill_request *request, const char *name)
@@ -70,26 +70,27 @@ static wmc_part *add_part(warpmill_request *request, const char *name)
     wmc_part **end = &request->parts;
     while (*end)
         end = &(*end)->next;
-    *end = checked(request, calloc(1, sizeof **end));
+    *end = check_allocation(request, calloc(1, sizeof **end));
     if (*end)
-        **end = (wmc_part){.name = name ? checked(request, strdup(name)) : NULL, .file = -1};
+        **end = (wmc_part){.name = name ? check_allocation(request, strdup(name)) : NULL, .file = -1};
     return *end;
 }
 
 void warpmill_request_text(warpmill_request *request, const char *name, const char *value)
 {
     enum { LONGEST_IN_QUERY = 200 };
-    if (!request || request->fault != WARPMILL_OK)
+    if (!request || request->error_status != WARPMILL_OK)
         return;
     /* A job option is read only from the query, and rename is the one that may be long. */
     if (strlen(value) > LONGEST_IN_QUERY && strcmp(name, "rename") != 0) {
         wmc_part *part = add_part(request, name);
-        if (part && (part->bytes = part->owned = checked(request, strdup(value))))
+        if (part && (part->bytes = part->owned = check_allocation(request, strdup(value))))
             part->size = strlen(value);
         return;
     }
     char *left = curl_easy_escape(NULL, name, 0), *right = curl_easy_escape(NULL, value, 0);
-    char *longer = checked(request, left && right ? wmc_format("%s&%s=%s", request->query, left, right) : NULL);
+    char *longer =
+        check_allocation(request, left && right ? wmc_format("%s&%s=%s", request->query, left, right) : NULL);
     curl_free(left);
     curl_free(right);
     free(request->query);
@@ -133,7 +134,7 @@ void warpmill_request_array(warpmill_request *request, const char *name, const d
         fits = !__builtin_mul_overflow(part->size, shape[axis], &part->size);
     }
     if (!fits)
-        note_fault(request, name, name ? name : "the main input", "has a rank or a shape that no array can have");
+        record_error(request, name, name ? name : "the main input", "has a rank or a shape that no array can have");
 
     enum { PREAMBLE = 10 };
     part->head_size = sizeof part->head;
@@ -157,10 +158,10 @@ static int read_whole(wmc_part *part, int file)
     ssize_t got = 0;
     while ((got = read(file, chunk, sizeof chunk)) > 0 && fwrite(chunk, 1, (size_t)got, memory) == (size_t)got)
         continue;
-    const int fault = got == 0 ? 0 : errno;
+    const int error_status = got == 0 ? 0 : errno;
     const bool closed = fclose(memory) == 0;
     part->bytes = part->owned;
-    return fault ? fault : closed ? 0 : ENOMEM;
+    return error_status ? error_status : closed ? 0 : ENOMEM;
 }
 
 static int open_part(wmc_part *part, const char *path)
@@ -174,19 +175,19 @@ static int open_part(wmc_part *part, const char *path)
     part->size = (size_t)about.st_size;
     if (S_ISREG(about.st_mode))
         return 0;
-    const int fault = read_whole(part, part->file);
+    const int error_status = read_whole(part, part->file);
     close(part->file);
     part->file = -1;
-    return fault;
+    return error_status;
 }
 
 void warpmill_request_file(warpmill_request *request, const char *name, const char *path)
 {
     wmc_part *part = add_part(request, name);
-    const int fault = part ? open_part(part, path) : 0;
-    if (fault || (part && part->size == 0))
-        note_fault(request, name, strcmp(path, "-") == 0 ? "standard input" : path,
-                   fault ? strerror(fault) : "is empty");
+    const int error_status = part ? open_part(part, path) : 0;
+    if (error_status || (part && part->size == 0))
+        record_error(request, name, strcmp(path, "-") == 0 ? "standard input" : path,
+                     error_status ? strerror(error_status) : "is empty");
 }
 
 bool wmc_request_is_bare(const warpmill_request *request)

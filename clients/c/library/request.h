@@ -19,8 +19,8 @@ struct warpmill_request {
     wmc_part *parts;
     char *main_name; /* what the main input is called; needed only beside other parts */
 
-    warpmill_status fault; /* the first, in making the request */
-    char fault_field[96], fault_detail[512];
+    warpmill_status error_status; /* the first, in making the request */
+    char error_field[96], error_detail[512];
 };
 
 /* Whether the main input is the whole body. The server can then tell which field a file is, as with points or

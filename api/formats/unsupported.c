@@ -1,4 +1,4 @@
-#include "api/formats/foreign.h"
+#include "api/formats/unsupported.h"
 
 #include "api/formats/words.h"
 #include "compute/core/common.h"
@@ -32,7 +32,7 @@ static const char *const kinds[][2] = {
     {"<?xml", "XML, such as KML or GPX"},
 };
 
-wm_status wm_foreign_refuse(const char *field, wm_span bytes, wm_error *err)
+wm_status wm_unsupported_refuse(const char *field, wm_span bytes, wm_error *err)
 {
     bytes = wm_span_trim(wm_skip_mark(bytes));
     for (size_t i = 0; i < WM_COUNT(kinds); i++)

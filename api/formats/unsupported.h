@@ -5,4 +5,4 @@
 #include "compute/core/text.h"
 
 /* Refuses such a file by the name of its kind. `field` may be NULL. */
-wm_status wm_foreign_refuse(const char *field, wm_span bytes, wm_error *err);
+wm_status wm_unsupported_refuse(const char *field, wm_span bytes, wm_error *err);

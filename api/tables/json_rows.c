@@ -1,4 +1,4 @@
-#include "api/tables/records.h"
+#include "api/tables/json_rows.h"
 
 #include "api/formats/words.h"
 #include "api/tables/header_name.h"
@@ -15,14 +15,14 @@ typedef struct {
     wm_span text; /* empty for null */
 } gathered_cell;
 
-wm_records wm_records_open(const wm_reader *reader, const char *row)
+wm_json_rows wm_json_rows_open(const wm_table_reader *reader, const char *row)
 {
     const wm_buffer empty = {.meter = reader->arena->meter};
-    return (wm_records){.reader = reader, .row = row, .names = empty, .cells = empty};
+    return (wm_json_rows){.reader = reader, .row = row, .names = empty, .cells = empty};
 }
 
 /* Where the name is in `sorted`, or would be put. Shorter names come first. */
-static size_t rank_of(const wm_records *records, wm_span name)
+static size_t rank_of(const wm_json_rows *records, wm_span name)
 {
     const wm_span *names = (const wm_span *)records->names.data;
     size_t low = 0, high = records->names.size / sizeof *names;
@@ -38,7 +38,7 @@ static size_t rank_of(const wm_records *records, wm_span name)
 }
 
 /* Rows nearly always list their members in one order, so the column after the last one found is tried first. */
-wm_status wm_records_column(wm_records *records, wm_span name, size_t *column, wm_error *err)
+wm_status wm_json_rows_column(wm_json_rows *records, wm_span name, size_t *column, wm_error *err)
 {
     const wm_span *names = (const wm_span *)records->names.data;
     const size_t count = records->names.size / sizeof *names;
@@ -50,15 +50,15 @@ wm_status wm_records_column(wm_records *records, wm_span name, size_t *column, w
     records->last_column = *column = is_known ? records->sorted[rank] : count;
     if (is_known)
         return WM_OK;
-    if (count == WM_RECORDS_MAX_COLUMNS)
-        return wm_reader_refuse(records->reader, err, "is a table with more than %d columns", WM_RECORDS_MAX_COLUMNS);
+    if (count == WM_JSON_ROWS_MAX_COLUMNS)
+        return wm_table_refuse(records->reader, err, "is a table with more than %d columns", WM_JSON_ROWS_MAX_COLUMNS);
     memmove(&records->sorted[rank + 1], &records->sorted[rank], (count - rank) * sizeof *records->sorted);
     records->sorted[rank] = (uint16_t)count;
     wm_buffer_append(&records->names, &name, sizeof name);
     return records->names.failed ? wm_fail_memory(err) : WM_OK;
 }
 
-wm_status wm_records_take(wm_records *records, wm_json *json, size_t row, size_t column, wm_error *err)
+wm_status wm_json_rows_take(wm_json_rows *records, wm_json *json, size_t row, size_t column, wm_error *err)
 {
     gathered_cell cell = {row, (uint32_t)column, wm_json_peek(json) == '"', {""}};
     WM_TRY(cell.is_string ? wm_json_string(json, &cell.text, err) : wm_json_skip(json, &cell.text, err));
@@ -69,7 +69,7 @@ wm_status wm_records_take(wm_records *records, wm_json *json, size_t row, size_t
     return records->cells.failed ? wm_fail_memory(err) : WM_OK;
 }
 
-wm_status wm_records_take_object(wm_records *records, wm_json *json, size_t row, wm_error *err)
+wm_status wm_json_rows_take_object(wm_json_rows *records, wm_json *json, size_t row, wm_error *err)
 {
     for (size_t count = 0;;) {
         wm_span name;
@@ -77,18 +77,18 @@ wm_status wm_records_take_object(wm_records *records, wm_json *json, size_t row,
         WM_TRY(wm_json_member(json, &count, &name, err));
         if (!name.data)
             return WM_OK;
-        WM_TRY(wm_records_column(records, name, &column, err));
-        WM_TRY(wm_records_take(records, json, row, column, err));
+        WM_TRY(wm_json_rows_column(records, name, &column, err));
+        WM_TRY(wm_json_rows_take(records, json, row, column, err));
     }
 }
 
-static wm_cell cell_of(const gathered_cell *cell)
+static wm_text_cell cell_of(const gathered_cell *cell)
 {
-    return wm_cell_of(cell->text, false, (wm_decimal){'.'});
+    return wm_text_cell_of(cell->text, false, (wm_decimal){'.'});
 }
 
 /* The first column, if it is an index or holds text. */
-static size_t find_label_column(const wm_records *records, wm_texts headers)
+static size_t find_label_column(const wm_json_rows *records, wm_texts headers)
 {
     const gathered_cell *first = (const gathered_cell *)records->cells.data;
     if (records->cells.size == 0 || first->column != 0)
@@ -99,7 +99,7 @@ static size_t find_label_column(const wm_records *records, wm_texts headers)
 }
 
 /* Sorts the cells of the used columns into rows of `width`, the last of which has the lone values. */
-static wm_status place_cells(const wm_records *records, const wm_table_builder *builder, size_t width,
+static wm_status place_cells(const wm_json_rows *records, const wm_table_builder *builder, size_t width,
                              const gathered_cell **places, wm_error *err)
 {
     const gathered_cell *cells = (const gathered_cell *)records->cells.data;
@@ -110,10 +110,10 @@ static wm_status place_cells(const wm_records *records, const wm_table_builder *
                 continue;
             const gathered_cell **place = &places[(cell->row == WM_EVERY_ROW ? records->rows : cell->row) * width + i];
             if (*place)
-                return wm_reader_refuse(records->reader, err, "has the member \"%.60s\" twice in one object",
-                                        builder->headers.items[cell->column]);
+                return wm_table_refuse(records->reader, err, "has the member \"%.60s\" twice in one object",
+                                       builder->headers.items[cell->column]);
             if (cell->row == WM_EVERY_ROW && records->rows > 1 && cell->text.size > LONGEST_LONE_VALUE)
-                return wm_reader_refuse(
+                return wm_table_refuse(
                     records->reader, err,
                     "the column \"%.60s\" is one value of more than %d bytes; give a list with a value for each row",
                     builder->headers.items[cell->column], LONGEST_LONE_VALUE);
@@ -123,7 +123,7 @@ static wm_status place_cells(const wm_records *records, const wm_table_builder *
     return WM_OK;
 }
 
-static wm_status add_rows(const wm_records *records, wm_table_builder *builder, wm_error *err)
+static wm_status add_rows(const wm_json_rows *records, wm_table_builder *builder, wm_error *err)
 {
     size_t width = 0, refused = 0;
     while (records->reader->field->columns[width].name)
@@ -133,13 +133,13 @@ static wm_status add_rows(const wm_records *records, wm_table_builder *builder, 
     if (!places)
         return WM_UNAVAILABLE;
     WM_TRY(place_cells(records, builder, width, places, err));
-    wm_cell lone[WM_MAX_COLUMNS];
+    wm_text_cell lone[WM_MAX_COLUMNS];
     for (size_t i = 0; i < width; i++) {
         const gathered_cell *cell = places[records->rows * width + i];
-        lone[i] = cell ? cell_of(cell) : (wm_cell){.value = NAN, .text = {""}};
+        lone[i] = cell ? cell_of(cell) : (wm_text_cell){.value = NAN, .text = {""}};
     }
     for (size_t row = 0; row < records->rows; row++) {
-        wm_cell cells[WM_MAX_COLUMNS];
+        wm_text_cell cells[WM_MAX_COLUMNS];
         for (size_t i = 0; i < width; i++)
             cells[i] = places[row * width + i] ? cell_of(places[row * width + i]) : lone[i];
         WM_TRY(wm_poll_status(records->reader->poller, 4 * width, err));
@@ -148,24 +148,24 @@ static wm_status add_rows(const wm_records *records, wm_table_builder *builder, 
     return WM_OK;
 }
 
-static wm_status keep_table(const wm_records *records, wm_error *err)
+static wm_status keep_table(const wm_json_rows *records, wm_error *err)
 {
-    const wm_reader *reader = records->reader;
+    const wm_table_reader *reader = records->reader;
     if (records->rows == 0 || records->names.size == 0)
-        return wm_reader_refuse(reader, err, "is a table with no rows");
+        return wm_table_refuse(reader, err, "is a table with no rows");
     wm_text_list names = wm_text_list_open(reader->arena);
     for (size_t i = 0; i < records->names.size / sizeof(wm_span); i++)
-        wm_text_list_add(&names, &(wm_cell){.text = ((const wm_span *)records->names.data)[i]});
+        wm_text_list_add(&names, &(wm_text_cell){.text = ((const wm_span *)records->names.data)[i]});
     wm_texts headers;
     WM_TRY(wm_text_list_close(&names, &headers, reader->arena, err));
     const wm_column_match match = wm_columns_match(reader, headers, find_label_column(records, headers));
-    WM_TRY(wm_columns_settle(reader, headers, &match, err));
+    WM_TRY(wm_columns_accept(reader, headers, &match, err));
     wm_table_builder builder = wm_table_builder_open(reader, headers, &match);
     builder.row = records->row;
     return wm_table_builder_close(&builder, add_rows(records, &builder, err), err);
 }
 
-wm_status wm_records_close(wm_records *records, wm_status status, wm_error *err)
+wm_status wm_json_rows_close(wm_json_rows *records, wm_status status, wm_error *err)
 {
     if (status == WM_OK)
         status = keep_table(records, err);
