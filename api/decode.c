@@ -112,7 +112,8 @@ static wm_status read_rows(decoder *d, const wm_field *field, content value, wm_
     return wm_esri_detect(text) ? wm_esri_read(&reader, bytes, err) : wm_csv_read(&reader, bytes, err);
 }
 
-/* A table may also begin with a quote, or with a unit in brackets. */
+/* Whether to read the text as JSON. A first quote or bracket is not enough, since CSV may begin with a quoted cell or
+ * with a unit in brackets. */
 static bool is_json(const wm_field *field, wm_span text)
 {
     if (wm_span_starts(text, "{") || wm_span_is(text, "null"))
@@ -128,7 +129,7 @@ static bool has_separator(wm_span text)
            memchr(text.data, '\t', text.size);
 }
 
-/* Where one number is usual, 0,5 is as likely a half as a list. */
+/* Whether text such as 0,5 could be one number with a decimal comma as well as a list of two. */
 static bool may_have_decimal_comma(wm_span text)
 {
     double number = 0;
@@ -141,7 +142,7 @@ static bool may_have_decimal_comma(wm_span text)
            wm_word_number(after, &number);
 }
 
-/* For a number that may also be a list. */
+/* Reads several numbers for a WM_LIST field. */
 static wm_status read_list(decoder *d, const wm_field *field, content value, wm_reading *reading, wm_error *err)
 {
     const wm_span text = value.text;
@@ -160,7 +161,8 @@ static wm_status read_text(decoder *d, const wm_field *field, content value, wm_
     const wm_span text = value.text;
     double number = 0;
     bool boolean = false;
-    const bool is_rename = field->kind == WM_TEXT && memchr(text.data, ':', text.size); /* it may begin [lat]: */
+    const bool is_rename =
+        field->kind == WM_TEXT && memchr(text.data, ':', text.size); /* a rename such as [lat]:lat is not JSON */
     if (is_json(field, text) && !is_rename)
         return read_json(d, field, value.bytes, reading, err);
     if (field->kind == WM_ARRAY) {
@@ -183,7 +185,7 @@ static wm_status read_text(decoder *d, const wm_field *field, content value, wm_
     return WM_OK;
 }
 
-/* A file as it was before it was compressed, and in UTF-8 if it is text. */
+/* Inflates a gzip file, and converts text to UTF-8. */
 static wm_status inflate_and_transcode(decoder *d, const wm_field *field, wm_span *bytes, wm_error *err)
 {
     if (wm_gzip_detect(*bytes))
@@ -254,7 +256,8 @@ static wm_status read_object(decoder *d, wm_span body, wm_error *err)
     }
 }
 
-/* An object is the request's fields, or else the main field's table. Trying the first spares it a second pass. */
+/* A JSON object is either the request's fields or a table for the main field. Fields are tried first, so that the usual
+ * request is read only once. */
 static wm_status read_fields_or_table(decoder *d, wm_span body, wm_error *err)
 {
     const size_t before = d->readings->count;

@@ -52,8 +52,7 @@ static void write_list(wm_buffer *out, const wm_array *array, int depth, size_t 
     wm_buffer_text(out, "]");
 }
 
-/* Reserves the likely size at once, so that the buffer need not grow in steps. Pages that stay unwritten cost nothing.
- */
+/* Reserves the likely size at once, so that the buffer need not grow in steps. Unwritten pages cost nothing. */
 static void expect_cells(wm_buffer *out, const wm_array *array)
 {
     wm_buffer_reserve(out, wm_array_count(array) * (wm_dtype_size(array->dtype) * 3 + 1));

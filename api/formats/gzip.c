@@ -12,7 +12,8 @@ bool wm_gzip_detect(wm_span bytes)
     return wm_span_starts(bytes, "\x1F\x8B");
 }
 
-/* Memory follows what really comes out, never the size that the file claims. Files may be joined end to end. */
+/* Memory grows with the actual output, never with the size that the file claims. The data may have several gzip
+ * members. */
 static wm_status inflate_all(z_stream *z, wm_span bytes, size_t room, wm_buffer *out, wm_poller *poller, wm_error *err)
 {
     for (wm_span rest = bytes;;) {

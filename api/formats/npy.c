@@ -137,9 +137,10 @@ static bool is_within_float64(uint16_t sign_and_exponent)
     return abs((sign_and_exponent & EXPONENT_MASK) - EXPONENT_BIAS) <= 1074;
 }
 
-/* On Arm a long double is an IEEE quadruple, whose exponent lies where x86-64's has padding. NPY calls both f16. The
- * data are surely x86-64's if a cell has no quadruple's exponent and is not zero, or if so many are well-formed x86-64
- * numbers that the low bits of quadruples would be so less than once in 10^8 times. */
+/* NPY has one type name, f16, for x86-64's 80-bit long double and for Arm's IEEE quadruple, whose exponent lies in the
+ * bytes that x86-64 leaves as padding. This returns false only if the data are surely x86-64's: either some non-zero
+ * cell has no exponent there, or so many cells are well-formed 80-bit numbers that quadruples would look so by chance
+ * less than once in 10^8 times. */
 static bool may_be_quadruple(const wm_npy_layout *l, wm_span data)
 {
     enum { CONVINCING_BITS = 27, NEAR_ONE = 64 };
@@ -152,8 +153,7 @@ static bool may_be_quadruple(const wm_npy_layout *l, wm_span data)
         if (!has_exponent && !zero)
             return false;
         with_exponent += has_exponent;
-        /* By chance, one in 2^9 has a leading bit and so small an exponent, and one in 2^5 is within float64's range.
-         */
+        /* By chance, one in 2^9 has a leading bit and so small an exponent, and one in 2^5 is in float64's range. */
         const bool near_one = abs((x.sign_and_exponent & EXPONENT_MASK) - EXPONENT_BIAS) < NEAR_ONE;
         unlikely_bits += zero ? 0 : near_one ? 9 : is_within_float64(x.sign_and_exponent) ? 5 : 0;
         all_extended &= zero || x.mantissa >> 63;
@@ -216,7 +216,7 @@ static bool exceeds_int64(const wm_npy_layout *l, wm_span data)
     return false;
 }
 
-/* With no data to bound them, the other sides of an empty array could make any loop over them endless. */
+/* An empty array can claim any length for its other axes, and loops over those would take almost for ever. */
 static bool has_long_side(const wm_array *array)
 {
     for (int axis = 0; axis < array->rank; axis++)

@@ -187,8 +187,7 @@ static wm_status shape_matrix(parser *p, size_t n, wm_arena *arena, wm_array *ar
     return d ? WM_OK : WM_UNAVAILABLE;
 }
 
-/* Beside explicit distances, coordinates serve only to draw by; so ones that do not fit are left out, and not refused.
- */
+/* Beside explicit distances, coordinates are used only for pictures, so invalid ones are dropped and not refused. */
 static wm_status shape_display(parser *p, size_t n, wm_arena *arena, wm_array *array, wm_error *err)
 {
     const int section = p->sections[DISPLAY].size ? DISPLAY : COORDINATES;

@@ -1,4 +1,4 @@
-/* Kinds of file that are not read, and are known by how they begin. */
+/* File formats that are not supported. They are recognised by their first bytes, so that the error can name them. */
 #pragma once
 
 #include "compute/core/error.h"

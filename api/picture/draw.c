@@ -19,7 +19,7 @@ static double cell(const wm_array *values, size_t index)
     return values->dtype == WM_FLOAT64 ? ((const double *)values->data)[index] : wm_array_get(values, index);
 }
 
-/* Of every `stride`th cell from `first`. */
+/* The least and greatest of every `stride`th cell from `first`. */
 static wm_scale range_of(const wm_array *values, size_t first, size_t stride, wm_poller *poller)
 {
     wm_scale range = {cell(values, first), cell(values, first)};
@@ -43,7 +43,8 @@ static wm_plot_frame_axis axis_of_cells(const wm_picture_axis *axis, size_t cell
                                 axis->first == axis->last};
 }
 
-/* What 99 cells in 100 do not exceed in size. The golden ratio spreads the samples over all rows and columns. */
+/* The 99th percentile of the cells' magnitudes, from a sample. Steps of the golden ratio spread the sample over all
+ * rows and columns. */
 static double usual_size(const wm_array *values)
 {
     double sizes[SIZE_SAMPLES];
@@ -120,7 +121,8 @@ static void fill_map(const wm_picture *picture, const wm_plot_frame *frame, wm_c
     }
 }
 
-/* Cells are square, and a whole number of pixels where they fit, unless the axes differ in kind or one would vanish. */
+/* If both axes have the same range, cells are square, and a whole number of pixels wide where that fits. A very thin
+ * grid is stretched to LEAST_SIDE. */
 static wm_status draw_map(const wm_picture *picture, wm_canvas *canvas, wm_poller *poller, wm_arena *arena,
                           wm_error *err)
 {
@@ -231,7 +233,7 @@ static wm_status frame_points(const wm_picture *picture, wm_plot_frame *frame, w
     return wm_plot_frame_draw(frame, canvas, arena, err);
 }
 
-/* Of many points, only some have their paths drawn, but all their dots. */
+/* Every point gets a dot, but at most MOST_PATHS of them get their paths drawn. */
 static wm_status draw_paths(const wm_picture *picture, wm_canvas *canvas, wm_poller *poller, wm_arena *arena,
                             wm_error *err)
 {

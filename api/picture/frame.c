@@ -71,7 +71,7 @@ static void draw_y_axis(wm_canvas *canvas, const wm_plot_frame_axis *axis, const
                    (wm_font_style){LABEL_SIZE, 0.5, true});
 }
 
-/* Pointed ends say that values go on beyond them. */
+/* The bar has pointed ends if some values lie beyond its range. */
 static void draw_colour_bar(wm_canvas *canvas, const wm_plot_frame *frame, const wm_ticks *ticks)
 {
     const int arrow = frame->clipped ? ARROW : 0, left = frame->plot.right + BAR_GAP;

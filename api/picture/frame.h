@@ -6,7 +6,7 @@
 typedef struct {
     const char *label; /* NULL leaves the axis out */
     wm_scale scale;    /* from the left, or from the bottom */
-    bool whole;        /* it counts cells */
+    bool whole;        /* its ticks must be whole numbers */
 } wm_plot_frame_axis;
 
 typedef struct {

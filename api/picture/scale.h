@@ -15,8 +15,7 @@ typedef struct {
     char labels[WM_MOST_TICKS][32];
 } wm_ticks;
 
-/* From `least` to `most`, with `margin` of that added at both ends. It is widened if it would be too narrow to label.
- */
+/* From `least` to `most`, with `margin` of that added at both ends. It is widened if too narrow to label. */
 wm_scale wm_scale_over(double least, double most, double margin);
 
 /* 0 at `from` and 1 at `to`. */

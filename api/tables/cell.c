@@ -65,7 +65,8 @@ static size_t take_groups(wm_span *text, char mark, char **to)
     return groups;
 }
 
-/* It respells what from_chars lacks: grouping, a decimal comma, a typeset minus and Fortran's D. */
+/* Rewrites what from_chars cannot read before calling it: grouped thousands, a decimal comma, a Unicode minus and
+ * Fortran's exponent letter D. */
 wm_number_form wm_text_cell_number(wm_span text, char mark, double *value)
 {
     char plain[LONGEST_NUMBER], *to = plain;
@@ -223,7 +224,7 @@ bool wm_text_cell_has_long_word(const wm_text_cell *cell)
     return cell->kind == WM_CELL_NUMBER_LIKE && letters > 4;
 }
 
-/* 1 or -1, and the text without its letter; or 0. */
+/* Removes a hemisphere's letter from either end of the text and returns its sign, or returns 0 if there is none. */
 static int take_hemisphere(wm_span *text, const char *hemispheres)
 {
     for (int side = 0; side < 2 && text->size > 1; side++) {

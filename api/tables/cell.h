@@ -7,8 +7,8 @@ typedef enum {
     WM_CELL_EMPTY,
     WM_CELL_NUMBER,
     WM_CELL_BOOLEAN,
-    WM_CELL_MISSING,     /* as programs write no value: NA, null, inf */
-    WM_CELL_PLACEHOLDER, /* as people and spreadsheets do: n.d., <LOD, #DIV/0! */
+    WM_CELL_MISSING,     /* a program's word for no value: NA, null, inf */
+    WM_CELL_PLACEHOLDER, /* a person's or a spreadsheet's: n.d., <LOD, #DIV/0! */
     WM_CELL_NUMBER_LIKE, /* it begins as a number does: 100°C, (500), 0.1-119, a date */
     WM_CELL_WORD,
     WM_CELL_UNCLOSED, /* a quote that never ends */
@@ -36,7 +36,7 @@ wm_number_form wm_text_cell_number(wm_span text, char mark, double *value);
 /* Whether the text is one of a spreadsheet's errors, such as #N/A, or the #### of a column too narrow. */
 bool wm_text_cell_is_error(wm_span text);
 
-/* Whether a numeral has more letters than a unit's symbol would, as an address or a title has. */
+/* Whether a number-like cell has too many letters to be a number with a unit, as a street address has. */
 bool wm_text_cell_has_long_word(const wm_text_cell *cell);
 
 /* Reads 60.2N, W 3.7° and 60°12'30"N. `hemispheres` has the letters for plus and for minus. */

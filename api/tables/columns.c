@@ -185,7 +185,8 @@ static wm_status refuse_unnamed(const wm_table_reader *reader, wm_texts headers,
                            (int)strcspn(needs, " "), needs, has.text);
 }
 
-/* Units are not converted. And beside plain x and y, "z score" is not plainly z. */
+/* Refuses a header that states the wrong unit, since units are not converted. Also refuses a loose match for an
+ * optional column beside exact ones: next to x and y, "z score" may not be z. */
 static wm_status check_header(const wm_table_reader *reader, wm_texts headers, const wm_column_match *match,
                               size_t index, wm_error *err)
 {

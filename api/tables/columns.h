@@ -9,10 +9,10 @@
 
 typedef struct {
     size_t found[WM_MAX_COLUMNS]; /* for each declared column, its place among the headers, or WM_NO_COLUMN */
-    size_t tied[WM_MAX_COLUMNS];  /* another header that fits it as well, or WM_NO_COLUMN */
+    size_t tied[WM_MAX_COLUMNS];  /* another header that fits it equally well, or WM_NO_COLUMN */
     unsigned form;                /* the bit of the form that was taken */
     bool complete;                /* the required columns of some form are there; only that form's are `found` */
-    bool has_other_form;          /* so are those of a later one */
+    bool has_other_form;          /* the required columns of a later form are there too */
 } wm_column_match;
 
 /* `label_column` is the place of a column that could name the rows, or WM_NO_COLUMN. */

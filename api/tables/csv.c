@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-/* Then it is a matrix, even of cities called X and Y. */
+/* Whether the first rows' labels all appear in the header. Such a file is a matrix, even if its cities are called X and
+ * Y. */
 static bool header_names_the_rows(const wm_csv_layout *layout)
 {
     if (layout->count < 2 || (layout->has_all_rows && layout->count + 1 != layout->width))
@@ -25,7 +26,8 @@ static bool header_names_the_rows(const wm_csv_layout *layout)
     return true;
 }
 
-/* A large matrix that lacks a row or two is still one, and is told so. */
+/* Whether the file is about as tall as it is wide. A large matrix with rows missing counts too, so that its error is
+ * about its shape and not about its column names. */
 static bool may_be_square(const wm_csv_layout *layout, size_t columns)
 {
     if (!layout->has_all_rows)

@@ -1,4 +1,4 @@
-/* CSV and its kin, as people save them. */
+/* Delimited text: commas, semicolons, tabs, bars or spaces, with the titles and labels of spreadsheets. */
 #pragma once
 
 #include "api/tables/reader.h"

@@ -6,13 +6,13 @@
 #include <math.h>
 #include <string.h>
 
-/* What the numbers have shown so far. */
+/* What the numbers read so far say about the decimal mark. */
 typedef struct {
-    char mark;             /* from one that has only one reading */
-    wm_text_cell doubtful; /* the first with two, such as 1,200 */
+    char mark;             /* shown by a number that can be read in only one way; 0 until then */
+    wm_text_cell doubtful; /* the first that can be read in two ways, such as 1,200 */
     size_t line, column;
     bool round;           /* one of those ends in 0 */
-    bool plain, hundreds; /* one has no mark at all; and has three digits */
+    bool plain, hundreds; /* some number has no mark at all; and some such number is at least 100 */
 } mark_evidence;
 
 static void note_decimal_mark(const wm_csv_scanner *s, const wm_text_cell *cell, mark_evidence *seen)
@@ -56,7 +56,8 @@ static bool has_comma_before_digit(const char *at, const char *end)
     return false;
 }
 
-/* A quote within a plain cell would put the pairs out of step, so every quote that a number could follow is tried. */
+/* Whether a quoted cell may hold a decimal comma. A stray quote would upset the pairing of quotes, so the text after
+ * every quote is searched. */
 static bool has_quoted_comma(const char *at, const char *end)
 {
     while ((at = memchr(at, '"', (size_t)(end - at))) && ++at < end) {
@@ -115,7 +116,7 @@ wm_status wm_csv_check_split_numbers(const wm_table_reader *reader, const wm_csv
         ends_in_zero |= wm_csv_row_width(row) > 1 && text.data[text.size - 1] == '0';
         split = split || wm_csv_row_width(row) == 1 ? split : row;
     }
-    /* A spreadsheet writes 1,5 and 2,25, and never 1,50. */
+    /* A spreadsheet drops the zeros at the end of a decimal: it writes 1,5 and 2,25, never 1,50. */
     const bool like_decimals = padded || (lengths_vary && !ends_in_zero && separator == ',');
     const bool headed = layout->has_title && reader->header != WM_HEADER_ABSENT;
     const bool may_be_vector = reader->field->kind != WM_ARRAY || (reader->field->ranks & WM_RANK(1));

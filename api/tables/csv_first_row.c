@@ -6,7 +6,8 @@
 #include <ctype.h>
 #include <math.h>
 
-/* Where there is no header. Among labelled rows, a label with nothing beside it is a row whose numbers are missing. */
+/* Whether the row is a title, in a file that has no header. If the rows have labels, a label with nothing beside it is
+ * not a title but a row whose numbers are missing. */
 static bool is_title(const wm_csv_search *s, const wm_csv_row *row)
 {
     const size_t values = row->numbers + row->damaged, span = wm_csv_row_width(s->typical);
@@ -122,7 +123,7 @@ static wm_status classify_empty_corner(const wm_csv_search *s, const wm_csv_row 
     return WM_OK;
 }
 
-/* The first row that is no title, where it is not plainly a row of names. */
+/* Decides whether the first row below the titles is a header, although it is not a row of names. */
 static wm_status classify_first_row(const wm_csv_search *s, const wm_csv_row *row, bool whole, wm_csv_heading *heading,
                                     wm_error *err)
 {

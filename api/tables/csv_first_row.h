@@ -1,4 +1,4 @@
-/* The top of a CSV file that has no row of names: its titles, and whether its first row of numbers is a header. */
+/* For a CSV file with no row of names: finds its titles, and decides whether its first row of numbers is a header. */
 #pragma once
 
 #include "api/tables/csv_heading.h"

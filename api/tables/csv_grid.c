@@ -14,11 +14,11 @@ typedef enum { VALUES, LABELS, INDEX, UNUSED } role;
 typedef struct {
     const wm_table_reader *reader;
     wm_csv_layout *layout;
-    unsigned char *roles; /* of each of the frame's columns */
+    unsigned char *roles; /* of each of the table's columns */
     bool *is_text;        /* of each of them, but only if some header is that of a note */
     size_t columns, rows; /* of values */
     size_t run_start;     /* every column from this one on holds values */
-    size_t label_column;  /* the one whose cells name the rows, or the frame's width */
+    size_t label_column;  /* the one whose cells name the rows, or the table's width */
     double *index_starts; /* for each INDEX column, its first number */
     wm_buffer values;
     wm_text_list labels;
@@ -40,7 +40,7 @@ size_t wm_csv_count_label_columns(const wm_csv_layout *layout)
     return count;
 }
 
-/* The option `rename` makes a column of a grid `name`, `value` or nothing. */
+/* In a grid, the option `rename` can mark a column as labels (`name`), as data (`value`) or as unused (nothing). */
 static bool take_rename(const grid *g, size_t column, role *renamed)
 {
     wm_rename *rename = wm_renames_find(g->reader->renames, g->layout->headers, column);
@@ -66,7 +66,8 @@ static role role_of(const grid *g, size_t column, size_t leading_labels)
         return UNUSED;
     if (layout->width - leading_labels == 1 || !wm_header_is_index(wm_span_of(layout->headers.items[column])))
         return VALUES;
-    /* A city may be called anything, and a matrix's ids need not count. */
+    /* In a matrix the headers are the names of places, and one may happen to be `id`. Only its first column can hold
+     * labels, and those need not be consecutive. */
     return !g->is_matrix ? INDEX : column == 0 ? LABELS : VALUES;
 }
 
@@ -172,7 +173,7 @@ static wm_status take_non_number(grid *g, const wm_text_cell *cell, size_t colum
     return WM_INVALID_INPUT;
 }
 
-/* The first length of a filament is 1, and other indices may begin at 0. */
+/* Checks that an index column counts the rows. It may start at 0 or 1, but a column of lengths starts at 1. */
 static wm_status check_index(grid *g, const wm_text_cell *cell, size_t column, wm_error *err)
 {
     const char *header = g->layout->headers.items[column];
@@ -235,7 +236,7 @@ static wm_status read_row(grid *g, wm_error *err)
             WM_TRY(take_non_number(g, &cell, taken, &values[taken], err));
         taken++;
     }
-    /* A chart's rows may end at its diagonal. */
+    /* The rows of a triangular distance chart end at the diagonal. */
     const bool ends_at_diagonal = g->is_matrix && s->column >= layout->margin + g->run_start && taken >= g->rows;
     if (filled > edge || (s->column < edge && !ends_at_diagonal))
         return wm_csv_refuse_width(g->reader, layout, filled > edge ? filled : s->column, err);

@@ -1,5 +1,6 @@
-/* A row is taken out of the data only if it could not be data with a mistake in it. Whatever is in doubt stays data,
- * where it is refused by row and column, or is refused here with both readings. */
+/* Finds the header among a CSV file's first rows. A row is treated as a title or a header only if it could not be a row
+ * of data with a mistake in it. A doubtful row either stays data, and is then refused with its row and column, or is
+ * refused here with a message that gives both interpretations. */
 #include "api/tables/csv_heading.h"
 
 #include "api/formats/words.h"
@@ -17,7 +18,8 @@ static bool is_like_data(const wm_csv_search *s, const wm_csv_row *row)
                           (row->filled == s->typical->filled && row->first.kind == s->typical->first.kind));
 }
 
-/* Settings such as "Temperature,37" look like labelled data, so only an empty row and then text sets them apart. */
+/* Whether the data starts at this row. Lines of settings such as "Temperature,37" look like labelled data; they are
+ * told apart only when an empty row and then a row of text follow them. */
 static bool begins_data(const wm_csv_search *s, const wm_csv_row *row)
 {
     if (!is_like_data(s, row))
@@ -55,7 +57,8 @@ static bool has_cell(const wm_csv_row *row, wm_span text)
     return false;
 }
 
-/* What makes a header is a word above a column of numbers. Beside one, names such as "10 mM" may stand. */
+/* Whether the row has words, and no numbers, above the columns of numbers. If it has such a word, its other names may
+ * begin with a digit, as "10 mM" does. */
 static bool has_names(const wm_csv_search *s, const wm_csv_row *row)
 {
     const wm_csv_pattern *pattern = &row->start.pattern;
@@ -72,7 +75,7 @@ static bool has_names(const wm_csv_search *s, const wm_csv_row *row)
     return row->numbers == 0 && words > 0 && words >= gaps && (gaps + numerals == 0 || !wm_csv_has_repeats(row));
 }
 
-/* Whatever a matrix's cities are called, its header has the label of the row below. */
+/* Whether the row contains the label of the row below it, as the header of a matrix does. */
 static bool names_the_rows(const wm_csv_search *s, const wm_csv_row *row)
 {
     return s->is_matrix && row + 1 < s->end && row[1].first.kind == WM_CELL_WORD && wm_csv_row_width(row) > 1 &&
@@ -81,7 +84,8 @@ static bool names_the_rows(const wm_csv_search *s, const wm_csv_row *row)
            has_cell(row, row[1].first.text);
 }
 
-/* With commas and no quotes, a cell too many is likelier a number with a comma in it. */
+/* Whether the header lacks a cell above the rows' labels, as R writes it. With commas and no quotes this needs more
+ * evidence, since an extra cell in the data is more likely a number with a comma in it. */
 static bool is_short_header(const wm_csv_search *s, const wm_csv_row *row, const wm_csv_row *data)
 {
     if (!wm_csv_is_one_cell_short(s, row, data))
@@ -98,7 +102,7 @@ static bool is_short_header(const wm_csv_search *s, const wm_csv_row *row, const
             (row->start.separator != ',' && wm_csv_row_width(row) > 1 && count > 1));
 }
 
-/* A row of several names that does not fit the data is still its header, so that the misfit is refused. */
+/* A row of several names is the header even if its width differs from the data's, so that the mismatch is reported. */
 static bool is_header(const wm_csv_search *s, const wm_csv_row *row)
 {
     if (names_the_rows(s, row))
@@ -121,7 +125,8 @@ static bool is_sentence(wm_span text)
     return spaces > 1 || (spaces > 0 && digits > 0) || wm_span_starts(text, "sep=");
 }
 
-/* Nobody writes these for a missing number: a symbol such as c0, a name with its unit, or the field's own name. */
+/* Whether the text is surely a column's name and not a placeholder for a number: a symbol such as c0, a name with a
+ * unit, or the field's own name. */
 static bool is_plainly_a_name(const wm_csv_search *s, wm_span text)
 {
     const wm_header_name name = wm_header_name_of(text);
@@ -141,7 +146,8 @@ static candidate candidate_of(const wm_csv_search *s, const wm_csv_row *row)
                        is_sentence(row->first.text)};
 }
 
-/* Of two rows that could each be the header, the lower may be a first row of data in which every number failed. */
+/* Whether the lower of two candidates is the header, and the upper one a title. If not, the lower one is a first row of
+ * data in which no number could be read. */
 static bool replaces(const wm_csv_search *s, candidate upper, candidate lower)
 {
     const wm_span upper_first = upper.row->first.text, lower_first = lower.row->first.text;
@@ -201,7 +207,7 @@ wm_status wm_csv_find_heading(const wm_table_reader *reader, const wm_csv_sample
     if (reader->header != WM_HEADER_ABSENT && !heading->header) {
         const candidate found = find_text_header(&s);
         const wm_csv_row *row = heading->header = found.row;
-        /* hot,hot,hot is a row of data in words. */
+        /* A row such as hot,hot,hot is more likely data with words for numbers than a header. */
         if (row && reader->header == WM_HEADER_AUTO && wm_csv_row_width(row) > 1 && found.has_repeats &&
             !is_units(row) &&
             (row->leading_empty > s.typical->leading_empty ||

@@ -18,7 +18,7 @@ static void find_margin_and_width(const wm_csv_heading *heading, bool is_matrix,
         layout->width_line = row->filled > edge ? row->start.line : layout->width_line;
         edge = WM_MAX(edge, row->filled);
     }
-    /* The last row of a chart has nothing on its diagonal, so the chart is a column wider than any row. */
+    /* A triangular distance chart leaves out its diagonal, so it is one column wider than its longest row. */
     if (is_matrix && layout->has_all_rows && layout->rows[0].first.kind == WM_CELL_WORD &&
         wm_csv_row_width(layout->rows) == 1 && layout->count > 1 && layout->rows[1].first.kind == WM_CELL_WORD &&
         wm_csv_row_width(layout->rows + 1) == 2 && edge - layout->margin == layout->count)
@@ -38,7 +38,8 @@ static bool has_index(wm_texts headers, wm_poller *poller)
     return false;
 }
 
-/* The comment's words, if there is one for each column, or for each but the first. */
+/* Splits a comment into headers, if it has a word for each column or for each but the first (`is_short`). Otherwise
+ * `headers` is left empty. */
 static wm_status split_comment(const wm_table_reader *reader, wm_span comment, char separator, size_t width,
                                wm_texts *headers, bool *is_short, wm_error *err)
 {
@@ -64,7 +65,8 @@ static wm_status split_comment(const wm_table_reader *reader, wm_span comment, c
 }
 
 /* numpy.savetxt writes its header as a comment, with whatever separator its caller typed. Any comment that names the
- * field's columns is a header. So is the last, if it is shaped like a row and its names would make a difference. */
+ * field's columns is taken as the header. So is the last comment above the data, if it has a word for each column and
+ * those names would change how the file is read. */
 static wm_status take_comment_header(const wm_table_reader *reader, wm_span comment, bool is_last,
                                      wm_csv_layout *layout, bool *declared, wm_error *err)
 {

@@ -1,4 +1,4 @@
-/* Where a CSV file's data is, and what heads its columns. The readers of grids and of tables both start from this. */
+/* The layout of a CSV file: where its data is, and its header. The readers of grids and tables start from this. */
 #pragma once
 
 #include "api/tables/csv_sample.h"
@@ -10,12 +10,12 @@ typedef struct {
     bool has_all_rows;   /* the file has no others */
     size_t margin;       /* empty columns to the left of the table */
     size_t width;        /* of the table, with its labels */
-    size_t width_line;   /* the line that shows that width */
+    size_t width_line;   /* the line from which that width was taken, for messages */
     wm_texts headers;    /* one for each column, or none */
     bool has_labels;     /* the header says that the first column is labels, whatever it holds */
     bool has_title;      /* a row of one cell stands directly above the data */
     wm_csv_scanner data; /* at the start of the row that is being read */
-    size_t empty_rows;   /* places within the data where some were passed over */
+    size_t empty_rows;   /* runs of empty rows that were skipped between rows of data */
     bool header_is_comment;
 } wm_csv_layout;
 
@@ -30,10 +30,11 @@ wm_status wm_csv_layout_next_row(const wm_table_reader *reader, wm_csv_layout *l
 /* After the last row: reports the comments and the empty rows. */
 wm_status wm_csv_layout_close(const wm_table_reader *reader, const wm_csv_layout *layout, wm_error *err);
 
-/* Refusals of the row being read: it has `cells` cells, or this cell lies outside the table or is an open quote. */
+/* Errors about the row being read. The first refuses it for having `cells` cells. The second refuses a cell that lies
+ * left of the table or has an unclosed quote, and accepts any other. */
 wm_status wm_csv_refuse_width(const wm_table_reader *reader, const wm_csv_layout *layout, size_t cells, wm_error *err);
 wm_status wm_csv_check_cell(const wm_table_reader *reader, const wm_csv_layout *layout, const wm_text_cell *cell,
                             wm_error *err);
 
-/* Whether a label is one that a spreadsheet's user puts beside a sum of the data. */
+/* Whether a label is `total`, `mean` or the like, so that its row or column is probably not data. */
 bool wm_csv_is_total_label(wm_span label);

@@ -49,7 +49,8 @@ static bool begins_with_digit(wm_texts labels)
     return isdigit((unsigned char)labels.items[0][0]);
 }
 
-/* A program's own count on one edge, and names on the other, are in the same order. Two lists of ids must agree. */
+/* Whether the rows or the columns have only default labels (0, 1, 2 or V1, V2, V3), which are then taken to be in the
+ * other side's order. If both sides have numeric ids, they must match. */
 static bool one_side_is_default_labels(wm_texts rows, wm_texts columns)
 {
     const bool rows_count = wm_labels_only_count(rows), columns_count = wm_labels_only_count(columns);

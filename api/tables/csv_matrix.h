@@ -1,5 +1,6 @@
-/* What is special to a CSV file for a WM_MATRIX field: its diagonal may hold any text, its rows may end there, and its
- * two edges name the same things. A file that turns out not to be square is held to the rules of a plain grid. */
+/* The extra rules for a CSV file that is read as a WM_MATRIX field: its diagonal may hold any text, its rows may end at
+ * the diagonal, and its rows and columns have the same labels. A file that turns out not to be square must obey the
+ * rules of a plain grid. */
 #pragma once
 
 #include "api/tables/reader.h"
@@ -9,8 +10,8 @@ typedef struct {
     wm_span label;          /* of the row being read; NULL data if the rows have none */
     size_t short_line;      /* the first line that ended early, or 0 */
     bool has_gap;           /* some cell was no number */
-    wm_error first_gap;     /* the refusal of the first such, if the file is no matrix */
-    bool has_text_by_place; /* text was let pass for being on the diagonal of the file as it stands */
+    wm_error first_gap;     /* the error for the first such cell, used if the file is not a matrix */
+    bool has_text_by_place; /* some text was accepted only because its row and column have the same index */
 } wm_csv_matrix;
 
 /* Whether a cell of the row being read is on the diagonal, counting only the values. */

@@ -44,8 +44,8 @@ static bool holds_any(wm_span text, const char *characters)
     return *characters;
 }
 
-/* How well the separator splits one row: by the numbers that it gives, and among equals by the fewest words.
- * Semicolons, tabs and bars are seldom in a cell, so one that is counts against a comma or a space. */
+/* Scores how well the separator splits one row: a point for each number, with ties going to the fewest words.
+ * Semicolons, tabs and bars are seldom part of a cell, so finding one there counts against the comma or the space. */
 static double row_score(wm_csv_scanner *s)
 {
     const bool is_common = s->separator == ',' || s->separator == ' ';
@@ -75,7 +75,7 @@ static double separator_score(wm_span head, char separator, wm_poller *poller)
         lone_numbers += s.column == 1 && fit > 0;
         sum += fit;
     }
-    /* The header "Run 1" does not make two columns of one. */
+    /* A space in a header such as "Run 1" must not split a file of one column in two. */
     return separator == ' ' && 2 * lone_numbers >= rows ? 0 : sum;
 }
 
@@ -109,7 +109,7 @@ static char find_separator(wm_span text, char decimal, wm_poller *poller)
             continue;
         best_score = has_comma_score ? best_score : separator_score(head, ',', poller);
         has_comma_score = true;
-        /* Spaces would swallow the empty cells between tabs, so they must give more numbers. */
+        /* Splitting at spaces would lose the empty cells between tabs, so it must give strictly more numbers. */
         const double other_score = separator_score(head, *other, poller) - (*other == ' ' && best != ',' ? 0.5 : 0);
         best = (char)(other_score > best_score && (other_score > 0 || *other != ' ') ? *other : best);
         best_score = best == *other ? other_score : best_score;
@@ -138,7 +138,8 @@ static wm_csv_pattern pattern_of(const wm_csv_sample *sample)
     wm_csv_pattern pattern = {0};
     if (sample->count == 0)
         return pattern;
-    /* Without a plain number in the file, as where every angle has its letter, numerals must serve. */
+    /* If the file has no plain numbers, as when every angle is written like 60.2N, number-like cells mark the columns
+     * of numbers. */
     const wm_text_cell_kind kind = sample->typical->numbers > 0 ? WM_CELL_NUMBER : WM_CELL_NUMBER_LIKE;
     wm_csv_scanner s = sample->typical->start;
     for (wm_text_cell cell; wm_csv_next_cell(&s, &cell);) {
@@ -200,7 +201,7 @@ wm_status wm_csv_row_texts(wm_csv_scanner s, size_t blanks, size_t first, size_t
     return wm_poll_status(s.poller, 0, err);
 }
 
-/* As 2024-01-05, 5.1.2024 and 10:30 are; 0.1-119 and 1.234.567 are not. */
+/* True of 2024-01-05, 5.1.2024 and 10:30, and false of 0.1-119 and 1.234.567. */
 static bool is_date_or_time(wm_span text)
 {
     size_t at = 0;

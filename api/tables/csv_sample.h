@@ -1,4 +1,5 @@
-/* The first rows of a CSV file in outline, from which its separator, its header and its labels are told. */
+/* A summary of each of a CSV file's first rows. The separator, the header and the columns of labels are inferred from
+ * it. */
 #pragma once
 
 #include "api/tables/csv_scanner.h"
@@ -10,7 +11,7 @@ typedef struct {
     size_t filled;        /* cells up to the last that is not empty */
     size_t cells;
     size_t numbers, words;
-    size_t damaged;             /* cells that stand for a number and are none */
+    size_t damaged;             /* cells that were meant as numbers and are not, such as NA, n.d. or 5kg */
     wm_text_cell first, second; /* the first that is not empty, and the one after it */
     wm_text_cell last;          /* the last that is not empty */
 } wm_csv_row;
@@ -21,7 +22,7 @@ typedef struct {
     wm_span text; /* the whole file */
     size_t count;
     bool has_all_rows;         /* the file has no other rows */
-    const wm_csv_row *typical; /* the last of those with the most numbers */
+    const wm_csv_row *typical; /* the model of a data row: the last of those with the most numbers */
     wm_csv_row *rows;
 } wm_csv_sample;
 

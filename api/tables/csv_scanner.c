@@ -79,7 +79,7 @@ static void leave_comment(wm_csv_scanner *s)
     leave_line(s);
 }
 
-/* After a number and a blank, as numpy.loadtxt allows. #3 may be a damaged cell, and #N/A is one. */
+/* Whether a comment starts here, after a number and a blank, as numpy.loadtxt allows. #3 and #N/A are cells. */
 static bool starts_trailing_comment(const wm_csv_scanner *s, const char *at)
 {
     return at < s->end && *at == '#' && !(at + 1 < s->end && isdigit((unsigned char)at[1])) &&
@@ -119,7 +119,7 @@ static const char *take_plain(const wm_csv_scanner *s, const char *start, wm_tex
     return end;
 }
 
-/* The usual cell, without a copy; NULL if it is anything else. */
+/* The fast path for a plain number. Returns NULL if the cell is anything else. */
 static inline const char *take_number(const wm_csv_scanner *s, const char *start, wm_text_cell *cell)
 {
     const char *end = wm_number_read(start, s->end, &cell->value), *next = past_blanks(s, end);
@@ -173,7 +173,7 @@ size_t wm_csv_take_numbers(wm_csv_scanner *s, double *values, size_t most)
     return count;
 }
 
-/* For a line that begins with #, whose next character is at `after`. */
+/* Whether a line that begins with # is shaped like a row of data, and so is no comment. `after` is past the #. */
 static bool could_be_row(const wm_csv_scanner *s, const char *after)
 {
     const wm_csv_pattern *pattern = &s->pattern;
@@ -192,7 +192,7 @@ static bool could_be_row(const wm_csv_scanner *s, const char *after)
         words += cell.kind == WM_CELL_WORD && !(column == 0 && touches_hash);
         values += cell.kind == WM_CELL_NUMBER || (column > 0 && cell.kind != WM_CELL_WORD);
     }
-    /* Any sentence is split by spaces, and few by other separators. */
+    /* Spaces split any sentence into cells, so with that separator the line must have no words where numbers belong. */
     const bool has_values =
         values > 0 &&
         (s->separator == ' ' ? words == 0 : values > words || touches_hash || !wm_csv_pattern_has_number(pattern, 0));
@@ -217,8 +217,8 @@ static bool starts_comment(const wm_csv_scanner *s, const char *start)
         return second.kind == WM_CELL_EMPTY && ahead.lines_done <= s->lines_done + 1;
     }
     if (wm_text_cell_is_error(first.text)) {
-        /* A row of hashes is a rule among comments. Alone in a single column it is a number that was too wide to show.
-         */
+        /* A line of hashes is usually a divider among comments. In a file of one column, though, it may be a
+         * spreadsheet's way of showing a number that is too wide. */
         const bool among_comments = s->comments > 0 || (ahead.at < s->end && *ahead.at == '#');
         return first.text.data[1] == '#' && second.kind != WM_CELL_NUMBER && second.kind != WM_CELL_PLACEHOLDER &&
                (s->pattern.cells != 1 || (among_comments && first.text.size > 11));

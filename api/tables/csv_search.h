@@ -1,4 +1,4 @@
-/* The search for a CSV file's heading among its first rows, and the questions that both halves of it ask of a row. */
+/* The search for a CSV file's header, and the tests of a row that csv_heading.c and csv_first_row.c share. */
 #pragma once
 
 #include "api/tables/csv_sample.h"
@@ -22,7 +22,7 @@ bool wm_csv_has_repeats(const wm_csv_row *row);
 /* Whether it is the first row of a matrix that has text on its diagonal, and no labels. */
 bool wm_csv_starts_on_diagonal(const wm_csv_search *s, const wm_csv_row *row);
 
-/* Whether it may be a sentence that the separator happens to split. */
+/* Whether the row may be a sentence that happens to contain the separator. */
 bool wm_csv_is_prose(const wm_csv_search *s, const wm_csv_row *row);
 
 /* Whether every row from `data` on has just one cell more. */

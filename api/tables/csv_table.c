@@ -5,7 +5,7 @@
 #include "api/tables/table_builder.h"
 #include "compute/core/common.h"
 
-/* The first column, if it holds labels; but the numbers that pandas and R put before a table's own columns are none. */
+/* The column that can name the rows: the first, or the second if the first is the row numbers that pandas and R add. */
 static size_t find_label_column(const wm_csv_layout *layout)
 {
     const bool numbered =
@@ -28,13 +28,14 @@ typedef struct {
     const wm_table_reader *reader;
     wm_csv_layout *layout;
     wm_table_builder builder;
-    size_t *declared;               /* for each of the frame's columns, which declared one it is, or WM_NO_COLUMN */
+    size_t *declared;               /* for each of the table's columns, which declared one it is, or WM_NO_COLUMN */
     size_t least_cells, most_cells; /* in a row */
     wm_text_cell name;              /* of the last row */
 } table;
 
-/* A cell too few or too many moves those after it into other columns. A row may still leave out notes at its end, and
- * have separators to spare where a move would have shown. */
+/* Sets how many cells a row may have. A missing or extra cell shifts the later ones into the wrong columns, so rows are
+ * held to the header's width. A row may still leave out text at its end, and may have extra separators if the last
+ * column is one that is read, since a shift would show there. */
 static void limit_cells(table *t)
 {
     const wm_csv_layout *layout = t->layout;

@@ -98,7 +98,8 @@ static wm_status take_point(points *p, wm_json *position, wm_json properties, wm
     return WM_OK;
 }
 
-/* A line among the points is a route that someone drew. An area may be a place, which must not vanish. */
+/* A line among the points is taken for a drawn route, and is skipped. Any other shape, such as a polygon, may stand for
+ * a place, so it is refused and not silently dropped. */
 static wm_status take_geometry(points *p, object geometry, wm_json properties, wm_error *err)
 {
     if (wm_span_is(geometry.type, "\"LineString\"") || wm_span_is(geometry.type, "\"MultiLineString\"")) {
@@ -118,7 +119,7 @@ static wm_status take_geometry(points *p, object geometry, wm_json properties, w
         WM_TRY(wm_json_item(&geometry.coordinates, &count, &more, err));
         if (!more)
             return WM_OK;
-        /* Only the first point has the feature's properties, or reading would take time for each point's copy. */
+        /* Only the first point gets the feature's properties: a copy for each would take quadratic time. */
         WM_TRY(take_point(p, &geometry.coordinates, count == 1 ? properties : (wm_json){0}, err));
     }
 }

@@ -6,7 +6,8 @@
 #include <ctype.h>
 #include <string.h>
 
-/* Every byte of a letter outside ASCII counts, and the degree sign and the no-break space do not. */
+/* The length of the punctuation mark or space that begins the text, or 0 for a letter or digit. Outside ASCII, all but
+ * the degree sign and the no-break space count as letters. */
 static size_t symbol_bytes(wm_span text)
 {
     const unsigned char first = (unsigned char)text.data[0];
@@ -15,7 +16,7 @@ static size_t symbol_bytes(wm_span text)
     return wm_span_starts(text, "°") || wm_span_starts(text, "\xC2\xA0") ? 2 : 0;
 }
 
-/* As in "stopLat", "GPSLat" and "lat1". */
+/* Whether a new word starts here with no separator before it, as in "stopLat", "GPSLat" and "lat1". */
 static bool begins_word(wm_span text, size_t at)
 {
     const unsigned char before = (unsigned char)text.data[at - 1], here = (unsigned char)text.data[at];

@@ -98,7 +98,8 @@ static size_t find_label_column(const wm_json_rows *records, wm_texts headers)
                : WM_NO_COLUMN;
 }
 
-/* Sorts the cells of the used columns into rows of `width`, the last of which has the lone values. */
+/* Puts the cells of the used columns into `places`, which has `width` for each row. One extra row at its end holds the
+ * lone values that serve every row. */
 static wm_status place_cells(const wm_json_rows *records, const wm_table_builder *builder, size_t width,
                              const gathered_cell **places, wm_error *err)
 {

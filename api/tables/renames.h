@@ -23,8 +23,10 @@ typedef struct {
 /* `text` may be NULL, and must outlive the result. */
 wm_status wm_renames_read(const char *text, wm_renames *renames, wm_error *err);
 
-/* The rename for the header at `index`, or NULL. One that is spelt exactly as some header is for no other. */
+/* The rename for the header at `index`, or NULL. Names match loosely, but a rename that is spelt exactly as one of the
+ * headers applies only to that one. */
 wm_rename *wm_renames_find(wm_renames *renames, wm_texts headers, size_t index);
 
-/* A rename that no file had a use for is a mistake, and what it was meant to settle was left to chance. */
+/* Refuses a rename that matched no header. It is probably misspelt, and ignoring it would leave the column to be
+ * guessed. */
 wm_status wm_renames_check_used(const wm_renames *renames, wm_error *err);

@@ -19,7 +19,7 @@ typedef struct {
     const char *row; /* what messages call a row */
 } wm_table_builder;
 
-/* The match must have been settled. */
+/* The match must have passed wm_columns_accept. */
 wm_table_builder wm_table_builder_open(const wm_table_reader *reader, wm_texts headers, const wm_column_match *match);
 
 /* `cells` has one for each declared column; those that the table lacks are not looked at. `number` is the row's in

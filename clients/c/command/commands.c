@@ -34,7 +34,8 @@ static void print_job(const invocation *call, const warpmill_job *job)
     fflush(stdout);
 }
 
-/* Takes the job. With --json, a job that there is stands in for the error document. */
+/* Prints and saves the job, reports any error, and frees the job. With --json, the job's document is printed in place
+ * of an error document. */
 static warpmill_status report_outcome(const invocation *call, warpmill_status status, warpmill_job *job)
 {
     const char *state = job ? warpmill_job_status(job) : "";
@@ -145,7 +146,7 @@ static warpmill_status status_of(invocation *call)
     return report_outcome(call, status, job);
 }
 
-/* One id that is wrong does not spare the others. */
+/* A wrong id does not stop the other jobs from being cancelled or deleted. */
 static warpmill_status for_each_id(invocation *call, bool remove)
 {
     warpmill_status worst = WARPMILL_OK;
@@ -225,7 +226,7 @@ static warpmill_status list_jobs(invocation *call)
     return status;
 }
 
-/* Takes both. */
+/* Frees `document` and `text`. */
 static warpmill_status print_document(const invocation *call, cJSON *document, char *text, void (*show)(const cJSON *))
 {
     if (call->values[JSON])

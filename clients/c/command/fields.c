@@ -1,4 +1,4 @@
-/* Flags to fields. The schema says only which flags are switches and which may name files; the server judges values. */
+/* The schema says only which flags are switches and which may name files. The server validates the values. */
 #include "fields.h"
 
 #include "report.h"
@@ -48,7 +48,8 @@ static warpmill_status add_file(reader *r, const char *name, const char *path)
     return WARPMILL_OK;
 }
 
-/* As JSON, which unlike CSV has one reading of 1,5. Each number is respelt, since JSON has no .5 or +1. */
+/* Sends numbers separated by commas as a JSON list, since in CSV 1,5 could be one number. Each is printed afresh,
+ * because JSON does not allow .5 or +1. */
 static warpmill_status add_list(reader *r, const char *name, const char *numbers)
 {
     char *list = NULL;

@@ -63,7 +63,7 @@ int main(int argc, char **argv)
     warpmill_close(call.client);
     free(lists);
 
-    /* Dying of the signal is what tells a shell's loop to stop too. */
+    /* Exit by the signal itself, so that a shell loop around this command stops too. */
     if (progress_signal()) {
         signal(progress_signal(), SIG_DFL);
         raise(progress_signal());

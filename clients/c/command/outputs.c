@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* A failure shows when the file is opened. */
+/* Errors are ignored here, and reported when the file is opened. */
 static void make_parents(const char *path)
 {
     char folder[PATH_MAX];

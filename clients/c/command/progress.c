@@ -59,7 +59,7 @@ static void draw(void *context, const warpmill_job *job)
 
 static void note_retry(void *context, const warpmill_error *error, int attempt)
 {
-    if (attempt != 2) /* once, and not for a blip */
+    if (attempt != 2) /* say it once, and not for a failure that the first retry cures */
         return;
     progress_clear();
     print_safely(stderr, "warpmill: %s; still trying", error->detail);

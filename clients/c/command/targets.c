@@ -140,7 +140,8 @@ static bool same_file(const char *a, const char *b)
     return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
-/* A folder's files get names that the user did not choose, and poisson's output `grid` is also its input. */
+/* Saving to a folder must not overwrite an input. That could happen unnoticed, since the user does not choose the
+ * files' names: poisson's output `grid` is also one of its inputs. */
 static warpmill_status check_inputs_not_overwritten(const invocation *call, const target *t, const cJSON *outputs)
 {
     char path[PATH_MAX];

@@ -45,7 +45,8 @@ static size_t receive(char *bytes, size_t one, size_t size, void *context)
     return written;
 }
 
-/* A submission that has been sent whole may have made a job. Its reply is awaited, so that the job can be cancelled. */
+/* libcurl's progress callback, which aborts the transfer when the caller asks to stop. A submission that was sent in
+ * full may have created a job, so its reply is still awaited for a while, to get the id to cancel. */
 static int check_stop(void *context, curl_off_t down_total, curl_off_t down, curl_off_t up_total, curl_off_t up)
 {
     attempt *a = context;
@@ -57,7 +58,7 @@ static int check_stop(void *context, curl_off_t down_total, curl_off_t down, cur
     return !(a->call->body && sent_bytes > 0 && up >= up_total && wmc_clock_s() < a->stop_asked_s + AFTER_STOP_S);
 }
 
-/* Takes `line`. */
+/* Frees `line`. */
 static bool add_header(struct curl_slist **headers, char *line)
 {
     struct curl_slist *longer = line ? curl_slist_append(*headers, line) : NULL;
@@ -226,7 +227,7 @@ static double retry_limit_s(const warpmill_client *client)
     return client->retry_for_s >= 0 ? client->retry_for_s : client->has_answered ? RETRY_FOR_S : FIRST_CONTACT_S;
 }
 
-/* Pauses double, with a random part so that clients turned away together do not return together. */
+/* Exponential backoff with jitter, so that clients that were refused together do not all retry together. */
 static double backoff_s(int attempts)
 {
     unsigned char random = 0;

@@ -118,7 +118,7 @@ warpmill_status warpmill_submit(warpmill_client *client, const warpmill_request 
     return post(client, request, 0, job);
 }
 
-/* Keeps `*job` the latest description that there is. */
+/* Replaces `*job` by each newer description. */
 static warpmill_status poll_until_ended(warpmill_client *client, double deadline_s, warpmill_job **job)
 {
     for (;;) {
@@ -134,7 +134,7 @@ static warpmill_status poll_until_ended(warpmill_client *client, double deadline
         TRY(call_job_route(client, (wmc_call){"GET"}, warpmill_job_id(*job), "", wait_ms, &newer));
         warpmill_job_free(*job);
         *job = newer;
-        /* A server that is stopping answers at once. */
+        /* A server that is stopping answers without waiting, so pause here to avoid a busy loop. */
         if (wmc_job_outcome(client, *job) == WARPMILL_NOT_READY)
             TRY(wmc_pause_until(client, fmin(asked_s + WATCHED_WAIT_MS / 1e3, deadline_s), false));
     }

@@ -19,7 +19,7 @@ struct warpmill_request {
     wmc_part *parts;
     char *main_name; /* what the main input is called; needed only beside other parts */
 
-    warpmill_status error_status; /* the first, in making the request */
+    warpmill_status error_status; /* of the first error while the request was built; it is reported on submission */
     char error_field[96], error_detail[512];
 };
 

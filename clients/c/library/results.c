@@ -19,8 +19,9 @@ static char *address_of(const warpmill_job *job, const char *rest, const char *n
     return path;
 }
 
-/* A name that the job lacks is left to the server, whose refusal lists those that it has. */
-static warpmill_status settle_name(warpmill_client *client, const warpmill_job *job, const char **name)
+/* Fails unless the job succeeded, and replaces an empty name by the main output's. An unknown name is left to the
+ * server, whose error lists the valid ones. */
+static warpmill_status resolve_name(warpmill_client *client, const warpmill_job *job, const char **name)
 {
     TRY(wmc_job_outcome(client, job));
     *name = *name && **name ? *name : warpmill_job_main_output(job);
@@ -49,7 +50,7 @@ warpmill_status warpmill_read_array(warpmill_client *client, const warpmill_job 
                                     warpmill_array *array)
 {
     *array = (warpmill_array){0};
-    TRY(settle_name(client, job, &name));
+    TRY(resolve_name(client, job, &name));
     char *path = address_of(job, "/result/", name, "npy");
     wmc_call call = {"GET", path};
     const warpmill_status status = wmc_perform(client, &call);
@@ -86,7 +87,7 @@ static void mask_controls(char *text, size_t size)
     }
 }
 
-/* What went down a pipe cannot be taken back for a retry, so the reply is first gathered whole. */
+/* Bytes written to a pipe cannot be taken back for a retry, so the whole reply is received first. */
 static warpmill_status save_to_stream(warpmill_client *client, wmc_call *call, const char *path)
 {
     TRY(wmc_perform(client, call));
@@ -123,7 +124,7 @@ static warpmill_status save_to_file(warpmill_client *client, wmc_call *call, con
     return status;
 }
 
-/* Takes `address`. */
+/* Frees `address`. */
 static warpmill_status save(warpmill_client *client, char *address, const char *path)
 {
     struct stat old;
@@ -136,11 +137,11 @@ static warpmill_status save(warpmill_client *client, char *address, const char *
     return status;
 }
 
-/* The server judges the format. It is checked here only so far as to keep the address whole. */
+/* The server validates the format. The check here only keeps it from breaking the URL. */
 static warpmill_status save_output(warpmill_client *client, const warpmill_job *job, const char *name,
                                    const char *format, const char *known_formats, const char *path)
 {
-    TRY(settle_name(client, job, &name));
+    TRY(resolve_name(client, job, &name));
     if (!is_word(format))
         return wmc_fail(client, WARPMILL_BAD_INPUT, NULL, "a format is %s, not %.40s", known_formats, format);
     return save(client, address_of(job, "/result/", name, format), path);
