@@ -23,7 +23,7 @@ typedef struct {
     wm_readings *readings;
     wm_arena *arena;
     wm_reading implied; /* by a file, for a field that the request may override; its name is NULL if there is none */
-    wm_body body;
+    wm_input_body body;
     size_t inflation_room;
     wm_renames *renames; /* may be NULL */
     wm_poller *poller;   /* may be NULL */
@@ -342,7 +342,8 @@ static wm_status read_body(decoder *d, wm_error *err)
     return read_whole(d, bytes, err);
 }
 
-wm_status wm_decode_body(wm_body body, const wm_field *fields, wm_readings *readings, wm_arena *arena, wm_error *err)
+wm_status wm_decode_body(wm_input_body body, const wm_field *fields, wm_readings *readings, wm_arena *arena,
+                         wm_error *err)
 {
     wm_renames renames;
     WM_TRY(wm_renames_read(body.rename, &renames, err));
@@ -362,13 +363,13 @@ wm_status wm_decode_body(wm_body body, const wm_field *fields, wm_readings *read
     return WM_OK;
 }
 
-bool wm_decode_may_inflate(wm_body body)
+bool wm_decode_may_inflate(wm_input_body body)
 {
     return body.gzipped || memmem(body.bytes.data, body.bytes.size, "\x1F\x8B", 2);
 }
 
-wm_status wm_decode_input(const wm_problem *problem, wm_query query, wm_body body, wm_record *input, wm_cost *cost,
-                          wm_arena *arena, wm_error *err)
+wm_status wm_decode_input(const wm_problem *problem, wm_query query, wm_input_body body, wm_record *input,
+                          wm_cost *cost, wm_arena *arena, wm_error *err)
 {
     wm_readings readings;
     readings.count = 0;

@@ -28,7 +28,7 @@ typedef struct {
     const char *rename; /* may be NULL */
 
     wm_interrupt interrupt;
-} wm_body;
+} wm_input_body;
 
 /* Reads the parameters that `fields` names, and passes over those that `others` (may be NULL) names. */
 wm_status wm_decode_query(wm_query query, const wm_field *fields, const wm_field *others, wm_readings *readings,
@@ -39,11 +39,12 @@ wm_status wm_decode_query(wm_query query, const wm_field *fields, const wm_field
  * Fails with WM_CANCELLED if it is interrupted, and with WM_TOO_LARGE as soon as inflation passes `most_bytes` and for
  * no other reason. After either failure, here or in wm_decode_input, the body's bytes are unchanged, so a caller may
  * try a body under a low limit and then again under a higher one. */
-wm_status wm_decode_body(wm_body body, const wm_field *fields, wm_readings *readings, wm_arena *arena, wm_error *err);
+wm_status wm_decode_body(wm_input_body body, const wm_field *fields, wm_readings *readings, wm_arena *arena,
+                         wm_error *err);
 
 /* Whether decoding may take long even though the body is short. */
-bool wm_decode_may_inflate(wm_body body);
+bool wm_decode_may_inflate(wm_input_body body);
 
 /* A POST to a problem's checked input, with its cost. */
-wm_status wm_decode_input(const wm_problem *problem, wm_query query, wm_body body, wm_record *input, wm_cost *cost,
-                          wm_arena *arena, wm_error *err);
+wm_status wm_decode_input(const wm_problem *problem, wm_query query, wm_input_body body, wm_record *input,
+                          wm_cost *cost, wm_arena *arena, wm_error *err);

@@ -60,7 +60,7 @@ wm_status wm_options_read(wm_options *options, const wm_field *fields, const wm_
     return wm_fields_bind(fields, &readings, options, arena, err);
 }
 
-void wm_options_for_tables(const wm_options *options, wm_body *body)
+void wm_options_for_tables(const wm_options *options, wm_input_body *body)
 {
     body->header = !options->header.given    ? WM_HEADER_AUTO
                    : options->header.boolean ? WM_HEADER_PRESENT

@@ -18,7 +18,7 @@ wm_status wm_options_read(wm_options *options, const wm_field *fields, const wm_
                           wm_arena *arena, wm_error *err);
 
 /* Passes on the options that say how to read tables. */
-void wm_options_for_tables(const wm_options *options, wm_body *body);
+void wm_options_for_tables(const wm_options *options, wm_input_body *body);
 
 /* How long to hold the reply, from the option `wait` and the header `Prefer` (may be NULL). */
 double wm_options_wait_s(const wm_options *options, const char *prefer, double by_default_s);

@@ -121,7 +121,7 @@ wm_status wm_mpi_request_open(wm_mpi_request *request, wm_ranks *team, const wm_
                               wm_error *err)
 {
     const wm_field *fields = solver->problem->inputs;
-    wm_body body = {.most_bytes = LONGEST_BODY};
+    wm_input_body body = {.most_bytes = LONGEST_BODY};
     wm_readings readings = {0};
     request->solver = solver;
     WM_TRY(share_body(team, path, &body.bytes, &request->arena, err));

@@ -80,12 +80,12 @@ static bool is_gzip(const char *encoding)
     return wm_span_is(wm_span_of(encoding), "gzip") || wm_span_is(wm_span_of(encoding), "x-gzip");
 }
 
-static wm_body body_of(const wm_request *r)
+static wm_input_body body_of(const wm_request *r)
 {
     const char *encoding = wm_request_header(r, MHD_HTTP_HEADER_CONTENT_ENCODING);
     const char *type = wm_request_header(r, MHD_HTTP_HEADER_CONTENT_TYPE);
     const char *agent = wm_request_header(r, MHD_HTTP_HEADER_USER_AGENT);
-    wm_body body = {
+    wm_input_body body = {
         .bytes = {r->body.data ? r->body.data : "", r->body.size},
         .content_type = type,
         .gzipped = encoding && is_gzip(encoding),

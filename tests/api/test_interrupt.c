@@ -46,7 +46,7 @@ static wm_span expand(pattern p, size_t repeats)
     return (wm_span){wm_arena_adopt(test_arena(), &text, &(wm_error){0}), size};
 }
 
-static wm_status decode_for(const char *problem, wm_body body, counter *c, wm_error *err)
+static wm_status decode_for(const char *problem, wm_input_body body, counter *c, wm_error *err)
 {
     wm_arena arena = {0};
     wm_readings readings = {0};
@@ -85,11 +85,11 @@ Test(interrupt, decoding_grows_linearly_and_stops_at_any_call)
     const size_t repeats = 20000;
     for (size_t i = 0; i < WM_COUNT(long_bodies); i++) {
         const pattern p = long_bodies[i];
-        const wm_body body = {expand(p, repeats)};
+        const wm_input_body body = {expand(p, repeats)};
         counter once = {0}, doubled = {0};
         wm_error err;
         cr_assert_neq(decode_for(p.problem, body, &once, &err), WM_CANCELLED);
-        decode_for(p.problem, (wm_body){expand(p, 2 * repeats)}, &doubled, &err);
+        decode_for(p.problem, (wm_input_body){expand(p, 2 * repeats)}, &doubled, &err);
         cr_assert(doubled.calls > once.calls && doubled.calls <= 2 * once.calls + 3 && once.calls > 0,
                   "case %zu: %zu calls, and %zu for twice the body", i, once.calls, doubled.calls);
         for (size_t call = 1; call <= once.calls; call += 1 + once.calls / 8) {
@@ -103,7 +103,7 @@ Test(interrupt, decoding_grows_linearly_and_stops_at_any_call)
 Test(interrupt, a_short_body_never_asks)
 {
     counter c = {.set_at = 1};
-    cr_assert_eq(decode_for("scan", (wm_body){wm_span_of("x\n1\n2\n")}, &c, &(wm_error){0}), WM_OK);
+    cr_assert_eq(decode_for("scan", (wm_input_body){wm_span_of("x\n1\n2\n")}, &c, &(wm_error){0}), WM_OK);
     cr_assert_eq(c.calls, 0);
 }
 
@@ -145,11 +145,12 @@ Test(interrupt, inflation_ends_at_its_limit_and_can_be_tried_again)
     const char *before = wm_arena_text(test_arena(), file, &(wm_error){0});
     counter capped = {0}, whole = {0}, stopping = {.set_at = 2};
     wm_error err;
-    cr_assert_eq(decode_for("scan", (wm_body){file, .most_bytes = 1 << 20}, &capped, &err), WM_TOO_LARGE);
+    cr_assert_eq(decode_for("scan", (wm_input_body){file, .most_bytes = 1 << 20}, &capped, &err), WM_TOO_LARGE);
     cr_assert_eq(memcmp(before, file.data, file.size), 0);
-    cr_assert_eq(decode_for("scan", (wm_body){file, .most_bytes = 1 << 24}, &whole, &err), WM_OK, "%s", err.detail);
+    cr_assert_eq(decode_for("scan", (wm_input_body){file, .most_bytes = 1 << 24}, &whole, &err), WM_OK, "%s",
+                 err.detail);
     cr_assert(capped.calls <= 8 && whole.calls > 32);
-    cr_assert_eq(decode_for("scan", (wm_body){file, .most_bytes = 1 << 24}, &stopping, &err), WM_CANCELLED);
+    cr_assert_eq(decode_for("scan", (wm_input_body){file, .most_bytes = 1 << 24}, &stopping, &err), WM_CANCELLED);
 }
 
 Test(interrupt, npy_that_needs_converting_stops)
@@ -160,7 +161,7 @@ Test(interrupt, npy_that_needs_converting_stops)
         char *file = (char *)zeros(30000);
         char *cells = stpcpy(stpcpy(file, "\x93NUMPY\x01") + 3, heads[i]);
         file[8] = (char)strlen(heads[i]);
-        const wm_body body = {{file, (size_t)(cells - file) + 160000}};
+        const wm_input_body body = {{file, (size_t)(cells - file) + 160000}};
         cr_assert_eq(decode_for("poisson", body, &(counter){0}, &(wm_error){0}), WM_OK);
         cr_assert_eq(decode_for("poisson", body, &(counter){.set_at = 3}, &(wm_error){0}), WM_CANCELLED);
     }
@@ -169,7 +170,7 @@ Test(interrupt, npy_that_needs_converting_stops)
 static void assert_refused_with(pattern p, size_t repeats, const char *words)
 {
     wm_error err;
-    cr_assert_eq(decode_for(p.problem, (wm_body){expand(p, repeats)}, &(counter){0}, &err), WM_INVALID_INPUT);
+    cr_assert_eq(decode_for(p.problem, (wm_input_body){expand(p, repeats)}, &(counter){0}, &err), WM_INVALID_INPUT);
     cr_assert_not_null(strstr(err.detail, words), "%s", err.detail);
 }
 

@@ -63,7 +63,7 @@ static void check_accepted(const wm_record *input, wm_cost cost, wm_arena *arena
     wm_buffer_free(&shown);
 }
 
-void fuzz_decode(wm_query query, wm_body body)
+void fuzz_decode(wm_query query, wm_input_body body)
 {
     body.most_bytes = 64 << 10;
     for (const wm_problem *const *problem = wm_problems; *problem; problem++) {

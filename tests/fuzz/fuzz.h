@@ -17,4 +17,4 @@ wm_arena fuzz_arena(size_t input_bytes);
 void fuzz_check_error(wm_status status, const wm_error *err);
 
 /* Decodes a body for every problem. What is accepted must have a sane cost, and survive the store's encoding. */
-void fuzz_decode(wm_query query, wm_body body);
+void fuzz_decode(wm_query query, wm_input_body body);

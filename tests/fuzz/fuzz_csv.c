@@ -34,6 +34,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const wm_span text = {(const char *)data, size};
     compare_line_ends(text);
-    fuzz_decode((wm_query){0}, (wm_body){text, .header = (wm_csv_header)(size % 3)});
+    fuzz_decode((wm_query){0}, (wm_input_body){text, .header = (wm_csv_header)(size % 3)});
     return 0;
 }

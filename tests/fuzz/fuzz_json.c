@@ -29,6 +29,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const wm_span text = {(const char *)data, size};
     if (size <= LONGEST_FOR_CJSON)
         compare_with_cjson(text);
-    fuzz_decode((wm_query){0}, (wm_body){text});
+    fuzz_decode((wm_query){0}, (wm_input_body){text});
     return 0;
 }

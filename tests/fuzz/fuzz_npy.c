@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     wm_buffer_append(&file, data, size);
     wm_arena exact = {0};
     const char *bytes = memcpy(wm_arena_alloc(&exact, file.size, 1, &(wm_error){0}), file.data, file.size);
-    fuzz_decode((wm_query){0}, (wm_body){{bytes, file.size}});
+    fuzz_decode((wm_query){0}, (wm_input_body){{bytes, file.size}});
     wm_arena_free(&exact);
     wm_buffer_free(&file);
     return 0;

@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         fuzz_check_error(status, &err);
         read_header(header, status == WM_OK ? &options : &(wm_options){0});
     }
-    fuzz_decode(query, (wm_body){wm_span_of("")});
+    fuzz_decode(query, (wm_input_body){wm_span_of("")});
     wm_arena_free(&arena);
     return 0;
 }

@@ -30,7 +30,7 @@ wm_status try_decode(request sent, sample *got, wm_error *err)
     wm_readings readings = {0};
     WM_TRY(wm_decode_query(query, sample_fields, NULL, &readings, test_arena(), err));
     WM_TRY(wm_decode_body(
-        (wm_body){{body, sent.body.size}, sent.content_type, .most_bytes = 1 << 20, .header = sent.header},
+        (wm_input_body){{body, sent.body.size}, sent.content_type, .most_bytes = 1 << 20, .header = sent.header},
         sample_fields, &readings, test_arena(), err));
     return wm_fields_bind(sample_fields, &readings, got, test_arena(), err);
 }

@@ -41,7 +41,8 @@ wm_status try_read_files(const char *name, const file_case *sent, wm_record *inp
     const wm_query query = query_of(sent->query);
     wm_options options = {0};
     WM_TRY(wm_options_read(&options, wm_run_option_fields, problem->inputs, query, test_arena(), err));
-    wm_body body = {bytes_of(sent), sent->body ? NULL : "multipart/form-data; boundary=edge", .most_bytes = 1 << 20};
+    wm_input_body body = {bytes_of(sent), sent->body ? NULL : "multipart/form-data; boundary=edge",
+                          .most_bytes = 1 << 20};
     wm_options_for_tables(&options, &body);
     return wm_decode_input(problem, query, body, input, &(wm_cost){0}, test_arena(), err);
 }
