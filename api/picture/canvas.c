@@ -73,7 +73,7 @@ static inline void cover_run(uint8_t *restrict cover, int16_t count, int16_t dis
                              int16_t reach)
 {
 #pragma GCC unroll 1
-    for (int16_t i = 0; i < LANES; i++) {
+    for (int16_t i = 0; i < (int16_t)LANES; i++) {
         const int16_t offset = (int16_t)(distance + steps[i]), negated = (int16_t)-offset;
         const int16_t depth = (int16_t)((int16_t)(reach - WM_MAX(offset, negated)) >> FRACTION_BITS);
         const int16_t most = i < count ? 255 : 0, inside = (int16_t)WM_MAX(depth, 0),
