@@ -64,7 +64,7 @@ static inline const char *past_line_end(const wm_csv_scanner *s, const char *at)
     return feed < s->end && *feed == '\n' ? feed + 1 : at + 1;
 }
 
-static void leave_line(wm_csv_scanner *s)
+static inline void leave_line(wm_csv_scanner *s)
 {
     while (!ends_line(s, s->at))
         s->at++;
@@ -265,7 +265,7 @@ bool wm_csv_next_row(wm_csv_scanner *s)
         s->line = s->lines_done + 1;
         s->column = 0;
         s->in_row = true;
-        if (start < s->end && (*start == '-' || isalnum((unsigned char)*start)))
+        if (start < s->end && ((*start >= '0' && *start <= '9') || *start == '-' || isalpha((unsigned char)*start)))
             return true;
         if (ends_line(s, start)) {
             s->at = start;
