@@ -115,8 +115,9 @@ static bool is_header(const wm_csv_search *s, const wm_csv_row *row)
 
 static bool is_sentence(wm_span text)
 {
+    enum { EXAMINED_BYTES = 4096 };
     size_t spaces = 0, digits = 0;
-    for (size_t i = 0; i < text.size; i++) {
+    for (size_t i = 0; i < text.size && i < EXAMINED_BYTES; i++) {
         if (text.data[i] == '(' || text.data[i] == '[')
             return false;
         spaces += text.data[i] == ' ';

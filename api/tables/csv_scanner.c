@@ -8,7 +8,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { CELL_WORK = 4, LONGEST_RUN = 4096 }; /* a cell's work beyond its bytes; cells or lines taken between polls */
+enum {
+    CELL_WORK = 4,      /* beyond its bytes, in the units of a wm_poller */
+    LONGEST_RUN = 4096, /* cells, lines or bytes that a tight loop takes between polls */
+};
 
 wm_csv_scanner wm_csv_scan(wm_span text, char separator, wm_poller *poller)
 {
@@ -50,8 +53,9 @@ static inline bool ends_cell(const wm_csv_scanner *s, const char *at)
 
 static const char *cell_end(const wm_csv_scanner *s, const char *at)
 {
-    while (!ends_cell(s, at))
-        at++;
+    for (size_t size = 1; !ends_cell(s, at); size++, at++)
+        if (size % LONGEST_RUN == 0 && wm_poll(s->poller, LONGEST_RUN))
+            break;
     return at;
 }
 
@@ -90,7 +94,8 @@ static bool starts_trailing_comment(const wm_csv_scanner *s, const char *at)
 static const char *take_quoted(wm_csv_scanner *s, const char *start, wm_text_cell *cell)
 {
     const char *close = start + 1;
-    while ((close = memchr(close, '"', (size_t)(s->end - close))) && close + 1 < s->end && close[1] == '"')
+    while ((close = memchr(close, '"', (size_t)(s->end - close))) && close + 1 < s->end && close[1] == '"' &&
+           !wm_poll(s->poller, 2))
         close += 2;
     if (!close) {
         *cell = (wm_text_cell){WM_CELL_UNCLOSED, NAN, {start, (size_t)(s->end - start)}, false};
@@ -98,7 +103,7 @@ static const char *take_quoted(wm_csv_scanner *s, const char *start, wm_text_cel
     }
     const char *end = cell_end(s, close + 1);
     bool spans_lines = false;
-    for (const char *at = start; at < close;) {
+    for (const char *at = start; at < close && !wm_poll(s->poller, 1);) {
         const bool breaks = ends_line(s, at);
         spans_lines |= breaks;
         s->lines_done += breaks;
