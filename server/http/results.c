@@ -33,7 +33,7 @@ wm_status wm_request_succeeded(wm_request *r)
 /* With the cells of those arrays that have no more than `most_cells`. */
 static wm_status load(wm_request *r, wm_loaded *loaded, size_t most_cells)
 {
-    WM_TRY(wm_store_load(r->http->store, &r->job.row, wm_jobs_result_blob(&r->job), loaded, &r->error));
+    WM_TRY(wm_store_load(r->http->store, &r->job.row, wm_jobs_result_contents(&r->job), loaded, &r->error));
     loaded->arena.meter = &r->allowance.meter;
     return wm_store_fetch_up_to(r->http->store, loaded, most_cells, &r->error);
 }
@@ -41,10 +41,10 @@ static wm_status load(wm_request *r, wm_loaded *loaded, size_t most_cells)
 /* Runs a step that loads the result, wherever that is best done. */
 static wm_status with_result(wm_request *r, wm_step *step)
 {
-    const wm_payload *payload = &r->job.row.payload;
-    if (wm_jobs_result_blob(&r->job) && payload->bytes <= WM_LIGHT_BYTES)
+    const wm_blob *payload = &r->job.row.payload;
+    if (wm_jobs_result_contents(&r->job) && payload->bytes <= WM_LIGHT_BYTES)
         return step(r);
-    return wm_request_defer(r, payload->filed ? r->http->bulk : r->http->lookups, step);
+    return wm_request_defer(r, wm_blob_is_file(payload) ? r->http->bulk : r->http->lookups, step);
 }
 
 static wm_status send_job_with(wm_request *r, const wm_record *record)

@@ -30,15 +30,15 @@ void wm_job_drop(wm_job *job)
 {
     if (--job->holders > 0)
         return;
-    free(job->input_blob);
-    free(job->result_blob);
+    free(job->input_contents);
+    free(job->result_contents);
     free(job);
 }
 
-char *wm_job_copy_blob(const wm_row *row, const char *blob)
+char *wm_job_copy_contents(const wm_row *row, const char *contents)
 {
-    char *copy = blob ? malloc(row->payload.bytes) : NULL;
-    return copy ? memcpy(copy, blob, row->payload.bytes) : NULL;
+    char *copy = contents ? malloc(row->payload.bytes) : NULL;
+    return copy ? memcpy(copy, contents, row->payload.bytes) : NULL;
 }
 
 void wm_job_enter(wm_jobs *jobs, wm_job *job)
@@ -67,11 +67,11 @@ void wm_job_end(wm_jobs *jobs, wm_job *job, const wm_error *error)
     const int64_t now_us = wm_date_us();
     info->status = !error ? WM_JOB_SUCCEEDED : error->status == WM_CANCELLED ? WM_JOB_CANCELLED : WM_JOB_FAILED;
     info->finished_us = WM_MAX(now_us, WM_MAX(info->started_us, info->created_us));
-    info->expires_us = wm_store_expiry_us(jobs->store, info->finished_us);
+    info->expires_us = info->finished_us + (int64_t)(jobs->settings->keep_s * 1e6);
     if (error) {
         info->error = *error;
         job->row.key = NULL;
-        job->row.payload = (wm_payload){0};
+        job->row.payload = (wm_blob){0};
     } else {
         info->progress.fraction = 1;
     }
@@ -197,9 +197,9 @@ wm_status wm_jobs_refresh(wm_jobs *jobs, wm_job_ref *ref, wm_error *err)
     return lost ? err->status : WM_OK;
 }
 
-const char *wm_jobs_result_blob(const wm_job_ref *ref)
+const char *wm_jobs_result_contents(const wm_job_ref *ref)
 {
-    return ref->live ? ref->live->result_blob : NULL;
+    return ref->live ? ref->live->result_contents : NULL;
 }
 
 void wm_jobs_withdraw(wm_jobs *jobs, wm_job *job)
@@ -221,8 +221,7 @@ wm_status wm_jobs_cancel(wm_jobs *jobs, wm_job *job, wm_error *err)
 /* The input is synced before the flag is set. A worker that then finds the flag syncs the result. */
 wm_status wm_jobs_secure(wm_jobs *jobs, wm_job *job, wm_error *err)
 {
-    if (job->input.filed)
-        WM_TRY(wm_store_sync(jobs->store, job->row.info.id, WM_INPUT, err));
+    WM_TRY(wm_store_sync(jobs->store, &job->input, err));
     pthread_mutex_lock(&jobs->lock);
     if (!job->row.durable && !wm_job_ended(job->row.info.status)) {
         job->row.durable = true;

@@ -88,7 +88,7 @@ wm_status wm_jobs_look_up(wm_jobs *jobs, const char *id, wm_job_ref *ref, wm_are
 wm_status wm_jobs_refresh(wm_jobs *jobs, wm_job_ref *ref, wm_error *err);
 
 /* The encoded result of a job that has succeeded, if it is still in memory; else NULL. */
-const char *wm_jobs_result_blob(const wm_job_ref *ref);
+const char *wm_jobs_result_contents(const wm_job_ref *ref);
 
 /* Tells the job to stop; WM_UNTIL_ENDED tells when it has. Waits for the store if that is shared. */
 wm_status wm_jobs_cancel(wm_jobs *jobs, wm_job *job, wm_error *err);

@@ -36,10 +36,10 @@ static void gather(wm_jobs *jobs, group *g)
         job->holders++;
         const bool ended = wm_job_ended(job->row.info.status);
         g->changes[g->count] = (wm_change){job->row,
-                                           ended         ? job->result_blob
+                                           ended         ? job->result_contents
                                            : job->stored ? NULL
-                                                         : job->input_blob,
-                                           !job->stored};
+                                                         : job->input_contents,
+                                           !job->stored, .input = job->input};
         /* If a start were lost to a power cut, the job would merely get an attempt more. */
         g->sync |= job->row.durable && (ended || !job->shown.durable);
     }
@@ -54,8 +54,8 @@ static void publish(wm_jobs *jobs, wm_job *job, const wm_row *row)
     if (wm_job_ended(row->info.status)) {
         wm_tally_count(jobs, &row->info);
     } else if (job->row.info.status == WM_JOB_QUEUED) {
-        free(job->input_blob);
-        job->input_blob = NULL;
+        free(job->input_contents);
+        job->input_contents = NULL;
     }
     if (jobs->cluster || wm_job_ended(row->info.status))
         wm_job_leave(jobs, job);
@@ -77,29 +77,11 @@ static void settle(wm_jobs *jobs, wm_job *job, const wm_change *change, bool com
     }
 }
 
-/* A shared store lets go of an ended job's input itself. And a commit to it that failed may yet happen, so the files of
- * that are left for it to sweep. */
-static void discard_files(wm_jobs *jobs, const wm_job *job, const wm_change *change, bool committed)
-{
-    const wm_row *row = &change->row;
-    const bool ended = wm_job_ended(row->info.status);
-    if (jobs->cluster) {
-        if (change->refused && (ended || change->is_new))
-            wm_store_discard(jobs->store, row->info.id, ended ? WM_RESULT : WM_INPUT, row->payload);
-        return;
-    }
-    const bool abandoned = !committed && change->is_new;
-    if (job->input.filed && (abandoned || (committed && ended)))
-        wm_store_discard(jobs->store, row->info.id, WM_INPUT, job->input);
-    if (abandoned)
-        wm_store_discard(jobs->store, row->info.id, WM_RESULT, row->payload);
-}
-
 static void tidy(wm_jobs *jobs, group *g, bool committed)
 {
+    wm_store_clean_up(jobs->store, g->changes, g->count, committed);
     for (size_t i = 0; i < g->count; i++) {
         const wm_change *change = &g->changes[i];
-        discard_files(jobs, g->jobs[i], change, committed);
         if (committed && !change->refused && wm_job_ended(change->row.info.status) &&
             jobs->settings->log >= WM_LOG_JOBS)
             wm_tally_log(&change->row.info);

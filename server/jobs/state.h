@@ -29,8 +29,9 @@ TAILQ_HEAD(wm_job_queue, wm_job);
 struct wm_job {
     wm_row row, shown;
     const wm_problem *problem;
-    char *input_blob, *result_blob; /* small payloads; the input goes once it is stored, if the job is waiting */
-    wm_payload input;
+    char *input_contents,
+        *result_contents; /* small payloads; the input goes once it is stored, if the job is waiting */
+    wm_blob input;
     double promised_bytes; /* of the disk, for its result */
     _Atomic int holders;   /* those with a wm_job_ref, the table of live jobs, a worker, the recorder */
 
@@ -154,9 +155,10 @@ wm_status wm_jobs_check_limits(const wm_jobs *jobs, const wm_job *job, int queue
 
 /* job.c */
 extern const wm_error wm_cancelled;
-wm_job *wm_job_new(const wm_row *row, wm_error *err);        /* with one holder; needs no lock */
-void wm_job_drop(wm_job *job);                               /* needs no lock */
-char *wm_job_copy_blob(const wm_row *row, const char *blob); /* NULL if there is none, or no memory; needs no lock */
+wm_job *wm_job_new(const wm_row *row, wm_error *err); /* with one holder; needs no lock */
+void wm_job_drop(wm_job *job);                        /* needs no lock */
+char *wm_job_copy_contents(const wm_row *row,
+                           const char *contents); /* NULL if there is none, or no memory; needs no lock */
 /* Makes `ref` the job of a row just read, with a copy to watch if another node may end it. Needs no lock. */
 wm_status wm_job_adopt(wm_jobs *jobs, const wm_row *row, wm_job_ref *ref, wm_error *err);
 void wm_job_enter(wm_jobs *jobs, wm_job *job);

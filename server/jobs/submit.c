@@ -28,7 +28,7 @@ static wm_status check_room(const wm_jobs *jobs, const wm_job *job, wm_error *er
         return wm_fail(err, WM_UNAVAILABLE, NULL, "the server is stopping");
     if (jobs->cluster)
         return WM_OK;
-    const double written_bytes = job->row.payload.filed ? (double)job->row.payload.bytes : 0;
+    const double written_bytes = wm_blob_is_file(&job->row.payload) ? (double)job->row.payload.bytes : 0;
     const double taken_bytes = wm_store_used_bytes(jobs->store) - written_bytes + jobs->promised_bytes;
     return wm_jobs_check_limits(jobs, job, jobs->queued, taken_bytes, err);
 }
@@ -36,7 +36,7 @@ static wm_status check_room(const wm_jobs *jobs, const wm_job *job, wm_error *er
 /* Not to write a large input in vain. */
 static wm_status check_room_early(wm_jobs *jobs, const wm_job *job, const wm_record *input, wm_error *err)
 {
-    if (jobs->cluster && wm_record_bytes(input) > WM_LARGEST_BLOB_BYTES) {
+    if (jobs->cluster && wm_record_bytes(input) > WM_LARGEST_SMALL_BLOB_BYTES) {
         wm_census census;
         WM_TRY(wm_store_census(jobs->store, &census, err));
         return wm_jobs_check_limits(jobs, job, census.queued, census.bytes, err);
@@ -124,10 +124,9 @@ static wm_status prepare(wm_jobs *jobs, wm_job *job, const wm_record *input, wm_
     WM_TRY(wm_devices_place(jobs, job, err));
     WM_TRY(check_room_early(jobs, job, input, err));
     WM_TRY(wm_store_check_disk(jobs->store, job->row.cost.io_bytes, err));
-    const wm_staging staging = {job->row.info.id, WM_INPUT, input};
-    WM_TRY(wm_store_stage(jobs->store, staging, &job->row.payload, &job->input_blob, err));
-    return job->row.durable && job->row.payload.filed ? wm_store_sync(jobs->store, job->row.info.id, WM_INPUT, err)
-                                                      : WM_OK;
+    const wm_blob_source source = {job->row.info.id, "input", input};
+    WM_TRY(wm_store_write(jobs->store, source, &job->row.payload, &job->input_contents, err));
+    return job->row.durable ? wm_store_sync(jobs->store, &job->row.payload, err) : WM_OK;
 }
 
 static wm_status enter(wm_jobs *jobs, wm_job *job, wm_job_ref *ref, wm_error *err)
@@ -175,8 +174,7 @@ wm_status wm_jobs_submit(wm_jobs *jobs, const wm_submission *submission, wm_job_
         return err->status;
     const wm_status status = admit(jobs, job, submission->input, ref, arena, err);
     if (ref->live != job) {
-        if (job->row.payload.filed)
-            wm_store_discard(jobs->store, job->row.info.id, WM_INPUT, job->row.payload);
+        wm_store_discard(jobs->store, &job->row.payload);
         wm_job_drop(job);
     }
     return status;

@@ -40,12 +40,12 @@ static int thread_share(void *owner)
 /* One run of a job, made with no lock held. */
 typedef struct {
     wm_row row;
-    const char *input_blob;
+    const char *input_contents;
     wm_loaded input;
     wm_run run;
     double run_s;
-    wm_payload result;
-    char *result_blob;
+    wm_blob result;
+    char *result_contents;
     bool crowded_out; /* another program took the GPU's memory after the job was given it */
     wm_error error;
 } attempt;
@@ -70,9 +70,9 @@ static bool pause_for(const wm_job *job)
 static wm_status stage_result(wm_worker *worker, attempt *a, const wm_record *result)
 {
     wm_jobs *jobs = worker->jobs;
-    const wm_staging staging = {a->row.info.id, WM_RESULT, result, &worker->job->stop};
+    const wm_blob_source source = {a->row.info.id, "result", result, &worker->job->stop};
     for (int tries = 0;; tries++) {
-        const wm_status status = wm_store_stage(jobs->store, staging, &a->result, &a->result_blob, &a->error);
+        const wm_status status = wm_store_write(jobs->store, source, &a->result, &a->result_contents, &a->error);
         if (status == WM_OK || worker->job->stop != WM_OK || !is_durable(jobs, worker->job))
             return status;
         if (tries == 0)
@@ -88,7 +88,7 @@ static wm_status load_input(wm_worker *worker, attempt *a)
     wm_store *store = worker->jobs->store;
     for (;;) {
         a->input.stop = &worker->job->stop;
-        wm_status status = wm_store_load(store, &a->row, a->input_blob, &a->input, &a->error);
+        wm_status status = wm_store_load(store, &a->row, a->input_contents, &a->input, &a->error);
         if (status == WM_OK)
             status = wm_store_fetch_up_to(store, &a->input, SIZE_MAX, &a->error);
         if (status != WM_UNAVAILABLE || !a->row.lease || !pause_for(worker->job))
@@ -156,8 +156,8 @@ static void conclude(wm_jobs *jobs, wm_job *job, wm_status status, attempt *a)
     job->row.info.run_s = a->run_s;
     if (status == WM_OK) {
         job->row.payload = a->result;
-        job->result_blob = a->result_blob;
-        a->result_blob = NULL;
+        job->result_contents = a->result_contents;
+        a->result_contents = NULL;
         wm_job_end(jobs, job, NULL);
     } else if (status == WM_DEVICE_FAULT) {
         survive_fault(jobs, job, &a->error);
@@ -201,7 +201,7 @@ static void run_job(wm_worker *worker, wm_job *job)
 {
     wm_jobs *jobs = worker->jobs;
     begin(worker, job);
-    attempt a = {.row = job->row, .input_blob = job->input_blob};
+    attempt a = {.row = job->row, .input_contents = job->input_contents};
     pthread_mutex_unlock(&jobs->lock);
     wm_status status = job->stop == WM_OK ? compute(worker, &a) : (wm_status)job->stop;
     wm_arena_free(&a.run.arena);
@@ -212,22 +212,22 @@ static void run_job(wm_worker *worker, wm_job *job)
         pause_for(job);
 
     pthread_mutex_lock(&jobs->lock);
-    const bool filed = status == WM_OK && a.result.filed;
+    const bool filed = status == WM_OK && wm_blob_is_file(&a.result);
     if (filed && job->row.durable) {
         pthread_mutex_unlock(&jobs->lock);
-        status = wm_store_sync(jobs->store, a.row.info.id, WM_RESULT, &a.error);
+        status = wm_store_sync(jobs->store, &a.result, &a.error);
         pthread_mutex_lock(&jobs->lock);
     }
     if (filed && (status != WM_OK || job->lost)) {
         pthread_mutex_unlock(&jobs->lock);
-        wm_store_discard(jobs->store, a.row.info.id, WM_RESULT, a.result);
+        wm_store_discard(jobs->store, &a.result);
         pthread_mutex_lock(&jobs->lock);
     }
     worker->job = NULL;
     wm_queue_give_back(jobs, worker, job);
     if (!job->lost && !wm_growth_requeue(worker, job, status))
         conclude(jobs, job, status, &a);
-    free(a.result_blob);
+    free(a.result_contents);
     wm_job_drop(job);
 }
 

@@ -14,16 +14,16 @@ typedef struct {
     double lease_s;
 } wm_holder;
 
-/* `blob` is the row's payload if that is slight, and else NULL. Both last only for the call, during which the visitor
- * must not use the store. */
-typedef void wm_job_visitor(void *context, const wm_row *row, const char *blob);
+/* `contents` are those of the row's payload if it is slight, and else NULL. Both last only for the call, during which
+ * the visitor must not use the store. */
+typedef void wm_job_visitor(void *context, const wm_row *row, const char *contents);
 
 /* What a device can take now. */
 typedef struct {
     const char *device;
-    wm_demand offer;     /* its kind is WM_NEEDS_LITTLE, WM_NEEDS_CPU, or WM_NEEDS_GPU with the ordinal */
-    int most, most_worn; /* jobs; and among them, those that have had `worn_attempts` */
-    int worn_attempts;
+    wm_demand offer; /* its kind is WM_NEEDS_LITTLE, WM_NEEDS_CPU, or WM_NEEDS_GPU with the ordinal */
+    int most;        /* jobs */
+    int last_attempt_after, most_on_last_attempt; /* how many of them may have had that many attempts */
     double total_bytes, free_bytes, host_total_bytes, host_free_bytes;
     double gpu_bytes;  /* the CPU leaves a job that prefers a GPU if it needs no more than this */
     double patience_s; /* a job that does not fit what is free may be passed until it is this old */
@@ -55,7 +55,7 @@ wm_status wm_store_reap(wm_store *store, wm_reaping reaping, wm_row_visitor *vis
 /* Ends a queued job, and visits it. A running one's holder is told to stop, and has a moment before it is reaped. */
 wm_status wm_store_cancel(wm_store *store, const char *id, wm_row_visitor *visit, void *context, wm_error *err);
 
-/* Visits those of the jobs that exist, in any order. Only a result comes as a blob. */
+/* Visits those of the jobs that exist, in any order. Only a result comes with its contents. */
 wm_status wm_store_read(wm_store *store, const char *const *ids, size_t count, wm_job_visitor *visit, void *context,
                         wm_error *err);
 

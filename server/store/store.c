@@ -53,9 +53,16 @@ int64_t wm_store_number(const char *id)
     return number;
 }
 
-int64_t wm_store_expiry_us(const wm_store *store, int64_t finished_us)
+void wm_store_init(wm_store *store, const wm_store_ops *ops, double keep_s)
 {
-    return finished_us ? finished_us + store->keep_us : 0;
+    store->ops = ops;
+    store->keep_us = (int64_t)(keep_s * 1e6);
+    wm_expiry_clock_start(&store->expiry_clock, keep_s, wm_clock_s(), wm_date_us());
+}
+
+int64_t wm_store_expired_until_us(const wm_store *store)
+{
+    return wm_expiry_clock_read(&store->expiry_clock, wm_clock_s(), wm_date_us());
 }
 
 wm_job_status wm_job_status_named(const char *name)
@@ -113,6 +120,12 @@ wm_status wm_store_commit(wm_store *store, wm_change *changes, size_t count, boo
     return store->ops->commit(store, changes, count, sync, err);
 }
 
+void wm_store_clean_up(wm_store *store, const wm_change *changes, size_t count, bool committed)
+{
+    for (size_t i = 0; i < count; i++)
+        store->ops->clean_up(store, &changes[i], committed);
+}
+
 wm_status wm_store_remove(wm_store *store, const wm_row *row, wm_error *err)
 {
     return store->ops->remove(store, row, err);
@@ -121,6 +134,7 @@ wm_status wm_store_remove(wm_store *store, const wm_row *row, wm_error *err)
 wm_status wm_store_expire(wm_store *store, bool *more, wm_error *err)
 {
     *more = false;
+    wm_expiry_clock_tick(&store->expiry_clock, wm_clock_s(), wm_date_us());
     return store->ops->expire(store, more, err);
 }
 

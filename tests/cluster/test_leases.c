@@ -15,7 +15,7 @@ static void start(void)
 TestSuite(leases, .init = start, .fini = close_store, .timeout = 120);
 
 static const wm_holder STEADY = {"steady", 1000}, LAPSING = {"lapsing", -1};
-static const wm_room CPU = {"cpu", {WM_NEEDS_CPU}, 8, 8, 2, 1000, 1000, 1000, 1000, -1, 1000};
+static const wm_room CPU = {"cpu", {WM_NEEDS_CPU}, 8, 2, 8, 1000, 1000, 1000, 1000, -1, 1000};
 
 typedef struct {
     int count;
@@ -30,7 +30,7 @@ static void note_row(void *context, const wm_row *row)
     h->rows[h->count++].info.input_json = "{}";
 }
 
-static void note_job(void *context, const wm_row *row, const char *blob)
+static void note_job(void *context, const wm_row *row, const char *contents)
 {
     note_row(context, row);
 }
@@ -172,8 +172,8 @@ Test(leases, a_former_holder_can_write_nothing)
     give_payload(&stale, 100000, 1);
     cr_assert(!commit_row(stale, NULL, false) && commit_row(right, NULL, false) && !commit_row(stale, NULL, false));
     cr_assert(commit_row(right, NULL, false), "a commit whose answer was lost is made again");
-    wm_store_discard(store, stale.info.id, WM_RESULT, stale.payload);
-    wm_store_discard(store, right.info.id, WM_RESULT, right.payload);
+    wm_store_discard(store, &stale.payload);
+    wm_store_discard(store, &right.payload);
     expire_all();
     cr_assert_str_eq(sql("SELECT count(DISTINCT file) FROM warpmill.chunks"), "1");
     const wm_row found = find_row(present.info.id);
@@ -185,12 +185,12 @@ Test(leases, a_job_fails_with_its_third_lost_worker_and_takes_that_attempt_apart
     queue_job(0, 1, ON_CPU);
     queue_job(0, 1, ON_CPU);
     wm_room room = CPU;
-    room.most_worn = 1;
+    room.most_on_last_attempt = 1;
     for (int attempt = 1; attempt < 3; attempt++)
         cr_assert(claim(&STEADY, room).count == 2 && reap(false, "other").count == 0 &&
                   reap(false, "steady").count == 2);
     cr_assert_eq(claim(&LAPSING, room).count, 1);
-    room.most_worn = 0;
+    room.most_on_last_attempt = 0;
     cr_assert_eq(claim(&LAPSING, room).count, 0);
     const wm_job_info info = reap(true, NULL).rows[0].info;
     cr_assert(info.status == WM_JOB_FAILED && info.error.status == WM_INTERNAL && strstr(info.error.detail, "3 times"));

@@ -8,8 +8,11 @@ wm_store *store;
 wm_error store_error;
 wm_arena store_arena;
 
+static int64_t keep_us;
+
 void open_store(double keep_s)
 {
+    keep_us = (int64_t)(keep_s * 1e6);
     wm_store_close(store);
     store = NULL;
     MUST(store_url() ? wm_store_connect(&store, store_url(), keep_s, 60, &store_error)
@@ -37,7 +40,8 @@ wm_row ended_as(wm_row row, wm_job_status status)
 {
     row.info.status = status;
     row.info.finished_us = wm_date_us();
-    row.payload = (wm_payload){0};
+    row.info.expires_us = row.info.finished_us + keep_us;
+    row.payload = (wm_blob){0};
     if (status != WM_JOB_SUCCEEDED)
         row.info.error = (wm_error){WM_TIMEOUT, "timeout", "timeout: it's \xc3\xbc\x62\x65r"};
     return row;
@@ -54,11 +58,12 @@ const char *give_payload(wm_row *row, size_t cells, int first)
     wm_record_add(&record, "title", wm_text(text("%*d", (int)WM_MIN(cells, 20000), first)));
     wm_record_add(&record, "cells", wm_array_value(array));
     wm_record_add(&record, "pair", wm_array_value((wm_array){WM_INT32, 1, {2}, (int32_t[]){first, -first}}));
-    char *blob = NULL;
-    const wm_staging staging = {row->info.id, wm_job_ended(row->info.status) ? WM_RESULT : WM_INPUT, &record};
-    MUST(wm_store_stage(store, staging, &row->payload, &blob, &store_error));
-    const char *kept = blob ? wm_arena_text(&store_arena, (wm_span){blob, row->payload.bytes}, &store_error) : NULL;
-    free(blob);
+    char *contents = NULL;
+    const wm_blob_source source = {row->info.id, wm_job_ended(row->info.status) ? "result" : "input", &record};
+    MUST(wm_store_write(store, source, &row->payload, &contents, &store_error));
+    const char *kept =
+        contents ? wm_arena_text(&store_arena, (wm_span){contents, row->payload.bytes}, &store_error) : NULL;
+    free(contents);
     return kept;
 }
 
@@ -79,9 +84,9 @@ void assert_payload(const wm_row *row, size_t cells, int first)
     wm_loaded_release(&loaded);
 }
 
-bool commit_row(wm_row row, const char *blob, bool is_new)
+bool commit_row(wm_row row, const char *contents, bool is_new)
 {
-    wm_change change = {row, blob, is_new};
+    wm_change change = {row, contents, is_new};
     MUST(wm_store_commit(store, &change, 1, true, &store_error));
     return !change.refused;
 }

@@ -18,11 +18,11 @@ void close_store(void);         /* for a suite's `.fini` */
 wm_row new_row(void);
 wm_row ended_as(wm_row row, wm_job_status status);
 
-/* Stages a payload for the row, whose array `cells` counts up from `first`. Returns the blob, if it is one. */
+/* Writes a payload for the row, whose array `cells` counts up from `first`. Returns its contents, if it is small. */
 const char *give_payload(wm_row *row, size_t cells, int first);
 void assert_payload(const wm_row *row, size_t cells, int first);
 
 /* Returns whether it was made, and not refused. */
-bool commit_row(wm_row row, const char *blob, bool is_new);
+bool commit_row(wm_row row, const char *contents, bool is_new);
 wm_row find_row(const char *id);
 void expire_all(void);

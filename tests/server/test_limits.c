@@ -1,4 +1,5 @@
 /* Past each limit lies a quick refusal that names it, and the server goes on. */
+#include "tests/server/data_folder.h"
 #include "tests/support/raw.h"
 
 #include <signal.h>
@@ -115,9 +116,8 @@ Test(limits, the_store_keeps_within_its_size_even_across_a_restart)
     assert_status(post("/v1/run/cavity?wait=100&inline=0", LARGE), 200);
 }
 
-static off_t database_bytes_after_a_run(words flags)
+static off_t database_bytes_once_stopped(void)
 {
-    server_start(flags);
     struct stat about = {0};
     cr_assert(server_stop(SIGTERM) == 0 && stat(server_file("data/jobs.sqlite"), &about) == 0);
     return about.st_size;
@@ -130,9 +130,12 @@ Test(limits, expired_rows_give_their_room_back_to_the_disk)
         assert_status(post("/v1/run/cavity?wait=60&inline=0",
                            "{\"geometry\": \"box\", \"scale\": 1, \"reynolds\": 1, \"max_iterations\": 1}"),
                       200);
-    server_stop(SIGTERM);
-    cr_assert_gt(database_bytes_after_a_run(WORDS("--device=cpu")), 6 * MEGABYTE);
-    EVENTUALLY(database_bytes_after_a_run(WORDS("--device=cpu", "--keep=0.001")) < 5 * MEGABYTE);
+    cr_assert_gt(database_bytes_once_stopped(), 6 * MEGABYTE);
+    change_database("UPDATE jobs SET expires_us = 1");
+    server_start(WORDS("--device=cpu", "--keep=0.001"));
+    EVENTUALLY(metric("warpmill_disk_used_bytes") < MEGABYTE);
+    usleep(500000);
+    cr_assert_lt(database_bytes_once_stopped(), 5 * MEGABYTE);
 }
 
 Test(limits, waiting_clients_leave_room_for_others)

@@ -1,10 +1,8 @@
 /* What lasts when the process does not. */
-#include "tests/support/server.h"
+#include "tests/server/data_folder.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <signal.h>
-#include <sqlite3.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -12,15 +10,6 @@
 TestSuite(recovery, .fini = server_finish, .timeout = 200);
 
 #define ONE_WORKER WORDS("--device=cpu", "--threads=1")
-
-static size_t count_payload_files(void)
-{
-    glob_t found = {0};
-    glob(server_file("data/payloads/*"), 0, NULL, &found);
-    const size_t count = found.gl_pathc;
-    globfree(&found);
-    return count;
-}
 
 Test(recovery, results_and_waiting_jobs_survive_a_kill)
 {
@@ -84,15 +73,6 @@ Test(recovery, expired_jobs_take_their_files_with_them)
     server_start(WORDS("--device=cpu", "--keep=1s"));
     const char *id = string(post("/v1/run/cavity?wait=100&inline=0", LARGE), "id");
     EVENTUALLY(job(id).status == 404 && count_payload_files() == 0);
-}
-
-static void change_database(const char *sql)
-{
-    sqlite3 *db = NULL;
-    sqlite3_open(server_file("data/jobs.sqlite"), &db);
-    sqlite3_busy_timeout(db, 60000);
-    cr_assert_eq(sqlite3_exec(db, sql, NULL, NULL, NULL), SQLITE_OK);
-    sqlite3_close(db);
 }
 
 /* A request also meets such a row when its twin is stored between its looks at memory and at the store. */

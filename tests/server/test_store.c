@@ -80,16 +80,16 @@ Test(store, a_result_replaces_the_input_at_every_size)
     static const size_t sizes[] = {0, 1, 4096, 13000, 13200, 262143, 262144, 262145, 700000};
     for (size_t i = 0; i < WM_COUNT(sizes); i++) {
         wm_row row = new_row();
-        const char *blob = give_payload(&row, sizes[i], 5);
-        cr_assert_eq(row.payload.filed, sizes[i] > 13000);
-        cr_assert(commit_row(row, blob, true));
+        const char *contents = give_payload(&row, sizes[i], 5);
+        cr_assert_eq(wm_blob_is_file(&row.payload), sizes[i] > 13000);
+        cr_assert(commit_row(row, contents, true));
         row = find_row(row.info.id);
         assert_payload(&row, sizes[i], 5);
 
         const size_t result_size = sizes[WM_COUNT(sizes) - 1 - i];
         row = ended_as(row, WM_JOB_SUCCEEDED);
-        blob = give_payload(&row, result_size, 9);
-        cr_assert(commit_row(row, blob, false));
+        contents = give_payload(&row, result_size, 9);
+        cr_assert(commit_row(row, contents, false));
         expire_all();
         row = find_row(row.info.id);
         assert_payload(&row, result_size, 9);

@@ -44,8 +44,8 @@ static wm_room measure_room(claim *c)
                                        : WM_NEEDS_CPU,
                               c->device->gpu.ordinal},
                     .most = tiny ? TINY_HANDFUL : c->device->streams,
-                    .most_worn = 1,
-                    .worn_attempts = c->lane == WM_LANE_CPU ? INT32_MAX : WM_MOST_ATTEMPTS - 1,
+                    .last_attempt_after = c->lane == WM_LANE_CPU ? INT32_MAX : WM_MOST_ATTEMPTS - 1,
+                    .most_on_last_attempt = 1,
                     .total_bytes = c->device->room_bytes,
                     .free_bytes = tiny ? INFINITY : c->device->room_bytes,
                     .host_total_bytes = cpu->total_bytes,
@@ -60,8 +60,8 @@ static wm_room measure_room(claim *c)
         room.host_free_bytes -= job->lane == WM_LANE_CUDA ? job->row.cost.io_bytes : wm_job_bytes(job);
         if (job->lane != c->lane)
             continue;
-        if (job->shown.info.attempts >= room.worn_attempts)
-            room.most_worn = 0;
+        if (job->shown.info.attempts >= room.last_attempt_after)
+            room.most_on_last_attempt = 0;
         if (!on_gpu || job->gpu == room.offer.gpu) {
             room.most--;
             room.free_bytes -= wm_job_bytes(job);
@@ -74,13 +74,13 @@ static wm_room measure_room(claim *c)
 
 /* Here the job is queued again, as it was before the claim, until a worker begins it. If memory runs out, its lease
  * lapses. */
-static void hold(void *context, const wm_row *row, const char *blob)
+static void hold(void *context, const wm_row *row, const char *contents)
 {
     claim *c = context;
     wm_job *job = wm_job_new(row, &(wm_error){0});
     if (!job)
         return;
-    job->input_blob = wm_job_copy_blob(row, blob);
+    job->input_contents = wm_job_copy_contents(row, contents);
     job->row.info.status = WM_JOB_QUEUED;
     job->row.info.attempts--;
     job->row.info.started_us = 0;

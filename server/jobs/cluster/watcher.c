@@ -59,16 +59,16 @@ typedef struct {
     bool missing[LARGEST_GROUP]; /* it had been stored before the read began, and has not been found */
 } group;
 
-static void show_end(wm_job *job, const wm_row *row, const char *blob)
+static void show_end(wm_job *job, const wm_row *row, const char *contents)
 {
     job->shown = *row;
     job->shown.info.input_json = job->row.info.input_json;
     job->shown.key = row->key ? job->row.key : NULL;
-    job->result_blob = wm_job_copy_blob(row, blob);
+    job->result_contents = wm_job_copy_contents(row, contents);
 }
 
 /* Several requests may be waiting for one job. */
-static void note_row(void *context, const wm_row *row, const char *blob)
+static void note_row(void *context, const wm_row *row, const char *contents)
 {
     group *g = context;
     pthread_mutex_lock(&g->jobs->lock);
@@ -78,7 +78,7 @@ static void note_row(void *context, const wm_row *row, const char *blob)
             continue;
         g->missing[i] = false;
         if (wm_job_ended(row->info.status) && !wm_job_ended(job->shown.info.status))
-            show_end(job, row, blob);
+            show_end(job, row, contents);
     }
     pthread_mutex_unlock(&g->jobs->lock);
 }

@@ -1,124 +1,118 @@
-/* Large payloads, as rows of a megabyte at most. They pass between the arrays and the socket one chunk at a time.
+/* Large blobs, as rows of a megabyte at most. They pass between the arrays and the socket one chunk at a time.
  *
- * A large array has chunks of its own. All else in the record is its outline, which is enough to parse it. A reader
- * maps room for the whole record and fills in the outline; an array's pages cost nothing until it is fetched. */
+ * A large array has chunks of its own, apart from the outline's. A reader maps room for the whole file and fills in the
+ * outline; an array's pages cost nothing until it is fetched. */
 #include "compute/core/common.h"
 #include "server/store/postgres/database.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { CHUNK_BYTES = 1 << 20, LARGE_ARRAY_BYTES = 16 << 10, SWEEP_CHUNKS = 16 };
+enum { SWEEP_CHUNKS = 16 };
 
-static wm_status check_stop(const _Atomic int *stop, wm_error *err)
+int64_t wm_chunks_key(const char *file)
 {
-    const wm_status why = stop ? (wm_status)*stop : WM_OK;
-    return why == WM_OK ? WM_OK : wm_fail(err, why, NULL, "the job was stopped while its data was on the way");
+    return strtoll(file, NULL, 10);
+}
+
+void wm_chunks_name(wm_blob *blob, int64_t key)
+{
+    *blob->file = '\0';
+    if (key != 0)
+        snprintf(blob->file, sizeof blob->file, "%" PRId64, key);
+}
+
+wm_status wm_chunks_insert(wm_session *session, int64_t key, bool is_outline, size_t start, wm_span bytes,
+                           wm_error *err)
+{
+    wm_statement q = {"INSERT INTO chunks VALUES ($1, $2, $3, $4)"};
+    wm_put_integer(&q, key);
+    wm_put_boolean(&q, is_outline);
+    wm_put_integer(&q, (int64_t)start);
+    wm_put_bytes(&q, bytes.data, bytes.size);
+    return wm_session_run(session, &q, NULL, err);
 }
 
 typedef struct {
     wm_session *session;
-    const wm_staging *staging;
     int64_t key;
     size_t sent_bytes;
     wm_buffer outline; /* what follows those, not yet sent */
-    wm_status status;
-    wm_error *err;
 } upload;
 
-static wm_status send_chunks(upload *u, bool outline, const char *bytes, size_t size)
+static wm_status send_chunk(upload *u, bool is_outline, wm_span bytes, wm_error *err)
 {
-    for (size_t done = 0; done < size; done += CHUNK_BYTES) {
-        WM_TRY(check_stop(u->staging->stop, u->err));
-        wm_statement q = {"INSERT INTO chunks VALUES ($1, $2, $3, $4)"};
-        wm_put_integer(&q, u->key);
-        wm_put_boolean(&q, outline);
-        wm_put_integer(&q, (int64_t)(u->sent_bytes + done));
-        wm_put_bytes(&q, bytes + done, WM_MIN(size - done, CHUNK_BYTES));
-        WM_TRY(wm_session_run(u->session, &q, NULL, u->err));
-    }
-    u->sent_bytes += size;
+    u->sent_bytes += bytes.size;
+    return wm_chunks_insert(u->session, u->key, is_outline, u->sent_bytes - bytes.size, bytes, err);
+}
+
+static wm_status send_outline(upload *u, wm_error *err)
+{
+    const wm_span gathered = {u->outline.data, u->outline.size};
+    u->outline.size = 0;
+    if (u->outline.failed)
+        return wm_fail_memory(err);
+    return gathered.size > 0 ? send_chunk(u, true, gathered, err) : WM_OK;
+}
+
+static wm_status send_piece(void *context, bool is_outline, wm_span piece, wm_error *err)
+{
+    upload *u = context;
+    if (!is_outline || u->outline.size + piece.size > WM_FILE_PIECE_BYTES)
+        WM_TRY(send_outline(u, err));
+    if (!is_outline)
+        return send_chunk(u, false, piece, err);
+    wm_buffer_append(&u->outline, piece.data, piece.size);
     return WM_OK;
 }
 
-static wm_status send_outline(upload *u)
-{
-    const size_t size = u->outline.size;
-    u->outline.size = 0;
-    return u->outline.failed ? wm_fail_memory(u->err) : send_chunks(u, true, u->outline.data, size);
-}
-
-static bool is_large_array(const wm_record *record, const void *bytes, size_t size)
-{
-    for (size_t i = 0; i < record->count && size >= LARGE_ARRAY_BYTES; i++) {
-        const wm_value *value = &record->entries[i].value;
-        if (value->kind == WM_ARRAY && value->array.data == bytes)
-            return true;
-        for (size_t column = 0; value->kind == WM_TABLE && column < value->table.width; column++)
-            if (value->table.columns[column].numbers.data == bytes)
-                return true;
-    }
-    return false;
-}
-
-static wm_status send_piece(upload *u, const void *bytes, size_t size)
-{
-    if (is_large_array(u->staging->record, bytes, size)) {
-        WM_TRY(send_outline(u));
-        return send_chunks(u, false, bytes, size);
-    }
-    wm_buffer_append(&u->outline, bytes, size);
-    return u->outline.size >= CHUNK_BYTES ? send_outline(u) : WM_OK;
-}
-
-static void take_piece(void *context, const void *bytes, size_t size)
-{
-    upload *u = context;
-    if (u->status == WM_OK)
-        u->status = send_piece(u, bytes, size);
-}
-
 /* One transaction, so a file is whole or absent. If no job has named it within the hour, its writer has died. */
-static wm_status send_file(upload *u)
+static wm_status send_file(upload *u, const wm_blob_source *source, wm_blob *blob, wm_error *err)
 {
     PGresult *result = NULL;
-    WM_TRY(wm_session_script(u->session, "BEGIN", u->err));
-    WM_TRY(
-        wm_session_run(u->session, &(wm_statement){"INSERT INTO files DEFAULT VALUES RETURNING key"}, &result, u->err));
+    WM_TRY(wm_session_script(u->session, "BEGIN", err));
+    WM_TRY(wm_session_run(u->session, &(wm_statement){"INSERT INTO files DEFAULT VALUES RETURNING key"}, &result, err));
     u->key = wm_take_integer(&(wm_cursor){result});
     PQclear(result);
-    wm_record_write(u->staging->record, take_piece, u);
-    WM_TRY(u->status);
-    WM_TRY(send_outline(u));
+    WM_TRY(wm_file_write(source, send_piece, u, blob, err));
+    WM_TRY(send_outline(u, err));
     wm_statement q = {"UPDATE files SET expires = clock_timestamp() + interval '1 hour' WHERE key = $1"};
     wm_put_integer(&q, u->key);
-    WM_TRY(wm_session_run(u->session, &q, NULL, u->err));
-    return wm_session_script(u->session, "COMMIT", u->err);
+    WM_TRY(wm_session_run(u->session, &q, NULL, err));
+    return wm_session_script(u->session, "COMMIT", err);
 }
 
-wm_status wm_postgres_write_file(wm_store *base, const wm_staging *staging, wm_payload *payload, wm_error *err)
+wm_status wm_postgres_write_file(wm_store *base, const wm_blob_source *source, wm_blob *blob, wm_error *err)
 {
-    upload u = {.staging = staging, .err = err};
+    upload u = {0};
     WM_TRY(wm_session_take(wm_postgres_of(base), WM_FOR_TRANSFER, &u.session, err));
-    const wm_status status = send_file(&u);
+    const wm_status status = send_file(&u, source, blob, err);
     wm_session_give(u.session);
     wm_buffer_free(&u.outline);
-    payload->key = status == WM_OK ? u.key : 0;
+    wm_chunks_name(blob, status == WM_OK ? u.key : 0);
     return status;
 }
 
 /* If this fails, the file goes when its hour is up. */
-void wm_postgres_discard(wm_store *base, const char *id, wm_phase phase, wm_payload payload)
+void wm_postgres_discard(wm_store *base, const char *file)
 {
     wm_statement q = {"UPDATE files SET expires = now() WHERE key = $1 AND expires > now() AND" WM_UNSYNCED};
-    wm_put_integer(&q, payload.key);
-    if (payload.key != 0)
-        (void)wm_postgres_ask(base, &q, NULL, &(wm_error){0});
+    wm_put_integer(&q, wm_chunks_key(file));
+    (void)wm_postgres_ask(base, &q, NULL, &(wm_error){0});
 }
 
-/* Copies the result's chunks to their places, and clears it. Returns their size, or 0 if any lies outside the record.
- */
-static size_t place_chunks(const wm_loaded *loaded, PGresult *result)
+wm_status wm_chunks_map(size_t bytes, wm_span *mapping, wm_error *err)
+{
+    void *room = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (room == MAP_FAILED)
+        return wm_fail_memory(err);
+    *mapping = (wm_span){room, bytes};
+    return WM_OK;
+}
+
+size_t wm_chunks_place(wm_span mapping, PGresult *result)
 {
     size_t placed = 0;
     bool inside = true;
@@ -126,9 +120,9 @@ static size_t place_chunks(const wm_loaded *loaded, PGresult *result)
         wm_cursor c = {result, i};
         const size_t start = (size_t)wm_take_integer(&c);
         const wm_span bytes = wm_take_bytes(&c);
-        inside = start <= loaded->mapping.size && bytes.size <= loaded->mapping.size - start;
+        inside = start <= mapping.size && bytes.size <= mapping.size - start;
         if (inside)
-            memcpy((char *)loaded->mapping.data + start, bytes.data, bytes.size);
+            memcpy((char *)mapping.data + start, bytes.data, bytes.size);
         placed += bytes.size;
     }
     PQclear(result);
@@ -140,18 +134,14 @@ static size_t place_chunks(const wm_loaded *loaded, PGresult *result)
     "SELECT start, bytes FROM chunks WHERE file = $1 AND (SELECT coalesce(expires > now(), true) FROM files WHERE " \
     "key = $1)"
 
-wm_status wm_postgres_open_file(wm_store *base, const wm_row *row, wm_loaded *loaded, wm_error *err)
+wm_status wm_postgres_open_file(wm_store *base, wm_loaded *loaded, wm_error *err)
 {
-    void *room =
-        mmap(NULL, row->payload.bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (room == MAP_FAILED)
-        return wm_fail_memory(err);
-    loaded->mapping = (wm_span){room, row->payload.bytes};
+    WM_TRY(wm_chunks_map(loaded->blob.bytes, &loaded->mapping, err));
     PGresult *result = NULL;
     wm_statement q = {SELECT_CHUNKS " AND outline"};
-    wm_put_integer(&q, row->payload.key);
+    wm_put_integer(&q, wm_chunks_key(loaded->blob.file));
     WM_TRY(wm_postgres_ask(base, &q, &result, err));
-    return place_chunks(loaded, result) > 0 ? WM_OK : wm_payload_missing(base, loaded->id, err);
+    return wm_chunks_place(loaded->mapping, result) > 0 ? WM_OK : wm_blob_missing(base, loaded->job_id, err);
 }
 
 static wm_status fetch_chunk(wm_postgres *store, wm_loaded *loaded, size_t start, size_t size, wm_error *err)
@@ -159,26 +149,25 @@ static wm_status fetch_chunk(wm_postgres *store, wm_loaded *loaded, size_t start
     wm_session *session = NULL;
     PGresult *result = NULL;
     wm_statement q = {SELECT_CHUNKS " AND NOT outline AND start = $2"};
-    wm_put_integer(&q, loaded->payload.key);
+    wm_put_integer(&q, wm_chunks_key(loaded->blob.file));
     wm_put_integer(&q, (int64_t)start);
     WM_TRY(wm_session_take(store, WM_FOR_TRANSFER, &session, err));
     const wm_status status = wm_session_run(session, &q, &result, err);
     wm_session_give(session);
     WM_TRY(status);
-    return place_chunks(loaded, result) == size ? WM_OK : wm_payload_missing(&store->base, loaded->id, err);
+    return wm_chunks_place(loaded->mapping, result) == size ? WM_OK
+                                                            : wm_blob_missing(&store->base, loaded->job_id, err);
 }
 
-wm_status wm_postgres_fetch(wm_store *base, wm_loaded *loaded, const wm_array *array, wm_error *err)
+wm_status wm_postgres_fetch(wm_store *base, wm_loaded *loaded, const wm_large_array *array, wm_error *err)
 {
-    const size_t size = wm_array_bytes(array), start = (size_t)((const char *)array->data - loaded->mapping.data);
     const wm_meter *meter = loaded->arena.meter;
-    if (size < LARGE_ARRAY_BYTES)
-        return WM_OK;
-    if (meter && !meter->take(meter->owner, size))
+    if (meter && !meter->take(meter->owner, array->bytes))
         return wm_fail_memory(err);
-    for (size_t done = 0; done < size; done += CHUNK_BYTES) {
-        WM_TRY(check_stop(loaded->stop, err));
-        WM_TRY(fetch_chunk(wm_postgres_of(base), loaded, start + done, WM_MIN(size - done, CHUNK_BYTES), err));
+    for (size_t done = 0; done < array->bytes; done += WM_FILE_PIECE_BYTES) {
+        WM_TRY(wm_blob_check_stop(loaded->stop, err));
+        WM_TRY(fetch_chunk(wm_postgres_of(base), loaded, array->start + done,
+                           WM_MIN(array->bytes - done, WM_FILE_PIECE_BYTES), err));
     }
     return WM_OK;
 }

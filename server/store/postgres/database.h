@@ -74,12 +74,14 @@ wm_status wm_postgres_ask(wm_store *base, wm_statement *q, PGresult **result, wm
 /* schema.c: makes or migrates the tables, or finds that this release cannot use them. */
 wm_status wm_postgres_migrate(wm_session *session, wm_error *err);
 
-/* rows.c. A row is put as WM_ROW_COLUMNS, and read from WM_ROW_READ; a job is a row and then its blob. */
+/* rows.c. A row is put as WM_ROW_COLUMNS, and read from WM_ROW_READ; a job is a row and then the contents of its blob,
+ * if they are slight. */
 #define WM_ROW_COLUMNS                                                                                              \
     "id, owner, problem, input, priority, wanted_device, timeout_s, created_us, io_bytes, work_bytes, cpu_s, "      \
     "cpu_preferred, idempotency_key, fingerprint, demand, gpu, status, attempts, device, started_us, finished_us, " \
-    "run_s, progress, error_code, error_field, error_detail, payload_bytes, file"
-#define WM_ROW_READ WM_ROW_COLUMNS ", keep_us, live"
+    "run_s, progress, error_code, error_field, error_detail, payload_bytes, file, payload_hash, expires_us, "       \
+    "runs_alone, retry_us"
+#define WM_ROW_READ WM_ROW_COLUMNS ", live"
 #define WM_SLIGHT_RECORD "CASE WHEN payload_bytes <= 2048 THEN record END"
 
 extern const char *const wm_demand_names[WM_PREFERS_GPU + 1];
@@ -90,7 +92,23 @@ wm_status wm_postgres_rows(wm_store *base, wm_statement *q, wm_row_visitor *visi
 wm_status wm_postgres_jobs(wm_store *base, wm_statement *q, int64_t lease, wm_job_visitor *visit, void *context,
                            wm_error *err);
 
-/* chunks.c: removes some of the files that no row names. */
+/* format_2.c: the part of that migration which SQL cannot do. It runs in the migration's transaction. */
+wm_status wm_postgres_finish_format_2(wm_session *session, wm_error *err);
+
+/* chunks.c. A file's name is its key in the table `files`, in decimal; the key 0 stands for no file. */
+int64_t wm_chunks_key(const char *file);
+void wm_chunks_name(wm_blob *blob, int64_t key);
+wm_status wm_chunks_insert(wm_session *session, int64_t key, bool is_outline, size_t start, wm_span bytes,
+                           wm_error *err);
+
+/* Maps room for a file, whose pages cost nothing until they are written. */
+wm_status wm_chunks_map(size_t bytes, wm_span *mapping, wm_error *err);
+
+/* Copies a result's chunks, each a start and bytes, to their places, and clears it. Returns their size, or 0 if any
+ * lies outside the mapping. */
+size_t wm_chunks_place(wm_span mapping, PGresult *result);
+
+/* Removes some of the files that no row names. */
 wm_status wm_chunks_sweep(wm_store *base, bool *more, wm_error *err);
 
 /* The members of its wm_store_ops. */
@@ -99,11 +117,12 @@ WM_OPERATION(write_file);
 WM_OPERATION(discard);
 WM_OPERATION(open_file);
 WM_OPERATION(fetch);
-WM_OPERATION(read_blob);
+WM_OPERATION(read_contents);
 WM_OPERATION(find);
 WM_OPERATION(find_key);
 WM_OPERATION(list);
 WM_OPERATION(commit);
+WM_OPERATION(clean_up);
 WM_OPERATION(remove);
 WM_OPERATION(expire);
 WM_OPERATION(probe);

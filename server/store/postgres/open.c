@@ -55,11 +55,12 @@ static const wm_store_ops ops = {
     .discard = wm_postgres_discard,
     .open_file = wm_postgres_open_file,
     .fetch = wm_postgres_fetch,
-    .read_blob = wm_postgres_read_blob,
+    .read_contents = wm_postgres_read_contents,
     .find = wm_postgres_find,
     .find_key = wm_postgres_find_key,
     .list = wm_postgres_list,
     .commit = wm_postgres_commit,
+    .clean_up = wm_postgres_clean_up,
     .remove = wm_postgres_remove,
     .expire = wm_postgres_expire,
     .probe = wm_postgres_probe,
@@ -81,12 +82,12 @@ wm_status wm_store_connect(wm_store **opened, const char *url, double keep_s, do
     wm_postgres *store = malloc(sizeof *store);
     if (!store)
         return wm_fail_memory(err);
-    *store = (wm_postgres){.base = {.ops = &ops, .keep_us = (int64_t)(keep_s * 1e6)},
-                           .url = strdup(url),
+    *store = (wm_postgres){.url = strdup(url),
                            .patience_s = patience_s,
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .freed = PTHREAD_COND_INITIALIZER,
                            .listener.store = store};
+    wm_store_init(&store->base, &ops, keep_s);
     for (int i = 0; i < WM_POOL_SESSIONS; i++)
         store->sessions[i].store = store;
     const wm_status status = store->url ? prepare(store, err) : wm_fail_memory(err);

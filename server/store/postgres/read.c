@@ -1,8 +1,7 @@
 /* Finding rows. A job that has expired is not found, even before it has been removed. */
-#include "compute/core/clock.h"
 #include "server/store/postgres/database.h"
 
-#define EXPIRED "(finished_us > 0 AND finished_us + keep_us <= $1)"
+#define EXPIRED "(expires_us BETWEEN 1 AND $1)"
 #define SELECT_WHERE "SELECT " WM_ROW_READ " FROM jobs WHERE NOT " EXPIRED " AND "
 #define LISTED                                                                                                 \
     "id < $2 AND ($3 IS NULL OR problem = $3) AND ($4 IS NULL OR status = $4) AND ($5 IS NULL OR owner = $5) " \
@@ -11,7 +10,7 @@
 wm_status wm_postgres_find(wm_store *base, const char *id, wm_row_visitor *visit, void *context, wm_error *err)
 {
     wm_statement q = {SELECT_WHERE "id = $2"};
-    wm_put_integer(&q, wm_date_us());
+    wm_put_integer(&q, wm_store_expired_until_us(base));
     wm_put_text(&q, id);
     return wm_postgres_rows(base, &q, visit, context, err);
 }
@@ -24,7 +23,7 @@ wm_status wm_postgres_find_key(wm_store *base, const char *owner, const char *ke
                       "freed AS (UPDATE jobs SET idempotency_key = NULL"
                       "  WHERE id = (SELECT id FROM keyed WHERE " EXPIRED "))"
                       "SELECT " WM_ROW_READ " FROM keyed WHERE NOT " EXPIRED};
-    wm_put_integer(&q, wm_date_us());
+    wm_put_integer(&q, wm_store_expired_until_us(base));
     wm_put_raw_text(&q, owner);
     wm_put_raw_text(&q, key);
     return wm_postgres_rows(base, &q, visit, context, err);
@@ -39,7 +38,7 @@ wm_status wm_postgres_list(wm_store *base, wm_filter filter, wm_row_visitor *vis
         q.sql = SELECT_WHERE "status <> 'succeeded' AND status = $4 AND " LISTED;
     else if (filter.owner && *filter.owner)
         q.sql = SELECT_WHERE "owner <> '' AND owner = $5 AND " LISTED;
-    wm_put_integer(&q, wm_date_us());
+    wm_put_integer(&q, wm_store_expired_until_us(base));
     wm_put_text(&q, filter.before ? filter.before : "~");
     wm_put_text(&q, filter.problem);
     wm_put_text(&q, status);
@@ -61,7 +60,8 @@ wm_status wm_store_read(wm_store *store, const char *const *ids, size_t count, w
 }
 
 /* A job that has ended meanwhile no longer has its input there. */
-wm_status wm_postgres_read_blob(wm_store *base, const wm_row *row, wm_arena *arena, wm_span *blob, wm_error *err)
+wm_status wm_postgres_read_contents(wm_store *base, const wm_row *row, wm_arena *arena, wm_span *contents,
+                                    wm_error *err)
 {
     PGresult *result = NULL;
     wm_statement q = {"SELECT record FROM jobs WHERE id = $1 AND (finished_us > 0) = $2"};
@@ -69,11 +69,11 @@ wm_status wm_postgres_read_blob(wm_store *base, const wm_row *row, wm_arena *are
     wm_put_boolean(&q, wm_job_ended(row->info.status));
     WM_TRY(wm_postgres_ask(base, &q, &result, err));
     const wm_span stored = PQntuples(result) > 0 ? wm_take_bytes(&(wm_cursor){result}) : (wm_span){0};
-    *blob = (wm_span){stored.data ? wm_arena_text(arena, stored, err) : NULL, stored.size};
+    *contents = (wm_span){stored.data ? wm_arena_text(arena, stored, err) : NULL, stored.size};
     PQclear(result);
     if (!stored.data)
-        return wm_payload_missing(base, row->info.id, err);
-    return blob->data ? WM_OK : WM_UNAVAILABLE;
+        return wm_blob_missing(base, row->info.id, err);
+    return contents->data ? WM_OK : WM_UNAVAILABLE;
 }
 
 wm_status wm_store_census(wm_store *store, wm_census *census, wm_error *err)

@@ -53,7 +53,11 @@ void wm_put_row(wm_statement *q, const wm_row *row)
     wm_put_raw_text(q, has_error ? info->error.field : NULL);
     wm_put_raw_text(q, has_error ? info->error.detail : NULL);
     wm_put_integer(q, (int64_t)row->payload.bytes);
-    wm_put_integer(q, row->payload.key);
+    wm_put_integer(q, wm_chunks_key(row->payload.file));
+    wm_put_integer(q, (int64_t)row->payload.hash);
+    wm_put_integer(q, info->expires_us);
+    wm_put_boolean(q, row->runs_alone);
+    wm_put_integer(q, row->retry_us);
 }
 
 void wm_put_progress(wm_statement *q, const wm_progress *progress)
@@ -138,10 +142,11 @@ static wm_row take_row(wm_postgres *store, wm_cursor *c)
     TAKE_INTO(info->error.field, c);
     TAKE_INTO(info->error.detail, c);
     row.payload.bytes = (size_t)wm_take_integer(c);
-    row.payload.key = wm_take_integer(c);
-    row.payload.filed = row.payload.key != 0;
-    const int64_t keep_us = wm_take_integer(c);
-    info->expires_us = info->finished_us ? info->finished_us + keep_us : 0;
+    wm_chunks_name(&row.payload, wm_take_integer(c));
+    row.payload.hash = (uint64_t)wm_take_integer(c);
+    info->expires_us = wm_take_integer(c);
+    row.runs_alone = wm_take_boolean(c);
+    row.retry_us = wm_take_integer(c);
     take_live(store, c, &info->progress);
     if (info->status == WM_JOB_RUNNING) {
         const int64_t run_us = wm_date_us() - info->started_us;
@@ -170,9 +175,9 @@ wm_status wm_postgres_jobs(wm_store *base, wm_statement *q, int64_t lease, wm_jo
     for (int i = 0; i < PQntuples(result); i++) {
         wm_cursor c = {result, i};
         wm_row row = take_row(wm_postgres_of(base), &c);
-        const wm_span blob = wm_take_bytes(&c);
+        const wm_span contents = wm_take_bytes(&c);
         row.lease = lease;
-        visit(context, &row, blob.size == row.payload.bytes ? blob.data : NULL);
+        visit(context, &row, contents.size == row.payload.bytes ? contents.data : NULL);
     }
     PQclear(result);
     return WM_OK;

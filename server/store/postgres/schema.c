@@ -2,8 +2,8 @@
 #include "compute/core/common.h"
 #include "server/store/postgres/database.h"
 
-/* Another node may be migrating a large table. */
-static const double MIGRATION_S = 120;
+/* Another node may be migrating, which can read every stored job. */
+static const double MIGRATION_S = 3600;
 
 #define JOBS                                                                                                           \
     "CREATE TABLE jobs ("                                                                                              \
@@ -71,16 +71,28 @@ static const double MIGRATION_S = 120;
     "CREATE TRIGGER follow_job AFTER INSERT OR DELETE OR UPDATE OF status, stopping ON jobs"                 \
     "  FOR EACH ROW EXECUTE FUNCTION follow_job();"
 
-/* How fast each GPU is. A worker that does not say is taken to have an H100. */
-#define DEVICE_SPEEDS                                                      \
-    "ALTER TABLE devices ADD multiprocessors bigint NOT NULL DEFAULT 132," \
+static const char FORMAT_2[] =
+    /* How fast each GPU is. A worker that does not say is taken to have an H100. */
+    "ALTER TABLE devices ADD multiprocessors bigint NOT NULL DEFAULT 132,"
     "  ADD float64_lanes float8 NOT NULL DEFAULT 64, ADD bytes_per_s float8 NOT NULL DEFAULT 3.35e12;"
+    "ALTER TABLE jobs ADD payload_hash bigint NOT NULL DEFAULT 0, ADD runs_alone boolean NOT NULL DEFAULT false,"
+    "  ADD retry_us bigint NOT NULL DEFAULT 0;"
+    /* A node of format 1 that is still running names keep_us whenever it reads or writes a job. So from here on it is
+     * unready, and can neither misread a file nor store one without hashes. */
+    "DROP INDEX jobs_by_expiry;"
+    "ALTER TABLE jobs ALTER keep_us TYPE bigint USING CASE WHEN finished_us > 0 THEN finished_us + keep_us ELSE 0 END;"
+    "ALTER TABLE jobs RENAME keep_us TO expires_us;"
+    "CREATE INDEX jobs_by_expiry ON jobs (expires_us) WHERE expires_us > 0;"
+    "UPDATE jobs SET error_code = 'internal' WHERE error_code = 'unavailable';"
+    /* Such a node could not store the end of what it is running, which is no fault of the job's. */
+    "UPDATE jobs SET status = 'queued', attempts = attempts - 1, lease = 0, device = '', started_us = 0, progress = 0,"
+    "  live = NULL WHERE status = 'running' AND NOT stopping AND lease_until > now();";
 
 /* Entry i takes the format from version i to i + 1. */
-static const char *const migrations[] = {
-    (JOBS FILES DEVICES USAGE CONSEQUENCES),
-    DEVICE_SPEEDS,
-};
+static const struct {
+    const char *sql;
+    wm_status (*finish)(wm_session *session, wm_error *err); /* may be NULL */
+} migrations[] = {{JOBS FILES DEVICES USAGE CONSEQUENCES}, {FORMAT_2, wm_postgres_finish_format_2}};
 
 /* The lock's key is "warpmill" in ASCII. A schema that is there already needs no right to create one. */
 static const char BEGIN[] =
@@ -104,7 +116,9 @@ static wm_status migrate(wm_session *session, wm_error *err)
                        "the database holds format %zu, from a newer warpmill; this one reads up to %zu", version,
                        WM_COUNT(migrations));
     for (; version < WM_COUNT(migrations); version++) {
-        WM_TRY(wm_session_script(session, migrations[version], err));
+        WM_TRY(wm_session_script(session, migrations[version].sql, err));
+        if (migrations[version].finish)
+            WM_TRY(migrations[version].finish(session, err));
         WM_TRY(wm_session_script(session, "UPDATE format SET version = version + 1", err));
     }
     return wm_session_script(session, "COMMIT", err);

@@ -1,5 +1,4 @@
 /* Making, ending and removing jobs. Each commit is synced: the database's crash is not this node's, which goes on. */
-#include "compute/core/clock.h"
 #include "server/store/postgres/database.h"
 
 enum { EXPIRE_AT_ONCE = 256 };
@@ -8,12 +7,12 @@ enum { EXPIRE_AT_ONCE = 256 };
  * keys, so that two nodes cannot each wait for the other's. A job that ends keeps its lease's token, so that the same
  * commit can be made again. One that comes back after it was told to stop is left for the reaper to end. */
 static const char COMMIT[] =
-    "WITH given AS MATERIALIZED (SELECT * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15,"
-    "  $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32)"
+    "WITH given AS MATERIALIZED (SELECT * FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15,"
+    "  $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35)"
     "  WITH ORDINALITY AS g(" WM_ROW_COLUMNS ", record, lease, is_new, place)),"
     "whole AS (SELECT * FROM given WHERE file = 0 OR"
     "  (SELECT expires IS NULL OR expires > now() + interval '5 minutes' FROM files WHERE key = file)),"
-    "made AS (INSERT INTO jobs (" WM_ROW_COLUMNS ", record, keep_us) SELECT " WM_ROW_COLUMNS ", record, $1"
+    "made AS (INSERT INTO jobs (" WM_ROW_COLUMNS ", record) SELECT " WM_ROW_COLUMNS ", record"
     "  FROM whole WHERE is_new ORDER BY owner, idempotency_key ON CONFLICT DO NOTHING RETURNING id),"
     "changed AS (UPDATE jobs j SET"
     "  status = CASE WHEN j.stopping AND g.finished_us = 0 THEN j.status ELSE g.status END,"
@@ -22,7 +21,8 @@ static const char COMMIT[] =
     "  idempotency_key = g.idempotency_key, demand = g.demand, attempts = g.attempts, device = g.device,"
     "  started_us = g.started_us, finished_us = g.finished_us, run_s = g.run_s, progress = g.progress, live = NULL,"
     "  error_code = g.error_code, error_field = g.error_field, error_detail = g.error_detail,"
-    "  payload_bytes = g.payload_bytes, file = g.file, io_bytes = g.io_bytes, work_bytes = g.work_bytes"
+    "  payload_bytes = g.payload_bytes, file = g.file, io_bytes = g.io_bytes, work_bytes = g.work_bytes,"
+    "  payload_hash = g.payload_hash, expires_us = g.expires_us, runs_alone = g.runs_alone, retry_us = g.retry_us"
     "  FROM whole g WHERE NOT g.is_new AND j.id = g.id AND j.lease = g.lease RETURNING j.id)"
     "SELECT place FROM given WHERE id NOT IN (SELECT id FROM made UNION ALL SELECT id FROM changed)";
 
@@ -31,11 +31,10 @@ wm_status wm_postgres_commit(wm_store *base, wm_change *changes, size_t count, b
     if (count == 0)
         return WM_OK;
     wm_statement q = {COMMIT};
-    wm_put_integer(&q, base->keep_us);
     for (const wm_change *change = changes; change < changes + count; change++) {
         wm_put_item(&q);
         wm_put_row(&q, &change->row);
-        wm_put_bytes(&q, change->blob, change->row.payload.bytes);
+        wm_put_bytes(&q, change->contents, change->row.payload.bytes);
         wm_put_integer(&q, change->row.lease);
         wm_put_boolean(&q, change->is_new);
     }
@@ -45,6 +44,14 @@ wm_status wm_postgres_commit(wm_store *base, wm_change *changes, size_t count, b
         changes[wm_take_integer(&(wm_cursor){result, i}) - 1].refused = true;
     PQclear(result);
     return WM_OK;
+}
+
+/* The trigger lets go of an ended job's input. A commit that failed may yet happen, so its files are left to the sweep.
+ */
+void wm_postgres_clean_up(wm_store *base, const wm_change *change, bool committed)
+{
+    if (change->refused && (change->is_new || wm_job_ended(change->row.info.status)))
+        wm_store_discard(base, &change->row.payload);
 }
 
 wm_status wm_postgres_remove(wm_store *base, const wm_row *row, wm_error *err)
@@ -58,7 +65,7 @@ wm_status wm_postgres_remove(wm_store *base, const wm_row *row, wm_error *err)
  * of `usage` whose sessions have ended. */
 static const char EXPIRE[] =
     "WITH expired AS (DELETE FROM jobs WHERE id = ANY (ARRAY(SELECT id FROM jobs"
-    "  WHERE finished_us > 0 AND finished_us + keep_us <= $1 ORDER BY finished_us + keep_us"
+    "  WHERE expires_us > 0 AND expires_us <= $1 ORDER BY expires_us"
     "  LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING 1),"
     "forgotten AS (DELETE FROM devices WHERE (holder, id) IN (SELECT holder, id FROM devices"
     "  WHERE lease_until < now() - interval '1 hour' FOR UPDATE SKIP LOCKED)),"
@@ -72,7 +79,7 @@ wm_status wm_postgres_expire(wm_store *base, bool *more, wm_error *err)
 {
     PGresult *result = NULL;
     wm_statement q = {EXPIRE};
-    wm_put_integer(&q, wm_date_us());
+    wm_put_integer(&q, wm_store_expired_until_us(base));
     wm_put_integer(&q, EXPIRE_AT_ONCE);
     WM_TRY(wm_postgres_ask(base, &q, &result, err));
     *more = wm_take_integer(&(wm_cursor){result}) == EXPIRE_AT_ONCE;

@@ -29,11 +29,15 @@ enum {
     COLUMN_ERROR_FIELD,
     COLUMN_ERROR_DETAIL,
     COLUMN_PAYLOAD_BYTES,
-    COLUMN_PAYLOAD_CHECKSUM,
+    COLUMN_PAYLOAD_HASH,
+    COLUMN_PAYLOAD_FILE,
+    COLUMN_EXPIRES,
+    COLUMN_RUNS_ALONE,
 };
 
 #define WM_COLUMNS                                                                                              \
     "number, id, owner, problem, input, priority, wanted_device, timeout_s, created_us, io_bytes, work_bytes, " \
     "cpu_s, cpu_preferred, idempotency_key, fingerprint, status, attempts, device, started_us, finished_us, "   \
-    "run_s, progress, durable, error_code, error_field, error_detail, payload_bytes, payload_checksum"
-#define WM_COLUMN_VALUES "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+    "run_s, progress, durable, error_code, error_field, error_detail, payload_bytes, payload_hash, "            \
+    "payload_file, expires_us, runs_alone"
+#define WM_COLUMN_VALUES "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"

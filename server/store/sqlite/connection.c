@@ -1,9 +1,12 @@
 #include "server/store/sqlite/database.h"
 
 #include <assert.h>
+#include <string.h>
 
 wm_status wm_connection_fail(const wm_connection *connection, wm_error *err)
 {
+    if (sqlite3_errcode(connection->db) == SQLITE_CORRUPT) /* trying again would not help */
+        return wm_fail(err, WM_INTERNAL, NULL, "the store is damaged: %s", sqlite3_errmsg(connection->db));
     return wm_fail(err, WM_UNAVAILABLE, NULL, "the store failed: %s", sqlite3_errmsg(connection->db));
 }
 
@@ -21,6 +24,8 @@ void wm_connection_close(wm_connection *connection)
     for (int i = 0; i < WM_MOST_STATEMENTS; i++)
         sqlite3_finalize(connection->statements[i].prepared);
     sqlite3_close(connection->db);
+    connection->db = NULL;
+    memset(connection->statements, 0, sizeof connection->statements);
 }
 
 sqlite3_stmt *wm_connection_statement(wm_connection *connection, const char *sql, wm_error *err)
@@ -50,6 +55,19 @@ wm_status wm_connection_run(wm_connection *connection, const char *sql, wm_error
 {
     sqlite3_stmt *statement = wm_connection_statement(connection, sql, err);
     return statement ? wm_connection_finish(connection, statement, err) : WM_UNAVAILABLE;
+}
+
+wm_status wm_connection_script(wm_connection *connection, const char *sql, wm_error *err)
+{
+    return sqlite3_exec(connection->db, sql, NULL, NULL, NULL) == SQLITE_OK ? WM_OK
+                                                                            : wm_connection_fail(connection, err);
+}
+
+/* Only a plain write is reported as SQLITE_FULL. Making a file, or growing the log's index, is not. */
+bool wm_connection_lacked_room(const wm_connection *connection)
+{
+    const int code = sqlite3_errcode(connection->db);
+    return code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
 }
 
 wm_connection *wm_sqlite_reader(wm_sqlite *store)

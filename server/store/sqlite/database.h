@@ -18,16 +18,27 @@ typedef struct {
     } statements[WM_MOST_STATEMENTS];
 } wm_connection;
 
+/* See syncer.c. */
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    bool due, closing, started;
+    double noted_s;  /* when it became due */
+    wm_buffer files; /* their names, each ending in a zero byte */
+    pthread_t thread;
+} wm_syncer;
+
 typedef struct {
     wm_store base;
     int folder, payloads; /* open directories */
     int lock;             /* the file that keeps other servers out */
-    int64_t inherited;    /* jobs up to this number were made by an earlier process */
     _Atomic int64_t file_bytes, row_bytes;
     _Atomic int64_t
         spare_bytes; /* what the disk had free beyond the reserve when last asked, less what was taken since */
     wm_connection writer, readers[WM_STORE_READERS];
-    bool syncing; /* the writer's present setting */
+    bool syncing;     /* the writer's present setting */
+    bool has_ballast; /* guarded by the writer's lock; see space.c */
+    wm_syncer syncer;
 } wm_sqlite;
 
 static inline wm_sqlite *wm_sqlite_of(wm_store *base)
@@ -43,11 +54,12 @@ WM_OPERATION(write_file);
 WM_OPERATION(sync);
 WM_OPERATION(discard);
 WM_OPERATION(open_file);
-WM_OPERATION(read_blob);
+WM_OPERATION(read_contents);
 WM_OPERATION(find);
 WM_OPERATION(find_key);
 WM_OPERATION(list);
 WM_OPERATION(commit);
+WM_OPERATION(clean_up);
 WM_OPERATION(remove);
 WM_OPERATION(expire);
 WM_OPERATION(probe);
@@ -66,23 +78,37 @@ sqlite3_stmt *wm_connection_statement(wm_connection *connection, const char *sql
 wm_status wm_connection_finish(wm_connection *connection, sqlite3_stmt *statement, wm_error *err);
 wm_status wm_connection_run(wm_connection *connection, const char *sql, wm_error *err);
 
+/* Runs any number of statements, which are not kept. */
+wm_status wm_connection_script(wm_connection *connection, const char *sql, wm_error *err);
+
+/* Whether its last error may be for want of room on the disk. */
+bool wm_connection_lacked_room(const wm_connection *connection);
+
 /* Returns one of the readers, locked. */
 wm_connection *wm_sqlite_reader(wm_sqlite *store);
 
-/* Creates the tables, or checks that this release can read them. */
-wm_status wm_schema_prepare(wm_connection *writer, const char *folder, wm_error *err);
+/* schema.c. Preparing creates or migrates the tables, or finds that this release cannot use them. */
+wm_status wm_schema_version(wm_connection *connection, size_t *version, wm_error *err);
+wm_status wm_schema_prepare(wm_sqlite *store, const char *folder, wm_error *err);
 
-void wm_payloads_unlink(wm_sqlite *store, const char *id, wm_phase phase);
+/* format_2.c: the part of that migration which SQL cannot do. It runs in the migration's transaction. */
+wm_status wm_sqlite_finish_format_2(wm_sqlite *store, wm_error *err);
+
+/* files.c. Mapping gives WM_NOT_FOUND, and leaves `err` alone, if the file is absent or shorter than `bytes`. */
+wm_status wm_files_map(const wm_sqlite *store, const char *name, size_t bytes, wm_span *mapping, wm_error *err);
+wm_status wm_files_fail(const char *doing, int code, wm_error *err);
+bool wm_files_exist(int folder); /* whether the data folder has any */
 
 /* Removes the files that no row names: a crash can leave them. */
-wm_status wm_payloads_sweep(wm_sqlite *store, wm_error *err);
+wm_status wm_files_sweep(wm_sqlite *store, wm_error *err);
 
-/* With the writer held. The second also asks how much the disk has free, and gives it some unused pages; it returns
+/* space.c, with the writer held. Tidying asks how much the disk has free, and gives it some unused pages; it returns
  * whether it gave any. */
 void wm_space_measure_rows(wm_sqlite *store);
 bool wm_space_tidy(wm_sqlite *store);
+void wm_space_drop_ballast(wm_sqlite *store);
 
-static inline wm_phase wm_row_phase(const wm_row *row)
-{
-    return wm_job_ended(row->info.status) ? WM_RESULT : WM_INPUT;
-}
+/* syncer.c. Note each commit that was not synced, and each file that a commit names and that was not. */
+wm_status wm_syncer_start(wm_sqlite *store, wm_error *err);
+void wm_syncer_note(wm_sqlite *store, const char *file); /* NULL for the commit alone */
+void wm_syncer_stop(wm_sqlite *store);                   /* syncs what is left */

@@ -15,7 +15,7 @@
 
 static int is_foreign(const struct dirent *entry)
 {
-    static const char *const ours[] = {".", "..", "lock", "payloads", "token", "token.new", "lost+found"};
+    static const char *const ours[] = {".", "..", "ballast", "lock", "payloads", "token", "token.new", "lost+found"};
     for (size_t i = 0; i < WM_COUNT(ours); i++)
         if (strcmp(entry->d_name, ours[i]) == 0)
             return false;
@@ -50,6 +50,30 @@ static wm_status lock_folder(wm_sqlite *store, const char *folder, wm_error *err
                    strerror(errno));
 }
 
+static bool has_bytes(int folder, const char *name)
+{
+    struct stat about;
+    return fstatat(folder, name, &about, 0) == 0 && about.st_size > 0;
+}
+
+/* With a new database, the sweep would take every file for a leftover. */
+static wm_status refuse_orphans(const char *folder, wm_error *err)
+{
+    return wm_fail(
+        err, WM_UNAVAILABLE, "--data-dir",
+        "%.200s holds jobs' data, but its jobs.sqlite is missing or empty. Put that file back from a backup, "
+        "or move the folder away to start with no jobs",
+        folder);
+}
+
+/* This comes before SQLite is asked, which would delete the log of an empty database. */
+static wm_status check_database_is_there(const wm_sqlite *store, const char *folder, wm_error *err)
+{
+    const bool is_lost = !has_bytes(store->folder, "jobs.sqlite") &&
+                         (has_bytes(store->folder, "jobs.sqlite-wal") || wm_files_exist(store->folder));
+    return is_lost ? refuse_orphans(folder, err) : WM_OK;
+}
+
 static wm_status open_folders(wm_sqlite *store, const char *folder, wm_error *err)
 {
     char path[PATH_MAX];
@@ -61,14 +85,26 @@ static wm_status open_folders(wm_sqlite *store, const char *folder, wm_error *er
     }
     if (mkdir(folder, S_IRWXU) == 0 || errno == EEXIST)
         store->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (store->folder >= 0)
+    if (store->folder >= 0) {
+        WM_TRY(check_database_is_there(store, folder, err));
         WM_TRY(lock_folder(store, folder, err));
+    }
     if (store->folder >= 0 && (mkdirat(store->folder, "payloads", S_IRWXU) == 0 || errno == EEXIST))
         store->payloads = openat(store->folder, "payloads", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (store->payloads < 0)
         return wm_fail(err, WM_UNAVAILABLE, "--data-dir", "cannot use %s: %s", folder, strerror(errno));
     make_private(store->folder);
     return WM_OK;
+}
+
+static wm_status open_writer(wm_sqlite *store, const char *folder, const char *path, wm_error *err)
+{
+    size_t version = 0;
+    WM_TRY(wm_connection_open(&store->writer, path, err));
+    WM_TRY(wm_schema_version(&store->writer, &version, err));
+    if (version == 0 && wm_files_exist(store->folder))
+        return refuse_orphans(folder, err);
+    return wm_schema_prepare(store, folder, err);
 }
 
 static wm_status open_database(wm_sqlite *store, const char *folder, wm_error *err)
@@ -78,8 +114,13 @@ static wm_status open_database(wm_sqlite *store, const char *folder, wm_error *e
 
     char path[PATH_MAX + 16];
     snprintf(path, sizeof path, "%s%s/jobs.sqlite", *folder == '/' ? "" : "./", folder);
-    WM_TRY(wm_connection_open(&store->writer, path, err));
-    WM_TRY(wm_schema_prepare(&store->writer, folder, err));
+    wm_status status = open_writer(store, folder, path, err);
+    if (status != WM_OK && wm_connection_lacked_room(&store->writer)) {
+        wm_connection_close(&store->writer);
+        wm_space_drop_ballast(store);
+        status = open_writer(store, folder, path, err);
+    }
+    WM_TRY(status);
     store->syncing = true;
     fsync(store->folder);
     for (int i = 0; i < WM_STORE_READERS; i++)
@@ -88,15 +129,17 @@ static wm_status open_database(wm_sqlite *store, const char *folder, wm_error *e
     sqlite3_stmt *query = wm_connection_statement(&store->writer, "SELECT max(number) FROM jobs", err);
     if (!query || sqlite3_step(query) != SQLITE_ROW)
         return wm_connection_fail(&store->writer, err);
-    store->base.last_number = store->inherited = sqlite3_column_int64(query, 0);
+    store->base.last_number = sqlite3_column_int64(query, 0);
     sqlite3_reset(query);
     wm_space_measure_rows(store);
-    return wm_payloads_sweep(store, err);
+    WM_TRY(wm_files_sweep(store, err));
+    return wm_syncer_start(store, err);
 }
 
 static void close_store(wm_store *base)
 {
     wm_sqlite *store = wm_sqlite_of(base);
+    wm_syncer_stop(store);
     for (int i = 0; i < WM_STORE_READERS; i++)
         wm_connection_close(&store->readers[i]);
     wm_connection_close(&store->writer);
@@ -117,11 +160,12 @@ static const wm_store_ops ops = {
     .sync = wm_sqlite_sync,
     .discard = wm_sqlite_discard,
     .open_file = wm_sqlite_open_file,
-    .read_blob = wm_sqlite_read_blob,
+    .read_contents = wm_sqlite_read_contents,
     .find = wm_sqlite_find,
     .find_key = wm_sqlite_find_key,
     .list = wm_sqlite_list,
     .commit = wm_sqlite_commit,
+    .clean_up = wm_sqlite_clean_up,
     .remove = wm_sqlite_remove,
     .expire = wm_sqlite_expire,
     .probe = wm_sqlite_probe,
@@ -132,9 +176,8 @@ wm_status wm_store_open(wm_store **opened, const char *folder, double keep_s, wm
     wm_sqlite *store = calloc(1, sizeof *store);
     if (!store)
         return wm_fail_memory(err);
-    store->base.ops = &ops;
+    wm_store_init(&store->base, &ops, keep_s);
     store->folder = store->payloads = store->lock = -1;
-    store->base.keep_us = (int64_t)(keep_s * 1e6);
     pthread_mutex_init(&store->writer.lock, NULL);
     for (int i = 0; i < WM_STORE_READERS; i++)
         pthread_mutex_init(&store->readers[i].lock, NULL);

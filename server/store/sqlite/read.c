@@ -1,12 +1,11 @@
 /* Finding rows. A job that has expired is not found, even before it has been removed. */
 #include "api/status.h"
-#include "compute/core/clock.h"
 #include "server/store/sqlite/columns.h"
 #include "server/store/sqlite/database.h"
 
 #include <string.h>
 
-#define SELECT_WHERE "SELECT " WM_COLUMNS " FROM jobs WHERE finished_us NOT BETWEEN 1 AND ?1 AND "
+#define SELECT_WHERE "SELECT " WM_COLUMNS " FROM jobs WHERE expires_us NOT BETWEEN 1 AND ?1 AND "
 #define LISTED                                                                                                     \
     "number < ?2 AND (?3 IS NULL OR problem = ?3) AND (?5 IS NULL OR status = ?5) AND (?6 IS NULL OR owner = ?6) " \
     "ORDER BY number DESC LIMIT ?4"
@@ -17,7 +16,7 @@ static const char *text_at(sqlite3_stmt *s, int column)
     return text ? text : "";
 }
 
-static void read_info(const wm_sqlite *store, sqlite3_stmt *s, wm_job_info *info)
+static void read_info(sqlite3_stmt *s, wm_job_info *info)
 {
     wm_text_copy(info->id, sizeof info->id, text_at(s, COLUMN_ID));
     wm_text_copy(info->problem, sizeof info->problem, text_at(s, COLUMN_PROBLEM));
@@ -28,7 +27,7 @@ static void read_info(const wm_sqlite *store, sqlite3_stmt *s, wm_job_info *info
     info->created_us = sqlite3_column_int64(s, COLUMN_CREATED);
     info->started_us = sqlite3_column_int64(s, COLUMN_STARTED);
     info->finished_us = sqlite3_column_int64(s, COLUMN_FINISHED);
-    info->expires_us = wm_store_expiry_us(&store->base, info->finished_us);
+    info->expires_us = sqlite3_column_int64(s, COLUMN_EXPIRES);
     info->run_s = sqlite3_column_double(s, COLUMN_RUN_S);
     info->progress.fraction = sqlite3_column_double(s, COLUMN_PROGRESS);
     info->input_json = text_at(s, COLUMN_INPUT);
@@ -40,7 +39,7 @@ static void read_info(const wm_sqlite *store, sqlite3_stmt *s, wm_job_info *info
 }
 
 /* The row's texts last until the statement moves on. */
-static void read_row(const wm_sqlite *store, sqlite3_stmt *s, wm_row *row)
+static void read_row(sqlite3_stmt *s, wm_row *row)
 {
     *row = (wm_row){
         .number = sqlite3_column_int64(s, COLUMN_NUMBER),
@@ -50,11 +49,12 @@ static void read_row(const wm_sqlite *store, sqlite3_stmt *s, wm_row *row)
         .cpu_preferred = sqlite3_column_int(s, COLUMN_CPU_PREFERRED),
         .key = (const char *)sqlite3_column_text(s, COLUMN_KEY),
         .durable = sqlite3_column_int(s, COLUMN_DURABLE),
+        .runs_alone = sqlite3_column_int(s, COLUMN_RUNS_ALONE),
         .payload = {.bytes = (size_t)sqlite3_column_int64(s, COLUMN_PAYLOAD_BYTES),
-                    .checksum = (uint64_t)sqlite3_column_int64(s, COLUMN_PAYLOAD_CHECKSUM),
-                    .filed = sqlite3_column_type(s, COLUMN_PAYLOAD_CHECKSUM) != SQLITE_NULL},
+                    .hash = (uint64_t)sqlite3_column_int64(s, COLUMN_PAYLOAD_HASH)},
     };
-    read_info(store, s, &row->info);
+    read_info(s, &row->info);
+    wm_text_copy(row->payload.file, sizeof row->payload.file, text_at(s, COLUMN_PAYLOAD_FILE));
     wm_text_copy(row->owner, sizeof row->owner, text_at(s, COLUMN_OWNER));
     wm_text_copy(row->wanted_device, sizeof row->wanted_device, text_at(s, COLUMN_WANTED_DEVICE));
     if (sqlite3_column_bytes(s, COLUMN_FINGERPRINT) == sizeof row->fingerprint)
@@ -76,7 +76,7 @@ static wm_status select_rows(wm_sqlite *store, selection query, wm_row_visitor *
     sqlite3_stmt *s = wm_connection_statement(reader, query.sql, err);
     wm_status status = WM_UNAVAILABLE;
     if (s) {
-        sqlite3_bind_int64(s, 1, wm_date_us() - store->base.keep_us);
+        sqlite3_bind_int64(s, 1, wm_store_expired_until_us(&store->base));
         sqlite3_bind_int64(s, 2, query.number);
         sqlite3_bind_text(s, 3, query.text, -1, SQLITE_STATIC);
         sqlite3_bind_int(s, 4, query.limit);
@@ -87,7 +87,7 @@ static wm_status select_rows(wm_sqlite *store, selection query, wm_row_visitor *
         int code = 0;
         while ((code = sqlite3_step(s)) == SQLITE_ROW) {
             wm_row row;
-            read_row(store, s, &row);
+            read_row(s, &row);
             if (sqlite3_errcode(reader->db) == SQLITE_NOMEM) /* some of its texts are missing */
                 break;
             visit(context, &row);
@@ -127,30 +127,32 @@ wm_status wm_sqlite_find_key(wm_store *base, const char *owner, const char *key,
     return select_rows(wm_sqlite_of(base), query, visit, context, err);
 }
 
-static wm_status copy_blob(wm_connection *reader, sqlite3_stmt *s, wm_arena *arena, wm_span *blob, wm_error *err)
+static wm_status copy_contents(wm_connection *reader, sqlite3_stmt *s, wm_arena *arena, wm_span *contents,
+                               wm_error *err)
 {
     const int code = sqlite3_step(s);
     if (code == SQLITE_DONE)
-        return wm_fail(err, WM_NOT_FOUND, NULL, "the job has just been removed");
+        return WM_NOT_FOUND;
     if (code != SQLITE_ROW)
         return wm_connection_fail(reader, err);
     const char *bytes = sqlite3_column_blob(s, 0);
-    blob->size = (size_t)sqlite3_column_bytes(s, 0);
-    blob->data = wm_arena_text(arena, (wm_span){bytes ? bytes : "", bytes ? blob->size : 0}, err);
-    return blob->data && bytes ? WM_OK : wm_fail_memory(err);
+    if (!bytes)
+        return sqlite3_errcode(reader->db) == SQLITE_NOMEM ? wm_fail_memory(err) : wm_blob_damaged(err);
+    contents->size = (size_t)sqlite3_column_bytes(s, 0);
+    contents->data = wm_arena_text(arena, (wm_span){bytes, contents->size}, err);
+    return contents->data ? WM_OK : WM_UNAVAILABLE;
 }
 
-wm_status wm_sqlite_read_blob(wm_store *base, const wm_row *row, wm_arena *arena, wm_span *blob, wm_error *err)
+wm_status wm_sqlite_read_contents(wm_store *base, const wm_row *row, wm_arena *arena, wm_span *contents, wm_error *err)
 {
-    wm_sqlite *store = wm_sqlite_of(base);
-    wm_connection *reader = wm_sqlite_reader(store);
+    wm_connection *reader = wm_sqlite_reader(wm_sqlite_of(base));
     sqlite3_stmt *s = wm_connection_statement(reader, "SELECT record FROM payloads WHERE number = ?", err);
     wm_status status = WM_UNAVAILABLE;
     if (s) {
         sqlite3_bind_int64(s, 1, row->number);
-        status = copy_blob(reader, s, arena, blob, err);
+        status = copy_contents(reader, s, arena, contents, err);
         sqlite3_reset(s);
     }
     pthread_mutex_unlock(&reader->lock);
-    return status;
+    return status == WM_NOT_FOUND ? wm_blob_missing(base, row->info.id, err) : status;
 }

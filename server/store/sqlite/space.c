@@ -1,14 +1,21 @@
-/* How much of the disk the store takes, and how much is left. */
+/* How much of the disk the store takes, and how much is left.
+ *
+ * Opening the database and deleting a job both need a little room, which another program may have taken. So the store
+ * keeps a file of ballast, and deletes it when it finds the disk full. */
 #include "compute/core/common.h"
 #include "server/sizes.h"
 #include "server/store/sqlite/database.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 enum {
     RESERVE_BYTES = 32 << 20, /* or a sixteenth of a small disk */
     TRUSTED_BYTES = 64 << 10, /* a job larger than this is worth asking the disk about */
     UNUSED_PAGES = 1024,      /* more than this, and the database shrinks */
+    BALLAST_BYTES = 512 << 10,
 };
 
 static int64_t ask(wm_connection *writer, const char *pragma)
@@ -43,13 +50,32 @@ static int64_t measure_disk(wm_sqlite *store)
     return spare;
 }
 
+static bool make_ballast(const wm_sqlite *store)
+{
+    const int file = openat(store->folder, "ballast", O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0)
+        return false;
+    const bool made = posix_fallocate(file, 0, BALLAST_BYTES) == 0;
+    close(file);
+    if (!made)
+        unlinkat(store->folder, "ballast", 0);
+    return made;
+}
+
+void wm_space_drop_ballast(wm_sqlite *store)
+{
+    unlinkat(store->folder, "ballast", 0);
+    store->has_ballast = false;
+}
+
 bool wm_space_tidy(wm_sqlite *store)
 {
     const int64_t unused = unused_pages(store);
     if (unused > UNUSED_PAGES)
         sqlite3_exec(store->writer.db, "PRAGMA incremental_vacuum(512)", NULL, NULL, NULL);
     wm_space_measure_rows(store);
-    measure_disk(store);
+    if (measure_disk(store) > BALLAST_BYTES && !store->has_ballast)
+        store->has_ballast = make_ballast(store);
     return unused > UNUSED_PAGES && unused_pages(store) < unused;
 }
 

@@ -1,6 +1,5 @@
 /* Changing rows. Each function is one transaction on the one writing connection. */
 #include "api/status.h"
-#include "compute/core/clock.h"
 #include "server/store/sqlite/columns.h"
 #include "server/store/sqlite/database.h"
 
@@ -24,7 +23,7 @@ static void bind_real(sqlite3_stmt *s, int column, double real)
 static void bind_row(sqlite3_stmt *s, const wm_row *row)
 {
     const wm_job_info *info = &row->info;
-    const bool has_error = info->error.status != WM_OK;
+    const bool has_error = wm_job_ended(info->status) && info->error.status != WM_OK;
     bind_integer(s, COLUMN_NUMBER, row->number);
     bind_text(s, COLUMN_ID, info->id);
     bind_text(s, COLUMN_OWNER, row->owner);
@@ -53,10 +52,10 @@ static void bind_row(sqlite3_stmt *s, const wm_row *row)
     bind_text(s, COLUMN_ERROR_FIELD, has_error ? info->error.field : NULL);
     bind_text(s, COLUMN_ERROR_DETAIL, has_error ? info->error.detail : NULL);
     bind_integer(s, COLUMN_PAYLOAD_BYTES, (int64_t)row->payload.bytes);
-    if (row->payload.filed)
-        bind_integer(s, COLUMN_PAYLOAD_CHECKSUM, (int64_t)row->payload.checksum);
-    else
-        sqlite3_bind_null(s, COLUMN_PAYLOAD_CHECKSUM + 1);
+    bind_integer(s, COLUMN_PAYLOAD_HASH, (int64_t)row->payload.hash);
+    bind_text(s, COLUMN_PAYLOAD_FILE, wm_blob_is_file(&row->payload) ? row->payload.file : NULL);
+    bind_integer(s, COLUMN_EXPIRES, info->expires_us);
+    bind_integer(s, COLUMN_RUNS_ALONE, row->runs_alone);
 }
 
 static wm_status run_with_number(wm_connection *writer, const char *sql, int64_t number, wm_error *err)
@@ -68,7 +67,7 @@ static wm_status run_with_number(wm_connection *writer, const char *sql, int64_t
     return wm_connection_finish(writer, statement, err);
 }
 
-static wm_status delete_blob(wm_connection *writer, int64_t number, wm_error *err)
+static wm_status delete_contents(wm_connection *writer, int64_t number, wm_error *err)
 {
     return run_with_number(writer, "DELETE FROM payloads WHERE number = ?", number, err);
 }
@@ -82,14 +81,14 @@ static wm_status apply(wm_connection *writer, const wm_change *change, wm_error 
         return WM_UNAVAILABLE;
     bind_row(statement, row);
     WM_TRY(wm_connection_finish(writer, statement, err));
-    if (!change->blob)
-        return wm_job_ended(row->info.status) && !change->is_new ? delete_blob(writer, row->number, err) : WM_OK;
+    if (!change->contents)
+        return wm_job_ended(row->info.status) && !change->is_new ? delete_contents(writer, row->number, err) : WM_OK;
 
     statement = wm_connection_statement(writer, "REPLACE INTO payloads (number, record) VALUES (?, ?)", err);
     if (!statement)
         return WM_UNAVAILABLE;
     bind_integer(statement, 0, row->number);
-    sqlite3_bind_blob64(statement, 2, change->blob, row->payload.bytes, SQLITE_STATIC);
+    sqlite3_bind_blob64(statement, 2, change->contents, row->payload.bytes, SQLITE_STATIC);
     return wm_connection_finish(writer, statement, err);
 }
 
@@ -98,10 +97,8 @@ static wm_status begin(wm_sqlite *store, bool sync, wm_error *err)
 {
     wm_connection *writer = &store->writer;
     pthread_mutex_lock(&writer->lock);
-    if (sync != store->syncing &&
-        sqlite3_exec(writer->db, sync ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL", NULL, NULL,
-                     NULL) != SQLITE_OK)
-        return wm_connection_fail(writer, err);
+    if (sync != store->syncing)
+        WM_TRY(wm_connection_script(writer, sync ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL", err));
     store->syncing = sync;
     return wm_connection_run(writer, "BEGIN IMMEDIATE", err);
 }
@@ -125,13 +122,31 @@ wm_status wm_sqlite_commit(wm_store *base, wm_change *changes, size_t count, boo
         status = apply(&store->writer, &changes[i], err);
     if (status == WM_OK)
         wm_space_measure_rows(store);
-    return conclude(store, status, err);
+    WM_TRY(conclude(store, status, err));
+    for (size_t i = 0; i < count; i++) {
+        const wm_row *row = &changes[i].row;
+        if (row->info.status == WM_JOB_SUCCEEDED && wm_blob_is_file(&row->payload) && !row->durable)
+            wm_syncer_note(store, row->payload.file);
+    }
+    if (!sync)
+        wm_syncer_note(store, NULL);
+    return WM_OK;
+}
+
+/* A new job whose commit failed never was one. Any other will be committed again. */
+void wm_sqlite_clean_up(wm_store *base, const wm_change *change, bool committed)
+{
+    const bool abandoned = !committed && change->is_new, ended = wm_job_ended(change->row.info.status);
+    if (abandoned || (committed && ended))
+        wm_store_discard(base, &change->input);
+    if (abandoned && ended)
+        wm_store_discard(base, &change->row.payload);
 }
 
 static wm_status delete_job(wm_connection *writer, int64_t number, wm_error *err)
 {
     WM_TRY(run_with_number(writer, "DELETE FROM jobs WHERE number = ?", number, err));
-    return delete_blob(writer, number, err);
+    return delete_contents(writer, number, err);
 }
 
 static wm_status remove_row(wm_sqlite *store, const wm_row *row, wm_error *err)
@@ -144,36 +159,45 @@ static wm_status remove_row(wm_sqlite *store, const wm_row *row, wm_error *err)
     return conclude(store, status, err);
 }
 
-/* The file goes even if the row would not: on a full disk that is what makes room for a second try. */
+/* After a checkpoint, the log is written from its start again, and so need not grow. */
+static void make_room(wm_sqlite *store)
+{
+    pthread_mutex_lock(&store->writer.lock);
+    wm_space_drop_ballast(store);
+    sqlite3_wal_checkpoint_v2(store->writer.db, NULL, SQLITE_CHECKPOINT_RESTART, NULL, NULL);
+    pthread_mutex_unlock(&store->writer.lock);
+}
+
+/* The file goes even if the row would not: on a full disk that helps to make room for a second try. */
 wm_status wm_sqlite_remove(wm_store *base, const wm_row *row, wm_error *err)
 {
     wm_sqlite *store = wm_sqlite_of(base);
-    const wm_status status = remove_row(store, row, err);
-    if (!row->payload.filed)
-        return status;
-    wm_payloads_unlink(store, row->info.id, WM_RESULT);
-    return status == WM_OK ? WM_OK : remove_row(store, row, err);
+    wm_status status = remove_row(store, row, err);
+    wm_store_discard(base, &row->payload);
+    if (status != WM_OK) {
+        make_room(store);
+        status = remove_row(store, row, err);
+    }
+    wm_syncer_note(store, NULL);
+    return status;
 }
 
-/* A job's number is the time when it was made, so those that may have expired are the first in the table. Files go
- * first: nobody can read an expired job, and on a full disk this is what makes room for the commit. */
+/* Files go first: nobody can read an expired job, and on a full disk this is what makes room for the commit. */
 static wm_status delete_expired(wm_sqlite *store, bool *more, wm_error *err)
 {
     wm_connection *writer = &store->writer;
-    sqlite3_stmt *query = wm_connection_statement(writer,
-                                                  "SELECT number, id, payload_checksum IS NOT NULL FROM jobs "
-                                                  "WHERE number <= ?1 AND finished_us BETWEEN 1 AND ?1",
-                                                  err);
+    sqlite3_stmt *query = wm_connection_statement(
+        writer, "SELECT number, payload_file FROM jobs WHERE expires_us > 0 AND expires_us <= ?", err);
     if (!query)
         return WM_UNAVAILABLE;
-    bind_integer(query, 0, wm_date_us() - store->base.keep_us);
+    bind_integer(query, 0, wm_store_expired_until_us(&store->base));
     int64_t numbers[EXPIRE_AT_ONCE];
     int count = 0;
     while (count < EXPIRE_AT_ONCE && sqlite3_step(query) == SQLITE_ROW) {
         numbers[count++] = sqlite3_column_int64(query, 0);
-        const char *id = (const char *)sqlite3_column_text(query, 1);
-        if (id && sqlite3_column_int(query, 2))
-            wm_payloads_unlink(store, id, WM_RESULT);
+        const char *file = (const char *)sqlite3_column_text(query, 1);
+        if (file)
+            wm_sqlite_discard(&store->base, file);
     }
     sqlite3_reset(query);
     for (int i = 0; i < count; i++)
@@ -202,5 +226,5 @@ wm_status wm_sqlite_probe(wm_store *base, wm_error *err)
         status = wm_connection_run(&store->writer, "REPLACE INTO payloads VALUES (0, randomblob(65536))", err);
     WM_TRY(conclude(store, status, err));
     status = begin(store, false, err);
-    return conclude(store, status == WM_OK ? delete_blob(&store->writer, 0, err) : status, err);
+    return conclude(store, status == WM_OK ? delete_contents(&store->writer, 0, err) : status, err);
 }
