@@ -1372,6 +1372,9 @@ components:
           properties:
             queued_s: {type: number}
             run_s: {type: number}
+        waiting_for:
+          type: string
+          description: What keeps a queued job from starting, if that is more than the jobs before it
         live:
           type: object
           description: A few figures from a running job

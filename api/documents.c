@@ -189,6 +189,8 @@ void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *re
     wm_tree_text(&tree, tree.root, "id", job->id);
     wm_tree_text(&tree, tree.root, "problem", job->problem);
     wm_tree_text(&tree, tree.root, "status", wm_job_status_names[job->status]);
+    if (job->status == WM_JOB_QUEUED && job->error.status != WM_OK)
+        wm_tree_text(&tree, tree.root, "waiting_for", job->error.detail);
     wm_tree_number(&tree, tree.root, "progress", job->progress.fraction);
     wm_tree_text(&tree, tree.root, "device", *job->device ? job->device : NULL);
     wm_tree_number(&tree, tree.root, "attempts", job->attempts);

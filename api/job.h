@@ -26,7 +26,7 @@ typedef struct {
     double run_s;
     wm_progress progress;
     const char *input_json; /* from wm_document_input; not owned */
-    wm_error error;
+    wm_error error;         /* why it failed; or while it is queued, what it is waiting for other than its turn */
 } wm_job_info;
 
 static inline bool wm_job_ended(wm_job_status status)

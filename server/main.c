@@ -1,12 +1,14 @@
-/* warpmilld: opens the store, the jobs and the HTTP server, waits for a signal, and closes them in turn. */
+/* warpmilld: opens the store, the queue, the workers and the HTTP server, waits for a signal, and closes them in turn.
+ */
 #include "api/openapi.h"
 #include "compute/core/blocks.h"
 #include "compute/core/clock.h"
 #include "server/http/http.h"
-#include "server/jobs/jobs.h"
 #include "server/log.h"
+#include "server/queue/queue.h"
 #include "server/settings.h"
 #include "server/sizes.h"
+#include "server/workers/workers.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -46,7 +48,8 @@ static wm_status serve(const wm_settings *settings, int *signal_number, wm_arena
     /* The port comes first: a server that cannot have it must not start, and so count attempts of, old jobs. */
     wm_listener listener;
     wm_store *store = NULL;
-    wm_jobs *jobs = NULL;
+    wm_queue *queue = NULL;
+    wm_workers *workers = NULL;
     wm_http *http = NULL;
     wm_status status = wm_http_listen(settings, &listener, arena, err);
     if (status == WM_OK)
@@ -54,18 +57,21 @@ static wm_status serve(const wm_settings *settings, int *signal_number, wm_arena
     if (status == WM_OK)
         status = wm_tokens_load(&listener.tokens, settings, listener.exposed, arena, err);
     if (status == WM_OK)
-        status = wm_jobs_open(&jobs, settings, store, listener.address, ask_for_restart, err);
+        status = wm_queue_open(&queue, settings, store, listener.address, ask_for_restart, err);
     if (status == WM_OK)
-        status = wm_http_open(&http, &listener, settings, jobs, store, err);
+        status = wm_workers_open(&workers, settings, queue, store, err);
+    if (status == WM_OK)
+        status = wm_http_open(&http, &listener, settings, queue, store, err);
     if (status == WM_OK) {
         wm_http_announce(&listener);
         while ((*signal_number = sigtimedwait(&signals, NULL, &(struct timespec){.tv_sec = 1})) < 0)
             wm_blocks_expire(wm_clock_s());
         wm_log("stopping; unfinished jobs stay queued");
     }
-    wm_jobs_drain(jobs);
+    wm_queue_drain(queue);
+    wm_workers_close(workers);
     wm_http_close(http);
-    wm_jobs_close(jobs);
+    wm_queue_close(queue);
     wm_store_close(store);
     wm_log_close();
     if (*signal_number == RESTART_SIGNAL)

@@ -22,7 +22,7 @@ static bool borrow(wm_allowance *allowance, double bytes, bool only_ask)
             "the request needs at least %s of memory, and there is %s (--max-memory); as NPY, an array needs the least",
             wm_size_of(total).text, wm_size_of(allowance->limit_bytes).text);
     else if (more > 0)
-        status = wm_jobs_borrow(allowance->jobs, more, only_ask, &allowance->refusal);
+        status = wm_queue_borrow(allowance->queue, more, only_ask, &allowance->refusal);
     allowance->refused |= status != WM_OK;
     if (status == WM_OK && !only_ask)
         allowance->held_bytes = total;
@@ -44,14 +44,14 @@ static bool take(void *allowance, size_t bytes)
     return wm_allowance_take(allowance, (double)bytes);
 }
 
-void wm_allowance_open(wm_allowance *allowance, wm_jobs *jobs, double limit_bytes)
+void wm_allowance_open(wm_allowance *allowance, wm_queue *queue, double limit_bytes)
 {
-    *allowance = (wm_allowance){.meter = {take, allowance}, .jobs = jobs, .limit_bytes = limit_bytes};
+    *allowance = (wm_allowance){.meter = {take, allowance}, .queue = queue, .limit_bytes = limit_bytes};
 }
 
 void wm_allowance_settle(wm_allowance *allowance)
 {
     if (allowance->held_bytes > FREE_BYTES)
-        wm_jobs_repay(allowance->jobs, owed_for(allowance->held_bytes));
+        wm_queue_repay(allowance->queue, owed_for(allowance->held_bytes));
     allowance->held_bytes = 0;
 }

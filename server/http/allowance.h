@@ -2,17 +2,17 @@
  * borrowed from --max-memory. It belongs to whichever thread has the request. */
 #pragma once
 
-#include "server/jobs/jobs.h"
+#include "server/queue/queue.h"
 
 typedef struct {
     wm_meter meter; /* for the request's arenas and buffers */
-    wm_jobs *jobs;
+    wm_queue *queue;
     double limit_bytes, held_bytes;
     bool refused;
     wm_error refusal; /* why; what was refused knows only that it got no memory */
 } wm_allowance;
 
-void wm_allowance_open(wm_allowance *allowance, wm_jobs *jobs, double limit_bytes);
+void wm_allowance_open(wm_allowance *allowance, wm_queue *queue, double limit_bytes);
 
 /* Whether that much could be had now. It takes nothing, so a size that a client only claims costs nobody anything. */
 bool wm_allowance_ask(wm_allowance *allowance, double bytes);

@@ -48,7 +48,7 @@ static wm_request *new_request(wm_http *http, struct MHD_Connection *connection,
     r->path = path;
     wm_text_copy(r->method, sizeof r->method, method);
     wm_text_copy(r->logged_path, sizeof r->logged_path, path);
-    wm_allowance_open(&r->allowance, http->jobs, http->settings->max_memory_bytes);
+    wm_allowance_open(&r->allowance, http->queue, http->settings->max_memory_bytes);
     return r;
 }
 
@@ -94,7 +94,7 @@ static void complete(void *context, struct MHD_Connection *connection, void **st
     wm_link_enter(r->link, WM_AWAITING_HEADERS, 0);
     if (r->response)
         MHD_destroy_response(r->response);
-    wm_jobs_release(&r->job);
+    wm_job_ref_release(&r->job);
     wm_buffer_free(&r->body);
     wm_arena_free(&r->arena);
     wm_allowance_settle(&r->allowance);
@@ -164,13 +164,13 @@ static wm_status start(wm_http *http, wm_error *err)
     return WM_OK;
 }
 
-wm_status wm_http_open(wm_http **opened, const wm_listener *listener, const wm_settings *settings, wm_jobs *jobs,
+wm_status wm_http_open(wm_http **opened, const wm_listener *listener, const wm_settings *settings, wm_queue *queue,
                        wm_store *store, wm_error *err)
 {
     wm_http *http = malloc(sizeof *http);
     if (!http)
         return wm_fail_memory(err);
-    *http = (wm_http){.listener = listener, .settings = settings, .jobs = jobs, .store = store};
+    *http = (wm_http){.listener = listener, .settings = settings, .queue = queue, .store = store};
     const wm_status status = start(http, err);
     if (status == WM_OK)
         *opened = http;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/http/tokens.h"
-#include "server/jobs/jobs.h"
+#include "server/queue/queue.h"
 
 typedef struct wm_http wm_http;
 
@@ -27,8 +27,8 @@ void wm_http_announce(const wm_listener *listener);
 void wm_http_hand_down(const wm_listener *listener);
 
 /* The listener stays the caller's. */
-wm_status wm_http_open(wm_http **opened, const wm_listener *listener, const wm_settings *settings, wm_jobs *jobs,
+wm_status wm_http_open(wm_http **opened, const wm_listener *listener, const wm_settings *settings, wm_queue *queue,
                        wm_store *store, wm_error *err);
 
-/* Lets the requests in hand finish, for a few seconds at most. Drain the jobs first, to end the long polls. */
+/* Lets the requests in hand finish, for a few seconds at most. Drain the queue first, to end the long polls. */
 void wm_http_close(wm_http *http);

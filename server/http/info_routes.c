@@ -34,7 +34,7 @@ wm_status wm_route_problem(wm_request *r)
 wm_status wm_route_devices(wm_request *r)
 {
     size_t count = 0;
-    const wm_device_info *devices = wm_jobs_devices(r->http->jobs, true, &count, &r->arena, &r->error);
+    const wm_device_info *devices = wm_queue_devices(r->http->queue, true, &count, &r->arena, &r->error);
     if (!devices)
         return WM_UNAVAILABLE;
     wm_buffer body = {0};
@@ -51,7 +51,7 @@ wm_status wm_route_health(wm_request *r)
 
 wm_status wm_route_readiness(wm_request *r)
 {
-    WM_TRY(wm_jobs_ready(r->http->jobs, &r->error));
+    WM_TRY(wm_queue_ready(r->http->queue, &r->error));
     return wm_route_health(r);
 }
 

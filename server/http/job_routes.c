@@ -15,7 +15,7 @@ static wm_status check_owner(wm_request *r)
 
 static wm_status find_stored(wm_request *r)
 {
-    WM_TRY(wm_jobs_look_up(r->http->jobs, r->arguments[0], &r->job, &r->arena, &r->error));
+    WM_TRY(wm_queue_look_up(r->http->queue, r->arguments[0], &r->job, &r->arena, &r->error));
     return check_owner(r);
 }
 
@@ -23,8 +23,8 @@ static wm_status find_stored(wm_request *r)
 static wm_status with_job(wm_request *r, wm_step *step)
 {
     r->with_job = step;
-    return wm_jobs_find(r->http->jobs, r->arguments[0], &r->job) ? check_owner(r)
-                                                                 : wm_request_defer(r, r->http->lookups, find_stored);
+    return wm_queue_find(r->http->queue, r->arguments[0], &r->job) ? check_owner(r)
+                                                                   : wm_request_defer(r, r->http->lookups, find_stored);
 }
 
 static wm_status long_poll(wm_request *r, wm_step *step)
@@ -37,7 +37,7 @@ static wm_status long_poll(wm_request *r, wm_step *step)
         return wm_fail(&r->error, WM_UNAVAILABLE, NULL,
                        "%d clients are waiting, which is the limit (--max-connections); poll without a wait",
                        wm_connections_crowd(r->http->connections));
-    return wm_request_wait(r, WM_UNTIL_ENDED_OR_DRAINING, wait_s, step);
+    return wm_request_watch(r, WM_WATCH_POLL, wait_s, step);
 }
 
 static wm_status poll_job(wm_request *r)
@@ -72,30 +72,15 @@ wm_status wm_route_array(wm_request *r)
     return r->array ? with_job(r, poll_result) : WM_UNAVAILABLE;
 }
 
-/* A job of a shared store was found off the event loop, so this may wait for that store. */
 static wm_status stop_then(wm_request *r, wm_step *step)
 {
-    if (r->job.live)
-        WM_TRY(wm_jobs_cancel(r->http->jobs, r->job.live, &r->error));
-    return wm_request_wait(r, WM_UNTIL_ENDED, STOP_WITHIN_S, step);
-}
-
-static wm_status check_stopped(wm_request *r)
-{
-    if (wm_job_ended(r->job.row.info.status))
-        return WM_OK;
-    return wm_fail(&r->error, WM_UNAVAILABLE, NULL, "the job was told to stop, but its end is not stored yet");
-}
-
-static wm_status send_stopped(wm_request *r)
-{
-    WM_TRY(check_stopped(r));
-    return wm_send_job(r);
+    WM_TRY(wm_queue_cancel(r->http->queue, &r->job, &r->error));
+    return wm_request_watch(r, WM_WATCH_STOP, STOP_WITHIN_S, step);
 }
 
 static wm_status cancel(wm_request *r)
 {
-    return stop_then(r, send_stopped);
+    return stop_then(r, wm_send_job);
 }
 
 wm_status wm_route_cancel(wm_request *r)
@@ -112,7 +97,6 @@ static wm_status remove_job(wm_request *r)
 
 static wm_status remove_stopped(wm_request *r)
 {
-    WM_TRY(check_stopped(r));
     return wm_request_defer(r, r->http->bulk, remove_job);
 }
 
@@ -127,7 +111,6 @@ wm_status wm_route_delete(wm_request *r)
 }
 
 typedef struct {
-    wm_jobs *jobs;
     wm_buffer body;
     int room;
     char last_id[WM_ID_BYTES];
@@ -140,11 +123,7 @@ static void add_to_page(void *context, const wm_row *row)
     p->more = p->room-- == 0;
     if (p->more)
         return;
-    wm_job_ref now = {0};
-    const bool has_progress = row->info.status == WM_JOB_RUNNING && wm_jobs_find(p->jobs, row->info.id, &now) &&
-                              now.row.info.status == WM_JOB_RUNNING;
-    wm_document_page_job(&p->body, has_progress ? &now.row.info : &row->info);
-    wm_jobs_release(&now);
+    wm_document_page_job(&p->body, &row->info);
     wm_text_copy(p->last_id, sizeof p->last_id, row->info.id);
 }
 
@@ -152,8 +131,7 @@ static void add_to_page(void *context, const wm_row *row)
 static wm_status list_jobs(wm_request *r)
 {
     const wm_options *options = &r->options;
-    page p = {
-        .jobs = r->http->jobs, .body = wm_reply_buffer(r), .room = (int)WM_MIN(options->limit.integer, LARGEST_PAGE)};
+    page p = {.body = wm_reply_buffer(r), .room = (int)WM_MIN(options->limit.integer, LARGEST_PAGE)};
     const wm_filter filter = {.status = options->status.given ? options->status.choice : -1,
                               .problem = options->problem.given ? options->problem.text : NULL,
                               .before = options->cursor.given ? options->cursor.text : NULL,
@@ -166,7 +144,7 @@ static wm_status list_jobs(wm_request *r)
                        filter.problem);
 
     wm_document_page_start(&p.body);
-    if (wm_store_list(r->http->store, filter, add_to_page, &p, &r->error) != WM_OK) {
+    if (wm_queue_list(r->http->queue, filter, add_to_page, &p, &r->error) != WM_OK) {
         wm_buffer_free(&p.body);
         return r->error.status;
     }

@@ -54,7 +54,7 @@ static void add_job_histograms(page *p, const wm_tally *tallies, bool of_runs)
     }
 }
 
-static void add_jobs(page *p, const wm_jobs_figures *figures)
+static void add_jobs(page *p, const wm_queue_figures *figures)
 {
     begin(p, "warpmill_jobs_total", "counter", "Jobs that have ended.");
     for (size_t i = 0; wm_problems[i]; i++)
@@ -105,10 +105,10 @@ wm_status wm_route_metrics(wm_request *r)
 {
     const wm_http *http = r->http;
     size_t count = 0;
-    const wm_device_info *devices = wm_jobs_devices(http->jobs, false, &count, &r->arena, &r->error);
+    const wm_device_info *devices = wm_queue_devices(http->queue, false, &count, &r->arena, &r->error);
     if (!devices)
         return WM_UNAVAILABLE;
-    const wm_jobs_figures figures = wm_jobs_measure(http->jobs);
+    const wm_queue_figures figures = wm_queue_measure(http->queue);
     page p = {0};
     add_jobs(&p, &figures);
     add_devices(&p, devices, count);

@@ -52,39 +52,40 @@ wm_status wm_request_defer(wm_request *r, wm_pool *pool, wm_step *step)
     return WM_OK;
 }
 
-/* A client that has yet to learn its job's id is better served by old news than by an error. */
-static wm_status look_again(wm_request *r)
+static wm_status follow_watch(wm_request *r);
+
+static wm_status work_for_watch(wm_request *r)
 {
-    wm_error err;
-    const wm_status status = wm_jobs_look_up(r->http->jobs, r->job.row.info.id, &r->job, &r->arena, &err);
-    if (status == WM_OK || (status == WM_UNAVAILABLE && !r->names_job))
-        return r->after_wait(r);
-    r->error = err;
-    return status;
+    WM_TRY(wm_watch_work(&r->watch, &r->error));
+    return follow_watch(r);
 }
 
-static wm_status after_wait(wm_request *r)
+static wm_status follow_watch(wm_request *r)
 {
-    WM_TRY(wm_jobs_refresh(r->http->jobs, &r->job, &r->error));
-    const bool outdated = wm_jobs_shared(r->http->jobs) && r->waiter.until == WM_UNTIL_ENDED_OR_DRAINING &&
-                          r->job.row.durable && !wm_job_ended(r->job.row.info.status);
-    return outdated ? wm_request_defer(r, r->http->lookups, look_again) : r->after_wait(r);
-}
-
-wm_status wm_request_wait(wm_request *r, wm_until until, double seconds, wm_step *step)
-{
-    if (!r->job.live || seconds == 0)
-        return step(r);
+    wm_watch_step step = WM_WATCH_OVER;
+    WM_TRY(wm_watch_next(&r->watch, &step, &r->error));
+    if (step == WM_WATCH_OVER)
+        return r->after_watch(r);
+    if (step != WM_WATCH_SLEEP)
+        return wm_request_defer(r, step == WM_WATCH_READ ? r->http->lookups : r->http->bulk, work_for_watch);
     WM_TRY(park(r));
-    r->next = after_wait;
-    r->after_wait = step;
-    r->waiter = (wm_waiter){.until = until,
-                            .deadline_s = wm_clock_s() + seconds,
-                            .wake = unpark,
-                            .context = r,
-                            .gone = until == WM_UNTIL_ENDED_OR_DRAINING ? &r->link->gone : NULL};
-    wm_jobs_wait(r->http->jobs, r->job.live, &r->waiter);
+    r->next = follow_watch;
+    wm_watch_sleep(&r->watch);
     return WM_OK;
+}
+
+wm_status wm_request_watch(wm_request *r, wm_watch_purpose purpose, double seconds, wm_step *step)
+{
+    r->after_watch = step;
+    r->watch = (wm_watch){.queue = r->http->queue,
+                          .job = &r->job,
+                          .arena = &r->arena,
+                          .purpose = purpose,
+                          .deadline_s = wm_clock_s() + seconds,
+                          .client_gone = &r->link->gone,
+                          .wake = unpark,
+                          .context = r};
+    return follow_watch(r);
 }
 
 const char *wm_request_header(const wm_request *r, const char *name)

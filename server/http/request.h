@@ -10,6 +10,7 @@
 #include "server/http/connections.h"
 #include "server/http/http.h"
 #include "server/http/pool.h"
+#include "server/queue/watch.h"
 
 #include <microhttpd.h>
 #include <stdatomic.h>
@@ -22,7 +23,7 @@ enum { WM_MOST_ROUTES = 32, WM_HTTP_STATUSES = 600, WM_MOST_EVENT_LOOPS = 8 };
 struct wm_http {
     const wm_listener *listener;
     const wm_settings *settings;
-    wm_jobs *jobs;
+    wm_queue *queue;
     wm_store *store;
     struct wm_event_loop {
         struct MHD_Daemon *daemon;
@@ -72,9 +73,9 @@ struct wm_request {
     wm_query query;
     wm_options options;
 
-    wm_step *next, *after_wait;
+    wm_step *next, *after_watch;
     wm_chore chore;
-    wm_waiter waiter;
+    wm_watch watch;
     struct MHD_Response *response;
     unsigned http_status;
     size_t reply_bytes;
@@ -96,8 +97,8 @@ void wm_request_run(wm_request *r, wm_step *step);
 
 wm_status wm_request_defer(wm_request *r, wm_pool *pool, wm_step *step);
 
-/* Waits for `r->job`, refreshes it, and goes on to `step`, which must not block. */
-wm_status wm_request_wait(wm_request *r, wm_until until, double seconds, wm_step *step);
+/* Watches `r->job` for up to so many seconds, and goes on to `step`, which must not block. */
+wm_status wm_request_watch(wm_request *r, wm_watch_purpose purpose, double seconds, wm_step *step);
 
 /* NULL if it was not sent. */
 const char *wm_request_header(const wm_request *r, const char *name);

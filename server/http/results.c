@@ -33,7 +33,7 @@ wm_status wm_request_succeeded(wm_request *r)
 /* With the cells of those arrays that have no more than `most_cells`. */
 static wm_status load(wm_request *r, wm_loaded *loaded, size_t most_cells)
 {
-    WM_TRY(wm_store_load(r->http->store, &r->job.row, wm_jobs_result_contents(&r->job), loaded, &r->error));
+    WM_TRY(wm_store_load(r->http->store, &r->job.row, wm_job_ref_result(&r->job), loaded, &r->error));
     loaded->arena.meter = &r->allowance.meter;
     return wm_store_fetch_up_to(r->http->store, loaded, most_cells, &r->error);
 }
@@ -42,7 +42,7 @@ static wm_status load(wm_request *r, wm_loaded *loaded, size_t most_cells)
 static wm_status with_result(wm_request *r, wm_step *step)
 {
     const wm_blob *payload = &r->job.row.payload;
-    if (wm_jobs_result_contents(&r->job) && payload->bytes <= WM_LIGHT_BYTES)
+    if (wm_job_ref_result(&r->job) && payload->bytes <= WM_LIGHT_BYTES)
         return step(r);
     return wm_request_defer(r, wm_blob_is_file(payload) ? r->http->bulk : r->http->lookups, step);
 }

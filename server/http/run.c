@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { DEFAULT_WAIT_S = 2, STORE_WITHIN_S = 10, LONGEST_KEY = 255 };
+enum { DEFAULT_WAIT_S = 2, LONGEST_KEY = 255 };
 
 static const char *key_of(const wm_request *r)
 {
@@ -20,59 +20,6 @@ static wm_status send_outcome(wm_request *r)
         return wm_send_accepted(r);
     WM_TRY(wm_request_succeeded(r));
     return wm_send_job(r);
-}
-
-static wm_status check_stored(wm_request *r)
-{
-    if (r->job.row.durable || wm_job_ended(r->job.row.info.status))
-        return WM_OK;
-    wm_jobs_withdraw(r->http->jobs, r->job.live);
-    return wm_fail(&r->error, WM_UNAVAILABLE, NULL, "the store did not take the job within %d s", STORE_WITHIN_S);
-}
-
-static wm_status after_storing(wm_request *r)
-{
-    WM_TRY(check_stored(r));
-    return send_outcome(r);
-}
-
-static wm_status await_storing(wm_request *r)
-{
-    return wm_request_wait(r, WM_UNTIL_DURABLE, STORE_WITHIN_S, after_storing);
-}
-
-static wm_status secure(wm_request *r)
-{
-    if (wm_jobs_secure(r->http->jobs, r->job.live, &r->error) == WM_OK)
-        return await_storing(r);
-    wm_jobs_withdraw(r->http->jobs, r->job.live);
-    return r->error.status;
-}
-
-/* The id of an unfinished job is told only once the job would survive a power cut. */
-static wm_status after_waiting(wm_request *r)
-{
-    if (r->job.row.durable || wm_job_ended(r->job.row.info.status))
-        return send_outcome(r);
-    return r->wait_s == 0 && !key_of(r) ? await_storing(r) : wm_request_defer(r, r->http->bulk, secure);
-}
-
-static wm_status await_end(wm_request *r)
-{
-    return wm_request_wait(r, WM_UNTIL_ENDED_OR_DRAINING, r->wait_s, after_waiting);
-}
-
-static wm_status join_twin(wm_request *r)
-{
-    WM_TRY(wm_jobs_join_twin(r->http->jobs, &r->job, &r->arena, &r->error));
-    return await_end(r);
-}
-
-/* Only a shared store's commit tells whether the key was still free. */
-static wm_status after_keying(wm_request *r)
-{
-    WM_TRY(check_stored(r));
-    return r->job.outrun ? wm_request_defer(r, r->http->lookups, join_twin) : await_end(r);
 }
 
 static bool is_gzip(const char *encoding)
@@ -112,7 +59,7 @@ static wm_status submit_decoded(wm_request *r, wm_arena *arena)
         .durable = r->wait_s == 0,
     };
     WM_TRY(wm_decode_input(r->problem, r->query, body_of(r), &input, &submission.cost, arena, &r->error));
-    return wm_jobs_submit(r->http->jobs, &submission, &r->job, &r->arena, &r->error);
+    return wm_queue_submit(r->http->queue, &submission, &r->job, &r->arena, &r->error);
 }
 
 /* The body and its arrays are freed before the wait: a queued job's input is in the store. */
@@ -124,9 +71,7 @@ static wm_status submit(wm_request *r)
     wm_buffer_free(&r->body);
     wm_allowance_settle(&r->allowance);
     WM_TRY(status);
-    if (key_of(r) && wm_jobs_shared(r->http->jobs))
-        return wm_request_wait(r, WM_UNTIL_DURABLE, STORE_WITHIN_S, after_keying);
-    return await_end(r);
+    return wm_request_watch(r, WM_WATCH_SUBMISSION, r->wait_s, send_outcome);
 }
 
 static wm_status check_headers(wm_request *r)
@@ -156,5 +101,5 @@ wm_status wm_route_run(wm_request *r)
     WM_TRY(check_headers(r));
     if (r->body.size > WM_LIGHT_BYTES || wm_decode_may_inflate(body_of(r)))
         return wm_request_defer(r, r->http->bulk, submit);
-    return key_of(r) || wm_jobs_shared(r->http->jobs) ? wm_request_defer(r, r->http->lookups, submit) : submit(r);
+    return wm_queue_submit_waits(r->http->queue, key_of(r)) ? wm_request_defer(r, r->http->lookups, submit) : submit(r);
 }

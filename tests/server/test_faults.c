@@ -100,14 +100,14 @@ Test(faults, a_full_disk_refuses_new_jobs_and_keeps_the_old)
     cr_assert_eq(cJSON_GetArraySize(member(get("/v1/jobs"), "jobs")), 3);
 }
 
-Test(faults, a_promised_result_waits_for_room_on_the_disk)
+Test(faults, a_result_waits_for_room_on_the_disk)
 {
     const char *wide = "{\"geometry\": \"box\", \"scale\": 16, \"max_iterations\": 1}";
     server_start(WORDS("--device=cpu", "--threads=1"));
     limit_files_to(2 << 20);
-    assert_error(post("/v1/run/cavity?wait=100", wide), 503, "unavailable");
-    const char *blocker = start_endless(""), *id = submit("cavity", wide);
-    assert_status(post(text("/v1/jobs/%s/cancel", blocker), ""), 200);
+    const reply accepted = post("/v1/run/cavity?wait=1", wide);
+    assert_status(accepted, 202);
+    const char *id = string(accepted, "id");
     EVENTUALLY(strstr(server_log(), "waits to store its result"));
     limit_files_to(RLIM_INFINITY);
     const reply r = ended(id);
@@ -180,19 +180,29 @@ static void fail_each(_Atomic long *count, exchange e)
 {
     const reply good = make(e);
     assert_status(good, 200);
-    long refusals = 0;
+    long failures = 0;
     for (long n = 1, left = 0; left <= 0; n++) {
         *count = n;
         const reply r = make(e);
         left = atomic_exchange(count, 0);
-        refusals += r.status == 503;
+        failures += left <= 0;
         if (r.status == 0 || r.status == 503)
             continue;
         cr_assert_eq(r.status, 200, "%s, allocation %ld: %s", e.path, n, r.body.data);
         cr_assert(e.varies || (r.body.size == good.body.size && memcmp(r.body.data, good.body.data, r.body.size) == 0),
                   "%s, allocation %ld: %.300s", e.path, n, r.body.data);
     }
-    cr_assert_gt(refusals, 0, "%s", e.path);
+    cr_assert_gt(failures, 0, "%s", e.path);
+}
+
+/* A job that meets a failed allocation is solved again, so the examples that take long are cut down. */
+static char *small_example(const char *problem)
+{
+    const cJSON *example = member(get(text("/v1/problems/%s", problem)), "example");
+    for (cJSON *field = example->child; field; field = field->next)
+        if (strcmp(field->string, "columns") == 0 || strcmp(field->string, "grains") == 0)
+            cJSON_SetNumberValue(field, 64);
+    return cJSON_PrintUnformatted(example);
 }
 
 static void fail_each_of_every_problem(_Atomic long *count, const char *device)
@@ -200,7 +210,7 @@ static void fail_each_of_every_problem(_Atomic long *count, const char *device)
     const reply problems = get("/v1/problems");
     for (int i = 0; member(problems, text("problems.%d", i)); i++) {
         const char *name = string(problems, text("problems.%d.name", i));
-        char *example = cJSON_PrintUnformatted(member(get(text("/v1/problems/%s", name)), "example"));
+        char *example = small_example(name);
         fail_each(count, (exchange){"POST", text("/v1/run/%s?device=%s", name, device), example, "Accept: text/csv"});
         free(example);
     }
@@ -210,6 +220,7 @@ Test(faults, any_host_allocation_may_fail_while_a_job_is_solved)
 {
     countdowns *counts = start_with_countdowns();
     fail_each_of_every_problem(&counts->host, "cpu");
+    cr_assert_null(member(get("/v1/jobs?status=failed"), "jobs.0"));
     fail_each(&counts->host, (exchange){"POST", "/v1/run/poisson?device=cuda", flat_grid(4, 1), "Accept: text/csv"});
     fail_each(&counts->host,
               (exchange){"POST", "/v1/run/poisson?device=cpu", flat_grid(128, 1), "Accept: application/x-npy"});
@@ -234,9 +245,10 @@ Test(faults, any_host_allocation_may_fail_while_a_job_is_read)
 Test(faults, any_device_allocation_may_fail)
 {
     fail_each_of_every_problem(&start_with_countdowns()->device, "cuda");
+    cr_assert_null(member(get("/v1/jobs?status=failed"), "jobs.0"));
 }
 
-Test(faults, a_promised_job_is_tried_again_when_memory_is_short)
+Test(faults, a_job_is_tried_again_when_memory_is_short_and_that_costs_no_attempt)
 {
     countdowns *counts = start_with_countdowns();
     const char *blocker = start_endless("device=cuda"), *id = submit("tsp?device=cuda", TRIANGLE);
@@ -244,7 +256,8 @@ Test(faults, a_promised_job_is_tried_again_when_memory_is_short)
     counts->device = 1;
     assert_status(post(text("/v1/jobs/%s/cancel", blocker), ""), 200);
     const reply r = ended(id);
-    cr_assert(number(r, "result.length") == 17 && number(r, "attempts") == 2);
+    cr_assert(number(r, "result.length") == 17 && number(r, "attempts") == 1);
+    cr_assert_not_null(strstr(server_log(), text("job %s waits to be tried again", id)));
 
     for (long n = 1, left = 0; left <= 0; n++) {
         counts->host = n;
@@ -270,9 +283,11 @@ Test(faults, a_sticky_error_fails_only_the_job_that_causes_it)
             .status == 200);
     for (size_t i = 0; i < WM_COUNT(innocent); i++) {
         EVENTUALLY(has_status(innocent[i], "succeeded"));
-        cr_assert_gt(number(job(innocent[i]), "attempts"), 1);
+        cr_assert_eq(number(job(innocent[i]), "attempts"), 1);
         cr_assert(strcmp(get(text("/v1/jobs/%s/result/psi.csv", innocent[i])).body.data, expected.body.data) == 0);
     }
     cr_assert_str_eq(string(job(guilty), "error.code"), "device_fault");
+    cr_assert_not_null(strstr(server_log(), text("job %s, attempt 1: ", innocent[0])), "it met the fault");
+    cr_assert_eq(number(job(guilty), "attempts"), 3);
 }
 #endif

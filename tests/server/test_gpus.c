@@ -85,6 +85,7 @@ Test(gpus, a_job_waits_for_another_programs_memory_and_holds_up_no_smaller_one)
     server_start(WORDS(own_card()));
     const char *id = submit("cavity?device=cuda", GRID);
     EVENTUALLY(strstr(server_log(), text("job %s waits for", id)));
+    cr_assert_not_null(strstr(string(job(id), "waiting_for"), "where other programs leave"));
 
     /* Longer than smaller jobs may pass one that waits for the server's own memory. */
     for (const double until_s = wm_clock_s() + 6; wm_clock_s() < until_s; usleep(500000))
@@ -129,7 +130,7 @@ Test(gpus, a_job_outlasts_a_start_without_its_gpu)
 
     SET(start_error, 100); /* no device: not a passing error, so only the waiting jobs make the server look again */
     server_start(WORDS(own_card(), "--streams=1"));
-    cr_assert(has_status(id, "queued") && strstr(server_log(), text("job %s waits: ", id)));
+    cr_assert(has_status(id, "queued") && strstr(string(job(id), "waiting_for"), "a GPU: there is no cuda"));
     assert_status(post(text("/v1/jobs/%s/cancel", blocker), ""), 200);
     SET(start_error, 0);
     EVENTUALLY(has_status(id, "succeeded"));

@@ -1,0 +1,76 @@
+/* Letting a new job in. The store's unique index settles who has a key.
+ *
+ * The limits on the queue and the disk are for all nodes together. They are checked once for each group of new jobs,
+ * just before its commit. No lock spans the nodes, so those that commit at one instant may each take the last room. */
+#include "server/queue/cluster/cluster.h"
+
+wm_status wm_cluster_find_key(wm_queue *queue, const wm_row *wanted, wm_job_ref *found, wm_arena *arena, wm_error *err)
+{
+    wm_row row;
+    WM_TRY(wm_store_find_key(queue->store, wanted->owner, wanted->key, &row, arena, err));
+    return wm_job_ref_adopt(queue, &row, found, err);
+}
+
+/* So as not to write a large input in vain. */
+static wm_status check_room_early(wm_queue *queue, const wm_job *job, const wm_record *input, wm_error *err)
+{
+    wm_census census;
+    if (wm_record_bytes(input) <= WM_LARGEST_SMALL_BLOB_BYTES)
+        return WM_OK;
+    WM_TRY(wm_store_census(queue->store, &census, err));
+    return wm_submit_check_limits(queue, job, census.queued, census.bytes, err);
+}
+
+/* Every commit to a shared store is synced, so every job is durable. */
+wm_status wm_cluster_admit(wm_queue *queue, wm_job *job, const wm_record *input, wm_job_ref *ref, wm_arena *arena,
+                           wm_error *err)
+{
+    job->row.durable = true;
+    WM_TRY(wm_fleet_check(queue, &job->row, err));
+    WM_TRY(check_room_early(queue, job, input, err));
+    WM_TRY(wm_submit_store_input(queue, job, input, err));
+    pthread_mutex_lock(&queue->lock);
+    const wm_status status = wm_submit_enter(queue, job, ref, err);
+    if (status == WM_OK) {
+        wm_job_move(job, WM_STAGE_HANDING_OVER);
+        wm_recorder_note(queue, job);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return status;
+}
+
+static bool has_new_job(const wm_queue *queue)
+{
+    const wm_job *job = TAILQ_FIRST(&queue->dirty);
+    while (job && job->storage == WM_ROW_STORED)
+        job = TAILQ_NEXT(job, in_dirty);
+    return job != NULL;
+}
+
+wm_status wm_cluster_screen(wm_queue *queue, struct wm_watch_list *woken, wm_error *err)
+{
+    if (!has_new_job(queue))
+        return WM_OK;
+    wm_census census;
+    pthread_mutex_unlock(&queue->lock);
+    const wm_status status = wm_store_census(queue->store, &census, err);
+    pthread_mutex_lock(&queue->lock);
+    WM_TRY(status);
+
+    for (wm_job *job = TAILQ_FIRST(&queue->dirty), *next = NULL; job; job = next) {
+        next = TAILQ_NEXT(job, in_dirty);
+        wm_error refusal;
+        if (job->storage == WM_ROW_STORED)
+            continue;
+        if (wm_submit_check_limits(queue, job, census.queued, census.bytes, &refusal) == WM_OK) {
+            census.queued++;
+            census.bytes += job->row.cost.io_bytes;
+        } else {
+            job->holders++;
+            wm_job_abandon(queue, job, WM_STAGE_ABANDONED, &refusal);
+            wm_sleepers_gather(job, woken);
+            wm_job_drop(job);
+        }
+    }
+    return WM_OK;
+}

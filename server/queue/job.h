@@ -1,0 +1,102 @@
+/* A job in memory. The queue's lock guards it, and is held for these functions unless they say otherwise.
+ *
+ * A job has two rows. `row` is the truth. The recorder commits it, with all others that have changed, and only then
+ * copies it to `shown`, which is what clients are told. So nothing that a client has seen can be lost. Changes
+ * coalesce: a tiny job that ends before anyone knows its id costs the store a single insert. */
+#pragma once
+
+#include "server/queue/watch.h"
+
+#include <stdatomic.h>
+
+enum { WM_MOST_ATTEMPTS = 3 };
+
+/* Where the job is in this process. job.c lists the moves between these. */
+typedef enum {
+    WM_STAGE_NEW,
+    WM_STAGE_IN_LANE,
+    WM_STAGE_RUNNING,
+    WM_STAGE_HANDING_OVER,  /* it is no more work here, and leaves once that is stored */
+    WM_STAGE_IN_STORE,      /* it has ended, or is a cluster's to run. Only requests still hold this object */
+    WM_STAGE_ABANDONED,     /* it could not be stored, so it never was a job; or it is no longer this node's to store */
+    WM_STAGE_LOST_KEY_RACE, /* it was not stored, because another request's job took its idempotency key first */
+    WM_STAGE_COUNT
+} wm_job_stage;
+
+/* No worker takes from the last: its jobs wait for a start of the server that has the device or memory for them. */
+typedef enum { WM_LANE_TINY, WM_LANE_CPU, WM_LANE_CUDA, WM_LANE_PARKED, WM_LANE_COUNT } wm_lane_kind;
+
+LIST_HEAD(wm_watch_list, wm_watch);
+TAILQ_HEAD(wm_job_list, wm_job);
+
+struct wm_job {
+    wm_row row, shown;
+    wm_job_stage stage;
+    _Atomic int stop;    /* a wm_status: WM_CANCELLED, WM_TIMEOUT, or WM_UNAVAILABLE to put it back */
+    _Atomic int holders; /* each wm_job_ref, the table of live jobs, a slot, the recorder */
+    const wm_problem *problem;
+    wm_blob input;
+    char *input_contents, *result_contents; /* of small blobs; a waiting job's input goes once it is stored */
+    double promised_bytes;                  /* of the disk, for its result */
+
+    /* For the lanes. */
+    wm_lane_kind lane;
+    int gpu;         /* for WM_LANE_CUDA: an ordinal, or WM_ANY_GPU */
+    bool inherited;  /* from an earlier process, which it may have killed */
+    double passed_s; /* when a job behind it first started because this did not fit; 0 if none has */
+    double retry_s;  /* after a shortage, it does not start before then */
+    TAILQ_ENTRY(wm_job) in_lane;
+
+    /* For the recorder. Once a job's first row has been sent to the store, other nodes may know of it. */
+    enum { WM_ROW_UNSENT, WM_ROW_SENT, WM_ROW_STORED } storage;
+    bool dirty;
+    TAILQ_ENTRY(wm_job) in_dirty;
+
+    /* Each of the last three is for the kind of queue to use, and its `le_prev` is NULL while it is in no list. */
+    struct wm_watch_list sleepers;
+    LIST_ENTRY(wm_job) in_live, in_index, in_watched, in_stale;
+    char texts[]; /* what the rows point to */
+};
+
+#define WM_IS_LISTED(job, link) ((job)->link.le_prev != NULL)
+#define WM_UNLIST(job, link)         \
+    do {                             \
+        if (WM_IS_LISTED(job, link)) \
+            LIST_REMOVE(job, link);  \
+        (job)->link.le_prev = NULL;  \
+    } while (0)
+
+extern const wm_error wm_cancelled;
+
+/* These need no lock. A new job has one holder. The copy is NULL if there are no contents, or no memory. */
+wm_job *wm_job_new(const wm_row *row, wm_error *err);
+void wm_job_drop(wm_job *job);
+char *wm_job_copy_contents(const wm_row *row, const char *contents);
+
+void wm_job_move(wm_job *job, wm_job_stage stage);
+
+/* Into the table of live jobs, and out of it into a last stage. Leaving takes it off `in_index` too. */
+void wm_job_enter(wm_queue *queue, wm_job *job);
+void wm_job_leave(wm_queue *queue, wm_job *job, wm_job_stage stage);
+wm_job *wm_job_find_live(wm_queue *queue, const char *id, int64_t lease);
+
+void wm_job_end(wm_queue *queue, wm_job *job, const wm_error *error); /* NULL if it succeeded */
+void wm_job_put_back(wm_queue *queue, wm_job *job);
+void wm_job_cancel(wm_queue *queue, wm_job *job); /* nothing, unless it is in a lane or running */
+
+/* It leaves, as WM_STAGE_ABANDONED or WM_STAGE_LOST_KEY_RACE, and nothing more is stored of it. */
+void wm_job_abandon(wm_queue *queue, wm_job *job, wm_job_stage stage, const wm_error *why);
+
+/* The shown row, with the progress of a running job, or what a queued one is waiting for. */
+void wm_job_show(const wm_queue *queue, const wm_job *job, wm_row *row);
+
+static inline double wm_job_bytes(const wm_job *job)
+{
+    return job->row.cost.io_bytes + job->row.cost.work_bytes;
+}
+
+static inline void wm_job_set_bytes(wm_job *job, const wm_cost *cost)
+{
+    job->row.cost.io_bytes = cost->io_bytes;
+    job->row.cost.work_bytes = cost->work_bytes;
+}

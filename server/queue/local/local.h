@@ -1,0 +1,24 @@
+/* The queue of a server that has its store to itself. Every job that has not ended is in memory, in a lane or running,
+ * and the store is only its record. */
+#pragma once
+
+#include "server/queue/state.h"
+
+typedef struct {
+    wm_queue base;
+    pthread_mutex_t key_lock;                  /* held from looking a key up to entering its job; taken before `lock` */
+    LIST_HEAD(, wm_job) keyed[WM_JOB_BUCKETS]; /* by `in_index` */
+} wm_local;
+
+static inline wm_local *wm_local_of(wm_queue *queue)
+{
+    return (wm_local *)queue;
+}
+
+/* admission.c. The first is for a live job, with the lock held. The others are members of the wm_queue_kind. */
+void wm_local_index_key(wm_queue *queue, wm_job *job);
+__typeof__(*(wm_queue_kind){0}.find_key) wm_local_find_key;
+__typeof__(*(wm_queue_kind){0}.admit) wm_local_admit;
+
+/* recovery.c: takes up what an earlier process left unfinished. No other thread has started, so it needs no lock. */
+wm_status wm_local_recover(wm_queue *queue, wm_error *err);

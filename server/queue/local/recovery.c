@@ -1,0 +1,77 @@
+/* Taking up the jobs that an earlier process left unfinished. None fails because of what this start lacks. */
+#include "server/log.h"
+#include "server/queue/local/local.h"
+
+#include <string.h>
+
+typedef struct {
+    wm_queue *queue;
+    int count;
+    wm_status status;
+    wm_error *err;
+} recovery;
+
+static wm_status choose_lane(const wm_queue *queue, wm_job *job, wm_error *err)
+{
+    if (!job->problem)
+        return wm_fail(err, WM_NOT_FOUND, NULL, "this one does not have the problem %s", job->row.info.problem);
+    WM_TRY(wm_placement_find_demand(&job->row, err));
+    return wm_placement_choose_lane(queue, job, err);
+}
+
+static void park(wm_job *job, const wm_error *why)
+{
+    const char *wanted = why->status == WM_NO_DEVICE       ? "a GPU"
+                         : why->status == WM_EXCEEDS_LIMIT ? "a server with more memory"
+                                                           : "another server";
+    const char *reason = why->detail + (*why->field ? strlen(why->field) + strlen(": ") : 0);
+    job->lane = WM_LANE_PARKED;
+    wm_error_set(&job->row.info.error, why->status, NULL, "%s: %s", wanted, reason);
+    wm_log("job %s waits for %s", job->row.info.id, job->row.info.error.detail);
+}
+
+static void take_up(wm_queue *queue, wm_job *job)
+{
+    const wm_job_info *info = &job->row.info;
+    wm_error why;
+    if (info->status == WM_JOB_RUNNING && info->attempts >= WM_MOST_ATTEMPTS) {
+        wm_error_set(&why, WM_INTERNAL, NULL,
+                     "the server died %d times while running this job, so it is not tried again", info->attempts);
+        wm_job_end(queue, job, &why);
+        return;
+    }
+    if (choose_lane(queue, job, &why) != WM_OK)
+        park(job, &why);
+    if (info->status == WM_JOB_RUNNING)
+        wm_job_put_back(queue, job);
+    else
+        wm_lanes_push(queue, job);
+}
+
+static void inherit(void *context, const wm_row *row)
+{
+    recovery *r = context;
+    wm_job *job = wm_job_new(row, r->err);
+    if (!job) {
+        r->status = WM_UNAVAILABLE;
+        return;
+    }
+    job->storage = WM_ROW_STORED;
+    job->inherited = true;
+    wm_job_enter(r->queue, job);
+    wm_local_index_key(r->queue, job);
+    take_up(r->queue, job);
+    job->shown.info.status = WM_JOB_QUEUED; /* whatever its row still says, it is not running now */
+    wm_job_drop(job);
+    r->count++;
+}
+
+wm_status wm_local_recover(wm_queue *queue, wm_error *err)
+{
+    recovery r = {.queue = queue, .err = err};
+    for (int status = WM_JOB_QUEUED; status <= WM_JOB_RUNNING; status++)
+        WM_TRY(wm_store_list(queue->store, (wm_filter){status, NULL, NULL, -1}, inherit, &r, err));
+    if (r.count > 0)
+        wm_log("took up %d unfinished jobs", r.count);
+    return r.status;
+}

@@ -1,0 +1,78 @@
+/* What both kinds of queue have. One lock guards everything here that is not marked otherwise, and nothing slow is done
+ * under it. The functions declared here are called with it held, unless they say otherwise. */
+#pragma once
+
+#include "server/queue/kind.h"
+#include "server/queue/schedule/schedule.h"
+#include "server/threads.h"
+
+enum { WM_JOB_BUCKETS = 4096 };
+
+struct wm_queue {
+    const wm_queue_kind *kind; /* this group never changes once the queue is open */
+    const wm_settings *settings;
+    wm_store *store;
+    void (*ask_for_restart)(void);
+    wm_device *devices; /* the GPUs, then the CPU */
+    int gpus;
+    wm_error no_gpu; /* why there is none; WM_UNAVAILABLE if that may pass */
+    wm_slot *slots;
+    int slot_count;
+
+    pthread_mutex_t lock;
+    LIST_HEAD(, wm_job) live[WM_JOB_BUCKETS]; /* by number */
+    wm_lane lanes[WM_LANE_COUNT];
+    int queued;            /* in the lanes */
+    double lent_bytes;     /* of the host's memory, to requests */
+    double promised_bytes; /* of the disk: the sum over live jobs */
+    wm_tally *tallies;
+    double tiny_backlog_s; /* the estimated work in that lane */
+    double last_retry_s;   /* the latest `retry_s` of any job, until it has passed; else 0 */
+    _Atomic int cpu_jobs;  /* running, outside the tiny lane */
+    bool draining, closing;
+    bool poisoned; /* by a sticky CUDA error, so no GPU can be used again */
+
+    struct wm_job_list dirty;
+    wm_error store_fault; /* WM_OK while commits succeed */
+    pthread_cond_t to_record, recorded;
+
+    struct wm_watch_list sleepers;
+    double next_tick_s;
+    pthread_cond_t to_tick;
+
+    pthread_cond_t to_monitor;
+
+    pthread_t threads[3]; /* the recorder, the timer and the GPUs' monitor */
+    int started;
+};
+
+static inline wm_device *wm_queue_cpu(const wm_queue *queue)
+{
+    return &queue->devices[queue->gpus];
+}
+
+/* submit.c, for the kinds' `admit`. Checking says whether a new job may join so many that are queued, and so many bytes
+ * that are stored or promised. Finding gives WM_NOT_FOUND if the job's key is free, and fails if it belongs to a job
+ * with other fields. Only the last needs the lock: it enters the job, unless the queue is draining. */
+wm_status wm_submit_check_limits(const wm_queue *queue, const wm_job *job, int queued, double taken_bytes,
+                                 wm_error *err);
+wm_status wm_submit_find_by_key(wm_queue *queue, const wm_job *job, wm_job_ref *found, wm_arena *arena, wm_error *err);
+wm_status wm_submit_store_input(wm_queue *queue, wm_job *job, const wm_record *input, wm_error *err);
+wm_status wm_submit_enter(wm_queue *queue, wm_job *job, wm_job_ref *ref, wm_error *err);
+
+/* find.c: makes `ref` the job of a row that was just read. It needs no lock, and leaves `ref` as it was on failure. */
+wm_status wm_job_ref_adopt(wm_queue *queue, const wm_row *row, wm_job_ref *ref, wm_error *err);
+
+/* recorder.c */
+void wm_recorder_note(wm_queue *queue, wm_job *job);
+void wm_recorder_note_health(wm_queue *queue, wm_status status, const wm_error *err);
+void *wm_recorder_main(void *argument);
+
+/* tally.c: of a job whose end is stored. Neither needs the lock. */
+void wm_tally_count(wm_queue *queue, const wm_job_info *info);
+void wm_tally_log(const wm_job_info *info);
+
+/* sleepers.c: gather the job's watches that have reason to wake, then unlock, then wake them */
+void wm_sleepers_gather(wm_job *job, struct wm_watch_list *woken);
+void wm_sleepers_wake(struct wm_watch_list *woken);
+void *wm_timer_main(void *argument);

@@ -1,0 +1,108 @@
+/* A worker claims a job, loads its input, solves it, stores its result and finishes it. What the outcome means for the
+ * job is the queue's to say. */
+#include "server/workers/workers.h"
+
+#include "compute/core/clock.h"
+#include "server/log.h"
+#include "server/queue/claim.h"
+#include "server/threads.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static const double RETRY_S = 0.5;
+
+typedef struct {
+    const wm_settings *settings;
+    wm_store *store;
+    wm_slot *slot;
+    pthread_t thread;
+} worker;
+
+struct wm_workers {
+    int started;
+    worker all[];
+};
+
+/* False if the job was told to stop meanwhile. */
+static bool pause_before_retry(const wm_claim *claim)
+{
+    for (const double until_s = wm_clock_s() + RETRY_S; *claim->stop == WM_OK && wm_clock_s() < until_s;)
+        usleep(10000);
+    return *claim->stop == WM_OK;
+}
+
+/* A result is held until the store has room for it, which spares the work of computing it again. */
+static wm_status store_result(const worker *w, const wm_claim *claim, const wm_record *result, wm_outcome *outcome)
+{
+    const wm_blob_source source = {claim->row.info.id, "result", result, claim->stop};
+    for (int tries = 0;; tries++) {
+        const wm_status status =
+            wm_store_write(w->store, source, &outcome->result, &outcome->result_contents, &outcome->error);
+        if (status == WM_OK || *claim->stop != WM_OK)
+            return status;
+        if (tries == 0)
+            wm_log("job %s waits to store its result: %s", claim->row.info.id, outcome->error.detail);
+        if (!pause_before_retry(claim))
+            return status;
+    }
+}
+
+static wm_status attempt(const worker *w, const wm_claim *claim, wm_loaded *input, wm_run *run, wm_outcome *outcome)
+{
+    wm_error *err = &outcome->error;
+    WM_TRY((wm_status)*claim->stop);
+    WM_TRY(wm_store_load(w->store, &claim->row, claim->input_contents, input, err));
+    WM_TRY(wm_store_fetch_up_to(w->store, input, SIZE_MAX, err));
+
+    wm_record result;
+    const double began_s = wm_clock_s();
+    const wm_status status = wm_problem_solve(claim->problem, run, &input->record, &result, err);
+    outcome->run_s = wm_clock_s() - began_s;
+    WM_TRY(status);
+    WM_TRY(wm_slot_reserve_disk(w->slot, &result, err));
+    return store_result(w, claim, &result, outcome);
+}
+
+static void *work(void *argument)
+{
+    const worker *w = argument;
+    for (wm_claim claim; wm_slot_claim(w->slot, &claim);) {
+        wm_loaded input = {.stop = claim.stop};
+        wm_run run = {.stream = claim.stream,
+                      .simd = (wm_simd_level)w->settings->simd,
+                      .max_threads = w->settings->threads,
+                      .hooks = wm_slot_hooks,
+                      .owner = w->slot};
+        wm_outcome outcome = {0};
+        outcome.status = attempt(w, &claim, &input, &run, &outcome);
+        wm_arena_free(&run.arena);
+        wm_loaded_release(&input);
+        wm_slot_finish(w->slot, &outcome);
+    }
+    return NULL;
+}
+
+wm_status wm_workers_open(wm_workers **opened, const wm_settings *settings, wm_queue *queue, wm_store *store,
+                          wm_error *err)
+{
+    int count = 0;
+    while (wm_queue_slot(queue, count))
+        count++;
+    wm_workers *workers = *opened = calloc(1, sizeof *workers + (size_t)count * sizeof *workers->all);
+    if (!workers)
+        return wm_fail_memory(err);
+    for (; workers->started < count; workers->started++) {
+        worker *w = &workers->all[workers->started];
+        *w = (worker){settings, store, wm_queue_slot(queue, workers->started)};
+        WM_TRY(wm_thread_start(&w->thread, wm_slot_thread_name(w->slot), work, w, err));
+    }
+    return WM_OK;
+}
+
+void wm_workers_close(wm_workers *workers)
+{
+    for (int i = 0; workers && i < workers->started; i++)
+        pthread_join(workers->all[i].thread, NULL);
+    free(workers);
+}
