@@ -4,7 +4,6 @@
 #include "server/http/guard.h"
 #include "server/http/intake.h"
 #include "server/http/report.h"
-#include "server/machine.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,7 +18,8 @@ enum {
     LOOKUP_THREADS = 4,
 };
 
-static const double CLOSE_WITHIN_S = 5;
+/* When the server stops: how long decoding and drawing may go on, and how long replies may take to leave. */
+static const double INTERRUPT_AFTER_S = 1, CLOSE_WITHIN_S = 5;
 
 enum { ACCEPT_IN_FLIGHT_US = 20000 };
 
@@ -46,6 +46,7 @@ static wm_request *new_request(wm_http *http, struct MHD_Connection *connection,
     r->link = link;
     r->began_s = wm_clock_s();
     r->path = path;
+    r->most_work_bytes = WM_LIGHT_BYTES;
     wm_text_copy(r->method, sizeof r->method, method);
     wm_text_copy(r->logged_path, sizeof r->logged_path, path);
     wm_allowance_open(&r->allowance, http->queue, http->settings->max_memory_bytes);
@@ -156,7 +157,8 @@ static wm_status start(wm_http *http, wm_error *err)
 {
     WM_TRY(wm_connections_open(&http->connections, http->settings, err));
     WM_TRY(wm_pool_open(&http->lookups, "wm-lookup", LOOKUP_THREADS, err));
-    WM_TRY(wm_pool_open(&http->bulk, "wm-bulk", WM_MAX(wm_machine_cores(), 4), err));
+    WM_TRY(wm_pool_open(&http->light, "wm-light", WM_MAX(http->settings->threads / 4, 2), err));
+    WM_TRY(wm_pool_open(&http->heavy, "wm-heavy", WM_MAX(http->settings->threads / 2, 4), err));
     const int loops = WM_MAX(WM_MIN(http->settings->threads / 4, WM_MOST_EVENT_LOOPS), 1);
     const int accepted = wm_connections_most_accepted(http->connections);
     for (int loop = 0; loop < loops; loop++)
@@ -170,7 +172,8 @@ wm_status wm_http_open(wm_http **opened, const wm_listener *listener, const wm_s
     wm_http *http = malloc(sizeof *http);
     if (!http)
         return wm_fail_memory(err);
-    *http = (wm_http){.listener = listener, .settings = settings, .queue = queue, .store = store};
+    *http =
+        (wm_http){.listener = listener, .settings = settings, .queue = queue, .store = store, .interrupt_s = INFINITY};
     const wm_status status = start(http, err);
     if (status == WM_OK)
         *opened = http;
@@ -200,6 +203,7 @@ void wm_http_close(wm_http *http)
 {
     if (!http)
         return;
+    http->interrupt_s = wm_clock_s() + INTERRUPT_AFTER_S;
     stop_accepting(http);
     for (const double deadline_s = wm_clock_s() + CLOSE_WITHIN_S; owes_a_reply(http) && wm_clock_s() < deadline_s;)
         usleep(1000);
@@ -209,7 +213,8 @@ void wm_http_close(wm_http *http)
     for (int loop = 0; loop < http->loop_count; loop++)
         MHD_stop_daemon(http->loops[loop].daemon);
     wm_pool_close(http->lookups);
-    wm_pool_close(http->bulk);
+    wm_pool_close(http->light);
+    wm_pool_close(http->heavy);
     wm_connections_close(http->connections);
     free(http);
 }

@@ -97,7 +97,7 @@ static wm_status remove_job(wm_request *r)
 
 static wm_status remove_stopped(wm_request *r)
 {
-    return wm_request_defer(r, r->http->bulk, remove_job);
+    return wm_request_defer(r, r->http->light, remove_job);
 }
 
 static wm_status cancel_and_remove(wm_request *r)

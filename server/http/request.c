@@ -52,6 +52,37 @@ wm_status wm_request_defer(wm_request *r, wm_pool *pool, wm_step *step)
     return WM_OK;
 }
 
+static bool is_unwanted(void *context)
+{
+    wm_request *r = context;
+    r->interrupted |= r->link->gone || wm_clock_s() >= r->http->interrupt_s;
+    return r->interrupted;
+}
+
+wm_interrupt wm_request_interrupt(wm_request *r)
+{
+    return (wm_interrupt){is_unwanted, r};
+}
+
+static wm_status do_work(wm_request *r)
+{
+    const bool is_light = r->most_work_bytes == WM_LIGHT_BYTES;
+    const wm_status status = is_unwanted(r) ? WM_CANCELLED : r->work(r);
+    return status == WM_TOO_LARGE && is_light ? wm_request_work(r, SIZE_MAX, r->work) : status;
+}
+
+static wm_pool *pool_for(const wm_request *r, size_t bytes)
+{
+    return bytes <= WM_LIGHT_BYTES ? r->http->light : r->http->heavy;
+}
+
+wm_status wm_request_work(wm_request *r, size_t bytes, wm_step *step)
+{
+    r->work = step;
+    r->most_work_bytes = bytes <= WM_LIGHT_BYTES ? WM_LIGHT_BYTES : SIZE_MAX;
+    return wm_request_defer(r, pool_for(r, bytes), do_work);
+}
+
 static wm_status follow_watch(wm_request *r);
 
 static wm_status work_for_watch(wm_request *r)
@@ -66,8 +97,10 @@ static wm_status follow_watch(wm_request *r)
     WM_TRY(wm_watch_next(&r->watch, &step, &r->error));
     if (step == WM_WATCH_OVER)
         return r->after_watch(r);
-    if (step != WM_WATCH_SLEEP)
-        return wm_request_defer(r, step == WM_WATCH_READ ? r->http->lookups : r->http->bulk, work_for_watch);
+    if (step == WM_WATCH_READ)
+        return wm_request_defer(r, r->http->lookups, work_for_watch);
+    if (step == WM_WATCH_SYNC)
+        return wm_request_defer(r, pool_for(r, r->job.row.payload.bytes), work_for_watch);
     WM_TRY(park(r));
     r->next = follow_watch;
     wm_watch_sleep(&r->watch);
@@ -181,7 +214,9 @@ wm_status wm_reply_json(wm_request *r, wm_buffer *body)
 /* If there is no memory even for this, there is no response, and the connection is closed. */
 void wm_reply_error(wm_request *r)
 {
-    if (r->error.status == WM_UNAVAILABLE && r->allowance.refused)
+    if (r->interrupted)
+        wm_error_set(&r->error, WM_UNAVAILABLE, NULL, r->link->gone ? "the client hung up" : "the server is stopping");
+    else if (r->error.status == WM_UNAVAILABLE && r->allowance.refused)
         r->error = r->allowance.refusal;
     const wm_status status = r->error.status;
     const char *id = r->names_job && status != WM_NOT_FOUND ? r->job.row.info.id : NULL;

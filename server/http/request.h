@@ -5,6 +5,7 @@
  * must return at once, with the status that it was given. */
 #pragma once
 
+#include "api/interrupt.h"
 #include "api/options.h"
 #include "server/http/allowance.h"
 #include "server/http/connections.h"
@@ -31,18 +32,22 @@ struct wm_http {
     } loops[WM_MOST_EVENT_LOOPS];
     int loop_count;
     wm_connections *connections;
-    wm_pool *lookups;      /* for reading rows, so that polls do not queue behind large bodies */
-    wm_pool *bulk;         /* for decoding and encoding those, and for syncing files */
-    _Atomic int in_hand;   /* requests whose steps have begun, and whose reply has not gone */
-    _Atomic int suspended; /* the library must not be stopped while there is one */
+    wm_pool *lookups;           /* for reading rows */
+    wm_pool *light;             /* for decoding, encoding and drawing up to WM_LIGHT_BYTES */
+    wm_pool *heavy;             /* for more than that, so that it holds up neither of the others */
+    _Atomic double interrupt_s; /* once the server is stopping, when such work is given up; else infinity */
+    _Atomic int in_hand;        /* requests whose steps have begun, and whose reply has not gone */
+    _Atomic int suspended;      /* the library must not be stopped while there is one */
     _Atomic bool closing;
 
     _Atomic uint64_t replies[WM_HTTP_STATUSES]; /* by status; 0 for requests that got none */
     wm_histogram durations[WM_MOST_ROUTES];     /* in the order of wm_routes */
 };
 
-/* More than this many bytes are decoded or encoded off the event loop. */
-enum { WM_LIGHT_BYTES = 8 << 10, WM_PATH_ARGUMENTS = 2 };
+/* The most that is decoded or encoded on the event loop, and on the light pool. */
+enum { WM_SLIGHT_BYTES = 8 << 10, WM_LIGHT_BYTES = 1 << 20 };
+
+enum { WM_PATH_ARGUMENTS = 2 };
 
 typedef struct {
     const char *method, *pattern; /* a segment `{name}` is an argument */
@@ -74,6 +79,9 @@ struct wm_request {
     wm_options options;
 
     wm_step *next, *after_watch;
+    wm_step *work;
+    size_t most_work_bytes; /* WM_LIGHT_BYTES, until the request has gone to the heavy pool; then SIZE_MAX */
+    bool interrupted;
     wm_chore chore;
     wm_watch watch;
     struct MHD_Response *response;
@@ -96,6 +104,14 @@ struct wm_request {
 void wm_request_run(wm_request *r, wm_step *step);
 
 wm_status wm_request_defer(wm_request *r, wm_pool *pool, wm_step *step);
+
+/* Defers a step that decodes, encodes or draws, and is known to handle at least so many bytes. On the light pool, it
+ * must fail with WM_TOO_LARGE as soon as it finds more than `most_work_bytes`, and is then run again on the heavy one.
+ */
+wm_status wm_request_work(wm_request *r, size_t bytes, wm_step *step);
+
+/* For such a step: it is set once the client has left, or the server is stopping. */
+wm_interrupt wm_request_interrupt(wm_request *r);
 
 /* Watches `r->job` for up to so many seconds, and goes on to `step`, which must not block. */
 wm_status wm_request_watch(wm_request *r, wm_watch_purpose purpose, double seconds, wm_step *step);

@@ -34,6 +34,7 @@ wm_status wm_request_succeeded(wm_request *r)
 static wm_status load(wm_request *r, wm_loaded *loaded, size_t most_cells)
 {
     WM_TRY(wm_store_load(r->http->store, &r->job.row, wm_job_ref_result(&r->job), loaded, &r->error));
+    loaded->most_bytes = r->most_work_bytes;
     loaded->arena.meter = &r->allowance.meter;
     return wm_store_fetch_up_to(r->http->store, loaded, most_cells, &r->error);
 }
@@ -42,9 +43,11 @@ static wm_status load(wm_request *r, wm_loaded *loaded, size_t most_cells)
 static wm_status with_result(wm_request *r, wm_step *step)
 {
     const wm_blob *payload = &r->job.row.payload;
-    if (wm_job_ref_result(&r->job) && payload->bytes <= WM_LIGHT_BYTES)
+    if (wm_blob_is_file(payload) || r->format == WM_AS_PNG)
+        return wm_request_work(r, 0, step); /* it may need only a small part of the file */
+    if (wm_job_ref_result(&r->job) && payload->bytes <= WM_SLIGHT_BYTES)
         return step(r);
-    return wm_request_defer(r, wm_blob_is_file(payload) ? r->http->bulk : r->http->lookups, step);
+    return wm_request_defer(r, r->http->lookups, step);
 }
 
 static wm_status send_job_with(wm_request *r, const wm_record *record)
@@ -162,7 +165,7 @@ static wm_status respond_with_npy(wm_request *r, result *held, const wm_array *a
 static wm_status respond_with_text(wm_request *r, const wm_array *array)
 {
     wm_buffer body = wm_reply_buffer(r);
-    (r->format == WM_AS_CSV ? wm_array_write_csv : wm_array_write_json)(&body, array, (wm_interrupt){0});
+    (r->format == WM_AS_CSV ? wm_array_write_csv : wm_array_write_json)(&body, array, wm_request_interrupt(r));
     return wm_reply_body(r, wm_formats[r->format].media_type, &body);
 }
 
@@ -176,7 +179,7 @@ static wm_status respond_with_picture(wm_request *r, wm_loaded *loaded, const ch
     wm_picture picture;
     WM_TRY(wm_problem_picture(problem, &loaded->record, name, &picture, &loaded->arena, &r->error));
     wm_buffer body = wm_reply_buffer(r);
-    WM_TRY(wm_png_write(&body, &picture, (wm_interrupt){0}, &loaded->arena, &r->error));
+    WM_TRY(wm_png_write(&body, &picture, wm_request_interrupt(r), &loaded->arena, &r->error));
     return wm_reply_body(r, wm_formats[WM_AS_PNG].media_type, &body);
 }
 
@@ -191,10 +194,10 @@ static wm_status respond_with_table(wm_request *r, wm_loaded *loaded, const stru
     WM_TRY(wm_store_fetch_table(r->http->store, loaded, table, &r->error));
     wm_buffer body = wm_reply_buffer(r);
     if (r->format == WM_AS_CSV) {
-        wm_table_write_csv(&body, table, (wm_interrupt){0});
+        wm_table_write_csv(&body, table, wm_request_interrupt(r));
         return wm_reply_body(r, "text/csv; charset=utf-8", &body);
     }
-    (r->format == WM_AS_JSON ? wm_table_write_json : wm_table_write_geojson)(&body, table, (wm_interrupt){0});
+    (r->format == WM_AS_JSON ? wm_table_write_json : wm_table_write_geojson)(&body, table, wm_request_interrupt(r));
     return wm_reply_body(r, wm_formats[r->format].media_type, &body);
 }
 
@@ -234,5 +237,5 @@ static wm_status encode_array(wm_request *r)
 wm_status wm_send_array(wm_request *r)
 {
     WM_TRY(wm_request_succeeded(r));
-    return r->format == WM_AS_PNG ? wm_request_defer(r, r->http->bulk, encode_array) : with_result(r, encode_array);
+    return with_result(r, encode_array);
 }

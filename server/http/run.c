@@ -1,10 +1,11 @@
 /* POST /v1/run/{problem}: decode, submit, wait, and answer with the result or a job to poll. */
+#include "compute/core/common.h"
 #include "server/http/routes.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { DEFAULT_WAIT_S = 2, LONGEST_KEY = 255 };
+enum { DEFAULT_WAIT_S = 2, LONGEST_KEY = 255, MEMORY_FOR_EACH_BYTE = 32 };
 
 static const char *key_of(const wm_request *r)
 {
@@ -27,7 +28,7 @@ static bool is_gzip(const char *encoding)
     return wm_span_is(wm_span_of(encoding), "gzip") || wm_span_is(wm_span_of(encoding), "x-gzip");
 }
 
-static wm_input_body body_of(const wm_request *r)
+static wm_input_body body_of(wm_request *r)
 {
     const char *encoding = wm_request_header(r, MHD_HTTP_HEADER_CONTENT_ENCODING);
     const char *type = wm_request_header(r, MHD_HTTP_HEADER_CONTENT_TYPE);
@@ -36,7 +37,8 @@ static wm_input_body body_of(const wm_request *r)
         .bytes = {r->body.data ? r->body.data : "", r->body.size},
         .content_type = type,
         .gzipped = encoding && is_gzip(encoding),
-        .most_bytes = (size_t)r->http->settings->max_body_bytes,
+        .most_bytes = WM_MIN((size_t)r->http->settings->max_body_bytes, r->most_work_bytes),
+        .interrupt = wm_request_interrupt(r),
         .from_curl = (agent && wm_span_starts(wm_span_of(agent), "curl/")) ||
                      (type && wm_span_starts(wm_span_of(type), MHD_HTTP_POST_ENCODING_FORM_URLENCODED)),
     };
@@ -62,12 +64,32 @@ static wm_status submit_decoded(wm_request *r, wm_arena *arena)
     return wm_queue_submit(r->http->queue, &submission, &r->job, &r->arena, &r->error);
 }
 
+/* A short body can stand for a large array, as a list of pairs does for a matrix. So light work has a limit on memory too. */
+typedef struct {
+    wm_request *request;
+    size_t taken_bytes;
+    bool is_heavy;
+} decoding;
+
+static bool take_for_decoding(void *owner, size_t bytes)
+{
+    decoding *d = owner;
+    d->taken_bytes += bytes;
+    d->is_heavy |= d->taken_bytes / MEMORY_FOR_EACH_BYTE > d->request->most_work_bytes;
+    return !d->is_heavy && wm_allowance_take(&d->request->allowance, (double)bytes);
+}
+
 /* The body and its arrays are freed before the wait: a queued job's input is in the store. */
 static wm_status submit(wm_request *r)
 {
-    wm_arena arena = {.meter = &r->allowance.meter};
+    decoding d = {r};
+    wm_arena arena = {.meter = &(wm_meter){take_for_decoding, &d}};
     const wm_status status = submit_decoded(r, &arena);
     wm_arena_free(&arena);
+    if (status != WM_OK && d.is_heavy)
+        return wm_request_work(r, SIZE_MAX, submit);
+    if (status == WM_TOO_LARGE) /* it may be tried again, under a higher limit */
+        return status;
     wm_buffer_free(&r->body);
     wm_allowance_settle(&r->allowance);
     WM_TRY(status);
@@ -99,7 +121,7 @@ wm_status wm_route_run(wm_request *r)
     if (r->turned_away)
         r->wait_s = DEFAULT_WAIT_S;
     WM_TRY(check_headers(r));
-    if (r->body.size > WM_LIGHT_BYTES || wm_decode_may_inflate(body_of(r)))
-        return wm_request_defer(r, r->http->bulk, submit);
+    if (r->body.size > WM_SLIGHT_BYTES || wm_decode_may_inflate(body_of(r)))
+        return wm_request_work(r, r->body.size, submit);
     return wm_queue_submit_waits(r->http->queue, key_of(r)) ? wm_request_defer(r, r->http->lookups, submit) : submit(r);
 }

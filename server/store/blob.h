@@ -34,19 +34,20 @@ wm_status wm_store_write(wm_store *store, wm_blob_source source, wm_blob *blob, 
 wm_status wm_store_sync(wm_store *store, const wm_blob *blob, wm_error *err);
 void wm_store_discard(wm_store *store, const wm_blob *blob);
 
-/* A blob in memory. It starts zeroed but for `stop` and the arena's meter, which are optional. Release it even after a
- * failed load. */
+/* A blob in memory. It starts zeroed but for `stop`, `most_bytes` and the arena's meter, which are optional. Release it
+ * even after a failed load. */
 typedef struct {
     wm_record record;
     wm_arena arena;
     const _Atomic int *stop; /* as in wm_blob_source */
+    size_t most_bytes;       /* if not 0, a fetch that would bring the sum of all past this fails with WM_TOO_LARGE */
 
     /* The rest is the store's. */
     const char *job_id;
     wm_blob blob;
     wm_span mapping;
     struct wm_large_array *arrays;
-    size_t array_count;
+    size_t array_count, fetched_bytes;
 } wm_loaded;
 
 /* Loading (wm_store_load) gives the scalars and the shapes. An array's cells may be read only once it has been fetched,

@@ -84,6 +84,9 @@ wm_status wm_store_fetch(wm_store *store, wm_loaded *loaded, const wm_array *arr
         wm_large_array *large = &loaded->arrays[i];
         if (large->fetched || loaded->mapping.data + large->start != array->data)
             continue;
+        loaded->fetched_bytes += large->bytes;
+        if (loaded->most_bytes && loaded->fetched_bytes > loaded->most_bytes)
+            return wm_fail(err, WM_TOO_LARGE, NULL, "the job's data is larger than %zu bytes", loaded->most_bytes);
         if (store->ops->fetch) {
             WM_TRY(store->ops->fetch(store, loaded, large, err));
             WM_TRY(wm_file_check_array(loaded, large, err));

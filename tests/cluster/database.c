@@ -1,5 +1,7 @@
 #include "tests/cluster/database.h"
 
+#include "tests/server/rows.h"
+
 #include <libpq-fe.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -59,6 +61,19 @@ const char *store_url(void)
 const char *sql(const char *statements)
 {
     return run(store_url(), statements);
+}
+
+void damage_stored(wm_span bytes)
+{
+    const char *hex = "";
+    for (size_t i = 0; i < bytes.size; i++)
+        hex = text("%s%02x", hex, (unsigned char)bytes.data[i]);
+    static const char *const places[][2] = {{"jobs", "record"}, {"chunks", "bytes"}};
+    for (size_t i = 0; i < WM_COUNT(places); i++) {
+        const char *column = places[i][1], *at = text("position('\\x%s' IN %s) - 1", hex, column);
+        sql(text("UPDATE warpmill.%s SET %s = set_byte(%s, %s, %d) WHERE %s >= 0", places[i][0], column, column, at,
+                 (unsigned char)*bytes.data ^ 1, at));
+    }
 }
 
 void start_node(int node, const char *role, words more)

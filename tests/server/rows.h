@@ -26,3 +26,7 @@ void assert_payload(const wm_row *row, size_t cells, int first);
 bool commit_row(wm_row row, const char *contents, bool is_new);
 wm_row find_row(const char *id);
 void expire_all(void);
+
+/* Flips the lowest bit of these bytes wherever the store, which must be closed, holds them. Each test program defines
+ * it. */
+void damage_stored(wm_span bytes);

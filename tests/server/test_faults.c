@@ -198,10 +198,15 @@ static void fail_each(_Atomic long *count, exchange e)
 /* A job that meets a failed allocation is solved again, so the examples that take long are cut down. */
 static char *small_example(const char *problem)
 {
+    static const struct {
+        const char *field;
+        double value;
+    } smaller[] = {{"columns", 16}, {"grains", 16}, {"scale", 1}};
     const cJSON *example = member(get(text("/v1/problems/%s", problem)), "example");
     for (cJSON *field = example->child; field; field = field->next)
-        if (strcmp(field->string, "columns") == 0 || strcmp(field->string, "grains") == 0)
-            cJSON_SetNumberValue(field, 64);
+        for (size_t i = 0; i < WM_COUNT(smaller); i++)
+            if (strcmp(field->string, smaller[i].field) == 0)
+                cJSON_SetNumberValue(field, smaller[i].value);
     return cJSON_PrintUnformatted(example);
 }
 

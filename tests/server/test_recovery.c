@@ -2,10 +2,13 @@
 #include "tests/server/data_folder.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
 
 TestSuite(recovery, .fini = server_finish, .timeout = 200);
 
@@ -105,6 +108,88 @@ Test(recovery, a_folder_from_a_newer_release_is_left_alone)
     change_database("PRAGMA user_version = 1000");
     server_spawn(ONE_WORKER);
     cr_assert(server_wait() == 1 && strstr(server_log(), "from a newer warpmill"));
+}
+
+Test(recovery, files_without_their_database_are_left_alone)
+{
+    server_start(ONE_WORKER);
+    const char *id = string(post("/v1/run/cavity?wait=100", LARGE), "id");
+    server_stop(SIGTERM);
+    cr_assert_eq(rename(server_file("data/jobs.sqlite"), server_file("backup")), 0);
+    for (int loss = 0; loss < 3; loss++) {
+        if (loss == 1)
+            write_file("data/jobs.sqlite", wm_span_of(""));
+        if (loss == 2)
+            change_database("PRAGMA journal_mode = WAL");
+        server_spawn(ONE_WORKER);
+        cr_assert(server_wait() == 1 && strstr(server_log(), "missing or empty"), "%s", server_log());
+    }
+    cr_assert_eq(rename(server_file("backup"), server_file("data/jobs.sqlite")), 0);
+    server_start(ONE_WORKER);
+    assert_status(get(text("/v1/jobs/%s/result/psi.npy", id)), 200);
+}
+
+Test(recovery, a_job_that_this_start_has_no_memory_for_waits_and_can_be_cancelled)
+{
+    server_start(ONE_WORKER);
+    const char *blocker = start_endless("priority=-1"), *kept = submit("cavity", LARGE),
+               *dropped = submit("cavity", LARGE);
+    server_stop(SIGTERM);
+    server_start(WORDS("--device=cpu", "--threads=1", "--max-memory=512k"));
+    EVENTUALLY(has_status(blocker, "running"));
+    cr_assert_not_null(strstr(string(job(kept), "waiting_for"), "--max-memory"));
+    cr_assert_not_null(strstr(string(get("/v1/jobs?status=queued"), "jobs.0.waiting_for"), "more memory"));
+    cr_assert_str_eq(string(post(text("/v1/jobs/%s/cancel", dropped), ""), "status"), "cancelled");
+    server_stop(SIGTERM);
+    server_start(ONE_WORKER);
+    const reply r = ended(kept);
+    cr_assert(number(r, "result.iterations") == 500 && number(r, "attempts") == 1 && !member(r, "waiting_for"));
+}
+
+/* Takes all the room that is left, as another program might. */
+static void fill_disk(void)
+{
+    static const char page[4096];
+    const int file = open(server_file("data/filler"), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    while (write(file, page, sizeof page) > 0)
+        continue;
+    close(file);
+}
+
+static void unmount_and_finish(void)
+{
+    if (server_pid() > 0)
+        cr_expect_eq(server_stop(SIGTERM), 0);
+    umount2(server_file("data"), MNT_DETACH);
+    server_finish();
+}
+
+Test(recovery, on_a_full_disk_the_server_starts_and_jobs_can_be_read_and_deleted, .fini = unmount_and_finish)
+{
+    enum { JOBS = 100 };
+    cr_assert_eq(mkdir(server_file("data"), 0700), 0);
+    if (unshare(CLONE_NEWNS) != 0 || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0 ||
+        mount("tmpfs", server_file("data"), "tmpfs", 0, "size=16m") != 0)
+        cr_skip_test("it may not mount a small disk");
+    server_start(ONE_WORKER);
+    const char *ids[JOBS];
+    for (int i = 0; i < JOBS; i++)
+        ids[i] = string(post("/v1/run/tsp?wait=60", TRIANGLE), "id");
+    const char *large = string(post("/v1/run/cavity?wait=100&inline=0", LARGE), "id");
+    start_endless("");
+    server_stop(SIGTERM);
+    fill_disk();
+
+    server_start(ONE_WORKER);
+    assert_status(get(text("/v1/jobs/%s/result/psi.npy", large)), 200);
+    assert_error(post("/v1/run/tsp?wait=60", TRIANGLE), 503, "unavailable");
+    for (int i = 0; i < JOBS; i++) {
+        cr_assert_eq(number(job(ids[i]), "result.length"), 17);
+        assert_status(request_bytes("DELETE", text("/v1/jobs/%s", ids[i]), (wm_span){0}, NULL), 204);
+        fill_disk();
+    }
+    assert_status(request_bytes("DELETE", text("/v1/jobs/%s", large), (wm_span){0}, NULL), 204);
+    cr_assert_eq(count_payload_files(), 0);
 }
 
 #if WM_EMULATED

@@ -163,3 +163,67 @@ Test(store, a_fingerprint_ignores_a_field_at_its_default_and_no_other)
         cr_assert_neq(wm_store_fingerprint(problem, &other).low, bare.low, "%s", names[i]);
     }
 }
+
+/* Flips a bit of the 4-byte number wherever the store holds it. */
+static void damage_number(int32_t number)
+{
+    wm_store_close(store);
+    store = NULL;
+    damage_stored((wm_span){(const char *)&number, sizeof number});
+    open_store(KEEP_S);
+}
+
+static wm_row stored_result(size_t cells, int first)
+{
+    wm_row row = ended_as(new_row(), WM_JOB_SUCCEEDED);
+    const char *contents = give_payload(&row, cells, first);
+    cr_assert(commit_row(row, contents, true));
+    return row;
+}
+
+static void assert_damaged(wm_status status)
+{
+    cr_assert(status == WM_INTERNAL && strstr(store_error.detail, "damaged"), "%s", store_error.detail);
+}
+
+enum { MARK = 0x51a7c0de };
+
+Test(store, damage_to_a_small_payload_or_to_an_outline_fails_the_load)
+{
+    const wm_row rows[] = {stored_result(10, MARK), stored_result(100000, MARK)}, sound = stored_result(10, 1);
+    damage_number(-MARK); /* which only the array `pair` has */
+    for (size_t i = 0; i < WM_COUNT(rows); i++) {
+        wm_loaded loaded = {0};
+        assert_damaged(wm_store_load(store, &rows[i], NULL, &loaded, &store_error));
+        wm_loaded_release(&loaded);
+    }
+    assert_payload(&sound, 10, 1);
+}
+
+Test(store, damage_to_a_large_array_fails_only_its_own_fetch_and_does_so_every_time)
+{
+    enum { CELLS = 700000 };
+    const wm_row rows[] = {stored_result(CELLS, MARK - 1), stored_result(CELLS, MARK - CELLS + 1)};
+    damage_number(MARK);
+    for (size_t i = 0; i < 2 * WM_COUNT(rows); i++) {
+        wm_loaded loaded = {0};
+        MUST(wm_store_load(store, &rows[i / 2], NULL, &loaded, &store_error));
+        MUST(wm_store_fetch_up_to(store, &loaded, 2, &store_error));
+        assert_damaged(wm_store_fetch_up_to(store, &loaded, SIZE_MAX, &store_error));
+        wm_loaded_release(&loaded);
+    }
+}
+
+Test(store, a_job_keeps_its_expiry_under_a_shorter_keep_and_none_expires_in_the_first_minute)
+{
+    const wm_row kept = stored_result(10, 1);
+    wm_row overdue = ended_as(new_row(), WM_JOB_SUCCEEDED);
+    overdue.info.expires_us = 1;
+    cr_assert(commit_row(overdue, NULL, true));
+    expire_all();
+    cr_assert_eq(look_for(overdue.info.id), WM_OK);
+    open_store(1e-6);
+    EVENTUALLY(look_for(overdue.info.id) == WM_NOT_FOUND);
+    expire_all();
+    cr_assert_eq(find_row(kept.info.id).info.expires_us, kept.info.expires_us);
+}
