@@ -107,6 +107,7 @@ wm_status wm_files_sweep(wm_sqlite *store, wm_error *err);
 void wm_space_measure_rows(wm_sqlite *store);
 bool wm_space_tidy(wm_sqlite *store);
 void wm_space_drop_ballast(wm_sqlite *store);
+void wm_space_reserve_log(wm_sqlite *store);
 
 /* syncer.c. Note each commit that was not synced, and each file that a commit names and that was not. */
 wm_status wm_syncer_start(wm_sqlite *store, wm_error *err);

@@ -121,6 +121,7 @@ static wm_status open_database(wm_sqlite *store, const char *folder, wm_error *e
         status = open_writer(store, folder, path, err);
     }
     WM_TRY(status);
+    wm_space_reserve_log(store);
     store->syncing = true;
     fsync(store->folder);
     for (int i = 0; i < WM_STORE_READERS; i++)

@@ -1,7 +1,7 @@
 /* How much of the disk the store takes, and how much is left.
  *
  * Opening the database and deleting a job both need a little room, which another program may have taken. So the store
- * keeps a file of ballast, and deletes it when it finds the disk full. */
+ * keeps a file of ballast, which it deletes when it finds the disk full, and has room set aside for the log. */
 #include "compute/core/common.h"
 #include "server/sizes.h"
 #include "server/store/sqlite/database.h"
@@ -16,6 +16,7 @@ enum {
     TRUSTED_BYTES = 64 << 10, /* a job larger than this is worth asking the disk about */
     UNUSED_PAGES = 1024,      /* more than this, and the database shrinks */
     BALLAST_BYTES = 512 << 10,
+    LOG_BYTES = 256 << 10, /* enough for deleting any one job */
 };
 
 static int64_t ask(wm_connection *writer, const char *pragma)
@@ -66,6 +67,16 @@ void wm_space_drop_ballast(wm_sqlite *store)
 {
     unlinkat(store->folder, "ballast", 0);
     store->has_ballast = false;
+}
+
+/* SQLite goes by the log's size, which this leaves as it is. */
+void wm_space_reserve_log(wm_sqlite *store)
+{
+    const int file = openat(store->folder, "jobs.sqlite-wal", O_WRONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    (void)fallocate(file, FALLOC_FL_KEEP_SIZE, 0, LOG_BYTES);
+    close(file);
 }
 
 bool wm_space_tidy(wm_sqlite *store)
