@@ -20,7 +20,7 @@ WORKLOADS = {
     "scan": "segments.sums segments.transfer devices.scan",
     "nbody": "gravity.tree gravity.direct bodies.tree_sizes gpu.tree devices.nbody",
     "mandelbrot": "mandelbrot.views nesting.mandelbrot devices.mandelbrot",
-    "service": "service.tiny service.numbers scale.polls scale.memory scale.sizes",
+    "service": "service.tiny service.keyed service.numbers scale.polls scale.memory scale.sizes",
     "scaling": "cluster.tiny ranks.speedup ranks.costs",
 }
 GPU_MODULES = ("gpu", "devices", "nesting")

@@ -3,8 +3,10 @@
 import contextlib
 import importlib.util
 import json
+import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -19,6 +21,15 @@ from bench.measure import MissingPeerError, Ratio, medians, require_agreement, t
 from bench.server import Server, serving, warpmill
 
 PATH = "/v1/run/poisson?wait=60&inline=1000000"
+
+# For wrk: every request has a key that no earlier one had.
+KEYED_SCRIPT = """
+count = 0
+function request()
+  count = count + 1
+  return wrk.format("POST", nil, {["Idempotency-Key"] = os.time() .. "-" .. count}, [=[%s]=])
+end
+"""
 
 
 @contextlib.contextmanager
@@ -53,7 +64,37 @@ def tiny(program: str) -> Iterator[Ratio]:
     with both(program, body) as servers, tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
         print(f'wrk.method = "POST"\nwrk.body = [=[{body.decode()}]=]', file=script, flush=True)
         ours_s, peer_s = medians(5, *(partial(seconds_per_job, server, script.name) for server in servers))
-    yield Ratio("a 4 by 4 grid, 64 connections, per job", "FastAPI", ours_s, peer_s, 3)
+    yield Ratio("a 4 by 4 grid, 64 connections, per job", "FastAPI", ours_s, peer_s, 5)
+
+
+def keyed(program: str) -> Iterator[Ratio]:
+    """Each server's one worker is busy with an endless job, so the tiny lane alone answers."""
+    if not shutil.which("wrk"):
+        raise MissingPeerError("it needs wrk")
+    endless = json.dumps({"geometry": "box", "scale": 2, "tolerance": 0, "max_iterations": 10**9}).encode()
+    flags = "--device=cpu", "--threads=1"
+    with (
+        warpmill(program, *flags) as deep,
+        warpmill(program, *flags) as shallow,
+        tempfile.NamedTemporaryFile("w", suffix=".lua") as script,
+    ):
+        for server, queued in (deep, 9500), (shallow, 0):
+            for count in range(1 + queued):
+                with server.exchange(
+                    "/v1/run/cavity?device=cpu&wait=0", endless, {"Idempotency-Key": str(count)}
+                ) as reply:
+                    reply.read()
+        print(KEYED_SCRIPT % one_sweep(4).decode(), file=script, flush=True)
+
+        def alone(server: Server, other: Server) -> float:
+            os.kill(other.pid, signal.SIGSTOP)
+            try:
+                return seconds_per_job(server, script.name)
+            finally:
+                os.kill(other.pid, signal.SIGCONT)
+
+        deep_s, shallow_s = medians(3, partial(alone, deep, shallow), partial(alone, shallow, deep))
+    yield Ratio("jobs with keys, behind 9,500 queued", "the same behind none", deep_s, shallow_s, 0.9)
 
 
 def numbers(program: str) -> Iterator[Ratio]:

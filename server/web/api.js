@@ -13,7 +13,7 @@
  * @typedef {{id: string, problem: string, status: string, progress: number, device: string | null, created_at: string,
  *   input: Record<string, any>, timing?: {run_s: number}, live?: Record<string, number | null>,
  *   result?: Record<string, unknown>, arrays?: Record<string, ArrayLink>, tables?: Record<string, TableLink>,
- *   warnings?: Warning[], error?: {detail: string}}} Job
+ *   warnings?: Warning[], waiting_for?: string, error?: {detail: string}}} Job
  * @typedef {{id: string, name: string, streams: number, busy: number, memory_total: number,
  *   memory_used: number}} Device
  */

@@ -28,7 +28,8 @@ function reset(id) {
 function showState(job) {
   const running = job.status === "running";
   const time = job.status !== "queued" && job.timing && `${duration(job.timing.run_s)} on ${job.device}`;
-  const facts = [running && `${Math.floor(job.progress * 100)}%`, time, `job ${job.id}`];
+  const waiting = job.waiting_for && `waiting for ${job.waiting_for}`;
+  const facts = [running && `${Math.floor(job.progress * 100)}%`, time, waiting, `job ${job.id}`];
   setText(part("job-title"), job.problem);
   setText(part("job-status"), job.status);
   part("job-status").className = `status ${job.status}`;

@@ -21,6 +21,8 @@ Test(nodes, any_api_node_answers_for_any_job)
     start_node(API, "api", NULL);
     const char *waiting = submit("tsp", TRIANGLE);
     cr_assert(has_status(waiting, "queued") && !member(get("/v1/devices"), "devices.0"));
+    cr_assert_str_eq(string(job(waiting), "waiting_for"), "a worker: none is running");
+    cr_assert_str_eq(string(get("/v1/jobs"), "jobs.0.waiting_for"), "a worker: none is running");
     start_node(WORKER, "worker", NULL);
     assert_error(job(waiting), 404, "not_found");
     assert_status(get("/readyz"), 200);

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from answers import TOKENS, Caller, calling, describe_job, digest
 from compare import Description
-from stores import restored
+from stores import Store, restored
 
 # Changes to the problems' examples, to keep the folder small. The Mandelbrot set is just too large for the database.
 _RESIZED = {"mandelbrot": {"columns": 130}, "cavity": {"scale": 1}, "sandpile": {"grains": 1000}}
@@ -106,13 +106,17 @@ def _describe_unfinished(caller: Caller, jobs: Description) -> Description:
     return {"running": status, "queued": queued}
 
 
+def ask_store(place: Store, jobs: Description) -> Description:
+    """What today's server answers from a store. It starts three times, so it also reopens what it made."""
+    answers: Description = {}
+    for owner in "named", "unnamed", "nobody":
+        with calling(place, owner) as caller:
+            if owner == "named":
+                answers["unfinished"] = _describe_unfinished(caller, jobs["unfinished"])
+            answers[owner] = _describe_ended(caller, jobs[owner])
+    return answers
+
+
 def ask(copy: Path, jobs: Description) -> Description:
-    """What today's server answers from a saved store. It starts three times, so it also reopens what it made."""
     with restored(copy) as place:
-        answers: Description = {}
-        for owner in "named", "unnamed", "nobody":
-            with calling(place, owner) as caller:
-                if owner == "named":
-                    answers["unfinished"] = _describe_unfinished(caller, jobs["unfinished"])
-                answers[owner] = _describe_ended(caller, jobs[owner])
-        return answers
+        return ask_store(place, jobs)

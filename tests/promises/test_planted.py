@@ -1,6 +1,7 @@
 """The comparisons fail on each kind of break, planted in the source of a description, and pass on additions."""
 
 import contextlib
+import ctypes
 import functools
 import os
 import shutil
@@ -198,11 +199,15 @@ def test_a_data_folder_that_has_lost_something_is_noticed(tmp_path):
         database.execute("UPDATE jobs SET idempotency_key = NULL WHERE problem = 'scan'")
         database.execute("UPDATE jobs SET owner = 'ada', idempotency_key = 'x' WHERE problem = 'resample'")
         database.execute("UPDATE jobs SET priority = 0 WHERE status = 'cancelled'")
-        database.execute("UPDATE jobs SET durable = 1")  # or the server would find the damage by its checksums
-    for path in (data / "payloads").iterdir():
-        content = bytearray(path.read_bytes())
-        content[len(content) // 2] ^= 1
-        path.write_bytes(content)
+        xxh3 = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p, ctypes.c_size_t)(
+            ("XXH3_64bits", ctypes.CDLL("libxxhash.so.0"))
+        )
+        for path in (data / "payloads").iterdir():
+            content = bytearray(path.read_bytes())
+            content[len(content) // 2] ^= 1
+            path.write_bytes(content)
+            checksum = xxh3(bytes(content), len(content))  # or the server would find the damage itself
+            database.execute("UPDATE jobs SET payload_checksum = ? WHERE id = ?", (checksum, path.stem))
 
     found = "\n".join(breaks(read(first, "sqlite-answers"), stored_jobs.ask(data, jobs)))
     assert "nobody > scan > a retry gives" in found

@@ -26,6 +26,8 @@ static void describe(FILE *to, const cJSON *job)
 {
     if (strcmp(text_of(job, "status"), "running") != 0) {
         fprintf(to, "%s is %s", text_of(job, "problem"), text_of(job, "status"));
+        if (member(job, "waiting_for"))
+            fprintf(to, ", and waits for %s", text_of(job, "waiting_for"));
         return;
     }
     const double done = fmin(fmax(number_of(job, "progress"), 0), 1);

@@ -132,6 +132,8 @@ void show_job(const cJSON *job, bool with_hint)
     if (strcmp(status, "running") == 0)
         printf(", %.0f%% done", floor(100 * number_of(job, "progress")));
     putchar('\n');
+    if (member(job, "waiting_for"))
+        print_wrapped(text_of(job, "waiting_for"), printf("It waits for"), (int)strlen("It waits for "));
     if (member(job, "error"))
         print_wrapped(text_of(member(job, "error"), "detail"), 0, 2);
 

@@ -91,6 +91,11 @@ class Job:
         return dict(self.document.get("live", {}))
 
     @property
+    def waiting_for(self) -> str | None:
+        """What keeps a queued job from starting, if that is more than the jobs before it."""
+        return self.document.get("waiting_for")
+
+    @property
     def warnings(self) -> list[Warning]:
         """Those of a job that has succeeded. The first call that waits for it raises them through `warnings` too."""
         if self.status == "succeeded":

@@ -31,7 +31,7 @@ def watcher(progress: Progress) -> Iterator[Callable[["Job"], object] | None]:
     def draw(job: "Job") -> None:
         bar.n = job.progress
         bar.set_description(f"{job.problem} {job.status}", refresh=False)
-        bar.set_postfix(job.live)
+        bar.set_postfix({"waiting for": job.waiting_for} if job.waiting_for else job.live)
 
     with open_bar(progress, total=1, bar_format="{l_bar}{bar}| {elapsed}{postfix}") as bar:
         yield draw if progress else None
