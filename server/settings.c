@@ -250,6 +250,7 @@ wm_status wm_settings_read(wm_settings *settings, char **argv, wm_arena *arena, 
     if (settings->public_url)
         WM_TRY(read_public_url(settings, arena, err));
     settings->simd = WM_MIN(settings->simd, (int)wm_simd_best());
+    settings->data_dir = settings->store ? NULL : settings->data_dir;
     const bool serves = !settings->help && !settings->version && !settings->openapi;
     return serves && !settings->data_dir && !settings->store ? default_data_dir(settings, arena, err) : WM_OK;
 }

@@ -11,7 +11,7 @@ enum { WM_ROLE_ALL, WM_ROLE_API, WM_ROLE_WORKER };
 enum { WM_LOG_SERVER, WM_LOG_JOBS, WM_LOG_REQUESTS }; /* each includes those before it */
 
 typedef struct {
-    const char *host, *data_dir; /* the folder is not used with a store */
+    const char *host, *data_dir; /* with a store, there is no folder */
     const char *store;           /* a URL, which may hold a password; NULL if not given */
     const char *public_url, *allow_origin, *token, *token_file, *tls_cert, *tls_key; /* NULL if not given */
     const char *prefix; /* the public URL's path, with no slash at its end; or empty */

@@ -112,7 +112,7 @@ static wm_status make_own(const char *path, wm_error *err)
 
 static wm_status read_own(const wm_settings *settings, wm_span *secret, wm_arena *arena, wm_error *err)
 {
-    if (settings->store)
+    if (!settings->data_dir)
         return wm_fail(err, WM_INVALID_INPUT, "--store",
                        "other machines can connect, and nodes must agree on their tokens; give --token-file, --token "
                        "or --no-auth");
