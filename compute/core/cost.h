@@ -18,14 +18,15 @@ typedef struct {
 /* What a job would take if one field asked for a smaller result. A refusal names the field where that would fit. */
 typedef struct {
     const char *field, *advice; /* literals; NULL if there is no such field */
-    double io_bytes, work_bytes;
+    double host_bytes, device_bytes;
 } wm_smaller_job;
 
 typedef struct {
-    double io_bytes;    /* what the host holds on any device: mostly inputs and outputs, which cross the bus to a GPU */
-    double work_bytes;  /* further memory where the job computes */
-    double cpu_s;       /* on one thread; right to a factor of a few is enough */
-    double cpu_speedup; /* the most that any number of threads could gain; up to 1 means nothing */
+    double host_bytes;   /* memory that the host holds on any device: inputs, outputs and its own part of the work */
+    double device_bytes; /* further memory where the job computes. A GPU is granted both, since it holds copies */
+    double stored_bytes; /* the input and the result together, which go to the store, and cross the bus to a GPU */
+    double cpu_s;        /* on one thread; right to a factor of a few is enough */
+    double cpu_speedup;  /* the most that any number of threads could gain; up to 1 means nothing */
     wm_gpu_cost gpu;
     wm_smaller_job smaller;
 } wm_cost;

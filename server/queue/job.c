@@ -63,7 +63,7 @@ void wm_job_enter(wm_queue *queue, wm_job *job)
     job->shown = job->row;
     job->shown.durable &= job->storage == WM_ROW_STORED;
     job->input = job->row.payload;
-    job->promised_bytes = ceil(fmax(job->row.cost.io_bytes - (double)job->row.payload.bytes, 0));
+    job->promised_bytes = ceil(fmax(job->row.cost.stored_bytes - (double)job->row.payload.bytes, 0));
     queue->promised_bytes += job->promised_bytes;
     LIST_INSERT_HEAD(&queue->live[job->row.number % WM_JOB_BUCKETS], job, in_live);
 }

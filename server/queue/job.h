@@ -92,11 +92,11 @@ void wm_job_show(const wm_queue *queue, const wm_job *job, wm_row *row);
 
 static inline double wm_job_bytes(const wm_job *job)
 {
-    return job->row.cost.io_bytes + job->row.cost.work_bytes;
+    return job->row.cost.host_bytes + job->row.cost.device_bytes;
 }
 
 static inline void wm_job_set_bytes(wm_job *job, const wm_cost *cost)
 {
-    job->row.cost.io_bytes = cost->io_bytes;
-    job->row.cost.work_bytes = cost->work_bytes;
+    job->row.cost.host_bytes = cost->host_bytes;
+    job->row.cost.device_bytes = cost->device_bytes;
 }

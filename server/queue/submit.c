@@ -4,11 +4,10 @@
 
 #include <string.h>
 
-/* A job's input and result together are its `io_bytes`. */
 wm_status wm_submit_check_limits(const wm_queue *queue, const wm_job *job, int queued, double taken_bytes,
                                  wm_error *err)
 {
-    const double needed = job->row.cost.io_bytes, limit = queue->settings->max_disk_bytes;
+    const double needed = job->row.cost.stored_bytes, limit = queue->settings->max_disk_bytes;
     if (queued >= queue->settings->max_queue)
         return wm_fail(err, WM_QUEUE_FULL, NULL, "%d jobs are waiting, which is the limit (--max-queue)", queued);
     if (needed > limit)
@@ -61,7 +60,7 @@ wm_status wm_submit_find_by_key(wm_queue *queue, const wm_job *job, wm_job_ref *
 /* Afterwards the request's memory is no longer needed. */
 wm_status wm_submit_store_input(wm_queue *queue, wm_job *job, const wm_record *input, wm_error *err)
 {
-    WM_TRY(wm_store_check_disk(queue->store, job->row.cost.io_bytes, err));
+    WM_TRY(wm_store_check_disk(queue->store, job->row.cost.stored_bytes, err));
     const wm_blob_source source = {job->row.info.id, "input", input};
     WM_TRY(wm_store_write(queue->store, source, &job->row.payload, &job->input_contents, err));
     return job->row.durable ? wm_store_sync(queue->store, &job->row.payload, err) : WM_OK;

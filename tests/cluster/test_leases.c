@@ -50,11 +50,11 @@ static haul reap(bool lapsed, const char *holder)
     return h;
 }
 
-static wm_row queue_job(int priority, double work_bytes, wm_demand demand)
+static wm_row queue_job(int priority, double device_bytes, wm_demand demand)
 {
     wm_row row = new_row();
     row.info.priority = priority;
-    row.cost.work_bytes = work_bytes;
+    row.cost.device_bytes = device_bytes;
     row.demand = demand;
     cr_assert(commit_row(row, NULL, true));
     return row;

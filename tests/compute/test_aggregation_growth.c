@@ -21,7 +21,7 @@ typedef struct {
 static wm_status reserve(void *context, const wm_cost *cost, wm_error *err)
 {
     owner *o = context;
-    if (o->limit_bytes > 0 && cost->io_bytes + cost->work_bytes > o->limit_bytes)
+    if (o->limit_bytes > 0 && cost->host_bytes + cost->device_bytes > o->limit_bytes)
         return wm_fail(err, o->refusal, NULL, "refused");
     o->grants++;
     return WM_OK;

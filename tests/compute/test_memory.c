@@ -1,7 +1,7 @@
 /* The server admits jobs by their estimates, so each problem's must cover what its runs really take.
  *
- * On the CPU a job is granted io_bytes + work_bytes of the host. On a GPU it is granted that much of the device, and
- * io_bytes of the host. */
+ * On the CPU a job is granted host_bytes + device_bytes of the host. On a GPU it is granted that much of the device,
+ * and host_bytes of the host. On either it is granted stored_bytes of the disk. */
 #include "tests/support/solve.h"
 
 #include <math.h>
@@ -20,12 +20,14 @@ typedef struct {
 static void try_on(const device *on, trial *t)
 {
     const memory_use use = memory_of(on, t->problem, t->fields);
-    const double host_bytes = on->stream ? use.io_bytes : use.total_bytes;
+    const double host_bytes = on->stream ? use.granted_host_bytes : use.granted_total_bytes;
     cr_expect_leq(use.host_bytes, host_bytes + BOOKKEEPING_BYTES, "line %d, %s, %d threads: the host held %.0f of %.0f",
                   t->line, on->name, on->threads, use.host_bytes, host_bytes);
-    cr_expect_leq(use.device_bytes, use.total_bytes + BOOKKEEPING_BYTES, "line %d: the GPU held %.0f of %.0f", t->line,
-                  use.device_bytes, use.total_bytes);
-    t->granted_bytes = fmax(t->granted_bytes, use.total_bytes);
+    cr_expect_leq(use.device_bytes, use.granted_total_bytes + BOOKKEEPING_BYTES, "line %d: the GPU held %.0f of %.0f",
+                  t->line, use.device_bytes, use.granted_total_bytes);
+    cr_expect_leq(use.stored_bytes, use.granted_stored_bytes + BOOKKEEPING_BYTES, "line %d: it stores %.0f of %.0f",
+                  t->line, use.stored_bytes, use.granted_stored_bytes);
+    t->granted_bytes = fmax(t->granted_bytes, use.granted_total_bytes);
     t->used_bytes = fmax(t->used_bytes, fmax(use.host_bytes, use.device_bytes));
 }
 

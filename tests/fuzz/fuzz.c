@@ -49,7 +49,7 @@ static void gather(void *buffer, const void *bytes, size_t size)
 
 static void check_accepted(const wm_record *input, wm_cost cost, wm_arena *arena)
 {
-    REQUIRE(cost.io_bytes >= 0 && cost.work_bytes >= 0 && cost.cpu_s >= 0);
+    REQUIRE(cost.host_bytes >= 0 && cost.device_bytes >= 0 && cost.cpu_s >= 0);
     REQUIRE(cost.gpu.fixed_s >= 0 && cost.gpu.span_s >= 0 && cost.gpu.work_s >= 0);
     wm_buffer stored = {0}, shown = {0};
     wm_record read;

@@ -29,7 +29,7 @@ Test(store, a_row_reads_back_as_it_was_written_even_after_reopening)
     row.fingerprint = (wm_fingerprint){UINT64_MAX, 1};
     row.info.priority = -7;
     row.timeout_s = 0.1 + 0.2;
-    row.cost = (wm_cost){1e9, 3e10, 1e-300};
+    row.cost = (wm_cost){1e9, 3e10, 2e8, 1e-300};
     row.cpu_preferred = true;
     cr_assert(commit_row(row, NULL, true));
     wm_row end = ended_as(row, WM_JOB_FAILED);
@@ -48,8 +48,8 @@ Test(store, a_row_reads_back_as_it_was_written_even_after_reopening)
               !strcmp(info->device, "cuda:3"));
     cr_assert(found.number == row.number && found.fingerprint.low == UINT64_MAX && found.fingerprint.high == 1);
     cr_assert(found.timeout_s == 0.1 + 0.2 && info->priority == -7 && info->attempts == 2 && found.durable);
-    cr_assert(found.cost.io_bytes == 1e9 && found.cost.work_bytes == 3e10 && found.cost.cpu_s == 1e-300 &&
-              found.cpu_preferred);
+    cr_assert(found.cost.host_bytes == 1e9 && found.cost.device_bytes == 3e10 && found.cost.stored_bytes == 2e8 &&
+              found.cost.cpu_s == 1e-300 && found.cpu_preferred);
     cr_assert(info->created_us == row.info.created_us && info->started_us == end.info.started_us &&
               info->expires_us == end.info.finished_us + KEEP_S * 1000000LL);
     cr_assert(info->status == WM_JOB_FAILED && info->run_s == 1.0 / 3 && info->progress.fraction == 0.75);

@@ -131,8 +131,9 @@ const wm_record *solve(const device *on, const char *problem, const struct wm_en
 static wm_status grant(void *owner, const wm_cost *cost, wm_error *err)
 {
     memory_use *use = owner;
-    use->io_bytes = fmax(use->io_bytes, cost->io_bytes);
-    use->total_bytes = fmax(use->total_bytes, cost->io_bytes + cost->work_bytes);
+    use->granted_host_bytes = fmax(use->granted_host_bytes, cost->host_bytes);
+    use->granted_stored_bytes = fmax(use->granted_stored_bytes, cost->stored_bytes);
+    use->granted_total_bytes = fmax(use->granted_total_bytes, cost->host_bytes + cost->device_bytes);
     return WM_OK;
 }
 
@@ -147,6 +148,7 @@ memory_use memory_of(const device *on, const char *problem, const struct wm_entr
     wm_run run = {
         .stream = on->stream, .simd = on->simd, .max_threads = on->threads, .hooks.reserve = grant, .owner = &use};
     cr_assert_eq(wm_problem_solve(wm_problem_find(problem), &run, &input, &result, &err), WM_OK, "%s", err.detail);
+    use.stored_bytes = (double)(wm_record_bytes(&input) + wm_record_bytes(&result));
     wm_arena_free(&run.arena);
     use.host_bytes = (double)(wm_record_bytes(&input) + run.usage.peak_host_bytes);
     use.device_bytes = (double)run.usage.peak_device_bytes;

@@ -34,7 +34,9 @@ wm_cost cost_of(const char *problem, const struct wm_entry *fields);
 /* What a solve took, beside what it estimated at the start or reserved later. */
 typedef struct {
     double host_bytes, device_bytes; /* at their peaks; the first includes the input */
-    double io_bytes, total_bytes; /* the most that was granted of `io_bytes`, and of that and `work_bytes` together */
+    double stored_bytes;             /* the input and the result, encoded */
+    double granted_host_bytes, granted_total_bytes,
+        granted_stored_bytes; /* the most of each; the total is host and device */
 } memory_use;
 
 memory_use memory_of(const device *on, const char *problem, const struct wm_entry *fields);

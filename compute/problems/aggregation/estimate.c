@@ -33,7 +33,7 @@ static int64_t integrated_sets(const wm_outline *outline)
     return outline->kept > 0 ? outline->sets : outline->open_sets;
 }
 
-static double io_bytes(const wm_outline *o, int lengths)
+static double host_bytes(const wm_outline *o, int lengths)
 {
     const bool integrates = integrated_sets(o) > 0;
     const double rows = wm_sweep_rows(o, lengths) + o->has_history;
@@ -44,17 +44,18 @@ static double io_bytes(const wm_outline *o, int lengths)
 
 void wm_sweep_memory(const wm_outline *outline, int lengths, int slots, wm_cost *cost)
 {
-    cost->io_bytes = io_bytes(outline, lengths);
-    cost->work_bytes = slots * slot_bytes(lengths, outline->joins);
+    cost->host_bytes = cost->stored_bytes = host_bytes(outline, lengths);
+    cost->device_bytes = slots * slot_bytes(lengths, outline->joins);
     if (outline->kept == 0)
         return;
     wm_outline curves_alone = *outline;
     curves_alone.kept = 0;
     curves_alone.has_history = false;
-    cost->smaller = (wm_smaller_job){"keep",
-                                     outline->has_history ? "set keep to final or none, or ask for fewer times"
-                                                          : "set keep to none, which gives the curves alone",
-                                     io_bytes(&curves_alone, lengths), outline->open_sets > 0 ? cost->work_bytes : 0};
+    cost->smaller =
+        (wm_smaller_job){"keep",
+                         outline->has_history ? "set keep to final or none, or ask for fewer times"
+                                              : "set keep to none, which gives the curves alone",
+                         host_bytes(&curves_alone, lengths), outline->open_sets > 0 ? cost->device_bytes : 0};
 }
 
 static wm_cost memory_at(const wm_outline *outline, int lengths)
@@ -67,7 +68,7 @@ static wm_cost memory_at(const wm_outline *outline, int lengths)
 static double bytes_at(const wm_outline *outline, int lengths)
 {
     const wm_cost cost = memory_at(outline, lengths);
-    return cost.io_bytes + cost.work_bytes;
+    return cost.host_bytes + cost.device_bytes;
 }
 
 /* With the margin that a window keeps, which a GPU rounds up. */
@@ -162,5 +163,5 @@ void wm_estimate_finish(const wm_estimate *estimate, wm_cost *cost)
     estimate_parallel(estimate, lengths, cost);
 
     /* The rows cross the bus twice between rounds, and the rounds before the last add up to about as much again. */
-    cost->gpu.fixed_s = wm_cost_copy_s(3 * fmax(io_bytes(o, lengths) - cost->io_bytes, 0));
+    cost->gpu.fixed_s = wm_cost_copy_s(3 * fmax(host_bytes(o, lengths) - cost->host_bytes, 0));
 }

@@ -43,15 +43,15 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
         return wm_fail(err, WM_INVALID_INPUT, "concentrations", "must be vectors of 2 to %d values, not %s",
                        WM_MAX_LENGTHS, wm_array_shape_phrase(c).text);
     WM_TRY(wm_constants_check(&in->constants, lengths, c, err));
-    cost->io_bytes = 2 * (double)wm_array_bytes(c);
-    cost->work_bytes = cost->io_bytes / (double)WM_MIN(lengths, 1024);
+    cost->host_bytes = cost->stored_bytes = 2 * (double)wm_array_bytes(c);
+    cost->device_bytes = cost->host_bytes / (double)WM_MIN(lengths, 1024);
     cost->cpu_s = 3e-9 * (double)wm_array_count(c);
     cost->cpu_speedup = 5;
     cost->gpu = (wm_gpu_cost){.work_s = cost->cpu_s / 200, .memory_share = 0.7};
     if (in->constants.k_join.real != 0) {
         const size_t slots = join_slots(wm_array_count(c) / lengths, lengths);
-        cost->io_bytes += 8.0 * wm_joining_size((int)lengths); /* the roots, which the host makes */
-        cost->work_bytes += 8 * (double)(slots * wm_joining_doubles((int)lengths));
+        cost->host_bytes += 8.0 * wm_joining_size((int)lengths); /* the roots, which the host makes */
+        cost->device_bytes += 8 * (double)(slots * wm_joining_doubles((int)lengths));
         cost->cpu_s *= 10;
         cost->cpu_speedup = (double)slots;
         /* A block takes a vector, in about twice a thread's time. */

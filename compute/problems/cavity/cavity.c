@@ -81,7 +81,7 @@ static wm_status check_lid(input *in, wm_cost *cost, wm_error *err)
                        "%g is too fast a flow for this grid; it needs a scale of at least %.0f", in->reynolds.real,
                        ceil(in->reynolds.real / REYNOLDS_PER_SCALE));
     const double points = (double)(side_of(in) * side_of(in));
-    cost->io_bytes = 5 * 8 * points;
+    cost->host_bytes = cost->stored_bytes = 5 * 8 * points;
     wm_lid_add_bytes((int)side_of(in) - 1, in->reynolds.real, cost);
     const double difficulty = 1 + in->reynolds.real / 1000;
     cost->cpu_s = 5e-3 + points * 0.4e-6 * difficulty;
@@ -101,8 +101,9 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
         return check_lid(in, cost, err);
     const size_t side = side_of(in);
     const double array_bytes = (double)(side * side * sizeof(double));
-    cost->io_bytes = (in->reynolds.given ? 5 : 4) * array_bytes;
-    cost->work_bytes = (in->reynolds.given ? 2 : 1) * array_bytes + wm_relax_scratch_bytes(stencil_of(in), side, side);
+    cost->host_bytes = cost->stored_bytes = (in->reynolds.given ? 5 : 4) * array_bytes;
+    cost->device_bytes =
+        (in->reynolds.given ? 2 : 1) * array_bytes + wm_relax_scratch_bytes(stencil_of(in), side, side);
     wm_relax_estimate(stencil_of(in), side, side, goal_of(in), cost);
     return WM_OK;
 }

@@ -27,7 +27,7 @@ typedef struct {
 void wm_lid_add_bytes(int n, double reynolds, wm_cost *cost)
 {
     wm_lid_add_linear_bytes(n, reynolds, cost);
-    cost->work_bytes += 16 * 2.4 * (n + 1) * (n + 1);
+    cost->device_bytes += 16 * 2.4 * (n + 1) * (n + 1);
 }
 
 /* A step is a quarter of the equations, and the start is the lid's vorticity alone. */

@@ -52,10 +52,10 @@ void wm_lid_add_linear_bytes(int n, double reynolds, wm_cost *cost)
 {
     const wm_lid_direct d = direct_of(n, reynolds);
     const size_t work_floats = (size_t)(d.points + 1) * (size_t)d.width;
-    cost->io_bytes +=
+    cost->host_bytes +=
         4 * (double)factor_floats(&d) + wm_hierarchy_bytes(d.points + 2, d.points + 2, 1, WM_LID_PLANES, WM_LID_PLANES);
-    cost->work_bytes += wm_hierarchy_bytes(n + 1, n + 1, count_levels(n, &d), WM_LID_PLANES, WM_LID_PLANES) +
-                        4 * (double)(krylov_floats(n) + work_floats);
+    cost->device_bytes += wm_hierarchy_bytes(n + 1, n + 1, count_levels(n, &d), WM_LID_PLANES, WM_LID_PLANES) +
+                          4 * (double)(krylov_floats(n) + work_floats);
 }
 
 wm_status wm_lid_open(wm_run *run, wm_lid_solver *s, int n, double reynolds, wm_error *err)

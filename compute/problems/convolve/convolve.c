@@ -74,9 +74,10 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
 
     const double cells = (double)wm_array_count(grid), bytes = cells * (is_single(in) ? 4 : 8);
     const double products = (double)in->steps.integer * (double)(wm_array_count(&kernel) + 2);
-    cost->io_bytes = 2 * (double)wm_array_bytes(grid) + (bytes > (double)wm_array_bytes(grid) ? 2 * bytes : 0);
-    cost->io_bytes += WEIGHT_BYTES * (double)wm_array_count(&kernel);
-    cost->work_bytes = bytes + wm_filter_scratch_bytes(grid->shape[0], bytes);
+    cost->host_bytes = cost->stored_bytes = 2 * (double)wm_array_bytes(grid) + (double)wm_array_bytes(&kernel);
+    cost->host_bytes += bytes > (double)wm_array_bytes(grid) ? 2 * bytes : 0;
+    cost->host_bytes += WEIGHT_BYTES * (double)wm_array_count(&kernel);
+    cost->device_bytes = bytes + wm_filter_scratch_bytes(grid->shape[0], bytes);
     cost->cpu_s = products * (bytes + 1000) * 9e-12 + bytes * 3e-10;
     cost->cpu_speedup = fmin(cells / 20000, 30);
     cost->gpu = (wm_gpu_cost){.span_s = (double)in->steps.integer * 1e-6 + products * 2e-8,

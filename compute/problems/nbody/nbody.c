@@ -106,8 +106,9 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     const double count = (double)in->positions.array.shape[0], bytes = (double)wm_array_bytes(&in->positions.array);
     const bool by_tree = method_of(in) == BARNES_HUT;
     const double each_s = fmin(count * 0.5e-9, by_tree ? 3e-7 + 2e-7 / pow(in->theta.real, 3) : INFINITY);
-    cost->io_bytes = 5 * bytes + count * (16 + WM_SYSTEM_BYTES) + (double)frames_of(in) * (bytes + 8);
-    cost->work_bytes = count * (WM_SYSTEM_BYTES + (by_tree ? WM_TREE_BYTES : 0));
+    cost->host_bytes = cost->stored_bytes = 5 * bytes + count * 16 + (double)frames_of(in) * (bytes + 8);
+    cost->host_bytes += count * WM_SYSTEM_BYTES;
+    cost->device_bytes = count * (WM_SYSTEM_BYTES + (by_tree ? WM_TREE_BYTES : 0));
     const double fields = (double)in->steps.integer + 1;
     cost->cpu_s = (count * (each_s + 2e-8) + 5e-8) * fields;
     cost->cpu_speedup = fmin(count / 500, by_tree ? 5 : 11);

@@ -142,14 +142,14 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
                        "may have sides of at most 2^28 cells");
 
     const double cells = (double)wm_array_count(shape);
-    cost->io_bytes = cells * (16 + 8 * in->source.given + in->fixed.given);
+    cost->host_bytes = cost->stored_bytes = cells * (16 + 8 * in->source.given + in->fixed.given);
     if (in->method.choice == JACOBI) {
-        cost->work_bytes = cells * 8 + wm_relax_scratch_bytes(stencil_of(in), shape->shape[0], shape->shape[1]);
+        cost->device_bytes = cells * 8 + wm_relax_scratch_bytes(stencil_of(in), shape->shape[0], shape->shape[1]);
         wm_relax_estimate(stencil_of(in), shape->shape[0], shape->shape[1], goal_of(in), cost);
     } else {
-        cost->work_bytes = wm_multigrid_bytes(shape->shape[0], shape->shape[1]);
+        cost->device_bytes = wm_multigrid_bytes(shape->shape[0], shape->shape[1]);
         const double cycles = fmin((double)goal_of(in).max_iterations, 8);
-        cost->cpu_s = (cost->work_bytes * 0.2e-9 + 1e-5) * (2 + cycles);
+        cost->cpu_s = (cost->device_bytes * 0.2e-9 + 1e-5) * (2 + cycles);
         cost->cpu_speedup = fmin(cells / 1e5, 5);
         cost->gpu = (wm_gpu_cost){
             .fixed_s = cycles * 3e-4, .work_s = cycles * cells * 0.12e-9, .float64_share = 0.03, .memory_share = 0.7};

@@ -68,10 +68,10 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
 
     const double rows = (double)side_of(in, 0), columns = (double)side_of(in, 1);
     const double source = (double)wm_array_count(grid);
-    cost->io_bytes = (source + rows * columns) * (double)wm_dtype_size(grid->dtype);
+    cost->host_bytes = cost->stored_bytes = (source + rows * columns) * (double)wm_dtype_size(grid->dtype);
     if (!disc) {
-        cost->io_bytes += (rows + columns) * sizeof(wm_footprint);
-        cost->work_bytes = 8 * fmin(rows * (double)grid->shape[1], columns * (double)grid->shape[0]);
+        cost->host_bytes += (rows + columns) * sizeof(wm_footprint);
+        cost->device_bytes = 8 * fmin(rows * (double)grid->shape[1], columns * (double)grid->shape[0]);
     }
     cost->cpu_s = source * 0.7e-9 + rows * columns * 3e-9;
     cost->cpu_speedup = 4;

@@ -108,8 +108,8 @@ enum { HEAP_CELLS = 16 };
 /* For multigrid on a box round the heaps, and the pile's whole rows beside it. */
 static void add_heap_bytes(int rows, int columns, int pile_columns, wm_cost *cost)
 {
-    cost->io_bytes += 8.0 * rows * (2.0 * columns + pile_columns + 2);
-    cost->work_bytes += wm_multigrid_bytes((size_t)rows, (size_t)columns);
+    cost->host_bytes += 8.0 * rows * (2.0 * columns + pile_columns + 2);
+    cost->device_bytes += wm_multigrid_bytes((size_t)rows, (size_t)columns);
 }
 
 static wm_status check(void *values, wm_cost *cost, wm_error *err)
@@ -126,8 +126,9 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
 
     /* The guess and the list of unstable cells are the host's on any device. Its arrays have a ring round them. */
     const double ringed = (y.kept + 3.0) * (x.kept + 3.0);
-    cost->io_bytes = cells * (1 + 8 * in->grid.given + 8 * in->odometer.boolean) + ringed * WM_STABILISE_BYTES;
-    cost->work_bytes = ringed;
+    cost->host_bytes = cost->stored_bytes = cells * (1 + 8 * in->grid.given + 8 * in->odometer.boolean);
+    cost->host_bytes += ringed * WM_STABILISE_BYTES;
+    cost->device_bytes = ringed;
     if (highest > WM_HEAP_GRAINS / 2) {
         add_heap_bytes(y.full + 2, x.full + 2, x.kept, cost);
     } else if (in->grains.given) {

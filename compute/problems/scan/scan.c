@@ -93,8 +93,9 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
                        "must be a whole number below 2^53, since the values are integers, not %.17g", initial);
 
     const double count = (double)wm_array_count(&in->values.array), segments = (double)count_segments(in);
-    cost->io_bytes = 8 * (count + segments * in->offsets.given + (in->mode.choice == WM_REDUCE ? segments : count));
-    cost->work_bytes = (count + segments) / 50;
+    cost->host_bytes = cost->stored_bytes =
+        8 * (count + segments * in->offsets.given + (in->mode.choice == WM_REDUCE ? segments : count));
+    cost->device_bytes = (count + segments) / 50;
     cost->cpu_s = (count + 4 * segments) * (in->mode.choice == WM_REDUCE ? 1e-9 : 3e-9);
     cost->cpu_speedup = 7;
     /* Copying a value to the GPU costs the host as much as summing it. */

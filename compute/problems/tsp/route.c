@@ -22,18 +22,18 @@ static bool is_by_table(const wm_cities *cities, wm_plan plan)
 void wm_route_add_bytes(const wm_cities *cities, wm_plan plan, wm_cost *cost)
 {
     if (is_by_table(cities, plan)) {
-        cost->work_bytes += wm_subsets_bytes(wm_cities_stops(cities));
+        cost->device_bytes += wm_subsets_bytes(wm_cities_stops(cities));
         return;
     }
     const int vertices = wm_cities_stops(cities) * (cities->symmetric ? 1 : 2);
-    cost->io_bytes += (double)vertices * HOST_BYTES_FOR_A_VERTEX +
-                      (cities->matrix ? 2.0 * sizeof(double) * pow(cities->count, 2) : 0);
-    cost->work_bytes += (double)vertices * DEVICE_BYTES_FOR_A_VERTEX;
+    cost->host_bytes += (double)vertices * HOST_BYTES_FOR_A_VERTEX +
+                        (cities->matrix ? 2.0 * sizeof(double) * pow(cities->count, 2) : 0);
+    cost->device_bytes += (double)vertices * DEVICE_BYTES_FOR_A_VERTEX;
     wm_improver_add_bytes(vertices, cost);
     if (wm_plan_searches(plan, cities))
         wm_search_add_bytes(cities, wm_plan_most_edges(plan, cities), cost);
     if (plan.method != WM_HEURISTIC) /* without their repeats, the cities may be few enough for the table */
-        cost->work_bytes = fmax(cost->work_bytes, wm_subsets_bytes(WM_MOST_TABLE_STOPS));
+        cost->device_bytes = fmax(cost->device_bytes, wm_subsets_bytes(WM_MOST_TABLE_STOPS));
 }
 
 /* Much of making a tour is the host's, on one thread, whichever the device. A proof's nodes spread well on both. */

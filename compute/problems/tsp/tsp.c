@@ -172,7 +172,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     if (cities.count <= WM_MOST_SEARCHED_CITIES)
         wm_cities_compare_ways(&cities);
     WM_TRY(wm_cities_check_ways(&cities, in->labels.given ? in->labels.texts : (wm_texts){0}, err));
-    cost->io_bytes =
+    cost->host_bytes = cost->stored_bytes =
         (double)cities.count * (2 * sizeof(wm_tsp_point) + STOP_BYTES) + (cities.matrix ? 8 * pow(cities.count, 2) : 0);
     wm_route_add_bytes(&cities, plan_of(in), cost);
     wm_route_estimate(&cities, plan_of(in), in->time_limit.given ? in->time_limit.real + 1 : INFINITY, cost);

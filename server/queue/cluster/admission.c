@@ -64,7 +64,7 @@ wm_status wm_cluster_screen(wm_queue *queue, struct wm_watch_list *woken, wm_err
             continue;
         if (wm_submit_check_limits(queue, job, census.queued, census.bytes, &refusal) == WM_OK) {
             census.queued++;
-            census.bytes += job->row.cost.io_bytes;
+            census.bytes += job->row.cost.stored_bytes;
         } else {
             job->holders++;
             wm_job_abandon(queue, job, WM_STAGE_ABANDONED, &refusal);

@@ -56,7 +56,7 @@ static wm_room measure_room(claim *c)
         unrecorded += job->stage == WM_STAGE_HANDING_OVER;
         if (job->stage == WM_STAGE_HANDING_OVER)
             continue;
-        room.host_free_bytes -= job->lane == WM_LANE_CUDA ? job->row.cost.io_bytes : wm_job_bytes(job);
+        room.host_free_bytes -= job->lane == WM_LANE_CUDA ? job->row.cost.host_bytes : wm_job_bytes(job);
         if (job->lane != c->lane)
             continue;
         if (job->shown.info.attempts >= room.last_attempt_after)

@@ -12,8 +12,8 @@ static wm_status reserve(const wm_slot *slot, const wm_cost *wanted, wm_error *e
     wm_queue *queue = slot->queue;
     wm_job *job = slot->job;
     const bool on_gpu = slot->lane == WM_LANE_CUDA;
-    const double bytes = wanted->io_bytes + wanted->work_bytes;
-    if (bytes <= wm_job_bytes(job) && (!on_gpu || wanted->io_bytes <= job->row.cost.io_bytes))
+    const double bytes = wanted->host_bytes + wanted->device_bytes;
+    if (bytes <= wm_job_bytes(job) && (!on_gpu || wanted->host_bytes <= job->row.cost.host_bytes))
         return WM_OK;
     WM_TRY(wm_placement_check_fit(wanted, on_gpu, slot->device->total_bytes, wm_queue_cpu(queue)->total_bytes, err));
     if (wm_memory_resize(queue, slot->device, job, wanted))

@@ -19,7 +19,7 @@ bool wm_memory_fits(const wm_queue *queue, const wm_device *device, const wm_job
 {
     const wm_device *cpu = wm_queue_cpu(queue);
     return device->used_bytes + wm_job_bytes(job) <= device->room_bytes &&
-           host_has_room(queue, cpu->used_bytes, device == cpu ? wm_job_bytes(job) : job->row.cost.io_bytes);
+           host_has_room(queue, cpu->used_bytes, device == cpu ? wm_job_bytes(job) : job->row.cost.host_bytes);
 }
 
 static void account_bytes(wm_queue *queue, wm_device *device, const wm_job *job, int sign)
@@ -28,7 +28,7 @@ static void account_bytes(wm_queue *queue, wm_device *device, const wm_job *job,
     device->used_bytes += sign * ceil(wm_job_bytes(job));
     device->peak_bytes = fmax(device->peak_bytes, device->used_bytes);
     if (device != cpu)
-        cpu->used_bytes += sign * ceil(job->row.cost.io_bytes);
+        cpu->used_bytes += sign * ceil(job->row.cost.host_bytes);
 }
 
 void wm_memory_account(wm_queue *queue, wm_device *device, const wm_job *job, int sign)

@@ -42,12 +42,12 @@ static wm_status check_fit(double needed, double there, const char *where, wm_er
                    wm_size_of(needed).text, wm_size_of(there).text, where);
 }
 
-static wm_status check_bytes(double io_bytes, double work_bytes, bool on_gpu, double device_bytes, double host_bytes,
+static wm_status check_bytes(double host_bytes, double device_bytes, bool on_gpu, double device_has, double host_has,
                              wm_error *err)
 {
-    const double bytes = io_bytes + work_bytes;
-    WM_TRY(check_fit(on_gpu ? io_bytes : bytes, host_bytes, "on the host (--max-memory)", err));
-    return on_gpu ? check_fit(bytes, device_bytes, "on the GPU", err) : WM_OK;
+    const double bytes = host_bytes + device_bytes;
+    WM_TRY(check_fit(on_gpu ? host_bytes : bytes, host_has, "on the host (--max-memory)", err));
+    return on_gpu ? check_fit(bytes, device_has, "on the GPU", err) : WM_OK;
 }
 
 wm_status wm_placement_check_fit(const wm_cost *cost, bool on_gpu, double device_bytes, double host_bytes,
@@ -55,10 +55,10 @@ wm_status wm_placement_check_fit(const wm_cost *cost, bool on_gpu, double device
 {
     const wm_smaller_job *smaller = &cost->smaller;
     wm_error why;
-    if (check_bytes(cost->io_bytes, cost->work_bytes, on_gpu, device_bytes, host_bytes, &why) == WM_OK)
+    if (check_bytes(cost->host_bytes, cost->device_bytes, on_gpu, device_bytes, host_bytes, &why) == WM_OK)
         return WM_OK;
     if (smaller->field &&
-        check_bytes(smaller->io_bytes, smaller->work_bytes, on_gpu, device_bytes, host_bytes, err) == WM_OK)
+        check_bytes(smaller->host_bytes, smaller->device_bytes, on_gpu, device_bytes, host_bytes, err) == WM_OK)
         return wm_fail(err, WM_EXCEEDS_LIMIT, smaller->field, "%s; %s", why.detail, smaller->advice);
     *err = why;
     return WM_EXCEEDS_LIMIT;

@@ -77,7 +77,9 @@ wm_status wm_postgres_migrate(wm_session *session, wm_error *err);
 /* rows.c. A row is put as WM_ROW_COLUMNS, and read from WM_ROW_READ; a job is a row and then the contents of its blob,
  * if they are slight. */
 #define WM_ROW_COLUMNS                                                                                              \
-    "id, owner, problem, input, priority, wanted_device, timeout_s, created_us, io_bytes, work_bytes, cpu_s, "      \
+    "id, owner, problem, input, priority, wanted_device, timeout_s, created_us, host_bytes, device_bytes, "         \
+    "stored_bytes, "                                                                                                \
+    "cpu_s, "                                                                                                       \
     "cpu_preferred, idempotency_key, fingerprint, demand, gpu, status, attempts, device, started_us, finished_us, " \
     "run_s, progress, error_code, error_field, error_detail, payload_bytes, file, payload_hash, expires_us, "       \
     "runs_alone, retry_us"

@@ -7,22 +7,23 @@
 #include <string.h>
 #include <sys/random.h>
 
-#define BYTES "io_bytes + work_bytes"
+#define BYTES "host_bytes + device_bytes"
 
 /* Locks the most urgent jobs that suit the device, and takes them in order for as long as they fit together. */
-#define CLAIM(suits)                                                                                                \
-    "WITH urgent AS (SELECT id, priority, io_bytes, work_bytes, attempts >= $8 AS is_last FROM jobs"                \
-    "  WHERE status = 'queued' AND " suits " AND problem = ANY ($16) AND retry_us <= $5"                            \
-    "  AND (attempts < $8 OR $7 > 0)"                                                                               \
-    "  AND " BYTES " <= $9 AND io_bytes <= $11 AND (" BYTES " <= $10 AND io_bytes <= $12 OR created_us < $5 - $14)" \
-    "  ORDER BY priority DESC, id LIMIT $6 FOR UPDATE SKIP LOCKED),"                                                \
-    "summed AS (SELECT id, sum(" BYTES ") OVER so_far <= $10 AND sum(io_bytes) OVER so_far <= $12"                  \
-    "  AND count(*) FILTER (WHERE is_last) OVER so_far <= $7 AS fits"                                               \
-    "  FROM urgent WINDOW so_far AS (ORDER BY priority DESC, id))"                                                  \
-    "UPDATE jobs SET status = 'running', attempts = attempts + 1, lease = $1, holder = $2,"                         \
-    "  lease_until = now() + $3 * interval '1 second', device = $4, started_us = greatest($5, created_us),"         \
-    "  retry_us = 0, error_code = NULL"                                                                             \
-    "  WHERE id = ANY (ARRAY(SELECT id FROM summed WHERE fits)) AND" WM_UNSYNCED "RETURNING " WM_ROW_READ           \
+#define CLAIM(suits)                                                                                        \
+    "WITH urgent AS (SELECT id, priority, host_bytes, device_bytes, attempts >= $8 AS is_last FROM jobs"    \
+    "  WHERE status = 'queued' AND " suits " AND problem = ANY ($16) AND retry_us <= $5"                    \
+    "  AND (attempts < $8 OR $7 > 0)"                                                                       \
+    "  AND " BYTES " <= $9 AND host_bytes <= $11 AND (" BYTES                                               \
+    " <= $10 AND host_bytes <= $12 OR created_us < $5 - $14)"                                               \
+    "  ORDER BY priority DESC, id LIMIT $6 FOR UPDATE SKIP LOCKED),"                                        \
+    "summed AS (SELECT id, sum(" BYTES ") OVER so_far <= $10 AND sum(host_bytes) OVER so_far <= $12"        \
+    "  AND count(*) FILTER (WHERE is_last) OVER so_far <= $7 AS fits"                                       \
+    "  FROM urgent WINDOW so_far AS (ORDER BY priority DESC, id))"                                          \
+    "UPDATE jobs SET status = 'running', attempts = attempts + 1, lease = $1, holder = $2,"                 \
+    "  lease_until = now() + $3 * interval '1 second', device = $4, started_us = greatest($5, created_us)," \
+    "  retry_us = 0, error_code = NULL"                                                                     \
+    "  WHERE id = ANY (ARRAY(SELECT id FROM summed WHERE fits)) AND" WM_UNSYNCED "RETURNING " WM_ROW_READ   \
     ", " WM_SLIGHT_RECORD
 
 static const char *const claims[] = {

@@ -34,8 +34,9 @@ void wm_put_row(wm_statement *q, const wm_row *row)
     wm_put_text(q, row->wanted_device);
     wm_put_real(q, row->timeout_s);
     wm_put_integer(q, info->created_us);
-    wm_put_real(q, row->cost.io_bytes);
-    wm_put_real(q, row->cost.work_bytes);
+    wm_put_real(q, row->cost.host_bytes);
+    wm_put_real(q, row->cost.device_bytes);
+    wm_put_real(q, row->cost.stored_bytes);
     wm_put_real(q, row->cost.cpu_s);
     wm_put_boolean(q, row->cpu_preferred);
     wm_put_raw_text(q, row->key);
@@ -112,8 +113,9 @@ static void take_request(wm_cursor *c, wm_row *row)
     TAKE_INTO(row->wanted_device, c);
     row->timeout_s = wm_take_real(c);
     info->created_us = wm_take_integer(c);
-    row->cost.io_bytes = wm_take_real(c);
-    row->cost.work_bytes = wm_take_real(c);
+    row->cost.host_bytes = wm_take_real(c);
+    row->cost.device_bytes = wm_take_real(c);
+    row->cost.stored_bytes = wm_take_real(c);
     row->cost.cpu_s = wm_take_real(c);
     row->cpu_preferred = wm_take_boolean(c);
     row->key = wm_take_bytes(c).data;

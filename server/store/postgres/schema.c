@@ -77,6 +77,13 @@ static const char FORMAT_2[] =
     "  ADD float64_lanes float8 NOT NULL DEFAULT 64, ADD bytes_per_s float8 NOT NULL DEFAULT 3.35e12;"
     "ALTER TABLE jobs ADD payload_hash bigint NOT NULL DEFAULT 0, ADD runs_alone boolean NOT NULL DEFAULT false,"
     "  ADD retry_us bigint NOT NULL DEFAULT 0;"
+    "ALTER TABLE jobs RENAME io_bytes TO stored_bytes;"
+    "ALTER TABLE jobs RENAME work_bytes TO device_bytes;"
+    "ALTER TABLE jobs ADD host_bytes float8 NOT NULL DEFAULT 0;"
+    "UPDATE jobs SET host_bytes = stored_bytes;"
+    "CREATE OR REPLACE FUNCTION charge(job jobs) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$ SELECT 512 + CASE"
+    "  WHEN job.finished_us > 0 THEN job.payload_bytes ELSE greatest(job.payload_bytes, job.stored_bytes::bigint) END "
+    "$$;"
     /* A node of format 1 that is still running names keep_us whenever it reads or writes a job. So from here on it is
      * unready, and can neither misread a file nor store one without hashes. */
     "DROP INDEX jobs_by_expiry;"

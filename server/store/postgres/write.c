@@ -8,7 +8,7 @@ enum { EXPIRE_AT_ONCE = 256 };
  * commit can be made again. One that comes back after it was told to stop is left for the reaper to end. */
 static const char COMMIT[] =
     "WITH given AS MATERIALIZED (SELECT * FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15,"
-    "  $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35)"
+    "  $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36)"
     "  WITH ORDINALITY AS g(" WM_ROW_COLUMNS ", record, lease, is_new, place)),"
     "whole AS (SELECT * FROM given WHERE file = 0 OR"
     "  (SELECT expires IS NULL OR expires > now() + interval '5 minutes' FROM files WHERE key = file)),"
@@ -21,7 +21,7 @@ static const char COMMIT[] =
     "  idempotency_key = g.idempotency_key, demand = g.demand, attempts = g.attempts, device = g.device,"
     "  started_us = g.started_us, finished_us = g.finished_us, run_s = g.run_s, progress = g.progress, live = NULL,"
     "  error_code = g.error_code, error_field = g.error_field, error_detail = g.error_detail,"
-    "  payload_bytes = g.payload_bytes, file = g.file, io_bytes = g.io_bytes, work_bytes = g.work_bytes,"
+    "  payload_bytes = g.payload_bytes, file = g.file, host_bytes = g.host_bytes, device_bytes = g.device_bytes,"
     "  payload_hash = g.payload_hash, expires_us = g.expires_us, runs_alone = g.runs_alone, retry_us = g.retry_us"
     "  FROM whole g WHERE NOT g.is_new AND j.id = g.id AND j.lease = g.lease RETURNING j.id)"
     "SELECT place FROM given WHERE id NOT IN (SELECT id FROM made UNION ALL SELECT id FROM changed)";

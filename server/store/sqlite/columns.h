@@ -11,8 +11,9 @@ enum {
     COLUMN_WANTED_DEVICE,
     COLUMN_TIMEOUT,
     COLUMN_CREATED,
-    COLUMN_IO_BYTES,
-    COLUMN_WORK_BYTES,
+    COLUMN_HOST_BYTES,
+    COLUMN_DEVICE_BYTES,
+    COLUMN_STORED_BYTES,
     COLUMN_CPU_S,
     COLUMN_CPU_PREFERRED,
     COLUMN_KEY,
@@ -35,9 +36,11 @@ enum {
     COLUMN_RUNS_ALONE,
 };
 
-#define WM_COLUMNS                                                                                              \
-    "number, id, owner, problem, input, priority, wanted_device, timeout_s, created_us, io_bytes, work_bytes, " \
-    "cpu_s, cpu_preferred, idempotency_key, fingerprint, status, attempts, device, started_us, finished_us, "   \
-    "run_s, progress, durable, error_code, error_field, error_detail, payload_bytes, payload_hash, "            \
+#define WM_COLUMNS                                                                                                  \
+    "number, id, owner, problem, input, priority, wanted_device, timeout_s, created_us, host_bytes, device_bytes, " \
+    "stored_bytes, cpu_s, cpu_preferred, idempotency_key, fingerprint, status, attempts, device, started_us, "      \
+    "finished_us, "                                                                                                 \
+    "run_s, progress, durable, error_code, error_field, error_detail, payload_bytes, payload_hash, "                \
     "payload_file, expires_us, runs_alone"
-#define WM_COLUMN_VALUES "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+#define WM_COLUMN_VALUES \
+    "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"

@@ -44,8 +44,8 @@ static void read_row(sqlite3_stmt *s, wm_row *row)
     *row = (wm_row){
         .number = sqlite3_column_int64(s, COLUMN_NUMBER),
         .timeout_s = sqlite3_column_double(s, COLUMN_TIMEOUT),
-        .cost = {sqlite3_column_double(s, COLUMN_IO_BYTES), sqlite3_column_double(s, COLUMN_WORK_BYTES),
-                 sqlite3_column_double(s, COLUMN_CPU_S)},
+        .cost = {sqlite3_column_double(s, COLUMN_HOST_BYTES), sqlite3_column_double(s, COLUMN_DEVICE_BYTES),
+                 sqlite3_column_double(s, COLUMN_STORED_BYTES), sqlite3_column_double(s, COLUMN_CPU_S)},
         .cpu_preferred = sqlite3_column_int(s, COLUMN_CPU_PREFERRED),
         .key = (const char *)sqlite3_column_text(s, COLUMN_KEY),
         .durable = sqlite3_column_int(s, COLUMN_DURABLE),

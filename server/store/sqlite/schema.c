@@ -23,6 +23,10 @@ static const char FORMAT_1[] =
 
 static const char FORMAT_2[] =
     "ALTER TABLE jobs RENAME payload_checksum TO payload_hash;"
+    "ALTER TABLE jobs RENAME io_bytes TO host_bytes;"
+    "ALTER TABLE jobs RENAME work_bytes TO device_bytes;"
+    "ALTER TABLE jobs ADD stored_bytes REAL NOT NULL DEFAULT 0;"
+    "UPDATE jobs SET stored_bytes = host_bytes;"
     "ALTER TABLE jobs ADD payload_file TEXT;"
     "ALTER TABLE jobs ADD expires_us INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE jobs ADD runs_alone INTEGER NOT NULL DEFAULT 0;"

@@ -33,8 +33,9 @@ static void bind_row(sqlite3_stmt *s, const wm_row *row)
     bind_text(s, COLUMN_WANTED_DEVICE, row->wanted_device);
     bind_real(s, COLUMN_TIMEOUT, row->timeout_s);
     bind_integer(s, COLUMN_CREATED, info->created_us);
-    bind_real(s, COLUMN_IO_BYTES, row->cost.io_bytes);
-    bind_real(s, COLUMN_WORK_BYTES, row->cost.work_bytes);
+    bind_real(s, COLUMN_HOST_BYTES, row->cost.host_bytes);
+    bind_real(s, COLUMN_DEVICE_BYTES, row->cost.device_bytes);
+    bind_real(s, COLUMN_STORED_BYTES, row->cost.stored_bytes);
     bind_real(s, COLUMN_CPU_S, row->cost.cpu_s);
     bind_integer(s, COLUMN_CPU_PREFERRED, row->cpu_preferred);
     bind_text(s, COLUMN_KEY, row->key);

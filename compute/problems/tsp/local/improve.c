@@ -61,9 +61,9 @@ static int kicks_each(int vertices, int widened_trials)
 void wm_improver_add_bytes(int vertices, wm_cost *cost)
 {
     const double width = narrow_width(vertices) * kicks_each(vertices, WM_GPU_ROUND_TRIALS);
-    cost->io_bytes += WM_SHAPES * sizeof(wm_shape) +
-                      width * (sizeof(wm_winner) + WM_MOST_PIECES * sizeof(wm_join) + 2 * sizeof(int32_t));
-    cost->work_bytes += fmin(width * (vertices + 2 * WM_ALIGNMENT), MOST_OWNER_BYTES);
+    cost->host_bytes += WM_SHAPES * sizeof(wm_shape) +
+                        width * (sizeof(wm_winner) + WM_MOST_PIECES * sizeof(wm_join) + 2 * sizeof(int32_t));
+    cost->device_bytes += fmin(width * (vertices + 2 * WM_ALIGNMENT), MOST_OWNER_BYTES);
 }
 
 wm_status wm_improver_open(wm_improver *imp, wm_run *run, const wm_graph *graph, uint64_t seed, wm_error *err)

@@ -71,10 +71,10 @@ void wm_search_add_bytes(const wm_cities *cities, int most_edges, wm_cost *cost)
     const size_t on_gpu = most_workspace_bytes(r, &GPU_WIDTHS), on_cpu = most_workspace_bytes(r, &CPU_WIDTHS);
     const size_t vertices = (size_t)r.vertices, edge_bytes = (size_t)r.edge_count * sizeof(wm_edge);
     const size_t task_bytes = sizeof(wm_task_order) + sizeof(wm_waiting) + sizeof(wm_outcome);
-    cost->io_bytes += (double)(SLOTS_FOR_A_VERTEX * vertices * (sizeof(wm_waiting) + sizeof(int32_t)) + edge_bytes +
-                               wm_node_bytes(&r) + (size_t)teams * task_bytes);
-    cost->work_bytes += (double)(pool_bytes(&r) + WM_MAX(on_gpu, on_cpu) + metric_count(&r, teams) * sizeof(double) +
-                                 edge_bytes + (size_t)teams * (vertices * sizeof(int32_t) + task_bytes));
+    cost->host_bytes += (double)(SLOTS_FOR_A_VERTEX * vertices * (sizeof(wm_waiting) + sizeof(int32_t)) + edge_bytes +
+                                 wm_node_bytes(&r) + (size_t)teams * task_bytes);
+    cost->device_bytes += (double)(pool_bytes(&r) + WM_MAX(on_gpu, on_cpu) + metric_count(&r, teams) * sizeof(double) +
+                                   edge_bytes + (size_t)teams * (vertices * sizeof(int32_t) + task_bytes));
 }
 
 wm_status wm_search_open(wm_search *s, wm_run *run, const wm_graph *graph, int most_edges, wm_error *err)
