@@ -46,27 +46,11 @@ static wm_input_body body_of(wm_request *r)
     return body;
 }
 
-static wm_status submit_decoded(wm_request *r, wm_arena *arena)
-{
-    const wm_options *options = &r->options;
-    wm_record input;
-    wm_submission submission = {
-        .owner = wm_request_owner(r),
-        .problem = r->problem,
-        .input = &input,
-        .device = options->device.given ? options->device.text : "auto",
-        .priority = (int)options->priority.integer,
-        .timeout_s = fmin(options->timeout.given ? options->timeout.real : INFINITY, r->http->settings->job_timeout_s),
-        .key = key_of(r),
-        .durable = r->wait_s == 0,
-    };
-    WM_TRY(wm_decode_input(r->problem, r->query, body_of(r), &input, &submission.cost, arena, &r->error));
-    return wm_queue_submit(r->http->queue, &submission, &r->job, &r->arena, &r->error);
-}
-
-/* A short body can stand for a large array, as a list of pairs does for a matrix. So light work has a limit on memory too. */
+/* The memory of a body and its arrays. A short body can stand for a large array, as a list of pairs does for a matrix,
+ * so light work has a limit on that too. */
 typedef struct {
     wm_request *request;
+    wm_arena arena;
     size_t taken_bytes;
     bool is_heavy;
 } decoding;
@@ -79,19 +63,44 @@ static bool take_for_decoding(void *owner, size_t bytes)
     return !d->is_heavy && wm_allowance_take(&d->request->allowance, (double)bytes);
 }
 
-/* The body and its arrays are freed before the wait: a queued job's input is in the store. */
+static void release_input(void *context)
+{
+    decoding *d = context;
+    wm_arena_free(&d->arena);
+    wm_buffer_free(&d->request->body);
+    wm_allowance_settle(&d->request->allowance);
+}
+
+static wm_status decode_and_submit(wm_request *r, decoding *d)
+{
+    const wm_options *options = &r->options;
+    wm_record input;
+    wm_submission submission = {
+        .owner = wm_request_owner(r),
+        .problem = r->problem,
+        .input = &input,
+        .device = options->device.given ? options->device.text : "auto",
+        .priority = (int)options->priority.integer,
+        .timeout_s = fmin(options->timeout.given ? options->timeout.real : INFINITY, r->http->settings->job_timeout_s),
+        .key = key_of(r),
+        .durable = r->wait_s == 0,
+        .release_input = release_input,
+        .context = d,
+    };
+    WM_TRY(wm_decode_input(r->problem, r->query, body_of(r), &input, &submission.cost, &d->arena, &r->error));
+    return wm_queue_submit(r->http->queue, &submission, &r->job, &r->arena, &r->error);
+}
+
 static wm_status submit(wm_request *r)
 {
     decoding d = {r};
-    wm_arena arena = {.meter = &(wm_meter){take_for_decoding, &d}};
-    const wm_status status = submit_decoded(r, &arena);
-    wm_arena_free(&arena);
-    if (status != WM_OK && d.is_heavy)
+    d.arena.meter = &(wm_meter){take_for_decoding, &d};
+    const wm_status status = decode_and_submit(r, &d);
+    if (status != WM_OK && r->most_work_bytes != SIZE_MAX && (d.is_heavy || status == WM_TOO_LARGE)) {
+        wm_arena_free(&d.arena);
         return wm_request_work(r, SIZE_MAX, submit);
-    if (status == WM_TOO_LARGE) /* it may be tried again, under a higher limit */
-        return status;
-    wm_buffer_free(&r->body);
-    wm_allowance_settle(&r->allowance);
+    }
+    release_input(&d);
     WM_TRY(status);
     return wm_request_watch(r, WM_WATCH_SUBMISSION, r->wait_s, send_outcome);
 }

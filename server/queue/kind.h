@@ -19,7 +19,7 @@ typedef struct {
      * enters it, and then `ref` has taken over the caller's hold on it; or it finds that another has taken the key. */
     bool (*favours_cpu)(wm_queue *queue, const wm_cost *cost); /* for `device=auto` */
     wm_status (*find_key)(wm_queue *queue, const wm_row *wanted, wm_job_ref *found, wm_arena *arena, wm_error *err);
-    wm_status (*admit)(wm_queue *queue, wm_job *job, const wm_record *input, wm_job_ref *ref, wm_arena *arena,
+    wm_status (*admit)(wm_queue *queue, wm_job *job, const wm_submission *submission, wm_job_ref *ref, wm_arena *arena,
                        wm_error *err);
     bool admit_waits; /* for the store, even for a small job without a key */
 

@@ -36,6 +36,10 @@ typedef struct {
     double timeout_s;
     const char *key; /* may be NULL */
     bool durable;    /* the client will not wait for the result, so the job may as well be synced at once */
+
+    /* Called once the input is stored, if it is. Its memory can then go, before a worker loads its own copy. */
+    void (*release_input)(void *context);
+    void *context;
 } wm_submission;
 
 /* A job as a client may be told of it, which is only what is stored. It starts zeroed, and must be released. */

@@ -57,7 +57,7 @@ static inline wm_device *wm_queue_cpu(const wm_queue *queue)
 wm_status wm_submit_check_limits(const wm_queue *queue, const wm_job *job, int queued, double taken_bytes,
                                  wm_error *err);
 wm_status wm_submit_find_by_key(wm_queue *queue, const wm_job *job, wm_job_ref *found, wm_arena *arena, wm_error *err);
-wm_status wm_submit_store_input(wm_queue *queue, wm_job *job, const wm_record *input, wm_error *err);
+wm_status wm_submit_store_input(wm_queue *queue, wm_job *job, const wm_submission *submission, wm_error *err);
 wm_status wm_submit_enter(wm_queue *queue, wm_job *job, wm_job_ref *ref, wm_error *err);
 
 /* find.c: makes `ref` the job of a row that was just read. It needs no lock, and leaves `ref` as it was on failure. */

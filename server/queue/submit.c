@@ -57,12 +57,12 @@ wm_status wm_submit_find_by_key(wm_queue *queue, const wm_job *job, wm_job_ref *
                    found->row.info.id);
 }
 
-/* Afterwards the request's memory is no longer needed. */
-wm_status wm_submit_store_input(wm_queue *queue, wm_job *job, const wm_record *input, wm_error *err)
+wm_status wm_submit_store_input(wm_queue *queue, wm_job *job, const wm_submission *submission, wm_error *err)
 {
     WM_TRY(wm_store_check_disk(queue->store, job->row.cost.stored_bytes, err));
-    const wm_blob_source source = {job->row.info.id, "input", input};
+    const wm_blob_source source = {job->row.info.id, "input", submission->input};
     WM_TRY(wm_store_write(queue->store, source, &job->row.payload, &job->input_contents, err));
+    submission->release_input(submission->context);
     return job->row.durable ? wm_store_sync(queue->store, &job->row.payload, err) : WM_OK;
 }
 
@@ -76,14 +76,14 @@ wm_status wm_submit_enter(wm_queue *queue, wm_job *job, wm_job_ref *ref, wm_erro
 }
 
 /* The key comes first, so that a retry writes nothing, and finds its job whatever devices there are now. */
-static wm_status find_or_admit(wm_queue *queue, wm_job *job, const wm_record *input, wm_job_ref *ref, wm_arena *arena,
-                               wm_error *err)
+static wm_status find_or_admit(wm_queue *queue, wm_job *job, const wm_submission *submission, wm_job_ref *ref,
+                               wm_arena *arena, wm_error *err)
 {
     const wm_status status = wm_submit_find_by_key(queue, job, ref, arena, err);
     if (status != WM_NOT_FOUND)
         return status;
     WM_TRY(wm_placement_find_demand(&job->row, err));
-    return queue->kind->admit(queue, job, input, ref, arena, err);
+    return queue->kind->admit(queue, job, submission, ref, arena, err);
 }
 
 wm_status wm_queue_submit(wm_queue *queue, const wm_submission *submission, wm_job_ref *ref, wm_arena *arena,
@@ -92,7 +92,7 @@ wm_status wm_queue_submit(wm_queue *queue, const wm_submission *submission, wm_j
     wm_job *job = describe(queue, submission, err);
     if (!job)
         return err->status;
-    const wm_status status = find_or_admit(queue, job, submission->input, ref, arena, err);
+    const wm_status status = find_or_admit(queue, job, submission, ref, arena, err);
     if (ref->live != job) {
         wm_store_discard(queue->store, &job->row.payload);
         wm_job_drop(job);

@@ -12,23 +12,23 @@ wm_status wm_cluster_find_key(wm_queue *queue, const wm_row *wanted, wm_job_ref 
 }
 
 /* So as not to write a large input in vain. */
-static wm_status check_room_early(wm_queue *queue, const wm_job *job, const wm_record *input, wm_error *err)
+static wm_status check_room_early(wm_queue *queue, const wm_job *job, const wm_submission *submission, wm_error *err)
 {
     wm_census census;
-    if (wm_record_bytes(input) <= WM_LARGEST_SMALL_BLOB_BYTES)
+    if (wm_record_bytes(submission->input) <= WM_LARGEST_SMALL_BLOB_BYTES)
         return WM_OK;
     WM_TRY(wm_store_census(queue->store, &census, err));
     return wm_submit_check_limits(queue, job, census.queued, census.bytes, err);
 }
 
 /* Every commit to a shared store is synced, so every job is durable. */
-wm_status wm_cluster_admit(wm_queue *queue, wm_job *job, const wm_record *input, wm_job_ref *ref, wm_arena *arena,
-                           wm_error *err)
+wm_status wm_cluster_admit(wm_queue *queue, wm_job *job, const wm_submission *submission, wm_job_ref *ref,
+                           wm_arena *arena, wm_error *err)
 {
     job->row.durable = true;
     WM_TRY(wm_fleet_check(queue, &job->row, err));
-    WM_TRY(check_room_early(queue, job, input, err));
-    WM_TRY(wm_submit_store_input(queue, job, input, err));
+    WM_TRY(check_room_early(queue, job, submission, err));
+    WM_TRY(wm_submit_store_input(queue, job, submission, err));
     pthread_mutex_lock(&queue->lock);
     const wm_status status = wm_submit_enter(queue, job, ref, err);
     if (status == WM_OK) {

@@ -78,12 +78,12 @@ static wm_status enter(wm_queue *queue, wm_job *job, wm_job_ref *ref, wm_error *
     return status;
 }
 
-wm_status wm_local_admit(wm_queue *queue, wm_job *job, const wm_record *input, wm_job_ref *ref, wm_arena *arena,
-                         wm_error *err)
+wm_status wm_local_admit(wm_queue *queue, wm_job *job, const wm_submission *submission, wm_job_ref *ref,
+                         wm_arena *arena, wm_error *err)
 {
     WM_TRY(wm_placement_choose_lane(queue, job, err));
     WM_TRY(check_room_early(queue, job, err));
-    WM_TRY(wm_submit_store_input(queue, job, input, err));
+    WM_TRY(wm_submit_store_input(queue, job, submission, err));
     if (!job->row.key)
         return enter(queue, job, ref, err);
 
