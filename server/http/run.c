@@ -3,9 +3,10 @@
 #include "server/http/routes.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_WAIT_S = 2, LONGEST_KEY = 255, MEMORY_FOR_EACH_BYTE = 32 };
+enum { DEFAULT_WAIT_S = 2, LONGEST_KEY = 255, MEMORY_FOR_EACH_BYTE = 32, MOST_TEXT_FOR_EACH_BYTE = 8 };
 
 static const char *key_of(const wm_request *r)
 {
@@ -63,11 +64,18 @@ static bool take_for_decoding(void *owner, size_t bytes)
     return !d->is_heavy && wm_allowance_take(&d->request->allowance, (double)bytes);
 }
 
+/* Large blocks are kept for reuse, and the solver is likely to want those of its arrays' size. Text that was parsed
+ * into arrays is of no such size, and would only add to the peak. */
 static void release_input(void *context)
 {
     decoding *d = context;
+    wm_buffer *body = &d->request->body;
+    if (d->taken_bytes > body->size / MOST_TEXT_FOR_EACH_BYTE) {
+        free(body->data);
+        body->data = NULL;
+    }
     wm_arena_free(&d->arena);
-    wm_buffer_free(&d->request->body);
+    wm_buffer_free(body);
     wm_allowance_settle(&d->request->allowance);
 }
 
