@@ -65,8 +65,13 @@ wm_status wm_schema_prepare(wm_sqlite *store, const char *folder, wm_error *err)
         WM_TRY(wm_connection_script(writer, "PRAGMA page_size = 4096; PRAGMA auto_vacuum = INCREMENTAL", err));
     else if (version < WM_COUNT(migrations))
         wm_log("migrating %s from format %zu, which reads every stored job once", folder, version);
+    /* Every job waits while a checkpoint syncs, so the log is allowed to grow almost to its limit between them. */
     WM_TRY(wm_connection_script(
-        writer, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216", err));
+        writer,
+
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216;"
+        "PRAGMA wal_autocheckpoint = 3500",
+        err));
     for (; version < WM_COUNT(migrations); version++) {
         char conclusion[64];
         snprintf(conclusion, sizeof conclusion, "PRAGMA user_version = %zu; COMMIT", version + 1);
