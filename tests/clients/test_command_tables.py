@@ -86,6 +86,20 @@ def test_a_table_does_not_replace_an_input(server):
     assert server.jobs() == []
 
 
+def test_a_folder_replaces_an_earlier_table_and_never_a_file_of_the_users():
+    places = "name,lat,lon\nKöln,50.9,7\nBonn,50.7,7.1\nEssen,51.5,7\n"
+    Path("stops.csv").write_text(places)
+    job = warpmill("submit tsp stops.csv").stdout.strip()
+    for command in "wait", "result":
+        assert "not an earlier result" in warpmill(f"{command} {job} -o .", 2).stderr
+    assert Path("stops.csv").read_text() == places
+    for _ in range(2):
+        warpmill(f"wait {job} -o out/ --format csv,json,geojson")
+    for ending in "json", "geojson":
+        Path(f"out/stops.{ending}").write_text('{"name": ["mine"]}')
+        assert "not an earlier result" in warpmill(f"result {job} -o out/ --format {ending}", 2).stderr
+
+
 def test_a_path_with_a_slash_may_have_an_equals_sign():
     warpmill("run tsp cities.tsp -o ./k=2.npy -o out/k=3.npy -o tour=k=4.npy")
     assert np.load("k=2.npy").tolist() == np.load("out/k=3.npy").tolist() == np.load("k=4.npy").tolist()

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -140,6 +141,14 @@ static bool same_file(const char *a, const char *b)
     return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
+/* Before the job has run, it is not known whether a table will have places, and so GeoJSON. This allows for both. */
+static unsigned likely_formats(const target *t, const cJSON *output)
+{
+    const unsigned possible = possible_formats(output);
+    return formats_in_folder(t, output->string, possible) |
+           formats_in_folder(t, output->string, possible & ~(unsigned)AS_GEOJSON);
+}
+
 /* Saving to a folder must not overwrite an input. That could happen unnoticed, since the user does not choose the
  * files' names: poisson's output `grid` is also one of its inputs. */
 static warpmill_status check_inputs_not_overwritten(const invocation *call, const target *t, const cJSON *outputs)
@@ -150,10 +159,7 @@ static warpmill_status check_inputs_not_overwritten(const invocation *call, cons
         path_in_folder(path, t, JOB_FILE, NULL);
         bool clash = same_file(path, *input);
         cJSON_ArrayForEach (output, outputs) {
-            /* It is not yet known whether a table will have places. */
-            const unsigned possible = possible_formats(output);
-            const unsigned formats = formats_in_folder(t, output->string, possible) |
-                                     formats_in_folder(t, output->string, possible & ~(unsigned)AS_GEOJSON);
+            const unsigned formats = likely_formats(t, output);
             for (size_t i = 0; i < FORMAT_COUNT; i++) {
                 path_in_folder(path, t, output->string, format_names[i]);
                 clash |= (formats >> i & 1) && same_file(path, *input);
@@ -162,6 +168,42 @@ static warpmill_status check_inputs_not_overwritten(const invocation *call, cons
         if (clash)
             return report_error(call, WARPMILL_BAD_INPUT, "-o %s would replace the input %s; choose another folder",
                                 t->path, *input);
+    }
+    return WARPMILL_OK;
+}
+
+/* Whether the file is absent, empty, or an earlier copy of this table, which is told by its first two columns. */
+static bool is_replaceable(const char *path, const cJSON *columns, bool is_csv)
+{
+    char start[512] = "", header[128];
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return true;
+    const size_t size = fread(start, 1, sizeof start - 1, file);
+    fclose(file);
+    const cJSON *first = columns->child;
+    snprintf(header, sizeof header, is_csv ? "%s,%s" : "{\"%s\":", first->string,
+             first->next ? first->next->string : "");
+    const char *found = strstr(start, header);
+    return size == 0 || (found && (!is_csv || found - start <= (ptrdiff_t)strlen("\xEF\xBB\xBF")));
+}
+
+/* A user's own file is often named as a table is, like stops.csv. `wait` and `result` do not know the job's input
+ * files, so this goes by what the file holds. */
+static warpmill_status check_tables_replace_only_tables(const invocation *call, const target *t, const cJSON *outputs)
+{
+    char path[PATH_MAX];
+    const cJSON *output = NULL;
+    cJSON_ArrayForEach (output, outputs) {
+        const cJSON *columns = member(output, "properties");
+        const unsigned formats = columns && columns->child ? likely_formats(t, output) : 0;
+        for (size_t i = 0; i < FORMAT_COUNT; i++) {
+            path_in_folder(path, t, output->string, format_names[i]);
+            if ((formats >> i & 1) && !is_replaceable(path, columns, 1U << i == AS_CSV))
+                return report_error(call, WARPMILL_BAD_INPUT,
+                                    "-o %s would replace %s, which is not an earlier result; choose another folder",
+                                    t->path, path);
+        }
     }
     return WARPMILL_OK;
 }
@@ -194,8 +236,10 @@ warpmill_status check_outputs(const invocation *call, const cJSON *problem)
         target t;
         TRY(read_target(call, *word, outputs, &t));
         TRY(check_writable(call, &t));
-        if (t.is_folder)
+        if (t.is_folder) {
             TRY(check_inputs_not_overwritten(call, &t, outputs));
+            TRY(check_tables_replace_only_tables(call, &t, outputs));
+        }
     }
     return WARPMILL_OK;
 }
