@@ -14,10 +14,11 @@ typedef enum {
 
 extern const char *const wm_job_status_names[WM_JOB_STATUSES + 1];
 
-enum { WM_ID_BYTES = 40, WM_NAME_BYTES = 32 };
+enum { WM_ID_BYTES = 40, WM_NAME_BYTES = 32, WM_OWNER_BYTES = 64 };
 
 typedef struct {
     char id[WM_ID_BYTES];
+    char owner[WM_OWNER_BYTES]; /* empty unless a token file named one */
     char problem[WM_NAME_BYTES];
     char device[WM_NAME_BYTES]; /* empty until it starts */
     wm_job_status status;
@@ -28,6 +29,14 @@ typedef struct {
     const char *input_json; /* from wm_document_input; not owned */
     wm_error error;         /* why it failed; or while it is queued, what it is waiting for other than its turn */
 } wm_job_info;
+
+/* One owner's jobs, of those that are still stored. */
+typedef struct {
+    char owner[WM_OWNER_BYTES];
+    int64_t queued, running, jobs;
+    double run_s;
+    double stored_bytes; /* what counts against --max-disk: for an unfinished job, that includes room for its result */
+} wm_usage;
 
 static inline bool wm_job_ended(wm_job_status status)
 {

@@ -21,7 +21,7 @@ typedef struct {
     int device; /* WM_USE_* */
     int simd;   /* a wm_simd_level */
     double max_body_bytes, max_memory_bytes, max_disk_bytes, client_timeout_s, job_timeout_s, keep_s;
-    double lease_s, store_timeout_s;
+    double checkpoint_every_s, lease_s, store_timeout_s;
     bool no_auth;
     bool help, version, openapi, gpus; /* print, and do not serve */
 } wm_settings;

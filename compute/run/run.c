@@ -37,6 +37,8 @@ wm_status wm_run_begin(wm_run *run, wm_error *err)
     if (run->stream)
         WM_TRY(wm_stream_begin(run->stream, err));
     wm_parallel_allow(run->max_threads);
+    run->origin_s = wm_clock_s() - run->earlier_s;
+    run->saved_is_unusable = false;
     run->warnings = (wm_warnings){0};
     run->usage = (wm_run_usage){0};
     run->meter = (wm_meter){take_host_bytes, run};
@@ -88,12 +90,17 @@ wm_status wm_run_check_stop(const wm_run *run, wm_error *err)
     return status == WM_OK ? WM_OK : wm_fail(err, status, NULL, "the run was stopped");
 }
 
+double wm_run_elapsed_s(const wm_run *run)
+{
+    return wm_clock_s() - run->origin_s;
+}
+
 wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err)
 {
     WM_TRY(wm_run_check_stop(run, err));
-    if (run->hooks.report)
-        run->hooks.report(run->owner, &progress);
-    return WM_OK;
+    const double paused_s = run->hooks.report ? run->hooks.report(run->owner, &progress) : 0;
+    run->origin_s += paused_s;
+    return paused_s > 0 ? wm_run_check_stop(run, err) : WM_OK;
 }
 
 wm_status wm_run_reserve(wm_run *run, const wm_cost *cost, wm_error *err)
@@ -110,8 +117,8 @@ int wm_run_threads(const wm_run *run, double work_s)
 {
     if (work_s < 2 * LEAST_SHARE_S)
         return 1;
-    const int allowed = run->hooks.threads ? run->hooks.threads(run->owner) : run->max_threads;
-    return (int)WM_MIN((double)allowed, work_s / LEAST_SHARE_S);
+    const int wanted = (int)WM_MIN((double)run->max_threads, work_s / LEAST_SHARE_S);
+    return run->hooks.threads ? run->hooks.threads(run->owner, wanted) : wanted;
 }
 
 int wm_run_scratch_threads(const wm_run *run, double work_s, size_t tasks)

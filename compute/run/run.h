@@ -17,12 +17,22 @@ typedef struct {
     } live[WM_MAX_LIVE];
 } wm_progress;
 
-/* What a solve asks of whoever runs it. Any may be NULL. `stopping` is called from all the solver's threads. */
+typedef struct wm_checkpoint wm_checkpoint;
+typedef wm_status wm_checkpoint_sink(void *context, wm_span piece, wm_error *err);
+
+/* What a solve asks of whoever runs it. Any may be NULL. `stopping` is called from all the solver's threads, and the
+ * others from the one that called `solve`. */
 typedef struct {
     wm_status (*stopping)(void *owner); /* WM_OK, or why the solve must end */
-    void (*report)(void *owner, const wm_progress *progress);
-    int (*threads)(void *owner); /* how many CPU threads the solve may use just now */
+
+    /* The owner may pause the solve here, by not returning. It returns how many seconds it did that for. */
+    double (*report)(void *owner, const wm_progress *progress);
+    int (*threads)(void *owner, int wanted); /* how many of them the solve may use just now */
     wm_status (*reserve)(void *owner, const wm_cost *cost, wm_error *err); /* see wm_run_reserve */
+
+    /* See checkpoint.h. A failure of the second ends the solve. */
+    bool (*wants_checkpoint)(void *owner);
+    wm_status (*save)(void *owner, const wm_checkpoint *checkpoint, wm_error *err);
 } wm_run_hooks;
 
 /* The memory that a solve has allocated. Its input is not counted, nor are its stream's staging buffers. */
@@ -36,10 +46,14 @@ typedef struct {
     wm_arena arena;    /* host memory, the outputs included */
     wm_stream *stream; /* NULL on the CPU */
     wm_simd_level simd;
-    int max_threads; /* at least 1, and no less than `hooks.threads` ever gives */
+    int max_threads;  /* at least 1, and no less than `hooks.threads` ever gives */
+    wm_span saved;    /* a checkpoint to go on from, or empty; it shrinks as it is restored */
+    double earlier_s; /* how long the solve had run when that was saved */
     wm_run_hooks hooks;
     void *owner;
 
+    bool saved_is_unusable; /* the solve failed on its checkpoint, and may be begun again without it */
+    double origin_s;        /* the time by wm_clock_s at which it would have begun, had it never been held up */
     wm_warnings warnings;
     wm_run_usage usage;           /* complete once the solve has ended */
     wm_meter meter;               /* the arena's, during the solve */
@@ -59,7 +73,10 @@ wm_status wm_run_end(wm_run *run, wm_status status, wm_error *err);
 #define WM_IF_CUDA(pointer) NULL
 #endif
 
-/* Call between slices. Fails once the job is cancelled or out of time. */
+/* How long the solve has run. Pauses do not count, and the time before its checkpoint does. */
+double wm_run_elapsed_s(const wm_run *run);
+
+/* Call between slices. The solve may be paused here. Fails once the job is cancelled or out of time. */
 wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err);
 
 /* wm_run_warn(run, err, code, field, format, ...) adds a warning to the result. It fails only for want of memory. */

@@ -9,7 +9,7 @@ enum { STOP_WITHIN_S = 10, LARGEST_PAGE = 1000 };
 /* Another's job is as if it did not exist. */
 static wm_status check_owner(wm_request *r)
 {
-    r->names_job = strcmp(r->job.row.owner, wm_request_owner(r)) == 0;
+    r->names_job = strcmp(r->job.row.info.owner, wm_request_owner(r)) == 0;
     return r->names_job ? r->with_job(r) : wm_store_no_job(r->arguments[0], &r->error);
 }
 

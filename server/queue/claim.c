@@ -70,26 +70,27 @@ static wm_status stopping(void *slot)
     return (wm_status)atomic_load_explicit(&((wm_slot *)slot)->job->stop, memory_order_relaxed);
 }
 
-static void report(void *owner, const wm_progress *progress)
+static double report(void *owner, const wm_progress *progress)
 {
     wm_slot *slot = owner;
     if (slot->job->lane == WM_LANE_TINY)
-        return;
+        return 0;
     pthread_mutex_lock(&slot->queue->lock);
     wm_progress *known = &slot->job->row.info.progress;
     const double fraction = fmin(fmax(progress->fraction, known->fraction), 1);
     *known = *progress;
     known->fraction = fraction;
     pthread_mutex_unlock(&slot->queue->lock);
+    return 0;
 }
 
 /* The CPU's jobs share its threads equally, and a GPU's job may use a share for its work on the host. */
-static int thread_share(void *owner)
+static int thread_share(void *owner, int wanted)
 {
     const wm_slot *slot = owner;
     const wm_lane_kind lane = slot->job->lane;
     const int sharers = slot->queue->cpu_jobs + (lane == WM_LANE_CUDA);
-    return lane == WM_LANE_TINY ? 1 : WM_MAX(slot->queue->settings->threads / WM_MAX(sharers, 1), 1);
+    return lane == WM_LANE_TINY ? 1 : WM_MIN(wanted, WM_MAX(slot->queue->settings->threads / WM_MAX(sharers, 1), 1));
 }
 
 const wm_run_hooks wm_slot_hooks = {stopping, report, thread_share, wm_growth_reserve};

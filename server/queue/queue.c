@@ -98,6 +98,7 @@ void wm_queue_close(wm_queue *queue)
         }
     }
     free(queue->tallies);
+    wm_buffer_free(&queue->allowed_owners);
     wm_devices_close(queue);
     free(queue);
 }

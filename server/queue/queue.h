@@ -66,6 +66,10 @@ wm_status wm_queue_look_up(wm_queue *queue, const char *id, wm_job_ref *ref, wm_
 /* As wm_store_list, but with what only the queue knows: each job's progress, or what it is waiting for. */
 wm_status wm_queue_list(wm_queue *queue, wm_filter filter, wm_row_visitor *visit, void *context, wm_error *err);
 
+/* From now on, jobs run only if they belong to one of these owners or to none. Others stay stored. Until it is first
+ * called, or if `count` is 0, anyone's run. It copies the names; if it fails, nothing changes. */
+wm_status wm_queue_allow_owners(wm_queue *queue, const char *const *owners, size_t count, wm_error *err);
+
 /* Tells the job to stop; watch it as WM_WATCH_STOP to learn when it has. If the job had to be looked up, this may wait
  * for the store too. */
 wm_status wm_queue_cancel(wm_queue *queue, const wm_job_ref *ref, wm_error *err);

@@ -26,9 +26,10 @@ struct wm_queue {
     double lent_bytes;     /* of the host's memory, to requests */
     double promised_bytes; /* of the disk: the sum over live jobs */
     wm_tally *tallies;
-    double tiny_backlog_s; /* the estimated work in that lane */
-    double last_retry_s;   /* the latest `retry_s` of any job, until it has passed; else 0 */
-    _Atomic int cpu_jobs;  /* running, outside the tiny lane */
+    wm_buffer allowed_owners; /* names, each ending in a zero byte; empty if anyone is */
+    double tiny_backlog_s;    /* the estimated work in that lane */
+    double last_retry_s;      /* the latest `retry_s` of any job, until it has passed; else 0 */
+    _Atomic int cpu_jobs;     /* running, outside the tiny lane */
     bool draining, closing;
     bool poisoned; /* by a sticky CUDA error, so no GPU can be used again */
 

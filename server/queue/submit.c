@@ -31,7 +31,7 @@ static wm_job *describe(wm_queue *queue, const wm_submission *submission, wm_err
                   .key = submission->key,
                   .durable = submission->durable};
     wm_text_copy(row.info.problem, sizeof row.info.problem, submission->problem->name);
-    wm_text_copy(row.owner, sizeof row.owner, submission->owner);
+    wm_text_copy(row.info.owner, sizeof row.info.owner, submission->owner);
     wm_text_copy(row.wanted_device, sizeof row.wanted_device, submission->device);
     if (submission->key)
         row.fingerprint = wm_store_fingerprint(submission->problem, submission->input);

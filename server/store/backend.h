@@ -28,6 +28,7 @@ typedef struct {
     wm_status (*find_key)(wm_store *store, const char *owner, const char *key, wm_row_visitor *visit, void *context,
                           wm_error *err);
     wm_status (*list)(wm_store *store, wm_filter filter, wm_row_visitor *visit, void *context, wm_error *err);
+    wm_status (*usage)(wm_store *store, const char *owner, wm_buffer *usages, wm_error *err);
 
     wm_status (*commit)(wm_store *store, wm_change *changes, size_t count, bool sync, wm_error *err);
     void (*clean_up)(wm_store *store, const wm_change *change, bool committed);

@@ -115,6 +115,12 @@ wm_status wm_store_list(wm_store *store, wm_filter filter, wm_row_visitor *visit
     return store->ops->list(store, filter, visit, context, err);
 }
 
+wm_status wm_store_usage(wm_store *store, const char *owner, wm_buffer *usages, wm_error *err)
+{
+    WM_TRY(store->ops->usage(store, owner, usages, err));
+    return usages->failed ? wm_fail_memory(err) : WM_OK;
+}
+
 wm_status wm_store_commit(wm_store *store, wm_change *changes, size_t count, bool sync, wm_error *err)
 {
     return store->ops->commit(store, changes, count, sync, err);

@@ -9,7 +9,7 @@
 #include "compute/run/problem.h"
 #include "server/store/blob.h"
 
-enum { WM_OWNER_BYTES = 64, WM_ANY_GPU = -1 };
+enum { WM_ANY_GPU = -1 };
 
 typedef struct {
     uint64_t low, high;
@@ -24,7 +24,6 @@ typedef struct {
 typedef struct {
     int64_t number; /* rises with each job that a server makes; its id begins with it */
     wm_job_info info;
-    char owner[WM_OWNER_BYTES]; /* empty unless a token file named one */
     char wanted_device[WM_NAME_BYTES];
     double timeout_s;
     wm_cost cost;       /* only its bytes and `cpu_s` are stored */
@@ -100,6 +99,10 @@ typedef struct {
 /* Newest first. The row lasts only for the call, during which the visitor must not use the store. */
 typedef void wm_row_visitor(void *context, const wm_row *row);
 wm_status wm_store_list(wm_store *store, wm_filter filter, wm_row_visitor *visit, void *context, wm_error *err);
+
+/* Appends a wm_usage for each owner who has a job, in order of name; or only for `owner`, unless that is NULL. It reads
+ * every row that it counts. */
+wm_status wm_store_usage(wm_store *store, const char *owner, wm_buffer *usages, wm_error *err);
 
 /* Loads the row's payload; from `contents`, which are copied, unless that is NULL. The row must outlast the fetches. */
 wm_status wm_store_load(wm_store *store, const wm_row *row, const char *contents, wm_loaded *loaded, wm_error *err);

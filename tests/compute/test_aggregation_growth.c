@@ -27,12 +27,13 @@ static wm_status reserve(void *context, const wm_cost *cost, wm_error *err)
     return WM_OK;
 }
 
-static void report(void *context, const wm_progress *progress)
+static double report(void *context, const wm_progress *progress)
 {
     owner *o = context;
     cr_assert(progress->fraction >= o->fraction && progress->fraction <= 1, "%g after %g", progress->fraction,
               o->fraction);
     o->fraction = progress->fraction;
+    return 0;
 }
 
 static owner *accept_job(const struct wm_entry *fields)
@@ -50,7 +51,8 @@ static owner *accept_job(const struct wm_entry *fields)
 
 static wm_status run_job(const device *on, owner *o)
 {
-    wm_run run = {*test_arena(), on->stream, on->simd, on->threads, {.report = report, .reserve = reserve}, o};
+    wm_run run = {*test_arena(), on->stream, on->simd, on->threads, .hooks = {.report = report, .reserve = reserve},
+                  .owner = o};
     const wm_status status = wm_problem_solve(wm_problem_find("aggregation"), &run, &o->input, &o->result, &o->err);
     *test_arena() = run.arena;
     return status;

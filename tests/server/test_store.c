@@ -23,7 +23,7 @@ static wm_status look_for(const char *id)
 Test(store, a_row_reads_back_as_it_was_written_even_after_reopening)
 {
     wm_row row = new_row();
-    wm_text_copy(row.owner, sizeof row.owner, ODD);
+    wm_text_copy(row.info.owner, sizeof row.info.owner, ODD);
     strcpy(row.wanted_device, "cuda:3");
     row.key = row.info.input_json = ODD;
     row.fingerprint = (wm_fingerprint){UINT64_MAX, 1};
@@ -43,7 +43,7 @@ Test(store, a_row_reads_back_as_it_was_written_even_after_reopening)
     open_store(KEEP_S);
     const wm_row found = find_row(row.info.id);
     const wm_job_info *info = &found.info;
-    cr_assert(!strcmp(found.owner, ODD) && !strcmp(found.key, ODD) && !strcmp(info->input_json, ODD));
+    cr_assert(!strcmp(found.info.owner, ODD) && !strcmp(found.key, ODD) && !strcmp(info->input_json, ODD));
     cr_assert(!strcmp(info->problem, "scan") && !strcmp(found.wanted_device, "cuda:3") &&
               !strcmp(info->device, "cuda:3"));
     cr_assert(found.number == row.number && found.fingerprint.low == UINT64_MAX && found.fingerprint.high == 1);
@@ -60,7 +60,7 @@ Test(store, a_row_reads_back_as_it_was_written_even_after_reopening)
 Test(store, only_the_whole_id_finds_a_job_and_only_its_owner_its_key)
 {
     wm_row row = new_row(), found;
-    wm_text_copy(row.owner, sizeof row.owner, "ada");
+    wm_text_copy(row.info.owner, sizeof row.info.owner, "ada");
     row.key = ODD;
     cr_assert(commit_row(row, NULL, true));
     MUST(wm_store_find_key(store, "ada", ODD, &found, &store_arena, &store_error));
@@ -120,7 +120,7 @@ Test(store, lists_are_newest_first_and_filtered)
     for (int i = 0; i < 6; i++) {
         wm_row row = new_row();
         row.info.priority = i;
-        wm_text_copy(row.owner, sizeof row.owner, i % 2 ? ODD : "");
+        wm_text_copy(row.info.owner, sizeof row.info.owner, i % 2 ? ODD : "");
         wm_text_copy(row.info.problem, sizeof row.info.problem, i < 2 ? "tsp" : "scan");
         changes[i] = (wm_change){i % 3 ? ended_as(row, WM_JOB_SUCCEEDED) : row, NULL, true};
     }

@@ -93,6 +93,14 @@ static wm_status accept_fields(const wm_problem *problem, const struct wm_entry 
     return wm_problem_accept(problem, &readings, input, cost, &arena, err);
 }
 
+wm_record input_of(const char *problem, const struct wm_entry *fields)
+{
+    wm_error err;
+    wm_record input;
+    cr_assert_eq(accept_fields(wm_problem_find(problem), fields, &input, &(wm_cost){0}, &err), WM_OK, "%s", err.detail);
+    return input;
+}
+
 wm_cost cost_of(const char *problem, const struct wm_entry *fields)
 {
     wm_error err;

@@ -28,6 +28,9 @@ wm_status try_solve(const device *on, const char *name, const struct wm_entry *f
                     wm_error *err);
 const wm_record *solve(const device *on, const char *problem, const struct wm_entry *fields);
 
+/* Checks a request, which is not solved. */
+wm_record input_of(const char *problem, const struct wm_entry *fields);
+
 /* What the problem estimates for a request, which is not solved. */
 wm_cost cost_of(const char *problem, const struct wm_entry *fields);
 

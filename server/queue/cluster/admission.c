@@ -7,7 +7,7 @@
 wm_status wm_cluster_find_key(wm_queue *queue, const wm_row *wanted, wm_job_ref *found, wm_arena *arena, wm_error *err)
 {
     wm_row row;
-    WM_TRY(wm_store_find_key(queue->store, wanted->owner, wanted->key, &row, arena, err));
+    WM_TRY(wm_store_find_key(queue->store, wanted->info.owner, wanted->key, &row, arena, err));
     return wm_job_ref_adopt(queue, &row, found, err);
 }
 

@@ -6,7 +6,8 @@
 
 static size_t bucket_of(const wm_row *row)
 {
-    return (XXH3_64bits(row->key, strlen(row->key)) ^ XXH3_64bits(row->owner, strlen(row->owner))) % WM_JOB_BUCKETS;
+    return (XXH3_64bits(row->key, strlen(row->key)) ^ XXH3_64bits(row->info.owner, strlen(row->info.owner))) %
+           WM_JOB_BUCKETS;
 }
 
 void wm_local_index_key(wm_queue *queue, wm_job *job)
@@ -18,7 +19,8 @@ void wm_local_index_key(wm_queue *queue, wm_job *job)
 /* A job that has failed keeps its key until that is stored. */
 static bool has_key(const wm_job *job, const wm_row *wanted)
 {
-    return job->shown.key && strcmp(job->shown.key, wanted->key) == 0 && strcmp(job->shown.owner, wanted->owner) == 0;
+    return job->shown.key && strcmp(job->shown.key, wanted->key) == 0 &&
+           strcmp(job->shown.info.owner, wanted->info.owner) == 0;
 }
 
 /* A job leaves memory only after the store has its end, so none is missed. But an unfinished row is that of a job which
@@ -38,7 +40,7 @@ wm_status wm_local_find_key(wm_queue *queue, const wm_row *wanted, wm_job_ref *f
     if (job)
         return WM_OK;
     wm_row row;
-    WM_TRY(wm_store_find_key(queue->store, wanted->owner, wanted->key, &row, arena, err));
+    WM_TRY(wm_store_find_key(queue->store, wanted->info.owner, wanted->key, &row, arena, err));
     return wm_job_ended(row.info.status) ? wm_job_ref_adopt(queue, &row, found, err) : WM_NOT_FOUND;
 }
 

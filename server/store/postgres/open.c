@@ -59,6 +59,7 @@ static const wm_store_ops ops = {
     .find = wm_postgres_find,
     .find_key = wm_postgres_find_key,
     .list = wm_postgres_list,
+    .usage = wm_postgres_usage,
     .commit = wm_postgres_commit,
     .clean_up = wm_postgres_clean_up,
     .remove = wm_postgres_remove,

@@ -47,6 +47,31 @@ wm_status wm_postgres_list(wm_store *base, wm_filter filter, wm_row_visitor *vis
     return wm_postgres_rows(base, &q, visit, context, err);
 }
 
+wm_status wm_postgres_usage(wm_store *base, const char *owner, wm_buffer *usages, wm_error *err)
+{
+    PGresult *result = NULL;
+    wm_statement q = {"SELECT owner, count(*) FILTER (WHERE status = 'queued'),"
+                      "  count(*) FILTER (WHERE status IN ('running', 'paused')), count(*), sum(run_s),"
+                      "  sum(charge(jobs))::float8 FROM jobs WHERE NOT " EXPIRED " AND ($2 IS NULL OR owner = $2)"
+                      "  GROUP BY owner ORDER BY owner"};
+    wm_put_integer(&q, wm_store_expired_until_us(base));
+    wm_put_raw_text(&q, owner);
+    WM_TRY(wm_postgres_ask(base, &q, &result, err));
+    for (int i = 0; i < PQntuples(result); i++) {
+        wm_cursor c = {result, i};
+        wm_usage usage = {0};
+        wm_text_copy(usage.owner, sizeof usage.owner, wm_take_text(&c));
+        usage.queued = wm_take_integer(&c);
+        usage.running = wm_take_integer(&c);
+        usage.jobs = wm_take_integer(&c);
+        usage.run_s = wm_take_real(&c);
+        usage.stored_bytes = wm_take_real(&c);
+        wm_buffer_append(usages, &usage, sizeof usage);
+    }
+    PQclear(result);
+    return WM_OK;
+}
+
 wm_status wm_store_read(wm_store *store, const char *const *ids, size_t count, wm_job_visitor *visit, void *context,
                         wm_error *err)
 {

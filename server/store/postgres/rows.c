@@ -27,7 +27,7 @@ void wm_put_row(wm_statement *q, const wm_row *row)
     const wm_job_info *info = &row->info;
     const bool has_error = info->error.status != WM_OK;
     wm_put_text(q, info->id);
-    wm_put_raw_text(q, row->owner);
+    wm_put_raw_text(q, row->info.owner);
     wm_put_text(q, info->problem);
     wm_put_raw_text(q, info->input_json);
     wm_put_integer(q, info->priority);
@@ -106,7 +106,7 @@ static void take_request(wm_cursor *c, wm_row *row)
     wm_job_info *info = &row->info;
     TAKE_INTO(info->id, c);
     row->number = wm_store_number(info->id);
-    TAKE_INTO(row->owner, c);
+    TAKE_INTO(row->info.owner, c);
     TAKE_INTO(info->problem, c);
     info->input_json = wm_take_text(c);
     info->priority = (int)wm_take_integer(c);

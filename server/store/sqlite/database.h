@@ -58,6 +58,7 @@ WM_OPERATION(read_contents);
 WM_OPERATION(find);
 WM_OPERATION(find_key);
 WM_OPERATION(list);
+WM_OPERATION(usage);
 WM_OPERATION(commit);
 WM_OPERATION(clean_up);
 WM_OPERATION(remove);

@@ -165,6 +165,7 @@ static const wm_store_ops ops = {
     .find = wm_sqlite_find,
     .find_key = wm_sqlite_find_key,
     .list = wm_sqlite_list,
+    .usage = wm_sqlite_usage,
     .commit = wm_sqlite_commit,
     .clean_up = wm_sqlite_clean_up,
     .remove = wm_sqlite_remove,

@@ -55,7 +55,7 @@ static void read_row(sqlite3_stmt *s, wm_row *row)
     };
     read_info(s, &row->info);
     wm_text_copy(row->payload.file, sizeof row->payload.file, text_at(s, COLUMN_PAYLOAD_FILE));
-    wm_text_copy(row->owner, sizeof row->owner, text_at(s, COLUMN_OWNER));
+    wm_text_copy(row->info.owner, sizeof row->info.owner, text_at(s, COLUMN_OWNER));
     wm_text_copy(row->wanted_device, sizeof row->wanted_device, text_at(s, COLUMN_WANTED_DEVICE));
     if (sqlite3_column_bytes(s, COLUMN_FINGERPRINT) == sizeof row->fingerprint)
         memcpy(&row->fingerprint, sqlite3_column_blob(s, COLUMN_FINGERPRINT), sizeof row->fingerprint);
@@ -125,6 +125,42 @@ wm_status wm_sqlite_find_key(wm_store *base, const char *owner, const char *key,
     const selection query = {
         SELECT_WHERE "idempotency_key = ?3 AND owner = ?6 ORDER BY number DESC LIMIT ?4", 0, key, 1, NULL, owner};
     return select_rows(wm_sqlite_of(base), query, visit, context, err);
+}
+
+/* A row and its index entries are taken to be 512 bytes. */
+#define USAGE_WHERE(condition)                                                                              \
+    "SELECT owner, sum(status = 'queued'), sum(status IN ('running', 'paused')), count(*), total(run_s),"   \
+    "  total(512 + CASE WHEN finished_us > 0 THEN payload_bytes ELSE max(payload_bytes, stored_bytes) END)" \
+    "  FROM jobs WHERE expires_us NOT BETWEEN 1 AND ?1 AND " condition " GROUP BY owner ORDER BY owner"
+
+wm_status wm_sqlite_usage(wm_store *base, const char *owner, wm_buffer *usages, wm_error *err)
+{
+    wm_connection *reader = wm_sqlite_reader(wm_sqlite_of(base));
+    const char *sql =
+        owner && *owner ? USAGE_WHERE("owner <> '' AND owner = ?2") : USAGE_WHERE("(?2 IS NULL OR +owner = ?2)");
+    sqlite3_stmt *s = wm_connection_statement(reader, sql, err);
+    wm_status status = WM_UNAVAILABLE;
+    if (s) {
+        sqlite3_bind_int64(s, 1, wm_store_expired_until_us(base));
+        sqlite3_bind_text(s, 2, owner, -1, SQLITE_STATIC);
+        int code = 0;
+        while ((code = sqlite3_step(s)) == SQLITE_ROW) {
+            wm_usage usage = {"",
+                              sqlite3_column_int64(s, 1),
+                              sqlite3_column_int64(s, 2),
+                              sqlite3_column_int64(s, 3),
+                              sqlite3_column_double(s, 4),
+                              sqlite3_column_double(s, 5)};
+            wm_text_copy(usage.owner, sizeof usage.owner, text_at(s, 0));
+            if (sqlite3_errcode(reader->db) == SQLITE_NOMEM)
+                break;
+            wm_buffer_append(usages, &usage, sizeof usage);
+        }
+        status = code == SQLITE_DONE ? WM_OK : wm_connection_fail(reader, err);
+        sqlite3_reset(s);
+    }
+    pthread_mutex_unlock(&reader->lock);
+    return status;
 }
 
 static wm_status copy_contents(wm_connection *reader, sqlite3_stmt *s, wm_arena *arena, wm_span *contents,

@@ -26,7 +26,7 @@ static void bind_row(sqlite3_stmt *s, const wm_row *row)
     const bool has_error = wm_job_ended(info->status) && info->error.status != WM_OK;
     bind_integer(s, COLUMN_NUMBER, row->number);
     bind_text(s, COLUMN_ID, info->id);
-    bind_text(s, COLUMN_OWNER, row->owner);
+    bind_text(s, COLUMN_OWNER, row->info.owner);
     bind_text(s, COLUMN_PROBLEM, info->problem);
     bind_text(s, COLUMN_INPUT, info->input_json);
     bind_integer(s, COLUMN_PRIORITY, info->priority);
