@@ -10,6 +10,7 @@ target_compile_definitions(wm_harness PUBLIC WM_EMULATED=$<BOOL:${WARPMILL_EMULA
 # The suites that run against both stores.
 set(store_suites support/raw.c server/rows.c server/test_growth.c server/test_load.c server/test_routes.c server/test_store.c
                  server/test_tables.c)
+list(APPEND store_suites server/test_checkpoints.c server/test_turns.c)
 add_library(wm_store_suites OBJECT ${store_suites})
 target_link_libraries(wm_store_suites PUBLIC wm_harness wm_server)
 

@@ -46,6 +46,10 @@ wm_status wm_stream_end(wm_stream *stream, wm_error *err)
     return absent(err);
 }
 
+void wm_stream_set_paused(wm_stream *stream, bool is_paused)
+{
+}
+
 size_t wm_stream_held_bytes(const wm_stream *stream)
 {
     return 0;

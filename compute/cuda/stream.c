@@ -122,6 +122,11 @@ wm_status wm_stream_begin(wm_stream *stream, wm_error *err)
     return WM_OK;
 }
 
+void wm_stream_set_paused(wm_stream *stream, bool is_paused)
+{
+    __atomic_add_fetch(&stream->gpu->busy_streams, is_paused ? -1 : 1, __ATOMIC_RELAXED);
+}
+
 wm_status wm_stream_wait(wm_stream *stream, wm_error *err)
 {
     WM_TRY(mark(stream, 0, err));

@@ -13,6 +13,9 @@ void wm_stream_close(wm_stream *stream);
 wm_status wm_stream_begin(wm_stream *stream, wm_error *err);
 wm_status wm_stream_end(wm_stream *stream, wm_error *err);
 
+/* While a job is paused, the others size their launches without it. */
+void wm_stream_set_paused(wm_stream *stream, bool is_paused);
+
 /* The device memory that the job holds. */
 size_t wm_stream_held_bytes(const wm_stream *stream);
 

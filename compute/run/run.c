@@ -34,10 +34,10 @@ static void note_device_peak(wm_run *run)
 
 wm_status wm_run_begin(wm_run *run, wm_error *err)
 {
+    run->origin_s = wm_clock_s() - run->earlier_s;
     if (run->stream)
         WM_TRY(wm_stream_begin(run->stream, err));
     wm_parallel_allow(run->max_threads);
-    run->origin_s = wm_clock_s() - run->earlier_s;
     run->saved_is_unusable = false;
     run->warnings = (wm_warnings){0};
     run->usage = (wm_run_usage){0};

@@ -22,43 +22,82 @@ const char *wm_slot_thread_name(const wm_slot *slot)
 
 static void note_company(wm_slot *slot)
 {
-    const wm_queue *queue = slot->queue;
     slot->had_company = false;
-    if (slot->lane != WM_LANE_CUDA || slot->device->busy == 1)
-        return;
-    for (wm_slot *each = queue->slots; each < queue->slots + queue->slot_count; each++)
-        each->had_company |= each->device == slot->device;
+    if (slot->lane == WM_LANE_CUDA && wm_device_occupied(slot->device) > 1)
+        WM_FOR_EACH_SLOT (each, slot->device)
+            each->had_company = true;
 }
 
-static void begin(wm_slot *slot, wm_job *job)
+/* A job that was evicted goes on with the attempt that it had begun. */
+static void mark_running(wm_job *job, const wm_device *device)
 {
     wm_job_info *info = &job->row.info;
-    const int64_t now_us = wm_date_us();
-    job->holders++;
-    wm_job_move(job, WM_STAGE_RUNNING);
-    info->status = WM_JOB_RUNNING;
+    if (info->status == WM_JOB_QUEUED) {
+        const int64_t now_us = wm_date_us();
+        info->status = WM_JOB_RUNNING;
+        info->attempts++;
+        info->started_us = WM_MAX(now_us, info->created_us);
+    }
     info->error.status = WM_OK;
-    info->attempts++;
-    info->started_us = WM_MAX(now_us, info->created_us);
-    wm_text_copy(info->device, sizeof info->device, slot->device->id);
+    job->row.retry_us = 0;
+    wm_text_copy(info->device, sizeof info->device, device->id);
+}
+
+void wm_slot_begin(wm_slot *slot, wm_job *job)
+{
+    wm_queue *queue = slot->queue;
+    if (job->lane == WM_LANE_TINY)
+        wm_lanes_remove(queue, job);
+    else
+        wm_lanes_count_queued(queue, job, -1);
+    queue->tiny_helpers += job->lane != slot->lane;
+    wm_memory_account(queue, slot->device, job, 1);
+    wm_job_move(job, WM_STAGE_RUNNING);
+    mark_running(job, slot->device);
+    job->holders++;
+    job->slot = slot;
+
+    const double earlier_s = job->row.checkpoint.run_s;
     slot->job = job;
     slot->began_s = wm_clock_s();
-    slot->growth.asked = false;
-    slot->growth.answer = WM_OK;
+    slot->origin_s = slot->began_s - earlier_s;
+    slot->turns = 0;
+    slot->wish = slot->device->turns;
+    slot->must_leave = false;
+    slot->checkpoints = (__typeof__(slot->checkpoints)){earlier_s, earlier_s + queue->settings->checkpoint_every_s};
     note_company(slot);
-    if (slot->queue->kind->record_attempt)
-        slot->queue->kind->record_attempt(slot->queue, job);
+    pthread_cond_signal(&slot->wake);
+}
+
+static void await_job(wm_slot *slot)
+{
+    wm_queue *queue = slot->queue;
+    if (!queue->has_workers) {
+        queue->has_workers = true;
+        wm_deal(queue);
+    }
+    while (!slot->job && !queue->draining) {
+        wm_job *tiny = wm_lanes_next_tiny(queue, slot);
+        if (tiny)
+            wm_slot_begin(slot, tiny);
+        else
+            pthread_cond_wait(&slot->wake, &queue->lock);
+    }
 }
 
 bool wm_slot_claim(wm_slot *slot, wm_claim *claim)
 {
     wm_queue *queue = slot->queue;
-    wm_job *job = NULL;
     pthread_mutex_lock(&queue->lock);
-    while (!queue->draining && !(job = wm_lanes_pull(queue, slot)))
-        pthread_cond_wait(&queue->lanes[slot->lane].ready, &queue->lock);
+    await_job(slot);
+    wm_job *job = slot->job;
     if (job) {
-        begin(slot, job);
+        slot->growth.asked = false;
+        slot->growth.answer = WM_OK;
+        slot->asked_threads.most = 0;
+        slot->asked_threads.since_s = slot->began_s;
+        if (queue->kind->record_attempt && job->stage == WM_STAGE_RUNNING)
+            queue->kind->record_attempt(queue, job);
         *claim = (wm_claim){job->row, job->problem, job->input_contents, slot->stream, &job->stop};
     }
     pthread_mutex_unlock(&queue->lock);
@@ -70,39 +109,27 @@ static wm_status stopping(void *slot)
     return (wm_status)atomic_load_explicit(&((wm_slot *)slot)->job->stop, memory_order_relaxed);
 }
 
-static double report(void *owner, const wm_progress *progress)
-{
-    wm_slot *slot = owner;
-    if (slot->job->lane == WM_LANE_TINY)
-        return 0;
-    pthread_mutex_lock(&slot->queue->lock);
-    wm_progress *known = &slot->job->row.info.progress;
-    const double fraction = fmin(fmax(progress->fraction, known->fraction), 1);
-    *known = *progress;
-    known->fraction = fraction;
-    pthread_mutex_unlock(&slot->queue->lock);
-    return 0;
-}
-
-/* The CPU's jobs share its threads equally, and a GPU's job may use a share for its work on the host. */
-static int thread_share(void *owner, int wanted)
-{
-    const wm_slot *slot = owner;
-    const wm_lane_kind lane = slot->job->lane;
-    const int sharers = slot->queue->cpu_jobs + (lane == WM_LANE_CUDA);
-    return lane == WM_LANE_TINY ? 1 : WM_MIN(wanted, WM_MAX(slot->queue->settings->threads / WM_MAX(sharers, 1), 1));
-}
-
-const wm_run_hooks wm_slot_hooks = {stopping, report, thread_share, wm_growth_reserve};
+const wm_run_hooks wm_slot_hooks = {.stopping = stopping,
+                                    .report = wm_pausing_report,
+                                    .threads = wm_pausing_threads,
+                                    .reserve = wm_growth_reserve,
+                                    .wants_checkpoint = wm_checkpoints_want,
+                                    .save = wm_checkpoints_save};
 
 /* For an attempt that ended through no fault of the job's. The tiny lane never waits, so a job that comes back leaves
  * it, unless the server is stopping. */
 static void put_back_uncounted(wm_queue *queue, wm_job *job)
 {
-    job->row.info.attempts--;
     if (job->lane == WM_LANE_TINY && !queue->draining)
         wm_placement_move_to_cpu(job);
-    wm_job_put_back(queue, job);
+    wm_job_put_back_uncounted(queue, job);
+}
+
+static void start_again(wm_queue *queue, wm_job *job, const wm_error *why)
+{
+    wm_log("job %s starts again: %s", job->row.info.id, why->detail);
+    job->row.checkpoint = (wm_last_checkpoint){.attempts = job->row.checkpoint.attempts};
+    put_back_uncounted(queue, job);
 }
 
 /* Memory, or the store, failed the job just now. It is tried again for as long as that lasts, and says why it waits. */
@@ -115,8 +142,6 @@ static void rest(wm_queue *queue, wm_job *job, const wm_error *shortage)
         wm_log("job %s waits to be tried again: %s", job->row.info.id, shortage->detail);
     job->row.retry_us = now_us + (int64_t)(rest_s * 1e6);
     job->retry_s = wm_clock_s() + rest_s;
-    queue->last_retry_s = fmax(queue->last_retry_s, job->retry_s);
-    pthread_cond_signal(&queue->to_tick);
     wm_error_set(&job->row.info.error, WM_UNAVAILABLE, NULL, "a shortage to pass: %s", shortage->detail);
     put_back_uncounted(queue, job);
 }
@@ -132,7 +157,7 @@ static void survive_fault(const wm_slot *slot, wm_job *job, const wm_error *faul
         wm_job_end(queue, job, &wm_cancelled);
     else if (slot->had_company)
         put_back_uncounted(queue, job);
-    else if (job->row.info.attempts < WM_MOST_ATTEMPTS)
+    else if (wm_row_fruitless_attempts(&job->row) < WM_MOST_ATTEMPTS)
         wm_job_put_back(queue, job);
     else
         wm_job_end(queue, job, fault);
@@ -158,8 +183,12 @@ static void conclude(const wm_slot *slot, wm_job *job, wm_outcome *outcome)
         wm_error_set(&outcome->error, WM_TIMEOUT, NULL, "the job was still running after %g s, its timeout",
                      job->row.timeout_s);
         wm_job_end(queue, job, &outcome->error);
-    } else if (stop == WM_UNAVAILABLE) { /* the server is stopping, or the job was not so tiny after all */
+    } else if (slot->checkpoints.was_evicted && !queue->draining && !job->owner->is_barred) {
+        wm_job_suspend(queue, job);
+    } else if (stop == WM_UNAVAILABLE) { /* the server is stopping, its owner is barred, or it was not so tiny */
         put_back_uncounted(queue, job);
+    } else if (outcome->checkpoint_is_unusable) {
+        start_again(queue, job, &outcome->error);
     } else if (wm_growth_take_new_size(slot, job, status)) {
         const double fraction = job->row.info.progress.fraction;
         put_back_uncounted(queue, job);
@@ -171,10 +200,25 @@ static void conclude(const wm_slot *slot, wm_job *job, wm_outcome *outcome)
     }
 }
 
+static void vacate(wm_slot *slot, wm_job *job)
+{
+    wm_queue *queue = slot->queue;
+    if (job->lane != WM_LANE_TINY) {
+        slot->freed_s = wm_clock_s();
+        wm_shares_charge(queue, slot->freed_s);
+        wm_lanes_remove(queue, job);
+    }
+    queue->tiny_helpers -= job->lane != slot->lane;
+    wm_memory_account(queue, slot->device, job, -1);
+    slot->job = NULL;
+    job->slot = NULL;
+}
+
 void wm_slot_finish(wm_slot *slot, wm_outcome *outcome)
 {
     wm_queue *queue = slot->queue;
     wm_job *job = slot->job;
+    wm_loaded_release(&slot->restored);
     pthread_mutex_lock(&queue->lock);
     if (outcome->status == WM_OK && job->row.durable && wm_blob_is_file(&outcome->result)) {
         pthread_mutex_unlock(&queue->lock);
@@ -188,10 +232,11 @@ void wm_slot_finish(wm_slot *slot, wm_outcome *outcome)
         wm_gpu_monitor_measure(queue, slot->device); /* another program may have taken the memory */
     }
     const bool is_wanted = job->stage == WM_STAGE_RUNNING, keeps_result = is_wanted && outcome->status == WM_OK;
-    slot->job = NULL;
-    wm_lanes_give_back(queue, slot, job);
+    vacate(slot, job);
     if (is_wanted)
         conclude(slot, job, outcome);
+    if (job->lane != WM_LANE_TINY)
+        wm_deal(queue);
     pthread_mutex_unlock(&queue->lock);
     if (!keeps_result) {
         wm_store_discard(queue->store, &outcome->result);

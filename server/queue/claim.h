@@ -25,12 +25,16 @@ bool wm_slot_claim(wm_slot *slot, wm_claim *claim);
 /* For the run of the slot's job, with the slot as their owner. */
 extern const wm_run_hooks wm_slot_hooks;
 
+/* Gives the run the checkpoint of the claim's row, if it has one. */
+wm_status wm_slot_restore(wm_slot *slot, const wm_row *row, wm_run *run, wm_error *err);
+
 /* Call before storing the result. It fails if a job that has grown would take the store past --max-disk. */
 wm_status wm_slot_reserve_disk(wm_slot *slot, const wm_record *result, wm_error *err);
 
 typedef struct {
     wm_status status;
     wm_error error; /* unless the status is WM_OK, or the job was told to stop */
+    bool checkpoint_is_unusable;
     double run_s;
     wm_blob result;
     char *result_contents; /* of a small one */

@@ -11,7 +11,7 @@
 
 /* For each stage, those that may follow it. */
 static const unsigned moves[WM_STAGE_COUNT] = {
-    [WM_STAGE_NEW] = TO(IN_LANE) | TO(HANDING_OVER) | TO(IN_STORE),
+    [WM_STAGE_NEW] = TO(STAND_IN) | TO(IN_LANE) | TO(HANDING_OVER) | TO(IN_STORE),
     [WM_STAGE_IN_LANE] = TO(RUNNING) | TO(HANDING_OVER) | TO(ABANDONED),
     [WM_STAGE_RUNNING] = TO(IN_LANE) | TO(HANDING_OVER) | TO(ABANDONED),
     [WM_STAGE_HANDING_OVER] = TO(IN_STORE) | TO(ABANDONED) | TO(LOST_KEY_RACE),
@@ -46,6 +46,8 @@ void wm_job_drop(wm_job *job)
 {
     if (--job->holders > 0)
         return;
+    if (job->owner)
+        job->owner->holders--;
     free(job->input_contents);
     free(job->result_contents);
     free(job);
@@ -57,21 +59,23 @@ char *wm_job_copy_contents(const wm_row *row, const char *contents)
     return copy ? memcpy(copy, contents, row->payload.bytes) : NULL;
 }
 
-void wm_job_enter(wm_queue *queue, wm_job *job)
+wm_status wm_job_enter(wm_queue *queue, wm_job *job, wm_error *err)
 {
+    WM_TRY(wm_owners_attach(queue, job, err));
     job->holders++;
     job->shown = job->row;
     job->shown.durable &= job->storage == WM_ROW_STORED;
     job->input = job->row.payload;
     job->promised_bytes = ceil(fmax(job->row.cost.stored_bytes - (double)job->row.payload.bytes, 0));
-    queue->promised_bytes += job->promised_bytes;
+    wm_queue_promise(queue, job->promised_bytes);
     LIST_INSERT_HEAD(&queue->live[job->row.number % WM_JOB_BUCKETS], job, in_live);
+    return WM_OK;
 }
 
 void wm_job_leave(wm_queue *queue, wm_job *job, wm_job_stage stage)
 {
     wm_job_move(job, stage);
-    queue->promised_bytes -= job->promised_bytes;
+    wm_queue_promise(queue, -job->promised_bytes);
     LIST_REMOVE(job, in_live);
     WM_UNLIST(job, in_index);
     wm_job_drop(job);
@@ -104,23 +108,45 @@ void wm_job_end(wm_queue *queue, wm_job *job, const wm_error *error)
     wm_recorder_note(queue, job);
 }
 
-void wm_job_put_back(wm_queue *queue, wm_job *job)
+void wm_job_suspend(wm_queue *queue, wm_job *job)
 {
-    wm_job_info *info = &job->row.info;
-    info->status = WM_JOB_QUEUED;
-    info->started_us = 0;
-    info->run_s = 0;
-    info->progress = (wm_progress){0};
-    *info->device = '\0';
+    const int64_t now_us = wm_date_us();
+    job->row.info.run_s = job->row.checkpoint.run_s;
+    job->row.retry_us = WM_MAX(job->row.retry_us, now_us);
     job->stop = WM_OK;
     queue->kind->release(queue, job);
     wm_recorder_note(queue, job);
 }
 
+void wm_job_put_back(wm_queue *queue, wm_job *job)
+{
+    wm_job_info *info = &job->row.info;
+    info->status = WM_JOB_QUEUED;
+    info->started_us = 0;
+    info->progress = (wm_progress){job->row.checkpoint.progress};
+    *info->device = '\0';
+    wm_job_suspend(queue, job);
+}
+
+void wm_job_put_back_uncounted(wm_queue *queue, wm_job *job)
+{
+    wm_row *row = &job->row;
+    row->info.attempts -= row->info.status == WM_JOB_RUNNING;
+    row->checkpoint.attempts = WM_MIN(row->checkpoint.attempts, row->info.attempts);
+    wm_job_put_back(queue, job);
+}
+
+void wm_job_stop(wm_job *job, wm_status why)
+{
+    job->stop = why;
+    if (job->slot)
+        pthread_cond_signal(&job->slot->wake);
+}
+
 void wm_job_cancel(wm_queue *queue, wm_job *job)
 {
     if (job->stage == WM_STAGE_RUNNING) {
-        job->stop = WM_CANCELLED;
+        wm_job_stop(job, WM_CANCELLED);
     } else if (job->stage == WM_STAGE_IN_LANE) {
         wm_lanes_remove(queue, job);
         wm_job_end(queue, job, &wm_cancelled);
@@ -133,10 +159,16 @@ void wm_job_abandon(wm_queue *queue, wm_job *job, wm_job_stage stage, const wm_e
         wm_lanes_remove(queue, job);
     if (job->dirty)
         TAILQ_REMOVE(&queue->dirty, job, in_dirty);
-    job->stop = WM_CANCELLED;
+    wm_job_stop(job, WM_CANCELLED);
     job->row.info.status = job->shown.info.status = WM_JOB_FAILED;
     job->shown.info.error = *why;
     wm_job_leave(queue, job, stage);
+}
+
+double wm_job_run_s(const wm_job *job)
+{
+    const wm_slot *slot = job->slot;
+    return slot ? (slot->paused_s > 0 ? slot->paused_s : wm_clock_s()) - slot->origin_s : job->row.info.run_s;
 }
 
 /* Progress is not worth a commit, so it comes from the true row for as long as the shown attempt lasts. */
@@ -144,9 +176,8 @@ void wm_job_show(const wm_queue *queue, const wm_job *job, wm_row *row)
 {
     *row = job->shown;
     if (row->info.status == WM_JOB_RUNNING && job->row.info.started_us == row->info.started_us) {
-        const double run_s = (double)(wm_date_us() - row->info.started_us) / 1e6;
         row->info.progress = job->row.info.progress;
-        row->info.run_s = WM_MAX(run_s, 0);
+        row->info.run_s = wm_job_run_s(job);
     } else if (row->info.status == WM_JOB_QUEUED && job->stage == WM_STAGE_IN_LANE) {
         wm_lanes_explain_wait(queue, job, &row->info.error);
     }

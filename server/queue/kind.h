@@ -3,7 +3,13 @@
  * The queue's lock is held for an operation unless it is marked "no lock". Those marked "optional" may be NULL. */
 #pragma once
 
-#include "server/queue/job.h"
+#include "server/queue/schedule/schedule.h"
+
+/* How much of a limit is taken: by all, and by one owner; and how many other owners have taken any. */
+typedef struct {
+    double total, own;
+    int others;
+} wm_holding;
 
 typedef struct {
     size_t bytes; /* of the kind's own struct, whose first member is the wm_queue */
@@ -21,7 +27,7 @@ typedef struct {
     wm_status (*find_key)(wm_queue *queue, const wm_row *wanted, wm_job_ref *found, wm_arena *arena, wm_error *err);
     wm_status (*admit)(wm_queue *queue, wm_job *job, const wm_submission *submission, wm_job_ref *ref, wm_arena *arena,
                        wm_error *err);
-    bool admit_waits; /* for the store, even for a small job without a key */
+    bool (*admit_waits)(const wm_queue *queue); /* for the store, even for a small job without a key */
 
     /* Finding and cancelling; no lock. */
     bool (*find)(wm_queue *queue, const char *id, wm_job_ref *ref); /* optional: in memory */
@@ -38,14 +44,21 @@ typedef struct {
     void (*record_attempt)(wm_queue *queue, wm_job *job);
     void (*release)(wm_queue *queue, wm_job *job);
 
+    /* Dealing. The first takes a new list of who has a token, as wm_owners_allow does. The second says whether a paused
+     * job could run on another device at once. The third is called when a deal has chosen a stand-in. */
+    void (*allow_owners)(wm_queue *queue, wm_buffer *names);
+    bool (*has_room_elsewhere)(wm_queue *queue, const wm_device *device, const wm_job *job);
+    void (*claim_wanted)(wm_queue *queue);
+
     /* Optional, for the recorder. The first comes before each commit, may abandon new jobs, and may let the lock go.
      * The second is for a change that the store refused. The third comes once a second, and may let the lock go. */
     wm_status (*screen)(wm_queue *queue, struct wm_watch_list *woken, wm_error *err);
     void (*refused)(wm_queue *queue, wm_job *job);
     void (*check_health)(wm_queue *queue);
 
-    /* Figures. The first is what jobs have stored or been promised, and may let the lock go. */
-    wm_status (*taken_bytes)(wm_queue *queue, double *bytes, wm_error *err);
+    /* Figures. The first is what jobs have stored or been promised, and may let the lock go. It need tell the owner's
+     * part only if `more` bytes would pass the limit. */
+    wm_status (*weigh_disk)(wm_queue *queue, const char *owner, double more, wm_holding *held, wm_error *err);
     int (*count_queued)(wm_queue *queue);
     wm_device_info *(*describe_devices)(wm_queue *queue, size_t *count, wm_arena *arena, wm_error *err);
 } wm_queue_kind;

@@ -1,7 +1,12 @@
 /* Opening and closing the queue, and how it stands as a whole. */
+#include "compute/core/clock.h"
 #include "server/queue/state.h"
 
 #include <stdlib.h>
+
+/* At a clean stop, a job that has run for less than the first simply starts again. Others have the second in which to
+ * come to a place where they can save. */
+static const double WORTH_SAVING_S = 0.5, DRAIN_S = 3;
 
 static wm_status start_thread(wm_queue *queue, const char *name, void *(*run)(void *), wm_error *err)
 {
@@ -38,16 +43,15 @@ wm_status wm_queue_open(wm_queue **opened, const wm_settings *settings, wm_store
                         .settings = settings,
                         .store = store,
                         .ask_for_restart = ask_for_restart,
+                        .charged_s = wm_clock_s(),
                         .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                         .to_record = PTHREAD_COND_INITIALIZER,
                         .recorded = PTHREAD_COND_INITIALIZER,
                         .to_tick = PTHREAD_COND_INITIALIZER,
                         .to_monitor = PTHREAD_COND_INITIALIZER};
     TAILQ_INIT(&queue->dirty);
-    for (int lane = 0; lane < WM_LANE_COUNT; lane++) {
-        TAILQ_INIT(&queue->lanes[lane].jobs);
-        pthread_cond_init(&queue->lanes[lane].ready, NULL);
-    }
+    for (int lane = 0; lane < WM_LANE_COUNT; lane++)
+        TAILQ_INIT(&queue->lanes[lane].accounts);
     const wm_status status = start(queue, address, err);
     if (status == WM_OK) {
         *opened = queue;
@@ -64,11 +68,14 @@ void wm_queue_drain(wm_queue *queue)
         return;
     pthread_mutex_lock(&queue->lock);
     queue->draining = true;
-    for (int i = 0; i < queue->slot_count; i++)
-        if (queue->slots[i].job && queue->slots[i].job->stop == WM_OK)
-            queue->slots[i].job->stop = WM_UNAVAILABLE;
-    for (int lane = 0; lane < WM_LANE_COUNT; lane++)
-        pthread_cond_broadcast(&queue->lanes[lane].ready);
+    queue->drain_by_s = wm_clock_s() + DRAIN_S;
+    WM_FOR_EACH_SLOT (slot, queue) {
+        if (slot->job && slot->job->stop == WM_OK && wm_job_run_s(slot->job) < WORTH_SAVING_S)
+            wm_job_stop(slot->job, WM_UNAVAILABLE);
+        pthread_cond_signal(&slot->wake);
+    }
+    wm_lanes_requeue_evicted(queue);
+    wm_deal(queue);
     pthread_cond_broadcast(&queue->recorded);
     pthread_cond_signal(&queue->to_tick);
     pthread_mutex_unlock(&queue->lock);
@@ -97,8 +104,11 @@ void wm_queue_close(wm_queue *queue)
             wm_job_drop(job);
         }
     }
+    WM_FOR_EACH_SLOT (slot, queue)
+        if (slot->job) /* its worker could not be started */
+            wm_job_drop(slot->job);
     free(queue->tallies);
-    wm_buffer_free(&queue->allowed_owners);
+    wm_owners_free(queue);
     wm_devices_close(queue);
     free(queue);
 }

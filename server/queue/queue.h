@@ -18,8 +18,8 @@ typedef struct wm_job wm_job;
 wm_status wm_queue_open(wm_queue **opened, const wm_settings *settings, wm_store *store, const char *address,
                         void (*ask_for_restart)(void), wm_error *err);
 
-/* Refuses new jobs, tells running ones to stop and go back in the queue, and ends long polls. Close the queue once the
- * workers have stopped and no request holds a job. Both accept NULL. */
+/* Refuses new jobs, tells running ones to save a checkpoint and go back in the queue, and ends long polls. Close the
+ * queue once the workers have stopped and no request holds a job. Both accept NULL. */
 void wm_queue_drain(wm_queue *queue);
 void wm_queue_close(wm_queue *queue);
 
@@ -66,8 +66,8 @@ wm_status wm_queue_look_up(wm_queue *queue, const char *id, wm_job_ref *ref, wm_
 /* As wm_store_list, but with what only the queue knows: each job's progress, or what it is waiting for. */
 wm_status wm_queue_list(wm_queue *queue, wm_filter filter, wm_row_visitor *visit, void *context, wm_error *err);
 
-/* From now on, jobs run only if they belong to one of these owners or to none. Others stay stored. Until it is first
- * called, or if `count` is 0, anyone's run. It copies the names; if it fails, nothing changes. */
+/* From now on, jobs run only if they belong to one of these owners or to none; or with a `count` of 0, to anyone.
+ * Others stay stored. Call it before the workers start. It copies the names; if it fails, nothing changes. */
 wm_status wm_queue_allow_owners(wm_queue *queue, const char *const *owners, size_t count, wm_error *err);
 
 /* Tells the job to stop; watch it as WM_WATCH_STOP to learn when it has. If the job had to be looked up, this may wait

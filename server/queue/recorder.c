@@ -25,6 +25,15 @@ void wm_recorder_note(wm_queue *queue, wm_job *job)
     pthread_cond_signal(&queue->to_record);
 }
 
+/* The row must be safe before the file of the former checkpoint goes. */
+static void note_checkpoint(group *g, const wm_job *job)
+{
+    if (wm_job_is_checkpoint_stored(job))
+        return;
+    g->changes[g->count].former_checkpoint = job->shown.checkpoint.blob;
+    g->sync = true;
+}
+
 static void gather(wm_queue *queue, group *g)
 {
     g->sync = false;
@@ -36,7 +45,9 @@ static void gather(wm_queue *queue, group *g)
         job->storage = is_new ? WM_ROW_SENT : WM_ROW_STORED;
         job->holders++;
         const char *contents = ended ? job->result_contents : is_new ? job->input_contents : NULL;
-        g->changes[g->count] = (wm_change){job->row, contents, is_new, .input = job->input};
+        g->changes[g->count] = (wm_change){job->row, contents, is_new, .input = job->input,
+                                           .gives_up_lease = !ended && job->stage == WM_STAGE_HANDING_OVER};
+        note_checkpoint(g, job);
         /* If a start were lost to a power cut, the job would merely get an attempt more. */
         g->sync |= job->row.durable && (ended || !job->shown.durable);
     }
@@ -61,6 +72,8 @@ static void publish(wm_queue *queue, wm_job *job, const wm_row *row)
 /* Nobody knows the id of a job that was never stored, so its request can be refused as if it had never come. */
 static void settle(wm_queue *queue, wm_job *job, const wm_change *change, bool committed)
 {
+    if (job->stage == WM_STAGE_ABANDONED) /* its lease was found lost during the commit */
+        return;
     if (committed && change->refused)
         queue->kind->refused(queue, job);
     else if (committed)

@@ -73,27 +73,25 @@ void wm_watch_sleep(wm_watch *watch)
 
 static void stop_overdue_jobs(wm_queue *queue, double now_s)
 {
-    for (const wm_slot *slot = queue->slots; slot < queue->slots + queue->slot_count; slot++) {
+    WM_FOR_EACH_SLOT (slot, queue) {
         wm_job *job = slot->job;
         if (!job || job->stop != WM_OK)
             continue;
-        if (now_s - slot->began_s >= job->row.timeout_s)
-            job->stop = WM_TIMEOUT;
-        else if (job->lane == WM_LANE_TINY && now_s - slot->began_s >= LONGEST_TINY_S)
-            job->stop = WM_UNAVAILABLE;
+        if (wm_job_run_s(job) >= job->row.timeout_s)
+            wm_job_stop(job, WM_TIMEOUT);
+        else if ((job->lane == WM_LANE_TINY && now_s - slot->began_s >= LONGEST_TINY_S) ||
+                 (queue->draining && now_s >= queue->drain_by_s && !slot->checkpoints.is_saving))
+            wm_job_stop(job, WM_UNAVAILABLE);
     }
 }
 
-/* The workers look again at each tick, until the last job that is resting after a shortage is due. */
-static void wake_for_retries(wm_queue *queue, double now_s)
+static void tick(wm_queue *queue, double now_s)
 {
-    if (queue->last_retry_s == 0)
-        return;
-    wm_lanes_wake(queue);
-    if (now_s >= queue->last_retry_s)
-        queue->last_retry_s = 0;
-    else
-        queue->next_tick_s = fmin(queue->next_tick_s, queue->last_retry_s);
+    stop_overdue_jobs(queue, now_s);
+    wm_shares_charge(queue, now_s);
+    wm_shares_settle(queue);
+    wm_owners_forget_idle(queue);
+    wm_deal(queue);
 }
 
 void *wm_timer_main(void *argument)
@@ -102,9 +100,8 @@ void *wm_timer_main(void *argument)
     pthread_mutex_lock(&queue->lock);
     while (!queue->closing) {
         const double now_s = wm_clock_s();
-        stop_overdue_jobs(queue, now_s);
+        tick(queue, now_s);
         queue->next_tick_s = now_s + TICK_S;
-        wake_for_retries(queue, now_s);
 
         struct wm_watch_list woken = LIST_HEAD_INITIALIZER(woken);
         for (wm_watch *watch = LIST_FIRST(&queue->sleepers), *next = NULL; watch; watch = next) {

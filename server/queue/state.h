@@ -3,7 +3,6 @@
 #pragma once
 
 #include "server/queue/kind.h"
-#include "server/queue/schedule/schedule.h"
 #include "server/threads.h"
 
 enum { WM_JOB_BUCKETS = 4096 };
@@ -21,16 +20,22 @@ struct wm_queue {
 
     pthread_mutex_t lock;
     LIST_HEAD(, wm_job) live[WM_JOB_BUCKETS]; /* by number */
-    wm_lane lanes[WM_LANE_COUNT];
-    int queued;            /* in the lanes */
-    double lent_bytes;     /* of the host's memory, to requests */
-    double promised_bytes; /* of the disk: the sum over live jobs */
+    double lent_bytes;                        /* of the host's memory, to requests */
+    _Atomic double promised_bytes;            /* of the disk: the sum over live jobs */
     wm_tally *tallies;
+
+    LIST_HEAD(, wm_owner) owners;
     wm_buffer allowed_owners; /* names, each ending in a zero byte; empty if anyone is */
-    double tiny_backlog_s;    /* the estimated work in that lane */
-    double last_retry_s;      /* the latest `retry_s` of any job, until it has passed; else 0 */
-    _Atomic int cpu_jobs;     /* running, outside the tiny lane */
-    bool draining, closing;
+    wm_lane lanes[WM_LANE_COUNT];
+    int queued;                /* the jobs in them that have that status */
+    uint64_t deals;            /* so far */
+    double charged_s;          /* up to when the owners' time is counted */
+    double stand_ins_expire_s; /* no turn is kept for them after this, while the store is slow to answer */
+    double tiny_backlog_s;     /* the estimated work in that lane */
+    double least_tiny_lead_s;
+    int tiny_helpers;  /* the CPU's slots that have a tiny job */
+    double drain_by_s; /* by when a job must have begun to save */
+    bool has_workers, draining, closing;
     bool poisoned; /* by a sticky CUDA error, so no GPU can be used again */
 
     struct wm_job_list dirty;
@@ -52,11 +57,22 @@ static inline wm_device *wm_queue_cpu(const wm_queue *queue)
     return &queue->devices[queue->gpus];
 }
 
-/* submit.c, for the kinds' `admit`. Checking says whether a new job may join so many that are queued, and so many bytes
- * that are stored or promised. Finding gives WM_NOT_FOUND if the job's key is free, and fails if it belongs to a job
- * with other fields. Only the last needs the lock: it enters the job, unless the queue is draining. */
-wm_status wm_submit_check_limits(const wm_queue *queue, const wm_job *job, int queued, double taken_bytes,
-                                 wm_error *err);
+/* The sum is changed under the lock, and may be read without. */
+static inline void wm_queue_promise(wm_queue *queue, double bytes)
+{
+    atomic_store_explicit(&queue->promised_bytes, queue->promised_bytes + bytes, memory_order_relaxed);
+}
+
+/* limits.c; no lock. Checking says whether a new job may join those that are queued, and the bytes that are stored or
+ * promised. The holdings are from a list of wm_usage, to which charging adds a job, if its owner is there or can be. */
+bool wm_holding_allows(wm_holding held, double more, double limit);
+wm_holding wm_holding_of_queue(const wm_buffer *usages, const char *owner);
+wm_holding wm_holding_of_disk(const wm_buffer *usages, const char *owner);
+void wm_limits_charge(wm_buffer *usages, const wm_job *job);
+wm_status wm_limits_check(const wm_queue *queue, const wm_job *job, wm_holding queued, wm_holding bytes, wm_error *err);
+
+/* submit.c, for the kinds' `admit`. Finding gives WM_NOT_FOUND if the job's key is free, and fails if it belongs to a
+ * job with other fields. Only the last needs the lock: it enters the job, unless the queue is draining. */
 wm_status wm_submit_find_by_key(wm_queue *queue, const wm_job *job, wm_job_ref *found, wm_arena *arena, wm_error *err);
 wm_status wm_submit_store_input(wm_queue *queue, wm_job *job, const wm_submission *submission, wm_error *err);
 wm_status wm_submit_enter(wm_queue *queue, wm_job *job, wm_job_ref *ref, wm_error *err);

@@ -1,25 +1,7 @@
 /* Making a job: the part that is the same for both kinds of queue. */
 #include "server/queue/state.h"
-#include "server/sizes.h"
 
 #include <string.h>
-
-wm_status wm_submit_check_limits(const wm_queue *queue, const wm_job *job, int queued, double taken_bytes,
-                                 wm_error *err)
-{
-    const double needed = job->row.cost.stored_bytes, limit = queue->settings->max_disk_bytes;
-    if (queued >= queue->settings->max_queue)
-        return wm_fail(err, WM_QUEUE_FULL, NULL, "%d jobs are waiting, which is the limit (--max-queue)", queued);
-    if (needed > limit)
-        return wm_fail(err, WM_EXCEEDS_LIMIT, NULL, "the job needs %s of disk, and there is %s (--max-disk)",
-                       wm_size_of(needed).text, wm_size_of(limit).text);
-    if (taken_bytes + needed > limit)
-        return wm_fail(
-            err, WM_UNAVAILABLE, NULL,
-            "the job needs %s of disk, and others hold %s of %s (--max-disk); delete some, or let them expire",
-            wm_size_of(needed).text, wm_size_of(taken_bytes).text, wm_size_of(limit).text);
-    return WM_OK;
-}
 
 static wm_job *describe(wm_queue *queue, const wm_submission *submission, wm_error *err)
 {
@@ -70,7 +52,7 @@ wm_status wm_submit_enter(wm_queue *queue, wm_job *job, wm_job_ref *ref, wm_erro
 {
     if (queue->draining)
         return wm_fail(err, WM_UNAVAILABLE, NULL, "the server is stopping");
-    wm_job_enter(queue, job);
+    WM_TRY(wm_job_enter(queue, job, err));
     *ref = (wm_job_ref){job->shown, job};
     return WM_OK;
 }
@@ -102,5 +84,5 @@ wm_status wm_queue_submit(wm_queue *queue, const wm_submission *submission, wm_j
 
 bool wm_queue_submit_waits(const wm_queue *queue, const char *key)
 {
-    return key || queue->kind->admit_waits;
+    return key || queue->kind->admit_waits(queue);
 }

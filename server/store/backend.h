@@ -14,7 +14,8 @@ typedef struct {
     wm_status (*check_disk)(wm_store *store, double bytes, wm_error *err); /* may be NULL */
 
     /* Files. `open_file` sets the mapping, with the outline in it. `fetch` is NULL if the arrays are there too. */
-    wm_status (*write_file)(wm_store *store, const wm_blob_source *source, wm_blob *blob, wm_error *err);
+    wm_status (*write_file)(wm_store *store, const wm_blob_source *source, wm_file_writer *writer, wm_blob *blob,
+                            wm_error *err);
     wm_status (*sync)(wm_store *store, const char *file, wm_error *err); /* may be NULL */
     void (*discard)(wm_store *store, const char *file);
     wm_status (*open_file)(wm_store *store, wm_loaded *loaded, wm_error *err);
@@ -36,6 +37,9 @@ typedef struct {
     wm_status (*expire)(wm_store *store, bool *more, wm_error *err);
     wm_status (*probe)(wm_store *store, wm_error *err);
 } wm_store_ops;
+
+/* How the role of a checkpoint's file begins. */
+#define WM_CHECKPOINT_ROLE "checkpoint-"
 
 enum { WM_REMEMBERED_ARRAYS = 4096 };
 

@@ -1,12 +1,13 @@
-/* A blob is a record as the store keeps it, with the hashes that tell whether it is intact. A small one is committed
- * with the row that refers to it. A large one is a file, written before that row. See docs/storage.md. */
+/* A blob is a record or a checkpoint as the store keeps it, with the hashes that tell whether it is intact. A small one
+ * is committed with the row that refers to it. A large one is a file, written before that row. See docs/storage.md. */
 #pragma once
 
 #include "compute/core/record.h"
+#include "compute/run/checkpoint.h"
 
 typedef struct wm_store wm_store;
 
-enum { WM_LARGEST_SMALL_BLOB_BYTES = 64 << 10, WM_FILE_NAME_BYTES = 48 };
+enum { WM_LARGEST_SMALL_BLOB_BYTES = 64 << 10, WM_FILE_NAME_BYTES = 64 };
 
 /* How a row refers to a blob. */
 typedef struct {
@@ -21,9 +22,10 @@ static inline bool wm_blob_is_file(const wm_blob *blob)
 }
 
 typedef struct {
-    const char *job_id, *role; /* a file may be named after them. The role is "input" or "result" */
+    const char *job_id, *role; /* a file may be named after them. A record's role is "input" or "result" */
     const wm_record *record;
-    const _Atomic int *stop; /* may be NULL; once it is not WM_OK, a long transfer fails with it */
+    const _Atomic int *stop;         /* may be NULL; once it is not WM_OK, a long transfer fails with it */
+    const wm_checkpoint *checkpoint; /* in place of the record; for wm_store_write_checkpoint to set */
 } wm_blob_source;
 
 /* Encodes a record: into a file, or into `*contents`, which the caller commits with the row and then frees. */

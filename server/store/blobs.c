@@ -18,7 +18,7 @@ wm_status wm_store_write(wm_store *store, wm_blob_source source, wm_blob *blob, 
     *blob = (wm_blob){.bytes = wm_record_bytes(source.record)};
     *contents = NULL;
     if (blob->bytes > WM_LARGEST_SMALL_BLOB_BYTES)
-        return store->ops->write_file(store, &source, blob, err);
+        return store->ops->write_file(store, &source, wm_file_write, blob, err);
     char *end = *contents = malloc(blob->bytes);
     if (!end)
         return wm_fail_memory(err);

@@ -18,8 +18,10 @@ typedef struct wm_large_array {
 /* Takes a file's bytes in order, at most WM_FILE_PIECE_BYTES at a time. An array is cut into pieces of that size. */
 typedef wm_status wm_file_sink(void *context, bool is_outline, wm_span piece, wm_error *err);
 
-/* Sets the blob's size and hash. */
-wm_status wm_file_write(const wm_blob_source *source, wm_file_sink *sink, void *context, wm_blob *blob, wm_error *err);
+/* Sends the source's file to the sink, and completes the blob's size and hash. */
+typedef wm_status wm_file_writer(const wm_blob_source *source, wm_file_sink *sink, void *context, wm_blob *blob,
+                                 wm_error *err);
+wm_file_writer wm_file_write;
 
 /* Checks the outline in `loaded->mapping`, and fills in the record and the list of large arrays. */
 wm_status wm_file_parse(wm_loaded *loaded, wm_error *err);

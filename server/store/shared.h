@@ -18,24 +18,41 @@ typedef struct {
  * the visitor must not use the store. */
 typedef void wm_job_visitor(void *context, const wm_row *row, const char *contents);
 
-/* What a device can take now. */
+/* So many of one owner's most urgent jobs, of those within these bounds. */
+typedef struct {
+    char owner[WM_OWNER_BYTES];
+    int count, least_priority;
+    double most_bytes;
+} wm_order;
+
+/* Which jobs a device can run. */
 typedef struct {
     const char *device;
-    wm_demand offer; /* its kind is WM_NEEDS_LITTLE, WM_NEEDS_CPU, or WM_NEEDS_GPU with the ordinal */
-    int most;        /* jobs */
-    int last_attempt_after, most_on_last_attempt; /* how many of them may have had that many attempts */
-    double total_bytes, free_bytes, host_total_bytes, host_free_bytes;
-    double gpu_bytes;  /* the CPU leaves a job that prefers a GPU if it needs no more than this */
-    double patience_s; /* a job that does not fit what is free may be passed until it is this old */
-} wm_room;
+    wm_demand demand; /* its kind is WM_NEEDS_LITTLE, WM_NEEDS_CPU, or WM_NEEDS_GPU with the ordinal */
+    int most;         /* jobs */
+    int last_attempt_after, most_on_last_attempt; /* how many of them may have had that many fruitless attempts */
+    double bytes, host_bytes;                     /* the most that one may need */
+    double gpu_bytes;       /* it leaves a job that prefers a GPU, if that needs no more than this */
+    wm_span allowed_owners; /* as in wm_notice */
+    const wm_order *orders; /* for a claim, unless it is of tiny jobs */
+    size_t order_count;
+} wm_offer;
 
-/* Visits the most urgent jobs that fit. Each is now running under a new lease, with this attempt counted. */
-wm_status wm_store_claim(wm_store *store, const wm_holder *holder, const wm_room *room, wm_job_visitor *visit,
+/* Visits each owner's `most` most urgent jobs, and as many of those that need no more than `free_bytes`. It is not for
+ * tiny jobs. */
+wm_status wm_store_peek(wm_store *store, const wm_offer *offer, double free_bytes, wm_row_visitor *visit, void *context,
+                        wm_error *err);
+
+/* Claims what is ordered; or about `most` tiny jobs, in equal parts from each owner. Each is now running under a new
+ * lease, and if it was queued this attempt is counted. But it is visited as it was before, with only the lease added.
+ */
+wm_status wm_store_claim(wm_store *store, const wm_holder *holder, const wm_offer *offer, wm_job_visitor *visit,
                          void *context, wm_error *err);
 
 typedef struct {
     char id[WM_ID_BYTES];
     int64_t lease;
+    double run_s;
     wm_progress progress;
     bool held, stopping; /* the answer: whether the lease stands, and whether the job is to be cancelled */
 } wm_renewal;
@@ -46,26 +63,23 @@ wm_status wm_store_renew(wm_store *store, const wm_holder *holder, wm_renewal *r
 typedef struct {
     bool lapsed;        /* take leases that have run out; those of cancelled jobs are always taken */
     const char *holder; /* and all of this one's, who is known to be dead; may be NULL */
-    int most_attempts;  /* a job that has had so many fails, and others go back in the queue */
+    int most_attempts;  /* a job that has had so many that were fruitless fails, and others go back in the queue */
 } wm_reaping;
 
 /* Visits each job that it has changed. */
 wm_status wm_store_reap(wm_store *store, wm_reaping reaping, wm_row_visitor *visit, void *context, wm_error *err);
 
-/* Ends a queued job, and visits it. A running one's holder is told to stop, and has a moment before it is reaped. */
+/* Ends a job that no node holds, and visits it. Another's holder is told to stop, and has a moment before it is reaped.
+ */
 wm_status wm_store_cancel(wm_store *store, const char *id, wm_row_visitor *visit, void *context, wm_error *err);
 
 /* Visits those of the jobs that exist, in any order. Only a result comes with its contents. */
 wm_status wm_store_read(wm_store *store, const char *const *ids, size_t count, wm_job_visitor *visit, void *context,
                         wm_error *err);
 
-typedef struct {
-    int queued;
-    double bytes; /* what jobs have stored, or will */
-} wm_census;
-
-/* Its cost does not grow with the number of jobs. */
-wm_status wm_store_census(wm_store *store, wm_census *census, wm_error *err);
+/* As wm_store_usage for all owners, with only `queued` and `stored_bytes`. Its cost does not grow with the number of
+ * jobs. */
+wm_status wm_store_census(wm_store *store, wm_buffer *usages, wm_error *err);
 
 /* One device of a worker. */
 typedef struct {
@@ -84,11 +98,31 @@ wm_status wm_store_enrol(wm_store *store, const wm_holder *holder, const wm_memb
 /* Appends a wm_member for each device of each worker, the GPUs first. */
 wm_status wm_store_members(wm_store *store, wm_buffer *members, wm_error *err);
 
+/* How many devices' worth of a node an owner has lately been using. */
+typedef struct {
+    char owner[WM_OWNER_BYTES];
+    double cpus, gpus;
+} wm_rate;
+
+/* What a node tells the others about owners. */
+typedef struct {
+    bool serves;            /* it takes requests, and so knows who has a token */
+    wm_span allowed_owners; /* their names, each ending in a zero byte; empty if anyone's jobs may run */
+    wm_span rates;          /* of wm_rate */
+} wm_notice;
+
+wm_status wm_store_post_notice(wm_store *store, const wm_holder *holder, const wm_notice *notice, wm_error *err);
+
+/* Appends the owners whom any node that serves allows, or with none present the last to leave; and the rates of all
+ * nodes but this. */
+wm_status wm_store_read_notices(wm_store *store, const wm_holder *holder, wm_buffer *allowed_owners, wm_buffer *rates,
+                                wm_error *err);
+
 typedef enum {
     WM_EVENT_QUEUED,  /* a job of that demand can be claimed */
     WM_EVENT_STOP,    /* the job with that id is to be cancelled */
     WM_EVENT_ENDED,   /* the job with that id has ended */
-    WM_EVENT_MEMBERS, /* a worker has come or gone */
+    WM_EVENT_MEMBERS, /* a worker has come or gone, or the allowed owners have changed */
     WM_EVENT_GAP,     /* listening has begun, or begun again, so any of those may have been missed */
 } wm_event_kind;
 

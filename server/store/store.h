@@ -1,8 +1,8 @@
 /* Where jobs last: in SQLite, for one server, or in PostgreSQL, which nodes share. shared.h has what only those need.
  * Every function may be called from any thread, and may wait for the disk or the network unless it says it is quick.
  *
- * A job has a row, which refers to one blob, its payload: its input until it ends, and then its result if it succeeded.
- * See docs/storage.md. */
+ * A job has a row, which refers to blobs. Its payload is its input until it ends, and then its result if it succeeded.
+ * Until it ends it may have a checkpoint too. See docs/storage.md. */
 #pragma once
 
 #include "api/job.h"
@@ -21,6 +21,13 @@ typedef struct {
     int gpu; /* an ordinal, or WM_ANY_GPU */
 } wm_demand;
 
+/* A job's last checkpoint, and how the job stood then. */
+typedef struct {
+    wm_blob blob; /* always a file, if there is one */
+    double progress, run_s;
+    int attempts;
+} wm_last_checkpoint;
+
 typedef struct {
     int64_t number; /* rises with each job that a server makes; its id begins with it */
     wm_job_info info;
@@ -33,12 +40,24 @@ typedef struct {
     bool durable;    /* a 202 has promised that it survives power loss */
     bool runs_alone; /* it was on a GPU when that faulted, so from now on it has its GPU to itself */
     wm_blob payload;
+    wm_last_checkpoint checkpoint; /* not stored once the job has ended */
 
     /* Only a shared store keeps these. */
-    int64_t retry_us; /* after a passing shortage, the date before which it does not start; else 0 */
+    int64_t retry_us; /* for a job that was put back, the date from which it may start again; else 0 */
     wm_demand demand;
     int64_t lease; /* the token of the claim under which this node may change the row; else 0 */
 } wm_row;
+
+/* The attempts that count towards the limit: those begun since the job last made a checkpoint. */
+static inline int wm_row_fruitless_attempts(const wm_row *row)
+{
+    return row->info.attempts - row->checkpoint.attempts;
+}
+
+static inline wm_last_checkpoint wm_row_checkpoint_to_store(const wm_row *row)
+{
+    return wm_job_ended(row->info.status) ? (wm_last_checkpoint){0} : row->checkpoint;
+}
 
 /* Locks the folder against other servers. `keep_s` is how long a job is kept that the store itself ends or migrates. */
 wm_status wm_store_open(wm_store **opened, const char *folder, double keep_s, wm_error *err);
@@ -67,8 +86,10 @@ typedef struct {
     wm_row row;
     const char *contents; /* of the row's payload, if that is small and not yet stored */
     bool is_new;
-    bool refused;  /* set by a shared store: the lease is lost, or another job has the new one's key */
-    wm_blob input; /* the job's, which its end makes needless */
+    bool refused;              /* set by a shared store: the lease is lost, or another job has the new one's key */
+    wm_blob input;             /* the job's, which its end makes needless */
+    wm_blob former_checkpoint; /* one that the stored row names, and this does not */
+    bool gives_up_lease;       /* for a shared store: the job has not ended, and any node may claim it */
 } wm_change;
 
 /* All or none, but for those refused. They survive the process at once, and power loss at once if `sync` and else
@@ -106,6 +127,15 @@ wm_status wm_store_usage(wm_store *store, const char *owner, wm_buffer *usages, 
 
 /* Loads the row's payload; from `contents`, which are copied, unless that is NULL. The row must outlast the fetches. */
 wm_status wm_store_load(wm_store *store, const wm_row *row, const char *contents, wm_loaded *loaded, wm_error *err);
+
+/* Writes a file that will survive power loss. Each has a name of its own, so the last one stays whole meanwhile. */
+wm_status wm_store_write_checkpoint(wm_store *store, const char *job_id, const wm_checkpoint *checkpoint,
+                                    const _Atomic int *stop, wm_blob *blob, wm_error *err);
+
+/* Loads and checks the row's checkpoint; `state` lasts as long as `loaded`. It fails with WM_INTERNAL if the file is
+ * damaged, or is from another release or kind of device. */
+wm_status wm_store_load_checkpoint(wm_store *store, const wm_row *row, bool on_gpu, wm_loaded *loaded, wm_span *state,
+                                   wm_error *err);
 
 /* Removes a job that has ended, with its data. */
 wm_status wm_store_remove(wm_store *store, const wm_row *row, wm_error *err);

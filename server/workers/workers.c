@@ -1,5 +1,5 @@
-/* A worker claims a job, loads its input, solves it, stores its result and finishes it. What the outcome means for the
- * job is the queue's to say. */
+/* A worker claims a job, loads its input and any checkpoint, solves it, stores its result and finishes it. What the
+ * outcome means for the job is the queue's to say. */
 #include "server/workers/workers.h"
 
 #include "compute/core/clock.h"
@@ -54,11 +54,11 @@ static wm_status attempt(const worker *w, const wm_claim *claim, wm_loaded *inpu
     WM_TRY((wm_status)*claim->stop);
     WM_TRY(wm_store_load(w->store, &claim->row, claim->input_contents, input, err));
     WM_TRY(wm_store_fetch_up_to(w->store, input, SIZE_MAX, err));
+    WM_TRY(wm_slot_restore(w->slot, &claim->row, run, err));
 
     wm_record result;
-    const double began_s = wm_clock_s();
     const wm_status status = wm_problem_solve(claim->problem, run, &input->record, &result, err);
-    outcome->run_s = wm_clock_s() - began_s;
+    outcome->run_s = wm_run_elapsed_s(run);
     WM_TRY(status);
     WM_TRY(wm_slot_reserve_disk(w->slot, &result, err));
     return store_result(w, claim, &result, outcome);
@@ -74,8 +74,9 @@ static void *work(void *argument)
                       .max_threads = w->settings->threads,
                       .hooks = wm_slot_hooks,
                       .owner = w->slot};
-        wm_outcome outcome = {0};
+        wm_outcome outcome = {.run_s = claim.row.checkpoint.run_s};
         outcome.status = attempt(w, &claim, &input, &run, &outcome);
+        outcome.checkpoint_is_unusable = run.saved_is_unusable;
         wm_arena_free(&run.arena);
         wm_loaded_release(&input);
         wm_slot_finish(w->slot, &outcome);

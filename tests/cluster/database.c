@@ -63,6 +63,11 @@ const char *sql(const char *statements)
     return run(store_url(), statements);
 }
 
+size_t count_stored_files(void)
+{
+    return strtoul(sql("SELECT count(*) FROM warpmill.files"), NULL, 10);
+}
+
 void damage_stored(wm_span bytes)
 {
     const char *hex = "";

@@ -15,7 +15,8 @@ static void start(void)
 TestSuite(leases, .init = start, .fini = close_store, .timeout = 120);
 
 static const wm_holder STEADY = {"steady", 1000}, LAPSING = {"lapsing", -1};
-static const wm_room CPU = {"cpu", {WM_NEEDS_CPU}, 8, 2, 8, 1000, 1000, 1000, 1000, -1, 1000};
+static const wm_order ANY = {"", 8, -100, 1000};
+static const wm_offer CPU = {"cpu", {WM_NEEDS_CPU}, 8, 2, 8, 1000, 1000, -1, .orders = &ANY, 1};
 
 typedef struct {
     int count;
@@ -35,11 +36,11 @@ static void note_job(void *context, const wm_row *row, const char *contents)
     note_row(context, row);
 }
 
-static haul claim(const wm_holder *holder, wm_room room)
+static haul claim(const wm_holder *holder, wm_offer offer)
 {
     haul h = {0};
     wm_error err;
-    cr_assert_eq(wm_store_claim(store, holder, &room, note_job, &h, &err), WM_OK, "%s", err.detail);
+    cr_assert_eq(wm_store_claim(store, holder, &offer, note_job, &h, &err), WM_OK, "%s", err.detail);
     return h;
 }
 
@@ -50,14 +51,20 @@ static haul reap(bool lapsed, const char *holder)
     return h;
 }
 
-static wm_row queue_job(int priority, double device_bytes, wm_demand demand)
+static wm_row queue_for(const char *owner, int priority, double device_bytes, wm_demand demand)
 {
     wm_row row = new_row();
+    wm_text_copy(row.info.owner, sizeof row.info.owner, owner);
     row.info.priority = priority;
     row.cost.device_bytes = device_bytes;
     row.demand = demand;
     cr_assert(commit_row(row, NULL, true));
     return row;
+}
+
+static wm_row queue_job(int priority, double device_bytes, wm_demand demand)
+{
+    return queue_for("", priority, device_bytes, demand);
 }
 
 static const wm_demand ON_CPU = {WM_NEEDS_CPU, WM_ANY_GPU};
@@ -85,28 +92,70 @@ Test(leases, a_device_claims_only_what_it_can_run)
     foreign.info.priority = 7;
     cr_assert(commit_row(foreign, NULL, true));
 
-    wm_room room = CPU;
-    room.gpu_bytes = 200;
-    cr_assert_eq(priorities(claim(&STEADY, room)), 1 << 1 | 1 << 5);
-    room.offer = (wm_demand){WM_NEEDS_GPU, 0};
-    cr_assert_eq(priorities(claim(&STEADY, room)), 1 << 2 | 1 << 4);
-    room.offer.gpu = 1;
-    cr_assert_eq(priorities(claim(&STEADY, room)), 1 << 3);
-    room.offer.kind = WM_NEEDS_LITTLE;
-    cr_assert_eq(priorities(claim(&STEADY, room)), 1 << 0);
+    wm_offer offer = CPU;
+    offer.gpu_bytes = 200;
+    cr_assert_eq(priorities(claim(&STEADY, offer)), 1 << 1 | 1 << 5);
+    offer.gpu_bytes = -1;
+    offer.demand = (wm_demand){WM_NEEDS_GPU, 0};
+    cr_assert_eq(priorities(claim(&STEADY, offer)), 1 << 2 | 1 << 4);
+    offer.demand.gpu = 1;
+    cr_assert_eq(priorities(claim(&STEADY, offer)), 1 << 3);
+    offer.demand.kind = WM_NEEDS_LITTLE;
+    offer.order_count = 0;
+    cr_assert_eq(priorities(claim(&STEADY, offer)), 1 << 0);
 }
 
-Test(leases, small_jobs_pass_a_large_one_only_for_a_while)
+static unsigned peek(wm_offer offer, double free_bytes)
 {
-    queue_job(4, 900, ON_CPU);
-    for (int priority = 1; priority <= 3; priority++)
-        queue_job(priority, 200, ON_CPU);
-    wm_room room = CPU;
-    room.free_bytes = 500;
-    cr_assert_eq(priorities(claim(&STEADY, room)), 1 << 3 | 1 << 2);
-    room.patience_s = 0;
-    cr_assert_eq(claim(&STEADY, room).count, 0);
-    cr_assert_eq(priorities(claim(&STEADY, CPU)), 1 << 4);
+    haul h = {0};
+    MUST(wm_store_peek(store, &offer, free_bytes, note_row, &h, &store_error));
+    return priorities(h);
+}
+
+Test(leases, a_node_sees_the_head_of_each_allowed_owners_queue_and_gets_what_it_orders)
+{
+    queue_for("ada", 5, 900, ON_CPU);
+    queue_for("ada", 4, 900, ON_CPU);
+    queue_for("ada", 3, 200, ON_CPU);
+    queue_for("adam", 2, 200, ON_CPU);
+    queue_for("", 1, 200, ON_CPU);
+    wm_offer offer = CPU;
+    offer.most = 1;
+    cr_assert_eq(peek(offer, 0), 1 << 5 | 1 << 2 | 1 << 1);
+    cr_assert_eq(peek(offer, 500), 1 << 5 | 1 << 3 | 1 << 2 | 1 << 1);
+    offer.allowed_owners = (wm_span){"adam\0da", sizeof "adam\0da"};
+    cr_assert_eq(peek(offer, 0), 1 << 2 | 1 << 1);
+
+    offer.orders = (wm_order[]){{"ada", 2, 0, 200}, {"adam", 1, 3, 1000}};
+    offer.order_count = 2;
+    cr_assert_eq(priorities(claim(&STEADY, offer)), 1 << 3);
+}
+
+Test(leases, tiny_jobs_are_claimed_in_equal_parts)
+{
+    const wm_demand tiny = {WM_NEEDS_LITTLE, WM_ANY_GPU};
+    for (int priority = 0; priority < 10; priority++)
+        queue_for(priority < 3 ? "bob" : "ada", priority, 1, tiny);
+    wm_offer offer = CPU;
+    offer.demand = tiny;
+    offer.most = 4;
+    offer.order_count = 0;
+    cr_assert_eq(priorities(claim(&STEADY, offer)), 1 << 9 | 1 << 8 | 1 << 2 | 1 << 1);
+}
+
+Test(leases, an_evicted_job_keeps_its_attempt_and_can_be_claimed_or_cancelled)
+{
+    const wm_row queued = queue_job(0, 1, ON_CPU);
+    for (int turn = 0; turn < 2; turn++) {
+        const int64_t lease = claim(&LAPSING, CPU).rows[0].lease;
+        wm_row row = find_row(queued.info.id);
+        cr_assert(row.info.status == WM_JOB_RUNNING && row.info.attempts == 1);
+        row.lease = lease;
+        cr_assert(commit_row(row, NULL, false) && reap(true, "lapsing").count == 0);
+    }
+    haul ended = {0};
+    MUST(wm_store_cancel(store, queued.info.id, note_row, &ended, &store_error));
+    cr_assert(ended.count == 1 && ended.rows[0].info.status == WM_JOB_CANCELLED);
 }
 
 Test(leases, a_locked_job_is_skipped_and_not_waited_for)
@@ -162,7 +211,7 @@ Test(leases, a_former_holder_can_write_nothing)
     cr_assert(!renew(&STEADY, &former).held && !commit_row(ended_as(former, WM_JOB_FAILED), NULL, false));
 
     const wm_row present = claim(&STEADY, CPU).rows[0];
-    cr_assert(present.info.attempts == 2 && renew(&STEADY, &present).held);
+    cr_assert(find_row(present.info.id).info.attempts == 2 && renew(&STEADY, &present).held);
     const wm_progress progress = find_row(present.info.id).info.progress;
     cr_assert(progress.fraction == 0.25 && !strcmp(progress.live[0].name, "residual") &&
               progress.live[0].value == 1e-3);
@@ -184,14 +233,14 @@ Test(leases, a_job_fails_with_its_third_lost_worker_and_takes_that_attempt_apart
 {
     queue_job(0, 1, ON_CPU);
     queue_job(0, 1, ON_CPU);
-    wm_room room = CPU;
-    room.most_on_last_attempt = 1;
+    wm_offer offer = CPU;
+    offer.most_on_last_attempt = 1;
     for (int attempt = 1; attempt < 3; attempt++)
-        cr_assert(claim(&STEADY, room).count == 2 && reap(false, "other").count == 0 &&
+        cr_assert(claim(&STEADY, offer).count == 2 && reap(false, "other").count == 0 &&
                   reap(false, "steady").count == 2);
-    cr_assert_eq(claim(&LAPSING, room).count, 1);
-    room.most_on_last_attempt = 0;
-    cr_assert_eq(claim(&LAPSING, room).count, 0);
+    cr_assert_eq(claim(&LAPSING, offer).count, 1);
+    offer.most_on_last_attempt = 0;
+    cr_assert_eq(claim(&LAPSING, offer).count, 0);
     const wm_job_info info = reap(true, NULL).rows[0].info;
     cr_assert(info.status == WM_JOB_FAILED && info.error.status == WM_INTERNAL && strstr(info.error.detail, "3 times"));
 }
@@ -238,22 +287,33 @@ Test(leases, a_missing_chunk_is_an_error_and_never_an_answer)
     wm_loaded_release(&loaded);
 }
 
+static wm_usage census_of(const char *owner)
+{
+    wm_buffer usages = {0};
+    wm_usage found = {0};
+    MUST(wm_store_census(store, &usages, &store_error));
+    for (size_t i = 0; i < usages.size / sizeof found; i++)
+        if (strcmp(((wm_usage *)usages.data)[i].owner, owner) == 0)
+            found = ((wm_usage *)usages.data)[i];
+    wm_buffer_free(&usages);
+    return found;
+}
+
 Test(leases, the_census_follows_every_change_and_outlives_its_sessions)
 {
-    wm_census census;
     for (int i = 0; i < 11; i++)
         queue_job(0, 1, ON_CPU);
+    queue_for("ada", 0, 1, ON_CPU);
     wm_row done = ended_as(claim(&STEADY, CPU).rows[0], WM_JOB_SUCCEEDED);
     give_payload(&done, 100000, 0);
     cr_assert(commit_row(done, NULL, false));
     open_store(1000);
     EVENTUALLY(
-        (expire_all(), sql("SELECT count(*) FROM warpmill.usage JOIN pg_stat_activity ON pid = session")[0] == '1'));
-    MUST(wm_store_census(store, &census, &store_error));
-    cr_assert(census.queued == 3 && census.bytes == 11 * 512 + (double)done.payload.bytes);
+        (expire_all(), sql("SELECT count(*) FROM warpmill.usage JOIN pg_stat_activity ON pid = session")[0] == '2'));
+    cr_assert(census_of("").queued == 3 && census_of("").stored_bytes == 11 * 512 + (double)done.payload.bytes);
+    cr_assert(census_of("ada").queued == 1 && census_of("ada").stored_bytes == 512);
     sql("DELETE FROM warpmill.jobs");
-    MUST(wm_store_census(store, &census, &store_error));
-    cr_assert(census.queued == 0 && census.bytes == 0);
+    cr_assert(census_of("").queued == 0 && census_of("").stored_bytes == 0);
 }
 
 static void note_event(void *heard, wm_event event)

@@ -119,7 +119,7 @@ static const char *start_witness(void)
     return start_endless("");
 }
 
-static void cancel(const char *id)
+static void cancel_at_api(const char *id)
 {
     server_select(API);
     cr_assert_str_eq(string(post(text("/v1/jobs/%s/cancel", id), ""), "status"), "cancelled");
@@ -133,7 +133,7 @@ static void kill_a_worker(void)
     server_stop(SIGKILL);
     work.allowed += SHARE;
     await_attempt(id, 2);
-    cancel(id);
+    cancel_at_api(id);
     start(victim);
 }
 
@@ -151,7 +151,7 @@ static void freeze_a_worker(void)
     EVENTUALLY(metric("warpmill_streams_busy{device=\"cpu\"}") == 0);
     cr_assert_neq(worker_of(id), victim);
     await_attempt(id, 2);
-    cancel(id);
+    cancel_at_api(id);
 }
 
 static void kill_an_api_node(void)
@@ -194,7 +194,7 @@ static void crash_the_database(postgres *database)
     server_select(API);
     const reply later = get(text("/v1/jobs/%s?wait=2.5", id));
     cr_assert(number(later, "attempts") == 1 && strcmp(string(later, "status"), "running") == 0, "%s", later.body.data);
-    cancel(id);
+    cancel_at_api(id);
 }
 
 Test(outages, two_thousand_jobs_get_their_answers_through_every_fault)
@@ -249,7 +249,7 @@ Test(outages, a_database_that_hangs_gives_503_and_holds_nothing_else_up)
     postgres_signal_all(database, SIGCONT);
     await_readiness(1, 200);
     cr_assert_eq(number(job(running), "attempts"), 1);
-    cancel(running);
+    cancel_at_api(running);
     cr_assert_not_null(strstr(raw_read(poll), "\"status\":\"succeeded\""));
     close(poll);
 }

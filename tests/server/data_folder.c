@@ -1,14 +1,12 @@
 #include "tests/server/data_folder.h"
 
-#include "tests/server/rows.h"
-
 #include <fcntl.h>
 #include <glob.h>
 #include <sqlite3.h>
 #include <string.h>
 #include <sys/mman.h>
 
-size_t count_payload_files(void)
+size_t count_stored_files(void)
 {
     glob_t found = {0};
     glob(server_file("data/payloads/*"), 0, NULL, &found);

@@ -86,7 +86,7 @@ void assert_payload(const wm_row *row, size_t cells, int first)
 
 bool commit_row(wm_row row, const char *contents, bool is_new)
 {
-    wm_change change = {row, contents, is_new};
+    wm_change change = {row, contents, is_new, .gives_up_lease = !wm_job_ended(row.info.status)};
     MUST(wm_store_commit(store, &change, 1, true, &store_error));
     return !change.refused;
 }

@@ -27,6 +27,9 @@ bool commit_row(wm_row row, const char *contents, bool is_new);
 wm_row find_row(const char *id);
 void expire_all(void);
 
+/* The files that the store has, whether or not a row names them. Each test program defines it. */
+size_t count_stored_files(void);
+
 /* Flips the lowest bit of these bytes wherever the store, which must be closed, holds them. Each test program defines
  * it. */
 void damage_stored(wm_span bytes);

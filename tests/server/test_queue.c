@@ -10,11 +10,6 @@ TestSuite(queue, .fini = server_finish, .timeout = 200);
 /* Too long for the tiny lane. */
 static const char *const SHORT = "{\"geometry\": \"box\", \"scale\": 2, \"tolerance\": 0, \"max_iterations\": 2000}";
 
-static void cancel(const char *id)
-{
-    assert_status(post(text("/v1/jobs/%s/cancel", id), ""), 200);
-}
-
 Test(queue, urgent_jobs_go_first_and_equals_in_order)
 {
     server_start(WORDS("--device=cpu", "--threads=1"));

@@ -31,7 +31,7 @@ Test(recovery, results_and_waiting_jobs_survive_a_kill)
     cr_assert_eq(number(ended(string(waiting, "id")), "result.iterations"), 3000);
     EVENTUALLY(has_status(running, "running"));
     cr_assert_eq(number(job(running), "attempts"), 2);
-    EVENTUALLY(count_payload_files() == 2);
+    EVENTUALLY(count_stored_files() == 2);
 }
 
 Test(recovery, three_crashes_fail_a_job_and_a_clean_stop_costs_nothing)
@@ -75,7 +75,7 @@ Test(recovery, expired_jobs_take_their_files_with_them)
 {
     server_start(WORDS("--device=cpu", "--keep=1s"));
     const char *id = string(post("/v1/run/cavity?wait=100&inline=0", LARGE), "id");
-    EVENTUALLY(job(id).status == 404 && count_payload_files() == 0);
+    EVENTUALLY(job(id).status == 404 && count_stored_files() == 0);
 }
 
 /* A request also meets such a row when its twin is stored between its looks at memory and at the store. */
@@ -189,7 +189,7 @@ Test(recovery, on_a_full_disk_the_server_starts_and_jobs_can_be_read_and_deleted
         fill_disk();
     }
     assert_status(request_bytes("DELETE", text("/v1/jobs/%s", large), (wm_span){0}, NULL), 204);
-    cr_assert_eq(count_payload_files(), 0);
+    cr_assert_eq(count_stored_files(), 0);
 }
 
 #if WM_EMULATED

@@ -22,6 +22,7 @@ const char *const LARGE = "{\"geometry\": \"box\", \"scale\": 4, \"tolerance\": 
 
 static char folder[PATH_MAX];
 static const char *certificate;
+static _Thread_local const char *authorization;
 
 static struct server {
     pid_t pid;
@@ -197,10 +198,23 @@ static wm_span terminated(wm_buffer *buffer)
     return (wm_span){keep(buffer->data), buffer->size - 1};
 }
 
+const char *write_tokens(words owners)
+{
+    const char *lines = "";
+    for (; *owners; owners++)
+        lines = text("%s%s:%s-0123456789abcdef\n", lines, *owners, *owners);
+    return text("--token-file=%s", write_file("tokens", wm_span_of(lines)));
+}
+
+void act_as(const char *owner)
+{
+    authorization = text("Authorization: Bearer %s-0123456789abcdef", owner);
+}
+
 reply request_bytes(const char *method, const char *path, wm_span body, words headers)
 {
     wm_buffer received = {0}, head = {0};
-    struct curl_slist *list = NULL;
+    struct curl_slist *list = authorization ? curl_slist_append(NULL, authorization) : NULL;
     for (; headers && *headers; headers++)
         list = curl_slist_append(list, *headers);
     CURL *curl = curl_easy_init();
@@ -307,6 +321,11 @@ const char *start_endless(const char *query)
     const char *id = submit(text("cavity?%s", query), ENDLESS);
     EVENTUALLY(has_status(id, "running"));
     return id;
+}
+
+void cancel(const char *id)
+{
+    assert_status(post(text("/v1/jobs/%s/cancel", id), ""), 200);
 }
 
 reply job(const char *id)

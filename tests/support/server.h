@@ -39,6 +39,11 @@ const char *write_file(const char *name, wm_span bytes);
 /* From now on the client speaks HTTPS, and trusts this certificate alone. */
 void trust_certificate(const char *path);
 
+/* Writes a token file for these owners, and returns the flag that names it. From `act_as` on, the thread's requests
+ * bear that owner's token. */
+const char *write_tokens(words owners);
+void act_as(const char *owner);
+
 /* Skips the test unless the server has a GPU. */
 void require_gpu(void);
 
@@ -82,6 +87,7 @@ const char *endless_at_scale(int scale);
 const char *submit(const char *problem_and_query, const char *body);
 const char *start_endless(const char *query); /* and waits until it is running */
 
+void cancel(const char *id);
 reply job(const char *id);
 reply ended(const char *id);
 bool has_status(const char *id, const char *status);

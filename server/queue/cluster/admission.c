@@ -11,14 +11,41 @@ wm_status wm_cluster_find_key(wm_queue *queue, const wm_row *wanted, wm_job_ref 
     return wm_job_ref_adopt(queue, &row, found, err);
 }
 
+static wm_status check_limits(const wm_queue *queue, const wm_job *job, const wm_buffer *usages, wm_error *err)
+{
+    const char *owner = job->row.info.owner;
+    return wm_limits_check(queue, job, wm_holding_of_queue(usages, owner), wm_holding_of_disk(usages, owner), err);
+}
+
 /* So as not to write a large input in vain. */
 static wm_status check_room_early(wm_queue *queue, const wm_job *job, const wm_submission *submission, wm_error *err)
 {
-    wm_census census;
+    wm_buffer usages = {0};
     if (wm_record_bytes(submission->input) <= WM_LARGEST_SMALL_BLOB_BYTES)
         return WM_OK;
-    WM_TRY(wm_store_census(queue->store, &census, err));
-    return wm_submit_check_limits(queue, job, census.queued, census.bytes, err);
+    wm_status status = wm_store_census(queue->store, &usages, err);
+    if (status == WM_OK)
+        status = check_limits(queue, job, &usages, err);
+    wm_buffer_free(&usages);
+    return status;
+}
+
+/* With the lock held, which it lets go. */
+static wm_status take_census(wm_queue *queue, wm_buffer *usages, wm_error *err)
+{
+    pthread_mutex_unlock(&queue->lock);
+    const wm_status status = wm_store_census(queue->store, usages, err);
+    pthread_mutex_lock(&queue->lock);
+    return status;
+}
+
+wm_status wm_cluster_weigh_disk(wm_queue *queue, const char *owner, double more, wm_holding *held, wm_error *err)
+{
+    wm_buffer usages = {0};
+    const wm_status status = take_census(queue, &usages, err);
+    *held = wm_holding_of_disk(&usages, owner);
+    wm_buffer_free(&usages);
+    return status;
 }
 
 /* Every commit to a shared store is synced, so every job is durable. */
@@ -51,20 +78,15 @@ wm_status wm_cluster_screen(wm_queue *queue, struct wm_watch_list *woken, wm_err
 {
     if (!has_new_job(queue))
         return WM_OK;
-    wm_census census;
-    pthread_mutex_unlock(&queue->lock);
-    const wm_status status = wm_store_census(queue->store, &census, err);
-    pthread_mutex_lock(&queue->lock);
-    WM_TRY(status);
-
-    for (wm_job *job = TAILQ_FIRST(&queue->dirty), *next = NULL; job; job = next) {
+    wm_buffer usages = {0};
+    const wm_status status = take_census(queue, &usages, err);
+    for (wm_job *job = TAILQ_FIRST(&queue->dirty), *next = NULL; job && status == WM_OK; job = next) {
         next = TAILQ_NEXT(job, in_dirty);
         wm_error refusal;
         if (job->storage == WM_ROW_STORED)
             continue;
-        if (wm_submit_check_limits(queue, job, census.queued, census.bytes, &refusal) == WM_OK) {
-            census.queued++;
-            census.bytes += job->row.cost.stored_bytes;
+        if (check_limits(queue, job, &usages, &refusal) == WM_OK) {
+            wm_limits_charge(&usages, job);
         } else {
             job->holders++;
             wm_job_abandon(queue, job, WM_STAGE_ABANDONED, &refusal);
@@ -72,5 +94,6 @@ wm_status wm_cluster_screen(wm_queue *queue, struct wm_watch_list *woken, wm_err
             wm_job_drop(job);
         }
     }
-    return WM_OK;
+    wm_buffer_free(&usages);
+    return status;
 }

@@ -1,5 +1,6 @@
 #include "server/queue/cluster/cluster.h"
 
+#include "compute/core/common.h"
 #include "server/log.h"
 #include "server/machine.h"
 
@@ -57,12 +58,7 @@ static void drain(wm_queue *queue)
         pthread_join(cluster->threads[--cluster->started], NULL);
 
     pthread_mutex_lock(&queue->lock);
-    for (wm_job *job = LIST_FIRST(&cluster->held); job; job = LIST_NEXT(job, in_index)) {
-        if (job->stage == WM_STAGE_IN_LANE) {
-            wm_lanes_remove(queue, job);
-            wm_job_put_back(queue, job);
-        }
-    }
+    wm_claimer_return_unstarted(queue);
     pthread_mutex_unlock(&queue->lock);
 }
 
@@ -77,6 +73,7 @@ static void close_cluster(wm_queue *queue)
         pthread_join(cluster->threads[--cluster->started], NULL);
     wm_keeper_leave(queue);
     wm_buffer_free(&cluster->members);
+    wm_buffer_free(&cluster->own_owners);
 }
 
 static wm_status copy_to_watch(wm_job_ref *ref, wm_error *err)
@@ -117,19 +114,31 @@ static void refused(wm_queue *queue, wm_job *job)
         wm_job_abandon(queue, job, job->row.key ? WM_STAGE_LOST_KEY_RACE : WM_STAGE_ABANDONED, &too_late);
 }
 
-static wm_status taken_bytes(wm_queue *queue, double *bytes, wm_error *err)
+static bool admit_waits(const wm_queue *queue)
 {
-    wm_census census = {0};
-    pthread_mutex_unlock(&queue->lock);
-    const wm_status status = wm_store_census(queue->store, &census, err);
-    pthread_mutex_lock(&queue->lock);
-    *bytes = census.bytes;
-    return status;
+    return true;
+}
+
+/* What counts is what all the nodes say together, which the next beat finds out. */
+static void allow_owners(wm_queue *queue, wm_buffer *names)
+{
+    wm_cluster *cluster = wm_cluster_of(queue);
+    const wm_buffer former = cluster->own_owners;
+    cluster->own_owners = *names;
+    *names = former;
+    cluster->owners_state = WM_MAX(cluster->owners_state, WM_OWNERS_GIVEN);
+    cluster->beat_due = true;
+    pthread_cond_signal(&cluster->to_beat);
+}
+
+static void claim_wanted(wm_queue *queue)
+{
+    wm_claimer_wake(queue, 0);
 }
 
 static int count_queued(wm_queue *queue)
 {
-    return wm_cluster_of(queue)->census.queued;
+    return wm_cluster_of(queue)->queued;
 }
 
 /* It has no `record_attempt`, since a claim is on record; and no `check_health`, since the keeper sees to that. */
@@ -142,16 +151,19 @@ const wm_queue_kind wm_cluster_queue = {
     .favours_cpu = wm_fleet_favours_cpu,
     .find_key = wm_cluster_find_key,
     .admit = wm_cluster_admit,
-    .admit_waits = true,
+    .admit_waits = admit_waits,
     .annotate = wm_fleet_explain_wait,
     .copy_to_watch = copy_to_watch,
     .cancel = cancel,
     .watch = wm_watcher_add,
     .unwatch = wm_watcher_remove,
     .release = release,
+    .allow_owners = allow_owners,
+    .has_room_elsewhere = wm_fleet_has_room_elsewhere,
+    .claim_wanted = claim_wanted,
     .screen = wm_cluster_screen,
     .refused = refused,
-    .taken_bytes = taken_bytes,
+    .weigh_disk = wm_cluster_weigh_disk,
     .count_queued = count_queued,
     .describe_devices = wm_fleet_describe,
 };

@@ -1,8 +1,9 @@
-/* The queue of a node that shares its store. The queue is then the store's, and memory holds two kinds of job, which
+/* The queue of a node that shares its store. The queue is then the store's, and memory holds three kinds of job, which
  * never meet:
  *
- *   held     claimed under a lease. It goes through the same lanes, workers and recorder as on a lone server
- *   watched  a copy for one request, which is either on its way into the store or waiting for the job's end
+ *   stand-in  a copy of one that is near the head of its owner's queue. If a deal chooses it, a job is claimed
+ *   held      claimed under a lease. It goes through the same lanes, workers and recorder as on a lone server
+ *   watched   a copy for one request, which is either on its way into the store or waiting for the job's end
  *
  * So a node that is both an API and a worker talks to itself through the store, like any other pair. The queue's lock
  * guards all this, and is held on calling these functions unless they say otherwise. */
@@ -20,14 +21,17 @@ typedef struct {
     bool serves, works;
 
     LIST_HEAD(, wm_job) held;   /* by `in_index` */
-    bool hungry[WM_LANE_COUNT]; /* the store may have a job for that lane */
+    bool hungry[WM_LANE_COUNT]; /* the store may have a job for that lane that has not been seen */
     pthread_cond_t to_claim;
 
     LIST_HEAD(, wm_job) watched[WM_JOB_BUCKETS], stale; /* those with a sleeping watch; and those to be read again */
     pthread_cond_t to_watch;
 
-    wm_buffer members; /* of wm_member */
-    wm_census census;
+    wm_buffer members;    /* of wm_member */
+    int queued;           /* in the store */
+    wm_buffer own_owners; /* who has a token at this node, as in `allowed_owners` */
+    enum { WM_OWNERS_UNKNOWN, WM_OWNERS_GIVEN, WM_OWNERS_AGREED } owners_state; /* nothing is claimed before the last */
+    double reported_s; /* when the other nodes were last told the owners' rates */
     bool beat_due;
     pthread_cond_t to_beat;
 
@@ -40,6 +44,17 @@ static inline wm_cluster *wm_cluster_of(wm_queue *queue)
     return (wm_cluster *)queue;
 }
 
+static inline wm_lane_kind wm_lane_of(const wm_queue *queue, const wm_device *device)
+{
+    return device == wm_queue_cpu(queue) ? WM_LANE_CPU : WM_LANE_CUDA;
+}
+
+/* What a job that is in the lane for this device alone has as its `gpu`. */
+static inline int wm_ordinal_of(const wm_queue *queue, const wm_device *device)
+{
+    return device == wm_queue_cpu(queue) ? WM_ANY_GPU : device->gpu.ordinal;
+}
+
 /* cluster.c: abandons a held job whose lease is lost */
 void wm_cluster_fence(wm_queue *queue, wm_job *job);
 
@@ -47,6 +62,16 @@ void wm_cluster_fence(wm_queue *queue, wm_job *job);
 void *wm_claimer_main(void *argument);
 void wm_claimer_wake(wm_queue *queue, unsigned lanes);         /* a bit for each lane that may have work */
 void wm_claimer_note_room(wm_queue *queue, const wm_job *job); /* a held job is no more work */
+void wm_claimer_return_unstarted(wm_queue *queue);             /* held jobs that have found no slot */
+
+/* stand_ins.c. Peeking replaces a device's stand-ins, and lets the lock go. Ordering fills a buffer with a wm_order for
+ * each owner whose stand-ins the last deal chose. */
+void wm_stand_ins_peek(wm_queue *queue, const wm_device *device, const wm_offer *offer);
+void wm_stand_ins_order(wm_queue *queue, const wm_device *device, wm_buffer *orders);
+void wm_stand_ins_drop(wm_queue *queue, const wm_device *device, bool only_wanted);
+
+/* notices.c; it takes the lock. With a lease of 0, the node only takes its leave. */
+wm_status wm_notices_exchange(wm_queue *queue, const wm_holder *holder, wm_error *err);
 
 /* keeper.c */
 void *wm_keeper_main(void *argument);
@@ -68,9 +93,11 @@ double wm_fleet_gpu_bytes(const wm_cluster *cluster);            /* of the large
 bool wm_fleet_favours_cpu(wm_queue *queue, const wm_cost *cost); /* takes the lock */
 void wm_fleet_explain_wait(wm_queue *queue, wm_row *row);        /* takes the lock */
 wm_status wm_fleet_check(wm_queue *queue, const wm_row *row, wm_error *err); /* takes the lock */
+__typeof__(*(wm_queue_kind){0}.has_room_elsewhere) wm_fleet_has_room_elsewhere;
 wm_device_info *wm_fleet_describe(wm_queue *queue, size_t *count, wm_arena *arena, wm_error *err);
 
 /* admission.c: members of the wm_queue_kind */
 __typeof__(*(wm_queue_kind){0}.find_key) wm_cluster_find_key;
 __typeof__(*(wm_queue_kind){0}.admit) wm_cluster_admit;
 __typeof__(*(wm_queue_kind){0}.screen) wm_cluster_screen;
+__typeof__(*(wm_queue_kind){0}.weigh_disk) wm_cluster_weigh_disk;

@@ -66,6 +66,19 @@ bool wm_fleet_favours_cpu(wm_queue *queue, const wm_cost *cost)
     return !(any_gpu ? faster : wm_cost_favours_gpu(cost, wm_reference_gpu, threads));
 }
 
+bool wm_fleet_has_room_elsewhere(wm_queue *queue, const wm_device *device, const wm_job *job)
+{
+    const wm_cluster *cluster = wm_cluster_of(queue);
+    for (size_t i = 0; i < count_members(cluster); i++) {
+        const wm_member *m = member_at(cluster, i);
+        const bool is_same = strcmp(m->holder, cluster->holder.name) == 0 && strcmp(m->id, device->id) == 0;
+        if (m->present && !is_same && is_of_kind(m, job->lane == WM_LANE_CUDA, job->row.demand.gpu) &&
+            m->busy < m->streams && wm_job_bytes(job) <= m->total_bytes - m->used_bytes)
+            return true;
+    }
+    return false;
+}
+
 /* WM_NO_DEVICE if none of that kind is known. */
 static wm_status check_kind(const wm_cluster *cluster, const wm_row *row, bool gpu, wm_error *err)
 {
@@ -118,7 +131,14 @@ static wm_status check_present(const wm_cluster *cluster, const wm_row *row, boo
 void wm_fleet_explain_wait(wm_queue *queue, wm_row *row)
 {
     wm_error why;
-    if (row->info.status == WM_JOB_QUEUED && check_demand(queue, row, check_present, &why) != WM_OK)
+    if (row->info.status != WM_JOB_QUEUED)
+        return;
+    pthread_mutex_lock(&queue->lock);
+    const bool is_barred = wm_owners_is_barred(queue, row->info.owner);
+    pthread_mutex_unlock(&queue->lock);
+    if (is_barred)
+        row->info.error = wm_owner_barred;
+    else if (check_demand(queue, row, check_present, &why) != WM_OK)
         wm_error_set(&row->info.error, why.status, NULL, "a worker: %s", why.detail);
 }
 

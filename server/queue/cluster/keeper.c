@@ -27,7 +27,7 @@ static wm_status renew(wm_queue *queue, wm_error *err)
     wm_buffer list = {0};
     pthread_mutex_lock(&queue->lock);
     for (const wm_job *job = LIST_FIRST(&wm_cluster_of(queue)->held); job; job = LIST_NEXT(job, in_index)) {
-        wm_renewal renewal = {.lease = job->row.lease, .progress = job->row.info.progress};
+        wm_renewal renewal = {.lease = job->row.lease, .run_s = wm_job_run_s(job), .progress = job->row.info.progress};
         wm_text_copy(renewal.id, sizeof renewal.id, job->row.info.id);
         wm_buffer_append(&list, &renewal, sizeof renewal);
     }
@@ -52,8 +52,8 @@ static wm_status enrol(wm_queue *queue, const wm_holder *holder, wm_error *err)
     pthread_mutex_lock(&queue->lock);
     for (const wm_device *d = queue->devices; wm_cluster_of(queue)->works && d <= wm_queue_cpu(queue); d++) {
         wm_member member = {.ordinal = d == wm_queue_cpu(queue) ? -1 : d->gpu.ordinal,
-                            .streams = d->streams,
-                            .busy = d->busy,
+                            .streams = d->turns,
+                            .busy = wm_device_busy(d),
                             .total_bytes = d->total_bytes,
                             .used_bytes = d->used_bytes,
                             .host_bytes = wm_queue_cpu(queue)->total_bytes,
@@ -73,18 +73,19 @@ static wm_status enrol(wm_queue *queue, const wm_holder *holder, wm_error *err)
 
 static wm_status survey(wm_queue *queue, wm_error *err)
 {
-    wm_census census;
-    wm_buffer members = {0};
-    WM_TRY(wm_store_census(queue->store, &census, err));
-    const wm_status status = wm_store_members(queue->store, &members, err);
+    wm_buffer usages = {0}, members = {0};
+    wm_status status = wm_store_census(queue->store, &usages, err);
+    if (status == WM_OK)
+        status = wm_store_members(queue->store, &members, err);
     if (status == WM_OK) {
         pthread_mutex_lock(&queue->lock);
         const wm_buffer former = wm_cluster_of(queue)->members;
         wm_cluster_of(queue)->members = members;
-        wm_cluster_of(queue)->census = census;
+        wm_cluster_of(queue)->queued = (int)wm_holding_of_queue(&usages, "").total;
         members = former;
         pthread_mutex_unlock(&queue->lock);
     }
+    wm_buffer_free(&usages);
     wm_buffer_free(&members);
     return status;
 }
@@ -107,6 +108,7 @@ static wm_status beat(wm_queue *queue, const char *dead_holder, double reap_unti
     WM_TRY(renew(queue, err));
     WM_TRY(enrol(queue, &wm_cluster_of(queue)->holder, err));
     WM_TRY(survey(queue, err));
+    WM_TRY(wm_notices_exchange(queue, &wm_cluster_of(queue)->holder, err));
     const wm_reaping reaping = {wm_clock_s() < reap_until_s, dead_holder, WM_MOST_ATTEMPTS};
     return wm_store_reap(queue->store, reaping, wm_keeper_note_reaped, queue, err);
 }
@@ -120,7 +122,8 @@ void wm_keeper_leave(wm_queue *queue)
 {
     wm_holder leaving = wm_cluster_of(queue)->holder;
     leaving.lease_s = 0;
-    (void)enrol(queue, &leaving, &(wm_error){0});
+    if (enrol(queue, &leaving, &(wm_error){0}) == WM_OK)
+        (void)wm_notices_exchange(queue, &leaving, &(wm_error){0});
 }
 
 /* While the database is away nobody can renew, so every lease lapses. A node therefore reaps only once it has itself
@@ -151,6 +154,7 @@ void *wm_keeper_main(void *argument)
         pthread_mutex_lock(&queue->lock);
         if (failing || status != WM_OK)
             wm_recorder_note_health(queue, status, &err);
+        wm_claimer_return_unstarted(queue);
         wm_claimer_wake(queue, ~0U);
     }
     pthread_mutex_unlock(&queue->lock);

@@ -1,8 +1,15 @@
 /* Letting a new job in: its key, the limits, and its lane. */
+#include "compute/core/clock.h"
 #include "server/queue/local/local.h"
 #include "server/store/hash.h"
 
 #include <string.h>
+
+/* Summing the owners' jobs reads every row, so it may take only this part of the time. */
+static const double MOST_SUMMING = 0.05;
+
+/* With less than this left of --max-disk, a small job may find the store full. */
+static const double NEARLY_FULL_BYTES = 4 << 20;
 
 static size_t bucket_of(const wm_row *row)
 {
@@ -44,12 +51,70 @@ wm_status wm_local_find_key(wm_queue *queue, const wm_row *wanted, wm_job_ref *f
     return wm_job_ended(row.info.status) ? wm_job_ref_adopt(queue, &row, found, err) : WM_NOT_FOUND;
 }
 
-/* With the lock held. The job's own file, if it is written, is part of what it needs and not of what others hold. */
-static wm_status check_room(const wm_queue *queue, const wm_job *job, wm_error *err)
+bool wm_local_admit_waits(const wm_queue *queue)
 {
+    return wm_store_used_bytes(queue->store) + queue->promised_bytes + NEARLY_FULL_BYTES >
+           queue->settings->max_disk_bytes;
+}
+
+/* It lets the lock go. */
+static wm_status sum_usages(wm_local *local, wm_error *err)
+{
+    wm_buffer usages = {0};
+    const double began_s = wm_clock_s();
+    pthread_mutex_unlock(&local->base.lock);
+    const wm_status status = wm_store_usage(local->base.store, NULL, &usages, err);
+    pthread_mutex_lock(&local->base.lock);
+    wm_buffer_free(&local->usages);
+    local->usages = usages;
+    local->usages_expire_s = status == WM_OK ? began_s + (wm_clock_s() - began_s) / MOST_SUMMING : 0;
+    return status;
+}
+
+static double taken_bytes(const wm_queue *queue)
+{
+    return wm_store_used_bytes(queue->store) + queue->promised_bytes;
+}
+
+/* Without a token file there is one owner, who has no name. */
+wm_status wm_local_weigh_disk(wm_queue *queue, const char *owner, double more, wm_holding *held, wm_error *err)
+{
+    wm_local *local = wm_local_of(queue);
+    *held = (wm_holding){0};
+    if (*owner && taken_bytes(queue) + more > queue->settings->max_disk_bytes) {
+        if (wm_clock_s() >= local->usages_expire_s)
+            WM_TRY(sum_usages(local, err));
+        *held = wm_holding_of_disk(&local->usages, owner);
+    }
+    held->total = taken_bytes(queue);
+    held->own = held->others > 0 ? held->own : held->total;
+    return WM_OK;
+}
+
+static wm_holding weigh_queue(const wm_queue *queue, const char *name)
+{
+    wm_holding held = {queue->queued};
+    if (queue->queued < queue->settings->max_queue)
+        return held;
+    for (const wm_owner *owner = LIST_FIRST(&queue->owners); owner; owner = LIST_NEXT(owner, in_owners)) {
+        if (strcmp(owner->name, name) == 0)
+            held.own = owner->queued;
+        else
+            held.others += owner->queued > 0;
+    }
+    return held;
+}
+
+/* With the lock held, which it may let go. The job's own file, if it is written, is part of what it needs and not of
+ * what others hold. */
+static wm_status check_room(wm_queue *queue, const wm_job *job, wm_error *err)
+{
+    const char *owner = job->row.info.owner;
     const double written_bytes = wm_blob_is_file(&job->row.payload) ? (double)job->row.payload.bytes : 0;
-    const double taken_bytes = wm_store_used_bytes(queue->store) - written_bytes + queue->promised_bytes;
-    return wm_submit_check_limits(queue, job, queue->queued, taken_bytes, err);
+    wm_holding bytes;
+    WM_TRY(wm_local_weigh_disk(queue, owner, job->row.cost.stored_bytes - written_bytes, &bytes, err));
+    bytes.total -= written_bytes;
+    return wm_limits_check(queue, job, weigh_queue(queue, owner), bytes, err);
 }
 
 /* So as not to write a large input in vain. */
@@ -75,6 +140,10 @@ static wm_status enter(wm_queue *queue, wm_job *job, wm_job_ref *ref, wm_error *
         wm_lanes_push(queue, job);
         if (job->lane != WM_LANE_TINY || job->row.durable)
             wm_recorder_note(queue, job);
+        if (wm_local_of(queue)->usages_expire_s > 0)
+            wm_limits_charge(&wm_local_of(queue)->usages, job);
+        if (job->lane != WM_LANE_TINY)
+            wm_deal(queue);
     }
     pthread_mutex_unlock(&queue->lock);
     return status;

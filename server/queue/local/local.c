@@ -6,6 +6,11 @@ static wm_status open_local(wm_queue *queue, const char *address, wm_error *err)
     return wm_local_recover(queue, err);
 }
 
+static void close_local(wm_queue *queue)
+{
+    wm_buffer_free(&wm_local_of(queue)->usages);
+}
+
 static bool find(wm_queue *queue, const char *id, wm_job_ref *ref)
 {
     pthread_mutex_lock(&queue->lock);
@@ -44,7 +49,8 @@ static void record_attempt(wm_queue *queue, wm_job *job)
     if (job->lane == WM_LANE_TINY && !job->inherited)
         return;
     wm_recorder_note(queue, job);
-    while (job->shown.info.started_us != job->row.info.started_us && job->stage == WM_STAGE_RUNNING && !queue->draining)
+    while ((job->shown.info.started_us != job->row.info.started_us || !wm_job_is_checkpoint_stored(job)) &&
+           job->stage == WM_STAGE_RUNNING && !queue->draining)
         pthread_cond_wait(&queue->recorded, &queue->lock);
 }
 
@@ -68,12 +74,6 @@ static void check_health(wm_queue *queue)
     wm_recorder_note_health(queue, status, &err);
 }
 
-static wm_status taken_bytes(wm_queue *queue, double *bytes, wm_error *err)
-{
-    *bytes = wm_store_used_bytes(queue->store) + queue->promised_bytes;
-    return WM_OK;
-}
-
 static int count_queued(wm_queue *queue)
 {
     return queue->queued;
@@ -82,16 +82,20 @@ static int count_queued(wm_queue *queue)
 const wm_queue_kind wm_local_queue = {
     .bytes = sizeof(wm_local),
     .open = open_local,
+    .close = close_local,
     .favours_cpu = wm_placement_favours_cpu,
     .find_key = wm_local_find_key,
     .admit = wm_local_admit,
+    .admit_waits = wm_local_admit_waits,
     .find = find,
     .annotate = annotate,
     .cancel = cancel,
     .record_attempt = record_attempt,
     .release = release,
+    .allow_owners = wm_owners_allow,
+    .has_room_elsewhere = wm_placement_has_room_elsewhere,
     .check_health = check_health,
-    .taken_bytes = taken_bytes,
+    .weigh_disk = wm_local_weigh_disk,
     .count_queued = count_queued,
     .describe_devices = wm_devices_describe,
 };

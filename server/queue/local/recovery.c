@@ -2,6 +2,7 @@
 #include "server/log.h"
 #include "server/queue/local/local.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -34,9 +35,9 @@ static void take_up(wm_queue *queue, wm_job *job)
 {
     const wm_job_info *info = &job->row.info;
     wm_error why;
-    if (info->status == WM_JOB_RUNNING && info->attempts >= WM_MOST_ATTEMPTS) {
+    if (info->status == WM_JOB_RUNNING && wm_row_fruitless_attempts(&job->row) >= WM_MOST_ATTEMPTS) {
         wm_error_set(&why, WM_INTERNAL, NULL,
-                     "the server died %d times while running this job, so it is not tried again", info->attempts);
+                     "the server died %d times while running this job, so it is not tried again", WM_MOST_ATTEMPTS);
         wm_job_end(queue, job, &why);
         return;
     }
@@ -52,13 +53,15 @@ static void inherit(void *context, const wm_row *row)
 {
     recovery *r = context;
     wm_job *job = wm_job_new(row, r->err);
-    if (!job) {
+    if (job) {
+        job->storage = WM_ROW_STORED;
+        job->inherited = true;
+    }
+    if (!job || wm_job_enter(r->queue, job, r->err) != WM_OK) {
         r->status = WM_UNAVAILABLE;
+        free(job);
         return;
     }
-    job->storage = WM_ROW_STORED;
-    job->inherited = true;
-    wm_job_enter(r->queue, job);
     wm_local_index_key(r->queue, job);
     take_up(r->queue, job);
     job->shown.info.status = WM_JOB_QUEUED; /* whatever its row still says, it is not running now */

@@ -9,16 +9,16 @@
 
 static void close_streams(wm_device *device)
 {
-    for (int i = 0; i < device->streams; i++)
-        wm_stream_close(device->stream[i]);
+    for (int i = 0; i < device->slot_count; i++)
+        wm_stream_close(device->streams[i]);
 }
 
 static wm_status open_gpu(wm_device *device, int ordinal, int streams, wm_error *err)
 {
-    *device = (wm_device){0};
+    *device = (wm_device){.turns = streams};
     WM_TRY(wm_gpu_open(&device->gpu, ordinal, err));
-    for (; device->streams < streams; device->streams++)
-        WM_TRY(wm_stream_open(&device->stream[device->streams], &device->gpu, err));
+    for (; device->slot_count < streams + WM_SPARE_SLOTS; device->slot_count++)
+        WM_TRY(wm_stream_open(&device->streams[device->slot_count], &device->gpu, err));
     size_t room_bytes = 0;
     WM_TRY(wm_gpu_measure_room(&device->gpu, &room_bytes, err));
     snprintf(device->id, sizeof device->id, "cuda:%d", ordinal);
@@ -33,7 +33,7 @@ static void open_gpus(wm_queue *queue, int count)
     for (int ordinal = 0; ordinal < count; ordinal++) {
         wm_device *device = &queue->devices[queue->gpus];
         if (open_gpu(device, ordinal, queue->settings->streams, &queue->no_gpu) == WM_OK) {
-            wm_log("using %s, %s, with %d streams", device->id, device->name, device->streams);
+            wm_log("using %s, %s, with %d streams", device->id, device->name, device->turns);
             queue->gpus++;
         } else {
             wm_log("not using cuda:%d: %s", ordinal, queue->no_gpu.detail);
@@ -42,19 +42,26 @@ static void open_gpus(wm_queue *queue, int count)
     }
 }
 
+static void add_slot(wm_queue *queue, wm_lane_kind lane, wm_device *device, wm_stream *stream)
+{
+    queue->slots[queue->slot_count++] = (wm_slot){queue, lane, device, stream, PTHREAD_COND_INITIALIZER};
+}
+
 static wm_status make_slots(wm_queue *queue, wm_error *err)
 {
     wm_device *cpu = wm_queue_cpu(queue);
-    const int count = 1 + cpu->streams + queue->gpus * queue->settings->streams;
+    const int count = 1 + cpu->turns + WM_SPARE_SLOTS + queue->gpus * (queue->settings->streams + WM_SPARE_SLOTS);
     queue->slots = calloc((size_t)count, sizeof *queue->slots);
     if (!queue->slots)
         return wm_fail_memory(err);
-    queue->slots[queue->slot_count++] = (wm_slot){queue, WM_LANE_TINY, cpu};
-    for (wm_device *gpu = queue->devices; gpu < cpu; gpu++)
-        for (int i = 0; i < gpu->streams; i++)
-            queue->slots[queue->slot_count++] = (wm_slot){queue, WM_LANE_CUDA, gpu, gpu->stream[i]};
-    for (int i = 0; i < cpu->streams; i++)
-        queue->slots[queue->slot_count++] = (wm_slot){queue, WM_LANE_CPU, cpu};
+    cpu->slot_count = cpu->turns + WM_SPARE_SLOTS;
+    add_slot(queue, WM_LANE_TINY, cpu, NULL);
+    for (wm_device *device = queue->devices; device <= cpu; device++) {
+        device->slots = queue->slots + queue->slot_count;
+        for (int i = 0; i < device->slot_count; i++)
+            add_slot(queue, device == cpu ? WM_LANE_CPU : WM_LANE_CUDA, device,
+                     device == cpu ? NULL : device->streams[i]);
+    }
     return WM_OK;
 }
 
@@ -72,7 +79,7 @@ wm_status wm_devices_open(wm_queue *queue, wm_error *err)
         return wm_fail(err, WM_NO_DEVICE, "--device", "there is no GPU to use: %s", queue->no_gpu.detail);
 
     wm_device *cpu = wm_queue_cpu(queue);
-    *cpu = (wm_device){.id = "cpu", .streams = settings->threads, .total_bytes = settings->max_memory_bytes};
+    *cpu = (wm_device){.id = "cpu", .turns = settings->threads, .total_bytes = settings->max_memory_bytes};
     cpu->room_bytes = cpu->total_bytes;
     wm_machine_name(cpu->name, sizeof cpu->name);
     if (works)
@@ -91,6 +98,22 @@ void wm_devices_close(wm_queue *queue)
     free(queue->devices);
 }
 
+int wm_device_occupied(const wm_device *device)
+{
+    int count = 0;
+    WM_FOR_EACH_SLOT (slot, device)
+        count += wm_slot_has_long_job(slot);
+    return count;
+}
+
+int wm_device_busy(const wm_device *device)
+{
+    int count = 0;
+    WM_FOR_EACH_SLOT (slot, device)
+        count += slot->job && (slot->turns > 0 || !wm_slot_has_long_job(slot));
+    return count;
+}
+
 wm_device_info *wm_devices_describe(wm_queue *queue, size_t *count, wm_arena *arena, wm_error *err)
 {
     *count = queue->settings->role == WM_ROLE_API ? 0 : (size_t)queue->gpus + 1;
@@ -98,7 +121,7 @@ wm_device_info *wm_devices_describe(wm_queue *queue, size_t *count, wm_arena *ar
     for (size_t i = 0; infos && i < *count; i++) {
         const wm_device *d = &queue->devices[i];
         infos[i] = (wm_device_info){
-            d->id, d->name, d->streams, d->busy, floor(d->total_bytes), floor(WM_MAX(d->used_bytes, 0))};
+            d->id, d->name, d->turns, wm_device_busy(d), floor(d->total_bytes), floor(WM_MAX(d->used_bytes, 0))};
     }
     return infos;
 }

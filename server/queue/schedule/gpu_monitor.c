@@ -17,8 +17,6 @@ void wm_gpu_monitor_measure(wm_queue *queue, wm_device *device)
     pthread_mutex_lock(&queue->lock);
     if (status != WM_OK) /* a fault, which the next job will meet and deal with */
         return;
-    if ((double)room_bytes > device->room_bytes)
-        wm_lanes_wake(queue);
     device->room_bytes = (double)room_bytes;
 }
 
@@ -37,8 +35,9 @@ static void explain_wait(const wm_queue *queue, wm_device *device)
     device->crowding_logged &= device->room_bytes < device->total_bytes;
     if (device->crowding_logged || device->room_bytes >= device->total_bytes)
         return;
-    for (const wm_job *job = TAILQ_FIRST(&queue->lanes[WM_LANE_CUDA].jobs); job; job = TAILQ_NEXT(job, in_lane)) {
-        if (wm_job_bytes(job) > device->room_bytes && wm_placement_suits(queue, device, job)) {
+    for (const wm_job *job = NULL; (job = wm_lanes_next(queue, WM_LANE_CUDA, job));) {
+        if (job->stage == WM_STAGE_IN_LANE && wm_job_bytes(job) > device->room_bytes &&
+            wm_placement_suits(queue, device, job)) {
             wm_error why;
             wm_lanes_explain_wait(queue, job, &why);
             if (why.status == WM_OK)

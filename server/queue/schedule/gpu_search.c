@@ -15,9 +15,6 @@
 
 static const double FIRST_PAUSE_S = 1, LONGEST_PAUSE_S = 30, POLL_S = 0.1;
 
-/* A restart sends running jobs back to their start, so it waits for any that has run for longer than this. */
-static const double MOST_LOST_S = 10;
-
 /* False if the server is closing. */
 static bool pause_for(wm_queue *queue, double pause_s)
 {
@@ -59,18 +56,10 @@ static bool child_finds_gpu(wm_queue *queue)
 
 static bool is_gpu_awaited(const wm_queue *queue)
 {
-    const wm_job *job = TAILQ_FIRST(&queue->lanes[WM_LANE_PARKED].jobs);
+    const wm_job *job = wm_lanes_next(queue, WM_LANE_PARKED, NULL);
     while (job && job->row.info.error.status != WM_NO_DEVICE)
-        job = TAILQ_NEXT(job, in_lane);
+        job = wm_lanes_next(queue, WM_LANE_PARKED, job);
     return job || queue->no_gpu.status == WM_UNAVAILABLE;
-}
-
-static bool has_long_job(const wm_queue *queue)
-{
-    for (const wm_slot *slot = queue->slots; slot < queue->slots + queue->slot_count; slot++)
-        if (slot->job && wm_clock_s() - slot->began_s > MOST_LOST_S)
-            return true;
-    return false;
 }
 
 void *wm_gpu_search_main(void *argument)
@@ -83,12 +72,10 @@ void *wm_gpu_search_main(void *argument)
         found = child_finds_gpu(queue);
         pause_s = fmin(1.5 * pause_s, LONGEST_PAUSE_S);
     }
-    if (found)
-        wm_log("a GPU is ready; the server will start afresh to use it, as soon as no long job is running");
-    while (found && has_long_job(queue) && pause_for(queue, POLL_S))
-        continue;
-    if (found && !queue->draining)
+    if (found && !queue->draining) {
+        wm_log("a GPU is ready; the server will start afresh to use it");
         queue->ask_for_restart();
+    }
     pthread_mutex_unlock(&queue->lock);
     return NULL;
 }

@@ -1,6 +1,6 @@
 /* Jobs that learn their size as they run. Such a job asks before it takes more memory, and gets only what no other job
- * or request holds. If it must wait, it gives up all that it has and goes back to the queue at its new size, where the
- * usual rules see that its turn comes. So two growing jobs never wait for each other. */
+ * or request holds. If it must wait, it gives up all that it has and goes back to its last checkpoint and to the queue,
+ * at its new size, where the usual rules see that its turn comes. So two growing jobs never wait for each other. */
 #include "server/log.h"
 #include "server/queue/state.h"
 #include "server/sizes.h"
@@ -43,13 +43,13 @@ wm_status wm_slot_reserve_disk(wm_slot *slot, const wm_record *result, wm_error 
     const double bytes = (double)wm_record_bytes(result), more = bytes - slot->job->promised_bytes;
     if (more <= 0)
         return WM_OK;
-    double taken = 0;
+    wm_holding held;
     pthread_mutex_lock(&queue->lock);
-    const wm_status status = queue->kind->taken_bytes(queue, &taken, err);
-    const bool fits = status == WM_OK && taken + more <= limit;
+    const wm_status status = queue->kind->weigh_disk(queue, slot->job->row.info.owner, more, &held, err);
+    const bool fits = status == WM_OK && wm_holding_allows(held, more, limit);
     if (fits) {
         slot->job->promised_bytes += more;
-        queue->promised_bytes += more;
+        wm_queue_promise(queue, more);
     }
     pthread_mutex_unlock(&queue->lock);
     if (fits || status != WM_OK)
@@ -65,7 +65,7 @@ wm_status wm_slot_reserve_disk(wm_slot *slot, const wm_record *result, wm_error 
 static bool moves_to_cpu(const wm_slot *slot, const wm_job *job)
 {
     const double host_bytes = wm_queue_cpu(slot->queue)->total_bytes;
-    return job->lane == WM_LANE_CUDA && job->row.demand.kind == WM_PREFERS_GPU &&
+    return job->lane == WM_LANE_CUDA && strcmp(job->row.wanted_device, "auto") == 0 &&
            wm_placement_check_fit(&slot->growth.wanted, false, 0, host_bytes, &(wm_error){0}) == WM_OK;
 }
 
@@ -78,7 +78,7 @@ bool wm_growth_take_new_size(const wm_slot *slot, wm_job *job, wm_status status)
     else if (job->lane == WM_LANE_CUDA) /* another GPU may be too small */
         job->gpu = slot->device->gpu.ordinal;
     wm_job_set_bytes(job, &slot->growth.wanted);
-    wm_log("job %s has grown to need %s of memory, and starts again when that is free", job->row.info.id,
+    wm_log("job %s has grown to need %s of memory, and goes on when that is free", job->row.info.id,
            wm_size_of(wm_job_bytes(job)).text);
     return true;
 }

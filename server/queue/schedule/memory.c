@@ -7,54 +7,50 @@
 
 static const double TOGETHER = 1.25;
 
-static bool host_has_room(const wm_queue *queue, double held_bytes, double more_bytes)
+/* For jobs or for requests, whichever hold `held_bytes`. */
+static double host_room(const wm_queue *queue, double held_bytes)
 {
     const wm_device *cpu = wm_queue_cpu(queue);
-    return held_bytes + more_bytes <= cpu->total_bytes &&
-           cpu->used_bytes + queue->lent_bytes + more_bytes <= TOGETHER * cpu->total_bytes;
+    return fmin(cpu->total_bytes - held_bytes, TOGETHER * cpu->total_bytes - cpu->used_bytes - queue->lent_bytes);
 }
 
-/* A GPU's job needs some of the host too. */
-bool wm_memory_fits(const wm_queue *queue, const wm_device *device, const wm_job *job)
+wm_room wm_memory_free(const wm_queue *queue, const wm_device *device)
 {
-    const wm_device *cpu = wm_queue_cpu(queue);
-    return device->used_bytes + wm_job_bytes(job) <= device->room_bytes &&
-           host_has_room(queue, cpu->used_bytes, device == cpu ? wm_job_bytes(job) : job->row.cost.host_bytes);
+    return (wm_room){device->room_bytes - device->used_bytes, host_room(queue, wm_queue_cpu(queue)->used_bytes)};
 }
 
-static void account_bytes(wm_queue *queue, wm_device *device, const wm_job *job, int sign)
+wm_room wm_memory_need(const wm_queue *queue, const wm_device *device, const wm_job *job)
 {
-    wm_device *cpu = wm_queue_cpu(queue);
-    device->used_bytes += sign * ceil(wm_job_bytes(job));
-    device->peak_bytes = fmax(device->peak_bytes, device->used_bytes);
-    if (device != cpu)
-        cpu->used_bytes += sign * ceil(job->row.cost.host_bytes);
+    const double bytes = ceil(wm_job_bytes(job));
+    return (wm_room){bytes, device == wm_queue_cpu(queue) ? bytes : ceil(job->row.cost.host_bytes)};
 }
 
 void wm_memory_account(wm_queue *queue, wm_device *device, const wm_job *job, int sign)
 {
-    account_bytes(queue, device, job, sign);
-    device->busy += sign;
-    if (job->lane == WM_LANE_CPU)
-        queue->cpu_jobs += sign;
+    wm_device *cpu = wm_queue_cpu(queue);
+    const wm_room need = wm_memory_need(queue, device, job);
+    device->used_bytes += sign * need.device_bytes;
+    device->peak_bytes = fmax(device->peak_bytes, device->used_bytes);
+    if (device != cpu)
+        cpu->used_bytes += sign * need.host_bytes;
 }
 
 bool wm_memory_resize(wm_queue *queue, wm_device *device, wm_job *job, const wm_cost *wanted)
 {
     const wm_cost held = job->row.cost;
-    account_bytes(queue, device, job, -1);
+    wm_memory_account(queue, device, job, -1);
     wm_job_set_bytes(job, wanted);
-    const bool fits = wm_memory_fits(queue, device, job);
+    const bool fits = wm_room_holds(wm_memory_free(queue, device), wm_memory_need(queue, device, job));
     if (!fits)
         wm_job_set_bytes(job, &held);
-    account_bytes(queue, device, job, 1);
+    wm_memory_account(queue, device, job, 1);
     return fits;
 }
 
 wm_status wm_queue_borrow(wm_queue *queue, double bytes, bool only_ask, wm_error *err)
 {
     pthread_mutex_lock(&queue->lock);
-    const bool spared = host_has_room(queue, queue->lent_bytes, bytes);
+    const bool spared = bytes <= host_room(queue, queue->lent_bytes);
     const double held_bytes = wm_queue_cpu(queue)->used_bytes + queue->lent_bytes;
     queue->lent_bytes += spared && !only_ask ? bytes : 0;
     pthread_mutex_unlock(&queue->lock);
@@ -68,7 +64,9 @@ wm_status wm_queue_borrow(wm_queue *queue, double bytes, bool only_ask, wm_error
 void wm_queue_repay(wm_queue *queue, double bytes)
 {
     pthread_mutex_lock(&queue->lock);
+    const bool was_in_the_way = queue->lent_bytes > (TOGETHER - 1) * wm_queue_cpu(queue)->total_bytes;
     queue->lent_bytes -= bytes;
-    wm_lanes_wake(queue);
+    if (was_in_the_way)
+        wm_deal(queue);
     pthread_mutex_unlock(&queue->lock);
 }

@@ -10,6 +10,9 @@
 /* A job that is shorter than this has a lane of its own. */
 static const double TINY_S = 1e-3;
 
+/* A checkpoint serves only its own kind of device. A job with this much of a GPU's work in one waits for a GPU. */
+static const double WORTH_WAITING_S = 60;
+
 bool wm_placement_is_tiny(const wm_cost *cost)
 {
     return cost->cpu_s < TINY_S;
@@ -32,6 +35,16 @@ bool wm_placement_suits(const wm_queue *queue, const wm_device *device, const wm
     /* A job from an earlier process has lost the estimates of its speed. */
     return job->lane != WM_LANE_CUDA || job->row.demand.kind != WM_PREFERS_GPU || job->inherited ||
            wm_cost_favours_gpu(&job->row.cost, device->gpu.speed, queue->settings->threads);
+}
+
+/* Among this node's other GPUs. */
+bool wm_placement_has_room_elsewhere(wm_queue *queue, const wm_device *device, const wm_job *job)
+{
+    for (const wm_device *gpu = queue->devices; job->lane == WM_LANE_CUDA && gpu < wm_queue_cpu(queue); gpu++)
+        if (gpu != device && wm_device_occupied(gpu) < gpu->turns && wm_placement_suits(queue, gpu, job) &&
+            wm_job_bytes(job) <= wm_memory_free(queue, gpu).device_bytes)
+            return true;
+    return false;
 }
 
 static wm_status check_fit(double needed, double there, const char *where, wm_error *err)
@@ -78,7 +91,8 @@ static wm_status place_on_gpu(const wm_queue *queue, wm_job *job, wm_error *err)
         if (wm_placement_suits(queue, device, job))
             largest = fmax(largest, device->total_bytes);
     if (largest < 0)
-        return wm_fail(err, WM_NO_DEVICE, "device", "there is no %s: %s", job->row.wanted_device,
+        return wm_fail(err, WM_NO_DEVICE, "device", "there is no %s: %s",
+                       job->gpu == WM_ANY_GPU ? "cuda" : job->row.wanted_device,
                        queue->gpus ? "/v1/devices lists those there are" : queue->no_gpu.detail);
     return wm_placement_check_fit(&job->row.cost, true, largest, wm_queue_cpu(queue)->total_bytes, err);
 }
@@ -87,9 +101,10 @@ wm_status wm_placement_find_demand(wm_row *row, wm_error *err)
 {
     const char *wanted = row->wanted_device;
     const bool is_auto = strcmp(wanted, "auto") == 0;
-    row->demand = (wm_demand){row->cost.cpu_s < TINY_S ? WM_NEEDS_LITTLE : WM_NEEDS_CPU, WM_ANY_GPU};
-    if (is_auto && !row->cpu_preferred && row->cost.cpu_s >= TINY_S)
-        row->demand.kind = WM_PREFERS_GPU;
+    const bool is_tiny = row->cost.cpu_s < TINY_S && row->checkpoint.blob.bytes == 0;
+    row->demand = (wm_demand){is_tiny ? WM_NEEDS_LITTLE : WM_NEEDS_CPU, WM_ANY_GPU};
+    if (is_auto && !row->cpu_preferred && !is_tiny)
+        row->demand.kind = row->checkpoint.run_s < WORTH_WAITING_S ? WM_PREFERS_GPU : WM_NEEDS_GPU;
     if (is_auto || strcmp(wanted, "cpu") == 0)
         return WM_OK;
     row->demand.kind = WM_NEEDS_GPU;
@@ -106,6 +121,13 @@ void wm_placement_move_to_cpu(wm_job *job)
     job->lane = WM_LANE_CPU;
     job->gpu = WM_ANY_GPU;
     job->row.demand.kind = WM_NEEDS_CPU;
+    job->row.cpu_preferred = true;
+}
+
+void wm_placement_follow_checkpoint(wm_job *job)
+{
+    job->row.cpu_preferred = job->lane == WM_LANE_CPU;
+    (void)wm_placement_find_demand(&job->row, &(wm_error){0});
 }
 
 wm_status wm_placement_choose_lane(const wm_queue *queue, wm_job *job, wm_error *err)

@@ -69,14 +69,15 @@ static wm_status send_piece(void *context, bool is_outline, wm_span piece, wm_er
 }
 
 /* One transaction, so a file is whole or absent. If no job has named it within the hour, its writer has died. */
-static wm_status send_file(upload *u, const wm_blob_source *source, wm_blob *blob, wm_error *err)
+static wm_status send_file(upload *u, const wm_blob_source *source, wm_file_writer *writer, wm_blob *blob,
+                           wm_error *err)
 {
     PGresult *result = NULL;
     WM_TRY(wm_session_script(u->session, "BEGIN", err));
     WM_TRY(wm_session_run(u->session, &(wm_statement){"INSERT INTO files DEFAULT VALUES RETURNING key"}, &result, err));
     u->key = wm_take_integer(&(wm_cursor){result});
     PQclear(result);
-    WM_TRY(wm_file_write(source, send_piece, u, blob, err));
+    WM_TRY(writer(source, send_piece, u, blob, err));
     WM_TRY(send_outline(u, err));
     wm_statement q = {"UPDATE files SET expires = clock_timestamp() + interval '1 hour' WHERE key = $1"};
     wm_put_integer(&q, u->key);
@@ -84,11 +85,12 @@ static wm_status send_file(upload *u, const wm_blob_source *source, wm_blob *blo
     return wm_session_script(u->session, "COMMIT", err);
 }
 
-wm_status wm_postgres_write_file(wm_store *base, const wm_blob_source *source, wm_blob *blob, wm_error *err)
+wm_status wm_postgres_write_file(wm_store *base, const wm_blob_source *source, wm_file_writer *writer, wm_blob *blob,
+                                 wm_error *err)
 {
     upload u = {0};
     WM_TRY(wm_session_take(wm_postgres_of(base), WM_FOR_TRANSFER, &u.session, err));
-    const wm_status status = send_file(&u, source, blob, err);
+    const wm_status status = send_file(&u, source, writer, blob, err);
     wm_session_give(u.session);
     wm_buffer_free(&u.outline);
     wm_chunks_name(blob, status == WM_OK ? u.key : 0);

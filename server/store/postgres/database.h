@@ -13,13 +13,17 @@
 enum {
     WM_POOL_SESSIONS = 8,
     WM_MOST_TRANSFERS = 3, /* of them, for large payloads; so a lease is never renewed late for want of one */
-    WM_MOST_PREPARED = 40,
+    WM_MOST_PREPARED = 48,
     WM_MOST_LIVE_NAMES = 128,
 };
 
 /* A condition, always true, after which the commit is not waited for. A crash of the database may undo the statement.
  */
 #define WM_UNSYNCED " (SELECT set_config('synchronous_commit', 'off', true)) = 'off' "
+
+/* A job that any node may claim. It is queued; or it shows as running, and waits in its checkpoint for its next turn.
+ */
+#define WM_UNCLAIMED "lease = 0 AND finished_us = 0"
 
 typedef struct wm_postgres wm_postgres;
 
@@ -76,13 +80,12 @@ wm_status wm_postgres_migrate(wm_session *session, wm_error *err);
 
 /* rows.c. A row is put as WM_ROW_COLUMNS, and read from WM_ROW_READ; a job is a row and then the contents of its blob,
  * if they are slight. */
-#define WM_ROW_COLUMNS                                                                                              \
-    "id, owner, problem, input, priority, wanted_device, timeout_s, created_us, host_bytes, device_bytes, "         \
-    "stored_bytes, "                                                                                                \
-    "cpu_s, "                                                                                                       \
-    "cpu_preferred, idempotency_key, fingerprint, demand, gpu, status, attempts, device, started_us, finished_us, " \
-    "run_s, progress, error_code, error_field, error_detail, payload_bytes, file, payload_hash, expires_us, "       \
-    "runs_alone, retry_us"
+#define WM_ROW_COLUMNS                                                                                          \
+    "id, owner, problem, input, priority, wanted_device, timeout_s, created_us, host_bytes, device_bytes, "     \
+    "stored_bytes, cpu_s, cpu_preferred, idempotency_key, fingerprint, demand, gpu, status, attempts, device, " \
+    "started_us, finished_us, run_s, progress, error_code, error_field, error_detail, payload_bytes, file, "    \
+    "payload_hash, expires_us, runs_alone, retry_us, checkpoint_file, checkpoint_bytes, checkpoint_hash, "      \
+    "checkpoint_progress, checkpoint_run_s, checkpoint_attempts"
 #define WM_ROW_READ WM_ROW_COLUMNS ", live"
 #define WM_SLIGHT_RECORD "CASE WHEN payload_bytes <= 2048 THEN record END"
 

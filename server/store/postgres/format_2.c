@@ -1,5 +1,5 @@
 /* Gives the payloads of format 1 their hashes. One that is already damaged beyond reading is left with a hash that it
- * does not match. */
+ * does not match. Then it counts what each owner holds. */
 #include "server/store/hash.h"
 #include "server/store/postgres/database.h"
 
@@ -39,14 +39,12 @@ static wm_status migrate_file(wm_session *session, int64_t key, wm_blob *blob, w
     return is_damaged ? WM_OK : status;
 }
 
-/* The trigger that keeps `usage` does not see this statement, so it adds the trailers' bytes itself. */
-static const char UPDATE[] =
-    "WITH given AS (SELECT * FROM unnest($1, $2, $3) AS g(id, bytes, hash)),"
-    "changed AS (UPDATE jobs j SET payload_bytes = g.bytes, payload_hash = g.hash FROM given g WHERE j.id = g.id"
-    "  RETURNING charge(j) AS charge)"
-    "SELECT add_usage(0, ((SELECT sum(charge) FROM changed) - (SELECT sum(charge(j)) FROM jobs j JOIN given USING "
-    "(id)))"
-    "  ::bigint)";
+static const char UPDATE[] = "UPDATE jobs j SET payload_bytes = g.bytes, payload_hash = g.hash"
+                             "  FROM unnest($1, $2, $3) AS g(id, bytes, hash) WHERE j.id = g.id";
+
+static const char COUNT_USAGE[] =
+    "DELETE FROM usage; INSERT INTO usage (session, owner, queued, bytes)"
+    "  SELECT 0, owner, count(*) FILTER (WHERE status = 'queued'), sum(charge(jobs)) FROM jobs GROUP BY owner";
 
 static wm_status migrate_jobs(wm_session *session, const PGresult *jobs, char last_id[static WM_ID_BYTES],
                               wm_error *err)
@@ -86,5 +84,5 @@ wm_status wm_postgres_finish_format_2(wm_session *session, wm_error *err)
         PQclear(jobs);
         WM_TRY(status);
     }
-    return WM_OK;
+    return wm_session_script(session, COUNT_USAGE, err);
 }

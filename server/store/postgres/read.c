@@ -51,7 +51,7 @@ wm_status wm_postgres_usage(wm_store *base, const char *owner, wm_buffer *usages
 {
     PGresult *result = NULL;
     wm_statement q = {"SELECT owner, count(*) FILTER (WHERE status = 'queued'),"
-                      "  count(*) FILTER (WHERE status IN ('running', 'paused')), count(*), sum(run_s),"
+                      "  count(*) FILTER (WHERE status = 'running'), count(*), sum(run_s),"
                       "  sum(charge(jobs))::float8 FROM jobs WHERE NOT " EXPIRED " AND ($2 IS NULL OR owner = $2)"
                       "  GROUP BY owner ORDER BY owner"};
     wm_put_integer(&q, wm_store_expired_until_us(base));
@@ -101,15 +101,23 @@ wm_status wm_postgres_read_contents(wm_store *base, const wm_row *row, wm_arena 
     return contents->data ? WM_OK : WM_UNAVAILABLE;
 }
 
-wm_status wm_store_census(wm_store *store, wm_census *census, wm_error *err)
+wm_status wm_store_census(wm_store *store, wm_buffer *usages, wm_error *err)
 {
     PGresult *result = NULL;
-    wm_statement q = {"SELECT sum(queued)::bigint, sum(bytes)::float8 FROM usage"};
+    wm_statement q = {
+        "SELECT owner, sum(queued)::bigint, sum(bytes)::float8 FROM usage GROUP BY owner HAVING sum(bytes) > 0"};
     WM_TRY(wm_postgres_ask(store, &q, &result, err));
-    wm_cursor c = {result};
-    census->queued = (int)wm_take_integer(&c);
-    census->bytes = wm_take_real(&c);
+    double used_bytes = 0;
+    for (int i = 0; i < PQntuples(result); i++) {
+        wm_cursor c = {result, i};
+        wm_usage usage = {0};
+        wm_text_copy(usage.owner, sizeof usage.owner, wm_take_text(&c));
+        usage.queued = wm_take_integer(&c);
+        usage.stored_bytes = wm_take_real(&c);
+        used_bytes += usage.stored_bytes;
+        wm_buffer_append(usages, &usage, sizeof usage);
+    }
     PQclear(result);
-    wm_postgres_of(store)->used_bytes = census->bytes;
-    return WM_OK;
+    wm_postgres_of(store)->used_bytes = used_bytes;
+    return usages->failed ? wm_fail_memory(err) : WM_OK;
 }

@@ -1,6 +1,5 @@
 /* A job's row to and from its columns. */
 #include "api/status.h"
-#include "compute/core/clock.h"
 #include "compute/core/common.h"
 #include "server/store/postgres/database.h"
 
@@ -59,6 +58,13 @@ void wm_put_row(wm_statement *q, const wm_row *row)
     wm_put_integer(q, info->expires_us);
     wm_put_boolean(q, row->runs_alone);
     wm_put_integer(q, row->retry_us);
+    const wm_last_checkpoint last = wm_row_checkpoint_to_store(row);
+    wm_put_integer(q, wm_chunks_key(last.blob.file));
+    wm_put_integer(q, (int64_t)last.blob.bytes);
+    wm_put_integer(q, (int64_t)last.blob.hash);
+    wm_put_real(q, last.progress);
+    wm_put_real(q, last.run_s);
+    wm_put_integer(q, last.attempts);
 }
 
 void wm_put_progress(wm_statement *q, const wm_progress *progress)
@@ -126,6 +132,16 @@ static void take_request(wm_cursor *c, wm_row *row)
     row->demand = wm_demand_named(demand, (int)wm_take_integer(c));
 }
 
+static void take_checkpoint(wm_cursor *c, wm_last_checkpoint *last)
+{
+    wm_chunks_name(&last->blob, wm_take_integer(c));
+    last->blob.bytes = (size_t)wm_take_integer(c);
+    last->blob.hash = (uint64_t)wm_take_integer(c);
+    last->progress = wm_take_real(c);
+    last->run_s = wm_take_real(c);
+    last->attempts = (int)wm_take_integer(c);
+}
+
 /* The row's texts last as long as the result. */
 static wm_row take_row(wm_postgres *store, wm_cursor *c)
 {
@@ -149,11 +165,8 @@ static wm_row take_row(wm_postgres *store, wm_cursor *c)
     info->expires_us = wm_take_integer(c);
     row.runs_alone = wm_take_boolean(c);
     row.retry_us = wm_take_integer(c);
+    take_checkpoint(c, &row.checkpoint);
     take_live(store, c, &info->progress);
-    if (info->status == WM_JOB_RUNNING) {
-        const int64_t run_us = wm_date_us() - info->started_us;
-        info->run_s = (double)WM_MAX(run_us, 0) / 1e6;
-    }
     return row;
 }
 

@@ -8,21 +8,26 @@ enum { EXPIRE_AT_ONCE = 256 };
  * commit can be made again. One that comes back after it was told to stop is left for the reaper to end. */
 static const char COMMIT[] =
     "WITH given AS MATERIALIZED (SELECT * FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15,"
-    "  $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36)"
-    "  WITH ORDINALITY AS g(" WM_ROW_COLUMNS ", record, lease, is_new, place)),"
+    "  $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36,"
+    "  $37, $38, $39, $40, $41, $42, $43)"
+    "  WITH ORDINALITY AS g(" WM_ROW_COLUMNS ", record, lease, is_new, gives_up_lease, place)),"
     "whole AS (SELECT * FROM given WHERE file = 0 OR"
     "  (SELECT expires IS NULL OR expires > now() + interval '5 minutes' FROM files WHERE key = file)),"
     "made AS (INSERT INTO jobs (" WM_ROW_COLUMNS ", record) SELECT " WM_ROW_COLUMNS ", record"
     "  FROM whole WHERE is_new ORDER BY owner, idempotency_key ON CONFLICT DO NOTHING RETURNING id),"
     "changed AS (UPDATE jobs j SET"
     "  status = CASE WHEN j.stopping AND g.finished_us = 0 THEN j.status ELSE g.status END,"
-    "  lease = CASE WHEN g.finished_us > 0 THEN j.lease ELSE 0 END,"
+    "  lease = CASE WHEN g.gives_up_lease THEN 0 ELSE j.lease END,"
+    "  live = CASE WHEN g.gives_up_lease OR g.finished_us > 0 THEN NULL ELSE j.live END,"
     "  record = CASE WHEN g.finished_us > 0 THEN g.record ELSE j.record END,"
     "  idempotency_key = g.idempotency_key, demand = g.demand, attempts = g.attempts, device = g.device,"
-    "  started_us = g.started_us, finished_us = g.finished_us, run_s = g.run_s, progress = g.progress, live = NULL,"
+    "  started_us = g.started_us, finished_us = g.finished_us, run_s = g.run_s, progress = g.progress,"
     "  error_code = g.error_code, error_field = g.error_field, error_detail = g.error_detail,"
     "  payload_bytes = g.payload_bytes, file = g.file, host_bytes = g.host_bytes, device_bytes = g.device_bytes,"
-    "  payload_hash = g.payload_hash, expires_us = g.expires_us, runs_alone = g.runs_alone, retry_us = g.retry_us"
+    "  payload_hash = g.payload_hash, expires_us = g.expires_us, runs_alone = g.runs_alone, retry_us = g.retry_us,"
+    "  checkpoint_file = g.checkpoint_file, checkpoint_bytes = g.checkpoint_bytes, checkpoint_hash = g.checkpoint_hash,"
+    "  checkpoint_progress = g.checkpoint_progress, checkpoint_run_s = g.checkpoint_run_s,"
+    "  checkpoint_attempts = g.checkpoint_attempts"
     "  FROM whole g WHERE NOT g.is_new AND j.id = g.id AND j.lease = g.lease RETURNING j.id)"
     "SELECT place FROM given WHERE id NOT IN (SELECT id FROM made UNION ALL SELECT id FROM changed)";
 
@@ -37,6 +42,7 @@ wm_status wm_postgres_commit(wm_store *base, wm_change *changes, size_t count, b
         wm_put_bytes(&q, change->contents, change->row.payload.bytes);
         wm_put_integer(&q, change->row.lease);
         wm_put_boolean(&q, change->is_new);
+        wm_put_boolean(&q, change->gives_up_lease);
     }
     PGresult *result = NULL;
     WM_TRY(wm_postgres_ask(base, &q, &result, err));
@@ -46,12 +52,15 @@ wm_status wm_postgres_commit(wm_store *base, wm_change *changes, size_t count, b
     return WM_OK;
 }
 
-/* The trigger lets go of an ended job's input. A commit that failed may yet happen, so its files are left to the sweep.
- */
+/* The trigger lets go of the files that a row has named. A commit that failed may yet happen, so its files are left to
+ * the sweep. */
 void wm_postgres_clean_up(wm_store *base, const wm_change *change, bool committed)
 {
-    if (change->refused && (change->is_new || wm_job_ended(change->row.info.status)))
+    const bool ended = wm_job_ended(change->row.info.status);
+    if (change->refused && (change->is_new || ended))
         wm_store_discard(base, &change->row.payload);
+    if (change->refused || (committed && ended))
+        wm_store_discard(base, &change->row.checkpoint.blob);
 }
 
 wm_status wm_postgres_remove(wm_store *base, const wm_row *row, wm_error *err)
@@ -61,7 +70,7 @@ wm_status wm_postgres_remove(wm_store *base, const wm_row *row, wm_error *err)
     return wm_postgres_ask(base, &q, NULL, err);
 }
 
-/* Every node does this, and none waits for another. It also forgets workers that are long gone, and takes over the rows
+/* Every node does this, and none waits for another. It also forgets nodes that are long gone, and takes over the rows
  * of `usage` whose sessions have ended. */
 static const char EXPIRE[] =
     "WITH expired AS (DELETE FROM jobs WHERE id = ANY (ARRAY(SELECT id FROM jobs"
@@ -69,10 +78,14 @@ static const char EXPIRE[] =
     "  LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING 1),"
     "forgotten AS (DELETE FROM devices WHERE (holder, id) IN (SELECT holder, id FROM devices"
     "  WHERE lease_until < now() - interval '1 hour' FOR UPDATE SKIP LOCKED)),"
-    "left_over AS (DELETE FROM usage WHERE session = ANY (ARRAY(SELECT session FROM usage"
-    "  WHERE session NOT IN (SELECT pid FROM pg_stat_get_activity(NULL)) FOR UPDATE SKIP LOCKED)) RETURNING *)"
+    "unheard AS (DELETE FROM notices WHERE holder IN (SELECT holder FROM notices"
+    "  WHERE lease_until < (SELECT max(lease_until) FROM notices n WHERE n.serves = notices.serves) - interval '1 hour'"
+    "  FOR UPDATE SKIP LOCKED)),"
+    "left_over AS (DELETE FROM usage WHERE (session, owner) IN (SELECT session, owner FROM usage"
+    "  WHERE session NOT IN (SELECT pid FROM pg_stat_get_activity(NULL)) FOR UPDATE SKIP LOCKED) RETURNING *),"
+    "summed AS (SELECT owner, sum(queued)::bigint AS queued, sum(bytes)::bigint AS bytes FROM left_over GROUP BY owner)"
     "SELECT (SELECT count(*) FROM expired),"
-    "  (SELECT add_usage(sum(queued)::bigint, sum(bytes)::bigint) FROM left_over HAVING count(*) > 0) IS NULL"
+    "  (SELECT count(add_usage(owner, queued, bytes)::text) FROM summed WHERE queued <> 0 OR bytes <> 0)"
     "  WHERE" WM_UNSYNCED;
 
 wm_status wm_postgres_expire(wm_store *base, bool *more, wm_error *err)

@@ -34,13 +34,19 @@ enum {
     COLUMN_PAYLOAD_FILE,
     COLUMN_EXPIRES,
     COLUMN_RUNS_ALONE,
+    COLUMN_CHECKPOINT_FILE,
+    COLUMN_CHECKPOINT_BYTES,
+    COLUMN_CHECKPOINT_HASH,
+    COLUMN_CHECKPOINT_PROGRESS,
+    COLUMN_CHECKPOINT_RUN_S,
+    COLUMN_CHECKPOINT_ATTEMPTS,
 };
 
 #define WM_COLUMNS                                                                                                  \
     "number, id, owner, problem, input, priority, wanted_device, timeout_s, created_us, host_bytes, device_bytes, " \
     "stored_bytes, cpu_s, cpu_preferred, idempotency_key, fingerprint, status, attempts, device, started_us, "      \
-    "finished_us, "                                                                                                 \
-    "run_s, progress, durable, error_code, error_field, error_detail, payload_bytes, payload_hash, "                \
-    "payload_file, expires_us, runs_alone"
+    "finished_us, run_s, progress, durable, error_code, error_field, error_detail, payload_bytes, payload_hash, "   \
+    "payload_file, expires_us, runs_alone, checkpoint_file, checkpoint_bytes, checkpoint_hash, "                    \
+    "checkpoint_progress, checkpoint_run_s, checkpoint_attempts"
 #define WM_COLUMN_VALUES \
-    "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+    "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"

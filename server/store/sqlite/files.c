@@ -22,7 +22,8 @@ static wm_status write_piece(void *file, bool is_outline, wm_span piece, wm_erro
 }
 
 /* Closes the descriptor. */
-static wm_status write_through(int descriptor, const wm_blob_source *source, wm_blob *blob, wm_error *err)
+static wm_status write_through(int descriptor, const wm_blob_source *source, wm_file_writer *writer, wm_blob *blob,
+                               wm_error *err)
 {
     FILE *file = fdopen(descriptor, "w");
     if (!file) {
@@ -31,11 +32,12 @@ static wm_status write_through(int descriptor, const wm_blob_source *source, wm_
     }
     /* Only for speed: a file system then need not find room for each page as it comes. */
     (void)fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, (off_t)blob->bytes);
-    const wm_status status = wm_file_write(source, write_piece, file, blob, err);
+    const wm_status status = writer(source, write_piece, file, blob, err);
     return fclose(file) != 0 && status == WM_OK ? wm_files_fail("write", errno, err) : status;
 }
 
-wm_status wm_sqlite_write_file(wm_store *base, const wm_blob_source *source, wm_blob *blob, wm_error *err)
+wm_status wm_sqlite_write_file(wm_store *base, const wm_blob_source *source, wm_file_writer *writer, wm_blob *blob,
+                               wm_error *err)
 {
     wm_sqlite *store = wm_sqlite_of(base);
     char name[WM_FILE_NAME_BYTES];
@@ -43,7 +45,7 @@ wm_status wm_sqlite_write_file(wm_store *base, const wm_blob_source *source, wm_
     const int descriptor = openat(store->payloads, name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (descriptor < 0)
         return wm_files_fail("write", errno, err);
-    const wm_status status = write_through(descriptor, source, blob, err);
+    const wm_status status = write_through(descriptor, source, writer, blob, err);
     if (status != WM_OK) {
         unlinkat(store->payloads, name, 0);
         return status;
@@ -116,7 +118,9 @@ static job_id job_of(const char *name)
 static int is_ours(const struct dirent *entry)
 {
     const char *role = strchr(entry->d_name, '.');
-    return role && (strcmp(role, ".input") == 0 || strcmp(role, ".result") == 0) &&
+    return role &&
+           (strcmp(role, ".input") == 0 || strcmp(role, ".result") == 0 ||
+            wm_span_starts(wm_span_of(role + 1), WM_CHECKPOINT_ROLE)) &&
            wm_store_number(job_of(entry->d_name).text) != 0;
 }
 
@@ -139,7 +143,7 @@ static wm_status sweep_file(wm_sqlite *store, const char *name, wm_error *err)
     if (status != WM_OK && status != WM_NOT_FOUND)
         return status;
     store->file_bytes += size_of_file(store, name);
-    if (status == WM_NOT_FOUND || strcmp(row.payload.file, name) != 0)
+    if (status == WM_NOT_FOUND || (strcmp(row.payload.file, name) != 0 && strcmp(row.checkpoint.blob.file, name) != 0))
         wm_sqlite_discard(&store->base, name);
     return WM_OK;
 }

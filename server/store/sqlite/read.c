@@ -52,9 +52,15 @@ static void read_row(sqlite3_stmt *s, wm_row *row)
         .runs_alone = sqlite3_column_int(s, COLUMN_RUNS_ALONE),
         .payload = {.bytes = (size_t)sqlite3_column_int64(s, COLUMN_PAYLOAD_BYTES),
                     .hash = (uint64_t)sqlite3_column_int64(s, COLUMN_PAYLOAD_HASH)},
+        .checkpoint = {.blob.bytes = (size_t)sqlite3_column_int64(s, COLUMN_CHECKPOINT_BYTES),
+                       .blob.hash = (uint64_t)sqlite3_column_int64(s, COLUMN_CHECKPOINT_HASH),
+                       .progress = sqlite3_column_double(s, COLUMN_CHECKPOINT_PROGRESS),
+                       .run_s = sqlite3_column_double(s, COLUMN_CHECKPOINT_RUN_S),
+                       .attempts = sqlite3_column_int(s, COLUMN_CHECKPOINT_ATTEMPTS)},
     };
     read_info(s, &row->info);
     wm_text_copy(row->payload.file, sizeof row->payload.file, text_at(s, COLUMN_PAYLOAD_FILE));
+    wm_text_copy(row->checkpoint.blob.file, sizeof row->checkpoint.blob.file, text_at(s, COLUMN_CHECKPOINT_FILE));
     wm_text_copy(row->info.owner, sizeof row->info.owner, text_at(s, COLUMN_OWNER));
     wm_text_copy(row->wanted_device, sizeof row->wanted_device, text_at(s, COLUMN_WANTED_DEVICE));
     if (sqlite3_column_bytes(s, COLUMN_FINGERPRINT) == sizeof row->fingerprint)
@@ -128,9 +134,10 @@ wm_status wm_sqlite_find_key(wm_store *base, const char *owner, const char *key,
 }
 
 /* A row and its index entries are taken to be 512 bytes. */
-#define USAGE_WHERE(condition)                                                                              \
-    "SELECT owner, sum(status = 'queued'), sum(status IN ('running', 'paused')), count(*), total(run_s),"   \
-    "  total(512 + CASE WHEN finished_us > 0 THEN payload_bytes ELSE max(payload_bytes, stored_bytes) END)" \
+#define USAGE_WHERE(condition)                                                                    \
+    "SELECT owner, sum(status = 'queued'), sum(status = 'running'), count(*), total(run_s),"      \
+    "  total(512 + checkpoint_bytes +"                                                            \
+    "    CASE WHEN finished_us > 0 THEN payload_bytes ELSE max(payload_bytes, stored_bytes) END)" \
     "  FROM jobs WHERE expires_us NOT BETWEEN 1 AND ?1 AND " condition " GROUP BY owner ORDER BY owner"
 
 wm_status wm_sqlite_usage(wm_store *base, const char *owner, wm_buffer *usages, wm_error *err)

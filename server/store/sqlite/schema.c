@@ -30,6 +30,12 @@ static const char FORMAT_2[] =
     "ALTER TABLE jobs ADD payload_file TEXT;"
     "ALTER TABLE jobs ADD expires_us INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE jobs ADD runs_alone INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE jobs ADD checkpoint_file TEXT;"
+    "ALTER TABLE jobs ADD checkpoint_bytes INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE jobs ADD checkpoint_hash INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE jobs ADD checkpoint_progress REAL NOT NULL DEFAULT 0;"
+    "ALTER TABLE jobs ADD checkpoint_run_s REAL NOT NULL DEFAULT 0;"
+    "ALTER TABLE jobs ADD checkpoint_attempts INTEGER NOT NULL DEFAULT 0;"
     "CREATE INDEX jobs_by_expiry ON jobs (expires_us) WHERE expires_us > 0;"
     "UPDATE jobs SET payload_file = id || CASE WHEN finished_us > 0 THEN '.result' ELSE '.input' END"
     "  WHERE payload_hash IS NOT NULL;"
@@ -65,7 +71,7 @@ wm_status wm_schema_prepare(wm_sqlite *store, const char *folder, wm_error *err)
         WM_TRY(wm_connection_script(writer, "PRAGMA page_size = 4096; PRAGMA auto_vacuum = INCREMENTAL", err));
     else if (version < WM_COUNT(migrations))
         wm_log("migrating %s from format %zu, which reads every stored job once", folder, version);
-    /* Every job waits while a checkpoint syncs, so the log is allowed to grow almost to its limit between them. */
+    /* Every job waits while SQLite empties its log, so that is allowed to grow almost to its limit first. */
     WM_TRY(wm_connection_script(
         writer,
 

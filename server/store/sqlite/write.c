@@ -20,6 +20,17 @@ static void bind_real(sqlite3_stmt *s, int column, double real)
     sqlite3_bind_double(s, column + 1, real);
 }
 
+static void bind_checkpoint(sqlite3_stmt *s, const wm_row *row)
+{
+    const wm_last_checkpoint last = wm_row_checkpoint_to_store(row);
+    bind_text(s, COLUMN_CHECKPOINT_FILE, wm_blob_is_file(&last.blob) ? row->checkpoint.blob.file : NULL);
+    bind_integer(s, COLUMN_CHECKPOINT_BYTES, (int64_t)last.blob.bytes);
+    bind_integer(s, COLUMN_CHECKPOINT_HASH, (int64_t)last.blob.hash);
+    bind_real(s, COLUMN_CHECKPOINT_PROGRESS, last.progress);
+    bind_real(s, COLUMN_CHECKPOINT_RUN_S, last.run_s);
+    bind_integer(s, COLUMN_CHECKPOINT_ATTEMPTS, last.attempts);
+}
+
 static void bind_row(sqlite3_stmt *s, const wm_row *row)
 {
     const wm_job_info *info = &row->info;
@@ -57,6 +68,7 @@ static void bind_row(sqlite3_stmt *s, const wm_row *row)
     bind_text(s, COLUMN_PAYLOAD_FILE, wm_blob_is_file(&row->payload) ? row->payload.file : NULL);
     bind_integer(s, COLUMN_EXPIRES, info->expires_us);
     bind_integer(s, COLUMN_RUNS_ALONE, row->runs_alone);
+    bind_checkpoint(s, row);
 }
 
 static wm_status run_with_number(wm_connection *writer, const char *sql, int64_t number, wm_error *err)
@@ -138,8 +150,12 @@ wm_status wm_sqlite_commit(wm_store *base, wm_change *changes, size_t count, boo
 void wm_sqlite_clean_up(wm_store *base, const wm_change *change, bool committed)
 {
     const bool abandoned = !committed && change->is_new, ended = wm_job_ended(change->row.info.status);
-    if (abandoned || (committed && ended))
+    if (abandoned || (committed && ended)) {
         wm_store_discard(base, &change->input);
+        wm_store_discard(base, &change->row.checkpoint.blob);
+    }
+    if (committed)
+        wm_store_discard(base, &change->former_checkpoint);
     if (abandoned && ended)
         wm_store_discard(base, &change->row.payload);
 }
@@ -160,7 +176,7 @@ static wm_status remove_row(wm_sqlite *store, const wm_row *row, wm_error *err)
     return conclude(store, status, err);
 }
 
-/* After a checkpoint, the log is written from its start again, and so need not grow. */
+/* Once it has been emptied, the log is written from its start again, and so need not grow. */
 static void make_room(wm_sqlite *store)
 {
     pthread_mutex_lock(&store->writer.lock);
