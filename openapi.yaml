@@ -1058,6 +1058,11 @@ paths:
       parameters:
         # begin generated: list options
         -
+          name: "owner"
+          in: "query"
+          description: "whose jobs; by default the caller's. An administrator may give any name, * for all jobs, or a colon for those with no owner"
+          schema: {"type": "string"}
+        -
           name: "status"
           in: "query"
           description: "only jobs with this status"
@@ -1173,6 +1178,22 @@ paths:
             application/geo+json:
               schema: {type: object}
         default: {$ref: "#/components/responses/Error"}
+  /v1/usage:
+    get:
+      operationId: getUsage
+      summary: The caller's jobs, added up; for an administrator, those of each owner
+      tags: [jobs]
+      responses:
+        "200":
+          description: In order of name. The caller has a row even with no jobs.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [owners]
+                properties:
+                  owners: {type: array, items: {$ref: "#/components/schemas/Usage"}}
+        default: {$ref: "#/components/responses/Error"}
   /v1/problems:
     get:
       operationId: listProblems
@@ -1264,7 +1285,7 @@ components:
     token:
       type: http
       scheme: bearer
-      description: Needed if the server has tokens. Each owner sees only their own jobs.
+      description: Needed if the server has tokens. Each owner sees only their own jobs, and an administrator sees all.
   parameters:
     JobId: {name: id, in: path, required: true, schema: {type: string}}
     Wait:
@@ -1357,6 +1378,7 @@ components:
       required: [id, problem, status, progress, device, attempts, priority, created_at, input]
       properties:
         id: {type: string}
+        owner: {type: [string, "null"], description: Its owner in the server's token file; null if it has none}
         problem: {type: string}
         status: {type: string, enum: [queued, running, succeeded, failed, cancelled]}
         progress: {type: number, minimum: 0, maximum: 1, description: Never falls within an attempt}
@@ -1428,6 +1450,16 @@ components:
       properties:
         jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
         next: {type: [string, "null"], description: The cursor of the next page}
+    Usage:
+      type: object
+      required: [owner, queued, running, jobs, run_s, stored_bytes]
+      properties:
+        owner: {type: [string, "null"], description: As in a job}
+        queued: {type: integer}
+        running: {type: integer}
+        jobs: {type: integer, description: "All that are still stored, whatever their status"}
+        run_s: {type: number, description: "Seconds that those have run, the running ones included"}
+        stored_bytes: {type: integer, description: "Their size, with the room kept for the results of unfinished ones"}
     ProblemHeading:
       type: object
       required: [name, summary]

@@ -7,6 +7,7 @@
 #include "api/tree.h"
 #include "compute/core/reading.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -187,6 +188,7 @@ void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *re
 {
     wm_tree tree = wm_tree_open();
     wm_tree_text(&tree, tree.root, "id", job->id);
+    wm_tree_text(&tree, tree.root, "owner", *job->owner ? job->owner : NULL);
     wm_tree_text(&tree, tree.root, "problem", job->problem);
     wm_tree_text(&tree, tree.root, "status", wm_job_status_names[job->status]);
     if (job->status == WM_JOB_QUEUED && job->error.status != WM_OK)
@@ -229,6 +231,23 @@ void wm_document_page_end(wm_buffer *out, const char *next)
     wm_buffer_text(out, next ? "],\"next\":\"" : "],\"next\":null");
     wm_buffer_text(out, next ? next : "");
     wm_buffer_text(out, next ? "\"}" : "}");
+}
+
+void wm_document_usage(wm_buffer *out, const wm_usage *usages, size_t count)
+{
+    wm_tree tree = wm_tree_open();
+    cJSON *list = wm_tree_list(&tree, tree.root, "owners");
+    for (const wm_usage *usage = usages; usage < usages + count; usage++) {
+        cJSON *item = wm_tree_object(&tree, list, NULL);
+        wm_tree_text(&tree, item, "owner", *usage->owner ? usage->owner : NULL);
+        wm_tree_value(&tree, item, "queued", &(wm_value){.kind = WM_INTEGER, .integer = usage->queued});
+        wm_tree_value(&tree, item, "running", &(wm_value){.kind = WM_INTEGER, .integer = usage->running});
+        wm_tree_value(&tree, item, "jobs", &(wm_value){.kind = WM_INTEGER, .integer = usage->jobs});
+        wm_tree_number(&tree, item, "run_s", round(usage->run_s * 1e6) / 1e6);
+        wm_tree_value(&tree, item, "stored_bytes",
+                      &(wm_value){.kind = WM_INTEGER, .integer = (int64_t)usage->stored_bytes});
+    }
+    wm_tree_write(&tree, out);
 }
 
 void wm_document_devices(wm_buffer *out, const wm_device_info *devices, size_t count)

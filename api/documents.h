@@ -21,6 +21,8 @@ void wm_document_page_start(wm_buffer *out);
 void wm_document_page_job(wm_buffer *out, const wm_job_info *job);
 void wm_document_page_end(wm_buffer *out, const char *next);
 
+void wm_document_usage(wm_buffer *out, const wm_usage *usages, size_t count);
+
 typedef struct {
     const char *id, *name;
     int streams, busy;

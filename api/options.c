@@ -4,6 +4,7 @@
 #include "api/job.h"
 
 #include <math.h>
+#include <string.h>
 
 // clang-format off
 #define WAIT_FIELD \
@@ -33,7 +34,11 @@ const wm_field wm_run_option_fields[] = {
 
 const wm_field wm_poll_option_fields[] = {WAIT_FIELD, INLINE_FIELD, {0}};
 
+/* wm_options_read_list needs `owner` to come first. */
 const wm_field wm_list_option_fields[] = {
+    {WM_FIELD(wm_options, owner, WM_TEXT),
+     .help = "whose jobs; by default the caller's. An administrator may give any name, * for all jobs, or a colon for "
+             "those with no owner"},
     {WM_FIELD(wm_options, status, WM_TEXT), .choices = wm_job_status_names, .help = "only jobs with this status"},
     {WM_FIELD(wm_options, problem, WM_TEXT), .help = "only jobs of this problem"},
     {WM_FIELD(wm_options, limit, WM_INTEGER), WM_PRESET(100), WM_AT_LEAST(1), .help = "jobs on a page, capped at 1000"},
@@ -58,6 +63,23 @@ wm_status wm_options_read(wm_options *options, const wm_field *fields, const wm_
     readings.count = 0;
     WM_TRY(wm_decode_query(query, fields, others, &readings, arena, err));
     return wm_fields_bind(fields, &readings, options, arena, err);
+}
+
+wm_status wm_options_read_list(wm_options *options, wm_query query, wm_arena *arena, wm_error *err)
+{
+    WM_TRY(wm_options_read(options, wm_list_option_fields + 1, wm_list_option_fields, query, arena, err));
+    for (const wm_parameter *item = query.items; item < query.items + query.count; item++) {
+        if (item->value.size == 0 || wm_fields_find(wm_list_option_fields, item->name) != wm_list_option_fields)
+            continue;
+        if (options->owner.given || memchr(item->value.data, '\0', item->value.size))
+            return wm_fail(err, WM_INVALID_INPUT, "owner",
+                           options->owner.given ? "is given twice" : "holds a zero byte");
+        options->owner = wm_text(wm_arena_text(arena, item->value, err));
+        options->owner.given = true;
+        if (!options->owner.text)
+            return WM_UNAVAILABLE;
+    }
+    return WM_OK;
 }
 
 void wm_options_for_tables(const wm_options *options, wm_input_body *body)

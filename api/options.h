@@ -5,10 +5,14 @@
 
 enum { WM_MAX_WAIT_S = 300 };
 
+/* Values of the option `owner` that are no owner's name. The second selects the jobs that have no owner. */
+#define WM_EVERY_OWNER "*"
+#define WM_NO_OWNER ":"
+
 /* Each route's table fills some of these, and leaves the rest absent. */
 typedef struct {
     wm_value wait, device, priority, timeout, header, decimal, rename, inline_limit;
-    wm_value status, problem, limit, cursor;
+    wm_value status, problem, owner, limit, cursor;
 } wm_options;
 
 extern const wm_field wm_run_option_fields[], wm_poll_option_fields[], wm_list_option_fields[], wm_no_option_fields[];
@@ -16,6 +20,10 @@ extern const wm_field wm_run_option_fields[], wm_poll_option_fields[], wm_list_o
 /* Passes over the parameters that `others` (may be NULL) names. */
 wm_status wm_options_read(wm_options *options, const wm_field *fields, const wm_field *others, wm_query query,
                           wm_arena *arena, wm_error *err);
+
+/* Reads wm_list_option_fields. Other texts may be JSON, but `owner` is taken exactly as it came: owners may be named
+ * null or "ada", and neither must select the jobs of somebody else. */
+wm_status wm_options_read_list(wm_options *options, wm_query query, wm_arena *arena, wm_error *err);
 
 /* Passes on the options that say how to read tables. */
 void wm_options_for_tables(const wm_options *options, wm_input_body *body);

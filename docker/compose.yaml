@@ -6,7 +6,11 @@ services:
     image: warpmill
     build: {context: .., dockerfile: docker/Dockerfile}
     ports: ["8080:8080"]
-    volumes: ["data:/data"]
+    volumes:
+      - data:/data
+      # For several owners, add these. Mount the folder: a file mounted alone stays the old one when it is replaced.
+      # - /etc/warpmill:/etc/warpmill:ro
+    # command: [--token-file=/etc/warpmill/tokens, --admin=ops]
     restart: unless-stopped
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]

@@ -30,14 +30,28 @@ static wm_status open_store(const wm_settings *settings, wm_store **store, wm_er
     return wm_store_open(store, settings->data_dir, settings->keep_s, err);
 }
 
+/* Returns the signal that tells the server to stop. */
+static int await_stop(const sigset_t *signals, wm_credentials *credentials, wm_queue *queue)
+{
+    for (;;) {
+        const int signal_number = sigtimedwait(signals, NULL, &(struct timespec){.tv_sec = 1});
+        if (signal_number == SIGHUP)
+            wm_credentials_reload(credentials, queue);
+        else if (signal_number > 0)
+            return signal_number;
+        wm_blocks_expire(wm_clock_s());
+    }
+}
+
 /* Returns once a signal has come and all is closed. */
-static wm_status serve(const wm_settings *settings, int *signal_number, wm_arena *arena, wm_error *err)
+static wm_status serve(const wm_settings *settings, int *signal_number, wm_error *err)
 {
     /* Blocked before any thread starts, so that only sigtimedwait sees them. */
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGTERM);
     sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGHUP);
     sigaddset(&signals, RESTART_SIGNAL);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
@@ -48,30 +62,33 @@ static wm_status serve(const wm_settings *settings, int *signal_number, wm_arena
     /* The port comes first: a server that cannot have it must not start, and so count attempts of, old jobs. */
     wm_listener listener;
     wm_store *store = NULL;
+    wm_credentials *credentials = NULL;
     wm_queue *queue = NULL;
     wm_workers *workers = NULL;
     wm_http *http = NULL;
-    wm_status status = wm_http_listen(settings, &listener, arena, err);
+    wm_status status = wm_http_listen(settings, &listener, err);
     if (status == WM_OK)
         status = open_store(settings, &store, err);
     if (status == WM_OK)
-        status = wm_tokens_load(&listener.tokens, settings, listener.exposed, arena, err);
+        status = wm_credentials_open(&credentials, settings, listener.exposed, err);
     if (status == WM_OK)
         status = wm_queue_open(&queue, settings, store, listener.address, ask_for_restart, err);
+    if (status == WM_OK) /* before the workers start, so that no job of an owner without a token begins */
+        status = wm_credentials_allow_owners(credentials, queue, err);
     if (status == WM_OK)
         status = wm_workers_open(&workers, settings, queue, store, err);
     if (status == WM_OK)
-        status = wm_http_open(&http, &listener, settings, queue, store, err);
+        status = wm_http_open(&http, &listener, credentials, settings, queue, store, err);
     if (status == WM_OK) {
         wm_http_announce(&listener);
-        while ((*signal_number = sigtimedwait(&signals, NULL, &(struct timespec){.tv_sec = 1})) < 0)
-            wm_blocks_expire(wm_clock_s());
+        *signal_number = await_stop(&signals, credentials, queue);
         wm_log("stopping; unfinished jobs stay queued");
     }
     wm_queue_drain(queue);
     wm_workers_close(workers);
     wm_http_close(http);
     wm_queue_close(queue);
+    wm_credentials_close(credentials);
     wm_store_close(store);
     wm_log_close();
     if (*signal_number == RESTART_SIGNAL)
@@ -129,7 +146,7 @@ static int run(char **argv, wm_arena *arena)
         return print_gpus();
 
     int signal_number = 0;
-    if (serve(&settings, &signal_number, arena, &err) != WM_OK) {
+    if (serve(&settings, &signal_number, &err) != WM_OK) {
         fprintf(stderr, "warpmilld: %s\n", err.detail);
         return 1;
     }

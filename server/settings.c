@@ -3,6 +3,7 @@
 #include "api/documents.h"
 #include "api/formats/number.h"
 #include "api/formats/words.h"
+#include "api/options.h"
 #include "api/url.h"
 #include "compute/core/common.h"
 #include "compute/core/field.h"
@@ -65,9 +66,11 @@ static const flag flags[] = {
     {"keep", DURATION, AT(keep_s), "7d", "how long finished jobs stay"},
     {"token", TEXT, AT(token), NULL, "a secret that clients must send as Authorization: Bearer"},
     {"token-file", FILE_NAME, AT(token_file), NULL,
-     "a file with one [owner:]secret a line; each owner sees only their jobs"},
+     "a file with one [owner:]secret a line; each owner sees only their jobs. SIGHUP reads it again"},
+    {"admin", LIST, AT(admin), NULL, "owners in --token-file who may list, read, cancel and delete everyone's jobs"},
     {"no-auth", SWITCH, AT(no_auth), NULL, "ask for no token, even on an address that other machines can reach"},
-    {"tls-cert", FILE_NAME, AT(tls_cert), NULL, "serve HTTPS with this PEM certificate chain"},
+    {"tls-cert", FILE_NAME, AT(tls_cert), NULL,
+     "serve HTTPS with this PEM certificate chain. SIGHUP reads it again, and its key"},
     {"tls-key", FILE_NAME, AT(tls_key), NULL, "its PEM private key"},
     {"log", CHOICE, AT(log), "requests", "server; jobs, which adds a line for each; or requests, which adds theirs",
      .choices = WM_CHOICES("server", "jobs", "requests")},
@@ -206,6 +209,23 @@ static wm_status check_access(const wm_settings *settings, wm_error *err)
     return WM_OK;
 }
 
+/* A worker serves no jobs, so it may share the settings of the other nodes and lack their token file. */
+static wm_status check_admins(const wm_settings *settings, wm_error *err)
+{
+    if (!settings->token_file && settings->role != WM_ROLE_WORKER)
+        return wm_fail(err, WM_INVALID_INPUT, "--admin", "needs --token-file, which gives each owner a name");
+    if (strchr(settings->admin, ':')) /* what follows may be a secret, so it is not quoted */
+        return wm_fail(err, WM_INVALID_INPUT, "--admin", "takes owners' names alone, with no colon and no secret");
+    for (wm_span rest = wm_span_of(settings->admin); rest.size > 0;) {
+        const wm_span name = wm_span_trim(wm_span_split(&rest, ','));
+        if (name.size == 0 || name.size >= WM_OWNER_BYTES || wm_span_is(name, WM_EVERY_OWNER))
+            return wm_fail(err, WM_INVALID_INPUT, "--admin",
+                           "must be owners' names of 1 to %d bytes, joined by commas; not \"%.*s\"", WM_OWNER_BYTES - 1,
+                           WM_QUOTE(name));
+    }
+    return WM_OK;
+}
+
 static wm_status check_cluster(const wm_settings *settings, wm_error *err)
 {
     if (settings->role != WM_ROLE_ALL && !settings->store)
@@ -248,6 +268,8 @@ wm_status wm_settings_read(wm_settings *settings, char **argv, wm_arena *arena, 
     if (settings->gpus) /* a server runs this with its own variables, but without the flags that complete them */
         return WM_OK;
     WM_TRY(check_access(settings, err));
+    if (settings->admin)
+        WM_TRY(check_admins(settings, err));
     WM_TRY(check_cluster(settings, err));
     if (settings->public_url)
         WM_TRY(read_public_url(settings, arena, err));

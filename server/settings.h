@@ -14,6 +14,7 @@ typedef struct {
     const char *host, *data_dir; /* with a store, there is no folder */
     const char *store;           /* a URL, which may hold a password; NULL if not given */
     const char *public_url, *allow_origin, *token, *token_file, *tls_cert, *tls_key; /* NULL if not given */
+    const char *admin;  /* names joined by commas; NULL if not given */
     const char *prefix; /* the public URL's path, with no slash at its end; or empty */
     int port, streams, threads, max_queue, max_connections;
     int role;   /* WM_ROLE_* */

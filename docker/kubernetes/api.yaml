@@ -29,6 +29,7 @@ spec:
       containers:
         - name: warpmill
           image: warpmill
+          # Add --admin=NAME for an owner who may manage everyone's jobs.
           args: [--role=api, --token-file=/etc/warpmill/tokens]
           resources:
             requests: {cpu: "1", memory: 4Gi}

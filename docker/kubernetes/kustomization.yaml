@@ -5,7 +5,7 @@ kind: Kustomization
 resources: [api.yaml, worker.yaml, autoscaler.yaml]
 images:
   - {name: warpmill, newName: registry.example/warpmill, newTag: 0.1.0}
-# The secret's name follows from its contents, so a change replaces the pods, which read it only as they start.
+# The secret's name follows from its contents, so applying a change replaces every pod, and none needs a SIGHUP.
 secretGenerator:
   - name: warpmill
     files: [tokens=tokens.secret] # an [owner:]secret on each line

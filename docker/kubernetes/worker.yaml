@@ -26,6 +26,7 @@ spec:
       containers:
         - name: warpmill
           image: warpmill
+          # With the token file, it also runs no job of an owner who has been taken out of it.
           args: [--role=worker, --device=cuda, --token-file=/etc/warpmill/tokens]
           resources:
             limits: {nvidia.com/gpu: "1", cpu: "4", memory: 16Gi} # --threads and --max-memory follow these

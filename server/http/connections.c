@@ -188,6 +188,7 @@ void wm_link_drop(wm_link *link)
     LIST_REMOVE(link, in_all);
     pthread_mutex_unlock(&all->lock);
     all->count--;
+    wm_certificate_release(link->certificate);
     free(link);
 }
 

@@ -2,7 +2,7 @@
  * and notices nothing about one that is suspended. The watch closes those that trickle, and sees clients hang up. */
 #pragma once
 
-#include "server/settings.h"
+#include "server/http/certificate.h"
 
 #include <netinet/in.h>
 #include <stdatomic.h>
@@ -17,7 +17,8 @@ typedef struct wm_link {
     wm_connections *all;
     int socket;
     char client[INET6_ADDRSTRLEN];
-    bool excess; /* it came when there was no room */
+    wm_certificate *certificate; /* which it holds; NULL without TLS */
+    bool excess;                 /* it came when there was no room */
     _Atomic wm_link_phase phase;
     _Atomic double since_s, deadline_s;
     _Atomic bool gone;   /* the client hung up while it was being served */

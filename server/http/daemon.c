@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <gnutls/abstract.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,7 +105,25 @@ static void complete(void *context, struct MHD_Connection *connection, void **st
     *state = NULL;
 }
 
-/* The library tells of a closing before it closes the socket. */
+/* libmicrohttpd cannot change a daemon's certificate, so each connection's TLS session is given its own, before the
+ * handshake. */
+static bool start_tls(const wm_http *http, struct MHD_Connection *connection, wm_link *link)
+{
+    link->certificate = wm_credentials_hold_certificate(http->credentials);
+    void *session = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session;
+    return wm_certificate_present(link->certificate, session);
+}
+
+/* A daemon with TLS must have a certificate or this callback. Only a session that start_tls missed would call it. */
+static int refuse_handshake(gnutls_session_t session, const gnutls_datum_t *authorities, int authority_count,
+                            const gnutls_pk_algorithm_t *algorithms, int algorithm_count, gnutls_pcert_st **chain,
+                            unsigned *chain_length, gnutls_privkey_t *key)
+{
+    *chain_length = 0;
+    return -1;
+}
+
+/* The library tells of a closing after it has ended the TLS session, and before it closes the socket. */
 static void note_connection(void *context, struct MHD_Connection *connection, void **link,
                             enum MHD_ConnectionNotificationCode what)
 {
@@ -116,7 +135,7 @@ static void note_connection(void *context, struct MHD_Connection *connection, vo
     const int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     *link = wm_link_new(http->connections, socket,
                         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
-    if (!*link)
+    if (!*link || (http->listener->tls && !start_tls(http, connection, *link)))
         shutdown(socket, SHUT_RDWR);
 }
 
@@ -136,14 +155,12 @@ static wm_status start_loop(wm_http *http, int most_connections, wm_error *err)
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL},
     };
     size_t count = 4;
-    if (listener->key.data) {
-        options[count++] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_MEM_CERT, 0, (void *)listener->certificate.data};
-        options[count++] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)listener->key.data};
+    if (listener->tls) {
+        options[count++] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_CERT_CALLBACK, 0, (void *)refuse_handshake};
         options[count++] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"};
     }
     options[count].option = MHD_OPTION_END;
-    const unsigned flags =
-        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (listener->key.data ? MHD_USE_TLS : 0);
+    const unsigned flags = MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (listener->tls ? MHD_USE_TLS : 0);
     struct MHD_Daemon *daemon = MHD_start_daemon(flags, 0, NULL, NULL, handle, http, MHD_OPTION_NOTIFY_COMPLETED,
                                                  complete, NULL, MHD_OPTION_NOTIFY_CONNECTION, note_connection, http,
                                                  MHD_OPTION_ARRAY, options, MHD_OPTION_END);
@@ -159,6 +176,7 @@ static wm_status start(wm_http *http, wm_error *err)
     WM_TRY(wm_pool_open(&http->lookups, "wm-lookup", LOOKUP_THREADS, err));
     WM_TRY(wm_pool_open(&http->light, "wm-light", WM_MAX(http->settings->threads / 4, 2), err));
     WM_TRY(wm_pool_open(&http->heavy, "wm-heavy", WM_MAX(http->settings->threads / 2, 4), err));
+    WM_TRY(wm_pool_open(&http->usage, "wm-usage", 1, err));
     const int loops = WM_MAX(WM_MIN(http->settings->threads / 4, WM_MOST_EVENT_LOOPS), 1);
     const int accepted = wm_connections_most_accepted(http->connections);
     for (int loop = 0; loop < loops; loop++)
@@ -166,14 +184,18 @@ static wm_status start(wm_http *http, wm_error *err)
     return WM_OK;
 }
 
-wm_status wm_http_open(wm_http **opened, const wm_listener *listener, const wm_settings *settings, wm_queue *queue,
-                       wm_store *store, wm_error *err)
+wm_status wm_http_open(wm_http **opened, const wm_listener *listener, wm_credentials *credentials,
+                       const wm_settings *settings, wm_queue *queue, wm_store *store, wm_error *err)
 {
     wm_http *http = malloc(sizeof *http);
     if (!http)
         return wm_fail_memory(err);
-    *http =
-        (wm_http){.listener = listener, .settings = settings, .queue = queue, .store = store, .interrupt_s = INFINITY};
+    *http = (wm_http){.listener = listener,
+                      .credentials = credentials,
+                      .settings = settings,
+                      .queue = queue,
+                      .store = store,
+                      .interrupt_s = INFINITY};
     const wm_status status = start(http, err);
     if (status == WM_OK)
         *opened = http;
@@ -215,6 +237,7 @@ void wm_http_close(wm_http *http)
     wm_pool_close(http->lookups);
     wm_pool_close(http->light);
     wm_pool_close(http->heavy);
+    wm_pool_close(http->usage);
     wm_connections_close(http->connections);
     free(http);
 }

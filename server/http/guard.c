@@ -63,8 +63,21 @@ static wm_status check_token(wm_request *r)
     if (!wm_span_is(wm_span_split(&secret, ' '), "Bearer"))
         return wm_fail(&r->error, WM_UNAUTHORIZED, NULL,
                        "this server needs the header Authorization: Bearer, then a token");
-    r->caller = wm_tokens_find(&r->http->listener->tokens, wm_span_trim(secret));
-    return r->caller ? WM_OK : wm_fail(&r->error, WM_UNAUTHORIZED, NULL, "the token is not one of this server's");
+    r->tokens_version = wm_credentials_tokens_version(r->http->credentials);
+    if (!wm_credentials_find_token(r->http->credentials, wm_span_trim(secret), &r->caller))
+        return wm_fail(&r->error, WM_UNAUTHORIZED, NULL, "the token is not one of this server's");
+    return WM_OK;
+}
+
+wm_status wm_guard_check_again(wm_request *r)
+{
+    if (!*r->caller.label || r->tokens_version == wm_credentials_tokens_version(r->http->credentials))
+        return WM_OK;
+    const wm_token before = r->caller;
+    if (check_token(r) == WM_OK && strcmp(r->caller.owner, before.owner) == 0)
+        return WM_OK;
+    r->caller = before;
+    return wm_fail(&r->error, WM_UNAUTHORIZED, NULL, "the token was revoked during this request");
 }
 
 static bool is_under(const char *path, const char *top)
@@ -87,7 +100,7 @@ wm_status wm_guard_check(wm_request *r)
 {
     static const wm_route preflight = {"OPTIONS", "*", answer_preflight};
     const char *origin = wm_request_header(r, MHD_HTTP_HEADER_ORIGIN);
-    const bool has_tokens = r->http->listener->tokens.count > 0;
+    const bool has_tokens = wm_credentials_has_tokens(r->http->credentials);
     r->shared = origin && is_listed(r->http->settings->allow_origin, origin);
     if (!has_tokens && !r->http->listener->exposed)
         WM_TRY(check_host(r));

@@ -100,6 +100,7 @@ wm_status wm_intake_end(wm_request *r)
 {
     if (r->refused)
         return r->error.status;
+    WM_TRY(wm_guard_check_again(r));
     WM_TRY(read_query(r));
     if (r->route->options)
         WM_TRY(wm_options_read(&r->options, r->route->options, NULL, r->query, &r->arena, &r->error));

@@ -6,10 +6,10 @@
 
 enum { STOP_WITHIN_S = 10, LARGEST_PAGE = 1000 };
 
-/* Another's job is as if it did not exist. */
+/* To anyone but its owner and the administrators, a job is as if it did not exist. */
 static wm_status check_owner(wm_request *r)
 {
-    r->names_job = strcmp(r->job.row.info.owner, wm_request_owner(r)) == 0;
+    r->names_job = r->caller.is_admin || strcmp(r->job.row.info.owner, r->caller.owner) == 0;
     return r->names_job ? r->with_job(r) : wm_store_no_job(r->arguments[0], &r->error);
 }
 
@@ -127,16 +127,26 @@ static void add_to_page(void *context, const wm_row *row)
     wm_text_copy(p->last_id, sizeof p->last_id, row->info.id);
 }
 
+/* Sets `*owner` as wm_filter wants it. The refusal is the same whether or not the name has a token or jobs. */
+static wm_status choose_owner(wm_request *r, const char **owner)
+{
+    const char *asked = r->options.owner.given ? r->options.owner.text : r->caller.owner;
+    *owner = strcmp(asked, WM_EVERY_OWNER) == 0 ? NULL : strcmp(asked, WM_NO_OWNER) == 0 ? "" : asked;
+    if (r->caller.is_admin || (*owner && strcmp(*owner, r->caller.owner) == 0))
+        return WM_OK;
+    return wm_fail(&r->error, WM_FORBIDDEN, "owner", "only an administrator (--admin) may list the jobs of others");
+}
+
 /* The cursor is the id of the last job on the page before, so jobs that come and go shift no page. */
 static wm_status list_jobs(wm_request *r)
 {
     const wm_options *options = &r->options;
     page p = {.body = wm_reply_buffer(r), .room = (int)WM_MIN(options->limit.integer, LARGEST_PAGE)};
-    const wm_filter filter = {.status = options->status.given ? options->status.choice : -1,
-                              .problem = options->problem.given ? options->problem.text : NULL,
-                              .before = options->cursor.given ? options->cursor.text : NULL,
-                              .limit = p.room + 1,
-                              .owner = wm_request_owner(r)};
+    wm_filter filter = {.status = options->status.given ? options->status.choice : -1,
+                        .problem = options->problem.given ? options->problem.text : NULL,
+                        .before = options->cursor.given ? options->cursor.text : NULL,
+                        .limit = p.room + 1};
+    WM_TRY(choose_owner(r, &filter.owner));
     if (filter.before && wm_store_number(filter.before) == 0)
         return wm_fail(&r->error, WM_INVALID_INPUT, "cursor", "must be the member next of an earlier page");
     if (filter.problem && !wm_problem_find(filter.problem))
@@ -154,5 +164,6 @@ static wm_status list_jobs(wm_request *r)
 
 wm_status wm_route_list(wm_request *r)
 {
+    WM_TRY(wm_options_read_list(&r->options, r->query, &r->arena, &r->error));
     return wm_request_defer(r, r->http->lookups, list_jobs);
 }

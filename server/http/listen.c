@@ -1,10 +1,8 @@
-#include "server/files.h"
 #include "server/http/http.h"
 #include "server/log.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gnutls/gnutls.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <stdlib.h>
@@ -40,7 +38,7 @@ static void name_address(wm_listener *listener)
 
 void wm_http_announce(const wm_listener *listener)
 {
-    wm_log("listening on %s://%s", listener->key.data ? "https" : "http", listener->address);
+    wm_log("listening on %s://%s", listener->tls ? "https" : "http", listener->address);
 }
 
 static wm_status bind_to(const struct addrinfo *address, const wm_settings *settings, int *listener, wm_error *err)
@@ -93,30 +91,9 @@ static wm_status open_socket(const wm_settings *settings, int *listener, wm_erro
     return status;
 }
 
-/* Tried here because libmicrohttpd would only say that it could not start. */
-static wm_status read_tls(const wm_settings *settings, wm_listener *listener, wm_arena *arena, wm_error *err)
+wm_status wm_http_listen(const wm_settings *settings, wm_listener *listener, wm_error *err)
 {
-    WM_TRY(wm_file_read("--tls-cert", settings->tls_cert, &listener->certificate, arena, err));
-    WM_TRY(wm_file_read("--tls-key", settings->tls_key, &listener->key, arena, err));
-    const gnutls_datum_t certificate = {(unsigned char *)listener->certificate.data,
-                                        (unsigned)listener->certificate.size},
-                         key = {(unsigned char *)listener->key.data, (unsigned)listener->key.size};
-    gnutls_certificate_credentials_t trial = NULL;
-    if (gnutls_certificate_allocate_credentials(&trial) < 0)
-        return wm_fail_memory(err);
-    const int code = gnutls_certificate_set_x509_key_mem(trial, &certificate, &key, GNUTLS_X509_FMT_PEM);
-    gnutls_certificate_free_credentials(trial);
-    if (code < 0)
-        return wm_fail(err, WM_INVALID_INPUT, "--tls-cert and --tls-key",
-                       "must be a PEM certificate and its key, with no passphrase: %s", gnutls_strerror(code));
-    return WM_OK;
-}
-
-wm_status wm_http_listen(const wm_settings *settings, wm_listener *listener, wm_arena *arena, wm_error *err)
-{
-    *listener = (wm_listener){.socket = -1};
-    if (settings->tls_cert)
-        WM_TRY(read_tls(settings, listener, arena, err));
+    *listener = (wm_listener){.socket = -1, .tls = settings->tls_cert != NULL};
     WM_TRY(open_socket(settings, &listener->socket, err));
     name_address(listener);
     listener->exposed = !is_loopback(address_of(listener));

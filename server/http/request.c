@@ -2,6 +2,7 @@
 
 #include "api/status.h"
 #include "compute/core/clock.h"
+#include "server/http/guard.h"
 
 #include <string.h>
 
@@ -95,8 +96,10 @@ static wm_status follow_watch(wm_request *r)
 {
     wm_watch_step step = WM_WATCH_OVER;
     WM_TRY(wm_watch_next(&r->watch, &step, &r->error));
-    if (step == WM_WATCH_OVER)
+    if (step == WM_WATCH_OVER) {
+        WM_TRY(wm_guard_check_again(r));
         return r->after_watch(r);
+    }
     if (step == WM_WATCH_READ)
         return wm_request_defer(r, r->http->lookups, work_for_watch);
     if (step == WM_WATCH_SYNC)
@@ -156,11 +159,6 @@ wm_status wm_request_list_header(wm_request *r, const char *name, const char **l
     wm_buffer_append(&lines.joined, "", 1);
     *list = wm_arena_adopt(&r->arena, &lines.joined, &r->error);
     return *list ? WM_OK : WM_UNAVAILABLE;
-}
-
-const char *wm_request_owner(const wm_request *r)
-{
-    return r->caller ? r->caller->owner : "";
 }
 
 wm_job_path wm_request_job_path(const wm_request *r)

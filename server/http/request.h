@@ -23,6 +23,7 @@ enum { WM_MOST_ROUTES = 32, WM_HTTP_STATUSES = 600, WM_MOST_EVENT_LOOPS = 8 };
 
 struct wm_http {
     const wm_listener *listener;
+    wm_credentials *credentials;
     const wm_settings *settings;
     wm_queue *queue;
     wm_store *store;
@@ -35,6 +36,7 @@ struct wm_http {
     wm_pool *lookups;           /* for reading rows */
     wm_pool *light;             /* for decoding, encoding and drawing up to WM_LIGHT_BYTES */
     wm_pool *heavy;             /* for more than that, so that it holds up neither of the others */
+    wm_pool *usage;             /* one thread, for adding up rows */
     _Atomic double interrupt_s; /* once the server is stopping, when such work is given up; else infinity */
     _Atomic int in_hand;        /* requests whose steps have begun, and whose reply has not gone */
     _Atomic int suspended;      /* the library must not be stopped while there is one */
@@ -72,9 +74,10 @@ struct wm_request {
     const char *path;                  /* without the prefix of --public-url */
     const wm_route *route;
     const char *arguments[WM_PATH_ARGUMENTS];
-    const wm_token *caller; /* NULL if it needed no token */
-    bool shared;            /* its Origin is given CORS */
-    char allow[64];         /* the methods that the path does take */
+    wm_token caller;         /* a copy, which outlasts a reload; zeroed if it needed no token */
+    unsigned tokens_version; /* of the tokens that it was checked against */
+    bool shared;             /* its Origin is given CORS */
+    char allow[64];          /* the methods that the path does take */
     wm_query query;
     wm_options options;
 
@@ -122,7 +125,6 @@ const char *wm_request_header(const wm_request *r, const char *name);
 /* A header that is a list may come in several lines. This joins them by commas; with none, `list` is NULL. */
 wm_status wm_request_list_header(wm_request *r, const char *name, const char **list);
 
-const char *wm_request_owner(const wm_request *r);
 wm_job_path wm_request_job_path(const wm_request *r);
 
 /* Whether so many clients are waiting that one more would crowd out those who come to ask anything else. */

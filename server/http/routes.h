@@ -14,6 +14,9 @@ wm_step wm_route_run;
 /* job_routes.c */
 wm_step wm_route_job, wm_route_result, wm_route_array, wm_route_cancel, wm_route_delete, wm_route_list;
 
+/* usage.c */
+wm_step wm_route_usage;
+
 /* info_routes.c */
 wm_step wm_route_problems, wm_route_problem, wm_route_devices, wm_route_health, wm_route_readiness, wm_route_openapi;
 wm_status wm_request_problem(wm_request *r); /* sets `r->problem` from the first argument */

@@ -84,7 +84,7 @@ static wm_status decode_and_submit(wm_request *r, decoding *d)
     const wm_options *options = &r->options;
     wm_record input;
     wm_submission submission = {
-        .owner = wm_request_owner(r),
+        .owner = r->caller.owner,
         .problem = r->problem,
         .input = &input,
         .device = options->device.given ? options->device.text : "auto",

@@ -2,6 +2,7 @@
 
 #include "api/formats/unicode.h"
 #include "api/formats/words.h"
+#include "api/options.h"
 #include "server/files.h"
 #include "server/log.h"
 
@@ -65,6 +66,8 @@ static wm_status add_line(wm_tokens *tokens, wm_span line, size_t number, wm_err
         if (name.size == 0 || name.size >= WM_OWNER_BYTES || memchr(name.data, '\0', name.size))
             return wm_fail(err, WM_INVALID_INPUT, where, "an owner's name must have from 1 to %d bytes",
                            WM_OWNER_BYTES - 1);
+        if (wm_span_is(name, WM_EVERY_OWNER))
+            return wm_fail(err, WM_INVALID_INPUT, where, "an owner cannot be named *, which stands for all owners");
         memcpy(token.owner, name.data, name.size);
         memcpy(token.label, name.data, name.size);
     } else if (digest_of(line, &token)) {
@@ -124,7 +127,8 @@ static wm_status read_own(const wm_settings *settings, wm_span *secret, wm_arena
     return read_text("--data-dir", path, secret, arena, err);
 }
 
-wm_status wm_tokens_load(wm_tokens *tokens, const wm_settings *settings, bool exposed, wm_arena *arena, wm_error *err)
+/* The secrets themselves are read into `arena`. */
+static wm_status read_all(wm_tokens *tokens, const wm_settings *settings, bool exposed, wm_arena *arena, wm_error *err)
 {
     wm_span lines = {0}, secret = settings->token ? wm_span_of(settings->token) : (wm_span){0};
     if (settings->token_file)
@@ -135,12 +139,35 @@ wm_status wm_tokens_load(wm_tokens *tokens, const wm_settings *settings, bool ex
     size_t most = 2;
     for (size_t i = 0; i < lines.size; i++)
         most += lines.data[i] == '\n' || lines.data[i] == '\r';
-    *tokens = (wm_tokens){wm_arena_alloc(arena, most, sizeof *tokens->items, err), 0};
-    if (!tokens->items)
-        return WM_UNAVAILABLE;
+    WM_TRY_ALLOC(&tokens->arena, tokens->items, most, err);
     /* The server's one token owns the same jobs as a server with none, so it can be added, changed or dropped. */
     if (secret.data)
         WM_TRY(add(tokens, wm_span_trim(secret), &(wm_token){.label = "the server's token"},
                    settings->token ? "--token" : "the file token in --data-dir", err));
     return lines.data ? add_lines(tokens, lines, err) : WM_OK;
+}
+
+/* A name with no token is not an error, or an administrator's own token could not be revoked. */
+static void mark_admins(wm_tokens *tokens, const char *names)
+{
+    for (wm_span rest = wm_span_of(names); rest.size > 0;) {
+        const wm_span name = wm_span_trim(wm_span_split(&rest, ','));
+        bool found = false;
+        for (wm_token *token = tokens->items; token < tokens->items + tokens->count; token++)
+            if (strlen(token->owner) == name.size && memcmp(token->owner, name.data, name.size) == 0)
+                token->is_admin = found = true;
+        if (!found)
+            wm_log("--admin names %.*s, who has no token in --token-file", (int)name.size, name.data);
+    }
+}
+
+wm_status wm_tokens_load(wm_tokens *tokens, const wm_settings *settings, bool exposed, wm_error *err)
+{
+    wm_arena secrets = {0};
+    *tokens = (wm_tokens){0};
+    const wm_status status = read_all(tokens, settings, exposed, &secrets, err);
+    wm_arena_free(&secrets);
+    if (status == WM_OK && settings->admin && settings->token_file)
+        mark_admins(tokens, settings->admin);
+    return status;
 }

@@ -122,7 +122,7 @@ typedef void wm_row_visitor(void *context, const wm_row *row);
 wm_status wm_store_list(wm_store *store, wm_filter filter, wm_row_visitor *visit, void *context, wm_error *err);
 
 /* Appends a wm_usage for each owner who has a job, in order of name; or only for `owner`, unless that is NULL. It reads
- * every row that it counts. */
+ * every row that it counts. `run_s` leaves out the jobs that are running, whose time so far wm_queue_list gives. */
 wm_status wm_store_usage(wm_store *store, const char *owner, wm_buffer *usages, wm_error *err);
 
 /* Loads the row's payload; from `contents`, which are copied, unless that is NULL. The row must outlast the fetches. */

@@ -1,9 +1,7 @@
 /* Who may ask, from where, and under which address. */
 #include "server/store/store.h"
-#include "tests/support/raw.h"
+#include "tests/support/server.h"
 
-#include <gnutls/x509.h>
-#include <netinet/in.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -156,56 +154,6 @@ Test(access, a_prefix_is_no_way_round_the_token)
     server_start(WORDS("--device=cpu", "--public-url=https://lab.example/mill", "--token=secret"));
     assert_error(get("/mill/v1/jobs"), 401, "unauthorized");
     assert_error(get("/mill/%6detrics/"), 401, "unauthorized");
-}
-
-static void write_pem(const char *name, gnutls_datum_t pem)
-{
-    write_file(name, (wm_span){(const char *)pem.data, pem.size});
-    gnutls_free(pem.data);
-}
-
-/* Makes NAME.crt, self-signed for 127.0.0.1, and NAME.key. */
-static void make_certificate(const char *name)
-{
-    gnutls_x509_privkey_t key = NULL;
-    gnutls_x509_crt_t certificate = NULL;
-    gnutls_datum_t pem;
-    gnutls_x509_privkey_init(&key);
-    gnutls_x509_privkey_generate(key, GNUTLS_PK_ECDSA, GNUTLS_CURVE_TO_BITS(GNUTLS_ECC_CURVE_SECP256R1), 0);
-    gnutls_x509_crt_init(&certificate);
-    gnutls_x509_crt_set_version(certificate, 3);
-    gnutls_x509_crt_set_serial(certificate, "\1", 1);
-    gnutls_x509_crt_set_dn(certificate, "CN=test", NULL);
-    gnutls_x509_crt_set_subject_alt_name(certificate, GNUTLS_SAN_IPADDRESS, &(uint32_t){htonl(INADDR_LOOPBACK)}, 4, 0);
-    gnutls_x509_crt_set_activation_time(certificate, time(NULL) - 60);
-    gnutls_x509_crt_set_expiration_time(certificate, time(NULL) + 3600);
-    gnutls_x509_crt_set_key(certificate, key);
-    cr_assert_eq(gnutls_x509_crt_sign2(certificate, certificate, key, GNUTLS_DIG_SHA256, 0), 0);
-    cr_assert_eq(gnutls_x509_crt_export2(certificate, GNUTLS_X509_FMT_PEM, &pem), 0);
-    write_pem(text("%s.crt", name), pem);
-    cr_assert_eq(gnutls_x509_privkey_export2(key, GNUTLS_X509_FMT_PEM, &pem), 0);
-    write_pem(text("%s.key", name), pem);
-    gnutls_x509_crt_deinit(certificate);
-    gnutls_x509_privkey_deinit(key);
-}
-
-Test(access, https_carries_large_bodies_and_long_polls)
-{
-    make_certificate("own");
-    make_certificate("other");
-    const char *flag = text("--tls-cert=%s", server_file("own.crt"));
-    server_spawn(WORDS(flag, text("--tls-key=%s", server_file("other.key"))));
-    cr_assert(server_wait() == 1 && strstr(server_log(), "do not match"), "%s", server_log());
-
-    trust_certificate(server_file("own.crt"));
-    server_start(WORDS("--device=cpu", flag, text("--tls-key=%s", server_file("own.key"))));
-    const wm_span psi = get(string(ended(submit("cavity", LARGE)), "arrays.psi.href")).body;
-    const reply same =
-        request_bytes("POST", "/v1/run/poisson?max_iterations=0", psi, WORDS("Accept: application/x-npy"));
-    cr_assert(psi.size > 100000 && same.body.size == psi.size && memcmp(same.body.data, psi.data, psi.size) == 0);
-    const int plain = raw_request("GET", "/healthz", 0);
-    cr_assert_null(strstr(raw_read(plain), "200"));
-    close(plain);
 }
 
 Test(access, the_data_folder_is_private_and_has_one_server)

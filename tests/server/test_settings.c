@@ -36,6 +36,7 @@ Test(settings, a_mistake_names_the_flag)
         {"--role=worker", "--role: needs --store"},
         {"--lease=0.2", "--lease: must be a second or more"},
         {"--tls-cert=a", "--tls-key: is also needed"},
+        {"--admin=ops", "--admin: needs --token-file"},
         {"--public-url=lab.example/mill", "like https://"},
         {"--allow-origin=https://lab.example/page", "with no path"},
     };
@@ -43,5 +44,23 @@ Test(settings, a_mistake_names_the_flag)
         wm_error err;
         cr_assert_eq(wm_settings_read(&(wm_settings){0}, ARGUMENTS(cases[c][0]), test_arena(), &err), WM_INVALID_INPUT);
         cr_assert_not_null(strstr(err.detail, cases[c][1]), "%s", err.detail);
+    }
+}
+
+Test(settings, administrators_are_a_list_of_names)
+{
+    wm_error err;
+    wm_settings s;
+    cr_assert_eq(wm_settings_read(&s, ARGUMENTS("--token-file=t", "--admin=a,b", "--admin=c"), test_arena(), &err),
+                 WM_OK);
+    cr_assert_str_eq(s.admin, "a,b,c");
+    cr_assert_eq(
+        wm_settings_read(&s, ARGUMENTS("--store=postgresql:", "--role=worker", "--admin=a"), test_arena(), &err),
+        WM_OK);
+    static char *const mistakes[] = {"--admin=a,,b", "--admin=*", "--admin=ops:hush"};
+    for (size_t i = 0; i < WM_COUNT(mistakes); i++) {
+        cr_assert_eq(wm_settings_read(&s, ARGUMENTS("--token-file=t", mistakes[i]), test_arena(), &err),
+                     WM_INVALID_INPUT);
+        cr_assert(strstr(err.detail, "names") && !strstr(err.detail, "hush"), "%s", err.detail);
     }
 }

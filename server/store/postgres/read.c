@@ -47,13 +47,18 @@ wm_status wm_postgres_list(wm_store *base, wm_filter filter, wm_row_visitor *vis
     return wm_postgres_rows(base, &q, visit, context, err);
 }
 
+#define USAGE_WHERE(condition)                                                                               \
+    "SELECT owner, count(*) FILTER (WHERE status = 'queued'), count(*) FILTER (WHERE status IN ('running', " \
+    "'paused')),"                                                                                            \
+    "  count(*), coalesce(sum(run_s) FILTER (WHERE status <> 'running'), 0), "               \
+    "sum(charge(jobs))::float8"                                                                              \
+    "  FROM jobs WHERE NOT " EXPIRED " AND " condition " GROUP BY owner ORDER BY owner"
+
 wm_status wm_postgres_usage(wm_store *base, const char *owner, wm_buffer *usages, wm_error *err)
 {
     PGresult *result = NULL;
-    wm_statement q = {"SELECT owner, count(*) FILTER (WHERE status = 'queued'),"
-                      "  count(*) FILTER (WHERE status = 'running'), count(*), sum(run_s),"
-                      "  sum(charge(jobs))::float8 FROM jobs WHERE NOT " EXPIRED " AND ($2 IS NULL OR owner = $2)"
-                      "  GROUP BY owner ORDER BY owner"};
+    wm_statement q = {owner && *owner ? USAGE_WHERE("owner <> '' AND owner = $2")
+                                      : USAGE_WHERE("($2 IS NULL OR owner = $2)")};
     wm_put_integer(&q, wm_store_expired_until_us(base));
     wm_put_raw_text(&q, owner);
     WM_TRY(wm_postgres_ask(base, &q, &result, err));
