@@ -10,12 +10,15 @@
  * @typedef {{shape: number[], dtype: string, main?: boolean}} ArrayLink
  * @typedef {{rows: number, columns: string[], main?: boolean}} TableLink
  * @typedef {{code: string, detail: string, field: string}} Warning
- * @typedef {{id: string, problem: string, status: string, progress: number, device: string | null, created_at: string,
- *   input: Record<string, any>, timing?: {run_s: number}, live?: Record<string, number | null>,
+ * @typedef {{id: string, owner: string | null, problem: string, status: string, progress: number,
+ *   device: string | null, created_at: string, input: Record<string, any>,
+ *   timing?: {run_s: number}, live?: Record<string, number | null>,
  *   result?: Record<string, unknown>, arrays?: Record<string, ArrayLink>, tables?: Record<string, TableLink>,
  *   warnings?: Warning[], waiting_for?: string, error?: {detail: string}}} Job
  * @typedef {{id: string, name: string, streams: number, busy: number, memory_total: number,
  *   memory_used: number}} Device
+ * @typedef {{owner: string | null, queued: number, running: number, jobs: number, run_s: number,
+ *   stored_bytes: number}} Usage
  */
 
 const ROOT = new URL("..", import.meta.url);
@@ -59,6 +62,12 @@ export const addressOf = (path) => new URL(path, ROOT).href;
 
 /** @param {string} id */
 export const jobPath = (id) => `v1/jobs/${encodeURIComponent(id)}`;
+
+/** The values of the option `owner` that are not names. */
+export const [EVERY_OWNER, NO_OWNER] = ["*", ":"];
+
+/** @param {string | null} owner */
+export const ownerLabel = (owner) => (owner && owner !== NO_OWNER ? owner : "(no owner)");
 
 /** @param {Job} job */
 export const hasEnded = (job) => job.status !== "queued" && job.status !== "running";

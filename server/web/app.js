@@ -4,6 +4,7 @@ import { part, setText } from "./dom.js";
 import { attachForm, offer } from "./form.js";
 import { showJob } from "./job.js";
 import { attachLists, markJob, refreshLists, tryRefreshing } from "./lists.js";
+import { attachOwners, refreshUsage, showOwnJobs, startOwners } from "./owners.js";
 
 const REFRESH_MS = 1500;
 
@@ -21,6 +22,7 @@ function remember(name, value) {
 /** @param {string} id */
 function openJob(id, isNew = false) {
   remember("job", id);
+  if (isNew) showOwnJobs();
   markJob(id, isNew);
   showJob(id, tryRefreshing);
   tryRefreshing();
@@ -35,6 +37,7 @@ async function start() {
   try {
     /** @type {{problems: {name: string}[]}} */
     const { problems } = await json("v1/problems");
+    await startOwners();
     const devices = await refreshLists();
     await offer(problems.map(({ name }) => name), devices.map((device) => device.id), place().get("problem"));
   } catch (fault) {
@@ -73,10 +76,13 @@ part("forget-token").addEventListener("click", () => {
 addEventListener("hashchange", start);
 attachForm((name) => remember("problem", name), (id) => openJob(id, true));
 attachLists(openJob);
+attachOwners();
 
 start().then(async () => {
   for (;;) {
     await sleep(REFRESH_MS);
-    if (!document.hidden && !main.hidden) await tryRefreshing();
+    if (document.hidden || main.hidden) continue;
+    refreshUsage();
+    await tryRefreshing();
   }
 });

@@ -29,7 +29,8 @@ function showState(job) {
   const running = job.status === "running";
   const time = job.status !== "queued" && job.timing && `${duration(job.timing.run_s)} on ${job.device}`;
   const waiting = job.waiting_for && `waiting for ${job.waiting_for}`;
-  const facts = [running && `${Math.floor(job.progress * 100)}%`, time, waiting, `job ${job.id}`];
+  const owner = job.owner && `owner ${job.owner}`;
+  const facts = [running && `${Math.floor(job.progress * 100)}%`, time, waiting, `job ${job.id}`, owner];
   setText(part("job-title"), job.problem);
   setText(part("job-status"), job.status);
   part("job-status").className = `status ${job.status}`;

@@ -1,5 +1,5 @@
 // The job list and the devices. Rows are updated in place, so that the keyboard's focus outlasts a refresh.
-import { cancel, hasEnded, json, messageOf } from "./api.js";
+import { EVERY_OWNER, cancel, hasEnded, json, messageOf, ownerLabel } from "./api.js";
 import { button, duration, element, part, setText, size } from "./dom.js";
 
 /** @typedef {import("./api.js").Job} Job @typedef {import("./api.js").Device} Device */
@@ -10,6 +10,8 @@ const MOST_STREAMS_DRAWN = 128;
 /** The cursor of each page on the way to this one, and of the next. */
 let cursors = [""];
 let nextCursor = "";
+/** Whose jobs are listed, as the option `owner` takes it; empty for the user's own. */
+let listedOwner = "";
 let [asked, shownJob] = [0, ""];
 /** @type {(id: string) => void} */
 let onOpen;
@@ -22,7 +24,7 @@ function moment(date) {
 }
 
 /** @param {Job} job */
-function makeRow({ id, problem, created_at }) {
+function makeRow({ id, owner, problem, created_at }) {
   const about = `${problem} job of ${moment(created_at)}`;
   const open = button(problem, () => onOpen(id), { class: "link", "aria-label": `Show ${about}` });
   const stop = async () => {
@@ -36,6 +38,7 @@ function makeRow({ id, problem, created_at }) {
   };
   return element("tr", { "data-id": id },
     element("td", {}, open),
+    element("td", { class: "owner" }, ownerLabel(owner)),
     element("td", {}, element("span")),
     element("td", { class: "wide" }),
     element("td", { class: "wide" }),
@@ -45,7 +48,7 @@ function makeRow({ id, problem, created_at }) {
 
 /** @param {Element} row @param {Job} job */
 function updateRow(row, job) {
-  const [, status, device, time, , action] = row.children;
+  const [, , status, device, time, , action] = row.children;
   setText(status.children[0], job.status === "running" ? `running ${Math.floor(job.progress * 100)}%` : job.status);
   status.children[0].className = `status ${job.status}`;
   setText(device, job.device ?? "");
@@ -83,8 +86,9 @@ function deviceItem({ id, name, streams, busy, memory_total, memory_used }) {
 /** @returns {Promise<Device[]>} */
 export async function refreshLists() {
   const turn = ++asked;
+  const query = new URLSearchParams({ limit: String(PAGE), owner: listedOwner, cursor: cursors[cursors.length - 1] });
   const [page, { devices }] = await Promise.all([
-    json(`v1/jobs?limit=${PAGE}&cursor=${encodeURIComponent(cursors[cursors.length - 1])}`),
+    json(`v1/jobs?${query}`),
     json("v1/devices"),
   ]);
   if (turn === asked) {
@@ -105,6 +109,19 @@ export const tryRefreshing = () => refreshLists().catch((fault) => setText(part(
 export function markJob(id, isNew) {
   shownJob = id;
   if (isNew) cursors = [""];
+}
+
+/**
+ * Empties the list, which the next refresh fills with this owner's jobs.
+ * @param {string} owner as the option takes it; empty for the user's own
+ */
+export function listOwner(owner) {
+  [listedOwner, cursors, nextCursor] = [owner, [""], ""];
+  asked++;
+  showJobs([]);
+  part("jobs-empty").hidden = true;
+  part("jobs").classList.toggle("of-all", owner === EVERY_OWNER);
+  setText(part("jobs-title"), owner === EVERY_OWNER ? "All jobs" : owner ? `Jobs of ${ownerLabel(owner)}` : "Jobs");
 }
 
 /** @param {(id: string) => void} open */

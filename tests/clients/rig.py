@@ -18,6 +18,8 @@ ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "examples/data"
 PNG = b"\x89PNG\r\n\x1a\n"
 TOKEN = "open-sesame"
+ODD_OWNER = "<img src=x onerror=alert(1)> Zoë&owner=*\x1b[31m"
+SECRETS = {"ops": "ops-secret", "ada": "ada-secret", "bob": "bob-secret", ODD_OWNER: "odd-secret"}
 
 TRIANGLE = [[0, 2, 9], [2, 0, 6], [9, 6, 0]]
 ENDLESS = {"geometry": "box", "scale": 1, "tolerance": 0, "max_iterations": 10**9}
@@ -102,10 +104,20 @@ class Server:
         time.sleep(down_s)
         self.start(*flags)
 
-    def ask(self, path, body=None):
+    def share(self):
+        """Restarts with the owners in SECRETS, of whom ops is the administrator."""
+        tokens = self.folder / "tokens"
+        tokens.write_text("".join(f"{owner}:{secret}\n" for owner, secret in SECRETS.items()))
+        self.restart(f"--token-file={tokens}", "--admin=ops", "--threads=1")
+
+    def submit_as(self, owner, count=1):
+        """Queues so many endless jobs, and returns their ids, newest first."""
+        return [self.ask("/v1/run/cavity?wait=0", ENDLESS, SECRETS[owner])["id"] for _ in range(count)][::-1]
+
+    def ask(self, path, body=None, token=TOKEN):
         with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
             method, text = ("GET", None) if body is None else ("POST", json.dumps(body))
-            connection.request(method, path, text, {"Authorization": f"Bearer {TOKEN}"})
+            connection.request(method, path, text, {"Authorization": f"Bearer {token}"})
             return json.load(connection.getresponse())
 
     def jobs(self, status=""):

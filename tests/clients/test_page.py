@@ -1,5 +1,6 @@
 import json
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from rig import (
     MESSY_ORDER,
     MESSY_PLACES,
     MESSY_RENAME,
+    ODD_OWNER,
+    SECRETS,
     SEEDS_HALF_TIME,
     TOKEN,
     TRIANGLE,
@@ -45,9 +48,9 @@ def blank(browser, server):
     assert faults == []
 
 
-def sign_in(page, url):
+def sign_in(page, url, token=TOKEN):
     page.goto(url)
-    page.get_by_label("Token").fill(TOKEN)
+    page.get_by_label("Token").fill(token)
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Run", exact=True)).to_be_visible()
     return page
@@ -329,3 +332,36 @@ def test_it_works_under_a_prefix(blank, server):
     run(sign_in(blank, f"{server.url}/gpu/mill"))
     assert_picture(blank, "mass")
     assert all(path.startswith(f"{server.url}/gpu/mill") for path in paths)
+
+
+def test_an_administrator_sees_each_owner_and_cancels_the_jobs_of_one(blank, server):
+    server.share()
+    server.submit_as(ODD_OWNER, 25)
+    server.submit_as("ada", 2)
+    page = sign_in(blank, server.url, SECRETS["ops"])
+    expect(page.locator("#owner-rows td:first-child")).to_have_text([ODD_OWNER, "ada", "ops"])
+    expect(page.locator("#owner-rows td:nth-child(4)")).to_have_text(["25", "2", "0"])
+    expect(page.locator("#jobs-empty")).to_be_visible()
+    page.get_by_role("button", name="All jobs").click()
+    expect(page.locator("#job-rows .owner:visible")).to_have_text(["ada"] * 2 + [ODD_OWNER] * 8)
+    expect(page.get_by_role("button", name="Cancel all")).to_be_hidden()
+
+    page.locator("#owner-rows button").first.click()
+    expect(page.locator("#jobs-title")).to_have_text(f"Jobs of {ODD_OWNER}")
+    page.locator("#job-rows").get_by_role("button", name="Cancel").first.click()
+    expect(page.locator("#job-rows .cancelled")).to_have_count(1)
+    for answer in ("Keep them", "Cancel them"):
+        page.get_by_role("button", name="Cancel all").click()
+        page.get_by_role("button", name=answer).click()
+    expect(page.locator("#cancelled-count")).to_have_text(f"Cancelled 24 jobs of {ODD_OWNER}.")
+    rows = server.ask("/v1/usage", token=SECRETS["ops"])["owners"]
+    assert [row["queued"] + row["running"] for row in rows] == [0, 2, 0]
+
+    # The next person to sign in on this tab sees nothing of the administrator's view.
+    (server.folder / "tokens").write_text(f"ada:{SECRETS['ada']}")
+    server.process.send_signal(signal.SIGHUP)
+    page.get_by_label("Token").fill(SECRETS["ada"])
+    page.keyboard.press("Enter")
+    expect(page.locator("#job-rows tr:visible")).to_have_count(2)
+    expect(page.locator("#owners")).to_be_hidden()
+    assert "Zoë" not in page.content()

@@ -26,6 +26,9 @@ static const struct option {
     [MAX_WAIT] = {"--max-wait", NULL, "SECONDS", "give up waiting after this long, with exit code 5"},
     [STATUS] = {"--status", NULL, "STATUS", "only queued, running, succeeded, failed or cancelled jobs"},
     [PROBLEM] = {"--problem", NULL, "NAME", "only jobs of this problem"},
+    [OWNER] = {"--owner", NULL, "NAME",
+               "for an administrator: this owner's jobs in place of your own; '*' for all jobs, or : for those with no "
+               "owner"},
     [LIMIT] = {"--limit", NULL, "N", "how many jobs to list (20); 0 lists them all"},
     [INLINE] = {"--inline", NULL, "N", "with --json, arrays and tables of more cells are only linked (100000)"},
     [JSON] = {"--json", NULL, NULL, "print the server's JSON, with every digit, in place of a summary"},

@@ -4,6 +4,7 @@
 #include "fetch.h"
 #include "fields.h"
 #include "help.h"
+#include "job_list.h"
 #include "outputs.h"
 #include "progress.h"
 #include "report.h"
@@ -13,7 +14,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -174,58 +174,6 @@ static warpmill_status delete_jobs(invocation *call)
     return for_each_id(call, true);
 }
 
-/* Adds a page to `all`, and its jobs as the server wrote them to `raw`. Leaves `cursor` empty after the last page. */
-static warpmill_status fetch_page(const invocation *call, int room, char cursor[static 200], cJSON *all, FILE *raw)
-{
-    char path[512], *text = NULL;
-    cJSON *page = NULL;
-    const char *status = call->values[STATUS], *problem = call->values[PROBLEM];
-    snprintf(path, sizeof path, "/v1/jobs?limit=%d&status=%.60s&problem=%.60s&cursor=%s", room, status ? status : "",
-             problem ? problem : "", cursor);
-    TRY(fetch(call, path, &page, &text));
-    cJSON *jobs = cJSON_GetObjectItemCaseSensitive(page, "jobs");
-    const char *first = strchr(text, '['), *last = strrchr(text, ']');
-    if (jobs && jobs->child && first && last > first)
-        fprintf(raw, "%s%.*s", all->child ? "," : "", (int)(last - first - 1), first + 1);
-    while (jobs && jobs->child)
-        cJSON_AddItemToArray(all, cJSON_DetachItemViaPointer(jobs, jobs->child));
-    snprintf(cursor, 200, "%s", is_word(text_of(page, "next")) ? text_of(page, "next") : "");
-    cJSON_Delete(page);
-    free(text);
-    return WARPMILL_OK;
-}
-
-static warpmill_status list_jobs(invocation *call)
-{
-    double limit = 20;
-    TRY(option_number(call, LIMIT, &limit));
-    for (option_id filter = STATUS; filter <= PROBLEM; filter++)
-        if (call->values[filter] && !is_word(call->values[filter]))
-            return report_error(call, WARPMILL_BAD_INPUT, "no job's status or problem is \"%s\"", call->values[filter]);
-    char cursor[200] = "", *text = NULL;
-    size_t size = 0;
-    cJSON *all = cJSON_CreateArray();
-    FILE *raw = open_memstream(&text, &size);
-    warpmill_status status = all && raw ? WARPMILL_OK : report_error(call, WARPMILL_SYSTEM, "out of memory");
-    for (int64_t left = limit < 1 ? INT_MAX : (int64_t)fmin(limit, INT_MAX);
-         all && status == WARPMILL_OK && left > 0;) {
-        const int room = left < 1000 ? (int)left : 1000;
-        status = fetch_page(call, room, cursor, all, raw);
-        left = *cursor ? left - room : 0;
-    }
-    if (raw && fclose(raw) != 0 && status == WARPMILL_OK)
-        status = report_error(call, WARPMILL_SYSTEM, "out of memory");
-    if (status == WARPMILL_OK && call->values[JSON])
-        printf(*cursor ? "{\"jobs\":[%s],\"next\":\"%s\"}\n" : "{\"jobs\":[%s],\"next\":null%s}\n", text, cursor);
-    else if (status == WARPMILL_OK)
-        show_jobs(all);
-    if (status == WARPMILL_OK && *cursor && !call->values[JSON] && !call->values[QUIET] && fflush(stdout) == 0)
-        fputs("There are older jobs; --limit 0 lists them all.\n", stderr);
-    cJSON_Delete(all);
-    free(text);
-    return status;
-}
-
 /* Frees `document` and `text`. */
 static warpmill_status print_document(const invocation *call, cJSON *document, char *text, void (*show)(const cJSON *))
 {
@@ -247,12 +195,22 @@ static warpmill_status problems(invocation *call)
     return print_document(call, document, text, name ? help_problem : show_problems);
 }
 
-static warpmill_status devices(invocation *call)
+static warpmill_status fetch_and_print(const invocation *call, const char *path, void (*show)(const cJSON *))
 {
     char *text = NULL;
     cJSON *document = NULL;
-    TRY(fetch(call, "/v1/devices", &document, &text));
-    return print_document(call, document, text, show_devices);
+    TRY(fetch(call, path, &document, &text));
+    return print_document(call, document, text, show);
+}
+
+static warpmill_status devices(invocation *call)
+{
+    return fetch_and_print(call, "/v1/devices", show_devices);
+}
+
+static warpmill_status usage(invocation *call)
+{
+    return fetch_and_print(call, "/v1/usage", show_usage);
 }
 
 static warpmill_status help(invocation *call)
@@ -281,7 +239,9 @@ const command commands[] = {
     {"result", "ID", "Show or save the result of a job that has ended", result, SAVING, 1, 1},
     {"cancel", "ID...", "Stop jobs", cancel, 0, 1, INT_MAX},
     {"delete", "ID...", "Stop jobs, and remove them with their data", delete_jobs, 0, 1, INT_MAX},
-    {"jobs", "", "List jobs, newest first", list_jobs, WITH(STATUS) | WITH(PROBLEM) | WITH(LIMIT), 0, 0},
+    {"jobs", "", "List jobs, newest first; with -q, only their ids", list_jobs,
+     WITH(STATUS) | WITH(PROBLEM) | WITH(OWNER) | WITH(LIMIT), 0, 0},
+    {"usage", "", "Add up your jobs; for an administrator, those of each owner", usage, 0, 0, 0},
     {"problems", "[PROBLEM]", "List the problems, or one problem's fields", problems, 0, 0, 1},
     {"devices", "", "List the GPUs and the CPU, with their load", devices, 0, 0, 0},
     {"help", "[COMMAND or PROBLEM]", "Show help", help, 0, 0, 1},

@@ -24,7 +24,7 @@ void help_overview(FILE *to, const command *table)
     fputs("\nThe server is $WARPMILL_URL, or http://localhost:8080, and its token is $WARPMILL_TOKEN.\n\n"
           "Exit codes:\n"
           "  0  done                         3  no server answered, or it stayed busy\n"
-          "  1  the job failed or was        4  the token was refused\n"
+          "  1  the job failed or was        4  the token was refused, or may not do this\n"
           "     cancelled                    5  the job has not ended\n"
           "  2  bad input                    6  a file could not be written\n",
           to);

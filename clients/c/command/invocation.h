@@ -15,6 +15,7 @@ typedef enum {
     MAX_WAIT,
     STATUS,
     PROBLEM,
+    OWNER,
     LIMIT,
     INLINE,
     JSON,

@@ -131,6 +131,8 @@ void show_job(const cJSON *job, bool with_hint)
                      time.text);
     if (strcmp(status, "running") == 0)
         printf(", %.0f%% done", floor(100 * number_of(job, "progress")));
+    if (*text_of(job, "owner"))
+        print_safely(stdout, " (owner: %s)", text_of(job, "owner"));
     putchar('\n');
     if (member(job, "waiting_for"))
         print_wrapped(text_of(job, "waiting_for"), printf("It waits for"), (int)strlen("It waits for "));
@@ -175,11 +177,17 @@ static int widest(const cJSON *rows, const char *name)
     return width;
 }
 
-void show_jobs(const cJSON *jobs)
+static const char *owner_of(const cJSON *row)
+{
+    return *text_of(row, "owner") ? text_of(row, "owner") : "(none)";
+}
+
+void show_jobs(const cJSON *jobs, bool with_owners)
 {
     const int id = widest(jobs, "id"), problem = widest(jobs, "problem"), device = widest(jobs, "device");
     const cJSON *job = NULL;
-    printf("%-*s  %-*s  %-11s  %-*s  %9s  CREATED\n", id, "ID", problem, "PROBLEM", "STATUS", device, "DEVICE", "RAN");
+    printf("%-*s  %-*s  %-11s  %-*s  %9s  CREATED%s\n", id, "ID", problem, "PROBLEM", "STATUS", device, "DEVICE", "RAN",
+           with_owners ? "              OWNER" : "");
     cJSON_ArrayForEach (job, jobs) {
         phrase status;
         const cJSON *timing = member(job, "timing");
@@ -192,7 +200,30 @@ void show_jobs(const cJSON *jobs)
                      *text_of(job, "device") ? text_of(job, "device") : "-",
                      timing ? phrase_duration(number_of(timing, "run_s")).text : "-",
                      local_time(text_of(job, "created_at")).text);
+        if (with_owners)
+            print_safely(stdout, "  %s", owner_of(job));
         putchar('\n');
+    }
+}
+
+void show_job_ids(const cJSON *jobs)
+{
+    const cJSON *job = NULL;
+    cJSON_ArrayForEach (job, jobs)
+        if (is_word(text_of(job, "id")))
+            puts(text_of(job, "id"));
+}
+
+void show_usage(const cJSON *document)
+{
+    const cJSON *rows = member(document, "owners"), *row = NULL;
+    const int width = widest(rows, "owner") + 2; /* at least as wide as "(none)" */
+    printf("%-*sRUNNING   QUEUED      JOBS        RAN      STORED\n", width, "OWNER");
+    cJSON_ArrayForEach (row, rows) {
+        const int used = print_safely(stdout, "%s", owner_of(row));
+        printf("%*s%7.0f  %7.0f  %8.0f  %9s  %10s\n", width - used, "", number_of(row, "running"),
+               number_of(row, "queued"), number_of(row, "jobs"), phrase_duration(number_of(row, "run_s")).text,
+               phrase_bytes(number_of(row, "stored_bytes")).text);
     }
 }
 

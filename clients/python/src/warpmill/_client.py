@@ -81,9 +81,21 @@ class Client:
         """The job with this id, whoever in this or another process submitted it."""
         return self._job_from(self._transport.call("GET", job_path(job_id), read_json, {"inline": 0}))
 
-    def jobs(self, *, status: str | None = None, problem: str | None = None) -> Iterator[Job]:
-        """Every job, newest first."""
-        query = {"status": status or "", "problem": problem or "", "cursor": ""}
+    def usage(self) -> list[dict[str, Any]]:
+        """Your jobs, added up; for an administrator, a row for each owner.
+
+        A row has `owner`, `queued`, `running`, `jobs`, `run_s` and `stored_bytes`.
+        """
+        return list(self._transport.call("GET", "/v1/usage", read_json)["owners"])
+
+    def jobs(self, *, status: str | None = None, problem: str | None = None, owner: str | None = None) -> Iterator[Job]:
+        """Your jobs, newest first.
+
+        An administrator may give an `owner`: a name, "*" for all jobs, or ":" for those that have no owner.
+        """
+        if owner == "":  # the server would list the caller's own jobs, which the caller may be about to cancel
+            raise InvalidInput("owner: must not be empty", "invalid_input", "owner")
+        query = {"status": status or "", "problem": problem or "", "cursor": ""} | ({"owner": owner} if owner else {})
         while query["cursor"] is not None:
             page = self._transport.call("GET", "/v1/jobs", read_json, query)
             yield from (self._job_from(document) for document in page["jobs"])

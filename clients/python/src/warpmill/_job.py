@@ -68,6 +68,11 @@ class Job:
         return str(self.document["id"])
 
     @property
+    def owner(self) -> str | None:
+        """The name that the server's token file gives to whoever submitted it, if any."""
+        return self.document.get("owner")
+
+    @property
     def problem(self) -> str:
         return str(self.document["problem"])
 
