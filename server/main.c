@@ -92,7 +92,7 @@ static wm_status serve(const wm_settings *settings, int *signal_number, wm_error
     wm_store_close(store);
     wm_log_close();
     if (*signal_number == RESTART_SIGNAL)
-        wm_http_hand_down(&listener);
+        wm_http_keep_socket_for_restart(&listener);
     return status;
 }
 

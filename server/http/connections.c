@@ -13,7 +13,7 @@
 
 enum { SPARE_FILES = 256, SPARE_CONNECTIONS = 256, POLL_AT_ONCE = 256 };
 
-static const double WATCH_EVERY_S = 0.25, CROWDED_IDLE_S = 2, LEAST_BYTES_PER_S = 1024;
+static const double CHECK_EVERY_S = 0.25, IDLE_WHEN_BUSY_S = 2, LEAST_BYTES_PER_S = 1024;
 
 struct wm_connections {
     double timeout_s;
@@ -21,26 +21,26 @@ struct wm_connections {
     _Atomic int count;
 
     pthread_mutex_t lock; /* while it is held, no socket in the list is closed */
-    LIST_HEAD(, wm_link) links;
+    LIST_HEAD(, wm_peer) peers;
     pthread_cond_t to_close;
-    pthread_t watch;
-    bool watching;
+    pthread_t monitor;
+    bool monitoring;
 };
 
 typedef struct {
     nfds_t count;
     struct pollfd sockets[POLL_AT_ONCE];
-    wm_link *links[POLL_AT_ONCE];
+    wm_peer *peers[POLL_AT_ONCE];
 } batch;
 
 /* The library's epoll is edge-triggered, and misses a hang-up that comes with a request's last bytes. Shutting the side
  * that the client has already closed loses nothing, and makes it look again. */
-static void note_hang_up(wm_link *link)
+static void note_hang_up(wm_peer *peer)
 {
-    if (link->phase == WM_SERVING)
-        link->gone = true;
+    if (peer->phase == WM_SERVING)
+        peer->gone = true;
     else
-        shutdown(link->socket, SHUT_RD);
+        shutdown(peer->socket, SHUT_RD);
 }
 
 static void find_hang_ups(batch *b)
@@ -48,7 +48,7 @@ static void find_hang_ups(batch *b)
     if (b->count > 0 && poll(b->sockets, b->count, 0) > 0)
         for (nfds_t i = 0; i < b->count; i++)
             if (b->sockets[i].revents)
-                note_hang_up(b->links[i]);
+                note_hang_up(b->peers[i]);
     b->count = 0;
 }
 
@@ -58,15 +58,15 @@ static void inspect(wm_connections *all)
     batch b;
     b.count = 0;
     const double now_s = wm_clock_s();
-    const bool crowded = all->count > wm_connections_crowd(all);
-    for (wm_link *link = LIST_FIRST(&all->links); link; link = LIST_NEXT(link, in_all)) {
-        const wm_link_phase phase = link->phase;
-        const double age_s = now_s - link->since_s;
-        if (now_s > link->deadline_s || (crowded && phase == WM_AWAITING_HEADERS && age_s > CROWDED_IDLE_S)) {
-            shutdown(link->socket, SHUT_RDWR);
-        } else if (phase != WM_SENDING && age_s > WATCH_EVERY_S) {
-            b.sockets[b.count] = (struct pollfd){link->socket, POLLRDHUP, 0};
-            b.links[b.count++] = link;
+    const bool is_busy = all->count > wm_connections_soft_limit(all);
+    for (wm_peer *peer = LIST_FIRST(&all->peers); peer; peer = LIST_NEXT(peer, in_all)) {
+        const wm_peer_phase phase = peer->phase;
+        const double age_s = now_s - peer->since_s;
+        if (now_s > peer->deadline_s || (is_busy && phase == WM_AWAITING_HEADERS && age_s > IDLE_WHEN_BUSY_S)) {
+            shutdown(peer->socket, SHUT_RDWR);
+        } else if (phase != WM_SENDING && age_s > CHECK_EVERY_S) {
+            b.sockets[b.count] = (struct pollfd){peer->socket, POLLRDHUP, 0};
+            b.peers[b.count++] = peer;
         }
         if (b.count == POLL_AT_ONCE)
             find_hang_ups(&b);
@@ -74,20 +74,20 @@ static void inspect(wm_connections *all)
     find_hang_ups(&b);
 }
 
-static void *watch(void *argument)
+static void *monitor(void *argument)
 {
     wm_connections *all = argument;
     pthread_mutex_lock(&all->lock);
-    while (all->watching) {
+    while (all->monitoring) {
         inspect(all);
-        wm_wait_until(&all->to_close, &all->lock, wm_clock_s() + WATCH_EVERY_S);
+        wm_wait_until(&all->to_close, &all->lock, wm_clock_s() + CHECK_EVERY_S);
     }
     pthread_mutex_unlock(&all->lock);
     return NULL;
 }
 
 /* Clients in long polls each hold a connection, and the usual limit on open files is only 1024. */
-static void fit_to_files(wm_connections *all, int wanted)
+static void fit_to_file_limit(wm_connections *all, int wanted)
 {
     struct rlimit files = {0};
     const rlim_t needed = (rlim_t)wanted + SPARE_CONNECTIONS + SPARE_FILES;
@@ -111,22 +111,22 @@ wm_status wm_connections_open(wm_connections **opened, const wm_settings *settin
     *all = (wm_connections){.timeout_s = settings->client_timeout_s,
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .to_close = PTHREAD_COND_INITIALIZER,
-                            .watching = true};
-    fit_to_files(all, settings->max_connections);
-    const wm_status status = wm_thread_start(&all->watch, "wm-watch", watch, all, err);
+                            .monitoring = true};
+    fit_to_file_limit(all, settings->max_connections);
+    const wm_status status = wm_thread_start(&all->monitor, "wm-connections", monitor, all, err);
     if (status != WM_OK)
-        all->watching = false;
+        all->monitoring = false;
     return status;
 }
 
 void wm_connections_close(wm_connections *all)
 {
-    if (all && all->watching) {
+    if (all && all->monitoring) {
         pthread_mutex_lock(&all->lock);
-        all->watching = false;
+        all->monitoring = false;
         pthread_cond_signal(&all->to_close);
         pthread_mutex_unlock(&all->lock);
-        pthread_join(all->watch, NULL);
+        pthread_join(all->monitor, NULL);
     }
     free(all);
 }
@@ -136,15 +136,15 @@ int wm_connections_count(const wm_connections *all)
     return all->count;
 }
 
-bool wm_connections_has_newcomer(wm_connections *all)
+bool wm_connections_awaits_first_request(wm_connections *all)
 {
     const double recent_s = wm_clock_s() - 1;
     pthread_mutex_lock(&all->lock);
-    const wm_link *link = LIST_FIRST(&all->links);
-    while (link && (link->served || link->since_s < recent_s))
-        link = LIST_NEXT(link, in_all);
+    const wm_peer *peer = LIST_FIRST(&all->peers);
+    while (peer && (peer->served || peer->since_s < recent_s))
+        peer = LIST_NEXT(peer, in_all);
     pthread_mutex_unlock(&all->lock);
-    return link != NULL;
+    return peer != NULL;
 }
 
 int wm_connections_limit(const wm_connections *all)
@@ -157,61 +157,62 @@ int wm_connections_most_accepted(const wm_connections *all)
     return all->most_accepted;
 }
 
-int wm_connections_crowd(const wm_connections *all)
+int wm_connections_soft_limit(const wm_connections *all)
 {
     return all->limit - all->limit / 8;
 }
 
-wm_link *wm_link_new(wm_connections *all, int socket, const struct sockaddr *client)
+wm_peer *wm_peer_new(wm_connections *all, int socket, const struct sockaddr *client)
 {
-    wm_link *link = calloc(1, sizeof *link);
-    if (!link)
+    wm_peer *peer = calloc(1, sizeof *peer);
+    if (!peer)
         return NULL;
-    link->all = all;
-    link->socket = socket;
-    link->excess = ++all->count > all->limit;
+    peer->all = all;
+    peer->socket = socket;
+    peer->over_limit = ++all->count > all->limit;
     getnameinfo(client, client->sa_family == AF_INET6 ? sizeof(struct sockaddr_in6) : sizeof(struct sockaddr_in),
-                link->client, sizeof link->client, NULL, 0, NI_NUMERICHOST);
-    wm_link_enter(link, WM_AWAITING_HEADERS, 0);
+                peer->client, sizeof peer->client, NULL, 0, NI_NUMERICHOST);
+    wm_peer_set_phase(peer, WM_AWAITING_HEADERS, 0);
     pthread_mutex_lock(&all->lock);
-    LIST_INSERT_HEAD(&all->links, link, in_all);
+    LIST_INSERT_HEAD(&all->peers, peer, in_all);
     pthread_mutex_unlock(&all->lock);
-    return link;
+    return peer;
 }
 
-void wm_link_drop(wm_link *link)
+void wm_peer_free(wm_peer *peer)
 {
-    if (!link)
+    if (!peer)
         return;
-    wm_connections *all = link->all;
+    wm_connections *all = peer->all;
     pthread_mutex_lock(&all->lock);
-    LIST_REMOVE(link, in_all);
+    LIST_REMOVE(peer, in_all);
     pthread_mutex_unlock(&all->lock);
     all->count--;
-    wm_certificate_release(link->certificate);
-    free(link);
+    wm_certificate_release(peer->certificate);
+    free(peer);
 }
 
-void wm_link_enter(wm_link *link, wm_link_phase phase, size_t bytes)
+void wm_peer_set_phase(wm_peer *peer, wm_peer_phase phase, size_t bytes)
 {
     const double now_s = wm_clock_s();
-    const double allowed_s = link->excess ? CROWDED_IDLE_S : link->all->timeout_s + (double)bytes / LEAST_BYTES_PER_S;
-    link->since_s = now_s;
-    link->deadline_s = phase == WM_SERVING ? INFINITY : now_s + allowed_s;
-    link->phase = phase;
+    const double allowed_s =
+        peer->over_limit ? IDLE_WHEN_BUSY_S : peer->all->timeout_s + (double)bytes / LEAST_BYTES_PER_S;
+    peer->since_s = now_s;
+    peer->deadline_s = phase == WM_SERVING ? INFINITY : now_s + allowed_s;
+    peer->phase = phase;
     if (phase == WM_SERVING)
-        link->served = true;
+        peer->served = true;
 }
 
-void wm_link_received(wm_link *link, size_t bytes)
+void wm_peer_received(wm_peer *peer, size_t bytes)
 {
-    if (!link->excess)
-        link->deadline_s =
-            fmin(link->deadline_s + (double)bytes / LEAST_BYTES_PER_S, wm_clock_s() + link->all->timeout_s);
+    if (!peer->over_limit)
+        peer->deadline_s =
+            fmin(peer->deadline_s + (double)bytes / LEAST_BYTES_PER_S, wm_clock_s() + peer->all->timeout_s);
 }
 
-bool wm_link_over_limit(wm_link *link)
+bool wm_peer_over_limit(wm_peer *peer)
 {
-    link->excess &= link->all->count > link->all->limit;
-    return link->excess;
+    peer->over_limit &= peer->all->count > peer->all->limit;
+    return peer->over_limit;
 }

@@ -28,29 +28,29 @@ static enum MHD_Result queue_reply(wm_request *r)
 {
     if (!r->response)
         return MHD_NO;
-    wm_guard_mark_reply(r);
-    if (r->link->excess || r->turned_away)
+    wm_guard_add_headers(r);
+    if (r->peer->over_limit || r->close_after_reply)
         wm_reply_header(r, MHD_HTTP_HEADER_CONNECTION, "close");
-    wm_link_enter(r->link, WM_SENDING, r->reply_bytes);
+    wm_peer_set_phase(r->peer, WM_SENDING, r->reply_bytes);
     return MHD_queue_response(r->connection, r->http_status, r->response);
 }
 
 /* NULL if there is no memory, for it or for its connection. */
 static wm_request *new_request(wm_http *http, struct MHD_Connection *connection, const char *method, const char *path)
 {
-    wm_link *link = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    wm_request *r = link ? calloc(1, sizeof *r) : NULL;
+    wm_peer *peer = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    wm_request *r = peer ? calloc(1, sizeof *r) : NULL;
     if (!r)
         return NULL;
     r->http = http;
     r->connection = connection;
-    r->link = link;
+    r->peer = peer;
     r->began_s = wm_clock_s();
     r->path = path;
     r->most_work_bytes = WM_LIGHT_BYTES;
     wm_text_copy(r->method, sizeof r->method, method);
     wm_text_copy(r->logged_path, sizeof r->logged_path, path);
-    wm_allowance_open(&r->allowance, http->queue, http->settings->max_memory_bytes);
+    wm_memory_budget_open(&r->budget, http->queue, http->settings->max_memory_bytes);
     return r;
 }
 
@@ -64,7 +64,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
         if (!r)
             return MHD_NO;
         const bool wanted = wm_intake_headers(r);
-        wm_link_enter(r->link, WM_RECEIVING, 0);
+        wm_peer_set_phase(r->peer, WM_RECEIVING, 0);
         return wanted ? MHD_YES : queue_reply(r);
     }
     if (*size > 0) {
@@ -73,17 +73,17 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
         return taken ? MHD_YES : MHD_NO;
     }
 
-    wm_step *step = r->begun ? r->next : wm_intake_end;
+    wm_request_step *step = r->begun ? r->next : wm_intake_end;
     if (!r->begun) {
-        r->http->in_hand++;
-        wm_link_enter(r->link, WM_SERVING, 0);
+        r->http->active_requests++;
+        wm_peer_set_phase(r->peer, WM_SERVING, 0);
     }
     r->begun = true;
-    r->parked = false;
+    r->is_suspended = false;
     r->next = NULL;
     if (step)
         wm_request_run(r, step);
-    return r->parked ? MHD_YES : queue_reply(r);
+    return r->is_suspended ? MHD_YES : queue_reply(r);
 }
 
 static void complete(void *context, struct MHD_Connection *connection, void **state,
@@ -92,26 +92,26 @@ static void complete(void *context, struct MHD_Connection *connection, void **st
     wm_request *r = *state;
     if (!r)
         return;
-    wm_report_request(r, why == MHD_REQUEST_TERMINATED_COMPLETED_OK && !r->link->gone);
-    wm_link_enter(r->link, WM_AWAITING_HEADERS, 0);
+    wm_report_request(r, why == MHD_REQUEST_TERMINATED_COMPLETED_OK && !r->peer->gone);
+    wm_peer_set_phase(r->peer, WM_AWAITING_HEADERS, 0);
     if (r->response)
         MHD_destroy_response(r->response);
     wm_job_ref_release(&r->job);
     wm_buffer_free(&r->body);
     wm_arena_free(&r->arena);
-    wm_allowance_settle(&r->allowance);
-    r->http->in_hand -= r->begun;
+    wm_memory_budget_release(&r->budget);
+    r->http->active_requests -= r->begun;
     free(r);
     *state = NULL;
 }
 
 /* libmicrohttpd cannot change a daemon's certificate, so each connection's TLS session is given its own, before the
  * handshake. */
-static bool start_tls(const wm_http *http, struct MHD_Connection *connection, wm_link *link)
+static bool start_tls(const wm_http *http, struct MHD_Connection *connection, wm_peer *peer)
 {
-    link->certificate = wm_credentials_hold_certificate(http->credentials);
+    peer->certificate = wm_credentials_hold_certificate(http->credentials);
     void *session = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session;
-    return wm_certificate_present(link->certificate, session);
+    return wm_certificate_present(peer->certificate, session);
 }
 
 /* A daemon with TLS must have a certificate or this callback. Only a session that start_tls missed would call it. */
@@ -124,18 +124,18 @@ static int refuse_handshake(gnutls_session_t session, const gnutls_datum_t *auth
 }
 
 /* The library tells of a closing after it has ended the TLS session, and before it closes the socket. */
-static void note_connection(void *context, struct MHD_Connection *connection, void **link,
+static void note_connection(void *context, struct MHD_Connection *connection, void **peer,
                             enum MHD_ConnectionNotificationCode what)
 {
     const wm_http *http = context;
     if (what != MHD_CONNECTION_NOTIFY_STARTED) {
-        wm_link_drop(*link);
+        wm_peer_free(*peer);
         return;
     }
     const int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    *link = wm_link_new(http->connections, socket,
+    *peer = wm_peer_new(http->connections, socket,
                         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
-    if (!*link || (http->listener->tls && !start_tls(http, connection, *link)))
+    if (!*peer || (http->listener->tls && !start_tls(http, connection, *peer)))
         shutdown(socket, SHUT_RDWR);
 }
 
@@ -216,9 +216,10 @@ static void stop_accepting(const wm_http *http)
     usleep(ACCEPT_IN_FLIGHT_US);
 }
 
-static bool owes_a_reply(const wm_http *http)
+static bool has_unanswered_clients(const wm_http *http)
 {
-    return (http->loop_count > 0 && wm_connections_has_newcomer(http->connections)) || http->in_hand > 0;
+    return (http->loop_count > 0 && wm_connections_awaits_first_request(http->connections)) ||
+           http->active_requests > 0;
 }
 
 void wm_http_close(wm_http *http)
@@ -227,7 +228,8 @@ void wm_http_close(wm_http *http)
         return;
     http->interrupt_s = wm_clock_s() + INTERRUPT_AFTER_S;
     stop_accepting(http);
-    for (const double deadline_s = wm_clock_s() + CLOSE_WITHIN_S; owes_a_reply(http) && wm_clock_s() < deadline_s;)
+    for (const double deadline_s = wm_clock_s() + CLOSE_WITHIN_S;
+         has_unanswered_clients(http) && wm_clock_s() < deadline_s;)
         usleep(1000);
     http->closing = true;
     while (http->suspended > 0)

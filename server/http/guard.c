@@ -36,7 +36,7 @@ static bool is_own_origin(const wm_request *r, const char *origin)
     return wm_url_same_origin(&sent, &own);
 }
 
-/* A page can point its own name at 127.0.0.1, and is then of the same origin as a server there. */
+/* Against DNS rebinding: a site can point its name at 127.0.0.1, and then has the same origin as a server there. */
 static wm_status check_host(wm_request *r)
 {
     const char *host = wm_request_header(r, MHD_HTTP_HEADER_HOST);
@@ -101,24 +101,24 @@ wm_status wm_guard_check(wm_request *r)
     static const wm_route preflight = {"OPTIONS", "*", answer_preflight};
     const char *origin = wm_request_header(r, MHD_HTTP_HEADER_ORIGIN);
     const bool has_tokens = wm_credentials_has_tokens(r->http->credentials);
-    r->shared = origin && is_listed(r->http->settings->allow_origin, origin);
+    r->cors_allowed = origin && is_listed(r->http->settings->allow_origin, origin);
     if (!has_tokens && !r->http->listener->exposed)
         WM_TRY(check_host(r));
     if (origin && strcmp(r->method, "OPTIONS") == 0 && wm_request_header(r, "Access-Control-Request-Method")) {
         r->route = &preflight;
-        return r->shared ? WM_OK : refuse_origin(r, origin);
+        return r->cors_allowed ? WM_OK : refuse_origin(r, origin);
     }
     if (has_tokens)
         return is_under(r->path, "/v1") || is_under(r->path, "/metrics") ? check_token(r) : WM_OK;
-    return !origin || r->shared || is_own_origin(r, origin) ? WM_OK : refuse_origin(r, origin);
+    return !origin || r->cors_allowed || is_own_origin(r, origin) ? WM_OK : refuse_origin(r, origin);
 }
 
-void wm_guard_mark_reply(wm_request *r)
+void wm_guard_add_headers(wm_request *r)
 {
     wm_reply_header(r, "X-Content-Type-Options", "nosniff");
     if (r->http->settings->allow_origin)
         wm_reply_header(r, MHD_HTTP_HEADER_VARY, "Origin");
-    if (r->shared) {
+    if (r->cors_allowed) {
         wm_reply_header(r, "Access-Control-Allow-Origin", wm_request_header(r, MHD_HTTP_HEADER_ORIGIN));
         wm_reply_header(r, "Access-Control-Expose-Headers",
                         "Location, Content-Location, Retry-After, Allow, WWW-Authenticate, Warpmill-Warnings");

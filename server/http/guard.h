@@ -1,4 +1,4 @@
-/* Who may ask: tokens, the rules that keep other sites' pages from driving an open server, and CORS. */
+/* Access control: tokens, the rules that keep other sites' pages from calling a server that has no tokens, and CORS. */
 #pragma once
 
 #include "server/http/request.h"
@@ -11,4 +11,4 @@ wm_status wm_guard_check(wm_request *r);
 wm_status wm_guard_check_again(wm_request *r);
 
 /* Adds the headers that every reply carries. */
-void wm_guard_mark_reply(wm_request *r);
+void wm_guard_add_headers(wm_request *r);

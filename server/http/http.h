@@ -20,12 +20,12 @@ wm_status wm_http_listen(const wm_settings *settings, wm_listener *listener, wm_
 /* Logs the address. */
 void wm_http_announce(const wm_listener *listener);
 
-/* Leaves the socket open for the program that this process becomes next, so that no client is turned away between. */
-void wm_http_hand_down(const wm_listener *listener);
+/* Keeps the socket open across exec, so that no connection is refused while the server restarts itself. */
+void wm_http_keep_socket_for_restart(const wm_listener *listener);
 
 /* The listener and the credentials stay the caller's. */
 wm_status wm_http_open(wm_http **opened, const wm_listener *listener, wm_credentials *credentials,
                        const wm_settings *settings, wm_queue *queue, wm_store *store, wm_error *err);
 
-/* Lets the requests in hand finish, for a few seconds at most. Drain the queue first, to end the long polls. */
+/* Lets the active requests finish, for a few seconds at most. Drain the queue first, to end the long polls. */
 void wm_http_close(wm_http *http);

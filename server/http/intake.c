@@ -6,11 +6,11 @@
 #include <stdlib.h>
 
 /* A reply cannot be sent in mid-body, and many clients read none until they have sent all. So a refused body is read
- * and thrown away first: this much from a stranger, and this much past --max-body from others. */
+ * and thrown away first: this much from a client that may not call, and this much past --max-body from others. */
 static const double DISCARD_BYTES = 64 << 20;
 
 /* Once a body has this much, room is made for all that it claims. Pages cost nothing until they are written. */
-enum { EARNEST_BYTES = 64 << 10 };
+enum { RESERVE_AFTER_BYTES = 64 << 10 };
 
 static wm_status check_size(wm_request *r, double bytes)
 {
@@ -22,29 +22,29 @@ static wm_status check_size(wm_request *r, double bytes)
 
 static double most_to_read(const wm_request *r)
 {
-    const bool stranger = r->refused && (r->error.status == WM_UNAUTHORIZED || r->error.status == WM_FORBIDDEN);
-    return DISCARD_BYTES + (stranger ? 0 : r->http->settings->max_body_bytes);
+    const bool is_denied = r->refused && (r->error.status == WM_UNAUTHORIZED || r->error.status == WM_FORBIDDEN);
+    return DISCARD_BYTES + (is_denied ? 0 : r->http->settings->max_body_bytes);
 }
 
-static wm_status judge(wm_request *r)
+static wm_status check_headers(wm_request *r)
 {
     const wm_status routed = wm_route_find(r);
     WM_TRY(wm_guard_check(r));
     if (!r->route)
         return routed;
-    if (wm_link_over_limit(r->link) && r->route->first != wm_route_health && r->route->first != wm_route_readiness)
+    if (wm_peer_over_limit(r->peer) && r->route->first != wm_route_health && r->route->first != wm_route_readiness)
         return wm_fail(&r->error, WM_UNAVAILABLE, NULL,
                        "%d connections are open, which is the limit (--max-connections)",
                        wm_connections_limit(r->http->connections));
     WM_TRY(check_size(r, r->claimed_bytes));
-    return wm_allowance_ask(&r->allowance, r->claimed_bytes) ? WM_OK : wm_fail_memory(&r->error);
+    return wm_memory_budget_fits(&r->budget, r->claimed_bytes) ? WM_OK : wm_fail_memory(&r->error);
 }
 
 bool wm_intake_headers(wm_request *r)
 {
     const char *length = wm_request_header(r, MHD_HTTP_HEADER_CONTENT_LENGTH);
     r->claimed_bytes = length ? strtod(length, NULL) : 0;
-    r->refused = judge(r) != WM_OK;
+    r->refused = check_headers(r) != WM_OK;
     if (!r->refused || (r->claimed_bytes <= most_to_read(r) && !wm_request_header(r, MHD_HTTP_HEADER_EXPECT)))
         return true;
     wm_reply_error(r);
@@ -54,9 +54,9 @@ bool wm_intake_headers(wm_request *r)
 static wm_status keep(wm_request *r, wm_span piece)
 {
     WM_TRY(check_size(r, r->body_bytes));
-    if (!wm_allowance_take(&r->allowance, (double)piece.size))
+    if (!wm_memory_budget_take(&r->budget, (double)piece.size))
         return wm_fail_memory(&r->error);
-    if (r->body_bytes >= EARNEST_BYTES && r->claimed_bytes > (double)r->body.capacity)
+    if (r->body_bytes >= RESERVE_AFTER_BYTES && r->claimed_bytes > (double)r->body.capacity)
         wm_buffer_reserve(&r->body, (size_t)r->claimed_bytes - r->body.size);
     wm_buffer_append(&r->body, piece.data, piece.size);
     return r->body.failed ? wm_fail_memory(&r->error) : WM_OK;
@@ -65,11 +65,11 @@ static wm_status keep(wm_request *r, wm_span piece)
 bool wm_intake_piece(wm_request *r, wm_span piece)
 {
     r->body_bytes += (double)piece.size;
-    wm_link_received(r->link, piece.size);
+    wm_peer_received(r->peer, piece.size);
     if (!r->refused && keep(r, piece) != WM_OK) {
         r->refused = true;
         wm_buffer_free(&r->body);
-        wm_allowance_settle(&r->allowance);
+        wm_memory_budget_release(&r->budget);
     }
     return r->body_bytes <= most_to_read(r);
 }

@@ -1,4 +1,4 @@
-/* A request coming in: it is judged by its headers, then its body is gathered, and then its route begins. */
+/* A request coming in: its headers are checked, then its body is gathered, and then its route begins. */
 #pragma once
 
 #include "server/http/request.h"
@@ -6,8 +6,8 @@
 /* Returns whether to go on to the body. If not, the reply is ready. */
 bool wm_intake_headers(wm_request *r);
 
-/* Returns false when the connection is not worth keeping. */
+/* Returns false if the connection should be closed, because too much of a refused body has been discarded. */
 bool wm_intake_piece(wm_request *r, wm_span piece);
 
 /* The step to run when the body has ended. */
-wm_step wm_intake_end;
+wm_request_step wm_intake_end;

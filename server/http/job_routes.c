@@ -20,23 +20,23 @@ static wm_status find_stored(wm_request *r)
 }
 
 /* Finds the job that the path names, and goes on to `step`. */
-static wm_status with_job(wm_request *r, wm_step *step)
+static wm_status with_job(wm_request *r, wm_request_step *step)
 {
     r->with_job = step;
     return wm_queue_find(r->http->queue, r->arguments[0], &r->job) ? check_owner(r)
                                                                    : wm_request_defer(r, r->http->lookups, find_stored);
 }
 
-static wm_status long_poll(wm_request *r, wm_step *step)
+static wm_status long_poll(wm_request *r, wm_request_step *step)
 {
     const char *prefer = NULL;
     WM_TRY(wm_request_list_header(r, "Prefer", &prefer));
     const double wait_s = wm_options_wait_s(&r->options, prefer, 0);
-    r->turned_away = wait_s > 0 && r->job.live && wm_request_crowded(r);
-    if (r->turned_away)
+    r->close_after_reply = wait_s > 0 && r->job.live && wm_request_too_many_waiting(r);
+    if (r->close_after_reply)
         return wm_fail(&r->error, WM_UNAVAILABLE, NULL,
                        "%d clients are waiting, which is the limit (--max-connections); poll without a wait",
-                       wm_connections_crowd(r->http->connections));
+                       wm_connections_soft_limit(r->http->connections));
     return wm_request_watch(r, WM_WATCH_POLL, wait_s, step);
 }
 
@@ -72,7 +72,7 @@ wm_status wm_route_array(wm_request *r)
     return r->array ? with_job(r, poll_result) : WM_UNAVAILABLE;
 }
 
-static wm_status stop_then(wm_request *r, wm_step *step)
+static wm_status stop_then(wm_request *r, wm_request_step *step)
 {
     WM_TRY(wm_queue_cancel(r->http->queue, &r->job, &r->error));
     return wm_request_watch(r, WM_WATCH_STOP, STOP_WITHIN_S, step);
@@ -115,11 +115,11 @@ typedef struct {
     int room;
     char last_id[WM_ID_BYTES];
     bool more;
-} page;
+} job_page;
 
 static void add_to_page(void *context, const wm_row *row)
 {
-    page *p = context;
+    job_page *p = context;
     p->more = p->room-- == 0;
     if (p->more)
         return;
@@ -141,7 +141,7 @@ static wm_status choose_owner(wm_request *r, const char **owner)
 static wm_status list_jobs(wm_request *r)
 {
     const wm_options *options = &r->options;
-    page p = {.body = wm_reply_buffer(r), .room = (int)WM_MIN(options->limit.integer, LARGEST_PAGE)};
+    job_page p = {.body = wm_reply_buffer(r), .room = (int)WM_MIN(options->limit.integer, LARGEST_PAGE)};
     wm_filter filter = {.status = options->status.given ? options->status.choice : -1,
                         .problem = options->problem.given ? options->problem.text : NULL,
                         .before = options->cursor.given ? options->cursor.text : NULL,

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char HANDED_DOWN[] = "WARPMILLD_INHERITED_SOCKET";
+static const char INHERITED_SOCKET[] = "WARPMILLD_INHERITED_SOCKET";
 
 /* Zeroed if it cannot be had. */
 static struct sockaddr_storage address_of(const wm_listener *listener)
@@ -57,17 +57,17 @@ static wm_status bind_to(const struct addrinfo *address, const wm_settings *sett
     return WM_UNAVAILABLE;
 }
 
-void wm_http_hand_down(const wm_listener *listener)
+void wm_http_keep_socket_for_restart(const wm_listener *listener)
 {
     char number[16];
     snprintf(number, sizeof number, "%d", listener->socket);
-    if (setenv(HANDED_DOWN, number, 1) == 0)
+    if (setenv(INHERITED_SOCKET, number, 1) == 0)
         fcntl(listener->socket, F_SETFD, 0);
 }
 
 static wm_status open_socket(const wm_settings *settings, int *listener, wm_error *err)
 {
-    const char *inherited = getenv(HANDED_DOWN);
+    const char *inherited = getenv(INHERITED_SOCKET);
     if (inherited) {
         *listener = (int)strtol(inherited, NULL, 10);
         fcntl(*listener, F_SETFD, FD_CLOEXEC);

@@ -8,9 +8,9 @@
 typedef struct {
     wm_buffer text;
     const char *name; /* of the family being written */
-} page;
+} metrics_text;
 
-__attribute__((format(printf, 2, 3))) static void print(page *p, const char *format, ...)
+__attribute__((format(printf, 2, 3))) static void print(metrics_text *p, const char *format, ...)
 {
     char line[320];
     va_list args;
@@ -20,19 +20,19 @@ __attribute__((format(printf, 2, 3))) static void print(page *p, const char *for
     wm_buffer_text(&p->text, line);
 }
 
-static void begin(page *p, const char *name, const char *type, const char *help)
+static void begin(metrics_text *p, const char *name, const char *type, const char *help)
 {
     p->name = name;
     print(p, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
-static void add_gauge(page *p, const char *name, const char *help, double value)
+static void add_gauge(metrics_text *p, const char *name, const char *help, double value)
 {
     begin(p, name, "gauge", help);
     print(p, "%s %.0f\n", name, value);
 }
 
-static void add_histogram(page *p, const char *labels, const wm_histogram *histogram)
+static void add_histogram(metrics_text *p, const char *labels, const wm_histogram *histogram)
 {
     double count = 0;
     for (int bucket = 0; bucket < WM_BOUNDS; bucket++) {
@@ -45,7 +45,7 @@ static void add_histogram(page *p, const char *labels, const wm_histogram *histo
     print(p, "%s_count{%s} %.0f\n", p->name, labels, count);
 }
 
-static void add_job_histograms(page *p, const wm_tally *tallies, bool of_runs)
+static void add_job_histograms(metrics_text *p, const wm_tally *tallies, bool of_runs)
 {
     for (size_t i = 0; wm_problems[i]; i++) {
         char labels[64];
@@ -54,7 +54,7 @@ static void add_job_histograms(page *p, const wm_tally *tallies, bool of_runs)
     }
 }
 
-static void add_jobs(page *p, const wm_queue_figures *figures)
+static void add_jobs(metrics_text *p, const wm_queue_figures *figures)
 {
     begin(p, "warpmill_jobs_total", "counter", "Jobs that have ended.");
     for (size_t i = 0; wm_problems[i]; i++)
@@ -68,7 +68,7 @@ static void add_jobs(page *p, const wm_queue_figures *figures)
     add_job_histograms(p, figures->tallies, true);
 }
 
-static void add_devices(page *p, const wm_device_info *devices, size_t count)
+static void add_devices(metrics_text *p, const wm_device_info *devices, size_t count)
 {
     static const char *const families[][2] = {
         {"warpmill_streams", "CUDA streams, or CPU threads."},
@@ -85,7 +85,7 @@ static void add_devices(page *p, const wm_device_info *devices, size_t count)
     }
 }
 
-static void add_requests(page *p, const wm_http *http)
+static void add_requests(metrics_text *p, const wm_http *http)
 {
     add_gauge(p, "warpmill_connections", "Open connections.", wm_connections_count(http->connections));
     add_gauge(p, "warpmill_requests_waiting", "Requests that wait for a job or a thread.", http->suspended);
@@ -109,7 +109,7 @@ wm_status wm_route_metrics(wm_request *r)
     if (!devices)
         return WM_UNAVAILABLE;
     const wm_queue_figures figures = wm_queue_measure(http->queue);
-    page p = {0};
+    metrics_text p = {0};
     add_jobs(&p, &figures);
     add_devices(&p, devices, count);
     add_gauge(&p, "warpmill_request_memory_bytes", "Memory held by uploads and replies.", figures.lent_bytes);

@@ -8,7 +8,7 @@
 struct wm_pool {
     pthread_mutex_t lock;
     pthread_cond_t ready;
-    STAILQ_HEAD(, wm_chore) chores;
+    STAILQ_HEAD(, wm_pool_task) tasks;
     bool closing;
     int started;
     pthread_t threads[];
@@ -18,15 +18,15 @@ static void *serve(void *argument)
 {
     wm_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
-    while (!pool->closing || !STAILQ_EMPTY(&pool->chores)) {
-        const wm_chore *chore = STAILQ_FIRST(&pool->chores);
-        if (!chore) {
+    while (!pool->closing || !STAILQ_EMPTY(&pool->tasks)) {
+        const wm_pool_task *task = STAILQ_FIRST(&pool->tasks);
+        if (!task) {
             pthread_cond_wait(&pool->ready, &pool->lock);
             continue;
         }
-        STAILQ_REMOVE_HEAD(&pool->chores, link);
+        STAILQ_REMOVE_HEAD(&pool->tasks, in_pool);
         pthread_mutex_unlock(&pool->lock);
-        chore->run(chore->context);
+        task->run(task->context);
         pthread_mutex_lock(&pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);
@@ -40,7 +40,7 @@ wm_status wm_pool_open(wm_pool **opened, const char *name, int threads, wm_error
         return wm_fail_memory(err);
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->ready, NULL);
-    STAILQ_INIT(&pool->chores);
+    STAILQ_INIT(&pool->tasks);
     for (; pool->started < threads; pool->started++)
         WM_TRY(wm_thread_start(&pool->threads[pool->started], name, serve, pool, err));
     return WM_OK;
@@ -59,10 +59,10 @@ void wm_pool_close(wm_pool *pool)
     free(pool);
 }
 
-void wm_pool_add(wm_pool *pool, wm_chore *chore)
+void wm_pool_add(wm_pool *pool, wm_pool_task *task)
 {
     pthread_mutex_lock(&pool->lock);
-    STAILQ_INSERT_TAIL(&pool->chores, chore, link);
+    STAILQ_INSERT_TAIL(&pool->tasks, task, in_pool);
     pthread_cond_signal(&pool->ready);
     pthread_mutex_unlock(&pool->lock);
 }

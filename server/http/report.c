@@ -10,7 +10,7 @@ static void log_request(const wm_request *r, double duration_s, bool delivered)
 {
     wm_line line;
     wm_line_begin(&line, "request");
-    wm_line_text(&line, "client", r->link->client);
+    wm_line_text(&line, "client", r->peer->client);
     wm_line_text(&line, "caller", r->caller.label);
     wm_line_text(&line, "method", r->method);
     wm_line_text(&line, "path", r->logged_path);

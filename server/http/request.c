@@ -7,22 +7,22 @@
 #include <string.h>
 
 /* Suspends the connection, unless a step before has. It fails only on the event loop of a server that is closing. */
-static wm_status park(wm_request *r)
+static wm_status suspend(wm_request *r)
 {
-    if (r->parked)
+    if (r->is_suspended)
         return WM_OK;
     r->http->suspended++;
     if (r->http->closing) {
         r->http->suspended--;
         return wm_fail(&r->error, WM_UNAVAILABLE, NULL, "the server is stopping");
     }
-    r->parked = true;
+    r->is_suspended = true;
     MHD_suspend_connection(r->connection);
     return WM_OK;
 }
 
 /* The event loop then runs `r->next`, or sends the reply. The request may be gone by the time this returns. */
-static void unpark(void *context)
+static void resume(void *context)
 {
     const wm_request *r = context;
     wm_http *http = r->http;
@@ -30,7 +30,7 @@ static void unpark(void *context)
     http->suspended--;
 }
 
-void wm_request_run(wm_request *r, wm_step *step)
+void wm_request_run(wm_request *r, wm_request_step *step)
 {
     if (step(r) != WM_OK)
         wm_reply_error(r);
@@ -39,36 +39,36 @@ void wm_request_run(wm_request *r, wm_step *step)
 static void run_deferred(void *context)
 {
     wm_request *r = context;
-    wm_step *step = r->next;
+    wm_request_step *step = r->next;
     r->next = NULL;
     wm_request_run(r, step);
 }
 
-wm_status wm_request_defer(wm_request *r, wm_pool *pool, wm_step *step)
+wm_status wm_request_defer(wm_request *r, wm_pool *pool, wm_request_step *step)
 {
-    WM_TRY(park(r));
+    WM_TRY(suspend(r));
     r->next = step;
-    r->chore = (wm_chore){.run = run_deferred, .context = r};
-    wm_pool_add(pool, &r->chore);
+    r->task = (wm_pool_task){.run = run_deferred, .context = r};
+    wm_pool_add(pool, &r->task);
     return WM_OK;
 }
 
-static bool is_unwanted(void *context)
+static bool should_stop(void *context)
 {
     wm_request *r = context;
-    r->interrupted |= r->link->gone || wm_clock_s() >= r->http->interrupt_s;
+    r->interrupted |= r->peer->gone || wm_clock_s() >= r->http->interrupt_s;
     return r->interrupted;
 }
 
 wm_interrupt wm_request_interrupt(wm_request *r)
 {
-    return (wm_interrupt){is_unwanted, r};
+    return (wm_interrupt){should_stop, r};
 }
 
 static wm_status do_work(wm_request *r)
 {
     const bool is_light = r->most_work_bytes == WM_LIGHT_BYTES;
-    const wm_status status = is_unwanted(r) ? WM_CANCELLED : r->work(r);
+    const wm_status status = should_stop(r) ? WM_CANCELLED : r->work(r);
     return status == WM_TOO_LARGE && is_light ? wm_request_work(r, SIZE_MAX, r->work) : status;
 }
 
@@ -77,7 +77,7 @@ static wm_pool *pool_for(const wm_request *r, size_t bytes)
     return bytes <= WM_LIGHT_BYTES ? r->http->light : r->http->heavy;
 }
 
-wm_status wm_request_work(wm_request *r, size_t bytes, wm_step *step)
+wm_status wm_request_work(wm_request *r, size_t bytes, wm_request_step *step)
 {
     r->work = step;
     r->most_work_bytes = bytes <= WM_LIGHT_BYTES ? WM_LIGHT_BYTES : SIZE_MAX;
@@ -104,13 +104,13 @@ static wm_status follow_watch(wm_request *r)
         return wm_request_defer(r, r->http->lookups, work_for_watch);
     if (step == WM_WATCH_SYNC)
         return wm_request_defer(r, pool_for(r, r->job.row.payload.bytes), work_for_watch);
-    WM_TRY(park(r));
+    WM_TRY(suspend(r));
     r->next = follow_watch;
     wm_watch_sleep(&r->watch);
     return WM_OK;
 }
 
-wm_status wm_request_watch(wm_request *r, wm_watch_purpose purpose, double seconds, wm_step *step)
+wm_status wm_request_watch(wm_request *r, wm_watch_purpose purpose, double seconds, wm_request_step *step)
 {
     r->after_watch = step;
     r->watch = (wm_watch){.queue = r->http->queue,
@@ -118,8 +118,8 @@ wm_status wm_request_watch(wm_request *r, wm_watch_purpose purpose, double secon
                           .arena = &r->arena,
                           .purpose = purpose,
                           .deadline_s = wm_clock_s() + seconds,
-                          .client_gone = &r->link->gone,
-                          .wake = unpark,
+                          .client_gone = &r->peer->gone,
+                          .wake = resume,
                           .context = r};
     return follow_watch(r);
 }
@@ -166,14 +166,14 @@ wm_job_path wm_request_job_path(const wm_request *r)
     return wm_job_path_of(r->http->settings->prefix, r->job.row.info.id);
 }
 
-bool wm_request_crowded(const wm_request *r)
+bool wm_request_too_many_waiting(const wm_request *r)
 {
-    return r->http->suspended >= wm_connections_crowd(r->http->connections);
+    return r->http->suspended >= wm_connections_soft_limit(r->http->connections);
 }
 
 wm_buffer wm_reply_buffer(const wm_request *r)
 {
-    return (wm_buffer){.meter = &r->allowance.meter};
+    return (wm_buffer){.meter = &r->budget.meter};
 }
 
 wm_status wm_reply_body(wm_request *r, const char *media_type, wm_buffer *body)
@@ -197,8 +197,8 @@ void wm_reply_header(wm_request *r, const char *name, const char *value)
 wm_status wm_reply_send(wm_request *r, unsigned http_status)
 {
     r->http_status = http_status;
-    if (r->parked)
-        unpark(r);
+    if (r->is_suspended)
+        resume(r);
     return WM_OK;
 }
 
@@ -213,9 +213,9 @@ wm_status wm_reply_json(wm_request *r, wm_buffer *body)
 void wm_reply_error(wm_request *r)
 {
     if (r->interrupted)
-        wm_error_set(&r->error, WM_UNAVAILABLE, NULL, r->link->gone ? "the client hung up" : "the server is stopping");
-    else if (r->error.status == WM_UNAVAILABLE && r->allowance.refused)
-        r->error = r->allowance.refusal;
+        wm_error_set(&r->error, WM_UNAVAILABLE, NULL, r->peer->gone ? "the client hung up" : "the server is stopping");
+    else if (r->error.status == WM_UNAVAILABLE && r->budget.refused)
+        r->error = r->budget.refusal;
     const wm_status status = r->error.status;
     const char *id = r->names_job && status != WM_NOT_FOUND ? r->job.row.info.id : NULL;
     wm_buffer body = {0};

@@ -35,17 +35,17 @@ static wm_status load(wm_request *r, wm_loaded *loaded, size_t most_cells)
 {
     WM_TRY(wm_store_load(r->http->store, &r->job.row, wm_job_ref_result(&r->job), loaded, &r->error));
     loaded->most_bytes = r->most_work_bytes;
-    loaded->arena.meter = &r->allowance.meter;
+    loaded->arena.meter = &r->budget.meter;
     return wm_store_fetch_up_to(r->http->store, loaded, most_cells, &r->error);
 }
 
 /* Runs a step that loads the result, wherever that is best done. */
-static wm_status with_result(wm_request *r, wm_step *step)
+static wm_status with_result(wm_request *r, wm_request_step *step)
 {
     const wm_blob *payload = &r->job.row.payload;
     if (wm_blob_is_file(payload) || r->format == WM_AS_PNG)
         return wm_request_work(r, 0, step); /* it may need only a small part of the file */
-    if (wm_job_ref_result(&r->job) && payload->bytes <= WM_SLIGHT_BYTES)
+    if (wm_job_ref_result(&r->job) && payload->bytes <= WM_EVENT_LOOP_BYTES)
         return step(r);
     return wm_request_defer(r, r->http->lookups, step);
 }

@@ -50,7 +50,7 @@ static wm_status find(wm_request *r)
         wm_span arguments[WM_PATH_ARGUMENTS] = {0};
         if (!matches(route->pattern, path, arguments))
             continue;
-        if (r->http->settings->role == WM_ROLE_WORKER && !route->of_workers)
+        if (r->http->settings->role == WM_ROLE_WORKER && !route->on_workers)
             return wm_fail(&r->error, WM_NOT_FOUND, NULL,
                            "this node is a worker, and serves only /healthz, /readyz and /metrics (--role)");
         if (strcmp(route->method, wanted) != 0) {

@@ -9,24 +9,25 @@ extern const wm_route wm_routes[]; /* the last has no method */
 wm_status wm_route_find(wm_request *r);
 
 /* run.c */
-wm_step wm_route_run;
+wm_request_step wm_route_run;
 
 /* job_routes.c */
-wm_step wm_route_job, wm_route_result, wm_route_array, wm_route_cancel, wm_route_delete, wm_route_list;
+wm_request_step wm_route_job, wm_route_result, wm_route_array, wm_route_cancel, wm_route_delete, wm_route_list;
 
 /* usage.c */
-wm_step wm_route_usage;
+wm_request_step wm_route_usage;
 
 /* info_routes.c */
-wm_step wm_route_problems, wm_route_problem, wm_route_devices, wm_route_health, wm_route_readiness, wm_route_openapi;
+wm_request_step wm_route_problems, wm_route_problem, wm_route_devices, wm_route_health, wm_route_readiness,
+    wm_route_openapi;
 wm_status wm_request_problem(wm_request *r); /* sets `r->problem` from the first argument */
 
 /* page.c */
-wm_step wm_route_page;
+wm_request_step wm_route_page;
 
 /* metrics.c */
-wm_step wm_route_metrics;
+wm_request_step wm_route_metrics;
 
 /* results.c: each replies about `r->job`. The last two fail with the job's error, or that it is not ready. */
-wm_step wm_send_job, wm_send_accepted, wm_send_result, wm_send_array;
+wm_request_step wm_send_job, wm_send_accepted, wm_send_result, wm_send_array;
 wm_status wm_request_succeeded(wm_request *r);

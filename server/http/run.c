@@ -61,7 +61,7 @@ static bool take_for_decoding(void *owner, size_t bytes)
     decoding *d = owner;
     d->taken_bytes += bytes;
     d->is_heavy |= d->taken_bytes / MEMORY_FOR_EACH_BYTE > d->request->most_work_bytes;
-    return !d->is_heavy && wm_allowance_take(&d->request->allowance, (double)bytes);
+    return !d->is_heavy && wm_memory_budget_take(&d->request->budget, (double)bytes);
 }
 
 /* Large blocks are kept for reuse, and the solver is likely to want those of its arrays' size. Text that was parsed
@@ -76,7 +76,7 @@ static void release_input(void *context)
     }
     wm_arena_free(&d->arena);
     wm_buffer_free(body);
-    wm_allowance_settle(&d->request->allowance);
+    wm_memory_budget_release(&d->request->budget);
 }
 
 static wm_status decode_and_submit(wm_request *r, decoding *d)
@@ -134,11 +134,11 @@ wm_status wm_route_run(wm_request *r)
     WM_TRY(wm_request_list_header(r, "Prefer", &prefer));
     r->format = wm_format_accepted(accept);
     r->wait_s = wm_options_wait_s(&r->options, prefer, r->format == WM_AS_JSON ? DEFAULT_WAIT_S : WM_MAX_WAIT_S);
-    r->turned_away = r->wait_s > DEFAULT_WAIT_S && wm_request_crowded(r);
-    if (r->turned_away)
+    r->close_after_reply = r->wait_s > DEFAULT_WAIT_S && wm_request_too_many_waiting(r);
+    if (r->close_after_reply)
         r->wait_s = DEFAULT_WAIT_S;
     WM_TRY(check_headers(r));
-    if (r->body.size > WM_SLIGHT_BYTES || wm_decode_may_inflate(body_of(r)))
+    if (r->body.size > WM_EVENT_LOOP_BYTES || wm_decode_may_inflate(body_of(r)))
         return wm_request_work(r, r->body.size, submit);
     return wm_queue_submit_waits(r->http->queue, key_of(r)) ? wm_request_defer(r, r->http->lookups, submit) : submit(r);
 }

@@ -46,16 +46,16 @@ static wm_status add(wm_tokens *tokens, wm_span secret, wm_token *token, const c
         plain &= isgraph((unsigned char)secret.data[i]) != 0;
     if (!plain)
         return wm_fail(err, WM_INVALID_INPUT, where, "a secret must be one word of ASCII letters, digits and signs");
-    const wm_token *twin = wm_tokens_find(tokens, secret);
-    if (twin && strcmp(twin->owner, token->owner) != 0)
-        return wm_fail(err, WM_INVALID_INPUT, where, "the secret is already that of %s", twin->label);
+    const wm_token *duplicate = wm_tokens_find(tokens, secret);
+    if (duplicate && strcmp(duplicate->owner, token->owner) != 0)
+        return wm_fail(err, WM_INVALID_INPUT, where, "the secret is already that of %s", duplicate->label);
     if (!digest_of(secret, token))
         return wm_fail(err, WM_INTERNAL, where, "GnuTLS cannot compute SHA-256");
     tokens->items[tokens->count++] = *token;
     return WM_OK;
 }
 
-/* A secret with no name is its own owner. No name has a colon, so none can be taken for such an owner. */
+/* A secret with no name gets an owner made of a colon and its digest. Names have no colon, so they never collide. */
 static wm_status add_line(wm_tokens *tokens, wm_span line, size_t number, wm_error *err)
 {
     char where[48];
@@ -98,8 +98,8 @@ static wm_status read_text(const char *flag, const char *path, wm_span *text, wm
     return WM_OK;
 }
 
-/* It goes to standard output, once, and never to the log. */
-static wm_status make_own(const char *path, wm_error *err)
+/* Makes the server's own token. It goes to standard output, once, and never to the log. */
+static wm_status make_server_token(const char *path, wm_error *err)
 {
     uint8_t random[RANDOM_BYTES];
     char line[2 * RANDOM_BYTES + 2] = "";
@@ -113,7 +113,7 @@ static wm_status make_own(const char *path, wm_error *err)
     return WM_OK;
 }
 
-static wm_status read_own(const wm_settings *settings, wm_span *secret, wm_arena *arena, wm_error *err)
+static wm_status read_server_token(const wm_settings *settings, wm_span *secret, wm_arena *arena, wm_error *err)
 {
     if (!settings->data_dir)
         return wm_fail(err, WM_INVALID_INPUT, "--store",
@@ -122,7 +122,7 @@ static wm_status read_own(const wm_settings *settings, wm_span *secret, wm_arena
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/token", settings->data_dir);
     if (access(path, F_OK) != 0)
-        WM_TRY(make_own(path, err));
+        WM_TRY(make_server_token(path, err));
     wm_log("clients need the token in %s", path);
     return read_text("--data-dir", path, secret, arena, err);
 }
@@ -134,7 +134,7 @@ static wm_status read_all(wm_tokens *tokens, const wm_settings *settings, bool e
     if (settings->token_file)
         WM_TRY(read_text("--token-file", settings->token_file, &lines, arena, err));
     else if (!secret.data && exposed && !settings->no_auth)
-        WM_TRY(read_own(settings, &secret, arena, err));
+        WM_TRY(read_server_token(settings, &secret, arena, err));
 
     size_t most = 2;
     for (size_t i = 0; i < lines.size; i++)

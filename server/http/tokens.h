@@ -1,4 +1,4 @@
-/* Who may call: the secrets, of which only digests are kept, and whose each is. */
+/* The bearer tokens that clients may send, each with its owner. Only the SHA-256 digest of a secret is kept. */
 #pragma once
 
 #include "server/settings.h"
