@@ -39,9 +39,10 @@ void wm_credentials_close(wm_credentials *credentials)
     free(credentials);
 }
 
+/* Only the token file names owners. Without one the list is empty, which allows everyone. */
 static wm_status allow_owners(const wm_tokens *tokens, wm_queue *queue, wm_error *err)
 {
-    const char **owners = (const char **)calloc(tokens->count, sizeof *owners);
+    const char **owners = (const char **)calloc(tokens->count + 1, sizeof *owners);
     if (!owners)
         return wm_fail_memory(err);
     size_t count = 0;
@@ -55,7 +56,7 @@ static wm_status allow_owners(const wm_tokens *tokens, wm_queue *queue, wm_error
 
 wm_status wm_credentials_allow_owners(const wm_credentials *credentials, wm_queue *queue, wm_error *err)
 {
-    return credentials->settings->token_file ? allow_owners(&credentials->tokens, queue, err) : WM_OK;
+    return allow_owners(&credentials->tokens, queue, err);
 }
 
 /* A start may take its secrets from a pipe. To open that again could block for ever, and the server would not stop. */
