@@ -27,7 +27,8 @@ void wm_tally_log(const wm_job_info *info)
     wm_line line;
     wm_line_begin(&line, "job");
     wm_line_text(&line, "job", info->id);
-    wm_line_text(&line, "owner", info->owner);
+    /* The owner of a token that has no name is made from its secret, which could be guessed from that. */
+    wm_line_text(&line, "owner", *info->owner == ':' ? ":" : info->owner);
     wm_line_text(&line, "problem", info->problem);
     wm_line_text(&line, "status", wm_job_status_names[info->status]);
     wm_line_text(&line, "device", info->device);

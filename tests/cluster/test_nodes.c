@@ -10,11 +10,6 @@ TestSuite(nodes, .fini = cluster_finish, .timeout = 200);
 
 enum { API, OTHER_API, WORKER, OTHER_WORKER };
 
-static reply cancel(const char *id)
-{
-    return post(text("/v1/jobs/%s/cancel", id), "");
-}
-
 Test(nodes, any_api_node_answers_for_any_job)
 {
     start_node(OTHER_API, "api", NULL);

@@ -323,9 +323,11 @@ const char *start_endless(const char *query)
     return id;
 }
 
-void cancel(const char *id)
+reply cancel(const char *id)
 {
-    assert_status(post(text("/v1/jobs/%s/cancel", id), ""), 200);
+    const reply r = post(text("/v1/jobs/%s/cancel", id), "");
+    assert_status(r, 200);
+    return r;
 }
 
 reply job(const char *id)

@@ -87,7 +87,7 @@ const char *endless_at_scale(int scale);
 const char *submit(const char *problem_and_query, const char *body);
 const char *start_endless(const char *query); /* and waits until it is running */
 
-void cancel(const char *id);
+reply cancel(const char *id);
 reply job(const char *id);
 reply ended(const char *id);
 bool has_status(const char *id, const char *status);

@@ -70,7 +70,7 @@ wm_status wm_postgres_ask(wm_store *base, wm_statement *q, PGresult **result, wm
 wm_status wm_postgres_probe(wm_store *base, wm_error *err)
 {
     wm_postgres *store = wm_postgres_of(base);
-    wm_statement q = {"SELECT add_usage(0, 0), EXISTS (SELECT FROM jobs WHERE id = '')"};
+    wm_statement q = {"SELECT add_usage('', 0, 0), EXISTS (SELECT FROM jobs WHERE id = '')"};
     WM_TRY(ask(store, WM_FOR_PROBE, &q, NULL, err));
     pthread_mutex_lock(&store->lock);
     store->silent = false;

@@ -47,11 +47,9 @@ wm_status wm_postgres_list(wm_store *base, wm_filter filter, wm_row_visitor *vis
     return wm_postgres_rows(base, &q, visit, context, err);
 }
 
-#define USAGE_WHERE(condition)                                                                               \
-    "SELECT owner, count(*) FILTER (WHERE status = 'queued'), count(*) FILTER (WHERE status IN ('running', " \
-    "'paused')),"                                                                                            \
-    "  count(*), coalesce(sum(run_s) FILTER (WHERE status <> 'running'), 0), "               \
-    "sum(charge(jobs))::float8"                                                                              \
+#define USAGE_WHERE(condition)                                                                                       \
+    "SELECT owner, count(*) FILTER (WHERE status = 'queued'), count(*) FILTER (WHERE status = 'running'), count(*)," \
+    "  sum(run_s) FILTER (WHERE status <> 'running'), sum(charge(jobs))::float8"                                     \
     "  FROM jobs WHERE NOT " EXPIRED " AND " condition " GROUP BY owner ORDER BY owner"
 
 wm_status wm_postgres_usage(wm_store *base, const char *owner, wm_buffer *usages, wm_error *err)
