@@ -37,8 +37,7 @@ wm_status wm_extent_find(wm_extent_finder *finder, wm_grid_view grid, wm_extent 
     const size_t rows = rows_in_band(grid, BAND_CELLS);
     *extent = (wm_extent){INFINITY, -INFINITY};
     for (size_t first = 0; first < grid.rows; first += rows) {
-        if (wm_run_stopping(finder->run))
-            return wm_run_check_stop(finder->run, err);
+        WM_TRY(wm_run_yield(finder->run, err));
         WM_TRY(include_band(finder, grid, first, WM_MIN(rows, grid.rows - first), extent, err));
     }
     return WM_OK;

@@ -53,6 +53,19 @@ wm_status wm_hierarchy_open(wm_run *run, wm_hierarchy *h, int rows, int columns,
     return WM_OK;
 }
 
+/* A copy for each row would be slow if the rows are short, so then the whole level goes at once. */
+void wm_state_planes(wm_state_pass *pass, const wm_level *level, int first, int count)
+{
+    enum { LEAST_ROW_BYTES = 16 << 10 };
+    const size_t rows = (size_t)wm_quads(level->rows), pitch = (size_t)level->pitch;
+    const size_t stride = (size_t)level->planes * pitch, row_bytes = (size_t)count * pitch * sizeof(float);
+    if (row_bytes < LEAST_ROW_BYTES)
+        wm_state_memory(pass, level->data, rows * stride * sizeof(float));
+    else
+        for (size_t y = 0; y < rows; y++)
+            wm_state_memory(pass, level->data + y * stride + (size_t)first * pitch, row_bytes);
+}
+
 static void flush(wm_program *program)
 {
     if (program->status == WM_OK)
@@ -74,6 +87,6 @@ wm_status wm_program_finish(wm_program *program)
 {
     flush(program);
     WM_TRY(program->status);
-    WM_TRY(wm_run_report(program->run, program->progress, program->err));
+    WM_TRY(wm_run_checkpoint(program->run, program->state, program->progress, program->err));
     return wm_run_copy_out(program->run, program->sums, program->context->sums, sizeof program->sums, program->err);
 }

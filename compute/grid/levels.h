@@ -9,7 +9,7 @@
 #pragma once
 
 #include "compute/core/common.h"
-#include "compute/run/run.h"
+#include "compute/run/checkpoint.h"
 
 enum { WM_MOST_LEVELS = 32, WM_GRID_SUMS = 64, WM_GRID_PAD = 8, WM_NO_SUM = UINT8_MAX };
 
@@ -140,7 +140,8 @@ typedef struct {
     const wm_hierarchy *context;
     wm_error *err;
     wm_status status;
-    wm_progress progress; /* reported at each finish */
+    wm_progress progress;  /* reported at each finish */
+    const wm_state *state; /* if not NULL, it may be saved at each finish */
     int count;
     wm_grid_step steps[WM_MOST_STEPS];
     double sums[WM_GRID_SUMS]; /* the host's copy, after wm_program_finish */
@@ -150,6 +151,9 @@ typedef struct {
 double wm_hierarchy_bytes(int rows, int columns, int count, int first_planes, int planes);
 wm_status wm_hierarchy_open(wm_run *run, wm_hierarchy *h, int rows, int columns, int count, int first_planes,
                             int planes, wm_error *err);
+
+/* For a state's list: `count` planes of a level, from plane `first`. Its other planes may be overwritten. */
+void wm_state_planes(wm_state_pass *pass, const wm_level *level, int first, int count);
 
 /* Adds a step with one copy, no sums and a factor of 1, for the caller to adjust. */
 wm_grid_step *wm_program_add(wm_program *program, int op, int level);

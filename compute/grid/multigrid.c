@@ -112,19 +112,40 @@ static double choose_scale(const long double norms[2])
     return ldexp(1, first > 0 ? WM_MAX(-1000, WM_MIN(20 - ilogbl(first), 1000)) : 0);
 }
 
+typedef struct {
+    const wm_hierarchy *hierarchy;
+    wm_multigrid_stop *stop;
+    int64_t *iterations;
+} conjugate_gradients;
+
+/* The coarse operators and the residual are made again after a restore. */
+static wm_status list_state(void *context, wm_state_pass *pass, wm_error *err)
+{
+    const conjugate_gradients *cg = context;
+    const wm_grid_view answer = cg->stop->answer;
+    WM_STATE_VALUE(pass, *cg->iterations);
+    WM_STATE_VALUE(pass, cg->stop->past);
+    wm_state_memory(pass, cg->hierarchy->sums + RHO, 2 * sizeof(double));
+    wm_state_memory(pass, (double *)answer.cells, answer.rows * answer.pitch * sizeof(double));
+    wm_state_planes(pass, &cg->hierarchy->levels[0], WM_MG_DIRECTION, 4);
+    return WM_OK;
+}
+
 /* A guess that is worse than none is dropped: its rounding alone might exceed the answer. Once the updates are lost in
  * the answer's rounding, directions are no longer conjugate, and an old one would only bring its error back. */
 static wm_status iterate(wm_program *p, wm_multigrid_stop *stop, const long double norms[2], wm_relax_outcome *outcome)
 {
     const long double reference = norms[BLANK] > 0 ? norms[BLANK] : norms[SENT];
     const double scale = stop->scale;
+    const wm_state state = {list_state, &(conjugate_gradients){p->context, stop, &outcome->iterations}};
+    WM_TRY(wm_run_restore(p->run, &state, p->err));
     add_coarsening(p);
-    if (norms[SENT] > norms[BLANK])
+    if (norms[SENT] > norms[BLANK] && outcome->iterations == 0)
         wm_program_add(p, WM_MG_BLANK, 0);
     add_residual(p, scale);
     while (!stop->stopped) {
         add_cycle(p);
-        add_conjugate_step(p, outcome->iterations++, scale, stop->rounded_updates > 0);
+        add_conjugate_step(p, outcome->iterations++, scale, stop->past.rounded_updates > 0);
         add_residual(p, scale);
         WM_TRY(wm_program_finish(p));
         const double norm = sqrt(p->sums[NORM]), energy = p->sums[ENERGY];
@@ -136,6 +157,8 @@ static wm_status iterate(wm_program *p, wm_multigrid_stop *stop, const long doub
         const double fraction = log(fmax(residual, DBL_EPSILON)) / log(fmax(stop->goal.tolerance, DBL_EPSILON));
         p->progress = (wm_progress){fmin(fmax(fraction, 0), 1),
                                     {{"iterations", (double)outcome->iterations}, {"residual", residual}}};
+        if (!stop->stopped)
+            WM_TRY(wm_run_checkpoint(p->run, &state, p->progress, p->err));
     }
     return WM_OK;
 }

@@ -33,8 +33,7 @@ wm_multigrid_stop wm_multigrid_stop_open(wm_run *run, wm_relax_goal goal, wm_gri
                                    insulated ? resistance * sqrt(rows * columns) : fmin(rows, columns) / 4,
                                .per_energy = sqrt(resistance),
                                .least_shrink = insulated ? 0.2 : 0.02, /* a rod's updates shrink unevenly */
-                               .lowest_update_norm = INFINITY,
-                               .lowest_residual = INFINITY};
+                               .past = {.lowest_update_norm = INFINITY, .lowest_residual = INFINITY}};
 }
 
 static wm_status end(wm_multigrid_stop *stop, wm_relax_ending ending)
@@ -71,7 +70,7 @@ wm_status wm_multigrid_judge_guess(wm_multigrid_stop *stop, wm_multigrid_sizes s
  * residual gives a bound too, which is the lower one on small grids. */
 static double estimate_error(const wm_multigrid_stop *stop, wm_multigrid_sizes sizes)
 {
-    const double ratio = stop->last_update_norm > 0 ? sizes.update_norm / stop->last_update_norm : 0.5;
+    const double ratio = stop->past.last_update_norm > 0 ? sizes.update_norm / stop->past.last_update_norm : 0.5;
     const double shrink = fmin(fmax(ratio, stop->least_shrink), 0.99);
     return fmin(sizes.update_norm * shrink / (1 - shrink) * stop->per_energy,
                 sizes.residual_norm * stop->per_residual_norm);
@@ -87,13 +86,13 @@ static double rounding_norm(const wm_multigrid_stop *stop, wm_extent extent)
 
 static void note_progress(wm_multigrid_stop *stop, wm_multigrid_sizes sizes)
 {
-    const bool residual_fell = sizes.residual < 0.8 * stop->lowest_residual;
-    const bool update_fell = sizes.update_norm < 0.8 * stop->lowest_update_norm;
-    stop->residual_stalls = residual_fell ? 0 : stop->residual_stalls + 1;
-    stop->stalls = residual_fell || update_fell ? 0 : stop->stalls + 1;
-    stop->lowest_residual = fmin(stop->lowest_residual, sizes.residual);
-    stop->lowest_update_norm = fmin(stop->lowest_update_norm, sizes.update_norm);
-    stop->last_update_norm = sizes.update_norm;
+    const bool residual_fell = sizes.residual < 0.8 * stop->past.lowest_residual;
+    const bool update_fell = sizes.update_norm < 0.8 * stop->past.lowest_update_norm;
+    stop->past.residual_stalls = residual_fell ? 0 : stop->past.residual_stalls + 1;
+    stop->past.stalls = residual_fell || update_fell ? 0 : stop->past.stalls + 1;
+    stop->past.lowest_residual = fmin(stop->past.lowest_residual, sizes.residual);
+    stop->past.lowest_update_norm = fmin(stop->past.lowest_update_norm, sizes.update_norm);
+    stop->past.last_update_norm = sizes.update_norm;
 }
 
 wm_status wm_multigrid_judge_iterate(wm_multigrid_stop *stop, int64_t iterations, wm_multigrid_sizes sizes,
@@ -104,18 +103,18 @@ wm_status wm_multigrid_judge_iterate(wm_multigrid_stop *stop, int64_t iterations
     const double error = estimate_error(stop, sizes);
     const bool within_tolerance = sizes.residual <= stop->goal.tolerance;
     note_progress(stop, sizes);
-    if (within_tolerance || stop->residual_stalls > 0) {
+    if (within_tolerance || stop->past.residual_stalls > 0) {
         /* A sample that misses the answer's peak can only delay the end, but it must not decide a failure. */
         wm_extent extent;
-        WM_TRY((stop->stalls > 0 ? wm_extent_find : wm_extent_sample)(&stop->finder, stop->answer, &extent, err));
+        WM_TRY((stop->past.stalls > 0 ? wm_extent_find : wm_extent_sample)(&stop->finder, stop->answer, &extent, err));
         if (within_tolerance && is_accurate(stop, error, extent))
             return end(stop, WM_ENDED_CONVERGED);
-        stop->rounded_updates +=
+        stop->past.rounded_updates +=
             sizes.update_norm <= rounding_norm(stop, extent) && sizes.residual_norm <= rounding_norm(stop, extent);
-        if (stop->rounded_updates >= MOST_ROUNDED_UPDATES)
+        if (stop->past.rounded_updates >= MOST_ROUNDED_UPDATES)
             return end(stop, WM_ENDED_AT_ROUNDING);
     }
     if (iterations == stop->goal.max_iterations)
         return end(stop, WM_ENDED_AT_CAP);
-    return stop->stalls >= MOST_STALLS ? end(stop, WM_ENDED_STALLED) : WM_OK;
+    return stop->past.stalls >= MOST_STALLS ? end(stop, WM_ENDED_STALLED) : WM_OK;
 }

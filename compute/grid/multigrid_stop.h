@@ -20,9 +20,11 @@ typedef struct {
     double scale;                         /* from the answer's unit to that of the norms */
     double per_residual_norm, per_energy; /* the most that one cell's error can be, for a norm of 1 */
     double least_shrink;                  /* no update is expected to be a smaller share of the one before */
-    double last_update_norm, lowest_update_norm, lowest_residual;
-    int residual_stalls, stalls; /* iterations since the residual fell, and since either it or the update did */
-    int rounded_updates;         /* updates that were no larger than the rounding of the answer */
+    struct {
+        double last_update_norm, lowest_update_norm, lowest_residual;
+        int residual_stalls, stalls; /* iterations since the residual fell, and since either it or the update did */
+        int rounded_updates;         /* updates that were no larger than the rounding of the answer */
+    } past;                          /* all that changes from one iteration to the next */
     bool stopped;
     wm_relax_ending ending; /* once it has stopped */
 } wm_multigrid_stop;

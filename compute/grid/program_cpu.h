@@ -145,9 +145,8 @@ static wm_status perform(wm_run *run, const wm_hierarchy *context, const wm_grid
     enum { DEEPEST = 24 };
     for (int first = 0, end; first < count; first = end) {
         const wm_grid_step *step = &steps[first];
-        if (context->levels[step->level].pitch * (double)context->levels[step->level].rows > POLL_QUADS &&
-            wm_run_stopping(run))
-            break;
+        if (context->levels[step->level].pitch * (double)context->levels[step->level].rows > POLL_QUADS)
+            WM_TRY(wm_run_yield(run, err));
         for (end = first + 1; end < WM_MIN(count, first + DEEPEST); end++)
             if (steps[end].level != step->level || steps[end].over != WM_NO_SUM || steps[end].under != WM_NO_SUM ||
                 (wm_grid_traits(steps[end].op) | wm_grid_traits(step->op)) & WM_WHOLE)

@@ -4,9 +4,9 @@
  * stages the driver judges the error and the progress. Stages do not depend on the clock, so no result does. */
 #include "compute/grid/relax.h"
 
-#include "compute/core/clock.h"
 #include "compute/grid/extent.h"
 #include "compute/grid/relax_plan.h"
+#include "compute/run/checkpoint.h"
 
 /* A stage lasts an eighth of the iterations before it, and at least this many. */
 enum { SHORTEST_STAGE = 5 * WM_TEST_EVERY };
@@ -20,14 +20,34 @@ typedef struct {
     const wm_relax_ops *ops;
     void *work;
     wm_relax_goal goal;
-    wm_relax_state state;
     long double reference;
     bool zero_solves;
     double start_half_range; /* if zero solves: the answer may then have no range, so the error is judged by this */
     wm_pacer pacer;
-    double fraction; /* of the way, as last reported */
+
+    /* These and the iterate are what a checkpoint holds. The rest is worked out again from the start. */
+    wm_relax_state state;
+    wm_relax_rule rule; /* of the stage in progress */
+    double residual, lowest_residual;
+    int stalls; /* stages since the lowest */
     bool overflowed;
 } relaxation;
+
+static wm_status list_state(void *context, wm_state_pass *pass, wm_error *err)
+{
+    relaxation *r = context;
+    WM_STATE_VALUE(pass, r->state);
+    WM_STATE_VALUE(pass, r->rule);
+    WM_STATE_VALUE(pass, r->residual);
+    WM_STATE_VALUE(pass, r->lowest_residual);
+    WM_STATE_VALUE(pass, r->stalls);
+    WM_STATE_VALUE(pass, r->overflowed);
+    for (int field = 0; r->state.passes > 0 && field < r->problem->stencil->fields; field++) {
+        const wm_relax_buffer iterate = r->ops->locate(r->work, &r->state, field);
+        wm_state_memory(pass, iterate.cells, r->problem->rows * iterate.pitch * sizeof(double));
+    }
+    return WM_OK;
+}
 
 /* Outside this range a sum of squares has overflowed, or may have lost terms to underflow. */
 static bool is_trusted(double sum)
@@ -100,18 +120,16 @@ static wm_relax_rule make_rule(wm_relax_goal goal, long double reference)
 }
 
 /* The residual falls about geometrically, so its logarithm tells how much of the way is behind. */
-static wm_progress progress(relaxation *r, double aim, double residual)
+static wm_progress progress(const relaxation *r)
 {
-    const double iterations = (double)r->state.iteration;
-    wm_progress now = {fmax(r->fraction, iterations / (double)WM_MAX(r->goal.max_iterations, 1)),
-                       {{"iterations", iterations}}};
+    const double iterations = (double)r->state.iteration, aim = r->rule.tolerance, residual = r->residual;
+    wm_progress now = {iterations / (double)WM_MAX(r->goal.max_iterations, 1), {{"iterations", iterations}}};
     if (r->state.tested >= 0) {
         now.live[1].name = "residual";
         now.live[1].value = residual;
         if (aim > 0 && aim < residual && residual < 1)
             now.fraction = fmax(now.fraction, pow(log(residual) / log(aim), 2));
     }
-    r->fraction = now.fraction;
     return now;
 }
 
@@ -121,27 +139,28 @@ static int64_t end_of_stage(const relaxation *r)
     return r->goal.tolerance > 0 ? WM_MIN(at + length, r->goal.max_iterations) : r->goal.max_iterations;
 }
 
-static wm_status run_stage(relaxation *r, const wm_relax_rule *rule, double *residual, wm_error *err)
+static wm_status run_stage(relaxation *r, wm_error *err)
 {
+    const wm_relax_rule *rule = &r->rule;
     wm_relax_state *state = &r->state;
-    for (state->halted = false; !state->halted;) {
+    while (!state->halted) {
         const int64_t until = state->iteration + r->pacer.size;
         WM_TRY(r->ops->advance(r->run, r->work, rule, state, until, err));
         if (state->iteration >= until)
             wm_pacer_next(&r->pacer);
         else
-            r->pacer.began_s = wm_clock_s(); /* a slice that was cut short says nothing of the pace */
-        *residual = sqrt(state->sum) / rule->reference;
+            wm_pacer_skip(&r->pacer);
+        r->residual = sqrt(state->sum) / rule->reference;
         r->overflowed = !isfinite(state->sum);
         if (state->halted && rule->looks_ahead && !is_trusted(state->sum)) {
             long double norm = 0;
             WM_TRY(measure(r, false, &norm, err));
-            *residual = norm == 0 ? 0 : wm_norm_ratio(norm, r->reference);
+            r->residual = norm == 0 ? 0 : wm_norm_ratio(norm, r->reference);
             r->overflowed = !isfinite(norm);
             state->halted = r->overflowed || state->iteration == rule->last ||
-                            (rule->tolerance > 0 && *residual <= rule->tolerance);
+                            (rule->tolerance > 0 && r->residual <= rule->tolerance);
         }
-        WM_TRY(wm_run_report(r->run, progress(r, rule->tolerance, *residual), err));
+        WM_TRY(wm_run_checkpoint(r->run, &(wm_state){list_state, r}, progress(r), err));
     }
     return WM_OK;
 }
@@ -169,26 +188,36 @@ static wm_relax_ending explain_stall(const relaxation *r, double residual)
     return rounding ? WM_ENDED_AT_ROUNDING : WM_ENDED_STALLED;
 }
 
-static wm_status iterate(relaxation *r, wm_relax_outcome *outcome, wm_error *err)
+/* The device's own, unless the grid is so large that it would take long. */
+static int64_t least_slice(const relaxation *r)
+{
+    const int64_t most_cell_steps = INT64_C(1) << 33, cells = (int64_t)(r->problem->rows * r->problem->columns);
+    return WM_MIN(r->ops->least_slice, 1 + most_cell_steps / cells);
+}
+
+static wm_status iterate(relaxation *r, wm_relax_ending *ending, wm_error *err)
 {
     const int most_stalls = r->problem->stencil->linear ? 1 : MOST_NONLINEAR_STALLS;
-    wm_relax_rule rule = make_rule(r->goal, r->reference);
-    double lowest = INFINITY;
-    r->pacer = wm_pacer_start(r->ops->least_slice);
-    for (int stalls = 0; stalls < most_stalls;) {
-        rule.last = end_of_stage(r);
-        WM_TRY(run_stage(r, &rule, &outcome->residual, err));
-        const double residual = outcome->residual;
+    r->rule = make_rule(r->goal, r->reference);
+    r->rule.last = end_of_stage(r);
+    WM_TRY(wm_run_restore(r->run, &(wm_state){list_state, r}, err));
+    r->pacer = wm_run_pacer(r->run, least_slice(r));
+    while (r->stalls < most_stalls) {
+        WM_TRY(run_stage(r, err));
+        const double residual = r->residual;
         if (residual > 0 && residual <= r->goal.tolerance && r->goal.accuracy > 0)
-            WM_TRY(aim_for_accuracy(r, &rule.tolerance, err));
-        if (residual <= rule.tolerance || r->overflowed || r->state.iteration == r->goal.max_iterations) {
-            outcome->ending = residual <= rule.tolerance ? WM_ENDED_CONVERGED : WM_ENDED_AT_CAP;
+            WM_TRY(aim_for_accuracy(r, &r->rule.tolerance, err));
+        if (residual <= r->rule.tolerance || r->overflowed || r->state.iteration == r->goal.max_iterations) {
+            *ending = residual <= r->rule.tolerance ? WM_ENDED_CONVERGED : WM_ENDED_AT_CAP;
             return WM_OK;
         }
-        stalls = residual < lowest || isinf(residual) ? 0 : stalls + 1; /* a wild guess's may be too large to hold */
-        lowest = fmin(lowest, residual);
+        /* A wild guess's residual may be too large to hold. */
+        r->stalls = residual < r->lowest_residual || isinf(residual) ? 0 : r->stalls + 1;
+        r->lowest_residual = fmin(r->lowest_residual, residual);
+        r->rule.last = end_of_stage(r);
+        r->state.halted = false;
     }
-    outcome->ending = explain_stall(r, outcome->residual);
+    *ending = explain_stall(r, r->residual);
     return WM_OK;
 }
 
@@ -199,17 +228,20 @@ wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal g
                     problem,
                     WM_OPS(run, wm_relax_cpu, *problem->stencil->cuda_ops),
                     .goal = goal,
+                    .reference = goal.reference,
                     .state = {.tested = -1},
-                    .reference = goal.reference};
+                    .residual = INFINITY,
+                    .lowest_residual = INFINITY};
     if (problem->strip && wm_rows_count(problem->strip->own) < problem->strip->rows)
         r.ops = &wm_relax_strips;
-    *outcome = (wm_relax_outcome){.residual = INFINITY};
+    *outcome = (wm_relax_outcome){0};
     WM_TRY(r.ops->open(run, problem, &r.work, err));
 
     if (goal.reference == 0)
         WM_TRY(find_reference(&r, err));
     if (isfinite(r.reference))
-        WM_TRY(iterate(&r, outcome, err));
+        WM_TRY(iterate(&r, &outcome->ending, err));
+    outcome->residual = r.residual;
     outcome->iterations = r.state.iteration;
     outcome->zero_solves = r.zero_solves;
     return isfinite(outcome->residual) ? r.ops->read(run, r.work, &r.state, outcome->fields, err) : WM_OK;

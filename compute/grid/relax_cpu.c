@@ -2,12 +2,12 @@
  *
  * Strips of columns depend only on the grid, and each row of a strip has a sum of its own, so the bands of rows that
  * threads take may change from pass to pass without changing a bit of the residual. */
-#include "compute/cpu/parallel.h"
 #include "compute/cpu/subnormals.h"
 #include "compute/grid/relax.h"
 #include "compute/grid/wavefront.h"
 
-enum { LEAST_BAND_ROWS = 3 * WM_WAVEFRONT_DEPTH };
+/* The second keeps a tile to about ten milliseconds, so that a pass over a huge grid can be paused. */
+enum { LEAST_BAND_ROWS = 3 * WM_WAVEFRONT_DEPTH, MOST_BAND_ROWS = 4096 };
 
 typedef struct {
     const wm_relax_problem *problem;
@@ -81,7 +81,7 @@ static void sweep_tile(void *context, size_t index, int thread)
 static size_t count_bands(const grid *g, size_t threads)
 {
     const size_t most = most_bands(g->problem->rows);
-    size_t bands = 1;
+    size_t bands = WM_CEIL_DIV(g->problem->rows, MOST_BAND_ROWS);
     while (bands < most && bands * g->strips % threads != 0)
         bands++;
     return bands;
@@ -102,9 +102,7 @@ static wm_status run_pass(wm_run *run, grid *g, double *sum, wm_error *err)
             return WM_UNAVAILABLE;
     }
     g->bands = count_bands(g, (size_t)threads);
-    wm_parallel_for(threads, g->strips * g->bands, sweep_tile, g);
-    if (wm_run_stopping(run))
-        return wm_run_check_stop(run, err);
+    WM_TRY(wm_run_loop(run, threads, (wm_loop){sweep_tile, g, g->strips * g->bands, pass_cost.cpu_s}, err));
 
     *sum = 0;
     const wm_rows counted = wm_relax_counted(problem);

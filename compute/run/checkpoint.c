@@ -1,5 +1,5 @@
-/* A checkpoint is each stage's size and then its bytes, outermost stage first. It is streamed from where the state
- * lies, so saving takes no memory to speak of. */
+/* A checkpoint is a header, and each stage's size and then its bytes, outermost stage first. It is streamed from where
+ * the state lies, so saving takes no memory to speak of. */
 #include "compute/run/checkpoint.h"
 
 #include "compute/core/common.h"
@@ -8,6 +8,11 @@
 #include <string.h>
 
 enum { DOWNLOAD_PIECE_BYTES = 8 << 20 };
+
+typedef struct {
+    double fraction; /* of the way */
+    uint64_t on_gpu;
+} header;
 
 static wm_status fail_mismatch(wm_run *run, wm_error *err)
 {
@@ -71,6 +76,21 @@ static wm_status list_stage(const wm_state *state, wm_state_pass *pass)
     return status;
 }
 
+wm_status wm_run_open_checkpoint(wm_run *run, wm_error *err)
+{
+    header saved;
+    if (!wm_run_is_resuming(run))
+        return WM_OK;
+    if (run->saved.size <= sizeof saved)
+        return fail_mismatch(run, err);
+    memcpy(&saved, run->saved.data, sizeof saved);
+    if (saved.on_gpu != (run->stream != NULL))
+        return fail_mismatch(run, err);
+    run->progress.fraction = saved.fraction;
+    run->saved = wm_span_from(run->saved, sizeof saved);
+    return WM_OK;
+}
+
 wm_status wm_run_restore(wm_run *run, const wm_state *state, wm_error *err)
 {
     uint64_t bytes = 0;
@@ -99,18 +119,22 @@ wm_status wm_run_checkpoint(wm_run *run, const wm_state *state, wm_progress prog
     WM_TRY(wm_run_report(run, progress, err));
     if (!state || !run->hooks.wants_checkpoint || wm_run_is_resuming(run) || !run->hooks.wants_checkpoint(run->owner))
         return WM_OK;
-    wm_checkpoint checkpoint = {run, state};
+    wm_checkpoint checkpoint = {run, state, sizeof(header)};
     for (const wm_state *stage = state; stage; stage = stage->outer) {
         uint64_t bytes = 0;
         WM_TRY(measure_stage(run, stage, &bytes, err));
         checkpoint.bytes += sizeof bytes + bytes;
     }
-    WM_TRY(run->hooks.save(run->owner, &checkpoint, err));
-    return wm_run_check_stop(run, err);
+    run->is_saving = true;
+    const wm_status status = run->hooks.save(run->owner, &checkpoint, err);
+    run->is_saving = false;
+    return status == WM_OK ? wm_run_check_stop(run, err) : status;
 }
 
 wm_status wm_checkpoint_write(const wm_checkpoint *checkpoint, wm_checkpoint_sink *sink, void *context, wm_error *err)
 {
+    const header first = {checkpoint->run->progress.fraction, checkpoint->run->stream != NULL};
+    WM_TRY(sink(context, (wm_span){(const char *)&first, sizeof first}, err));
     for (const wm_state *written = NULL, *stage = NULL; written != checkpoint->state; written = stage) {
         for (stage = checkpoint->state; stage->outer != written;)
             stage = stage->outer;

@@ -41,6 +41,9 @@ static inline bool wm_run_is_resuming(const wm_run *run)
     return run->saved.size > 0;
 }
 
+/* For wm_problem_solve, before the solver starts: checks the kind of device, and takes up the saved progress. */
+wm_status wm_run_open_checkpoint(wm_run *run, wm_error *err);
+
 /* Restores the checkpoint's next stage, outermost first; with none left it does nothing. After restoring a stage, a
  * solver must go straight to the inner one that was in progress, if any was. */
 wm_status wm_run_restore(wm_run *run, const wm_state *state, wm_error *err);

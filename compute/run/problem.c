@@ -2,7 +2,7 @@
 
 #include "compute/core/common.h"
 #include "compute/core/labels.h"
-#include "compute/cpu/parallel.h"
+#include "compute/run/checkpoint.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -86,7 +86,10 @@ wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_reco
     WM_TRY(problem->check(in, &(wm_cost){0}, err));
 
     WM_TRY(wm_run_begin(run, err));
-    WM_TRY(wm_run_end(run, problem->solve(run, in, out, err), err));
+    wm_status status = wm_run_open_checkpoint(run, err);
+    if (status == WM_OK)
+        status = problem->solve(run, in, out, err);
+    WM_TRY(wm_run_end(run, status, err));
     wm_fields_to_record(problem->outputs, out, result);
     wm_warnings_to_record(&run->warnings, result);
     return check_finite(run, result, err);

@@ -2,9 +2,8 @@
 
 #include "compute/core/clock.h"
 #include "compute/core/common.h"
-#include "compute/cpu/parallel.h"
 
-static const double SLICE_S = 0.03;
+#include <math.h>
 
 /* Handing work to another thread costs some microseconds, which a smaller share than this does not repay. */
 static const double LEAST_SHARE_S = 15e-6;
@@ -39,6 +38,7 @@ wm_status wm_run_begin(wm_run *run, wm_error *err)
         WM_TRY(wm_stream_begin(run->stream, err));
     wm_parallel_allow(run->max_threads);
     run->saved_is_unusable = false;
+    run->progress = (wm_progress){0};
     run->warnings = (wm_warnings){0};
     run->usage = (wm_run_usage){0};
     run->meter = (wm_meter){take_host_bytes, run};
@@ -98,9 +98,16 @@ double wm_run_elapsed_s(const wm_run *run)
 wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err)
 {
     WM_TRY(wm_run_check_stop(run, err));
+    progress.fraction = fmax(progress.fraction, run->progress.fraction);
+    run->progress = progress;
     const double paused_s = run->hooks.report ? run->hooks.report(run->owner, &progress) : 0;
     run->origin_s += paused_s;
     return paused_s > 0 ? wm_run_check_stop(run, err) : WM_OK;
+}
+
+wm_status wm_run_yield(wm_run *run, wm_error *err)
+{
+    return wm_run_report(run, run->progress, err);
 }
 
 wm_status wm_run_reserve(wm_run *run, const wm_cost *cost, wm_error *err)
@@ -133,18 +140,4 @@ int wm_run_threads_to_move(const wm_run *run, size_t bytes)
     const size_t worth = WM_MIN(bytes / LEAST_SHARE_BYTES, MOST_THREADS);
     const int allowed = worth > 1 ? wm_run_threads(run, (double)bytes / THREAD_BYTES_PER_S) : 1;
     return WM_MIN(allowed, WM_MAX((int)worth, 1));
-}
-
-wm_pacer wm_pacer_start(int64_t least)
-{
-    return (wm_pacer){.size = least, .least = least, .began_s = wm_clock_s()};
-}
-
-void wm_pacer_next(wm_pacer *pacer)
-{
-    const double now_s = wm_clock_s(), took_s = now_s - pacer->began_s;
-    const double factor = took_s * 8 < SLICE_S ? 8 : SLICE_S / took_s;
-    const double size = WM_MIN((double)pacer->size * factor, 1e12);
-    pacer->size = WM_MAX((int64_t)size, pacer->least);
-    pacer->began_s = now_s;
 }

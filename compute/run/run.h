@@ -4,6 +4,7 @@
 #include "compute/core/cost.h"
 #include "compute/core/warning.h"
 #include "compute/cpu/level.h"
+#include "compute/cpu/parallel.h"
 #include "compute/cuda/stream.h"
 
 enum { WM_MAX_LIVE = 4 };
@@ -49,11 +50,14 @@ typedef struct {
     int max_threads;  /* at least 1, and no less than `hooks.threads` ever gives */
     wm_span saved;    /* a checkpoint to go on from, or empty; it shrinks as it is restored */
     double earlier_s; /* how long the solve had run when that was saved */
+    double slice_s;   /* how long a slice should be; 0 for the usual 30 ms */
     wm_run_hooks hooks;
     void *owner;
 
     bool saved_is_unusable; /* the solve failed on its checkpoint, and may be begun again without it */
+    bool is_saving;         /* the `save` hook is in progress, so the solve must not be paused */
     double origin_s;        /* the time by wm_clock_s at which it would have begun, had it never been held up */
+    wm_progress progress;   /* as last reported. Its fraction never falls, and begins at the checkpoint's */
     wm_warnings warnings;
     wm_run_usage usage;           /* complete once the solve has ended */
     wm_meter meter;               /* the arena's, during the solve */
@@ -78,6 +82,9 @@ double wm_run_elapsed_s(const wm_run *run);
 
 /* Call between slices. The solve may be paused here. Fails once the job is cancelled or out of time. */
 wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err);
+
+/* The same, for code that does not know how far the solve has come. It reports the last progress again. */
+wm_status wm_run_yield(wm_run *run, wm_error *err);
 
 /* wm_run_warn(run, err, code, field, format, ...) adds a warning to the result. It fails only for want of memory. */
 #define wm_run_warn(run, ...) wm_warnings_add(&(run)->warnings, &(run)->arena, __VA_ARGS__)
@@ -159,12 +166,35 @@ void *wm_run_host_mirror(wm_run *run, wm_host_room *room, const void *memory, si
 /* Makes `value` a new host array of the given dtype and shape, and returns its data. */
 void *wm_run_output(wm_run *run, wm_value *value, wm_array shape, wm_error *err);
 
-/* Sizes slices to some tens of milliseconds. Results must not depend on where slices end. */
+/* Slices. A solver works for about this long between reports. Results must not depend on where slices end. */
+double wm_run_slice_s(const wm_run *run);
+
+/* Sizes each slice from the time that the last one took, less any pause. */
 typedef struct {
     int64_t size; /* of the next slice, in the solver's own unit */
     int64_t least;
     double began_s;
+    const wm_run *run;
 } wm_pacer;
 
-wm_pacer wm_pacer_start(int64_t least);
+wm_pacer wm_run_pacer(const wm_run *run, int64_t least);
+wm_pacer wm_pacer_start(int64_t least); /* with no run, so a pause looks like a slow slice */
 void wm_pacer_next(wm_pacer *pacer);
+
+/* In place of wm_pacer_next after a slice that was cut short, which says nothing of the pace. */
+void wm_pacer_skip(wm_pacer *pacer);
+
+/* A parallel loop that may be too long for one slice. Its tasks are begun in order. */
+typedef struct {
+    wm_task *task;
+    void *context;
+    size_t count;
+    double work_s; /* about what all its tasks take on one thread */
+    size_t done;   /* the tasks below this have ended, and no other has begun */
+} wm_loop;
+
+/* Takes at least one more task, and goes on until the loop or a slice's time ends. */
+void wm_run_slice(const wm_run *run, int threads, wm_loop *loop);
+
+/* Takes all the tasks. Between slices it yields, and asks again how many threads to use, up to `most_threads`. */
+wm_status wm_run_loop(wm_run *run, int most_threads, wm_loop loop, wm_error *err);

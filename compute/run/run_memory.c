@@ -10,12 +10,12 @@ void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err)
 }
 
 /* Copies, or with no `from` clears. It goes in pieces, since first touching gigabytes takes seconds. */
-static wm_status fill(const wm_run *run, char *to, const char *from, size_t bytes, wm_error *err)
+static wm_status fill(wm_run *run, char *to, const char *from, size_t bytes, wm_error *err)
 {
     enum { PIECE_BYTES = 16 << 20 };
     for (size_t at = 0; to != from && at < bytes; at += PIECE_BYTES) {
         if (at > 0)
-            WM_TRY(wm_run_check_stop(run, err));
+            WM_TRY(run->is_saving ? wm_run_check_stop(run, err) : wm_run_yield(run, err));
         if (from)
             memcpy(to + at, from + at, WM_MIN(bytes - at, PIECE_BYTES));
         else

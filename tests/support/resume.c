@@ -12,11 +12,21 @@ typedef struct {
     _Atomic bool has_saved;
     wm_buffer checkpoint;
     double elapsed_s;
+    double fraction; /* as last reported, in this life or up to the checkpoint before it */
 } life;
 
 static wm_status stopping(void *owner)
 {
     return ((life *)owner)->has_saved ? WM_UNAVAILABLE : WM_OK;
+}
+
+static double report(void *owner, const wm_progress *progress)
+{
+    life *l = owner;
+    if (progress->fraction < l->fraction) /* an assertion that passes is too slow for each report */
+        cr_assert_fail("the progress fell from %g to %g", l->fraction, progress->fraction);
+    l->fraction = progress->fraction;
+    return 0;
 }
 
 static bool wants_checkpoint(void *owner)
@@ -71,13 +81,14 @@ const wm_record *solve_in_lives(const device *on, const char *problem, const str
     wm_record *result = wm_arena_alloc(test_arena(), 1, sizeof *result, &err);
     life before = {0};
     for (*stops = 0;; ++*stops, on = next_device(on)) {
-        life now = {every};
+        life now = {every, .fraction = before.fraction};
         wm_run run = {.stream = on->stream,
                       .simd = on->simd,
                       .max_threads = on->threads,
                       .saved = {before.checkpoint.data, before.checkpoint.size},
                       .earlier_s = before.elapsed_s,
-                      .hooks = {stopping, .wants_checkpoint = wants_checkpoint, .save = save},
+                      .slice_s = 1e-9,
+                      .hooks = {stopping, report, .wants_checkpoint = wants_checkpoint, .save = save},
                       .owner = &now};
         const wm_status status = wm_problem_solve(wm_problem_find(problem), &run, &input, result, &err);
         cr_assert_eq(status, stopping(&now), "%s, life %d: %s", on->name, *stops, err.detail);

@@ -61,7 +61,8 @@ static void evaluate_group(void *context, size_t group, int thread)
 static wm_status evaluate(wm_run *run, const wm_rates_batch *batch, wm_error *err)
 {
     const size_t lengths = (size_t)batch->kinetics.lengths;
-    const int threads = wm_run_threads(run, 1e-9 * (double)(batch->rows * lengths));
+    const double work_s = 1e-9 * (double)(batch->rows * lengths);
+    const int threads = wm_run_threads(run, work_s);
     const bool by_rows = batch->rows >= (size_t)threads;
     evaluation e = {.run = run,
                     .batch = batch,
@@ -72,8 +73,8 @@ static wm_status evaluate(wm_run *run, const wm_rates_batch *batch, wm_error *er
     e.sums = wm_arena_alloc(&run->arena, (size_t)threads * e.tiles, sizeof *e.sums, err);
     if (!e.sums)
         return WM_UNAVAILABLE;
-    wm_parallel_for(by_rows ? threads : 1, WM_CEIL_DIV(batch->rows, e.group_rows), evaluate_group, &e);
-    return WM_OK;
+    const wm_loop groups = {evaluate_group, &e, WM_CEIL_DIV(batch->rows, e.group_rows), work_s};
+    return wm_run_loop(run, by_rows ? threads : 1, groups, err);
 }
 
 typedef struct {
@@ -105,15 +106,16 @@ static void join_group(void *context, size_t group, int thread)
 static wm_status add_joining(wm_run *run, const wm_rates_batch *batch, const double *roots, size_t slots, wm_error *err)
 {
     const int lengths = batch->kinetics.lengths;
-    const int worthwhile = wm_run_threads(run, 20e-9 * (double)batch->rows * lengths);
+    const double work_s = 20e-9 * (double)batch->rows * lengths;
+    const int worthwhile = wm_run_threads(run, work_s);
     const size_t threads = WM_MIN((size_t)worthwhile, slots);
     joins all = {run, batch, roots,
                  wm_arena_alloc(&run->arena, threads, wm_joining_doubles(lengths) * sizeof(double), err),
                  WM_CEIL_DIV(GROUP_VALUES / 8, (size_t)lengths)};
     if (!all.memory)
         return WM_UNAVAILABLE;
-    wm_parallel_for((int)threads, WM_CEIL_DIV(batch->rows, all.group_rows), join_group, &all);
-    return WM_OK;
+    const wm_loop groups = {join_group, &all, WM_CEIL_DIV(batch->rows, all.group_rows), work_s};
+    return wm_run_loop(run, (int)threads, groups, err);
 }
 
 const wm_rates_ops wm_rates_cpu = {evaluate, add_joining};

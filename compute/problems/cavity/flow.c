@@ -1,6 +1,5 @@
 #include "compute/problems/cavity/flow.h"
 
-#include "compute/cpu/parallel.h"
 #include "compute/problems/cavity/viscous.h"
 
 #include <math.h>
@@ -75,8 +74,7 @@ static void write_result_row(void *context, size_t row, int thread)
 static wm_status for_each_row(wm_run *run, wm_flow *f, wm_rows rows, wm_task *task, wm_error *err)
 {
     const size_t count = wm_rows_count(rows);
-    wm_parallel_for(wm_run_threads(run, 1e-9 * (double)(count * f->side)), count, task, f);
-    return wm_run_check_stop(run, err);
+    return wm_run_loop(run, run->max_threads, (wm_loop){task, f, count, 1e-9 * (double)(count * f->side)}, err);
 }
 
 static void scale_row(void *context, size_t row, int thread)

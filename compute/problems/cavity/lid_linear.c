@@ -101,6 +101,11 @@ wm_status wm_lid_linearise(wm_lid_solver *s, int level, double cell_reynolds, bo
                           p->err);
 }
 
+void wm_lid_list_factors(const wm_lid_solver *s, wm_state_pass *pass)
+{
+    wm_state_memory(pass, s->grids.direct.inverses, factor_floats(&s->host) * sizeof(float));
+}
+
 static void add_smoothing(wm_program *p, int level)
 {
     for (int half = 0; half < 2 * SWEEPS; half++)

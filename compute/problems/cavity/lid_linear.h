@@ -27,3 +27,6 @@ wm_status wm_lid_linearise(wm_lid_solver *s, int level, double cell_reynolds, bo
 
 /* The right side, of this 2-norm, is in the level's B. Stops once `share` of it is left. */
 wm_status wm_lid_correct(wm_lid_solver *s, int level, double norm, double share, wm_lid_correction *correction);
+
+/* For a state's list: the coarsest grid's LU. */
+void wm_lid_list_factors(const wm_lid_solver *s, wm_state_pass *pass);

@@ -1,6 +1,7 @@
 /* A grid convolved with a small kernel, many times over, with the edge rule applied anew at each step. */
 #include "compute/grid/sides.h"
 #include "compute/problems/convolve/filter.h"
+#include "compute/run/checkpoint.h"
 #include "compute/run/problem.h"
 
 #include <float.h>
@@ -93,6 +94,36 @@ static wm_status fail_overflow(const input *in, wm_error *err)
                    wm_dtype_name(in->grid.array.dtype));
 }
 
+typedef struct {
+    wm_pass_plan *plan;
+    size_t grid_bytes;
+} passing;
+
+/* The CPU's cut of a small grid depends on the threads. If it has changed, the pass in progress begins again. */
+static wm_status list_state(void *context, wm_state_pass *pass, wm_error *err)
+{
+    const passing *p = context;
+    wm_pass_plan *plan = p->plan;
+    int64_t parts = plan->parts;
+    WM_STATE_VALUE(pass, parts);
+    WM_STATE_VALUE(pass, plan->passes_done);
+    WM_STATE_VALUE(pass, plan->parts_done);
+    if (plan->passes_done > 0)
+        wm_state_memory(pass, plan->grids[(plan->passes_done + 1) % 2], p->grid_bytes);
+    if (plan->parts_done > 0)
+        wm_state_memory(pass, plan->grids[plan->passes_done % 2], p->grid_bytes);
+    if (parts != plan->parts)
+        plan->parts_done = 0;
+    return WM_OK;
+}
+
+static wm_progress progress(const wm_pass_plan *plan)
+{
+    const double steps = (double)WM_MIN(plan->passes_done * plan->depth, plan->steps);
+    const double begun = wm_pass_steps(plan, plan->passes_done) * (double)plan->parts_done / (double)plan->parts;
+    return (wm_progress){(steps + begun) / (double)plan->steps, {{"steps", steps}}};
+}
+
 /* The last pass writes `result`, or the device's mirror of it. */
 static wm_status convolve(wm_run *run, const input *in, const wm_convolution *filter, const wm_array *grid,
                           void *result, wm_error *err)
@@ -102,19 +133,21 @@ static wm_status convolve(wm_run *run, const input *in, const wm_convolution *fi
     wm_pass_plan plan = {.steps = in->steps.integer};
     void *work = NULL;
     WM_TRY(ops->open(run, filter, &plan, &work, err));
-    const int64_t passes = WM_CEIL_DIV(plan.steps, plan.depth), last = (passes - 1) % 2;
+    plan.passes = WM_CEIL_DIV(plan.steps, plan.depth);
+    const int64_t last = (plan.passes - 1) % 2;
     plan.start = wm_run_put(run, grid->data, bytes, err);
     plan.grids[last] = wm_run_mirror(run, result, bytes, err);
-    plan.grids[!last] = wm_run_alloc(run, passes > 1 ? bytes : 0, 1, err);
+    plan.grids[!last] = wm_run_alloc(run, plan.passes > 1 ? bytes : 0, 1, err);
     if (!plan.start || !plan.grids[0] || !plan.grids[1])
         return err->status;
 
-    for (wm_pacer pacer = wm_pacer_start(1); plan.passes_done < passes; wm_pacer_next(&pacer)) {
-        WM_TRY(ops->advance(run, work, &plan, WM_MIN(pacer.size, passes - plan.passes_done), err));
-        const double steps = (double)WM_MIN(plan.passes_done * plan.depth, plan.steps);
-        WM_TRY(wm_run_report(run, (wm_progress){steps / (double)plan.steps, {{"steps", steps}}}, err));
+    const wm_state state = {list_state, &(passing){&plan, bytes}};
+    WM_TRY(wm_run_restore(run, &state, err));
+    while (plan.passes_done < plan.passes) {
+        WM_TRY(ops->advance(run, work, &plan, err));
         if (plan.overflowed)
             return fail_overflow(in, err);
+        WM_TRY(wm_run_checkpoint(run, &state, progress(&plan), err));
     }
     return wm_run_copy_out(run, result, plan.grids[last], bytes, err);
 }

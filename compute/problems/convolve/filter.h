@@ -60,18 +60,21 @@ WM_SHARED int wm_border_cell(wm_border border, int side, int index)
 typedef struct {
     const void *start; /* read by the first pass, in place of grids[1] */
     void *grids[2];    /* pass p writes grids[p % 2] */
-    int64_t steps, passes_done;
+    int64_t steps, passes;
     int depth;
+    int64_t parts; /* of a pass, between which a slice may end */
+    int64_t passes_done, parts_done;
     bool overflowed; /* some pass wrote a value that is not finite */
 } wm_pass_plan;
 
 /* What each device supplies. `work` is its own, and lives in the run. */
 typedef struct {
-    /* Sets the plan's depth, which must depend on the filter alone. */
+    /* Sets the plan's depth, which must depend on the filter alone, and its parts. Cuts into equally many parts must be
+     * the same cut. */
     wm_status (*open)(wm_run *run, const wm_convolution *filter, wm_pass_plan *plan, void **work, wm_error *err);
 
-    /* Takes this many more passes, unless one overflows. */
-    wm_status (*advance)(wm_run *run, void *work, wm_pass_plan *plan, int64_t passes, wm_error *err);
+    /* Takes a slice of the passes that are left. */
+    wm_status (*advance)(wm_run *run, void *work, wm_pass_plan *plan, wm_error *err);
 } wm_filter_ops;
 
 WM_SIMD_DECLARE(wm_filter_ops, wm_filter_tiles);
@@ -80,6 +83,13 @@ extern const wm_filter_ops wm_filter_cuda;
 WM_SHARED int wm_pass_steps(const wm_pass_plan *plan, int64_t pass)
 {
     return (int)WM_MIN(plan->steps - pass * plan->depth, plan->depth);
+}
+
+/* Counts so many more parts as done. */
+WM_SHARED void wm_pass_record(wm_pass_plan *plan, int64_t parts)
+{
+    plan->passes_done += (plan->parts_done + parts) / plan->parts;
+    plan->parts_done = (plan->parts_done + parts) % plan->parts;
 }
 
 WM_SHARED const void *wm_pass_source(const wm_pass_plan *plan, int64_t pass)

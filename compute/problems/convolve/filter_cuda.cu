@@ -55,6 +55,7 @@ struct job {
     slice<T> args;
     void (*kernel)(slice<T>);
     wm_launch_shape shape;
+    wm_pacer pacer; /* of parts */
 };
 
 tiled_axis tile_axis(int side, int size)
@@ -76,6 +77,7 @@ void plan_small(const wm_convolution *filter, int reach, job<T> *j, wm_pass_plan
     j->kernel = reach == 1 ? convolve_small<T, 1> : convolve_small<T, SMALL_REACH>;
     j->shape = {static_cast<size_t>(f.y.tiles) * f.x.tiles, THREADS};
     plan->depth = j->shape.blocks == 1 ? LONE_TILE_DEPTH : TILE_HALO / reach;
+    plan->parts = 1;
 }
 
 template <typename T>
@@ -98,7 +100,14 @@ wm_status plan_large(wm_run *run, const wm_convolution *filter, job<T> *j, wm_pa
         WM_TRY_RUN_ALLOC(run, s.between, static_cast<size_t>(s.large.rows) * s.large.columns, err);
     j->kernel = convolve_large<T>;
     j->shape = {count_tiles(s.large), LARGE_THREADS};
+    s.large.end_tile = j->shape.blocks;
     plan->depth = 1;
+
+    /* A pass of one stage may take long, so each tile is a part. The least slice is about a quarter of one on an H100.
+     */
+    const double tile_s = 2.5e-14 * LARGE_ROWS * WM_WARP * sizeof(T) * filter->whole.weights;
+    plan->parts = s.stage_count == 1 ? static_cast<int64_t>(j->shape.blocks) : 1;
+    j->pacer = wm_run_pacer(run, WM_MIN(1 + static_cast<int64_t>(wm_run_slice_s(run) / 4 / tile_s), plan->parts));
     return WM_OK;
 }
 
@@ -121,6 +130,7 @@ wm_status open_job(wm_run *run, const wm_convolution *filter, wm_pass_plan *plan
     if (reach > SMALL_REACH)
         return plan_large(run, filter, j, plan, err);
     plan_small(filter, reach, j, plan);
+    j->pacer = wm_run_pacer(run, 1);
     return WM_OK;
 }
 
@@ -132,19 +142,31 @@ wm_status open_filter(wm_run *run, const wm_convolution *filter, wm_pass_plan *p
     return filter->single ? open_job(run, filter, plan, e->single, err) : open_job(run, filter, plan, e->twofold, err);
 }
 
+/* A slice is whole passes, or else parts of one. */
 template <typename T>
-wm_status advance_job(wm_run *run, job<T> *j, wm_pass_plan *plan, int64_t passes, wm_error *err)
+wm_status advance_job(wm_run *run, job<T> *j, wm_pass_plan *plan, wm_error *err)
 {
+    const int64_t size = j->pacer.size, first = plan->parts_done, parts = WM_MIN(size, plan->parts - first);
+    const int64_t passes = parts < plan->parts ? 1 : WM_MIN(size / parts, plan->passes - plan->passes_done);
+    if (plan->parts > 1) {
+        j->args.large.first_tile = first;
+        j->args.large.end_tile = first + parts;
+    }
     j->args.plan = *plan;
-    j->args.until = plan->passes_done += passes;
+    j->args.until = plan->passes_done + passes;
+    wm_pass_record(plan, passes * parts);
+    wm_pacer_skip(&j->pacer);
     WM_TRY(wm_launch_cooperative(run->stream, j->kernel, j->shape, j->args, err));
-    return wm_run_copy_out(run, &plan->overflowed, j->args.overflowed, sizeof(bool), err);
+    WM_TRY(wm_run_copy_out(run, &plan->overflowed, j->args.overflowed, sizeof(bool), err));
+    j->pacer.size = passes * parts; /* what was timed */
+    wm_pacer_next(&j->pacer);
+    return WM_OK;
 }
 
-wm_status advance(wm_run *run, void *work, wm_pass_plan *plan, int64_t passes, wm_error *err)
+wm_status advance(wm_run *run, void *work, wm_pass_plan *plan, wm_error *err)
 {
     const either *e = static_cast<either *>(work);
-    return e->single ? advance_job(run, e->single, plan, passes, err) : advance_job(run, e->twofold, plan, passes, err);
+    return e->single ? advance_job(run, e->single, plan, err) : advance_job(run, e->twofold, plan, err);
 }
 
 } // namespace

@@ -17,6 +17,7 @@ constexpr int WINDOW_ROWS = LARGE_ROWS + WM_PATCH_SIDE - 1, WINDOW_COLUMNS = WM_
 struct large_grid {
     int rows, columns;
     wm_border border;
+    size_t first_tile, end_tile; /* those that the launch takes */
 };
 
 template <typename T>
@@ -107,7 +108,7 @@ __device__ __forceinline__ bool stage_large(const large_grid &g, const wm_patche
     const size_t across = WM_CEIL_DIV(g.columns, WM_WARP);
     const int row = wm_warp_index() * STRIP_ROWS, lane = wm_lane_index();
     bool finite = true;
-    for (size_t tile = blockIdx.x; tile < count_tiles(g); tile += gridDim.x) {
+    for (size_t tile = g.first_tile + blockIdx.x; tile < g.end_tile; tile += gridDim.x) {
         const int top = static_cast<int>(tile / across) * LARGE_ROWS, left = static_cast<int>(tile % across) * WM_WARP;
         T totals[STRIP_ROWS] = {};
         for (int k = 0, first = 0; k < stage.count; first = stage.patches[k++].end) {

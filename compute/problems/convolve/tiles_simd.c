@@ -1,7 +1,7 @@
 /* Convolution on the CPU. A thread copies a tile and its halo into one of two buffers, which stay in cache, and takes a
  * pass of several steps between them, over a rectangle that shrinks to the tile. Where the rectangle meets the grid's
  * edge, the cells beyond are filled anew before every stage. */
-#include "compute/cpu/parallel.h"
+#include "compute/core/clock.h"
 #include "compute/cpu/simd.h"
 #include "compute/cpu/subnormals.h"
 #include "compute/problems/convolve/filter.h"
@@ -132,6 +132,7 @@ static wm_status open_tiling(wm_run *run, const wm_convolution *filter, wm_pass_
     const double grid_bytes = (double)y->side * x->side * (double)cell_bytes(filter);
     t->most_threads = (size_t)wm_filter_scratch_bytes((size_t)y->side, grid_bytes) / (2 * t->buffer_bytes);
     assert(t->most_threads > 0);
+    plan->parts = (int64_t)y->tiles * x->tiles;
     if (y->side <= 2 * LEAST_ROWS && x->tiles == 1)
         plan->depth = (int)WM_MIN(1 + MOST_TILE_PRODUCTS / products_of(filter), MOST_DEPTH);
     return WM_OK;
@@ -293,22 +294,24 @@ static void pass_tile(void *context, size_t index, int thread)
         wm_float_mode_set(mode);
 }
 
-static wm_status advance(wm_run *run, void *work, wm_pass_plan *plan, int64_t passes, wm_error *err)
+static wm_status advance(wm_run *run, void *work, wm_pass_plan *plan, wm_error *err)
 {
     tiling *t = work;
-    const size_t tiles = (size_t)t->axes[0].tiles * (size_t)t->axes[1].tiles;
-    for (; passes > 0 && !t->overflowed; passes--, plan->passes_done++) {
+    const double until_s = wm_clock_s() + wm_run_slice_s(run);
+    do {
         t->from = wm_pass_source(plan, plan->passes_done);
         t->to = plan->grids[plan->passes_done % 2];
         t->steps = wm_pass_steps(plan, plan->passes_done);
-        const int threads =
-            wm_run_scratch_threads(run, products_of(t->filter) * t->steps * 6e-11, WM_MIN(tiles, t->most_threads));
+        wm_loop tiles = {pass_tile, t, (size_t)plan->parts, products_of(t->filter) * t->steps * 6e-11,
+                         (size_t)plan->parts_done};
+        const int threads = wm_run_scratch_threads(run, tiles.work_s, WM_MIN(tiles.count, t->most_threads));
         for (int thread = 0; thread < threads; thread++)
             if (!t->buffers[thread] && !(t->buffers[thread] = wm_arena_zeros(&run->arena, 2, t->buffer_bytes, err)))
                 return WM_UNAVAILABLE;
-        wm_parallel_for(threads, tiles, pass_tile, t);
-    }
-    plan->overflowed = t->overflowed;
+        wm_run_slice(run, threads, &tiles);
+        wm_pass_record(plan, (int64_t)tiles.done - plan->parts_done);
+        plan->overflowed = t->overflowed;
+    } while (plan->passes_done < plan->passes && !plan->overflowed && wm_clock_s() < until_s && !wm_run_stopping(run));
     return WM_OK;
 }
 

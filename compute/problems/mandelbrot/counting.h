@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/problems/mandelbrot/view.h"
-#include "compute/run/run.h"
+#include "compute/run/checkpoint.h"
 
 /* What each device supplies. It fills the view's counts. */
 typedef struct {

@@ -159,21 +159,63 @@ uint32_t round_steps(const orbit_round &r)
     return WM_ROUND_UP(static_cast<uint32_t>(WM_MIN(WM_MAX(wanted, FIRST_STEPS), most)), BLIND_STEPS);
 }
 
-/* Progress goes from `from` to `to`. */
-wm_status count_pixels(wm_run *run, orbit_round r, size_t count, double from, double to, wm_error *err)
+struct counting {
+    orbit_round r; /* between rounds, its `first` and `done` say where the next begins */
+    size_t slots;
+    int depth;             /* of the rectangles whose pixels are being counted, or -1 */
+    wm_selection lists[2]; /* of those that are open, at even and at odd depths */
+};
+
+void list_selection(wm_state_pass *pass, wm_selection &list)
 {
-    for (r.first = 0; r.first < count; r.first += WM_MOST_ORBITS) {
-        const wm_progress progress = {from + (to - from) * static_cast<double>(r.first) / static_cast<double>(count)};
-        r.live.count = static_cast<uint32_t>(WM_MIN(count - r.first, WM_MOST_ORBITS));
-        for (r.done = 0; r.done < r.of.view.limit && r.live.count > 0; r.done += r.steps) {
-            r.steps = round_steps(r);
-            WM_TRY(wm_launch(run->stream, r.done == 0 ? iterate<true> : iterate<false>,
-                             {WM_CEIL_DIV(r.live.count, THREADS), THREADS}, r, err));
-            if (r.done + r.steps < r.of.view.limit)
-                WM_TRY(wm_selection_close_up(run->stream, &r.live, err));
-            WM_TRY(wm_run_report(run, progress, err));
-        }
+    WM_STATE_VALUE(pass, list.count);
+    wm_state_memory(pass, list.items, list.count * sizeof *list.items);
+}
+
+wm_status list_state(void *context, wm_state_pass *pass, wm_error *err)
+{
+    counting &c = *static_cast<counting *>(context);
+    orbit_round &r = c.r;
+    WM_STATE_VALUE(pass, c.depth);
+    WM_STATE_VALUE(pass, r.first);
+    WM_STATE_VALUE(pass, r.done);
+    if (c.depth >= 0)
+        list_selection(pass, c.lists[c.depth % 2]);
+    if (r.done > 0) {
+        list_selection(pass, r.live);
+        wm_state_memory(pass, r.places, c.slots * sizeof *r.places);
+        wm_state_memory(pass, r.orbits, c.slots * sizeof *r.orbits);
     }
+    const wm_view &view = r.of.view;
+    const size_t pixels = static_cast<size_t>(view.rows) * view.columns;
+    const size_t begun = r.pixels == EVERY_PIXEL ? WM_MIN(r.first + WM_MOST_ORBITS, pixels) : pixels;
+    wm_state_memory(pass, view.counts, begun * sizeof *view.counts);
+    return WM_OK;
+}
+
+/* Progress goes from `from` to `to`. */
+wm_status count_pixels(wm_run *run, counting &c, size_t count, double from, double to, wm_error *err)
+{
+    orbit_round &r = c.r;
+    const wm_state state = {list_state, &c, nullptr};
+    while (r.first < count) {
+        const uint32_t batch = static_cast<uint32_t>(WM_MIN(count - r.first, WM_MOST_ORBITS));
+        if (r.done == 0)
+            r.live.count = batch;
+        r.steps = round_steps(r);
+        WM_TRY(wm_launch(run->stream, r.done == 0 ? iterate<true> : iterate<false>,
+                         {WM_CEIL_DIV(r.live.count, THREADS), THREADS}, r, err));
+        r.done += r.steps;
+        if (r.done < r.of.view.limit)
+            WM_TRY(wm_selection_close_up(run->stream, &r.live, err));
+        if (r.done >= r.of.view.limit || r.live.count == 0) {
+            r.first += batch;
+            r.done = 0;
+        }
+        const double share = static_cast<double>(r.first) / static_cast<double>(count);
+        WM_TRY(wm_run_checkpoint(run, &state, {from + (to - from) * share}, err));
+    }
+    r.first = 0;
     return WM_OK;
 }
 
@@ -182,40 +224,53 @@ size_t count_rectangles(const wm_view *view, int side)
     return static_cast<size_t>(wm_rectangles_along(view->rows, side)) * wm_rectangles_along(view->columns, side);
 }
 
-wm_status subdivide(wm_run *run, orbit_round r, wm_error *err)
+/* Goes down a level: judges so many rectangles, and lists those that stay open. */
+wm_status descend(wm_run *run, counting &c, size_t count, wm_error *err)
 {
-    const wm_view *view = &r.of.view;
-    r.pixels = LATTICE;
-    WM_TRY(count_pixels(run, r, wm_lattice_pixels(view), 0, 0.2, err));
-    wm_selection lists[2];
-    for (wm_selection &list : lists)
-        WM_TRY(wm_selection_open(run->stream, &list, 4 * count_rectangles(view, 2 * WM_LEAF_SIDE), err));
+    c.depth++;
+    c.r.of.side = WM_ROOT_SIDE >> c.depth;
+    wm_selection &open = c.lists[c.depth % 2];
+    open.count = static_cast<uint32_t>(count);
+    if (count == 0)
+        return WM_OK;
+    WM_TRY(wm_launch(run->stream, judge, {WM_CEIL_DIV(count, THREADS / WM_WARP), THREADS}, judging{c.r.of, open}, err));
+    return wm_selection_close_up(run->stream, &open, err);
+}
 
-    r.pixels = RECTANGLES;
-    size_t count = count_rectangles(view, WM_ROOT_SIDE);
-    for (int depth = 0; (r.of.side = WM_ROOT_SIDE >> depth) >= WM_LEAF_SIDE && count > 0; depth++) {
-        wm_selection &open = lists[depth % 2];
-        open.count = static_cast<uint32_t>(count);
-        WM_TRY(
-            wm_launch(run->stream, judge, {WM_CEIL_DIV(count, THREADS / WM_WARP), THREADS}, judging{r.of, open}, err));
-        WM_TRY(wm_selection_close_up(run->stream, &open, err));
-        r.of.rectangles = open.items;
-        WM_TRY(count_pixels(run, r, static_cast<size_t>(open.count) * wm_inner_pixels(r.of.side), 0.2 * (depth + 1),
-                            0.2 * (depth + 2), err));
-        count = 4 * static_cast<size_t>(open.count);
+wm_status subdivide(wm_run *run, counting &c, wm_error *err)
+{
+    orbit_round &r = c.r;
+    if (c.depth < 0) {
+        WM_TRY(count_pixels(run, c, wm_lattice_pixels(&r.of.view), 0, 0.2, err));
+        WM_TRY(descend(run, c, count_rectangles(&r.of.view, WM_ROOT_SIDE), err));
     }
-    return WM_OK;
+    r.pixels = RECTANGLES;
+    for (;;) {
+        const wm_selection &open = c.lists[c.depth % 2];
+        const size_t count = open.count;
+        r.of.side = WM_ROOT_SIDE >> c.depth;
+        r.of.rectangles = open.items;
+        WM_TRY(count_pixels(run, c, count * wm_inner_pixels(r.of.side), 0.2 * (c.depth + 1), 0.2 * (c.depth + 2), err));
+        if (r.of.side == WM_LEAF_SIDE)
+            return WM_OK;
+        WM_TRY(descend(run, c, 4 * count, err));
+    }
 }
 
 wm_status count(wm_run *run, const wm_view *view, bool subdivides, wm_error *err)
 {
-    const size_t pixels = static_cast<size_t>(view->rows) * view->columns;
-    const size_t slots = wm_orbit_slots(view->rows, view->columns, subdivides);
-    orbit_round r = {{*view, WM_ROOT_SIDE}, EVERY_PIXEL};
-    WM_TRY(wm_selection_open(run->stream, &r.live, slots, err));
-    WM_TRY_RUN_ALLOC(run, r.places, slots, err);
-    WM_TRY_RUN_ALLOC(run, r.orbits, slots, err);
-    return subdivides ? subdivide(run, r, err) : count_pixels(run, r, pixels, 0, 1, err);
+    counting c = {{{*view, WM_ROOT_SIDE}, subdivides ? LATTICE : EVERY_PIXEL},
+                  wm_orbit_slots(view->rows, view->columns, subdivides),
+                  -1};
+    WM_TRY(wm_selection_open(run->stream, &c.r.live, c.slots, err));
+    WM_TRY_RUN_ALLOC(run, c.r.places, c.slots, err);
+    WM_TRY_RUN_ALLOC(run, c.r.orbits, c.slots, err);
+    for (int i = 0; subdivides && i < 2; i++)
+        WM_TRY(wm_selection_open(run->stream, &c.lists[i], 4 * count_rectangles(view, 2 * WM_LEAF_SIDE), err));
+    const wm_state state = {list_state, &c, nullptr};
+    WM_TRY(wm_run_restore(run, &state, err));
+    return subdivides ? subdivide(run, c, err)
+                      : count_pixels(run, c, static_cast<size_t>(view->rows) * view->columns, 0, 1, err);
 }
 
 } // namespace

@@ -56,7 +56,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     cost->host_bytes = cost->stored_bytes = 4 * pixels;
     const double slots = (double)wm_orbit_slots(rows_of(in), (int)in->columns.integer, in->method.choice == SUBDIVIDE);
     cost->device_bytes = fmax(pixels / 4 + (double)WM_ORBIT_BYTES * slots, /* on a GPU, and on the CPU */
-                              wm_cost_scratch_bytes(sizeof(wm_orbits), slots / WM_LIST_PIXELS));
+                              wm_cost_scratch_bytes(sizeof(wm_counting_worker), slots / WM_LIST_PIXELS));
     const double iterations = (double)in->max_iterations.integer;
     cost->cpu_s = pixels * 1e-8 + (pixels + 100) * iterations * 4e-11;
     cost->cpu_speedup = fmin(pixels / 1000, 60);

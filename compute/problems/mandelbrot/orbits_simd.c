@@ -1,11 +1,15 @@
 /* Iterates a list of pixels in blocks of steps, with no test inside a block: an orbit that has escaped stays out, so it
  * shows at the block's end, and those few repeat the block with a test at every step. Between blocks the list closes
  * up, so lanes stay full however uneven the counts are. */
+#include "compute/core/clock.h"
 #include "compute/cpu/simd.h"
 #include "compute/problems/mandelbrot/orbits.h"
 
 /* As many vectors as hide a step's latency and fit the registers. */
 enum { BLIND_VECTORS = 6, TESTED_VECTORS = 3, FIRST_STEPS = 12 };
+
+/* Steps of all pixels together between looks at the clock. A short list costs as much as one of the second length. */
+enum { POLL_STEPS = 1 << 20, LEAST_COSTED_PIXELS = 32 };
 
 WM_INLINE void step(wm_vec *x, wm_vec *y, wm_vec a, wm_vec b)
 {
@@ -126,40 +130,54 @@ static int block_steps(uint32_t done)
     return done == 0 ? FIRST_STEPS : done < 400 ? 24 : done < 3000 ? 60 : done < 50000 ? 120 : 840;
 }
 
-static void finish(const wm_run *run, const wm_view *view, wm_orbits *o)
+static void take_block(const wm_view *view, wm_orbits *o, int steps)
 {
     wm_orbit_list *l = &o->live;
-    for (int i = 0; i < l->count; i++)
-        l->x[i] = l->y[i] = o->seen_x[i] = o->seen_y[i] = 0;
-    bool tested = true;
-    for (uint32_t done = 0, next_look = 0; done < view->limit && l->count > 0;) {
-        const int steps = (int)WM_MIN((uint32_t)block_steps(done), view->limit - done);
-        if (tested)
-            step_tested(view, l, done, steps, o->next_x, o->next_y);
-        else
-            step_blind(o, steps);
-        close_up(o);
-        if (!tested)
-            step_tested(view, &o->escaping, done, steps, o->escaping.x, o->escaping.y);
-        for (int i = 0; i < l->count; i++) {
-            l->x[i] = o->next_x[i];
-            l->y[i] = o->next_y[i];
-        }
-        if (done == 0) {
-            tested = false;
-            for (int i = 0; i < l->count; i++)
-                tested |= WM_ORBIT_SIZE(l->a[i], l->b[i]) > WM_LARGEST_SAFE_SIZE;
-        }
-        done += (uint32_t)steps;
-        for (int i = 0; done >= next_look && i < l->count; i++) {
-            o->seen_x[i] = l->x[i];
-            o->seen_y[i] = l->y[i];
-        }
-        next_look = done >= next_look ? done + done / 2 : next_look;
-        if (done > 1000 && wm_run_stopping(run))
-            break;
+    if (o->tested)
+        step_tested(view, l, o->done, steps, o->next_x, o->next_y);
+    else
+        step_blind(o, steps);
+    close_up(o);
+    if (!o->tested)
+        step_tested(view, &o->escaping, o->done, steps, o->escaping.x, o->escaping.y);
+    for (int i = 0; i < l->count; i++) {
+        l->x[i] = o->next_x[i];
+        l->y[i] = o->next_y[i];
     }
-    l->count = 0;
+    if (o->done == 0) {
+        bool tested = false;
+        for (int i = 0; i < l->count; i++)
+            tested |= WM_ORBIT_SIZE(l->a[i], l->b[i]) > WM_LARGEST_SAFE_SIZE;
+        o->tested = tested;
+    }
+    o->done += (uint32_t)steps;
+    if (o->done < o->next_look)
+        return;
+    for (int i = 0; i < l->count; i++) {
+        o->seen_x[i] = l->x[i];
+        o->seen_y[i] = l->y[i];
+    }
+    o->next_look = o->done + o->done / 2;
 }
 
-const wm_orbit_code WM_SIMD_NAME(wm_orbit_vectors) = {finish};
+static void follow(const wm_run *run, const wm_view *view, wm_orbits *o, double until_s)
+{
+    wm_orbit_list *l = &o->live;
+    if (o->done == 0) {
+        for (int i = 0; i < l->count; i++)
+            l->x[i] = l->y[i] = o->seen_x[i] = o->seen_y[i] = 0;
+        o->tested = true;
+        o->next_look = 0;
+    }
+    for (int unpolled = 0; o->done < view->limit && l->count > 0;) {
+        if (unpolled >= POLL_STEPS && (wm_clock_s() > until_s || wm_run_stopping(run)))
+            return;
+        const int steps = (int)WM_MIN((uint32_t)block_steps(o->done), view->limit - o->done);
+        unpolled = (unpolled < POLL_STEPS ? unpolled : 0) + steps * WM_MAX(l->count, LEAST_COSTED_PIXELS);
+        take_block(view, o, steps);
+    }
+    l->count = 0;
+    o->done = 0;
+}
+
+const wm_orbit_code WM_SIMD_NAME(wm_orbit_vectors) = {follow};

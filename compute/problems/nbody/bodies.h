@@ -4,7 +4,7 @@
 #pragma once
 
 #include "compute/core/common.h"
-#include "compute/run/run.h"
+#include "compute/run/checkpoint.h"
 
 #include <math.h>
 
@@ -26,12 +26,28 @@ typedef struct {
     bool *lost;                             /* set once a position is not finite */
 } wm_bodies;
 
+/* What an evaluation of the field is within: the state that it offers between its slices, and its share of the job. */
+typedef struct {
+    const wm_state *state;
+    double from, to;
+} wm_field_stage;
+
+/* `done` is the share of the evaluation. */
+static inline wm_status wm_field_checkpoint(wm_run *run, const wm_field_stage *stage, double done, wm_error *err)
+{
+    const wm_progress progress = {stage->from + (stage->to - stage->from) * done};
+    return wm_run_checkpoint(run, stage->state, progress, err);
+}
+
 /* What each device supplies for each method. `work` is its own, and lives in the run. */
 typedef struct {
     wm_status (*open)(wm_run *run, const wm_bodies *bodies, void **work, wm_error *err);
 
-    /* Fills the field. Its progress goes from `from` to `to`. */
-    wm_status (*evaluate)(wm_run *run, void *work, double from, double to, wm_error *err);
+    /* Fills the field, or goes on filling it if `list` has restored an evaluation in progress. */
+    wm_status (*evaluate)(wm_run *run, void *work, const wm_field_stage *stage, wm_error *err);
+
+    /* The method's own part of the state, beside the bodies and their field. */
+    void (*list)(void *work, wm_state_pass *pass);
 
     /* A kick of half a step, and if `drifts` then a drift of a whole one. */
     wm_status (*move)(wm_run *run, const wm_bodies *bodies, bool drifts, wm_error *err);

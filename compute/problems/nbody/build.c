@@ -1,7 +1,5 @@
 #include "compute/problems/nbody/build.h"
 
-#include "compute/cpu/parallel.h"
-
 /* The top of the tree is cut a level at a time, down to about this many cells or levels; tasks finish the rest. */
 enum { TOP_CELLS = 64, TOP_LEVELS = 40, STOP_BODIES = 1 << 16 };
 
@@ -127,14 +125,15 @@ static void gather(void *context, size_t part, int thread)
     }
 }
 
-wm_status wm_host_tree_build(wm_run *run, wm_host_tree *tree, const wm_bodies *bodies, wm_progress progress,
-                             wm_error *err)
+wm_status wm_host_tree_build(wm_run *run, wm_host_tree *tree, const wm_bodies *bodies, wm_error *err)
 {
-    const int threads = wm_run_threads(run, bodies->count * 1e-8),
-              small = WM_MAX(bodies->count / TOP_CELLS, WM_LEAF_BODIES);
+    const double pass_s = bodies->count * 1e-8; /* over all the bodies */
+    const int threads = run->max_threads, small = WM_MAX(bodies->count / TOP_CELLS, WM_LEAF_BODIES);
+    const bool in_tasks = bodies->count > STOP_BODIES || wm_run_threads(run, pass_s) > 1;
     task large[TOP_CELLS], rest[2 * TOP_CELLS * TOP_LEVELS + 1];
     builder b = {run, tree, bodies, large};
-    wm_parallel_for(threads, (size_t)WM_CEIL_DIV(bodies->count, STOP_BODIES), gather, &b);
+    WM_TRY(
+        wm_run_loop(run, threads, (wm_loop){gather, &b, (size_t)WM_CEIL_DIV(bodies->count, STOP_BODIES), pass_s}, err));
     tree->cells[0] = (wm_tree_cell){.count = bodies->count};
     tree->cell_count = 1;
     tree->groups[0] = 0;
@@ -144,16 +143,14 @@ wm_status wm_host_tree_build(wm_run *run, wm_host_tree *tree, const wm_bodies *b
     for (int first = 0, depth = 0; first < tree->cell_count; depth++) {
         size_t count = 0;
         for (const int end = tree->cell_count; first < end; first++) {
-            const bool is_large = tree->cells[first].count > small && depth < TOP_LEVELS && threads > 1;
+            const bool is_large = tree->cells[first].count > small && depth < TOP_LEVELS && in_tasks;
             *(is_large ? &large[count++] : &rest[rest_count++]) = (task){first, depth};
         }
-        WM_TRY(wm_run_report(run, progress, err));
-        wm_parallel_for(threads, count, split_task, &b);
+        WM_TRY(wm_run_loop(run, threads, (wm_loop){split_task, &b, count, pass_s}, err));
     }
     const int top_count = tree->cell_count;
     b.tasks = rest;
-    wm_parallel_for(threads, rest_count, finish_task, &b);
-    WM_TRY(wm_run_report(run, progress, err));
+    WM_TRY(wm_run_loop(run, threads, (wm_loop){finish_task, &b, rest_count, 10 * pass_s}, err));
     for (int index = top_count - 1; index >= 0; index--)
         wm_cell_summarise(tree->cells, index, tree->bodies);
     return WM_OK;

@@ -20,5 +20,4 @@ typedef struct {
 wm_status wm_host_tree_open(wm_run *run, wm_host_tree *tree, int count, wm_error *err);
 
 /* It starts from the last tree's order, which is nearly right after a step. Positions must be finite. */
-wm_status wm_host_tree_build(wm_run *run, wm_host_tree *tree, const wm_bodies *bodies, wm_progress progress,
-                             wm_error *err);
+wm_status wm_host_tree_build(wm_run *run, wm_host_tree *tree, const wm_bodies *bodies, wm_error *err);

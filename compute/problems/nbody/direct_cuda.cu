@@ -87,7 +87,10 @@ __global__ void __launch_bounds__(THREADS) take_steps(const __grid_constant__ sl
 
 wm_status open_direct(wm_run *run, const wm_bodies *bodies, void **work, wm_error *err)
 {
-    *work = const_cast<wm_bodies *>(bodies);
+    slab *s = static_cast<slab *>(*work = wm_arena_zeros(&run->arena, 1, sizeof(slab), err));
+    if (!s)
+        return err->status;
+    s->b = *bodies;
     return WM_OK;
 }
 
@@ -96,22 +99,30 @@ wm_launch_shape shape_for(int targets)
     return {static_cast<size_t>(WM_CEIL_DIV(WM_MIN(targets, SLAB), BLOCK_TARGETS)), THREADS};
 }
 
-wm_status evaluate(wm_run *run, void *work, double from, double to, wm_error *err)
+wm_status evaluate(wm_run *run, void *work, const wm_field_stage *stage, wm_error *err)
 {
-    slab s = {*static_cast<const wm_bodies *>(work)};
-    for (; s.first_target < s.b.count; s.first_target += SLAB) {
-        for (s.first_source = 0; s.first_source < s.b.count; s.first_source += SLAB) {
-            WM_TRY(wm_launch(run->stream, sum_slab, shape_for(s.b.count - s.first_target), s, err));
-            WM_TRY(wm_stream_wait(run->stream, err));
-            WM_TRY(wm_run_report(run, {from + (to - from) * s.first_target / s.b.count}, err));
-        }
+    slab &s = *static_cast<slab *>(work);
+    while (s.first_target < s.b.count) {
+        WM_TRY(wm_launch(run->stream, sum_slab, shape_for(s.b.count - s.first_target), s, err));
+        WM_TRY(wm_stream_wait(run->stream, err));
+        s.first_source = s.first_source + SLAB < s.b.count ? s.first_source + SLAB : 0;
+        s.first_target += s.first_source == 0 ? SLAB : 0;
+        WM_TRY(wm_field_checkpoint(run, stage, WM_MIN(1.0 * s.first_target / s.b.count, 1), err));
     }
+    s.first_target = 0;
     return WM_OK;
+}
+
+void list_state(void *work, wm_state_pass *pass)
+{
+    slab *s = static_cast<slab *>(work);
+    WM_STATE_VALUE(pass, s->first_target);
+    WM_STATE_VALUE(pass, s->first_source);
 }
 
 wm_status leap(wm_run *run, void *work, int64_t steps, wm_error *err)
 {
-    const slab s = {*static_cast<const wm_bodies *>(work), 0, 0, steps};
+    const slab s = {static_cast<const slab *>(work)->b, 0, 0, steps};
     wm_launch_shape shape = shape_for(s.b.count);
     shape.threads = WM_MIN(WM_CEIL_DIV(s.b.count, TARGETS) * WM_WARP, THREADS);
     return wm_launch_cooperative(run->stream, take_steps, shape, s, err);
@@ -125,4 +136,4 @@ wm_status wm_move_cuda(wm_run *run, const wm_bodies *bodies, bool drifts, wm_err
                      slab{*bodies, 0, 0, 0, drifts}, err);
 }
 
-const wm_gravity_ops wm_direct_cuda = {open_direct, evaluate, wm_move_cuda, leap, SLAB};
+const wm_gravity_ops wm_direct_cuda = {open_direct, evaluate, list_state, wm_move_cuda, leap, SLAB};

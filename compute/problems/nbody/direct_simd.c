@@ -14,7 +14,7 @@ typedef struct {
     const wm_run *run;
     wm_bodies b;
     int tiles, round;
-    int first; /* of the round's meetings, that this slice takes */
+    int first; /* of the round's meetings that are still to come. This and `round` are 0 between evaluations */
 } tournament;
 
 /* What a tile's bodies gain. Its rows are not a whole number of pages apart, which would confuse loads with stores. */
@@ -106,22 +106,32 @@ static wm_status open_direct(wm_run *run, const wm_bodies *bodies, void **work, 
     return WM_OK;
 }
 
-static wm_status evaluate(wm_run *run, void *work, double from, double to, wm_error *err)
+static wm_status evaluate(wm_run *run, void *work, const wm_field_stage *stage, wm_error *err)
 {
     tournament *t = work;
-    memset(t->b.field, 0, WM_FIELD_PARTS * t->b.pitch * sizeof(double));
+    if (t->round == 0 && t->first == 0)
+        memset(t->b.field, 0, WM_FIELD_PARTS * t->b.pitch * sizeof(double));
     if (t->tiles == 1) {
         meet(&t->b, 0, 0);
         return wm_run_check_stop(run, err);
     }
-    for (t->round = 0; t->round < t->tiles; t->round++) {
-        for (t->first = 0; t->first < t->tiles; t->first += SLICE_MEETINGS * run->max_threads) {
-            const int count = WM_MIN(t->tiles - t->first, SLICE_MEETINGS * run->max_threads);
-            wm_parallel_for(wm_run_threads(run, count * TILE * TILE * 0.5e-9), (size_t)count, take_meeting, t);
-            WM_TRY(wm_run_report(run, (wm_progress){from + (to - from) * t->round / t->tiles}, err));
-        }
+    while (t->round < t->tiles) {
+        const int left = t->tiles - t->first, threads = wm_run_threads(run, left * (TILE * TILE * 0.5e-9));
+        const int count = WM_MIN(left, SLICE_MEETINGS * threads);
+        wm_parallel_for(threads, (size_t)count, take_meeting, t);
+        t->round += count == left;
+        t->first = count == left ? 0 : t->first + count;
+        WM_TRY(wm_field_checkpoint(run, stage, (double)t->round / t->tiles, err));
     }
+    t->round = 0;
     return WM_OK;
 }
 
-const wm_gravity_ops WM_SIMD_NAME(wm_direct) = {open_direct, evaluate, wm_move_cpu};
+static void list_state(void *work, wm_state_pass *pass)
+{
+    tournament *t = work;
+    WM_STATE_VALUE(pass, t->round);
+    WM_STATE_VALUE(pass, t->first);
+}
+
+const wm_gravity_ops WM_SIMD_NAME(wm_direct) = {open_direct, evaluate, list_state, wm_move_cpu};

@@ -151,12 +151,50 @@ static wm_status warn_of_unused(wm_run *run, const input *in, wm_error *err)
     return WM_OK;
 }
 
+/* What has been read of the motion so far. */
+typedef struct {
+    double *trajectory, *energies; /* NULL if no frames are kept */
+    size_t frame_size;             /* in numbers */
+    size_t frames_done;
+    wm_system_state first; /* its energies alone */
+} history;
+
+static wm_status list_history(void *context, wm_state_pass *pass, wm_error *err)
+{
+    history *h = context;
+    WM_STATE_VALUE(pass, h->frames_done);
+    WM_STATE_VALUE(pass, h->first.kinetic_energy);
+    WM_STATE_VALUE(pass, h->first.potential_energy);
+    if (h->trajectory) {
+        wm_state_host(pass, h->trajectory, h->frames_done * h->frame_size * sizeof(double));
+        wm_state_host(pass, h->energies, h->frames_done * sizeof(double));
+    }
+    return WM_OK;
+}
+
+/* With steps, the first frame is read for its energy even if none is kept. */
+static wm_status take_frames(wm_system *system, const input *in, history *h, wm_error *err)
+{
+    for (const size_t frames = WM_MAX(frames_of(in), (size_t)(in->steps.integer > 0)); h->frames_done < frames;) {
+        const size_t frame = h->frames_done;
+        wm_system_state state = {h->trajectory ? h->trajectory + frame * h->frame_size : NULL};
+        WM_TRY(wm_system_advance(system, (int64_t)frame * in->save_every.integer, err));
+        WM_TRY(wm_system_read(system, &state, err));
+        if (frame == 0)
+            h->first = state;
+        if (h->energies)
+            h->energies[frame] = state.kinetic_energy + state.potential_energy;
+        h->frames_done++;
+    }
+    return WM_OK;
+}
+
 static wm_status solve(wm_run *run, const void *values, void *results, wm_error *err)
 {
     const input *in = values;
     output *out = results;
     const wm_array shape = in->positions.array;
-    const int64_t steps = in->steps.integer, every = in->save_every.integer;
+    const int64_t steps = in->steps.integer;
     const size_t frames = frames_of(in);
     const wm_system_start start = {.count = (int)shape.shape[0],
                                    .axes = (int)shape.shape[1],
@@ -167,6 +205,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
                                    .softening = in->softening.real,
                                    .theta = in->theta.real,
                                    .dt = in->dt.given ? in->dt.real : 0,
+                                   .steps = steps,
                                    .by_tree = method_of(in) == BARNES_HUT};
     bool failed = false;
     wm_system_state end = {
@@ -182,31 +221,21 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
         return WM_UNAVAILABLE;
 
     wm_system system;
-    const double share = 1 / ((double)steps + 1);
-    WM_TRY(wm_system_open(run, &system, &start, share, err));
-    wm_system_state first = {0};
-    int64_t done = 0;
-    for (size_t frame = 0; frame < WM_MAX(frames, (size_t)(steps > 0)); frame++) {
-        wm_system_state state = {trajectory ? trajectory + frame * wm_array_count(&shape) : NULL};
-        const int64_t until = (int64_t)frame * every;
-        WM_TRY(wm_system_advance(&system, until - done, share * (double)(done + 1), share * (double)(until + 1), err));
-        WM_TRY(wm_system_read(&system, &state, err));
-        done = until;
-        if (frame == 0)
-            first = state;
-        if (energies)
-            energies[frame] = state.kinetic_energy + state.potential_energy;
-    }
-    WM_TRY(wm_system_advance(&system, steps - done, share * (double)(done + 1), 1, err));
+    history h = {trajectory, energies, wm_array_count(&shape)};
+    const wm_state state = {list_history, &h};
+    WM_TRY(wm_run_restore(run, &state, err));
+    WM_TRY(wm_system_open(run, &system, &start, &state, err));
+    WM_TRY(take_frames(&system, in, &h, err));
+    WM_TRY(wm_system_advance(&system, steps, err));
     WM_TRY(wm_system_read(&system, &end, err));
     if (steps > 0)
-        WM_TRY(wm_system_check_energy(&system, &first, &end, in->max_energy_error.real, err));
+        WM_TRY(wm_system_check_energy(&system, &h.first, &end, in->max_energy_error.real, err));
 
     out->positions.main = steps > 0;
     out->kinetic_energy = wm_real(end.kinetic_energy);
     out->potential_energy = wm_real(end.potential_energy);
     out->energy = wm_real(end.kinetic_energy + end.potential_energy);
-    out->initial_energy = steps > 0 ? wm_real(first.kinetic_energy + first.potential_energy) : out->energy;
+    out->initial_energy = steps > 0 ? wm_real(h.first.kinetic_energy + h.first.potential_energy) : out->energy;
     out->method = wm_text(methods[method_of(in)]);
     return warn_of_unused(run, in, err);
 }

@@ -1,7 +1,6 @@
 #include "compute/problems/nbody/system.h"
 
 #include "compute/core/sum.h"
-#include "compute/cpu/parallel.h"
 
 enum { SAMPLES = 63, TASK_BODIES = 1 << 15 };
 
@@ -35,9 +34,10 @@ static size_t count_tasks(const wm_system *s)
     return WM_CEIL_DIV(s->host.pitch, TASK_BODIES);
 }
 
-static void for_all_bodies(const wm_system *s, wm_task *task, void *context)
+static wm_status for_all_bodies(const wm_system *s, wm_task *task, void *context, wm_error *err)
 {
-    wm_parallel_for(wm_run_threads_to_move(s->run, s->host.pitch * WM_SYSTEM_BYTES), count_tasks(s), task, context);
+    const int threads = wm_run_threads_to_move(s->run, s->host.pitch * WM_SYSTEM_BYTES);
+    return wm_run_loop(s->run, threads, (wm_loop){task, context, count_tasks(s), 2e-8 * (double)s->host.pitch}, err);
 }
 
 static void fill_task(void *context, size_t task, int thread)
@@ -86,8 +86,7 @@ static wm_status fill_host(wm_system *s, wm_error *err)
     b->mass = masses;
     *(b->lost = (bool *)(masses + b->pitch)) = false;
     WM_TRY_ALLOC(&s->run->arena, s->energies, count_tasks(s), err);
-    for_all_bodies(s, fill_task, s);
-    return wm_run_check_stop(s->run, err);
+    return for_all_bodies(s, fill_task, s, err);
 }
 
 static wm_status check_not_lost(wm_system *s, wm_error *err)
@@ -98,10 +97,26 @@ static wm_status check_not_lost(wm_system *s, wm_error *err)
     return WM_OK;
 }
 
-wm_status wm_system_open(wm_run *run, wm_system *s, const wm_system_start *start, double to, wm_error *err)
+static wm_status list_state(void *context, wm_state_pass *pass, wm_error *err)
 {
-    *s = (wm_system){start, run, WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_direct), wm_direct_cuda),
-                     .pacer = wm_pacer_start(1)};
+    wm_system *s = context;
+    const wm_bodies *b = &s->there;
+    WM_STATE_VALUE(pass, s->step);
+    WM_STATE_VALUE(pass, s->evaluating);
+    wm_state_memory(pass, b->x, (size_t)(b->mass - b->x) * sizeof(double)); /* with the velocities and the field */
+    s->ops->list(s->work, pass);
+    return WM_OK;
+}
+
+wm_status wm_system_open(wm_run *run, wm_system *s, const wm_system_start *start, const wm_state *outer, wm_error *err)
+{
+    *s = (wm_system){start,
+                     run,
+                     WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_direct), wm_direct_cuda),
+                     .pacer = wm_run_pacer(run, 1),
+                     .state = {list_state, s, outer},
+                     .step_share = 1 / ((double)start->steps + 1),
+                     .step = -1};
     s->uses_tree = start->by_tree && start->theta >= LEAST_THETA;
     if (s->uses_tree)
         s->ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_tree), wm_tree_cuda);
@@ -122,35 +137,53 @@ wm_status wm_system_open(wm_run *run, wm_system *s, const wm_system_start *start
     s->there.lost = (bool *)(s->there.mass + h->pitch);
     WM_TRY(check_not_lost(s, err));
     WM_TRY(s->ops->open(run, &s->there, &s->work, err));
-    return s->ops->evaluate(run, s->work, 0, to, err);
+    return wm_run_restore(run, &s->state, err);
 }
 
-static wm_status take_steps(wm_system *s, int64_t steps, double from, double each, wm_error *err)
+/* Of the job, once it has the field after so many steps. */
+static double share_done(const wm_system *s, int64_t step)
 {
-    s->has_moved = true;
-    if (s->there.count <= s->ops->most_leaping) {
-        WM_TRY(s->ops->leap(s->run, s->work, steps, err));
-        return check_not_lost(s, err);
-    }
-    for (int64_t step = 0; step < steps; step++, from += each) {
+    return (double)(step + 1) * s->step_share;
+}
+
+/* The first field counts as a step that moves nothing. */
+static wm_status take_step(wm_system *s, wm_error *err)
+{
+    const bool moves = s->step >= 0;
+    if (moves && !s->evaluating) {
         WM_TRY(s->ops->move(s->run, &s->there, true, err));
         WM_TRY(check_not_lost(s, err));
-        WM_TRY(s->ops->evaluate(s->run, s->work, from, from + each, err));
-        WM_TRY(s->ops->move(s->run, &s->there, false, err));
     }
+    s->evaluating = true;
+    const wm_field_stage stage = {&s->state, share_done(s, s->step), share_done(s, s->step + 1)};
+    WM_TRY(s->ops->evaluate(s->run, s->work, &stage, err));
+    s->evaluating = false;
+    s->step++;
+    return moves ? s->ops->move(s->run, &s->there, false, err) : WM_OK;
+}
+
+static wm_status take_steps(wm_system *s, int64_t steps, wm_error *err)
+{
+    if (s->there.count <= s->ops->most_leaping) {
+        WM_TRY(s->ops->leap(s->run, s->work, steps, err));
+        s->step += steps;
+        return check_not_lost(s, err);
+    }
+    for (int64_t i = 0; i < steps; i++)
+        WM_TRY(take_step(s, err));
     return WM_OK;
 }
 
-wm_status wm_system_advance(wm_system *s, int64_t steps, double from, double to, wm_error *err)
+wm_status wm_system_advance(wm_system *s, int64_t until, wm_error *err)
 {
-    const double each = (to - from) / (double)WM_MAX(steps, 1);
-    for (int64_t done = 0; done < steps;) {
-        const int64_t count = WM_MIN(s->pacer.size, steps - done);
-        WM_TRY(take_steps(s, count, from + each * (double)done, each, err));
-        done += count;
-        WM_TRY(wm_run_report(s->run, (wm_progress){from + each * (double)done}, err));
+    if (s->step < 0)
+        WM_TRY(take_step(s, err));
+    while (s->step < until) {
+        const int64_t count = WM_MIN(s->pacer.size, until - s->step);
+        WM_TRY(take_steps(s, count, err));
         if (count == s->pacer.size)
             wm_pacer_next(&s->pacer);
+        WM_TRY(wm_run_checkpoint(s->run, &s->state, (wm_progress){share_done(s, s->step)}, err));
     }
     return WM_OK;
 }
@@ -195,13 +228,11 @@ static void read_task(void *context, size_t task, int thread)
 wm_status wm_system_read(wm_system *s, wm_system_state *state, wm_error *err)
 {
     const wm_bodies *b = &s->host;
-    const size_t unchanged = s->has_moved ? 0 : (size_t)(b->field - b->x);
+    const size_t unchanged = s->step > 0 ? 0 : (size_t)(b->field - b->x);
     WM_TRY(wm_run_copy_out(s->run, b->x + unchanged, s->there.x + unchanged,
                            ((size_t)(b->mass - b->x) - unchanged) * sizeof(double), err));
     reading r = {s, state, (double)((long double)s->start->g * s->mass / s->length)};
-    for_all_bodies(s, read_task, &r);
-    if (count_tasks(s) > 1)
-        WM_TRY(wm_run_check_stop(s->run, err));
+    WM_TRY(for_all_bodies(s, read_task, &r, err));
     wm_sum kinetic = {0}, depths = {0};
     for (size_t task = 0; task < count_tasks(s); task++) {
         wm_sum_add(&kinetic, s->energies[task].kinetic);

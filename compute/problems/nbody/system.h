@@ -8,6 +8,7 @@ typedef struct {
     int count, axes;
     const double *positions, *masses, *velocities;
     double g, softening, theta, dt;
+    int64_t steps; /* of the whole job */
     bool by_tree;
 } wm_system_start;
 
@@ -24,13 +25,19 @@ typedef struct {
     wm_bodies host, there; /* the same on the CPU */
     double length, mass;   /* the units */
     wm_pacer pacer;
-    bool uses_tree, has_moved;
+    bool uses_tree;
+    wm_state state;
+    double step_share;         /* of the job's progress */
+    int64_t step;              /* the field is that after so many steps; -1 before the first */
+    bool evaluating;           /* the next field is being filled, so the bodies have drifted to it */
     wm_twice_energy *energies; /* of fixed runs of bodies, so that threads do not change their sum */
 } wm_system;
 
-/* It starts with the field evaluated. That, or each call to advance, takes the job's progress from `from` to `to`. */
-wm_status wm_system_open(wm_run *run, wm_system *s, const wm_system_start *start, double to, wm_error *err);
-wm_status wm_system_advance(wm_system *s, int64_t steps, double from, double to, wm_error *err);
+/* The system is a stage within `outer`, which must have been restored already. It must not move once it is open. */
+wm_status wm_system_open(wm_run *run, wm_system *s, const wm_system_start *start, const wm_state *outer, wm_error *err);
+
+/* Goes on until it has taken so many steps in all, and has their field. */
+wm_status wm_system_advance(wm_system *s, int64_t until, wm_error *err);
 
 /* Where to write the state. Any may be NULL. */
 typedef struct {

@@ -91,6 +91,7 @@ struct job {
     tree t;
     void *scratch;
     size_t scratch_bytes;
+    int cell_count, group_count; /* of the tree that is being walked; 0 between evaluations */
 };
 
 /* With no scratch, it only says how much it needs. */
@@ -119,21 +120,36 @@ wm_status open_tree(wm_run *run, const wm_bodies *bodies, void **work, wm_error 
     return j->scratch ? WM_OK : err->status;
 }
 
-wm_status evaluate(wm_run *run, void *work, double from, double to, wm_error *err)
+wm_status build_tree(wm_run *run, job *j, wm_error *err)
 {
-    job *j = static_cast<job *>(work);
     tree &t = j->t;
     const size_t count = t.b.count;
-    int groups = 0;
+    tallies counts;
     WM_TRY(wm_run_clear(run, t.counts, sizeof *t.counts, err));
     WM_TRY(wm_launch(run->stream, gather, {WM_CEIL_DIV(count, THREADS), THREADS}, t, err));
     WM_TRY(sort(run, j, err));
     WM_TRY(wm_launch_cooperative(run->stream, build, {WM_CEIL_DIV(count, THREADS * LEAF_BODIES), THREADS}, t, err));
-    WM_TRY(wm_run_copy_out(run, &groups, &t.counts->groups, sizeof groups, err));
+    WM_TRY(wm_run_copy_out(run, &counts, t.counts, sizeof counts, err));
+    j->group_count = counts.groups;
+    j->cell_count = 1;
+    for (const int cells : counts.levels)
+        j->cell_count += cells;
+    t.end_group = 0;
+    return WM_OK;
+}
+
+wm_status evaluate(wm_run *run, void *work, const wm_field_stage *stage, wm_error *err)
+{
+    job *j = static_cast<job *>(work);
+    tree &t = j->t;
+    if (j->group_count == 0) {
+        WM_TRY(build_tree(run, j, err));
+        WM_TRY(wm_field_checkpoint(run, stage, 0, err));
+    }
 
     /* A group's work grows as the cube of 1 / theta, so the least launch shrinks likewise. */
-    t.end_group = 0;
-    for (wm_pacer pacer = wm_pacer_start(512 + static_cast<int64_t>(2e5 * pow(t.b.theta, 3))); t.end_group < groups;
+    const int groups = j->group_count;
+    for (wm_pacer pacer = wm_run_pacer(run, 512 + static_cast<int64_t>(2e5 * pow(t.b.theta, 3))); t.end_group < groups;
          wm_pacer_next(&pacer)) {
         t.first_group = t.end_group;
         t.end_group += static_cast<int>(WM_MIN(pacer.size, groups - t.first_group));
@@ -141,11 +157,28 @@ wm_status evaluate(wm_run *run, void *work, double from, double to, wm_error *er
         WM_TRY(wm_launch(run->stream, walk, {WM_CEIL_DIV(warps, WALK_THREADS / WM_WARP), WALK_THREADS}, t, err));
         if (t.end_group < groups)
             WM_TRY(wm_stream_wait(run->stream, err));
-        WM_TRY(wm_run_report(run, {from + (to - from) * t.first_group / groups}, err));
+        WM_TRY(wm_field_checkpoint(run, stage, 1.0 * t.end_group / groups, err));
     }
+    j->cell_count = j->group_count = 0;
     return WM_OK;
+}
+
+/* A tree that was built again might number its groups in another order, so the one that is being walked is kept. */
+void list_state(void *work, wm_state_pass *pass)
+{
+    job *j = static_cast<job *>(work);
+    tree &t = j->t;
+    WM_STATE_VALUE(pass, j->group_count);
+    if (j->group_count == 0)
+        return;
+    WM_STATE_VALUE(pass, j->cell_count);
+    WM_STATE_VALUE(pass, t.end_group);
+    wm_state_memory(pass, t.bodies, t.b.count * sizeof *t.bodies);
+    wm_state_memory(pass, t.numbers, t.b.count * sizeof *t.numbers);
+    wm_state_memory(pass, t.cells, j->cell_count * sizeof *t.cells);
+    wm_state_memory(pass, t.groups, j->group_count * sizeof *t.groups);
 }
 
 } // namespace
 
-const wm_gravity_ops wm_tree_cuda = {open_tree, evaluate, wm_move_cuda};
+const wm_gravity_ops wm_tree_cuda = {open_tree, evaluate, list_state, wm_move_cuda};

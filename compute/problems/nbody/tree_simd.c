@@ -1,5 +1,4 @@
 /* Barnes and Hut's method on the CPU: each group of neighbours walks the tree once. */
-#include "compute/cpu/parallel.h"
 #include "compute/cpu/subnormals.h"
 #include "compute/problems/nbody/lists.h"
 
@@ -9,7 +8,8 @@ typedef struct {
     wm_bodies b;
     const wm_run *run;
     wm_host_tree tree;
-    size_t first_group;
+    bool is_built;      /* an evaluation is in progress */
+    size_t groups_done; /* in that */
 } forest;
 
 /* False if the run is stopping. */
@@ -48,7 +48,7 @@ static bool walk(const forest *f, const wm_tree_cell *group, lists *l)
 static void take_group(void *context, size_t index, int thread)
 {
     const forest *f = context;
-    const wm_tree_cell *group = &f->tree.cells[f->tree.groups[f->first_group + index]];
+    const wm_tree_cell *group = &f->tree.cells[f->tree.groups[index]];
     lists l;
     if (wm_run_stopping(f->run))
         return;
@@ -64,26 +64,46 @@ static wm_status open_tree(wm_run *run, const wm_bodies *bodies, void **work, wm
 {
     forest *f = NULL;
     WM_TRY_ALLOC(&run->arena, f, 1, err);
-    f->b = *bodies;
-    f->run = run;
+    *f = (forest){*bodies, run};
     *work = f;
     return wm_host_tree_open(run, &f->tree, bodies->count, err);
 }
 
-static wm_status evaluate(wm_run *run, void *work, double from, double to, wm_error *err)
+static wm_status evaluate(wm_run *run, void *work, const wm_field_stage *stage, wm_error *err)
 {
     forest *f = work;
-    WM_TRY(wm_host_tree_build(run, &f->tree, &f->b, (wm_progress){from}, err));
-    const size_t groups = (size_t)f->tree.group_count;
-    f->first_group = 0;
-    for (wm_pacer pacer = wm_pacer_start(64 * (int64_t)run->max_threads); f->first_group < groups;
-         wm_pacer_next(&pacer)) {
-        const size_t count = WM_MIN((size_t)pacer.size, groups - f->first_group);
-        wm_parallel_for(wm_run_threads(run, (double)count * 2e-5), count, take_group, f);
-        f->first_group += count;
-        WM_TRY(wm_run_report(run, (wm_progress){from + (to - from) * (double)f->first_group / (double)groups}, err));
+    if (!f->is_built) {
+        WM_TRY(wm_host_tree_build(run, &f->tree, &f->b, err));
+        f->is_built = true;
+        f->groups_done = 0;
     }
+    const size_t count = (size_t)f->tree.group_count;
+    const double group_s = 2e-5 / pow(2 * fmin(f->b.theta, 0.5), 3);
+    for (wm_loop groups = {take_group, f, count, group_s * (double)count, f->groups_done}; groups.done < count;) {
+        wm_run_slice(run, wm_run_threads(run, groups.work_s), &groups);
+        f->groups_done = groups.done;
+        WM_TRY(wm_field_checkpoint(run, stage, (double)groups.done / (double)count, err));
+    }
+    f->is_built = false;
     return WM_OK;
 }
 
-const wm_gravity_ops WM_SIMD_NAME(wm_tree) = {open_tree, evaluate, wm_move_cpu};
+/* The bodies' order shapes the next tree, so it is kept even between evaluations. The tree that is being walked cannot
+ * be built again, since the order that it came from is gone. */
+static void list_state(void *work, wm_state_pass *pass)
+{
+    forest *f = work;
+    wm_host_tree *tree = &f->tree;
+    wm_state_host(pass, tree->numbers, (size_t)f->b.count * sizeof *tree->numbers);
+    WM_STATE_VALUE(pass, f->is_built);
+    if (!f->is_built)
+        return;
+    WM_STATE_VALUE(pass, f->groups_done);
+    WM_STATE_VALUE(pass, tree->cell_count);
+    WM_STATE_VALUE(pass, tree->group_count);
+    wm_state_host(pass, tree->bodies, (size_t)f->b.count * sizeof *tree->bodies);
+    wm_state_host(pass, tree->cells, (size_t)tree->cell_count * sizeof *tree->cells);
+    wm_state_host(pass, tree->groups, (size_t)tree->group_count * sizeof *tree->groups);
+}
+
+const wm_gravity_ops WM_SIMD_NAME(wm_tree) = {open_tree, evaluate, list_state, wm_move_cpu};

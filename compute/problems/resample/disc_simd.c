@@ -1,6 +1,5 @@
 /* The disc on the CPU, in tiles, so that the source cells that one needs stay in cache. Where the output allows, a
  * tile's angles and radii also serve the tile across the diagonal. */
-#include "compute/cpu/parallel.h"
 #include "compute/cpu/simd.h"
 #include "compute/problems/resample/disc.h"
 
@@ -151,9 +150,8 @@ static wm_status draw(wm_run *run, const wm_resampling *job, wm_error *err)
 {
     drawing d = {run, job, {WM_CEIL_DIV(wm_half_side(job, 0), TILE), WM_CEIL_DIV(wm_half_side(job, 1), TILE)}};
     d.paired = job->to[0] % 2 == job->to[1] % 2 ? WM_MIN(d.tiles[0], d.tiles[1]) : 0;
-    wm_parallel_for(wm_run_threads(run, 3e-9 * job->to[0] * job->to[1]), (size_t)d.tiles[0] * (size_t)d.tiles[1],
-                    draw_tiles, &d);
-    return WM_OK;
+    const size_t tiles = (size_t)d.tiles[0] * (size_t)d.tiles[1];
+    return wm_run_loop(run, run->max_threads, (wm_loop){draw_tiles, &d, tiles, 3e-9 * job->to[0] * job->to[1]}, err);
 }
 
 const wm_mapping_ops WM_SIMD_NAME(wm_disc) = {draw};

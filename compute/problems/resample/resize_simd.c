@@ -1,6 +1,5 @@
 /* Resizing on the CPU, a patch of the output at a time. Mixing rows vectorises and mixing columns hardly does, so rows
  * go first unless there are to be more of them, or a cell is so wide that it vectorises by itself. */
-#include "compute/cpu/parallel.h"
 #include "compute/cpu/simd.h"
 #include "compute/problems/resample/resampling.h"
 
@@ -155,9 +154,8 @@ static wm_status resize(wm_run *run, const wm_resampling *job, wm_error *err)
     r.rows = WM_MAX(PATCH_CELLS / (r.columns * wide) / tall, r.rows_first ? 1 : LEAST_ROWS);
     r.strips = (size_t)WM_CEIL_DIV(job->to[1], r.columns);
     const double cells = (double)job->from[0] * job->from[1] + (double)job->to[0] * job->to[1];
-    wm_parallel_for(wm_run_threads(run, cells * 0.5e-9), r.strips * (size_t)WM_CEIL_DIV(job->to[0], r.rows),
-                    resize_patch, &r);
-    return WM_OK;
+    const size_t patches = r.strips * (size_t)WM_CEIL_DIV(job->to[0], r.rows);
+    return wm_run_loop(run, run->max_threads, (wm_loop){resize_patch, &r, patches, cells * 0.5e-9}, err);
 }
 
 const wm_mapping_ops WM_SIMD_NAME(wm_resize) = {resize};

@@ -173,8 +173,9 @@ static void run_task(void *context, size_t task, int thread)
 
 static wm_status run_pass(wm_run *run, const wm_segments *s, bool scans, wm_error *err)
 {
-    const int threads = wm_run_threads(run, (double)(s->count + 4 * s->segments) * 0.7e-9);
-    wm_parallel_for(threads, (size_t)WM_CEIL_DIV(s->tiles, TASK_TILES), run_task, &(pass){run, s, scans});
+    const wm_loop tiles = {run_task, &(pass){run, s, scans}, (size_t)WM_CEIL_DIV(s->tiles, TASK_TILES),
+                           (double)(s->count + 4 * s->segments) * 0.7e-9};
+    WM_TRY(wm_run_loop(run, run->max_threads, tiles, err));
     return wm_run_report(run, (wm_progress){scans ? 1 : 0.5}, err);
 }
 
