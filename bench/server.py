@@ -37,12 +37,15 @@ def to_form(**arrays: NDArray[Any]) -> bytes:
 class Server:
     port: int
     pid: int
+    token: str = ""
 
     @contextlib.contextmanager
     def exchange(self, path: str, body: bytes | None, headers: dict[str, str]) -> Iterator[http.client.HTTPResponse]:
         with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
             if body and body.startswith(f"--{BOUNDARY}".encode()):
                 headers = headers | {"Content-Type": f"multipart/form-data; boundary={BOUNDARY}"}
+            if self.token:
+                headers = headers | {"Authorization": f"Bearer {self.token}"}
             connection.request("GET" if body is None else "POST", path, body, headers)
             reply = connection.getresponse()
             if reply.status != (202 if "&wait=0" in path else 200):

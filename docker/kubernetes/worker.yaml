@@ -12,6 +12,7 @@ spec:
       labels: {app.kubernetes.io/name: warpmill, app.kubernetes.io/component: worker}
     spec:
       # runtimeClassName: nvidia # needed on k3s, and wherever else NVIDIA's runtime is not the default
+      terminationGracePeriodSeconds: 300 # for its jobs to save their checkpoints; it exits as soon as they have
       automountServiceAccountToken: false
       securityContext:
         runAsNonRoot: true
@@ -26,7 +27,6 @@ spec:
       containers:
         - name: warpmill
           image: warpmill
-          # With the token file, it also runs no job of an owner who has been taken out of it.
           args: [--role=worker, --device=cuda, --token-file=/etc/warpmill/tokens]
           resources:
             limits: {nvidia.com/gpu: "1", cpu: "4", memory: 16Gi} # --threads and --max-memory follow these

@@ -53,9 +53,8 @@ static reply run_in_lives(const char *device, words flags, int signal_number)
         progress = signal_number == SIGTERM ? number(r, "progress") : progress;
         server_stop(signal_number);
         server_start(flags);
-        const reply again = job(id);
-        cr_assert_geq(number(again, "progress"), progress);
-        seconds = member(again, "timing.run_s") ? number(again, "timing.run_s") : seconds;
+        cr_assert_geq(number(job(id), "progress"), progress);
+        seconds = number(r, "timing.run_s");
     }
     const reply end = job(id);
     cr_assert(lives > 1 && member(end, "result.psi"), "%s", end.body.data);
@@ -77,7 +76,7 @@ static const char *same_port(void)
 {
     server_start(WORDS("--device=cpu"));
     server_stop(SIGTERM);
-    return text("--listen=127.0.0.1:%d", server_port());
+    return text("--port=%d", server_port());
 }
 
 Test(checkpoints, a_job_that_is_killed_again_and_again_gives_the_same_answer)

@@ -144,8 +144,9 @@ Test(turns, a_job_gives_up_its_memory_to_another_owner_and_goes_on_afterwards)
 Test(turns, jobs_that_passed_a_large_one_make_way_once_it_can_run)
 {
     server_start(WORDS("--device=cpu", "--threads=4", "--max-memory=100M"));
-    const char *first = submit("cavity", endless_at_scale(28)), *large = submit("cavity", endless_at_scale(LARGE_SCALE));
-    const char *passer = submit("cavity", endless_at_scale(28));
+    const char *first = submit("cavity", endless_at_scale(32)),
+               *large = submit("cavity", endless_at_scale(LARGE_SCALE));
+    const char *passer = submit("cavity", endless_at_scale(32));
     EVENTUALLY(progress(passer) > 0);
     cr_assert(has_status(large, "queued"));
     cancel(first);
