@@ -133,11 +133,12 @@ static wm_status list_state(void *context, wm_state_pass *pass, wm_error *err)
 
 /* A guess that is worse than none is dropped: its rounding alone might exceed the answer. Once the updates are lost in
  * the answer's rounding, directions are no longer conjugate, and an old one would only bring its error back. */
-static wm_status iterate(wm_program *p, wm_multigrid_stop *stop, const long double norms[2], wm_relax_outcome *outcome)
+static wm_status iterate(wm_program *p, wm_multigrid_stop *stop, const long double norms[2], const wm_state *outer,
+                         wm_relax_outcome *outcome)
 {
     const long double reference = norms[BLANK] > 0 ? norms[BLANK] : norms[SENT];
     const double scale = stop->scale;
-    const wm_state state = {list_state, &(conjugate_gradients){p->context, stop, &outcome->iterations}};
+    const wm_state state = {list_state, &(conjugate_gradients){p->context, stop, &outcome->iterations}, outer};
     WM_TRY(wm_run_restore(p->run, &state, p->err));
     add_coarsening(p);
     if (norms[SENT] > norms[BLANK] && outcome->iterations == 0)
@@ -225,7 +226,7 @@ wm_status wm_multigrid(wm_run *run, const wm_relax_problem *problem, unsigned in
     WM_TRY(wm_multigrid_judge_guess(&stop, (wm_multigrid_sizes){outcome->residual, (double)(norms[SENT] * stop.scale)},
                                     err));
     if (!stop.stopped)
-        WM_TRY(iterate(&p, &stop, norms, outcome));
+        WM_TRY(iterate(&p, &stop, norms, problem->outer, outcome));
     outcome->ending = stop.ending;
     return wm_run_copy_out(run, answer, g.u, bytes, err);
 }

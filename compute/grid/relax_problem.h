@@ -18,6 +18,8 @@ typedef struct {
 
     /* May be NULL. If not, `rows` and every array, the outcome's too, are those that this strip holds. */
     const wm_strip *strip;
+
+    const struct wm_state *outer; /* for multigrid; may be NULL: the stage of a longer solve that this is part of */
 } wm_relax_problem;
 
 /* The residual is the 2-norm of a step over a reference. It is tested every 100 iterations and at the last. */

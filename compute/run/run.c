@@ -99,7 +99,7 @@ wm_status wm_run_report(wm_run *run, wm_progress progress, wm_error *err)
 {
     WM_TRY(wm_run_check_stop(run, err));
     progress.fraction = fmax(progress.fraction, run->progress.fraction);
-    run->progress = progress;
+    progress = run->progress = run->holds_progress ? run->progress : progress;
     const double paused_s = run->hooks.report ? run->hooks.report(run->owner, &progress) : 0;
     run->origin_s += paused_s;
     return paused_s > 0 ? wm_run_check_stop(run, err) : WM_OK;

@@ -58,6 +58,7 @@ typedef struct {
     bool is_saving;         /* the `save` hook is in progress, so the solve must not be paused */
     double origin_s;        /* the time by wm_clock_s at which it would have begun, had it never been held up */
     wm_progress progress;   /* as last reported. Its fraction never falls, and begins at the checkpoint's */
+    bool holds_progress;    /* reports repeat the last: set round a call to a solver whose progress is not the job's */
     wm_warnings warnings;
     wm_run_usage usage;           /* complete once the solve has ended */
     wm_meter meter;               /* the arena's, during the solve */
