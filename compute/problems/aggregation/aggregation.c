@@ -156,10 +156,11 @@ static wm_sweep sweep_of(const input *in)
     return job;
 }
 
-static wm_estimate estimate_of(const input *in, const wm_sweep *job, size_t sets)
+/* `run` is NULL before there is a job. The estimate is of no use if the run is stopping. */
+static wm_estimate estimate_of(wm_run *run, const input *in, const wm_sweep *job, size_t sets)
 {
     wm_estimate estimate = wm_estimate_begin(job, given_lengths(in), in->keep.choice == KEEP_ALL);
-    for (size_t index = 0; index < sets; index++) {
+    for (size_t index = 0; index < sets && (!run || wm_sweep_yield(run, index, 1, &(wm_error){0}) == WM_OK); index++) {
         const wm_set set = set_of(in, index);
         wm_estimate_add_set(&estimate, job, &set, in->t_end.real);
     }
@@ -174,7 +175,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     WM_TRY(check_times(in, err));
     WM_TRY(count_sets(in, &sets, err));
     const wm_sweep job = sweep_of(in);
-    const wm_estimate estimate = estimate_of(in, &job, sets);
+    const wm_estimate estimate = estimate_of(NULL, in, &job, sets);
     wm_estimate_finish(&estimate, cost);
     return WM_OK;
 }
@@ -205,9 +206,11 @@ static wm_status write_curves(wm_run *run, const wm_sweep *job, size_t sets, out
     for (size_t set = 0; set < sets; set++)
         out->truncated.boolean |= job->truncation[set] > job->tolerance;
     double *mean_length = wm_run_output(run, &out->mean_length, out->mass.array, err);
-    for (size_t set = 0; mean_length && set < sets && !wm_run_stopping(run); set++)
+    for (size_t set = 0; mean_length && set < sets; set++) {
         for (size_t i = set * samples; i < (set + 1) * samples; i++)
             mean_length[i] = job->number[i] > 0 ? job->mass[i] / job->number[i] : 0;
+        WM_TRY(wm_sweep_yield(run, set, samples, err));
+    }
     return mean_length ? WM_OK : WM_UNAVAILABLE;
 }
 
@@ -223,8 +226,10 @@ static wm_status write_distributions(wm_run *run, const input *in, const wm_swee
         return WM_OK;
     out->history = wm_array_value((wm_array){WM_FLOAT64, 3, {sets, samples, lengths}, kept});
     double *final = wm_run_output(run, &out->final, last, err);
-    for (size_t set = 0; final && set < sets && !wm_run_stopping(run); set++)
+    for (size_t set = 0; final && set < sets; set++) {
         memcpy(final + set * lengths, kept + ((set + 1) * samples - 1) * lengths, lengths * sizeof *final);
+        WM_TRY(wm_sweep_yield(run, set, lengths, err));
+    }
     return final ? WM_OK : WM_UNAVAILABLE;
 }
 
@@ -266,10 +271,14 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     output *out = results;
     size_t count = 0;
     WM_TRY(count_sets(in, &count, err));
+    wm_sweep_progress progress;
+    WM_TRY(wm_sweep_begin(run, &progress, (int64_t)count, err));
     wm_set *sets = NULL;
     WM_TRY_ALLOC(&run->arena, sets, count, err);
-    for (size_t index = 0; index < count; index++)
+    for (size_t index = 0; index < count; index++) {
         sets[index] = set_of(in, index);
+        WM_TRY(wm_sweep_yield(run, index, 1, err));
+    }
     wm_sweep job = sweep_of(in);
     job.sets = sets;
     job.count = (int64_t)count;
@@ -277,11 +286,11 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
         return WM_UNAVAILABLE;
     WM_TRY(wm_sweep_make_curves(run, &job, err));
 
-    wm_sweep_progress progress = {.sets = job.count};
     if (in->keep.choice == KEEP_NONE)
         WM_TRY(wm_sweep_solve_closed(run, &job, &progress, err));
     if (job.count > 0) {
-        const wm_outline outline = estimate_of(in, &job, count).outline;
+        const wm_outline outline = estimate_of(run, in, &job, count).outline;
+        WM_TRY(wm_run_check_stop(run, err));
         WM_TRY((job.unbounded ? wm_rounds_integrate : integrate_to_n)(run, &job, &outline, &progress, err));
     }
     out->steps = wm_integer(progress.steps);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compute/problems/aggregation/sweep.h"
+#include "compute/run/checkpoint.h"
 
 #include <float.h>
 
@@ -49,6 +50,10 @@ typedef struct wm_control {
     double half_time, truncation;
     int64_t steps;
     int sampled, reached;
+
+    /* A step over a long window is taken a stage at a time. */
+    int stages_done;
+    double border_number, border_mass; /* the sums of the border's solution; see solve.h */
 
     /* What the runs are to do next. */
     wm_blend blend;
@@ -385,6 +390,12 @@ typedef struct {
 
     /* One slice. `shown` becomes a copy of one set's control. */
     wm_status (*advance)(wm_run *run, void *work, wm_sweep_tally *tally, wm_control *shown, wm_error *err);
+
+    /* For a checkpoint, between slices: the sets in progress, and all else that it keeps. */
+    wm_status (*list)(void *work, wm_state_pass *pass, wm_error *err);
 } wm_integrator;
+
+/* Lists what a set in progress still needs of its slot's memory, given its control. */
+void wm_slot_list(wm_state_pass *pass, const wm_slot_layout *space, double *memory, const wm_control *c);
 
 extern const wm_integrator wm_integrator_cpu, wm_integrator_cuda;

@@ -7,6 +7,8 @@ extern "C" {
 #include "compute/problems/aggregation/stepper.h"
 }
 
+#include <cstdlib>
+
 namespace
 {
 
@@ -97,11 +99,15 @@ __global__ void __launch_bounds__(WM_TEAM_THREADS, 2) integrate(const __grid_con
         copy_control(s.controls + slot, &c);
 }
 
+size_t ledger_bytes(int slots)
+{
+    return offsetof(ledger, controls) + slots * sizeof(wm_control);
+}
+
 wm_status open_integrator(wm_run *run, const wm_sweep *job, void **work, wm_error *err)
 {
     const bool whole_grid = job->lengths / WM_WHOLE_GRID_FROM_LENGTHS >= job->slots;
     const int slots = whole_grid ? 1 : job->slots;
-    const size_t ledger_bytes = offsetof(ledger, controls) + slots * sizeof(wm_control);
     auto *it = static_cast<integrator *>(*work = wm_arena_alloc(&run->arena, 1, sizeof(integrator), err));
     if (!it)
         return WM_UNAVAILABLE;
@@ -110,14 +116,14 @@ wm_status open_integrator(wm_run *run, const wm_sweep *job, void **work, wm_erro
     auto *memory = static_cast<double *>(wm_run_alloc(run, slots, space.size * sizeof(double), err));
     auto *of_tiles =
         static_cast<double *>(wm_run_alloc(run, 2 * WM_TEAM_THREADS, WM_LARGEST_MAP * sizeof(double), err));
-    auto *books = static_cast<ledger *>(wm_run_zeros(run, 1, ledger_bytes, err));
+    auto *books = static_cast<ledger *>(wm_run_zeros(run, 1, ledger_bytes(slots), err));
     if (!memory || !of_tiles || !books)
         return err->status;
     wm_sweep_tally tally = {};
     tally.diverged = ~0ULL;
     WM_TRY(wm_run_copy_in(run, &books->tally, &tally, sizeof tally, err));
     *it = {{*job, space, whole_grid, memory, of_tiles, &books->tally, books->controls, 0},
-           wm_pacer_start(LEAST_SLICE),
+           wm_run_pacer(run, LEAST_SLICE),
            slots,
            1};
     return WM_OK;
@@ -138,10 +144,28 @@ wm_status advance(wm_run *run, void *work, wm_sweep_tally *tally, wm_control *sh
     *shown = seen.controls[0];
     if (shown->window.tiles <= 2 * it.tiles) /* the time of a slice that ended early says nothing */
         wm_pacer_next(&it.pacer);
+    else
+        wm_pacer_skip(&it.pacer);
     it.tiles = WM_MAX(shown->window.tiles, 1);
     return WM_OK;
 }
 
+/* What each slot holds depends on its control, so the host reads them all. */
+wm_status list_slots(void *work, wm_state_pass *pass, wm_error *err)
+{
+    integrator &it = *static_cast<integrator *>(work);
+    WM_STATE_VALUE(pass, it.tiles);
+    wm_state_memory(pass, it.args.tally, ledger_bytes(it.slots));
+    auto *controls = static_cast<wm_control *>(std::malloc(it.slots * sizeof(wm_control)));
+    const wm_status status =
+        controls ? wm_run_copy_out(pass->run, controls, it.args.controls, it.slots * sizeof(wm_control), err)
+                 : wm_fail_memory(err);
+    for (int slot = 0; controls && status == WM_OK && slot < it.slots; slot++)
+        wm_slot_list(pass, &it.args.space, it.args.memory + slot * it.args.space.size, controls + slot);
+    std::free(controls);
+    return status;
+}
+
 } // namespace
 
-const wm_integrator wm_integrator_cuda = {open_integrator, advance};
+const wm_integrator wm_integrator_cuda = {open_integrator, advance, list_slots};

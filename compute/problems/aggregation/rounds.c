@@ -19,6 +19,7 @@ typedef struct {
     wm_buffer rows; /* the job's distributions */
     int needed;     /* the least room that lets every unfinished set go on */
     int final_n;    /* the least N that serves the finished sets */
+    bool in_round;
 } rounds;
 
 static wm_status fail_too_long(const rounds *r, const wm_set *set, wm_error *err)
@@ -56,6 +57,7 @@ static wm_status look_ahead(rounds *r, wm_error *err)
             furthest = set;
             reach = own;
         }
+        WM_TRY(wm_sweep_yield(r->run, (size_t)(set - job->sets), 1, err));
     }
     if (!furthest || wm_closed_moments_solve(job, furthest) < 0)
         return WM_OK;
@@ -79,7 +81,8 @@ static wm_status resize_rows(rounds *r, int lengths, wm_error *err)
         return wm_fail_memory(err);
     double *data = (double *)r->rows.data;
     const size_t from = (size_t)job->lengths, to = (size_t)lengths;
-    for (size_t i = 0; i < moved && !wm_run_stopping(r->run); i++) {
+    for (size_t i = 0; i < moved; i++) {
+        WM_TRY(wm_sweep_yield(r->run, i, to, err));
         const size_t row = to > from ? count - 1 - i : i;
         memmove(data + row * to, data + row * from, WM_MIN(from, to) * sizeof *data);
         if (to > from)
@@ -89,7 +92,7 @@ static wm_status resize_rows(rounds *r, int lengths, wm_error *err)
     job->distributions = data;
     job->rows = rows;
     job->lengths = lengths;
-    return wm_run_check_stop(r->run, err);
+    return WM_OK;
 }
 
 static wm_status reserve(const rounds *r, int lengths, int slots, wm_error *err)
@@ -137,33 +140,31 @@ static int next_lengths(const rounds *r)
     return WM_MIN(lengths >= r->needed + r->needed / 4 ? lengths : 2 * r->needed, WM_MAX_LENGTHS);
 }
 
-/* Readies each control for the device. Returns whether any goes on from a state in the rows. */
-static bool ready_controls(wm_sweep *job)
+/* The room that the next round should have. */
+static int wanted_lengths(const rounds *r, int present)
 {
-    bool resumes = false;
+    return present < r->needed ? next_lengths(r) : present;
+}
+
+/* Readies each control for the device. Notes whether any goes on from a state in the rows. */
+static wm_status ready_controls(rounds *r, bool *has_rows, wm_error *err)
+{
+    wm_sweep *job = r->job;
     for (int64_t place = 0; place < job->count; place++) {
         wm_control *c = &job->controls[place];
         const bool was_loaded = c->window.rows > 0;
         if (job->rows > 0 && was_loaded) {
             c->phase = WM_RESUMING;
-            resumes = true;
+            *has_rows = true;
         } else {
             const wm_set set = c->set;
             *c = (wm_control){0};
             wm_control_begin(job, c, &set);
         }
         c->place = place;
+        WM_TRY(wm_sweep_yield(r->run, (size_t)place, 1, err));
     }
-    return resumes;
-}
-
-/* The round's own memory goes when it ends, on either device. */
-static wm_status integrate_round(rounds *r, wm_error *err)
-{
-    const bool has_results = r->outline.kept > 0 && r->progress->finished > 0;
-    const bool resumes = ready_controls(r->job) || has_results;
-    const wm_run_mark mark = wm_run_take_mark(r->run);
-    return wm_run_release(r->run, mark, wm_sweep_integrate(r->run, r->job, resumes, r->progress, err), err);
+    return WM_OK;
 }
 
 /* The least N that the set's filaments never came near, so that a request which gave it would not be truncated. */
@@ -181,6 +182,7 @@ static wm_status gather_parked(rounds *r, wm_error *err)
     double done = (double)r->progress->finished;
     int64_t parked = 0;
     for (const wm_control *c = job->controls; c < job->controls + job->count; c++) {
+        WM_TRY(wm_sweep_yield(r->run, (size_t)(c - job->controls), 1, err));
         if (wm_control_is_too_long(job, c))
             return fail_too_long(r, &c->set, err);
         if (c->phase == WM_FINISHED) {
@@ -192,26 +194,89 @@ static wm_status gather_parked(rounds *r, wm_error *err)
         memmove(&job->controls[parked++], c, sizeof *c);
     }
     job->count = parked;
-    r->progress->shown.fraction = fmax(r->progress->shown.fraction, done / (double)r->progress->sets);
-    return wm_run_report(r->run, r->progress->shown, err);
+    r->progress->shown.fraction = done / (double)r->progress->sets;
+    return WM_OK;
+}
+
+/* The round's own memory goes when it ends, on either device. What comes next may ask for more memory than is free, and
+ * the job then goes on from its last checkpoint, so this ends by offering one. */
+static wm_status finish_round(rounds *r, bool has_rows, wm_error *err)
+{
+    const wm_run_mark mark = wm_run_take_mark(r->run);
+    r->in_round = true;
+    WM_TRY(wm_run_release(r->run, mark, wm_sweep_integrate(r->run, r->job, has_rows, r->progress, err), err));
+    r->in_round = false;
+    WM_TRY(gather_parked(r, err));
+    return wm_run_checkpoint(r->run, r->progress->stage, r->progress->shown, err);
+}
+
+static wm_status integrate_round(rounds *r, int present_lengths, wm_error *err)
+{
+    int lengths = wanted_lengths(r, present_lengths);
+    bool has_rows = r->outline.kept > 0 && r->progress->finished > 0;
+    WM_TRY(reserve_round(r, &lengths, err));
+    WM_TRY(resize_rows(r, lengths, err));
+    WM_TRY(ready_controls(r, &has_rows, err));
+    return finish_round(r, has_rows, err);
+}
+
+/* Takes the memory that a checkpoint needs. Between rounds it reserves that of the next, which the job may have been
+ * waiting for. A round cannot change its size halfway, so where the limits are lower the job must begin again. */
+static wm_status make_room_to_restore(rounds *r, wm_error *err)
+{
+    const wm_sweep *job = r->job;
+    int lengths = wanted_lengths(r, job->lengths);
+    const wm_status status = r->in_round ? reserve(r, job->lengths, job->slots, err)
+                             : job->count > 0
+                                 ? reserve_round(r, &lengths, err)
+                                 : reserve(r, WM_MAX(job->lengths, r->outline.kept > 0 ? r->final_n : 0), 0, err);
+    r->run->saved_is_unusable = status == WM_EXCEEDS_LIMIT;
+    WM_TRY(status);
+    return resize_rows(r, job->lengths, err);
+}
+
+/* Within a round, the results are on the device, and its pass lists them. */
+static wm_status list_rounds(void *context, wm_state_pass *pass, wm_error *err)
+{
+    rounds *r = context;
+    wm_sweep *job = r->job;
+    WM_STATE_VALUE(pass, r->needed);
+    WM_STATE_VALUE(pass, r->final_n);
+    WM_STATE_VALUE(pass, r->in_round);
+    WM_STATE_VALUE(pass, job->count);
+    WM_STATE_VALUE(pass, job->lengths);
+    WM_STATE_VALUE(pass, job->slots);
+    wm_state_host(pass, job->controls, (size_t)job->count * sizeof *job->controls);
+    if (pass->purpose == WM_STATE_RESTORE && pass->status == WM_OK)
+        WM_TRY(make_room_to_restore(r, err));
+    if (!r->in_round)
+        wm_sweep_list_results(pass, job, r->progress->sets, wm_state_host);
+    return WM_OK;
+}
+
+static wm_status integrate_first_round(rounds *r, wm_error *err)
+{
+    wm_sweep *job = r->job;
+    WM_TRY(look_ahead(r, err));
+    for (int64_t i = 0; i < job->count; i++) {
+        job->controls[i] = (wm_control){.set = job->sets[i]};
+        WM_TRY(wm_sweep_yield(r->run, (size_t)i, 1, err));
+    }
+    return integrate_round(r, wm_sweep_first_lengths(&r->outline), err);
 }
 
 static wm_status integrate_rounds(rounds *r, wm_error *err)
 {
     wm_sweep *job = r->job;
-    WM_TRY(look_ahead(r, err));
+    const bool is_fresh = !wm_run_is_resuming(r->run);
     WM_TRY_ALLOC(&r->run->arena, job->controls, job->count, err);
-    for (int64_t i = 0; i < job->count; i++)
-        job->controls[i] = (wm_control){.set = job->sets[i]};
-
-    for (int lengths = wm_sweep_first_lengths(&r->outline); job->count > 0;) {
-        if (lengths < r->needed)
-            lengths = next_lengths(r);
-        WM_TRY(reserve_round(r, &lengths, err));
-        WM_TRY(resize_rows(r, lengths, err));
-        WM_TRY(integrate_round(r, err));
-        WM_TRY(gather_parked(r, err));
-    }
+    WM_TRY(wm_sweep_open_stage(r->run, r->progress, (wm_state){list_rounds, r}, err));
+    if (is_fresh)
+        WM_TRY(integrate_first_round(r, err));
+    else if (r->in_round)
+        WM_TRY(finish_round(r, true, err));
+    while (job->count > 0)
+        WM_TRY(integrate_round(r, job->lengths, err));
     if (r->outline.kept == 0)
         return WM_OK;
     WM_TRY(reserve(r, r->final_n, 0, err));
@@ -232,7 +297,9 @@ wm_status wm_rounds_integrate(wm_run *run, wm_sweep *job, const wm_outline *outl
                 .final_n = outline->least_lengths};
     if (outline->kept == 0) /* a set whose moments were expected to close may have proved too hard for that */
         r.outline.open_sets = job->count;
+    const wm_state *outer = progress->stage;
     const wm_status status = integrate_rounds(&r, err);
+    progress->stage = outer;
     wm_run_free_buffer(run, &r.rows);
     return status;
 }

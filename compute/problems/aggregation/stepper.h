@@ -99,14 +99,17 @@ WM_DEVICE void wm_step_note_stage(const wm_sweep *job, wm_control *c, int stage,
     wm_control_plan_stage(job, c, stage + 1);
 }
 
+/* From this many lengths, a whole step with joining would keep the solve too long from pausing. */
+enum { WM_LONG_WINDOW = 1 << 16 };
+
 WM_DEVICE void wm_step_try(wm_team *team)
 {
     wm_control *c = team->control;
-    const bool implicit = wm_control_is_implicit(c);
-    const int first = c->first_known, stages = wm_method_of(c->method)->stages;
-    wm_sums border = {0, 0};
-    WM_TEAM_DECIDE(wm_control_plan_stage(team->job, c, first));
-    if (implicit) {
+    const bool implicit = wm_control_is_implicit(c), is_begun = c->stages_done > 0;
+    const int first = is_begun ? c->stages_done : c->first_known, stages = wm_method_of(c->method)->stages;
+    wm_sums border = {c->border_number, c->border_mass};
+    WM_TEAM_DECIDE(c->stages_done = 0; wm_control_plan_stage(team->job, c, first));
+    if (implicit && !is_begun) {
         const wm_orders orders = wm_orders_of(WM_TASK_MAP);
         wm_team_perform(team, &orders);
         wm_team_link_factor(team);
@@ -122,6 +125,11 @@ WM_DEVICE void wm_step_try(wm_team *team)
         const wm_sums own =
             implicit ? wm_team_link_solve(team, WM_OF_STAGE) : wm_team_link(team, wm_control_vector(c, stage));
         WM_TEAM_DECIDE(wm_step_note_stage(team->job, c, stage, own, border));
+        if (wm_window_cells(c->window) >= WM_LONG_WINDOW) {
+            WM_TEAM_DECIDE(
+                (c->stages_done = stage + 1, c->border_number = border.number, c->border_mass = border.mass));
+            return;
+        }
     }
     const wm_orders orders = wm_orders_of(WM_TASK_MEASURE | (implicit ? WM_TASK_SOLVE : 0));
     wm_team_perform(team, &orders);

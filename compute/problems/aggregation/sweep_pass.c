@@ -1,6 +1,5 @@
 #include "compute/problems/aggregation/sweep_pass.h"
 
-#include "compute/cpu/parallel.h"
 #include "compute/problems/aggregation/closed_moments.h"
 #include "compute/problems/aggregation/control.h"
 #include "compute/problems/aggregation/joining.h"
@@ -8,6 +7,29 @@
 #include <limits.h>
 
 enum { CURVES = 3, SUMMARIES = 2, CLOSED_GROUP = 16 };
+
+wm_status wm_sweep_open_stage(wm_run *run, wm_sweep_progress *progress, wm_state stage, wm_error *err)
+{
+    wm_state *kept = NULL;
+    WM_TRY_ALLOC(&run->arena, kept, 1, err);
+    *kept = (wm_state){stage.list, stage.context, progress->stage};
+    progress->stage = kept;
+    return wm_run_restore(run, kept, err);
+}
+
+static wm_status list_progress(void *context, wm_state_pass *pass, wm_error *err)
+{
+    wm_sweep_progress *progress = context;
+    WM_STATE_VALUE(pass, progress->finished);
+    WM_STATE_VALUE(pass, progress->steps);
+    return WM_OK;
+}
+
+wm_status wm_sweep_begin(wm_run *run, wm_sweep_progress *progress, int64_t sets, wm_error *err)
+{
+    *progress = (wm_sweep_progress){.sets = sets};
+    return wm_sweep_open_stage(run, progress, (wm_state){list_progress, progress}, err);
+}
 
 void wm_sweep_describe_start(wm_sweep *job, int given)
 {
@@ -48,43 +70,86 @@ wm_status wm_sweep_make_curves(wm_run *run, wm_sweep *job, wm_error *err)
     return WM_OK;
 }
 
+static size_t row_bytes(const wm_sweep *job, size_t sets)
+{
+    return sets * (size_t)job->rows * (size_t)job->lengths * sizeof(double);
+}
+
+void wm_sweep_list_results(wm_state_pass *pass, const wm_sweep *job, int64_t sets,
+                           void (*list)(wm_state_pass *, void *, size_t))
+{
+    list(pass, job->monomer, curve_bytes(job, (size_t)sets));
+    list(pass, job->distributions, row_bytes(job, (size_t)sets));
+}
+
 typedef struct {
-    const wm_run *run;
     const wm_sweep *job;
-    int64_t *steps; /* for each set; -1 unless it has been solved */
+    size_t count, tried; /* sets */
+    int64_t *steps;      /* for each set that was tried; -1 unless it has been solved */
 } closed_sets;
 
 static void solve_closed_group(void *context, size_t group, int thread)
 {
     const closed_sets *closed = context;
     const wm_sweep *job = closed->job;
-    for (size_t i = group * CLOSED_GROUP; i < WM_MIN((group + 1) * CLOSED_GROUP, (size_t)job->count); i++)
-        closed->steps[i] =
-            !wm_run_stopping(closed->run) && wm_closed_moments_apply(&job->sets[i].kinetics, job->unbounded)
-                ? wm_closed_moments_solve(job, &job->sets[i])
-                : -1;
+    for (size_t i = group * CLOSED_GROUP; i < WM_MIN((group + 1) * CLOSED_GROUP, closed->count); i++)
+        closed->steps[i] = wm_closed_moments_apply(&job->sets[i].kinetics, job->unbounded)
+                               ? wm_closed_moments_solve(job, &job->sets[i])
+                               : -1;
+}
+
+/* Once all are tried, the curves are a later stage's to list. */
+static wm_status list_closed(void *context, wm_state_pass *pass, wm_error *err)
+{
+    closed_sets *closed = context;
+    const wm_sweep *job = closed->job;
+    WM_STATE_VALUE(pass, closed->tried);
+    wm_state_host(pass, closed->steps, closed->tried * sizeof *closed->steps);
+    if (closed->tried == closed->count)
+        return WM_OK;
+    double *const curves[CURVES + SUMMARIES] = {job->monomer, job->number, job->mass, job->half_time, job->truncation};
+    for (size_t i = 0; i < WM_COUNT(curves); i++)
+        wm_state_host(pass, curves[i], closed->tried * (i < CURVES ? (size_t)job->samples : 1) * sizeof(double));
+    return WM_OK;
+}
+
+static wm_status try_closed_sets(wm_run *run, closed_sets *closed, wm_sweep_progress *progress, wm_error *err)
+{
+    const size_t count = closed->count;
+    const double set_s = 1e-4 + 5e-8 * closed->job->samples; /* of a stiff one */
+    wm_loop groups = {solve_closed_group, closed, WM_CEIL_DIV(count, CLOSED_GROUP), set_s * (double)count,
+                      closed->tried / CLOSED_GROUP};
+    while (closed->tried < count) {
+        wm_run_slice(run, wm_run_threads(run, groups.work_s), &groups);
+        for (; closed->tried < WM_MIN(groups.done * CLOSED_GROUP, count); closed->tried++) {
+            progress->finished += closed->steps[closed->tried] >= 0;
+            progress->steps += WM_MAX(closed->steps[closed->tried], 0);
+        }
+        progress->shown.fraction = (double)progress->finished / (double)count;
+        WM_TRY(wm_run_checkpoint(run, closed->tried < count ? progress->stage : NULL, progress->shown, err));
+    }
+    return WM_OK;
 }
 
 wm_status wm_sweep_solve_closed(wm_run *run, wm_sweep *job, wm_sweep_progress *progress, wm_error *err)
 {
     const size_t count = (size_t)job->count;
-    closed_sets closed = {run, job, wm_arena_alloc(&run->arena, count, sizeof(int64_t), err)};
-    wm_set *rest = wm_arena_alloc(&run->arena, count, sizeof *rest, err);
-    if (!closed.steps || !rest)
-        return WM_UNAVAILABLE;
-    wm_parallel_for(wm_run_threads(run, 2e-5 * (double)count), WM_CEIL_DIV(count, CLOSED_GROUP), solve_closed_group,
-                    &closed);
+    closed_sets *closed = NULL;
+    wm_set *rest = NULL;
+    WM_TRY_ALLOC(&run->arena, closed, 1, err);
+    *closed = (closed_sets){job, count};
+    WM_TRY_ALLOC(&run->arena, closed->steps, count, err);
+    WM_TRY_ALLOC(&run->arena, rest, count, err);
+    WM_TRY(wm_sweep_open_stage(run, progress, (wm_state){list_closed, closed}, err));
+    WM_TRY(try_closed_sets(run, closed, progress, err));
     job->count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (closed.steps[i] < 0)
+        if (closed->steps[i] < 0)
             rest[job->count++] = job->sets[i];
-        else
-            progress->steps += closed.steps[i];
+        WM_TRY(wm_sweep_yield(run, i, 1, err));
     }
     job->sets = rest;
-    progress->finished = (int64_t)count - job->count;
-    progress->shown.fraction = (double)progress->finished / (double)count;
-    return wm_run_report(run, progress->shown, err);
+    return WM_OK;
 }
 
 /* `shown` is the control of one set in progress, which stands for all that began with it. */
@@ -94,8 +159,7 @@ static void note_progress(wm_sweep_progress *progress, const wm_sweep *host, con
     const double sets = (double)progress->sets, done = (double)progress->finished + (double)tally->finished;
     const double left = sets - done, steps = (double)progress->steps + (double)tally->steps + (double)shown->steps;
     const double share = wm_share(shown->t, host->times[host->samples - 1]);
-    const double fraction =
-        fmax((done + share * (left <= host->slots && done == 0 ? left : 1)) / sets, progress->shown.fraction);
+    const double fraction = (done + share * (left <= host->slots && done == 0 ? left : 1)) / sets;
     if (progress->sets > 1)
         progress->shown = (wm_progress){fraction, {{"sets", done}, {"steps", steps}}};
     else if (shown->phase != WM_IDLE)
@@ -140,38 +204,66 @@ static double *put_output(wm_run *run, double *host, size_t bytes, bool filled, 
     return filled ? (void *)wm_run_put(run, host, bytes, err) : wm_run_mirror(run, host, bytes, err);
 }
 
-wm_status wm_sweep_integrate(wm_run *run, const wm_sweep *host, bool resumes, wm_sweep_progress *progress,
+typedef struct {
+    const wm_sweep *job; /* the device's */
+    int64_t sets;
+    const wm_integrator *ops;
+    void *work;
+    wm_sweep_tally tally;
+} sweep_pass;
+
+static wm_status list_pass(void *context, wm_state_pass *pass, wm_error *err)
+{
+    sweep_pass *p = context;
+    WM_STATE_VALUE(pass, p->tally);
+    wm_sweep_list_results(pass, p->job, p->sets, wm_state_memory);
+    if (p->job->controls && pass->run->stream) /* the host's are listed with the rounds */
+        wm_state_memory(pass, p->job->controls, (size_t)p->job->count * sizeof(wm_control));
+    return p->ops->list(p->work, pass, err);
+}
+
+static wm_status advance_to_end(wm_run *run, sweep_pass *p, wm_sweep_progress *progress, const wm_sweep *host,
+                                wm_error *err)
+{
+    const wm_state state = {list_pass, p, progress->stage};
+    WM_TRY(p->ops->open(run, p->job, &p->work, err));
+    WM_TRY(wm_run_restore(run, &state, err));
+    while (p->tally.finished + p->tally.parked < (size_t)host->count) {
+        wm_control shown;
+        WM_TRY(p->ops->advance(run, p->work, &p->tally, &shown, err));
+        if (p->tally.diverged != ULLONG_MAX)
+            return wm_fail(err, WM_DIVERGED, NULL, "set %llu overflowed float64; rescale its units", p->tally.diverged);
+        note_progress(progress, host, &p->tally, &shown);
+        WM_TRY(wm_run_checkpoint(run, &state, progress->shown, err));
+    }
+    progress->finished += (int64_t)p->tally.finished;
+    progress->steps += (int64_t)p->tally.steps;
+    return WM_OK;
+}
+
+wm_status wm_sweep_integrate(wm_run *run, const wm_sweep *host, bool has_rows, wm_sweep_progress *progress,
                              wm_error *err)
 {
     const size_t sets = (size_t)progress->sets, count = (size_t)host->count;
-    const size_t row_bytes = sets * (size_t)host->rows * (size_t)host->lengths * sizeof(double);
+    const bool is_fresh = !wm_run_is_resuming(run); /* or else a checkpoint fills the outputs */
     wm_sweep *job = NULL;
     WM_TRY_ALLOC(&run->arena, job, 1, err);
     *job = *host;
     WM_TRY(put_inputs(run, job, err));
-    double *curves = put_output(run, host->monomer, curve_bytes(host, sets), resumes || count < sets, err);
-    if (!curves || !(job->distributions = put_output(run, host->distributions, row_bytes, resumes, err)))
+    double *curves =
+        put_output(run, host->monomer, curve_bytes(host, sets), is_fresh && (has_rows || count < sets), err);
+    if (!curves ||
+        !(job->distributions = put_output(run, host->distributions, row_bytes(host, sets), is_fresh && has_rows, err)))
         return err->status;
     point_at_curves(job, curves, sets);
 
-    void *work = NULL;
-    const wm_integrator *ops = WM_OPS(run, wm_integrator_cpu, wm_integrator_cuda);
-    WM_TRY(ops->open(run, job, &work, err));
-    wm_sweep_tally tally = {.diverged = ULLONG_MAX};
-    while (tally.finished + tally.parked < count) {
-        wm_control shown;
-        WM_TRY(ops->advance(run, work, &tally, &shown, err));
-        note_progress(progress, host, &tally, &shown);
-        WM_TRY(wm_run_report(run, progress->shown, err));
-        if (tally.diverged != ULLONG_MAX)
-            return wm_fail(err, WM_DIVERGED, NULL, "set %llu overflowed float64; rescale its units", tally.diverged);
-    }
-    progress->finished += (int64_t)tally.finished;
-    progress->steps += (int64_t)tally.steps;
+    sweep_pass p = {job, progress->sets, WM_OPS(run, wm_integrator_cpu, wm_integrator_cuda),
+                    .tally.diverged = ULLONG_MAX};
+    WM_TRY(advance_to_end(run, &p, progress, host, err));
     if (host->controls)
         WM_TRY(wm_run_copy_out(run, host->controls, job->controls, count * sizeof(wm_control), err));
     WM_TRY(wm_run_copy_out(run, host->monomer, curves, curve_bytes(host, sets), err));
-    if (host->first_kept == host->samples && tally.parked == 0) /* the rows were only for parking */
+    if (host->first_kept == host->samples && p.tally.parked == 0) /* the rows were only for parking */
         return WM_OK;
-    return wm_run_copy_out(run, host->distributions, job->distributions, row_bytes, err);
+    return wm_run_copy_out(run, host->distributions, job->distributions, row_bytes(host, sets), err);
 }
