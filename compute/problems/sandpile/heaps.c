@@ -80,15 +80,19 @@ static wm_status correct_box(wm_pile_job *job, const wm_pile *coarse, const wm_p
     WM_TRY(wm_pile_new_array(job, &rows, &density));
     WM_TRY(wm_pile_stretch(job, coarse, coarse->heights, 1, fine, density, box));
     for (ptrdiff_t i = !down.insulated; i + 1 < down.count; i++) {
-        WM_TRY(wm_run_check_stop(job->run, job->err));
+        if (i % WM_BAND_ROWS == 0)
+            WM_TRY(wm_run_yield(job->run, job->err));
         for (int j = !across.insulated; j + 1 < across.count; j++) {
             const int y = wm_pile_fold(fine->y, down.first + (int)i), x = wm_pile_fold(fine->x, across.first + j);
             excess[i * across.count + j] = height_after(fine, y, x) - density[y * fine->pitch + x];
         }
     }
 
-    const wm_relax_problem problem = {
-        .rows = (size_t)down.count, .columns = (size_t)across.count, .source = excess, .source_factor = 1};
+    const wm_relax_problem problem = {.rows = (size_t)down.count,
+                                      .columns = (size_t)across.count,
+                                      .source = excess,
+                                      .source_factor = 1,
+                                      .outer = job->stage};
     const wm_relax_goal goal = {.max_iterations = 20,
                                 .tolerance = fmax(1 / (heaps.peak * WM_MIN(down.count, across.count)), 1e-14)};
     wm_relax_outcome outcome;
@@ -119,9 +123,8 @@ wm_status wm_heaps_correct(wm_pile_job *job, const wm_pile *coarse, const wm_pil
     /* Multigrid's memory goes when it is done, and its progress is not the job's. */
     wm_run *run = job->run;
     const wm_run_mark mark = wm_run_take_mark(run);
-    const wm_run_hooks hooks = run->hooks;
-    run->hooks.report = NULL;
+    run->holds_progress = true;
     const wm_status status = correct_box(job, coarse, fine, heaps);
-    run->hooks = hooks;
+    run->holds_progress = false;
     return wm_run_release(run, mark, status, job->err);
 }

@@ -1,17 +1,15 @@
 #include "compute/problems/sandpile/pile.h"
 
-#include "compute/cpu/parallel.h"
-
 #include <math.h>
+#include <stdatomic.h>
 #include <string.h>
 
-wm_status wm_pile_report(const wm_pile_job *job)
+wm_status wm_pile_checkpoint(const wm_pile_job *job)
 {
     const double share = 1 - exp((double)(job->level.began - job->sweeps) / (double)(job->level.usual + 1));
-    return wm_run_report(
-        job->run,
-        (wm_progress){job->level.from + share * (job->level.to - job->level.from), {{"sweeps", (double)job->sweeps}}},
-        job->err);
+    const wm_progress progress = {job->level.from + share * (job->level.to - job->level.from),
+                                  {{"sweeps", (double)job->sweeps}}};
+    return wm_run_checkpoint(job->run, job->stage, progress, job->err);
 }
 
 wm_pile_axis wm_pile_axis_of(int full, bool mirrored)
@@ -26,6 +24,10 @@ wm_pile_box wm_pile_around(const wm_pile *pile, wm_pile_box box, int margin)
     return (wm_pile_box){WM_MAX(box.top - margin, 0) & ~1, WM_MAX(box.left - margin, 0) & ~1,
                          WM_MIN(box.bottom + margin, pile->y.kept), WM_MIN(box.right + margin, pile->x.kept)};
 }
+
+/* Work on a band takes from 1 to 30 ns for a cell. Threads must pay for the quickest, and slices suit the slowest. */
+enum { LEAST_CELLS_FOR_A_THREAD = 15000 };
+static const double SLOWEST_CELL_S = 30e-9;
 
 typedef struct {
     const wm_run *run;
@@ -44,9 +46,10 @@ static void run_band(void *context, size_t index, int thread)
 
 wm_status wm_pile_each_band(wm_pile_job *job, wm_pile_box box, wm_band_work *work, void *context)
 {
-    const int rows = box.bottom - box.top, threads = wm_run_threads(job->run, 1e-9 * rows * (box.right - box.left));
-    wm_parallel_for(threads, (size_t)WM_CEIL_DIV(rows, WM_BAND_ROWS), run_band, &(bands){job->run, box, work, context});
-    return wm_pile_report(job);
+    const int rows = box.bottom - box.top, cells = rows * (box.right - box.left);
+    const wm_loop loop = {run_band, &(bands){job->run, box, work, context}, (size_t)WM_CEIL_DIV(rows, WM_BAND_ROWS),
+                          SLOWEST_CELL_S * cells};
+    return wm_run_loop(job->run, WM_MAX(cells / LEAST_CELLS_FOR_A_THREAD, 1), loop, job->err);
 }
 
 typedef struct {
@@ -66,6 +69,11 @@ wm_status wm_pile_new_array(wm_pile_job *job, const wm_pile *pile, double **arra
     *array += pile->pitch + 1;
     return wm_pile_each_band(job, (wm_pile_box){-1, 0, pile->y.kept + 1, pile->x.kept}, clear_band,
                              &(array_work){pile, *array});
+}
+
+void wm_pile_list_array(wm_state_pass *pass, const wm_pile *pile, double *array)
+{
+    wm_state_host(pass, array - pile->pitch - 1, (size_t)((pile->y.kept + 2) * pile->pitch) * sizeof *array);
 }
 
 wm_status wm_pile_open(wm_pile_job *job, wm_pile *pile, wm_pile_axis y, wm_pile_axis x)
@@ -104,12 +112,30 @@ wm_status wm_pile_apply(wm_pile_job *job, const wm_pile *pile, double sign)
     return wm_pile_each_band(job, wm_pile_whole(pile), apply_band, &(array_work){pile, pile->heights, sign});
 }
 
-bool wm_pile_is_diagonal(const wm_pile *pile, wm_pile_box box)
+typedef struct {
+    const wm_pile *pile;
+    int left;
+    atomic_bool same;
+} comparison;
+
+static void compare_band(void *context, int top, int bottom, int thread)
 {
-    bool same = box.top == box.left && box.bottom == box.right && pile->y.edge == pile->x.edge;
-    for (int top = box.top; same && top < box.bottom; top += WM_BAND_ROWS)
-        for (int x = box.left, bottom = WM_MIN(top + WM_BAND_ROWS, box.bottom); x < bottom; x++)
-            for (int y = top; y < bottom; y++)
-                same &= pile->heights[y * pile->pitch + x] == pile->heights[x * pile->pitch + y];
-    return same;
+    comparison *c = context;
+    const double *heights = c->pile->heights;
+    const ptrdiff_t pitch = c->pile->pitch;
+    bool same = c->same;
+    for (int x = c->left; same && x < bottom; x++)
+        for (int y = top; y < bottom; y++)
+            same &= heights[y * pitch + x] == heights[x * pitch + y];
+    if (!same)
+        c->same = false;
+}
+
+wm_status wm_pile_is_diagonal(wm_pile_job *job, const wm_pile *pile, wm_pile_box box, bool *is_diagonal)
+{
+    comparison c = {pile, box.left, box.top == box.left && box.bottom == box.right && pile->y.edge == pile->x.edge};
+    if (c.same)
+        WM_TRY(wm_pile_each_band(job, box, compare_band, &c));
+    *is_diagonal = c.same;
+    return WM_OK;
 }

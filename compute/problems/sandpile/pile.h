@@ -4,7 +4,7 @@
 #pragma once
 
 #include "compute/core/common.h"
-#include "compute/run/run.h"
+#include "compute/run/checkpoint.h"
 
 /* What lies before the first row or column. After the last there is always a sink. */
 typedef enum {
@@ -39,10 +39,12 @@ typedef struct {
         double from, to;      /* the job's progress at its start and end */
         int64_t began, usual; /* the sweeps before it, and about how many it takes */
     } level;
+    const wm_state *stage; /* the innermost that is open */
 } wm_pile_job;
 
-/* Fails once the job must stop. */
-wm_status wm_pile_report(const wm_pile_job *job);
+/* Reports progress, and offers a checkpoint of the open stages. Call it only after work that the checkpoint would keep,
+ * so that a job gets on however often it is stopped. Fails once the job must stop. */
+wm_status wm_pile_checkpoint(const wm_pile_job *job);
 
 wm_pile_axis wm_pile_axis_of(int full, bool mirrored);
 
@@ -84,6 +86,9 @@ wm_pile_box wm_pile_around(const wm_pile *pile, wm_pile_box box, int margin);
 wm_status wm_pile_open(wm_pile_job *job, wm_pile *pile, wm_pile_axis y, wm_pile_axis x);
 wm_status wm_pile_new_array(wm_pile_job *job, const wm_pile *pile, double **array);
 
+/* Lists such an array for a checkpoint. */
+void wm_pile_list_array(wm_state_pass *pass, const wm_pile *pile, double *array);
+
 enum { WM_BAND_ROWS = 16 };
 
 /* Runs `work` over bands of the rows from `top` to `bottom`, on the job's threads. */
@@ -103,4 +108,4 @@ static inline double wm_pile_gain(const double *odometer, ptrdiff_t pitch)
 wm_status wm_pile_apply(wm_pile_job *job, const wm_pile *pile, double sign);
 
 /* Whether the box and its heights stay the same when rows and columns are exchanged. */
-bool wm_pile_is_diagonal(const wm_pile *pile, wm_pile_box box);
+wm_status wm_pile_is_diagonal(wm_pile_job *job, const wm_pile *pile, wm_pile_box box, bool *is_diagonal);

@@ -48,11 +48,12 @@ static wm_pile_kind kind_of(const input *in)
     return in->grid.given ? WM_PILE_GRID : in->grains.given ? WM_PILE_HEAP : WM_PILE_IDENTITY;
 }
 
-static bool has_mirror(const wm_array *grid, bool across)
+/* `run` is NULL before there is a job. */
+static bool has_mirror(wm_run *run, const wm_array *grid, bool across)
 {
     const size_t rows = grid->shape[0], columns = grid->shape[1];
     const int64_t *cells = grid->data;
-    for (size_t y = 0; y < rows; y++)
+    for (size_t y = 0; y < rows && (!run || y % 64 < 63 || wm_run_yield(run, &(wm_error){0}) == WM_OK); y++)
         for (size_t x = 0; x < columns; x++)
             if (cells[y * columns + x] != cells[across ? y * columns + columns - 1 - x : (rows - 1 - y) * columns + x])
                 return false;
@@ -60,10 +61,10 @@ static bool has_mirror(const wm_array *grid, bool across)
 }
 
 /* A heap's radius is under 0.37 times the root of its grains, and falls further short of that as it grows. */
-static wm_pile_axis axis_of(const input *in, bool across)
+static wm_pile_axis axis_of(wm_run *run, const input *in, bool across)
 {
     if (in->grid.given)
-        return wm_pile_axis_of((int)in->grid.array.shape[across], has_mirror(&in->grid.array, across));
+        return wm_pile_axis_of((int)in->grid.array.shape[across], has_mirror(run, &in->grid.array, across));
     if (in->grains.given)
         return wm_pile_axis_of(2 * (int)(0.37 * sqrt((double)in->grains.integer) + 4) + 1, true);
     return wm_pile_axis_of((int)(across && in->columns.given ? in->columns : in->rows).integer, true);
@@ -120,7 +121,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     if (in->grid.given)
         WM_TRY(check_grid(&in->grid.array, &highest, err));
 
-    const wm_pile_axis y = axis_of(in, false), x = axis_of(in, true);
+    const wm_pile_axis y = axis_of(NULL, in, false), x = axis_of(NULL, in, true);
     const double cells = (double)y.full * x.full, kept = (double)y.kept * x.kept;
     const double sweeps = in->grid.given && highest <= 3 ? 0 : (double)wm_usual_sweeps(y, x, kind_of(in));
 
@@ -216,7 +217,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     const input *in = values;
     wm_pile_job job = {run, err};
     wm_pile pile;
-    WM_TRY(wm_pile_open(&job, &pile, axis_of(in, false), axis_of(in, true)));
+    WM_TRY(wm_pile_open(&job, &pile, axis_of(run, in, false), axis_of(run, in, true)));
     if (in->grid.given)
         WM_TRY(wm_pile_each_band(&job, wm_pile_whole(&pile), read_band, &(exchange){&pile, in->grid.array.data}));
     else if (in->grains.given)

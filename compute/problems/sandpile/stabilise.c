@@ -30,12 +30,18 @@ typedef struct {
     double toppled;    /* the share of its cells that have toppled */
 } level;
 
+/* What is being done to the present level. It is lowered between the first two, and reviewed after the last. */
+typedef enum { GUESSING, UNTOPPLING, TOPPLING } phase;
+
 typedef struct {
     wm_pile_job *job;
     wm_pile_kind kind;
     wm_toppler toppler;
-    uint32_t *guessed; /* the low bits of each cell's odometer before it was toppled */
+    level levels[MOST_LEVELS]; /* the finest first */
     level *now;
+    phase phase;
+    int tries;         /* at this level, that have failed */
+    uint32_t *guessed; /* the low bits of each cell's odometer before it was toppled */
     double margin, *tapers;
     atomic_size_t count;
 } climb;
@@ -97,22 +103,31 @@ static void doubt_band(void *context, int top, int bottom, int thread)
     c->count += count;
 }
 
-/* Lowers the odometer, which the heights do not yet include, and topples from there until the answer is proven. */
+/* Lowers the odometer, which the heights do not yet include, and topples from there until the answer is proven. A
+ * restored level has been lowered already. */
 static wm_status settle(climb *c)
 {
     wm_pile *pile = &c->now->pile;
     const wm_pile_box whole = wm_pile_whole(pile);
-    const bool diagonal = wm_pile_is_diagonal(pile, whole);
+    bool diagonal = false;
+    WM_TRY(wm_pile_is_diagonal(c->job, pile, whole, &diagonal));
     for (int x = 0; x < pile->x.kept; x++)
         c->tapers[x] = taper(pile, pile->x, x);
-    for (int tries = 0;; c->margin *= tries++ ? LATER_MARGINS : SECOND_MARGIN) {
-        WM_TRY(wm_pile_each_band(c->job, whole, lower_band, c));
-        if (diagonal)
-            WM_TRY(wm_pile_each_band(c->job, whole, mirror_band, pile));
+    for (;; c->margin *= c->tries++ ? LATER_MARGINS : SECOND_MARGIN) {
+        if (c->phase == GUESSING) {
+            WM_TRY(wm_pile_each_band(c->job, whole, lower_band, c));
+            if (diagonal)
+                WM_TRY(wm_pile_each_band(c->job, whole, mirror_band, pile));
+            c->phase = UNTOPPLING;
+        }
         WM_TRY(wm_pile_apply(c->job, pile, 1));
-        WM_TRY(wm_untopple(c->job, &c->toppler, pile));
-        WM_TRY(wm_pile_each_band(c->job, whole, note_band, c));
+        if (c->phase == UNTOPPLING) {
+            WM_TRY(wm_untopple(c->job, &c->toppler, pile));
+            WM_TRY(wm_pile_each_band(c->job, whole, note_band, c));
+            c->phase = TOPPLING;
+        }
         WM_TRY(wm_topple(c->job, &c->toppler, pile));
+        c->phase = GUESSING;
         c->count = 0;
         WM_TRY(wm_pile_each_band(c->job, whole, doubt_band, c));
         if (c->count == 0)
@@ -192,28 +207,78 @@ int64_t wm_usual_sweeps(wm_pile_axis y, wm_pile_axis x, wm_pile_kind kind)
     return (int64_t)WM_MIN(y.full, x.full) * (kind == WM_PILE_IDENTITY ? 4 : 20);
 }
 
+/* One level is enough: the present one, or the coarser one while it is being guessed from. Its heights are not listed,
+ * since they are those that it began with and what its odometer has added. Nor is the order of the work, which cannot
+ * change the answer. */
+static wm_status list_climb(void *context, wm_state_pass *pass, wm_error *err)
+{
+    climb *c = context;
+    ptrdiff_t depth = c->now - c->levels;
+    WM_STATE_VALUE(pass, c->job->sweeps);
+    WM_STATE_VALUE(pass, c->job->level);
+    WM_STATE_VALUE(pass, depth);
+    c->now = c->levels + depth;
+    WM_STATE_VALUE(pass, c->phase);
+    WM_STATE_VALUE(pass, c->tries);
+    WM_STATE_VALUE(pass, c->margin);
+    level *l = c->now + (c->phase == GUESSING);
+    WM_STATE_VALUE(pass, l->toppled);
+    wm_pile_list_array(pass, &l->pile, l->pile.odometer);
+    if (l->overshoot)
+        wm_pile_list_array(pass, &l->pile, l->overshoot);
+    if (c->phase == TOPPLING)
+        wm_state_host(pass, c->guessed, (size_t)l->pile.y.kept * (size_t)l->pile.x.kept * sizeof *c->guessed);
+    return WM_OK;
+}
+
+static void enter_level(climb *c, level *l)
+{
+    wm_pile_job *job = c->job;
+    const double depth = (double)(l - c->levels);
+    c->now = l;
+    c->tries = 0;
+    job->level.from = pow(COARSER_SHARE, depth + 1);
+    job->level.to = pow(COARSER_SHARE, depth);
+    job->level.began = job->sweeps;
+    job->level.usual = wm_usual_sweeps(l->pile.y, l->pile.x, c->kind);
+}
+
+/* From the coarsest level, or from where a checkpoint was made, to the finest. */
+static wm_status climb_levels(climb *c, level *coarsest)
+{
+    wm_pile_job *job = c->job;
+    if (wm_run_is_resuming(job->run)) {
+        WM_TRY(wm_run_restore(job->run, job->stage, job->err));
+        if (c->phase == GUESSING)
+            WM_TRY(wm_pile_apply(job, &c->now[1].pile, 1));
+    } else {
+        enter_level(c, coarsest);
+    }
+    for (;;) {
+        if (c->phase == GUESSING && c->now < coarsest)
+            WM_TRY(guess(c, c->now + 1));
+        WM_TRY(settle(c));
+        if (c->now == c->levels)
+            return WM_OK;
+        WM_TRY(review(c));
+        enter_level(c, c->now - 1);
+        WM_TRY(wm_pile_checkpoint(job));
+    }
+}
+
 wm_status wm_stabilise(wm_pile_job *job, const wm_pile *pile, wm_pile_kind kind)
 {
-    climb c = {job, kind, .margin = 1};
-    level levels[MOST_LEVELS] = {{*pile}};
-    int last = 0;
+    climb c = {job, kind, .levels = {{*pile}}, .margin = 1};
+    level *last = c.now = c.levels;
     WM_TRY(wm_toppler_open(job, &c.toppler, pile));
     WM_TRY_ALLOC(&job->run->arena, c.guessed, (size_t)pile->y.kept * (size_t)pile->x.kept, job->err);
     WM_TRY_ALLOC(&job->run->arena, c.tapers, pile->x.kept, job->err);
-    for (; WM_MIN(levels[last].pile.y.full, levels[last].pile.x.full) >= LEAST_SHRUNK_SIDE; last++)
-        WM_TRY(shrink(&c, &levels[last].pile, &levels[last + 1]));
+    for (; WM_MIN(last->pile.y.full, last->pile.x.full) >= LEAST_SHRUNK_SIDE; last++)
+        WM_TRY(shrink(&c, &last->pile, last + 1));
 
-    for (int i = last; i >= 0; i--) {
-        c.now = &levels[i];
-        job->level.from = pow(COARSER_SHARE, i + 1);
-        job->level.to = pow(COARSER_SHARE, i);
-        job->level.began = job->sweeps;
-        job->level.usual = wm_usual_sweeps(c.now->pile.y, c.now->pile.x, kind);
-        if (i < last)
-            WM_TRY(guess(&c, &levels[i + 1]));
-        WM_TRY(settle(&c));
-        if (i > 0)
-            WM_TRY(review(&c));
-    }
-    return WM_OK;
+    const wm_state stage = {list_climb, &c};
+    job->stage = &stage;
+    const wm_status status = climb_levels(&c, last);
+    job->stage = NULL;
+    return status;
 }

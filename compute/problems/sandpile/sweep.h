@@ -32,7 +32,11 @@ typedef struct {
 /* What each device supplies. `work` is its own, lives in the run, and serves any patch up to the size given. */
 typedef struct {
     wm_status (*open)(wm_run *run, int rows, int columns, void **work, wm_error *err);
-    wm_status (*sweep)(wm_pile_job *job, void *work, const wm_pile_patch *patch);
+    wm_status (*sweep)(wm_pile_job *job, void *work, const wm_pile_patch *patch); /* it offers checkpoints */
+
+    /* Brings the host's copy of the patch that is being swept up to date, and lets the sweeps go on.
+     */
+    wm_status (*fetch)(wm_run *run, void *work, const wm_pile_patch *patch, wm_error *err);
     double cells_per_toppling; /* how many it sweeps while the host topples one from a list */
 } wm_sweep_ops;
 

@@ -301,37 +301,51 @@ wm_status open_sweeper(wm_run *run, int rows, int columns, void **work, wm_error
     return WM_OK;
 }
 
+wm_layout layout_of(const slice &s)
+{
+    return {static_cast<size_t>(s.rows), static_cast<size_t>(s.columns), static_cast<size_t>(s.words) * WORD_CELLS};
+}
+
+wm_launch_shape each_word(const slice &s)
+{
+    return {WM_CEIL_DIV(static_cast<size_t>(s.rows) * s.words, THREADS), THREADS};
+}
+
+wm_status fetch(wm_run *run, void *work, const wm_pile_patch *patch, wm_error *err)
+{
+    const slice &s = *static_cast<slice *>(work);
+    WM_TRY(wm_launch(run->stream, convert<false>, each_word(s), s, err));
+    WM_TRY(wm_run_download(run, patch->cells, s.cells, layout_of(s), err));
+    return wm_run_copy_out(run, patch->first_row, s.first_row, s.columns * sizeof *s.first_row, err);
+}
+
 wm_status sweep(wm_pile_job *job, void *work, const wm_pile_patch *patch)
 {
     wm_run *run = job->run;
     wm_error *err = job->err;
-    slice s = *static_cast<slice *>(work);
+    slice &s = *static_cast<slice *>(work);
     set_size(&s, patch->rows, patch->columns);
     s.top = patch->top;
     s.left = patch->left;
     s.few = patch->few;
-    const size_t rows = s.rows, row_bytes = s.columns * sizeof *s.first_row;
-    const wm_layout layout = {rows, static_cast<size_t>(s.columns), static_cast<size_t>(s.words) * WORD_CELLS};
-    const wm_launch_shape each_word = {WM_CEIL_DIV(rows * s.words, THREADS), THREADS};
-    WM_TRY(wm_run_upload(run, s.cells, patch->cells, layout, err));
-    WM_TRY(wm_run_clear(run, s.first_row, row_bytes, err));
+    s.passes = 0;
+    WM_TRY(wm_run_upload(run, s.cells, patch->cells, layout_of(s), err));
+    WM_TRY(wm_run_clear(run, s.first_row, s.columns * sizeof *s.first_row, err));
     WM_TRY(wm_run_clear(run, s.state, sizeof *s.state, err));
-    WM_TRY(wm_launch(run->stream, convert<true>, each_word, s, err));
+    WM_TRY(wm_launch(run->stream, convert<true>, each_word(s), s, err));
 
     progress state = {};
-    for (wm_pacer pacer = wm_pacer_start(16); !state.ended; wm_pacer_next(&pacer)) {
+    for (wm_pacer pacer = wm_run_pacer(run, 16); !state.ended; wm_pacer_next(&pacer)) {
         s.until = s.passes + static_cast<int>(WM_MIN(pacer.size, 1 << 20));
         WM_TRY(wm_launch_cooperative(run->stream, sweep_tiles, {static_cast<size_t>(s.tiles), THREADS}, s, err));
         WM_TRY(wm_run_copy_out(run, &state, s.state, sizeof state, err));
         job->sweeps += static_cast<int64_t>(state.passes - s.passes) * HALO / 2;
         s.passes = state.passes;
-        WM_TRY(wm_pile_report(job));
+        WM_TRY(wm_pile_checkpoint(job));
     }
-    WM_TRY(wm_launch(run->stream, convert<false>, each_word, s, err));
-    WM_TRY(wm_run_download(run, patch->cells, s.cells, layout, err));
-    return wm_run_copy_out(run, patch->first_row, s.first_row, row_bytes, err);
+    return fetch(run, work, patch, err);
 }
 
 } // namespace
 
-const wm_sweep_ops wm_sand_sweep_cuda = {open_sweeper, sweep, 1e6};
+const wm_sweep_ops wm_sand_sweep_cuda = {open_sweeper, sweep, fetch, 1e6};

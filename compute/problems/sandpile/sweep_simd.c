@@ -1,7 +1,6 @@
 /* Sweeps on the CPU. A pass takes several half-sweeps down the folded patch together, as a wavefront that stays in
  * cache. Threads take bands, each of which loses a row at both ends with every half-sweep, and then the wedges between
  * them. */
-#include "compute/cpu/parallel.h"
 #include "compute/problems/sandpile/folded.h"
 
 #include <stdlib.h>
@@ -220,6 +219,26 @@ static void empty_tally(const sweeper *s)
     }
 }
 
+/* A loop that moves the patch between its bytes and its planes takes as long as some hundreds of sweeps. */
+static wm_status convert(wm_run *run, sweeper *s, int tasks, wm_task *task, wm_error *err)
+{
+    const wm_loop loop = {task, s, (size_t)tasks, 300 * vectors_before(&s->f, s->f.y.last + 1) * VECTOR_S};
+    if (!run->is_saving)
+        return wm_run_loop(run, run->max_threads, loop, err);
+    wm_parallel_for(wm_run_threads(run, loop.work_s), loop.count, task, s);
+    return WM_OK;
+}
+
+/* Two tiles hold the cells on a fold, but in the same row of vectors, so no two threads write one cell. */
+static wm_status fetch(wm_run *run, void *work, const wm_pile_patch *patch, wm_error *err)
+{
+    sweeper *s = work;
+    const int rows = s->f.y.last + 1;
+    empty_tally(s);
+    WM_TRY(convert(run, s, rows, unpack_row, err));
+    return convert(run, s, s->f.diagonal ? WM_CEIL_DIV(rows, FOLDS) : 0, unfold_diagonal, err);
+}
+
 static wm_status sweep(wm_pile_job *job, void *work, const wm_pile_patch *patch)
 {
     sweeper *s = work;
@@ -235,7 +254,7 @@ static wm_status sweep(wm_pile_job *job, void *work, const wm_pile_patch *patch)
 
     const int rows = f->y.last + 1;
     const double sweep_s = vectors_before(f, rows) * VECTOR_S;
-    wm_parallel_for(wm_run_threads(job->run, 100 * sweep_s), (size_t)rows, pack_row, s);
+    WM_TRY(convert(job->run, s, rows, pack_row, job->err));
     for (int y = 1; f->diagonal && y < rows; y++)
         transpose_beside_diagonal(f, y);
 
@@ -248,15 +267,9 @@ static wm_status sweep(wm_pile_job *job, void *work, const wm_pile_patch *patch)
         if (round % TALLY_ROUNDS == 0)
             empty_tally(s);
         job->sweeps += ROUND_PASSES * PASS_STEPS / 2;
-        WM_TRY(wm_pile_report(job));
+        WM_TRY(wm_pile_checkpoint(job));
     }
-    empty_tally(s);
-
-    /* Two tiles hold the cells on a fold, but in the same row of vectors, so no two threads write one cell. */
-    const int threads = wm_run_threads(job->run, 100 * sweep_s);
-    wm_parallel_for(threads, (size_t)rows, unpack_row, s);
-    wm_parallel_for(threads, f->diagonal ? (size_t)WM_CEIL_DIV(rows, FOLDS) : 0, unfold_diagonal, s);
-    return WM_OK;
+    return fetch(job->run, s, patch, job->err);
 }
 
-const wm_sweep_ops WM_SIMD_NAME(wm_sand_sweep) = {open_sweeper, sweep, 2000};
+const wm_sweep_ops WM_SIMD_NAME(wm_sand_sweep) = {open_sweeper, sweep, fetch, 2000};

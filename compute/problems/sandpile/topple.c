@@ -29,6 +29,7 @@ wm_status wm_untopple(wm_pile_job *job, wm_toppler *t, const wm_pile *pile)
 }
 
 typedef struct {
+    const wm_toppler *toppler;
     const wm_pile *pile;
     wm_pile_box box;
     wm_pile_patch patch;
@@ -83,12 +84,12 @@ static void take_row(const window *w, int y, const uint32_t *above, uint32_t *he
 }
 
 /* The sweeps count only the first row's topplings. That the row after the last comes out as none checks them. */
-static wm_status take_patch(wm_pile_job *job, const window *w, uint32_t *above, uint32_t *below)
+static wm_status take_patch(wm_pile_job *job, const window *w)
 {
     const wm_pile_patch *patch = &w->patch;
     const ptrdiff_t pitch = w->pile->pitch;
     double *heights = w->pile->heights + w->box.top * pitch + w->box.left;
-    uint32_t *here = patch->first_row;
+    uint32_t *here = patch->first_row, *above = here + pitch, *below = above + pitch;
     add_row(heights - pitch, here, patch->columns);
     for (int y = 0; y < patch->rows; y++) {
         take_row(w, y, y == 0 && patch->top == WM_EDGE_BESIDE ? here : above, here, below);
@@ -99,7 +100,7 @@ static wm_status take_patch(wm_pile_job *job, const window *w, uint32_t *above, 
         here = below;
         below = spare;
         if (y % 256 == 255)
-            WM_TRY(wm_pile_report(job));
+            WM_TRY(wm_run_yield(job->run, job->err));
     }
     add_row(heights + patch->rows * pitch, above, patch->columns);
     for (int x = 0; x < patch->columns; x++)
@@ -114,23 +115,57 @@ static size_t few_in(const wm_toppler *t, wm_pile_box box)
     return LEAST_FEW + (size_t)(cells / t->ops->cells_per_toppling / MANY_TO_FEW);
 }
 
+/* Lays the patch over the window's box. */
+static void place_patch(window *w)
+{
+    const wm_pile_box box = w->box;
+    uint32_t *rows = memset(w->toppler->rows, 0, 3 * (size_t)w->pile->pitch * sizeof *rows);
+    w->patch = (wm_pile_patch){.rows = box.bottom - box.top,
+                               .columns = box.right - box.left,
+                               .top = box.top == 0 ? w->pile->y.edge : WM_EDGE_SINK,
+                               .left = box.left == 0 ? w->pile->x.edge : WM_EDGE_SINK,
+                               .few = few_in(w->toppler, box),
+                               .cells = w->toppler->cells,
+                               .first_row = rows + 1};
+}
+
+/* While a box is swept the pile stays as it was, and the patch holds what has happened since. */
+static wm_status list_window(void *context, wm_state_pass *pass, wm_error *err)
+{
+    window *w = context;
+    const wm_pile_patch *patch = &w->patch;
+    WM_STATE_VALUE(pass, w->box);
+    if (pass->purpose == WM_STATE_RESTORE)
+        place_patch(w);
+    if (pass->purpose == WM_STATE_SAVE)
+        WM_TRY(w->toppler->ops->fetch(pass->run, w->toppler->work, patch, err));
+    wm_state_host(pass, patch->cells, (size_t)patch->rows * (size_t)patch->columns);
+    wm_state_host(pass, patch->first_row, (size_t)patch->columns * sizeof *patch->first_row);
+    return WM_OK;
+}
+
 /* Grains that leave the box wait in the cells round it. */
 static wm_status sweep_box(wm_pile_job *job, wm_toppler *t, const wm_pile *pile, wm_pile_box box)
 {
-    uint32_t *rows = memset(t->rows, 0, 3 * (size_t)pile->pitch * sizeof *rows);
-    window w = {pile,
-                box,
-                {.rows = box.bottom - box.top,
-                 .columns = box.right - box.left,
-                 .top = box.top == 0 ? pile->y.edge : WM_EDGE_SINK,
-                 .left = box.left == 0 ? pile->x.edge : WM_EDGE_SINK,
-                 .diagonal = wm_pile_is_diagonal(pile, box),
-                 .few = few_in(t, box),
-                 .cells = t->cells,
-                 .first_row = rows + 1}};
+    window w = {t, pile, box};
+    place_patch(&w);
+    WM_TRY(wm_pile_is_diagonal(job, pile, box, &w.patch.diagonal));
     WM_TRY(wm_pile_each_band(job, box, copy_band, &w));
-    WM_TRY(t->ops->sweep(job, t->work, &w.patch));
-    return take_patch(job, &w, rows + pile->pitch + 1, rows + 2 * pile->pitch + 1);
+    const wm_state stage = {list_window, &w, job->stage};
+    job->stage = &stage;
+    const wm_status status = t->ops->sweep(job, t->work, &w.patch);
+    job->stage = stage.outer;
+    WM_TRY(status);
+    return take_patch(job, &w);
+}
+
+/* Sweeping may end after any sweep, so a checkpoint's patch is simply taken into the pile. */
+static wm_status restore_sweeps(wm_pile_job *job, wm_toppler *t, const wm_pile *pile, wm_pile_box *box)
+{
+    window w = {t, pile};
+    WM_TRY(wm_run_restore(job->run, &(wm_state){list_window, &w}, job->err));
+    *box = w.box;
+    return take_patch(job, &w);
 }
 
 /* The box only grows, and by a share of itself, so an avalanche costs a few times its own area. */
@@ -147,16 +182,19 @@ wm_status wm_topple(wm_pile_job *job, wm_toppler *t, const wm_pile *pile)
 {
     wm_unstable *list = &t->list;
     wm_pile_box box = wm_pile_no_box();
+    if (wm_run_is_resuming(job->run))
+        WM_TRY(restore_sweeps(job, t, pile, &box));
     WM_TRY(wm_unstable_find(job, list, pile, wm_pile_whole(pile), false));
     while (wm_unstable_count(list) > 0) {
-        const wm_pile_box unstable = wm_unstable_box(list);
+        wm_pile_box unstable;
+        WM_TRY(wm_unstable_box(job, list, &unstable));
         const size_t many = MANY_TO_FEW * few_in(t, grown(pile, box, unstable));
         if (wm_unstable_count(list) <= many) {
             WM_TRY(wm_unstable_topple(job, list, pile, many));
             continue;
         }
         list->reached = unstable;
-        wm_unstable_narrow(list, pile);
+        WM_TRY(wm_unstable_narrow(job, list, pile));
         WM_TRY(wm_unstable_topple(job, list, pile, SIZE_MAX));
         box = grown(pile, box, wm_pile_around(pile, list->reached, 1));
         WM_TRY(sweep_box(job, t, pile, box));

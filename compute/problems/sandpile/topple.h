@@ -21,5 +21,6 @@ wm_status wm_toppler_open(wm_pile_job *job, wm_toppler *t, const wm_pile *larges
 /* Takes topplings back until no height is negative. */
 wm_status wm_untopple(wm_pile_job *job, wm_toppler *t, const wm_pile *pile);
 
-/* No height may be negative. Only unstable cells topple, and the odometer counts them. */
+/* No height may be negative. Only unstable cells topple, and the odometer counts them. If the run is
+ * resuming, it first restores the sweeps that were in progress. */
 wm_status wm_topple(wm_pile_job *job, wm_toppler *t, const wm_pile *pile);

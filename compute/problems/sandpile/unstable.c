@@ -68,12 +68,12 @@ wm_status wm_unstable_find(wm_pile_job *job, wm_unstable *list, const wm_pile *p
         else
             find_in_row(list, WM_STABLE, pile->heights + y * pile->pitch, y, box.left, box.right);
         if (y % 256 == 255)
-            WM_TRY(wm_pile_report(job));
+            WM_TRY(wm_run_yield(job->run, job->err));
     }
     return WM_OK;
 }
 
-void wm_unstable_narrow(wm_unstable *list, const wm_pile *pile)
+wm_status wm_unstable_narrow(wm_pile_job *job, wm_unstable *list, const wm_pile *pile)
 {
     wm_unstable kept = *list;
     kept.range = WM_SWEEPABLE;
@@ -81,8 +81,11 @@ void wm_unstable_narrow(wm_unstable *list, const wm_pile *pile)
     for (size_t i = kept.head; i != list->tail; i = after(&kept, i)) {
         const wm_place p = kept.places[i];
         add_if(&kept, is_out(WM_SWEEPABLE, pile->heights[p.y * pile->pitch + p.x], p.y, p.x), p.y, p.x);
+        if (i % SLICE_CELLS == SLICE_CELLS - 1)
+            WM_TRY(wm_run_yield(job->run, job->err));
     }
     *list = kept;
+    return WM_OK;
 }
 
 INLINE void give(wm_unstable *list, wm_height_range range, const wm_pile *pile, int y, int x, double grains)
@@ -129,17 +132,20 @@ wm_status wm_unstable_topple(wm_pile_job *job, wm_unstable *list, const wm_pile 
             topple_slice(list, WM_SWEEPABLE, *pile, most);
         else
             topple_slice(list, WM_STABLE, *pile, most);
-        WM_TRY(wm_pile_report(job));
+        WM_TRY(wm_pile_checkpoint(job));
     }
     return WM_OK;
 }
 
-wm_pile_box wm_unstable_box(const wm_unstable *list)
+wm_status wm_unstable_box(wm_pile_job *job, const wm_unstable *list, wm_pile_box *around)
 {
     wm_pile_box box = wm_pile_no_box();
     for (size_t i = list->head; i != list->tail; i = after(list, i)) {
         const wm_place p = list->places[i];
         wm_pile_box_add(&box, (wm_pile_box){p.y, p.x, p.y + 1, p.x + 1});
+        if (i % SLICE_CELLS == SLICE_CELLS - 1)
+            WM_TRY(wm_run_yield(job->run, job->err));
     }
-    return box;
+    *around = box;
+    return WM_OK;
 }

@@ -28,10 +28,10 @@ size_t wm_unstable_count(const wm_unstable *list);
 wm_status wm_unstable_find(wm_pile_job *job, wm_unstable *list, const wm_pile *pile, wm_pile_box box, bool negative);
 
 /* Changes the range from WM_STABLE to WM_SWEEPABLE. */
-void wm_unstable_narrow(wm_unstable *list, const wm_pile *pile);
+wm_status wm_unstable_narrow(wm_pile_job *job, wm_unstable *list, const wm_pile *pile);
 
-/* Topples until the list is empty, or longer than `most`. */
+/* Topples until the list is empty, or longer than `most`. It offers checkpoints, which need not hold the list. */
 wm_status wm_unstable_topple(wm_pile_job *job, wm_unstable *list, const wm_pile *pile, size_t most);
 
 /* The box round the cells in the list. */
-wm_pile_box wm_unstable_box(const wm_unstable *list);
+wm_status wm_unstable_box(wm_pile_job *job, const wm_unstable *list, wm_pile_box *around);
