@@ -108,7 +108,7 @@ static int64_t assert_search_finds(const device *on, const instance *in, double 
 {
     wm_error err;
     wm_run run = {.stream = on->stream, .simd = on->simd, .max_threads = on->threads};
-    wm_watch watch = {&run, wm_clock_s(), INFINITY, INFINITY};
+    wm_watch watch = {&run, INFINITY, INFINITY};
     const wm_cities cities = cities_of(in);
     wm_graph graph;
     wm_nearest nearest;

@@ -16,7 +16,7 @@ double wm_cities_length(const wm_cities *cities, const int32_t *order)
 double wm_cities_longest_route(const wm_cities *cities)
 {
     double sum = 0;
-    for (int from = 0; from < cities->count && !wm_cities_stopping(cities); from++) {
+    for (int from = 0; from < cities->count && wm_loop_goes_on(cities->run, (size_t)from); from++) {
         double longest = 0;
         for (int to = 0; to < cities->count; to++) {
             const double leg = to == from ? 0 : wm_cities_leg(cities, from, to);
@@ -33,7 +33,7 @@ static bool is_symmetric(const wm_cities *cities)
     enum { TILE = 32 };
     const size_t n = (size_t)cities->count;
     const double *matrix = cities->matrix;
-    for (size_t top = 0; top < n && !wm_cities_stopping(cities); top += TILE) {
+    for (size_t top = 0; top < n && wm_loop_goes_on(cities->run, top); top += TILE) {
         for (size_t column = 0; column < WM_MIN(top + TILE, n); column++) {
             for (size_t row = WM_MAX(top, column + 1); row < WM_MIN(top + TILE, n); row++) {
                 const double there = matrix[row * n + column], back = matrix[column * n + row];
@@ -74,7 +74,7 @@ wm_status wm_cities_select(const wm_cities *cities, const int32_t *kept, int cou
     }
     double *matrix;
     WM_TRY_ALLOC(arena, matrix, n * n, err);
-    for (size_t from = 0; from < n && !wm_cities_stopping(cities); from++)
+    for (size_t from = 0; from < n && wm_loop_goes_on(cities->run, from); from++)
         for (size_t to = 0; to < n; to++)
             matrix[from * n + to] = cities->matrix[(size_t)kept[from] * (size_t)cities->count + (size_t)kept[to]];
     selected->matrix = matrix;

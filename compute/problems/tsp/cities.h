@@ -18,13 +18,18 @@ typedef struct {
     const wm_tsp_point *written; /* without a matrix: the coordinates */
     wm_metric metric;
     bool symmetric, closed;
-    int start, end;    /* of an open path; else, or if free, WM_ANY_CITY */
-    const wm_run *run; /* may be NULL. Once it is stopping, passes over a matrix end early, and give nothing of use */
+    int start, end; /* of an open path; else, or if free, WM_ANY_CITY */
+    wm_run *run;    /* may be NULL. Passes over a matrix yield to it; once it is stopping, they give nothing of use */
 } wm_cities;
 
-static inline bool wm_cities_stopping(const wm_cities *cities)
+enum { WM_YIELD_EVERY = 32 };
+
+/* For a loop over rows or vertices, on the thread that called `solve`. Before every so many but the first it yields,
+ * and it is false if the run is then stopping. `run` may be NULL. */
+static inline bool wm_loop_goes_on(wm_run *run, size_t index)
 {
-    return cities->run && wm_run_stopping(cities->run);
+    wm_error unused;
+    return !run || index == 0 || index % WM_YIELD_EVERY != 0 || wm_run_yield(run, &unused) == WM_OK;
 }
 
 static inline int wm_cities_stops(const wm_cities *cities)

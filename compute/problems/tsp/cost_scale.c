@@ -17,7 +17,8 @@ static uint64_t common_divisor(const wm_cities *cities, double limit, double fac
 {
     const bool rounded = !cities->matrix && cities->metric.rounding != WM_UNROUNDED;
     uint64_t divisor = 0;
-    for (int from = 0; from < cities->count && !(rounded && divisor == 1) && !wm_cities_stopping(cities); from++) {
+    for (int from = 0; from < cities->count && !(rounded && divisor == 1) && wm_loop_goes_on(cities->run, (size_t)from);
+         from++) {
         for (int to = 0; to < (cities->symmetric ? from : cities->count); to++) {
             const double distance = from == to ? 0 : wm_cities_leg(cities, from, to);
             if (!(distance < limit))

@@ -30,7 +30,7 @@ static wm_status transpose(wm_graph *graph, wm_arena *arena, wm_error *err)
     const size_t n = (size_t)graph->cities->count;
     double *transposed;
     WM_TRY_ALLOC(arena, transposed, n * n, err);
-    for (size_t top = 0; top < n && !wm_cities_stopping(graph->cities); top += TILE)
+    for (size_t top = 0; top < n && wm_loop_goes_on(graph->cities->run, top); top += TILE)
         for (size_t column = 0; column < n; column++)
             for (size_t row = top; row < WM_MIN(top + TILE, n); row++)
                 transposed[column * n + row] = graph->cities->matrix[row * n + column];

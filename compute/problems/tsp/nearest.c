@@ -262,3 +262,12 @@ double wm_nearest_s(const wm_nearest *nearest)
 {
     return nearest->nodes ? 7e-7 : 2e-9 * nearest->graph->space.cities;
 }
+
+/* Points on a circle, say, make the k-d tree far slower than usual, so a large loop is always sliced by the clock. */
+wm_status wm_nearest_loop(const wm_nearest *nearest, wm_run *run, double vertex_s, wm_task *task, void *context,
+                          wm_error *err)
+{
+    const size_t vertices = (size_t)nearest->graph->space.vertices, batches = WM_CEIL_DIV(vertices, WM_VERTEX_BATCH);
+    const double work_s = batches > (size_t)run->max_threads + 16 ? INFINITY : (double)vertices * vertex_s;
+    return wm_run_loop(run, run->max_threads, (wm_loop){task, context, batches, work_s}, err);
+}

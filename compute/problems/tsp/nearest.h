@@ -35,3 +35,9 @@ int wm_nearest_around(const wm_nearest *nearest, int vertex, wm_near *found);
 
 /* About what one such call takes. */
 double wm_nearest_s(const wm_nearest *nearest);
+
+enum { WM_VERTEX_BATCH = 64 };
+
+/* A parallel loop with a task for each batch of the graph's vertices, each of which usually takes `vertex_s`. */
+wm_status wm_nearest_loop(const wm_nearest *nearest, wm_run *run, double vertex_s, wm_task *task, void *context,
+                          wm_error *err);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compute/problems/tsp/graph.h"
+#include "compute/run/checkpoint.h"
 
 enum { WM_ALWAYS_PROVEN_CITIES = 30, WM_MOST_SEARCHED_CITIES = 2000 };
 
@@ -18,6 +19,17 @@ typedef struct {
     bool proven; /* that no route is shorter; or, if none was found, that there is none */
     int64_t nodes;
 } wm_tsp_route;
+
+/* Lists a route for a checkpoint. */
+static inline void wm_tsp_route_list(wm_tsp_route *route, const wm_cities *cities, wm_state_pass *pass)
+{
+    WM_STATE_VALUE(pass, route->length);
+    WM_STATE_VALUE(pass, route->bound);
+    WM_STATE_VALUE(pass, route->proven);
+    WM_STATE_VALUE(pass, route->nodes);
+    if (route->length < INFINITY)
+        wm_state_host(pass, route->order, (size_t)cities->count * sizeof *route->order);
+}
 
 static inline bool wm_plan_searches(wm_plan plan, const wm_cities *cities)
 {

@@ -13,6 +13,9 @@ enum { LEAST_HEURISTIC_STOPS = 8 };
 /* Of the many small arrays of the graph, the bound and the tour, as runs have been metered. */
 enum { HOST_BYTES_FOR_A_VERTEX = 2000, DEVICE_BYTES_FOR_A_VERTEX = 600 };
 
+/* Of the progress of a job that is solved twice, what the brief solve stands for. */
+static const double BRIEF_SHARE = 0.1;
+
 static bool is_by_table(const wm_cities *cities, wm_plan plan)
 {
     return wm_cities_stops(cities) <= (plan.method == WM_HEURISTIC ? LEAST_HEURISTIC_STOPS - 1 : WM_MOST_TABLE_STOPS);
@@ -75,7 +78,8 @@ static wm_status solve_places(wm_watch *watch, const wm_cities *whole, const wm_
     WM_TRY_ALLOC(arena, part.order, cities->count, err);
     if (route->length < INFINITY)
         WM_TRY(wm_places_renumber(places, route->order, part.order, arena, err));
-    watch->bound = route->bound;
+    if (!wm_run_is_resuming(watch->run))
+        watch->bound = route->bound;
     watch->shortcuts = places->shortcuts;
     if (wm_run_stopping(watch->run))
         return wm_watch_report(watch, err);
@@ -95,24 +99,67 @@ static wm_status solve_places(wm_watch *watch, const wm_cities *whole, const wm_
     return WM_OK;
 }
 
+typedef struct {
+    wm_watch *watch;
+    const wm_cities *cities;
+    wm_tsp_route *route;
+    bool merged_are_solved;
+} whole_instance;
+
+static wm_status list_whole(void *context, wm_state_pass *pass, wm_error *err)
+{
+    whole_instance *whole = context;
+    wm_watch *watch = whole->watch;
+    WM_STATE_VALUE(pass, watch->length);
+    WM_STATE_VALUE(pass, watch->bound);
+    WM_STATE_VALUE(pass, watch->fraction);
+    WM_STATE_VALUE(pass, watch->from);
+    WM_STATE_VALUE(pass, watch->timed_out);
+    WM_STATE_VALUE(pass, whole->merged_are_solved);
+    wm_tsp_route_list(whole->route, whole->cities, pass);
+    return WM_OK;
+}
+
 /* Repeated cities are merged. If a route could gain by coming back to one, that gives only a first route for the whole
  * instance. But where rounding is the only cause and no proof is sought, the merged cities get the effort; the whole is
  * then solved, briefly, only if the bound would otherwise lose much. */
-wm_status wm_route_solve(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_tsp_route *route, wm_error *err)
+static wm_status solve_whole(whole_instance *whole, wm_plan plan, wm_error *err)
 {
-    wm_places places;
-    *route = (wm_tsp_route){route->order, INFINITY};
-    WM_TRY(wm_places_of(watch->run, cities, !is_by_table(cities, plan), &places, err));
-    const bool keeps_length = cities->matrix || cities->metric.norm != WM_GEO || places.cities.count == cities->count;
-    if (places.shortcuts == 0 && keeps_length)
-        return solve_places(watch, cities, &places, plan, route, err);
-
+    wm_watch *watch = whole->watch;
+    const wm_cities *cities = whole->cities;
+    wm_tsp_route *route = whole->route;
     const bool favours_merged = !cities->matrix && !wm_plan_searches(plan, cities);
     const wm_plan brief = {WM_HEURISTIC, fmin(plan.effort, favours_merged ? 0.01 : 1), plan.seed};
-    WM_TRY(solve_places(watch, cities, &places, favours_merged || is_by_table(&places.cities, plan) ? plan : brief,
-                        route, err));
-    if (route->proven || (favours_merged && places.shortcuts <= 1e-3 * route->length))
-        return WM_OK;
+    wm_places places;
+    WM_TRY(wm_run_restore(watch->run, watch->stage, err));
+    if (!whole->merged_are_solved) {
+        WM_TRY(wm_places_of(watch->run, cities, !is_by_table(cities, plan), &places, err));
+        const bool keeps_length =
+            cities->matrix || cities->metric.norm != WM_GEO || places.cities.count == cities->count;
+        if (places.shortcuts == 0 && keeps_length)
+            return solve_places(watch, cities, &places, plan, route, err);
+
+        watch->to = favours_merged ? 1 - BRIEF_SHARE : BRIEF_SHARE;
+        WM_TRY(solve_places(watch, cities, &places, favours_merged || is_by_table(&places.cities, plan) ? plan : brief,
+                            route, err));
+        if (route->proven || (favours_merged && places.shortcuts <= 1e-3 * route->length))
+            return WM_OK;
+        whole->merged_are_solved = true;
+        watch->fraction = 0;
+        watch->from = watch->to;
+        watch->to = 1;
+    }
     WM_TRY(wm_places_of(watch->run, cities, false, &places, err));
     return solve_places(watch, cities, &places, favours_merged ? brief : plan, route, err);
+}
+
+wm_status wm_route_solve(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_tsp_route *route, wm_error *err)
+{
+    *route = (wm_tsp_route){route->order, INFINITY};
+    whole_instance whole = {watch, cities, route};
+    const wm_state stage = {list_whole, &whole};
+    watch->stage = &stage;
+    const wm_status status = solve_whole(&whole, plan, err);
+    watch->stage = NULL;
+    return status;
 }

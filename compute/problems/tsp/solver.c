@@ -13,10 +13,20 @@ static const double KICKS_FOR_A_CITY = 1, SEARCH_WORK = 1e8, FIRST_TURN = 2e6, W
 /* Costs in which a tour comes to less than this are too coarse to improve it by. */
 static const int64_t LEAST_USEFUL_COST = (int64_t)1 << 30;
 
+/* Each phase ends by starting the next, and can go on from any checkpoint that it has offered. */
+typedef enum { BOUNDING, DESCENDING, FIRST_KICKS, SEARCHING, FURTHER_KICKS, ENDED } phase;
+
 typedef struct {
     wm_watch *watch;
     wm_plan plan;
     wm_tsp_route *route;
+    struct {
+        phase phase;
+        bool from_route;   /* the descent is to start from the caller's route */
+        double turn;       /* the work that the search and the kicks each have before the other goes on */
+        double until;      /* the search's work at the end of its turn */
+        double started_at; /* the route's length when the search was last started */
+    } at;
     wm_graph graph;
     wm_nearest nearest;
     wm_bound_finder bound;
@@ -51,9 +61,9 @@ static void offer_cycle(solver *s)
     review(s);
 }
 
-static wm_status kick(solver *s, double kicks, double fraction, wm_error *err)
+static wm_status kick(solver *s, wm_error *err)
 {
-    WM_TRY(wm_improver_kick(&s->improver, s->watch, kicks, fraction, err));
+    WM_TRY(wm_improver_kick(&s->improver, s->watch, err));
     WM_TRY(wm_improver_fetch(&s->improver, s->watch->run, s->cycle, err));
     offer_cycle(s);
     return WM_OK;
@@ -74,20 +84,41 @@ static bool is_too_coarse(const solver *s)
            (s->route->length < WM_EXACT_BELOW && scale->reference >= WM_EXACT_BELOW);
 }
 
-/* The bound and the first descent; again, in finer costs, if the route turns out far shorter than the one before it. */
-static wm_status descend(solver *s, double effort, bool from_route, wm_error *err)
+static double finite_effort(const solver *s)
 {
-    do {
-        choose_cost_scale(s);
-        WM_TRY(wm_bound_raise(&s->bound, s->watch, effort, err));
-        if (from_route)
-            wm_graph_cycle_of(&s->graph, s->route->order, s->cycle);
-        else
-            WM_TRY(wm_greedy_cycle(s->watch->run, &s->bound, s->cycle, err));
-        WM_TRY(wm_improver_descend(&s->improver, s->watch, &s->bound, s->cycle, err));
-        offer_cycle(s);
-        from_route = false;
-    } while (is_too_coarse(s) && !is_settled(s));
+    return s->plan.effort < INFINITY ? s->plan.effort : 1;
+}
+
+static wm_status start_bound(solver *s, wm_error *err)
+{
+    s->at.phase = BOUNDING;
+    choose_cost_scale(s);
+    return wm_bound_start(&s->bound, s->watch, finite_effort(s), err);
+}
+
+static wm_status raise_bound(solver *s, wm_error *err)
+{
+    WM_TRY(wm_bound_raise(&s->bound, s->watch, err));
+    if (s->at.from_route)
+        wm_graph_cycle_of(&s->graph, s->route->order, s->cycle);
+    else
+        WM_TRY(wm_greedy_cycle(s->watch->run, &s->bound, s->cycle, err));
+    s->at.from_route = false;
+    s->at.phase = DESCENDING;
+    return wm_improver_start(&s->improver, s->watch, &s->bound, s->cycle, err);
+}
+
+/* If the route turns out far shorter than the one before it, the bound and the descent begin again in finer costs. */
+static wm_status descend(solver *s, wm_error *err)
+{
+    WM_TRY(wm_improver_descend(&s->improver, s->watch, &s->bound, s->cycle, err));
+    offer_cycle(s);
+    if (is_too_coarse(s) && !is_settled(s))
+        return start_bound(s, err);
+    const bool searches = wm_plan_searches(s->plan, s->graph.cities);
+    const double kicks = KICKS_FOR_A_CITY * s->graph.cities->count * (searches ? finite_effort(s) : s->plan.effort);
+    wm_improver_plan_kicks(&s->improver, s->watch, kicks, searches ? 0.3 : 1);
+    s->at.phase = is_settled(s) ? ENDED : FIRST_KICKS;
     return WM_OK;
 }
 
@@ -136,32 +167,77 @@ static wm_status search_until(solver *s, double work, wm_error *err)
             offer_cycle(s);
         review(s);
         s->watch->fraction = fmax(s->watch->fraction, 0.3 + 0.7 * search->closed);
+        WM_TRY(wm_watch_checkpoint(s->watch, err));
     }
 }
 
-/* The search and further kicks take turns that double, since a better tour cuts the search short. */
-static wm_status search_and_kick(solver *s, wm_error *err)
+/* The most work that the search may do. */
+static double search_budget(const solver *s)
 {
-    const wm_cities *cities = s->graph.cities;
-    const bool to_proof = s->plan.method == WM_EXACT || cities->count <= WM_ALWAYS_PROVEN_CITIES;
-    const bool endless = to_proof || s->plan.effort == INFINITY;
-    const double budget = endless ? INFINITY : SEARCH_WORK * s->plan.effort;
-    WM_TRY(wm_search_open(&s->search, s->watch->run, &s->graph, wm_plan_most_edges(s->plan, cities), err));
-    double turn = FIRST_TURN, started_at = -1;
-    while (!is_settled(s) && s->search.work < budget) {
-        if (s->search.state == WM_SEARCH_TOO_LARGE && s->route->length != started_at) {
-            started_at = s->route->length;
-            WM_TRY(start_search(s, err));
-        }
-        WM_TRY(search_until(s, fmin(s->search.work + turn, budget), err));
-        if (is_settled(s) || (s->search.state == WM_SEARCH_TOO_LARGE && !endless))
-            break;
-        WM_TRY(kick(s, turn / WORK_FOR_A_KICK, s->watch->fraction, err));
-        s->search.round.incumbent = WM_MIN(s->search.round.incumbent, incumbent_of(s));
-        turn *= 2;
-    }
-    s->route->nodes = s->search.nodes;
+    const bool to_proof = s->plan.method == WM_EXACT || s->graph.cities->count <= WM_ALWAYS_PROVEN_CITIES;
+    return to_proof ? INFINITY : SEARCH_WORK * s->plan.effort;
+}
+
+static wm_status open_search(solver *s, wm_error *err)
+{
+    return wm_search_open(&s->search, s->watch->run, &s->graph, wm_plan_most_edges(s->plan, s->graph.cities), err);
+}
+
+/* The search and further kicks take turns that double, since a better tour cuts the search short. */
+static wm_status start_turn(solver *s, double turn, wm_error *err)
+{
+    s->at.phase = is_settled(s) || s->search.work >= search_budget(s) ? ENDED : SEARCHING;
+    s->at.turn = turn;
+    s->at.until = fmin(s->search.work + turn, search_budget(s));
+    if (s->at.phase == ENDED || s->search.state != WM_SEARCH_TOO_LARGE || s->route->length == s->at.started_at)
+        return WM_OK;
+    s->at.started_at = s->route->length;
+    return start_search(s, err);
+}
+
+static wm_status make_first_kicks(solver *s, wm_error *err)
+{
+    WM_TRY(kick(s, err));
+    s->at.phase = ENDED;
+    if (is_settled(s) || !wm_plan_searches(s->plan, s->graph.cities))
+        return WM_OK;
+    WM_TRY(open_search(s, err));
+    return start_turn(s, FIRST_TURN, err);
+}
+
+static wm_status search_for_a_turn(solver *s, wm_error *err)
+{
+    WM_TRY(search_until(s, s->at.until, err));
+    const bool gives_up = s->search.state == WM_SEARCH_TOO_LARGE && search_budget(s) < INFINITY;
+    s->at.phase = is_settled(s) || gives_up ? ENDED : FURTHER_KICKS;
+    wm_improver_plan_kicks(&s->improver, s->watch, s->at.turn / WORK_FOR_A_KICK, s->watch->fraction);
     return WM_OK;
+}
+
+static wm_status kick_for_a_turn(solver *s, wm_error *err)
+{
+    WM_TRY(kick(s, err));
+    s->search.round.incumbent = WM_MIN(s->search.round.incumbent, incumbent_of(s));
+    return start_turn(s, 2 * s->at.turn, err);
+}
+
+static wm_status list_solver(void *context, wm_state_pass *pass, wm_error *err)
+{
+    solver *s = context;
+    WM_STATE_VALUE(pass, s->at);
+    WM_STATE_VALUE(pass, s->graph.space.scale);
+    WM_STATE_VALUE(pass, s->improver.random);
+    wm_tsp_route_list(s->route, s->graph.cities, pass);
+    wm_bound_list_findings(&s->bound, pass);
+    if (s->at.phase == BOUNDING)
+        wm_bound_list_ascent(&s->bound, pass);
+    else
+        wm_improver_list(&s->improver, pass);
+    if (s->at.phase < SEARCHING)
+        return WM_OK;
+    if (pass->purpose == WM_STATE_RESTORE)
+        WM_TRY(open_search(s, err));
+    return wm_search_list(&s->search, pass, err);
 }
 
 static wm_status open_solver(solver *s, const wm_cities *cities, wm_error *err)
@@ -189,22 +265,36 @@ static void take_plain_route(const wm_cities *cities, wm_tsp_route *route)
     route->length = wm_cities_length(cities, route->order);
 }
 
+static wm_status run_phases(solver *s, wm_error *err)
+{
+    static wm_status (*const phases[ENDED])(solver *, wm_error *) = {
+        [BOUNDING] = raise_bound,          [DESCENDING] = descend,
+        [FIRST_KICKS] = make_first_kicks,  [SEARCHING] = search_for_a_turn,
+        [FURTHER_KICKS] = kick_for_a_turn,
+    };
+    wm_watch *watch = s->watch;
+    if (wm_run_is_resuming(watch->run)) {
+        WM_TRY(wm_run_restore(watch->run, watch->stage, err));
+    } else {
+        watch->length = s->route->length;
+        WM_TRY(start_bound(s, err));
+    }
+    while (s->at.phase != ENDED)
+        WM_TRY(phases[s->at.phase](s, err));
+    s->route->nodes = s->search.nodes;
+    s->route->bound = s->route->proven ? s->route->length : fmin(watch->bound, s->route->length);
+    return WM_OK;
+}
+
 wm_status wm_solver_run(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_tsp_route *route, wm_error *err)
 {
-    solver s = {watch, plan, route};
-    const bool has_route = route->length < INFINITY;
-    const bool searches = wm_plan_searches(plan, cities);
-    const double effort = plan.effort < INFINITY ? plan.effort : 1;
-    if (!has_route)
+    solver s = {watch, plan, route, {.from_route = route->length < INFINITY, .started_at = -1}};
+    if (!s.at.from_route)
         take_plain_route(cities, route);
     WM_TRY(open_solver(&s, cities, err));
-    watch->length = route->length;
-    WM_TRY(descend(&s, effort, has_route, err));
-    const double kicks = KICKS_FOR_A_CITY * cities->count * (searches ? effort : plan.effort);
-    if (!is_settled(&s))
-        WM_TRY(kick(&s, kicks, searches ? 0.3 : 1, err));
-    if (!is_settled(&s) && searches)
-        WM_TRY(search_and_kick(&s, err));
-    route->bound = route->proven ? route->length : fmin(watch->bound, route->length);
-    return WM_OK;
+    const wm_state stage = {list_solver, &s, watch->stage};
+    watch->stage = &stage;
+    const wm_status status = run_phases(&s, err);
+    watch->stage = stage.outer;
+    return status;
 }

@@ -229,7 +229,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
 {
     const input *in = values;
     output *out = results;
-    wm_watch watch = {run, wm_clock_s(), in->time_limit.given ? in->time_limit.real : INFINITY, INFINITY};
+    wm_watch watch = {run, in->time_limit.given ? in->time_limit.real : INFINITY, INFINITY, .to = 1};
     wm_cities cities = cities_of(in);
     cities.run = run;
     wm_cities_compare_ways(&cities);

@@ -78,7 +78,7 @@ static wm_status match_rows(wm_run *run, const wm_cities *cities, int32_t *twin,
     WM_TRY_ALLOC(&run->arena, weights, cities->count, err);
     for (int city = 0; city < cities->count; city++)
         weights[city] = weight_of(city);
-    for (int city = 0; city < cities->count && !wm_run_stopping(run); city++) {
+    for (int city = 0; city < cities->count && wm_loop_goes_on(run, (size_t)city); city++) {
         uint64_t sum = 0;
         for (int to = 0; to < cities->count; to++)
             sum += to == city ? 0 : weights[to] * hash_of(wm_cities_leg(cities, city, to));
@@ -103,7 +103,7 @@ wm_status wm_twins_find(wm_run *run, const wm_cities *cities, int32_t **twin, wm
 static double worst_shortcut(const wm_cities *cities, int via)
 {
     double worst = 0;
-    for (int from = 0; from < cities->count; from++) {
+    for (int from = 0; from < cities->count && wm_loop_goes_on(cities->run, (size_t)from); from++) {
         const double there = from == via ? INFINITY : wm_cities_leg(cities, from, via);
         for (int to = 0; to < (cities->symmetric ? from : cities->count) && there < INFINITY; to++) {
             const double round_about = to == via || to == from ? INFINITY : there + wm_cities_leg(cities, via, to);

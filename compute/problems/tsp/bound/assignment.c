@@ -9,6 +9,7 @@ static const double MOST_ENTRIES = 2e8; /* read while augmenting */
 typedef struct {
     const wm_graph *graph;
     int stops;
+    size_t rows_read;         /* while augmenting */
     int64_t *leave, *enter;   /* the duals */
     int32_t *next, *previous; /* the assignment so far */
     int64_t *row, *distance;
@@ -23,13 +24,13 @@ static void read_row(assignment *a, int from)
         a->row[to] = to == from ? WM_TOP_COST : wm_scaled_cost(&scale, wm_cities_leg(&cities, from, to));
 }
 
-static void reduce(assignment *a, const wm_run *run)
+static void reduce(assignment *a, wm_run *run)
 {
     for (int stop = 0; stop < a->stops; stop++) {
         a->enter[stop] = WM_TOP_COST;
         a->next[stop] = a->previous[stop] = NONE;
     }
-    for (int from = 0; from < a->stops && !wm_run_stopping(run); from++) {
+    for (int from = 0; from < a->stops && wm_loop_goes_on(run, (size_t)from); from++) {
         read_row(a, from);
         int64_t least = WM_TOP_COST;
         for (int to = 0; to < a->stops; to++)
@@ -41,8 +42,8 @@ static void reduce(assignment *a, const wm_run *run)
 }
 
 /* Dijkstra's algorithm from a stop that has no next one, to the nearest that has no previous one. `columns` holds those
- * settled, and then the rest. Returns how many rows it read. */
-static int augment(assignment *a, int start)
+ * settled, and then the rest. */
+static void augment(assignment *a, wm_run *run, int start)
 {
     for (int to = 0; to < a->stops; to++) {
         a->distance[to] = INT64_MAX;
@@ -51,6 +52,7 @@ static int augment(assignment *a, int start)
     int settled = 0, last = NONE;
     int64_t reached = 0;
     for (int from = start; from != NONE; from = a->previous[last]) {
+        wm_loop_goes_on(run, a->rows_read++); /* a path is finished even if the run is stopping */
         read_row(a, from);
         int nearest = settled;
         int64_t least = INT64_MAX;
@@ -79,7 +81,6 @@ static int augment(assignment *a, int start)
         a->next[from] = last;
         last = freed;
     }
-    return settled;
 }
 
 wm_status wm_assignment_penalties(wm_run *run, const wm_graph *graph, int64_t *penalty, int32_t *next, wm_error *err)
@@ -93,9 +94,8 @@ wm_status wm_assignment_penalties(wm_run *run, const wm_graph *graph, int64_t *p
     for (size_t i = 0; i < WM_COUNT(narrow); i++)
         WM_TRY_ALLOC(&run->arena, *narrow[i], stops, err);
     reduce(&a, run);
-    double entries = 0;
-    for (int start = 0; start < stops && entries < MOST_ENTRIES && !wm_run_stopping(run); start++)
-        entries += (double)augment(&a, start) * stops;
+    for (int start = 0; start < stops && (double)a.rows_read * stops < MOST_ENTRIES && !wm_run_stopping(run); start++)
+        augment(&a, run, start);
     if (wm_run_stopping(run))
         return wm_run_check_stop(run, err);
 

@@ -84,17 +84,18 @@ static wm_status send_graph(wm_bound_finder *f, wm_run *run, wm_error *err)
     return wm_run_copy_in(run, t->links, f->links, (size_t)count * sizeof *f->links, err);
 }
 
-static wm_status climb_phase(wm_bound_finder *f, wm_watch *watch, int steps, wm_error *err)
+static wm_status climb_phase(wm_bound_finder *f, wm_watch *watch, wm_error *err)
 {
     wm_run *run = watch->run;
     wm_climb *climb = &f->climb;
     WM_TRY(send_graph(f, run, err));
-    for (; steps > 0 && !watch->timed_out; steps -= climb->steps) {
-        climb->steps = WM_MIN(steps, SLICE_LINKS / (climb->tree.link_count + 1));
+    while (f->schedule.steps_left > 0 && !watch->timed_out) {
+        climb->steps = WM_MIN(f->schedule.steps_left, SLICE_LINKS / (climb->tree.link_count + 1));
         WM_TRY(ops_of(run)->climb(run, climb, err));
         for (int step = 0; step < climb->steps; step++)
             climb->rate *= climb->decay;
-        WM_TRY(wm_watch_report(watch, err));
+        f->schedule.steps_left -= climb->steps;
+        WM_TRY(wm_watch_checkpoint(watch, err));
     }
     return wm_run_copy_out(run, f->penalty, climb->tree.penalty, (size_t)climb->tree.vertices * sizeof *f->penalty,
                            err);
@@ -122,7 +123,7 @@ static void drop_repeated_bridges(wm_bound_finder *f)
 static wm_status accept(wm_bound_finder *f, wm_watch *watch, wm_error *err)
 {
     const wm_graph *graph = f->tree.nearest->graph;
-    wm_candidates_rank(&f->candidates, watch->run, &f->tree);
+    WM_TRY(wm_candidates_rank(&f->candidates, watch->run, &f->tree, err));
     memcpy(f->best_penalty, f->penalty, (size_t)graph->space.vertices * sizeof *f->penalty);
     watch->bound = fmax(watch->bound, wm_cost_scale_bound(&graph->space.scale, f->tree.bound));
     return wm_watch_report(watch, err);
@@ -145,7 +146,7 @@ static wm_status start(wm_bound_finder *f, wm_watch *watch, wm_error *err)
     memset(f->penalty, 0, (size_t)graph->space.vertices * sizeof *f->penalty);
     if (graph->space.matrix)
         WM_TRY(wm_assignment_penalties(run, graph, f->penalty, f->assigned, err));
-    wm_candidates_start(&f->candidates, run, f->tree.nearest);
+    WM_TRY(wm_candidates_start(&f->candidates, run, f->tree.nearest, err));
     WM_TRY(wm_full_tree_build(&f->tree, run, f->penalty, err));
     WM_TRY(wm_movers_choose(&f->tree, f->movers, &f->climb.mover_count, f->islands, &run->arena, err));
     f->bridges = 0;
@@ -160,11 +161,10 @@ static wm_status start(wm_bound_finder *f, wm_watch *watch, wm_error *err)
 
 /* A phase fails if the edges that the sparse graph lacked take away what it gained. Those that join clusters are then
  * kept, and it is tried again from where it began. */
-static wm_status try_phase(wm_bound_finder *f, wm_watch *watch, int steps, bool *failed, wm_error *err)
+static wm_status try_phase(wm_bound_finder *f, wm_watch *watch, bool *failed, wm_error *err)
 {
     const int64_t before = f->tree.bound;
-    drop_repeated_bridges(f);
-    WM_TRY(climb_phase(f, watch, steps, err));
+    WM_TRY(climb_phase(f, watch, err));
     WM_TRY(wm_full_tree_build(&f->tree, watch->run, f->penalty, err));
     for (int i = 0; i < f->tree.edge_count; i++)
         keep_bridge(f, f->tree.edges[i]);
@@ -177,24 +177,65 @@ static wm_status try_phase(wm_bound_finder *f, wm_watch *watch, int steps, bool 
     return accept(f, watch, err);
 }
 
-/* A phase that fails, or that adds a large share of all that has been gained, does not use up the schedule. */
-wm_status wm_bound_raise(wm_bound_finder *f, wm_watch *watch, double effort, wm_error *err)
+wm_status wm_bound_start(wm_bound_finder *f, wm_watch *watch, double effort, wm_error *err)
 {
     const int steps = (int)(PHASE_STEPS * fmin(fmax(sqrt(effort), 0.5), 4));
     WM_TRY(start(f, watch, err));
     f->climb.rate = (float)FIRST_RATE;
     f->climb.decay = (float)pow(LAST_RATE / FIRST_RATE, 1.0 / (PHASES * steps));
-    const int64_t first = f->tree.bound;
-    for (int left = PHASES, spare = SPARE_PHASES; left > 0 && !wm_watch_has_ended(watch, watch->length); left--) {
-        const float rate = f->climb.rate;
-        const int64_t before = f->tree.bound;
-        bool failed = false;
-        WM_TRY(try_phase(f, watch, steps, &failed, err));
-        const bool far_to_go = before > first && f->tree.bound - before > (f->tree.bound - first) / 12;
-        if (((failed && left > 1) || far_to_go) && spare-- > 0) {
-            f->climb.rate = failed ? 0.7F * rate : rate;
-            left++;
+    f->schedule = (wm_bound_schedule){PHASES, SPARE_PHASES, steps, f->tree.bound};
+    return WM_OK;
+}
+
+/* A phase that fails, or that adds a large share of all that has been gained, does not use up the schedule. */
+wm_status wm_bound_raise(wm_bound_finder *f, wm_watch *watch, wm_error *err)
+{
+    wm_bound_schedule *s = &f->schedule;
+    while (s->in_phase || (s->phases_left > 0 && !wm_watch_has_ended(watch, watch->length))) {
+        if (!s->in_phase) {
+            drop_repeated_bridges(f);
+            s->in_phase = true;
+            s->steps_left = s->phase_steps;
+            s->rate = f->climb.rate;
         }
+        const int64_t first = s->first_bound, before = f->tree.bound;
+        bool failed = false;
+        WM_TRY(try_phase(f, watch, &failed, err));
+        s->in_phase = false;
+        const bool far_to_go = before > first && f->tree.bound - before > (f->tree.bound - first) / 12;
+        if (((failed && s->phases_left > 1) || far_to_go) && s->spare_phases-- > 0)
+            f->climb.rate = failed ? 0.7F * s->rate : s->rate;
+        else
+            s->phases_left--;
     }
     return WM_OK;
+}
+
+void wm_bound_list_findings(wm_bound_finder *f, wm_state_pass *pass)
+{
+    const size_t vertices = (size_t)f->climb.tree.vertices;
+    WM_STATE_VALUE(pass, f->climb.mover_count);
+    wm_state_host(pass, f->movers, (size_t)f->climb.mover_count * sizeof *f->movers);
+    wm_state_host(pass, f->penalty, vertices * sizeof *f->penalty);
+    wm_state_host(pass, f->candidates.lists, vertices * sizeof *f->candidates.lists);
+}
+
+/* Checkpoints are made within a phase, which reads only the edges and the bound of the tree before it. */
+void wm_bound_list_ascent(wm_bound_finder *f, wm_state_pass *pass)
+{
+    const size_t vertices = (size_t)f->climb.tree.vertices;
+    wm_climb *climb = &f->climb;
+    WM_STATE_VALUE(pass, f->schedule);
+    WM_STATE_VALUE(pass, f->tree.bound);
+    WM_STATE_VALUE(pass, f->tree.edge_count);
+    WM_STATE_VALUE(pass, f->bridges);
+    WM_STATE_VALUE(pass, climb->rate);
+    WM_STATE_VALUE(pass, climb->decay);
+    wm_state_host(pass, f->tree.edges, (size_t)f->tree.edge_count * sizeof *f->tree.edges);
+    wm_state_host(pass, f->edges, (size_t)f->bridges * sizeof *f->edges);
+    wm_state_host(pass, f->best_penalty, vertices * sizeof *f->best_penalty);
+    wm_state_host(pass, f->islands, (vertices - 1) * sizeof *f->islands);
+    wm_state_host(pass, f->assigned, (size_t)f->tree.nearest->graph->space.way_out * sizeof *f->assigned);
+    wm_state_memory(pass, climb->movers, (size_t)climb->mover_count * sizeof *climb->movers);
+    wm_state_memory(pass, climb->tree.penalty, vertices * sizeof *climb->tree.penalty);
 }

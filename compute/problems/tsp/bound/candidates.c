@@ -1,11 +1,6 @@
 #include "compute/problems/tsp/bound/candidates.h"
 
-#include "compute/cpu/parallel.h"
-
-enum { BATCH = 64 };
-
 typedef struct {
-    const wm_run *run;
     wm_candidates *candidates;
     const wm_nearest *nearest;
     const wm_full_tree *tree;
@@ -20,35 +15,30 @@ wm_status wm_candidates_open(wm_candidates *candidates, int vertices, wm_arena *
 
 static int batch_end(const job *j, size_t batch)
 {
-    return WM_MIN((int)(batch + 1) * BATCH, j->nearest->graph->space.vertices);
-}
-
-static void for_each_batch(job *j, double vertex_s, wm_task *task)
-{
-    const int vertices = j->nearest->graph->space.vertices;
-    wm_parallel_for(wm_run_threads(j->run, vertices * vertex_s), WM_CEIL_DIV((size_t)vertices, BATCH), task, j);
+    return WM_MIN((int)(batch + 1) * WM_VERTEX_BATCH, j->nearest->graph->space.vertices);
 }
 
 static void look_around(void *context, size_t batch, int thread)
 {
     const job *j = context;
-    for (int v = (int)batch * BATCH; v < batch_end(j, batch); v++) {
+    for (int v = (int)batch * WM_VERTEX_BATCH; v < batch_end(j, batch); v++) {
         wm_candidate_list *list = j->candidates->lists + v;
         wm_near found[WM_MOST_DIRECTIONS];
-        list->count = wm_run_stopping(j->run) ? 0 : wm_nearest_around(j->nearest, v, found);
+        list->count = wm_nearest_around(j->nearest, v, found);
         for (int i = 0; i < list->count; i++)
             list->items[i] = (wm_candidate){.cost = found[i].weight, .vertex = found[i].vertex};
     }
 }
 
-void wm_candidates_start(wm_candidates *candidates, const wm_run *run, wm_nearest *nearest)
+wm_status wm_candidates_start(wm_candidates *candidates, wm_run *run, wm_nearest *nearest, wm_error *err)
 {
     for (int v = 0; v < nearest->graph->space.vertices; v++) {
         nearest->penalty[v] = nearest->graph->need[v] ? 0 : WM_UNWANTED;
         nearest->label[v] = nearest->graph->part[v];
     }
     wm_nearest_refresh(nearest);
-    for_each_batch(&(job){run, candidates, nearest}, nearest->directions * wm_nearest_s(nearest), look_around);
+    return wm_nearest_loop(nearest, run, nearest->directions * wm_nearest_s(nearest), look_around,
+                           &(job){candidates, nearest}, err);
 }
 
 static bool is_among(const wm_candidate_list *list, int count, int vertex)
@@ -85,7 +75,7 @@ static void rank_own_edges(void *context, size_t batch, int thread)
     const job *j = context;
     const wm_full_tree *tree = j->tree;
     const wm_graph *graph = j->nearest->graph;
-    for (int v = (int)batch * BATCH; v < batch_end(j, batch); v++) {
+    for (int v = (int)batch * WM_VERTEX_BATCH; v < batch_end(j, batch); v++) {
         const wm_candidate_list *old = j->candidates->lists + v;
         wm_candidate_list *list = j->candidates->spare + v;
         for (int i = 0; i < old->count; i++)
@@ -97,7 +87,7 @@ static void rank_own_edges(void *context, size_t batch, int thread)
     }
 }
 
-void wm_candidates_rank(wm_candidates *candidates, const wm_run *run, const wm_full_tree *tree)
+wm_status wm_candidates_rank(wm_candidates *candidates, wm_run *run, const wm_full_tree *tree, wm_error *err)
 {
     const wm_graph *graph = tree->nearest->graph;
     wm_candidate_list *lists = candidates->spare;
@@ -107,7 +97,7 @@ void wm_candidates_rank(wm_candidates *candidates, const wm_run *run, const wm_f
         insert(lists + e->u, (wm_candidate){WM_TREE_ALPHA, e->cost, e->v});
         insert(lists + e->v, (wm_candidate){WM_TREE_ALPHA, e->cost, e->u});
     }
-    for_each_batch(&(job){run, candidates, tree->nearest, tree}, 4e-7, rank_own_edges);
+    WM_TRY(wm_nearest_loop(tree->nearest, run, 4e-7, rank_own_edges, &(job){candidates, tree->nearest, tree}, err));
 
     /* An edge that one end has found is offered to the other. */
     for (int v = 0; v <= graph->hub; v++)
@@ -116,6 +106,7 @@ void wm_candidates_rank(wm_candidates *candidates, const wm_run *run, const wm_f
                 insert(lists + c->vertex, (wm_candidate){c->alpha, c->cost, v});
     candidates->spare = candidates->lists;
     candidates->lists = lists;
+    return WM_OK;
 }
 
 int wm_candidates_edges(const wm_candidates *candidates, const wm_full_tree *tree, int most, wm_edge *edges)

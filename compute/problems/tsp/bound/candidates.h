@@ -24,10 +24,10 @@ wm_status wm_candidates_open(wm_candidates *candidates, int vertices, wm_arena *
 
 /* Starts the lists afresh with the nearest vertex in each direction, which keeps clusters joined on every side. They
  * are in no order until they are ranked. */
-void wm_candidates_start(wm_candidates *candidates, const wm_run *run, wm_nearest *nearest);
+wm_status wm_candidates_start(wm_candidates *candidates, wm_run *run, wm_nearest *nearest, wm_error *err);
 
 /* Chooses among the present candidates, the tree's edges, each vertex's lightest edges and all those at the hub. */
-void wm_candidates_rank(wm_candidates *candidates, const wm_run *run, const wm_full_tree *tree);
+wm_status wm_candidates_rank(wm_candidates *candidates, wm_run *run, const wm_full_tree *tree, wm_error *err);
 
 /* Writes the tree's edges, and each other edge that is among the first `most` at either end. Returns their count, which
  * is at most `most` + 1 for each vertex. */

@@ -2,12 +2,9 @@
  * searched only if they could be lighter than the best that its component has. */
 #include "compute/problems/tsp/bound/full_tree.h"
 
-#include "compute/cpu/parallel.h"
 #include "compute/problems/tsp/sets.h"
 
 #include <assert.h>
-
-enum { BATCH = 64 };
 
 wm_status wm_full_tree_open(wm_full_tree *tree, wm_nearest *nearest, wm_arena *arena, wm_error *err)
 {
@@ -23,18 +20,11 @@ wm_status wm_full_tree_open(wm_full_tree *tree, wm_nearest *nearest, wm_arena *a
     return WM_OK;
 }
 
-typedef struct {
-    wm_full_tree *tree;
-    const wm_run *run;
-} listing;
-
 static void list_near_edges(void *context, size_t batch, int thread)
 {
-    const listing *l = context;
-    wm_full_tree *tree = l->tree;
-    const int end =
-        wm_run_stopping(l->run) ? 0 : WM_MIN((int)(batch + 1) * BATCH, tree->nearest->graph->space.vertices);
-    for (int v = (int)batch * BATCH; v < end; v++) {
+    wm_full_tree *tree = context;
+    const int end = WM_MIN((int)(batch + 1) * WM_VERTEX_BATCH, tree->nearest->graph->space.vertices);
+    for (int v = (int)batch * WM_VERTEX_BATCH; v < end; v++) {
         const int count = wm_nearest_find(tree->nearest, v, INT64_MAX, WM_NEAR_EDGES, tree->near[v]);
         tree->near_count[v] = (int8_t)count;
         tree->unseen[v] = count == WM_NEAR_EDGES ? tree->near[v][count - 1].weight : INT64_MAX;
@@ -50,7 +40,7 @@ static void propose(wm_full_tree *tree, struct wm_component *round, int v, wm_ne
     tree->way_out[own] = wm_edge_of(v, edge.vertex, edge.weight - tree->penalty[v] - tree->penalty[edge.vertex]);
 }
 
-static void find_ways_out(wm_full_tree *tree, const wm_run *run, struct wm_component *round, int count)
+static void find_ways_out(wm_full_tree *tree, wm_run *run, struct wm_component *round, int count)
 {
     const int32_t *label = tree->nearest->label;
     const int hub = tree->nearest->graph->hub;
@@ -64,7 +54,7 @@ static void find_ways_out(wm_full_tree *tree, const wm_run *run, struct wm_compo
         if (i < tree->near_count[v])
             propose(tree, round, v, tree->near[v][i]);
     }
-    for (int v = 0; v < hub && !(v % BATCH == 0 && wm_run_stopping(run)); v++) {
+    for (int v = 0; v < hub && wm_loop_goes_on(run, (size_t)v); v++) {
         if (tree->unseen[v] >= round[label[v]].lightest)
             continue;
         if (!refreshed)
@@ -132,8 +122,7 @@ wm_status wm_full_tree_build(wm_full_tree *tree, wm_run *run, const int64_t *pen
         tree->bound -= graph->need[v] * penalty[v];
     }
     wm_nearest_refresh(nearest);
-    wm_parallel_for(wm_run_threads(run, vertices * wm_nearest_s(nearest)), WM_CEIL_DIV((size_t)vertices, BATCH),
-                    list_near_edges, &(listing){tree, run});
+    WM_TRY(wm_nearest_loop(nearest, run, wm_nearest_s(nearest), list_near_edges, tree, err));
 
     for (int first = 0, count = graph->parts; count > 1 && !wm_run_stopping(run);) {
         struct wm_component *round = tree->components + first;

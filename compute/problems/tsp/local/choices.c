@@ -36,8 +36,7 @@ static bool is_long_at(const wm_bound_finder *bound, const wm_near *choices, int
     return (double)(weight - choices[(size_t)v * WM_CHOICES_EACH].weight) > LONG_STRIDES * bound->movers[v].stride;
 }
 
-void wm_choices_list(const wm_run *run, const wm_bound_finder *bound, const int32_t *cycle, wm_near *choices,
-                     bool *is_gate)
+void wm_choices_list(wm_run *run, const wm_bound_finder *bound, const int32_t *cycle, wm_near *choices, bool *is_gate)
 {
     wm_nearest *nearest = bound->tree.nearest;
     const wm_graph *graph = nearest->graph;
@@ -59,7 +58,7 @@ void wm_choices_list(const wm_run *run, const wm_bound_finder *bound, const int3
     for (int v = 0; v <= graph->hub; v++)
         is_gate[v] = nearest->penalty[v] != WM_UNWANTED;
     wm_nearest_refresh(nearest);
-    for (int v = 0; v < graph->hub && !(is_gate[v] && wm_run_stopping(run)); v++) {
+    for (int v = 0; v < graph->hub && wm_loop_goes_on(run, (size_t)v); v++) {
         wm_near found[WM_CHOICES_EACH];
         for (int i = wm_nearest_find(nearest, v, INT64_MAX, WM_CHOICES_EACH - usual_count(graph), found); i-- > 0;)
             add_choice(choices + (size_t)v * WM_CHOICES_EACH,

@@ -6,5 +6,4 @@
 
 /* Fills WM_CHOICES_EACH for each vertex, to suit the tour `cycle`, and sets `is_gate` where the tour leaves a cluster.
  */
-void wm_choices_list(const wm_run *run, const wm_bound_finder *bound, const int32_t *cycle, wm_near *choices,
-                     bool *is_gate);
+void wm_choices_list(wm_run *run, const wm_bound_finder *bound, const int32_t *cycle, wm_near *choices, bool *is_gate);

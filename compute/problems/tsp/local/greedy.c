@@ -92,14 +92,14 @@ static void offer_candidates(paths *p, const wm_bound_finder *bound)
                     (offer){c->alpha, c->cost + bound->penalty[v] + bound->penalty[c->vertex], v, c->vertex};
 }
 
-static void offer_ends(paths *p, const wm_run *run, wm_nearest *nearest, const int64_t *penalty)
+static void offer_ends(paths *p, wm_run *run, wm_nearest *nearest, const int64_t *penalty)
 {
     for (int v = 0; v <= p->graph->hub; v++) {
         nearest->penalty[v] = p->degree[v] < 2 ? penalty[v] : WM_UNWANTED;
         nearest->label[v] = wm_sets_find(p->sets, v);
     }
     wm_nearest_refresh(nearest);
-    for (int v = 0; v < p->graph->hub && !(p->degree[v] < 2 && wm_run_stopping(run)); v++) {
+    for (int v = 0; v < p->graph->hub && wm_loop_goes_on(run, (size_t)v); v++) {
         wm_near found[OFFERS_EACH];
         for (int i = wm_nearest_find(nearest, v, INT64_MAX, OFFERS_EACH, found); i-- > 0;)
             p->offers[p->offer_count++] = (offer){0, found[i].weight, v, found[i].vertex};
@@ -125,8 +125,7 @@ wm_status wm_greedy_cycle(wm_run *run, const wm_bound_finder *bound, int32_t *cy
     offer_candidates(&p, bound);
     take_offers(&p);
     while (p.edge_count < vertices - 1) {
-        if (wm_run_stopping(run))
-            return wm_run_check_stop(run, err);
+        WM_TRY(wm_run_yield(run, err));
         offer_ends(&p, run, bound->tree.nearest, bound->penalty);
         take_offers(&p);
     }

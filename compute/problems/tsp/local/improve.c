@@ -150,7 +150,7 @@ static wm_status play_round(wm_improver *imp, wm_watch *watch, int *won, wm_erro
         WM_TRY(rewrite(imp, run, err));
     }
     watch->length = fmin(watch->length, shown_length(imp));
-    return wm_watch_report(watch, err);
+    return WM_OK;
 }
 
 static void enqueue(wm_improver *imp, int vertex)
@@ -187,8 +187,8 @@ static wm_status descend_once(wm_improver *imp, wm_watch *watch, wm_error *err)
     return WM_OK;
 }
 
-static wm_status descend(wm_improver *imp, wm_watch *watch, const wm_bound_finder *bound, int32_t *cycle, bool from_all,
-                         wm_error *err)
+static wm_status start_descent(wm_improver *imp, wm_watch *watch, const wm_bound_finder *bound, const int32_t *cycle,
+                               bool from_all, wm_error *err)
 {
     WM_TRY(send_tour(imp, watch->run, bound, cycle, err));
     WM_TRY(rewrite(imp, watch->run, err));
@@ -199,36 +199,70 @@ static wm_status descend(wm_improver *imp, wm_watch *watch, const wm_bound_finde
         if (imp->queued[v])
             imp->queue[imp->waiting++] = v;
     }
-    while (imp->waiting > 0 && !wm_watch_has_ended(watch, shown_length(imp)))
-        WM_TRY(descend_once(imp, watch, err));
-    return wm_improver_fetch(imp, watch->run, cycle, err);
+    return WM_OK;
+}
+
+wm_status wm_improver_start(wm_improver *imp, wm_watch *watch, const wm_bound_finder *bound, const int32_t *cycle,
+                            wm_error *err)
+{
+    imp->cost_before = INT64_MAX;
+    return start_descent(imp, watch, bound, cycle, true, err);
 }
 
 /* The gates move as the tour changes, so they are found again for as long as that pays. */
 wm_status wm_improver_descend(wm_improver *imp, wm_watch *watch, const wm_bound_finder *bound, int32_t *cycle,
                               wm_error *err)
 {
-    WM_TRY(descend(imp, watch, bound, cycle, true, err));
-    for (int64_t before = INT64_MAX;
-         before - imp->cost > imp->cost / 2000 && !wm_watch_has_ended(watch, shown_length(imp));) {
-        before = imp->cost;
-        WM_TRY(descend(imp, watch, bound, cycle, false, err));
+    for (;;) {
+        while (imp->waiting > 0 && !wm_watch_has_ended(watch, shown_length(imp))) {
+            WM_TRY(descend_once(imp, watch, err));
+            WM_TRY(wm_watch_checkpoint(watch, err));
+        }
+        WM_TRY(wm_improver_fetch(imp, watch->run, cycle, err));
+        if (imp->cost_before - imp->cost <= imp->cost / 2000 || wm_watch_has_ended(watch, shown_length(imp)))
+            return WM_OK;
+        imp->cost_before = imp->cost;
+        WM_TRY(start_descent(imp, watch, bound, cycle, false, err));
+    }
+}
+
+void wm_improver_plan_kicks(wm_improver *imp, const wm_watch *watch, double kicks, double fraction)
+{
+    imp->kicks = (struct wm_kicks){floor(kicks * imp->kicks_each), watch->fraction, fraction};
+}
+
+wm_status wm_improver_kick(wm_improver *imp, wm_watch *watch, wm_error *err)
+{
+    struct wm_kicks *k = &imp->kicks;
+    imp->round.starts = NULL;
+    while ((double)k->made < k->all && !wm_watch_has_ended(watch, shown_length(imp))) {
+        int won = 0;
+        imp->round.trials = (int)fmin(k->all - (double)k->made, imp->width);
+        imp->round.seed = wm_random_next(&imp->random);
+        watch->fraction = k->first_fraction + (k->last_fraction - k->first_fraction) * (double)k->made / k->all;
+        WM_TRY(play_round(imp, watch, &won, err));
+        k->made += imp->width;
+        WM_TRY(wm_watch_checkpoint(watch, err));
     }
     return WM_OK;
 }
 
-wm_status wm_improver_kick(wm_improver *imp, wm_watch *watch, double kicks, double fraction, wm_error *err)
+void wm_improver_list(wm_improver *imp, wm_state_pass *pass)
 {
-    const double all = floor(kicks * imp->kicks_each), first_fraction = watch->fraction;
-    imp->round.starts = NULL;
-    for (int64_t made = 0; (double)made < all && !wm_watch_has_ended(watch, shown_length(imp)); made += imp->width) {
-        int won = 0;
-        imp->round.trials = (int)fmin(all - (double)made, imp->width);
-        imp->round.seed = wm_random_next(&imp->random);
-        watch->fraction = first_fraction + (fraction - first_fraction) * (double)made / all;
-        WM_TRY(play_round(imp, watch, &won, err));
-    }
-    return WM_OK;
+    wm_round *round = &imp->round;
+    const size_t vertices = (size_t)round->space.vertices;
+    WM_STATE_VALUE(pass, imp->cost);
+    WM_STATE_VALUE(pass, imp->cost_before);
+    WM_STATE_VALUE(pass, imp->kicks);
+    WM_STATE_VALUE(pass, imp->waiting);
+    WM_STATE_VALUE(pass, round->space.scale);
+    wm_state_host(pass, imp->queue, (size_t)imp->waiting * sizeof *imp->queue);
+    wm_state_host(pass, imp->queued, vertices * sizeof *imp->queued);
+    wm_state_memory(pass, round->tour.vertex, vertices * sizeof *round->tour.vertex);
+    wm_state_memory(pass, round->tour.position, vertices * sizeof *round->tour.position);
+    wm_state_memory(pass, round->tour.leg, vertices * sizeof *round->tour.leg);
+    wm_state_memory(pass, (int64_t *)round->penalty, vertices * sizeof *round->penalty);
+    wm_state_memory(pass, (wm_near *)round->choices, vertices * WM_CHOICES_EACH * sizeof *round->choices);
 }
 
 wm_status wm_improver_fetch(const wm_improver *imp, wm_run *run, int32_t *cycle, wm_error *err)

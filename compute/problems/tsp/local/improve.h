@@ -15,6 +15,11 @@ typedef struct {
     int32_t *starts;
     int width, kicks_each; /* trials in a round, and for each that a budget counts */
     uint64_t random;
+    int64_t cost_before; /* the present descent; INT64_MAX for the first */
+    struct wm_kicks {
+        double all, first_fraction, last_fraction;
+        int64_t made;
+    } kicks;
 
     /* On the host. */
     wm_splicer splicer;
@@ -33,13 +38,23 @@ void wm_improver_add_bytes(int vertices, wm_cost *cost);
 
 wm_status wm_improver_open(wm_improver *improver, wm_run *run, const wm_graph *graph, uint64_t seed, wm_error *err);
 
-/* Starts afresh from `cycle`, in the graph's present costs, and descends until no chain from any vertex gains.
- * `cycle` receives the result. */
+/* Starts afresh from `cycle`, in the graph's present costs. */
+wm_status wm_improver_start(wm_improver *improver, wm_watch *watch, const wm_bound_finder *bound, const int32_t *cycle,
+                            wm_error *err);
+
+/* Descends, from the start or from a checkpoint, until no chain from any vertex gains. `cycle` receives the result. */
 wm_status wm_improver_descend(wm_improver *improver, wm_watch *watch, const wm_bound_finder *bound, int32_t *cycle,
                               wm_error *err);
 
-/* Makes about that many kicks, or several times as many on a GPU. It ends sooner if the watch's bound proves the tour.
- * Meanwhile the watch's fraction rises to `fraction`. */
-wm_status wm_improver_kick(wm_improver *improver, wm_watch *watch, double kicks, double fraction, wm_error *err);
+/* Plans about that many kicks, or several times as many on a GPU, during which the watch's fraction is to rise to
+ * `fraction`. */
+void wm_improver_plan_kicks(wm_improver *improver, const wm_watch *watch, double kicks, double fraction);
+
+/* Makes the planned kicks that remain. It ends sooner if the watch's bound proves the tour. */
+wm_status wm_improver_kick(wm_improver *improver, wm_watch *watch, wm_error *err);
+
+/* Lists a started improver for a checkpoint, but for `random`, which outlives a start. Descending and kicking offer
+ * one after each round. */
+void wm_improver_list(wm_improver *improver, wm_state_pass *pass);
 
 wm_status wm_improver_fetch(const wm_improver *improver, wm_run *run, int32_t *cycle, wm_error *err);

@@ -1,7 +1,7 @@
 /* Rounds of trials on the CPU. Threads pull the trials; each searches its paths depth first, and takes the first that
  * shortens the tour. */
-#include "compute/cpu/parallel.h"
 #include "compute/problems/tsp/team_cpu.h"
+#include "compute/run/run.h"
 
 #include <string.h>
 
@@ -11,7 +11,8 @@
 
 #include "compute/problems/tsp/local/paths.h"
 
-static const double TRIAL_S = 20e-6;
+/* Threads must pay for the usual trial, and slices suit the longest, which large random matrices bring. */
+static const double TRIAL_S = 20e-6, LONGEST_TRIAL_S = 0.01;
 
 typedef bool deepen(const trial *t, const origin *o, const path *p, step *best);
 
@@ -69,8 +70,8 @@ static void run_task(void *round, size_t number, int thread)
 static wm_status run_trials(wm_run *run, const wm_round *round, wm_error *err)
 {
     const int threads = wm_run_threads(run, round->trials * TRIAL_S);
-    wm_parallel_for(WM_MIN(threads, round->teams), (size_t)round->trials, run_task, (void *)round);
-    return WM_OK;
+    const wm_loop trials = {run_task, (void *)round, (size_t)round->trials, round->trials * LONGEST_TRIAL_S};
+    return wm_run_loop(run, WM_MIN(threads, round->teams), trials, err);
 }
 
 static wm_status rewrite(wm_run *run, const wm_rewrite *asked, wm_error *err)

@@ -65,3 +65,16 @@ int64_t wm_frontier_least_bound(const wm_frontier *frontier)
         least = WM_MIN(least, frontier->nodes[i].bound);
     return least;
 }
+
+void wm_frontier_list(wm_frontier *frontier, wm_state_pass *pass)
+{
+    WM_STATE_VALUE(pass, frontier->capacity);
+    WM_STATE_VALUE(pass, frontier->heaped);
+    WM_STATE_VALUE(pass, frontier->stacked);
+    WM_STATE_VALUE(pass, frontier->freed_count);
+    WM_STATE_VALUE(pass, frontier->used);
+    wm_waiting *stack = frontier->nodes + frontier->capacity - frontier->stacked;
+    wm_state_host(pass, frontier->nodes, (size_t)frontier->heaped * sizeof *frontier->nodes);
+    wm_state_host(pass, stack, (size_t)frontier->stacked * sizeof *stack);
+    wm_state_host(pass, frontier->freed, (size_t)frontier->freed_count * sizeof *frontier->freed);
+}

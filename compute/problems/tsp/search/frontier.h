@@ -4,7 +4,7 @@
  * those, latest first: a dive finds tours, and needs few slots. */
 #pragma once
 
-#include "compute/core/memory.h"
+#include "compute/run/checkpoint.h"
 
 #include <stdint.h>
 
@@ -45,3 +45,6 @@ wm_waiting wm_frontier_pop(wm_frontier *frontier);
 
 /* INT64_MAX if none waits. */
 int64_t wm_frontier_least_bound(const wm_frontier *frontier);
+
+/* Lists it for a checkpoint. */
+void wm_frontier_list(wm_frontier *frontier, wm_state_pass *pass);

@@ -107,7 +107,7 @@ wm_status wm_search_open(wm_search *s, wm_run *run, const wm_graph *graph, int m
 
 /* The fixed edges, and then each other one that a 1-tree below the cutoff can have. Returns false if there are too
  * many. */
-static bool list_edges(wm_search *s, const wm_run *run, const wm_full_tree *tree)
+static bool list_edges(wm_search *s, wm_run *run, const wm_full_tree *tree)
 {
     const wm_graph *graph = s->graph;
     const int64_t slack = wm_cutoff(s->round.unit, s->round.incumbent) - tree->bound;
@@ -125,7 +125,7 @@ static bool list_edges(wm_search *s, const wm_run *run, const wm_full_tree *tree
                 return false;
             s->edges[count++] = edge;
         }
-        if (wm_run_stopping(run))
+        if (!wm_loop_goes_on(run, (size_t)v))
             return false;
     }
     s->round.edge_count = count;
@@ -159,6 +159,19 @@ static wm_status make_room(wm_search *s, wm_run *run, wm_error *err)
     return WM_OK;
 }
 
+/* Readies the device for rounds on the edges that are listed. */
+static wm_status send_edges(wm_search *s, wm_run *run, wm_error *err)
+{
+    wm_search_round *r = &s->round;
+    WM_TRY(make_room(s, run, err));
+    const int workspaces = (int)(s->workspace_bytes / wm_workspace_bytes(r, s->widths->lists_links));
+    s->width = width_of(r, s->widths);
+    r->teams = wm_run_concurrency(run, WM_MIN(s->width, workspaces));
+    if (r->edge_count == 0)
+        return WM_OK;
+    return wm_run_copy_in(run, (wm_edge *)r->edges, s->edges, (size_t)r->edge_count * sizeof *s->edges, err);
+}
+
 wm_status wm_search_start(wm_search *s, wm_watch *watch, const wm_full_tree *tree, int64_t incumbent, wm_error *err)
 {
     wm_run *run = watch->run;
@@ -172,16 +185,10 @@ wm_status wm_search_start(wm_search *s, wm_watch *watch, const wm_full_tree *tre
     if (!list_edges(s, run, tree))
         return wm_watch_report(watch, err);
 
-    WM_TRY(make_room(s, run, err));
-    const int slots = (int)(pool_bytes(r) / wm_node_bytes(r));
-    const int workspaces = (int)(s->workspace_bytes / wm_workspace_bytes(r, s->widths->lists_links));
-    s->width = width_of(r, s->widths);
-    r->teams = wm_run_concurrency(run, WM_MIN(s->width, workspaces));
+    WM_TRY(send_edges(s, run, err));
     write_root(s, tree->penalty);
     WM_TRY(wm_run_copy_in(run, r->pool, s->root, wm_node_bytes(r), err));
-    if (r->edge_count > 0)
-        WM_TRY(wm_run_copy_in(run, (wm_edge *)r->edges, s->edges, (size_t)r->edge_count * sizeof *s->edges, err));
-    wm_frontier_reset(&s->frontier, slots);
+    wm_frontier_reset(&s->frontier, (int)(pool_bytes(r) / wm_node_bytes(r)));
     wm_frontier_push(&s->frontier, (wm_waiting){tree->bound, wm_frontier_take_slot(&s->frontier), 0}, false);
     s->closed = 0;
     s->dilates_root = r->vertices <= MOST_DILATED_AT_ROOT;
@@ -275,5 +282,27 @@ wm_status wm_search_step(wm_search *s, wm_watch *watch, int32_t *cycle, bool *fo
     const int64_t least = WM_MIN(wm_frontier_least_bound(&s->frontier), wm_cutoff(r->unit, r->incumbent));
     watch->bound = fmax(watch->bound, wm_cost_scale_bound(&s->graph->space.scale, least));
     s->state = wm_frontier_size(&s->frontier) == 0 ? WM_SEARCH_ENDED : r->tasks ? s->state : WM_SEARCH_TOO_LARGE;
-    return wm_watch_report(watch, err);
+    return WM_OK;
+}
+
+wm_status wm_search_list(wm_search *s, wm_state_pass *pass, wm_error *err)
+{
+    wm_search_round *r = &s->round;
+    WM_STATE_VALUE(pass, s->state);
+    WM_STATE_VALUE(pass, s->nodes);
+    WM_STATE_VALUE(pass, s->work);
+    if (s->state != WM_SEARCH_UNDER_WAY)
+        return WM_OK;
+    WM_STATE_VALUE(pass, s->closed);
+    WM_STATE_VALUE(pass, s->dilates_root);
+    WM_STATE_VALUE(pass, s->thorough_from);
+    WM_STATE_VALUE(pass, r->unit);
+    WM_STATE_VALUE(pass, r->incumbent);
+    WM_STATE_VALUE(pass, r->edge_count);
+    wm_state_host(pass, s->edges, (size_t)r->edge_count * sizeof *s->edges);
+    if (pass->purpose == WM_STATE_RESTORE)
+        WM_TRY(send_edges(s, pass->run, err));
+    wm_frontier_list(&s->frontier, pass);
+    wm_state_memory(pass, r->pool, (size_t)s->frontier.used * wm_node_bytes(r));
+    return WM_OK;
 }

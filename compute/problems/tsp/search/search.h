@@ -44,8 +44,11 @@ wm_status wm_search_start(wm_search *search, wm_watch *watch, const wm_full_tree
                           wm_error *err);
 
 /* Runs one round, and raises the watch's bound. If it finds a shorter tour, it sets `found` and writes it to `cycle`.
- * Between rounds the caller may lower `round.incumbent`. */
+ * Between rounds the caller must report, and may lower `round.incumbent`. */
 wm_status wm_search_step(wm_search *search, wm_watch *watch, int32_t *cycle, bool *found, wm_error *err);
+
+/* Lists an open search for a checkpoint, between rounds. */
+wm_status wm_search_list(wm_search *search, wm_state_pass *pass, wm_error *err);
 
 /* Adds to `cost` the most memory that a search takes on any device. */
 void wm_search_add_bytes(const wm_cities *cities, int most_edges, wm_cost *cost);
