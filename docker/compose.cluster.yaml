@@ -15,6 +15,7 @@ x-node: &node
   # A node takes 0.7 of this for its jobs. With no limit, each would count on the whole machine.
   mem_limit: ${NODE_MEMORY:-8g}
   restart: unless-stopped
+  stop_grace_period: 5m # for running jobs to save their checkpoints
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   logging: {driver: local} # which rotates its files

@@ -12,6 +12,7 @@ services:
       # - /etc/warpmill:/etc/warpmill:ro
     # command: [--token-file=/etc/warpmill/tokens, --admin=ops]
     restart: unless-stopped
+    stop_grace_period: 5m # for running jobs to save their checkpoints
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     logging: {driver: local} # which rotates its files
