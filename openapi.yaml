@@ -2690,6 +2690,7 @@ components:
               required: true
               spellings: ["dist", "length", "cost", "weight", "duration", "time", "km", "miles", "minutes"]
               forms: [3]
+          x-formats: [{"name": "TSPLIB", "media_types": ["text/plain"], "endings": [".tsp", ".atsp"]}]
           x-main: true
         coordinates:
           description: "the places, n by 2 or n by 3; beside distances they give only the names and the map"
@@ -2743,6 +2744,7 @@ components:
               required: false
               spellings: ["zcoord"]
               forms: [2]
+          x-formats: [{"name": "TSPLIB", "media_types": ["text/plain"], "endings": [".tsp", ".atsp"]}]
         metric:
           description: "the distance between coordinates; by default a TSPLIB file's own, haversine for latitudes, and else euclidean"
           type: "string"
@@ -2793,11 +2795,13 @@ components:
           description: "n by n, at least 0, with rows as origins; a missing cell, or 1e15 or more, forbids that way; the diagonal is ignored; required unless coordinates is given"
           type: "string"
           format: "binary"
+          x-formats: [{"name": "TSPLIB", "media_types": ["text/plain"], "endings": [".tsp", ".atsp"]}]
           x-main: true
         coordinates:
           description: "the places, n by 2 or n by 3; beside distances they give only the names and the map"
           type: "string"
           format: "binary"
+          x-formats: [{"name": "TSPLIB", "media_types": ["text/plain"], "endings": [".tsp", ".atsp"]}]
         metric:
           description: "the distance between coordinates; by default a TSPLIB file's own, haversine for latitudes, and else euclidean"
           type: "string"

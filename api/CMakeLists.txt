@@ -3,7 +3,7 @@ pkg_check_modules(zlib REQUIRED IMPORTED_TARGET GLOBAL zlib)
 pkg_check_modules(png REQUIRED IMPORTED_TARGET GLOBAL libpng>=1.6)
 pkg_check_modules(icu REQUIRED IMPORTED_TARGET GLOBAL icu-uc)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(wm_api STATIC ${sources})
 warpmill_expose_folder(wm_api)
 target_link_libraries(wm_api PUBLIC wm_compute PkgConfig::cjson PRIVATE PkgConfig::zlib PkgConfig::png PkgConfig::icu)

@@ -1,8 +1,8 @@
 /* A request's bytes to readings. The same problem gives the same readings in every form. */
 #pragma once
 
-#include "api/interrupt.h"
 #include "api/tables/reader.h"
+#include "compute/core/interrupt.h"
 #include "compute/run/problem.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "api/options.h"
 
-#include "api/formats/words.h"
 #include "api/job.h"
+#include "compute/core/words.h"
 
 #include <math.h>
 #include <string.h>
@@ -59,8 +59,7 @@ const wm_format_names wm_formats[] = {
 wm_status wm_options_read(wm_options *options, const wm_field *fields, const wm_field *others, wm_query query,
                           wm_arena *arena, wm_error *err)
 {
-    wm_readings readings;
-    readings.count = 0;
+    wm_readings readings = {0};
     WM_TRY(wm_decode_query(query, fields, others, &readings, arena, err));
     return wm_fields_bind(fields, &readings, options, arena, err);
 }

@@ -39,6 +39,14 @@ static const char *type_of_column(const wm_field *column)
     return column->kind == WM_TEXT ? "string" : column->kind == WM_INTEGER ? "integer" : "number";
 }
 
+/* NULL ends `texts`. If it is NULL itself, nothing is added. */
+static void add_texts(wm_tree *tree, cJSON *parent, const char *name, const char *const *texts)
+{
+    cJSON *list = texts ? wm_tree_list(tree, parent, name) : NULL;
+    for (; texts && *texts; texts++)
+        wm_tree_text(tree, list, NULL, *texts);
+}
+
 /* Headers are matched loosely, which JSON Schema cannot say, so the columns are listed beside it. */
 static void list_columns(wm_tree *tree, cJSON *schema, const wm_field *columns)
 {
@@ -49,15 +57,24 @@ static void list_columns(wm_tree *tree, cJSON *schema, const wm_field *columns)
         wm_tree_text(tree, about, "type", type_of_column(column));
         wm_tree_text(tree, about, "description", column->help);
         wm_tree_add(tree, about, "required", cJSON_CreateBool(column->flags & WM_REQUIRED));
-        cJSON *spellings = column->spellings ? wm_tree_list(tree, about, "spellings") : NULL;
-        for (size_t i = 0; spellings && column->spellings[i]; i++)
-            wm_tree_text(tree, spellings, NULL, column->spellings[i]);
+        add_texts(tree, about, "spellings", column->spellings);
         cJSON *forms = column->forms ? wm_tree_list(tree, about, "forms") : NULL;
         for (unsigned form = 0; column->forms >> form; form++)
             if (column->forms >> form & 1)
                 wm_tree_number(tree, forms, NULL, form + 1);
         if (column->unit)
             wm_tree_text(tree, about, "unit", column->unit);
+    }
+}
+
+static void list_formats(wm_tree *tree, cJSON *schema, const wm_reader *const *readers)
+{
+    cJSON *list = wm_tree_list(tree, schema, "x-formats");
+    for (; *readers; readers++) {
+        cJSON *about = wm_tree_object(tree, list, NULL);
+        wm_tree_text(tree, about, "name", (*readers)->name);
+        add_texts(tree, about, "media_types", (*readers)->media_types);
+        add_texts(tree, about, "endings", (*readers)->endings);
     }
 }
 
@@ -124,14 +141,14 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
     } else {
         describe_numbers(tree, schema, field, use);
     }
-    cJSON *choices = field->choices ? wm_tree_list(tree, schema, "enum") : NULL;
-    for (size_t i = 0; choices && field->choices[i]; i++)
-        wm_tree_text(tree, choices, NULL, field->choices[i]);
+    add_texts(tree, schema, "enum", field->choices);
     const wm_value preset = wm_field_preset(field);
     if (preset.kind != WM_ABSENT)
         wm_tree_value(tree, schema, "default", &preset);
     if (field->columns && use == WM_SCHEMA_INPUT)
         list_columns(tree, schema, field->columns);
+    if (field->readers && use != WM_SCHEMA_QUERY)
+        list_formats(tree, schema, field->readers);
     if (field->unit)
         wm_tree_text(tree, schema, "x-unit", field->unit);
     if (field->flags & WM_MAIN)

@@ -1,6 +1,6 @@
 #include "api/tree.h"
 
-#include "api/formats/number.h"
+#include "compute/core/number.h"
 
 #include <math.h>
 

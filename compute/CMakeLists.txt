@@ -1,6 +1,6 @@
 # Files are found by name, so a new problem needs no edit here: *_simd.c is built for each vector level,
 # *.cu when there is CUDA, and every other *.c once.
-file(GLOB_RECURSE plain CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE plain CONFIGURE_DEPENDS *.c *.cpp)
 file(GLOB_RECURSE simd CONFIGURE_DEPENDS *_simd.c)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *.cu)
 file(GLOB runtime CONFIGURE_DEPENDS cuda/*.c)

@@ -2,7 +2,7 @@
 
 #include "api/decode.h"
 #include "api/formats/unicode.h"
-#include "api/formats/words.h"
+#include "compute/core/words.h"
 
 #include <stdio.h>
 #include <string.h>

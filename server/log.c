@@ -1,8 +1,8 @@
 #include "server/log.h"
 
 #include "api/formats/date.h"
-#include "api/formats/number.h"
 #include "compute/core/clock.h"
+#include "compute/core/number.h"
 #include "compute/core/text.h"
 #include "server/threads.h"
 

@@ -1,12 +1,12 @@
 #include "server/settings.h"
 
 #include "api/documents.h"
-#include "api/formats/number.h"
-#include "api/formats/words.h"
 #include "api/options.h"
 #include "api/url.h"
 #include "compute/core/common.h"
 #include "compute/core/field.h"
+#include "compute/core/number.h"
+#include "compute/core/words.h"
 #include "compute/cpu/level.h"
 #include "server/machine.h"
 

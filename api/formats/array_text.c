@@ -1,7 +1,7 @@
 #include "api/formats/array_text.h"
 
-#include "api/formats/number.h"
 #include "compute/core/common.h"
+#include "compute/core/number.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  * is interrupted, it stops and marks `out` failed; the caller tells the two apart by asking the interrupt. */
 #pragma once
 
-#include "api/interrupt.h"
 #include "compute/core/array.h"
+#include "compute/core/interrupt.h"
 
 /* Nested lists, the innermost a row. */
 void wm_array_write_json(wm_buffer *out, const wm_array *array, wm_interrupt interrupt);

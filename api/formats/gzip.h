@@ -1,7 +1,7 @@
 /* gzip (RFC 1952), by zlib. */
 #pragma once
 
-#include "api/interrupt.h"
+#include "compute/core/interrupt.h"
 #include "compute/core/memory.h"
 
 bool wm_gzip_detect(wm_span bytes);

@@ -1,7 +1,7 @@
 #include "api/formats/json.h"
 
-#include "api/formats/number.h"
-#include "api/formats/words.h"
+#include "compute/core/number.h"
+#include "compute/core/words.h"
 
 #include <cjson/cJSON.h>
 #include <ctype.h>

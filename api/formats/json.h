@@ -2,8 +2,8 @@
  * to 40 times their text. cJSON decodes the strings. */
 #pragma once
 
-#include "api/interrupt.h"
 #include "compute/core/field.h"
+#include "compute/core/interrupt.h"
 
 typedef struct {
     const char *begin, *at, *end;

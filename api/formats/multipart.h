@@ -1,8 +1,8 @@
 /* multipart/form-data (RFC 7578), split in place. */
 #pragma once
 
-#include "api/interrupt.h"
 #include "compute/core/error.h"
+#include "compute/core/interrupt.h"
 #include "compute/core/text.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* NumPy's .npy files. */
 #pragma once
 
-#include "api/interrupt.h"
 #include "compute/core/field.h"
+#include "compute/core/interrupt.h"
 
 bool wm_npy_detect(wm_span bytes);
 

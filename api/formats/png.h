@@ -1,7 +1,7 @@
 /* PNG out, by libpng. */
 #pragma once
 
-#include "api/interrupt.h"
+#include "compute/core/interrupt.h"
 #include "compute/core/picture.h"
 
 /* Draws in `arena`, and fills the empty buffer `out`, which holds no memory after a failure. Fails with WM_CANCELLED

@@ -1,8 +1,8 @@
 #include "api/formats/table_text.h"
 
 #include "api/formats/array_text.h"
-#include "api/formats/number.h"
-#include "api/formats/words.h"
+#include "compute/core/number.h"
+#include "compute/core/words.h"
 
 #include <cjson/cJSON.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
  * the writer is interrupted. */
 #pragma once
 
-#include "api/interrupt.h"
+#include "compute/core/interrupt.h"
 #include "compute/core/table.h"
 
 /* An object of equal lists. A missing cell is null. */

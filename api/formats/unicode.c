@@ -1,7 +1,7 @@
 #include "api/formats/unicode.h"
 
-#include "api/formats/words.h"
 #include "compute/core/common.h"
+#include "compute/core/words.h"
 
 #include <string.h>
 #include <unicode/ucnv.h>

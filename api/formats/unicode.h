@@ -1,7 +1,7 @@
 /* Bytes to text, by ICU. */
 #pragma once
 
-#include "api/interrupt.h"
+#include "compute/core/interrupt.h"
 #include "compute/core/memory.h"
 
 /* Turns UTF-16 or Windows-1252 into UTF-8 in `arena`. UTF-8 stays where it is. A byte order mark is kept. `poller` may

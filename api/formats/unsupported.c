@@ -1,7 +1,7 @@
 #include "api/formats/unsupported.h"
 
-#include "api/formats/words.h"
 #include "compute/core/common.h"
+#include "compute/core/words.h"
 
 /* The binary kinds are those likeliest to be sent by mistake. The others have a header of their own, which would pass
  * for titles above a grid of numbers. */

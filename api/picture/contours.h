@@ -1,8 +1,8 @@
 /* A map's contour lines. */
 #pragma once
 
-#include "api/interrupt.h"
 #include "api/picture/canvas.h"
+#include "compute/core/interrupt.h"
 #include "compute/core/picture.h"
 
 /* Strokes them, for the caller to paint. The map's cells fill `plot`. */

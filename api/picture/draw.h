@@ -1,8 +1,8 @@
 /* Plots: maps, lines, routes and paths. */
 #pragma once
 
-#include "api/interrupt.h"
 #include "api/picture/canvas.h"
+#include "compute/core/interrupt.h"
 #include "compute/core/picture.h"
 
 /* Opens a canvas with the picture on it, which is not of the kind WM_PICTURE_CELLS. The canvas's size is bounded

@@ -1,7 +1,7 @@
 #include "api/picture/font.h"
 
-#include "api/formats/number.h"
 #include "compute/core/common.h"
+#include "compute/core/number.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "api/tables/cell.h"
 
-#include "api/formats/number.h"
-#include "api/formats/words.h"
 #include "compute/core/common.h"
+#include "compute/core/number.h"
+#include "compute/core/words.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -40,7 +40,7 @@ wm_status wm_csv_read(const wm_table_reader *reader, wm_span text, wm_error *err
 {
     wm_csv_layout layout;
     WM_TRY(wm_csv_find_layout(reader, text, &layout, err));
-    reader->reading->is_csv = true;
+    reader->reading->layout_is_inferred = true;
     const bool is_matrix = reader->field->flags & WM_MATRIX;
     if (!reader->field->columns || !layout.headers.count || (is_matrix && header_names_the_rows(&layout)))
         return wm_csv_read_grid(reader, &layout, err);

@@ -1,7 +1,7 @@
 #include "api/tables/csv_first_row.h"
 
-#include "api/formats/words.h"
 #include "compute/core/common.h"
+#include "compute/core/words.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -3,10 +3,10 @@
  * refused here with a message that gives both interpretations. */
 #include "api/tables/csv_heading.h"
 
-#include "api/formats/words.h"
 #include "api/tables/columns.h"
 #include "api/tables/csv_first_row.h"
 #include "api/tables/header_name.h"
+#include "compute/core/words.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 #include "api/tables/csv_layout.h"
 
-#include "api/formats/words.h"
 #include "api/tables/columns.h"
 #include "api/tables/csv_heading.h"
 #include "api/tables/header_name.h"
 #include "compute/core/common.h"
+#include "compute/core/words.h"
 
 #include <string.h>
 

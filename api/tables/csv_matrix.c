@@ -1,7 +1,7 @@
 #include "api/tables/csv_matrix.h"
 
-#include "api/formats/words.h"
 #include "compute/core/labels.h"
+#include "compute/core/words.h"
 #include "compute/routing/matrix.h"
 
 #include <ctype.h>

@@ -1,8 +1,8 @@
 /* CSV text as rows and cells. It knows no field and allocates nothing, so a copy of a scanner looks ahead. */
 #pragma once
 
-#include "api/interrupt.h"
 #include "api/tables/cell.h"
+#include "compute/core/interrupt.h"
 
 #include <stdint.h>
 

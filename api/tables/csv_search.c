@@ -1,6 +1,6 @@
 #include "api/tables/csv_search.h"
 
-#include "api/formats/words.h"
+#include "compute/core/words.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "api/tables/header_name.h"
 
-#include "api/formats/words.h"
 #include "compute/core/common.h"
+#include "compute/core/words.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "api/tables/json_rows.h"
 
-#include "api/formats/words.h"
 #include "api/tables/header_name.h"
 #include "api/tables/table_builder.h"
+#include "compute/core/words.h"
 
 #include <math.h>
 

@@ -2,9 +2,9 @@
  * aside for a reason that the job reports, or the file is refused with that cell's row and column. */
 #pragma once
 
-#include "api/interrupt.h"
 #include "api/tables/renames.h"
 #include "compute/core/field.h"
+#include "compute/core/interrupt.h"
 
 /* What the request says of a header row. */
 typedef enum { WM_HEADER_AUTO, WM_HEADER_PRESENT, WM_HEADER_ABSENT } wm_csv_header;

@@ -76,7 +76,8 @@ static wm_status take_locations(const wm_table_reader *reader, const wm_json *pl
                                "router for the table of all the places");
     const wm_value *matrix = &reader->reading->value;
     if (sources.data && matrix->kind == WM_ARRAY && sources.shape[0] == matrix->array.shape[0])
-        reader->reading->locations = sources;
+        return wm_readings_add(&reader->reading->extras, (wm_reading){"locations", wm_array_value(sources)},
+                               reader->arena, err);
     return WM_OK;
 }
 

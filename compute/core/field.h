@@ -1,7 +1,7 @@
 /* Field tables. One table describes a struct of wm_values, and drives its checks, messages and schemas. */
 #pragma once
 
-#include "compute/core/reading.h"
+#include "compute/core/reader.h"
 
 typedef struct {
     enum { WM_UNBOUNDED, WM_CLOSED, WM_OPEN } kind;
@@ -16,17 +16,16 @@ enum {
     WM_KEEP_INTEGERS = 1 << 4, /* int64, not `dtype`, if it came as integers or booleans */
     WM_MISSING = 1 << 5,       /* cells may be missing (NaN) or infinite */
     WM_RAGGED = 1 << 6,        /* rows may differ in length; the array is then flat, and `adopt` sees the rows */
-    WM_OWN_FORMAT = 1 << 7,    /* may come as a file in a format that is special to its problem */
-    WM_MATRIX = 1 << 8,        /* square, with the same things in its rows and columns, and an unused diagonal */
-    WM_KEEP_FLOAT32 = 1 << 9,  /* not converted to `dtype` if it came as float32 */
-    WM_ALIGNED = 1 << 10,      /* its labels must name the same things as those of the other such fields */
-    WM_WORDS = 1 << 11,        /* a WM_TEXT of words joined by commas, which may also come as a list */
-    WM_NAMED = 1 << 12,        /* a WM_INTEGER that picks a row, and may come as its name for `adopt` to look up */
+    WM_MATRIX = 1 << 7,        /* square, with the same things in its rows and columns, and an unused diagonal */
+    WM_KEEP_FLOAT32 = 1 << 8,  /* not converted to `dtype` if it came as float32 */
+    WM_ALIGNED = 1 << 9,       /* its labels must name the same things as those of the other such fields */
+    WM_WORDS = 1 << 10,        /* a WM_TEXT of words joined by commas, which may also come as a list */
+    WM_NAMED = 1 << 11,        /* a WM_INTEGER that picks a row, and may come as its name for `adopt` to look up */
 
     /* For columns. */
-    WM_ROW_NAMES = 1 << 13,  /* if no header names it, a first column of labels serves */
-    WM_SOLE_VALUE = 1 << 14, /* if no header names it, the only column that is left serves */
-    WM_SAME_UNIT = 1 << 15,  /* its header may not state another unit than that of the column declared before it */
+    WM_ROW_NAMES = 1 << 12,  /* if no header names it, a first column of labels serves */
+    WM_SOLE_VALUE = 1 << 13, /* if no header names it, the only column that is left serves */
+    WM_SAME_UNIT = 1 << 14,  /* its header may not state another unit than that of the column declared before it */
 };
 
 typedef struct wm_field {
@@ -45,7 +44,8 @@ typedef struct wm_field {
     /* Of a table: a field for each column, of kind WM_REAL or WM_TEXT, or in a result WM_INTEGER. An input array that
      * has these may come as a table, which the problem's `adopt` turns into arrays. */
     const struct wm_field *columns;
-    const char *const *spellings; /* a column's other names; NULL ends the list */
+    const wm_reader *const *readers; /* the problem's own formats that an input may come in; NULL ends the list */
+    const char *const *spellings;    /* a column's other names; NULL ends the list */
     /* A table may have several forms, such as `lat` and `lon` or else `x` and `y`. A column has a bit for each form
      * that it belongs to, or 0 for all. The first form whose required columns are there is taken. */
     unsigned forms;
@@ -63,6 +63,7 @@ typedef struct wm_field {
 #define WM_RANGE(least, most) WM_AT_LEAST(least), WM_AT_MOST(most)
 #define WM_RANK(n) (1U << (n))
 #define WM_CHOICES(...) (const char *const[]){__VA_ARGS__, NULL}
+#define WM_READERS(...) .readers = (const wm_reader *const[]){__VA_ARGS__, NULL}
 // clang-format on
 
 /* The field's member in a struct that its table describes. */

@@ -5,18 +5,21 @@
 #include <stdio.h>
 #include <string.h>
 
-wm_reading *wm_readings_find(wm_readings *readings, const char *name)
+wm_reading *wm_readings_find(const wm_readings *readings, const char *name)
 {
-    for (size_t i = 0; i < readings->count; i++)
-        if (strcmp(readings->items[i].name, name) == 0)
-            return &readings->items[i];
+    for (wm_reading_node *node = readings->first; node; node = node->next)
+        if (strcmp(node->reading.name, name) == 0)
+            return &node->reading;
     return NULL;
 }
 
-void wm_readings_add(wm_readings *readings, wm_reading reading)
+wm_status wm_readings_add(wm_readings *readings, wm_reading reading, wm_arena *arena, wm_error *err)
 {
-    assert(readings->count < WM_MAX_FIELDS);
-    readings->items[readings->count++] = reading;
+    wm_reading_node *node;
+    WM_TRY_ALLOC(arena, node, 1, err);
+    *node = (wm_reading_node){reading, readings->first};
+    readings->first = node;
+    return WM_OK;
 }
 
 wm_status wm_reading_begin_report(wm_reading *reading, wm_arena *arena, wm_error *err)

@@ -15,29 +15,39 @@ typedef struct wm_understood {
     const char *set_aside[WM_MAX_NOTES];
 } wm_understood;
 
+/* A list of readings, which starts zeroed. A reading stays where it is while others are added. */
+typedef struct {
+    struct wm_reading_node *first;
+} wm_readings;
+
 typedef struct {
     const char *name;
     wm_value value;    /* a table only if the field declares columns, and the file named them */
     bool bare;         /* it was the whole body */
     bool has_booleans; /* some cells were true or false */
-    bool is_csv;
+    /* The file did not state its layout, as CSV does not: a missing cell may just have been left blank, and a column
+     * may only number the rows. Such an array is in the arena, and may be changed in place. */
+    bool layout_is_inferred;
     bool has_other_form;                /* the file also had the columns of a later form of its table */
     wm_array row_offsets;               /* int64, only if rows differ in length; the value is then flat */
     wm_texts row_labels, column_labels; /* the text round an array's edges; a vector has only the first */
     const size_t *lines;                /* for each row of a table, its number in messages: in CSV, its line */
-    wm_array locations;                 /* beside a router's matrix: a latitude and a longitude for each row */
     wm_understood *understood;          /* NULL if there is nothing to report */
+
+    /* What else the file held. One that is named after a field fills that field, unless the request gives it. The
+     * others are there for the problem's `adopt`. */
+    wm_readings extras;
 } wm_reading;
 
-typedef struct {
-    size_t count;
-    wm_reading items[WM_MAX_FIELDS];
-} wm_readings;
+typedef struct wm_reading_node {
+    wm_reading reading;
+    struct wm_reading_node *next;
+} wm_reading_node;
 
-wm_reading *wm_readings_find(wm_readings *readings, const char *name);
+wm_reading *wm_readings_find(const wm_readings *readings, const char *name);
 
-/* For a name that is not there yet. */
-void wm_readings_add(wm_readings *readings, wm_reading reading);
+/* Puts it first. Its name must not be there yet. */
+wm_status wm_readings_add(wm_readings *readings, wm_reading reading, wm_arena *arena, wm_error *err);
 
 /* Gives the reading an empty report, if it has none. */
 wm_status wm_reading_begin_report(wm_reading *reading, wm_arena *arena, wm_error *err);

@@ -93,7 +93,7 @@ static bool is_unfilled(const wm_reading *reading, half h)
     for (size_t row = 1; row < reading->value.array.shape[0]; row++) {
         for (size_t column = 0; column < row; column++) {
             const double cell = cells[row * h.row_step + column * h.column_step];
-            if (cell != 0 && !(isnan(cell) && reading->is_csv))
+            if (cell != 0 && !(isnan(cell) && reading->layout_is_inferred))
                 return false;
         }
     }
@@ -127,7 +127,7 @@ wm_status wm_matrix_mirror_chart(wm_reading *reading, wm_arena *arena, wm_error 
         return wm_fail(err, WM_INVALID_INPUT, reading->name,
                        "is ambiguous: it is a triangle with distances on its diagonal, so a city may be missing; put 0 "
                        "on the diagonal, or label the rows and the columns");
-    if (!reading->is_csv) { /* NPY may point into the request's body */
+    if (!reading->layout_is_inferred) { /* NPY may point into the request's body */
         WM_TRY(wm_array_alloc(matrix, arena, err));
         memcpy(matrix->data, given, wm_array_bytes(matrix));
     }

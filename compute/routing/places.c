@@ -78,7 +78,7 @@ wm_status wm_places_take_numbering(wm_reading *reading, wm_arena *arena, wm_erro
     wm_array *array = &reading->value.array;
     const size_t rows = array->shape[0];
     double *cells = array->data;
-    if (!reading->is_csv || reading->row_labels.count || array->shape[1] != 3 || rows <= 3 ||
+    if (!reading->layout_is_inferred || reading->row_labels.count || array->shape[1] != 3 || rows <= 3 ||
         (cells[0] != 0 && cells[0] != 1))
         return WM_OK;
     const size_t start = (size_t)cells[0];

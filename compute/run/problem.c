@@ -22,12 +22,22 @@ static void *new_values(wm_arena *arena, wm_error *err)
     return wm_arena_zeros(arena, WM_MAX_FIELDS, sizeof(wm_value), err);
 }
 
+static wm_status fill_from_extras(const wm_field *fields, wm_readings *readings, wm_arena *arena, wm_error *err)
+{
+    for (const wm_reading_node *file = readings->first; file; file = file->next)
+        for (const wm_reading_node *extra = file->reading.extras.first; extra; extra = extra->next)
+            if (wm_fields_find(fields, extra->reading.name) && !wm_readings_find(readings, extra->reading.name))
+                WM_TRY(wm_readings_add(readings, extra->reading, arena, err));
+    return WM_OK;
+}
+
 wm_status wm_problem_accept(const wm_problem *problem, wm_readings *readings, wm_record *input, wm_cost *cost,
                             wm_arena *arena, wm_error *err)
 {
     void *values = new_values(arena, err);
     if (!values)
         return WM_UNAVAILABLE;
+    WM_TRY(fill_from_extras(problem->inputs, readings, arena, err));
     if (problem->adopt)
         WM_TRY(problem->adopt(readings, arena, err));
     WM_TRY(wm_labels_align(problem->inputs, readings, arena, err));

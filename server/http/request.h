@@ -5,8 +5,8 @@
  * must return at once, with the status that it was given. */
 #pragma once
 
-#include "api/interrupt.h"
 #include "api/options.h"
+#include "compute/core/interrupt.h"
 #include "server/http/connections.h"
 #include "server/http/http.h"
 #include "server/http/memory_budget.h"

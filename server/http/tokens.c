@@ -1,8 +1,8 @@
 #include "server/http/tokens.h"
 
 #include "api/formats/unicode.h"
-#include "api/formats/words.h"
 #include "api/options.h"
+#include "compute/core/words.h"
 #include "server/files.h"
 #include "server/log.h"
 

@@ -1,7 +1,7 @@
 /* Numbers, arrays and the API description as text. */
 #include "api/formats/array_text.h"
-#include "api/formats/number.h"
 #include "api/openapi.h"
+#include "compute/core/number.h"
 #include "tests/support/solve.h"
 
 #include <float.h>

@@ -38,14 +38,8 @@ static double report(void *context, const wm_progress *progress)
 
 static owner *accept_job(const struct wm_entry *fields)
 {
-    wm_error err;
-    wm_readings readings = {0};
-    for (; fields->name; fields++)
-        readings.items[readings.count++] = (wm_reading){fields->name, fields->value};
-    owner *o = wm_arena_zeros(test_arena(), 1, sizeof *o, &err);
-    cr_assert_eq(
-        wm_problem_accept(wm_problem_find("aggregation"), &readings, &o->input, &(wm_cost){0}, test_arena(), &err),
-        WM_OK, "%s", err.detail);
+    owner *o = wm_arena_zeros(test_arena(), 1, sizeof *o, &(wm_error){0});
+    o->input = input_of("aggregation", fields);
     return o;
 }
 

@@ -88,7 +88,8 @@ static wm_status accept_fields(const wm_problem *problem, const struct wm_entry 
     wm_readings readings = {0};
     for (; fields->name; fields++) {
         cr_assert_not_null(wm_fields_find(problem->inputs, fields->name), "no field %s", fields->name);
-        readings.items[readings.count++] = (wm_reading){fields->name, fields->value};
+        if (fields->value.kind != WM_ABSENT)
+            WM_TRY(wm_readings_add(&readings, (wm_reading){fields->name, fields->value}, &arena, err));
     }
     return wm_problem_accept(problem, &readings, input, cost, &arena, err);
 }

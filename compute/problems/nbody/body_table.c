@@ -68,7 +68,7 @@ static wm_status fill_from_bodies(wm_readings *readings, wm_reading *bodies, con
     } else if (wm_table_column(&table, columns[0])) {
         wm_reading reading = {.name = field};
         WM_TRY(take_columns(&reading, table, columns, arena, err));
-        wm_readings_add(readings, reading);
+        WM_TRY(wm_readings_add(readings, reading, arena, err));
     }
     return WM_OK;
 }

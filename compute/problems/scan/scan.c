@@ -48,13 +48,10 @@ static wm_status adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
     const wm_reading *values = wm_readings_find(readings, "values");
     if (!values || !values->row_offsets.data)
         return WM_OK;
-    wm_reading *offsets = wm_readings_find(readings, "offsets");
-    if (offsets && offsets->value.kind != WM_ABSENT)
+    if (wm_readings_find(readings, "offsets"))
         return refuse_beside_rows(err);
-    *(offsets ? offsets : &readings->items[readings->count++]) =
-        (wm_reading){"offsets", wm_array_value(values->row_offsets)};
-    wm_readings_add(readings, (wm_reading){"ragged", wm_boolean(true)});
-    return WM_OK;
+    WM_TRY(wm_readings_add(readings, (wm_reading){"offsets", wm_array_value(values->row_offsets)}, arena, err));
+    return wm_readings_add(readings, (wm_reading){"ragged", wm_boolean(true)}, arena, err);
 }
 
 static wm_status check_offsets(const wm_array *offsets, const wm_array *values, wm_error *err)

@@ -17,17 +17,18 @@ static bool holds_places(const wm_reading *reading, wm_readings *readings)
 {
     if (reading->value.kind == WM_TABLE)
         return !wm_table_column(&reading->value.table, "from");
-    if (!reading->bare || !is_grid(reading) || reading->locations.data ||
+    if (!reading->bare || !is_grid(reading) || wm_readings_find(&reading->extras, "locations") ||
         !wm_labels_only_count(reading->column_labels) || wm_readings_find(readings, "coordinates"))
         return false;
     const size_t rows = reading->value.array.shape[0], columns = reading->value.array.shape[1];
     return wm_readings_find(readings, "metric") || (rows != columns && (columns == 2 || columns == 3));
 }
 
-static void default_to_globe(wm_readings *readings)
+static wm_status default_to_globe(wm_readings *readings, wm_arena *arena, wm_error *err)
 {
-    if (!wm_readings_find(readings, "metric"))
-        wm_readings_add(readings, (wm_reading){"metric", wm_text("haversine")});
+    if (wm_readings_find(readings, "metric"))
+        return WM_OK;
+    return wm_readings_add(readings, (wm_reading){"metric", wm_text("haversine")}, arena, err);
 }
 
 static wm_status adopt_places(wm_reading *places, wm_readings *readings, wm_arena *arena, wm_error *err)
@@ -46,9 +47,7 @@ static wm_status adopt_places(wm_reading *places, wm_readings *readings, wm_aren
                        "option rename, as in rename=x:x",
                        name);
     WM_TRY(wm_places_to_array(places, &on_globe, arena, err));
-    if (on_globe)
-        default_to_globe(readings);
-    return WM_OK;
+    return on_globe ? default_to_globe(readings, arena, err) : WM_OK;
 }
 
 static wm_status adopt_matrix(wm_reading *matrix, wm_readings *readings, wm_arena *arena, wm_error *err)
@@ -62,11 +61,11 @@ static wm_status adopt_matrix(wm_reading *matrix, wm_readings *readings, wm_aren
         (!matrix->row_labels.count ||
          (wm_labels_only_count(matrix->row_labels) && !wm_labels_only_count(matrix->column_labels))))
         matrix->row_labels = matrix->column_labels;
-    if (matrix->locations.data && !wm_readings_find(readings, "coordinates")) {
-        wm_readings_add(readings, (wm_reading){"coordinates", wm_array_value(matrix->locations)});
-        default_to_globe(readings);
-    }
-    return WM_OK;
+    const wm_reading *locations = wm_readings_find(&matrix->extras, "locations"); /* from a router's reply */
+    if (!locations || wm_readings_find(readings, "coordinates"))
+        return WM_OK;
+    WM_TRY(wm_readings_add(readings, (wm_reading){"coordinates", locations->value}, arena, err));
+    return default_to_globe(readings, arena, err);
 }
 
 /* The places will be put in the matrix's order if both name the same cities. Otherwise the order of both is the same,
@@ -102,7 +101,7 @@ wm_status wm_tsp_adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
     wm_texts names = {0};
     WM_TRY(choose_names(matrix, places, &names, arena, err));
     if (names.count)
-        wm_readings_add(readings, (wm_reading){"labels", {.kind = WM_TEXTS, .texts = names}});
+        WM_TRY(wm_readings_add(readings, (wm_reading){"labels", {.kind = WM_TEXTS, .texts = names}}, arena, err));
     for (const char *const *end = WM_CHOICES("start", "end"); *end; end++) {
         wm_reading *pick = wm_readings_find(readings, *end);
         if (pick)

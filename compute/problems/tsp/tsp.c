@@ -3,6 +3,7 @@
 #include "compute/problems/tsp/route.h"
 #include "compute/problems/tsp/route_picture.h"
 #include "compute/problems/tsp/stops.h"
+#include "compute/problems/tsp/tsplib.h"
 #include "compute/routing/places.h"
 #include "compute/run/problem.h"
 
@@ -19,12 +20,12 @@ typedef struct {
 } output;
 
 static const wm_field inputs[] = {
-    {WM_FIELD(input, distances, WM_ARRAY), .flags = WM_MAIN | WM_MISSING | WM_OWN_FORMAT | WM_MATRIX | WM_ALIGNED,
-     .ranks = WM_RANK(2), .columns = wm_place_or_pair_columns,
+    {WM_FIELD(input, distances, WM_ARRAY), .flags = WM_MAIN | WM_MISSING | WM_MATRIX | WM_ALIGNED, .ranks = WM_RANK(2),
+     .columns = wm_place_or_pair_columns, WM_READERS(&wm_tsplib_reader),
      .help = "n by n, at least 0, with rows as origins; a missing cell, or 1e15 or more, forbids that way; the "
              "diagonal is ignored; required unless coordinates is given"},
-    {WM_FIELD(input, coordinates, WM_ARRAY), .flags = WM_OWN_FORMAT | WM_ALIGNED, .ranks = WM_RANK(2),
-     WM_RANGE(-1e12, 1e12), .columns = wm_place_columns,
+    {WM_FIELD(input, coordinates, WM_ARRAY), .flags = WM_ALIGNED, .ranks = WM_RANK(2), WM_RANGE(-1e12, 1e12),
+     .columns = wm_place_columns, WM_READERS(&wm_tsplib_reader),
      .help = "the places, n by 2 or n by 3; beside distances they give only the names and the map"},
     {WM_FIELD(input, metric, WM_TEXT), .choices = wm_metric_names,
      .help = "the distance between coordinates; by default a TSPLIB file's own, haversine for latitudes, and else "

@@ -1,9 +1,10 @@
 /* Keywords may come in any order, even after the data, so sections are gathered first and shaped at the end. Memory
  * follows the values that are really there, never the DIMENSION that a file claims. */
-#include "api/formats/tsplib.h"
+#include "compute/problems/tsp/tsplib.h"
 
-#include "api/formats/words.h"
 #include "compute/core/common.h"
+#include "compute/core/field.h"
+#include "compute/core/words.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -72,9 +73,9 @@ static wm_span rest_of_line(wm_span *rest)
     return line;
 }
 
-bool wm_tsplib_detect(wm_span text)
+/* Whether the text begins with one of the format's keywords. */
+static bool recognises(wm_span text)
 {
-    text = wm_skip_mark(text);
     const wm_span word = next_word(&text);
     const bool is_setting = index_in(setting_names, word) >= 0 || index_in(remark_names, word) >= 0;
     return (is_setting && wm_span_starts(wm_span_trim(text), ":")) || index_in(section_names, word) >= 0;
@@ -198,7 +199,7 @@ static wm_status shape_display(parser *p, size_t n, wm_arena *arena, wm_array *a
     return fits ? shape_points(p, section, n, 2, arena, array, err) : WM_OK;
 }
 
-static wm_status shape(parser *p, wm_arena *arena, wm_tsplib *file, wm_error *err)
+static wm_status shape(parser *p, wm_arena *arena, wm_reading *reading, wm_error *err)
 {
     for (int setting = DIMENSION; setting <= WEIGHT_TYPE; setting++)
         if (!p->settings[setting].data)
@@ -213,32 +214,42 @@ static wm_status shape(parser *p, wm_arena *arena, wm_tsplib *file, wm_error *er
     wm_array data, display = {0};
     if (metric >= 0) {
         WM_TRY(shape_points(p, COORDINATES, (size_t)n, strstr(metric_names[metric], "3d") ? 3 : 2, arena, &data, err));
-        *file = (wm_tsplib){{"coordinates", wm_array_value(data)}, {"metric", wm_text(metric_names[metric])}};
-        return WM_OK;
+        reading->name = "coordinates";
+        reading->value = wm_array_value(data);
+        return wm_readings_add(&reading->extras, (wm_reading){"metric", wm_text(metric_names[metric])}, arena, err);
     }
     if (!wm_span_is(type, "EXPLICIT"))
         return wm_fail(err, WM_INVALID_INPUT, p->field, "has the EDGE_WEIGHT_TYPE %.*s, which is not supported",
                        WM_QUOTE(type));
     WM_TRY(shape_matrix(p, (size_t)n, arena, &data, err));
     WM_TRY(shape_display(p, (size_t)n, arena, &display, err));
-    *file =
-        (wm_tsplib){{"distances", wm_array_value(data)}, {display.data ? "display" : NULL, wm_array_value(display)}};
-    return WM_OK;
+    reading->name = "distances";
+    reading->value = wm_array_value(data);
+    return display.data
+               ? wm_readings_add(&reading->extras, (wm_reading){"display", wm_array_value(display)}, arena, err)
+               : WM_OK;
 }
 
-wm_status wm_tsplib_read(wm_span text, const char *field, wm_poller *poller, wm_arena *arena, wm_tsplib *file,
-                         wm_error *err)
+static wm_status read_file(wm_span text, wm_reading *reading, wm_poller *poller, wm_arena *arena, wm_error *err)
 {
-    parser p = {field, text, wm_skip_mark(text), .settings[WEIGHT_FORMAT] = wm_span_of(""), .poller = poller};
+    parser p = {reading->name, text, text, .settings[WEIGHT_FORMAT] = wm_span_of(""), .poller = poller};
     if (wm_is_one_line(text))
-        return wm_fail(err, WM_MALFORMED, field,
+        return wm_fail(err, WM_MALFORMED, p.field,
                        "the TSPLIB file is all on line 1; with curl, send it by --data-binary, as -d strips line ends");
     for (size_t i = 0; i < WM_COUNT(p.sections); i++)
         p.sections[i].meter = arena->meter;
     wm_status status = gather(&p, err);
     if (status == WM_OK)
-        status = shape(&p, arena, file, err);
+        status = shape(&p, arena, reading, err);
     for (size_t i = 0; i < WM_COUNT(p.sections); i++)
         wm_buffer_free(&p.sections[i]);
     return status;
 }
+
+const wm_reader wm_tsplib_reader = {
+    .name = "TSPLIB",
+    .media_types = WM_CHOICES("text/plain"),
+    .endings = WM_CHOICES(".tsp", ".atsp"),
+    .recognises = recognises,
+    .read = read_file,
+};

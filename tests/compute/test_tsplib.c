@@ -1,18 +1,18 @@
-#include "api/formats/tsplib.h"
+#include "compute/problems/tsp/tsplib.h"
 #include "tests/support/decode.h"
+#include "tests/support/files.h"
 
 #include <stdio.h>
 #include <string.h>
 
 TestSuite(tsplib, .timeout = 60);
 
-static wm_tsplib read_file(const char *text)
+static wm_reading read_file(const char *text)
 {
     wm_error err;
-    wm_tsplib file;
-    cr_assert(wm_tsplib_detect(wm_span_of(text)));
-    cr_assert_eq(wm_tsplib_read(wm_span_of(text), "distances", NULL, test_arena(), &file, &err), WM_OK, "%s",
-                 err.detail);
+    wm_reading file = {"distances"};
+    cr_assert(wm_tsplib_reader.recognises(wm_span_of(text)));
+    cr_assert_eq(wm_tsplib_reader.read(wm_span_of(text), &file, NULL, test_arena(), &err), WM_OK, "%s", err.detail);
     return file;
 }
 
@@ -35,23 +35,22 @@ Test(tsplib, every_layout_gives_the_same_matrix)
                 "NAME: four\nTYPE: TSP\nDIMENSION: 4\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: %s \n"
                 "EDGE_WEIGHT_SECTION\n%s\nDISPLAY_DATA_SECTION\n1 0 0\n2 0 1\n3 1 1\n4 1 0\nEOF\n",
                 layouts[i][0], layouts[i][1]);
-        const wm_tsplib file = read_file(text);
-        const wm_value distances = file.data.value;
-        cr_assert_str_eq(file.data.name, "distances");
+        const wm_reading file = read_file(text);
+        const wm_value distances = file.value;
+        cr_assert_str_eq(file.name, "distances");
         assert_cells(&distances, 4, 4, CELLS(0, 12, 13, 14, 12, 0, 23, 24, 13, 23, 0, 34, 14, 24, 34, 0));
     }
 }
 
 Test(tsplib, a_file_with_every_habit_of_real_ones)
 {
-    const wm_tsplib file =
+    const wm_reading file =
         read_file("COMMENT : one\r\nEDGE_WEIGHT_TYPE:EUC_2D\r\nCOMMENT: 2 3\r\nTYPE : TSP (a remark)\r\n"
                   "EDGE_WEIGHT_FORMAT: FUNCTION\r\nNODE_COORD_TYPE : TWOD_COORDS\r\nDIMENSION\t:  2\r\n"
                   "NODE_COORD_SECTION\r\n0001 1.5e+02 -2\r\n 0002\t3 4");
-    const wm_value points = file.data.value;
-    cr_assert_str_eq(file.data.name, "coordinates");
-    cr_assert_str_eq(file.implied.name, "metric");
-    cr_assert_str_eq(file.implied.value.text, "euc_2d");
+    const wm_value points = file.value;
+    cr_assert_str_eq(file.name, "coordinates");
+    cr_assert_str_eq(wm_readings_find(&file.extras, "metric")->value.text, "euc_2d");
     assert_cells(&points, 2, 2, CELLS(150, -2, 3, 4));
 }
 
@@ -61,10 +60,9 @@ Test(tsplib, display_data_is_kept_if_it_fits)
                              "EDGE_WEIGHT_SECTION\n5\nDISPLAY_DATA_SECTION\n1 10 20\n";
     char text[200];
     snprintf(text, sizeof text, "%s2 30 40\n", head);
-    const wm_reading display = read_file(text).implied;
-    cr_assert_str_eq(display.name, "display");
-    assert_cells(&display.value, 2, 2, CELLS(10, 20, 30, 40));
-    cr_assert_null(read_file(head).implied.name);
+    const wm_readings extras = read_file(text).extras;
+    assert_cells(&wm_readings_find(&extras, "display")->value, 2, 2, CELLS(10, 20, 30, 40));
+    cr_assert_null(read_file(head).extras.first);
 }
 
 Test(tsplib, refusals_name_the_cause)
@@ -80,8 +78,20 @@ Test(tsplib, refusals_name_the_cause)
     };
     for (size_t c = 0; c < WM_COUNT(cases); c++) {
         wm_error err;
-        cr_assert_neq(wm_tsplib_read(wm_span_of(cases[c][0]), "distances", NULL, test_arena(), &(wm_tsplib){0}, &err),
-                      WM_OK);
+        cr_assert_neq(
+            wm_tsplib_reader.read(wm_span_of(cases[c][0]), &(wm_reading){"distances"}, NULL, test_arena(), &err),
+            WM_OK);
         cr_assert_not_null(strstr(err.detail, cases[c][1]), "\"%s\" lacks \"%s\"", err.detail, cases[c][1]);
     }
+}
+
+#define TWO_POINTS "\xEF\xBB\xBF\n DIMENSION: 2\nEDGE_WEIGHT_TYPE: ATT\nNODE_COORD_SECTION\n1 0 0\n2 3 4\n"
+
+Test(tsplib, a_file_fills_the_metric_unless_the_request_gives_one)
+{
+    EXPECT_FILES(
+        "tsp", {TWO_POINTS, "coordinates 0,0;3,4 metric att"},
+        {TWO_POINTS, "coordinates 0,0;3,4 metric euclidean", "metric=euclidean"},
+        {NULL, "coordinates 0,0;3,4 metric euclidean", .parts = {"distances", TWO_POINTS, "metric", "euclidean"}},
+        {NULL, "refused: coordinates: is given twice", .parts = {"distances", TWO_POINTS, "coordinates", TWO_POINTS}});
 }

@@ -1,6 +1,6 @@
-#include "api/formats/words.h"
+#include "compute/core/words.h"
 
-#include "api/formats/number.h"
+#include "compute/core/number.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 extern "C" {
-#include "api/formats/number.h"
+#include "compute/core/number.h"
 }
 
 #include <algorithm>

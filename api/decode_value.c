@@ -1,0 +1,186 @@
+#include "api/decode_value.h"
+
+#include "api/formats/gzip.h"
+#include "api/formats/npy.h"
+#include "api/formats/unicode.h"
+#include "api/formats/unsupported.h"
+#include "api/tables/csv.h"
+#include "api/tables/esri.h"
+#include "api/tables/json_table.h"
+#include "compute/core/common.h"
+#include "compute/core/words.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+/* The field's own reader that recognises the content, or NULL. */
+static const wm_reader *own_reader(const wm_field *field, wm_content content)
+{
+    for (const wm_reader *const *reader = field ? field->readers : NULL; reader && *reader; reader++)
+        if ((*reader)->is_binary == content.is_binary && (*reader)->recognises(content.text))
+            return *reader;
+    return NULL;
+}
+
+static bool is_binary(const wm_field *field, wm_span bytes)
+{
+    return wm_npy_detect(bytes) || own_reader(field, (wm_content){bytes, bytes, .is_binary = true});
+}
+
+wm_content wm_content_of(const wm_field *field, wm_span bytes)
+{
+    const bool binary = is_binary(field, bytes);
+    return (wm_content){bytes, binary ? bytes : wm_span_trim(wm_skip_mark(bytes)), binary};
+}
+
+wm_status wm_content_unpack(wm_decoder *d, const wm_field *field, wm_span bytes, wm_content *content, wm_error *err)
+{
+    if (wm_gzip_detect(bytes))
+        WM_TRY(wm_gzip_inflate(&bytes, &d->inflation_room, d->poller, d->arena, err));
+    if (!is_binary(field, bytes)) {
+        if (field && (field->kind == WM_ARRAY || (field->flags & WM_LIST)))
+            WM_TRY(wm_unsupported_refuse(field->name, bytes, err));
+        WM_TRY(wm_unicode_to_utf8(&bytes, d->poller, d->arena, err));
+    }
+    *content = wm_content_of(field, bytes);
+    return WM_OK;
+}
+
+static wm_table_reader table_reader(const wm_decoder *d, const wm_field *field, wm_reading *reading)
+{
+    return (wm_table_reader){field, d->body.header, d->body.decimal, d->renames, d->arena, reading, d->poller};
+}
+
+static wm_status add(wm_decoder *d, const wm_reading *reading, wm_error *err)
+{
+    if (reading->value.kind == WM_ABSENT)
+        return WM_OK;
+    if (wm_readings_find(d->readings, reading->name))
+        return wm_fail(err, WM_INVALID_INPUT, reading->name, "is given twice");
+    return wm_readings_add(d->readings, *reading, d->arena, err);
+}
+
+static wm_status read_json_value(wm_decoder *d, const wm_field *field, wm_json *json, wm_reading *reading,
+                                 wm_error *err)
+{
+    const wm_table_reader reader = table_reader(d, field, reading);
+    return wm_json_table_detect(field, *json) ? wm_json_table_read(&reader, json, err)
+                                              : wm_json_value(json, field, reading, err);
+}
+
+static wm_status read_json(wm_decoder *d, const wm_field *field, wm_span text, wm_reading *reading, wm_error *err)
+{
+    wm_json json = wm_json_open(text, d->poller, d->arena);
+    wm_status status = read_json_value(d, field, &json, reading, err);
+    if (status == WM_OK)
+        status = wm_json_close(&json, err);
+    if (status == WM_MALFORMED) {
+        const wm_error inner = *err;
+        wm_error_set(err, status, field->name, "%s", inner.detail);
+    }
+    return status;
+}
+
+/* Text with a row on each line. */
+static wm_status read_rows(wm_decoder *d, const wm_field *field, wm_content value, wm_reading *reading, wm_error *err)
+{
+    const wm_table_reader reader = table_reader(d, field, reading);
+    const wm_span bytes = value.bytes, text = value.text;
+    WM_TRY(wm_unsupported_refuse(field->name, text, err));
+    if (memchr(bytes.data, '\0', WM_MIN(bytes.size, 4096)))
+        return wm_fail(err, WM_MALFORMED, field->name, "is neither NPY nor text: it has a zero byte");
+    return wm_esri_detect(text) ? wm_esri_read(&reader, bytes, err) : wm_csv_read(&reader, bytes, err);
+}
+
+/* A first quote or bracket is not enough, since CSV may begin with a quoted cell or with a unit in brackets. */
+bool wm_content_is_json(const wm_field *field, wm_content content)
+{
+    const wm_span text = content.text;
+    if (wm_span_starts(text, "{") || wm_span_is(text, "null"))
+        return true;
+    if (field->kind != WM_ARRAY || !wm_span_starts(text, "["))
+        return wm_span_starts(text, "[") || (field->kind != WM_ARRAY && wm_span_starts(text, "\""));
+    return text.size < 2 || !isalpha((unsigned char)text.data[1]) || text.data[text.size - 1] == ']';
+}
+
+static bool has_separator(wm_span text)
+{
+    return !wm_is_one_line(text) || memchr(text.data, ',', text.size) || memchr(text.data, ';', text.size) ||
+           memchr(text.data, '\t', text.size);
+}
+
+/* Whether text such as 0,5 could be one number with a decimal comma as well as a list of two. */
+static bool may_have_decimal_comma(wm_span text)
+{
+    double number = 0;
+    wm_span after = text;
+    const wm_span before = wm_span_split(&after, ',');
+    for (size_t i = 0; i < before.size; i++)
+        if (!isdigit((unsigned char)before.data[i]))
+            return false;
+    return after.size > 0 && isdigit((unsigned char)after.data[0]) && !memchr(after.data, '.', after.size) &&
+           wm_word_number(after, &number);
+}
+
+/* Reads several numbers for a WM_LIST field. */
+static wm_status read_list(wm_decoder *d, const wm_field *field, wm_content value, wm_reading *reading, wm_error *err)
+{
+    const wm_span text = value.text;
+    const int shown = (int)WM_MIN(text.size, 40);
+    wm_field list = *field;
+    list.ranks = WM_RANK(1);
+    if (may_have_decimal_comma(text))
+        return wm_fail(err, WM_INVALID_INPUT, field->name,
+                       "%.*s may be one number or two; use a decimal point, or for a list write [%.*s]", shown,
+                       text.data, shown, text.data);
+    return read_rows(d, &list, value, reading, err);
+}
+
+static wm_status read_text(wm_decoder *d, const wm_field *field, wm_content value, wm_reading *reading, wm_error *err)
+{
+    const wm_span text = value.text;
+    double number = 0;
+    bool boolean = false;
+    const bool is_rename =
+        field->kind == WM_TEXT && memchr(text.data, ':', text.size); /* a rename such as [lat]:lat is not JSON */
+    if (wm_content_is_json(field, value) && !is_rename)
+        return read_json(d, field, value.bytes, reading, err);
+    if (field->kind == WM_ARRAY)
+        return read_rows(d, field, value, reading, err);
+    if (field->kind == WM_BOOLEAN && wm_word_boolean(text, &boolean)) {
+        reading->value = wm_boolean(boolean);
+    } else if (field->kind != WM_TEXT && wm_word_number(text, &number) &&
+               (isfinite(number) || !(field->flags & WM_NAMED))) {
+        reading->value = wm_real(number);
+    } else if ((field->flags & WM_LIST) && has_separator(text)) {
+        return read_list(d, field, value, reading, err);
+    } else if (memchr(text.data, '\0', text.size)) {
+        return wm_fail(err, WM_INVALID_INPUT, field->name, "holds a zero byte");
+    } else {
+        reading->value = wm_text(wm_arena_text(d->arena, text, err));
+        return reading->value.text ? WM_OK : WM_UNAVAILABLE;
+    }
+    return WM_OK;
+}
+
+wm_status wm_decode_content(wm_decoder *d, const wm_field *field, wm_content content, bool bare, wm_error *err)
+{
+    wm_reading reading = {.name = field->name, .bare = bare};
+    const wm_reader *own = own_reader(field, content);
+    if (own)
+        WM_TRY(own->read(own->is_binary ? content.bytes : wm_skip_mark(content.bytes), &reading, d->poller, d->arena,
+                         err));
+    else if (content.is_binary)
+        WM_TRY(wm_npy_read(content.bytes, field, d->poller, d->arena, &reading, err));
+    else
+        WM_TRY(read_text(d, field, content, &reading, err));
+    return add(d, &reading, err);
+}
+
+wm_status wm_decode_json_value(wm_decoder *d, const wm_field *field, wm_json *json, wm_error *err)
+{
+    wm_reading reading = {.name = field->name};
+    WM_TRY(read_json_value(d, field, json, &reading, err));
+    return add(d, &reading, err);
+}
