@@ -1159,7 +1159,7 @@ paths:
       responses:
         "200":
           description: >-
-            An array comes as JSON, NPY, CSV or PNG; its CSV has no header, and merges the leading axes of a 3-D array.
+            An array comes as JSON, NPY, CSV or PNG; its CSV has no header, and merges the leading axes of a 3-D or 4-D array.
             A table comes as JSON (an object of equal lists), as CSV with a header, and with latitudes as GeoJSON.
           headers:
             Warpmill-Warnings: {$ref: "#/components/headers/Warnings"}

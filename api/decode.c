@@ -6,6 +6,7 @@
 #include "api/formats/multipart.h"
 #include "api/options.h"
 #include "api/tables/json_table.h"
+#include "compute/core/group.h"
 #include "compute/core/words.h"
 
 #include <ctype.h>
@@ -17,9 +18,22 @@ static const wm_field *visible_field(const wm_field *fields, const char *name)
     return field && !(field->flags & WM_HIDDEN) ? field : NULL;
 }
 
+/* `*field` is NULL if the request may give no field of that name, and no member of a group. */
+static wm_status find_field(const wm_decoder *d, const char *name, const wm_field **field, wm_error *err)
+{
+    const wm_field *group = wm_group_of(d->fields, name);
+    *field = visible_field(d->fields, name);
+    if (!group || (group->flags & WM_HIDDEN))
+        return WM_OK;
+    wm_field *member;
+    WM_TRY_ALLOC(d->arena, member, 1, err);
+    *field = member;
+    return wm_group_member_field(group, wm_span_of(name + strlen(group->name) + 1), member, d->arena, err);
+}
+
 static wm_status find_body_field(const wm_decoder *d, const char *name, const wm_field **field, wm_error *err)
 {
-    *field = visible_field(d->fields, name);
+    WM_TRY(find_field(d, name, field, err));
     if (*field)
         return WM_OK;
     if (visible_field(wm_run_option_fields, name))
@@ -46,8 +60,9 @@ wm_status wm_decode_query(wm_query query, const wm_field *fields, const wm_field
     for (size_t i = 0; i < query.count; i++) {
         const char *name = query.items[i].name;
         wm_span value = query.items[i].value;
-        const wm_field *field = visible_field(fields, name);
-        if (!field && visible_field(others, name))
+        const wm_field *field = NULL;
+        WM_TRY(find_field(&d, name, &field, err));
+        if (!field && others && (visible_field(others, name) || wm_group_of(others, name)))
             continue;
         if (!field)
             return wm_fields_refuse(fields, others, name, err);
@@ -104,24 +119,28 @@ static wm_status read_parts(wm_decoder *d, wm_span body, const char *content_typ
         WM_TRY(find_body_field(d, name, &field, err));
         wm_content content;
         WM_TRY(wm_content_unpack(d, field, part.content, &content, err));
-        if (content.bytes.size == 0 && field->kind == WM_ARRAY && !part.no_file_chosen)
+        if (content.bytes.size == 0 && (field->kind == WM_ARRAY || field->kind == WM_GROUP) && !part.no_file_chosen)
             return wm_fail(err, WM_INVALID_INPUT, field->name, "is an empty file");
         if (content.bytes.size > 0) /* a form's blank input, or one with no file chosen, is a field left out */
             WM_TRY(wm_decode_content(d, field, content, false, err));
     }
 }
 
-/* What `curl -d name=value` sends. */
-static bool is_form(wm_span text)
+/* What `curl -d name=value` sends. A model may begin with k=1 too, so there the name must be that of a field. */
+static bool is_form(const wm_field *fields, const wm_field *main, wm_span text)
 {
-    size_t size = 0;
-    while (size < text.size && (isalnum((unsigned char)text.data[size]) || text.data[size] == '_'))
-        size++;
-    return size > 0 && wm_span_starts(wm_span_from(text, size), "=") && wm_is_one_line(text);
+    wm_span name = {text.data, 0};
+    while (name.size < text.size && (isalnum((unsigned char)text.data[name.size]) || text.data[name.size] == '_'))
+        name.size++;
+    if (name.size == 0 || !wm_span_starts(wm_span_from(text, name.size), "=") || !wm_is_one_line(text))
+        return false;
+    while (fields->name && !wm_span_is(name, fields->name))
+        fields++;
+    return fields->name || !main || !(main->flags & WM_LONG_TEXT);
 }
 
 /* `curl -d @file` strips line ends, which joins a column into one number, and each row's last cell to the next row's
- * first. No reader could tell, so such a body is not read. */
+ * first, and makes the rest of a model part of its first comment. No reader could tell, so such a body is not read. */
 static wm_status check_line_ends(const wm_decoder *d, const wm_field *main, wm_content value, wm_error *err)
 {
     double number = 0;
@@ -130,7 +149,8 @@ static wm_status check_line_ends(const wm_decoder *d, const wm_field *main, wm_c
         return WM_OK;
     return wm_fail(err, WM_INVALID_INPUT, main->name,
                    "the body has no line ends, which curl -d strips; send a file by --data-binary. If it really is one "
-                   "line, end it with a newline, or send it as a JSON list");
+                   "line, end it with a newline, or send it as a JSON %s",
+                   main->flags & WM_LONG_TEXT ? "object's member" : "list");
 }
 
 static wm_status read_whole(wm_decoder *d, wm_span bytes, wm_error *err)
@@ -144,7 +164,7 @@ static wm_status read_whole(wm_decoder *d, wm_span bytes, wm_error *err)
     const wm_span text = value.text;
     if (text.size == 0)
         return WM_OK;
-    if (is_form(text))
+    if (is_form(d->fields, main, text))
         return wm_fail(err, WM_MALFORMED, NULL,
                        "the body is a URL-encoded form, from byte 0; send JSON, or with curl use -F in place of -d");
     if (text.data[0] == '{' || !main)
@@ -182,7 +202,8 @@ wm_status wm_decode_body(wm_input_body body, const wm_field *fields, wm_readings
 
 bool wm_decode_may_inflate(wm_input_body body)
 {
-    return body.gzipped || memmem(body.bytes.data, body.bytes.size, "\x1F\x8B", 2);
+    const wm_span bytes = body.bytes;
+    return body.gzipped || memmem(bytes.data, bytes.size, "\x1F\x8B", 2) || memmem(bytes.data, bytes.size, "PK\3\4", 4);
 }
 
 wm_status wm_decode_input(const wm_problem *problem, wm_query query, wm_input_body body, wm_record *input,

@@ -2,12 +2,14 @@
 
 #include "api/formats/gzip.h"
 #include "api/formats/npy.h"
+#include "api/formats/npz.h"
 #include "api/formats/unicode.h"
 #include "api/formats/unsupported.h"
 #include "api/tables/csv.h"
 #include "api/tables/esri.h"
 #include "api/tables/json_table.h"
 #include "compute/core/common.h"
+#include "compute/core/group.h"
 #include "compute/core/words.h"
 
 #include <ctype.h>
@@ -25,6 +27,8 @@ static const wm_reader *own_reader(const wm_field *field, wm_content content)
 
 static bool is_binary(const wm_field *field, wm_span bytes)
 {
+    if (field && field->kind == WM_GROUP)
+        return wm_npz_detect(bytes);
     return wm_npy_detect(bytes) || own_reader(field, (wm_content){bytes, bytes, .is_binary = true});
 }
 
@@ -39,8 +43,8 @@ wm_status wm_content_unpack(wm_decoder *d, const wm_field *field, wm_span bytes,
     if (wm_gzip_detect(bytes))
         WM_TRY(wm_gzip_inflate(&bytes, &d->inflation_room, d->poller, d->arena, err));
     if (!is_binary(field, bytes)) {
-        if (field && (field->kind == WM_ARRAY || (field->flags & WM_LIST)))
-            WM_TRY(wm_unsupported_refuse(field->name, bytes, err));
+        if (field && (field->kind == WM_ARRAY || (field->flags & (WM_LIST | WM_LONG_TEXT))))
+            WM_TRY(wm_unsupported_refuse(field, bytes, err));
         WM_TRY(wm_unicode_to_utf8(&bytes, d->poller, d->arena, err));
     }
     *content = wm_content_of(field, bytes);
@@ -56,9 +60,18 @@ static wm_status add(wm_decoder *d, const wm_reading *reading, wm_error *err)
 {
     if (reading->value.kind == WM_ABSENT)
         return WM_OK;
+    const wm_field *group = wm_group_of(d->fields, reading->name);
+    if (group)
+        return wm_group_add_reading(group, d->readings, *reading, d->arena, err);
     if (wm_readings_find(d->readings, reading->name))
         return wm_fail(err, WM_INVALID_INPUT, reading->name, "is given twice");
     return wm_readings_add(d->readings, *reading, d->arena, err);
+}
+
+static wm_status refuse_group(const wm_field *group, wm_error *err)
+{
+    return wm_fail(err, WM_INVALID_INPUT, group->name,
+                   "must be a JSON object of arrays or an NPZ file; send one array as %s.NAME", group->name);
 }
 
 static wm_status read_json_value(wm_decoder *d, const wm_field *field, wm_json *json, wm_reading *reading,
@@ -69,10 +82,57 @@ static wm_status read_json_value(wm_decoder *d, const wm_field *field, wm_json *
                                               : wm_json_value(json, field, reading, err);
 }
 
+/* Adds each member of a JSON object to the group. */
+static wm_status add_json_members(wm_decoder *d, const wm_field *group, wm_json *json, wm_error *err)
+{
+    if (wm_json_peek(json) == 'n') /* null */
+        return wm_json_skip(json, NULL, err);
+    if (wm_json_peek(json) != '{')
+        return refuse_group(group, err);
+    for (size_t count = 0;;) {
+        wm_span name;
+        wm_field field;
+        WM_TRY(wm_json_member(json, &count, &name, err));
+        if (!name.data)
+            return WM_OK;
+        WM_TRY(wm_group_member_field(group, name, &field, d->arena, err));
+        wm_reading reading = {.name = field.name};
+        WM_TRY(read_json_value(d, &field, json, &reading, err));
+        WM_TRY(add(d, &reading, err));
+    }
+}
+
+static wm_status add_npz_members(wm_decoder *d, const wm_field *group, wm_span file, wm_error *err)
+{
+    wm_npz npz;
+    WM_TRY(wm_npz_open(&npz, file, group->name, err));
+    for (;;) {
+        wm_npz_member member;
+        wm_field field;
+        WM_TRY(wm_npz_next(&npz, &member, &d->inflation_room, d->poller, d->arena, err));
+        if (!member.name.data)
+            return WM_OK;
+        WM_TRY(wm_group_member_field(group, member.name, &field, d->arena, err));
+        wm_reading reading = {.name = field.name};
+        WM_TRY(wm_npy_read(member.npy, &field, d->poller, d->arena, &reading, err));
+        WM_TRY(add(d, &reading, err));
+    }
+}
+
+wm_status wm_decode_json_value(wm_decoder *d, const wm_field *field, wm_json *json, wm_error *err)
+{
+    if (field->kind == WM_GROUP)
+        return add_json_members(d, field, json, err);
+    wm_reading reading = {.name = field->name};
+    WM_TRY(read_json_value(d, field, json, &reading, err));
+    return add(d, &reading, err);
+}
+
 static wm_status read_json(wm_decoder *d, const wm_field *field, wm_span text, wm_reading *reading, wm_error *err)
 {
     wm_json json = wm_json_open(text, d->poller, d->arena);
-    wm_status status = read_json_value(d, field, &json, reading, err);
+    wm_status status = field->kind == WM_GROUP ? add_json_members(d, field, &json, err)
+                                               : read_json_value(d, field, &json, reading, err);
     if (status == WM_OK)
         status = wm_json_close(&json, err);
     if (status == WM_MALFORMED) {
@@ -87,7 +147,7 @@ static wm_status read_rows(wm_decoder *d, const wm_field *field, wm_content valu
 {
     const wm_table_reader reader = table_reader(d, field, reading);
     const wm_span bytes = value.bytes, text = value.text;
-    WM_TRY(wm_unsupported_refuse(field->name, text, err));
+    WM_TRY(wm_unsupported_refuse(field, text, err));
     if (memchr(bytes.data, '\0', WM_MIN(bytes.size, 4096)))
         return wm_fail(err, WM_MALFORMED, field->name, "is neither NPY nor text: it has a zero byte");
     return wm_esri_detect(text) ? wm_esri_read(&reader, bytes, err) : wm_csv_read(&reader, bytes, err);
@@ -97,6 +157,8 @@ static wm_status read_rows(wm_decoder *d, const wm_field *field, wm_content valu
 bool wm_content_is_json(const wm_field *field, wm_content content)
 {
     const wm_span text = content.text;
+    if (field->flags & WM_LONG_TEXT)
+        return false;
     if (wm_span_starts(text, "{") || wm_span_is(text, "null"))
         return true;
     if (field->kind != WM_ARRAY || !wm_span_starts(text, "["))
@@ -137,6 +199,14 @@ static wm_status read_list(wm_decoder *d, const wm_field *field, wm_content valu
     return read_rows(d, &list, value, reading, err);
 }
 
+static wm_status keep_text(const wm_decoder *d, wm_span text, wm_reading *reading, wm_error *err)
+{
+    if (memchr(text.data, '\0', text.size))
+        return wm_fail(err, WM_INVALID_INPUT, reading->name, "holds a zero byte");
+    reading->value = wm_text(wm_arena_text(d->arena, text, err));
+    return reading->value.text ? WM_OK : WM_UNAVAILABLE;
+}
+
 static wm_status read_text(wm_decoder *d, const wm_field *field, wm_content value, wm_reading *reading, wm_error *err)
 {
     const wm_span text = value.text;
@@ -148,6 +218,10 @@ static wm_status read_text(wm_decoder *d, const wm_field *field, wm_content valu
         return read_json(d, field, value.bytes, reading, err);
     if (field->kind == WM_ARRAY)
         return read_rows(d, field, value, reading, err);
+    if (field->kind == WM_GROUP)
+        return refuse_group(field, err);
+    if (field->flags & WM_LONG_TEXT) /* not trimmed, so that messages count its lines rightly */
+        return keep_text(d, value.bytes, reading, err);
     if (field->kind == WM_BOOLEAN && wm_word_boolean(text, &boolean)) {
         reading->value = wm_boolean(boolean);
     } else if (field->kind != WM_TEXT && wm_word_number(text, &number) &&
@@ -155,11 +229,8 @@ static wm_status read_text(wm_decoder *d, const wm_field *field, wm_content valu
         reading->value = wm_real(number);
     } else if ((field->flags & WM_LIST) && has_separator(text)) {
         return read_list(d, field, value, reading, err);
-    } else if (memchr(text.data, '\0', text.size)) {
-        return wm_fail(err, WM_INVALID_INPUT, field->name, "holds a zero byte");
     } else {
-        reading->value = wm_text(wm_arena_text(d->arena, text, err));
-        return reading->value.text ? WM_OK : WM_UNAVAILABLE;
+        return keep_text(d, text, reading, err);
     }
     return WM_OK;
 }
@@ -171,16 +242,11 @@ wm_status wm_decode_content(wm_decoder *d, const wm_field *field, wm_content con
     if (own)
         WM_TRY(own->read(own->is_binary ? content.bytes : wm_skip_mark(content.bytes), &reading, d->poller, d->arena,
                          err));
+    else if (content.is_binary && field->kind == WM_GROUP)
+        WM_TRY(add_npz_members(d, field, content.bytes, err));
     else if (content.is_binary)
         WM_TRY(wm_npy_read(content.bytes, field, d->poller, d->arena, &reading, err));
     else
         WM_TRY(read_text(d, field, content, &reading, err));
-    return add(d, &reading, err);
-}
-
-wm_status wm_decode_json_value(wm_decoder *d, const wm_field *field, wm_json *json, wm_error *err)
-{
-    wm_reading reading = {.name = field->name};
-    WM_TRY(read_json_value(d, field, json, &reading, err));
     return add(d, &reading, err);
 }

@@ -32,7 +32,7 @@ wm_status wm_content_unpack(wm_decoder *d, const wm_field *field, wm_span bytes,
 /* Whether the field would read the content as JSON. */
 bool wm_content_is_json(const wm_field *field, wm_content content);
 
-/* Each adds the field's reading. The first tells the format from the bytes; `bare` says that they were the whole body.
- * The second takes the next value of a JSON text. */
+/* `field` may be a member of a group. Each adds the field's reading. The first tells the format from the bytes; `bare`
+ * says that they were the whole body. The second takes the next value of a JSON text. */
 wm_status wm_decode_content(wm_decoder *d, const wm_field *field, wm_content content, bool bare, wm_error *err);
 wm_status wm_decode_json_value(wm_decoder *d, const wm_field *field, wm_json *json, wm_error *err);

@@ -58,13 +58,25 @@ static void add_understood(wm_tree *tree, cJSON *about, const wm_understood *fil
         wm_tree_text(tree, notes, NULL, file->set_aside[i]);
 }
 
+/* A model may take megabytes, and a job's input is repeated in every document about it. */
+static void add_text_size(wm_tree *tree, cJSON *about, const char *text)
+{
+    size_t lines = 0;
+    for (wm_span rest = wm_span_of(text); rest.size > 0; lines++)
+        wm_span_split(&rest, '\n');
+    wm_tree_number(tree, about, "lines", (double)lines);
+    wm_tree_number(tree, about, "bytes", (double)strlen(text));
+}
+
 static void write_scalars(wm_buffer *out, const wm_record *record, bool with_shapes)
 {
     wm_tree tree = wm_tree_open();
     for (const struct wm_entry *entry = record->entries; entry < record->entries + record->count; entry++) {
         if (entry->value.hidden || entry->value.kind == WM_TABLE)
             continue;
-        if (entry->value.kind != WM_ARRAY)
+        if (entry->value.is_long && with_shapes)
+            add_text_size(&tree, wm_tree_object(&tree, tree.root, entry->name), entry->value.text);
+        else if (entry->value.kind != WM_ARRAY)
             wm_tree_value(&tree, tree.root, entry->name, &entry->value);
         else if (with_shapes)
             add_understood(&tree, add_shape(&tree, tree.root, entry->name, &entry->value.array),
@@ -79,7 +91,7 @@ void wm_document_input(wm_buffer *out, const wm_record *input)
 }
 
 /* Reopens the object that `out` ends with, for one more member whose value the caller writes before closing it. This is
- * how bulk numbers bypass cJSON. Names are the field tables' own, and need no escaping. */
+ * how bulk numbers bypass cJSON. Names are identifiers, joined by a dot in a group, and need no escaping. */
 static void reopen_for(wm_buffer *out, const char *name)
 {
     if (out->failed)

@@ -6,7 +6,8 @@
 /* RFC 9457. `job_id` may be NULL. */
 void wm_document_error(wm_buffer *out, const wm_error *error, const char *job_id);
 
-/* What was understood: each scalar, and for each array its shape and what its reader reported. */
+/* What was understood: each scalar, the size of each long text, and for each array its shape and what its reader
+ * reported. */
 void wm_document_input(wm_buffer *out, const wm_record *input);
 
 /* Arrays and tables of more than `inline_limit` cells are left out. */

@@ -43,7 +43,7 @@ static void add_query_parameters(builder *b, cJSON *list, const wm_field *fields
 {
     wm_tree *tree = &b->tree;
     for (const wm_field *field = fields; field->name; field++) {
-        if (!wm_schema_shows(field) || field->kind == WM_ARRAY)
+        if (!wm_schema_shows(field) || field->kind == WM_ARRAY || field->kind == WM_GROUP)
             continue;
         cJSON *parameter = wm_tree_object(tree, list, NULL);
         wm_tree_text(tree, parameter, "name", field->name);

@@ -1,6 +1,10 @@
 /* A schema gives each field's plain form. The looser forms that requests may also use are in docs/api.md. */
 #include "api/schema.h"
 
+#include "compute/core/group.h"
+
+#include <stdio.h>
+
 bool wm_schema_shows(const wm_field *field)
 {
     return !(field->flags & WM_HIDDEN);
@@ -89,7 +93,8 @@ static void add_table_forms(wm_tree *tree, cJSON *choices)
 static void describe_numbers(wm_tree *tree, cJSON *schema, const wm_field *field, wm_schema_use use)
 {
     const bool list = (field->flags & WM_LIST) && use == WM_SCHEMA_INPUT;
-    const unsigned ranks = field->kind == WM_ARRAY ? field->ranks : WM_RANK(0) | (list ? WM_RANK(1) : 0);
+    const unsigned ranks =
+        field->kind == WM_ARRAY || field->kind == WM_GROUP ? field->ranks : WM_RANK(0) | (list ? WM_RANK(1) : 0);
     const bool table = field->columns && use == WM_SCHEMA_INPUT, named = field->flags & WM_NAMED;
     cJSON *choices = (ranks & (ranks - 1)) || table || named ? wm_tree_list(tree, schema, "anyOf") : NULL;
     for (int rank = 0; rank <= WM_MAX_RANK; rank++)
@@ -118,13 +123,27 @@ static void describe_table(wm_tree *tree, cJSON *schema, const wm_field *columns
     }
 }
 
+/* An object with an array for each member. */
+static void describe_group(wm_tree *tree, cJSON *schema, const wm_field *group)
+{
+    wm_tree_text(tree, schema, "type", "object");
+    cJSON *names = wm_tree_object(tree, schema, "propertyNames");
+    wm_tree_text(tree, names, "pattern", "^[A-Za-z_][A-Za-z0-9_]*$");
+    wm_tree_number(tree, names, "maxLength", WM_LONGEST_MEMBER_NAME);
+    wm_tree_number(tree, schema, "maxProperties", WM_MAX_MEMBERS);
+    describe_numbers(tree, wm_tree_object(tree, schema, "additionalProperties"), group, WM_SCHEMA_INPUT);
+}
+
 void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_schema_use use)
 {
     if (use != WM_SCHEMA_QUERY)
         wm_tree_text(tree, schema, "description", field->help);
-    if (field->kind == WM_ARRAY && use == WM_SCHEMA_FORM) {
+    const bool is_long = field->flags & WM_LONG_TEXT;
+    if ((field->kind == WM_ARRAY || field->kind == WM_GROUP || is_long) && use == WM_SCHEMA_FORM) {
         wm_tree_text(tree, schema, "type", "string");
         wm_tree_text(tree, schema, "format", "binary");
+    } else if (field->kind == WM_GROUP) {
+        describe_group(tree, schema, field);
     } else if (field->kind == WM_TABLE) {
         describe_table(tree, schema, field->columns);
     } else if (field->kind == WM_TEXTS) {
@@ -141,6 +160,8 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
     } else {
         describe_numbers(tree, schema, field, use);
     }
+    if (is_long)
+        wm_tree_text(tree, schema, "contentMediaType", "text/plain");
     add_texts(tree, schema, "enum", field->choices);
     const wm_value preset = wm_field_preset(field);
     if (preset.kind != WM_ABSENT)
@@ -155,13 +176,31 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
         wm_tree_add(tree, schema, "x-main", cJSON_CreateTrue());
 }
 
+/* A group's members under their whole names, which is how a result has them and how a form sends them one by one. */
+static void add_member_pattern(wm_tree *tree, cJSON *patterns, const wm_field *group, wm_schema_use use)
+{
+    char pattern[128];
+    snprintf(pattern, sizeof pattern, "^%s[.][A-Za-z_][A-Za-z0-9_]*$", group->name);
+    wm_field member = *group;
+    member.kind = WM_ARRAY;
+    cJSON *schema = cJSON_AddObjectToObject(patterns, pattern); /* which copies the name */
+    tree->failed |= !schema;
+    wm_schema_of_field(tree, schema, &member, use);
+    wm_tree_text(tree, schema, "x-group", group->name);
+}
+
 void wm_schema_of_fields(wm_tree *tree, cJSON *schema, const wm_field *fields, wm_schema_use use)
 {
     wm_tree_text(tree, schema, "type", "object");
-    cJSON *properties = wm_tree_object(tree, schema, "properties"), *required = NULL;
+    cJSON *properties = wm_tree_object(tree, schema, "properties"), *patterns = NULL, *required = NULL;
     for (const wm_field *field = fields; field->name; field++) {
-        if (wm_schema_shows(field))
+        const bool is_group = field->kind == WM_GROUP;
+        if (wm_schema_shows(field) && !(is_group && use == WM_SCHEMA_OUTPUT))
             wm_schema_of_field(tree, wm_tree_object(tree, properties, field->name), field, use);
+        if (wm_schema_shows(field) && is_group) {
+            patterns = patterns ? patterns : wm_tree_object(tree, schema, "patternProperties");
+            add_member_pattern(tree, patterns, field, use);
+        }
         if (field->flags & WM_REQUIRED) {
             required = required ? required : wm_tree_list(tree, schema, "required");
             wm_tree_text(tree, required, NULL, field->name);

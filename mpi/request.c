@@ -155,13 +155,12 @@ wm_status wm_mpi_request_read_rows(wm_mpi_request *request, wm_ranks *team, wm_r
         else if (value->kind == WM_ARRAY)
             value->array = wm_rows_of(value->array, rows);
     }
-    wm_fields_to_record(fields, request->values, input);
-    return WM_OK;
+    return wm_fields_to_record(fields, request->values, input, &request->arena, err);
 }
 
 void wm_mpi_request_close(wm_mpi_request *request)
 {
-    for (size_t i = 0; i < WM_MAX_FIELDS; i++)
+    for (size_t i = 0; i < WM_MPI_MAX_FIELDS; i++)
         if (request->files[i])
             wm_array_file_close(request->files[i]);
     wm_arena_free(&request->arena);

@@ -6,13 +6,15 @@
 #include "mpi/array_file.h"
 #include "mpi/team.h"
 
+enum { WM_MPI_MAX_FIELDS = 32 }; /* more than any strip solver's problem has */
+
 /* Starts zeroed. */
 typedef struct {
     const wm_strip_solver *solver;
     size_t rows; /* of the whole grid */
-    wm_value values[WM_MAX_FIELDS];
-    wm_array_file *files[WM_MAX_FIELDS];  /* by field; NULL unless it is a path */
-    const char *paths[WM_MAX_FIELDS + 2]; /* of the JSON and those files, and then NULL */
+    wm_value values[WM_MPI_MAX_FIELDS];
+    wm_array_file *files[WM_MPI_MAX_FIELDS];  /* by field; NULL unless it is a path */
+    const char *paths[WM_MPI_MAX_FIELDS + 2]; /* of the JSON and those files, and then NULL */
     wm_arena arena;
 } wm_mpi_request;
 

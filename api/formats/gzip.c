@@ -5,7 +5,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-enum { GZIP_WINDOW = MAX_WBITS + 16, IN_PIECE_BYTES = 32 << 10, OUT_PIECE_BYTES = 256 << 10 };
+enum { GZIP_WINDOW = MAX_WBITS + 16, BARE_WINDOW = -MAX_WBITS, IN_PIECE_BYTES = 32 << 10, OUT_PIECE_BYTES = 256 << 10 };
 
 bool wm_gzip_detect(wm_span bytes)
 {
@@ -42,10 +42,11 @@ static wm_status inflate_all(z_stream *z, wm_span bytes, size_t room, wm_buffer 
     }
 }
 
-wm_status wm_gzip_inflate(wm_span *bytes, size_t *room, wm_poller *poller, wm_arena *arena, wm_error *err)
+static wm_status inflate_with(int window, wm_span *bytes, size_t *room, wm_poller *poller, wm_arena *arena,
+                              wm_error *err)
 {
     z_stream z = {0};
-    if (inflateInit2(&z, GZIP_WINDOW) != Z_OK)
+    if (inflateInit2(&z, window) != Z_OK)
         return wm_fail_memory(err);
     wm_buffer out = {.meter = arena->meter};
     const wm_status status = inflate_all(&z, *bytes, *room, &out, poller, err);
@@ -58,4 +59,14 @@ wm_status wm_gzip_inflate(wm_span *bytes, size_t *room, wm_poller *poller, wm_ar
     bytes->size = out.size;
     bytes->data = wm_arena_adopt(arena, &out, err);
     return bytes->data ? WM_OK : WM_UNAVAILABLE;
+}
+
+wm_status wm_gzip_inflate(wm_span *bytes, size_t *room, wm_poller *poller, wm_arena *arena, wm_error *err)
+{
+    return inflate_with(GZIP_WINDOW, bytes, room, poller, arena, err);
+}
+
+wm_status wm_gzip_inflate_bare(wm_span *bytes, size_t *room, wm_poller *poller, wm_arena *arena, wm_error *err)
+{
+    return inflate_with(BARE_WINDOW, bytes, room, poller, arena, err);
 }

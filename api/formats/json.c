@@ -107,26 +107,32 @@ static size_t character_length(wm_span text)
     return wm_span_starts(text, "\\u0000") ? 0 : 6;
 }
 
-/* Leaves the string's contents, still escaped, in `raw`. */
-static wm_status skip_string(wm_json *json, wm_span *raw, wm_error *err)
+/* Leaves the string's contents, still escaped, in `raw`. Only a long text may pass LONGEST_STRING. */
+static wm_status skip_string(wm_json *json, bool is_long, wm_span *raw, wm_error *err)
 {
     if (!take(json, '"'))
         return expected(json, "a string in double quotes", err);
-    const char *start = json->at;
+    const char *start = json->at, *polled = start;
     while (json->at == json->end || *json->at != '"') {
         const size_t length = character_length(rest(json));
-        if (length == 0 || json->at - start > LONGEST_STRING)
-            return expected(json, "the rest of a UTF-8 string of at most 64 kB", err);
+        const bool too_long = json->at - polled > LONGEST_STRING;
+        if (length == 0 || (too_long && !is_long))
+            return expected(
+                json, is_long ? "the rest of a UTF-8 string" : "the rest of a UTF-8 string of at most 64 kB", err);
+        if (too_long) {
+            WM_TRY(wm_poll_status(json->poller, LONGEST_STRING, err));
+            polled = json->at;
+        }
         json->at += length;
     }
     *raw = (wm_span){start, (size_t)(json->at++ - start)};
-    return wm_poll_status(json->poller, raw->size + VALUE_WORK, err);
+    return wm_poll_status(json->poller, (size_t)(json->at - polled) + VALUE_WORK, err);
 }
 
-wm_status wm_json_string(wm_json *json, wm_span *text, wm_error *err)
+static wm_status read_string(wm_json *json, bool is_long, wm_span *text, wm_error *err)
 {
     *text = wm_span_of("");
-    WM_TRY(skip_string(json, text, err));
+    WM_TRY(skip_string(json, is_long, text, err));
     if (!memchr(text->data, '\\', text->size))
         return WM_OK;
     cJSON *decoded = cJSON_ParseWithLength(text->data - 1, text->size + 2);
@@ -140,10 +146,15 @@ wm_status wm_json_string(wm_json *json, wm_span *text, wm_error *err)
     return text->data ? WM_OK : WM_UNAVAILABLE;
 }
 
-static wm_status take_string(wm_json *json, const char **text, wm_error *err)
+wm_status wm_json_string(wm_json *json, wm_span *text, wm_error *err)
+{
+    return read_string(json, false, text, err);
+}
+
+static wm_status take_string(wm_json *json, const wm_field *field, const char **text, wm_error *err)
 {
     wm_span contents;
-    WM_TRY(wm_json_string(json, &contents, err));
+    WM_TRY(read_string(json, field->flags & WM_LONG_TEXT, &contents, err));
     *text = wm_arena_text(json->arena, contents, err);
     return *text ? WM_OK : WM_UNAVAILABLE;
 }
@@ -181,7 +192,7 @@ static wm_status skip_value(wm_json *json, int depth, wm_error *err)
     wm_span text;
     double number = 0;
     if (first == '"')
-        return skip_string(json, &text, err);
+        return skip_string(json, false, &text, err);
     if (first != '[' && first != '{') {
         const bool found = take_number(json, &number) || take_word(json, "null") || take_word(json, "true") ||
                            take_word(json, "false") || take_word(json, "NaN") || take_word(json, "Infinity");
@@ -245,7 +256,7 @@ static wm_status read_non_number(lists *l, int depth, double *cell, wm_error *er
         *cell = first == 't';
         l->has_booleans = true;
     } else if (first == '"') {
-        WM_TRY(skip_string(json, &raw, err));
+        WM_TRY(skip_string(json, false, &raw, err));
         if (!wm_word_missing(raw, cell))
             return refuse_at(l, depth, "is text, not a number", err);
     } else if (first == '[' || first == '{') {
@@ -348,9 +359,9 @@ static wm_status gather_texts(wm_json *json, const wm_field *field, wm_buffer *i
         const char *text = NULL;
         if (peek(json) != '"' && json->at < json->end)
             return wm_fail(err, WM_INVALID_INPUT, field->name, "must hold only text");
-        if (field->kind == WM_TEXT && !(field->flags & WM_WORDS) && items->size > 0)
+        if (field->kind == WM_TEXT && !(field->flags & (WM_WORDS | WM_LONG_TEXT)) && items->size > 0)
             return wm_fail(err, WM_INVALID_INPUT, field->name, "must be one word, not a list");
-        WM_TRY(take_string(json, &text, err));
+        WM_TRY(take_string(json, field, &text, err));
         wm_buffer_append(items, &text, sizeof text);
     } while (take(json, ','));
     return take(json, ']') ? WM_OK : expected(json, "',' or ']'", err);
@@ -388,7 +399,7 @@ wm_status wm_json_value(wm_json *json, const wm_field *field, wm_reading *readin
         reading->value = wm_boolean(first == 't');
     } else if (first == '"') {
         reading->value.kind = WM_TEXT;
-        return take_string(json, &reading->value.text, err);
+        return take_string(json, field, &reading->value.text, err);
     } else if (first == '[' && (field->kind == WM_TEXT || field->kind == WM_TEXTS || is_listed_name(json, field))) {
         json->at++;
         return read_texts(json, field, reading, err);

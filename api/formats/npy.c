@@ -195,17 +195,21 @@ static void convert_by_rows(const wm_npy_layout *l, const char *data, wm_poller 
             convert_cell(l, data + i * l->size, i);
 }
 
-/* In blocks, so that both sides stay in cache. A 3-D array is one such transpose for each index of its middle axis. */
+/* In blocks, so that both sides stay in cache. An array of more axes is one such transpose for each index of its middle
+ * axes, which the file holds in the opposite order too. */
 static void convert_by_columns(const wm_npy_layout *l, const char *data, wm_poller *poller)
 {
-    const size_t *shape = l->array.shape;
-    const size_t rows = shape[0], middle = l->array.rank == 3 ? shape[1] : 1, columns = shape[l->array.rank - 1];
-    for (size_t m = 0; m < middle && !wm_poll(poller, 0); m++)
+    const size_t *shape = l->array.shape, rows = shape[0], columns = shape[l->array.rank - 1];
+    const size_t second = l->array.rank > 2 ? shape[1] : 1, third = l->array.rank > 3 ? shape[2] : 1;
+    const size_t middle = second * third;
+    for (size_t m = 0; m < middle && !wm_poll(poller, 0); m++) {
+        const size_t in_file = m % third * second + m / third;
         for (size_t top = 0; top < rows && !wm_poll(poller, 0); top += TRANSPOSE_BLOCK)
             for (size_t column = 0; column < columns && !wm_poll(poller, WM_MIN(rows, TRANSPOSE_BLOCK)); column++)
                 for (size_t row = top; row < WM_MIN(top + TRANSPOSE_BLOCK, rows); row++)
-                    convert_cell(l, data + ((column * middle + m) * rows + row) * l->size,
+                    convert_cell(l, data + ((column * middle + in_file) * rows + row) * l->size,
                                  (row * middle + m) * columns + column);
+    }
 }
 
 static bool exceeds_int64(const wm_npy_layout *l, wm_span data)

@@ -136,26 +136,25 @@ void wm_sort_reals(double *reals, size_t count)
 wm_phrase wm_array_shape_phrase(const wm_array *array)
 {
     wm_phrase phrase = {"one number"};
-    const size_t *n = array->shape;
-    if (array->rank == 1)
-        snprintf(phrase.text, sizeof phrase.text, "a list of %zu", n[0]);
-    else if (array->rank == 2)
-        snprintf(phrase.text, sizeof phrase.text, "%zu by %zu", n[0], n[1]);
-    else if (array->rank == 3)
-        snprintf(phrase.text, sizeof phrase.text, "%zu by %zu by %zu", n[0], n[1], n[2]);
+    for (int axis = 0, used = 0; axis < array->rank; axis++)
+        used += snprintf(phrase.text + used, sizeof phrase.text - (size_t)used, "%s%zu",
+                         axis > 0           ? " by "
+                         : array->rank == 1 ? "a list of "
+                                            : "",
+                         array->shape[axis]);
     return phrase;
 }
 
 wm_phrase wm_array_place_phrase(const wm_array *array, size_t index)
 {
+    static const char *const axes[WM_MAX_RANK] = {"column", "row", "plane", "volume"}; /* from the last */
     wm_phrase phrase;
-    const size_t *n = array->shape;
-    if (array->rank < 2)
-        snprintf(phrase.text, sizeof phrase.text, "value %zu", index + 1);
-    else if (array->rank == 2)
-        snprintf(phrase.text, sizeof phrase.text, "row %zu, column %zu", index / n[1] + 1, index % n[1] + 1);
-    else
-        snprintf(phrase.text, sizeof phrase.text, "plane %zu, row %zu, column %zu", index / n[2] / n[1] + 1,
-                 index / n[2] % n[1] + 1, index % n[2] + 1);
+    snprintf(phrase.text, sizeof phrase.text, "value %zu", index + 1);
+    size_t stride = wm_array_count(array);
+    for (int axis = 0, used = 0; array->rank > 1 && axis < array->rank; axis++) {
+        stride /= array->shape[axis];
+        used += snprintf(phrase.text + used, sizeof phrase.text - (size_t)used, "%s%s %zu", axis > 0 ? ", " : "",
+                         axes[array->rank - 1 - axis], index / stride % array->shape[axis] + 1);
+    }
     return phrase;
 }

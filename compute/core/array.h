@@ -8,7 +8,7 @@
 /* These numbers are stored: add to the end only. */
 typedef enum { WM_FLOAT64, WM_FLOAT32, WM_INT64, WM_INT32, WM_UINT32, WM_UINT8, WM_BOOL, WM_DTYPE_COUNT } wm_dtype;
 
-enum { WM_MAX_RANK = 3 };
+enum { WM_MAX_RANK = 4 };
 
 typedef struct {
     wm_dtype dtype;
@@ -42,7 +42,7 @@ void wm_sort_reals(double *reals, size_t count);
 
 /* Words for a message, counting from 1: "3 by 4", "row 2, column 3". */
 typedef struct {
-    char text[96];
+    char text[128];
 } wm_phrase;
 
 wm_phrase wm_array_shape_phrase(const wm_array *array);

@@ -1,4 +1,4 @@
-/* Finding fields, and moving their values between structs and records. */
+/* Finding fields, and their defaults. */
 #include "compute/core/field.h"
 
 #include "compute/core/common.h"
@@ -71,50 +71,4 @@ wm_value wm_field_preset(const wm_field *field)
     default:
         return wm_real(number);
     }
-}
-
-wm_status wm_fields_bind(const wm_field *fields, wm_readings *readings, void *values, wm_arena *arena, wm_error *err)
-{
-    for (const wm_field *field = fields; field->name; field++) {
-        wm_value *value = wm_field_value(field, values);
-        const wm_reading *reading = wm_readings_find(readings, field->name);
-        if (reading && reading->value.kind != WM_ABSENT) {
-            WM_TRY(wm_field_check(field, reading, value, arena, err));
-            value->given = true;
-            value->understood = reading->understood;
-        } else if (field->flags & WM_REQUIRED) {
-            return wm_fail(err, WM_INVALID_INPUT, field->name, "is required (%s)", field->help);
-        } else {
-            *value = wm_field_preset(field);
-        }
-    }
-    return WM_OK;
-}
-
-void wm_fields_to_record(const wm_field *fields, void *values, wm_record *record)
-{
-    const wm_field *main = wm_fields_main(fields);
-    for (const wm_field *field = fields; field->name; field++)
-        if (wm_field_value(field, values)->main)
-            main = field;
-    record->count = 0;
-    for (const wm_field *field = fields; field->name; field++) {
-        wm_value value = *wm_field_value(field, values);
-        value.main = field == main;
-        value.hidden = field->flags & WM_HIDDEN;
-        if (value.kind != WM_ABSENT)
-            wm_record_add(record, field->name, value);
-    }
-}
-
-wm_status wm_fields_from_record(const wm_field *fields, const wm_record *record, void *values, wm_error *err)
-{
-    for (const wm_field *field = fields; field->name; field++) {
-        wm_value *value = wm_field_value(field, values);
-        const wm_value *stored = wm_record_find(record, field->name);
-        *value = stored ? *stored : wm_field_preset(field);
-        if (value->kind == WM_TEXT)
-            WM_TRY(wm_field_choose(field, value, err));
-    }
-    return WM_OK;
 }

@@ -10,7 +10,7 @@ typedef struct {
 
 enum {
     WM_REQUIRED = 1 << 0,
-    WM_MAIN = 1 << 1,          /* the array that a bare file fills, or the output that is returned alone */
+    WM_MAIN = 1 << 1,          /* the input that a bare file fills, or the output that is returned alone */
     WM_HIDDEN = 1 << 2,        /* left out of documents and schemas; a request cannot name it */
     WM_LIST = 1 << 3,          /* a WM_REAL that may also be a list; two or more values arrive as an array */
     WM_KEEP_INTEGERS = 1 << 4, /* int64, not `dtype`, if it came as integers or booleans */
@@ -21,11 +21,12 @@ enum {
     WM_ALIGNED = 1 << 9,       /* its labels must name the same things as those of the other such fields */
     WM_WORDS = 1 << 10,        /* a WM_TEXT of words joined by commas, which may also come as a list */
     WM_NAMED = 1 << 11,        /* a WM_INTEGER that picks a row, and may come as its name for `adopt` to look up */
+    WM_LONG_TEXT = 1 << 12,    /* a WM_TEXT that may be a whole file. It arrives as UTF-8, with lines that end in \n */
 
     /* For columns. */
-    WM_ROW_NAMES = 1 << 12,  /* if no header names it, a first column of labels serves */
-    WM_SOLE_VALUE = 1 << 13, /* if no header names it, the only column that is left serves */
-    WM_SAME_UNIT = 1 << 14,  /* its header may not state another unit than that of the column declared before it */
+    WM_ROW_NAMES = 1 << 16,  /* if no header names it, a first column of labels serves */
+    WM_SOLE_VALUE = 1 << 17, /* if no header names it, the only column that is left serves */
+    WM_SAME_UNIT = 1 << 18,  /* its header may not state another unit than that of the column declared before it */
 };
 
 typedef struct wm_field {
@@ -37,9 +38,9 @@ typedef struct wm_field {
         bool set;
         double value; /* for a field with choices, an index */
     } preset;
-    wm_bound min, max;          /* on a number, or on each cell of an array */
+    wm_bound min, max;          /* on a number, on each cell of an array, or on the bytes of a long text */
     const char *const *choices; /* for WM_TEXT; NULL ends the list */
-    unsigned ranks;             /* for WM_ARRAY: a sum of WM_RANK(n) */
+    unsigned ranks;             /* for WM_ARRAY and WM_GROUP: a sum of WM_RANK(n) */
     wm_dtype dtype;             /* WM_BOOL also admits true and false as cells, and WM_INT64 only whole numbers */
     /* Of a table: a field for each column, of kind WM_REAL or WM_TEXT, or in a result WM_INTEGER. An input array that
      * has these may come as a table, which the problem's `adopt` turns into arrays. */
@@ -93,9 +94,13 @@ wm_status wm_field_choose(const wm_field *field, wm_value *value, wm_error *err)
 bool wm_field_allows(const wm_field *field, double number);
 wm_phrase wm_field_range_phrase(const wm_field *field);
 
+/* A struct that the table describes, with every value absent. NULL if there is no memory for it. */
+void *wm_fields_new_values(const wm_field *fields, wm_arena *arena, wm_error *err);
+
 /* Fills the struct `values` from readings: converts, checks, and supplies defaults. */
 wm_status wm_fields_bind(const wm_field *fields, wm_readings *readings, void *values, wm_arena *arena, wm_error *err);
 
 /* A struct's values as a record, and back. Fields that the record lacks get their defaults. */
-void wm_fields_to_record(const wm_field *fields, void *values, wm_record *record);
-wm_status wm_fields_from_record(const wm_field *fields, const wm_record *record, void *values, wm_error *err);
+wm_status wm_fields_to_record(const wm_field *fields, void *values, wm_record *record, wm_arena *arena, wm_error *err);
+wm_status wm_fields_from_record(const wm_field *fields, const wm_record *record, void *values, wm_arena *arena,
+                                wm_error *err);

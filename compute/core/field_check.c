@@ -1,6 +1,8 @@
 /* One reading against one field: everything that a field table can say about a value. */
 #include "compute/core/field.h"
 
+#include "compute/core/words.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -138,11 +140,25 @@ static wm_status check_whole(const wm_field *field, const wm_array *array, wm_er
     return WM_OK;
 }
 
+/* "2-D", "1-D or 3-D", "1-D to 3-D". */
+static wm_phrase ranks_phrase(unsigned ranks)
+{
+    wm_phrase phrase = {""};
+    for (int rank = 1, used = 0; rank <= WM_MAX_RANK; rank++) {
+        const bool inside_run = (ranks >> (rank - 1) & 7) == 7, ends_run = rank > 2 && (ranks >> (rank - 2) & 7) == 7;
+        if ((ranks & WM_RANK(rank)) && !inside_run)
+            used += snprintf(phrase.text + used, sizeof phrase.text - (size_t)used, "%s%d-D",
+                             used == 0  ? ""
+                             : ends_run ? " to "
+                                        : " or ",
+                             rank);
+    }
+    return phrase;
+}
+
 static wm_status check_array(const wm_field *field, const wm_reading *reading, wm_value *value, wm_arena *arena,
                              wm_error *err)
 {
-    static const char *const rank_names[] = {"",    "1-D",        "2-D",        "1-D or 2-D",
-                                             "3-D", "1-D or 3-D", "2-D or 3-D", "1-D to 3-D"};
     const unsigned ranks = field->kind == WM_ARRAY ? field->ranks : WM_RANK(1);
     if (value->kind == WM_REAL && (ranks & WM_RANK(1))) {
         wm_array single = {WM_FLOAT64, 1, {1}, NULL};
@@ -153,7 +169,7 @@ static wm_status check_array(const wm_field *field, const wm_reading *reading, w
     if (reading->row_offsets.data && !(field->flags & WM_RAGGED))
         return refuse_ragged(field, &reading->row_offsets, err);
     if (value->kind != WM_ARRAY || !(ranks & WM_RANK(value->array.rank)))
-        return refuse(field, err, "must be a %s array of numbers, not %s", rank_names[ranks >> 1],
+        return refuse(field, err, "must be a %s array of numbers, not %s", ranks_phrase(ranks).text,
                       describe(value).text);
     if (reading->has_booleans && field->dtype != WM_BOOL && value->array.dtype != WM_BOOL)
         return refuse(field, err, "must hold numbers, not true or false");
@@ -164,23 +180,60 @@ static wm_status check_array(const wm_field *field, const wm_reading *reading, w
     return wm_array_convert(&value->array, dtype, arena, err);
 }
 
-static wm_status join_words(wm_texts words, wm_value *value, wm_arena *arena, wm_error *err)
+static wm_status join(wm_texts words, const char *separator, wm_value *value, wm_arena *arena, wm_error *err)
 {
     size_t size = 1;
     for (size_t i = 0; i < words.count; i++)
-        size += strlen(words.items[i]) + 1;
+        size += strlen(words.items[i]) + strlen(separator);
     char *end = wm_arena_zeros(arena, size, 1, err);
     *value = wm_text(end);
     for (size_t i = 0; end && i < words.count; i++)
-        end = stpcpy(stpcpy(end, i > 0 ? "," : ""), words.items[i]);
+        end = stpcpy(stpcpy(end, i > 0 ? separator : ""), words.items[i]);
     return end ? WM_OK : WM_UNAVAILABLE;
+}
+
+/* However it was saved or sent, the same text gives the same bytes, and each character keeps its line and column. */
+static wm_status check_long_text(const wm_field *field, const wm_reading *reading, wm_value *value, wm_arena *arena,
+                                 wm_error *err)
+{
+    *value = reading->value;
+    if (value->kind == WM_TEXTS) /* a list of lines */
+        WM_TRY(join(value->texts, "\n", value, arena, err));
+    if (value->kind != WM_TEXT)
+        return refuse(field, err, "must be text, not %s", describe(value).text);
+    const wm_span text = wm_skip_mark(wm_span_of(value->text));
+    char *clean;
+    WM_TRY_ALLOC(arena, clean, text.size + 1, err);
+    size_t size = 0;
+    for (size_t at = 0, line = 1; at < text.size;) {
+        const char first = text.data[at];
+        const size_t length = (unsigned char)first < 0x80 ? 1 : wm_utf8_length(wm_span_from(text, at));
+        if (length == 0)
+            return refuse(field, err, "line %zu is not UTF-8", line);
+        if (first == '\r' || first == '\n') {
+            at += first == '\r' && text.data[at + 1] == '\n' ? 2 : 1;
+            clean[size++] = '\n';
+            line++;
+        } else {
+            for (const size_t end = at + length; at < end; at++)
+                clean[size++] = text.data[at];
+        }
+    }
+    clean[size] = '\0';
+    value->text = clean;
+    if (!wm_field_allows(field, (double)size))
+        return wm_fail(err, WM_EXCEEDS_LIMIT, field->name, "has %zu bytes, and must have %s", size,
+                       wm_field_range_phrase(field).text);
+    return WM_OK;
 }
 
 wm_status wm_field_check(const wm_field *field, const wm_reading *reading, wm_value *value, wm_arena *arena,
                          wm_error *err)
 {
     if ((field->flags & WM_WORDS) && reading->value.kind == WM_TEXTS)
-        return join_words(reading->value.texts, value, arena, err);
+        return join(reading->value.texts, ",", value, arena, err);
+    if (field->flags & WM_LONG_TEXT)
+        return check_long_text(field, reading, value, arena, err);
     const bool is_list = reading->value.kind == WM_ARRAY && reading->value.array.rank > 0;
     *value = field->kind == WM_ARRAY && is_list ? reading->value : unwrap(reading);
     switch (field->kind) {

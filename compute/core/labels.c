@@ -142,6 +142,19 @@ static wm_status align(wm_reading *first, wm_reading *other, int axis, wm_arena 
                                 first->name);
 }
 
+/* `first` is the reading whose order the others take, or NULL until there is one. */
+static wm_status align_with_first(wm_reading **first, wm_reading *reading, int axis, wm_arena *arena, wm_error *err)
+{
+    if (labels_along(reading, axis)->count < 2)
+        return WM_OK;
+    if (*first)
+        WM_TRY(align(*first, reading, axis, arena, err));
+    /* Labels that only count are no guide for a third array. */
+    if (!*first || wm_labels_only_count(*labels_along(*first, axis)))
+        *first = reading;
+    return WM_OK;
+}
+
 wm_status wm_labels_align(const wm_field *fields, wm_readings *readings, wm_arena *arena, wm_error *err)
 {
     for (int axis = 0; axis < 2; axis++) {
@@ -149,13 +162,11 @@ wm_status wm_labels_align(const wm_field *fields, wm_readings *readings, wm_aren
         for (const wm_field *field = fields; field->name; field++) {
             wm_reading *reading =
                 field->flags & (WM_ALIGNED | WM_LIST) ? wm_readings_find(readings, field->name) : NULL;
-            if (!reading || labels_along(reading, axis)->count < 2 || (axis == 1 && field->columns))
+            if (!reading || (axis == 1 && field->columns))
                 continue;
-            if (first)
-                WM_TRY(align(first, reading, axis, arena, err));
-            /* Labels that only count are no guide for a third array. */
-            if (!first || wm_labels_only_count(*labels_along(first, axis)))
-                first = reading;
+            WM_TRY(align_with_first(&first, reading, axis, arena, err));
+            for (wm_reading_node *member = reading->members.first; member; member = member->next)
+                WM_TRY(align_with_first(&first, &member->reading, axis, arena, err));
         }
     }
     return WM_OK;

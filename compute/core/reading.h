@@ -37,6 +37,7 @@ typedef struct {
     /* What else the file held. One that is named after a field fills that field, unless the request gives it. The
      * others are there for the problem's `adopt`. */
     wm_readings extras;
+    wm_readings members; /* of a group, whose own value is empty */
 } wm_reading;
 
 typedef struct wm_reading_node {

@@ -1,6 +1,7 @@
 #include "compute/core/record.h"
 
-#include <assert.h>
+#include "compute/core/common.h"
+
 #include <string.h>
 
 wm_value wm_integer(int64_t integer)
@@ -33,10 +34,18 @@ wm_value wm_table_value(wm_table table)
     return (wm_value){.kind = WM_TABLE, .table = table};
 }
 
-void wm_record_add(wm_record *record, const char *name, wm_value value)
+wm_status wm_record_add(wm_record *record, const char *name, wm_value value, wm_arena *arena, wm_error *err)
 {
-    assert(record->count < WM_MAX_FIELDS);
+    if (record->count >= record->capacity) {
+        const size_t capacity = WM_MAX(2 * record->count, 16);
+        struct wm_entry *entries;
+        WM_TRY_ALLOC(arena, entries, capacity, err);
+        for (size_t i = 0; i < record->count; i++)
+            entries[i] = record->entries[i];
+        *record = (wm_record){record->count, entries, capacity};
+    }
     record->entries[record->count++] = (struct wm_entry){name, value};
+    return WM_OK;
 }
 
 const wm_value *wm_record_find(const wm_record *record, const char *name)
@@ -47,14 +56,13 @@ const wm_value *wm_record_find(const wm_record *record, const char *name)
     return NULL;
 }
 
-const struct wm_entry *wm_record_find_shared(const wm_record *record, const wm_column *column)
+const struct wm_entry *wm_record_find_shared(const wm_record *record, const wm_array *array)
 {
-    const wm_array *numbers = &column->numbers;
-    for (const struct wm_entry *entry = record->entries; entry < record->entries + record->count; entry++) {
-        const wm_array *array = &entry->value.array;
-        if (entry->value.kind == WM_ARRAY && array->data == numbers->data && array->dtype == numbers->dtype &&
-            wm_array_same_shape(array, numbers))
-            return entry;
+    for (size_t i = 0; i < record->count; i++) {
+        const wm_value *value = &record->entries[i].value;
+        if (value->kind == WM_ARRAY && value->array.data == array->data && value->array.dtype == array->dtype &&
+            wm_array_same_shape(&value->array, array))
+            return &record->entries[i];
     }
     return NULL;
 }

@@ -7,7 +7,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the encoding is the machine's own byte order");
 
 static const char magic[] = "wmrecord";
-enum { MAGIC_BYTES = sizeof magic - 1, GIVEN = 1, MAIN = 2, HIDDEN = 4 };
+enum { MAGIC_BYTES = sizeof magic - 1, GIVEN = 1, MAIN = 2, HIDDEN = 4, SHARED = 8 };
 
 typedef struct {
     wm_sink *sink;
@@ -55,21 +55,21 @@ static void put_texts(writer *w, wm_texts texts)
         put_text(w, texts.items[i]);
 }
 
-/* A column may share the array of one of the `earlier` entries that precede the table's own. */
-static void put_table(writer *w, const wm_table *table, const wm_record *record, size_t earlier)
+/* `earlier` has the entries before the one that is being written, whose arrays it may share. */
+static void put_table(writer *w, const wm_table *table, const wm_record *earlier)
 {
     put_count(w, table->rows);
     put_count(w, table->width);
     for (const wm_column *column = table->columns; column < table->columns + table->width; column++) {
-        const struct wm_entry *shared = wm_record_find_shared(record, column);
+        const struct wm_entry *shared = wm_record_find_shared(earlier, &column->numbers);
         put_text(w, column->name);
         put_count(w, column->repeat);
         if (wm_column_is_text(column)) {
             put_byte(w, WM_TEXTS);
             put_texts(w, column->texts);
-        } else if (shared && shared < record->entries + earlier) {
+        } else if (shared) {
             put_byte(w, WM_INTEGER);
-            put_count(w, (uint64_t)(shared - record->entries));
+            put_count(w, (uint64_t)(shared - earlier->entries));
         } else {
             put_byte(w, WM_ARRAY);
             put_array(w, &column->numbers);
@@ -77,12 +77,15 @@ static void put_table(writer *w, const wm_table *table, const wm_record *record,
     }
 }
 
-static void put_value(writer *w, const wm_record *record, size_t index)
+static void put_value(writer *w, const wm_value *value, const wm_record *earlier)
 {
-    const wm_value *value = &record->entries[index].value;
+    const struct wm_entry *shared = value->kind == WM_ARRAY ? wm_record_find_shared(earlier, &value->array) : NULL;
     put_byte(w, value->kind);
-    put_byte(w, (value->given ? GIVEN : 0) | (value->main ? MAIN : 0) | (value->hidden ? HIDDEN : 0));
-    if (value->kind == WM_INTEGER || value->kind == WM_REAL) {
+    put_byte(w, (value->given ? GIVEN : 0) | (value->main ? MAIN : 0) | (value->hidden ? HIDDEN : 0) |
+                    (shared ? SHARED : 0));
+    if (shared) {
+        put_count(w, (uint64_t)(shared - earlier->entries));
+    } else if (value->kind == WM_INTEGER || value->kind == WM_REAL) {
         put(w, &value->integer, sizeof value->integer);
     } else if (value->kind == WM_BOOLEAN) {
         put_byte(w, value->boolean);
@@ -93,7 +96,7 @@ static void put_value(writer *w, const wm_record *record, size_t index)
     } else if (value->kind == WM_ARRAY) {
         put_array(w, &value->array);
     } else if (value->kind == WM_TABLE) {
-        put_table(w, &value->table, record, index);
+        put_table(w, &value->table, earlier);
     }
 }
 
@@ -103,7 +106,7 @@ static size_t put_record(writer w, const wm_record *record)
     put_count(&w, record->count);
     for (size_t i = 0; i < record->count; i++) {
         put_text(&w, record->entries[i].name);
-        put_value(&w, record, i);
+        put_value(&w, &record->entries[i].value, &(wm_record){i, record->entries});
     }
     return w.offset;
 }
@@ -175,46 +178,45 @@ static wm_status take_texts(reader *r, wm_texts *texts, wm_arena *arena, wm_erro
     return WM_OK;
 }
 
-static wm_status take_column(reader *r, const wm_record *record, size_t earlier, wm_column *column, wm_arena *arena,
-                             wm_error *err)
+static wm_array take_shared_array(reader *r, const wm_record *earlier)
+{
+    const size_t index = take_number(r, 8, SIZE_MAX);
+    r->damaged |= index >= earlier->count || earlier->entries[index].value.kind != WM_ARRAY;
+    return r->damaged ? (wm_array){0} : earlier->entries[index].value.array;
+}
+
+static wm_status take_column(reader *r, const wm_record *earlier, wm_column *column, wm_arena *arena, wm_error *err)
 {
     *column = (wm_column){.name = take_text(r)};
     column->repeat = take_number(r, 8, SIZE_MAX);
     const wm_kind kind = (wm_kind)take_number(r, 1, WM_ARRAY);
     if (kind == WM_TEXTS)
         return take_texts(r, &column->texts, arena, err);
-    if (kind == WM_ARRAY) {
-        column->numbers = take_array(r);
-    } else if (kind == WM_INTEGER) {
-        const size_t index = take_number(r, 8, SIZE_MAX);
-        if (index < earlier && record->entries[index].value.kind == WM_ARRAY)
-            column->numbers = record->entries[index].value.array;
-    }
+    if (kind == WM_ARRAY || kind == WM_INTEGER)
+        column->numbers = kind == WM_ARRAY ? take_array(r) : take_shared_array(r, earlier);
     r->damaged |= column->numbers.rank == 0;
     return WM_OK;
 }
 
-static wm_status take_table(reader *r, wm_record *record, size_t index, wm_arena *arena, wm_error *err)
+static wm_status take_table(reader *r, const wm_record *earlier, wm_table *table, wm_arena *arena, wm_error *err)
 {
     enum { LEAST_COLUMN_BYTES = 12 };
-    wm_table *table = &record->entries[index].value.table;
     table->rows = take_number(r, 8, SIZE_MAX);
     table->width = take_number(r, 8, (r->bytes.size - r->offset) / LEAST_COLUMN_BYTES);
     wm_column *columns;
     WM_TRY_ALLOC(arena, columns, table->width, err);
     for (size_t i = 0; i < table->width; i++) {
-        WM_TRY(take_column(r, record, index, &columns[i], arena, err));
+        WM_TRY(take_column(r, earlier, &columns[i], arena, err));
         r->damaged |= table->rows > 0 && wm_column_count(&columns[i]) == 0;
     }
     table->columns = columns;
     return WM_OK;
 }
 
-static wm_status take_value(reader *r, wm_record *record, size_t index, wm_arena *arena, wm_error *err)
+static wm_status take_value(reader *r, const wm_record *earlier, wm_value *value, wm_arena *arena, wm_error *err)
 {
-    wm_value *value = &record->entries[index].value;
-    const wm_kind kind = (wm_kind)take_number(r, 1, WM_KIND_COUNT - 1);
-    const uint64_t flags = take_number(r, 1, GIVEN | MAIN | HIDDEN);
+    const wm_kind kind = (wm_kind)take_number(r, 1, WM_TABLE);
+    const uint64_t flags = take_number(r, 1, GIVEN | MAIN | HIDDEN | (kind == WM_ARRAY ? SHARED : 0));
     *value = (wm_value){.kind = kind, .given = flags & GIVEN, .main = flags & MAIN, .hidden = flags & HIDDEN};
     if (kind == WM_INTEGER || kind == WM_REAL) {
         value->integer = (int64_t)take_number(r, 8, UINT64_MAX);
@@ -225,21 +227,24 @@ static wm_status take_value(reader *r, wm_record *record, size_t index, wm_arena
     } else if (kind == WM_TEXTS) {
         return take_texts(r, &value->texts, arena, err);
     } else if (kind == WM_ARRAY) {
-        value->array = take_array(r);
+        value->array = flags & SHARED ? take_shared_array(r, earlier) : take_array(r);
     } else if (kind == WM_TABLE) {
-        return take_table(r, record, index, arena, err);
+        return take_table(r, earlier, &value->table, arena, err);
     }
     return WM_OK;
 }
 
 wm_status wm_record_read(wm_record *record, wm_span bytes, wm_arena *arena, wm_error *err)
 {
+    enum { LEAST_ENTRY_BYTES = 3 };
     reader r = {.bytes = bytes, .damaged = !wm_span_starts(bytes, magic)};
     take(&r, MAGIC_BYTES);
-    record->count = take_number(&r, 8, WM_MAX_FIELDS);
-    for (size_t i = 0; i < record->count; i++) {
-        record->entries[i].name = take_text(&r);
-        WM_TRY(take_value(&r, record, i, arena, err));
+    *record = (wm_record){.capacity = take_number(&r, 8, bytes.size / LEAST_ENTRY_BYTES)};
+    WM_TRY_ALLOC(arena, record->entries, record->capacity, err);
+    for (; record->count < record->capacity && !r.damaged; record->count++) {
+        struct wm_entry *entry = &record->entries[record->count];
+        entry->name = take_text(&r);
+        WM_TRY(take_value(&r, record, &entry->value, arena, err));
     }
     if (r.damaged || r.offset != bytes.size)
         return wm_fail(err, WM_INTERNAL, NULL, "the job's stored data is damaged near byte %zu", r.offset);

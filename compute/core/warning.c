@@ -37,11 +37,12 @@ wm_status wm_warnings_add(wm_warnings *warnings, wm_arena *arena, wm_error *err,
     return WM_OK;
 }
 
-void wm_warnings_to_record(const wm_warnings *warnings, wm_record *result)
+wm_status wm_warnings_to_record(const wm_warnings *warnings, wm_record *result, wm_arena *arena, wm_error *err)
 {
     const wm_texts texts = {warnings->texts, TEXTS_EACH * warnings->count};
-    if (texts.count > 0)
-        wm_record_add(result, ENTRY, (wm_value){.kind = WM_TEXTS, .hidden = true, .texts = texts});
+    if (texts.count == 0)
+        return WM_OK;
+    return wm_record_add(result, ENTRY, (wm_value){.kind = WM_TEXTS, .hidden = true, .texts = texts}, arena, err);
 }
 
 size_t wm_result_warning_count(const wm_record *result)

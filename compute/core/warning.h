@@ -23,7 +23,7 @@ wm_status wm_warnings_add(wm_warnings *warnings, wm_arena *arena, wm_error *err,
                           const char *field, const char *format, ...) __attribute__((format(printf, 6, 7)));
 
 /* Adds them to a result, if there are any. */
-void wm_warnings_to_record(const wm_warnings *warnings, wm_record *result);
+wm_status wm_warnings_to_record(const wm_warnings *warnings, wm_record *result, wm_arena *arena, wm_error *err);
 
 size_t wm_result_warning_count(const wm_record *result);
 wm_warning wm_result_warning(const wm_record *result, size_t index);

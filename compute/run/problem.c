@@ -1,6 +1,7 @@
 #include "compute/run/problem.h"
 
 #include "compute/core/common.h"
+#include "compute/core/group.h"
 #include "compute/core/labels.h"
 #include "compute/run/checkpoint.h"
 
@@ -16,12 +17,6 @@ const wm_problem *wm_problem_find(const char *name)
     return NULL;
 }
 
-/* Room for any struct that a field table describes. */
-static void *new_values(wm_arena *arena, wm_error *err)
-{
-    return wm_arena_zeros(arena, WM_MAX_FIELDS, sizeof(wm_value), err);
-}
-
 static wm_status fill_from_extras(const wm_field *fields, wm_readings *readings, wm_arena *arena, wm_error *err)
 {
     for (const wm_reading_node *file = readings->first; file; file = file->next)
@@ -34,7 +29,7 @@ static wm_status fill_from_extras(const wm_field *fields, wm_readings *readings,
 wm_status wm_problem_accept(const wm_problem *problem, wm_readings *readings, wm_record *input, wm_cost *cost,
                             wm_arena *arena, wm_error *err)
 {
-    void *values = new_values(arena, err);
+    void *values = wm_fields_new_values(problem->inputs, arena, err);
     if (!values)
         return WM_UNAVAILABLE;
     WM_TRY(fill_from_extras(problem->inputs, readings, arena, err));
@@ -44,8 +39,7 @@ wm_status wm_problem_accept(const wm_problem *problem, wm_readings *readings, wm
     WM_TRY(wm_fields_bind(problem->inputs, readings, values, arena, err));
     *cost = (wm_cost){0};
     WM_TRY(problem->check(values, cost, err));
-    wm_fields_to_record(problem->inputs, values, input);
-    return WM_OK;
+    return wm_fields_to_record(problem->inputs, values, input, arena, err);
 }
 
 enum { CHECKED_TOGETHER = 1 << 17 };
@@ -89,10 +83,11 @@ static wm_status check_finite(const wm_run *run, const wm_record *result, wm_err
 wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_record *input, wm_record *result,
                            wm_error *err)
 {
-    void *in = new_values(&run->arena, err), *out = new_values(&run->arena, err);
+    void *in = wm_fields_new_values(problem->inputs, &run->arena, err);
+    void *out = wm_fields_new_values(problem->outputs, &run->arena, err);
     if (!in || !out)
         return WM_UNAVAILABLE;
-    WM_TRY(wm_fields_from_record(problem->inputs, input, in, err));
+    WM_TRY(wm_fields_from_record(problem->inputs, input, in, &run->arena, err));
     WM_TRY(problem->check(in, &(wm_cost){0}, err));
 
     WM_TRY(wm_run_begin(run, err));
@@ -100,8 +95,8 @@ wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_reco
     if (status == WM_OK)
         status = problem->solve(run, in, out, err);
     WM_TRY(wm_run_end(run, status, err));
-    wm_fields_to_record(problem->outputs, out, result);
-    wm_warnings_to_record(&run->warnings, result);
+    WM_TRY(wm_fields_to_record(problem->outputs, out, result, &run->arena, err));
+    WM_TRY(wm_warnings_to_record(&run->warnings, result, &run->arena, err));
     return check_finite(run, result, err);
 }
 
@@ -117,8 +112,9 @@ wm_status wm_problem_picture(const wm_problem *problem, const wm_record *result,
 {
     const wm_array *array = &wm_record_find(result, name)->array;
     const size_t columns = array->shape[array->rank - 1], rows = array->rank > 1 ? array->shape[array->rank - 2] : 1;
-    const char *label = label_of(wm_fields_find(problem->outputs, name), name, arena, err);
-    void *out = new_values(arena, err);
+    const wm_field *group = wm_group_of(problem->outputs, name);
+    const char *label = label_of(group ? group : wm_fields_find(problem->outputs, name), name, arena, err);
+    void *out = wm_fields_new_values(problem->outputs, arena, err);
     if (!label || !out)
         return WM_UNAVAILABLE;
     *picture =
@@ -133,8 +129,14 @@ wm_status wm_problem_picture(const wm_problem *problem, const wm_record *result,
         picture->x.label = "index";
         picture->y.label = label;
     }
-    if (!problem->picture)
-        return WM_OK;
-    WM_TRY(wm_fields_from_record(problem->outputs, result, out, err));
-    return problem->picture(out, name, picture, arena, err);
+    if (array->rank == 4) /* no one plane stands for it, unless the problem picks one */
+        picture->values = *array;
+    if (problem->picture) {
+        WM_TRY(wm_fields_from_record(problem->outputs, result, out, arena, err));
+        WM_TRY(problem->picture(out, name, picture, arena, err));
+    }
+    if (picture->values.rank == 4)
+        return wm_fail(err, WM_NOT_FOUND, NULL,
+                       "%s has 4 dimensions, too many to draw; it comes as .npy, .json or .csv", name);
+    return WM_OK;
 }

@@ -23,7 +23,8 @@ typedef struct {
     wm_status (*solve)(wm_run *run, const void *input, void *output, wm_error *err);
 
     /* Optional. Improves on the plain picture of the output array `name`, which it is given: a map if the array has
-     * rows and columns, and else a line. A result stored by an earlier release may lack newer outputs. */
+     * rows and columns, and else a line. A 4-D array is given whole, and has no picture unless this makes one. A result
+     * stored by an earlier release may lack newer outputs. */
     wm_status (*picture)(const void *output, const char *name, wm_picture *picture, wm_arena *arena, wm_error *err);
 } wm_problem;
 

@@ -27,20 +27,28 @@ static bool is_preset(const wm_field *field, const wm_value *value)
 }
 
 /* Whether a value was given makes no difference to the job. Those at their defaults are left out, so that a key still
- * finds its job after a release has added a field. */
+ * finds its job after a release has added a field. The rest are hashed as records of up to ENTRIES each; stored
+ * fingerprints depend on that number. */
 wm_fingerprint wm_store_fingerprint(const wm_problem *problem, const wm_record *input)
 {
-    wm_record plain = {0};
-    for (size_t i = 0; i < input->count; i++) {
-        const struct wm_entry *entry = &input->entries[i];
-        if (!is_preset(wm_fields_find(problem->inputs, entry->name), &entry->value)) {
-            plain.entries[plain.count] = *entry;
-            plain.entries[plain.count++].value.given = false;
-        }
-    }
+    enum { ENTRIES = 32 };
     XXH3_state_t state = {0};
     XXH3_128bits_reset(&state);
     hash_bytes(&state, problem->name, strlen(problem->name) + 1);
+    struct wm_entry entries[ENTRIES];
+    wm_record plain = {0, entries};
+    for (size_t i = 0; i < input->count; i++) {
+        const struct wm_entry *entry = &input->entries[i];
+        const wm_field *field = wm_fields_find(problem->inputs, entry->name); /* NULL for a member of a group */
+        if (field && is_preset(field, &entry->value))
+            continue;
+        if (plain.count == ENTRIES) {
+            wm_record_write(&plain, hash_bytes, &state);
+            plain.count = 0;
+        }
+        entries[plain.count] = *entry;
+        entries[plain.count++].value.given = false;
+    }
     wm_record_write(&plain, hash_bytes, &state);
     const XXH128_hash_t hash = XXH3_128bits_digest(&state);
     return (wm_fingerprint){hash.low64, hash.high64};

@@ -105,8 +105,8 @@ Test(npy, broken_files_are_refused)
                    "32 bytes of data, but its shape, 2 by 3, needs 48");
     assert_refused(file("<f8", "False", "(4611686018427387905, 4)", cells, 32), WM_MALFORMED, "table", "needs");
     assert_refused(file("<f8", "False", "(-4,)", cells, 32), WM_MALFORMED, "table", "'-4'");
-    assert_refused(file("<f8", "False", "(1, 1, 2, 2)", cells, 32), WM_INVALID_INPUT, "table",
-                   "more than 3 dimensions");
+    assert_refused(file("<f8", "False", "(1, 1, 1, 2, 2)", cells, 32), WM_INVALID_INPUT, "table",
+                   "more than 4 dimensions");
     assert_refused(file("<c16", "False", "(2,)", cells, 32), WM_INVALID_INPUT, "table", "<c16");
     assert_refused(file("|O", "False", "(4,)", cells, 32), WM_INVALID_INPUT, "table", "|O");
 

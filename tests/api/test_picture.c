@@ -49,7 +49,7 @@ static wm_canvas through_png(const char *problem, const wm_record *result, const
 
 static wm_canvas draw_array(const char *problem, wm_value array)
 {
-    return draw(problem, &(wm_record){1, {{"values", array}}}, "values");
+    return draw(problem, &(wm_record){1, &(struct wm_entry){"values", array}}, "values");
 }
 
 /* The box round the pixels of one colour, left of `right`. */
@@ -71,7 +71,7 @@ Test(picture, a_map_has_square_cells_with_row_0_at_the_top_and_survives_png)
     cr_assert(high.right - high.left == 240 && high.bottom - high.top == 240);
     cr_assert(low.left == high.left + 480 && low.top == high.bottom && low.bottom == low.top + 240);
 
-    const wm_canvas file = through_png("poisson", &(wm_record){1, {{"values", values}}}, "values");
+    const wm_canvas file = through_png("poisson", &(wm_record){1, &(struct wm_entry){"values", values}}, "values");
     cr_assert(file.width == canvas.width && file.height == canvas.height);
     cr_assert_eq(memcmp(file.pixels, canvas.pixels, (size_t)(file.width * file.height) * sizeof *file.pixels), 0);
 }

@@ -260,7 +260,7 @@ Test(aggregation_growth, a_max_length_that_release_0_1_0_filled_in_is_no_limit)
     const seeds s = {6, 0.1, 7, 1};
     owner *o = accept_job(FIELDS({"concentrations", start_of(grown, &s, 12)}, {"k_plus", wm_real(1)},
                                  {"t_end", wm_real(30)}, {"keep", wm_text("all")}));
-    wm_record_add(&o->input, "max_length", wm_integer(12));
+    cr_assert_eq(wm_record_add(&o->input, "max_length", wm_integer(12), test_arena(), &o->err), WM_OK);
     cr_assert_eq(run_job(cpu(), o), WM_OK);
     assert_follows(cpu(), &o->result, 0, grown, &s, 1e-4);
     assert_all_mass_is_in_final(&o->result, 0, 6.7);

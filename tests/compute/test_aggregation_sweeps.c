@@ -150,6 +150,6 @@ Test(aggregation_sweeps, series_has_a_row_for_each_set_and_time_and_a_column_for
         cr_assert_float_eq(cell(series, "mass", row), monomer[set] + 0.7 - left, 1e-4);
         cr_assert_float_eq(cell(series, "number", row), 0.1, 1e-5);
     }
-    cr_assert_not_null(wm_record_find_shared(got, wm_table_column(series, "mass")), "it is stored twice");
+    cr_assert_not_null(wm_record_find_shared(got, &wm_table_column(series, "mass")->numbers), "it is stored twice");
     cr_assert_eq(output(solve(cpu(), "aggregation", FIELDS(start, when)), "series")->table.width, 5);
 }

@@ -63,18 +63,44 @@ static void check_accepted(const wm_record *input, wm_cost cost, wm_arena *arena
     wm_buffer_free(&shown);
 }
 
+typedef struct {
+    wm_value rule, grids;
+} rule_input;
+
+static wm_status accept_anything(void *input, wm_cost *cost, wm_error *err)
+{
+    return WM_OK;
+}
+
+/* It has the kinds of field that the shipped problems lack. */
+static const wm_problem rule_problem = {
+    .name = "rule",
+    .inputs =
+        (const wm_field[]){
+            {WM_FIELD(rule_input, rule, WM_TEXT), .flags = WM_MAIN | WM_LONG_TEXT},
+            {WM_FIELD(rule_input, grids, WM_GROUP), .flags = WM_ALIGNED, .ranks = WM_RANK(1) | WM_RANK(2) | WM_RANK(4)},
+            {0},
+        },
+    .check = accept_anything,
+};
+
+static void decode_for(const wm_problem *problem, wm_query query, wm_input_body body)
+{
+    wm_arena arena = fuzz_arena(body.bytes.size + (wm_decode_may_inflate(body) ? body.most_bytes : 0));
+    wm_error err;
+    wm_record input;
+    wm_cost cost;
+    const wm_status status = wm_decode_input(problem, query, body, &input, &cost, &arena, &err);
+    fuzz_check_error(status, &err);
+    if (status == WM_OK)
+        check_accepted(&input, cost, &arena);
+    wm_arena_free(&arena);
+}
+
 void fuzz_decode(wm_query query, wm_input_body body)
 {
     body.most_bytes = 64 << 10;
-    for (const wm_problem *const *problem = wm_problems; *problem; problem++) {
-        wm_arena arena = fuzz_arena(body.bytes.size + (wm_decode_may_inflate(body) ? body.most_bytes : 0));
-        wm_error err;
-        wm_record input;
-        wm_cost cost;
-        const wm_status status = wm_decode_input(*problem, query, body, &input, &cost, &arena, &err);
-        fuzz_check_error(status, &err);
-        if (status == WM_OK)
-            check_accepted(&input, cost, &arena);
-        wm_arena_free(&arena);
-    }
+    for (const wm_problem *const *problem = wm_problems; *problem; problem++)
+        decode_for(*problem, query, body);
+    decode_for(&rule_problem, query, body);
 }

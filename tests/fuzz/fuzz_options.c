@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     wm_error err;
     wm_span rest = {(const char *)data, size};
     const char *header = wm_arena_text(&arena, wm_span_split(&rest, '\n'), &err);
-    wm_parameter parameters[2 * WM_MAX_FIELDS];
+    wm_parameter parameters[64];
     wm_query query = {parameters, 0};
     while (rest.size > 0 && query.count < WM_COUNT(parameters)) {
         wm_span value = wm_span_split(&rest, '&');

@@ -54,10 +54,10 @@ const char *give_payload(wm_row *row, size_t cells, int first)
     MUST(wm_array_alloc(&array, &store_arena, &store_error));
     for (size_t i = 0; i < cells; i++)
         ((int32_t *)array.data)[i] = first + (int32_t)i;
-    wm_record record = {0};
-    wm_record_add(&record, "title", wm_text(text("%*d", (int)WM_MIN(cells, 20000), first)));
-    wm_record_add(&record, "cells", wm_array_value(array));
-    wm_record_add(&record, "pair", wm_array_value((wm_array){WM_INT32, 1, {2}, (int32_t[]){first, -first}}));
+    struct wm_entry entries[] = {{"title", wm_text(text("%*d", (int)WM_MIN(cells, 20000), first))},
+                                 {"cells", wm_array_value(array)},
+                                 {"pair", wm_array_value((wm_array){WM_INT32, 1, {2}, (int32_t[]){first, -first}})}};
+    const wm_record record = {sizeof entries / sizeof *entries, entries};
     char *contents = NULL;
     const wm_blob_source source = {row->info.id, wm_job_ended(row->info.status) ? "result" : "input", &record};
     MUST(wm_store_write(store, source, &row->payload, &contents, &store_error));

@@ -156,9 +156,9 @@ Test(store, a_fingerprint_ignores_a_field_at_its_default_and_no_other)
     const wm_value unusual[] = {wm_real(0.5), wm_integer(7), wm_text("jacobi")};
     const wm_fingerprint bare = wm_store_fingerprint(problem, &(wm_record){0});
     for (size_t i = 0; i < WM_COUNT(names); i++) {
-        wm_record same = {0}, other = {0};
-        wm_record_add(&same, names[i], wm_field_preset(wm_fields_find(problem->inputs, names[i])));
-        wm_record_add(&other, names[i], unusual[i]);
+        const wm_record same = {
+            1, &(struct wm_entry){names[i], wm_field_preset(wm_fields_find(problem->inputs, names[i]))}};
+        const wm_record other = {1, &(struct wm_entry){names[i], unusual[i]}};
         cr_assert_eq(wm_store_fingerprint(problem, &same).low, bare.low, "%s", names[i]);
         cr_assert_neq(wm_store_fingerprint(problem, &other).low, bare.low, "%s", names[i]);
     }

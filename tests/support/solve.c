@@ -193,10 +193,10 @@ const wm_record *solve_stored(const char *name, const struct wm_entry *fields, c
     for (; fields->name; fields++) {
         wm_value value = fields->value;
         value.given = true;
-        wm_record_add(&input, fields->name, value);
+        cr_assert_eq(wm_record_add(&input, fields->name, value, &arena, &err), WM_OK);
     }
     for (; defaults->name; defaults++)
-        wm_record_add(&input, defaults->name, defaults->value);
+        cr_assert_eq(wm_record_add(&input, defaults->name, defaults->value, &arena, &err), WM_OK);
     wm_run run = {.simd = cpu()->simd, .max_threads = 1};
     cr_assert_eq(wm_problem_solve(wm_problem_find(name), &run, &input, result, &err), WM_OK, "%s", err.detail);
     keep(&run.arena);
