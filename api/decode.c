@@ -206,11 +206,16 @@ bool wm_decode_may_inflate(wm_input_body body)
     return body.gzipped || memmem(bytes.data, bytes.size, "\x1F\x8B", 2) || memmem(bytes.data, bytes.size, "PK\3\4", 4);
 }
 
+bool wm_decode_may_be_slow(const wm_problem *problem, wm_input_body body)
+{
+    return problem->prepare || wm_decode_may_inflate(body);
+}
+
 wm_status wm_decode_input(const wm_problem *problem, wm_query query, wm_input_body body, wm_record *input,
                           wm_cost *cost, wm_arena *arena, wm_error *err)
 {
     wm_readings readings = {0};
     WM_TRY(wm_decode_query(query, problem->inputs, wm_run_option_fields, &readings, arena, err));
     WM_TRY(wm_decode_body(body, problem->inputs, &readings, arena, err));
-    return wm_problem_accept(problem, &readings, input, cost, arena, err);
+    return wm_problem_accept(problem, &readings, input, cost, body.interrupt, arena, err);
 }

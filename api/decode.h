@@ -42,8 +42,11 @@ wm_status wm_decode_query(wm_query query, const wm_field *fields, const wm_field
 wm_status wm_decode_body(wm_input_body body, const wm_field *fields, wm_readings *readings, wm_arena *arena,
                          wm_error *err);
 
-/* Whether decoding may take long even though the body is short. */
+/* Whether the body may hold compressed data. */
 bool wm_decode_may_inflate(wm_input_body body);
+
+/* Whether wm_decode_input may take long even though the body is short, and so must not run on an event loop. */
+bool wm_decode_may_be_slow(const wm_problem *problem, wm_input_body body);
 
 /* A POST to a problem's checked input, with its cost. */
 wm_status wm_decode_input(const wm_problem *problem, wm_query query, wm_input_body body, wm_record *input,

@@ -42,7 +42,7 @@ wm_status wm_fields_to_record(const wm_field *fields, void *values, wm_record *r
         value.is_long = field->flags & WM_LONG_TEXT;
         if (field->kind == WM_GROUP)
             WM_TRY(wm_group_to_record(field, &value.group, record, arena, err));
-        else if (value.kind != WM_ABSENT)
+        else if (value.kind != WM_ABSENT && value.kind != WM_PRODUCT)
             WM_TRY(wm_record_add(record, field->name, value, arena, err));
     }
     return WM_OK;

@@ -10,7 +10,8 @@
 
 struct wm_arena_block {
     struct wm_arena_block *next;
-    void *adopted;
+    void (*release)(void *context); /* may be NULL */
+    void *context;
 };
 
 static bool may_take(const wm_meter *meter, size_t bytes)
@@ -57,16 +58,27 @@ char *wm_arena_text(wm_arena *arena, wm_span text, wm_error *err)
     return copy;
 }
 
+wm_status wm_arena_defer(wm_arena *arena, void (*release)(void *context), void *context, wm_error *err)
+{
+    if (!wm_arena_alloc(arena, 0, 1, err)) {
+        release(context);
+        return WM_UNAVAILABLE;
+    }
+    arena->blocks->release = release;
+    arena->blocks->context = context;
+    return WM_OK;
+}
+
 void *wm_arena_adopt(wm_arena *arena, wm_buffer *buffer, wm_error *err)
 {
-    if (!wm_buffer_reserve(buffer, 0) || !wm_arena_alloc(arena, 0, 1, err)) {
+    if (!wm_buffer_reserve(buffer, 0)) {
         wm_buffer_free(buffer);
         (void)wm_fail_memory(err);
         return NULL;
     }
-    arena->blocks->adopted = buffer->data;
+    void *data = buffer->data;
     *buffer = (wm_buffer){.meter = buffer->meter};
-    return arena->blocks->adopted;
+    return wm_arena_defer(arena, wm_block_free, data, err) == WM_OK ? data : NULL;
 }
 
 void wm_arena_free_since(wm_arena *arena, const wm_arena *earlier)
@@ -74,7 +86,8 @@ void wm_arena_free_since(wm_arena *arena, const wm_arena *earlier)
     while (arena->blocks != earlier->blocks) {
         struct wm_arena_block *block = arena->blocks;
         arena->blocks = block->next;
-        wm_block_free(block->adopted);
+        if (block->release)
+            block->release(block->context);
         wm_block_free(block);
     }
 }

@@ -25,6 +25,10 @@ void *wm_arena_zeros(wm_arena *arena, size_t count, size_t size, wm_error *err);
 char *wm_arena_text(wm_arena *arena, wm_span text, wm_error *err);
 void wm_arena_free(wm_arena *arena);
 
+/* Calls `release` when the arena is freed, before anything that it allocated earlier is. If this fails, it has called
+ * that already. */
+wm_status wm_arena_defer(wm_arena *arena, void (*release)(void *context), void *context, wm_error *err);
+
 /* Frees only what was allocated after `earlier`, a copy of the arena, was made. */
 void wm_arena_free_since(wm_arena *arena, const wm_arena *earlier);
 

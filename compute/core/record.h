@@ -18,6 +18,7 @@ typedef enum {
 
     /* Only a field table's struct holds these; no record does. */
     WM_GROUP,
+    WM_PRODUCT, /* of the problem's `prepare` */
 } wm_kind;
 
 /* Starts zeroed. A copy shares its entries with the original, so add to only one of them. */
@@ -43,6 +44,7 @@ typedef struct {
         wm_texts texts;
         wm_array array;
         wm_table table;
+        const void *product;
         wm_record group; /* arrays, each under its own part of the name: `u` for `grids.u` */
     };
 } wm_value;

@@ -27,7 +27,7 @@ static wm_status fill_from_extras(const wm_field *fields, wm_readings *readings,
 }
 
 wm_status wm_problem_accept(const wm_problem *problem, wm_readings *readings, wm_record *input, wm_cost *cost,
-                            wm_arena *arena, wm_error *err)
+                            wm_interrupt interrupt, wm_arena *arena, wm_error *err)
 {
     void *values = wm_fields_new_values(problem->inputs, arena, err);
     if (!values)
@@ -37,6 +37,8 @@ wm_status wm_problem_accept(const wm_problem *problem, wm_readings *readings, wm
         WM_TRY(problem->adopt(readings, arena, err));
     WM_TRY(wm_labels_align(problem->inputs, readings, arena, err));
     WM_TRY(wm_fields_bind(problem->inputs, readings, values, arena, err));
+    if (problem->prepare)
+        WM_TRY(wm_prepare_input(problem->prepare, problem->inputs, values, interrupt, arena, err));
     *cost = (wm_cost){0};
     WM_TRY(problem->check(values, cost, err));
     return wm_fields_to_record(problem->inputs, values, input, arena, err);
@@ -80,6 +82,20 @@ static wm_status check_finite(const wm_run *run, const wm_record *result, wm_err
     return WM_OK;
 }
 
+static bool is_stopping(void *run)
+{
+    return wm_run_stopping(run);
+}
+
+/* The product is usually in the cache, unless another process accepted the job. */
+static wm_status prepare_in_run(const wm_problem *problem, wm_run *run, void *in, wm_error *err)
+{
+    const wm_status status =
+        wm_prepare_input(problem->prepare, problem->inputs, in, (wm_interrupt){is_stopping, run}, &run->arena, err);
+    WM_TRY(wm_run_check_stop(run, err)); /* which gives the true reason for an interruption */
+    return status;
+}
+
 wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_record *input, wm_record *result,
                            wm_error *err)
 {
@@ -88,6 +104,8 @@ wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_reco
     if (!in || !out)
         return WM_UNAVAILABLE;
     WM_TRY(wm_fields_from_record(problem->inputs, input, in, &run->arena, err));
+    if (problem->prepare)
+        WM_TRY(prepare_in_run(problem, run, in, err));
     WM_TRY(problem->check(in, &(wm_cost){0}, err));
 
     WM_TRY(wm_run_begin(run, err));

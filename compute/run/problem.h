@@ -4,6 +4,7 @@
 #include "compute/core/cost.h"
 #include "compute/core/field.h"
 #include "compute/core/picture.h"
+#include "compute/run/prepare.h"
 #include "compute/run/run.h"
 
 typedef struct {
@@ -14,6 +15,11 @@ typedef struct {
 
     /* Optional. Renames, splits or adds readings before the field table sees them, and turns tables into arrays. */
     wm_status (*adopt)(wm_readings *readings, wm_arena *arena, wm_error *err);
+
+    /* Optional. Parses or compiles the WM_SOURCE inputs. `check` and `solve` find its product in the input of kind
+     * WM_PRODUCT, which must be WM_HIDDEN. `check` must not change the sources. A request for a problem that has this
+     * is never decoded on an event loop. */
+    wm_prepare *prepare;
 
     /* Checks what the table cannot say, fills defaults that depend on other fields, and estimates the cost. It runs
      * again on the stored input, so it must accept its own changes. */
@@ -32,9 +38,9 @@ typedef struct {
 extern const wm_problem *const wm_problems[];
 const wm_problem *wm_problem_find(const char *name);
 
-/* Readings to a checked input, with its cost. */
+/* Readings to a checked input, with its cost. Fails with WM_CANCELLED if `prepare` is interrupted. */
 wm_status wm_problem_accept(const wm_problem *problem, wm_readings *readings, wm_record *input, wm_cost *cost,
-                            wm_arena *arena, wm_error *err);
+                            wm_interrupt interrupt, wm_arena *arena, wm_error *err);
 
 /* A checked input to its result, which lives in the run's arena and holds no NaN or infinity. */
 wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_record *input, wm_record *result,

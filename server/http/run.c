@@ -138,7 +138,7 @@ wm_status wm_route_run(wm_request *r)
     if (r->close_after_reply)
         r->wait_s = DEFAULT_WAIT_S;
     WM_TRY(check_headers(r));
-    if (r->body.size > WM_EVENT_LOOP_BYTES || wm_decode_may_inflate(body_of(r)))
+    if (r->body.size > WM_EVENT_LOOP_BYTES || wm_decode_may_be_slow(r->problem, body_of(r)))
         return wm_request_work(r, r->body.size, submit);
     return wm_queue_submit_waits(r->http->queue, key_of(r)) ? wm_request_defer(r, r->http->lookups, submit) : submit(r);
 }

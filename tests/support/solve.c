@@ -91,7 +91,7 @@ static wm_status accept_fields(const wm_problem *problem, const struct wm_entry 
         if (fields->value.kind != WM_ABSENT)
             WM_TRY(wm_readings_add(&readings, (wm_reading){fields->name, fields->value}, &arena, err));
     }
-    return wm_problem_accept(problem, &readings, input, cost, &arena, err);
+    return wm_problem_accept(problem, &readings, input, cost, (wm_interrupt){0}, &arena, err);
 }
 
 wm_record input_of(const char *problem, const struct wm_entry *fields)
