@@ -1,10 +1,8 @@
 #include "api/tables/csv_first_row.h"
 
+#include "api/tables/csv_corner.h"
 #include "compute/core/common.h"
 #include "compute/core/words.h"
-
-#include <ctype.h>
-#include <math.h>
 
 /* Whether the row is a title, in a file that has no header. If the rows have labels, a label with nothing beside it is
  * not a title but a row whose numbers are missing. */
@@ -29,31 +27,6 @@ static bool is_title(const wm_csv_search *s, const wm_csv_row *row)
            (values == 0 && wm_csv_is_prose(s, row) && wm_csv_row_width(row) > 1);
 }
 
-/* Whether the row's cells from `first` on are whole numbers, written plainly, that go up by one. */
-static bool is_consecutive(const wm_csv_row *row, size_t first, double *start)
-{
-    wm_csv_scanner scanner = row->start;
-    for (wm_text_cell cell; scanner.column < row->filled && wm_csv_next_cell(&scanner, &cell);) {
-        if (scanner.column <= first)
-            continue;
-        *start = scanner.column == first + 1 ? cell.value : *start;
-        for (size_t i = 0; i < cell.text.size; i++)
-            if (!isdigit((unsigned char)cell.text.data[i]))
-                return false;
-        if (cell.kind != WM_CELL_NUMBER || cell.value != *start + (double)(scanner.column - 1 - first))
-            return false;
-    }
-    return row->filled > first;
-}
-
-static bool has_empty_diagonal(const wm_csv_search *s, const wm_csv_row *row, size_t margin)
-{
-    for (const wm_csv_row *each = row; each < s->end; each++)
-        if (wm_csv_cell_at(each, margin + (size_t)(each - row)).kind != WM_CELL_EMPTY)
-            return false;
-    return true;
-}
-
 /* Whether the rows below are a square with zeros on its diagonal. */
 static bool heads_square_matrix(const wm_csv_search *s, const wm_csv_row *row)
 {
@@ -65,62 +38,6 @@ static bool heads_square_matrix(const wm_csv_search *s, const wm_csv_row *row)
         if (wm_csv_cell_at(row + 1 + i, row->leading_empty + i).value != 0)
             return false;
     return true;
-}
-
-static bool labels_repeat(const wm_csv_search *s, const wm_csv_row *data, size_t margin)
-{
-    for (const wm_csv_row *row = data; row < s->end; row++)
-        for (const wm_csv_row *above = data; above < row; above++)
-            if (row->leading_empty == margin && above->leading_empty == margin && row->first.kind == WM_CELL_NUMBER &&
-                wm_span_equals(row->first.text, above->first.text))
-                return true;
-    return false;
-}
-
-typedef struct {
-    double last;
-    bool rises, falls;
-} trend;
-
-static void extend_trend(trend *t, const wm_text_cell *cell)
-{
-    t->rises |= cell->value > t->last;
-    t->falls |= cell->value < t->last;
-    t->last = cell->kind == WM_CELL_NUMBER ? cell->value : t->last;
-}
-
-/* Whether the numbers in the row, and those down the first column, each go one way, as positions along axes do. */
-static bool are_axes(const wm_csv_search *s, const wm_csv_row *row)
-{
-    trend along = {NAN}, down = {NAN};
-    wm_csv_scanner scanner = row->start;
-    for (wm_text_cell cell; wm_csv_next_cell(&scanner, &cell);)
-        extend_trend(&along, &cell);
-    for (const wm_csv_row *below = row + 1; below < s->end; below++)
-        extend_trend(&down, &below->first);
-    return !(along.rises && along.falls) && !(down.rises && down.falls);
-}
-
-/* An empty top-left cell is how pandas, R and pivot tables begin a table with a header and labels. */
-static wm_status classify_empty_corner(const wm_csv_search *s, const wm_csv_row *row, size_t margin, bool *is_a_header,
-                                       wm_error *err)
-{
-    double start = 0;
-    if (s->is_matrix && has_empty_diagonal(s, row, margin)) {
-        if (wm_csv_row_width(row) > 2 && is_consecutive(row, row->leading_empty, &start))
-            return wm_csv_refuse_first_row(s, row, "may hold distances, or the ids of the cities", err);
-        return WM_OK;
-    }
-    if (wm_csv_has_repeats(row) || (row->numbers > 0 && labels_repeat(s, row + 1, margin)))
-        return wm_table_refuse(s->reader, err,
-                               "row %zu, column %zu is empty, and the cells beside that corner repeat, so they are no "
-                               "labels; fill it in, or add the option header=true",
-                               row->start.line, margin + 1);
-    if (!s->is_matrix && row->words == 0 && !is_consecutive(row, row->leading_empty, &start) && !are_axes(s, row))
-        return wm_csv_refuse_first_row(s, row,
-                                       "may be a header under an empty corner, or data that lacks its first cell", err);
-    *is_a_header = row->damaged == 0 || row->numbers == 0;
-    return WM_OK;
 }
 
 /* Decides whether the first row below the titles is a header, although it is not a row of names. */
@@ -140,11 +57,11 @@ static wm_status classify_first_row(const wm_csv_search *s, const wm_csv_row *ro
     bool is_a_header = s->reader->header == WM_HEADER_PRESENT || corner_is_header;
     double start = 0;
     if (!is_a_header && has_rows && row->leading_empty == margin + 1) {
-        WM_TRY(classify_empty_corner(s, row, margin, &is_a_header, err));
+        WM_TRY(wm_csv_classify_empty_corner(s, row, margin, &is_a_header, err));
     } else if (!is_a_header && whole && heads_square_matrix(s, row)) {
         return wm_csv_refuse_first_row(s, row, "may be a place, or the ids of the cities in the matrix below it", err);
     } else if (!is_a_header && has_rows && row->filled == s->typical->filled &&
-               is_consecutive(row, margin + above_labels, &start)) {
+               wm_csv_is_consecutive(row, margin + above_labels, &start)) {
         const size_t count = row->filled - margin - above_labels;
         const bool square = s->is_matrix && (!whole || (size_t)(s->end - row) == count);
         if (start == 0 && !square && (!above_labels || count > 2))

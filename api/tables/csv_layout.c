@@ -139,6 +139,15 @@ static wm_status report_heading(const wm_table_reader *reader, const wm_csv_samp
     return WM_OK;
 }
 
+/* A separator at the end of each line is a common habit, but it is also all that is left of a column with no values. */
+static wm_status report_empty_columns(const wm_table_reader *reader, const wm_csv_layout *layout, wm_error *err)
+{
+    const size_t edge = layout->margin + layout->width;
+    if (layout->rows->cells <= edge)
+        return WM_OK;
+    return wm_table_set_aside(reader, err, "the empty cells after column %zu", edge);
+}
+
 wm_status wm_csv_find_layout(const wm_table_reader *reader, wm_span text, wm_csv_layout *layout, wm_error *err)
 {
     wm_csv_sample sample;
@@ -168,7 +177,8 @@ wm_status wm_csv_find_layout(const wm_table_reader *reader, wm_span text, wm_csv
     else if (layout->data.comments > 0 && reader->header != WM_HEADER_ABSENT)
         WM_TRY(find_comment_header(reader, text, layout, err));
     WM_TRY(wm_reading_begin_report(reader->reading, reader->arena, err));
-    return report_heading(reader, &sample, &heading, layout, err);
+    WM_TRY(report_heading(reader, &sample, &heading, layout, err));
+    return report_empty_columns(reader, layout, err);
 }
 
 wm_status wm_csv_layout_next_row(const wm_table_reader *reader, wm_csv_layout *layout, bool needs_every_row, bool *more,

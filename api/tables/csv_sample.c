@@ -285,3 +285,19 @@ wm_span wm_csv_row_text(const wm_csv_row *row)
     const char *start = row->first.text.data - row->first.quoted;
     return (wm_span){start, (size_t)(last.text.data + last.text.size + last.quoted - start)};
 }
+
+bool wm_csv_is_consecutive(const wm_csv_row *row, size_t first, double *start)
+{
+    wm_csv_scanner scanner = row->start;
+    for (wm_text_cell cell; scanner.column < row->filled && wm_csv_next_cell(&scanner, &cell);) {
+        if (scanner.column <= first)
+            continue;
+        *start = scanner.column == first + 1 ? cell.value : *start;
+        for (size_t i = 0; i < cell.text.size; i++)
+            if (!isdigit((unsigned char)cell.text.data[i]))
+                return false;
+        if (cell.kind != WM_CELL_NUMBER || cell.value != *start + (double)(scanner.column - 1 - first))
+            return false;
+    }
+    return row->filled > first;
+}

@@ -52,3 +52,6 @@ bool wm_csv_column_is_row_numbers(const wm_csv_row *rows, size_t count, size_t c
 
 /* The row as it was written, without the separators at its end. */
 wm_span wm_csv_row_text(const wm_csv_row *row);
+
+/* Whether the row's cells from `first` on are whole numbers, written plainly, that go up by one. */
+bool wm_csv_is_consecutive(const wm_csv_row *row, size_t first, double *start);

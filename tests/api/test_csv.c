@@ -133,6 +133,30 @@ Test(csv, a_mistake_is_never_taken_for_a_title_a_label_or_a_comment)
     assert_refused(BODY("PK\3\4rest of a workbook"), WM_MALFORMED, "table", ".xlsx");
 }
 
+Test(csv, a_grid_that_lacks_its_first_cell_is_not_taken_for_one_with_axes)
+{
+    EXPECT_FILES("scan", {",2,3.25,4\n5,6.5,7,8\n9,10,11.5,12\n13,14,15,16.5\n", "refused: lacks its first cell"},
+                 {",2,3,4\n5,6,7,8\n9,10,11,12\n", "refused: lacks its first cell"},
+                 {",0.71,0.6\n0.54,0.42,0.64\n0.43,0.89,0.96\n", "refused: lacks its first cell"},
+                 {",2,3,4\n5,6,7,8\n9,10,11,12\n", "values 6,7,8;10,11,12", "header=true"},
+                 {",0.1,1,10\n5,6,7,8\n30,7,8,9\n60,8,9,9\n", "values 6,7,8;7,8,9;8,9,9"},
+                 {",1,2,3\n1,1,2,3\n2,2,4,6\n3,3,6,9\n", "values 1,2,3;2,4,6;3,6,9"},
+                 {",0,1\n0,1,2\n1,2,3\n", "values 1,2;2,3"}, {",10,20\nA,1,2\nB,3,4\n", "values 1,2;3,4"});
+    EXPECT_FILES("tsp", {",3,5,4\n3,0,4,5\n5,4,0,3\n4,5,3,0\n", "refused: lacks its first cell"},
+                 {",3,5,4\n3,0,4,5\n5,4,0,3\n4,5,3,0\n", "distances nan,3,5,4;3,0,4,5;5,4,0,3;4,5,3,0", "header=false"},
+                 {",17,40,23\n17,0,4,5\n40,4,0,3\n23,5,3,0\n", "distances 0,4,5;4,0,3;5,3,0 labels 17,40,23"});
+}
+
+Test(csv, an_empty_last_column_is_reported)
+{
+    const wm_understood *report = decode(file("1,2,\n3,4,\n")).table.understood;
+    cr_assert_eq(report->note_count, 1);
+    cr_assert_str_eq(report->set_aside[0], "the empty cells after column 2");
+    cr_assert_eq(decode(file("1,2\n3,4\n")).table.understood->note_count, 0);
+    cr_assert_eq(decode(file("1 2 \n3 4 \n")).table.understood->note_count, 0);
+    assert_refused(file("a,b,c\n1,2,\n3,4,\n"), WM_INVALID_INPUT, "table", "row 2, column 3 is empty");
+}
+
 Test(csv, a_first_row_that_counts_from_zero_needs_the_option)
 {
     request sent = file("0,1,2\n1.5,2,-3\n4,5e-7,600\n");
