@@ -19,13 +19,20 @@ static bool may_take(const wm_meter *meter, size_t bytes)
     return !meter || meter->take(meter->owner, bytes);
 }
 
-/* Room for a header, and then `bytes` on the next boundary. A small one is exact. */
+#ifndef __has_feature
+#define __has_feature(feature) 0 // NOLINT(bugprone-reserved-identifier): Clang's, which GCC lacks before 14
+#endif
+
+/* Room for a header, and then `bytes` on the next boundary. Under AddressSanitizer a small one is exact, so that an
+ * overrun shows. That takes posix_memalign, which costs several times as much as malloc. */
 static void *allocate(size_t bytes)
 {
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
     void *memory = NULL;
-    if (bytes >= WM_LARGE_BLOCK_BYTES)
-        return wm_block_grow(NULL, 0, bytes + WM_ALIGNMENT + sizeof(struct wm_arena_block));
-    return posix_memalign(&memory, WM_ALIGNMENT, WM_ALIGNMENT + bytes) == 0 ? memory : NULL;
+    if (bytes < WM_LARGE_BLOCK_BYTES)
+        return posix_memalign(&memory, WM_ALIGNMENT, WM_ALIGNMENT + bytes) == 0 ? memory : NULL;
+#endif
+    return wm_block_grow(NULL, 0, bytes + WM_ALIGNMENT + sizeof(struct wm_arena_block));
 }
 
 void *wm_arena_alloc(wm_arena *arena, size_t count, size_t size, wm_error *err)

@@ -37,7 +37,7 @@ wm_value wm_table_value(wm_table table)
 wm_status wm_record_add(wm_record *record, const char *name, wm_value value, wm_arena *arena, wm_error *err)
 {
     if (record->count >= record->capacity) {
-        const size_t capacity = WM_MAX(2 * record->count, 16);
+        const size_t capacity = WM_MAX(2 * record->count, 8);
         struct wm_entry *entries;
         WM_TRY_ALLOC(arena, entries, capacity, err);
         for (size_t i = 0; i < record->count; i++)
