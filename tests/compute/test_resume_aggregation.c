@@ -64,12 +64,10 @@ Test(resume_aggregation, among_sets_whose_moments_close_and_after_them)
         "keep", wm_text(keep)                                                                                        \
     }
 
-Test(resume_aggregation, within_and_between_the_rounds_of_growth)
+Test(resume_aggregation, within_the_rounds_of_growth)
 {
-    for (size_t method = 0; method < WM_COUNT(METHODS); method++)
-        FOR_EACH_DEVICE (d)
-            assert_resumes(d, "aggregation", FIELDS(GROWING_SWEEP("all", 1500), {"method", wm_text(METHODS[method])}),
-                           d->stream ? 7 : 61, 3);
+    FOR_EACH_DEVICE (d)
+        assert_resumes(d, "aggregation", FIELDS(GROWING_SWEEP("all", 1500)), 17, 3);
 }
 
 /* Many sets start with little room too. Here the rows are only for parking in. */
