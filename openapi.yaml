@@ -39,7 +39,7 @@ paths:
         -
           name: "priority"
           in: "query"
-          description: "higher runs first"
+          description: "higher runs first, among your own jobs"
           schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
         -
           name: "timeout"
@@ -178,7 +178,7 @@ paths:
         -
           name: "priority"
           in: "query"
-          description: "higher runs first"
+          description: "higher runs first, among your own jobs"
           schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
         -
           name: "timeout"
@@ -282,7 +282,7 @@ paths:
         -
           name: "priority"
           in: "query"
-          description: "higher runs first"
+          description: "higher runs first, among your own jobs"
           schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
         -
           name: "timeout"
@@ -365,7 +365,7 @@ paths:
         -
           name: "priority"
           in: "query"
-          description: "higher runs first"
+          description: "higher runs first, among your own jobs"
           schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
         -
           name: "timeout"
@@ -439,7 +439,7 @@ paths:
         -
           name: "priority"
           in: "query"
-          description: "higher runs first"
+          description: "higher runs first, among your own jobs"
           schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
         -
           name: "timeout"
@@ -532,7 +532,7 @@ paths:
         -
           name: "priority"
           in: "query"
-          description: "higher runs first"
+          description: "higher runs first, among your own jobs"
           schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
         -
           name: "timeout"
@@ -631,7 +631,7 @@ paths:
         -
           name: "priority"
           in: "query"
-          description: "higher runs first"
+          description: "higher runs first, among your own jobs"
           schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
         -
           name: "timeout"
@@ -715,7 +715,7 @@ paths:
         -
           name: "priority"
           in: "query"
-          description: "higher runs first"
+          description: "higher runs first, among your own jobs"
           schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
         -
           name: "timeout"
@@ -795,7 +795,7 @@ paths:
         -
           name: "priority"
           in: "query"
-          description: "higher runs first"
+          description: "higher runs first, among your own jobs"
           schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
         -
           name: "timeout"
@@ -877,7 +877,7 @@ paths:
         -
           name: "priority"
           in: "query"
-          description: "higher runs first"
+          description: "higher runs first, among your own jobs"
           schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
         -
           name: "timeout"
@@ -956,7 +956,7 @@ paths:
         -
           name: "priority"
           in: "query"
-          description: "higher runs first"
+          description: "higher runs first, among your own jobs"
           schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
         -
           name: "timeout"
