@@ -96,6 +96,7 @@ size_t wm_array_find_non_finite(const wm_array *array)
 
 wm_status wm_array_alloc(wm_array *array, wm_arena *arena, wm_error *err)
 {
+    array->on_gpu = NULL;
     array->data = wm_arena_alloc(arena, wm_array_count(array), wm_dtype_size(array->dtype), err);
     return array->data ? WM_OK : WM_UNAVAILABLE;
 }

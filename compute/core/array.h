@@ -15,6 +15,7 @@ typedef struct {
     int rank;
     size_t shape[WM_MAX_RANK];
     void *data;
+    const void *on_gpu; /* a copy of `data` on the GPU of the run that is given this as an input, or NULL */
 } wm_array;
 
 const char *wm_dtype_name(wm_dtype dtype); /* as NumPy spells it */

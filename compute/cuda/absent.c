@@ -1,5 +1,5 @@
 /* Takes the place of this folder in a build without the CUDA toolkit. There is no GPU, so no stream can open. */
-#include "compute/cuda/stream.h"
+#include "compute/cuda/copy.h"
 
 static wm_status absent(wm_error *err)
 {
@@ -79,6 +79,11 @@ wm_status wm_stream_download(wm_stream *stream, int threads, void *host, const v
 }
 
 wm_status wm_stream_clear(wm_stream *stream, void *device, size_t bytes, wm_error *err)
+{
+    return absent(err);
+}
+
+wm_status wm_stream_copy(wm_stream *stream, void *to, const void *from, wm_layout layout, wm_error *err)
 {
     return absent(err);
 }

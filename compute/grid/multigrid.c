@@ -181,11 +181,11 @@ static wm_status check_not_tiny(const wm_relax_problem *problem, wm_error *err)
     return WM_OK;
 }
 
-static wm_status put_problem(wm_run *run, const wm_relax_problem *problem, double *answer, wm_poisson_grids *g,
+static wm_status put_problem(wm_run *run, const wm_relax_problem *problem, wm_value *answer, wm_poisson_grids *g,
                              wm_error *err)
 {
     const size_t cells = problem->rows * problem->columns, bytes = cells * sizeof(double);
-    g->u = wm_run_mirror(run, answer, bytes, err);
+    g->u = wm_run_result(run, answer, (wm_array){WM_FLOAT64, 2, {problem->rows, problem->columns}}, err);
     if (!g->u)
         return err->status;
     WM_TRY(problem->start[0] ? wm_run_copy_in(run, g->u, problem->start[0], bytes, err)
@@ -201,19 +201,16 @@ static wm_status put_problem(wm_run *run, const wm_relax_problem *problem, doubl
 wm_status wm_multigrid(wm_run *run, const wm_relax_problem *problem, unsigned insulated, wm_relax_goal goal,
                        wm_relax_outcome *outcome, wm_error *err)
 {
-    const size_t bytes = problem->rows * problem->columns * sizeof(double);
     wm_poisson_grids g = {.insulated = insulated};
-    double *answer = wm_arena_alloc(&run->arena, bytes, 1, err);
-    if (!answer)
-        return WM_UNAVAILABLE;
-    WM_TRY(put_problem(run, problem, answer, &g, err));
+    wm_value answer;
+    WM_TRY(put_problem(run, problem, &answer, &g, err));
 
     wm_program p = {run, WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_poisson_engine), wm_poisson_engine_cuda), &g.hierarchy,
                     err};
     long double norms[2];
     wm_program_add(&p, g.fixed ? WM_MG_MASK_FIXED : WM_MG_MASK, 0);
     WM_TRY(measure(&p, norms));
-    *outcome = (wm_relax_outcome){{answer}, .residual = INFINITY, .zero_solves = norms[BLANK] == 0};
+    *outcome = (wm_relax_outcome){{answer.array.data}, .residual = INFINITY, .zero_solves = norms[BLANK] == 0};
     if (!isfinite(norms[SENT] + norms[BLANK]))
         return WM_OK;
     if (norms[SENT] + norms[BLANK] < 1e-280) /* or else some value is large enough, and none need be read */
@@ -221,12 +218,13 @@ wm_status wm_multigrid(wm_run *run, const wm_relax_problem *problem, unsigned in
 
     const wm_grid_view view = {g.u, problem->rows, problem->columns, problem->columns};
     wm_multigrid_stop stop = wm_multigrid_stop_open(run, goal, view, insulated, choose_scale(norms));
-    stop.finder.room = (wm_host_room){answer, bytes}; /* on a GPU it is idle until the end */
+    stop.finder.room =
+        (wm_host_room){answer.array.data, wm_array_bytes(&answer.array)}; /* on a GPU it is idle until the end */
     outcome->residual = norms[BLANK] > 0 ? wm_norm_ratio(norms[SENT], norms[BLANK]) : norms[SENT] > 0;
     WM_TRY(wm_multigrid_judge_guess(&stop, (wm_multigrid_sizes){outcome->residual, (double)(norms[SENT] * stop.scale)},
                                     err));
     if (!stop.stopped)
         WM_TRY(iterate(&p, &stop, norms, problem->outer, outcome));
     outcome->ending = stop.ending;
-    return wm_run_copy_out(run, answer, g.u, bytes, err);
+    return wm_run_fetch(run, &answer.array, err);
 }

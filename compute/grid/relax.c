@@ -221,6 +221,19 @@ static wm_status iterate(relaxation *r, wm_relax_ending *ending, wm_error *err)
     return WM_OK;
 }
 
+static wm_status read_fields(const relaxation *r, const double **fields, wm_error *err)
+{
+    const wm_relax_problem *problem = r->problem;
+    for (int field = 0; field < problem->stencil->fields; field++) {
+        const wm_relax_buffer iterate = r->ops->locate(r->work, &r->state, field);
+        const wm_layout layout = {problem->rows, problem->columns * sizeof(double), iterate.pitch * sizeof(double)};
+        fields[field] = wm_run_to_host(r->run, iterate.cells, layout, err);
+        if (!fields[field])
+            return err->status;
+    }
+    return WM_OK;
+}
+
 wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal goal, wm_relax_outcome *outcome,
                    wm_error *err)
 {
@@ -244,7 +257,7 @@ wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal g
     outcome->residual = r.residual;
     outcome->iterations = r.state.iteration;
     outcome->zero_solves = r.zero_solves;
-    return isfinite(outcome->residual) ? r.ops->read(run, r.work, &r.state, outcome->fields, err) : WM_OK;
+    return isfinite(outcome->residual) ? read_fields(&r, outcome->fields, err) : WM_OK;
 }
 
 void wm_relax_estimate(const wm_stencil *stencil, size_t rows, size_t columns, wm_relax_goal goal, wm_cost *cost)

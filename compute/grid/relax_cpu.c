@@ -129,14 +129,6 @@ static wm_status advance(wm_run *run, void *work, const wm_relax_rule *rule, wm_
     return WM_OK;
 }
 
-static wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state, const double **fields, wm_error *err)
-{
-    const grid *g = work;
-    for (int field = 0; field < g->problem->stencil->fields; field++)
-        fields[field] = iterate_of(g, state, field);
-    return WM_OK;
-}
-
 static wm_relax_buffer locate(void *work, const wm_relax_state *state, int field)
 {
     const grid *g = work;
@@ -150,4 +142,4 @@ static const double *row_sums(void *work, size_t *sets)
     return g->row_sums;
 }
 
-const wm_relax_ops wm_relax_cpu = {open_grid, advance, read_grid, WM_WAVEFRONT_DEPTH, locate, row_sums};
+const wm_relax_ops wm_relax_cpu = {open_grid, advance, WM_WAVEFRONT_DEPTH, locate, row_sums};

@@ -1,5 +1,5 @@
-/* The host's side of relaxation on the GPU: its arrays, and its copies. It is built for one stencil; see stencil.h. The
- * file that includes it defines `choose_kernel`, and gives RELAX_OPS a name. */
+/* The host's side of relaxation on the GPU: its arrays, and its launches. It is built for one stencil; see stencil.h.
+ * The file that includes it defines `choose_kernel`, and gives RELAX_OPS a name. */
 #pragma once
 
 #include "compute/grid/relax_kernel.cuh"
@@ -10,18 +10,13 @@ namespace
 /* Calls use_kernel with the height of tile that suits the stencil and the grid. */
 void choose_kernel(job *j, const wm_stencil *stencil);
 
-template <typename T>
-wm_layout layout_of(const device_grid &grid)
-{
-    return {static_cast<size_t>(grid.rows), grid.columns * sizeof(T), grid.pitch * sizeof(T)};
-}
-
 /* A device array shaped as the grid, holding `host` if that is not null. */
 template <typename T>
 T *new_array(wm_run *run, const device_grid &grid, const T *host, wm_error *err)
 {
     T *array = static_cast<T *>(wm_run_alloc(run, grid.rows * grid.pitch, sizeof(T), err));
-    const bool failed = !array || (host && wm_run_upload(run, array, host, layout_of<T>(grid), err));
+    const wm_layout layout = {static_cast<size_t>(grid.rows), grid.columns * sizeof(T), grid.pitch * sizeof(T)};
+    const bool failed = !array || (host && wm_run_upload(run, array, host, layout, err));
     return failed ? nullptr : array;
 }
 
@@ -77,20 +72,6 @@ wm_relax_buffer locate(void *work, const wm_relax_state *state, int field)
     return {grid.buffers[(state->passes + 1) % 2][field], grid.pitch};
 }
 
-wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state, const double **fields, wm_error *err)
-{
-    const job *j = static_cast<job *>(work);
-    const wm_layout layout = layout_of<double>(j->args.grid);
-    for (int f = 0; f < FIELDS; f++) {
-        void *host = wm_arena_alloc(&run->arena, layout.rows, layout.row_bytes, err);
-        if (!host)
-            return err->status;
-        WM_TRY(wm_run_download(run, host, locate(work, state, f).cells, layout, err));
-        fields[f] = static_cast<double *>(host);
-    }
-    return WM_OK;
-}
-
-constexpr wm_relax_ops RELAX_OPS = {open_grid, advance, read_grid, WM_TEST_EVERY, locate, nullptr};
+constexpr wm_relax_ops RELAX_OPS = {open_grid, advance, WM_TEST_EVERY, locate, nullptr};
 
 } // namespace

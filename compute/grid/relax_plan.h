@@ -86,7 +86,6 @@ typedef struct wm_relax_ops {
     /* One slice: passes until the state halts or reaches iteration `until`. */
     wm_status (*advance)(wm_run *run, void *work, const wm_relax_rule *rule, wm_relax_state *state, int64_t until,
                          wm_error *err);
-    wm_status (*read)(wm_run *run, void *work, const wm_relax_state *state, const double **fields, wm_error *err);
     int64_t least_slice;
 
     /* One field of the state's iterate. Before the first pass it may be the problem's start, which must not be written.

@@ -135,16 +135,10 @@ static wm_status advance(wm_run *run, void *work, const wm_relax_rule *rule, wm_
     return WM_OK;
 }
 
-static wm_status read_grid(wm_run *run, void *work, const wm_relax_state *state, const double **fields, wm_error *err)
-{
-    const strip_grid *g = work;
-    return g->ops->read(run, g->work, state, fields, err);
-}
-
 static wm_relax_buffer locate(void *work, const wm_relax_state *state, int field)
 {
     const strip_grid *g = work;
     return g->ops->locate(g->work, state, field);
 }
 
-const wm_relax_ops wm_relax_strips = {open_grid, advance, read_grid, .least_slice = 1, .locate = locate};
+const wm_relax_ops wm_relax_strips = {open_grid, advance, .least_slice = 1, .locate = locate};

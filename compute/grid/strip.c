@@ -49,6 +49,7 @@ wm_rows wm_strip_inner(const wm_strip *strip)
 wm_array wm_rows_of(wm_array array, wm_rows rows)
 {
     array.shape[0] = wm_rows_count(rows);
+    array.on_gpu = NULL;
     array.data = (char *)array.data + rows.begin * array.shape[1] * wm_dtype_size(array.dtype);
     return array;
 }

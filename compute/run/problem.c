@@ -109,6 +109,7 @@ wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_reco
     WM_TRY(problem->check(in, &(wm_cost){0}, err));
 
     WM_TRY(wm_run_begin(run, err));
+    run->input = input;
     wm_status status = wm_run_open_checkpoint(run, err);
     if (status == WM_OK)
         status = problem->solve(run, in, out, err);

@@ -40,6 +40,7 @@ wm_status wm_run_begin(wm_run *run, wm_error *err)
     run->saved_is_unusable = false;
     run->progress = (wm_progress){0};
     run->warnings = (wm_warnings){0};
+    run->results = NULL;
     run->usage = (wm_run_usage){0};
     run->meter = (wm_meter){take_host_bytes, run};
     run->owners_meter = run->arena.meter;
@@ -49,6 +50,8 @@ wm_status wm_run_begin(wm_run *run, wm_error *err)
 
 wm_status wm_run_end(wm_run *run, wm_status status, wm_error *err)
 {
+    if (status == WM_OK && run->results && !wm_run_stopping(run))
+        status = wm_run_fetch_all(run, err);
     run->arena.meter = run->owners_meter;
     note_device_peak(run);
     if (run->stream)
@@ -60,13 +63,14 @@ wm_status wm_run_end(wm_run *run, wm_status status, wm_error *err)
 
 wm_run_mark wm_run_take_mark(const wm_run *run)
 {
-    return (wm_run_mark){run->arena, run->usage.host_bytes, device_bytes(run)};
+    return (wm_run_mark){run->arena, run->usage.host_bytes, device_bytes(run), run->results};
 }
 
 wm_status wm_run_release(wm_run *run, wm_run_mark mark, wm_status status, wm_error *err)
 {
     wm_arena_free_since(&run->arena, &mark.arena);
     run->usage.host_bytes = mark.host_bytes;
+    run->results = mark.results;
     note_device_peak(run);
     if (device_bytes(run) > mark.device_bytes)
         WM_TRY(wm_stream_free_down_to(run->stream, mark.device_bytes, err));

@@ -60,12 +60,15 @@ typedef struct {
     wm_progress progress;   /* as last reported. Its fraction never falls, and begins at the checkpoint's */
     bool holds_progress;    /* reports repeat the last: set round a call to a solver whose progress is not the job's */
     wm_warnings warnings;
-    wm_run_usage usage;           /* complete once the solve has ended */
-    wm_meter meter;               /* the arena's, during the solve */
-    const wm_meter *owners_meter; /* the one that the arena came with, which is still asked */
+    const wm_record *input;        /* whose arrays may have copies on the GPU; may be NULL */
+    struct wm_gpu_result *results; /* those that were made on the GPU, the latest first */
+    wm_run_usage usage;            /* complete once the solve has ended */
+    wm_meter meter;                /* the arena's, during the solve */
+    const wm_meter *owners_meter;  /* the one that the arena came with, which is still asked */
 } wm_run;
 
-/* These bracket a solve. The end frees the device's memory, and turns the solver's `status` into the solve's. */
+/* These bracket a solve. The end brings the results to the host, frees the device's memory, and turns the solver's
+ * `status` into the solve's. */
 wm_status wm_run_begin(wm_run *run, wm_error *err);
 wm_status wm_run_end(wm_run *run, wm_status status, wm_error *err);
 
@@ -124,6 +127,7 @@ wm_status wm_run_clear(wm_run *run, void *memory, size_t bytes, wm_error *err);
 typedef struct {
     wm_arena arena;
     size_t host_bytes, device_bytes;
+    struct wm_gpu_result *results;
 } wm_run_mark;
 
 wm_run_mark wm_run_take_mark(const wm_run *run);
@@ -140,8 +144,29 @@ void wm_run_free_buffer(wm_run *run, wm_buffer *buffer);
             return (err)->status == WM_DEVICE_FAULT ? WM_DEVICE_FAULT : WM_UNAVAILABLE;              \
     } while (0)
 
-/* Copies between the host and that memory, on either device. If both are the same place, as a mirror is on the CPU,
- * there is nothing to do. */
+/* An input's cells where the run computes, to be read only. It is uploaded unless the GPU has a copy already. */
+const void *wm_run_input(wm_run *run, const wm_array *array, wm_error *err);
+
+/* Makes `value` a new array of the given dtype and shape, and returns its cells where the run computes. The run brings
+ * them to the host when the solve has succeeded. */
+void *wm_run_result(wm_run *run, wm_value *value, wm_array shape, wm_error *err);
+
+/* For a result that the host must read or finish: brings it there now, and not at the end. `array` may be only its
+ * first rows, and the rest is then the host's to fill. */
+wm_status wm_run_fetch(wm_run *run, const wm_array *array, wm_error *err);
+
+/* For wm_run_end: fetches all the results that are left. */
+wm_status wm_run_fetch_all(wm_run *run, wm_error *err);
+
+/* A result that the solver has in its own memory, as packed rows on the host. On the CPU it is `memory`, which must
+ * have no gaps. */
+void *wm_run_to_host(wm_run *run, const void *memory, wm_layout layout, wm_error *err);
+
+/* The rest is for a solver's own tables and working arrays. Whatever goes to the GPU from within an input that has a
+ * copy there is taken from that copy.
+ *
+ * Copies between the host and the run's memory, on either device. If both are the same place, as a mirror is on the
+ * CPU, there is nothing to do. */
 wm_status wm_run_copy_in(wm_run *run, void *to, const void *host, size_t bytes, wm_error *err);
 wm_status wm_run_copy_out(wm_run *run, void *host, const void *from, size_t bytes, wm_error *err);
 
@@ -164,7 +189,7 @@ typedef struct {
 
 void *wm_run_host_mirror(wm_run *run, wm_host_room *room, const void *memory, size_t bytes, wm_error *err);
 
-/* Makes `value` a new host array of the given dtype and shape, and returns its data. */
+/* As wm_run_result, for an array that the host fills. */
 void *wm_run_output(wm_run *run, wm_value *value, wm_array shape, wm_error *err);
 
 /* Slices. A solver works for about this long between reports. Results must not depend on where slices end. */

@@ -1,5 +1,6 @@
 /* A run's memory on either device, and the copies between the two. */
 #include "compute/core/common.h"
+#include "compute/cuda/copy.h"
 #include "compute/run/run.h"
 
 #include <string.h>
@@ -37,8 +38,25 @@ void *wm_run_zeros(wm_run *run, size_t count, size_t size, wm_error *err)
     return memory && wm_run_clear(run, memory, count * size, err) == WM_OK ? memory : NULL;
 }
 
+/* Where the GPU has these bytes already, as part of an input; or NULL. Inputs are never written, so it is not stale. */
+static const void *find_on_gpu(const wm_run *run, const void *host, size_t bytes)
+{
+    for (size_t i = 0; run->input && i < run->input->count; i++) {
+        const wm_value *value = &run->input->entries[i].value;
+        if (value->kind != WM_ARRAY || !value->array.on_gpu)
+            continue;
+        const size_t offset = (uintptr_t)host - (uintptr_t)value->array.data, size = wm_array_bytes(&value->array);
+        if (offset < size && bytes <= size - offset)
+            return (const char *)value->array.on_gpu + offset;
+    }
+    return NULL;
+}
+
 wm_status wm_run_upload(wm_run *run, void *to, const void *host, wm_layout layout, wm_error *err)
 {
+    const void *there = find_on_gpu(run, host, layout.rows * layout.row_bytes);
+    if (there)
+        return wm_stream_copy(run->stream, to, there, layout, err);
     return wm_stream_upload(run->stream, wm_run_threads_to_move(run, layout.rows * layout.row_bytes), to, host, layout,
                             err);
 }
@@ -67,6 +85,9 @@ const void *wm_run_put(wm_run *run, const void *host, size_t bytes, wm_error *er
 {
     if (!run->stream)
         return host;
+    const void *there = find_on_gpu(run, host, bytes);
+    if (there)
+        return there;
     void *copy = wm_stream_alloc(run->stream, bytes, 1, err);
     return copy && wm_run_upload(run, copy, host, wm_flat(bytes), err) == WM_OK ? copy : NULL;
 }
@@ -83,12 +104,4 @@ void *wm_run_host_mirror(wm_run *run, wm_host_room *room, const void *memory, si
     if (!room->data || room->bytes < bytes)
         *room = (wm_host_room){wm_arena_alloc(&run->arena, bytes, 1, err), bytes};
     return room->data;
-}
-
-void *wm_run_output(wm_run *run, wm_value *value, wm_array shape, wm_error *err)
-{
-    if (wm_array_alloc(&shape, &run->arena, err) != WM_OK)
-        return NULL;
-    *value = wm_array_value(shape);
-    return shape.data;
 }

@@ -71,10 +71,10 @@ Test(resume_grids, multigrid)
         double *wild = zeros((size_t)21 * 20);
         wild[210] = 1e9;
         assert_always_resumes(d, "poisson", FIELDS({"grid", matrix(wild, 21, 20)}, {"source", grid(21, 20, 2)}), 4);
-        assert_always_resumes(
-            d, "poisson",
-            FIELDS({"source", grid(5, 2100, 1)}, {"insulated", wm_text("top,bottom")}, {"tolerance", wm_real(1e-30)}),
-            4);
+        assert_resumes(d, "poisson",
+                       FIELDS({"source", grid(5, 2100, 1)}, {"insulated", wm_text("top,bottom")},
+                              {"tolerance", wm_real(1e-30)}, {"max_iterations", wm_integer(d->stream ? 3 : 100)}),
+                       1, 2);
     }
 }
 

@@ -68,14 +68,11 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     const input *in = values;
     output *out = results;
     const wm_array *c = &in->concentrations.array;
-    const size_t lengths = c->shape[c->rank - 1], bytes = wm_array_bytes(c);
-    double *rates = wm_run_output(run, &out->rates, *c, err);
-    if (!rates)
-        return WM_UNAVAILABLE;
+    const size_t lengths = c->shape[c->rank - 1];
     const wm_rates_batch batch = {.kinetics = wm_constants_kinetics(&in->constants, lengths, 0),
                                   .rows = wm_array_count(c) / lengths,
-                                  .concentrations = wm_run_put(run, c->data, bytes, err),
-                                  .rates = wm_run_mirror(run, rates, bytes, err)};
+                                  .concentrations = wm_run_input(run, c, err),
+                                  .rates = wm_run_result(run, &out->rates, *c, err)};
     if (!batch.concentrations || !batch.rates)
         return err->status;
     const wm_rates_ops *ops = WM_OPS(run, wm_rates_cpu, wm_rates_cuda);
@@ -84,8 +81,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
         const double *roots = wm_joining_roots(run, (int)lengths, err);
         WM_TRY(roots ? ops->add_joining(run, &batch, roots, join_slots(batch.rows, lengths), err) : err->status);
     }
-    WM_TRY(wm_constants_warn(run, &in->constants, err));
-    return wm_run_copy_out(run, rates, batch.rates, bytes, err);
+    return wm_constants_warn(run, &in->constants, err);
 }
 
 static wm_status picture(const void *results, const char *name, wm_picture *p, wm_arena *arena, wm_error *err)

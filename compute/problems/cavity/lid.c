@@ -232,14 +232,6 @@ static wm_status open_flows(wm_run *run, newton *w, wm_error *err)
     return WM_OK;
 }
 
-static wm_status fetch(wm_run *run, const double *field, int n, const double **host, wm_error *err)
-{
-    const size_t bytes = ((size_t)n + 1) * ((size_t)n + 1) * sizeof *field;
-    double *copy = wm_run_host_mirror(run, &(wm_host_room){0}, field, bytes, err);
-    *host = copy;
-    return copy ? wm_run_copy_out(run, copy, field, bytes, err) : WM_UNAVAILABLE;
-}
-
 wm_status wm_lid(wm_run *run, int n, double reynolds, wm_relax_goal goal, wm_relax_outcome *outcome, wm_error *err)
 {
     newton w = {.n = n, .goal = goal, .state = {list_state, &w}, .resuming = wm_run_is_resuming(run)};
@@ -250,6 +242,8 @@ wm_status wm_lid(wm_run *run, int n, double reynolds, wm_relax_goal goal, wm_rel
     for (; w.at.level >= 0; w.at.level--)
         WM_TRY(solve_level(&w, w.at.level, reynolds));
     *outcome = (wm_relax_outcome){.iterations = w.at.iterations, .residual = w.residual, .ending = ending_of(&w)};
-    WM_TRY(fetch(run, w.solver.grids.p[0], n, &outcome->fields[0], err));
-    return fetch(run, w.solver.grids.z[0], n, &outcome->fields[1], err);
+    const wm_layout layout = wm_flat(count_points(&w, 0) * sizeof(double));
+    outcome->fields[0] = wm_run_to_host(run, w.solver.grids.p[0], layout, err);
+    outcome->fields[1] = wm_run_to_host(run, w.solver.grids.z[0], layout, err);
+    return outcome->fields[0] && outcome->fields[1] ? WM_OK : err->status;
 }

@@ -124,9 +124,9 @@ static wm_progress progress(const wm_pass_plan *plan)
     return (wm_progress){(steps + begun) / (double)plan->steps, {{"steps", steps}}};
 }
 
-/* The last pass writes `result`, or the device's mirror of it. */
+/* The last pass writes `result`. */
 static wm_status convolve(wm_run *run, const input *in, const wm_convolution *filter, const wm_array *grid,
-                          void *result, wm_error *err)
+                          wm_value *result, wm_error *err)
 {
     const wm_filter_ops *ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_filter_tiles), wm_filter_cuda);
     const size_t bytes = wm_array_bytes(grid);
@@ -135,8 +135,8 @@ static wm_status convolve(wm_run *run, const input *in, const wm_convolution *fi
     WM_TRY(ops->open(run, filter, &plan, &work, err));
     plan.passes = WM_CEIL_DIV(plan.steps, plan.depth);
     const int64_t last = (plan.passes - 1) % 2;
-    plan.start = wm_run_put(run, grid->data, bytes, err);
-    plan.grids[last] = wm_run_mirror(run, result, bytes, err);
+    plan.start = wm_run_input(run, grid, err);
+    plan.grids[last] = wm_run_result(run, result, *grid, err);
     plan.grids[!last] = wm_run_alloc(run, plan.passes > 1 ? bytes : 0, 1, err);
     if (!plan.start || !plan.grids[0] || !plan.grids[1])
         return err->status;
@@ -149,7 +149,7 @@ static wm_status convolve(wm_run *run, const input *in, const wm_convolution *fi
             return fail_overflow(in, err);
         WM_TRY(wm_run_checkpoint(run, &state, progress(&plan), err));
     }
-    return wm_run_copy_out(run, result, plan.grids[last], bytes, err);
+    return WM_OK;
 }
 
 static wm_status solve(wm_run *run, const void *values, void *results, wm_error *err)
@@ -165,13 +165,12 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     WM_TRY(wm_filter_plan(&filter, &kernel, outside_of(in), &run->arena, err));
     if (!filter.single)
         WM_TRY(wm_array_convert(&grid, WM_FLOAT64, &run->arena, err));
-    void *result = wm_run_output(run, &out->grid, grid, err);
-    if (!result)
-        return WM_UNAVAILABLE;
-    WM_TRY(convolve(run, in, &filter, &grid, result, err));
+    WM_TRY(convolve(run, in, &filter, &grid, &out->grid, err));
     if (in->cval.real != 0 && in->mode.choice != WM_CONSTANT)
         WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "cval", "is used only by the mode constant, not by %s",
                            in->mode.text));
+    if (grid.dtype != in->grid.array.dtype)
+        WM_TRY(wm_run_fetch(run, &out->grid.array, err));
     return wm_array_convert(&out->grid.array, in->grid.array.dtype, &run->arena, err);
 }
 

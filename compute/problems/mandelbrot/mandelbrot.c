@@ -91,13 +91,12 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     const int rows = rows_of(in), columns = (int)in->columns.integer;
     wm_view view = wm_view_of(in->center_re.real, in->center_im.real, in->span.real, rows, columns,
                               (uint32_t)in->max_iterations.integer);
-    const size_t bytes = (size_t)view.rows * (size_t)columns * sizeof *view.counts;
-    uint32_t *counts = wm_run_output(run, &out->counts, (wm_array){WM_UINT32, 2, {(size_t)rows, (size_t)columns}}, err);
-    if (!counts || !(view.counts = wm_run_mirror(run, counts, bytes, err)))
+    view.counts = wm_run_result(run, &out->counts, (wm_array){WM_UINT32, 2, {(size_t)rows, (size_t)columns}}, err);
+    if (!view.counts)
         return err->status;
     WM_TRY(WM_OPS(run, wm_counting_cpu, wm_counting_cuda)->count(run, &view, in->method.choice == SUBDIVIDE, err));
-    WM_TRY(wm_run_copy_out(run, counts, view.counts, bytes, err));
-    view.counts = counts;
+    view.counts = out->counts.array.data;
+    WM_TRY(wm_run_fetch(run, &(wm_array){WM_UINT32, 2, {(size_t)view.rows, (size_t)columns}, view.counts}, err));
     out->inside = wm_integer(0);
     return complete(run, &view, rows, &out->inside.integer, err);
 }

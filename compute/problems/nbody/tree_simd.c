@@ -78,7 +78,7 @@ static wm_status evaluate(wm_run *run, void *work, const wm_field_stage *stage, 
         f->groups_done = 0;
     }
     const size_t count = (size_t)f->tree.group_count;
-    const double group_s = 2e-5 / pow(2 * fmin(f->b.theta, 0.5), 3);
+    const double group_s = 6e-5 / pow(2 * fmin(f->b.theta, 0.5), 3);
     for (wm_loop groups = {take_group, f, count, group_s * (double)count, f->groups_done}; groups.done < count;) {
         wm_run_slice(run, wm_run_threads(run, groups.work_s), &groups);
         f->groups_done = groups.done;

@@ -115,10 +115,10 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     wm_resampling job = {.from = {(int)grid->shape[0], (int)grid->shape[1]},
                          .to = {(int)shape.shape[0], (int)shape.shape[1]},
                          .single = grid->dtype == WM_FLOAT32,
-                         .source = wm_run_put(run, grid->data, wm_array_bytes(grid), err),
+                         .source = wm_run_input(run, grid, err),
+                         .target = wm_run_result(run, &((output *)results)->grid, shape, err),
                          .fill = in->fill.real};
-    void *result = job.source ? wm_run_output(run, &((output *)results)->grid, shape, err) : NULL;
-    if (!result || !(job.target = wm_run_mirror(run, result, wm_array_bytes(&shape), err)))
+    if (!job.source || !job.target)
         return err->status;
 
     const wm_mapping_ops *ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_disc), wm_disc_cuda);
@@ -128,8 +128,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     }
     if (in->mapping.choice == RESIZE && in->fill.real != 0)
         WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "fill", "is used only by the mapping disc, not by resize"));
-    WM_TRY(ops->fill(run, &job, err));
-    return wm_run_copy_out(run, result, job.target, wm_array_bytes(&shape), err);
+    return ops->fill(run, &job, err);
 }
 
 const wm_problem wm_resample = {

@@ -119,15 +119,15 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
                 : s.whole          ? (wm_item){.whole = (int64_t)in->initial.real}
                                    : (wm_item){.real = in->initial.real};
     s.results =
-        wm_run_output(run, &out->values, reduces ? (wm_array){array->dtype, 1, {count_segments(in)}} : *array, err);
+        wm_run_result(run, &out->values, reduces ? (wm_array){array->dtype, 1, {count_segments(in)}} : *array, err);
     if (!s.results)
-        return WM_UNAVAILABLE;
+        return err->status;
     if (in->ragged.boolean && !reduces)
         out->offsets = wm_array_value(in->offsets.array);
     if (in->reverse.boolean && reduces)
         WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "reverse",
                            "changes nothing in the mode reduce; give the mode inclusive or exclusive"));
-    return wm_segments_run(run, s, err);
+    return wm_segments_run(run, s, &out->values.array, err);
 }
 
 const wm_problem wm_scan = {

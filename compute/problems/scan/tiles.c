@@ -46,21 +46,20 @@ static void carry(const wm_segments *s)
     }
 }
 
-static void complete_reductions(const wm_segments *s)
+static void complete_reductions(const wm_segments *s, wm_item *results)
 {
     for (int64_t tile = 0; tile < s->tiles; tile++) {
         const int64_t first = s->cuts[tile].segment;
         if (s->cuts[tile + 1].segment > first)
-            s->results[first] = wm_combine(s->fold, s->whole, s->carries[tile], s->results[first]);
+            results[first] = wm_combine(s->fold, s->whole, s->carries[tile], results[first]);
     }
 }
 
-wm_status wm_segments_run(wm_run *run, wm_segments s, wm_error *err)
+wm_status wm_segments_run(wm_run *run, wm_segments s, const wm_array *results, wm_error *err)
 {
     const wm_segment_ops *host_ops = WM_SIMD_PICK(run->simd, wm_segment_tiles);
     const wm_segment_ops *ops = WM_OPS(run, *host_ops, wm_segment_cuda);
-    const size_t result_bytes = (size_t)(s.mode == WM_REDUCE ? s.segments : s.count) * sizeof(wm_item);
-    if (result_bytes == 0)
+    if (wm_array_count(results) == 0)
         return WM_OK;
     WM_TRY(cut_tiles(run, &s, ops->tile_items, err));
     WM_TRY_ALLOC(&run->arena, s.carries, s.tiles, err);
@@ -72,9 +71,8 @@ wm_status wm_segments_run(wm_run *run, wm_segments s, wm_error *err)
     there.values = wm_run_put(run, s.values, (size_t)s.count * sizeof(wm_item), err);
     there.offsets = s.offsets ? wm_run_put(run, s.offsets, (size_t)(s.segments + 1) * sizeof *s.offsets, err) : NULL;
     there.cuts = wm_run_put(run, s.cuts, (size_t)(s.tiles + 1) * sizeof *s.cuts, err);
-    there.results = wm_run_mirror(run, s.results, result_bytes, err);
     there.carries = wm_run_mirror(run, s.carries, carry_bytes, err);
-    if (!there.values || !there.offsets != !s.offsets || !there.cuts || !there.results || !there.carries)
+    if (!there.values || !there.offsets != !s.offsets || !there.cuts || !there.carries)
         return err->status;
 
     WM_TRY(ops->summarise(run, &there, err));
@@ -86,8 +84,9 @@ wm_status wm_segments_run(wm_run *run, wm_segments s, wm_error *err)
     }
     if (s.large && !ops->fills_large)
         WM_TRY(host_ops->mark_large(run, &s, err));
-    WM_TRY(wm_run_copy_out(run, s.results, there.results, result_bytes, err));
-    if (s.mode == WM_REDUCE)
-        complete_reductions(&s);
+    if (s.mode == WM_REDUCE) {
+        WM_TRY(wm_run_fetch(run, results, err));
+        complete_reductions(&s, results->data);
+    }
     return s.large ? wm_segments_check_fit(run, &s, err) : WM_OK;
 }

@@ -1,0 +1,62 @@
+/* A solve's inputs and results, on whichever device it computes. */
+#include "compute/run/run.h"
+
+struct wm_gpu_result {
+    wm_array array; /* with both its copies */
+    bool is_fetched;
+    struct wm_gpu_result *earlier;
+};
+
+const void *wm_run_input(wm_run *run, const wm_array *array, wm_error *err)
+{
+    return wm_run_put(run, array->data, wm_array_bytes(array), err);
+}
+
+void *wm_run_output(wm_run *run, wm_value *value, wm_array shape, wm_error *err)
+{
+    if (wm_array_alloc(&shape, &run->arena, err) != WM_OK)
+        return NULL;
+    *value = wm_array_value(shape);
+    return shape.data;
+}
+
+void *wm_run_result(wm_run *run, wm_value *value, wm_array shape, wm_error *err)
+{
+    void *host = wm_run_output(run, value, shape, err);
+    if (!host || !run->stream)
+        return host;
+    struct wm_gpu_result *result = wm_arena_alloc(&run->arena, 1, sizeof *result, err);
+    void *cells = result ? wm_run_alloc(run, wm_array_bytes(&shape), 1, err) : NULL;
+    if (!cells)
+        return NULL;
+    *result = (struct wm_gpu_result){value->array, .earlier = run->results};
+    result->array.on_gpu = cells;
+    run->results = result;
+    return cells;
+}
+
+wm_status wm_run_fetch(wm_run *run, const wm_array *array, wm_error *err)
+{
+    struct wm_gpu_result *result = run->results;
+    while (result && result->array.data != array->data)
+        result = result->earlier;
+    if (!result || result->is_fetched)
+        return WM_OK;
+    result->is_fetched = true;
+    return wm_run_copy_out(run, array->data, result->array.on_gpu, wm_array_bytes(array), err);
+}
+
+wm_status wm_run_fetch_all(wm_run *run, wm_error *err)
+{
+    for (const struct wm_gpu_result *result = run->results; result; result = result->earlier)
+        WM_TRY(wm_run_fetch(run, &result->array, err));
+    return WM_OK;
+}
+
+void *wm_run_to_host(wm_run *run, const void *memory, wm_layout layout, wm_error *err)
+{
+    if (!run->stream)
+        return (void *)memory;
+    void *host = wm_arena_alloc(&run->arena, layout.rows, layout.row_bytes, err);
+    return host && wm_run_download(run, host, memory, layout, err) == WM_OK ? host : NULL;
+}
