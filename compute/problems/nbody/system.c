@@ -36,6 +36,10 @@ static size_t count_tasks(const wm_system *s)
 
 static wm_status for_all_bodies(const wm_system *s, wm_task *task, void *context, wm_error *err)
 {
+    if (count_tasks(s) == 1) { /* a few bodies may be read at every step, which takes only nanoseconds */
+        task(context, 0, 0);
+        return WM_OK;
+    }
     const int threads = wm_run_threads_to_move(s->run, s->host.pitch * WM_SYSTEM_BYTES);
     return wm_run_loop(s->run, threads, (wm_loop){task, context, count_tasks(s), 2e-8 * (double)s->host.pitch}, err);
 }
