@@ -204,7 +204,6 @@ typedef struct {
 } wm_pacer;
 
 wm_pacer wm_run_pacer(const wm_run *run, int64_t least);
-wm_pacer wm_pacer_start(int64_t least); /* with no run, so a pause looks like a slow slice */
 void wm_pacer_next(wm_pacer *pacer);
 
 /* In place of wm_pacer_next after a slice that was cut short, which says nothing of the pace. */

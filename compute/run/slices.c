@@ -15,12 +15,12 @@ static const double LEAST_YIELDING_S = 1e-3;
 
 double wm_run_slice_s(const wm_run *run)
 {
-    return run && run->slice_s > 0 ? run->slice_s : SLICE_S;
+    return run->slice_s > 0 ? run->slice_s : SLICE_S;
 }
 
 void wm_pacer_skip(wm_pacer *pacer)
 {
-    pacer->began_s = pacer->run ? wm_run_elapsed_s(pacer->run) : wm_clock_s();
+    pacer->began_s = wm_run_elapsed_s(pacer->run);
 }
 
 wm_pacer wm_run_pacer(const wm_run *run, int64_t least)
@@ -28,11 +28,6 @@ wm_pacer wm_run_pacer(const wm_run *run, int64_t least)
     wm_pacer pacer = {.size = least, .least = least, .run = run};
     wm_pacer_skip(&pacer);
     return pacer;
-}
-
-wm_pacer wm_pacer_start(int64_t least)
-{
-    return wm_run_pacer(NULL, least);
 }
 
 void wm_pacer_next(wm_pacer *pacer)
