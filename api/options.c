@@ -18,7 +18,8 @@
 const wm_field wm_run_option_fields[] = {
     WAIT_FIELD,
     {WM_FIELD(wm_options, device, WM_TEXT), .help = "auto (the default), cpu, cuda or cuda:N"},
-    {WM_FIELD(wm_options, priority, WM_INTEGER), WM_PRESET(0), WM_RANGE(-100, 100), .help = "higher runs first, among your own jobs"},
+    {WM_FIELD(wm_options, priority, WM_INTEGER), WM_PRESET(0), WM_RANGE(-100, 100),
+     .help = "higher runs first, among your own jobs"},
     {WM_FIELD(wm_options, timeout, WM_REAL), WM_ABOVE(0), .unit = "s",
      .help = "running time after which the job fails; the server's own limit still applies"},
     {WM_FIELD(wm_options, header, WM_BOOLEAN),

@@ -67,6 +67,17 @@ Test(shares, a_single_job_has_one_worker_while_another_owners_many_have_the_othe
     assert_equal_time(2, 10, 0.25);
 }
 
+/* If no job moved, one would have twice what the others have. */
+Test(shares, three_single_jobs_take_turns_at_having_a_worker_alone)
+{
+    start_api_and_workers(2);
+    for (int owner = 0; owner < 3; owner++) {
+        act_as(OWNERS[owner]);
+        start_endless("");
+    }
+    assert_equal_time(3, 30, 0.4);
+}
+
 static double progress(const char *id)
 {
     return number(job(id), "progress");

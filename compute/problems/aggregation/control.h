@@ -3,7 +3,6 @@
 #pragma once
 
 #include "compute/problems/aggregation/sweep.h"
-#include "compute/run/checkpoint.h"
 
 #include <float.h>
 
@@ -383,19 +382,3 @@ WM_SHARED void wm_control_commit(const wm_sweep *job, wm_control *c)
     if (c->phase == WM_FINISHED && c->sampled < job->samples)
         wm_control_plan_step(job, c, h);
 }
-
-/* What each device supplies. */
-typedef struct {
-    wm_status (*open)(wm_run *run, const wm_sweep *job, void **work, wm_error *err);
-
-    /* One slice. `shown` becomes a copy of one set's control. */
-    wm_status (*advance)(wm_run *run, void *work, wm_sweep_tally *tally, wm_control *shown, wm_error *err);
-
-    /* For a checkpoint, between slices: the sets in progress, and all else that it keeps. */
-    wm_status (*list)(void *work, wm_state_pass *pass, wm_error *err);
-} wm_integrator;
-
-/* Lists what a set in progress still needs of its slot's memory, given its control. */
-void wm_slot_list(wm_state_pass *pass, const wm_slot_layout *space, double *memory, const wm_control *c);
-
-extern const wm_integrator wm_integrator_cpu, wm_integrator_cuda;

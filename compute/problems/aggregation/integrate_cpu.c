@@ -66,7 +66,7 @@ static wm_status list_slots(void *work, wm_state_pass *pass, wm_error *err)
     WM_TRY(open_slots(it, pass->run, count, err));
     for (slot *s = it->slots; s < it->slots + count; s++) {
         WM_STATE_VALUE(pass, s->control);
-        wm_slot_list(pass, &it->space, s->team.memory, &s->control);
+        wm_integrator_list_set(pass, &it->space, s->team.memory, &s->control);
     }
     return WM_OK;
 }

@@ -1,7 +1,7 @@
 /* Between the CPU's scheduling of sets and its vector code. */
 #pragma once
 
-#include "compute/problems/aggregation/control.h"
+#include "compute/problems/aggregation/integrator.h"
 
 /* The CPU threads that integrate one set. */
 typedef struct {

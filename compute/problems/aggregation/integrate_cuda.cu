@@ -4,6 +4,7 @@
 #include "compute/problems/aggregation/team.cuh"
 
 extern "C" {
+#include "compute/problems/aggregation/integrator.h"
 #include "compute/problems/aggregation/stepper.h"
 }
 
@@ -161,7 +162,7 @@ wm_status list_slots(void *work, wm_state_pass *pass, wm_error *err)
         controls ? wm_run_copy_out(pass->run, controls, it.args.controls, it.slots * sizeof(wm_control), err)
                  : wm_fail_memory(err);
     for (int slot = 0; controls && status == WM_OK && slot < it.slots; slot++)
-        wm_slot_list(pass, &it.args.space, it.args.memory + slot * it.args.space.size, controls + slot);
+        wm_integrator_list_set(pass, &it.args.space, it.args.memory + slot * it.args.space.size, controls + slot);
     std::free(controls);
     return status;
 }

@@ -1,7 +1,7 @@
 #include "compute/problems/aggregation/sweep_pass.h"
 
 #include "compute/problems/aggregation/closed_moments.h"
-#include "compute/problems/aggregation/control.h"
+#include "compute/problems/aggregation/integrator.h"
 #include "compute/problems/aggregation/joining.h"
 
 #include <limits.h>

@@ -21,17 +21,16 @@ static void list_rates(wm_queue *queue, wm_buffer *rates)
 static void take_rates(wm_queue *queue, const wm_buffer *rates)
 {
     wm_shares_charge(queue, wm_clock_s());
-    for (wm_owner *owner = LIST_FIRST(&queue->owners); owner; owner = LIST_NEXT(owner, in_owners)) {
-        wm_rate sum = {0};
-        for (size_t i = 0; i < rates->size / sizeof(wm_rate); i++) {
-            const wm_rate *rate = (const wm_rate *)rates->data + i;
-            if (strncmp(rate->owner, owner->name, sizeof rate->owner) == 0) {
-                sum.cpus += rate->cpus;
-                sum.gpus += rate->gpus;
-            }
+    for (wm_owner *owner = LIST_FIRST(&queue->owners); owner; owner = LIST_NEXT(owner, in_owners))
+        owner->accounts[WM_LANE_CPU].remote_rate = owner->accounts[WM_LANE_CUDA].remote_rate = 0;
+    for (size_t i = 0; wm_cluster_of(queue)->works && i < rates->size / sizeof(wm_rate); i++) {
+        wm_rate rate = ((const wm_rate *)rates->data)[i];
+        rate.owner[sizeof rate.owner - 1] = '\0';
+        wm_owner *owner = wm_owners_find(queue, rate.owner);
+        if (owner) {
+            owner->accounts[WM_LANE_CPU].remote_rate += rate.cpus;
+            owner->accounts[WM_LANE_CUDA].remote_rate += rate.gpus;
         }
-        owner->accounts[WM_LANE_CPU].remote_rate = sum.cpus;
-        owner->accounts[WM_LANE_CUDA].remote_rate = sum.gpus;
     }
 }
 

@@ -19,6 +19,15 @@ static const double STAY_IN_SAVES = 20, SAVE_BYTES_PER_S = 200e6;
 /* After a failure to save, the job is left in its slot for this long. */
 static const double RETRY_S = 5;
 
+/* A job that has met a crash saves this many times as often, so that it gets on though crashes come as often as
+ * checkpoints would. */
+static const double AFTER_A_CRASH = 4;
+
+double wm_checkpoints_interval_s(const wm_queue *queue, const wm_job *job)
+{
+    return queue->settings->checkpoint_every_s / (job->row.info.attempts > 1 ? AFTER_A_CRASH : 1);
+}
+
 bool wm_checkpoints_can_evict(const wm_slot *slot, double now_s)
 {
     return slot->checkpoints.failed_s == 0 || now_s - slot->checkpoints.failed_s > RETRY_S;
@@ -113,7 +122,7 @@ wm_status wm_checkpoints_save(void *owner, const wm_checkpoint *checkpoint, wm_e
     const double took_s = wm_clock_s() - began_s;
     const bool is_wanted = job->stage == WM_STAGE_RUNNING;
     slot->checkpoints.is_saving = false;
-    slot->checkpoints.due_s = wm_job_run_s(job) + fmax(queue->settings->checkpoint_every_s, took_s / MOST_OVERHEAD);
+    slot->checkpoints.due_s = wm_job_run_s(job) + fmax(wm_checkpoints_interval_s(queue, job), took_s / MOST_OVERHEAD);
     if (status == WM_OK && is_wanted)
         note_saved(slot, &blob, wm_run_elapsed_s(checkpoint->run), took_s);
     else if (job->stop == WM_OK && status != WM_DEVICE_FAULT)

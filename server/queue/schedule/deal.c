@@ -11,7 +11,7 @@
 #include "compute/core/common.h"
 #include "server/queue/state.h"
 
-/* A paused job moves to a device that has room, but not more often than this. */
+/* A paused job moves to a device where it would run, but not more often than this. */
 static const double LEAST_STAY_TO_MOVE_S = 2;
 
 typedef struct {
@@ -190,7 +190,8 @@ static bool is_leaving(const deal *d, const wm_slot *slot)
     const bool is_idle = slot->paused_s > 0 || (slot->must_leave && slot->turns == 0);
     return is_idle && wm_checkpoints_can_evict(slot, d->now_s) &&
            wm_checkpoints_has_stayed(slot, LEAST_STAY_TO_MOVE_S) &&
-           d->queue->kind->has_room_elsewhere(d->queue, d->device, job);
+           (d->queue->kind->has_room_elsewhere(d->queue, d->device, job) ||
+            wm_shares_is_behind_elsewhere(d->queue, job));
 }
 
 static void take_stock(deal *d)

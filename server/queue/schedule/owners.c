@@ -14,23 +14,27 @@ bool wm_owners_is_barred(const wm_queue *queue, const char *name)
     return allowed->size > 0 && *name;
 }
 
+wm_owner *wm_owners_find(wm_queue *queue, const char *name)
+{
+    for (wm_owner *owner = LIST_FIRST(&queue->owners); owner; owner = LIST_NEXT(owner, in_owners))
+        if (strcmp(owner->name, name) == 0)
+            return owner;
+    wm_owner *owner = calloc(1, sizeof *owner);
+    if (!owner)
+        return NULL;
+    wm_text_copy(owner->name, sizeof owner->name, name);
+    owner->is_barred = wm_owners_is_barred(queue, name);
+    wm_shares_open(queue, owner);
+    LIST_INSERT_HEAD(&queue->owners, owner, in_owners);
+    return owner;
+}
+
 wm_status wm_owners_attach(wm_queue *queue, wm_job *job, wm_error *err)
 {
-    const char *name = job->row.info.owner;
-    wm_owner *owner = LIST_FIRST(&queue->owners);
-    while (owner && strcmp(owner->name, name) != 0)
-        owner = LIST_NEXT(owner, in_owners);
-    if (!owner) {
-        owner = calloc(1, sizeof *owner);
-        if (!owner)
-            return wm_fail_memory(err);
-        wm_text_copy(owner->name, sizeof owner->name, name);
-        owner->is_barred = wm_owners_is_barred(queue, name);
-        wm_shares_open(queue, owner);
-        LIST_INSERT_HEAD(&queue->owners, owner, in_owners);
-    }
-    owner->holders++;
-    job->owner = owner;
+    job->owner = wm_owners_find(queue, job->row.info.owner);
+    if (!job->owner)
+        return wm_fail_memory(err);
+    job->owner->holders++;
     return WM_OK;
 }
 

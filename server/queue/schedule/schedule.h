@@ -192,10 +192,15 @@ void wm_shares_charge(wm_queue *queue, double now_s);
 void wm_shares_settle(wm_queue *queue);
 wm_account *wm_shares_choose_tiny(wm_queue *queue); /* and charges it for its first job; NULL if none has one */
 double wm_shares_rank(const wm_account *account, int turns); /* for its next turn of so many: the lowest is first */
+
+/* Whether the job is its owner's last, and would be given the place of one that runs on another node. */
+bool wm_shares_is_behind_elsewhere(const wm_queue *queue, const wm_job *job);
+
 void wm_shares_open(wm_queue *queue, wm_owner *owner);
 bool wm_shares_close(wm_queue *queue, wm_owner *owner); /* unless it has a lead that must be remembered */
 
 /* owners.c. Attaching sets the job's owner. The names are as in `allowed_owners`, and are swapped for the old ones. */
+wm_owner *wm_owners_find(wm_queue *queue, const char *name); /* or makes it; NULL if memory runs out */
 wm_status wm_owners_attach(wm_queue *queue, wm_job *job, wm_error *err);
 void wm_owners_forget_idle(wm_queue *queue);
 void wm_owners_free(wm_queue *queue);
@@ -208,6 +213,8 @@ __typeof__(*(wm_run_hooks){0}.report) wm_pausing_report;
 __typeof__(*(wm_run_hooks){0}.threads) wm_pausing_threads;
 __typeof__(*(wm_run_hooks){0}.wants_checkpoint) wm_checkpoints_want;
 __typeof__(*(wm_run_hooks){0}.save) wm_checkpoints_save;
+
+double wm_checkpoints_interval_s(const wm_queue *queue, const wm_job *job);
 
 /* Whether the slot's job can be asked to leave; and whether it has stayed long enough to repay that. */
 bool wm_checkpoints_can_evict(const wm_slot *slot, double now_s);

@@ -108,6 +108,18 @@ void wm_shares_settle(wm_queue *queue)
     queue->least_tiny_lead_s = 0;
 }
 
+bool wm_shares_is_behind_elsewhere(const wm_queue *queue, const wm_job *job)
+{
+    const wm_account *own = wm_account_of(job);
+    if (TAILQ_NEXT(job, in_lane) || own->remote_rate > 0)
+        return false;
+    const wm_lane *lane = &queue->lanes[job->lane];
+    for (const wm_account *other = TAILQ_FIRST(&lane->accounts); other; other = TAILQ_NEXT(other, in_lane))
+        if (other->remote_rate > 0 && TAILQ_EMPTY(&other->jobs) && other->lead_s - own->lead_s > HORIZON_S)
+            return true;
+    return false;
+}
+
 /* These jobs are far shorter than the time between settlings, so an owner that comes back is brought level here. */
 wm_account *wm_shares_choose_tiny(wm_queue *queue)
 {

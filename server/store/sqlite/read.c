@@ -134,10 +134,10 @@ wm_status wm_sqlite_find_key(wm_store *base, const char *owner, const char *key,
 }
 
 /* A row and its index entries are taken to be 512 bytes. */
-#define USAGE_WHERE(condition)                                                                              \
-    "SELECT owner, sum(status = 'queued'), sum(status = 'running'), count(*),"                 \
-    "  total(run_s) FILTER (WHERE status <> 'running'),"                                    \
-    "  total(512 + checkpoint_bytes +" \
+#define USAGE_WHERE(condition)                                                                    \
+    "SELECT owner, sum(status = 'queued'), sum(status = 'running'), count(*),"                    \
+    "  total(run_s) FILTER (WHERE status <> 'running'),"                                          \
+    "  total(512 + checkpoint_bytes +"                                                            \
     "    CASE WHEN finished_us > 0 THEN payload_bytes ELSE max(payload_bytes, stored_bytes) END)" \
     "  FROM jobs WHERE expires_us NOT BETWEEN 1 AND ?1 AND " condition " GROUP BY owner ORDER BY owner"
 
