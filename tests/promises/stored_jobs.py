@@ -45,7 +45,7 @@ def _store_ended(caller: Caller) -> Description:
 
 def _store_unfinished(caller: Caller) -> Description:
     """One job holds the only thread, and two wait. Each shifts a grid; the larger input is a file."""
-    running = _submit(caller, "cavity", _ENDLESS, "priority=-100")
+    running = _submit(caller, "cavity", _ENDLESS, "")
     assert _await_start(caller, running["id"]) == "running"
     grid = np.arange(91 * 91).reshape(91, 91) % 251
     shift = {"grid": grid.tolist(), "kernel": [[0, 0, 0], [0, 0, 1], [0, 0, 0]], "mode": "wrap", "steps": _SHIFTS}
@@ -96,13 +96,13 @@ def store(copy: Path) -> tuple[Description, Description]:
 
 
 def _describe_unfinished(caller: Caller, jobs: Description) -> Description:
-    """The queued jobs are the more urgent, so the one that was running starts again after them."""
+    """The job that was running is endless, so once it has started again it is cancelled."""
+    status = _await_start(caller, jobs["running"])
+    caller.send("POST", f"/v1/jobs/{jobs['running']}/cancel")
     queued = {}
     for job_id, job in jobs["queued"].items():
         array = describe_job(caller, job_id).get("arrays", {}).get(job["array"], {})
         queued[job_id] = {"array": job["array"], "digest": array.get("npy")}
-    status = _await_start(caller, jobs["running"])
-    caller.send("POST", f"/v1/jobs/{jobs['running']}/cancel")
     return {"running": status, "queued": queued}
 
 

@@ -142,7 +142,7 @@ Test(faults, a_client_that_hangs_up_frees_its_connection_and_can_come_back_for_i
 Test(faults, sigterm_answers_those_who_wait_and_their_jobs_go_on_after_it)
 {
     server_start(WORDS("--device=cpu", "--threads=1"));
-    const char *running = start_endless("priority=-1");
+    const char *running = start_endless("");
     const int poller = raw_request("GET", text("/v1/jobs/%s?wait=300", running), 0);
     const int poster = raw_request("POST", "/v1/run/cavity?wait=300", strlen(LARGE)), idler = raw_open("GET /");
     cr_assert(raw_send(poster, wm_span_of(LARGE)));
@@ -153,6 +153,7 @@ Test(faults, sigterm_answers_those_who_wait_and_their_jobs_go_on_after_it)
     cr_assert(strstr(accepted, "HTTP/1.1 202") && id && raw_closed(idler), "%s", accepted);
 
     server_start(WORDS("--device=cpu", "--threads=1"));
+    cancel(running);
     cr_assert_eq(number(ended(text("%.38s", id + 7)), "result.iterations"), 500);
 }
 

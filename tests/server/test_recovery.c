@@ -19,7 +19,7 @@ Test(recovery, results_and_waiting_jobs_survive_a_kill)
     server_start(ONE_WORKER);
     const reply small = post("/v1/run/tsp?wait=60", TRIANGLE), large = post("/v1/run/cavity?wait=100", LARGE);
     const wm_span psi = get(string(large, "arrays.psi.href")).body;
-    const char *running = start_endless("priority=-1");
+    const char *running = start_endless("");
     const reply waiting =
         request_bytes("POST", "/v1/run/poisson?wait=0&max_iterations=3000&tolerance=0&method=jacobi", psi, NULL);
     assert_status(waiting, 202);
@@ -28,9 +28,10 @@ Test(recovery, results_and_waiting_jobs_survive_a_kill)
     server_start(ONE_WORKER);
     cr_assert_str_eq(job(string(small, "id")).body.data, small.body.data);
     cr_assert(strcmp(job(string(large, "id")).body.data, large.body.data) == 0);
-    cr_assert_eq(number(ended(string(waiting, "id")), "result.iterations"), 3000);
     EVENTUALLY(has_status(running, "running"));
     cr_assert_eq(number(job(running), "attempts"), 2);
+    cancel(running);
+    cr_assert_eq(number(ended(string(waiting, "id")), "result.iterations"), 3000);
     EVENTUALLY(count_stored_files() == 2);
 }
 
@@ -132,14 +133,14 @@ Test(recovery, files_without_their_database_are_left_alone)
 Test(recovery, a_job_that_this_start_has_no_memory_for_waits_and_can_be_cancelled)
 {
     server_start(ONE_WORKER);
-    const char *blocker = start_endless("priority=-1"), *kept = submit("cavity", LARGE),
-               *dropped = submit("cavity", LARGE);
+    const char *blocker = start_endless(""), *kept = submit("cavity", LARGE), *dropped = submit("cavity", LARGE);
     server_stop(SIGTERM);
     server_start(WORDS("--device=cpu", "--threads=1", "--max-memory=512k"));
     EVENTUALLY(has_status(blocker, "running"));
     cr_assert_not_null(strstr(string(job(kept), "waiting_for"), "--max-memory"));
     cr_assert_not_null(strstr(string(get("/v1/jobs?status=queued"), "jobs.0.waiting_for"), "more memory"));
-    cr_assert_str_eq(string(post(text("/v1/jobs/%s/cancel", dropped), ""), "status"), "cancelled");
+    cr_assert_str_eq(string(cancel(dropped), "status"), "cancelled");
+    cancel(blocker);
     server_stop(SIGTERM);
     server_start(ONE_WORKER);
     const reply r = ended(kept);

@@ -171,8 +171,9 @@ Test(sharing, usage_adds_up_each_owners_jobs_and_always_has_the_caller)
     cr_assert(number(all, "owners.2.jobs") == 3 && number(all, "owners.2.queued") == 2 &&
                   number(all, "owners.2.running") == 1,
               "%s", all.body.data);
-    cr_assert(number(all, "owners.2.run_s") >= ran_s &&
-                  number(all, "owners.2.run_s") <= number(look_as("b", running), "timing.run_s"),
+    const double rounding_s = 2e-6; /* the sum is given to the microsecond */
+    cr_assert(number(all, "owners.2.run_s") >= ran_s - rounding_s &&
+                  number(all, "owners.2.run_s") <= number(look_as("b", running), "timing.run_s") + rounding_s,
               "%s", all.body.data);
 
     cr_assert_str_eq(owners_in(as("b", "GET", "/v1/usage"), "owners"), "bob");

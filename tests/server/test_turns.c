@@ -6,6 +6,7 @@
 #include <string.h>
 
 TestSuite(turns, .fini = server_finish, .timeout = 200);
+TestSuite(equal_time, .fini = server_finish, .timeout = 200);
 
 /* Too long for the tiny lane. */
 static const char *const SHORT = "{\"geometry\": \"box\", \"scale\": 2, \"tolerance\": 0, \"max_iterations\": 2000}";
@@ -56,19 +57,19 @@ static void assert_equal_time(int owners, int each, const char *device)
     cr_assert_lt(most, 1.5 * least, "one owner had %g s, and another %g s", most, least);
 }
 
-Test(turns, owners_take_turns_at_one_thread)
+Test(equal_time, owners_take_turns_at_one_thread)
 {
     server_start(WORDS("--device=cpu", "--threads=1", write_tokens(OWNERS)));
     assert_equal_time(2, 1, "cpu");
 }
 
-Test(turns, three_owners_share_two_threads)
+Test(equal_time, three_owners_share_two_threads)
 {
     server_start(WORDS("--device=cpu", "--threads=2", write_tokens(OWNERS)));
     assert_equal_time(3, 2, "cpu");
 }
 
-Test(turns, owners_share_a_gpu_however_many_jobs_each_has)
+Test(equal_time, owners_share_a_gpu_however_many_jobs_each_has)
 {
     server_start(WORDS("--streams=3", write_tokens(OWNERS)));
     act_as("ada");
