@@ -70,7 +70,7 @@ static wm_status check_disk(const wm_slot *slot, double bytes, wm_error *err)
     wm_queue *queue = slot->queue;
     const wm_job *job = slot->job;
     const double limit = queue->settings->max_disk_bytes;
-    wm_holding held;
+    wm_holding held = {0};
     if (isinf(limit))
         return WM_OK;
     pthread_mutex_lock(&queue->lock);
