@@ -62,7 +62,7 @@ static const flag flags[] = {
     {"client-timeout", DURATION, AT(client_timeout_s), "2m", "how long a client may idle or stall"},
     {"job-timeout", DURATION, AT(job_timeout_s), "1d", "longest run"},
     {"checkpoint-every", DURATION, AT(checkpoint_every_s), "60s",
-     "how often a running job saves its state; less often if that would take over 3% of its time"},
+     "how often a running job saves its state; less often if that would take over 2% of its time"},
     {"keep", DURATION, AT(keep_s), "7d", "how long finished jobs stay"},
     {"token", TEXT, AT(token), NULL, "a secret that clients must send as Authorization: Bearer"},
     {"token-file", FILE_NAME, AT(token_file), NULL,

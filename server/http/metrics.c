@@ -66,6 +66,8 @@ static void add_jobs(metrics_text *p, const wm_queue_figures *figures)
     add_job_histograms(p, figures->tallies, false);
     begin(p, "warpmill_job_run_seconds", "histogram", "How long jobs ran.");
     add_job_histograms(p, figures->tallies, true);
+    begin(p, "warpmill_checkpoint_seconds_total", "counter", "How long jobs have spent saving checkpoints.");
+    print(p, "%s %.6f\n", p->name, figures->saving_s);
 }
 
 static void add_devices(metrics_text *p, const wm_device_info *devices, size_t count)

@@ -128,7 +128,8 @@ wm_status wm_queue_ready(wm_queue *queue, wm_error *err)
 wm_queue_figures wm_queue_measure(wm_queue *queue)
 {
     pthread_mutex_lock(&queue->lock);
-    const wm_queue_figures figures = {queue->kind->count_queued(queue), queue->lent_bytes, queue->tallies};
+    const wm_queue_figures figures = {queue->kind->count_queued(queue), queue->lent_bytes, queue->saving_s,
+                                      queue->tallies};
     pthread_mutex_unlock(&queue->lock);
     return figures;
 }

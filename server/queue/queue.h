@@ -91,6 +91,7 @@ typedef struct {
 typedef struct {
     int queued;
     double lent_bytes;
+    double saving_s;         /* that jobs have spent on checkpoints */
     const wm_tally *tallies; /* in the order of wm_problems */
 } wm_queue_figures;
 

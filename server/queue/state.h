@@ -23,6 +23,7 @@ struct wm_queue {
     double lent_bytes;                        /* of the host's memory, to requests */
     _Atomic double promised_bytes;            /* of the disk: the sum over live jobs */
     wm_tally *tallies;
+    double saving_s;
 
     LIST_HEAD(, wm_owner) owners;
     wm_buffer allowed_owners; /* names, each ending in a zero byte; empty if anyone is */

@@ -160,4 +160,5 @@ Test(checkpoints, old_ones_take_no_room)
     cancel(id);
     EVENTUALLY(count_stored_files() == 0);
     cr_assert_null(strstr(server_log(), "cannot save"));
+    cr_assert_gt(metric("warpmill_checkpoint_seconds_total"), 0);
 }

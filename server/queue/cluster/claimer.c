@@ -145,7 +145,9 @@ static bool claim_tiny(const claimer *c)
         return false;
     *hungry = false;
     const int count = claim(queue, WM_LANE_TINY, wm_queue_cpu(queue), &offer);
-    *hungry |= count > 1;
+    const wm_owner *first = LIST_FIRST(&queue->owners);
+    const bool was_divided = first && LIST_NEXT(first, in_owners); /* so an owner's part may have been small */
+    *hungry |= count >= (was_divided ? 2 : offer.most / 2);
     return true;
 }
 

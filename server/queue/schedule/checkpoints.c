@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* Saving takes no more than this part of a job's time. */
-static const double MOST_OVERHEAD = 0.025;
+static const double MOST_OVERHEAD = 0.02;
 
 /* A job is not evicted before it has run for this long in its slot, so a short one simply ends. */
 static const double LEAST_STAY_S = 0.5;
@@ -121,6 +121,7 @@ wm_status wm_checkpoints_save(void *owner, const wm_checkpoint *checkpoint, wm_e
     pthread_mutex_lock(&queue->lock);
     const double took_s = wm_clock_s() - began_s;
     const bool is_wanted = job->stage == WM_STAGE_RUNNING;
+    queue->saving_s += took_s;
     slot->checkpoints.is_saving = false;
     slot->checkpoints.due_s = wm_job_run_s(job) + fmax(wm_checkpoints_interval_s(queue, job), took_s / MOST_OVERHEAD);
     if (status == WM_OK && is_wanted)
