@@ -58,7 +58,8 @@ static wm_status attempt(const worker *w, const wm_claim *claim, wm_loaded *inpu
 
     wm_record result;
     const wm_status status = wm_problem_solve(claim->problem, run, &input->record, &result, err);
-    outcome->run_s = wm_run_elapsed_s(run);
+    if (run->origin_s != 0) /* else it failed before the solver began */
+        outcome->run_s = wm_run_elapsed_s(run);
     WM_TRY(status);
     WM_TRY(wm_slot_reserve_disk(w->slot, &result, err));
     return store_result(w, claim, &result, outcome);
