@@ -64,7 +64,7 @@ void wm_slot_begin(wm_slot *slot, wm_job *job)
     slot->turns = 0;
     slot->wish = slot->device->turns;
     slot->must_leave = false;
-    slot->checkpoints = (__typeof__(slot->checkpoints)){earlier_s, earlier_s + wm_checkpoints_interval_s(queue, job)};
+    slot->checkpoints = (__typeof__(slot->checkpoints)){earlier_s, earlier_s + wm_checkpoints_gap_s(slot, 0)};
     note_company(slot);
     pthread_cond_signal(&slot->wake);
 }

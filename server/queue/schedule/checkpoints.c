@@ -19,13 +19,19 @@ static const double STAY_IN_SAVES = 20, SAVE_BYTES_PER_S = 200e6;
 /* After a failure to save, the job is left in its slot for this long. */
 static const double RETRY_S = 5;
 
-/* A job that has met a crash saves this many times as often, so that it gets on though crashes come as often as
- * checkpoints would. */
-static const double AFTER_A_CRASH = 4;
+/* A job that has met a crash saves sooner, so that it gets on though crashes come as often as checkpoints would. The
+ * first is after this part of the usual time, unless that is short anyway. The gaps then grow to the usual one, each
+ * half as long as the job has run since its restart. */
+static const double AFTER_A_CRASH = 0.25, SHORT_S = 1;
 
-double wm_checkpoints_interval_s(const wm_queue *queue, const wm_job *job)
+double wm_checkpoints_gap_s(const wm_slot *slot, double save_s)
 {
-    return queue->settings->checkpoint_every_s / (job->row.info.attempts > 1 ? AFTER_A_CRASH : 1);
+    const double every_s = slot->queue->settings->checkpoint_every_s, usual_s = fmax(every_s, save_s / MOST_OVERHEAD);
+    if (slot->job->row.info.attempts <= 1)
+        return usual_s;
+    const double least_s = fmax(AFTER_A_CRASH * every_s, fmin(every_s, SHORT_S));
+    return save_s > 0 ? fmin(usual_s, fmax(least_s, (wm_job_run_s(slot->job) - slot->checkpoints.earlier_s) / 2))
+                      : least_s;
 }
 
 bool wm_checkpoints_can_evict(const wm_slot *slot, double now_s)
@@ -54,8 +60,11 @@ bool wm_checkpoints_want(void *owner)
     const wm_job *job = slot->job;
     if (job->lane == WM_LANE_TINY)
         return false;
+    const bool was_restoring = slot->restored.mapping.data != NULL;
     wm_loaded_release(&slot->restored);
     pthread_mutex_lock(&slot->queue->lock);
+    if (was_restoring) /* which got it no further */
+        slot->checkpoints.due_s = wm_job_run_s(job) + wm_checkpoints_gap_s(slot, 0);
     const bool may_try = slot->queue->draining || wm_checkpoints_can_evict(slot, wm_clock_s());
     const bool wants = may_try && job->stop == WM_OK && wm_job_is_checkpoint_stored(job) &&
                        (is_leaving_now(slot) || wm_job_run_s(job) >= slot->checkpoints.due_s);
@@ -123,7 +132,7 @@ wm_status wm_checkpoints_save(void *owner, const wm_checkpoint *checkpoint, wm_e
     const bool is_wanted = job->stage == WM_STAGE_RUNNING;
     queue->saving_s += took_s;
     slot->checkpoints.is_saving = false;
-    slot->checkpoints.due_s = wm_job_run_s(job) + fmax(wm_checkpoints_interval_s(queue, job), took_s / MOST_OVERHEAD);
+    slot->checkpoints.due_s = wm_job_run_s(job) + wm_checkpoints_gap_s(slot, took_s);
     if (status == WM_OK && is_wanted)
         note_saved(slot, &blob, wm_run_elapsed_s(checkpoint->run), took_s);
     else if (job->stop == WM_OK && status != WM_DEVICE_FAULT)

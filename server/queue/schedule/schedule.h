@@ -214,7 +214,9 @@ __typeof__(*(wm_run_hooks){0}.threads) wm_pausing_threads;
 __typeof__(*(wm_run_hooks){0}.wants_checkpoint) wm_checkpoints_want;
 __typeof__(*(wm_run_hooks){0}.save) wm_checkpoints_save;
 
-double wm_checkpoints_interval_s(const wm_queue *queue, const wm_job *job);
+/* How long the slot's job is to run before it saves, if its last save there took `save_s`; or with 0, before its first.
+ */
+double wm_checkpoints_gap_s(const wm_slot *slot, double save_s);
 
 /* Whether the slot's job can be asked to leave; and whether it has stayed long enough to repay that. */
 bool wm_checkpoints_can_evict(const wm_slot *slot, double now_s);
