@@ -47,6 +47,16 @@ paths:
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
         -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
           name: "header"
           in: "query"
           description: "whether CSV files begin with a header row; by default that is told from each file"
@@ -186,6 +196,16 @@ paths:
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
         -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
           name: "header"
           in: "query"
           description: "whether CSV files begin with a header row; by default that is told from each file"
@@ -290,6 +310,16 @@ paths:
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
         -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
           name: "header"
           in: "query"
           description: "whether CSV files begin with a header row; by default that is told from each file"
@@ -373,6 +403,16 @@ paths:
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
         -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
           name: "header"
           in: "query"
           description: "whether CSV files begin with a header row; by default that is told from each file"
@@ -446,6 +486,16 @@ paths:
           in: "query"
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
         -
           name: "header"
           in: "query"
@@ -539,6 +589,16 @@ paths:
           in: "query"
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
         -
           name: "header"
           in: "query"
@@ -639,6 +699,16 @@ paths:
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
         -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
           name: "header"
           in: "query"
           description: "whether CSV files begin with a header row; by default that is told from each file"
@@ -723,6 +793,16 @@ paths:
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
         -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
           name: "header"
           in: "query"
           description: "whether CSV files begin with a header row; by default that is told from each file"
@@ -802,6 +882,16 @@ paths:
           in: "query"
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
         -
           name: "header"
           in: "query"
@@ -885,6 +975,16 @@ paths:
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
         -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
           name: "header"
           in: "query"
           description: "whether CSV files begin with a header row; by default that is told from each file"
@@ -963,6 +1063,16 @@ paths:
           in: "query"
           description: "running time after which the job fails; the server's own limit still applies"
           schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
         -
           name: "header"
           in: "query"
@@ -1068,10 +1178,16 @@ paths:
           description: "only jobs with this status"
           schema: {"type": "string", "enum": ["queued", "running", "succeeded", "failed", "cancelled"]}
         - {"name": "problem", "in": "query", "description": "only jobs of this problem", "schema": {"type": "string"}}
+        - {"name": "label", "in": "query", "description": "only jobs with this label", "schema": {"type": "string"}}
+        -
+          name: "key"
+          in: "query"
+          description: "only the job that has this Idempotency-Key"
+          schema: {"type": "string"}
         -
           name: "limit"
           in: "query"
-          description: "jobs on a page, capped at 1000"
+          description: "items on a page, capped at 1000"
           schema: {"type": "integer", "minimum": 1, "default": 100}
         -
           name: "cursor"

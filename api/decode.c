@@ -53,10 +53,12 @@ static wm_status restore_plus_signs(wm_span *value, wm_arena *arena, wm_error *e
     return text ? WM_OK : WM_UNAVAILABLE;
 }
 
-wm_status wm_decode_query(wm_query query, const wm_field *fields, const wm_field *others, wm_readings *readings,
-                          wm_arena *arena, wm_error *err)
+/* The options that say how to read tables are for files, and not for a list in the query. */
+wm_status wm_decoder_read_query(wm_decoder *whole, wm_query query, const wm_field *others, wm_error *err)
 {
-    wm_decoder d = {fields, readings, arena, .body.header = WM_HEADER_ABSENT};
+    const wm_field *fields = whole->fields;
+    wm_arena *arena = whole->arena;
+    wm_decoder d = {fields, whole->readings, arena, .body.header = WM_HEADER_ABSENT, .references = whole->references};
     for (size_t i = 0; i < query.count; i++) {
         const char *name = query.items[i].name;
         wm_span value = query.items[i].value;
@@ -72,6 +74,12 @@ wm_status wm_decode_query(wm_query query, const wm_field *fields, const wm_field
             WM_TRY(wm_decode_content(&d, field, wm_content_of(field, value), false, err));
     }
     return WM_OK;
+}
+
+wm_status wm_decode_query(wm_query query, const wm_field *fields, const wm_field *others, wm_readings *readings,
+                          wm_arena *arena, wm_error *err)
+{
+    return wm_decoder_read_query(&(wm_decoder){fields, readings, arena}, query, others, err);
 }
 
 static wm_status read_object(wm_decoder *d, wm_span body, wm_error *err)
@@ -96,10 +104,13 @@ static wm_status read_object(wm_decoder *d, wm_span body, wm_error *err)
 static wm_status read_fields_or_table(wm_decoder *d, wm_content body, wm_error *err)
 {
     const wm_readings before = *d->readings;
+    wm_reference *references_before = d->references ? *d->references : NULL;
     const wm_status status = read_object(d, body.bytes, err);
     if (status != WM_INVALID_INPUT || !wm_json_table_is_body(d->fields, wm_json_open(body.bytes, d->poller, d->arena)))
         return status;
     *d->readings = before;
+    if (d->references)
+        *d->references = references_before;
     return wm_decode_content(d, wm_fields_main(d->fields), body, true, err);
 }
 
@@ -169,12 +180,12 @@ static wm_status read_whole(wm_decoder *d, wm_span bytes, wm_error *err)
                        "the body is a URL-encoded form, from byte 0; send JSON, or with curl use -F in place of -d");
     if (text.data[0] == '{' || !main)
         return read_fields_or_table(d, value, err);
-    if (!was_compressed)
+    if (!was_compressed && !wm_href_parse(text, &(wm_href){0}))
         WM_TRY(check_line_ends(d, main, value, err));
     return wm_decode_content(d, main, value, true, err);
 }
 
-static wm_status read_body(wm_decoder *d, wm_error *err)
+wm_status wm_decoder_read_body(wm_decoder *d, wm_error *err)
 {
     wm_span bytes = d->body.bytes;
     if (d->body.gzipped)
@@ -184,6 +195,15 @@ static wm_status read_body(wm_decoder *d, wm_error *err)
     return read_whole(d, bytes, err);
 }
 
+wm_status wm_decoder_conclude(const wm_decoder *d, wm_status status, wm_error *err)
+{
+    WM_TRY(wm_poll_status(d->poller, 0, err)); /* an interrupted reader may have taken the text to end early */
+    if (status == WM_TOO_LARGE)
+        return wm_fail(err, status, NULL, "the body inflates to more than %zu bytes, the limit (--max-body)",
+                       d->body.most_bytes);
+    return status;
+}
+
 wm_status wm_decode_body(wm_input_body body, const wm_field *fields, wm_readings *readings, wm_arena *arena,
                          wm_error *err)
 {
@@ -191,12 +211,7 @@ wm_status wm_decode_body(wm_input_body body, const wm_field *fields, wm_readings
     WM_TRY(wm_renames_read(body.rename, &renames, err));
     wm_poller poller = {body.interrupt};
     wm_decoder d = {fields, readings, arena, body, body.most_bytes, &renames, &poller};
-    const wm_status status = read_body(&d, err);
-    WM_TRY(wm_poll_status(&poller, 0, err)); /* an interrupted reader may have taken the text to end early */
-    if (status == WM_TOO_LARGE)
-        return wm_fail(err, status, NULL, "the body inflates to more than %zu bytes, the limit (--max-body)",
-                       body.most_bytes);
-    WM_TRY(status);
+    WM_TRY(wm_decoder_conclude(&d, wm_decoder_read_body(&d, err), err));
     return wm_renames_check_used(&renames, err);
 }
 
@@ -209,13 +224,4 @@ bool wm_decode_may_inflate(wm_input_body body)
 bool wm_decode_may_be_slow(const wm_problem *problem, wm_input_body body)
 {
     return problem->prepare || wm_decode_may_inflate(body);
-}
-
-wm_status wm_decode_input(const wm_problem *problem, wm_query query, wm_input_body body, wm_record *input,
-                          wm_cost *cost, wm_arena *arena, wm_error *err)
-{
-    wm_readings readings = {0};
-    WM_TRY(wm_decode_query(query, problem->inputs, wm_run_option_fields, &readings, arena, err));
-    WM_TRY(wm_decode_body(body, problem->inputs, &readings, arena, err));
-    return wm_problem_accept(problem, &readings, input, cost, body.interrupt, arena, err);
 }

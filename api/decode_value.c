@@ -56,6 +56,46 @@ static wm_table_reader table_reader(const wm_decoder *d, const wm_field *field, 
     return (wm_table_reader){field, d->body.header, d->body.decimal, d->renames, d->arena, reading, d->poller};
 }
 
+static bool is_given(const wm_decoder *d, const char *name)
+{
+    for (const wm_reference *other = d->references ? *d->references : NULL; other; other = other->next)
+        if (strcmp(other->field.name, name) == 0)
+            return true;
+    return wm_readings_find(d->readings, name) != NULL;
+}
+
+/* Sets `*taken` if the text is an href, which then stands for the field. */
+static wm_status take_href(wm_decoder *d, const wm_field *field, wm_span text, bool bare, bool *taken, wm_error *err)
+{
+    wm_href href;
+    *taken = d->references && wm_href_suits(field) && wm_href_parse(text, &href);
+    if (!*taken)
+        return d->references && wm_href_suits(field) ? wm_href_refuse_url(field, text, err) : WM_OK;
+    if (is_given(d, field->name))
+        return wm_fail(err, WM_INVALID_INPUT, field->name, "is given twice");
+    wm_reference *reference;
+    WM_TRY_ALLOC(d->arena, reference, 1, err);
+    *reference = (wm_reference){*field, href, bare, *d->references};
+    *d->references = reference;
+    return WM_OK;
+}
+
+/* The same for the next value of a JSON text, which it passes over if so. */
+static wm_status take_json_href(wm_decoder *d, const wm_field *field, wm_json *json, bool *taken, wm_error *err)
+{
+    wm_json ahead = *json;
+    wm_span text;
+    *taken = false;
+    if (!d->references || !wm_href_suits(field) || wm_json_peek(&ahead) != '"')
+        return WM_OK;
+    const wm_status status = wm_json_string(&ahead, &text, err);
+    if (status != WM_OK) /* the field's own reader takes longer strings, and says what else is wrong */
+        return status == WM_UNAVAILABLE ? status : WM_OK;
+    WM_TRY(take_href(d, field, text, false, taken, err));
+    *json = *taken ? ahead : *json;
+    return WM_OK;
+}
+
 static wm_status add(wm_decoder *d, const wm_reading *reading, wm_error *err)
 {
     if (reading->value.kind == WM_ABSENT)
@@ -63,7 +103,7 @@ static wm_status add(wm_decoder *d, const wm_reading *reading, wm_error *err)
     const wm_field *group = wm_group_of(d->fields, reading->name);
     if (group)
         return wm_group_add_reading(group, d->readings, *reading, d->arena, err);
-    if (wm_readings_find(d->readings, reading->name))
+    if (is_given(d, reading->name))
         return wm_fail(err, WM_INVALID_INPUT, reading->name, "is given twice");
     return wm_readings_add(d->readings, *reading, d->arena, err);
 }
@@ -78,6 +118,10 @@ static wm_status read_json_value(wm_decoder *d, const wm_field *field, wm_json *
                                  wm_error *err)
 {
     const wm_table_reader reader = table_reader(d, field, reading);
+    bool is_href = false;
+    WM_TRY(take_json_href(d, field, json, &is_href, err));
+    if (is_href)
+        return WM_OK;
     return wm_json_table_detect(field, *json) ? wm_json_table_read(&reader, json, err)
                                               : wm_json_value(json, field, reading, err);
 }
@@ -85,6 +129,10 @@ static wm_status read_json_value(wm_decoder *d, const wm_field *field, wm_json *
 /* Adds each member of a JSON object to the group. */
 static wm_status add_json_members(wm_decoder *d, const wm_field *group, wm_json *json, wm_error *err)
 {
+    bool is_href = false;
+    WM_TRY(take_json_href(d, group, json, &is_href, err));
+    if (is_href)
+        return WM_OK;
     if (wm_json_peek(json) == 'n') /* null */
         return wm_json_skip(json, NULL, err);
     if (wm_json_peek(json) != '{')
@@ -238,8 +286,14 @@ static wm_status read_text(wm_decoder *d, const wm_field *field, wm_content valu
 wm_status wm_decode_content(wm_decoder *d, const wm_field *field, wm_content content, bool bare, wm_error *err)
 {
     wm_reading reading = {.name = field->name, .bare = bare};
+    bool is_href = false;
+    WM_TRY(take_href(d, field, content.text, bare, &is_href, err));
+    if (is_href)
+        return WM_OK;
     const wm_reader *own = own_reader(field, content);
-    if (own)
+    if (field->flags & WM_VERBATIM)
+        WM_TRY(keep_text(d, content.bytes, &reading, err));
+    else if (own)
         WM_TRY(own->read(own->is_binary ? content.bytes : wm_skip_mark(content.bytes), &reading, d->poller, d->arena,
                          err));
     else if (content.is_binary && field->kind == WM_GROUP)
@@ -248,5 +302,18 @@ wm_status wm_decode_content(wm_decoder *d, const wm_field *field, wm_content con
         WM_TRY(wm_npy_read(content.bytes, field, d->poller, d->arena, &reading, err));
     else
         WM_TRY(read_text(d, field, content, &reading, err));
+    return add(d, &reading, err);
+}
+
+wm_status wm_decode_array(wm_decoder *d, const wm_field *field, const wm_array *array, bool bare, wm_error *err)
+{
+    wm_reading reading = {.name = field->name, .bare = bare};
+    const wm_npy_header header = wm_npy_header_of(array);
+    const wm_span cells = {array->data, wm_array_bytes(array)};
+    wm_npy_layout layout;
+    if (field->kind == WM_GROUP)
+        return refuse_group(field, err);
+    WM_TRY(wm_npy_describe((wm_span){header.bytes, header.size}, header.size + cells.size, field->name, &layout, err));
+    WM_TRY(wm_npy_convert(layout, cells, field, d->poller, d->arena, &reading, err));
     return add(d, &reading, err);
 }

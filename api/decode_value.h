@@ -5,17 +5,6 @@
 #include "api/decode.h"
 #include "api/formats/json.h"
 
-/* The state of decoding one query string or body. */
-typedef struct {
-    const wm_field *fields;
-    wm_readings *readings;
-    wm_arena *arena;
-    wm_input_body body;
-    size_t inflation_room;
-    wm_renames *renames; /* may be NULL */
-    wm_poller *poller;   /* may be NULL */
-} wm_decoder;
-
 /* The bytes of one value. Finding `text` takes a pass over any white space, so it is done once. */
 typedef struct {
     wm_span bytes;
@@ -36,3 +25,6 @@ bool wm_content_is_json(const wm_field *field, wm_content content);
  * says that they were the whole body. The second takes the next value of a JSON text. */
 wm_status wm_decode_content(wm_decoder *d, const wm_field *field, wm_content content, bool bare, wm_error *err);
 wm_status wm_decode_json_value(wm_decoder *d, const wm_field *field, wm_json *json, wm_error *err);
+
+/* The same for an array, which is read as its NPY file would be. */
+wm_status wm_decode_array(wm_decoder *d, const wm_field *field, const wm_array *array, bool bare, wm_error *err);

@@ -11,9 +11,9 @@
 #include <stdio.h>
 #include <string.h>
 
-wm_job_path wm_job_path_of(const char *prefix, const char *id)
+wm_link wm_job_link(const char *prefix, const char *id)
 {
-    wm_job_path path;
+    wm_link path;
     wm_text_copy(path.text, WM_PREFIX_BYTES, prefix);
     wm_text_copy(stpcpy(strchr(path.text, 0), "/v1/jobs/"), WM_ID_BYTES, id);
     return path;
@@ -129,7 +129,7 @@ static void add_date(wm_tree *tree, const char *name, int64_t us)
     wm_tree_add(tree, tree->root, name, *date.text ? cJSON_CreateString(date.text) : cJSON_CreateNull());
 }
 
-static void add_array_links(wm_tree *tree, wm_job_path path, const wm_record *result)
+static void add_array_links(wm_tree *tree, wm_link path, const wm_record *result)
 {
     cJSON *arrays = wm_tree_object(tree, tree->root, "arrays");
     for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++) {
@@ -145,7 +145,7 @@ static void add_array_links(wm_tree *tree, wm_job_path path, const wm_record *re
     }
 }
 
-static void add_table_links(wm_tree *tree, wm_job_path path, const wm_record *result)
+static void add_table_links(wm_tree *tree, wm_link path, const wm_record *result)
 {
     cJSON *tables = wm_tree_object(tree, tree->root, "tables");
     for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++) {
@@ -201,6 +201,7 @@ void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *re
     wm_tree tree = wm_tree_open();
     wm_tree_text(&tree, tree.root, "id", job->id);
     wm_tree_text(&tree, tree.root, "owner", *job->owner ? job->owner : NULL);
+    wm_tree_text(&tree, tree.root, "label", *job->label ? job->label : NULL);
     wm_tree_text(&tree, tree.root, "problem", job->problem);
     wm_tree_text(&tree, tree.root, "status", wm_job_status_names[job->status]);
     if (job->status == WM_JOB_QUEUED && job->error.status != WM_OK)
@@ -215,8 +216,8 @@ void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *re
         add_error(&tree, wm_tree_object(&tree, tree.root, "error"), &job->error);
     if (result) {
         add_warnings(&tree, result);
-        add_array_links(&tree, wm_job_path_of(prefix, job->id), result);
-        add_table_links(&tree, wm_job_path_of(prefix, job->id), result);
+        add_array_links(&tree, wm_job_link(prefix, job->id), result);
+        add_table_links(&tree, wm_job_link(prefix, job->id), result);
     }
     wm_tree_write(&tree, out);
     if (result) {
@@ -226,16 +227,41 @@ void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *re
     }
 }
 
-void wm_document_page_start(wm_buffer *out)
+wm_link wm_data_link(const char *prefix, const char *id)
 {
-    wm_buffer_text(out, "{\"jobs\":[");
+    wm_link link;
+    snprintf(link.text, sizeof link.text, "%s/v1/data/%s", prefix, id);
+    return link;
 }
 
-void wm_document_page_job(wm_buffer *out, const wm_job_info *job)
+void wm_document_data(wm_buffer *out, const wm_data_info *data, const char *prefix)
+{
+    wm_tree tree = wm_tree_open();
+    wm_tree_text(&tree, tree.root, "id", data->id);
+    wm_tree_add(&tree, tree.root, "href", cJSON_CreateString(wm_data_link(prefix, data->id).text));
+    wm_tree_value(&tree, tree.root, "bytes", &(wm_value){.kind = WM_INTEGER, .integer = data->bytes});
+    add_date(&tree, "expires_at", data->expires_us);
+    wm_tree_write(&tree, out);
+}
+
+void wm_document_count(wm_buffer *out, size_t count)
+{
+    wm_tree tree = wm_tree_open();
+    wm_tree_value(&tree, tree.root, "count", &(wm_value){.kind = WM_INTEGER, .integer = (int64_t)count});
+    wm_tree_write(&tree, out);
+}
+
+void wm_document_page_start(wm_buffer *out, const char *list)
+{
+    wm_buffer_text(out, "{\"");
+    wm_buffer_text(out, list);
+    wm_buffer_text(out, "\":[");
+}
+
+void wm_document_page_item(wm_buffer *out)
 {
     if (!out->failed && out->data[out->size - 1] != '[')
         wm_buffer_text(out, ",");
-    wm_document_job(out, job, NULL, 0, "");
 }
 
 void wm_document_page_end(wm_buffer *out, const char *next)

@@ -17,9 +17,12 @@ void wm_document_result(wm_buffer *out, const wm_record *result, size_t inline_l
 void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *result, size_t inline_limit,
                      const char *prefix);
 
-/* A page of jobs: the start, then each job after a comma but the first, then the end. `next` may be NULL. */
-void wm_document_page_start(wm_buffer *out);
-void wm_document_page_job(wm_buffer *out, const wm_job_info *job);
+void wm_document_data(wm_buffer *out, const wm_data_info *data, const char *prefix);
+void wm_document_count(wm_buffer *out, size_t count);
+
+/* A page: the start, with the name of its list; then what comes before each item; then the end. `next` may be NULL. */
+void wm_document_page_start(wm_buffer *out, const char *list);
+void wm_document_page_item(wm_buffer *out);
 void wm_document_page_end(wm_buffer *out, const char *next);
 
 void wm_document_usage(wm_buffer *out, const wm_usage *usages, size_t count);
@@ -35,8 +38,9 @@ void wm_document_devices(wm_buffer *out, const wm_device_info *devices, size_t c
 enum { WM_PREFIX_BYTES = 200 };
 
 typedef struct {
-    char text[WM_PREFIX_BYTES + 16 + WM_ID_BYTES];
-} wm_job_path;
+    char text[WM_PREFIX_BYTES + 16 + WM_SOURCE_NAME_BYTES];
+} wm_link;
 
 /* `prefix` is the path under which a proxy serves this server, or empty. */
-wm_job_path wm_job_path_of(const char *prefix, const char *id);
+wm_link wm_job_link(const char *prefix, const char *id);
+wm_link wm_data_link(const char *prefix, const char *id);

@@ -1,6 +1,7 @@
-/* A job as clients see it. */
+/* Jobs and stored data, as clients see them. */
 #pragma once
 
+#include "api/href.h"
 #include "compute/run/run.h"
 
 typedef enum {
@@ -14,11 +15,12 @@ typedef enum {
 
 extern const char *const wm_job_status_names[WM_JOB_STATUSES + 1];
 
-enum { WM_ID_BYTES = 40, WM_NAME_BYTES = 32, WM_OWNER_BYTES = 64 };
+enum { WM_ID_BYTES = 40, WM_NAME_BYTES = 32, WM_OWNER_BYTES = 64, WM_LABEL_BYTES = 201 };
 
 typedef struct {
     char id[WM_ID_BYTES];
     char owner[WM_OWNER_BYTES]; /* empty unless a token file named one */
+    char label[WM_LABEL_BYTES]; /* empty if it has none */
     char problem[WM_NAME_BYTES];
     char device[WM_NAME_BYTES]; /* empty until it starts */
     wm_job_status status;
@@ -30,12 +32,19 @@ typedef struct {
     wm_error error;         /* why it failed; or while it is queued, what it is waiting for other than its turn */
 } wm_job_info;
 
+/* A file that an owner has stored. */
+typedef struct {
+    char owner[WM_OWNER_BYTES];
+    char id[WM_SOURCE_NAME_BYTES]; /* its SHA-256 */
+    int64_t bytes, expires_us;
+} wm_data_info;
+
 /* One owner's jobs, of those that are still stored. */
 typedef struct {
     char owner[WM_OWNER_BYTES];
     int64_t queued, running, jobs;
     double run_s;
-    double stored_bytes; /* what counts against --max-disk: for an unfinished job, that includes room for its result */
+    double stored_bytes; /* what counts against --max-disk: data too, and room for the results of unfinished jobs */
 } wm_usage;
 
 static inline bool wm_job_ended(wm_job_status status)

@@ -13,6 +13,9 @@
 #define INLINE_FIELD \
     {"inline", offsetof(wm_options, inline_limit), WM_INTEGER, WM_PRESET(100000), WM_AT_LEAST(0), \
      .help = "arrays and tables with more cells are left out of a job's result, and only linked"}
+#define PAGE_FIELDS \
+    {WM_FIELD(wm_options, limit, WM_INTEGER), WM_PRESET(100), WM_AT_LEAST(1), .help = "items on a page, capped at 1000"}, \
+    {WM_FIELD(wm_options, cursor, WM_TEXT), .help = "the member next of the page before"}
 // clang-format on
 
 const wm_field wm_run_option_fields[] = {
@@ -22,6 +25,10 @@ const wm_field wm_run_option_fields[] = {
      .help = "higher runs first, among your own jobs"},
     {WM_FIELD(wm_options, timeout, WM_REAL), WM_ABOVE(0), .unit = "s",
      .help = "running time after which the job fails; the server's own limit still applies"},
+    {WM_FIELD(wm_options, label, WM_TEXT), .flags = WM_VERBATIM,
+     .help = "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"},
+    {WM_FIELD(wm_options, keep_for, WM_REAL), WM_AT_LEAST(1), .unit = "s",
+     .help = "how long the job is kept once it has ended; by default, and at most, the server's --keep"},
     {WM_FIELD(wm_options, header, WM_BOOLEAN),
      .help = "whether CSV files begin with a header row; by default that is told from each file"},
     {WM_FIELD(wm_options, decimal, WM_TEXT), .choices = WM_CHOICES("point", "comma"),
@@ -35,15 +42,22 @@ const wm_field wm_run_option_fields[] = {
 
 const wm_field wm_poll_option_fields[] = {WAIT_FIELD, INLINE_FIELD, {0}};
 
-/* wm_options_read_list needs `owner` to come first. */
 const wm_field wm_list_option_fields[] = {
-    {WM_FIELD(wm_options, owner, WM_TEXT),
+    {WM_FIELD(wm_options, owner, WM_TEXT), .flags = WM_VERBATIM,
      .help = "whose jobs; by default the caller's. An administrator may give any name, * for all jobs, or a colon for "
              "those with no owner"},
     {WM_FIELD(wm_options, status, WM_TEXT), .choices = wm_job_status_names, .help = "only jobs with this status"},
     {WM_FIELD(wm_options, problem, WM_TEXT), .help = "only jobs of this problem"},
-    {WM_FIELD(wm_options, limit, WM_INTEGER), WM_PRESET(100), WM_AT_LEAST(1), .help = "jobs on a page, capped at 1000"},
-    {WM_FIELD(wm_options, cursor, WM_TEXT), .help = "the member next of the page before"},
+    {WM_FIELD(wm_options, label, WM_TEXT), .flags = WM_VERBATIM, .help = "only jobs with this label"},
+    {WM_FIELD(wm_options, key, WM_TEXT), .flags = WM_VERBATIM, .help = "only the job that has this Idempotency-Key"},
+    PAGE_FIELDS,
+    {0},
+};
+
+const wm_field wm_page_option_fields[] = {PAGE_FIELDS, {0}};
+
+const wm_field wm_label_option_fields[] = {
+    {WM_FIELD(wm_options, label, WM_TEXT), .flags = WM_VERBATIM | WM_REQUIRED, .help = "of the jobs to act on"},
     {0},
 };
 
@@ -65,20 +79,18 @@ wm_status wm_options_read(wm_options *options, const wm_field *fields, const wm_
     return wm_fields_bind(fields, &readings, options, arena, err);
 }
 
-wm_status wm_options_read_list(wm_options *options, wm_query query, wm_arena *arena, wm_error *err)
+wm_status wm_options_check_label(const wm_options *options, wm_error *err)
 {
-    WM_TRY(wm_options_read(options, wm_list_option_fields + 1, wm_list_option_fields, query, arena, err));
-    for (const wm_parameter *item = query.items; item < query.items + query.count; item++) {
-        if (item->value.size == 0 || wm_fields_find(wm_list_option_fields, item->name) != wm_list_option_fields)
-            continue;
-        if (options->owner.given || memchr(item->value.data, '\0', item->value.size))
-            return wm_fail(err, WM_INVALID_INPUT, "owner",
-                           options->owner.given ? "is given twice" : "holds a zero byte");
-        options->owner = wm_text(wm_arena_text(arena, item->value, err));
-        options->owner.given = true;
-        if (!options->owner.text)
-            return WM_UNAVAILABLE;
-    }
+    char clean[WM_LABEL_BYTES];
+    if (!options->label.given)
+        return WM_OK;
+    if (strlen(options->label.text) >= sizeof clean)
+        return wm_fail(err, WM_INVALID_INPUT, "label", "may have up to %zu bytes, not %zu", sizeof clean - 1,
+                       strlen(options->label.text));
+    wm_text_copy(clean, sizeof clean, options->label.text);
+    wm_text_clean(clean);
+    if (strcmp(clean, options->label.text) != 0)
+        return wm_fail(err, WM_INVALID_INPUT, "label", "must be UTF-8 text with no control characters");
     return WM_OK;
 }
 
@@ -89,6 +101,20 @@ void wm_options_for_tables(const wm_options *options, wm_input_body *body)
                                              : WM_HEADER_ABSENT;
     body->decimal = (char)(options->decimal.given ? ".,"[options->decimal.choice] : 0);
     body->rename = options->rename.given ? options->rename.text : NULL;
+}
+
+wm_status wm_options_read_for_tables(wm_query query, wm_input_body *body, wm_arena *arena, wm_error *err)
+{
+    wm_parameter *own;
+    wm_options options;
+    size_t count = 0;
+    WM_TRY_ALLOC(arena, own, query.count + 1, err);
+    for (const wm_parameter *item = query.items; item < query.items + query.count; item++)
+        if (wm_fields_find(wm_run_option_fields, item->name))
+            own[count++] = *item;
+    WM_TRY(wm_options_read(&options, wm_run_option_fields, NULL, (wm_query){own, count}, arena, err));
+    wm_options_for_tables(&options, body);
+    return WM_OK;
 }
 
 static wm_span unquoted(wm_span text)

@@ -3,7 +3,7 @@
 
 #include "api/decode.h"
 
-enum { WM_MAX_WAIT_S = 300 };
+enum { WM_MAX_WAIT_S = 300, WM_LARGEST_PAGE = 1000 };
 
 /* Values of the option `owner` that are no owner's name. The second selects the jobs that have no owner. */
 #define WM_EVERY_OWNER "*"
@@ -11,22 +11,22 @@ enum { WM_MAX_WAIT_S = 300 };
 
 /* Each route's table fills some of these, and leaves the rest absent. */
 typedef struct {
-    wm_value wait, device, priority, timeout, header, decimal, rename, inline_limit;
-    wm_value status, problem, owner, limit, cursor;
+    wm_value wait, device, priority, timeout, label, keep_for, header, decimal, rename, inline_limit;
+    wm_value status, problem, owner, key, limit, cursor;
 } wm_options;
 
-extern const wm_field wm_run_option_fields[], wm_poll_option_fields[], wm_list_option_fields[], wm_no_option_fields[];
+extern const wm_field wm_run_option_fields[], wm_poll_option_fields[], wm_list_option_fields[], wm_page_option_fields[],
+    wm_label_option_fields[], wm_no_option_fields[];
 
 /* Passes over the parameters that `others` (may be NULL) names. */
 wm_status wm_options_read(wm_options *options, const wm_field *fields, const wm_field *others, wm_query query,
                           wm_arena *arena, wm_error *err);
 
-/* Reads wm_list_option_fields. Other texts may be JSON, but `owner` is taken exactly as it came: owners may be named
- * null or "ada", and neither must select the jobs of somebody else. */
-wm_status wm_options_read_list(wm_options *options, wm_query query, wm_arena *arena, wm_error *err);
+wm_status wm_options_check_label(const wm_options *options, wm_error *err);
 
-/* Passes on the options that say how to read tables. */
+/* Each passes on the options that say how to read tables. The second finds them in the query of a POST. */
 void wm_options_for_tables(const wm_options *options, wm_input_body *body);
+wm_status wm_options_read_for_tables(wm_query query, wm_input_body *body, wm_arena *arena, wm_error *err);
 
 /* How long to hold the reply, from the option `wait` and the header `Prefer` (may be NULL). */
 double wm_options_wait_s(const wm_options *options, const char *prefer, double by_default_s);

@@ -24,6 +24,7 @@ static const struct {
     [WM_NOT_CONVERGED] = {"not_converged", 422, "Not converged"},
     [WM_NO_TOUR] = {"no_tour", 422, "No tour"},
     [WM_TIMEOUT] = {"timeout", 422, "Timed out"},
+    [WM_DEPENDENCY_FAILED] = {"dependency_failed", 422, "Dependency failed"},
     [WM_QUEUE_FULL] = {"queue_full", 429, "Queue full"},
     [WM_UNAVAILABLE] = {"unavailable", 503, "Unavailable"},
     [WM_DEVICE_FAULT] = {"device_fault", 500, "Device fault"},

@@ -26,7 +26,8 @@ static double time_on_gpu_s(const wm_cost *cost, wm_gpu_speed gpu, int threads)
     const double slower_each = fmax(c->float64_share * h100->float64_lanes / gpu.float64_lanes, 1);
     const double slower_all = fmax(slower_each * h100->multiprocessors / gpu.multiprocessors,
                                    c->memory_share * h100->bytes_per_s / gpu.bytes_per_s);
-    const double copy_s = cost->stored_bytes / fmin(threads * THREAD_BYTES_PER_S, BUS_BYTES_PER_S);
+    const double copy_s =
+        (cost->stored_bytes + cost->referred_bytes) / fmin(threads * THREAD_BYTES_PER_S, BUS_BYTES_PER_S);
     return GPU_JOB_S + copy_s + c->fixed_s + c->span_s * slower_each + c->work_s * slower_all;
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     double cpu_speedup;  /* the most that any number of threads could gain; up to 1 means nothing */
     wm_gpu_cost gpu;
     wm_smaller_job smaller;
+    double referred_bytes; /* the server's to set: input that must cross the bus too, but is stored elsewhere */
 } wm_cost;
 
 typedef struct {

@@ -23,6 +23,7 @@ enum {
     WM_NAMED = 1 << 11,        /* a WM_INTEGER that picks a row, and may come as its name for `adopt` to look up */
     WM_LONG_TEXT = 1 << 12,    /* a WM_TEXT that may be a whole file. It arrives as UTF-8, with lines that end in \n */
     WM_SOURCE = 1 << 13,       /* the problem's `prepare` makes its product from this */
+    WM_VERBATIM = 1 << 14,     /* a WM_TEXT in a query that is taken exactly as it came, and never as JSON */
 
     /* For columns. */
     WM_ROW_NAMES = 1 << 16,  /* if no header names it, a first column of labels serves */

@@ -114,10 +114,10 @@ static wm_status refuse_ragged(const wm_field *field, const wm_array *row_offset
                   (long long)at[1]);
 }
 
-static wm_status check_cells(const wm_field *field, const wm_array *array, wm_error *err)
+static wm_status check_cells(const wm_field *field, const wm_array *array, bool is_finite, wm_error *err)
 {
     const size_t count = wm_array_count(array);
-    const size_t odd = field->flags & WM_MISSING ? count : wm_array_find_non_finite(array);
+    const size_t odd = is_finite || (field->flags & WM_MISSING) ? count : wm_array_find_non_finite(array);
     if (odd < count)
         return refuse(field, err, "%s is %s; every value must be a finite number",
                       wm_array_place_phrase(array, odd).text,
@@ -173,7 +173,7 @@ static wm_status check_array(const wm_field *field, const wm_reading *reading, w
                       describe(value).text);
     if (reading->has_booleans && field->dtype != WM_BOOL && value->array.dtype != WM_BOOL)
         return refuse(field, err, "must hold numbers, not true or false");
-    WM_TRY(check_cells(field, &value->array, err));
+    WM_TRY(check_cells(field, &value->array, reading->is_finite, err));
     const wm_dtype dtype = wm_field_dtype(field, value->array.dtype);
     if (dtype == WM_INT64 && value->array.dtype != dtype)
         WM_TRY(check_whole(field, &value->array, err));

@@ -24,6 +24,7 @@ typedef struct {
     const char *name;
     wm_value value;    /* a table only if the field declares columns, and the file named them */
     bool bare;         /* it was the whole body */
+    bool is_finite;    /* its cells are known to be, so they need not be searched */
     bool has_booleans; /* some cells were true or false */
     /* The file did not state its layout, as CSV does not: a missing cell may just have been left blank, and a column
      * may only number the rows. Such an array is in the arena, and may be changed in place. */

@@ -1,5 +1,6 @@
 /* Takes the place of this folder in a build without the CUDA toolkit. There is no GPU, so no stream can open. */
 #include "compute/cuda/copy.h"
+#include "compute/cuda/residents.h"
 
 static wm_status absent(wm_error *err)
 {
@@ -37,6 +38,11 @@ void wm_stream_close(wm_stream *stream)
 }
 
 wm_status wm_stream_begin(wm_stream *stream, wm_error *err)
+{
+    return absent(err);
+}
+
+wm_status wm_stream_wait(wm_stream *stream, wm_error *err)
 {
     return absent(err);
 }
@@ -86,4 +92,42 @@ wm_status wm_stream_clear(wm_stream *stream, void *device, size_t bytes, wm_erro
 wm_status wm_stream_copy(wm_stream *stream, void *to, const void *from, wm_layout layout, wm_error *err)
 {
     return absent(err);
+}
+
+wm_status wm_stream_pack(wm_stream *stream, void *to, const void *from, wm_layout layout, wm_error *err)
+{
+    return absent(err);
+}
+
+wm_resident *wm_resident_hold(wm_gpu *gpu, wm_resident_key key)
+{
+    return NULL;
+}
+
+bool wm_resident_expect(wm_gpu *gpu, wm_resident_key key)
+{
+    return false;
+}
+
+wm_resident *wm_resident_new(wm_gpu *gpu, wm_stream *stream, size_t bytes)
+{
+    return NULL;
+}
+
+void *wm_resident_cells(const wm_resident *resident)
+{
+    return NULL;
+}
+
+void wm_resident_publish(wm_resident *resident, wm_resident_key key, bool is_wanted)
+{
+}
+
+void wm_resident_release(wm_resident *resident)
+{
+}
+
+size_t wm_residents_trim(wm_gpu *gpu, wm_resident_limits limits)
+{
+    return 0;
 }

@@ -12,6 +12,8 @@ typedef struct {
     bool integrated;     /* its memory is the host's, as on a Jetson */
     int busy_streams;    /* kept by wm_stream_begin and wm_stream_end, atomically */
 
+    struct wm_resident *residents; /* residents.c's, the latest used first */
+
     /* These are memory.c's. */
     void *pool; /* the driver's, if `has_pool` */
     bool has_pool;

@@ -106,6 +106,26 @@ void wm_gpu_free(wm_gpu *gpu, cudaStream_t stream, wm_gpu_block block)
         cudaFree(block.address);
 }
 
+wm_status wm_gpu_alloc_shared(wm_gpu *gpu, cudaStream_t stream, size_t bytes, wm_gpu_block *block, wm_error *err)
+{
+    WM_CUDA_TRY(cudaSetDevice(gpu->ordinal), err);
+    if (!gpu->has_pool)
+        return wm_gpu_alloc(gpu, stream, bytes, block, err);
+    *block = (wm_gpu_block){NULL, bytes};
+    WM_CUDA_TRY(cudaMallocFromPoolAsync(&block->address, bytes, gpu->pool, stream), err);
+    return WM_OK;
+}
+
+/* For a pool's memory, cudaFree waits for no stream. */
+void wm_gpu_free_shared(wm_gpu *gpu, wm_gpu_block block)
+{
+    cudaSetDevice(gpu->ordinal);
+    if (gpu->has_pool)
+        cudaFree(block.address);
+    else
+        wm_gpu_free(gpu, NULL, block);
+}
+
 /* A failure here is sticky, so the next job will report it. */
 void wm_gpu_trim(wm_gpu *gpu, size_t keep_bytes)
 {

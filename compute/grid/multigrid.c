@@ -226,5 +226,5 @@ wm_status wm_multigrid(wm_run *run, const wm_relax_problem *problem, unsigned in
     if (!stop.stopped)
         WM_TRY(iterate(&p, &stop, norms, problem->outer, outcome));
     outcome->ending = stop.ending;
-    return wm_run_fetch(run, &answer.array, err);
+    return wm_run_fetch_final(run, &answer.array, err);
 }

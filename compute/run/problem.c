@@ -113,8 +113,11 @@ wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_reco
     wm_status status = wm_run_open_checkpoint(run, err);
     if (status == WM_OK)
         status = problem->solve(run, in, out, err);
+    if (status == WM_OK)
+        status = wm_fields_to_record(problem->outputs, out, result, &run->arena, err);
+    if (status == WM_OK)
+        status = wm_run_leave_results(run, result, err);
     WM_TRY(wm_run_end(run, status, err));
-    WM_TRY(wm_fields_to_record(problem->outputs, out, result, &run->arena, err));
     WM_TRY(wm_warnings_to_record(&run->warnings, result, &run->arena, err));
     return check_finite(run, result, err);
 }

@@ -36,6 +36,13 @@ typedef struct {
     wm_status (*save)(void *owner, const wm_checkpoint *checkpoint, wm_error *err);
 } wm_run_hooks;
 
+/* Whoever would keep results on the GPU after the solve. `place` gives device memory for the output of that name, or
+ * NULL. It is asked only for those that the GPU has just as the host does. */
+typedef struct {
+    void *(*place)(void *context, const char *name, size_t bytes); /* may be NULL */
+    void *context;
+} wm_result_keeper;
+
 /* The memory that a solve has allocated. Its input is not counted, nor are its stream's staging buffers. */
 typedef struct {
     size_t host_bytes; /* just now */
@@ -51,6 +58,7 @@ typedef struct {
     wm_span saved;    /* a checkpoint to go on from, or empty; it shrinks as it is restored */
     double earlier_s; /* how long the solve had run when that was saved */
     double slice_s;   /* how long a slice should be; 0 for the usual 30 ms */
+    wm_result_keeper keeper;
     wm_run_hooks hooks;
     void *owner;
 
@@ -151,16 +159,22 @@ const void *wm_run_input(wm_run *run, const wm_array *array, wm_error *err);
  * them to the host when the solve has succeeded. */
 void *wm_run_result(wm_run *run, wm_value *value, wm_array shape, wm_error *err);
 
-/* For a result that the host must read or finish: brings it there now, and not at the end. `array` may be only its
+/* For a result that the host must finish: brings it there now, and not at the end. `array` may be only its
  * first rows, and the rest is then the host's to fill. */
 wm_status wm_run_fetch(wm_run *run, const wm_array *array, wm_error *err);
+
+/* The same for a whole one that the host will only read. */
+wm_status wm_run_fetch_final(wm_run *run, const wm_array *array, wm_error *err);
+
+/* Before wm_run_end: copies results to the keeper's places. */
+wm_status wm_run_leave_results(wm_run *run, const wm_record *outputs, wm_error *err);
 
 /* For wm_run_end: fetches all the results that are left. */
 wm_status wm_run_fetch_all(wm_run *run, wm_error *err);
 
 /* A result that the solver has in its own memory, as packed rows on the host. On the CPU it is `memory`, which must
- * have no gaps. */
-void *wm_run_to_host(wm_run *run, const void *memory, wm_layout layout, wm_error *err);
+ * have no gaps. Neither copy may be changed afterwards. */
+const void *wm_run_to_host(wm_run *run, const void *memory, wm_layout layout, wm_error *err);
 
 /* The rest is for a solver's own tables and working arrays. Whatever goes to the GPU from within an input that has a
  * copy there is taken from that copy.

@@ -4,6 +4,7 @@
 #include "server/http/guard.h"
 #include "server/http/intake.h"
 #include "server/http/report.h"
+#include "server/http/upload.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -68,9 +69,11 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
         return wanted ? MHD_YES : queue_reply(r);
     }
     if (*size > 0) {
-        const bool taken = wm_intake_piece(r, (wm_span){data, *size});
-        *size = 0;
-        return taken ? MHD_YES : MHD_NO;
+        wm_span piece = {data, *size};
+        r->is_suspended = false;
+        const bool goes_on = wm_intake_piece(r, &piece);
+        *size = piece.size;
+        return goes_on || r->is_suspended ? MHD_YES : MHD_NO;
     }
 
     wm_request_step *step = r->begun ? r->next : wm_intake_end;
@@ -97,6 +100,7 @@ static void complete(void *context, struct MHD_Connection *connection, void **st
     if (r->response)
         MHD_destroy_response(r->response);
     wm_job_ref_release(&r->job);
+    wm_upload_close(r);
     wm_buffer_free(&r->body);
     wm_arena_free(&r->arena);
     wm_memory_budget_release(&r->budget);

@@ -1,8 +1,13 @@
 #include "server/http/intake.h"
 
+#include "api/formats/multipart.h"
+#include "api/formats/npy.h"
 #include "server/http/guard.h"
 #include "server/http/routes.h"
+#include "server/http/upload.h"
+#include "server/store/sources.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* A reply cannot be sent in mid-body, and many clients read none until they have sent all. So a refused body is read
@@ -11,6 +16,8 @@ static const double DISCARD_BYTES = 64 << 20;
 
 /* Once a body has this much, room is made for all that it claims. Pages cost nothing until they are written. */
 enum { RESERVE_AFTER_BYTES = 64 << 10 };
+
+enum { LARGE_NPY_BYTES = 16 << 20 };
 
 static wm_status check_size(wm_request *r, double bytes)
 {
@@ -37,7 +44,9 @@ static wm_status check_headers(wm_request *r)
                        "%d connections are open, which is the limit (--max-connections)",
                        wm_connections_limit(r->http->connections));
     WM_TRY(check_size(r, r->claimed_bytes));
-    return wm_memory_budget_fits(&r->budget, r->claimed_bytes) ? WM_OK : wm_fail_memory(&r->error);
+    const double held_bytes =
+        fmin(r->claimed_bytes, r->route->body == WM_BODY_STORED ? WM_UPLOAD_MEMORY_BYTES : INFINITY);
+    return wm_memory_budget_fits(&r->budget, held_bytes) ? WM_OK : wm_fail_memory(&r->error);
 }
 
 bool wm_intake_headers(wm_request *r)
@@ -51,26 +60,46 @@ bool wm_intake_headers(wm_request *r)
     return false;
 }
 
-static wm_status keep(wm_request *r, wm_span piece)
+/* An array that is read where it lies in the store need never be in memory. */
+static bool is_large_npy(const wm_request *r, wm_span start)
 {
-    WM_TRY(check_size(r, r->body_bytes));
-    if (!wm_memory_budget_take(&r->budget, (double)piece.size))
+    return wm_npy_detect(start) && (r->claimed_bytes == 0 || r->claimed_bytes >= LARGE_NPY_BYTES) &&
+           wm_store_maps_files(r->http->store) && !wm_request_header(r, MHD_HTTP_HEADER_CONTENT_ENCODING) &&
+           !wm_multipart_detect(wm_request_header(r, MHD_HTTP_HEADER_CONTENT_TYPE));
+}
+
+static wm_status hold(wm_request *r, wm_span *piece)
+{
+    if (!wm_memory_budget_take(&r->budget, (double)piece->size))
         return wm_fail_memory(&r->error);
-    if (r->body_bytes >= RESERVE_AFTER_BYTES && r->claimed_bytes > (double)r->body.capacity)
+    if (r->body.size + piece->size >= RESERVE_AFTER_BYTES && r->claimed_bytes > (double)r->body.capacity)
         wm_buffer_reserve(&r->body, (size_t)r->claimed_bytes - r->body.size);
-    wm_buffer_append(&r->body, piece.data, piece.size);
+    wm_buffer_append(&r->body, piece->data, piece->size);
+    piece->size = 0;
     return r->body.failed ? wm_fail_memory(&r->error) : WM_OK;
 }
 
-bool wm_intake_piece(wm_request *r, wm_span piece)
+static wm_status keep(wm_request *r, wm_span *piece)
 {
-    r->body_bytes += (double)piece.size;
-    wm_peer_received(r->peer, piece.size);
+    const bool is_stored = r->route->body == WM_BODY_STORED;
+    WM_TRY(check_size(r, r->body_bytes + (double)piece->size));
+    if (r->body_bytes == 0 && (is_stored || (r->route->body == WM_BODY_STORED_IF_LARGE_NPY && is_large_npy(r, *piece))))
+        WM_TRY(wm_upload_open(r, is_stored));
+    return r->upload ? wm_upload_take(r, piece) : hold(r, piece);
+}
+
+bool wm_intake_piece(wm_request *r, wm_span *piece)
+{
+    const size_t offered = piece->size;
     if (!r->refused && keep(r, piece) != WM_OK) {
         r->refused = true;
+        wm_upload_close(r);
         wm_buffer_free(&r->body);
         wm_memory_budget_release(&r->budget);
     }
+    piece->size = r->refused ? 0 : piece->size;
+    r->body_bytes += (double)(offered - piece->size);
+    wm_peer_received(r->peer, offered - piece->size);
     return r->body_bytes <= most_to_read(r);
 }
 

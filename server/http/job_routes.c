@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { STOP_WITHIN_S = 10, LARGEST_PAGE = 1000 };
-
 /* To anyone but its owner and the administrators, a job is as if it did not exist. */
 static wm_status check_owner(wm_request *r)
 {
@@ -75,7 +73,7 @@ wm_status wm_route_array(wm_request *r)
 static wm_status stop_then(wm_request *r, wm_request_step *step)
 {
     WM_TRY(wm_queue_cancel(r->http->queue, &r->job, &r->error));
-    return wm_request_watch(r, WM_WATCH_STOP, STOP_WITHIN_S, step);
+    return wm_request_watch(r, WM_WATCH_STOP, WM_STOP_WITHIN_S, step);
 }
 
 static wm_status cancel(wm_request *r)
@@ -91,8 +89,7 @@ wm_status wm_route_cancel(wm_request *r)
 static wm_status remove_job(wm_request *r)
 {
     WM_TRY(wm_store_remove(r->http->store, &r->job.row, &r->error));
-    WM_TRY(wm_reply_body(r, NULL, &(wm_buffer){0}));
-    return wm_reply_send(r, MHD_HTTP_NO_CONTENT);
+    return wm_reply_no_content(r);
 }
 
 static wm_status remove_stopped(wm_request *r)
@@ -123,7 +120,8 @@ static void add_to_page(void *context, const wm_row *row)
     p->more = p->room-- == 0;
     if (p->more)
         return;
-    wm_document_page_job(&p->body, &row->info);
+    wm_document_page_item(&p->body);
+    wm_document_job(&p->body, &row->info, NULL, 0, "");
     wm_text_copy(p->last_id, sizeof p->last_id, row->info.id);
 }
 
@@ -141,11 +139,13 @@ static wm_status choose_owner(wm_request *r, const char **owner)
 static wm_status list_jobs(wm_request *r)
 {
     const wm_options *options = &r->options;
-    job_page p = {.body = wm_reply_buffer(r), .room = (int)WM_MIN(options->limit.integer, LARGEST_PAGE)};
+    job_page p = {.body = wm_reply_buffer(r), .room = (int)WM_MIN(options->limit.integer, WM_LARGEST_PAGE)};
     wm_filter filter = {.status = options->status.given ? options->status.choice : -1,
                         .problem = options->problem.given ? options->problem.text : NULL,
                         .before = options->cursor.given ? options->cursor.text : NULL,
-                        .limit = p.room + 1};
+                        .limit = p.room + 1,
+                        .label = options->label.given ? options->label.text : NULL,
+                        .key = options->key.given ? options->key.text : NULL};
     WM_TRY(choose_owner(r, &filter.owner));
     if (filter.before && wm_store_number(filter.before) == 0)
         return wm_fail(&r->error, WM_INVALID_INPUT, "cursor", "must be the member next of an earlier page");
@@ -153,7 +153,7 @@ static wm_status list_jobs(wm_request *r)
         return wm_fail(&r->error, WM_INVALID_INPUT, "problem", "there is no problem %.60s; /v1/problems lists them",
                        filter.problem);
 
-    wm_document_page_start(&p.body);
+    wm_document_page_start(&p.body, "jobs");
     if (wm_queue_list(r->http->queue, filter, add_to_page, &p, &r->error) != WM_OK) {
         wm_buffer_free(&p.body);
         return r->error.status;
@@ -164,6 +164,5 @@ static wm_status list_jobs(wm_request *r)
 
 wm_status wm_route_list(wm_request *r)
 {
-    WM_TRY(wm_options_read_list(&r->options, r->query, &r->arena, &r->error));
     return wm_request_defer(r, r->http->lookups, list_jobs);
 }

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-/* Suspends the connection, unless a step before has. It fails only on the event loop of a server that is closing. */
-static wm_status suspend(wm_request *r)
+/* A step before may have done so already. */
+wm_status wm_request_suspend(wm_request *r)
 {
     if (r->is_suspended)
         return WM_OK;
@@ -21,13 +21,17 @@ static wm_status suspend(wm_request *r)
     return WM_OK;
 }
 
-/* The event loop then runs `r->next`, or sends the reply. The request may be gone by the time this returns. */
-static void resume(void *context)
+/* The event loop then goes on with the body, runs `r->next`, or sends the reply. */
+void wm_request_resume(wm_request *r)
 {
-    const wm_request *r = context;
     wm_http *http = r->http;
     MHD_resume_connection(r->connection);
     http->suspended--;
+}
+
+static void wake(void *request)
+{
+    wm_request_resume(request);
 }
 
 void wm_request_run(wm_request *r, wm_request_step *step)
@@ -46,7 +50,7 @@ static void run_deferred(void *context)
 
 wm_status wm_request_defer(wm_request *r, wm_pool *pool, wm_request_step *step)
 {
-    WM_TRY(suspend(r));
+    WM_TRY(wm_request_suspend(r));
     r->next = step;
     r->task = (wm_pool_task){.run = run_deferred, .context = r};
     wm_pool_add(pool, &r->task);
@@ -104,7 +108,7 @@ static wm_status follow_watch(wm_request *r)
         return wm_request_defer(r, r->http->lookups, work_for_watch);
     if (step == WM_WATCH_SYNC)
         return wm_request_defer(r, pool_for(r, r->job.row.payload.bytes), work_for_watch);
-    WM_TRY(suspend(r));
+    WM_TRY(wm_request_suspend(r));
     r->next = follow_watch;
     wm_watch_sleep(&r->watch);
     return WM_OK;
@@ -119,7 +123,7 @@ wm_status wm_request_watch(wm_request *r, wm_watch_purpose purpose, double secon
                           .purpose = purpose,
                           .deadline_s = wm_clock_s() + seconds,
                           .client_gone = &r->peer->gone,
-                          .wake = resume,
+                          .wake = wake,
                           .context = r};
     return follow_watch(r);
 }
@@ -127,6 +131,14 @@ wm_status wm_request_watch(wm_request *r, wm_watch_purpose purpose, double secon
 const char *wm_request_header(const wm_request *r, const char *name)
 {
     return MHD_lookup_connection_value(r->connection, MHD_HEADER_KIND, name);
+}
+
+bool wm_request_is_from_curl(const wm_request *r)
+{
+    const char *type = wm_request_header(r, MHD_HTTP_HEADER_CONTENT_TYPE);
+    const char *agent = wm_request_header(r, MHD_HTTP_HEADER_USER_AGENT);
+    return (agent && wm_span_starts(wm_span_of(agent), "curl/")) ||
+           (type && wm_span_starts(wm_span_of(type), MHD_HTTP_POST_ENCODING_FORM_URLENCODED));
 }
 
 typedef struct {
@@ -161,9 +173,9 @@ wm_status wm_request_list_header(wm_request *r, const char *name, const char **l
     return *list ? WM_OK : WM_UNAVAILABLE;
 }
 
-wm_job_path wm_request_job_path(const wm_request *r)
+wm_link wm_request_job_link(const wm_request *r)
 {
-    return wm_job_path_of(r->http->settings->prefix, r->job.row.info.id);
+    return wm_job_link(r->http->settings->prefix, r->job.row.info.id);
 }
 
 bool wm_request_too_many_waiting(const wm_request *r)
@@ -198,7 +210,7 @@ wm_status wm_reply_send(wm_request *r, unsigned http_status)
 {
     r->http_status = http_status;
     if (r->is_suspended)
-        resume(r);
+        wm_request_resume(r);
     return WM_OK;
 }
 
@@ -207,6 +219,12 @@ wm_status wm_reply_json(wm_request *r, wm_buffer *body)
     wm_buffer_text(body, "\n");
     WM_TRY(wm_reply_body(r, "application/json", body));
     return wm_reply_send(r, MHD_HTTP_OK);
+}
+
+wm_status wm_reply_no_content(wm_request *r)
+{
+    WM_TRY(wm_reply_body(r, NULL, &(wm_buffer){0}));
+    return wm_reply_send(r, MHD_HTTP_NO_CONTENT);
 }
 
 /* If there is no memory even for this, there is no response, and the connection is closed. */
@@ -225,7 +243,7 @@ void wm_reply_error(wm_request *r)
         if (status == WM_NOT_READY || status == WM_QUEUE_FULL || status == WM_UNAVAILABLE)
             wm_reply_header(r, MHD_HTTP_HEADER_RETRY_AFTER, "1");
         if (status == WM_NOT_READY && id)
-            wm_reply_header(r, MHD_HTTP_HEADER_LOCATION, wm_request_job_path(r).text);
+            wm_reply_header(r, MHD_HTTP_HEADER_LOCATION, wm_request_job_link(r).text);
         if (status == WM_UNAUTHORIZED)
             wm_reply_header(r, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
         if (status == WM_METHOD_NOT_ALLOWED)

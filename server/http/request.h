@@ -9,14 +9,15 @@
 #include "compute/core/interrupt.h"
 #include "server/http/connections.h"
 #include "server/http/http.h"
-#include "server/http/memory_budget.h"
 #include "server/http/pool.h"
+#include "server/queue/memory_budget.h"
 #include "server/queue/watch.h"
 
 #include <microhttpd.h>
 #include <stdatomic.h>
 
 typedef struct wm_request wm_request;
+typedef struct wm_upload wm_upload;
 typedef wm_status wm_request_step(wm_request *r);
 
 enum { WM_MOST_ROUTES = 32, WM_HTTP_STATUSES = 600, WM_MOST_EVENT_LOOPS = 8 };
@@ -56,6 +57,7 @@ typedef struct {
     wm_request_step *first;
     const wm_field *options; /* NULL if the route reads the query itself */
     bool on_workers;         /* a node that is only a worker serves it too */
+    enum { WM_BODY_HELD, WM_BODY_STORED, WM_BODY_STORED_IF_LARGE_NPY } body;
 } wm_route;
 
 struct wm_request {
@@ -66,6 +68,7 @@ struct wm_request {
     wm_memory_budget budget;
     wm_arena arena;
     wm_buffer body;
+    wm_upload *upload;                /* if the body goes to the store as it arrives */
     double claimed_bytes, body_bytes; /* by Content-Length; and received, kept or not */
     bool refused;                     /* before its route began; `error` says why */
     bool begun, is_suspended;         /* set only on the connection's event loop */
@@ -98,6 +101,11 @@ struct wm_request {
     double wait_s;
     wm_job_ref job;
     wm_request_step *with_job; /* what to do once the job is found */
+    struct {
+        const char (*ids)[WM_ID_BYTES];
+        size_t count, done;
+        bool removes;
+    } labelled; /* the jobs that it acts on together */
     wm_format format;
     const char *array; /* NULL for the main one */
     bool accepted;     /* the reply is a 202 */
@@ -106,6 +114,11 @@ struct wm_request {
 
 /* Runs a step, and turns its failure into the reply. */
 void wm_request_run(wm_request *r, wm_request_step *step);
+
+/* Suspending fails only on the event loop of a server that is closing. After resuming, the request may be gone at once.
+ */
+wm_status wm_request_suspend(wm_request *r);
+void wm_request_resume(wm_request *r);
 
 wm_status wm_request_defer(wm_request *r, wm_pool *pool, wm_request_step *step);
 
@@ -123,10 +136,13 @@ wm_status wm_request_watch(wm_request *r, wm_watch_purpose purpose, double secon
 /* NULL if it was not sent. */
 const char *wm_request_header(const wm_request *r, const char *name);
 
+/* Whether the body may have come by `curl -d`, which strips line ends. */
+bool wm_request_is_from_curl(const wm_request *r);
+
 /* A header that is a list may come in several lines. This joins them by commas; with none, `list` is NULL. */
 wm_status wm_request_list_header(wm_request *r, const char *name, const char **list);
 
-wm_job_path wm_request_job_path(const wm_request *r);
+wm_link wm_request_job_link(const wm_request *r);
 
 /* Whether waiting clients have reached the soft limit, so that one more would leave too few connections for others. */
 bool wm_request_too_many_waiting(const wm_request *r);
@@ -140,4 +156,5 @@ void wm_reply_header(wm_request *r, const char *name, const char *value);
 wm_status wm_reply_send(wm_request *r, unsigned http_status);
 
 wm_status wm_reply_json(wm_request *r, wm_buffer *body);
+wm_status wm_reply_no_content(wm_request *r);
 void wm_reply_error(wm_request *r);

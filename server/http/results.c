@@ -58,7 +58,7 @@ static wm_status send_job_with(wm_request *r, const wm_record *record)
     wm_buffer_text(&body, "\n");
     WM_TRY(wm_reply_body(r, "application/json", &body));
     if (r->accepted) {
-        wm_reply_header(r, MHD_HTTP_HEADER_LOCATION, wm_request_job_path(r).text);
+        wm_reply_header(r, MHD_HTTP_HEADER_LOCATION, wm_request_job_link(r).text);
         wm_reply_header(r, MHD_HTTP_HEADER_RETRY_AFTER, "1");
     }
     return wm_reply_send(r, r->accepted ? MHD_HTTP_ACCEPTED : MHD_HTTP_OK);
@@ -230,7 +230,7 @@ static wm_status encode_array(wm_request *r)
         free_result(held);
     WM_TRY(status);
     if (!r->array)
-        wm_reply_header(r, MHD_HTTP_HEADER_CONTENT_LOCATION, wm_request_job_path(r).text);
+        wm_reply_header(r, MHD_HTTP_HEADER_CONTENT_LOCATION, wm_request_job_link(r).text);
     return send_with_warnings(r, &codes);
 }
 

@@ -5,13 +5,19 @@
 #include <string.h>
 
 const wm_route wm_routes[] = {
-    {"POST", "/v1/run/{problem}", wm_route_run, NULL},
+    {"POST", "/v1/run/{problem}", wm_route_run, NULL, .body = WM_BODY_STORED_IF_LARGE_NPY},
+    {"POST", "/v1/jobs/cancel", wm_route_cancel_labelled, wm_label_option_fields},
     {"GET", "/v1/jobs/{id}", wm_route_job, wm_poll_option_fields},
     {"DELETE", "/v1/jobs/{id}", wm_route_delete, wm_no_option_fields},
     {"GET", "/v1/jobs/{id}/result", wm_route_result, wm_poll_option_fields},
     {"GET", "/v1/jobs/{id}/result/{file}", wm_route_array, wm_poll_option_fields},
     {"POST", "/v1/jobs/{id}/cancel", wm_route_cancel, wm_poll_option_fields},
-    {"GET", "/v1/jobs", wm_route_list, NULL},
+    {"GET", "/v1/jobs", wm_route_list, wm_list_option_fields},
+    {"DELETE", "/v1/jobs", wm_route_delete_labelled, wm_label_option_fields},
+    {"POST", "/v1/data", wm_route_upload, wm_no_option_fields, .body = WM_BODY_STORED},
+    {"GET", "/v1/data", wm_route_list_data, wm_page_option_fields},
+    {"GET", "/v1/data/{id}", wm_route_data, wm_no_option_fields},
+    {"DELETE", "/v1/data/{id}", wm_route_delete_data, wm_no_option_fields},
     {"GET", "/v1/usage", wm_route_usage, wm_no_option_fields},
     {"GET", "/v1/problems", wm_route_problems, NULL},
     {"GET", "/v1/problems/{problem}", wm_route_problem, NULL},

@@ -12,7 +12,14 @@ wm_status wm_route_find(wm_request *r);
 wm_request_step wm_route_run;
 
 /* job_routes.c */
+enum { WM_STOP_WITHIN_S = 10 }; /* how long a request waits for a job that it has told to stop */
 wm_request_step wm_route_job, wm_route_result, wm_route_array, wm_route_cancel, wm_route_delete, wm_route_list;
+
+/* label_routes.c */
+wm_request_step wm_route_cancel_labelled, wm_route_delete_labelled;
+
+/* data_routes.c */
+wm_request_step wm_route_upload, wm_route_data, wm_route_list_data, wm_route_delete_data;
 
 /* usage.c */
 wm_request_step wm_route_usage;

@@ -210,6 +210,8 @@ static void vacate(wm_slot *slot, wm_job *job)
     }
     queue->tiny_helpers -= job->lane != slot->lane;
     wm_memory_account(queue, slot->device, job, -1);
+    slot->device->used_bytes -= slot->resident_bytes;
+    slot->resident_bytes = 0;
     slot->job = NULL;
     job->slot = NULL;
 }

@@ -28,6 +28,11 @@ extern const wm_run_hooks wm_slot_hooks;
 /* Gives the run the checkpoint of the claim's row, if it has one. */
 wm_status wm_slot_restore(wm_slot *slot, const wm_row *row, wm_run *run, wm_error *err);
 
+/* For a job on a GPU. Making room has idle arrays give way to it; call that before it allocates. It also counts so many
+ * bytes of resident arrays as the job's, and returns false if they do not fit. */
+wm_gpu *wm_slot_gpu(wm_slot *slot);
+bool wm_slot_make_room(wm_slot *slot, size_t resident_bytes);
+
 /* Call before storing the result. It fails if a job that has grown would take the store past --max-disk. */
 wm_status wm_slot_reserve_disk(wm_slot *slot, const wm_record *result, wm_error *err);
 

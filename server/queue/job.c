@@ -38,6 +38,7 @@ wm_job *wm_job_new(const wm_row *row, wm_error *err)
     job->row.info.input_json = memcpy(job->texts, row->info.input_json, input_bytes);
     job->row.key = row->key ? memcpy(job->texts + input_bytes, row->key, key_bytes) : NULL;
     job->problem = wm_problem_find(row->info.problem);
+    job->has_sources = row->input_form != WM_INPUT_WHOLE;
     job->holders = 1;
     return job;
 }
@@ -50,6 +51,7 @@ void wm_job_drop(wm_job *job)
         job->owner->holders--;
     free(job->input_contents);
     free(job->result_contents);
+    free(job->resolved_json);
     free(job);
 }
 
@@ -59,6 +61,22 @@ char *wm_job_copy_contents(const wm_row *row, const char *contents)
     return copy ? memcpy(copy, contents, row->payload.bytes) : NULL;
 }
 
+wm_status wm_job_set_input(wm_job *job, const char *input_json, wm_error *err)
+{
+    job->resolved_json = strdup(input_json);
+    if (!job->resolved_json)
+        return wm_fail_memory(err);
+    job->row.info.input_json = job->resolved_json;
+    return WM_OK;
+}
+
+void wm_job_promise_disk(wm_queue *queue, wm_job *job)
+{
+    const double before = job->promised_bytes;
+    job->promised_bytes = ceil(fmax(job->row.cost.stored_bytes - (double)job->row.payload.bytes, 0));
+    wm_queue_promise(queue, job->promised_bytes - before);
+}
+
 wm_status wm_job_enter(wm_queue *queue, wm_job *job, wm_error *err)
 {
     WM_TRY(wm_owners_attach(queue, job, err));
@@ -66,8 +84,7 @@ wm_status wm_job_enter(wm_queue *queue, wm_job *job, wm_error *err)
     job->shown = job->row;
     job->shown.durable &= job->storage == WM_ROW_STORED;
     job->input = job->row.payload;
-    job->promised_bytes = ceil(fmax(job->row.cost.stored_bytes - (double)job->row.payload.bytes, 0));
-    wm_queue_promise(queue, job->promised_bytes);
+    wm_job_promise_disk(queue, job);
     LIST_INSERT_HEAD(&queue->live[job->row.number % WM_JOB_BUCKETS], job, in_live);
     return WM_OK;
 }
@@ -90,20 +107,26 @@ wm_job *wm_job_find_live(wm_queue *queue, const char *id, int64_t lease)
     return job;
 }
 
-void wm_job_end(wm_queue *queue, wm_job *job, const wm_error *error)
+void wm_row_end(wm_row *row, const wm_settings *settings, const wm_error *error)
 {
-    wm_job_info *info = &job->row.info;
+    wm_job_info *info = &row->info;
+    const double keep_s = row->keep_s > 0 ? fmin(row->keep_s, settings->keep_s) : settings->keep_s;
     const int64_t now_us = wm_date_us();
     info->status = !error ? WM_JOB_SUCCEEDED : error->status == WM_CANCELLED ? WM_JOB_CANCELLED : WM_JOB_FAILED;
     info->finished_us = WM_MAX(now_us, WM_MAX(info->started_us, info->created_us));
-    info->expires_us = info->finished_us + (int64_t)(queue->settings->keep_s * 1e6);
+    info->expires_us = info->finished_us + (int64_t)(keep_s * 1e6);
     if (error) {
         info->error = *error;
-        job->row.key = NULL;
-        job->row.payload = (wm_blob){0};
+        row->key = NULL;
+        row->payload = (wm_blob){0};
     } else {
         info->progress.fraction = 1;
     }
+}
+
+void wm_job_end(wm_queue *queue, wm_job *job, const wm_error *error)
+{
+    wm_row_end(&job->row, queue->settings, error);
     queue->kind->release(queue, job);
     wm_recorder_note(queue, job);
 }

@@ -25,7 +25,8 @@ typedef enum {
     WM_STAGE_COUNT
 } wm_job_stage;
 
-/* No worker takes from the last: its jobs wait for a start of the server that has the device or memory for them. */
+/* No worker takes from the last: its jobs await their input, or a start of the server that has the device or memory for
+ * them. */
 typedef enum { WM_LANE_TINY, WM_LANE_CPU, WM_LANE_CUDA, WM_LANE_PARKED, WM_LANE_COUNT } wm_lane_kind;
 
 typedef struct wm_owner wm_owner;
@@ -41,6 +42,9 @@ struct wm_job {
     const wm_problem *problem;
     wm_blob input;
     char *input_contents, *result_contents; /* of small blobs; a waiting job's input goes once it is stored */
+    bool has_sources;                       /* its request has hrefs; this never changes */
+    double pinned_bytes;                    /* of those, for a new job */
+    char *resolved_json;                    /* what its rows say of an input that it had to await */
     double promised_bytes;                  /* of the disk, for its result */
 
     /* For the scheduler. */
@@ -81,6 +85,15 @@ extern const wm_error wm_cancelled;
 wm_job *wm_job_new(const wm_row *row, wm_error *err);
 void wm_job_drop(wm_job *job);
 char *wm_job_copy_contents(const wm_row *row, const char *contents);
+
+/* Once for a job at most. */
+wm_status wm_job_set_input(wm_job *job, const char *input_json, wm_error *err);
+
+/* Promises it the disk that its cost says, in place of what it had. */
+void wm_job_promise_disk(wm_queue *queue, wm_job *job);
+
+/* Ends the row alone, and needs no lock. */
+void wm_row_end(wm_row *row, const wm_settings *settings, const wm_error *error);
 
 void wm_job_move(wm_job *job, wm_job_stage stage);
 

@@ -29,6 +29,11 @@ typedef struct {
                        wm_error *err);
     bool (*admit_waits)(const wm_queue *queue); /* for the store, even for a small job without a key */
 
+    /* For a job that has awaited its input; no lock. The first fails unless some device could run it. The second gives
+     * it the row's cost, input and status, unless it has ended or been resolved meanwhile. */
+    wm_status (*check_fit)(wm_queue *queue, const wm_row *row, wm_error *err);
+    wm_status (*resolve)(wm_queue *queue, const wm_row *row, wm_error *err);
+
     /* Finding and cancelling; no lock. */
     bool (*find)(wm_queue *queue, const char *id, wm_job_ref *ref); /* optional: in memory */
     void (*annotate)(wm_queue *queue, wm_row *row);                 /* adds what the store does not know to its row */
@@ -54,11 +59,13 @@ typedef struct {
      * The second is for a change that the store refused. The third comes once a second, and may let the lock go. */
     wm_status (*screen)(wm_queue *queue, struct wm_watch_list *woken, wm_error *err);
     void (*refused)(wm_queue *queue, wm_job *job);
-    void (*check_health)(wm_queue *queue);
+    void (*each_second)(wm_queue *queue);
 
     /* Figures. The first is what jobs have stored or been promised, and may let the lock go. It need tell the owner's
-     * part only if `more` bytes would pass the limit. */
-    wm_status (*weigh_disk)(wm_queue *queue, const char *owner, double more, wm_holding *held, wm_error *err);
+     * part only if `more` bytes would pass the limit. It leaves out the `written` of those that are in a file already.
+     */
+    wm_status (*weigh_disk)(wm_queue *queue, const char *owner, double more, double written, wm_holding *held,
+                            wm_error *err);
     int (*count_queued)(wm_queue *queue);
     wm_device_info *(*describe_devices)(wm_queue *queue, size_t *count, wm_arena *arena, wm_error *err);
 } wm_queue_kind;

@@ -48,7 +48,8 @@ wm_status wm_queue_open(wm_queue **opened, const wm_settings *settings, wm_store
                         .to_record = PTHREAD_COND_INITIALIZER,
                         .recorded = PTHREAD_COND_INITIALIZER,
                         .to_tick = PTHREAD_COND_INITIALIZER,
-                        .to_monitor = PTHREAD_COND_INITIALIZER};
+                        .to_monitor = PTHREAD_COND_INITIALIZER,
+                        .to_resolve = PTHREAD_COND_INITIALIZER};
     TAILQ_INIT(&queue->dirty);
     for (int lane = 0; lane < WM_LANE_COUNT; lane++)
         TAILQ_INIT(&queue->lanes[lane].accounts);
@@ -77,6 +78,7 @@ void wm_queue_drain(wm_queue *queue)
     wm_lanes_requeue_evicted(queue);
     wm_deal(queue);
     pthread_cond_broadcast(&queue->recorded);
+    pthread_cond_signal(&queue->to_resolve);
     pthread_cond_signal(&queue->to_tick);
     pthread_mutex_unlock(&queue->lock);
     if (queue->kind->drain)

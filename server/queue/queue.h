@@ -6,6 +6,7 @@
 #pragma once
 
 #include "api/documents.h"
+#include "compute/cuda/residents.h"
 #include "server/histogram.h"
 #include "server/settings.h"
 #include "server/store/store.h"
@@ -26,16 +27,31 @@ void wm_queue_close(wm_queue *queue);
 /* Fails, saying why, unless jobs can be stored and run. */
 wm_status wm_queue_ready(wm_queue *queue, wm_error *err);
 
+/* What a job's input has been found to be. */
+typedef struct {
+    const wm_record *input;
+    wm_cost cost;
+    double pinned_bytes; /* of what its hrefs name */
+} wm_appraisal;
+
 typedef struct {
     const char *owner;
     const wm_problem *problem;
-    const wm_record *input;
-    wm_cost cost;
+    wm_appraisal appraisal;
     const char *device; /* as the request named it */
     int priority;
-    double timeout_s;
-    const char *key; /* may be NULL */
-    bool durable;    /* the client will not wait for the result, so the job may as well be synced at once */
+    double timeout_s, keep_s;
+    const char *label; /* empty for none */
+    const char *key;   /* may be NULL */
+    bool durable;      /* the client will not wait for the result, so the job may as well be synced at once */
+
+    /* For a job that has hrefs; else zeroed. */
+    struct {
+        const wm_row *name;        /* from wm_store_name: its sources are pinned under that id */
+        const wm_record *request;  /* is stored in place of the input */
+        const wm_record *identity; /* is what its key stands for */
+        const wm_error *awaited;   /* what it is waiting for, if it could not be appraised yet */
+    } referring;
 
     /* Called once the input is stored, if it is. Its memory can then go, before a worker loads its own copy. */
     void (*release_input)(void *context);
@@ -59,6 +75,14 @@ wm_status wm_queue_submit(wm_queue *queue, const wm_submission *submission, wm_j
                           wm_error *err);
 bool wm_queue_submit_waits(const wm_queue *queue, const char *key);
 
+/* Finds only the job that has the key, or gives WM_NOT_FOUND. It waits for the store. */
+wm_status wm_queue_recall(wm_queue *queue, const wm_submission *submission, wm_job_ref *ref, wm_arena *arena,
+                          wm_error *err);
+
+/* Fails unless --max-disk lets the owner store a file of so many bytes, of which some are written already. It may wait
+ * for the store. */
+wm_status wm_queue_check_upload(wm_queue *queue, const char *owner, double bytes, double written_bytes, wm_error *err);
+
 /* Finds a job in memory. If that fails, look it up, which waits for the store and leaves `ref` as it was on failure. */
 bool wm_queue_find(wm_queue *queue, const char *id, wm_job_ref *ref);
 wm_status wm_queue_look_up(wm_queue *queue, const char *id, wm_job_ref *ref, wm_arena *arena, wm_error *err);
@@ -78,6 +102,12 @@ wm_status wm_queue_cancel(wm_queue *queue, const wm_job_ref *ref, wm_error *err)
  * takes none. */
 wm_status wm_queue_borrow(wm_queue *queue, double bytes, bool only_ask, wm_error *err);
 void wm_queue_repay(wm_queue *queue, double bytes);
+
+/* Whether a GPU of this node has the array. If so, it is kept there for a job to come. */
+bool wm_queue_expect_resident(wm_queue *queue, wm_resident_key key);
+
+/* How much of --max-memory neither jobs nor requests are using. */
+double wm_queue_spare_bytes(wm_queue *queue);
 
 /* Describes, in `arena`, the devices that run jobs: this node's, or those of all the workers. */
 wm_device_info *wm_queue_devices(wm_queue *queue, bool of_all_nodes, size_t *count, wm_arena *arena, wm_error *err);

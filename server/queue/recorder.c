@@ -12,6 +12,7 @@ static const double RETRY_S = 0.2, EXPIRE_EVERY_S = 1;
 typedef struct {
     size_t count;
     bool sync;
+    bool frees_sources; /* some of which may be hidden, and kept for these jobs alone */
     wm_job *jobs[LARGEST_GROUP];
     wm_change changes[LARGEST_GROUP];
 } group;
@@ -36,7 +37,7 @@ static void note_checkpoint(group *g, const wm_job *job)
 
 static void gather(wm_queue *queue, group *g)
 {
-    g->sync = false;
+    g->sync = g->frees_sources = false;
     for (g->count = 0; g->count < LARGEST_GROUP && !TAILQ_EMPTY(&queue->dirty); g->count++) {
         wm_job *job = g->jobs[g->count] = TAILQ_FIRST(&queue->dirty);
         const bool is_new = job->storage != WM_ROW_STORED, ended = wm_job_ended(job->row.info.status);
@@ -48,14 +49,18 @@ static void gather(wm_queue *queue, group *g)
         g->changes[g->count] = (wm_change){job->row, contents, is_new, .input = job->input,
                                            .gives_up_lease = !ended && job->stage == WM_STAGE_HANDING_OVER};
         note_checkpoint(g, job);
+        g->frees_sources |= ended && job->has_sources;
         /* If a start were lost to a power cut, the job would merely get an attempt more. */
         g->sync |= job->row.durable && (ended || !job->shown.durable);
     }
 }
 
 /* A job that is dirty again has changed during the commit. In a cluster, its end may have been shown already. */
-static void publish(wm_queue *queue, wm_job *job, const wm_row *row)
+static void publish(wm_queue *queue, wm_job *job, const wm_change *change)
 {
+    const wm_row *row = &change->row;
+    if (change->made_due)
+        wm_chains_wake(queue);
     job->storage = WM_ROW_STORED;
     if (!wm_job_ended(job->shown.info.status))
         job->shown = *row;
@@ -77,7 +82,7 @@ static void settle(wm_queue *queue, wm_job *job, const wm_change *change, bool c
     if (committed && change->refused)
         queue->kind->refused(queue, job);
     else if (committed)
-        publish(queue, job, &change->row);
+        publish(queue, job, change);
     else if (change->is_new)
         wm_job_abandon(queue, job, WM_STAGE_ABANDONED, &queue->store_fault);
     else
@@ -141,8 +146,8 @@ static double expire(wm_queue *queue)
     pthread_mutex_lock(&queue->lock);
     if (status != WM_OK)
         wm_recorder_note_health(queue, status, &err);
-    else if (queue->kind->check_health)
-        queue->kind->check_health(queue);
+    else if (queue->kind->each_second)
+        queue->kind->each_second(queue);
     return wm_clock_s() + (more && status == WM_OK ? 0 : EXPIRE_EVERY_S);
 }
 
@@ -157,7 +162,7 @@ void *wm_recorder_main(void *argument)
         const bool due = !TAILQ_EMPTY(&queue->dirty) && now_s >= retry_s;
         if (due && !record(queue, &g))
             retry_s = wm_clock_s() + RETRY_S;
-        if (now_s >= expire_s)
+        if (now_s >= expire_s || (due && g.frees_sources))
             expire_s = expire(queue);
         else if (!due)
             wm_wait_until(&queue->to_record, &queue->lock, TAILQ_EMPTY(&queue->dirty) ? expire_s : retry_s);

@@ -49,6 +49,9 @@ struct wm_queue {
 
     pthread_cond_t to_monitor;
 
+    bool may_be_due; /* some job that awaits its input */
+    pthread_cond_t to_resolve;
+
     pthread_t threads[3]; /* the recorder, the timer and the GPUs' monitor */
     int started;
 };
@@ -72,11 +75,34 @@ wm_holding wm_holding_of_disk(const wm_buffer *usages, const char *owner);
 void wm_limits_charge(wm_buffer *usages, const wm_job *job);
 wm_status wm_limits_check(const wm_queue *queue, const wm_job *job, wm_holding queued, wm_holding bytes, wm_error *err);
 
+typedef struct {
+    const char *what;
+    double more_bytes;    /* than it holds or has been promised */
+    double all_bytes;     /* without which it can never be stored */
+    double written_bytes; /* of the first, in a file that no row names yet */
+} wm_disk_need;
+
+/* The same for the disk alone. It takes the lock, and may wait for the store. */
+wm_status wm_limits_check_room(wm_queue *queue, const char *owner, wm_disk_need need, wm_error *err);
+
 /* submit.c, for the kinds' `admit`. Finding gives WM_NOT_FOUND if the job's key is free, and fails if it belongs to a
  * job with other fields. Only the last needs the lock: it enters the job, unless the queue is draining. */
 wm_status wm_submit_find_by_key(wm_queue *queue, const wm_job *job, wm_job_ref *found, wm_arena *arena, wm_error *err);
 wm_status wm_submit_store_input(wm_queue *queue, wm_job *job, const wm_submission *submission, wm_error *err);
+wm_status wm_submit_sync_input(wm_queue *queue, const wm_job *job, const wm_blob *input, wm_error *err);
 wm_status wm_submit_enter(wm_queue *queue, wm_job *job, wm_job_ref *ref, wm_error *err);
+
+/* Gives the row its cost, its preferred device, and its input's document, which is in `json`. It needs no lock. */
+wm_status wm_submit_appraise(wm_queue *queue, wm_row *row, const wm_appraisal *appraisal, wm_buffer *json,
+                             wm_error *err);
+
+static inline const wm_record *wm_submission_payload(const wm_submission *submission)
+{
+    return submission->referring.request ? submission->referring.request : submission->appraisal.input;
+}
+
+/* chains.c: a job that awaits its input may be due. */
+void wm_chains_wake(wm_queue *queue);
 
 /* find.c: makes `ref` the job of a row that was just read. It needs no lock, and leaves `ref` as it was on failure. */
 wm_status wm_job_ref_adopt(wm_queue *queue, const wm_row *row, wm_job_ref *ref, wm_error *err);

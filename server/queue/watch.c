@@ -28,7 +28,7 @@ static wm_status conclude_wait(wm_watch *watch, wm_job *job, wm_error *err)
         return wm_fail(err, WM_UNAVAILABLE, NULL, "the job was told to stop, but its end is not stored yet");
     if (watch->purpose == WM_WATCH_POLL || job->shown.durable)
         enter(watch, watch->has_slept && job->stage == WM_STAGE_IN_STORE ? WM_PHASE_READ_AGAIN : WM_PHASE_DONE);
-    else if (wm_blob_is_file(&job->input) && !job->row.durable)
+    else if ((wm_blob_is_file(&job->input) || job->has_sources) && !job->row.durable)
         enter(watch, WM_PHASE_SYNC_INPUT);
     else
         make_durable(watch, job);
@@ -94,7 +94,7 @@ static wm_status sync_input(wm_watch *watch, wm_error *err)
 {
     wm_queue *queue = watch->queue;
     wm_job *job = watch->job->live;
-    const wm_status status = wm_store_sync(queue->store, &job->input, err);
+    const wm_status status = wm_submit_sync_input(queue, job, &job->input, err);
     pthread_mutex_lock(&queue->lock);
     if (status == WM_OK)
         make_durable(watch, job);

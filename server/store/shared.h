@@ -73,6 +73,10 @@ wm_status wm_store_reap(wm_store *store, wm_reaping reaping, wm_row_visitor *vis
  */
 wm_status wm_store_cancel(wm_store *store, const char *id, wm_row_visitor *visit, void *context, wm_error *err);
 
+/* Gives a job that awaits its input what its check has made of its row: a cost and a demand, an end, or another reason
+ * to wait. Nothing is changed if the job has ended, or has been checked, meanwhile. */
+wm_status wm_store_resolve(wm_store *store, const wm_row *row, bool *changed, wm_error *err);
+
 /* Visits those of the jobs that exist, in any order. Only a result comes with its contents. */
 wm_status wm_store_read(wm_store *store, const char *const *ids, size_t count, wm_job_visitor *visit, void *context,
                         wm_error *err);
@@ -119,7 +123,7 @@ wm_status wm_store_read_notices(wm_store *store, const wm_holder *holder, wm_buf
                                 wm_error *err);
 
 typedef enum {
-    WM_EVENT_QUEUED,  /* a job of that demand can be claimed */
+    WM_EVENT_QUEUED,  /* a job of that demand can be claimed; or with WM_NEEDS_INPUT, may be due */
     WM_EVENT_STOP,    /* the job with that id is to be cancelled */
     WM_EVENT_ENDED,   /* the job with that id has ended */
     WM_EVENT_MEMBERS, /* a worker has come or gone, or the allowed owners have changed */

@@ -57,12 +57,14 @@ void wm_store_init(wm_store *store, const wm_store_ops *ops, double keep_s)
 {
     store->ops = ops;
     store->keep_us = (int64_t)(keep_s * 1e6);
+    wm_fetched_open(&store->fetched);
     wm_expiry_clock_start(&store->expiry_clock, keep_s, wm_clock_s(), wm_date_us());
 }
 
 int64_t wm_store_expired_until_us(const wm_store *store)
 {
-    return wm_expiry_clock_read(&store->expiry_clock, wm_clock_s(), wm_date_us());
+    const int64_t until_us = wm_expiry_clock_read(&store->expiry_clock, wm_clock_s(), wm_date_us());
+    return WM_MAX(until_us, WM_HIDDEN_US);
 }
 
 wm_job_status wm_job_status_named(const char *name)
@@ -98,7 +100,7 @@ wm_status wm_store_find(wm_store *store, const char *id, wm_row *row, wm_arena *
 {
     finding f = {row, arena, WM_NOT_FOUND, err};
     if (wm_store_number(id) != 0)
-        WM_TRY(store->ops->find(store, id, keep_row, &f, err));
+        WM_TRY(store->ops->find(store, id, false, keep_row, &f, err));
     return f.status == WM_NOT_FOUND ? wm_store_no_job(id, err) : f.status;
 }
 
@@ -161,6 +163,8 @@ wm_status wm_store_check_disk(wm_store *store, double bytes, wm_error *err)
 
 void wm_store_close(wm_store *store)
 {
-    if (store)
-        store->ops->close(store);
+    if (!store)
+        return;
+    wm_fetched_trim(&store->fetched, -1);
+    store->ops->close(store);
 }

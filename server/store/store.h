@@ -17,9 +17,16 @@ typedef struct {
 
 /* What a job asks of a worker. It follows from the job and the machines, never from their load. */
 typedef struct {
-    enum { WM_NEEDS_LITTLE, WM_NEEDS_CPU, WM_NEEDS_GPU, WM_PREFERS_GPU } kind;
+    enum { WM_NEEDS_LITTLE, WM_NEEDS_CPU, WM_NEEDS_GPU, WM_PREFERS_GPU, WM_NEEDS_INPUT } kind;
     int gpu; /* an ordinal, or WM_ANY_GPU */
 } wm_demand;
+
+/* What a job's payload is until it ends. These numbers are stored. */
+typedef enum {
+    WM_INPUT_WHOLE,     /* its checked input */
+    WM_INPUT_REFERRING, /* its request, which has hrefs, and has been checked with what they name; see sources.h */
+    WM_INPUT_AWAITED,   /* the same, but not checked yet, since it names a job that had not ended */
+} wm_input_form;
 
 /* A job's last checkpoint, and how the job stood then. */
 typedef struct {
@@ -33,6 +40,8 @@ typedef struct {
     wm_job_info info;
     char wanted_device[WM_NAME_BYTES];
     double timeout_s;
+    double keep_s; /* once it has ended; 0 for as long as the server keeps jobs */
+    wm_input_form input_form;
     wm_cost cost;       /* only its bytes and `cpu_s` are stored */
     bool cpu_preferred; /* the CPU was judged the faster device when the job was made */
     const char *key;    /* for idempotency; NULL if there is none, or it has been freed. Not owned */
@@ -89,6 +98,7 @@ typedef struct {
     bool refused;              /* set by a shared store: the lease is lost, or another job has the new one's key */
     wm_blob input;             /* the job's, which its end makes needless */
     wm_blob former_checkpoint; /* one that the stored row names, and this does not */
+    bool made_due;             /* set by a store that is not shared: wm_store_take_due has more to give */
     bool gives_up_lease;       /* for a shared store: the job has not ended, and any node may claim it */
 } wm_change;
 
@@ -110,19 +120,20 @@ wm_status wm_store_find_key(wm_store *store, const char *owner, const char *key,
 wm_status wm_store_no_job(const char *id, wm_error *err);
 
 typedef struct {
-    int status;          /* a wm_job_status, or -1 for any */
-    const char *problem; /* NULL for any */
-    const char *before;  /* a job's id; NULL to begin with the newest */
-    int limit;           /* -1 for all */
-    const char *owner;   /* NULL for any */
+    int status;                      /* a wm_job_status, or -1 for any */
+    const char *problem;             /* NULL for any */
+    const char *before;              /* a job's id; NULL to begin with the newest */
+    int limit;                       /* -1 for all */
+    const char *owner, *label, *key; /* each NULL for any */
 } wm_filter;
 
 /* Newest first. The row lasts only for the call, during which the visitor must not use the store. */
 typedef void wm_row_visitor(void *context, const wm_row *row);
 wm_status wm_store_list(wm_store *store, wm_filter filter, wm_row_visitor *visit, void *context, wm_error *err);
 
-/* Appends a wm_usage for each owner who has a job, in order of name; or only for `owner`, unless that is NULL. It reads
- * every row that it counts. `run_s` leaves out the jobs that are running, whose time so far wm_queue_list gives. */
+/* Appends a wm_usage for each owner who has a job or data, in order of name; or only for `owner`, unless that is NULL.
+ * It reads every row that it counts. `run_s` leaves out the jobs that are running, whose time so far wm_queue_list
+ * gives. */
 wm_status wm_store_usage(wm_store *store, const char *owner, wm_buffer *usages, wm_error *err);
 
 /* Loads the row's payload; from `contents`, which are copied, unless that is NULL. The row must outlast the fetches. */
@@ -137,11 +148,11 @@ wm_status wm_store_write_checkpoint(wm_store *store, const char *job_id, const w
 wm_status wm_store_load_checkpoint(wm_store *store, const wm_row *row, bool on_gpu, wm_loaded *loaded, wm_span *state,
                                    wm_error *err);
 
-/* Removes a job that has ended, with its data. */
+/* Removes a job that has ended, with its result. If an unfinished job needs that, it is only hidden until then. */
 wm_status wm_store_remove(wm_store *store, const wm_row *row, wm_error *err);
 
-/* Removes some of the jobs that have expired; `more` says whether to call again. One thread calls it, about once a
- * second. */
+/* Removes some of the jobs and data that have expired; `more` says whether to call again. One thread calls it, about
+ * once a second. */
 wm_status wm_store_expire(wm_store *store, bool *more, wm_error *err);
 
 /* Finds out whether a commit would succeed. */

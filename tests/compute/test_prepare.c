@@ -1,4 +1,4 @@
-#include "api/decode.h"
+#include "api/input.h"
 #include "tests/support/solve.h"
 
 #include <pthread.h>

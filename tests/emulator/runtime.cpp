@@ -38,9 +38,9 @@ std::atomic<unsigned> launches;
 std::mutex pinned_lock;
 std::map<const char *, size_t, std::greater<>> pinned;
 
-/* From cudaMalloc. Any stream may use it, so it is always open. */
-std::mutex unpooled_lock;
-std::list<device_memory> unpooled;
+/* From cudaMalloc and cudaMallocFromPoolAsync. Any stream may use it, so it is always open. */
+std::mutex shared_lock;
+std::list<device_memory> shared;
 
 unsigned setting(const char *name, unsigned otherwise)
 {
@@ -78,9 +78,9 @@ bool is_pinned(const void *address, size_t bytes)
 bool is_on_device(cudaStream_t stream, const void *address, size_t bytes)
 {
     const auto holds = [&](const device_memory &memory) { return memory.holds(address, bytes); };
-    const std::lock_guard<std::mutex> held(unpooled_lock);
+    const std::lock_guard<std::mutex> held(shared_lock);
     return stream && (std::any_of(stream->memory.begin(), stream->memory.end(), holds) ||
-                      std::any_of(unpooled.begin(), unpooled.end(), holds));
+                      std::any_of(shared.begin(), shared.end(), holds));
 }
 
 void run_until(emulated_stream &stream, size_t count)
@@ -218,22 +218,35 @@ cudaError_t cudaFreeHost(void *memory)
     return sticky;
 }
 
-cudaError_t cudaMalloc(void **memory, size_t bytes)
+static cudaError_t allocate_shared(void **memory, size_t bytes, bool from_pool)
 {
-    const std::lock_guard<std::mutex> held(unpooled_lock);
-    *memory = unpooled.emplace_back(bytes, false).data();
+    const std::lock_guard<std::mutex> held(shared_lock);
+    *memory = shared.emplace_back(bytes, from_pool).data();
     if (!*memory) {
-        unpooled.pop_back();
+        shared.pop_back();
         return cudaErrorMemoryAllocation;
     }
-    unpooled.back().set_open(true);
+    shared.back().set_open(true);
     return sticky;
+}
+
+cudaError_t cudaMalloc(void **memory, size_t bytes)
+{
+    return allocate_shared(memory, bytes, false);
+}
+
+cudaError_t cudaMallocFromPoolAsync(void **memory, size_t bytes, cudaMemPool_t pool, cudaStream_t stream)
+{
+    if (!has_pools())
+        return refuse(cudaErrorNotSupported, "this GPU has no memory pools");
+    return sticky == cudaSuccess ? allocate_shared(memory, bytes, true) : sticky.load();
 }
 
 cudaError_t cudaFree(void *memory)
 {
-    const std::lock_guard<std::mutex> held(unpooled_lock);
-    unpooled.remove_if([memory](const device_memory &each) { return each.data() == memory; });
+    const std::lock_guard<std::mutex> held(shared_lock);
+    shared.remove_if([memory](const device_memory &each) { return each.data() == memory; });
+    emulator::note_synchronisation();
     return sticky;
 }
 
@@ -264,6 +277,7 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpy
         return refuse(cudaErrorInvalidValue, "a copy outside this stream's device memory");
     if (!is_pinned(up ? from : to, bytes))
         return refuse(cudaErrorInvalidValue, "an asynchronous copy of pageable memory, which would block");
+    __atomic_add_fetch(up ? &emulator::card().up_bytes : &emulator::card().down_bytes, bytes, __ATOMIC_SEQ_CST);
     return enqueue(stream, [=] { std::memcpy(to, from, bytes); });
 }
 

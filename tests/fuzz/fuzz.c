@@ -1,4 +1,5 @@
 #include "fuzz.h"
+#include "api/input.h"
 #include "api/status.h"
 
 #include "api/documents.h"

@@ -218,7 +218,7 @@ Test(store, a_job_keeps_its_expiry_under_a_shorter_keep_and_none_expires_in_the_
 {
     const wm_row kept = stored_result(10, 1);
     wm_row overdue = ended_as(new_row(), WM_JOB_SUCCEEDED);
-    overdue.info.expires_us = 1;
+    overdue.info.expires_us = 1000000;
     cr_assert(commit_row(overdue, NULL, true));
     expire_all();
     cr_assert_eq(look_for(overdue.info.id), WM_OK);

@@ -1,5 +1,7 @@
 #include "tests/support/doubler.h"
 
+#include "api/input.h"
+
 #include "api/options.h"
 
 #include <string.h>

@@ -1,5 +1,7 @@
 #include "tests/support/files.h"
 
+#include "api/input.h"
+
 #include "api/options.h"
 
 #include <stdio.h>

@@ -3,6 +3,7 @@
  * The limits on the queue and the disk are for all nodes together. They are checked once for each group of new jobs,
  * just before its commit. No lock spans the nodes, so those that commit at one instant may each take the last room. */
 #include "server/queue/cluster/cluster.h"
+#include "server/store/sources.h"
 
 wm_status wm_cluster_find_key(wm_queue *queue, const wm_row *wanted, wm_job_ref *found, wm_arena *arena, wm_error *err)
 {
@@ -21,7 +22,7 @@ static wm_status check_limits(const wm_queue *queue, const wm_job *job, const wm
 static wm_status check_room_early(wm_queue *queue, const wm_job *job, const wm_submission *submission, wm_error *err)
 {
     wm_buffer usages = {0};
-    if (wm_record_bytes(submission->input) <= WM_LARGEST_SMALL_BLOB_BYTES)
+    if (wm_record_bytes(wm_submission_payload(submission)) <= WM_LARGEST_SMALL_BLOB_BYTES)
         return WM_OK;
     wm_status status = wm_store_census(queue->store, &usages, err);
     if (status == WM_OK)
@@ -39,7 +40,8 @@ static wm_status take_census(wm_queue *queue, wm_buffer *usages, wm_error *err)
     return status;
 }
 
-wm_status wm_cluster_weigh_disk(wm_queue *queue, const char *owner, double more, wm_holding *held, wm_error *err)
+wm_status wm_cluster_weigh_disk(wm_queue *queue, const char *owner, double more, double written, wm_holding *held,
+                                wm_error *err)
 {
     wm_buffer usages = {0};
     const wm_status status = take_census(queue, &usages, err);
@@ -54,6 +56,8 @@ wm_status wm_cluster_admit(wm_queue *queue, wm_job *job, const wm_submission *su
 {
     job->row.durable = true;
     WM_TRY(wm_fleet_check(queue, &job->row, err));
+    if (job->row.input_form == WM_INPUT_AWAITED)
+        job->row.demand.kind = WM_NEEDS_INPUT;
     WM_TRY(check_room_early(queue, job, submission, err));
     WM_TRY(wm_submit_store_input(queue, job, submission, err));
     pthread_mutex_lock(&queue->lock);
@@ -64,6 +68,29 @@ wm_status wm_cluster_admit(wm_queue *queue, wm_job *job, const wm_submission *su
     }
     pthread_mutex_unlock(&queue->lock);
     return status;
+}
+
+wm_status wm_cluster_resolve(wm_queue *queue, const wm_row *row, wm_error *err)
+{
+    wm_row resolved = *row;
+    bool changed = false;
+    if (row->input_form == WM_INPUT_AWAITED)
+        resolved.demand.kind = WM_NEEDS_INPUT;
+    WM_TRY(wm_store_resolve(queue->store, &resolved, &changed, err));
+    if (changed && wm_job_ended(row->info.status))
+        wm_keeper_note_reaped(queue, row);
+    return WM_OK;
+}
+
+/* Only the recorder touches the list. */
+void wm_cluster_unpin_refused(wm_queue *queue)
+{
+    wm_buffer *ids = &wm_cluster_of(queue)->refused_ids;
+    pthread_mutex_unlock(&queue->lock);
+    for (size_t at = 0; at < ids->size; at += WM_ID_BYTES)
+        wm_sources_unpin(queue->store, ids->data + at);
+    wm_buffer_free(ids);
+    pthread_mutex_lock(&queue->lock);
 }
 
 static bool has_new_job(const wm_queue *queue)
@@ -88,6 +115,8 @@ wm_status wm_cluster_screen(wm_queue *queue, struct wm_watch_list *woken, wm_err
         if (check_limits(queue, job, &usages, &refusal) == WM_OK) {
             wm_limits_charge(&usages, job);
         } else {
+            if (job->has_sources)
+                wm_buffer_append(&wm_cluster_of(queue)->refused_ids, job->row.info.id, WM_ID_BYTES);
             job->holders++;
             wm_job_abandon(queue, job, WM_STAGE_ABANDONED, &refusal);
             wm_sleepers_gather(job, woken);

@@ -73,6 +73,7 @@ static void close_cluster(wm_queue *queue)
         pthread_join(cluster->threads[--cluster->started], NULL);
     wm_keeper_leave(queue);
     wm_buffer_free(&cluster->members);
+    wm_buffer_free(&cluster->refused_ids);
     wm_buffer_free(&cluster->own_owners);
 }
 
@@ -141,7 +142,7 @@ static int count_queued(wm_queue *queue)
     return wm_cluster_of(queue)->queued;
 }
 
-/* It has no `record_attempt`, since a claim is on record; and no `check_health`, since the keeper sees to that. */
+/* It has no `record_attempt`, since a claim is on record. The keeper sees to the store's health. */
 const wm_queue_kind wm_cluster_queue = {
     .bytes = sizeof(wm_cluster),
     .open = open_cluster,
@@ -152,6 +153,8 @@ const wm_queue_kind wm_cluster_queue = {
     .find_key = wm_cluster_find_key,
     .admit = wm_cluster_admit,
     .admit_waits = admit_waits,
+    .check_fit = wm_fleet_check,
+    .resolve = wm_cluster_resolve,
     .annotate = wm_fleet_explain_wait,
     .copy_to_watch = copy_to_watch,
     .cancel = cancel,
@@ -163,6 +166,7 @@ const wm_queue_kind wm_cluster_queue = {
     .claim_wanted = claim_wanted,
     .screen = wm_cluster_screen,
     .refused = refused,
+    .each_second = wm_cluster_unpin_refused,
     .weigh_disk = wm_cluster_weigh_disk,
     .count_queued = count_queued,
     .describe_devices = wm_fleet_describe,

@@ -27,6 +27,8 @@ typedef struct {
     LIST_HEAD(, wm_job) watched[WM_JOB_BUCKETS], stale; /* those with a sleeping watch; and those to be read again */
     pthread_cond_t to_watch;
 
+    wm_buffer refused_ids; /* of new jobs that were over a limit, and whose sources are still pinned */
+
     wm_buffer members;    /* of wm_member */
     int queued;           /* in the store */
     wm_buffer own_owners; /* who has a token at this node, as in `allowed_owners` */
@@ -99,5 +101,7 @@ wm_device_info *wm_fleet_describe(wm_queue *queue, size_t *count, wm_arena *aren
 /* admission.c: members of the wm_queue_kind */
 __typeof__(*(wm_queue_kind){0}.find_key) wm_cluster_find_key;
 __typeof__(*(wm_queue_kind){0}.admit) wm_cluster_admit;
+__typeof__(*(wm_queue_kind){0}.resolve) wm_cluster_resolve;
 __typeof__(*(wm_queue_kind){0}.screen) wm_cluster_screen;
+__typeof__(*(wm_queue_kind){0}.each_second) wm_cluster_unpin_refused;
 __typeof__(*(wm_queue_kind){0}.weigh_disk) wm_cluster_weigh_disk;

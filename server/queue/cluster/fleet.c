@@ -138,7 +138,7 @@ void wm_fleet_explain_wait(wm_queue *queue, wm_row *row)
     pthread_mutex_unlock(&queue->lock);
     if (is_barred)
         row->info.error = wm_owner_barred;
-    else if (check_demand(queue, row, check_present, &why) != WM_OK)
+    else if (row->input_form != WM_INPUT_AWAITED && check_demand(queue, row, check_present, &why) != WM_OK)
         wm_error_set(&row->info.error, why.status, NULL, "a worker: %s", why.detail);
 }
 

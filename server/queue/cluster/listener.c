@@ -22,7 +22,9 @@ static void act(void *context, wm_event event)
 {
     wm_queue *queue = context;
     pthread_mutex_lock(&queue->lock);
-    if (event.kind == WM_EVENT_QUEUED)
+    if (event.kind == WM_EVENT_QUEUED && event.demand.kind == WM_NEEDS_INPUT)
+        wm_chains_wake(queue);
+    else if (event.kind == WM_EVENT_QUEUED)
         wm_claimer_wake(queue, lanes_of[event.demand.kind]);
     if (event.kind == WM_EVENT_STOP)
         stop(queue, event.id);

@@ -51,6 +51,8 @@ typedef struct {
 
 static void show_end(wm_job *job, const wm_row *row, const char *contents)
 {
+    if (job->row.input_form == WM_INPUT_AWAITED) /* short of memory, it shows the request's hrefs */
+        (void)wm_job_set_input(job, row->info.input_json, &(wm_error){0});
     job->shown = *row;
     job->shown.info.input_json = job->row.info.input_json;
     job->shown.key = row->key ? job->row.key : NULL;

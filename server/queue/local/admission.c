@@ -77,16 +77,17 @@ static double taken_bytes(const wm_queue *queue)
 }
 
 /* Without a token file there is one owner, who has no name. */
-wm_status wm_local_weigh_disk(wm_queue *queue, const char *owner, double more, wm_holding *held, wm_error *err)
+wm_status wm_local_weigh_disk(wm_queue *queue, const char *owner, double more, double written, wm_holding *held,
+                              wm_error *err)
 {
     wm_local *local = wm_local_of(queue);
     *held = (wm_holding){0};
-    if (*owner && taken_bytes(queue) + more > queue->settings->max_disk_bytes) {
+    if (*owner && taken_bytes(queue) + more - written > queue->settings->max_disk_bytes) {
         if (wm_clock_s() >= local->usages_expire_s)
             WM_TRY(sum_usages(local, err));
         *held = wm_holding_of_disk(&local->usages, owner);
     }
-    held->total = taken_bytes(queue);
+    held->total = taken_bytes(queue) - written;
     held->own = held->others > 0 ? held->own : held->total;
     return WM_OK;
 }
@@ -112,8 +113,7 @@ static wm_status check_room(wm_queue *queue, const wm_job *job, wm_error *err)
     const char *owner = job->row.info.owner;
     const double written_bytes = wm_blob_is_file(&job->row.payload) ? (double)job->row.payload.bytes : 0;
     wm_holding bytes;
-    WM_TRY(wm_local_weigh_disk(queue, owner, job->row.cost.stored_bytes - written_bytes, &bytes, err));
-    bytes.total -= written_bytes;
+    WM_TRY(wm_local_weigh_disk(queue, owner, job->row.cost.stored_bytes, written_bytes, &bytes, err));
     return wm_limits_check(queue, job, weigh_queue(queue, owner), bytes, err);
 }
 
@@ -153,6 +153,8 @@ wm_status wm_local_admit(wm_queue *queue, wm_job *job, const wm_submission *subm
                          wm_arena *arena, wm_error *err)
 {
     WM_TRY(wm_placement_choose_lane(queue, job, err));
+    if (job->row.input_form == WM_INPUT_AWAITED)
+        job->lane = WM_LANE_PARKED;
     WM_TRY(check_room_early(queue, job, err));
     WM_TRY(wm_submit_store_input(queue, job, submission, err));
     if (!job->row.key)

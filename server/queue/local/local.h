@@ -24,5 +24,11 @@ __typeof__(*(wm_queue_kind){0}.admit) wm_local_admit;
 __typeof__(*(wm_queue_kind){0}.admit_waits) wm_local_admit_waits;
 __typeof__(*(wm_queue_kind){0}.weigh_disk) wm_local_weigh_disk;
 
+/* parking.c. The first chooses the lane of a job that is in none, with the lock held. The others are members of the
+ * kind. */
+void wm_local_place(wm_queue *queue, wm_job *job);
+__typeof__(*(wm_queue_kind){0}.check_fit) wm_local_check_fit;
+__typeof__(*(wm_queue_kind){0}.resolve) wm_local_resolve;
+
 /* recovery.c: takes up what an earlier process left unfinished. No other thread has started, so it needs no lock. */
 wm_status wm_local_recover(wm_queue *queue, wm_error *err);

@@ -3,7 +3,6 @@
 #include "server/queue/local/local.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     wm_queue *queue;
@@ -11,25 +10,6 @@ typedef struct {
     wm_status status;
     wm_error *err;
 } recovery;
-
-static wm_status choose_lane(const wm_queue *queue, wm_job *job, wm_error *err)
-{
-    if (!job->problem)
-        return wm_fail(err, WM_NOT_FOUND, NULL, "this one does not have the problem %s", job->row.info.problem);
-    WM_TRY(wm_placement_find_demand(&job->row, err));
-    return wm_placement_choose_lane(queue, job, err);
-}
-
-static void park(wm_job *job, const wm_error *why)
-{
-    const char *wanted = why->status == WM_NO_DEVICE       ? "a GPU"
-                         : why->status == WM_EXCEEDS_LIMIT ? "a server with more memory"
-                                                           : "another server";
-    const char *reason = why->detail + (*why->field ? strlen(why->field) + strlen(": ") : 0);
-    job->lane = WM_LANE_PARKED;
-    wm_error_set(&job->row.info.error, why->status, NULL, "%s: %s", wanted, reason);
-    wm_log("job %s waits for %s", job->row.info.id, job->row.info.error.detail);
-}
 
 static void take_up(wm_queue *queue, wm_job *job)
 {
@@ -41,8 +21,7 @@ static void take_up(wm_queue *queue, wm_job *job)
         wm_job_end(queue, job, &why);
         return;
     }
-    if (choose_lane(queue, job, &why) != WM_OK)
-        park(job, &why);
+    wm_local_place(queue, job);
     if (info->status == WM_JOB_RUNNING)
         wm_job_put_back(queue, job);
     else
@@ -73,7 +52,7 @@ wm_status wm_local_recover(wm_queue *queue, wm_error *err)
 {
     recovery r = {.queue = queue, .err = err};
     for (int status = WM_JOB_QUEUED; status <= WM_JOB_RUNNING; status++)
-        WM_TRY(wm_store_list(queue->store, (wm_filter){status, NULL, NULL, -1}, inherit, &r, err));
+        WM_TRY(wm_store_list(queue->store, (wm_filter){status, .limit = -1}, inherit, &r, err));
     if (r.count > 0)
         wm_log("took up %d unfinished jobs", r.count);
     return r.status;

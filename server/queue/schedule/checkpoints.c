@@ -84,7 +84,8 @@ static wm_status check_disk(const wm_slot *slot, double bytes, wm_error *err)
         return WM_OK;
     pthread_mutex_lock(&queue->lock);
     const double more = bytes - (double)job->row.checkpoint.blob.bytes - job->promised_bytes;
-    const wm_status status = more > 0 ? queue->kind->weigh_disk(queue, job->row.info.owner, more, &held, err) : WM_OK;
+    const wm_status status =
+        more > 0 ? queue->kind->weigh_disk(queue, job->row.info.owner, more, 0, &held, err) : WM_OK;
     pthread_mutex_unlock(&queue->lock);
     if (status != WM_OK || more <= 0 || wm_holding_allows(held, more, limit))
         return status;

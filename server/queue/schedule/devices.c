@@ -91,6 +91,7 @@ wm_status wm_devices_open(wm_queue *queue, wm_error *err)
 void wm_devices_close(wm_queue *queue)
 {
     for (int gpu = 0; gpu < queue->gpus; gpu++) {
+        wm_residents_trim(&queue->devices[gpu].gpu, (wm_resident_limits){0});
         close_streams(&queue->devices[gpu]);
         wm_gpu_trim(&queue->devices[gpu].gpu, 0);
     }

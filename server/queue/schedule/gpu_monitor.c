@@ -20,9 +20,9 @@ void wm_gpu_monitor_measure(wm_queue *queue, wm_device *device)
     device->room_bytes = (double)room_bytes;
 }
 
-static void trim(wm_queue *queue, wm_device *device)
+static void trim(wm_queue *queue, wm_device *device, size_t resident_bytes)
 {
-    const double keep_bytes = fmax(device->peak_bytes, 0);
+    const double keep_bytes = fmax(device->peak_bytes, 0) + (double)resident_bytes;
     device->peak_bytes = device->used_bytes;
     pthread_mutex_unlock(&queue->lock);
     wm_gpu_trim(&device->gpu, (size_t)keep_bytes);
@@ -60,8 +60,9 @@ void *wm_gpu_monitor_main(void *argument)
         if (trims)
             next_trim_s = wm_clock_s() + TRIM_EVERY_S;
         for (wm_device *device = queue->devices; device < wm_queue_cpu(queue); device++) {
+            const size_t resident_bytes = wm_residents_give_way(queue, device);
             if (trims)
-                trim(queue, device);
+                trim(queue, device, resident_bytes);
             wm_gpu_monitor_measure(queue, device);
             explain_wait(queue, device);
         }

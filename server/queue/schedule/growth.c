@@ -29,6 +29,8 @@ wm_status wm_growth_reserve(void *slot, const wm_cost *wanted, wm_error *err)
     own->growth.asked = true;
     own->growth.wanted = *wanted;
     own->growth.answer = reserve(own, wanted, err);
+    if (own->growth.answer == WM_OK && own->lane == WM_LANE_CUDA)
+        wm_residents_give_way(own->queue, own->device);
     pthread_mutex_unlock(&own->queue->lock);
     return own->growth.answer;
 }
@@ -45,7 +47,7 @@ wm_status wm_slot_reserve_disk(wm_slot *slot, const wm_record *result, wm_error 
         return WM_OK;
     wm_holding held;
     pthread_mutex_lock(&queue->lock);
-    const wm_status status = queue->kind->weigh_disk(queue, slot->job->row.info.owner, more, &held, err);
+    const wm_status status = queue->kind->weigh_disk(queue, slot->job->row.info.owner, more, 0, &held, err);
     const bool fits = status == WM_OK && wm_holding_allows(held, more, limit);
     if (fits) {
         slot->job->promised_bytes += more;

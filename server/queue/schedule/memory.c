@@ -70,3 +70,11 @@ void wm_queue_repay(wm_queue *queue, double bytes)
         wm_deal(queue);
     pthread_mutex_unlock(&queue->lock);
 }
+
+double wm_queue_spare_bytes(wm_queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    const double bytes = wm_queue_cpu(queue)->total_bytes - wm_queue_cpu(queue)->used_bytes - queue->lent_bytes;
+    pthread_mutex_unlock(&queue->lock);
+    return bytes;
+}

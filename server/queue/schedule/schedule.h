@@ -71,12 +71,13 @@ struct wm_slot {
 
     wm_job *job; /* that is in it; the rest is about that job */
     double began_s;
-    double origin_s;   /* when it would have begun, had it never been held up */
-    double paused_s;   /* since when its worker has been paused; else 0 */
-    _Atomic int turns; /* with none, it is to pause */
-    int wish;          /* how many turns it could use */
-    bool must_leave;   /* it is to be evicted: to save a checkpoint, and stop */
-    bool had_company;  /* another job has been on its GPU at the same time */
+    double origin_s;       /* when it would have begun, had it never been held up */
+    double paused_s;       /* since when its worker has been paused; else 0 */
+    _Atomic int turns;     /* with none, it is to pause */
+    int wish;              /* how many turns it could use */
+    bool must_leave;       /* it is to be evicted: to save a checkpoint, and stop */
+    double resident_bytes; /* of the arrays that it is using, and that outlast it on the GPU */
+    bool had_company;      /* another job has been on its GPU at the same time */
 
     int dealt_turns; /* these two are for the deal in progress */
     bool is_victim;
@@ -160,6 +161,9 @@ void wm_memory_account(wm_queue *queue, wm_device *device, const wm_job *job, in
 
 /* Gives a running job the bytes of `wanted` in place of its own, if they fit beside what others hold. */
 bool wm_memory_resize(wm_queue *queue, wm_device *device, wm_job *job, const wm_cost *wanted);
+
+/* residents.c. It lets the lock go, and returns the size of the arrays that are left. */
+size_t wm_residents_give_way(wm_queue *queue, wm_device *device);
 
 /* growth.c. The first is the hook of wm_run_reserve, and takes the lock. The second is for a job whose run ended with
  * `status`: if it stopped for memory that it can have later, or on the CPU, it gets that size, and is to be put back.

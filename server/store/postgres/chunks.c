@@ -97,6 +97,44 @@ wm_status wm_postgres_write_file(wm_store *base, const wm_blob_source *source, w
     return status;
 }
 
+/* Each statement is its own transaction, since the client may be slow; the one that names the file syncs them all. */
+wm_status wm_postgres_begin_file(wm_store *base, const char *name, wm_span outline, wm_blob *blob, wm_error *err)
+{
+    PGresult *result = NULL;
+    wm_statement q = {"WITH file AS (INSERT INTO files (expires) VALUES (now() + interval '1 hour') RETURNING key)"
+                      "INSERT INTO chunks SELECT key, true, 0, $1 FROM file WHERE" WM_UNSYNCED "RETURNING file"};
+    wm_put_bytes(&q, outline.data, outline.size);
+    WM_TRY(wm_postgres_ask(base, &q, &result, err));
+    wm_chunks_name(blob, wm_take_integer(&(wm_cursor){result}));
+    blob->bytes = outline.size;
+    PQclear(result);
+    return WM_OK;
+}
+
+static wm_status add_chunk(wm_session *session, int64_t key, size_t start, wm_span bytes, wm_error *err)
+{
+    wm_statement q = {"WITH file AS (UPDATE files SET expires = now() + interval '1 hour'"
+                      "  WHERE key = $1 AND expires > now() RETURNING key)"
+                      "INSERT INTO chunks SELECT key, false, $2, $3 FROM file WHERE" WM_UNSYNCED};
+    wm_put_integer(&q, key);
+    wm_put_integer(&q, (int64_t)start);
+    wm_put_bytes(&q, bytes.data, bytes.size);
+    return wm_session_run(session, &q, NULL, err);
+}
+
+wm_status wm_postgres_extend_file(wm_store *base, const wm_blob *blob, wm_span piece, wm_error *err)
+{
+    _Static_assert(WM_DATA_PIECE_BYTES % WM_FILE_PIECE_BYTES == 0, "an array's chunks are all of one size");
+    wm_session *session = NULL;
+    WM_TRY(wm_session_take(wm_postgres_of(base), WM_FOR_TRANSFER, &session, err));
+    wm_status status = WM_OK;
+    for (size_t done = 0; done < piece.size && status == WM_OK; done += WM_FILE_PIECE_BYTES)
+        status = add_chunk(session, wm_chunks_key(blob->file), blob->bytes + done,
+                           (wm_span){piece.data + done, WM_MIN(piece.size - done, WM_FILE_PIECE_BYTES)}, err);
+    wm_session_give(session);
+    return status;
+}
+
 /* If this fails, the file goes when its hour is up. */
 void wm_postgres_discard(wm_store *base, const char *file)
 {

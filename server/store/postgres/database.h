@@ -13,7 +13,7 @@
 enum {
     WM_POOL_SESSIONS = 8,
     WM_MOST_TRANSFERS = 3, /* of them, for large payloads; so a lease is never renewed late for want of one */
-    WM_MOST_PREPARED = 48,
+    WM_MOST_PREPARED = 64,
     WM_MOST_LIVE_NAMES = 128,
 };
 
@@ -85,11 +85,14 @@ wm_status wm_postgres_migrate(wm_session *session, wm_error *err);
     "stored_bytes, cpu_s, cpu_preferred, idempotency_key, fingerprint, demand, gpu, status, attempts, device, " \
     "started_us, finished_us, run_s, progress, error_code, error_field, error_detail, payload_bytes, file, "    \
     "payload_hash, expires_us, runs_alone, retry_us, checkpoint_file, checkpoint_bytes, checkpoint_hash, "      \
-    "checkpoint_progress, checkpoint_run_s, checkpoint_attempts"
+    "checkpoint_progress, checkpoint_run_s, checkpoint_attempts, label, keep_s, input_form"
+#define WM_ROW_PARAMETERS                                                                                   \
+    "$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, " \
+    "$23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, $38, $39, $40, $41, $42"
 #define WM_ROW_READ WM_ROW_COLUMNS ", live"
 #define WM_SLIGHT_RECORD "CASE WHEN payload_bytes <= 2048 THEN record END"
 
-extern const char *const wm_demand_names[WM_PREFERS_GPU + 1];
+extern const char *const wm_demand_names[WM_NEEDS_INPUT + 1];
 wm_demand wm_demand_named(const char *name, int gpu);
 void wm_put_row(wm_statement *q, const wm_row *row);
 void wm_put_progress(wm_statement *q, const wm_progress *progress); /* in an item: the columns progress and live */
@@ -116,12 +119,23 @@ size_t wm_chunks_place(wm_span mapping, PGresult *result);
 /* Removes some of the files that no row names. */
 wm_status wm_chunks_sweep(wm_store *base, bool *more, wm_error *err);
 
+/* Each is true of a row of its table that no job has pinned. A statement does not see a pin that is committed while it
+ * runs, so it may act on these only for a row that an earlier statement has hidden, and that nobody can pin any more.
+ */
+#define WM_JOB_UNPINNED "NOT EXISTS (SELECT FROM pins WHERE source = jobs.id)"
+#define WM_DATA_UNPINNED "NOT EXISTS (SELECT FROM pins WHERE source = data.id AND pins.owner = data.owner)"
+
+/* data.c: hides and removes some of the sources that have expired, and the pins of jobs that were never stored. */
+wm_status wm_postgres_expire_sources(wm_store *base, int most, bool *more, wm_error *err);
+
 /* The members of its wm_store_ops. */
 #define WM_OPERATION(name) __typeof__(*(wm_store_ops){0}.name) wm_postgres_##name
 WM_OPERATION(write_file);
 WM_OPERATION(discard);
 WM_OPERATION(open_file);
 WM_OPERATION(fetch);
+WM_OPERATION(begin_file);
+WM_OPERATION(extend_file);
 WM_OPERATION(read_contents);
 WM_OPERATION(find);
 WM_OPERATION(find_key);
@@ -132,4 +146,11 @@ WM_OPERATION(clean_up);
 WM_OPERATION(remove);
 WM_OPERATION(expire);
 WM_OPERATION(probe);
+WM_OPERATION(put_data);
+WM_OPERATION(list_data);
+WM_OPERATION(remove_data);
+WM_OPERATION(pin);
+WM_OPERATION(unpin);
+WM_OPERATION(take_due);
+WM_OPERATION(settle_due);
 #undef WM_OPERATION

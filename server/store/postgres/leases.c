@@ -38,11 +38,12 @@ wm_status wm_store_renew(wm_store *store, const wm_holder *holder, wm_renewal *r
     return WM_OK;
 }
 
-/* Each of these ends jobs with no result, at the time $1, to be kept for $2. */
+/* Each of these ends jobs with no result, at the time $1, to be kept for $2 at most. */
 #define END(status, code, detail)                                                                           \
     "UPDATE jobs SET status = " status ", error_code = " code ", error_field = '', lease = 0, live = NULL," \
     "  error_detail = convert_to(" detail ", 'UTF8'), finished_us = greatest($1, created_us, started_us),"  \
-    "  expires_us = greatest($1, created_us, started_us) + $2, idempotency_key = NULL,"                     \
+    "  expires_us = greatest($1, created_us, started_us) + least($2, nullif(keep_s * 1e6, 0)::bigint),"     \
+    "  idempotency_key = NULL,"                                                                             \
     "  payload_bytes = 0, file = 0, record = NULL, checkpoint_file = 0, checkpoint_bytes = 0 "
 #define END_CANCELLED END("'cancelled'", "'cancelled'", "'the job was cancelled'")
 #define END_FAILED                \

@@ -55,6 +55,8 @@ static const wm_store_ops ops = {
     .discard = wm_postgres_discard,
     .open_file = wm_postgres_open_file,
     .fetch = wm_postgres_fetch,
+    .begin_file = wm_postgres_begin_file,
+    .extend_file = wm_postgres_extend_file,
     .read_contents = wm_postgres_read_contents,
     .find = wm_postgres_find,
     .find_key = wm_postgres_find_key,
@@ -65,6 +67,13 @@ static const wm_store_ops ops = {
     .remove = wm_postgres_remove,
     .expire = wm_postgres_expire,
     .probe = wm_postgres_probe,
+    .put_data = wm_postgres_put_data,
+    .list_data = wm_postgres_list_data,
+    .remove_data = wm_postgres_remove_data,
+    .pin = wm_postgres_pin,
+    .unpin = wm_postgres_unpin,
+    .take_due = wm_postgres_take_due,
+    .settle_due = wm_postgres_settle_due,
 };
 
 static wm_status prepare(wm_postgres *store, wm_error *err)

@@ -5,12 +5,14 @@
 #define SELECT_WHERE "SELECT " WM_ROW_READ " FROM jobs WHERE NOT " EXPIRED " AND "
 #define LISTED                                                                                                 \
     "id < $2 AND ($3 IS NULL OR problem = $3) AND ($4 IS NULL OR status = $4) AND ($5 IS NULL OR owner = $5) " \
+    "AND ($7 IS NULL OR label = $7) AND ($8 IS NULL OR idempotency_key = $8) "                                 \
     "ORDER BY id DESC LIMIT nullif($6, -1)"
 
-wm_status wm_postgres_find(wm_store *base, const char *id, wm_row_visitor *visit, void *context, wm_error *err)
+wm_status wm_postgres_find(wm_store *base, const char *id, bool even_expired, wm_row_visitor *visit, void *context,
+                           wm_error *err)
 {
     wm_statement q = {SELECT_WHERE "id = $2"};
-    wm_put_integer(&q, wm_store_expired_until_us(base));
+    wm_put_integer(&q, even_expired ? 0 : wm_store_expired_until_us(base));
     wm_put_text(&q, id);
     return wm_postgres_rows(base, &q, visit, context, err);
 }
@@ -34,7 +36,11 @@ wm_status wm_postgres_list(wm_store *base, wm_filter filter, wm_row_visitor *vis
     const char *status = filter.status >= 0 ? wm_job_status_names[filter.status] : NULL;
     wm_statement q = {SELECT_WHERE LISTED};
     /* These say the same again, in the words that let a partial index apply. */
-    if (status && filter.status != WM_JOB_SUCCEEDED)
+    if (filter.key && filter.owner)
+        q.sql = SELECT_WHERE "owner = $5 AND idempotency_key = $8 AND " LISTED;
+    else if (filter.label)
+        q.sql = SELECT_WHERE "label = $7 AND " LISTED;
+    else if (status && filter.status != WM_JOB_SUCCEEDED)
         q.sql = SELECT_WHERE "status <> 'succeeded' AND status = $4 AND " LISTED;
     else if (filter.owner && *filter.owner)
         q.sql = SELECT_WHERE "owner <> '' AND owner = $5 AND " LISTED;
@@ -44,13 +50,21 @@ wm_status wm_postgres_list(wm_store *base, wm_filter filter, wm_row_visitor *vis
     wm_put_text(&q, status);
     wm_put_raw_text(&q, filter.owner);
     wm_put_integer(&q, filter.limit);
+    wm_put_raw_text(&q, filter.label);
+    wm_put_raw_text(&q, filter.key);
     return wm_postgres_rows(base, &q, visit, context, err);
 }
 
-#define USAGE_WHERE(condition)                                                                                       \
-    "SELECT owner, count(*) FILTER (WHERE status = 'queued'), count(*) FILTER (WHERE status = 'running'), count(*)," \
-    "  sum(run_s) FILTER (WHERE status <> 'running'), sum(charge(jobs))::float8"                                     \
-    "  FROM jobs WHERE NOT " EXPIRED " AND " condition " GROUP BY owner ORDER BY owner"
+/* What is hidden and pinned counts only by its bytes. */
+#define USAGE_WHERE(condition)                                                                                      \
+    "SELECT owner, count(*) FILTER (WHERE status = 'queued'), count(*) FILTER (WHERE status = 'running'),"          \
+    "  count(status) FILTER (WHERE NOT " EXPIRED "), sum(run_s) FILTER (WHERE status <> 'running' AND NOT " EXPIRED \
+    "),"                                                                                                            \
+    "  sum(bytes)::float8 FROM (SELECT owner, status, run_s, expires_us, charge(jobs) AS bytes"                     \
+    "  FROM jobs WHERE NOT (" EXPIRED " AND " WM_JOB_UNPINNED ") AND " condition                                    \
+    "  UNION ALL SELECT owner, NULL, 0, expires_us, 512 + bytes"                                                    \
+    "  FROM data WHERE NOT (" EXPIRED " AND " WM_DATA_UNPINNED ") AND " condition                                   \
+    ") held GROUP BY owner ORDER BY owner"
 
 wm_status wm_postgres_usage(wm_store *base, const char *owner, wm_buffer *usages, wm_error *err)
 {

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-const char *const wm_demand_names[] = {"little", "cpu", "gpu", "either"};
+const char *const wm_demand_names[] = {"little", "cpu", "gpu", "either", "input"};
 
 /* The column `live` holds some of these, little-endian as records are. */
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 wm_demand wm_demand_named(const char *name, int gpu)
 {
     wm_demand demand = {WM_NEEDS_LITTLE, gpu};
-    while (demand.kind < WM_PREFERS_GPU && strcmp(wm_demand_names[demand.kind], name) != 0)
+    while (demand.kind < WM_NEEDS_INPUT && strcmp(wm_demand_names[demand.kind], name) != 0)
         demand.kind++;
     return demand;
 }
@@ -65,6 +65,9 @@ void wm_put_row(wm_statement *q, const wm_row *row)
     wm_put_real(q, last.progress);
     wm_put_real(q, last.run_s);
     wm_put_integer(q, last.attempts);
+    wm_put_raw_text(q, *info->label ? info->label : NULL);
+    wm_put_real(q, row->keep_s);
+    wm_put_integer(q, row->input_form);
 }
 
 void wm_put_progress(wm_statement *q, const wm_progress *progress)
@@ -166,6 +169,9 @@ static wm_row take_row(wm_postgres *store, wm_cursor *c)
     row.runs_alone = wm_take_boolean(c);
     row.retry_us = wm_take_integer(c);
     take_checkpoint(c, &row.checkpoint);
+    TAKE_INTO(info->label, c);
+    row.keep_s = wm_take_real(c);
+    row.input_form = (wm_input_form)wm_take_integer(c);
     take_live(store, c, &info->progress);
     return row;
 }

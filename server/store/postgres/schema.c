@@ -117,6 +117,58 @@ static const double MIGRATION_S = 3600;
                          "  RETURN NULL;"                                                                              \
                          "END $$;"
 
+/* A pin has an expiry until its job is stored. `due` is only ever added to by those who end jobs, so none of them waits
+ * for another. */
+#define SOURCES                                                                                                       \
+    "ALTER TABLE jobs ADD label bytea, ADD keep_s float8 NOT NULL DEFAULT 0, ADD input_form bigint NOT NULL DEFAULT " \
+    "0,"                                                                                                              \
+    "  ADD was_pinned boolean NOT NULL DEFAULT false;"                                                                \
+    "CREATE INDEX jobs_by_label ON jobs (label, id) WHERE label IS NOT NULL;"                                         \
+    "CREATE TABLE data (owner bytea, id text COLLATE \"C\", expires_us bigint NOT NULL, file bigint NOT NULL,"        \
+    "  bytes bigint NOT NULL, hash bigint NOT NULL, PRIMARY KEY (owner, id));"                                        \
+    "CREATE INDEX data_by_expiry ON data (expires_us);"                                                               \
+    "CREATE TABLE pins (job text COLLATE \"C\", source text COLLATE \"C\", owner bytea NOT NULL,"                     \
+    "  keep_us bigint NOT NULL DEFAULT 0, expires timestamptz DEFAULT now() + interval '1 hour', PRIMARY KEY (job, "  \
+    "source));"                                                                                                       \
+    "CREATE INDEX pins_by_source ON pins (source);"                                                                   \
+    "CREATE INDEX pins_by_expiry ON pins (expires) WHERE expires IS NOT NULL;"                                        \
+    "CREATE TABLE due (number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, job text NOT NULL,"                    \
+    "  since timestamptz NOT NULL DEFAULT now());"
+
+#define CONSEQUENCES_OF_DATA                                                                  \
+    "CREATE FUNCTION follow_data() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN"              \
+    "  PERFORM warpmill.add_usage(coalesce(NEW.owner, OLD.owner), 0,"                         \
+    "    coalesce(512 + NEW.bytes, 0) - coalesce(512 + OLD.bytes, 0));"                       \
+    "  UPDATE warpmill.files SET expires = CASE WHEN key = NEW.file THEN NULL ELSE now() END" \
+    "  WHERE key IN (OLD.file, NEW.file);"                                                    \
+    "  RETURN NULL;"                                                                          \
+    "END $$;"                                                                                 \
+    "CREATE TRIGGER follow_data AFTER INSERT OR DELETE OR UPDATE OF file ON data"             \
+    "  FOR EACH ROW EXECUTE FUNCTION follow_data();"
+
+/* These run only for jobs that have hrefs, or that hrefs have named. Data that is locked is being renewed by another.
+ */
+#define CONSEQUENCES_FOR_CHAINS                                                                                     \
+    "CREATE FUNCTION keep_pins() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN"                                      \
+    "  UPDATE warpmill.pins SET expires = NULL WHERE job = NEW.id;"                                                 \
+    "  IF NEW.demand = 'input' THEN INSERT INTO warpmill.due (job) VALUES (NEW.id); END IF;"                        \
+    "  RETURN NULL;"                                                                                                \
+    "END $$;"                                                                                                       \
+    "CREATE TRIGGER keep_pins AFTER INSERT ON jobs FOR EACH ROW WHEN (NEW.input_form > 0 AND NEW.finished_us = 0)"  \
+    "  EXECUTE FUNCTION keep_pins();"                                                                               \
+    "CREATE FUNCTION follow_end() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN"                                     \
+    "  WITH released AS (DELETE FROM warpmill.pins WHERE job = NEW.id RETURNING source, keep_us)"                   \
+    "  UPDATE warpmill.data d SET expires_us = greatest(d.expires_us, NEW.finished_us + r.keep_us) FROM released r" \
+    "  WHERE d.owner = NEW.owner AND d.id = r.source AND EXISTS (SELECT FROM warpmill.data"                         \
+    "    WHERE owner = d.owner AND id = d.id AND expires_us > NEW.finished_us FOR UPDATE SKIP LOCKED);"             \
+    "  INSERT INTO warpmill.due (job) SELECT job FROM warpmill.pins WHERE source = NEW.id;"                         \
+    "  IF FOUND THEN PERFORM pg_notify('warpmill_queued', 'input'); END IF;"                                        \
+    "  RETURN NULL;"                                                                                                \
+    "END $$;"                                                                                                       \
+    "CREATE TRIGGER follow_end AFTER UPDATE OF finished_us ON jobs FOR EACH ROW"                                    \
+    "  WHEN (OLD.finished_us = 0 AND NEW.finished_us > 0 AND (NEW.input_form > 0 OR NEW.was_pinned))"               \
+    "  EXECUTE FUNCTION follow_end();"
+
 static const char FORMAT_2[] =
     /* How fast each GPU is. A worker that does not say is taken to have an H100. */
     "ALTER TABLE devices ADD multiprocessors bigint NOT NULL DEFAULT 132,"
@@ -130,7 +182,7 @@ static const char FORMAT_2[] =
     "ALTER TABLE jobs ADD checkpoint_file bigint NOT NULL DEFAULT 0, ADD checkpoint_bytes bigint NOT NULL DEFAULT 0,"
     "  ADD checkpoint_hash bigint NOT NULL DEFAULT 0, ADD checkpoint_progress float8 NOT NULL DEFAULT 0,"
     "  ADD checkpoint_run_s float8 NOT NULL DEFAULT 0, ADD checkpoint_attempts bigint NOT NULL DEFAULT 0;" OWNERS
-        CONSEQUENCES_2
+        CONSEQUENCES_2 SOURCES CONSEQUENCES_OF_DATA CONSEQUENCES_FOR_CHAINS
     /* A node of format 1 that is still running names keep_us whenever it reads or writes a job. So from here on it is
      * unready, and can neither misread a file nor store one without hashes. */
     "DROP INDEX jobs_by_expiry;"

@@ -7,7 +7,7 @@
 #include <libpq-fe.h>
 #include <stdint.h>
 
-enum { WM_MOST_PARAMETERS = 48 };
+enum { WM_MOST_PARAMETERS = 56 };
 
 /* Starts zeroed but for `sql`, which must be a literal: a session prepares it once. It must not be moved. */
 typedef struct {

@@ -1,4 +1,5 @@
 /* Making, ending and removing jobs. Each commit is synced: the database's crash is not this node's, which goes on. */
+#include "compute/core/common.h"
 #include "server/store/postgres/database.h"
 
 enum { EXPIRE_AT_ONCE = 256 };
@@ -7,9 +8,7 @@ enum { EXPIRE_AT_ONCE = 256 };
  * keys, so that two nodes cannot each wait for the other's. A job that ends keeps its lease's token, so that the same
  * commit can be made again. One that comes back after it was told to stop is left for the reaper to end. */
 static const char COMMIT[] =
-    "WITH given AS MATERIALIZED (SELECT * FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15,"
-    "  $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36,"
-    "  $37, $38, $39, $40, $41, $42, $43)"
+    "WITH given AS MATERIALIZED (SELECT * FROM unnest(" WM_ROW_PARAMETERS ", $43, $44, $45, $46)"
     "  WITH ORDINALITY AS g(" WM_ROW_COLUMNS ", record, lease, is_new, gives_up_lease, place)),"
     "whole AS (SELECT * FROM given WHERE file = 0 OR"
     "  (SELECT expires IS NULL OR expires > now() + interval '5 minutes' FROM files WHERE key = file)),"
@@ -57,6 +56,8 @@ wm_status wm_postgres_commit(wm_store *base, wm_change *changes, size_t count, b
 void wm_postgres_clean_up(wm_store *base, const wm_change *change, bool committed)
 {
     const bool ended = wm_job_ended(change->row.info.status);
+    if (change->refused && change->is_new && change->row.input_form != WM_INPUT_WHOLE)
+        wm_sources_unpin(base, change->row.info.id);
     if (change->refused && (change->is_new || ended))
         wm_store_discard(base, &change->row.payload);
     if (change->refused || (committed && ended))
@@ -65,16 +66,26 @@ void wm_postgres_clean_up(wm_store *base, const wm_change *change, bool committe
 
 wm_status wm_postgres_remove(wm_store *base, const wm_row *row, wm_error *err)
 {
-    wm_statement q = {"DELETE FROM jobs WHERE id = $1"};
-    wm_put_text(&q, row->info.id);
-    return wm_postgres_ask(base, &q, NULL, err);
+    static const char *const steps[] = {"DELETE FROM jobs WHERE id = $1 AND NOT was_pinned RETURNING true",
+                                        "UPDATE jobs SET expires_us = 1, idempotency_key = NULL WHERE id = $1",
+                                        "DELETE FROM jobs WHERE id = $1 AND " WM_JOB_UNPINNED};
+    bool is_gone = false;
+    for (size_t i = 0; i < WM_COUNT(steps) && !is_gone; i++) {
+        PGresult *result = NULL;
+        wm_statement q = {steps[i]};
+        wm_put_text(&q, row->info.id);
+        WM_TRY(wm_postgres_ask(base, &q, &result, err));
+        is_gone = PQntuples(result) > 0;
+        PQclear(result);
+    }
+    return WM_OK;
 }
 
 /* Every node does this, and none waits for another. It also forgets nodes that are long gone, and takes over the rows
  * of `usage` whose sessions have ended. */
 static const char EXPIRE[] =
     "WITH expired AS (DELETE FROM jobs WHERE id = ANY (ARRAY(SELECT id FROM jobs"
-    "  WHERE expires_us > 0 AND expires_us <= $1 ORDER BY expires_us"
+    "  WHERE expires_us > 0 AND expires_us <= $1 AND NOT was_pinned ORDER BY expires_us"
     "  LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING 1),"
     "forgotten AS (DELETE FROM devices WHERE (holder, id) IN (SELECT holder, id FROM devices"
     "  WHERE lease_until < now() - interval '1 hour' FOR UPDATE SKIP LOCKED)),"
@@ -97,5 +108,6 @@ wm_status wm_postgres_expire(wm_store *base, bool *more, wm_error *err)
     WM_TRY(wm_postgres_ask(base, &q, &result, err));
     *more = wm_take_integer(&(wm_cursor){result}) == EXPIRE_AT_ONCE;
     PQclear(result);
+    WM_TRY(wm_postgres_expire_sources(base, EXPIRE_AT_ONCE, more, err));
     return wm_chunks_sweep(base, more, err);
 }

@@ -40,6 +40,9 @@ enum {
     COLUMN_CHECKPOINT_PROGRESS,
     COLUMN_CHECKPOINT_RUN_S,
     COLUMN_CHECKPOINT_ATTEMPTS,
+    COLUMN_LABEL,
+    COLUMN_KEEP_S,
+    COLUMN_INPUT_FORM,
 };
 
 #define WM_COLUMNS                                                                                                  \
@@ -47,6 +50,7 @@ enum {
     "stored_bytes, cpu_s, cpu_preferred, idempotency_key, fingerprint, status, attempts, device, started_us, "      \
     "finished_us, run_s, progress, durable, error_code, error_field, error_detail, payload_bytes, payload_hash, "   \
     "payload_file, expires_us, runs_alone, checkpoint_file, checkpoint_bytes, checkpoint_hash, "                    \
-    "checkpoint_progress, checkpoint_run_s, checkpoint_attempts"
-#define WM_COLUMN_VALUES \
-    "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+    "checkpoint_progress, checkpoint_run_s, checkpoint_attempts, label, keep_s, input_form"
+#define WM_COLUMN_VALUES                                                                                               \
+    "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?" \
+    ", ?, ?, ?"

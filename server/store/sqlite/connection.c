@@ -57,6 +57,45 @@ wm_status wm_connection_run(wm_connection *connection, const char *sql, wm_error
     return statement ? wm_connection_finish(connection, statement, err) : WM_UNAVAILABLE;
 }
 
+wm_status wm_connection_ask(wm_connection *connection, wm_bound_statement bound, wm_step_visitor *visit, void *context,
+                            wm_error *err)
+{
+    sqlite3_stmt *s = wm_connection_statement(connection, bound.sql, err);
+    if (!s)
+        return WM_UNAVAILABLE;
+    int texts = 0, code = SQLITE_DONE;
+    for (; texts < WM_MOST_TEXTS && bound.texts[texts]; texts++)
+        sqlite3_bind_text(s, texts + 1, bound.texts[texts], -1, SQLITE_STATIC);
+    for (int i = texts; i < sqlite3_bind_parameter_count(s); i++)
+        sqlite3_bind_int64(s, i + 1, bound.integers[i - texts]);
+    while ((code = sqlite3_step(s)) == SQLITE_ROW) {
+        if (visit)
+            visit(context, s);
+        if (sqlite3_errcode(connection->db) == SQLITE_NOMEM) /* some of the row's texts were missing */
+            break;
+    }
+    const wm_status status = code == SQLITE_DONE ? WM_OK : wm_connection_fail(connection, err);
+    sqlite3_reset(s);
+    return status;
+}
+
+static void note_found(void *found, sqlite3_stmt *row)
+{
+    *(bool *)found = true;
+}
+
+wm_status wm_connection_finds(wm_connection *connection, wm_bound_statement bound, bool *found, wm_error *err)
+{
+    *found = false;
+    return wm_connection_ask(connection, bound, note_found, found, err);
+}
+
+const char *wm_column_text(sqlite3_stmt *row, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return text ? text : "";
+}
+
 wm_status wm_connection_script(wm_connection *connection, const char *sql, wm_error *err)
 {
     return sqlite3_exec(connection->db, sql, NULL, NULL, NULL) == SQLITE_OK ? WM_OK

@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <sqlite3.h>
 
-enum { WM_STORE_READERS = 4, WM_MOST_STATEMENTS = 24, WM_PAGE_BYTES = 4096 };
+enum { WM_STORE_READERS = 4, WM_MOST_STATEMENTS = 48, WM_PAGE_BYTES = 4096 };
 
 /* Used by whoever holds `lock`. */
 typedef struct {
@@ -54,6 +54,8 @@ WM_OPERATION(write_file);
 WM_OPERATION(sync);
 WM_OPERATION(discard);
 WM_OPERATION(open_file);
+WM_OPERATION(begin_file);
+WM_OPERATION(extend_file);
 WM_OPERATION(read_contents);
 WM_OPERATION(find);
 WM_OPERATION(find_key);
@@ -64,6 +66,14 @@ WM_OPERATION(clean_up);
 WM_OPERATION(remove);
 WM_OPERATION(expire);
 WM_OPERATION(probe);
+WM_OPERATION(put_data);
+WM_OPERATION(list_data);
+WM_OPERATION(remove_data);
+WM_OPERATION(pin);
+WM_OPERATION(unpin);
+WM_OPERATION(sync_sources);
+WM_OPERATION(take_due);
+WM_OPERATION(settle_due);
 #undef WM_OPERATION
 
 wm_status wm_connection_open(wm_connection *connection, const char *path, wm_error *err);
@@ -79,6 +89,26 @@ sqlite3_stmt *wm_connection_statement(wm_connection *connection, const char *sql
 wm_status wm_connection_finish(wm_connection *connection, sqlite3_stmt *statement, wm_error *err);
 wm_status wm_connection_run(wm_connection *connection, const char *sql, wm_error *err);
 
+/* A statement with its parameters, which are the texts and then the integers. `sql` must be a literal. */
+enum { WM_MOST_TEXTS = 4 };
+
+typedef struct {
+    const char *sql;
+    const char *texts[WM_MOST_TEXTS]; /* NULL ends them */
+    int64_t integers[4];
+} wm_bound_statement;
+
+/* `visit` is called for each row, and may be NULL. */
+typedef void wm_step_visitor(void *context, sqlite3_stmt *row);
+wm_status wm_connection_ask(wm_connection *connection, wm_bound_statement bound, wm_step_visitor *visit, void *context,
+                            wm_error *err);
+
+/* The same, to learn only whether there is a row. */
+wm_status wm_connection_finds(wm_connection *connection, wm_bound_statement bound, bool *found, wm_error *err);
+
+/* Empty for NULL. */
+const char *wm_column_text(sqlite3_stmt *row, int column);
+
 /* Runs any number of statements, which are not kept. */
 wm_status wm_connection_script(wm_connection *connection, const char *sql, wm_error *err);
 
@@ -87,6 +117,24 @@ bool wm_connection_lacked_room(const wm_connection *connection);
 
 /* Returns one of the readers, locked. */
 wm_connection *wm_sqlite_reader(wm_sqlite *store);
+
+/* write.c. Beginning takes the writer, and concluding must follow, whatever that returned. */
+wm_status wm_sqlite_begin(wm_sqlite *store, bool sync, wm_error *err);
+wm_status wm_sqlite_conclude(wm_sqlite *store, wm_status status, wm_error *err);
+
+/* Runs `change` as a transaction that must succeed even on a full disk. */
+typedef wm_status wm_removal(wm_sqlite *store, const void *what, wm_error *err);
+wm_status wm_sqlite_remove_by(wm_sqlite *store, wm_removal *change, const void *what, bool sync, wm_error *err);
+
+/* Each is true of a row of its table that no job has pinned. */
+#define WM_JOB_UNPINNED "NOT EXISTS (SELECT 1 FROM pins WHERE source = jobs.id)"
+#define WM_DATA_UNPINNED "NOT EXISTS (SELECT 1 FROM pins WHERE source = data.id AND pins.owner = data.owner)"
+
+/* data.c and pins.c, within a transaction. The last is for the start, and mends what a crash has left. */
+wm_status wm_sqlite_expire_data(wm_sqlite *store, int most, bool *more, wm_error *err);
+wm_status wm_pins_add(wm_sqlite *store, const char *job_id, const char *owner, const char *source, wm_error *err);
+wm_status wm_pins_follow(wm_sqlite *store, wm_change *change, wm_error *err);
+wm_removal wm_pins_recover;
 
 /* schema.c. Preparing creates or migrates the tables, or finds that this release cannot use them. */
 wm_status wm_schema_version(wm_connection *connection, size_t *version, wm_error *err);

@@ -55,6 +55,35 @@ wm_status wm_sqlite_write_file(wm_store *base, const wm_blob_source *source, wm_
     return WM_OK;
 }
 
+static wm_status write_at_end(wm_sqlite *store, const wm_blob *blob, int flags, wm_span piece, wm_error *err)
+{
+    const int descriptor =
+        openat(store->payloads, blob->file, O_WRONLY | O_APPEND | O_CLOEXEC | flags, S_IRUSR | S_IWUSR);
+    if (descriptor < 0)
+        return wm_files_fail("write", errno, err);
+    ssize_t written = 0;
+    for (wm_span rest = piece; rest.size > 0 && (written = write(descriptor, rest.data, rest.size)) > 0;) {
+        store->file_bytes += written;
+        rest = wm_span_from(rest, (size_t)written);
+    }
+    const int code = written < 0 ? errno : 0;
+    close(descriptor);
+    return code ? wm_files_fail("write", code, err) : WM_OK;
+}
+
+wm_status wm_sqlite_begin_file(wm_store *base, const char *name, wm_span outline, wm_blob *blob, wm_error *err)
+{
+    snprintf(blob->file, sizeof blob->file, "%s.data", name);
+    WM_TRY(write_at_end(wm_sqlite_of(base), blob, O_CREAT | O_EXCL, outline, err));
+    blob->bytes = outline.size;
+    return WM_OK;
+}
+
+wm_status wm_sqlite_extend_file(wm_store *base, const wm_blob *blob, wm_span piece, wm_error *err)
+{
+    return write_at_end(wm_sqlite_of(base), blob, 0, piece, err);
+}
+
 wm_status wm_sqlite_sync(wm_store *base, const char *file, wm_error *err)
 {
     wm_sqlite *store = wm_sqlite_of(base);
@@ -119,7 +148,7 @@ static int is_ours(const struct dirent *entry)
 {
     const char *role = strchr(entry->d_name, '.');
     return role &&
-           (strcmp(role, ".input") == 0 || strcmp(role, ".result") == 0 ||
+           (strcmp(role, ".input") == 0 || strcmp(role, ".result") == 0 || strcmp(role, ".data") == 0 ||
             wm_span_starts(wm_span_of(role + 1), WM_CHECKPOINT_ROLE)) &&
            wm_store_number(job_of(entry->d_name).text) != 0;
 }
@@ -134,16 +163,22 @@ bool wm_files_exist(int folder)
     return count > 0;
 }
 
+static wm_status find_whether_named(wm_sqlite *store, const char *name, bool *is_named, wm_error *err)
+{
+    const wm_bound_statement naming = {
+        "SELECT 1 FROM data WHERE file = ?1 UNION ALL"
+        "  SELECT 1 FROM jobs WHERE number = ?2 AND ?1 IN (payload_file, checkpoint_file)",
+        {name},
+        {wm_store_number(job_of(name).text)}};
+    return wm_connection_finds(&store->writer, naming, is_named, err);
+}
+
 static wm_status sweep_file(wm_sqlite *store, const char *name, wm_error *err)
 {
-    wm_arena arena = {0};
-    wm_row row;
-    const wm_status status = wm_store_find(&store->base, job_of(name).text, &row, &arena, err);
-    wm_arena_free(&arena);
-    if (status != WM_OK && status != WM_NOT_FOUND)
-        return status;
+    bool is_named = false;
+    WM_TRY(find_whether_named(store, name, &is_named, err));
     store->file_bytes += size_of_file(store, name);
-    if (status == WM_NOT_FOUND || (strcmp(row.payload.file, name) != 0 && strcmp(row.checkpoint.blob.file, name) != 0))
+    if (!is_named)
         wm_sqlite_discard(&store->base, name);
     return WM_OK;
 }

@@ -134,7 +134,8 @@ static wm_status open_database(wm_sqlite *store, const char *folder, wm_error *e
     sqlite3_reset(query);
     wm_space_measure_rows(store);
     WM_TRY(wm_files_sweep(store, err));
-    return wm_syncer_start(store, err);
+    WM_TRY(wm_syncer_start(store, err));
+    return wm_sqlite_remove_by(store, wm_pins_recover, NULL, false, err);
 }
 
 static void close_store(wm_store *base)
@@ -161,6 +162,8 @@ static const wm_store_ops ops = {
     .sync = wm_sqlite_sync,
     .discard = wm_sqlite_discard,
     .open_file = wm_sqlite_open_file,
+    .begin_file = wm_sqlite_begin_file,
+    .extend_file = wm_sqlite_extend_file,
     .read_contents = wm_sqlite_read_contents,
     .find = wm_sqlite_find,
     .find_key = wm_sqlite_find_key,
@@ -171,6 +174,14 @@ static const wm_store_ops ops = {
     .remove = wm_sqlite_remove,
     .expire = wm_sqlite_expire,
     .probe = wm_sqlite_probe,
+    .put_data = wm_sqlite_put_data,
+    .list_data = wm_sqlite_list_data,
+    .remove_data = wm_sqlite_remove_data,
+    .pin = wm_sqlite_pin,
+    .unpin = wm_sqlite_unpin,
+    .sync_sources = wm_sqlite_sync_sources,
+    .take_due = wm_sqlite_take_due,
+    .settle_due = wm_sqlite_settle_due,
 };
 
 wm_status wm_store_open(wm_store **opened, const char *folder, double keep_s, wm_error *err)

@@ -8,20 +8,16 @@
 #define SELECT_WHERE "SELECT " WM_COLUMNS " FROM jobs WHERE expires_us NOT BETWEEN 1 AND ?1 AND "
 #define LISTED                                                                                                     \
     "number < ?2 AND (?3 IS NULL OR problem = ?3) AND (?5 IS NULL OR status = ?5) AND (?6 IS NULL OR owner = ?6) " \
+    "AND (?7 IS NULL OR label = ?7) AND (?8 IS NULL OR idempotency_key = ?8) "                                     \
     "ORDER BY number DESC LIMIT ?4"
-
-static const char *text_at(sqlite3_stmt *s, int column)
-{
-    const char *text = (const char *)sqlite3_column_text(s, column);
-    return text ? text : "";
-}
 
 static void read_info(sqlite3_stmt *s, wm_job_info *info)
 {
-    wm_text_copy(info->id, sizeof info->id, text_at(s, COLUMN_ID));
-    wm_text_copy(info->problem, sizeof info->problem, text_at(s, COLUMN_PROBLEM));
-    wm_text_copy(info->device, sizeof info->device, text_at(s, COLUMN_DEVICE));
-    info->status = wm_job_status_named(text_at(s, COLUMN_STATUS));
+    wm_text_copy(info->id, sizeof info->id, wm_column_text(s, COLUMN_ID));
+    wm_text_copy(info->problem, sizeof info->problem, wm_column_text(s, COLUMN_PROBLEM));
+    wm_text_copy(info->device, sizeof info->device, wm_column_text(s, COLUMN_DEVICE));
+    wm_text_copy(info->label, sizeof info->label, wm_column_text(s, COLUMN_LABEL));
+    info->status = wm_job_status_named(wm_column_text(s, COLUMN_STATUS));
     info->attempts = sqlite3_column_int(s, COLUMN_ATTEMPTS);
     info->priority = sqlite3_column_int(s, COLUMN_PRIORITY);
     info->created_us = sqlite3_column_int64(s, COLUMN_CREATED);
@@ -30,11 +26,11 @@ static void read_info(sqlite3_stmt *s, wm_job_info *info)
     info->expires_us = sqlite3_column_int64(s, COLUMN_EXPIRES);
     info->run_s = sqlite3_column_double(s, COLUMN_RUN_S);
     info->progress.fraction = sqlite3_column_double(s, COLUMN_PROGRESS);
-    info->input_json = text_at(s, COLUMN_INPUT);
-    if (info->status == WM_JOB_FAILED || info->status == WM_JOB_CANCELLED) {
-        info->error.status = wm_status_from_code(text_at(s, COLUMN_ERROR_CODE));
-        wm_text_copy(info->error.field, sizeof info->error.field, text_at(s, COLUMN_ERROR_FIELD));
-        wm_text_copy(info->error.detail, sizeof info->error.detail, text_at(s, COLUMN_ERROR_DETAIL));
+    info->input_json = wm_column_text(s, COLUMN_INPUT);
+    if (sqlite3_column_type(s, COLUMN_ERROR_CODE) != SQLITE_NULL) {
+        info->error.status = wm_status_from_code(wm_column_text(s, COLUMN_ERROR_CODE));
+        wm_text_copy(info->error.field, sizeof info->error.field, wm_column_text(s, COLUMN_ERROR_FIELD));
+        wm_text_copy(info->error.detail, sizeof info->error.detail, wm_column_text(s, COLUMN_ERROR_DETAIL));
     }
 }
 
@@ -44,6 +40,8 @@ static void read_row(sqlite3_stmt *s, wm_row *row)
     *row = (wm_row){
         .number = sqlite3_column_int64(s, COLUMN_NUMBER),
         .timeout_s = sqlite3_column_double(s, COLUMN_TIMEOUT),
+        .keep_s = sqlite3_column_double(s, COLUMN_KEEP_S),
+        .input_form = (wm_input_form)sqlite3_column_int(s, COLUMN_INPUT_FORM),
         .cost = {sqlite3_column_double(s, COLUMN_HOST_BYTES), sqlite3_column_double(s, COLUMN_DEVICE_BYTES),
                  sqlite3_column_double(s, COLUMN_STORED_BYTES), sqlite3_column_double(s, COLUMN_CPU_S)},
         .cpu_preferred = sqlite3_column_int(s, COLUMN_CPU_PREFERRED),
@@ -59,10 +57,11 @@ static void read_row(sqlite3_stmt *s, wm_row *row)
                        .attempts = sqlite3_column_int(s, COLUMN_CHECKPOINT_ATTEMPTS)},
     };
     read_info(s, &row->info);
-    wm_text_copy(row->payload.file, sizeof row->payload.file, text_at(s, COLUMN_PAYLOAD_FILE));
-    wm_text_copy(row->checkpoint.blob.file, sizeof row->checkpoint.blob.file, text_at(s, COLUMN_CHECKPOINT_FILE));
-    wm_text_copy(row->info.owner, sizeof row->info.owner, text_at(s, COLUMN_OWNER));
-    wm_text_copy(row->wanted_device, sizeof row->wanted_device, text_at(s, COLUMN_WANTED_DEVICE));
+    wm_text_copy(row->payload.file, sizeof row->payload.file, wm_column_text(s, COLUMN_PAYLOAD_FILE));
+    wm_text_copy(row->checkpoint.blob.file, sizeof row->checkpoint.blob.file,
+                 wm_column_text(s, COLUMN_CHECKPOINT_FILE));
+    wm_text_copy(row->info.owner, sizeof row->info.owner, wm_column_text(s, COLUMN_OWNER));
+    wm_text_copy(row->wanted_device, sizeof row->wanted_device, wm_column_text(s, COLUMN_WANTED_DEVICE));
     if (sqlite3_column_bytes(s, COLUMN_FINGERPRINT) == sizeof row->fingerprint)
         memcpy(&row->fingerprint, sqlite3_column_blob(s, COLUMN_FINGERPRINT), sizeof row->fingerprint);
 }
@@ -73,7 +72,8 @@ typedef struct {
     int64_t number;
     const char *text;
     int limit;
-    const char *status, *owner;
+    const char *status, *owner, *label, *key;
+    bool even_expired;
 } selection;
 
 static wm_status select_rows(wm_sqlite *store, selection query, wm_row_visitor *visit, void *context, wm_error *err)
@@ -82,14 +82,13 @@ static wm_status select_rows(wm_sqlite *store, selection query, wm_row_visitor *
     sqlite3_stmt *s = wm_connection_statement(reader, query.sql, err);
     wm_status status = WM_UNAVAILABLE;
     if (s) {
-        sqlite3_bind_int64(s, 1, wm_store_expired_until_us(&store->base));
+        sqlite3_bind_int64(s, 1, query.even_expired ? 0 : wm_store_expired_until_us(&store->base));
         sqlite3_bind_int64(s, 2, query.number);
         sqlite3_bind_text(s, 3, query.text, -1, SQLITE_STATIC);
         sqlite3_bind_int(s, 4, query.limit);
-        if (sqlite3_bind_parameter_count(s) > 4) {
-            sqlite3_bind_text(s, 5, query.status, -1, SQLITE_STATIC);
-            sqlite3_bind_text(s, 6, query.owner, -1, SQLITE_STATIC);
-        }
+        const char *const texts[] = {query.status, query.owner, query.label, query.key};
+        for (int i = 5; i <= sqlite3_bind_parameter_count(s); i++)
+            sqlite3_bind_text(s, i, texts[i - 5], -1, SQLITE_STATIC);
         int code = 0;
         while ((code = sqlite3_step(s)) == SQLITE_ROW) {
             wm_row row;
@@ -110,18 +109,25 @@ wm_status wm_sqlite_list(wm_store *base, wm_filter filter, wm_row_visitor *visit
     wm_sqlite *store = wm_sqlite_of(base);
     const char *status = filter.status >= 0 ? wm_job_status_names[filter.status] : NULL;
     const int64_t before = filter.before ? wm_store_number(filter.before) : INT64_MAX;
-    selection query = {SELECT_WHERE LISTED, before, filter.problem, filter.limit, status, filter.owner};
+    selection query = {SELECT_WHERE LISTED, before,       filter.problem, filter.limit, status,
+                       filter.owner,        filter.label, filter.key};
     /* These say the same again, in the words that let a partial index apply. */
-    if (status && filter.status != WM_JOB_SUCCEEDED)
+    if (filter.key)
+        query.sql = SELECT_WHERE "idempotency_key = ?8 AND " LISTED;
+    else if (filter.label)
+        query.sql = SELECT_WHERE "label = ?7 AND " LISTED;
+    else if (status && filter.status != WM_JOB_SUCCEEDED)
         query.sql = SELECT_WHERE "status <> 'succeeded' AND status = ?5 AND " LISTED;
     else if (filter.owner && *filter.owner)
         query.sql = SELECT_WHERE "owner <> '' AND owner = ?6 AND " LISTED;
     return select_rows(store, query, visit, context, err);
 }
 
-wm_status wm_sqlite_find(wm_store *base, const char *id, wm_row_visitor *visit, void *context, wm_error *err)
+wm_status wm_sqlite_find(wm_store *base, const char *id, bool even_expired, wm_row_visitor *visit, void *context,
+                         wm_error *err)
 {
-    const selection query = {SELECT_WHERE "number = ?2 AND id = ?3 LIMIT ?4", wm_store_number(id), id, 1, NULL};
+    const selection query = {SELECT_WHERE "number = ?2 AND id = ?3 LIMIT ?4", wm_store_number(id), id, 1,
+                             .even_expired = even_expired};
     return select_rows(wm_sqlite_of(base), query, visit, context, err);
 }
 
@@ -133,13 +139,16 @@ wm_status wm_sqlite_find_key(wm_store *base, const char *owner, const char *key,
     return select_rows(wm_sqlite_of(base), query, visit, context, err);
 }
 
-/* A row and its index entries are taken to be 512 bytes. */
-#define USAGE_WHERE(condition)                                                                    \
-    "SELECT owner, sum(status = 'queued'), sum(status = 'running'), count(*),"                    \
-    "  total(run_s) FILTER (WHERE status <> 'running'),"                                          \
-    "  total(512 + checkpoint_bytes +"                                                            \
-    "    CASE WHEN finished_us > 0 THEN payload_bytes ELSE max(payload_bytes, stored_bytes) END)" \
-    "  FROM jobs WHERE expires_us NOT BETWEEN 1 AND ?1 AND " condition " GROUP BY owner ORDER BY owner"
+/* A row and its index entries are taken to be 512 bytes. What is hidden and pinned counts only by its bytes. */
+#define SHOWN "expires_us NOT BETWEEN 1 AND ?1"
+#define USAGE_WHERE(condition)                                                                            \
+    "SELECT owner, sum(status = 'queued'), sum(status = 'running'), sum(status <> '' AND " SHOWN "),"     \
+    "  total(run_s) FILTER (WHERE status <> 'running' AND " SHOWN "), total(512 + bytes) FROM ("          \
+    "  SELECT owner, status, run_s, expires_us, checkpoint_bytes +"                                       \
+    "    CASE WHEN finished_us > 0 THEN payload_bytes ELSE max(payload_bytes, stored_bytes) END AS bytes" \
+    "  FROM jobs WHERE (" SHOWN " OR NOT " WM_JOB_UNPINNED ") AND " condition                             \
+    "  UNION ALL SELECT owner, '', 0, expires_us, bytes"                                                  \
+    "  FROM data WHERE (" SHOWN " OR NOT " WM_DATA_UNPINNED ") AND " condition ") GROUP BY owner ORDER BY owner"
 
 wm_status wm_sqlite_usage(wm_store *base, const char *owner, wm_buffer *usages, wm_error *err)
 {
@@ -159,7 +168,7 @@ wm_status wm_sqlite_usage(wm_store *base, const char *owner, wm_buffer *usages, 
                               sqlite3_column_int64(s, 3),
                               sqlite3_column_double(s, 4),
                               sqlite3_column_double(s, 5)};
-            wm_text_copy(usage.owner, sizeof usage.owner, text_at(s, 0));
+            wm_text_copy(usage.owner, sizeof usage.owner, wm_column_text(s, 0));
             if (sqlite3_errcode(reader->db) == SQLITE_NOMEM)
                 break;
             wm_buffer_append(usages, &usage, sizeof usage);

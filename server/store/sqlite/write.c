@@ -34,7 +34,8 @@ static void bind_checkpoint(sqlite3_stmt *s, const wm_row *row)
 static void bind_row(sqlite3_stmt *s, const wm_row *row)
 {
     const wm_job_info *info = &row->info;
-    const bool has_error = wm_job_ended(info->status) && info->error.status != WM_OK;
+    const bool has_error =
+        (wm_job_ended(info->status) || row->input_form == WM_INPUT_AWAITED) && info->error.status != WM_OK;
     bind_integer(s, COLUMN_NUMBER, row->number);
     bind_text(s, COLUMN_ID, info->id);
     bind_text(s, COLUMN_OWNER, row->info.owner);
@@ -69,6 +70,9 @@ static void bind_row(sqlite3_stmt *s, const wm_row *row)
     bind_integer(s, COLUMN_EXPIRES, info->expires_us);
     bind_integer(s, COLUMN_RUNS_ALONE, row->runs_alone);
     bind_checkpoint(s, row);
+    bind_text(s, COLUMN_LABEL, *info->label ? info->label : NULL);
+    bind_real(s, COLUMN_KEEP_S, row->keep_s);
+    bind_integer(s, COLUMN_INPUT_FORM, row->input_form);
 }
 
 static wm_status run_with_number(wm_connection *writer, const char *sql, int64_t number, wm_error *err)
@@ -105,8 +109,7 @@ static wm_status apply(wm_connection *writer, const wm_change *change, wm_error 
     return wm_connection_finish(writer, statement, err);
 }
 
-/* Takes the writer. `conclude` must follow, whatever this returns. */
-static wm_status begin(wm_sqlite *store, bool sync, wm_error *err)
+wm_status wm_sqlite_begin(wm_sqlite *store, bool sync, wm_error *err)
 {
     wm_connection *writer = &store->writer;
     pthread_mutex_lock(&writer->lock);
@@ -116,7 +119,7 @@ static wm_status begin(wm_sqlite *store, bool sync, wm_error *err)
     return wm_connection_run(writer, "BEGIN IMMEDIATE", err);
 }
 
-static wm_status conclude(wm_sqlite *store, wm_status status, wm_error *err)
+wm_status wm_sqlite_conclude(wm_sqlite *store, wm_status status, wm_error *err)
 {
     wm_connection *writer = &store->writer;
     if (status == WM_OK)
@@ -130,12 +133,15 @@ static wm_status conclude(wm_sqlite *store, wm_status status, wm_error *err)
 wm_status wm_sqlite_commit(wm_store *base, wm_change *changes, size_t count, bool sync, wm_error *err)
 {
     wm_sqlite *store = wm_sqlite_of(base);
-    wm_status status = begin(store, sync, err);
-    for (size_t i = 0; i < count && status == WM_OK; i++)
+    wm_status status = wm_sqlite_begin(store, sync, err);
+    for (size_t i = 0; i < count && status == WM_OK; i++) {
         status = apply(&store->writer, &changes[i], err);
+        if (status == WM_OK)
+            status = wm_pins_follow(store, &changes[i], err);
+    }
     if (status == WM_OK)
         wm_space_measure_rows(store);
-    WM_TRY(conclude(store, status, err));
+    WM_TRY(wm_sqlite_conclude(store, status, err));
     for (size_t i = 0; i < count; i++) {
         const wm_row *row = &changes[i].row;
         if (row->info.status == WM_JOB_SUCCEEDED && wm_blob_is_file(&row->payload) && !row->durable)
@@ -156,6 +162,8 @@ void wm_sqlite_clean_up(wm_store *base, const wm_change *change, bool committed)
     }
     if (committed)
         wm_store_discard(base, &change->former_checkpoint);
+    if (abandoned && change->row.input_form != WM_INPUT_WHOLE)
+        wm_sources_unpin(base, change->row.info.id);
     if (abandoned && ended)
         wm_store_discard(base, &change->row.payload);
 }
@@ -166,14 +174,14 @@ static wm_status delete_job(wm_connection *writer, int64_t number, wm_error *err
     return delete_contents(writer, number, err);
 }
 
-static wm_status remove_row(wm_sqlite *store, const wm_row *row, wm_error *err)
+static wm_status try_removal(wm_sqlite *store, wm_removal *change, const void *what, bool sync, wm_error *err)
 {
-    wm_status status = begin(store, row->durable, err);
+    wm_status status = wm_sqlite_begin(store, sync, err);
     if (status == WM_OK)
-        status = delete_job(&store->writer, row->number, err);
+        status = change(store, what, err);
     if (status == WM_OK)
         wm_space_measure_rows(store);
-    return conclude(store, status, err);
+    return wm_sqlite_conclude(store, status, err);
 }
 
 /* Once it has been emptied, the log is written from its start again, and so need not grow. */
@@ -185,17 +193,43 @@ static void make_room(wm_sqlite *store)
     pthread_mutex_unlock(&store->writer.lock);
 }
 
-/* The file goes even if the row would not: on a full disk that helps to make room for a second try. */
-wm_status wm_sqlite_remove(wm_store *base, const wm_row *row, wm_error *err)
+wm_status wm_sqlite_remove_by(wm_sqlite *store, wm_removal *change, const void *what, bool sync, wm_error *err)
 {
-    wm_sqlite *store = wm_sqlite_of(base);
-    wm_status status = remove_row(store, row, err);
-    wm_store_discard(base, &row->payload);
+    wm_status status = try_removal(store, change, what, sync, err);
     if (status != WM_OK) {
         make_room(store);
-        status = remove_row(store, row, err);
+        status = try_removal(store, change, what, sync, err);
     }
     wm_syncer_note(store, NULL);
+    return status;
+}
+
+typedef struct {
+    const wm_row *row;
+    bool *is_pinned;
+} job_removal;
+
+static wm_status remove_or_hide(wm_sqlite *store, const void *what, wm_error *err)
+{
+    const job_removal *removal = what;
+    const wm_row *row = removal->row;
+    WM_TRY(wm_connection_finds(&store->writer,
+                               (wm_bound_statement){"SELECT 1 FROM pins WHERE source = ?", {row->info.id}},
+                               removal->is_pinned, err));
+    if (!*removal->is_pinned)
+        return delete_job(&store->writer, row->number, err);
+    return run_with_number(&store->writer, "UPDATE jobs SET expires_us = 1, idempotency_key = NULL WHERE number = ?",
+                           row->number, err);
+}
+
+/* The file goes even if the row would not: on a full disk that makes room for the client's next try. */
+wm_status wm_sqlite_remove(wm_store *base, const wm_row *row, wm_error *err)
+{
+    bool is_pinned = true;
+    const wm_status status =
+        wm_sqlite_remove_by(wm_sqlite_of(base), remove_or_hide, &(job_removal){row, &is_pinned}, row->durable, err);
+    if (!is_pinned)
+        wm_store_discard(base, &row->payload);
     return status;
 }
 
@@ -204,7 +238,8 @@ static wm_status delete_expired(wm_sqlite *store, bool *more, wm_error *err)
 {
     wm_connection *writer = &store->writer;
     sqlite3_stmt *query = wm_connection_statement(
-        writer, "SELECT number, payload_file FROM jobs WHERE expires_us > 0 AND expires_us <= ?", err);
+        writer, "SELECT number, payload_file FROM jobs WHERE expires_us > 0 AND expires_us <= ? AND " WM_JOB_UNPINNED,
+        err);
     if (!query)
         return WM_UNAVAILABLE;
     bind_integer(query, 0, wm_store_expired_until_us(&store->base));
@@ -220,28 +255,28 @@ static wm_status delete_expired(wm_sqlite *store, bool *more, wm_error *err)
     for (int i = 0; i < count; i++)
         WM_TRY(delete_job(writer, numbers[i], err));
     *more = count == EXPIRE_AT_ONCE;
-    return WM_OK;
+    return wm_sqlite_expire_data(store, EXPIRE_AT_ONCE, more, err);
 }
 
 wm_status wm_sqlite_expire(wm_store *base, bool *more, wm_error *err)
 {
     wm_sqlite *store = wm_sqlite_of(base);
-    wm_status status = begin(store, false, err);
+    wm_status status = wm_sqlite_begin(store, false, err);
     if (status == WM_OK)
         status = delete_expired(store, more, err);
     if (status == WM_OK)
         *more |= wm_space_tidy(store);
-    return conclude(store, status, err);
+    return wm_sqlite_conclude(store, status, err);
 }
 
 /* No job has the number 0. The blob is as large as any that a job would bring. */
 wm_status wm_sqlite_probe(wm_store *base, wm_error *err)
 {
     wm_sqlite *store = wm_sqlite_of(base);
-    wm_status status = begin(store, false, err);
+    wm_status status = wm_sqlite_begin(store, false, err);
     if (status == WM_OK)
         status = wm_connection_run(&store->writer, "REPLACE INTO payloads VALUES (0, randomblob(65536))", err);
-    WM_TRY(conclude(store, status, err));
-    status = begin(store, false, err);
-    return conclude(store, status == WM_OK ? delete_contents(&store->writer, 0, err) : status, err);
+    WM_TRY(wm_sqlite_conclude(store, status, err));
+    status = wm_sqlite_begin(store, false, err);
+    return wm_sqlite_conclude(store, status == WM_OK ? delete_contents(&store->writer, 0, err) : status, err);
 }

@@ -1,4 +1,4 @@
-#include "server/http/memory_budget.h"
+#include "server/queue/memory_budget.h"
 
 #include "server/sizes.h"
 
