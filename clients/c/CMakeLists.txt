@@ -7,7 +7,7 @@ add_library(libwarpmill SHARED ${sources})
 foreach(target wm_client libwarpmill)
     target_include_directories(${target} PUBLIC include)
     target_compile_definitions(${target} PRIVATE WM_VERSION="${PROJECT_VERSION}")
-    target_link_libraries(${target} PRIVATE PkgConfig::curl PkgConfig::cjson m)
+    target_link_libraries(${target} PRIVATE PkgConfig::curl PkgConfig::cjson PkgConfig::gnutls m)
 endforeach()
 set_target_properties(libwarpmill PROPERTIES OUTPUT_NAME warpmill VERSION 1.0.0 SOVERSION 1 C_VISIBILITY_PRESET hidden
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib

@@ -3,6 +3,7 @@
 
 #include <cjson/cJSON.h>
 #include <string.h>
+#include <time.h>
 #include <warpmill.h>
 
 #define TRY(call)                               \
@@ -11,6 +12,13 @@
         if (status_ != WARPMILL_OK)             \
             return status_;                     \
     } while (0)
+
+static inline double wmc_clock_s(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
 
 /* One that needs no escaping in a URL. */
 static inline bool is_word(const char *text)

@@ -130,3 +130,75 @@ Test(library, hooks_watch_a_run_and_stop_it)
     cr_assert_eq(warpmill_run(client, request, &held), WARPMILL_INTERRUPTED);
     cr_assert_str_eq(warpmill_job_status(held), "cancelled");
 }
+
+Test(library, an_uploaded_array_feeds_a_chain)
+{
+    char *href = NULL;
+    warpmill_job *first = NULL;
+    cr_assert_eq(warpmill_upload_array(client, (const double[]){1, 2, 3, 4, 5, 6}, 2, (const size_t[]){2, 3}, &href),
+                 WARPMILL_OK);
+    request = warpmill_request_new("convolve");
+    warpmill_request_href(request, NULL, href);
+    warpmill_request_array(request, "kernel", &(double){2}, 2, (const size_t[]){1, 1});
+    cr_assert_eq(warpmill_submit(client, request, &first), WARPMILL_OK, "%s", warpmill_last_error(client)->detail);
+    cr_assert_eq(warpmill_delete_data(client, href), WARPMILL_OK);
+    cr_assert_eq(warpmill_delete_data(client, href), WARPMILL_BAD_INPUT);
+    warpmill_request_free(request);
+    free(href);
+
+    request = warpmill_request_new("convolve");
+    warpmill_request_result(request, NULL, warpmill_job_id(first), NULL);
+    warpmill_request_text(request, "kernel", "[[10]]");
+    warpmill_job_free(first);
+    cr_assert_eq(warpmill_run(client, request, &held), WARPMILL_OK, "%s", warpmill_last_error(client)->detail);
+    cr_assert(!warpmill_job_label(held) && !warpmill_job_waiting_for(held));
+    warpmill_array got;
+    cr_assert_eq(warpmill_read_array(client, held, NULL, &got), WARPMILL_OK);
+    cr_assert_arr_eq(got.data, ((double[]){20, 40, 60, 80, 100, 120}), 6 * sizeof(double));
+    free(got.data);
+}
+
+Test(library, an_href_is_the_sha_256_of_the_bytes)
+{
+    static const char expected[] = "/v1/data/ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+    char *href = NULL; /* the digest of "abc" is the example in FIPS 180 */
+    cr_assert_eq(warpmill_upload_bytes(client, "abc", 3, &href), WARPMILL_OK);
+    cr_assert_str_eq(href, expected);
+    free(href);
+    cr_assert_eq(warpmill_upload_file(client, write_file("abc", wm_span_of("abc")), &href), WARPMILL_OK);
+    cr_assert_str_eq(href, expected);
+    free(href);
+    cr_assert(warpmill_upload_bytes(client, NULL, 0, &href) == WARPMILL_BAD_INPUT && !href);
+    cr_assert_eq(warpmill_upload_array(client, &(double){0}, 2, (const size_t[]){SIZE_MAX / 4, 2}, &href),
+                 WARPMILL_BAD_INPUT);
+
+    request = warpmill_request_new("poisson");
+    warpmill_request_href(request, "source", href); /* as left by an upload that failed */
+    cr_assert_eq(warpmill_submit(client, request, &held), WARPMILL_BAD_INPUT);
+    cr_assert_str_eq(warpmill_last_error(client)->field, "source");
+}
+
+Test(library, a_label_cancels_and_deletes_a_waiting_chain)
+{
+    static const char label[] = "run 7 & more";
+    size_t count = 0;
+    warpmill_job *first = NULL;
+    request = warpmill_request_new("cavity");
+    warpmill_request_bytes(request, NULL, ENDLESS, strlen(ENDLESS));
+    warpmill_request_text(request, "label", label);
+    cr_assert_eq(warpmill_submit(client, request, &first), WARPMILL_OK);
+    warpmill_request_free(request);
+    request = warpmill_request_new("poisson");
+    warpmill_request_result(request, "source", warpmill_job_id(first), "pressure");
+    warpmill_request_text(request, "label", label);
+    cr_assert_eq(warpmill_submit(client, request, &held), WARPMILL_OK, "%s", warpmill_last_error(client)->detail);
+    cr_assert_str_eq(warpmill_job_label(held), label);
+    cr_assert_not_null(strstr(warpmill_job_waiting_for(held), warpmill_job_id(first)));
+    warpmill_job_free(first);
+
+    cr_assert_eq(warpmill_delete_labelled(client, "", &count), WARPMILL_BAD_INPUT);
+    cr_assert(warpmill_delete_labelled(client, "run 7 ", &count) == WARPMILL_OK && count == 0);
+    cr_assert(warpmill_cancel_labelled(client, label, &count) == WARPMILL_OK && count == 2);
+    cr_assert(warpmill_delete_labelled(client, label, &count) == WARPMILL_OK && count == 2);
+    cr_assert_eq(warpmill_find(client, warpmill_job_id(held), &first), WARPMILL_BAD_INPUT);
+}

@@ -22,14 +22,21 @@ static const struct option {
                 "of npy, csv, json, png and geojson, for a folder (npy) or standard output (csv). A folder gets a "
                 "table as CSV if it can have none of those listed"},
     [EXAMPLE] = {"--example", NULL, NULL, "take the fields that are not given from the problem's example"},
-    [KEY] = {"--key", NULL, "TEXT", "idempotency key: the same key and fields give the same job, not a second one"},
+    [KEY] = {"--key", NULL, "TEXT",
+             "idempotency key: the same key and fields give the same job, not a second one; jobs lists only the job "
+             "that has it"},
+    [LABEL] = {"--label", NULL, "TEXT",
+               "up to 200 bytes of your own: run and submit put it on the job, and other commands take all your jobs "
+               "that have it"},
+    [RESEND] = {"--resend", NULL, NULL,
+                "send a file even if the server has it, which renews it and repairs a damaged copy"},
     [MAX_WAIT] = {"--max-wait", NULL, "SECONDS", "give up waiting after this long, with exit code 5"},
     [STATUS] = {"--status", NULL, "STATUS", "only queued, running, succeeded, failed or cancelled jobs"},
     [PROBLEM] = {"--problem", NULL, "NAME", "only jobs of this problem"},
     [OWNER] = {"--owner", NULL, "NAME",
                "for an administrator: this owner's jobs in place of your own; '*' for all jobs, or : for those with no "
                "owner"},
-    [LIMIT] = {"--limit", NULL, "N", "how many jobs to list (20); 0 lists them all"},
+    [LIMIT] = {"--limit", NULL, "N", "how many jobs to list (20); 0 lists them all, which is the default with --label"},
     [INLINE] = {"--inline", NULL, "N", "with --json, arrays and tables of more cells are only linked (100000)"},
     [JSON] = {"--json", NULL, NULL, "print the server's JSON, with every digit, in place of a summary"},
     [QUIET] = {"--quiet", "-q", NULL, "print no progress, notes or summary"},
@@ -81,6 +88,25 @@ static const struct option *find_option(const char *word, const char **value)
     return NULL;
 }
 
+static bool is_flag(const char *word)
+{
+    return word[0] == '-' && word[1];
+}
+
+static warpmill_status check_operands(const invocation *call, const command *chosen, int count)
+{
+    const bool label_stands_in = chosen->label_replaces_words && call->values[LABEL];
+    if (label_stands_in && count > 0)
+        return report_error(call, WARPMILL_BAD_INPUT, "%s takes ids or --label, not both", chosen->name);
+    if (!label_stands_in && (count < chosen->least_words || count > chosen->most_words))
+        return report_error(call, WARPMILL_BAD_INPUT, "usage: warpmill %s %s%s", chosen->name, chosen->operands,
+                            chosen->label_replaces_words ? ", or --label TEXT" : "");
+    /* An empty label, as from a variable that is not set, would match every job, or mark none. */
+    if (call->values[LABEL] && !*call->values[LABEL])
+        return report_error(call, WARPMILL_BAD_INPUT, "--label must not be empty");
+    return WARPMILL_OK;
+}
+
 static warpmill_status check_use(const invocation *call, const command *chosen)
 {
     int count = 0;
@@ -88,12 +114,10 @@ static warpmill_status check_use(const invocation *call, const command *chosen)
         if (call->values[id] && !((chosen->options | COMMON_OPTIONS) & WITH(id)))
             return report_error(call, WARPMILL_BAD_INPUT, "%s does not take %s", chosen->name, options[id].name);
     for (; call->words[count]; count++)
-        if (call->words[count][0] == '-' && (count == 0 || !(chosen->options & WITH(EXAMPLE))))
+        if (is_flag(call->words[count]) && (count == 0 || !(chosen->options & WITH(EXAMPLE))))
             return report_error(call, WARPMILL_BAD_INPUT, "%s does not take %s here; see warpmill %s --help",
                                 chosen->name, call->words[count], chosen->name);
-    if (!call->values[HELP] && (count < chosen->least_words || count > chosen->most_words))
-        return report_error(call, WARPMILL_BAD_INPUT, "usage: warpmill %s %s", chosen->name, chosen->operands);
-    return WARPMILL_OK;
+    return call->values[HELP] ? WARPMILL_OK : check_operands(call, chosen, count);
 }
 
 warpmill_status read_arguments(char **argv, const command *table, invocation *call, const command **chosen)

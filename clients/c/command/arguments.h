@@ -9,6 +9,7 @@ typedef struct {
     warpmill_status (*perform)(invocation *call);
     unsigned options; /* those that it takes beside COMMON_OPTIONS */
     int least_words, most_words;
+    bool label_replaces_words; /* --label may be given in place of ids */
 } command;
 
 extern const unsigned COMMON_OPTIONS;

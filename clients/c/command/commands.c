@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include "arguments.h"
+#include "data.h"
 #include "fetch.h"
 #include "fields.h"
 #include "help.h"
@@ -9,8 +10,11 @@
 #include "progress.h"
 #include "report.h"
 #include "show.h"
+#include "show_lists.h"
+#include "stopping.h"
 #include "targets.h"
 #include "terminal.h"
+#include "waiting.h"
 
 #include <limits.h>
 #include <math.h>
@@ -69,6 +73,8 @@ static warpmill_status prepare(invocation *call, warpmill_request *request)
     cJSON_Delete(problem);
     if (call->values[KEY])
         warpmill_request_key(request, call->values[KEY]);
+    if (call->values[LABEL])
+        warpmill_request_text(request, "label", call->values[LABEL]);
     return status;
 }
 
@@ -131,7 +137,7 @@ static warpmill_status await(invocation *call, double seconds)
 
 static warpmill_status wait_for(invocation *call)
 {
-    return await(call, INFINITY);
+    return call->values[LABEL] || call->words[1] ? wait_for_several(call) : await(call, INFINITY);
 }
 
 static warpmill_status result(invocation *call)
@@ -144,34 +150,6 @@ static warpmill_status status_of(invocation *call)
     warpmill_job *job = NULL;
     const warpmill_status status = warpmill_find(call->client, call->words[0], &job);
     return report_outcome(call, status, job);
-}
-
-/* A wrong id does not stop the other jobs from being cancelled or deleted. */
-static warpmill_status for_each_id(invocation *call, bool remove)
-{
-    warpmill_status worst = WARPMILL_OK;
-    for (const char **id = call->words; *id && (worst == WARPMILL_OK || worst == WARPMILL_BAD_INPUT); id++) {
-        warpmill_job *job = NULL;
-        const warpmill_status status = report_if_failed(call, remove ? warpmill_delete(call->client, *id)
-                                                                     : warpmill_cancel(call->client, *id, &job));
-        if (job && call->values[JSON])
-            fputs(warpmill_job_json(job), stdout);
-        else if (status == WARPMILL_OK && !call->values[JSON] && !call->values[QUIET])
-            printf("%s %s\n", *id, job && is_word(warpmill_job_status(job)) ? warpmill_job_status(job) : "deleted");
-        warpmill_job_free(job);
-        worst = status == WARPMILL_OK ? worst : status;
-    }
-    return worst;
-}
-
-static warpmill_status cancel(invocation *call)
-{
-    return for_each_id(call, false);
-}
-
-static warpmill_status delete_jobs(invocation *call)
-{
-    return for_each_id(call, true);
 }
 
 /* Frees `document` and `text`. */
@@ -225,7 +203,7 @@ static warpmill_status help(invocation *call)
 }
 
 enum {
-    SUBMITTING = WITH(EXAMPLE) | WITH(KEY) | WITH(INLINE),
+    SUBMITTING = WITH(EXAMPLE) | WITH(KEY) | WITH(LABEL) | WITH(INLINE),
     SAVING = WITH(OUTPUT) | WITH(FORMAT) | WITH(INLINE),
 };
 
@@ -234,13 +212,17 @@ const command commands[] = {
      run, SUBMITTING | SAVING, 1, INT_MAX},
     {"submit", "PROBLEM [FILE] [--FIELD VALUE]...", "Queue a job, and print its id", submit, SUBMITTING, 1, INT_MAX},
     {"status", "ID", "Show a job as it is now", status_of, WITH(INLINE), 1, 1},
-    {"wait", "ID", "Wait for a job, and show or save its result. Ctrl-C leaves the job running", wait_for,
-     SAVING | WITH(MAX_WAIT), 1, 1},
+    {"wait", "ID...", "Wait for jobs; for one, show or save its result. Ctrl-C leaves them running", wait_for,
+     SAVING | WITH(MAX_WAIT) | WITH(LABEL), 1, INT_MAX, true},
     {"result", "ID", "Show or save the result of a job that has ended", result, SAVING, 1, 1},
-    {"cancel", "ID...", "Stop jobs", cancel, 0, 1, INT_MAX},
-    {"delete", "ID...", "Stop jobs, and remove them with their data", delete_jobs, 0, 1, INT_MAX},
+    {"cancel", "ID...", "Stop jobs", cancel_jobs, WITH(LABEL), 1, INT_MAX, true},
+    {"delete", "ID|HREF...", "Stop jobs and remove them with their results, or remove stored data", delete_jobs_or_data,
+     WITH(LABEL), 1, INT_MAX, true},
     {"jobs", "", "List jobs, newest first; with -q, only their ids", list_jobs,
-     WITH(STATUS) | WITH(PROBLEM) | WITH(OWNER) | WITH(LIMIT), 0, 0},
+     WITH(STATUS) | WITH(PROBLEM) | WITH(OWNER) | WITH(LABEL) | WITH(KEY) | WITH(LIMIT), 0, 0},
+    {"upload", "FILE...", "Store files on the server, and print an href for each; - is standard input", upload_files,
+     WITH(RESEND), 1, INT_MAX},
+    {"data", "", "List your stored data; with -q, only the hrefs", list_data, 0, 0, 0},
     {"usage", "", "Add up your jobs; for an administrator, those of each owner", usage, 0, 0, 0},
     {"problems", "[PROBLEM]", "List the problems, or one problem's fields", problems, 0, 0, 1},
     {"devices", "", "List the GPUs and the CPU, with their load", devices, 0, 0, 0},

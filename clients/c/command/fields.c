@@ -1,6 +1,7 @@
 /* The schema says only which flags are switches and which may name files. The server validates the values. */
 #include "fields.h"
 
+#include "../href.h"
 #include "report.h"
 #include "schema.h"
 
@@ -48,6 +49,17 @@ static warpmill_status add_file(reader *r, const char *name, const char *path)
     return WARPMILL_OK;
 }
 
+/* A file that exists is always meant, even if its path has the form of an href. */
+static warpmill_status add_file_or_href(reader *r, const char *name, const char *word)
+{
+    if ((!strstr(word, DATA_ROUTE) && !strstr(word, JOBS_ROUTE)) || access(word, F_OK) == 0)
+        return add_file(r, name, word);
+    if (!is_href(word))
+        return report_error(r->call, WARPMILL_BAD_INPUT, "%s: is not a file, nor an href, which is " HREF_FORMS, word);
+    warpmill_request_href(r->request, name, word);
+    return WARPMILL_OK;
+}
+
 /* Sends numbers separated by commas as a JSON list, since in CSV 1,5 could be one number. Each is printed afresh,
  * because JSON does not allow .5 or +1. */
 static warpmill_status add_list(reader *r, const char *name, const char *numbers)
@@ -90,7 +102,7 @@ static warpmill_status add_field(reader *r, const char *name, const char *value)
         warpmill_request_text(r->request, name, value);
         return WARPMILL_OK;
     }
-    return is_numbers(value) && !exists ? add_list(r, name, value) : add_file(r, name, value);
+    return is_numbers(value) && !exists ? add_list(r, name, value) : add_file_or_href(r, name, value);
 }
 
 /* Reads the flag at `*word`, and leaves that at the last word used. */
@@ -109,7 +121,8 @@ static warpmill_status read_flag(reader *r, const char ***word)
     if (has_value)
         return add_field(r, name, *++*word);
     /* An unknown flag is sent on, for the server to name the fields that there are. */
-    const bool is_known = member(r->fields, name) || strcmp(name, "rename") == 0 || strcmp(name, "decimal") == 0;
+    const bool is_known = member(r->fields, name) || strcmp(name, "rename") == 0 || strcmp(name, "decimal") == 0 ||
+                          strcmp(name, "keep_for") == 0;
     return add_field(r, name, is_switch(r, name) || !is_known ? "true" : "");
 }
 
@@ -124,7 +137,7 @@ static warpmill_status read_main_input(reader *r, const char *word, bool *seen)
                             r->call->words[0]);
     *seen = true;
     if ((*word != '[' && *word != '{') || access(word, F_OK) == 0)
-        return add_file(r, NULL, word);
+        return add_file_or_href(r, NULL, word);
     warpmill_request_bytes(r->request, NULL, word, strlen(word));
     return WARPMILL_OK;
 }

@@ -36,6 +36,8 @@ static void help_job_options(void)
         {"--device DEVICE", "auto, cpu, cuda or cuda:N"},
         {"--priority N", "from -100 to 100; higher runs first"},
         {"--timeout SECONDS", "running time after which the job fails"},
+        {"--keep-for SECONDS",
+         "how long the job is kept once it has ended; by default, and at most, the server's --keep"},
         {"--header, --no-header", "whether CSV files begin with a header row; by default that is told from each file"},
         {"--decimal MARK", "point or comma: the decimal mark of CSV files; by default that is told from each file"},
         {"--rename LIST",
@@ -54,9 +56,13 @@ void help_command(const command *about)
         puts("\nFILE is the problem's main input, or a JSON object of fields; - is standard input.\n"
              "An array is an NPY, CSV or JSON file, a list such as 1,2,3, or JSON such as [[1,2],[3,4]].\n"
              "A field that has columns also takes a table: CSV with a header, or JSON objects.\n"
+             "In place of a file, give an href: what warpmill upload printed, or /v1/jobs/ID/result[/NAME]\n"
+             "for the output of another job, which need not have ended.\n"
              "warpmill problems lists the problems, and warpmill help PROBLEM shows the fields of one.");
         help_job_options();
     }
+    if (about->label_replaces_words)
+        puts("Give --label in place of ids for all your jobs that have that label.");
     puts("\nOptions:");
     list_options(about->options | COMMON_OPTIONS);
 }

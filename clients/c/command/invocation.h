@@ -12,6 +12,8 @@ typedef enum {
     FORMAT,
     EXAMPLE,
     KEY,
+    LABEL,
+    RESEND,
     MAX_WAIT,
     STATUS,
     PROBLEM,

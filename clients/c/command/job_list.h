@@ -1,4 +1,4 @@
-/* The command `jobs`, which gathers as many pages as it was asked for. */
+/* The command `jobs`. */
 #pragma once
 
 #include "invocation.h"

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { SCALAR_DIGITS = 10, CELL_DIGITS = 6, FEW_REALS = 8, FEW_INTEGERS = 200, EDGE_CELLS = 3 };
 
@@ -133,6 +132,8 @@ void show_job(const cJSON *job, bool with_hint)
         printf(", %.0f%% done", floor(100 * number_of(job, "progress")));
     if (*text_of(job, "owner"))
         print_safely(stdout, " (owner: %s)", text_of(job, "owner"));
+    if (*text_of(job, "label"))
+        print_safely(stdout, " (label: %s)", text_of(job, "label"));
     putchar('\n');
     if (member(job, "waiting_for"))
         print_wrapped(text_of(job, "waiting_for"), printf("It waits for"), (int)strlen("It waits for "));
@@ -156,94 +157,4 @@ void show_job(const cJSON *job, bool with_hint)
     cJSON_ArrayForEach (item, tables)
         if (with_hint && item->string && is_word(item->string) && is_word(text_of(job, "id")))
             printf("To save the table: warpmill result %s -o %s=FILE.csv\n", text_of(job, "id"), item->string);
-}
-
-static phrase local_time(const char *date)
-{
-    phrase p = {"-"};
-    struct tm parts = {0};
-    if (strptime(date, "%Y-%m-%dT%H:%M:%S", &parts) && localtime_r(&(time_t){timegm(&parts)}, &parts))
-        strftime(p.text, sizeof p.text, "%Y-%m-%d %H:%M:%S", &parts);
-    return p;
-}
-
-/* The width of a column of texts. */
-static int widest(const cJSON *rows, const char *name)
-{
-    int width = (int)strlen(name);
-    const cJSON *row = NULL;
-    cJSON_ArrayForEach (row, rows)
-        width = (int)fmax(width, (double)strlen(text_of(row, name)));
-    return width;
-}
-
-static const char *owner_of(const cJSON *row)
-{
-    return *text_of(row, "owner") ? text_of(row, "owner") : "(none)";
-}
-
-void show_jobs(const cJSON *jobs, bool with_owners)
-{
-    const int id = widest(jobs, "id"), problem = widest(jobs, "problem"), device = widest(jobs, "device");
-    const cJSON *job = NULL;
-    printf("%-*s  %-*s  %-11s  %-*s  %9s  CREATED%s\n", id, "ID", problem, "PROBLEM", "STATUS", device, "DEVICE", "RAN",
-           with_owners ? "              OWNER" : "");
-    cJSON_ArrayForEach (job, jobs) {
-        phrase status;
-        const cJSON *timing = member(job, "timing");
-        if (strcmp(text_of(job, "status"), "running") == 0)
-            snprintf(status.text, sizeof status.text, "running %d%%", (int)fmin(99, 100 * number_of(job, "progress")));
-        else
-            snprintf(status.text, sizeof status.text, "%s", text_of(job, "status"));
-        print_safely(stdout, "%-*s  %-*s  %-11s  %-*s  %9s  %s", id, text_of(job, "id"), problem,
-                     text_of(job, "problem"), status.text, device,
-                     *text_of(job, "device") ? text_of(job, "device") : "-",
-                     timing ? phrase_duration(number_of(timing, "run_s")).text : "-",
-                     local_time(text_of(job, "created_at")).text);
-        if (with_owners)
-            print_safely(stdout, "  %s", owner_of(job));
-        putchar('\n');
-    }
-}
-
-void show_job_ids(const cJSON *jobs)
-{
-    const cJSON *job = NULL;
-    cJSON_ArrayForEach (job, jobs)
-        if (is_word(text_of(job, "id")))
-            puts(text_of(job, "id"));
-}
-
-void show_usage(const cJSON *document)
-{
-    const cJSON *rows = member(document, "owners"), *row = NULL;
-    const int width = widest(rows, "owner") + 2; /* at least as wide as "(none)" */
-    printf("%-*sRUNNING   QUEUED      JOBS        RAN      STORED\n", width, "OWNER");
-    cJSON_ArrayForEach (row, rows) {
-        const int used = print_safely(stdout, "%s", owner_of(row));
-        printf("%*s%7.0f  %7.0f  %8.0f  %9s  %10s\n", width - used, "", number_of(row, "running"),
-               number_of(row, "queued"), number_of(row, "jobs"), phrase_duration(number_of(row, "run_s")).text,
-               phrase_bytes(number_of(row, "stored_bytes")).text);
-    }
-}
-
-void show_problems(const cJSON *document)
-{
-    const cJSON *problems = member(document, "problems"), *problem = NULL;
-    cJSON_ArrayForEach (problem, problems)
-        print_wrapped(text_of(problem, "summary"), print_safely(stdout, "%s", text_of(problem, "name")),
-                      widest(problems, "name") + 2);
-}
-
-void show_devices(const cJSON *document)
-{
-    const cJSON *devices = member(document, "devices"), *device = NULL;
-    const int id = widest(devices, "id");
-    printf("%-*s  BUSY  STREAMS  %9s  %9s  NAME\n", id, "ID", "USED", "MEMORY");
-    cJSON_ArrayForEach (device, devices) {
-        print_safely(stdout, "%-*s  %4.0f  %7.0f  %9s  %9s  %s", id, text_of(device, "id"), number_of(device, "busy"),
-                     number_of(device, "streams"), phrase_bytes(number_of(device, "memory_used")).text,
-                     phrase_bytes(number_of(device, "memory_total")).text, text_of(device, "name"));
-        putchar('\n');
-    }
 }

@@ -63,12 +63,12 @@ void warpmill_on_retry(warpmill_client *client, warpmill_retry_hook *hook, void 
 void warpmill_should_stop(warpmill_client *client, warpmill_stop_hook *hook, void *context);
 
 /* Requests. A fault in making one, a NULL request included, is reported when it is submitted. Names and texts are
- * copied. For a file, bytes or an array, a NULL `name` means the problem's main input. */
+ * copied. For a file, bytes, an array, an href or a result, a NULL `name` means the problem's main input. */
 
 warpmill_request *warpmill_request_new(const char *problem);
 void warpmill_request_free(warpmill_request *request);
 
-/* A scalar field, or a job option such as "device" or "rename". A short list is written as JSON: "[1e4, 2e4]". */
+/* A scalar field, or a job option such as "label" or "keep_for". A short list is written as JSON: "[1e4, 2e4]". */
 void warpmill_request_text(warpmill_request *request, const char *name, const char *value);
 void warpmill_request_number(warpmill_request *request, const char *name, double value);
 
@@ -80,8 +80,31 @@ void warpmill_request_bytes(warpmill_request *request, const char *name, const v
 void warpmill_request_array(warpmill_request *request, const char *name, const double *values, int rank,
                             const size_t *shape);
 
+/* What the server has already: "/v1/data/ID" from an upload, or "/v1/jobs/ID/result/NAME". */
+void warpmill_request_href(warpmill_request *request, const char *name, const char *href);
+
+/* An array or table of another job, or its main output if `output` is NULL. That job need not have ended. This one is
+ * then queued until it has, and fails with "dependency_failed" unless it succeeded. */
+void warpmill_request_result(warpmill_request *request, const char *name, const char *job_id, const char *output);
+
 /* An idempotency key of your own, so that a later process which submits the same fields gets the same job. */
 void warpmill_request_key(warpmill_request *request, const char *key);
+
+/* Stored data, which is sent once and may be used by many jobs. An upload sets `*href`, which is the caller's to
+ * free(), or NULL if the call failed. Nothing is sent if the server has the same bytes, unless they expire within a
+ * minute. */
+
+/* The file is never held whole in memory. "-" is standard input. A pipe is first copied into $TMPDIR, or /tmp. */
+warpmill_status warpmill_upload_file(warpmill_client *client, const char *path, char **href);
+warpmill_status warpmill_upload_bytes(warpmill_client *client, const void *bytes, size_t size, char **href);
+warpmill_status warpmill_upload_array(warpmill_client *client, const double *values, int rank, const size_t *shape,
+                                      char **href);
+
+/* Whether uploads send even what the server has, which renews it and repairs a damaged copy. The default is false. */
+void warpmill_set_resend(warpmill_client *client, bool resend);
+
+/* Jobs that have been submitted with it still get it. */
+warpmill_status warpmill_delete_data(warpmill_client *client, const char *href);
 
 /* Jobs. Each of these sets `*job` to a new description of the job, or to NULL if it has none. Free it whatever the
  * status. */
@@ -101,6 +124,11 @@ warpmill_status warpmill_cancel(warpmill_client *client, const char *id, warpmil
 
 warpmill_status warpmill_delete(warpmill_client *client, const char *id);
 
+/* The same for all your jobs that have the label. `*count` is how many were stopped, or removed; it may be too low if a
+ * reply was lost and the call was tried again. */
+warpmill_status warpmill_cancel_labelled(warpmill_client *client, const char *label, size_t *count);
+warpmill_status warpmill_delete_labelled(warpmill_client *client, const char *label, size_t *count);
+
 /* Arrays and tables of up to this many cells are written out in a job's JSON. The default is 0. */
 void warpmill_set_inline(warpmill_client *client, size_t elements);
 
@@ -111,6 +139,11 @@ const char *warpmill_job_problem(const warpmill_job *job);
 const char *warpmill_job_status(const warpmill_job *job); /* "queued", "running", "succeeded", "failed", "cancelled" */
 double warpmill_job_progress(const warpmill_job *job);
 const char *warpmill_job_json(const warpmill_job *job); /* the server's own document */
+
+/* The job's label; and what keeps it queued, such as another job's result, in words for people. NULL if there is none.
+ */
+const char *warpmill_job_label(const warpmill_job *job);
+const char *warpmill_job_waiting_for(const warpmill_job *job);
 
 /* A scalar of the result, or a live figure of a running job. Booleans are 0 and 1. NaN or NULL if there is none. */
 double warpmill_job_number(const warpmill_job *job, const char *name);
@@ -161,7 +194,8 @@ warpmill_status warpmill_save_table(warpmill_client *client, const warpmill_job 
 warpmill_status warpmill_save_job(warpmill_client *client, const warpmill_job *job, const char *path);
 warpmill_status warpmill_save_result(warpmill_client *client, const warpmill_job *job, const char *path);
 
-/* Any other document, such as "/v1/problems/tsp" or "/v1/jobs?status=running". `*text` is the caller's to free(). */
+/* Any other document, such as "/v1/problems/tsp", "/v1/data" or "/v1/jobs?label=run%207". A query's values must be
+ * percent-encoded. `*text` is the caller's to free(). */
 warpmill_status warpmill_get(warpmill_client *client, const char *path, char **text);
 
 #pragma GCC visibility pop

@@ -282,6 +282,15 @@ warpmill_status wmc_perform(warpmill_client *client, wmc_call *call)
     return status;
 }
 
+warpmill_status wmc_delete(warpmill_client *client, const char *path)
+{
+    wmc_call call = {"DELETE", path};
+    const warpmill_status status = wmc_perform(client, &call);
+    free(call.text);
+    const bool removed_earlier = call.attempts > 1 && strcmp(client->code, "not_found") == 0;
+    return removed_earlier ? WARPMILL_OK : status;
+}
+
 warpmill_status warpmill_get(warpmill_client *client, const char *path, char **text)
 {
     *text = NULL;

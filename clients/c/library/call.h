@@ -6,7 +6,7 @@
 typedef struct {
     const char *method;
     const char *path;             /* with its query; NULL, as from wmc_format, means that memory ran out */
-    const warpmill_request *body; /* for a submission */
+    const warpmill_request *body; /* for a submission or an upload */
     const char *key;
     FILE *file;            /* takes a successful reply in place of `text`, and is emptied before each attempt */
     const char *file_name; /* for messages */
@@ -22,3 +22,6 @@ typedef struct {
 warpmill_status wmc_pause_until(warpmill_client *client, double until_s, bool unstoppable);
 
 warpmill_status wmc_perform(warpmill_client *client, wmc_call *call);
+
+/* A retry that finds nothing there succeeds, since an attempt whose reply was lost may have removed it. */
+warpmill_status wmc_delete(warpmill_client *client, const char *path);

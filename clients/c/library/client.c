@@ -6,7 +6,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 static const char *setting(const char *given, const char *variable, const char *by_default)
 {
@@ -85,6 +84,11 @@ warpmill_status warpmill_set_ca_file(warpmill_client *client, const char *path)
 void warpmill_set_inline(warpmill_client *client, size_t elements)
 {
     client->inline_elements = elements;
+}
+
+void warpmill_set_resend(warpmill_client *client, bool resend)
+{
+    client->resends = resend;
 }
 
 void warpmill_on_progress(warpmill_client *client, warpmill_progress_hook *hook, void *context)
@@ -166,13 +170,6 @@ warpmill_status wmc_fail_as(warpmill_client *client, const cJSON *problem)
 bool wmc_stopping(const warpmill_client *client)
 {
     return client->should_stop && client->should_stop(client->stop_context);
-}
-
-double wmc_clock_s(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 char *wmc_format(const char *format, ...)

@@ -11,7 +11,7 @@ struct warpmill_client {
     char *url;  /* with no slash at its end */
     char *token, *ca_file;
     double retry_for_s; /* negative until it is set, and NaN if it is set to nonsense */
-    bool has_answered;
+    bool has_answered, resends;
     size_t inline_elements;
 
     warpmill_progress_hook *on_progress;
@@ -32,7 +32,6 @@ warpmill_status wmc_fail_memory(warpmill_client *client);
 warpmill_status wmc_fail_as(warpmill_client *client, const cJSON *problem);
 
 bool wmc_stopping(const warpmill_client *client);
-double wmc_clock_s(void);
 
 /* NULL if memory ran out. */
 char *wmc_format(const char *format, ...) __attribute__((format(printf, 1, 2)));

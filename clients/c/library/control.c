@@ -52,10 +52,7 @@ static warpmill_status post(warpmill_client *client, const warpmill_request *req
 {
     char key[2 * KEY_BYTES + 1];
     *job = NULL;
-    if (!request)
-        return wmc_fail_memory(client);
-    if (request->error_status != WARPMILL_OK)
-        return wmc_fail(client, request->error_status, request->error_field, "%s", request->error_detail);
+    TRY(wmc_request_check(client, request));
     TRY(make_key(client, key));
     warpmill_request named = *request;
     TRY(find_main_name(client, &named));
@@ -106,11 +103,7 @@ warpmill_status warpmill_delete(warpmill_client *client, const char *id)
 {
     char path[256];
     TRY(job_path(client, id, "", path));
-    wmc_call call = {"DELETE", path};
-    const warpmill_status status = wmc_perform(client, &call);
-    free(call.text);
-    const bool removed_earlier = call.attempts > 1 && strcmp(client->code, "not_found") == 0;
-    return removed_earlier ? WARPMILL_OK : status;
+    return wmc_delete(client, path);
 }
 
 warpmill_status warpmill_submit(warpmill_client *client, const warpmill_request *request, warpmill_job **job)

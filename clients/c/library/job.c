@@ -70,6 +70,16 @@ const char *warpmill_job_json(const warpmill_job *job)
     return job->text;
 }
 
+const char *warpmill_job_label(const warpmill_job *job)
+{
+    return cJSON_GetStringValue(member(job->json, "label"));
+}
+
+const char *warpmill_job_waiting_for(const warpmill_job *job)
+{
+    return cJSON_GetStringValue(member(job->json, "waiting_for"));
+}
+
 static const cJSON *find_scalar(const warpmill_job *job, const char *name)
 {
     const cJSON *result = member(job->json, "result");

@@ -1,5 +1,8 @@
 #include "request.h"
 
+#include "../href.h"
+#include "spool.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
@@ -76,16 +79,22 @@ static wmc_part *add_part(warpmill_request *request, const char *name)
     return *end;
 }
 
+static void add_text_part(warpmill_request *request, const char *name, const char *value)
+{
+    wmc_part *part = add_part(request, name);
+    if (part && (part->bytes = part->owned = check_allocation(request, strdup(value))))
+        part->size = strlen(value);
+}
+
 void warpmill_request_text(warpmill_request *request, const char *name, const char *value)
 {
     enum { LONGEST_IN_QUERY = 200 };
     if (!request || request->error_status != WARPMILL_OK)
         return;
-    /* A job option is read only from the query, and rename is the one that may be long. */
-    if (strlen(value) > LONGEST_IN_QUERY && strcmp(name, "rename") != 0) {
-        wmc_part *part = add_part(request, name);
-        if (part && (part->bytes = part->owned = check_allocation(request, strdup(value))))
-            part->size = strlen(value);
+    /* A job option is read only from the query. A rename may be long, and a label too long is the server's to refuse.
+     */
+    if (strlen(value) > LONGEST_IN_QUERY && strcmp(name, "rename") != 0 && strcmp(name, "label") != 0) {
+        add_text_part(request, name, value);
         return;
     }
     char *left = curl_easy_escape(NULL, name, 0), *right = curl_easy_escape(NULL, value, 0);
@@ -108,6 +117,33 @@ void warpmill_request_number(warpmill_request *request, const char *name, double
         memmove(found + 1, found + strlen(point), strlen(found + strlen(point)) + 1);
     }
     warpmill_request_text(request, name, text);
+}
+
+void warpmill_request_href(warpmill_request *request, const char *name, const char *href)
+{
+    if (!request)
+        return;
+    if (!href || !is_href(href))
+        record_error(request, name, href ? href : "NULL", "is not an href, which is " HREF_FORMS);
+    else if (name)
+        warpmill_request_text(request, name, href);
+    else
+        add_text_part(request, NULL, href);
+}
+
+void warpmill_request_result(warpmill_request *request, const char *name, const char *job_id, const char *output)
+{
+    if (!request)
+        return;
+    if (!is_word(job_id)) {
+        record_error(request, name, job_id, "is not a job's id");
+        return;
+    }
+    const bool is_named = output && *output;
+    char *href = wmc_format(JOBS_ROUTE "%s/result%s%s", job_id, is_named ? "/" : "", is_named ? output : "");
+    if (check_allocation(request, href))
+        warpmill_request_href(request, name, href);
+    free(href);
 }
 
 void warpmill_request_bytes(warpmill_request *request, const char *name, const void *bytes, size_t size)
@@ -186,8 +222,16 @@ void warpmill_request_file(warpmill_request *request, const char *name, const ch
     wmc_part *part = add_part(request, name);
     const int error_status = part ? open_part(part, path) : 0;
     if (error_status || (part && part->size == 0))
-        record_error(request, name, strcmp(path, "-") == 0 ? "standard input" : path,
-                     error_status ? strerror(error_status) : "is empty");
+        record_error(request, name, wmc_file_name(path), error_status ? strerror(error_status) : "is empty");
+}
+
+warpmill_status wmc_request_check(warpmill_client *client, const warpmill_request *request)
+{
+    if (!request)
+        return wmc_fail_memory(client);
+    if (request->error_status != WARPMILL_OK)
+        return wmc_fail(client, request->error_status, request->error_field, "%s", request->error_detail);
+    return WARPMILL_OK;
 }
 
 bool wmc_request_is_bare(const warpmill_request *request)

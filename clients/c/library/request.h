@@ -3,6 +3,8 @@
 
 #include "client.h"
 
+#include <sys/types.h>
+
 typedef struct wmc_part {
     struct wmc_part *next;
     char *name;     /* NULL for the main input */
@@ -11,7 +13,7 @@ typedef struct wmc_part {
     int file; /* -1 if the rest is `bytes` */
     const char *bytes;
     size_t size;
-    char *owned; /* `bytes`, if they were read from a pipe */
+    char *owned; /* `bytes`, if they were copied or read from a pipe */
 } wmc_part;
 
 struct warpmill_request {
@@ -22,6 +24,13 @@ struct warpmill_request {
     warpmill_status error_status; /* of the first error while the request was built; it is reported on submission */
     char error_field[96], error_detail[512];
 };
+
+/* Reports the first error while the request was built. A NULL request means that memory ran out. */
+warpmill_status wmc_request_check(warpmill_client *client, const warpmill_request *request);
+
+/* Copies some of the part from `offset`, which counts its head. Returns how much: 0 at the end, and -1 if its file has
+ * shrunk or cannot be read. */
+ssize_t wmc_part_read(const wmc_part *part, size_t offset, char *to, size_t room);
 
 /* Whether the main input is the whole body. The server can then tell which field a file is, as with points or
  * distances. */

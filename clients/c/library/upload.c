@@ -15,12 +15,10 @@ struct wmc_upload {
     reader readers[];
 };
 
-static size_t read_part(char *to, size_t one, size_t room, void *context)
+ssize_t wmc_part_read(const wmc_part *part, size_t offset, char *to, size_t room)
 {
-    reader *r = context;
-    const wmc_part *part = r->part;
-    const bool in_head = r->at < part->head_size;
-    const size_t at = in_head ? r->at : r->at - part->head_size, left = (in_head ? part->head_size : part->size) - at;
+    const bool in_head = offset < part->head_size;
+    const size_t at = in_head ? offset : offset - part->head_size, left = (in_head ? part->head_size : part->size) - at;
     ssize_t size = (ssize_t)(left < room ? left : room);
     if (size == 0)
         return 0;
@@ -28,7 +26,14 @@ static size_t read_part(char *to, size_t one, size_t room, void *context)
         memcpy(to, (in_head ? part->head : part->bytes) + at, (size_t)size);
     else
         size = pread(part->file, to, (size_t)size, (off_t)at);
-    if (size <= 0)
+    return size > 0 ? size : -1;
+}
+
+static size_t read_part(char *to, size_t one, size_t room, void *context)
+{
+    reader *r = context;
+    const ssize_t size = wmc_part_read(r->part, r->at, to, room);
+    if (size < 0)
         return CURL_READFUNC_ABORT;
     r->at += (size_t)size;
     return (size_t)size;
