@@ -167,6 +167,7 @@ def test_data_is_listed_and_deleted(server, proxy):
         ("run poisson /v1/jobs//result", "not a file, nor an href"),
         ("run poisson --source /v1/jobs/abc", "not a file, nor an href"),
         (f"run poisson http://example.org{ABSENT}", "not a file, nor an href"),
+        (f"run cavity {ABSENT}", "not a whole request"),
         ("delete /v1/data/", "not an href of stored data"),
         ("delete /v1/data/../jobs/abc", "not an href of stored data"),
         ("delete /v1/jobs/abc/result", "not a job's id"),

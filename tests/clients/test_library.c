@@ -189,7 +189,7 @@ Test(library, a_label_cancels_and_deletes_a_waiting_chain)
     cr_assert_eq(warpmill_submit(client, request, &first), WARPMILL_OK);
     warpmill_request_free(request);
     request = warpmill_request_new("poisson");
-    warpmill_request_result(request, "source", warpmill_job_id(first), "pressure");
+    warpmill_request_result(request, "source", warpmill_job_id(first), "vorticity");
     warpmill_request_text(request, "label", label);
     cr_assert_eq(warpmill_submit(client, request, &held), WARPMILL_OK, "%s", warpmill_last_error(client)->detail);
     cr_assert_str_eq(warpmill_job_label(held), label);

@@ -56,6 +56,10 @@ static warpmill_status add_file_or_href(reader *r, const char *name, const char 
         return add_file(r, name, word);
     if (!is_href(word))
         return report_error(r->call, WARPMILL_BAD_INPUT, "%s: is not a file, nor an href, which is " HREF_FORMS, word);
+    if (!name && !schema_main_name(r->fields))
+        return report_error(r->call, WARPMILL_BAD_INPUT,
+                            "%s has no main input for an href to stand for; an href is one field, not a whole request",
+                            r->call->words[0]);
     warpmill_request_href(r->request, name, word);
     return WARPMILL_OK;
 }

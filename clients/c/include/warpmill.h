@@ -140,8 +140,7 @@ const char *warpmill_job_status(const warpmill_job *job); /* "queued", "running"
 double warpmill_job_progress(const warpmill_job *job);
 const char *warpmill_job_json(const warpmill_job *job); /* the server's own document */
 
-/* The job's label; and what keeps it queued, such as another job's result, in words for people. NULL if there is none.
- */
+/* Its label; and a phrase for what keeps it queued, such as another job's result. NULL if there is none. */
 const char *warpmill_job_label(const warpmill_job *job);
 const char *warpmill_job_waiting_for(const warpmill_job *job);
 
