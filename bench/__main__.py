@@ -21,6 +21,7 @@ WORKLOADS = {
     "nbody": "gravity.tree gravity.direct bodies.tree_sizes gpu.tree devices.nbody",
     "mandelbrot": "mandelbrot.views nesting.mandelbrot devices.mandelbrot",
     "service": "service.tiny service.keyed service.numbers scale.polls scale.memory scale.sizes",
+    "stored": "stored.upload stored.chains",
     "sharing": "turns.checkpoints turns.pauses",
     "scaling": "cluster.tiny ranks.speedup ranks.costs",
 }

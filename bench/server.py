@@ -48,7 +48,7 @@ class Server:
                 headers = headers | {"Authorization": f"Bearer {self.token}"}
             connection.request("GET" if body is None else "POST", path, body, headers)
             reply = connection.getresponse()
-            if reply.status != (202 if "&wait=0" in path else 200):
+            if reply.status not in ((202,) if "&wait=0" in path else (200, 201)):
                 raise RuntimeError(f"{path} answered {reply.status}: {reply.read(500)!r}")
             yield reply
 
@@ -68,6 +68,11 @@ class Server:
             reply.readinto(array.data.cast("B"))
             return array
 
+    def delete(self, path: str) -> None:
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
+            connection.request("DELETE", path)
+            connection.getresponse()
+
     @contextlib.contextmanager
     def job(self, path: str, body: bytes, wait_s: int = 300) -> Iterator[Any]:
         """A job's document. The job is deleted when the block ends, since some are large and some endless."""
@@ -75,9 +80,7 @@ class Server:
         try:
             yield job
         finally:
-            with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
-                connection.request("DELETE", f"/v1/jobs/{job['id']}")
-                connection.getresponse()
+            self.delete(f"/v1/jobs/{job['id']}")
 
     def run_s(self, path: str, body: bytes) -> float:
         """The solver's own time."""

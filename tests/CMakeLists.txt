@@ -8,8 +8,9 @@ target_link_libraries(wm_harness PUBLIC wm_api Threads::Threads PkgConfig::crite
 target_compile_definitions(wm_harness PUBLIC WM_EMULATED=$<BOOL:${WARPMILL_EMULATE}>)
 
 # The suites that run against both stores.
-set(store_suites support/raw.c server/rows.c server/test_checkpoints.c server/test_growth.c server/test_load.c
-                 server/test_routes.c server/test_sharing.c server/test_store.c server/test_tables.c server/test_turns.c)
+set(store_suites support/raw.c server/rows.c server/stored.c server/test_chains.c server/test_checkpoints.c
+                 server/test_data.c server/test_growth.c server/test_load.c server/test_routes.c
+                 server/test_sharing.c server/test_store.c server/test_tables.c server/test_turns.c)
 add_library(wm_store_suites OBJECT ${store_suites})
 target_link_libraries(wm_store_suites PUBLIC wm_harness wm_server)
 

@@ -1,5 +1,6 @@
 /* Several real servers on one database. */
 #include "tests/cluster/database.h"
+#include "tests/server/stored.h"
 #include "tests/support/raw.h"
 
 #include <pthread.h>
@@ -38,6 +39,37 @@ Test(nodes, any_api_node_answers_for_any_job)
     server_select(WORKER);
     EVENTUALLY(metric("warpmill_streams_busy{device=\"cpu\"}") == 0);
     cr_assert_eq(metric("warpmill_jobs_total{problem=\"tsp\",status=\"succeeded\"}"), 1);
+}
+
+Test(nodes, a_chain_may_be_sent_through_any_nodes_and_run_by_others)
+{
+    enum { CELLS = 300000 };
+    start_node(OTHER_API, "api", NULL);
+    const char *href = upload(counting_npy(1, CELLS, 1));
+    start_node(API, "api", NULL);
+    const char *first = submit_copy(href, "");
+    const char *dropped = submit_sum(href, "label=x");
+    server_select(OTHER_API);
+    const char *last = submit_sum(result_of(first), ""), *orphan = submit_sum(result_of(dropped), "");
+    assert_status(delete_path(href), 204);
+    cr_assert_eq(number(delete_path("/v1/jobs?label=x"), "count"), 1);
+    cr_assert_str_eq(string(ended(orphan), "error.code"), "dependency_failed"); /* with no worker there */
+
+    start_node(WORKER, "worker", NULL);
+    start_node(OTHER_WORKER, "worker", NULL);
+    server_select(API);
+    cr_assert_eq(sum_of(last), counting_sum(CELLS, 1));
+}
+
+/* The database loses the cells, so the second job can have them only from the node's memory. */
+Test(nodes, a_node_fetches_a_file_once)
+{
+    enum { CELLS = 300000 };
+    start_node(WORKER, "all", NULL);
+    const char *href = upload(counting_npy(CELLS, 0, 1));
+    sum_of(submit_sum(href, ""));
+    sql("UPDATE warpmill.chunks SET bytes = ''");
+    cr_assert_eq(sum_of(submit_sum(href, "")), counting_sum(CELLS, 1));
 }
 
 Test(nodes, the_limits_and_the_queues_depth_are_of_all_nodes_together)

@@ -1,8 +1,7 @@
 /* GPUs that are shared with other programs, come late, or are unlike an H100. The emulator plays them. */
 #include "compute/core/clock.h"
-#include "tests/emulator/card.h"
+#include "tests/server/own_card.h"
 #include "tests/support/raw.h"
-#include "tests/support/shared_file.h"
 
 #include <signal.h>
 #include <string.h>
@@ -10,24 +9,8 @@
 TestSuite(gpus, .fini = server_finish, .timeout = 200);
 
 #if WM_EMULATED
-static const size_t MB = 1 << 20, CARD_BYTES = 2048 * MB;
-
 /* Quick on the emulator. It takes over 2 MB of the card, and a triangle's tour far less. */
 static const char *const GRID = "{\"geometry\": \"box\", \"scale\": 12, \"max_iterations\": 1}";
-
-static emulated_card *card;
-
-#define GET(member) __atomic_load_n(&card->member, __ATOMIC_SEQ_CST)
-#define SET(member, value) __atomic_store_n(&card->member, value, __ATOMIC_SEQ_CST)
-
-/* Returns the setting that gives a server this card. */
-static const char *own_card(void)
-{
-    if (!card)
-        card = map_shared_file(server_file("card"), sizeof *card);
-    cr_assert_not_null(card);
-    return text(CARD_VARIABLE "=%s", server_file("card"));
-}
 
 static wm_span solve_grid(const char *device)
 {
