@@ -27,7 +27,7 @@ Test(residents, what_a_job_leaves_on_the_gpu_is_what_it_stored)
     require_gpu();
     const char *grid = upload(counting_npy(61, 47, -1000.5)), *list = upload(counting_npy(3001, 0, 0.5));
     const char *const jobs[][2] = {
-        {"aggregation_rates", text("{\"concentrations\": \"%s\", \"k_n\": 1, \"k_plus\": 10}", list)},
+        {"aggregation-rates", text("{\"concentrations\": \"%s\", \"k_n\": 1, \"k_plus\": 10}", list)},
         {"cavity", "{\"geometry\": \"box\", \"scale\": 3, \"max_iterations\": 3}"},
         {"cavity", "{\"geometry\": \"lid\", \"scale\": 3, \"max_iterations\": 2}"},
         {"convolve", text("{\"grid\": \"%s\", \"steps\": 3}", grid)},
