@@ -15,6 +15,7 @@ security:
 tags:
   - {name: run, description: Start a job}
   - {name: jobs, description: "Follow, read and remove jobs"}
+  - {name: data, description: "Store a file once, for any number of jobs to name by its href"}
   - {name: server, description: What the server offers and how it is}
 paths:
   # begin generated: run paths
@@ -77,10 +78,15 @@ paths:
           description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
+          name: "concentrations"
+          in: "query"
+          description: "the state at time 0: free monomer, then each length from 2; required unless monomer is given"
+          schema: {"$ref": "#/components/schemas/Href", "x-unit": "M", "x-main": true}
+        -
           name: "monomer"
           in: "query"
           description: "free monomer at time 0, in place of the first concentration; a list here, or in any rate constant, is a sweep"
-          schema: {"type": "number", "minimum": 0, "x-unit": "M"}
+          schema: {"anyOf": [{"type": "number", "minimum": 0}, {"$ref": "#/components/schemas/Href"}], "x-unit": "M"}
         -
           name: "max_length"
           in: "query"
@@ -90,37 +96,39 @@ paths:
           name: "k_n"
           in: "query"
           description: "primary nucleation"
-          schema: {"type": "number", "minimum": 0, "x-unit": "M^(1-n_c)/s"}
+          schema:
+            anyOf: [{"type": "number", "minimum": 0}, {"$ref": "#/components/schemas/Href"}]
+            x-unit: "M^(1-n_c)/s"
         -
           name: "k_2"
           in: "query"
           description: "secondary nucleation, on filament mass"
-          schema: {"type": "number", "minimum": 0, "x-unit": "M^(-n_2)/s"}
+          schema: {"anyOf": [{"type": "number", "minimum": 0}, {"$ref": "#/components/schemas/Href"}], "x-unit": "M^(-n_2)/s"}
         -
           name: "k_plus"
           in: "query"
           description: "elongation, at each of a filament's two ends"
-          schema: {"type": "number", "minimum": 0, "x-unit": "1/(M s)"}
+          schema: {"anyOf": [{"type": "number", "minimum": 0}, {"$ref": "#/components/schemas/Href"}], "x-unit": "1/(M s)"}
         -
           name: "k_off"
           in: "query"
           description: "dissociation, at each end"
-          schema: {"type": "number", "minimum": 0, "x-unit": "1/s"}
+          schema: {"anyOf": [{"type": "number", "minimum": 0}, {"$ref": "#/components/schemas/Href"}], "x-unit": "1/s"}
         -
           name: "k_minus"
           in: "query"
           description: "fragmentation, at each bond"
-          schema: {"type": "number", "minimum": 0, "x-unit": "1/s"}
+          schema: {"anyOf": [{"type": "number", "minimum": 0}, {"$ref": "#/components/schemas/Href"}], "x-unit": "1/s"}
         -
           name: "k_join"
           in: "query"
           description: "joining of filaments, for each ordered pair"
-          schema: {"type": "number", "minimum": 0, "x-unit": "1/(M s)"}
+          schema: {"anyOf": [{"type": "number", "minimum": 0}, {"$ref": "#/components/schemas/Href"}], "x-unit": "1/(M s)"}
         -
           name: "saturation"
           in: "query"
           description: "the monomer concentration that halves secondary nucleation"
-          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "M"}
+          schema: {"anyOf": [{"type": "number", "exclusiveMinimum": 0}, {"$ref": "#/components/schemas/Href"}], "x-unit": "M"}
         -
           name: "n_c"
           in: "query"
@@ -141,6 +149,11 @@ paths:
           in: "query"
           description: "how many evenly spaced times, from 0 to t_end"
           schema: {"type": "integer", "minimum": 2, "maximum": 100000}
+        -
+          name: "times"
+          in: "query"
+          description: "times that never fall, in place of t_end and samples"
+          schema: {"$ref": "#/components/schemas/Href", "x-unit": "s"}
         -
           name: "keep"
           in: "query"
@@ -225,6 +238,11 @@ paths:
           in: "query"
           description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "concentrations"
+          in: "query"
+          description: "free monomer, then each length from 2; one vector, or one in each row"
+          schema: {"$ref": "#/components/schemas/Href", "x-unit": "M", "x-main": true}
         -
           name: "k_n"
           in: "query"
@@ -433,6 +451,16 @@ paths:
           description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
+          name: "grid"
+          in: "query"
+          description: "the values to convolve"
+          schema: {"$ref": "#/components/schemas/Href", "x-main": true}
+        -
+          name: "kernel"
+          in: "query"
+          description: "weights, with sides of 1 to 63; flipped, and not normalised; the mean of 3 by 3 if left out"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
           name: "mode"
           in: "query"
           description: "what lies beyond the edge, as in scipy.ndimage"
@@ -620,6 +648,21 @@ paths:
           description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
+          name: "positions"
+          in: "query"
+          description: "a row for each body: x, y and z, or x and y in a plane; as a table it may hold their masses and velocities too"
+          schema: {"$ref": "#/components/schemas/Href", "x-main": true}
+        -
+          name: "masses"
+          in: "query"
+          description: "one for each body; all 1 if left out"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
+          name: "velocities"
+          in: "query"
+          description: "shaped as positions; all 0 if left out"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
           name: "g"
           in: "query"
           description: "the gravitational constant, in the units of the rest"
@@ -729,6 +772,21 @@ paths:
           description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
+          name: "grid"
+          in: "query"
+          description: "held values and first guess, at least 3 by 3; zeros if only source is given"
+          schema: {"$ref": "#/components/schemas/Href", "x-main": true}
+        -
+          name: "source"
+          in: "query"
+          description: "right-hand side, shaped as grid"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
+          name: "fixed"
+          in: "query"
+          description: "true or non-zero holds the cell at its value in grid"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
           name: "insulated"
           in: "query"
           description: "sides that nothing flows across: any of top, bottom, left and right, in a list or joined by commas"
@@ -823,6 +881,11 @@ paths:
           description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
+          name: "grid"
+          in: "query"
+          description: "the source"
+          schema: {"$ref": "#/components/schemas/Href", "x-main": true}
+        -
           name: "mapping"
           in: "query"
           description: "resize covers the same rectangle; disc makes each row a spoke, clockwise from the right"
@@ -912,6 +975,11 @@ paths:
           in: "query"
           description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "grid"
+          in: "query"
+          description: "grains in each cell, at most 2^36 in all; those that cross an edge are lost"
+          schema: {"$ref": "#/components/schemas/Href", "x-main": true}
         -
           name: "grains"
           in: "query"
@@ -1005,6 +1073,16 @@ paths:
           description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
         -
+          name: "values"
+          in: "query"
+          description: "one segment, or a segment in each row; in JSON, rows may differ in length"
+          schema: {"$ref": "#/components/schemas/Href", "x-main": true}
+        -
+          name: "offsets"
+          in: "query"
+          description: "cuts 1-D values into segments: from 0 to their number, never falling"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
           name: "op"
           in: "query"
           description: "how values combine"
@@ -1093,6 +1171,16 @@ paths:
           in: "query"
           description: "arrays and tables with more cells are left out of a job's result, and only linked"
           schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "distances"
+          in: "query"
+          description: "n by n, at least 0, with rows as origins; a missing cell, or 1e15 or more, forbids that way; the diagonal is ignored; required unless coordinates is given"
+          schema: {"$ref": "#/components/schemas/Href", "x-main": true}
+        -
+          name: "coordinates"
+          in: "query"
+          description: "the places, n by 2 or n by 3; beside distances they give only the names and the map"
+          schema: {"$ref": "#/components/schemas/Href"}
         -
           name: "metric"
           in: "query"
@@ -1202,6 +1290,47 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/JobPage"}
         default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteLabelledJobs
+      summary: Cancels all the caller's jobs that have this label, then removes them and their results
+      tags: [jobs]
+      parameters:
+        # begin generated: label options
+        -
+          name: "label"
+          in: "query"
+          description: "of the jobs to act on"
+          required: true
+          schema: {"type": "string"}
+        # end generated
+      responses:
+        "200":
+          description: How many jobs were removed
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Count"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/jobs/cancel:
+    post:
+      operationId: cancelLabelledJobs
+      summary: Cancels all the caller's unfinished jobs that have this label, and answers once they have stopped
+      tags: [jobs]
+      parameters:
+        # begin generated: label options
+        -
+          name: "label"
+          in: "query"
+          description: "of the jobs to act on"
+          required: true
+          schema: {"type": "string"}
+        # end generated
+      responses:
+        "200":
+          description: How many of them had not ended
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Count"}
+        default: {$ref: "#/components/responses/Error"}
   /v1/jobs/{id}:
     parameters:
       - $ref: "#/components/parameters/JobId"
@@ -1293,6 +1422,78 @@ paths:
               schema: {type: [array, object], items: {}}
             application/geo+json:
               schema: {type: object}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/data:
+    post:
+      operationId: uploadData
+      summary: Stores a file, and answers once it is on disk
+      description: >-
+        The body is the file by itself. A form, a Content-Encoding or an empty body is a 422; send a gzip file as it is.
+        The file is not read until a job names it, and then with that job's options header, decimal and rename.
+      tags: [data]
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: {$ref: "#/components/schemas/File"}
+      responses:
+        "200":
+          description: The caller had stored this file already. It is renewed.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Data"}
+        "201":
+          description: Stored
+          headers:
+            Location: {description: Its href, schema: {type: string}}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Data"}
+        default: {$ref: "#/components/responses/Error"}
+    get:
+      operationId: listData
+      summary: The caller's stored data, in order of id
+      tags: [data]
+      parameters:
+        # begin generated: page options
+        -
+          name: "limit"
+          in: "query"
+          description: "items on a page, capped at 1000"
+          schema: {"type": "integer", "minimum": 1, "default": 100}
+        -
+          name: "cursor"
+          in: "query"
+          description: "the member next of the page before"
+          schema: {"type": "string"}
+        # end generated
+      responses:
+        "200":
+          description: One page
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/DataPage"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/data/{id}:
+    parameters:
+      - {name: id, in: path, required: true, description: The file's SHA-256 in lowercase hexadecimal, schema: {type: string}}
+    get:
+      operationId: getData
+      summary: Whether the caller has stored this file, and until when; asking does not renew it
+      tags: [data]
+      responses:
+        "200":
+          description: What is known of the file, and not its content
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Data"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteData
+      summary: Removes the file; unfinished jobs that name it can still read it
+      tags: [data]
+      responses:
+        "204": {description: Removed}
         default: {$ref: "#/components/responses/Error"}
   /v1/usage:
     get:
@@ -1401,7 +1602,7 @@ components:
     token:
       type: http
       scheme: bearer
-      description: Needed if the server has tokens. Each owner sees only their own jobs, and an administrator sees all.
+      description: Needed if the server has tokens. Each owner sees only their own jobs and data, and an administrator sees all jobs.
   parameters:
     JobId: {name: id, in: path, required: true, schema: {type: string}}
     Wait:
@@ -1419,6 +1620,7 @@ components:
       in: header
       description: >-
         A retry with the same key and the same fields returns the first request's job; other fields are a 422.
+        Hrefs are compared as they are, and not by what they name.
         The key is freed when its job fails, is cancelled, is deleted or expires.
       schema: {type: string, minLength: 1, maxLength: 255}
   headers:
@@ -1472,6 +1674,38 @@ components:
         Any may be gzipped.
       type: string
       format: binary
+    Href:
+      description: >-
+        What the server has already, in place of an array, a table, a list or a model. `/v1/data/{id}` is a stored file.
+        `/v1/jobs/{id}/result/{name}`, with or without an ending, is an output of a job, and `/v1/jobs/{id}/result` is its
+        main output. It may begin with a proxy's path prefix, and it may be the whole body, for the main field.
+        The server fetches nothing, so a URL is a 422. An href to nothing, or to another owner's, is a 404 with `field`.
+        A job that names an unfinished one stays queued until that ends, and fails with dependency_failed unless it succeeds.
+      type: string
+      format: uri-reference
+      pattern: "^(/[!-.0-~]+)*/v1/(data/[0-9a-f]{64}|jobs/[!-.0-~]+/result(/[!-.0-~]+)?)$"
+    Data:
+      type: object
+      required: [id, href, bytes, expires_at]
+      properties:
+        id: {type: string, description: The file's SHA-256 in lowercase hexadecimal}
+        href: {$ref: "#/components/schemas/Href"}
+        bytes: {type: integer}
+        expires_at:
+          type: [string, "null"]
+          format: date-time
+          description: The server's --keep after the last upload, or the last use by a job
+    DataPage:
+      type: object
+      required: [data, next]
+      properties:
+        data: {type: array, items: {$ref: "#/components/schemas/Data"}}
+        next: {type: [string, "null"], description: The cursor of the next page}
+    Count:
+      type: object
+      required: [count]
+      properties:
+        count: {type: integer, minimum: 0}
     Error:
       type: object
       required: [title, status, code, detail]
@@ -1484,7 +1718,7 @@ components:
             malformed (400); unauthorized (401); forbidden (403);
             not_found (404); method_not_allowed (405); not_ready (409); cancelled (410);
             too_large (413); invalid_input, exceeds_limit, no_device, key_reused, diverged, not_converged,
-            no_tour, timeout (422);
+            no_tour, timeout, dependency_failed (422);
             queue_full (429); device_fault, internal (500); unavailable (503)
         field: {type: string, description: The field to blame}
         detail: {type: string}
@@ -1495,6 +1729,7 @@ components:
       properties:
         id: {type: string}
         owner: {type: [string, "null"], description: Its owner in the server's token file; null if it has none}
+        label: {type: [string, "null"], description: The option label; null if none was given}
         problem: {type: string}
         status: {type: string, enum: [queued, running, succeeded, failed, cancelled]}
         progress: {type: number, minimum: 0, maximum: 1, description: Never falls within an attempt}
@@ -1512,7 +1747,8 @@ components:
             run_s: {type: number}
         waiting_for:
           type: string
-          description: What keeps a queued job from starting, if that is more than the jobs before it
+          description: >-
+            What keeps a queued job from starting, if that is more than the jobs before it, such as another job's result
         live:
           type: object
           description: A few figures from a running job
@@ -1522,6 +1758,7 @@ components:
           description: >-
             Every scalar as read, with defaults filled in, and the `shape` of each array. A file also has `set_aside`,
             a list of what was not taken as data, and a table has `columns`, which gives the file's header for each of ours.
+            While the job waits for another's result, this has only the fields that were given, with hrefs as texts.
           additionalProperties: true
         result: {$ref: "#/components/schemas/Result"}
         arrays:
@@ -1611,14 +1848,18 @@ components:
       properties:
         concentrations:
           description: "the state at time 0: free monomer, then each length from 2; required unless monomer is given"
-          type: "array"
-          items: {"type": "number", "minimum": 0}
+          anyOf: [{"type": "array", "items": {"type": "number", "minimum": 0}}, {"$ref": "#/components/schemas/Href"}]
           x-unit: "M"
+          x-href: true
           x-main: true
         monomer:
           description: "free monomer at time 0, in place of the first concentration; a list here, or in any rate constant, is a sweep"
-          anyOf: [{"type": "number", "minimum": 0}, {"type": "array", "items": {"type": "number", "minimum": 0}}]
+          anyOf:
+            - {"type": "number", "minimum": 0}
+            - {"type": "array", "items": {"type": "number", "minimum": 0}}
+            - {"$ref": "#/components/schemas/Href"}
           x-unit: "M"
+          x-href: true
         max_length:
           description: "a length N past which no filament grows; left out, N grows as the filaments do"
           type: "integer"
@@ -1626,40 +1867,66 @@ components:
           maximum: 4194304
         k_n:
           description: "primary nucleation"
-          anyOf: [{"type": "number", "minimum": 0}, {"type": "array", "items": {"type": "number", "minimum": 0}}]
+          anyOf:
+            - {"type": "number", "minimum": 0}
+            - {"type": "array", "items": {"type": "number", "minimum": 0}}
+            - {"$ref": "#/components/schemas/Href"}
           x-unit: "M^(1-n_c)/s"
+          x-href: true
           x-default: 0
         k_2:
           description: "secondary nucleation, on filament mass"
-          anyOf: [{"type": "number", "minimum": 0}, {"type": "array", "items": {"type": "number", "minimum": 0}}]
+          anyOf:
+            - {"type": "number", "minimum": 0}
+            - {"type": "array", "items": {"type": "number", "minimum": 0}}
+            - {"$ref": "#/components/schemas/Href"}
           x-unit: "M^(-n_2)/s"
+          x-href: true
           x-default: 0
         k_plus:
           description: "elongation, at each of a filament's two ends"
-          anyOf: [{"type": "number", "minimum": 0}, {"type": "array", "items": {"type": "number", "minimum": 0}}]
+          anyOf:
+            - {"type": "number", "minimum": 0}
+            - {"type": "array", "items": {"type": "number", "minimum": 0}}
+            - {"$ref": "#/components/schemas/Href"}
           x-unit: "1/(M s)"
+          x-href: true
           x-default: 0
         k_off:
           description: "dissociation, at each end"
-          anyOf: [{"type": "number", "minimum": 0}, {"type": "array", "items": {"type": "number", "minimum": 0}}]
+          anyOf:
+            - {"type": "number", "minimum": 0}
+            - {"type": "array", "items": {"type": "number", "minimum": 0}}
+            - {"$ref": "#/components/schemas/Href"}
           x-unit: "1/s"
+          x-href: true
           x-default: 0
         k_minus:
           description: "fragmentation, at each bond"
-          anyOf: [{"type": "number", "minimum": 0}, {"type": "array", "items": {"type": "number", "minimum": 0}}]
+          anyOf:
+            - {"type": "number", "minimum": 0}
+            - {"type": "array", "items": {"type": "number", "minimum": 0}}
+            - {"$ref": "#/components/schemas/Href"}
           x-unit: "1/s"
+          x-href: true
           x-default: 0
         k_join:
           description: "joining of filaments, for each ordered pair"
-          anyOf: [{"type": "number", "minimum": 0}, {"type": "array", "items": {"type": "number", "minimum": 0}}]
+          anyOf:
+            - {"type": "number", "minimum": 0}
+            - {"type": "array", "items": {"type": "number", "minimum": 0}}
+            - {"$ref": "#/components/schemas/Href"}
           x-unit: "1/(M s)"
+          x-href: true
           x-default: 0
         saturation:
           description: "the monomer concentration that halves secondary nucleation"
           anyOf:
             - {"type": "number", "exclusiveMinimum": 0}
             - {"type": "array", "items": {"type": "number", "exclusiveMinimum": 0}}
+            - {"$ref": "#/components/schemas/Href"}
           x-unit: "M"
+          x-href: true
         n_c:
           description: "the shortest filament, and the order of primary nucleation"
           type: "integer"
@@ -1685,9 +1952,9 @@ components:
           x-default: 101
         times:
           description: "times that never fall, in place of t_end and samples"
-          type: "array"
-          items: {"type": "number", "minimum": 0}
+          anyOf: [{"type": "array", "items": {"type": "number", "minimum": 0}}, {"$ref": "#/components/schemas/Href"}]
           x-unit: "s"
+          x-href: true
         keep:
           description: "which whole distributions to return"
           type: "string"
@@ -1710,15 +1977,15 @@ components:
       properties:
         concentrations:
           description: "the state at time 0: free monomer, then each length from 2; required unless monomer is given"
-          type: "string"
-          format: "binary"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
           x-unit: "M"
+          x-href: true
           x-main: true
         monomer:
           description: "free monomer at time 0, in place of the first concentration; a list here, or in any rate constant, is a sweep"
-          type: "number"
-          minimum: 0
+          anyOf: [{"type": "number", "minimum": 0}, {"$ref": "#/components/schemas/Href"}]
           x-unit: "M"
+          x-href: true
         max_length:
           description: "a length N past which no filament grows; left out, N grows as the filaments do"
           type: "integer"
@@ -1726,40 +1993,45 @@ components:
           maximum: 4194304
         k_n:
           description: "primary nucleation"
-          type: "number"
-          minimum: 0
+          anyOf: [{"type": "number", "minimum": 0}, {"$ref": "#/components/schemas/Href"}]
           x-unit: "M^(1-n_c)/s"
+          x-href: true
           x-default: 0
         k_2:
           description: "secondary nucleation, on filament mass"
-          type: "number"
-          minimum: 0
+          anyOf: [{"type": "number", "minimum": 0}, {"$ref": "#/components/schemas/Href"}]
           x-unit: "M^(-n_2)/s"
+          x-href: true
           x-default: 0
         k_plus:
           description: "elongation, at each of a filament's two ends"
-          type: "number"
-          minimum: 0
+          anyOf: [{"type": "number", "minimum": 0}, {"$ref": "#/components/schemas/Href"}]
           x-unit: "1/(M s)"
+          x-href: true
           x-default: 0
-        k_off: {"description": "dissociation, at each end", "type": "number", "minimum": 0, "x-unit": "1/s", "x-default": 0}
+        k_off:
+          description: "dissociation, at each end"
+          anyOf: [{"type": "number", "minimum": 0}, {"$ref": "#/components/schemas/Href"}]
+          x-unit: "1/s"
+          x-href: true
+          x-default: 0
         k_minus:
           description: "fragmentation, at each bond"
-          type: "number"
-          minimum: 0
+          anyOf: [{"type": "number", "minimum": 0}, {"$ref": "#/components/schemas/Href"}]
           x-unit: "1/s"
+          x-href: true
           x-default: 0
         k_join:
           description: "joining of filaments, for each ordered pair"
-          type: "number"
-          minimum: 0
+          anyOf: [{"type": "number", "minimum": 0}, {"$ref": "#/components/schemas/Href"}]
           x-unit: "1/(M s)"
+          x-href: true
           x-default: 0
         saturation:
           description: "the monomer concentration that halves secondary nucleation"
-          type: "number"
-          exclusiveMinimum: 0
+          anyOf: [{"type": "number", "exclusiveMinimum": 0}, {"$ref": "#/components/schemas/Href"}]
           x-unit: "M"
+          x-href: true
         n_c:
           description: "the shortest filament, and the order of primary nucleation"
           type: "integer"
@@ -1785,9 +2057,9 @@ components:
           x-default: 101
         times:
           description: "times that never fall, in place of t_end and samples"
-          type: "string"
-          format: "binary"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
           x-unit: "s"
+          x-href: true
         keep:
           description: "which whole distributions to return"
           type: "string"
@@ -1900,7 +2172,9 @@ components:
           anyOf:
             - {"type": "array", "items": {"type": "number"}}
             - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"$ref": "#/components/schemas/Href"}
           x-unit: "M"
+          x-href: true
           x-main: true
         k_n:
           description: "primary nucleation"
@@ -1957,9 +2231,9 @@ components:
       properties:
         concentrations:
           description: "free monomer, then each length from 2; one vector, or one in each row"
-          type: "string"
-          format: "binary"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
           x-unit: "M"
+          x-href: true
           x-main: true
         k_n:
           description: "primary nucleation"
@@ -2110,13 +2384,17 @@ components:
       properties:
         grid:
           description: "the values to convolve"
-          type: "array"
-          items: {"type": "array", "items": {"type": "number"}}
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-href: true
           x-main: true
         kernel:
           description: "weights, with sides of 1 to 63; flipped, and not normalised; the mean of 3 by 3 if left out"
-          type: "array"
-          items: {"type": "array", "items": {"type": "number"}}
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-href: true
         mode:
           description: "what lies beyond the edge, as in scipy.ndimage"
           type: "string"
@@ -2134,11 +2412,15 @@ components:
     ConvolveForm:
       type: "object"
       properties:
-        grid: {"description": "the values to convolve", "type": "string", "format": "binary", "x-main": true}
+        grid:
+          description: "the values to convolve"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+          x-main: true
         kernel:
           description: "weights, with sides of 1 to 63; flipped, and not normalised; the mean of 3 by 3 if left out"
-          type: "string"
-          format: "binary"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
         mode:
           description: "what lies beyond the edge, as in scipy.ndimage"
           type: "string"
@@ -2249,6 +2531,7 @@ components:
             - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
             - {"type": "array", "items": {"type": "object"}}
             - {"type": "object"}
+            - {"$ref": "#/components/schemas/Href"}
           x-columns:
             -
               name: "name"
@@ -2282,6 +2565,7 @@ components:
               description: "the velocity along z"
               required: false
               spellings: ["vel z", "velocity z", "speed z", "z vel", "z velocity", "z speed", "z dot"]
+          x-href: true
           x-main: true
         masses:
           description: "one for each body; all 1 if left out"
@@ -2289,6 +2573,7 @@ components:
             - {"type": "array", "items": {"type": "number", "minimum": 0}}
             - {"type": "array", "items": {"type": "object"}}
             - {"type": "object"}
+            - {"$ref": "#/components/schemas/Href"}
           x-columns:
             -
               name: "name"
@@ -2301,12 +2586,14 @@ components:
               description: "as in masses"
               required: true
               spellings: ["masses", "m", "weight"]
+          x-href: true
         velocities:
           description: "shaped as positions; all 0 if left out"
           anyOf:
             - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
             - {"type": "array", "items": {"type": "object"}}
             - {"type": "object"}
+            - {"$ref": "#/components/schemas/Href"}
           x-columns:
             -
               name: "name"
@@ -2337,6 +2624,7 @@ components:
             - {"name": "x", "type": "number", "description": "along x", "required": true, "spellings": ["rx"], "forms": [2]}
             - {"name": "y", "type": "number", "description": "along y", "required": true, "spellings": ["ry"], "forms": [2]}
             - {"name": "z", "type": "number", "description": "along z", "required": false, "spellings": ["rz"], "forms": [2]}
+          x-href: true
         g:
           description: "the gravitational constant, in the units of the rest"
           type: "number"
@@ -2384,11 +2672,17 @@ components:
       properties:
         positions:
           description: "a row for each body: x, y and z, or x and y in a plane; as a table it may hold their masses and velocities too"
-          type: "string"
-          format: "binary"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
           x-main: true
-        masses: {"description": "one for each body; all 1 if left out", "type": "string", "format": "binary"}
-        velocities: {"description": "shaped as positions; all 0 if left out", "type": "string", "format": "binary"}
+        masses:
+          description: "one for each body; all 1 if left out"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+        velocities:
+          description: "shaped as positions; all 0 if left out"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
         g:
           description: "the gravitational constant, in the units of the rest"
           type: "number"
@@ -2463,17 +2757,23 @@ components:
       properties:
         grid:
           description: "held values and first guess, at least 3 by 3; zeros if only source is given"
-          type: "array"
-          items: {"type": "array", "items": {"type": "number"}}
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-href: true
           x-main: true
         source:
           description: "right-hand side, shaped as grid"
-          type: "array"
-          items: {"type": "array", "items": {"type": "number"}}
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-href: true
         fixed:
           description: "true or non-zero holds the cell at its value in grid"
-          type: "array"
-          items: {"type": "array", "items": {"type": ["boolean", "number"]}}
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": ["boolean", "number"]}}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-href: true
         insulated:
           description: "sides that nothing flows across: any of top, bottom, left and right, in a list or joined by commas"
           type: ["string", "array"]
@@ -2501,14 +2801,17 @@ components:
       properties:
         grid:
           description: "held values and first guess, at least 3 by 3; zeros if only source is given"
-          type: "string"
-          format: "binary"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
           x-main: true
-        source: {"description": "right-hand side, shaped as grid", "type": "string", "format": "binary"}
+        source:
+          description: "right-hand side, shaped as grid"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
         fixed:
           description: "true or non-zero holds the cell at its value in grid"
-          type: "string"
-          format: "binary"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
         insulated:
           description: "sides that nothing flows across: any of top, bottom, left and right, in a list or joined by commas"
           type: "string"
@@ -2548,8 +2851,10 @@ components:
       properties:
         grid:
           description: "the source"
-          type: "array"
-          items: {"type": "array", "items": {"type": "number"}}
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-href: true
           x-main: true
         mapping:
           description: "resize covers the same rectangle; disc makes each row a spoke, clockwise from the right"
@@ -2577,7 +2882,11 @@ components:
     ResampleForm:
       type: "object"
       properties:
-        grid: {"description": "the source", "type": "string", "format": "binary", "x-main": true}
+        grid:
+          description: "the source"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+          x-main: true
         mapping:
           description: "resize covers the same rectangle; disc makes each row a spoke, clockwise from the right"
           type: "string"
@@ -2614,8 +2923,10 @@ components:
       properties:
         grid:
           description: "grains in each cell, at most 2^36 in all; those that cross an edge are lost"
-          type: "array"
-          items: {"type": "array", "items": {"type": "integer", "minimum": 0}}
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": "integer", "minimum": 0}}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-href: true
           x-main: true
         grains:
           description: "in place of grid: this many on one cell of an empty, unbounded plane"
@@ -2638,8 +2949,8 @@ components:
       properties:
         grid:
           description: "grains in each cell, at most 2^36 in all; those that cross an edge are lost"
-          type: "string"
-          format: "binary"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
           x-main: true
         grains:
           description: "in place of grid: this many on one cell of an empty, unbounded plane"
@@ -2678,11 +2989,13 @@ components:
           anyOf:
             - {"type": "array", "items": {"type": "number"}}
             - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-href: true
           x-main: true
         offsets:
           description: "cuts 1-D values into segments: from 0 to their number, never falling"
-          type: "array"
-          items: {"type": "integer"}
+          anyOf: [{"type": "array", "items": {"type": "integer"}}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
         op: {"description": "how values combine", "type": "string", "enum": ["sum", "min", "max"], "x-default": "sum"}
         mode:
           description: "a result for each segment; or for each value, of its segment so far, with or without it"
@@ -2700,13 +3013,13 @@ components:
       properties:
         values:
           description: "one segment, or a segment in each row; in JSON, rows may differ in length"
-          type: "string"
-          format: "binary"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
           x-main: true
         offsets:
           description: "cuts 1-D values into segments: from 0 to their number, never falling"
-          type: "string"
-          format: "binary"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
         op: {"description": "how values combine", "type": "string", "enum": ["sum", "min", "max"], "x-default": "sum"}
         mode:
           description: "a result for each segment; or for each value, of its segment so far, with or without it"
@@ -2741,6 +3054,7 @@ components:
             - {"type": "array", "items": {"type": "array", "items": {"type": ["number", "null"]}}}
             - {"type": "array", "items": {"type": "object"}}
             - {"type": "object"}
+            - {"$ref": "#/components/schemas/Href"}
           x-columns:
             -
               name: "name"
@@ -2807,6 +3121,7 @@ components:
               spellings: ["dist", "length", "cost", "weight", "duration", "time", "km", "miles", "minutes"]
               forms: [3]
           x-formats: [{"name": "TSPLIB", "media_types": ["text/plain"], "endings": [".tsp", ".atsp"]}]
+          x-href: true
           x-main: true
         coordinates:
           description: "the places, n by 2 or n by 3; beside distances they give only the names and the map"
@@ -2816,6 +3131,7 @@ components:
               items: {"type": "array", "items": {"type": "number", "minimum": -1000000000000, "maximum": 1000000000000}}
             - {"type": "array", "items": {"type": "object"}}
             - {"type": "object"}
+            - {"$ref": "#/components/schemas/Href"}
           x-columns:
             -
               name: "name"
@@ -2861,6 +3177,7 @@ components:
               spellings: ["zcoord"]
               forms: [2]
           x-formats: [{"name": "TSPLIB", "media_types": ["text/plain"], "endings": [".tsp", ".atsp"]}]
+          x-href: true
         metric:
           description: "the distance between coordinates; by default a TSPLIB file's own, haversine for latitudes, and else euclidean"
           type: "string"
@@ -2909,15 +3226,15 @@ components:
       properties:
         distances:
           description: "n by n, at least 0, with rows as origins; a missing cell, or 1e15 or more, forbids that way; the diagonal is ignored; required unless coordinates is given"
-          type: "string"
-          format: "binary"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
           x-formats: [{"name": "TSPLIB", "media_types": ["text/plain"], "endings": [".tsp", ".atsp"]}]
+          x-href: true
           x-main: true
         coordinates:
           description: "the places, n by 2 or n by 3; beside distances they give only the names and the map"
-          type: "string"
-          format: "binary"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
           x-formats: [{"name": "TSPLIB", "media_types": ["text/plain"], "endings": [".tsp", ".atsp"]}]
+          x-href: true
         metric:
           description: "the distance between coordinates; by default a TSPLIB file's own, haversine for latitudes, and else euclidean"
           type: "string"

@@ -39,18 +39,22 @@ static void add_reference(builder *b, cJSON *parent, const char *name, const cha
     wm_tree_text(&b->tree, wm_tree_object(&b->tree, parent, name), "$ref", target);
 }
 
-static void add_query_parameters(builder *b, cJSON *list, const wm_field *fields, bool without_defaults)
+/* A problem's fields may be in the body instead. So they are never required here, and have no default, which a
+ * generated client would send as well as the body's value: a field given twice. */
+static void add_query_parameters(builder *b, cJSON *list, const wm_field *fields, bool may_be_in_body)
 {
     wm_tree *tree = &b->tree;
     for (const wm_field *field = fields; field->name; field++) {
-        if (!wm_schema_shows(field) || field->kind == WM_ARRAY || field->kind == WM_GROUP)
+        if (!wm_schema_shows(field))
             continue;
         cJSON *parameter = wm_tree_object(tree, list, NULL);
         wm_tree_text(tree, parameter, "name", field->name);
         wm_tree_text(tree, parameter, "in", "query");
         wm_tree_text(tree, parameter, "description", field->help);
+        if ((field->flags & WM_REQUIRED) && !may_be_in_body)
+            wm_tree_add(tree, parameter, "required", cJSON_CreateTrue());
         wm_field shown = *field;
-        shown.preset.set &= !without_defaults;
+        shown.preset.set &= !may_be_in_body;
         wm_schema_of_field(tree, wm_tree_object(tree, parameter, "schema"), &shown, WM_SCHEMA_QUERY);
     }
 }
@@ -83,7 +87,6 @@ static void build_run_paths(builder *b)
         add_reference(b, parameters, NULL, "#/components/parameters/Prefer");
         add_reference(b, parameters, NULL, "#/components/parameters/IdempotencyKey");
         add_query_parameters(b, parameters, wm_run_option_fields, false);
-        /* A generated client would send a default in the query as well as the body's value: a field given twice. */
         add_query_parameters(b, parameters, (*problem)->inputs, true);
         add_body(b, post, *problem);
 
@@ -114,13 +117,21 @@ static void build_schemas(builder *b)
         const wm_problem *problem = *each;
         cJSON *input = wm_tree_object(tree, tree->root, name_for(b, "", problem, true, "Input"));
         cJSON *form = wm_tree_object(tree, tree->root, name_for(b, "", problem, true, "Form"));
-        wm_schema_of_fields(tree, input, problem->inputs, WM_SCHEMA_INPUT);
+        wm_schema_of_fields(tree, input, problem->inputs, WM_SCHEMA_BODY);
         wm_schema_of_fields(tree, form, problem->inputs, WM_SCHEMA_FORM);
         rename_defaults(tree, input);
         rename_defaults(tree, form);
         wm_schema_of_fields(tree, wm_tree_object(tree, tree->root, name_for(b, "", problem, true, "Output")),
                             problem->outputs, WM_SCHEMA_OUTPUT);
     }
+}
+
+static const wm_field *options_named(wm_span name)
+{
+    return wm_span_is(name, "list options")    ? wm_list_option_fields
+           : wm_span_is(name, "page options")  ? wm_page_option_fields
+           : wm_span_is(name, "label options") ? wm_label_option_fields
+                                               : wm_poll_option_fields;
 }
 
 static void write_part(wm_buffer *out, wm_span name, size_t indent)
@@ -133,8 +144,7 @@ static void write_part(wm_buffer *out, wm_span name, size_t indent)
         build_schemas(&b);
     } else {
         cJSON *list = wm_tree_list(&b.tree, b.tree.root, "parameters");
-        add_query_parameters(&b, list, wm_span_is(name, "list options") ? wm_list_option_fields : wm_poll_option_fields,
-                             false);
+        add_query_parameters(&b, list, options_named(name), false);
         part = list;
     }
     wm_yaml_write(out, part, indent);

@@ -1,6 +1,7 @@
 /* A schema gives each field's plain form. The looser forms that requests may also use are in docs/api.md. */
 #include "api/schema.h"
 
+#include "api/href.h"
 #include "compute/core/group.h"
 
 #include <stdio.h>
@@ -8,6 +9,11 @@
 bool wm_schema_shows(const wm_field *field)
 {
     return !(field->flags & WM_HIDDEN);
+}
+
+static bool is_json_request(wm_schema_use use)
+{
+    return use == WM_SCHEMA_INPUT || use == WM_SCHEMA_BODY;
 }
 
 static void add_bounds(wm_tree *tree, cJSON *schema, const wm_field *field)
@@ -28,7 +34,7 @@ static void describe_nested(wm_tree *tree, cJSON *schema, const wm_field *field,
     const bool real = field->dtype == WM_FLOAT64 || field->dtype == WM_FLOAT32;
     const char *type = field->dtype == WM_BOOL ? "boolean" : real && field->kind != WM_INTEGER ? "number" : "integer";
     const char *other = field->dtype == WM_BOOL ? "number" : field->flags & WM_MISSING ? "null" : NULL;
-    if (other && use == WM_SCHEMA_INPUT) {
+    if (other && is_json_request(use)) {
         cJSON *types = wm_tree_list(tree, schema, "type");
         wm_tree_text(tree, types, NULL, type);
         wm_tree_text(tree, types, NULL, other);
@@ -90,13 +96,33 @@ static void add_table_forms(wm_tree *tree, cJSON *choices)
     wm_tree_text(tree, wm_tree_object(tree, choices, NULL), "type", "object");
 }
 
+static bool has_href_form(const wm_field *field, wm_schema_use use)
+{
+    return wm_href_suits(field) && use != WM_SCHEMA_INPUT && use != WM_SCHEMA_OUTPUT;
+}
+
+static void describe_href(wm_tree *tree, cJSON *schema)
+{
+    wm_tree_text(tree, schema, "$ref", "#/components/schemas/Href");
+}
+
+/* The object in which to describe the field's one other form. */
+static cJSON *beside_href(wm_tree *tree, cJSON *schema, const wm_field *field, wm_schema_use use)
+{
+    if (!has_href_form(field, use))
+        return schema;
+    cJSON *choices = wm_tree_list(tree, schema, "anyOf"), *other = wm_tree_object(tree, choices, NULL);
+    describe_href(tree, wm_tree_object(tree, choices, NULL));
+    return other;
+}
+
 static void describe_numbers(wm_tree *tree, cJSON *schema, const wm_field *field, wm_schema_use use)
 {
-    const bool list = (field->flags & WM_LIST) && use == WM_SCHEMA_INPUT;
+    const bool list = (field->flags & WM_LIST) && is_json_request(use), href = has_href_form(field, use);
     const unsigned ranks =
         field->kind == WM_ARRAY || field->kind == WM_GROUP ? field->ranks : WM_RANK(0) | (list ? WM_RANK(1) : 0);
-    const bool table = field->columns && use == WM_SCHEMA_INPUT, named = field->flags & WM_NAMED;
-    cJSON *choices = (ranks & (ranks - 1)) || table || named ? wm_tree_list(tree, schema, "anyOf") : NULL;
+    const bool table = field->columns && is_json_request(use), named = field->flags & WM_NAMED;
+    cJSON *choices = (ranks & (ranks - 1)) || table || named || href ? wm_tree_list(tree, schema, "anyOf") : NULL;
     for (int rank = 0; rank <= WM_MAX_RANK; rank++)
         if (ranks & WM_RANK(rank))
             describe_nested(tree, choices ? wm_tree_object(tree, choices, NULL) : schema, field, rank, use);
@@ -104,6 +130,8 @@ static void describe_numbers(wm_tree *tree, cJSON *schema, const wm_field *field
         add_table_forms(tree, choices);
     if (named)
         wm_tree_text(tree, wm_tree_object(tree, choices, NULL), "type", "string");
+    if (href)
+        describe_href(tree, wm_tree_object(tree, choices, NULL));
 }
 
 /* An object of equal lists. Which columns a result has depends on its input. */
@@ -124,14 +152,14 @@ static void describe_table(wm_tree *tree, cJSON *schema, const wm_field *columns
 }
 
 /* An object with an array for each member. */
-static void describe_group(wm_tree *tree, cJSON *schema, const wm_field *group)
+static void describe_group(wm_tree *tree, cJSON *schema, const wm_field *group, wm_schema_use use)
 {
     wm_tree_text(tree, schema, "type", "object");
     cJSON *names = wm_tree_object(tree, schema, "propertyNames");
     wm_tree_text(tree, names, "pattern", "^[A-Za-z_][A-Za-z0-9_]*$");
     wm_tree_number(tree, names, "maxLength", WM_LONGEST_MEMBER_NAME);
     wm_tree_number(tree, schema, "maxProperties", WM_MAX_MEMBERS);
-    describe_numbers(tree, wm_tree_object(tree, schema, "additionalProperties"), group, WM_SCHEMA_INPUT);
+    describe_numbers(tree, wm_tree_object(tree, schema, "additionalProperties"), group, use);
 }
 
 void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_schema_use use)
@@ -139,17 +167,21 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
     if (use != WM_SCHEMA_QUERY)
         wm_tree_text(tree, schema, "description", field->help);
     const bool is_long = field->flags & WM_LONG_TEXT;
-    if ((field->kind == WM_ARRAY || field->kind == WM_GROUP || is_long) && use == WM_SCHEMA_FORM) {
-        wm_tree_text(tree, schema, "type", "string");
-        wm_tree_text(tree, schema, "format", "binary");
+    const bool has_cells = field->kind == WM_ARRAY || field->kind == WM_GROUP;
+    if ((has_cells || is_long) && use == WM_SCHEMA_FORM) {
+        cJSON *file = beside_href(tree, schema, field, use);
+        wm_tree_text(tree, file, "type", "string");
+        wm_tree_text(tree, file, "format", "binary");
+    } else if (has_cells && use == WM_SCHEMA_QUERY) {
+        describe_href(tree, schema);
     } else if (field->kind == WM_GROUP) {
-        describe_group(tree, schema, field);
+        describe_group(tree, beside_href(tree, schema, field, use), field, use);
     } else if (field->kind == WM_TABLE) {
         describe_table(tree, schema, field->columns);
     } else if (field->kind == WM_TEXTS) {
         wm_tree_text(tree, schema, "type", "array");
         wm_tree_text(tree, wm_tree_object(tree, schema, "items"), "type", "string");
-    } else if ((field->flags & WM_WORDS) && use == WM_SCHEMA_INPUT) {
+    } else if ((field->flags & WM_WORDS) && is_json_request(use)) {
         /* Not anyOf, in which clients take the type `array` to mean that a text is a file's name. */
         cJSON *types = wm_tree_list(tree, schema, "type");
         wm_tree_text(tree, types, NULL, "string");
@@ -166,12 +198,14 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
     const wm_value preset = wm_field_preset(field);
     if (preset.kind != WM_ABSENT)
         wm_tree_value(tree, schema, "default", &preset);
-    if (field->columns && use == WM_SCHEMA_INPUT)
+    if (field->columns && is_json_request(use))
         list_columns(tree, schema, field->columns);
     if (field->readers && use != WM_SCHEMA_QUERY)
         list_formats(tree, schema, field->readers);
     if (field->unit)
         wm_tree_text(tree, schema, "x-unit", field->unit);
+    if (wm_href_suits(field) && use != WM_SCHEMA_OUTPUT && use != WM_SCHEMA_QUERY)
+        wm_tree_add(tree, schema, "x-href", cJSON_CreateTrue());
     if (field->flags & WM_MAIN)
         wm_tree_add(tree, schema, "x-main", cJSON_CreateTrue());
 }

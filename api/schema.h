@@ -4,10 +4,13 @@
 #include "api/tree.h"
 #include "compute/run/problem.h"
 
+/* A field that takes an href is marked `x-href`. The schemas of openapi.yaml also have its schema Href as a form of the
+ * field. The catalogue's do not, since clients tell from a field's types whether a text is a value or a file's name. */
 typedef enum {
-    WM_SCHEMA_INPUT,  /* a JSON request body */
+    WM_SCHEMA_INPUT,  /* a JSON request body, in the catalogue */
+    WM_SCHEMA_BODY,   /* the same, in openapi.yaml */
     WM_SCHEMA_FORM,   /* a multipart body, where arrays are files */
-    WM_SCHEMA_QUERY,  /* a query string, where a scalar has just one form */
+    WM_SCHEMA_QUERY,  /* a query string, where a list is one number, and an array is an href */
     WM_SCHEMA_OUTPUT, /* a result */
 } wm_schema_use;
 

@@ -258,8 +258,10 @@ Test(groups, the_schemas_describe_the_group_its_members_and_the_other_kinds)
     wm_tree form = wm_tree_open();
     wm_schema_of_fields(&form, form.root, doubler.inputs, WM_SCHEMA_FORM);
     wm_tree_write(&form, &out);
-    assert_has(&out,
-               WM_CHOICES("\"rule\":{\"description\":\"any text\",\"type\":\"string\",\"format\":\"binary\"",
-                          "\"grids\":{\"description\":\"what to double\",\"type\":\"string\",\"format\":\"binary\"",
-                          "$\":{\"description\":\"what to double\",\"type\":\"string\",\"format\":\"binary\""));
+    assert_has(
+        &out,
+        WM_CHOICES(
+            "\"rule\":{\"description\":\"any text\",\"anyOf\":[{\"type\":\"string\",\"format\":\"binary\"}",
+            "\"grids\":{\"description\":\"what to double\",\"anyOf\":[{\"type\":\"string\",\"format\":\"binary\"}",
+            "$\":{\"description\":\"what to double\",\"anyOf\":[{\"type\":\"string\",\"format\":\"binary\"}"));
 }

@@ -12,7 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 _KEYWORDS = {
     *("type", "anyOf", "items", "properties", "additionalProperties", "required", "enum", "format", "description"),
     *("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "minLength", "maxLength"),
-    *("default", "x-default", "x-unit", "x-main", "x-columns", "x-formats"),
+    *("default", "x-default", "x-unit", "x-main", "x-columns", "x-formats", "x-href"),
 }
 
 
@@ -33,8 +33,12 @@ def _resolved(node: Any, document: Any) -> Any:
 
 def _forms(schema: Any) -> Iterator[tuple[str, Any]]:
     """Each type that the schema allows, such as "array of number", with the schema of its innermost value."""
-    if unknown := schema.keys() - _KEYWORDS:
+    is_href = schema.get("format") == "uri-reference"
+    if unknown := schema.keys() - _KEYWORDS - ({"pattern"} if is_href else set()):
         raise NotImplementedError(f"teach tests/promises/http_api.py to compare {unknown}")
+    if is_href:  # a kind of its own, since a field may also take a file or a name as a string
+        yield "href", schema
+        return
     if "anyOf" in schema:
         for choice in schema["anyOf"]:
             yield from _forms(choice)
@@ -59,6 +63,10 @@ def _limits(form: Any) -> Description:
     return present({AT_LEAST: max(lower, default=None), AT_MOST: min(upper, default=None), ONE_OF: form.get("enum")})
 
 
+def _spelling(form: Any) -> Description:
+    return present({"format": form.get("format"), "pattern": form.get("pattern")})
+
+
 def _column(column: Any) -> Description:
     """A new form of the table is no new demand, so only a column that every form needs counts as required."""
     about: Description = {f"spelt {spelling}": {} for spelling in column.get("spellings", ())}
@@ -69,6 +77,8 @@ def _column(column: Any) -> Description:
 def _input(schema: Any, required: bool = False) -> Description:
     """It may come to take more forms."""
     about = _meaning(schema) | present({REQUIRED: required or None})
+    if schema.get("x-href"):
+        about["marked x-href"] = {}
     if "x-columns" in schema:
         about["as a table"] = {f"column {column['name']}": _column(column) for column in schema["x-columns"]}
     for kind, form in _forms(schema):
@@ -77,7 +87,7 @@ def _input(schema: Any, required: bool = False) -> Description:
             for name, field in form.get("properties", {}).items()
         }
         for accepted in kind, kind.replace("number", "integer"):
-            about[f"as {accepted}"] = _limits(form) | fields | present({"format": form.get("format")})
+            about[f"as {accepted}"] = _limits(form) | fields | _spelling(form)
     return about
 
 
@@ -87,7 +97,7 @@ def _output(schema: Any) -> Description:
     about = _meaning(schema) | {"type": sorted(forms)}
     for form in forms.values():
         limits = _limits(form)
-        about |= present({"format": form.get("format"), "least": limits.get(AT_LEAST), "most": limits.get(AT_MOST)})
+        about |= _spelling(form) | present({"least": limits.get(AT_LEAST), "most": limits.get(AT_MOST)})
         about |= {f"value {value}": {} for value in form.get("enum", ())}
         for name, field in form.get("properties", {}).items():
             about[f"field {name}"] = _output(field) | ({"always": True} if name in form.get("required", ()) else {})

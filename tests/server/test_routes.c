@@ -1,4 +1,5 @@
 /* What each route answers. */
+#include "server/http/routes.h"
 #include "tests/support/server.h"
 
 #include <string.h>
@@ -138,6 +139,21 @@ Test(routes, the_server_describes_itself)
     assert_status(get("/readyz"), 200);
     cr_assert_not_null(strstr(get("/openapi.yaml").body.data, "openapi: 3.1"));
     cr_assert_gt(number(get("/v1/devices"), "devices.0.memory_total"), 0);
+}
+
+/* The description spells out an output's name and ending, and leaves out the web page. */
+Test(routes, every_route_of_the_api_is_described)
+{
+    const char *description = get("/openapi.yaml").body.data;
+    for (const wm_route *route = wm_routes; route->method; route++) {
+        if (!wm_span_starts(wm_span_of(route->pattern), "/v1/") || route->first == wm_route_run)
+            continue;
+        const char *path = route->first == wm_route_array ? "/v1/jobs/{id}/result/{array}.{format}" : route->pattern;
+        const char *item = strstr(description, text("\n  %s:\n", path));
+        cr_assert_not_null(item, "%s", path);
+        const char *operation = strcasestr(item, text("\n    %s:\n", route->method));
+        cr_assert(operation && operation < strstr(item + 1, "\n  /"), "%s %s", route->method, path);
+    }
 }
 
 Test(routes, a_header_that_is_a_list_may_come_in_several_lines)
