@@ -16,5 +16,18 @@ wm_arena fuzz_arena(size_t input_bytes);
 /* A refusal must be the request's fault, and its words must be clean. */
 void fuzz_check_error(wm_status status, const wm_error *err);
 
-/* Decodes a body for every problem. What is accepted must have a sane cost, and survive the store's encoding. */
+/* Splits a query string that is already unescaped. */
+wm_query fuzz_query(wm_span text, wm_arena *arena);
+
+/* Decodes a body for every problem, with a small grid behind each href. What is accepted must have a sane cost, and
+ * survive the store's encoding. */
 void fuzz_decode(wm_query query, wm_input_body body);
+
+typedef struct {
+    wm_query query;
+    wm_input_body body; /* its options for tables must be those of the query */
+    wm_span file;       /* what each href to data names */
+} fuzz_request;
+
+/* Does the same, then stores the request and reads it again, which must give the same outline and checked input. */
+void fuzz_decode_twice(fuzz_request sent);

@@ -20,18 +20,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     wm_error err;
     wm_span rest = {(const char *)data, size};
     const char *header = wm_arena_text(&arena, wm_span_split(&rest, '\n'), &err);
-    wm_parameter parameters[64];
-    wm_query query = {parameters, 0};
-    while (rest.size > 0 && query.count < WM_COUNT(parameters)) {
-        wm_span value = wm_span_split(&rest, '&');
-        const char *name = wm_arena_text(&arena, wm_span_split(&value, '='), &err);
-        parameters[query.count++] = (wm_parameter){name, value};
-    }
-    const wm_field *const tables[] = {wm_run_option_fields, wm_poll_option_fields, wm_list_option_fields};
+    const wm_query query = fuzz_query(rest, &arena);
+    const wm_field *const tables[] = {wm_run_option_fields, wm_poll_option_fields, wm_list_option_fields,
+                                      wm_page_option_fields, wm_label_option_fields};
     for (size_t i = 0; i < WM_COUNT(tables); i++) {
         wm_options options = {0};
         const wm_status status = wm_options_read(&options, tables[i], NULL, query, &arena, &err);
         fuzz_check_error(status, &err);
+        if (status == WM_OK)
+            fuzz_check_error(wm_options_check_label(&options, &err), &err);
         read_header(header, status == WM_OK ? &options : &(wm_options){0});
     }
     fuzz_decode(query, (wm_input_body){wm_span_of("")});
