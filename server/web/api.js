@@ -4,17 +4,19 @@
  * @typedef {{name: string, description: string, required?: boolean, spellings?: string[], forms?: number[],
  *   unit?: string}} Column
  * @typedef {{type?: string | string[], anyOf?: Field[], enum?: string[], default?: unknown, description?: string,
- *   properties?: Record<string, Field>, "x-columns"?: Column[], "x-unit"?: string, "x-main"?: boolean}} Field
+ *   properties?: Record<string, Field>, "x-columns"?: Column[], "x-unit"?: string, "x-main"?: boolean,
+ *   "x-href"?: boolean}} Field
  * @typedef {{properties: Record<string, Field>, required?: string[]}} Schema
  * @typedef {{name: string, summary: string, input: Schema, output: Schema, example: Record<string, unknown>}} Problem
  * @typedef {{shape: number[], dtype: string, main?: boolean}} ArrayLink
  * @typedef {{rows: number, columns: string[], main?: boolean}} TableLink
  * @typedef {{code: string, detail: string, field: string}} Warning
- * @typedef {{id: string, owner: string | null, problem: string, status: string, progress: number,
- *   device: string | null, created_at: string, input: Record<string, any>,
- *   timing?: {run_s: number}, live?: Record<string, number | null>,
+ * @typedef {{id: string, owner: string | null, label: string | null, problem: string, status: string,
+ *   progress: number, device: string | null, created_at: string, expires_at?: string | null,
+ *   input: Record<string, any>, timing?: {run_s: number}, live?: Record<string, number | null>,
  *   result?: Record<string, unknown>, arrays?: Record<string, ArrayLink>, tables?: Record<string, TableLink>,
  *   warnings?: Warning[], waiting_for?: string, error?: {detail: string}}} Job
+ * @typedef {{id: string, href: string, bytes: number, expires_at: string | null}} Data
  * @typedef {{id: string, name: string, streams: number, busy: number, memory_total: number,
  *   memory_used: number}} Device
  * @typedef {{owner: string | null, queued: number, running: number, jobs: number, run_s: number,

@@ -1,9 +1,11 @@
 // Starts the page, asks for a token if the server wants one, and keeps the problem and the job in the address.
 import { Refusal, events, hasToken, json, messageOf, setToken, sleep } from "./api.js";
+import { attachData, refreshData, startData } from "./data.js";
 import { part, setText } from "./dom.js";
 import { attachForm, offer } from "./form.js";
-import { showJob } from "./job.js";
-import { attachLists, markJob, refreshLists, tryRefreshing } from "./lists.js";
+import { jobOnShow, showJob } from "./job.js";
+import { attachLabels, forgetLabel } from "./labels.js";
+import { attachLists, markJob, refreshLists, relist, tryRefreshing } from "./lists.js";
 import { attachOwners, refreshUsage, showOwnJobs, startOwners } from "./owners.js";
 
 const REFRESH_MS = 1500;
@@ -31,12 +33,24 @@ function openJob(id, isNew = false) {
   if (top < 0 || top > innerHeight / 2) part("job").scrollIntoView();
 }
 
+/** @param {string} label of the jobs that were deleted */
+function forgetJobs(label) {
+  if (jobOnShow()?.label === label) {
+    remember("job", "");
+    showJob("", tryRefreshing);
+  }
+  markJob(place().get("job") ?? "", true);
+  tryRefreshing();
+}
+
 async function start() {
   const id = place().get("job") ?? "";
   markJob(id, true);
   try {
     /** @type {{problems: {name: string}[]}} */
     const { problems } = await json("v1/problems");
+    forgetLabel();
+    startData();
     await startOwners();
     const devices = await refreshLists();
     await offer(problems.map(({ name }) => name), devices.map((device) => device.id), place().get("problem"));
@@ -76,13 +90,16 @@ part("forget-token").addEventListener("click", () => {
 addEventListener("hashchange", start);
 attachForm((name) => remember("problem", name), (id) => openJob(id, true));
 attachLists(openJob);
+attachLabels({ filtered: relist, cancelled: tryRefreshing, deleted: forgetJobs });
 attachOwners();
+attachData();
 
 start().then(async () => {
   for (;;) {
     await sleep(REFRESH_MS);
     if (document.hidden || main.hidden) continue;
     refreshUsage();
+    refreshData();
     await tryRefreshing();
   }
 });

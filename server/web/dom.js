@@ -46,6 +46,13 @@ export function duration(seconds) {
   return seconds < 7200 ? `${(seconds / 60).toFixed(1)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
+/** @param {string} date */
+export function moment(date) {
+  const when = new Date(date);
+  const today = when.toDateString() === new Date().toDateString();
+  return today ? when.toLocaleTimeString() : when.toLocaleString([], { dateStyle: "short", timeStyle: "short" });
+}
+
 /** @param {number} bytes */
 export function size(bytes) {
   const step = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), 4);

@@ -1,8 +1,10 @@
-// One field of a form, made from its schema. Its value is text as typed, or a file; the server judges both.
+// One field of a form, made from its schema. Its value is text as typed, a file, or something that the server has
+// already. The server judges each.
+import { messageOf } from "./api.js";
 import { inputColumns } from "./columns.js";
 import { brief, button, element, size } from "./dom.js";
 
-/** @typedef {import("./api.js").Field} Field */
+/** @typedef {import("./api.js").Field} Field @typedef {import("./sources.js").Source} Source */
 
 /** @param {Field} schema @param {string} type */
 export const takes = (schema, type) => (schema.anyOf ?? [schema]).some((form) => [form.type].flat().includes(type));
@@ -60,7 +62,13 @@ export class FormField {
     this.isArray = takes(schema, "array") && !["number", "integer", "string"].some((type) => takes(schema, type));
     /** @type {File | null} */
     this.file = null;
+    /** @type {Source | null} */
+    this.source = null;
     this.isExample = false;
+    /** @type {() => Promise<Source[]>} */
+    this.listSources = async () => [];
+    /** @type {(source: Source) => void} */
+    this.onSource = (source) => this.setSource(source);
     /** @type {(file: File) => void} */
     this.onFile = (file) => this.set(file);
     this.onChange = onChange;
@@ -78,9 +86,14 @@ export class FormField {
     const label = element("label", { for: id }, name, element("span", {}, notes && ` (${notes})`));
     const help = element("p", { id: `${id}-help`, class: "note" }, schema.description ?? "");
     this.chosen = element("div", { class: "row chosen", hidden: "" });
-    const columns = inputColumns(schema);
+    this.sources = element("div", { class: "sources", role: "group", "aria-label": `Choices for ${name}`, hidden: "" });
+    this.opener = button("From the server", () => this.offerSources(this.sources.hidden), {
+      "aria-label": `From the server, for ${name}`,
+      "aria-expanded": "false",
+    });
+    const below = [this.sources, this.control, this.chosen, help, inputColumns(schema)];
     this.node = this.isArray
-      ? element("div", { class: "field array" }, this.arrayHeading(label), this.control, this.chosen, help, columns)
+      ? element("div", { class: "field array" }, this.arrayHeading(label), ...below)
       : element("div", { class: "field" }, label, this.control, help);
   }
 
@@ -94,11 +107,31 @@ export class FormField {
     const pasted = this.schema["x-columns"] ? "a table" : "numbers";
     this.control.setAttribute("placeholder", `Drop a file, or paste ${pasted}`);
     const choose = button("Choose file", () => picker.click(), { "aria-label": `Choose file for ${this.name}` });
-    return element("div", { class: "row" }, label, choose, picker);
+    return element("div", { class: "row" }, label, choose, this.schema["x-href"] ? this.opener : "", picker);
+  }
+
+  /** @param {boolean} open */
+  async offerSources(open) {
+    this.sources.hidden = !open;
+    this.opener.setAttribute("aria-expanded", String(open));
+    this.sources.replaceChildren();
+    if (!open) return;
+    const choice = (/** @type {Source} */ source) => {
+      const take = button(source.name, () => (this.onSource(source), this.focus()), { class: "link" });
+      return element("div", { class: "row" }, take, element("span", { class: "note" }, source.note));
+    };
+    const nothing = element("p", { class: "note" }, "Store a file, or open a job that has outputs.");
+    try {
+      const choices = (await this.listSources()).map(choice);
+      this.sources.replaceChildren(...(choices.length ? choices : [nothing]));
+    } catch (fault) {
+      this.sources.replaceChildren(element("p", { class: "error" }, messageOf(fault)));
+    }
   }
 
   /** Empty if the field is left out. Pasted cells keep their leading tab, which may be a table's empty corner. */
   get text() {
+    if (this.source) return this.source.href;
     return this.isArray && this.control.value.trim() ? this.control.value : this.control.value.trim();
   }
 
@@ -107,21 +140,35 @@ export class FormField {
    */
   set(value, isExample = false) {
     this.file = value instanceof File ? value : null;
+    this.source = null;
     this.isExample = isExample;
     const text = this.file || value === undefined || value === null ? "" : exampleText(value, this.schema);
     if (this.control instanceof HTMLSelectElement && ![...this.control.options].some((each) => each.value === text))
       this.control.append(element("option", {}, text)); // kept, for the server to refuse by name
     this.control.value = text;
-    this.control.hidden = this.file !== null;
-    this.chosen.hidden = !this.file;
+    this.showChosen(this.file && { name: this.file.name, note: size(this.file.size) });
+  }
+
+  /** @param {Source} source */
+  setSource(source) {
+    this.set(undefined);
+    this.source = source;
+    this.showChosen(source);
+  }
+
+  /** @param {{name: string, note: string} | null} chosen what takes the place of the text, if anything */
+  showChosen(chosen) {
+    this.offerSources(false);
+    this.control.hidden = chosen !== null;
+    this.chosen.hidden = !chosen;
     const remove = () => {
       this.set(undefined);
       this.focus();
     };
-    if (this.file)
+    if (chosen)
       this.chosen.replaceChildren(
-        element("bdi", { class: "mono" }, this.file.name),
-        element("span", { class: "note" }, size(this.file.size)),
+        element("bdi", { class: "mono" }, chosen.name),
+        element("span", { class: "note" }, chosen.note),
         button("Remove", remove, { "aria-label": `Remove the file of ${this.name}` }),
       );
     this.changed();
@@ -140,6 +187,6 @@ export class FormField {
 
   focus() {
     this.node.closest("details")?.setAttribute("open", "");
-    (this.file ? this.chosen.querySelector("button") : this.control)?.focus();
+    (this.chosen.hidden ? this.control : this.chosen.querySelector("button"))?.focus();
   }
 }

@@ -4,6 +4,7 @@ import { outputColumns } from "./columns.js";
 import { element, part, setText } from "./dom.js";
 import { FormField } from "./field.js";
 import { asCurl, describe, submit } from "./request.js";
+import { listSources } from "./sources.js";
 
 /** @typedef {import("./api.js").Problem} Problem */
 
@@ -14,6 +15,12 @@ const JOB_OPTIONS = {
   device: { type: "string", enum: [], default: "auto", description: "where the job runs" },
   priority: { type: "integer", default: 0, description: "from -100 to 100; higher runs first" },
   timeout: { type: "number", "x-unit": "s", description: "running time after which the job fails" },
+  label: { type: "string", description: "up to 200 bytes, by which jobs are listed, cancelled and deleted together" },
+  keep_for: {
+    type: "number",
+    "x-unit": "s",
+    description: "how long the job is kept once it has ended; by default as long as the server allows",
+  },
   header: { type: "boolean", description: "whether CSV files begin with a header row; by default told from each file" },
   decimal: {
     type: "string",
@@ -91,10 +98,14 @@ function fillFrom(file, body) {
   tell(`Filled from ${file.name}.`);
 }
 
-/**
- * The example's values would otherwise be applied, unasked, to the user's own data.
- * @param {File} file @param {FormField | undefined} target
- */
+/** The example's values would otherwise be applied, unasked, to the user's own data. */
+function clearExamples() {
+  const examples = fields().filter((field) => field.isExample && field.text);
+  for (const field of examples) field.set(undefined);
+  tell(examples.length ? "The example's values were cleared." : "");
+}
+
+/** @param {File} file @param {FormField | undefined} target */
 async function takeFile(file, target) {
   const [owner, body] = [problem, await readAsRequest(file)];
   if (owner !== problem) return;
@@ -103,10 +114,8 @@ async function takeFile(file, target) {
   if (body && !mayBeTable) return fillFrom(file, body);
   if (!target) return complain(`${problem?.name} takes no array; drop a JSON file of its fields.`);
   if (file.size === 0) return complain(`${file.name} is empty.`);
-  const examples = fields().filter((field) => field.isExample && field.text && field !== target);
-  for (const field of examples) field.set(undefined);
   target.set(file);
-  tell(examples.length ? "The example's values were cleared." : "");
+  clearExamples();
 }
 
 /** @param {Problem} about */
@@ -114,6 +123,11 @@ function makeFields({ input }) {
   return Object.entries(input.properties).map(([name, schema]) => {
     const field = new FormField(name, schema, input.required?.includes(name) ?? false, changed);
     field.onFile = (file) => takeFile(file, field);
+    field.listSources = listSources;
+    field.onSource = (source) => {
+      field.setSource(source);
+      clearExamples();
+    };
     return field;
   });
 }

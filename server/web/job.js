@@ -1,6 +1,6 @@
 // The job on show: followed while it runs, and then handed to result.js.
 import { cancel, hasEnded, jobPath, json, messageOf, problemNamed, sleep } from "./api.js";
-import { duration, part, setText } from "./dom.js";
+import { duration, moment, part, setText } from "./dom.js";
 import { figures, resultView } from "./result.js";
 
 /** @typedef {import("./api.js").Job} Job */
@@ -9,11 +9,16 @@ const POLL_MS = 250;
 const MOST_INLINE = 2000;
 
 let following = new AbortController();
+/** @type {Job | null} */
+let shown = null;
+
+export const jobOnShow = () => shown;
 
 /**
  * @param {string} id empty for no job
  */
 function reset(id) {
+  shown = null;
   following.abort();
   following = new AbortController();
   part("job-empty").hidden = id !== "";
@@ -26,11 +31,14 @@ function reset(id) {
 
 /** @param {Job} job */
 function showState(job) {
+  shown = job;
   const running = job.status === "running";
   const time = job.status !== "queued" && job.timing && `${duration(job.timing.run_s)} on ${job.device}`;
   const waiting = job.waiting_for && `waiting for ${job.waiting_for}`;
   const owner = job.owner && `owner ${job.owner}`;
-  const facts = [running && `${Math.floor(job.progress * 100)}%`, time, waiting, `job ${job.id}`, owner];
+  const label = job.label && `label ${job.label}`;
+  const kept = job.expires_at && `kept until ${moment(job.expires_at)}`;
+  const facts = [running && `${Math.floor(job.progress * 100)}%`, time, waiting, `job ${job.id}`, kept, owner, label];
   setText(part("job-title"), job.problem);
   setText(part("job-status"), job.status);
   part("job-status").className = `status ${job.status}`;

@@ -1,6 +1,7 @@
 // The job list and the devices. Rows are updated in place, so that the keyboard's focus outlasts a refresh.
 import { EVERY_OWNER, cancel, hasEnded, json, messageOf, ownerLabel } from "./api.js";
-import { button, duration, element, part, setText, size } from "./dom.js";
+import { button, duration, element, moment, part, setText, size } from "./dom.js";
+import { listLabel, listedLabel, offerLabelActions } from "./labels.js";
 
 /** @typedef {import("./api.js").Job} Job @typedef {import("./api.js").Device} Device */
 
@@ -16,17 +17,12 @@ let [asked, shownJob] = [0, ""];
 /** @type {(id: string) => void} */
 let onOpen;
 
-/** @param {string} date */
-function moment(date) {
-  const when = new Date(date);
-  const today = when.toDateString() === new Date().toDateString();
-  return today ? when.toLocaleTimeString() : when.toLocaleString([], { dateStyle: "short", timeStyle: "short" });
-}
-
 /** @param {Job} job */
-function makeRow({ id, owner, problem, created_at }) {
+function makeRow({ id, owner, label, problem, created_at }) {
   const about = `${problem} job of ${moment(created_at)}`;
   const open = button(problem, () => onOpen(id), { class: "link", "aria-label": `Show ${about}` });
+  const filter = () => listLabel(label ?? "");
+  const tag = label && button(label, filter, { class: "link label", "aria-label": `List the jobs labelled ${label}` });
   const stop = async () => {
     try {
       await cancel(id);
@@ -37,9 +33,9 @@ function makeRow({ id, owner, problem, created_at }) {
     }
   };
   return element("tr", { "data-id": id },
-    element("td", {}, open),
+    element("td", {}, open, tag ?? ""),
     element("td", { class: "owner" }, ownerLabel(owner)),
-    element("td", {}, element("span")),
+    element("td", {}, element("span"), element("p", { class: "note waiting" })),
     element("td", { class: "wide" }),
     element("td", { class: "wide" }),
     element("td", {}, moment(created_at)),
@@ -51,6 +47,7 @@ function updateRow(row, job) {
   const [, , status, device, time, , action] = row.children;
   setText(status.children[0], job.status === "running" ? `running ${Math.floor(job.progress * 100)}%` : job.status);
   status.children[0].className = `status ${job.status}`;
+  setText(status.children[1], job.waiting_for ? `waiting for ${job.waiting_for}` : "");
   setText(device, job.device ?? "");
   setText(time, job.timing ? duration(job.timing.run_s) : "");
   action.children[0].toggleAttribute("hidden", hasEnded(job));
@@ -67,6 +64,7 @@ function showJobs(jobs) {
   });
   part("jobs").hidden = jobs.length === 0;
   part("jobs-empty").hidden = jobs.length > 0;
+  setText(part("jobs-empty"), listedLabel() ? "No jobs have this label." : "No jobs yet.");
   part("newer-jobs").hidden = cursors.length === 1;
   part("older-jobs").hidden = !nextCursor;
 }
@@ -86,7 +84,8 @@ function deviceItem({ id, name, streams, busy, memory_total, memory_used }) {
 /** @returns {Promise<Device[]>} */
 export async function refreshLists() {
   const turn = ++asked;
-  const query = new URLSearchParams({ limit: String(PAGE), owner: listedOwner, cursor: cursors[cursors.length - 1] });
+  const cursor = cursors[cursors.length - 1];
+  const query = new URLSearchParams({ limit: String(PAGE), owner: listedOwner, label: listedLabel(), cursor });
   const [page, { devices }] = await Promise.all([
     json(`v1/jobs?${query}`),
     json("v1/devices"),
@@ -111,6 +110,13 @@ export function markJob(id, isNew) {
   if (isNew) cursors = [""];
 }
 
+/** Goes back to the first page, for a label that has changed. */
+export function relist() {
+  [cursors, nextCursor] = [[""], ""];
+  offerLabelActions(listedOwner === "");
+  tryRefreshing();
+}
+
 /**
  * Empties the list, which the next refresh fills with this owner's jobs.
  * @param {string} owner as the option takes it; empty for the user's own
@@ -118,6 +124,7 @@ export function markJob(id, isNew) {
 export function listOwner(owner) {
   [listedOwner, cursors, nextCursor] = [owner, [""], ""];
   asked++;
+  offerLabelActions(owner === "");
   showJobs([]);
   part("jobs-empty").hidden = true;
   part("jobs").classList.toggle("of-all", owner === EVERY_OWNER);

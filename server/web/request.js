@@ -14,6 +14,7 @@ import { isJson, takes, takesIndexOrName } from "./field.js";
  */
 function jsonOf(field) {
   const text = field.text.trim();
+  if (field.source) return JSON.stringify(text);
   if (!takes(field.schema, "string")) return isJson(text) ? text.replace(/\s*\n\s*/g, " ") : null;
   const isIndexOrQuoted = takesIndexOrName(field.schema) && /^[\d"]/.test(text);
   const isList = takes(field.schema, "array") && text.startsWith("[");
@@ -27,7 +28,7 @@ function jsonOf(field) {
 const textOf = (field) => (takesIndexOrName(field.schema) && jsonOf(field)) || field.text;
 
 /**
- * The main input's file goes bare where it can, so that the server may tell points from distances.
+ * The main input's file or href goes bare where it can, so that the server may tell points from distances.
  * @param {string} problem @param {FormField[]} fields @param {FormField[]} options @returns {Request}
  */
 export function describe(problem, fields, options) {
@@ -36,13 +37,14 @@ export function describe(problem, fields, options) {
   const query = options.filter((option) => option.text).map(pair);
   const given = fields.filter((field) => field.file || field.text);
   const arrays = given.filter((field) => field.isArray);
+  const bare = arrays.length === 1 && arrays[0].schema["x-main"] && (arrays[0].file ?? arrays[0].source?.href);
+  if (bare) {
+    query.unshift(...given.filter((field) => !field.isArray).map(pair));
+    return { problem, query, parts: [], bare };
+  }
   if (given.every((field) => !field.file && jsonOf(field) !== null)) {
     const members = given.map((field) => `"${field.name}": ${jsonOf(field)}`);
     return { problem, query, parts: [], bare: `{${members.join(", ")}}` };
-  }
-  if (arrays.length === 1 && arrays[0].file && arrays[0].schema["x-main"]) {
-    query.unshift(...given.filter((field) => !field.isArray).map(pair));
-    return { problem, query, parts: [], bare: arrays[0].file };
   }
   return { problem, query, parts: given.map((field) => [field.name, field.file ?? textOf(field)]) };
 }
@@ -53,15 +55,17 @@ const pathOf = ({ problem, query }, more) =>
 
 /**
  * A browser will not read a file that has changed since it was chosen.
- * @param {Request} request
+ * @param {File} file
  */
+export async function checkReadable(file) {
+  await new Response(file.slice(0, 1)).arrayBuffer().catch(() => {
+    throw new Refusal({ detail: `${file.name} has changed, or cannot be read. Choose it again.` });
+  });
+}
+
+/** @param {Request} request */
 async function checkFiles({ bare, parts }) {
-  for (const file of [bare, ...parts.map(([, value]) => value)].filter((value) => value instanceof File)) {
-    const { name } = /** @type {File} */ (file);
-    await new Response(file?.slice(0, 1)).arrayBuffer().catch(() => {
-      throw new Refusal({ detail: `${name} has changed, or cannot be read. Choose it again.` });
-    });
-  }
+  for (const value of [bare, ...parts.map(([, each]) => each)]) if (value instanceof File) await checkReadable(value);
 }
 
 /**

@@ -120,6 +120,7 @@ export function resultView(job, schema, signal) {
     element("h3", {}, "Arrays"),
     element("table", { "aria-label": "Arrays" }, rows),
     element("p", { class: "note" }, arrays.length > 1 ? "Choose a name to draw it. " : "", whole),
+    element("p", { class: "note" }, "To use an output in the next job, press “From the server” beside a field."),
     ...Object.entries(job.tables ?? {}).map(([name, about]) => tableView(job, name, about, schema[name], signal)),
     element("details", {}, element("summary", {}, "Input, as the server read it"), figures(input)),
   ];
