@@ -3,12 +3,32 @@
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ._errors import InvalidInput
 
-Piece = bytes | memoryview | Path
+CHUNK_BYTES = 1 << 20
 
-_CHUNK_BYTES = 1 << 20
+
+class Strided:
+    """The cells of an array that is not contiguous, by rows, copied a chunk at a time."""
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        self._array = array
+
+    def __len__(self) -> int:
+        return self._array.nbytes
+
+    def chunks(self) -> Iterator[bytes]:
+        cells = CHUNK_BYTES // self._array.itemsize
+        runs: Any = np.nditer(self._array, ["external_loop", "buffered"], order="C", buffersize=cells)
+        return (run.tobytes() for run in runs)
+
+
+Piece = bytes | memoryview | Path | Strided
 
 
 def _size(piece: Piece) -> int:
@@ -18,7 +38,7 @@ def _size(piece: Piece) -> int:
 def _read(path: Path, size: int) -> Iterator[bytes]:
     try:
         with path.open("rb") as file:
-            while size > 0 and (chunk := file.read(min(size, _CHUNK_BYTES))):
+            while size > 0 and (chunk := file.read(min(size, CHUNK_BYTES))):
                 size -= len(chunk)
                 yield chunk
     except OSError:
@@ -56,6 +76,8 @@ class Body:
         for piece, size in self._pieces:
             if isinstance(piece, Path):
                 yield from _read(piece, size)
+            elif isinstance(piece, Strided):
+                yield from piece.chunks()
             else:  # the socket's time limit is for a whole chunk
-                yield from (piece[start : start + _CHUNK_BYTES] for start in range(0, size, _CHUNK_BYTES))
+                yield from (piece[start : start + CHUNK_BYTES] for start in range(0, size, CHUNK_BYTES))
         self.was_sent = True

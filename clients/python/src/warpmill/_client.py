@@ -1,4 +1,4 @@
-"""The client: problems, and starting jobs."""
+"""The client: problems, stored data, and starting and finding jobs."""
 
 import collections
 import contextlib
@@ -10,14 +10,16 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Literal, overload
-from urllib.parse import quote
 
+from ._data import Data, data_path, upload
 from ._encode import encode, split_fields
-from ._errors import Error, InvalidInput, JobFailed
+from ._errors import Error, InvalidInput, JobFailed, NotFound, invalid
+from ._href import OnServer
 from ._job import Job, job_path
 from ._problem import Catalog, Problem
 from ._progress import Progress, open_bar, watcher
 from ._result import Result
+from ._submit import post, post_restoring
 from ._transport import Transport, read_json
 
 _FIRST_WAIT_S = 0.2  # short, since a job cannot be cancelled until its id is known
@@ -88,25 +90,57 @@ class Client:
         """
         return list(self._transport.call("GET", "/v1/usage", read_json)["owners"])
 
-    def jobs(self, *, status: str | None = None, problem: str | None = None, owner: str | None = None) -> Iterator[Job]:
-        """Your jobs, newest first.
+    def jobs(
+        self,
+        *,
+        status: str | None = None,
+        problem: str | None = None,
+        owner: str | None = None,
+        label: str | None = None,
+        key: str | None = None,
+    ) -> Iterator[Job]:
+        """Your jobs, newest first. A `label` or `key` must match exactly.
 
         An administrator may give an `owner`: a name, "*" for all jobs, or ":" for those that have no owner.
         """
-        if owner == "":  # the server would list the caller's own jobs, which the caller may be about to cancel
-            raise InvalidInput("owner: must not be empty", "invalid_input", "owner")
-        query = {"status": status or "", "problem": problem or "", "cursor": ""} | ({"owner": owner} if owner else {})
-        while query["cursor"] is not None:
-            page = self._transport.call("GET", "/v1/jobs", read_json, query)
-            yield from (self._job_from(document) for document in page["jobs"])
-            query["cursor"] = page["next"]
+        filters = {"owner": owner, "label": label, "key": key and key.strip(" ")}  # as a header's value is stripped
+        query = {name: text for name, text in filters.items() if text is not None}
+        for name, text in query.items():
+            if text == "":  # the server would list all the caller's jobs, which the caller may be about to cancel
+                raise invalid(name, "must not be empty")
+        for document in self._list("jobs", query | {"status": status or "", "problem": problem or ""}):
+            yield self._job_from(document)
+
+    def cancel_jobs(self, *, label: str) -> int:
+        """Cancels your unfinished jobs that have this label, and gives their number once they have stopped."""
+        return self._act_on_label("POST", "/v1/jobs/cancel", label)
+
+    def delete_jobs(self, *, label: str) -> int:
+        """Cancels and removes all your jobs that have this label, and gives their number. Uploaded data stays."""
+        return self._act_on_label("DELETE", "/v1/jobs", label)
+
+    def upload(self, value: object, /) -> Data:
+        """Stores an array, a table or a file on the server, and gives a value for any field that takes one.
+
+        Nothing is sent if the server has the same bytes already.
+        """
+        return upload(self._transport, value)
+
+    def data(self, id_or_href: str) -> Data:
+        """The stored data with this id or href, whichever process uploaded it."""
+        return Data(self._transport, self._transport.call("GET", data_path(id_or_href), read_json))
+
+    def uploads(self) -> Iterator[Data]:
+        """Your stored data, in the order of its ids."""
+        return (Data(self._transport, document) for document in self._list("data", {}))
 
     def submit(self, problem: str, data: object = None, /, *, key: str | None = None, **fields: object) -> Job:
         """Queues a job, and returns once the server has it on disk.
 
-        `fields` are the problem's, and the job options device, priority, timeout, header, decimal and rename. An array
-        is anything that NumPy can make one of, a file's path, or a file's bytes. A table is a DataFrame, a list of
-        dicts or a dict of lists. `data` is the problem's main input, or a dict of fields. Submitting the same fields
+        `fields` are the problem's, and the job options device, priority, timeout, label, keep_for, header, decimal and
+        rename. An array is anything that NumPy can make one of, a file's path, or a file's bytes. A table is a
+        DataFrame, a list of dicts or a dict of lists. Either may also be on the server: uploaded `Data`, a `Job`, one
+        of its outputs, or an href. `data` is the problem's main input, or a dict of fields. Submitting the same fields
         under the same `key`, even from another process, gives the same job.
         """
         return self._start(problem, data, fields, key, 0)
@@ -186,8 +220,8 @@ class Client:
                 return Result(
                     self._run(problem, data, fields, None if key is None else str(key), lambda _: None, pause)
                 )
-            except (InvalidInput, JobFailed) as error:
-                if return_exceptions:
+            except (InvalidInput, JobFailed, NotFound) as error:
+                if return_exceptions and (error.field or not isinstance(error, NotFound)):  # as for an href to nothing
                     return error
                 raise
 
@@ -211,6 +245,18 @@ class Client:
                 pool.shutdown(wait=False, cancel_futures=True)
                 abandoned.set()
 
+    def _list(self, kind: str, query: Mapping[str, object]) -> Iterator[dict[str, Any]]:
+        cursor = ""
+        while cursor is not None:
+            page = self._transport.call("GET", f"/v1/{kind}", read_json, {**query, "cursor": cursor})
+            yield from page[kind]
+            cursor = page["next"]
+
+    def _act_on_label(self, method: str, path: str, label: str) -> int:
+        if label is None:  # it would be sent as the label "None"
+            raise invalid("label", "is required")
+        return int(self._transport.call(method, path, read_json, {"label": label})["count"])
+
     def _job_from(self, document: dict[str, Any]) -> Job:
         return Job(self._transport, self._catalog, document)
 
@@ -223,21 +269,15 @@ class Client:
         wait_s: float,
         pause: Callable[[float], object] = time.sleep,
     ) -> Job:
-        query, body = encode(self._catalog[problem], data, fields, key)
-        if taken := query.keys() & {"wait", "inline"}:
-            name = taken.pop()
-            raise InvalidInput(f"{name}: is the client's to set; see Job.wait and Job.array", "invalid_input", name)
-
-        def post(wait_s: float, **manner: Any) -> Job:
-            path, options = f"/v1/run/{quote(problem, safe='')}", {"wait": wait_s, "inline": 0}
-            return self._job_from(self._transport.call("POST", path, read_json, query | options, body=body, **manner))
-
+        request = encode(self._catalog[problem], data, fields, key)
+        if taken := request.query.keys() & {"wait", "inline"}:
+            raise invalid(taken.pop(), "is the client's to set; see Job.wait and Job.array")
         try:
-            return post(wait_s, pause=pause)
+            return self._job_from(post_restoring(self._transport, problem, request, wait_s, pause))
         except (KeyboardInterrupt, _Abandoned):
-            if body.was_sent:  # the same key finds the job, if one was made
+            if request.body.was_sent:  # the same key finds the job, if one was made
                 with contextlib.suppress(Error):
-                    post(0, most_patience_s=0)._cancel()
+                    self._job_from(post(self._transport, problem, request, 0, most_patience_s=0))._cancel()
             raise
 
     def _run(
@@ -264,6 +304,8 @@ class Client:
 
 def _detached(item: object) -> object:
     """A copy, since map reads ahead and a generator may fill one dict or array again and again."""
+    if isinstance(item, OnServer):
+        return item
     if isinstance(item, Mapping):
         return {name: _detached(value) for name, value in item.items()}
     return copy.deepcopy(item) if isinstance(item, list) or hasattr(item, "__array__") else item

@@ -1,27 +1,31 @@
-"""Python values as a request. Scalars go in the query string; arrays and tables go in the body."""
+"""Python values as a request. Scalars go in the query string; arrays, tables and hrefs go in the body."""
 
-import io
+import dataclasses
 import json
 import numbers
-import os
 import re
 from collections.abc import Mapping, Set
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.lib import format as npy
 
 from . import _frames
 from ._body import Body, Piece
-from ._errors import InvalidInput
+from ._data import Data, Original
+from ._errors import InvalidInput, invalid
+from ._href import href_of
+from ._pieces import frame_pieces, is_file, value_pieces
 from ._problem import Problem
 
+# Those that mark a dict as fields. `label` and `keep_for` do not, since a table may well have a column "label".
 _JOB_OPTIONS = ("device", "priority", "timeout", "header", "decimal", "rename", "key")
 
 
-def _invalid(name: str, why: str) -> InvalidInput:
-    return InvalidInput(f"{name}: {why}", "invalid_input", name)
+@dataclasses.dataclass(frozen=True)
+class Request:
+    query: dict[str, object]
+    body: Body
+    originals: dict[str, Original]  # by field: what to send if the server lacks the data that the field names
 
 
 def _scalar_text(value: object) -> str | None:
@@ -42,7 +46,7 @@ def _rename_text(pairs: Mapping[object, object]) -> str:
     texts = [(str(header), "" if column is None else str(column)) for header, column in pairs.items()]
     for header, column in texts:
         if re.search(":.*,", header, re.DOTALL) or re.search("[:,]", column):
-            raise _invalid("rename", f"{header!r}: {column!r} would be read as other pairs; leave out its punctuation")
+            raise invalid("rename", f"{header!r}: {column!r} would be read as other pairs; leave out its punctuation")
     return ",".join(f"{header}:{column}" for header, column in texts)
 
 
@@ -61,64 +65,11 @@ def _query_text(problem: Problem, name: str, value: object) -> str | None:
     return None if isinstance(value, str) and problem.takes_array(name) else text
 
 
-def _file_pieces(name: str, path: Path) -> list[Piece]:
-    try:
-        with path.open("rb") as file:
-            pieces: list[Piece] = [path] if path.is_file() else [file.read()]  # a pipe cannot be read again for a retry
-            is_empty = not (file.read(1) if pieces == [path] else pieces[0])
-    except OSError as cause:
-        raise _invalid(name, f"{path}: {cause.strerror}") from cause
-    if is_empty:
-        raise _invalid(name, f"{path} is empty")
-    return pieces
-
-
-def _json_pieces(name: str, value: object, allow_nan: bool = False) -> list[Piece]:
-    def plain(item: Any) -> Any:
-        if isinstance(item, Mapping | range):
-            return dict(item) if isinstance(item, Mapping) else list(item)
-        if type(item).__name__ == "NAType":  # pandas's missing value
-            return None
-        if not hasattr(item, "tolist") or np.iscomplexobj(item):
-            raise TypeError(f"{type(item).__name__} is not a real number")
-        return item.tolist()
-
-    try:
-        return [json.dumps(value, default=plain, allow_nan=allow_nan).encode()]
-    except (TypeError, ValueError) as cause:
-        raise _invalid(name, str(cause)) from None
-
-
-def _array_pieces(name: str, value: Any) -> list[Piece]:
-    if isinstance(value, np.ma.MaskedArray) and np.ma.getmaskarray(value).any():
-        value = np.ma.filled(value.astype(float), np.nan)  # missing, and not whatever lies under the mask
-    try:
-        array = np.asarray(value)
-    except ValueError:
-        return _json_pieces(name, value)  # ragged rows, which the field may take, or the server will point out
-    if array.dtype.kind not in "biufc":
-        return _json_pieces(name, value)
-    if not (array.flags.c_contiguous or array.flags.f_contiguous):
-        array = np.ascontiguousarray(array)
-    head = io.BytesIO()
-    npy.write_array_header_1_0(head, npy.header_data_from_array_1_0(array))
-    return [head.getvalue(), array.reshape(-1, order="A").view(np.uint8).data]
-
-
-def _frame_pieces(name: str, frame: Any, setting: _frames.Setting, header: object) -> list[Piece]:
-    array = _frames.as_array(frame, setting)
-    if array is not None:
-        return _array_pieces(name, array)
-    cure = "use .to_numpy() to send it without labels"
-    if header in ("false", "0"):
-        raise _invalid("header", f"cannot be false, since {name} has one; {cure}")
-    if not setting.declared and _frames.has_long_integers(frame):
-        raise _invalid(name, f"has integers beyond 2**53, which would be rounded in a table; {cure}")
-    return [_frames.as_csv(frame, setting)]
-
-
-def _may_have_labels(value: object) -> bool:
-    return _frames.is_frame(value) or isinstance(value, str | os.PathLike | bytes | bytearray) or hasattr(value, "read")
+def _labelled_part(value: object) -> object:
+    """What the server may find labels in, to compare with a frame's; or None."""
+    if isinstance(value, Data):
+        return value._frame if value._frame is not None else None if value._is_array else value
+    return value if _frames.is_frame(value) or is_file(value) or href_of(value) else None
 
 
 def _columns_of(problem: Problem, name: str | None) -> list[dict[str, Any]]:
@@ -126,33 +77,25 @@ def _columns_of(problem: Problem, name: str | None) -> list[dict[str, Any]]:
     return list(problem.input["properties"].get(name, {}).get("x-columns", []))
 
 
-def _pieces(problem: Problem, name: str, value: Any, query: Mapping[str, object], inputs: list[object]) -> list[Piece]:
-    """`inputs` is everything that goes in the body."""
-    if isinstance(value, str | os.PathLike):
-        return _file_pieces(name, Path(value).expanduser())
-    if hasattr(value, "read"):
-        content = value.read()
-        value = content.encode() if isinstance(content, str) else content
-    if isinstance(value, bytes | bytearray):
-        if not value:
-            raise _invalid(name, "is empty")
-        return [bytes(value)]
-    columns = _columns_of(problem, name)
+def _content(
+    problem: Problem, name: str, value: Any, query: Mapping[str, object], inputs: list[object]
+) -> tuple[list[Piece], Original | None]:
+    """What is sent for one field, and the original if that names uploaded data. `inputs` is all that is in the body."""
+    columns, header = _columns_of(problem, name), query.get("header")
+    others = [part for other in inputs if other is not value and (part := _labelled_part(other)) is not None]
+    setting = _frames.Setting(columns, str(query.get("rename", "")), query.get("decimal") == "comma", others)
+    if isinstance(value, Data) and (original := value._original_for(name, setting, header)):
+        return [original.href.encode()], original
+    if href := href_of(value):
+        return [href.encode()], None
     if _frames.is_frame(value):
-        others = [other for other in inputs if other is not value and _may_have_labels(other)]
-        setting = _frames.Setting(columns, str(query.get("rename", "")), query.get("decimal") == "comma", others)
-        return _frame_pieces(name, value, setting, query.get("header"))
-    if isinstance(value, np.ndarray) and value.dtype.names:
-        value = [dict(zip(value.dtype.names, row, strict=True)) for row in value.tolist()]
-    is_rows = isinstance(value, list | tuple) and bool(value) and isinstance(value[0], Mapping)
-    if columns and (is_rows or isinstance(value, Mapping)):
-        return _json_pieces(name, value, allow_nan=True)  # in a table the server reads NaN as a missing cell
-    return _array_pieces(name, value)
+        return frame_pieces(name, value, setting, header), None
+    return value_pieces(name, value, bool(columns)), None
 
 
 def split_fields(problem: Problem, data: object) -> tuple[object, Mapping[str, object]]:
     """A value without a name, as the main input or else as fields. A dict that names no field may be the main table."""
-    if not isinstance(data, Mapping):
+    if not isinstance(data, Mapping) or href_of(data):
         return data, {}
     names_a_field = any(name in problem.input["properties"] or name in _JOB_OPTIONS for name in data)
     has_a_list = any(value is not None and _scalar_text(value) is None for value in data.values())
@@ -160,26 +103,25 @@ def split_fields(problem: Problem, data: object) -> tuple[object, Mapping[str, o
     return (data, {}) if is_table else (None, data)
 
 
-def encode(
-    problem: Problem, data: object, fields: Mapping[str, object], key: str | None
-) -> tuple[dict[str, object], Body]:
-    """The query and the body. The main input goes bare where it can, so the server tells points from distances."""
+def encode(problem: Problem, data: object, fields: Mapping[str, object], key: str | None) -> Request:
+    """The main input goes bare where it can, so that the server tells points from distances."""
     data, in_data = split_fields(problem, data)
     fields = {**in_data, **fields}
     texts = {name: _query_text(problem, name, value) for name, value in fields.items() if value is not None}
     query: dict[str, object] = {name: text for name, text in texts.items() if text is not None}
     in_body = {name: fields[name] for name in texts if name not in query}
     inputs = [data, *in_body.values()]
-    parts = {name: _pieces(problem, name, value, query, inputs) for name, value in in_body.items()}
+    contents = {name: _content(problem, name, value, query, inputs) for name, value in in_body.items()}
 
-    main = problem.main_input
+    main = problem.main_input or "the request"
+    # The server would try a bare object as the request's fields.
+    is_bare = data is not None and not contents and (href_of(data) or not isinstance(data, Mapping))
     if data is not None:
-        pieces = _pieces(problem, main or "the request", data, query, inputs)
-        if not parts and not isinstance(data, Mapping):  # the server would try a bare object as the request's fields
-            return query, Body(pieces, key)
-        if main is None:
+        if not is_bare and problem.main_input is None:
             raise InvalidInput(f"{problem.name} has no main input; name each field", "invalid_input")
-        if main in parts:
-            raise _invalid(main, "is given twice")
-        parts[main] = pieces
-    return query, Body.form(parts, key) if parts else Body([], key)
+        if main in contents:
+            raise invalid(main, "is given twice")
+        contents[main] = _content(problem, main, data, query, inputs)
+    parts = {name: pieces for name, (pieces, _) in contents.items()}
+    body = Body.form(parts, key) if parts and not is_bare else Body(parts.get(main, []), key)
+    return Request(query, body, {name: original for name, (_, original) in contents.items() if original})

@@ -27,7 +27,7 @@ class InvalidInput(Error, ValueError):
 
 
 class NotFound(Error, LookupError):
-    """There is no such problem, job, array or table."""
+    """There is no such problem, job, stored data, array or table."""
 
 
 class Denied(Error):
@@ -40,6 +40,13 @@ class JobFailed(Error):
 
 class Cancelled(JobFailed):
     """The job was cancelled."""
+
+
+class DependencyFailed(JobFailed):
+    """The job whose output `field` names failed, was cancelled, or was deleted before it ended.
+
+    If that had happened when this job was submitted, no job was made, and `job` is None.
+    """
 
 
 class NotReady(Error, TimeoutError):
@@ -61,9 +68,16 @@ _BY_STATUS: dict[int, type[Error]] = {
 }
 
 
+def invalid(name: str, why: str) -> InvalidInput:
+    """The refusal of one field, found before the server is asked."""
+    return InvalidInput(f"{name}: {why}", "invalid_input", name)
+
+
 def from_document(problem: Mapping[str, Any], failed_job: str | None = None) -> Error:
     """The exception for one of the server's problem documents."""
     status, job = problem.get("status", 500), failed_job or problem.get("job")
     other = JobFailed if job else InvalidInput if status < 500 else Error
     kind = JobFailed if failed_job else _BY_STATUS.get(status, other)
+    if problem["code"] == "dependency_failed":
+        kind = DependencyFailed
     return kind(problem["detail"], problem["code"], problem.get("field"), status, job)

@@ -26,6 +26,10 @@ class Setting:
     decimal_comma: bool
     others: Sequence[Any]  # the request's other frames and files, whose labels the server compares with this one's
 
+    def summary(self) -> tuple[object, ...]:
+        """A frame is written alike in two settings that have the same summary."""
+        return self.declared, self.rename, self.decimal_comma, bool(self.others), _has_reordered_other(self)
+
 
 def is_frame(value: object) -> bool:
     return all(hasattr(value, name) for name in ("to_csv", "index", "iloc"))
@@ -44,10 +48,13 @@ def _is_reordered_default(labels: Any) -> bool:
     return labels.dtype.kind in "iu" and not _is_default(labels) and _is_default(labels.sort_values().rename(None))
 
 
+def _has_reordered_other(setting: Setting) -> bool:
+    return any(_is_reordered_default(other.index) for other in setting.others if is_frame(other))
+
+
 def _needs_index(frame: Any, setting: Setting) -> bool:
     """Even 0, 1, 2... are labels beside a frame that has them in another order, as after sorting."""
-    others = filter(is_frame, setting.others)
-    return not _is_default(frame.index) or any(_is_reordered_default(other.index) for other in others)
+    return not _is_default(frame.index) or _has_reordered_other(setting)
 
 
 def _words(text: str) -> str:

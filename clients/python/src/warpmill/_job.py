@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from urllib3 import BaseHTTPResponse
 
 from ._errors import Cancelled, InvalidInput, NotFound, NotReady, Unavailable, from_document
+from ._href import OnServer, Output
 from ._problem import Catalog
 from ._progress import Progress, watcher
 from ._result import Result
@@ -51,8 +52,11 @@ def job_path(job_id: str) -> str:
     return f"/v1/jobs/{quote(job_id, safe='')}"
 
 
-class Job:
-    """A job as it was last seen. `refresh`, `wait`, `result` and `cancel` bring it up to date."""
+class Job(OnServer):
+    """A job as it was last seen. `refresh`, `wait`, `result` and `cancel` bring it up to date.
+
+    As the value of another job's field it stands for its main output, even before it has ended.
+    """
 
     def __init__(self, transport: Transport, catalog: Catalog, document: dict[str, Any]) -> None:
         self._transport = transport
@@ -71,6 +75,10 @@ class Job:
     def owner(self) -> str | None:
         """The name that the server's token file gives to whoever submitted it, if any."""
         return self.document.get("owner")
+
+    @property
+    def label(self) -> str | None:
+        return self.document.get("label")
 
     @property
     def problem(self) -> str:
@@ -107,6 +115,12 @@ class Job:
             self._follow(None)  # a job from a list comes without them
         listed = self.document.get("warnings", [])
         return [Warning(each["detail"], each["code"], each.get("field"), self.id) for each in listed]
+
+    def output(self, name: str | None = None) -> Output:
+        """One array or table, by default the main one, as a value for another job. It neither waits nor fetches."""
+        if name == "":  # the server would take the main one
+            raise NotFound("'' is not an output's name", "not_found")
+        return Output(f"{job_path(self.id)}/result" + (f"/{quote(name, safe='')}" if name else ""))
 
     def refresh(self) -> "Job":
         self._poll(0)
@@ -182,6 +196,9 @@ class Job:
             self._transport.call("DELETE", job_path(self.id), _read_bytes)
         except NotFound:
             return
+
+    def _href(self) -> str:
+        return self.output().href
 
     def _cancel(self, most_patience_s: float = FIRST_CONTACT_S) -> None:
         path = f"{job_path(self.id)}/cancel"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ._href import OnServer
 from ._warnings import Warning
 
 if TYPE_CHECKING:
@@ -14,10 +15,11 @@ if TYPE_CHECKING:
 _MOST_CELLS_UNASKED = 10_000  # a larger table is slow to fetch, and often only repeats the arrays
 
 
-class Result(Mapping[str, Any]):
+class Result(Mapping[str, Any], OnServer):
     """Every output of a job, as `result["grid"]` or `result.grid`.
 
     Arrays are NumPy's, and a table is a dict of columns. A table of over 10,000 cells is fetched when it is first read.
+    As the value of another job's field it stands for its job's main output, as the server has it.
     """
 
     def __init__(self, job: "Job") -> None:
@@ -28,6 +30,9 @@ class Result(Mapping[str, Any]):
         for name, about in self._tables.items():
             if about["rows"] * len(about["columns"]) <= _MOST_CELLS_UNASKED:
                 self._outputs[name] = job._fetch_table(name)
+
+    def _href(self) -> str:
+        return self.job._href()
 
     def __getitem__(self, name: str) -> Any:
         if name in self._tables and name not in self._outputs:
