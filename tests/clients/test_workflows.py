@@ -1,22 +1,17 @@
-"""The Snakemake workflow, the examples in other languages, and a client generated from the API's description."""
+"""The examples, the Nextflow recipe, and a client generated from the API's description."""
 
-import csv
 import importlib
 import json
 import math
-import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from rig import CUT_SHORT, PNG, ROOT, TOKEN, TRIANGLE, slow_problem, until
+from rig import CUT_SHORT, PNG, ROOT, TOKEN, TRIANGLE, slow_problem
 
 EXAMPLES = ROOT / "examples"
-WORKFLOW = ROOT / "clients/workflows/snakemake"
-SNAKEMAKE = ["snakemake", "--snakefile", WORKFLOW / "Snakefile", "--cores", "8", "--rerun-incomplete", "--nolock"]
 
 SCRIPTS = {
     "shell": lambda problem: [EXAMPLES / "poll.sh", problem, "fields.json"],
@@ -97,39 +92,6 @@ def test_the_fit_recovers_its_constants(server):
     assert float(k_n.split()[2]) == pytest.approx(3e-4, rel=0.1)
     assert float(k_2.split()[2]) == pytest.approx(1e4, rel=0.05)
     assert len(server.jobs()) < 25
-
-
-def test_snakemake_runs_its_sweep_once(server):
-    Path("config.yaml").write_text((WORKFLOW / "config.yaml").read_text().replace("../../../examples/data/", ""))
-    subprocess.run(SNAKEMAKE, check=True, timeout=120)
-    rows = list(csv.DictReader(Path("results/summary.csv").read_text().splitlines()))
-    unbroken = [row for row in rows if row["k_minus"] == "0"]
-    assert len(rows) == len(server.jobs()) == 6 and len(unbroken) == 3
-    for row in unbroken:
-        assert float(row["half_time"]) == pytest.approx(math.log(2) / (2e-8 * float(row["k_plus"])), rel=1e-3)
-
-    shutil.rmtree("results")
-    subprocess.run(SNAKEMAKE, check=True, timeout=120)
-    assert len(server.jobs()) == 6
-    Path("seeds.csv").write_text(Path("seeds.csv").read_text().replace("2e-06", "1e-06"))
-    subprocess.run(SNAKEMAKE, check=True, timeout=120)
-    assert len(server.jobs()) == 12
-
-
-def test_snakemake_killed_in_flight_finds_its_jobs_again(server, spawn):
-    start, fields, _ = slow_problem()
-    np.save("a start.npy", start)
-    config = {"problem": "poisson", "fields": fields, "files": {"grid": "a start.npy"}, "summary": ["iterations"]}
-    Path("config.yaml").write_text(json.dumps(config | {"sweep": {"spacing": [1, 2, 3]}}))
-    process = spawn(*SNAKEMAKE)
-    until(lambda: len(server.jobs()) == 3)
-    os.killpg(process.pid, 9)
-    assert not Path("results/summary.csv").exists()
-    subprocess.run(SNAKEMAKE, check=True, timeout=120)
-    codes = {1: "", 2: "no_effect", 3: "no_effect"}  # spacing only scales a source, and there is none
-    expected = [f"{spacing},{fields['max_iterations']},{code}" for spacing, code in codes.items()]
-    assert Path("results/summary.csv").read_text().split()[1:] == expected
-    assert [(job["status"], job["attempts"]) for job in server.jobs()] == [("succeeded", 1)] * 3
 
 
 def test_a_generated_client_submits_polls_and_reads(server, monkeypatch):
