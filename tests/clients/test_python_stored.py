@@ -173,6 +173,8 @@ def test_a_str_is_an_href_or_a_path(client):
         assert np.array_equal(unchanged(client, text), GRID)
         assert np.array_equal(client.run("convolve", text, kernel=[[1]]).grid, GRID)
         assert np.array_equal(client.run("scan", text, op="max").values, GRID.max(axis=1))
+    with pytest.raises(warpmill.InvalidInput, match="no main input"):
+        client.submit("cavity", data)
     for text in data.href[:-1], "/v1/data/" + "0" * 64, job.output("nonesuch"):
         with pytest.raises(warpmill.NotFound) as caught:
             unchanged(client, text)

@@ -117,7 +117,7 @@ def encode(problem: Problem, data: object, fields: Mapping[str, object], key: st
     # The server would try a bare object as the request's fields.
     is_bare = data is not None and not contents and (href_of(data) or not isinstance(data, Mapping))
     if data is not None:
-        if not is_bare and problem.main_input is None:
+        if problem.main_input is None and (href_of(data) or not is_bare):
             raise InvalidInput(f"{problem.name} has no main input; name each field", "invalid_input")
         if main in contents:
             raise invalid(main, "is given twice")
