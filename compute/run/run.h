@@ -173,7 +173,7 @@ wm_status wm_run_leave_results(wm_run *run, const wm_record *outputs, wm_error *
 wm_status wm_run_fetch_all(wm_run *run, wm_error *err);
 
 /* A result that the solver has in its own memory, as packed rows on the host. On the CPU it is `memory`, which must
- * have no gaps. Neither copy may be changed afterwards. */
+ * have no gaps. The solver must leave its own alone afterwards, and call wm_run_fetch before it changes the host's. */
 const void *wm_run_to_host(wm_run *run, const void *memory, wm_layout layout, wm_error *err);
 
 /* The rest is for a solver's own tables and working arrays. Whatever goes to the GPU from within an input that has a

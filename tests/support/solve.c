@@ -1,6 +1,7 @@
 #include "tests/support/solve.h"
 
-#include "compute/cuda/stream.h"
+#include "compute/cuda/copy.h"
+#include "compute/cuda/residents.h"
 #include "server/store/hash.h"
 
 #include <inttypes.h>
@@ -111,18 +112,63 @@ wm_cost cost_of(const char *problem, const struct wm_entry *fields)
     return cost;
 }
 
+/* The copies of its results that a solve leaves on the GPU, for the next job of a chain. */
+typedef struct {
+    wm_stream *stream;
+    struct {
+        const char *output;
+        wm_resident *resident;
+    } kept[16];
+    size_t count;
+} leavings;
+
+static void *place(void *context, const char *output, size_t bytes)
+{
+    leavings *l = context;
+    wm_resident *resident = bytes && l->count < WM_COUNT(l->kept) ? wm_resident_new(&gpu, l->stream, bytes) : NULL;
+    if (!resident)
+        return NULL;
+    l->kept[l->count].output = output;
+    l->kept[l->count++].resident = resident;
+    return wm_resident_cells(resident);
+}
+
+/* `result` is NULL if the solve failed. */
+static void check_leavings(const leavings *l, const wm_record *result)
+{
+    for (size_t i = 0; i < l->count; i++) {
+        if (result) {
+            wm_error err;
+            const wm_array *array = &output(result, l->kept[i].output)->array;
+            const size_t bytes = wm_array_bytes(array);
+            void *cells = malloc(bytes);
+            cr_assert(cells && wm_stream_begin(l->stream, &err) == WM_OK &&
+                      wm_stream_download(l->stream, 1, cells, wm_resident_cells(l->kept[i].resident), wm_flat(bytes),
+                                         &err) == WM_OK &&
+                      wm_stream_end(l->stream, &err) == WM_OK);
+            cr_assert(memcmp(cells, array->data, bytes) == 0, "the GPU keeps another %s than the host",
+                      l->kept[i].output);
+            free(cells);
+        }
+        wm_resident_release(l->kept[i].resident);
+    }
+}
+
 wm_status try_solve(const device *on, const char *name, const struct wm_entry *fields, wm_record *result, wm_error *err)
 {
     const wm_problem *problem = wm_problem_find(name);
     wm_record input;
     WM_TRY(accept_fields(problem, fields, &input, &(wm_cost){0}, err));
     int left = on->cancels_after;
+    leavings leaves = {on->stream};
     wm_run run = {.stream = on->stream,
                   .simd = on->simd,
                   .max_threads = on->threads,
                   .hooks.stopping = left ? count_down : NULL,
+                  .keeper = {on->stream ? place : NULL, &leaves},
                   .owner = &left};
     const wm_status status = wm_problem_solve(problem, &run, &input, result, err);
+    check_leavings(&leaves, status == WM_OK ? result : NULL);
     keep(&run.arena);
     if (status == WM_OK && !on->stream && !wm_record_find(&input, "time_limit"))
         note_digests(problem, &input, result);

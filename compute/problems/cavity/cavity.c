@@ -155,9 +155,11 @@ static wm_status solve_strip(wm_run *run, const wm_strip *strip, const void *val
                            &out->converged, err));
     flow.p = (double *)outcome.fields[0];
     flow.z = outcome.fields[1];
-    WM_TRY(wm_flow_write_result(run, &flow, err));
     out->psi = wm_array_value(shape);
     out->psi.array.data = flow.p;
+    if (flow.has_lid) /* whose psi is then scaled in place */
+        WM_TRY(wm_run_fetch(run, &out->psi.array, err));
+    WM_TRY(wm_flow_write_result(run, &flow, err));
     wm_value *const arrays[] = {&out->psi, &out->vorticity, &out->u, &out->v};
     for (size_t i = 0; i < WM_COUNT(arrays); i++)
         arrays[i]->array = wm_strip_own_part(strip, arrays[i]->array);
