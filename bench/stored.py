@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.inputs import noise
-from bench.measure import Figure, Ratio, medians, timed
+from bench.measure import Figure, Ratio, Trial, medians, timed
 from bench.scale import memory_mb
 from bench.server import Server, serving, to_npy, warpmill
 
@@ -19,11 +19,15 @@ CHAINS, SIDE = 100, 1025
 LINKS = {"this machine's loopback": float("inf"), "10 Gbit/s": 10e9 / 8, "1 Gbit/s": 1e9 / 8}
 
 
+def warmed(trial: Trial) -> Trial:
+    """A virtual machine takes long to give out pages that have lain free, so each side gets those that it just freed."""
+    return lambda: (trial(), trial())[1]
+
+
 def upload(program: str) -> Iterator[Ratio | Figure]:
     body = to_npy(noise(125_000_000))
     sink = [sys.executable, "-m", "bench.peers.sink"]
     with warpmill(program, "--device=cpu") as ours, serving(sink, Path(__file__).parent.parent) as theirs:
-        idle_mb = memory_mb(ours, "VmHWM")
 
         def store() -> float:
             began = time.perf_counter()
@@ -32,13 +36,15 @@ def upload(program: str) -> Iterator[Ratio | Figure]:
             ours.delete(href)
             return seconds
 
-        ours_s, written_s, synced_s = medians(
-            5, store, *(timed(functools.partial(theirs.send, path, body)) for path in ("/", "/sync"))
-        )
+        idle_mb = memory_mb(ours, "VmHWM")
+        store()
         grown_mb = memory_mb(ours, "VmHWM") - idle_mb
-    yield Ratio("1 GB of NPY to /v1/data", "a server that writes it to a file", ours_s, written_s, 0.8)
-    yield Ratio("1 GB of NPY to /v1/data", "one that also syncs the file", ours_s, synced_s, 0.8)
-    yield Figure("the server's peak memory for it", grown_mb, "MB", 100)
+        summed, written = (timed(functools.partial(each.send, "/v1/run/scan?wait=60", body)) for each in (ours, theirs))
+        stored_s, summed_s, peer_s = medians(5, *map(warmed, (store, summed, written)))
+    peer = "a server that writes it to a file"
+    yield Ratio("1 GB of NPY to /v1/data", peer, stored_s, peer_s, 0.8)
+    yield Ratio("1 GB of NPY to scan, until its sum is back", peer, summed_s, peer_s, 0.8)
+    yield Figure("the rise in the server's peak memory, for 1 GB to /v1/data", grown_mb, "MB", 100)
 
 
 @dataclass

@@ -1,9 +1,5 @@
-"""A bare HTTP server that only writes each body to a file, which it syncs if the path is /sync.
+"""A bare HTTP server that only writes each body to a file. Run as `python -m bench.peers.sink --port N`."""
 
-Run as `python -m bench.peers.sink --port N`.
-"""
-
-import os
 import sys
 import tempfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -15,8 +11,6 @@ class Sink(BaseHTTPRequestHandler):
         with tempfile.TemporaryFile(buffering=0) as file:
             while left > 0 and (size := self.rfile.readinto(piece[:left])):
                 left -= file.write(piece[:size])
-            if self.path == "/sync":
-                os.fsync(file.fileno())
             self.send_response(200)
             self.send_header("Content-Length", "0")
             self.end_headers()

@@ -14,18 +14,20 @@ static const double WEIGH_EVERY_BYTES = 32 << 20;
 struct wm_upload {
     wm_http *http;
     double claimed_bytes;
-    gnutls_hash_hd_t digest; /* these are the event loop's */
-    bool has_begun, may_be_stripped;
+    bool has_begun, may_be_stripped; /* these are the event loop's */
 
-    wm_pool_task task; /* these belong to whoever is writing */
-    wm_data_writer writer;
+    /* While the loop fills the next batch, one thread writes this one and another digests it. */
     wm_buffer batch;
+    wm_pool_task writing, digesting;
+    wm_data_writer writer;
     double allowed_bytes;
+    gnutls_hash_hd_t digest; /* NULL if the file needs no name */
 
     pthread_mutex_t lock; /* for the rest */
-    pthread_cond_t written;
-    wm_request *waiting; /* is suspended until the batch is written */
-    bool is_writing, is_closed;
+    pthread_cond_t done;
+    wm_request *waiting; /* is suspended until the batch is done with */
+    int busy_tasks;
+    bool is_closed;
     wm_error failure;
 };
 
@@ -34,7 +36,7 @@ wm_status wm_upload_open(wm_request *r, bool names)
     wm_upload *u = r->upload = malloc(sizeof *u);
     if (!u)
         return wm_fail_memory(&r->error);
-    *u = (wm_upload){r->http, r->claimed_bytes, .lock = PTHREAD_MUTEX_INITIALIZER, .written = PTHREAD_COND_INITIALIZER};
+    *u = (wm_upload){r->http, r->claimed_bytes, .lock = PTHREAD_MUTEX_INITIALIZER, .done = PTHREAD_COND_INITIALIZER};
     wm_text_copy(u->writer.datum.info.owner, WM_OWNER_BYTES, r->caller.owner);
     if (names && gnutls_hash_init(&u->digest, GNUTLS_DIG_SHA256) != 0) {
         u->digest = NULL;
@@ -60,32 +62,53 @@ static wm_status write_batch(wm_upload *u, const wm_buffer *batch, bool is_last,
     return wm_data_append(u->http->store, &u->writer, (wm_span){batch->data, batch->size}, err);
 }
 
+static wm_status digest_batch(wm_upload *u, const wm_buffer *batch, wm_error *err)
+{
+    if (gnutls_hash(u->digest, batch->data, batch->size) != 0)
+        return wm_fail(err, WM_INTERNAL, NULL, "SHA-256 failed");
+    return WM_OK;
+}
+
 static void free_upload(void *context)
 {
     wm_upload *u = context;
+    if (u->digest)
+        gnutls_hash_deinit(u->digest, NULL);
     wm_data_close(u->http->store, &u->writer);
     wm_buffer_free(&u->batch);
     free(u);
+}
+
+/* `failure` is NULL if the task succeeded. */
+static void end_task(wm_upload *u, const wm_error *failure)
+{
+    pthread_mutex_lock(&u->lock);
+    const bool is_last = --u->busy_tasks == 0, frees = is_last && u->is_closed;
+    wm_request *waiting = is_last ? u->waiting : NULL;
+    if (failure)
+        u->failure = *failure;
+    if (is_last)
+        u->waiting = NULL;
+    pthread_cond_signal(&u->done);
+    pthread_mutex_unlock(&u->lock);
+    if (waiting)
+        wm_request_resume(waiting);
+    if (frees)
+        free_upload(u);
 }
 
 static void write_in_pool(void *context)
 {
     wm_upload *u = context;
     wm_error err;
-    const wm_status status = write_batch(u, &u->batch, false, &err);
-    pthread_mutex_lock(&u->lock);
-    wm_request *waiting = u->waiting;
-    const bool is_closed = u->is_closed;
-    if (status != WM_OK)
-        u->failure = err;
-    u->waiting = NULL;
-    u->is_writing = false;
-    pthread_cond_signal(&u->written);
-    pthread_mutex_unlock(&u->lock);
-    if (waiting)
-        wm_request_resume(waiting);
-    if (is_closed)
-        free_upload(u);
+    end_task(u, write_batch(u, &u->batch, false, &err) == WM_OK ? NULL : &err);
+}
+
+static void digest_in_pool(void *context)
+{
+    wm_upload *u = context;
+    wm_error err;
+    end_task(u, digest_batch(u, &u->batch, &err) == WM_OK ? NULL : &err);
 }
 
 /* With the lock held. Empties the body, or else suspends the request. */
@@ -95,7 +118,7 @@ static wm_status pass_on(wm_upload *u, wm_request *r)
         r->error = u->failure;
         return u->failure.status;
     }
-    if (u->is_writing) {
+    if (u->busy_tasks > 0) {
         WM_TRY(wm_request_suspend(r));
         u->waiting = r;
         return WM_OK;
@@ -104,13 +127,16 @@ static wm_status pass_on(wm_upload *u, wm_request *r)
     r->body = u->batch;
     r->body.size = 0;
     u->batch = full;
-    u->is_writing = u->has_begun = true;
-    u->task = (wm_pool_task){.run = write_in_pool, .context = u};
-    wm_pool_add(r->http->heavy, &u->task);
+    u->has_begun = true;
+    u->busy_tasks = u->digest ? 2 : 1;
+    u->writing = (wm_pool_task){.run = write_in_pool, .context = u};
+    u->digesting = (wm_pool_task){.run = digest_in_pool, .context = u};
+    wm_pool_add(r->http->heavy, &u->writing);
+    if (u->digest)
+        wm_pool_add(r->http->heavy, &u->digesting);
     return WM_OK;
 }
 
-/* The digest is taken here, while the piece is in cache, and while the other thread writes. */
 wm_status wm_upload_take(wm_request *r, wm_span *piece)
 {
     wm_upload *u = r->upload;
@@ -134,8 +160,6 @@ wm_status wm_upload_take(wm_request *r, wm_span *piece)
         wm_buffer_append(&r->body, piece->data, size);
         if (r->body.failed)
             return wm_fail_memory(&r->error);
-        if (u->digest && gnutls_hash(u->digest, piece->data, size) != 0)
-            return wm_fail(&r->error, WM_INTERNAL, NULL, "SHA-256 failed");
         *piece = wm_span_from(*piece, size);
     }
     return WM_OK;
@@ -151,21 +175,23 @@ bool wm_upload_lacks_line_ends(const wm_request *r)
     return r->upload->may_be_stripped;
 }
 
-static void name_by_digest(wm_upload *u)
+static wm_status name_by_digest(wm_upload *u, const wm_buffer *last, wm_error *err)
 {
     unsigned char digest[WM_DIGEST_DIGITS / 2];
+    WM_TRY(digest_batch(u, last, err));
     gnutls_hash_output(u->digest, digest);
     for (size_t i = 0; i < sizeof digest; i++)
         snprintf(u->writer.datum.info.id + 2 * i, 3, "%02x", digest[i]);
+    return WM_OK;
 }
 
-/* A batch that is still to be written went to the same pool before this step did, so a thread has it. */
+/* The tasks of an earlier batch went to the same pool before this step did, so threads have them. */
 wm_status wm_upload_finish(wm_request *r, wm_data_writer **writer)
 {
     wm_upload *u = r->upload;
     pthread_mutex_lock(&u->lock);
-    while (u->is_writing)
-        pthread_cond_wait(&u->written, &u->lock);
+    while (u->busy_tasks > 0)
+        pthread_cond_wait(&u->done, &u->lock);
     pthread_mutex_unlock(&u->lock);
     if (u->failure.status != WM_OK) {
         r->error = u->failure;
@@ -174,7 +200,7 @@ wm_status wm_upload_finish(wm_request *r, wm_data_writer **writer)
     WM_TRY(write_batch(u, &r->body, true, &r->error));
     wm_buffer_free(&u->batch);
     if (u->digest)
-        name_by_digest(u);
+        WM_TRY(name_by_digest(u, &r->body, &r->error));
     *writer = &u->writer;
     return WM_OK;
 }
@@ -186,14 +212,12 @@ void wm_upload_close(wm_request *r)
     if (!u)
         return;
     r->upload = NULL;
-    if (u->digest)
-        gnutls_hash_deinit(u->digest, NULL);
     pthread_mutex_lock(&u->lock);
-    const bool is_writing = u->is_writing;
+    const bool is_busy = u->busy_tasks > 0;
     u->is_closed = true;
     pthread_mutex_unlock(&u->lock);
-    if (!is_writing) {
-        u->task = (wm_pool_task){.run = free_upload, .context = u};
-        wm_pool_add(r->http->heavy, &u->task);
+    if (!is_busy) {
+        u->writing = (wm_pool_task){.run = free_upload, .context = u};
+        wm_pool_add(r->http->heavy, &u->writing);
     }
 }

@@ -1,5 +1,5 @@
-/* A body that goes to the store as it arrives. The event loop fills one buffer while a thread of the heavy pool writes
- * the other. When both are full the connection is suspended, so the client waits for the disk. */
+/* A body that goes to the store as it arrives. The event loop fills one buffer while the heavy pool writes the other.
+ * When both are full the connection is suspended, so the client waits for the disk. */
 #pragma once
 
 #include "server/http/request.h"

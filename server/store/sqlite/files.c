@@ -55,6 +55,8 @@ wm_status wm_sqlite_write_file(wm_store *base, const wm_blob_source *source, wm_
     return WM_OK;
 }
 
+static const size_t STRETCH_BYTES = 16 << 20;
+
 static wm_status write_at_end(wm_sqlite *store, const wm_blob *blob, int flags, wm_span piece, wm_error *err)
 {
     const int descriptor =
@@ -62,11 +64,16 @@ static wm_status write_at_end(wm_sqlite *store, const wm_blob *blob, int flags, 
     if (descriptor < 0)
         return wm_files_fail("write", errno, err);
     ssize_t written = 0;
+    (void)fallocate(descriptor, FALLOC_FL_KEEP_SIZE, (off_t)blob->bytes, (off_t)piece.size); /* as above */
     for (wm_span rest = piece; rest.size > 0 && (written = write(descriptor, rest.data, rest.size)) > 0;) {
         store->file_bytes += written;
         rest = wm_span_from(rest, (size_t)written);
     }
     const int code = written < 0 ? errno : 0;
+    /* The disk starts on each full stretch at once, so that the sync at the end has little to wait for. */
+    const size_t stretches = (blob->bytes + piece.size) / STRETCH_BYTES;
+    if (stretches > blob->bytes / STRETCH_BYTES)
+        (void)sync_file_range(descriptor, 0, (off_t)(stretches * STRETCH_BYTES), SYNC_FILE_RANGE_WRITE);
     close(descriptor);
     return code ? wm_files_fail("write", code, err) : WM_OK;
 }
