@@ -77,7 +77,10 @@ class Link:
 
 def steps(chain: int) -> list[str]:
     """The chains differ in their last step."""
-    return [f"/v1/run/{step}&label=chain" for step in ("poisson?tolerance=1e-8", "convolve?steps=2", f"resample?rows={32 + chain % 8}")]
+    return [
+        f"/v1/run/{step}&label=chain"
+        for step in ("poisson?tolerance=1e-8", "convolve?steps=2", f"resample?rows={32 + chain % 8}")
+    ]
 
 
 def by_value(link: Link, grid: bytes) -> Iterator[bytes]:
@@ -111,5 +114,7 @@ def chains(program: str) -> Iterator[Ratio | Figure]:
                 seconds.append(time.perf_counter() - began)
             if answers[0] != answers[1]:
                 raise RuntimeError("the two ways gave different answers")
-            yield Ratio(f"{CHAINS} chains on {SIDE} by {SIDE} by reference, over {name}", "by value", seconds[0], seconds[1], 5)
+            yield Ratio(
+                f"{CHAINS} chains on {SIDE} by {SIDE} by reference, over {name}", "by value", seconds[0], seconds[1], 5
+            )
     yield Figure("their bytes, beside those by value", 100 * links[0].moved_bytes / links[1].moved_bytes, "%", 1)
