@@ -20,7 +20,7 @@ LINKS = {"this machine's loopback": float("inf"), "10 Gbit/s": 10e9 / 8, "1 Gbit
 
 
 def warmed(trial: Trial) -> Trial:
-    """A virtual machine takes long to give out pages that have lain free, so each side gets those that it just freed."""
+    """A virtual machine is slow to give out pages that have lain free, so each side gets those that it just freed."""
     return lambda: (trial(), trial())[1]
 
 
