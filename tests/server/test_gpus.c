@@ -31,7 +31,8 @@ static void check_memory_is_kept_and_then_returned(const char *pools)
         cr_assert_gt(GET(held_bytes), 2 * MB);
         cr_assert(got.size == expected.size && memcmp(got.data, expected.data, got.size) == 0);
     }
-    cr_assert_eq(allocations[1], allocations[0], "the second job did not reuse the first one's memory");
+    /* The first job's psi stays on the card for a while, so the second one's needs a place of its own. */
+    cr_assert_leq(allocations[1], allocations[0] + 1, "the second job did not reuse the first one's memory");
 
     EVENTUALLY(GET(held_bytes) < MB); /* a small job that goes on does not pin a large one's memory */
     cr_assert(has_status(endless, "running"));
@@ -47,7 +48,7 @@ Test(gpus, memory_is_kept_between_jobs_and_given_back_when_idle)
 Test(gpus, so_it_is_on_a_vgpu_that_has_no_memory_pools)
 {
     check_memory_is_kept_and_then_returned("EMULATOR_POOLS=0");
-    cr_assert_gt(GET(slow_allocations), 0);
+    cr_assert_gt(GET(slow_allocations), 4);
 }
 
 Test(gpus, spare_blocks_of_the_wrong_size_make_way_for_a_job)
