@@ -65,7 +65,7 @@ wm_status wm_decode_body(wm_input_body body, const wm_field *fields, wm_readings
 
 /* The same two, for a decoder that lasts until the hrefs have been followed. Concluding judges how the decoder's
  * reading has ended. */
-wm_status wm_decoder_read_query(wm_decoder *d, wm_query query, const wm_field *others, wm_error *err);
+wm_status wm_decoder_read_query(wm_decoder *whole, wm_query query, const wm_field *others, wm_error *err);
 wm_status wm_decoder_read_body(wm_decoder *d, wm_error *err);
 wm_status wm_decoder_conclude(const wm_decoder *d, wm_status status, wm_error *err);
 
