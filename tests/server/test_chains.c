@@ -109,7 +109,8 @@ Test(chains, a_key_finds_its_job_though_the_input_has_gone)
 
 Test(chains, many_at_once_each_give_their_own_answer)
 {
-    const char *ids[40];
+    enum { CHAINS = 40 };
+    const char *ids[CHAINS];
     server_start(WORDS("--device=cpu", "--threads=2"));
     for (size_t i = 0; i < WM_COUNT(ids); i++) {
         const char *href = upload(counting_npy(1, 9000, (double)i)), *first = submit_copy(href, "label=x");
@@ -118,7 +119,7 @@ Test(chains, many_at_once_each_give_their_own_answer)
     }
     for (size_t i = 0; i < WM_COUNT(ids); i++)
         cr_assert_eq(sum_of(ids[i]), counting_sum(9000, (double)i));
-    cr_assert_eq(number(delete_path("/v1/jobs?label=x"), "count"), WM_COUNT(ids));
+    cr_assert_eq(number(delete_path("/v1/jobs?label=x"), "count"), CHAINS);
     EVENTUALLY(count_stored_files() == 0);
 }
 
