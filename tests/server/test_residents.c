@@ -49,6 +49,30 @@ Test(residents, what_a_job_leaves_on_the_gpu_is_what_it_stored)
     }
 }
 
+/* The second job of each pair finds the array on the GPU, as the first one left it. */
+Test(residents, no_solver_changes_an_input_that_stays)
+{
+    server_start(NULL);
+    require_gpu();
+    const char *grid = upload(counting_npy(61, 47, 1)), *list = upload(counting_npy(3001, 0, 0.5));
+    const char *bodies = upload(counting_npy(700, 3, 0));
+    const char *heights = result_of(submit("mandelbrot?columns=97&max_iterations=5", ""));
+    const words jobs =
+        WORDS(text("aggregation?k_plus=1e-9&t_end=1e-3&samples=2&max_length=3001&concentrations=%s", list),
+              text("aggregation-rates?k_plus=10&concentrations=%s", list), text("convolve?steps=20&grid=%s", grid),
+              text("nbody?method=direct&steps=1&dt=1e-3&positions=%s&velocities=%s", bodies, bodies),
+              text("nbody?method=barnes_hut&steps=1&dt=1e-3&positions=%s", bodies),
+              text("poisson?max_iterations=2&grid=%s&source=%s", grid, grid),
+              text("poisson?max_iterations=5&method=jacobi&spacing=2&grid=%s&source=%s", grid, grid),
+              text("resample?mapping=disc&grid=%s", grid), text("sandpile?grid=%s", heights),
+              text("scan?mode=inclusive&values=%s", list));
+    for (words each = jobs; *each; each++) {
+        const char *query = text("%s&device=cuda", *each);
+        const wm_span first = array_from(query, (wm_span){0});
+        cr_assert(are_equal(first, array_from(query, (wm_span){0})), "%s", query);
+    }
+}
+
 #if WM_EMULATED
 enum { SIDE = 128, GRID_BYTES = SIDE * SIDE * 8 };
 
