@@ -39,20 +39,21 @@ static void assert_equal_time(int owners, unsigned seconds, double tolerance)
     cr_assert_lt(most, (1 + tolerance) * least, "one owner had %g s, and another %g s", most, least);
 }
 
-/* Their jobs differ in number, length and priority. A timeout gives a job its length. */
+/* Their jobs differ in number, length and priority. A timeout gives a job its length. On a busy machine a reading
+ * of usage can be a second or two old, so the span must be long beside that. */
 Test(shares, three_owners_who_flood_two_workers_get_equal_time)
 {
     static const struct {
         int count, priority;
         double length_s;
-    } floods[] = {{10, 100, 1000}, {60, 0, 1}, {200, -100, 0.2}};
+    } floods[] = {{10, 100, 1000}, {90, 0, 1}, {400, -100, 0.2}};
     start_api_and_workers(2);
     for (int owner = 2; owner >= 0; owner--) {
         act_as(OWNERS[owner]);
         for (int i = 0; i < floods[owner].count; i++)
             submit(text("cavity?priority=%d&timeout=%g", floods[owner].priority, floods[owner].length_s), ENDLESS);
     }
-    assert_equal_time(3, 30, 0.1);
+    assert_equal_time(3, 60, 0.1);
 }
 
 /* Were each worker shared by itself, the single job would have a quarter. */
