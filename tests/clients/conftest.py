@@ -4,6 +4,8 @@ import signal
 import subprocess
 
 import pytest
+from browsing import sign_in
+from playwright.sync_api import sync_playwright
 from rig import DATA, ROOT, TOKEN, Proxy, Server
 
 import warpmill
@@ -69,3 +71,28 @@ def secure_url(server):
     subprocess.run([*command.split(), *files], check=True, capture_output=True)
     server.restart("--tls-cert=cert.pem", "--tls-key=key.pem")
     return server.url.replace("http", "https")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--no-proxy-server"])
+
+
+@pytest.fixture
+def blank(browser, server):
+    """Fails the test on any script error, dialog, breach of the page's policy, or request to another site."""
+    faults = []
+    page = browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
+    page.on("pageerror", faults.append)
+    page.on("dialog", faults.append)
+    page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+    page.on("request", lambda request: server.url in request.url or faults.append(request.url))
+    yield page
+    page.context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(blank, server):
+    return sign_in(blank, server.url)

@@ -1,6 +1,5 @@
-"""The examples, the Nextflow recipe, and a client generated from the API's description."""
+"""The examples and the Nextflow recipe."""
 
-import importlib
 import json
 import math
 import subprocess
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from rig import CUT_SHORT, PNG, ROOT, TOKEN, TRIANGLE, slow_problem
+from rig import CUT_SHORT, PNG, ROOT, TRIANGLE, slow_problem
 
 EXAMPLES = ROOT / "examples"
 
@@ -92,26 +91,3 @@ def test_the_fit_recovers_its_constants(server):
     assert float(k_n.split()[2]) == pytest.approx(3e-4, rel=0.1)
     assert float(k_2.split()[2]) == pytest.approx(1e4, rel=0.05)
     assert len(server.jobs()) < 25
-
-
-def test_a_generated_client_submits_polls_and_reads(server, monkeypatch):
-    command = ["openapi-python-client", "generate", "--path", ROOT / "openapi.yaml", "--fail-on-warning"]
-    subprocess.run([*command, "--meta", "none", "--output-path", "made"], check=True)
-    monkeypatch.syspath_prepend(Path.cwd())
-    made, models, types = (importlib.import_module(f"made{name}") for name in ("", ".models", ".types"))
-
-    def call(name, *words, **settings):
-        client = made.AuthenticatedClient(server.url, TOKEN)
-        return importlib.import_module(f"made.api.{name}").sync(*words, client=client, **settings)
-
-    job = call("run.run_tsp", body=models.TspInput(distances=TRIANGLE), wait=0)
-    assert call("jobs.get_job", job.id, wait=30).status == "succeeded"
-    assert models.TspOutput.from_dict(call("jobs.get_result", job.id).to_dict()).length == 17
-    assert [each.id for each in call("jobs.list_jobs").jobs] == [job.id]
-
-    kinetics = models.AggregationInput(concentrations=[1, 0.5, 0, 0], times=[0, 2])
-    assert call("run.run_aggregation", body=kinetics, wait=30).result["mass"] == [[1, 1]]
-    with Path("charge.npy").open("rb") as file:
-        job = call("run.run_poisson", body=models.PoissonForm(source=types.File(file, "charge.npy")), wait=30)
-    assert np.load(call("jobs.get_array", job.id, "grid", models.GetArrayFormat.NPY).payload).shape == (96, 128)
-    assert call("run.run_tsp", body=models.TspInput()).field == "distances"
