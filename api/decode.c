@@ -130,7 +130,8 @@ static wm_status read_parts(wm_decoder *d, wm_span body, const char *content_typ
         WM_TRY(find_body_field(d, name, &field, err));
         wm_content content;
         WM_TRY(wm_content_unpack(d, field, part.content, &content, err));
-        if (content.bytes.size == 0 && (field->kind == WM_ARRAY || field->kind == WM_GROUP) && !part.no_file_chosen)
+        const bool has_cells = field->kind == WM_ARRAY || field->kind == WM_TABLE || field->kind == WM_GROUP;
+        if (content.bytes.size == 0 && has_cells && !part.no_file_chosen)
             return wm_fail(err, WM_INVALID_INPUT, field->name, "is an empty file");
         if (content.bytes.size > 0) /* a form's blank input, or one with no file chosen, is a field left out */
             WM_TRY(wm_decode_content(d, field, content, false, err));

@@ -8,6 +8,8 @@
 #include "api/tables/csv.h"
 #include "api/tables/esri.h"
 #include "api/tables/json_table.h"
+#include "api/tables/npz_table.h"
+#include "api/tables/other_columns.h"
 #include "compute/core/common.h"
 #include "compute/core/group.h"
 #include "compute/core/words.h"
@@ -25,10 +27,18 @@ static const wm_reader *own_reader(const wm_field *field, wm_content content)
     return NULL;
 }
 
+/* Whether text for the field is a file with a row on each line. */
+static bool takes_rows(const wm_field *field)
+{
+    return field->kind == WM_ARRAY || field->kind == WM_TABLE;
+}
+
 static bool is_binary(const wm_field *field, wm_span bytes)
 {
     if (field && field->kind == WM_GROUP)
         return wm_npz_detect(bytes);
+    if (field && (field->flags & WM_OTHER_COLUMNS) && wm_npz_detect(bytes))
+        return true;
     return wm_npy_detect(bytes) || own_reader(field, (wm_content){bytes, bytes, .is_binary = true});
 }
 
@@ -43,7 +53,7 @@ wm_status wm_content_unpack(wm_decoder *d, const wm_field *field, wm_span bytes,
     if (wm_gzip_detect(bytes))
         WM_TRY(wm_gzip_inflate(&bytes, &d->inflation_room, d->poller, d->arena, err));
     if (!is_binary(field, bytes)) {
-        if (field && (field->kind == WM_ARRAY || (field->flags & (WM_LIST | WM_LONG_TEXT))))
+        if (field && (takes_rows(field) || (field->flags & (WM_LIST | WM_LONG_TEXT))))
             WM_TRY(wm_unsupported_refuse(field, bytes, err));
         WM_TRY(wm_unicode_to_utf8(&bytes, d->poller, d->arena, err));
     }
@@ -198,7 +208,8 @@ static wm_status read_rows(wm_decoder *d, const wm_field *field, wm_content valu
     WM_TRY(wm_unsupported_refuse(field, text, err));
     if (memchr(bytes.data, '\0', WM_MIN(bytes.size, 4096)))
         return wm_fail(err, WM_MALFORMED, field->name, "is neither NPY nor text: it has a zero byte");
-    return wm_esri_detect(text) ? wm_esri_read(&reader, bytes, err) : wm_csv_read(&reader, bytes, err);
+    return field->kind != WM_TABLE && wm_esri_detect(text) ? wm_esri_read(&reader, bytes, err)
+                                                           : wm_csv_read(&reader, bytes, err);
 }
 
 /* A first quote or bracket is not enough, since CSV may begin with a quoted cell or with a unit in brackets. */
@@ -209,8 +220,8 @@ bool wm_content_is_json(const wm_field *field, wm_content content)
         return false;
     if (wm_span_starts(text, "{") || wm_span_is(text, "null"))
         return true;
-    if (field->kind != WM_ARRAY || !wm_span_starts(text, "["))
-        return wm_span_starts(text, "[") || (field->kind != WM_ARRAY && wm_span_starts(text, "\""));
+    if (!takes_rows(field) || !wm_span_starts(text, "["))
+        return wm_span_starts(text, "[") || (!takes_rows(field) && wm_span_starts(text, "\""));
     return text.size < 2 || !isalpha((unsigned char)text.data[1]) || text.data[text.size - 1] == ']';
 }
 
@@ -264,7 +275,7 @@ static wm_status read_text(wm_decoder *d, const wm_field *field, wm_content valu
         field->kind == WM_TEXT && memchr(text.data, ':', text.size); /* a rename such as [lat]:lat is not JSON */
     if (wm_content_is_json(field, value) && !is_rename)
         return read_json(d, field, value.bytes, reading, err);
-    if (field->kind == WM_ARRAY)
+    if (takes_rows(field))
         return read_rows(d, field, value, reading, err);
     if (field->kind == WM_GROUP)
         return refuse_group(field, err);
@@ -283,6 +294,16 @@ static wm_status read_text(wm_decoder *d, const wm_field *field, wm_content valu
     return WM_OK;
 }
 
+static wm_status read_binary_table(wm_decoder *d, const wm_field *field, wm_span file, wm_reading *reading,
+                                   wm_error *err)
+{
+    const wm_table_reader reader = table_reader(d, field, reading);
+    if (wm_npz_detect(file))
+        return wm_npz_table_read(&reader, file, &d->inflation_room, err);
+    return wm_table_refuse(&reader, err, "is an NPY array, not a table with named columns; send CSV with a header%s",
+                           field->flags & WM_OTHER_COLUMNS ? ", or an NPZ file with a vector for each column" : "");
+}
+
 wm_status wm_decode_content(wm_decoder *d, const wm_field *field, wm_content content, bool bare, wm_error *err)
 {
     wm_reading reading = {.name = field->name, .bare = bare};
@@ -298,6 +319,8 @@ wm_status wm_decode_content(wm_decoder *d, const wm_field *field, wm_content con
                          err));
     else if (content.is_binary && field->kind == WM_GROUP)
         WM_TRY(add_npz_members(d, field, content.bytes, err));
+    else if (content.is_binary && field->kind == WM_TABLE)
+        WM_TRY(read_binary_table(d, field, content.bytes, &reading, err));
     else if (content.is_binary)
         WM_TRY(wm_npy_read(content.bytes, field, d->poller, d->arena, &reading, err));
     else
@@ -315,5 +338,13 @@ wm_status wm_decode_array(wm_decoder *d, const wm_field *field, const wm_array *
         return refuse_group(field, err);
     WM_TRY(wm_npy_describe((wm_span){header.bytes, header.size}, header.size + cells.size, field->name, &layout, err));
     WM_TRY(wm_npy_convert(layout, cells, field, d->poller, d->arena, &reading, err));
+    return add(d, &reading, err);
+}
+
+wm_status wm_decode_table(wm_decoder *d, const wm_field *field, const wm_table *table, bool bare, wm_error *err)
+{
+    wm_reading reading = {.name = field->name, .bare = bare};
+    const wm_table_reader reader = table_reader(d, field, &reading);
+    WM_TRY(wm_other_columns_take(&reader, table, err));
     return add(d, &reading, err);
 }

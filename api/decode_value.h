@@ -28,3 +28,6 @@ wm_status wm_decode_json_value(wm_decoder *d, const wm_field *field, wm_json *js
 
 /* The same for an array, which is read as its NPY file would be. */
 wm_status wm_decode_array(wm_decoder *d, const wm_field *field, const wm_array *array, bool bare, wm_error *err);
+
+/* And for a table, where the field has WM_OTHER_COLUMNS. The reading may point into it. */
+wm_status wm_decode_table(wm_decoder *d, const wm_field *field, const wm_table *table, bool bare, wm_error *err);

@@ -58,6 +58,12 @@ static void add_understood(wm_tree *tree, cJSON *about, const wm_understood *fil
         wm_tree_text(tree, notes, NULL, file->set_aside[i]);
 }
 
+static void add_table_shape(wm_tree *tree, const char *name, const wm_value *value)
+{
+    const wm_array shape = {.rank = 2, .shape = {value->table.rows, value->table.width}};
+    add_understood(tree, add_shape(tree, tree->root, name, &shape), value->understood);
+}
+
 /* A model may take megabytes, and a job's input is repeated in every document about it. */
 static void add_text_size(wm_tree *tree, cJSON *about, const char *text)
 {
@@ -72,9 +78,11 @@ static void write_scalars(wm_buffer *out, const wm_record *record, bool with_sha
 {
     wm_tree tree = wm_tree_open();
     for (const struct wm_entry *entry = record->entries; entry < record->entries + record->count; entry++) {
-        if (entry->value.hidden || entry->value.kind == WM_TABLE)
+        if (entry->value.hidden || (entry->value.kind == WM_TABLE && !with_shapes))
             continue;
-        if (entry->value.is_long && with_shapes)
+        if (entry->value.kind == WM_TABLE)
+            add_table_shape(&tree, entry->name, &entry->value);
+        else if (entry->value.is_long && with_shapes)
             add_text_size(&tree, wm_tree_object(&tree, tree.root, entry->name), entry->value.text);
         else if (entry->value.kind != WM_ARRAY)
             wm_tree_value(&tree, tree.root, entry->name, &entry->value);

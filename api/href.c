@@ -13,7 +13,8 @@ static const char DATA[] = "/v1/data/", JOBS[] = "/v1/jobs/";
 
 bool wm_href_suits(const wm_field *field)
 {
-    return field->kind == WM_ARRAY || field->kind == WM_GROUP || (field->flags & (WM_LIST | WM_LONG_TEXT));
+    return field->kind == WM_ARRAY || field->kind == WM_TABLE || field->kind == WM_GROUP ||
+           (field->flags & (WM_LIST | WM_LONG_TEXT));
 }
 
 static bool is_one_word(wm_span text)

@@ -94,9 +94,11 @@ wm_status wm_input_read_file(wm_input_request *request, const wm_reference *refe
 }
 
 /* As JSON, which keeps every name as it is; or as CSV for a field that has no columns to match. The options for reading
- * CSV are about the user's own files. */
+ * CSV are about the user's own files. A field that takes any columns needs no text. */
 static wm_status read_table(wm_decoder *d, const wm_reference *reference, const wm_table *table, wm_error *err)
 {
+    if (reference->field.flags & WM_OTHER_COLUMNS)
+        return wm_decode_table(d, &reference->field, table, reference->bare, err);
     wm_buffer text = {.meter = d->arena->meter};
     (reference->field.columns ? wm_table_write_json : wm_table_write_csv)(&text, table, d->body.interrupt);
     const size_t size = text.size;

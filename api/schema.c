@@ -167,7 +167,7 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
     if (use != WM_SCHEMA_QUERY)
         wm_tree_text(tree, schema, "description", field->help);
     const bool is_long = field->flags & WM_LONG_TEXT;
-    const bool has_cells = field->kind == WM_ARRAY || field->kind == WM_GROUP;
+    const bool has_cells = field->kind == WM_ARRAY || field->kind == WM_TABLE || field->kind == WM_GROUP;
     if ((has_cells || is_long) && use == WM_SCHEMA_FORM) {
         cJSON *file = beside_href(tree, schema, field, use);
         wm_tree_text(tree, file, "type", "string");
@@ -176,6 +176,11 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
         describe_href(tree, schema);
     } else if (field->kind == WM_GROUP) {
         describe_group(tree, beside_href(tree, schema, field, use), field, use);
+    } else if (field->kind == WM_TABLE && is_json_request(use)) {
+        cJSON *choices = wm_tree_list(tree, schema, "anyOf");
+        add_table_forms(tree, choices);
+        if (has_href_form(field, use))
+            describe_href(tree, wm_tree_object(tree, choices, NULL));
     } else if (field->kind == WM_TABLE) {
         describe_table(tree, schema, field->columns);
     } else if (field->kind == WM_TEXTS) {
@@ -200,6 +205,8 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
         wm_tree_value(tree, schema, "default", &preset);
     if (field->columns && is_json_request(use))
         list_columns(tree, schema, field->columns);
+    if ((field->flags & WM_OTHER_COLUMNS) && is_json_request(use))
+        wm_tree_add(tree, schema, "x-other-columns", cJSON_CreateTrue());
     if (field->readers && use != WM_SCHEMA_QUERY)
         list_formats(tree, schema, field->readers);
     if (field->unit)

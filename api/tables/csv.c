@@ -1,11 +1,14 @@
 #include "api/tables/csv.h"
 
+#include "api/tables/csv_decimal.h"
 #include "api/tables/csv_grid.h"
+#include "api/tables/csv_other_columns.h"
 #include "api/tables/csv_table.h"
 #include "api/tables/header_name.h"
 #include "compute/core/common.h"
 #include "compute/core/labels.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* Whether the first rows' labels all appear in the header. Such a file is a matrix, even if its cities are called X and
@@ -36,11 +39,45 @@ static bool may_be_square(const wm_csv_layout *layout, size_t columns)
            (columns > 8 && layout->count < 2 * columns);
 }
 
+/* A table must have a header. So a first row with no numbers is one, even if its names are also words for a missing
+ * number, as Na, Inf and err are. */
+static wm_status require_header(const wm_table_reader *reader, wm_span text, wm_csv_layout *layout, wm_error *err)
+{
+    if (layout->headers.count)
+        return WM_OK;
+    const wm_csv_row *first = layout->rows;
+    if (reader->header == WM_HEADER_AUTO && first->numbers == 0 && first->last.text.size > 0 &&
+        isalpha((unsigned char)first->last.text.data[0])) {
+        wm_table_reader told = *reader;
+        told.header = WM_HEADER_PRESENT;
+        reader->reading->understood = NULL;
+        return wm_csv_find_layout(&told, text, layout, err);
+    }
+    if (layout->has_title)
+        WM_TRY(wm_csv_check_split_numbers(reader, layout, err));
+    if (reader->header == WM_HEADER_ABSENT)
+        return wm_table_refuse(reader, err, "needs a header row that names its columns; leave out header=false");
+    return wm_table_refuse(reader, err,
+                           "has no header row: row %zu, \"%.*s\", is data; put the columns' names above it",
+                           first->start.line, WM_QUOTE(wm_csv_row_text(first)));
+}
+
+static wm_status read_table_field(const wm_table_reader *reader, wm_span text, wm_csv_layout *layout, wm_error *err)
+{
+    WM_TRY(require_header(reader, text, layout, err));
+    if (reader->field->flags & WM_OTHER_COLUMNS)
+        return wm_csv_read_other_columns(reader, layout, err);
+    const wm_column_match match = wm_csv_match_columns(reader, layout);
+    return wm_csv_read_table(reader, layout, &match, err);
+}
+
 wm_status wm_csv_read(const wm_table_reader *reader, wm_span text, wm_error *err)
 {
     wm_csv_layout layout;
     WM_TRY(wm_csv_find_layout(reader, text, &layout, err));
     reader->reading->layout_is_inferred = true;
+    if (reader->field->kind == WM_TABLE)
+        return read_table_field(reader, text, &layout, err);
     const bool is_matrix = reader->field->flags & WM_MATRIX;
     if (!reader->field->columns || !layout.headers.count || (is_matrix && header_names_the_rows(&layout)))
         return wm_csv_read_grid(reader, &layout, err);

@@ -203,14 +203,14 @@ wm_status wm_csv_find_heading(const wm_table_reader *reader, const wm_csv_sample
 {
     const wm_csv_search s = wm_csv_search_open(reader, sample);
     *heading = (wm_csv_heading){0};
-    if (reader->header != WM_HEADER_ABSENT && reader->field->columns)
+    if (reader->header != WM_HEADER_ABSENT && reader->field->columns && !(reader->field->flags & WM_OTHER_COLUMNS))
         WM_TRY(find_declared_header(&s, &heading->header, err));
     if (reader->header != WM_HEADER_ABSENT && !heading->header) {
         const candidate found = find_text_header(&s);
         const wm_csv_row *row = heading->header = found.row;
-        /* A row such as hot,hot,hot is more likely data with words for numbers than a header. */
-        if (row && reader->header == WM_HEADER_AUTO && wm_csv_row_width(row) > 1 && found.has_repeats &&
-            !is_units(row) &&
+        /* A row such as hot,hot,hot is more likely data with words for numbers than a header, where none is needed. */
+        if (row && reader->header == WM_HEADER_AUTO && reader->field->kind != WM_TABLE && wm_csv_row_width(row) > 1 &&
+            found.has_repeats && !is_units(row) &&
             (row->leading_empty > s.typical->leading_empty ||
              wm_span_equals(row->last.text, wm_csv_cell_at(row, row->filled - 2).text)) &&
             !found.names_the_rows)

@@ -78,7 +78,8 @@ static wm_status take_comment_header(const wm_table_reader *reader, wm_span comm
         WM_TRY(split_comment(reader, comment, separators[i], layout->width, &headers, &is_short, err));
         if (headers.count == 0)
             continue;
-        const bool names = has_columns && wm_columns_are_named(reader, headers) &&
+        const bool names = has_columns && !(reader->field->flags & WM_OTHER_COLUMNS) &&
+                           wm_columns_are_named(reader, headers) &&
                            wm_columns_match(reader, headers, WM_NO_COLUMN).complete &&
                            (!is_short || wm_csv_column_is_row_numbers(layout->rows, layout->count, layout->margin) ||
                             wm_csv_column_is_text(layout->rows, layout->count, layout->margin));
@@ -239,4 +240,21 @@ bool wm_csv_is_total_label(wm_span label)
         if (wm_span_is(label, summaries[i]))
             return true;
     return false;
+}
+
+wm_status wm_csv_check_last_label(const wm_table_reader *reader, size_t rows, size_t line, wm_span label, wm_error *err)
+{
+    if (rows <= 2 || !wm_csv_is_total_label(label))
+        return WM_OK;
+    return wm_table_refuse(reader, err,
+                           "is ambiguous: row %zu is labelled \"%.*s\"; remove it, or rename it if it is data", line,
+                           WM_QUOTE(label));
+}
+
+size_t wm_csv_fewest_cells(const wm_csv_layout *layout)
+{
+    size_t fewest = SIZE_MAX;
+    for (size_t i = 0; i < layout->count; i++)
+        fewest = WM_MIN(fewest, layout->rows[i].cells);
+    return fewest;
 }

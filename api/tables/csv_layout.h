@@ -38,3 +38,10 @@ wm_status wm_csv_check_cell(const wm_table_reader *reader, const wm_csv_layout *
 
 /* Whether a label is `total`, `mean` or the like, so that its row or column is probably not data. */
 bool wm_csv_is_total_label(wm_span label);
+
+/* Refuses a table whose last row, of `rows` and at `line`, has such a label. */
+wm_status wm_csv_check_last_label(const wm_table_reader *reader, size_t rows, size_t line, wm_span label,
+                                  wm_error *err);
+
+/* The cells of the shortest of the first rows. */
+size_t wm_csv_fewest_cells(const wm_csv_layout *layout);

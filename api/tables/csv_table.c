@@ -40,11 +40,9 @@ static void limit_cells(table *t)
 {
     const wm_csv_layout *layout = t->layout;
     const size_t edge = layout->margin + layout->width;
-    size_t fewest = SIZE_MAX;
     t->least_cells = WM_MIN(layout->data.pattern.numbered, edge);
-    for (size_t i = 0; i < layout->count; i++)
-        fewest = WM_MIN(fewest, layout->rows[i].cells);
-    t->most_cells = t->declared[layout->width - 1] == WM_NO_COLUMN ? WM_MAX(edge, fewest) : SIZE_MAX;
+    t->most_cells =
+        t->declared[layout->width - 1] == WM_NO_COLUMN ? WM_MAX(edge, wm_csv_fewest_cells(layout)) : SIZE_MAX;
 }
 
 static wm_status read_row(table *t, wm_error *err)
@@ -81,10 +79,7 @@ static wm_status read_rows(table *t, wm_error *err)
         WM_TRY(read_row(t, err));
         WM_TRY(wm_csv_layout_next_row(t->reader, t->layout, false, &more, err));
     }
-    if (t->builder.rows > 2 && wm_csv_is_total_label(t->name.text))
-        return wm_table_refuse(t->reader, err,
-                               "is ambiguous: row %zu is labelled \"%.*s\"; remove it, or rename it if it is data",
-                               last_line, WM_QUOTE(t->name.text));
+    WM_TRY(wm_csv_check_last_label(t->reader, t->builder.rows, last_line, t->name.text, err));
     return wm_csv_layout_close(t->reader, t->layout, err);
 }
 

@@ -1,12 +1,15 @@
 #include "api/tables/json_rows.h"
 
 #include "api/tables/header_name.h"
-#include "api/tables/table_builder.h"
+#include "api/tables/other_columns.h"
 #include "compute/core/words.h"
 
 #include <math.h>
 
 enum { LONGEST_LONE_VALUE = 100 }; /* in bytes; each row gets a copy */
+enum { MOST_COLUMNS = 1000 };      /* where the field declares all those that it uses */
+/* A lone value stands for many cells, but a short request must not take much memory. */
+enum { FREE_CELLS = 40000, CELLS_PER_VALUE = 20 };
 
 typedef struct {
     size_t row;
@@ -50,8 +53,9 @@ wm_status wm_json_rows_column(wm_json_rows *records, wm_span name, size_t *colum
     records->last_column = *column = is_known ? records->sorted[rank] : count;
     if (is_known)
         return WM_OK;
-    if (count == WM_JSON_ROWS_MAX_COLUMNS)
-        return wm_table_refuse(records->reader, err, "is a table with more than %d columns", WM_JSON_ROWS_MAX_COLUMNS);
+    const int most = records->reader->field->flags & WM_OTHER_COLUMNS ? WM_WIDEST_TABLE : MOST_COLUMNS;
+    if (count == (size_t)most)
+        return wm_table_refuse(records->reader, err, "is a table with more than %d columns", most);
     memmove(&records->sorted[rank + 1], &records->sorted[rank], (count - rank) * sizeof *records->sorted);
     records->sorted[rank] = (uint16_t)count;
     wm_buffer_append(&records->names, &name, sizeof name);
@@ -98,6 +102,19 @@ static size_t find_label_column(const wm_json_rows *records, wm_texts headers)
                : WM_NO_COLUMN;
 }
 
+static wm_status check_placing(const wm_json_rows *records, const gathered_cell *cell, const char *header,
+                               bool is_taken, wm_error *err)
+{
+    if (is_taken)
+        return wm_table_refuse(records->reader, err, "has the member \"%.60s\" twice in one object", header);
+    if (cell->row == WM_EVERY_ROW && records->rows > 1 && cell->text.size > LONGEST_LONE_VALUE)
+        return wm_table_refuse(
+            records->reader, err,
+            "the column \"%.60s\" is one value of more than %d bytes; give a list with a value for each row", header,
+            LONGEST_LONE_VALUE);
+    return WM_OK;
+}
+
 /* Puts the cells of the used columns into `places`, which has `width` for each row. One extra row at its end holds the
  * lone values that serve every row. */
 static wm_status place_cells(const wm_json_rows *records, const wm_table_builder *builder, size_t width,
@@ -110,14 +127,7 @@ static wm_status place_cells(const wm_json_rows *records, const wm_table_builder
             if (builder->match.found[i] != cell->column)
                 continue;
             const gathered_cell **place = &places[(cell->row == WM_EVERY_ROW ? records->rows : cell->row) * width + i];
-            if (*place)
-                return wm_table_refuse(records->reader, err, "has the member \"%.60s\" twice in one object",
-                                       builder->headers.items[cell->column]);
-            if (cell->row == WM_EVERY_ROW && records->rows > 1 && cell->text.size > LONGEST_LONE_VALUE)
-                return wm_table_refuse(
-                    records->reader, err,
-                    "the column \"%.60s\" is one value of more than %d bytes; give a list with a value for each row",
-                    builder->headers.items[cell->column], LONGEST_LONE_VALUE);
+            WM_TRY(check_placing(records, cell, builder->headers.items[cell->column], *place != NULL, err));
             *place = cell;
         }
     }
@@ -149,16 +159,59 @@ static wm_status add_rows(const wm_json_rows *records, wm_table_builder *builder
     return WM_OK;
 }
 
+/* Adds the cell to the column until that has `rows`. */
+static wm_status fill_column(wm_other_columns *table, size_t index, const wm_text_cell *cell, size_t rows,
+                             wm_error *err)
+{
+    for (const wm_other_column *column = &table->columns[index]; column->field.name && column->rows < rows;) {
+        WM_TRY(wm_poll_status(table->reader->poller, 4, err));
+        WM_TRY(wm_other_columns_add(table, index, cell, column->rows + 1, err));
+    }
+    return WM_OK;
+}
+
+/* Each column's cells were gathered in the order of their rows. */
+static wm_status add_other_columns(const wm_json_rows *records, wm_other_columns *table, wm_error *err)
+{
+    const gathered_cell *cells = (const gathered_cell *)records->cells.data;
+    const size_t count = records->cells.size / sizeof *cells, all = records->rows * table->headers.count;
+    const wm_text_cell missing = {.text = {""}};
+    if (all > FREE_CELLS + CELLS_PER_VALUE * count)
+        return wm_table_refuse(records->reader, err, "has %zu cells but only %zu values; give a value for each cell",
+                               all, count);
+    WM_TRY(wm_other_columns_open(table, true, err));
+    for (const gathered_cell *cell = cells; cell < cells + count; cell++) {
+        const bool is_lone = cell->row == WM_EVERY_ROW;
+        const size_t index = cell->column, row = is_lone ? 0 : cell->row;
+        if (!table->columns[index].field.name)
+            continue;
+        const wm_text_cell value = cell_of(cell);
+        WM_TRY(check_placing(records, cell, table->headers.items[index], table->columns[index].rows > row, err));
+        WM_TRY(fill_column(table, index, &missing, row, err));
+        WM_TRY(fill_column(table, index, &value, is_lone ? records->rows : row + 1, err));
+    }
+    for (size_t i = 0; i < table->headers.count; i++)
+        WM_TRY(fill_column(table, i, &missing, records->rows, err));
+    return WM_OK;
+}
+
 static wm_status keep_table(const wm_json_rows *records, wm_error *err)
 {
     const wm_table_reader *reader = records->reader;
     if (records->rows == 0 || records->names.size == 0)
         return wm_table_refuse(reader, err, "is a table with no rows");
     wm_text_list names = wm_text_list_open(reader->arena);
-    for (size_t i = 0; i < records->names.size / sizeof(wm_span); i++)
-        wm_text_list_add(&names, &(wm_text_cell){.text = ((const wm_span *)records->names.data)[i]});
+    const bool has_others = reader->field->flags & WM_OTHER_COLUMNS;
+    for (size_t i = 0; i < records->names.size / sizeof(wm_span); i++) {
+        const wm_span name = ((const wm_span *)records->names.data)[i];
+        wm_text_list_add(&names, &(wm_text_cell){.text = has_others ? wm_span_trim(name) : name});
+    }
     wm_texts headers;
     WM_TRY(wm_text_list_close(&names, &headers, reader->arena, err));
+    if (has_others) {
+        wm_other_columns table = {reader, headers};
+        return wm_other_columns_close(&table, records->rows, add_other_columns(records, &table, err), err);
+    }
     const wm_column_match match = wm_columns_match(reader, headers, find_label_column(records, headers));
     WM_TRY(wm_columns_accept(reader, headers, &match, err));
     wm_table_builder builder = wm_table_builder_open(reader, headers, &match);

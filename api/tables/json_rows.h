@@ -8,16 +8,14 @@
 
 #include <stdint.h>
 
-enum { WM_JSON_ROWS_MAX_COLUMNS = 1000 };
-
 typedef struct {
     const wm_table_reader *reader;
     const char *row; /* what messages call one */
     wm_buffer names; /* of wm_span */
     wm_buffer cells;
     size_t rows;
-    size_t last_column;                        /* the one found last */
-    uint16_t sorted[WM_JSON_ROWS_MAX_COLUMNS]; /* the columns, in the order of their names */
+    size_t last_column;               /* the one found last */
+    uint16_t sorted[WM_WIDEST_TABLE]; /* the columns, in the order of their names */
 } wm_json_rows;
 
 wm_json_rows wm_json_rows_open(const wm_table_reader *reader, const char *row);

@@ -10,7 +10,7 @@
 bool wm_json_table_detect(const wm_field *field, wm_json json)
 {
     const char first = wm_json_peek(&json);
-    if (field->kind != WM_ARRAY || !field->columns || (first != '[' && first != '{'))
+    if ((field->kind != WM_TABLE && (field->kind != WM_ARRAY || !field->columns)) || (first != '[' && first != '{'))
         return false;
     json.at++;
     if (first == '[' && wm_json_peek(&json) != '{')
@@ -116,7 +116,8 @@ static wm_status gather_lists(wm_json_rows *records, wm_json *json, wm_error *er
 wm_status wm_json_table_read(const wm_table_reader *reader, wm_json *json, wm_error *err)
 {
     const bool is_object = wm_json_peek(json) == '{';
-    const members seen = is_object ? scan_members(NULL, reader->field, *json) : (members){0};
+    const bool may_be_special = is_object && !(reader->field->flags & WM_OTHER_COLUMNS);
+    const members seen = may_be_special ? scan_members(NULL, reader->field, *json) : (members){0};
     if (seen.is_geojson)
         return wm_geojson_read(reader, json, err);
     if (seen.is_router_reply && !seen.has_column)

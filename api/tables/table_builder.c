@@ -16,38 +16,36 @@ wm_table_builder wm_table_builder_open(const wm_table_reader *reader, wm_texts h
     return builder;
 }
 
-static wm_status refuse_cell(const wm_table_builder *b, size_t index, const wm_text_cell *cell, size_t number,
+static wm_status refuse_cell(const wm_table_reader *reader, const wm_text_cell *cell, const wm_cell_place *at,
                              const char *fault, wm_error *err)
 {
     char place[160];
-    const size_t found = b->match.found[index];
-    if (b->is_file)
-        snprintf(place, sizeof place, "row %zu, column %zu (%.60s)", number, b->margin + found + 1,
-                 b->headers.items[found]);
+    if (at->column)
+        snprintf(place, sizeof place, "row %zu, column %zu (%.60s)", at->number, at->column, at->header);
     else
-        snprintf(place, sizeof place, "%s %zu, column %.60s", b->row, number, b->headers.items[found]);
+        snprintf(place, sizeof place, "%s %zu, column %.60s", at->row, at->number, at->header);
     if (cell->kind == WM_CELL_EMPTY)
-        return wm_table_refuse(b->reader, err, "%s is %s", place, b->is_file ? "empty" : "missing");
-    return wm_table_refuse(b->reader, err, "%s is \"%.*s\", %s", place, WM_QUOTE(cell->text), fault);
+        return wm_table_refuse(reader, err, "%s is %s", place, at->column ? "empty" : "missing");
+    return wm_table_refuse(reader, err, "%s is \"%.*s\", %s", place, WM_QUOTE(cell->text), fault);
 }
 
-static wm_status add_number(wm_table_builder *b, size_t index, const wm_text_cell *cell, size_t number, wm_error *err)
+wm_status wm_table_check_cell(const wm_table_reader *reader, const wm_field *column, const wm_text_cell *cell,
+                              const wm_cell_place *place, double *value, wm_error *err)
 {
-    const wm_field *column = &b->reader->field->columns[index];
-    double value = cell->value;
+    if (column->kind == WM_TEXT)
+        return cell->kind == WM_CELL_EMPTY && (column->flags & WM_REQUIRED) ? refuse_cell(reader, cell, place, "", err)
+                                                                            : WM_OK;
+    *value = cell->kind == WM_CELL_EMPTY ? NAN : cell->value;
     const bool may_be_missing =
         (column->flags & WM_MISSING) && (cell->kind == WM_CELL_EMPTY || cell->kind == WM_CELL_MISSING);
     if (cell->kind != WM_CELL_NUMBER && !may_be_missing &&
-        !(column->hemispheres && wm_text_cell_angle(cell->text, column->hemispheres, &value)))
-        return refuse_cell(b, index, cell, number, "not a finite number", err);
-    value = cell->kind == WM_CELL_EMPTY ? NAN : value;
-    if (!wm_field_allows(column, value)) {
-        char fault[160];
-        snprintf(fault, sizeof fault, "but %s must be %s", column->name, wm_field_range_phrase(column).text);
-        return refuse_cell(b, index, cell, number, fault, err);
-    }
-    wm_buffer_append(&b->columns[index].numbers, &value, sizeof value);
-    return WM_OK;
+        !(column->hemispheres && wm_text_cell_angle(cell->text, column->hemispheres, value)))
+        return refuse_cell(reader, cell, place, "not a finite number", err);
+    if (wm_field_allows(column, *value))
+        return WM_OK;
+    char fault[160];
+    snprintf(fault, sizeof fault, "but %s must be %s", column->name, wm_field_range_phrase(column).text);
+    return refuse_cell(reader, cell, place, fault, err);
 }
 
 wm_status wm_table_builder_add(wm_table_builder *builder, const wm_text_cell *cells, size_t number, size_t *refused,
@@ -55,15 +53,18 @@ wm_status wm_table_builder_add(wm_table_builder *builder, const wm_text_cell *ce
 {
     const wm_field *columns = builder->reader->field->columns;
     for (size_t i = 0; columns[i].name; i++) {
+        const size_t found = builder->match.found[i];
         *refused = i;
-        if (builder->match.found[i] == WM_NO_COLUMN)
+        if (found == WM_NO_COLUMN)
             continue;
-        if (columns[i].kind != WM_TEXT)
-            WM_TRY(add_number(builder, i, &cells[i], number, err));
-        else if (cells[i].kind == WM_CELL_EMPTY && (columns[i].flags & WM_REQUIRED))
-            return refuse_cell(builder, i, &cells[i], number, "", err);
-        else
+        const wm_cell_place place = {builder->row, number, builder->is_file ? builder->margin + found + 1 : 0,
+                                     builder->headers.items[found]};
+        double value = 0;
+        WM_TRY(wm_table_check_cell(builder->reader, &columns[i], &cells[i], &place, &value, err));
+        if (columns[i].kind == WM_TEXT)
             wm_text_list_add(&builder->columns[i].texts, &cells[i]);
+        else
+            wm_buffer_append(&builder->columns[i].numbers, &value, sizeof value);
     }
     wm_buffer_append(&builder->lines, &number, sizeof number);
     builder->rows++;

@@ -4,6 +4,18 @@
 #include "api/tables/cell.h"
 #include "api/tables/columns.h"
 
+/* Where a cell is, for messages. */
+typedef struct {
+    const char *row; /* what a row is called */
+    size_t number;
+    size_t column; /* from 1; 0 where the table is not a file with lines and columns */
+    const char *header;
+} wm_cell_place;
+
+/* Refuses a cell that does not suit the column. For a column of numbers, sets `*value`. */
+wm_status wm_table_check_cell(const wm_table_reader *reader, const wm_field *column, const wm_text_cell *cell,
+                              const wm_cell_place *place, double *value, wm_error *err);
+
 typedef struct {
     const wm_table_reader *reader;
     wm_texts headers;

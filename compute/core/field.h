@@ -24,6 +24,10 @@ enum {
     WM_LONG_TEXT = 1 << 12,    /* a WM_TEXT that may be a whole file. It arrives as UTF-8, with lines that end in \n */
     WM_SOURCE = 1 << 13,       /* the problem's `prepare` makes its product from this */
     WM_VERBATIM = 1 << 14,     /* a WM_TEXT in a query that is taken exactly as it came, and never as JSON */
+    /* A WM_TABLE in which each header that is not a declared column is a column of finite float64 numbers (or with
+     * WM_MISSING any), under that header and in the file's order. A declared column matches only its own name, in any
+     * letter case. One of text whose cells are all numbers arrives as numbers, under its header as it was written. */
+    WM_OTHER_COLUMNS = 1 << 15,
 
     /* For columns. */
     WM_ROW_NAMES = 1 << 16,  /* if no header names it, a first column of labels serves */
@@ -45,7 +49,8 @@ typedef struct wm_field {
     unsigned ranks;             /* for WM_ARRAY and WM_GROUP: a sum of WM_RANK(n) */
     wm_dtype dtype;             /* WM_BOOL also admits true and false as cells, and WM_INT64 only whole numbers */
     /* Of a table: a field for each column, of kind WM_REAL or WM_TEXT, or in a result WM_INTEGER. An input array that
-     * has these may come as a table, which the problem's `adopt` turns into arrays. */
+     * has these may come as a table, which the problem's `adopt` turns into arrays. An input of kind WM_TABLE
+     * stays one, in which each column has a value for each row. */
     const struct wm_field *columns;
     const wm_reader *const *readers; /* the problem's own formats that an input may come in; NULL ends the list */
     const char *const *spellings;    /* a column's other names; NULL ends the list */

@@ -227,6 +227,17 @@ static wm_status check_long_text(const wm_field *field, const wm_reading *readin
     return WM_OK;
 }
 
+/* Its reader has checked the cells. */
+static wm_status check_table(const wm_field *field, const wm_reading *reading, wm_value *value, wm_error *err)
+{
+    *value = reading->value;
+    if (value->kind == WM_ARRAY)
+        return refuse(field, err, "is an array, whose columns have no names; send a table, such as CSV with a header");
+    if (value->kind != WM_TABLE)
+        return refuse(field, err, "must be a table with named columns, not %s", describe(value).text);
+    return WM_OK;
+}
+
 wm_status wm_field_check(const wm_field *field, const wm_reading *reading, wm_value *value, wm_arena *arena,
                          wm_error *err)
 {
@@ -234,6 +245,8 @@ wm_status wm_field_check(const wm_field *field, const wm_reading *reading, wm_va
         return join(reading->value.texts, ",", value, arena, err);
     if (field->flags & WM_LONG_TEXT)
         return check_long_text(field, reading, value, arena, err);
+    if (field->kind == WM_TABLE)
+        return check_table(field, reading, value, err);
     const bool is_list = reading->value.kind == WM_ARRAY && reading->value.array.rank > 0;
     *value = field->kind == WM_ARRAY && is_list ? reading->value : unwrap(reading);
     switch (field->kind) {

@@ -32,8 +32,8 @@ typedef struct {
     bool has_other_form;                /* the file also had the columns of a later form of its table */
     wm_array row_offsets;               /* int64, only if rows differ in length; the value is then flat */
     wm_texts row_labels, column_labels; /* the text round an array's edges; a vector has only the first */
-    const size_t *lines;                /* for each row of a table, its number in messages: in CSV, its line */
-    wm_understood *understood;          /* NULL if there is nothing to report */
+    const size_t *lines;       /* for each row of a table, its number in messages: in CSV, its line. May be NULL */
+    wm_understood *understood; /* NULL if there is nothing to report */
 
     /* What else the file held. One that is named after a field fills that field, unless the request gives it. The
      * others are there for the problem's `adopt`. */

@@ -70,13 +70,15 @@ static void check_accepted(const wm_buffer *stored, wm_cost cost, wm_arena *aren
 }
 
 typedef struct {
-    wm_value rule, grids;
+    wm_value rule, grids, sets;
 } rule_input;
 
 static wm_status accept_anything(void *input, wm_cost *cost, wm_error *err)
 {
     return WM_OK;
 }
+
+static const wm_field set_columns[] = {{"name", .kind = WM_TEXT}, {"id", .kind = WM_TEXT}, {0}};
 
 /* It has the kinds of field that the shipped problems lack. */
 static const wm_problem rule_problem = {
@@ -85,6 +87,7 @@ static const wm_problem rule_problem = {
         (const wm_field[]){
             {WM_FIELD(rule_input, rule, WM_TEXT), .flags = WM_MAIN | WM_LONG_TEXT},
             {WM_FIELD(rule_input, grids, WM_GROUP), .flags = WM_ALIGNED, .ranks = WM_RANK(1) | WM_RANK(2) | WM_RANK(4)},
+            {WM_FIELD(rule_input, sets, WM_TABLE), .flags = WM_OTHER_COLUMNS, .columns = set_columns},
             {0},
         },
     .check = accept_anything,
@@ -221,4 +224,18 @@ wm_query fuzz_query(wm_span text, wm_arena *arena)
         items[query.count++] = (wm_parameter){name, value};
     }
     return query;
+}
+
+void fuzz_decode_part(const char *field, wm_input_body file)
+{
+    wm_buffer form = {0};
+    wm_buffer_text(&form, "--edge\r\nContent-Disposition: form-data; name=");
+    wm_buffer_text(&form, field);
+    wm_buffer_text(&form, "\r\n\r\n");
+    wm_buffer_append(&form, file.bytes.data, file.bytes.size);
+    wm_buffer_text(&form, "\r\n--edge--\r\n");
+    file.bytes = (wm_span){form.data, form.size};
+    file.content_type = "multipart/form-data; boundary=edge";
+    fuzz_decode((wm_query){0}, file);
+    wm_buffer_free(&form);
 }

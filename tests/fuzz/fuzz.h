@@ -23,6 +23,9 @@ wm_query fuzz_query(wm_span text, wm_arena *arena);
  * survive the store's encoding. */
 void fuzz_decode(wm_query query, wm_input_body body);
 
+/* The same for a file that is sent as the part of a form that gives this field. */
+void fuzz_decode_part(const char *field, wm_input_body file);
+
 typedef struct {
     wm_query query;
     wm_input_body body; /* its options for tables must be those of the query */

@@ -29,8 +29,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char rename[64] = "";
     memcpy(rename, first.data, first.size < sizeof rename ? first.size : 0);
     const wm_parameter start = {"start", wm_span_of("B")};
-    fuzz_decode((wm_query){&start, size % 7 == 0}, (wm_input_body){text, .header = (wm_csv_header)(size % 3),
-                                                                   .decimal = "\0\0\0.,"[size % 5], .rename = rename});
+    const wm_input_body body = {text, .header = (wm_csv_header)(size % 3), .decimal = "\0\0\0.,"[size % 5],
+                                .rename = rename};
+    fuzz_decode((wm_query){&start, size % 7 == 0}, body);
+    fuzz_decode_part("sets", body);
     read_until_stopped(text, (size * 37 + (size ? data[0] : 0)) % (20 * size + 1) % WM_POLL_INTERVAL);
     return 0;
 }

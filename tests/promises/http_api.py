@@ -12,7 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 _KEYWORDS = {
     *("type", "anyOf", "items", "properties", "additionalProperties", "required", "enum", "format", "description"),
     *("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "minLength", "maxLength"),
-    *("default", "x-default", "x-unit", "x-main", "x-columns", "x-formats", "x-href"),
+    *("default", "x-default", "x-unit", "x-main", "x-columns", "x-other-columns", "x-formats", "x-href"),
 }
 
 
