@@ -66,9 +66,10 @@ void help_input_columns(const cJSON *field, int indent)
     FILE *to = columns ? open_memstream(&heading, &(size_t){0}) : NULL;
     if (!to)
         return;
-    fputs("It may be a table", to);
+    const bool has_others = cJSON_IsTrue(member(field, "x-other-columns"));
+    fputs(has_others ? "It is a table" : "It may be a table", to);
     write_required(to, columns);
-    fputs(". Its columns:", to);
+    fputs(has_others ? ". Beside columns of numbers that you name, it may have:" : ". Its columns:", to);
     if (fclose(to) == 0)
         print_wrapped(heading, 0, indent);
     free(heading);

@@ -14,7 +14,7 @@ from ._body import Body, Piece
 from ._data import Data, Original
 from ._errors import InvalidInput, invalid
 from ._href import href_of
-from ._pieces import frame_pieces, is_file, value_pieces
+from ._pieces import columns_pieces, frame_pieces, is_file, value_pieces
 from ._problem import Problem
 
 # Those that mark a dict as fields. `label` and `keep_for` do not, since a table may well have a column "label".
@@ -83,13 +83,20 @@ def _content(
     """What is sent for one field, and the original if that names uploaded data. `inputs` is all that is in the body."""
     columns, header = _columns_of(problem, name), query.get("header")
     others = [part for other in inputs if other is not value and (part := _labelled_part(other)) is not None]
-    setting = _frames.Setting(columns, str(query.get("rename", "")), query.get("decimal") == "comma", others)
+    other_columns = bool(problem.input["properties"].get(name, {}).get("x-other-columns"))
+    setting = _frames.Setting(
+        columns, str(query.get("rename", "")), query.get("decimal") == "comma", others, other_columns
+    )
     if isinstance(value, Data) and (original := value._original_for(name, setting, header)):
         return [original.href.encode()], original
     if href := href_of(value):
         return [href.encode()], None
     if _frames.is_frame(value):
         return frame_pieces(name, value, setting, header), None
+    if other_columns and isinstance(value, np.ndarray) and value.dtype.names:
+        value = {header: value[header] for header in value.dtype.names}
+    if other_columns and isinstance(value, Mapping):
+        return columns_pieces(name, value), None
     return value_pieces(name, value, bool(columns)), None
 
 

@@ -25,10 +25,12 @@ class Setting:
     rename: str
     decimal_comma: bool
     others: Sequence[Any]  # the request's other frames and files, whose labels the server compares with this one's
+    other_columns: bool = False  # the field takes columns of any name
 
     def summary(self) -> tuple[object, ...]:
         """A frame is written alike in two settings that have the same summary."""
-        return self.declared, self.rename, self.decimal_comma, bool(self.others), _has_reordered_other(self)
+        of_field = self.declared, self.other_columns
+        return *of_field, self.rename, self.decimal_comma, bool(self.others), _has_reordered_other(self)
 
 
 def is_frame(value: object) -> bool:
@@ -93,6 +95,7 @@ def _named_levels(frame: Any, setting: Setting) -> list[int]:
     """The levels of the index whose names mean something to the server, and which so go as columns of those names.
 
     That is so of a declared column, of a header in `rename`, and of "length", whose numbers the server checks.
+    Where the user names the columns, it is so of any name.
     """
     known = ["length", *(name for each in setting.declared for name in (each["name"], *each.get("spellings", ())))]
     renamed = [_words(header) for header in re.findall(r"(.*?):[^,:]*(?:,|$)", setting.rename)]
@@ -101,7 +104,7 @@ def _named_levels(frame: Any, setting: Setting) -> list[int]:
         for level, name in enumerate(frame.index.names)
         if isinstance(name, str)
         and (frame.ndim == 1 or name not in list(frame.columns))
-        and (_words(name) in renamed or any(_words(word) in _words(name) for word in known))
+        and (setting.other_columns or _words(name) in renamed or any(_words(word) in _words(name) for word in known))
     ]
 
 
@@ -120,6 +123,17 @@ def as_array(frame: Any, setting: Setting) -> NDArray[Any] | None:
             return None
     array = np.asarray(frame)
     return np.asarray(frame.to_numpy(float, na_value=np.nan)) if array.dtype == object else array
+
+
+def named_columns(frame: Any, setting: Setting) -> list[tuple[str, Any]]:
+    """The columns, after those levels of the index that go as columns. The rest of the index is left out."""
+    levels = [
+        (frame.index.names[level], frame.index.get_level_values(level)) for level in _named_levels(frame, setting)
+    ]
+    return [
+        (_label(name), column)
+        for name, column in [*levels, *(frame.items() if frame.ndim == 2 else [(frame.name, frame)])]
+    ]
 
 
 def has_long_integers(frame: Any) -> bool:
@@ -144,6 +158,8 @@ def _label_both_edges(frame: Any) -> Any:
 
 def _corner(labels: Any, frame: Any, setting: Setting) -> str:
     """The header above the labels. A blank tells the server that the first row and column are labels, not data."""
+    if setting.other_columns:
+        return ""
     if not setting.declared:
         # Beside a blank, numbers that repeat or are out of order could be data that lacks its first cell.
         has_numbers = any(re.fullmatch(r"[-+.\d][-+.\de]*", text) for text in _texts(labels) + _texts(frame.columns))

@@ -7,6 +7,7 @@ import mmap
 import os
 import re
 import tempfile
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -85,7 +86,43 @@ def _array_pieces(name: str, value: Any) -> list[Piece]:
     return [head.getvalue(), array.reshape(-1, order="A").view(np.uint8).data]
 
 
+def columns_pieces(name: str, columns: Mapping[Any, Any]) -> list[Piece]:
+    """For a field that takes columns of any name. Vectors of numbers go as NPZ, which needs no text; others as JSON."""
+    try:
+        # A masked array's list has None for what is masked, which the server then points out.
+        vectors = {
+            str(header): np.asarray(column.tolist() if np.ma.is_masked(column) else column)
+            for header, column in columns.items()
+        }
+    except ValueError:  # ragged
+        vectors = {}
+    if not vectors or any(vector.ndim != 1 or vector.dtype.kind not in "iuf" for vector in vectors.values()):
+        return _json_pieces(name, columns, allow_nan=True)
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for header, vector in vectors.items():
+            # With no date in it, the same table gives the same bytes.
+            with archive.open(zipfile.ZipInfo(f"{header}.npy"), "w") as member:
+                npy.write_array(member, vector)
+    return [file.getbuffer()]
+
+
+def _user_named_frame_pieces(name: str, frame: Any, setting: _frames.Setting) -> list[Piece]:
+    if frame.ndim == 1 and frame.name is None:
+        raise invalid(name, "is a Series with no name; name it after its column")
+    columns: dict[str, Any] = {}
+    for header, column in _frames.named_columns(frame, setting):
+        if header in columns:
+            raise invalid(name, f'has two columns named "{header}"; remove or rename one')
+        columns[header] = column if column.dtype.kind in "iufbO" else column.astype(str)
+    if not columns:
+        raise invalid(name, "is empty")
+    return columns_pieces(name, columns)
+
+
 def frame_pieces(name: str, frame: Any, setting: _frames.Setting, header: object) -> list[Piece]:
+    if setting.other_columns:
+        return _user_named_frame_pieces(name, frame, setting)
     array = _frames.as_array(frame, setting)
     if array is not None:
         return _array_pieces(name, array)
