@@ -35,6 +35,14 @@ void wm_canvas_fill(wm_canvas *canvas, wm_canvas_box box, wm_colour colour)
             canvas->pixels[y * canvas->width + x] = colour;
 }
 
+void wm_canvas_tint(wm_canvas *canvas, wm_canvas_box box, wm_colour colour, double opacity)
+{
+    for (int y = WM_MAX(box.top, 0); y < WM_MIN(box.bottom, canvas->height); y++)
+        for (int x = WM_MAX(box.left, 0); x < WM_MIN(box.right, canvas->width); x++)
+            canvas->pixels[y * canvas->width + x] =
+                wm_colour_mix(canvas->pixels[y * canvas->width + x], colour, opacity);
+}
+
 static double clamp(double value, double least, double most)
 {
     return value > least ? WM_MIN(value, most) : least; /* NaN too becomes the least */

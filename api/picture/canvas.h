@@ -23,6 +23,9 @@ wm_status wm_canvas_open(wm_canvas *canvas, int width, int height, wm_arena *are
 
 void wm_canvas_fill(wm_canvas *canvas, wm_canvas_box box, wm_colour colour);
 
+/* Moves each pixel of the box `opacity` of the way to the colour. */
+void wm_canvas_tint(wm_canvas *canvas, wm_canvas_box box, wm_colour colour, double opacity);
+
 /* Adds a line with round ends and antialiased edges to `cover`, in time proportional to its area on the canvas. A line
  * with an end that is not finite, or is 100,000 pixels away, is left out. Only a line up to 7 pixels wide is quick when
  * it is long. */

@@ -1,43 +1,33 @@
 #include "api/picture/draw.h"
 
 #include "api/picture/contours.h"
-#include "api/picture/frame.h"
+#include "api/picture/line.h"
+#include "api/picture/named_lines.h"
 #include "compute/core/common.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { PLOT_WIDTH = 840, PLOT_HEIGHT = 520, MAP_SIDE = 720, LARGEST_MAP_SIDE = 1200, LEAST_SIDE = 240 };
-enum { MOST_LINES = 64, MOST_PATHS = 300, MOST_MARKED_POINTS = 40, SIZE_SAMPLES = 4096 };
-enum { STROKE_WORK = 32, PAINT_WORK = WM_POLL_INTERVAL }; /* in the units of a wm_poller */
+enum { MAP_SIDE = 720, LARGEST_MAP_SIDE = 1200, LEAST_SIDE = 240 };
+enum { MOST_LINES = 64, MOST_PATHS = 300, SIZE_SAMPLES = 4096 };
 
 static const wm_colour LINE = {33, 102, 172}, CITY = {34, 34, 34}, START = {214, 39, 40}, CONTOUR = {255, 255, 255};
-
-static double cell(const wm_array *values, size_t index)
-{
-    return values->dtype == WM_FLOAT64 ? ((const double *)values->data)[index] : wm_array_get(values, index);
-}
 
 /* The least and greatest of every `stride`th cell from `first`. */
 static wm_scale range_of(const wm_array *values, size_t first, size_t stride, wm_poller *poller)
 {
-    wm_scale range = {cell(values, first), cell(values, first)};
+    wm_scale range = {wm_picture_cell(values, first), wm_picture_cell(values, first)};
     for (size_t i = first, count = wm_array_count(values); i < count && !wm_poll(poller, 1); i += stride) {
-        const double value = cell(values, i);
+        const double value = wm_picture_cell(values, i);
         range = (wm_scale){WM_MIN(range.from, value), WM_MAX(range.to, value)};
     }
     return range;
 }
 
-static double step_of(const wm_picture_axis *axis, size_t cells)
-{
-    return axis->first == axis->last || cells < 2 ? 1 : (axis->last - axis->first) / (double)(cells - 1);
-}
-
 static wm_plot_frame_axis axis_of_cells(const wm_picture_axis *axis, size_t cells, bool backwards)
 {
-    const double step = step_of(axis, cells);
+    const double step = wm_picture_step(axis, cells);
     const wm_scale edges = wm_scale_over(axis->first - step / 2, axis->first + step * ((double)cells - 0.5), 0);
     return (wm_plot_frame_axis){axis->label, backwards ? (wm_scale){edges.to, edges.from} : edges,
                                 axis->first == axis->last};
@@ -49,8 +39,8 @@ static double usual_size(const wm_array *values)
 {
     double sizes[SIZE_SAMPLES];
     for (size_t i = 0; i < SIZE_SAMPLES; i++)
-        sizes[i] =
-            fabs(cell(values, (size_t)(fmod((double)i * 0.6180339887498949, 1) * (double)wm_array_count(values))));
+        sizes[i] = fabs(wm_picture_cell(
+            values, (size_t)(fmod((double)i * 0.6180339887498949, 1) * (double)wm_array_count(values))));
     wm_sort_reals(sizes, SIZE_SAMPLES);
     return sizes[SIZE_SAMPLES * 99 / 100];
 }
@@ -84,7 +74,7 @@ static double mean_of(const wm_array *values, cell_range rows, cell_range column
     double mean = 0;
     for (size_t row = rows.first; row < rows.end; row++)
         for (size_t column = columns.first; column < columns.end; column++)
-            mean += weight * cell(values, row * values->shape[1] + column);
+            mean += weight * wm_picture_cell(values, row * values->shape[1] + column);
     return mean;
 }
 
@@ -131,8 +121,8 @@ static wm_status draw_map(const wm_picture *picture, wm_canvas *canvas, wm_polle
     const double pixels = longer > LARGEST_MAP_SIDE ? LARGEST_MAP_SIDE / longer : fmax(round(MAP_SIDE / longer), 1);
     const bool alike = picture->x.first == picture->y.first && picture->x.last == picture->y.last;
     wm_plot_frame frame = {.title = picture->title,
-                           .width = alike ? (int)fmax(round((double)columns * pixels), LEAST_SIDE) : PLOT_WIDTH,
-                           .height = alike ? (int)fmax(round((double)rows * pixels), LEAST_SIDE) : PLOT_HEIGHT,
+                           .width = alike ? (int)fmax(round((double)columns * pixels), LEAST_SIDE) : WM_PLOT_WIDTH,
+                           .height = alike ? (int)fmax(round((double)rows * pixels), LEAST_SIDE) : WM_PLOT_HEIGHT,
                            .x = axis_of_cells(&picture->x, columns, false),
                            .y = axis_of_cells(&picture->y, rows, !picture->y_upwards)};
     choose_colours(picture, &frame, poller);
@@ -145,38 +135,6 @@ static wm_status draw_map(const wm_picture *picture, wm_canvas *canvas, wm_polle
     return WM_OK;
 }
 
-static double x_of(const wm_picture *picture, size_t column)
-{
-    return picture->x_values ? picture->x_values[column]
-                             : picture->x.first + step_of(&picture->x, picture->values.shape[1]) * (double)column;
-}
-
-/* Points within a quarter of a pixel across become one upright stroke, so no peak is lost however many there are. */
-static void stroke_line(const wm_picture *picture, size_t row, double width, const wm_plot_frame *frame,
-                        wm_canvas *canvas, wm_poller *poller)
-{
-    const size_t columns = picture->values.shape[1];
-    wm_canvas_point last = wm_plot_frame_place(frame, x_of(picture, 0), cell(&picture->values, row * columns)),
-                    high = last, low = last;
-    for (size_t column = 0; column < columns && !wm_poll(poller, 1); column++) {
-        const wm_canvas_point p =
-            wm_plot_frame_place(frame, x_of(picture, column), cell(&picture->values, row * columns + column));
-        if (columns <= MOST_MARKED_POINTS)
-            wm_canvas_stroke(canvas, p, p, 2 * width + 3);
-        if (p.x - high.x < 0.25) {
-            high.y = WM_MIN(high.y, p.y);
-            low.y = WM_MAX(low.y, p.y);
-        } else {
-            wm_canvas_stroke(canvas, high, low, width);
-            wm_canvas_stroke(canvas, last, p, width);
-            wm_poll(poller, STROKE_WORK);
-            high = low = p;
-        }
-        last = p;
-    }
-    wm_canvas_stroke(canvas, high, low, width);
-}
-
 static wm_status draw_lines(const wm_picture *picture, wm_canvas *canvas, wm_poller *poller, wm_arena *arena,
                             wm_error *err)
 {
@@ -186,17 +144,16 @@ static wm_status draw_lines(const wm_picture *picture, wm_canvas *canvas, wm_pol
     snprintf(title, sizeof title, every > 1 ? "%s (one line in %zu)" : "%s", picture->title, every);
     wm_plot_frame frame = {
         .title = title,
-        .width = PLOT_WIDTH,
-        .height = PLOT_HEIGHT,
-        .x = {picture->x.label, wm_scale_over(x_of(picture, 0), x_of(picture, picture->values.shape[1] - 1), 0.02),
-              !picture->x_values && picture->x.first == picture->x.last},
+        .width = WM_PLOT_WIDTH,
+        .height = WM_PLOT_HEIGHT,
+        .x = wm_line_x_axis(picture),
         .y = {picture->y.label, wm_scale_over(range.from, range.to, 0.04)},
         .colour = {rows > 1 ? picture->colour_label : NULL, {-0.5, (double)rows - 0.5}, true},
         .gridded = true,
     };
     WM_TRY(wm_plot_frame_draw(&frame, canvas, arena, err));
-    for (size_t row = 0; row < rows && !wm_poll(poller, PAINT_WORK); row += every) {
-        stroke_line(picture, row, rows > 12 ? 1.3 : 2.2, &frame, canvas, poller);
+    for (size_t row = 0; row < rows && !wm_poll(poller, WM_PAINT_WORK); row += every) {
+        wm_line_stroke(picture, row, 1, (wm_line_pen){rows > 12 ? 1.3 : 2.2}, &frame, canvas, poller);
         wm_canvas_paint(canvas, rows > 1
                                     ? wm_palette_colour(frame.palette, wm_scale_share(frame.colour.scale, (double)row))
                                     : LINE);
@@ -208,7 +165,7 @@ static wm_status draw_lines(const wm_picture *picture, wm_canvas *canvas, wm_pol
 static wm_canvas_point point_of(const wm_picture *picture, const wm_plot_frame *frame, size_t index)
 {
     const size_t at = index * picture->values.shape[picture->values.rank - 1];
-    return wm_plot_frame_place(frame, cell(&picture->values, at), cell(&picture->values, at + 1));
+    return wm_plot_frame_place(frame, wm_picture_cell(&picture->values, at), wm_picture_cell(&picture->values, at + 1));
 }
 
 static wm_scale centred(wm_scale range, double span)
@@ -240,14 +197,15 @@ static wm_status draw_paths(const wm_picture *picture, wm_canvas *canvas, wm_pol
     const size_t frames = picture->values.shape[0], count = picture->values.shape[1];
     wm_plot_frame frame;
     WM_TRY(frame_points(picture, &frame, canvas, poller, arena, err));
-    for (size_t i = 0; frames > 1 && i < count && !wm_poll(poller, PAINT_WORK); i += WM_CEIL_DIV(count, MOST_PATHS)) {
-        for (size_t at = i + count; at < frames * count && !wm_poll(poller, STROKE_WORK); at += count)
+    for (size_t i = 0; frames > 1 && i < count && !wm_poll(poller, WM_PAINT_WORK);
+         i += WM_CEIL_DIV(count, MOST_PATHS)) {
+        for (size_t at = i + count; at < frames * count && !wm_poll(poller, WM_STROKE_WORK); at += count)
             wm_canvas_stroke(canvas, point_of(picture, &frame, at - count), point_of(picture, &frame, at),
                              count > 12 ? 1 : 1.8);
         wm_canvas_paint(canvas, wm_palette_colour(WM_PALETTE_RISING, 0.1 + 0.9 * (double)i / (double)count));
     }
     const double width = fmin(fmax(100 / sqrt((double)count), 1), 8);
-    for (size_t at = (frames - 1) * count; at < frames * count && !wm_poll(poller, STROKE_WORK); at++)
+    for (size_t at = (frames - 1) * count; at < frames * count && !wm_poll(poller, WM_STROKE_WORK); at++)
         wm_canvas_stroke(canvas, point_of(picture, &frame, at), point_of(picture, &frame, at), width);
     wm_canvas_paint(canvas, LINE);
     return WM_OK;
@@ -260,7 +218,7 @@ static wm_status draw_route(const wm_picture *picture, wm_canvas *canvas, wm_pol
     wm_plot_frame frame;
     WM_TRY(frame_points(picture, &frame, canvas, poller, arena, err));
     const double width = fmin(fmax(60 / sqrt((double)count), 0.5), 2.2);
-    for (size_t i = 1; i < count && !wm_poll(poller, STROKE_WORK); i++)
+    for (size_t i = 1; i < count && !wm_poll(poller, WM_STROKE_WORK); i++)
         wm_canvas_stroke(canvas, point_of(picture, &frame, i - 1), point_of(picture, &frame, i), width);
     wm_canvas_paint(canvas, LINE);
     for (size_t i = 0; i < count && width > 1; i++)
@@ -281,6 +239,8 @@ wm_status wm_picture_draw(const wm_picture *picture, wm_canvas *canvas, wm_polle
         WM_TRY(draw_map(picture, canvas, poller, arena, err));
     else if (picture->kind == WM_PICTURE_PATHS)
         WM_TRY(draw_paths(picture, canvas, poller, arena, err));
+    else if (picture->kind == WM_PICTURE_LINES && (picture->line_labels.count > 0 || picture->bands))
+        WM_TRY(wm_named_lines_draw(picture, canvas, poller, arena, err));
     else
         WM_TRY((picture->kind == WM_PICTURE_LINES ? draw_lines : draw_route)(picture, canvas, poller, arena, err));
     return wm_poll_status(poller, 0, err);

@@ -56,6 +56,18 @@ wm_ticks wm_scale_ticks(wm_scale scale, double wanted, bool whole)
     return ticks;
 }
 
+wm_ticks wm_scale_decades(wm_scale exponents, double wanted, bool with_zero)
+{
+    const int step = (int)fmax(ceil((exponents.to - exponents.from) / fmin(fmax(wanted, 2), WM_MOST_TICKS - 2)), 1);
+    wm_ticks ticks = {with_zero, .labels = {"0"}};
+    for (int power = step * (int)ceil(exponents.from / step - 1e-9);
+         power <= fmin(exponents.to, DBL_MAX_10_EXP) && ticks.count < WM_MOST_TICKS; power += step) {
+        ticks.values[ticks.count] = pow(10, power);
+        snprintf(ticks.labels[ticks.count++], sizeof *ticks.labels, power == 0 ? "1" : "1e%d", power);
+    }
+    return ticks;
+}
+
 wm_colour wm_palette_colour(wm_palette palette, double share)
 {
     /* Samples of viridis (van der Walt and Smith) and of ColorBrewer's red and blue (Brewer). Both suit readers who

@@ -24,6 +24,10 @@ double wm_scale_share(wm_scale scale, double value);
 /* About `wanted` ticks, at multiples of 1, 2 or 5 times a power of ten; with `whole`, none between whole numbers. */
 wm_ticks wm_scale_ticks(wm_scale scale, double wanted, bool whole);
 
+/* At most about `wanted` ticks at powers of ten, for a scale of exponents that rises; `with_zero` puts 0 before them.
+ */
+wm_ticks wm_scale_decades(wm_scale exponents, double wanted, bool with_zero);
+
 typedef enum { WM_PALETTE_RISING, WM_PALETTE_SIGNED } wm_palette;
 
 /* A share beyond 0 or 1 has the colour of that end. */

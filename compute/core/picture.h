@@ -37,11 +37,17 @@ typedef struct {
     const char *title;
     wm_array values; /* 2-D, but for paths */
     wm_picture_axis x, y;
-    const double *x_values;       /* for lines: a rising place for each column, in place of even steps; may be NULL */
+    const double *x_values;       /* for lines: each column's place, never falling, for uneven steps; may be NULL */
     const char *colour_label;     /* what the colours stand for */
     bool y_upwards;               /* for a map: row 0 is at the bottom */
     bool signed_colours;          /* for a map: white is 0, and the scale ends short of the few largest values */
     wm_picture_contours contours; /* for a map: lines drawn over it, where another field has these values */
     double x_stretch;             /* for a route or paths: how long a unit of x is beside one of y */
     wm_picture_palette palette;   /* for cells */
+
+    /* For lines. With either, each line has a colour and an entry in a legend, lines of unlike sizes have panels of
+     * their own, and `x_values` that rise by ratios have a logarithmic axis. */
+    wm_texts line_labels; /* a name for each row of `values`, or none */
+    const double
+        *bands; /* may be NULL; else 4 planes shaped as `values`: the 2.5, 25, 75 and 97.5% points round each line */
 } wm_picture;
