@@ -713,6 +713,140 @@ paths:
         "200": {"$ref": "#/components/responses/Finished"}
         "202": {"$ref": "#/components/responses/Accepted"}
         default: {"$ref": "#/components/responses/Error"}
+  /v1/run/ode:
+    post:
+      operationId: "runOde"
+      summary: "Your own reaction network or differential equations, as text or SBML, for one set of constants or millions"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first, among your own jobs"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
+        -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "model"
+          in: "query"
+          description: "reactions, differential equations and events, as text in a subset of Antimony or as SBML"
+          schema: {"type": "string", "contentMediaType": "text/plain", "x-main": true}
+        -
+          name: "parameters"
+          in: "query"
+          description: "a row for each set; each column names a constant or a state, and replaces its value at the start"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
+          name: "t_end"
+          in: "query"
+          description: "the last time; required unless times is given"
+          schema: {"type": "number", "minimum": -1.0e+200, "maximum": 1.0e+200}
+        -
+          name: "samples"
+          in: "query"
+          description: "how many evenly spaced times, from t_start to t_end"
+          schema: {"type": "integer", "minimum": 2, "maximum": 1000000}
+        -
+          name: "times"
+          in: "query"
+          description: "times that never fall, in place of t_end and samples"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
+          name: "t_start"
+          in: "query"
+          description: "the time of the starting values"
+          schema: {"type": "number", "minimum": -1.0e+200, "maximum": 1.0e+200}
+        -
+          name: "outputs"
+          in: "query"
+          description: "names of anything in the model, or amount(S) or concentration(S) of a species; left out, every state"
+          schema: {"type": "string"}
+        -
+          name: "sets"
+          in: "query"
+          description: "how many sets to draw; left out, one, or the rows of parameters"
+          schema: {"type": "integer", "minimum": 1, "maximum": 100000000}
+        -
+          name: "seed"
+          in: "query"
+          description: "set k's draws depend only on this and on k"
+          schema: {"type": "integer", "minimum": 0}
+        -
+          name: "keep"
+          in: "query"
+          description: "final leaves out values and series; summary gives their mean and quantiles in their place"
+          schema: {"type": "string", "enum": ["all", "final", "summary"]}
+        -
+          name: "tolerance"
+          in: "query"
+          description: "each state is right to 100 times this, as a share of the largest size that it reaches"
+          schema: {"type": "number", "minimum": 1.0e-12, "maximum": 0.01}
+        -
+          name: "method"
+          in: "query"
+          description: "changes the time taken, not the accuracy; auto turns implicit while a set is stiff"
+          schema: {"type": "string", "enum": ["auto", "explicit", "implicit"]}
+        -
+          name: "on_failure"
+          in: "query"
+          description: "whether a set that blows up or cannot go on fails the job, or is left out"
+          schema: {"type": "string", "enum": ["fail", "skip"]}
+      requestBody:
+        content:
+          application/json:
+            schema: {"$ref": "#/components/schemas/OdeInput"}
+            example: {"model": "S + I -> 2 I; beta*S*I\nI -> R; gamma*I\nS = 990; I = 10; R = 0\nbeta = 3e-4; gamma = 0.1", "t_end": 160, "samples": 41}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/OdeForm"}}
+          application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
   /v1/run/poisson:
     post:
       operationId: "runPoisson"
@@ -2752,6 +2886,194 @@ components:
         energy: {"description": "their sum", "type": "number"}
         initial_energy: {"description": "that sum at the start", "type": "number"}
         method: {"description": "the one used", "type": "string"}
+    OdeInput:
+      type: "object"
+      properties:
+        model:
+          description: "reactions, differential equations and events, as text in a subset of Antimony or as SBML"
+          type: "string"
+          contentMediaType: "text/plain"
+          x-href: true
+          x-main: true
+        parameters:
+          description: "a row for each set; each column names a constant or a state, and replaces its value at the start"
+          anyOf: [{"type": "array", "items": {"type": "object"}}, {"type": "object"}, {"$ref": "#/components/schemas/Href"}]
+          x-columns:
+            -
+              name: "name"
+              type: "string"
+              description: "a label for the set, which messages use"
+              required: false
+            - {"name": "id", "type": "string", "description": "the same", "required": false}
+          x-other-columns: true
+          x-href: true
+        t_end:
+          description: "the last time; required unless times is given"
+          type: "number"
+          minimum: -1.0e+200
+          maximum: 1.0e+200
+        samples:
+          description: "how many evenly spaced times, from t_start to t_end"
+          type: "integer"
+          minimum: 2
+          maximum: 1000000
+          x-default: 101
+        times:
+          description: "times that never fall, in place of t_end and samples"
+          anyOf:
+            - {"type": "array", "items": {"type": "number", "minimum": -1.0e+200, "maximum": 1.0e+200}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-href: true
+        t_start:
+          description: "the time of the starting values"
+          type: "number"
+          minimum: -1.0e+200
+          maximum: 1.0e+200
+          x-default: 0
+        outputs:
+          description: "names of anything in the model, or amount(S) or concentration(S) of a species; left out, every state"
+          type: ["string", "array"]
+          items: {"type": "string"}
+        sets:
+          description: "how many sets to draw; left out, one, or the rows of parameters"
+          type: "integer"
+          minimum: 1
+          maximum: 100000000
+        seed:
+          description: "set k's draws depend only on this and on k"
+          type: "integer"
+          minimum: 0
+          x-default: 0
+        keep:
+          description: "final leaves out values and series; summary gives their mean and quantiles in their place"
+          type: "string"
+          enum: ["all", "final", "summary"]
+          x-default: "all"
+        tolerance:
+          description: "each state is right to 100 times this, as a share of the largest size that it reaches"
+          type: "number"
+          minimum: 1.0e-12
+          maximum: 0.01
+          x-default: 1.0e-06
+        method:
+          description: "changes the time taken, not the accuracy; auto turns implicit while a set is stiff"
+          type: "string"
+          enum: ["auto", "explicit", "implicit"]
+          x-default: "auto"
+        on_failure:
+          description: "whether a set that blows up or cannot go on fails the job, or is left out"
+          type: "string"
+          enum: ["fail", "skip"]
+          x-default: "fail"
+      required: ["model"]
+      additionalProperties: false
+    OdeForm:
+      type: "object"
+      properties:
+        model:
+          description: "reactions, differential equations and events, as text in a subset of Antimony or as SBML"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          contentMediaType: "text/plain"
+          x-href: true
+          x-main: true
+        parameters:
+          description: "a row for each set; each column names a constant or a state, and replaces its value at the start"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+        t_end:
+          description: "the last time; required unless times is given"
+          type: "number"
+          minimum: -1.0e+200
+          maximum: 1.0e+200
+        samples:
+          description: "how many evenly spaced times, from t_start to t_end"
+          type: "integer"
+          minimum: 2
+          maximum: 1000000
+          x-default: 101
+        times:
+          description: "times that never fall, in place of t_end and samples"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+        t_start:
+          description: "the time of the starting values"
+          type: "number"
+          minimum: -1.0e+200
+          maximum: 1.0e+200
+          x-default: 0
+        outputs:
+          description: "names of anything in the model, or amount(S) or concentration(S) of a species; left out, every state"
+          type: "string"
+        sets:
+          description: "how many sets to draw; left out, one, or the rows of parameters"
+          type: "integer"
+          minimum: 1
+          maximum: 100000000
+        seed:
+          description: "set k's draws depend only on this and on k"
+          type: "integer"
+          minimum: 0
+          x-default: 0
+        keep:
+          description: "final leaves out values and series; summary gives their mean and quantiles in their place"
+          type: "string"
+          enum: ["all", "final", "summary"]
+          x-default: "all"
+        tolerance:
+          description: "each state is right to 100 times this, as a share of the largest size that it reaches"
+          type: "number"
+          minimum: 1.0e-12
+          maximum: 0.01
+          x-default: 1.0e-06
+        method:
+          description: "changes the time taken, not the accuracy; auto turns implicit while a set is stiff"
+          type: "string"
+          enum: ["auto", "explicit", "implicit"]
+          x-default: "auto"
+        on_failure:
+          description: "whether a set that blows up or cannot go on fails the job, or is left out"
+          type: "string"
+          enum: ["fail", "skip"]
+          x-default: "fail"
+      required: ["model"]
+      additionalProperties: false
+    OdeOutput:
+      type: "object"
+      properties:
+        times: {"description": "the T times", "type": "array", "items": {"type": "number"}}
+        names: {"description": "the K outputs", "type": "array", "items": {"type": "string"}}
+        values:
+          description: "S sets by T times by K outputs, if keep is all"
+          type: "array"
+          items: {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+          x-main: true
+        final:
+          description: "S by K, at the last time; the main output unless keep is all"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+        series:
+          description: "the values with a row for each set and time, and a column for each output, if keep is all"
+          type: "object"
+          properties:
+            set: {"description": "the set, from 0", "type": "array", "items": {"type": ["integer", "null"]}}
+            time: {"description": "the time", "type": "array", "items": {"type": ["number", "null"]}}
+        mean:
+          description: "over the sets, T by K, if keep is summary"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
+        quantiles:
+          description: "the 2.5, 25, 50, 75 and 97.5% points of the sets, 5 by T by K, if keep is summary"
+          type: "array"
+          items: {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+        drawn:
+          description: "a row for each set, and a column for each name that the model draws"
+          type: "object"
+          properties: {}
+        kept:
+          description: "the sets that are in the outputs, if on_failure is skip"
+          type: "array"
+          items: {"type": "integer"}
+        steps: {"description": "time steps accepted, over all sets", "type": "integer"}
     PoissonInput:
       type: "object"
       properties:

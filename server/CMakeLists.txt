@@ -1,7 +1,6 @@
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.73)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
 pkg_check_modules(pq REQUIRED IMPORTED_TARGET GLOBAL libpq>=14)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash>=0.8)
 pkg_check_modules(gnutls REQUIRED IMPORTED_TARGET GLOBAL gnutls)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
@@ -12,7 +11,7 @@ target_link_libraries(wm_server PUBLIC wm_api Threads::Threads
                       PRIVATE PkgConfig::microhttpd PkgConfig::sqlite PkgConfig::pq PkgConfig::xxhash PkgConfig::gnutls)
 
 file(GLOB assets CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
-warpmill_embed_assets(wm_server ${assets})
+warpmill_embed_files(wm_server wm_assets ${CMAKE_CURRENT_SOURCE_DIR}/web ${assets})
 
 add_executable(warpmilld main.c)
 target_compile_definitions(warpmilld PRIVATE WM_VERSION="${PROJECT_VERSION}")

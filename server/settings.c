@@ -52,6 +52,8 @@ static const flag flags[] = {
      4096},
     {"simd", CHOICE, AT(simd), WM_SIMD_WIDEST, "the widest vectors to use, if the processor has them: " WM_SIMD_CHOICES,
      .choices = wm_simd_names},
+    {"compile", CHOICE, AT(compile), "auto", "when models become machine code: auto (where that pays), always or never",
+     .choices = (const char *const[]){"auto", "always", "never", NULL}},
     {"max-body", SIZE, AT(max_body_bytes), "1G", "largest request body"},
     {"max-queue", COUNT, AT(max_queue), "10000", "most jobs waiting", 1, INT_MAX},
     {"max-memory", SIZE, AT(max_memory_bytes), NULL,

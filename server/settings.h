@@ -17,10 +17,11 @@ typedef struct {
     const char *admin;  /* names joined by commas; NULL if not given */
     const char *prefix; /* the public URL's path, with no slash at its end; or empty */
     int port, streams, threads, max_queue, max_connections;
-    int role;   /* WM_ROLE_* */
-    int log;    /* WM_LOG_* */
-    int device; /* WM_USE_* */
-    int simd;   /* a wm_simd_level */
+    int role;    /* WM_ROLE_* */
+    int log;     /* WM_LOG_* */
+    int device;  /* WM_USE_* */
+    int simd;    /* a wm_simd_level */
+    int compile; /* a wm_compiling */
     double max_body_bytes, max_memory_bytes, max_disk_bytes, client_timeout_s, job_timeout_s, keep_s;
     double checkpoint_every_s, lease_s, store_timeout_s;
     bool no_auth;

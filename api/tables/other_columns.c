@@ -227,7 +227,8 @@ static wm_status take_column(wm_other_columns *t, size_t index, const wm_column 
     wm_other_column *column = &t->columns[index];
     const wm_array *numbers = &source->numbers;
     if (wm_other_column_is_plain(column) && !wm_column_is_text(source) && numbers->dtype == WM_FLOAT64 &&
-        source->repeat <= 1 && wm_array_count(numbers) == rows && wm_array_find_non_finite(numbers) == rows) {
+        source->repeat <= 1 && source->stride <= 1 && wm_array_count(numbers) == rows &&
+        wm_array_find_non_finite(numbers) == rows) {
         column->view = numbers->data;
         return wm_poll_status(t->reader->poller, rows, err);
     }

@@ -64,6 +64,8 @@ static void put_table(writer *w, const wm_table *table, const wm_record *earlier
         const struct wm_entry *shared = wm_record_find_shared(earlier, &column->numbers);
         put_text(w, column->name);
         put_count(w, column->repeat);
+        put_count(w, column->stride);
+        put_count(w, column->offset);
         if (wm_column_is_text(column)) {
             put_byte(w, WM_TEXTS);
             put_texts(w, column->texts);
@@ -189,6 +191,8 @@ static wm_status take_column(reader *r, const wm_record *earlier, wm_column *col
 {
     *column = (wm_column){.name = take_text(r)};
     column->repeat = take_number(r, 8, SIZE_MAX);
+    column->stride = take_number(r, 8, SIZE_MAX);
+    column->offset = take_number(r, 8, column->stride > 1 ? column->stride - 1 : 0);
     const wm_kind kind = (wm_kind)take_number(r, 1, WM_ARRAY);
     if (kind == WM_TEXTS)
         return take_texts(r, &column->texts, arena, err);

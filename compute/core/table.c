@@ -4,13 +4,15 @@
 
 size_t wm_column_count(const wm_column *column)
 {
-    return wm_column_is_text(column) ? column->texts.count : wm_array_count(&column->numbers);
+    const size_t count = wm_column_is_text(column) ? column->texts.count : wm_array_count(&column->numbers);
+    return column->stride > 1 ? count / column->stride : count;
 }
 
 size_t wm_column_index(const wm_column *column, size_t row)
 {
     const size_t run = column->repeat > 1 ? row / column->repeat : row, count = wm_column_count(column);
-    return run < count || count == 0 ? run : run % count;
+    const size_t value = run < count || count == 0 ? run : run % count;
+    return column->stride > 1 ? value * column->stride + column->offset : value;
 }
 
 const wm_column *wm_table_column(const wm_table *table, const char *name)

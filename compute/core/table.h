@@ -12,6 +12,8 @@ typedef struct {
     wm_array numbers; /* of any rank, taken in memory order; NaN is a missing cell. Rank 0 in a column of text */
     wm_texts texts;   /* an empty text is a missing cell */
     size_t repeat;    /* 0 is the same as 1 */
+    size_t stride,
+        offset; /* a stride over 1 makes it one column of `numbers`: the value at `offset` in each run so long */
 } wm_column;
 
 typedef struct {

@@ -12,6 +12,7 @@ static const char *const codes[] = {
     [WM_WARN_NOT_CONVERGED] = "not_converged",
     [WM_WARN_TRUNCATED] = "truncated",
     [WM_WARN_NO_EFFECT] = "no_effect",
+    [WM_WARN_SETS_FAILED] = "sets_failed",
 };
 
 wm_status wm_warnings_add(wm_warnings *warnings, wm_arena *arena, wm_error *err, wm_warning_code code,

@@ -4,7 +4,7 @@
 
 #include "compute/core/record.h"
 
-typedef enum { WM_WARN_NOT_CONVERGED, WM_WARN_TRUNCATED, WM_WARN_NO_EFFECT } wm_warning_code;
+typedef enum { WM_WARN_NOT_CONVERGED, WM_WARN_TRUNCATED, WM_WARN_NO_EFFECT, WM_WARN_SETS_FAILED } wm_warning_code;
 
 typedef struct {
     const char *code;

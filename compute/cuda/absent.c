@@ -1,5 +1,6 @@
 /* Takes the place of this folder in a build without the CUDA toolkit. There is no GPU, so no stream can open. */
 #include "compute/cuda/copy.h"
+#include "compute/cuda/generated.h"
 #include "compute/cuda/residents.h"
 
 static wm_status absent(wm_error *err)
@@ -97,6 +98,11 @@ wm_status wm_stream_copy(wm_stream *stream, void *to, const void *from, wm_layou
 wm_status wm_stream_pack(wm_stream *stream, void *to, const void *from, wm_layout layout, wm_error *err)
 {
     return absent(err);
+}
+
+bool wm_generated_is_possible(void)
+{
+    return false;
 }
 
 wm_resident *wm_resident_hold(wm_gpu *gpu, wm_resident_key key)

@@ -8,6 +8,7 @@
     X(wm_convolve)          \
     X(wm_mandelbrot)        \
     X(wm_nbody)             \
+    X(wm_ode)               \
     X(wm_poisson)           \
     X(wm_resample)          \
     X(wm_sandpile)          \

@@ -49,11 +49,15 @@ typedef struct {
     size_t peak_host_bytes, peak_device_bytes;
 } wm_run_usage;
 
+/* When users' models become machine code, on either device. Otherwise they are interpreted, to the same bits. */
+typedef enum { WM_COMPILE_AUTO, WM_COMPILE_ALWAYS, WM_COMPILE_NEVER } wm_compiling;
+
 /* Its owner fills in the members down to `owner`, and zeroes the rest. It must not move during a solve. */
 typedef struct {
     wm_arena arena;    /* host memory, the outputs included */
     wm_stream *stream; /* NULL on the CPU */
     wm_simd_level simd;
+    wm_compiling compiling;
     int max_threads;  /* at least 1, and no less than `hooks.threads` ever gives */
     wm_span saved;    /* a checkpoint to go on from, or empty; it shrinks as it is restored */
     double earlier_s; /* how long the solve had run when that was saved */

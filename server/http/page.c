@@ -37,7 +37,7 @@ static void write_page(wm_buffer *out, const char *text, const char *prefix)
 wm_status wm_route_page(wm_request *r)
 {
     const char *name = r->arguments[0] ? r->arguments[0] : "index.html";
-    const wm_asset *asset = wm_assets;
+    const wm_embedded_file *asset = wm_assets;
     while (asset->name && strcmp(asset->name, name) != 0)
         asset++;
     if (!asset->name)

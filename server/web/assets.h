@@ -1,8 +1,6 @@
 /* The web page's files, which the build compiles into the program. */
 #pragma once
 
-typedef struct {
-    const char *name, *text;
-} wm_asset;
+#include "compute/core/embedded.h"
 
-extern const wm_asset wm_assets[]; /* the last has no name */
+extern const wm_embedded_file wm_assets[];

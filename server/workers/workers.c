@@ -117,6 +117,7 @@ static void *work(void *argument)
                          .residents = {w->slot, claim.stream},
                          .run = {.stream = claim.stream,
                                  .simd = (wm_simd_level)w->settings->simd,
+                                 .compiling = (wm_compiling)w->settings->compile,
                                  .max_threads = w->settings->threads,
                                  .hooks = wm_slot_hooks,
                                  .owner = w->slot}};

@@ -1,5 +1,5 @@
 /* The tableaus are from papers, so each is held to its order of convergence. */
-#include "compute/problems/aggregation/methods.h"
+#include "compute/integrator/methods.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

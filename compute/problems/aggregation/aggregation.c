@@ -1,4 +1,5 @@
 /* Filament growth through time, with every length resolved: the fields, their checks, and the outputs. */
+#include "compute/core/times.h"
 #include "compute/problems/aggregation/constants.h"
 #include "compute/problems/aggregation/plots.h"
 #include "compute/problems/aggregation/rounds.h"
@@ -97,19 +98,7 @@ static wm_status check_times(input *in, wm_error *err)
 {
     if (!in->times.given)
         return in->t_end.given ? WM_OK : wm_fail(err, WM_INVALID_INPUT, "t_end", "is required unless times is given");
-    if (in->t_end.given || in->samples.given)
-        return wm_fail(err, WM_INVALID_INPUT, "times", "takes the place of t_end and samples; give one or the other");
-    const double *times = in->times.array.data;
-    const size_t count = in->times.array.shape[0];
-    if (count < 1 || count > MAX_SAMPLES)
-        return wm_fail(err, WM_INVALID_INPUT, "times", "must have from 1 to %d values, not %zu", MAX_SAMPLES, count);
-    for (size_t i = 1; i < count; i++)
-        if (times[i] < times[i - 1])
-            return wm_fail(err, WM_INVALID_INPUT, "times", "must never fall, but value %zu is %.15g after %.15g", i + 1,
-                           times[i], times[i - 1]);
-    in->samples = wm_integer((int64_t)count);
-    in->t_end = wm_real(times[count - 1]);
-    return WM_OK;
+    return wm_times_check(&in->times, &in->t_end, &in->samples, MAX_SAMPLES, err);
 }
 
 static size_t kept_rows(const input *in)
@@ -184,13 +173,8 @@ static const double *write_times(wm_run *run, const input *in, output *out, wm_e
 {
     const size_t count = (size_t)in->samples.integer;
     double *times = wm_run_output(run, &out->times, (wm_array){WM_FLOAT64, 1, {count}, NULL}, err);
-    if (times && in->times.given) {
-        memcpy(times, in->times.array.data, count * sizeof *times);
-    } else if (times) {
-        for (size_t i = 0; i < count; i++)
-            times[i] = fmin((double)i * (in->t_end.real / (double)(count - 1)), in->t_end.real);
-        times[count - 1] = in->t_end.real;
-    }
+    if (times)
+        wm_times_fill(times, count, &in->times, 0, in->t_end.real);
     return times;
 }
 

@@ -1,7 +1,7 @@
 /* A job's sets of constants, and the memory in which one of them is integrated. */
 #pragma once
 
-#include "compute/problems/aggregation/methods.h"
+#include "compute/integrator/methods.h"
 #include "compute/problems/aggregation/window.h"
 #include "compute/run/run.h"
 

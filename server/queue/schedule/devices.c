@@ -1,5 +1,6 @@
 /* Which devices there are, and their slots. */
 #include "compute/core/common.h"
+#include "compute/cuda/generated.h"
 #include "server/log.h"
 #include "server/machine.h"
 #include "server/queue/state.h"
@@ -85,6 +86,9 @@ wm_status wm_devices_open(wm_queue *queue, wm_error *err)
     if (works)
         wm_log("using the CPU with %d threads and %s%s%s", settings->threads, wm_simd_names[settings->simd],
                queue->gpus ? "" : ", and no GPU: ", queue->gpus ? "" : queue->no_gpu.detail);
+    if (queue->gpus > 0 && !wm_generated_is_possible())
+        wm_log("NVRTC was not found, or this build's CUDA is older than 12.8, so GPUs will interpret models, which is "
+               "slower");
     return works ? make_slots(queue, err) : WM_OK;
 }
 

@@ -1,0 +1,53 @@
+#include "compute/formula/code/cpu_code.h"
+
+#include "compute/formula/code/x86.h"
+
+#include <assert.h>
+
+double wm_op_value(wm_op op, double a, double b, double c)
+{
+    const wm_instruction program[] = {{op, 0, {WM_POOLED, WM_POOLED + 1, WM_POOLED + 2}}, {WM_OP_RETURN}};
+    const double pool[] = {a, b, c};
+    _Alignas(64) double frame[WM_FRAME_LANES];
+    WM_SIMD_BASE(wm_interpreter_ops).interpret(program, pool, frame, 1, NULL, NULL);
+    return frame[0];
+}
+
+static void call(const void *context, uint32_t number, double *frame, int lanes)
+{
+    const wm_cpu_code *cpu = context;
+    if (number < WM_MOST_PROGRAMS)
+        wm_cpu_code_run(cpu, number, frame, lanes);
+    else
+        cpu->routines(cpu->context, number, frame, lanes);
+}
+
+void wm_cpu_code_run(const wm_cpu_code *cpu, uint32_t number, double *frame, int lanes)
+{
+    const wm_interpreter *level = WM_SIMD_PICK(cpu->simd, wm_interpreter_ops);
+    if (!cpu->compiled[number]) {
+        assert(cpu->code->starts[number] != WM_NONE);
+        level->interpret(wm_code_program(cpu->code, (int)number), cpu->pool, frame, lanes, call, cpu);
+        return;
+    }
+    for (int lane = 0; lane < lanes; lane += level->lanes)
+        cpu->compiled[number](frame + lane);
+}
+
+size_t wm_cpu_code_bytes(const wm_code *code)
+{
+    const size_t numbers = WM_ITEM_COUNT(double, code->pool) + WM_X86_OWN_NUMBERS;
+    const size_t instructions = WM_ITEM_COUNT(wm_instruction, code->instructions);
+    return instructions * (WM_X86_INSTRUCTION_BYTES + WM_X86_SCRATCH_BYTES) + numbers * (WM_X86_NUMBER_BYTES + 4) +
+           4 * (size_t)code->slots + 8192;
+}
+
+wm_status wm_cpu_code_compile(wm_cpu_code *cpu, wm_arena *arena, wm_error *err)
+{
+#ifdef __x86_64__
+    const wm_interpreter *level = WM_SIMD_PICK(cpu->simd, wm_interpreter_ops);
+    if (level->lanes >= 4)
+        return wm_x86_compile(cpu, level, call, arena, err);
+#endif
+    return WM_OK;
+}

@@ -1,0 +1,67 @@
+#include "compute/formula/code/cuda_source.h"
+
+#include <assert.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#define NAME_OF(name, ...) #name,
+static const char *const names[] = {WM_EACH_ARITHMETIC_OP(NAME_OF) WM_EACH_LIBRARY_OP(NAME_OF)};
+
+void wm_buffer_format(wm_buffer *text, const char *format, ...)
+{
+    char line[200];
+    va_list arguments;
+    va_start(arguments, format);
+    const int size = vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    assert((size_t)size < sizeof line);
+    wm_buffer_append(text, line, (size_t)size);
+}
+
+static void write_place(wm_buffer *text, const wm_code *code, uint32_t place)
+{
+    const uint32_t index = place & ~WM_POOLED;
+    if (!(place & WM_POOLED)) {
+        wm_buffer_format(text, place < code->named_slots ? "frame[%u]" : "t%u", place);
+        return;
+    }
+    /* The compiler turns truths into predicates only if it can see which numbers are 0 and 1. */
+    const double number = WM_ITEMS(double, code->pool)[index];
+    const bool is_truth = index >= code->uniforms && (number == 0 || number == 1);
+    if (index < WM_KERNEL_POOL && !is_truth)
+        wm_buffer_format(text, "pool[%u]", index);
+    else
+        wm_buffer_format(text, "wm_real_of_bits(%lluULL)", wm_bits_of_real(number));
+}
+
+static void write_program(wm_buffer *text, const wm_code *code, int number)
+{
+    const wm_instruction *program = wm_code_program(code, number);
+    for (uint32_t slot = code->named_slots; slot < code->slots; slot++)
+        wm_buffer_format(text, "    [[maybe_unused]] double t%u;\n", slot);
+    for (const wm_instruction *at = program; at->op != WM_OP_RETURN; at++) {
+        assert(at->op < WM_OP_CALL);
+        wm_buffer_text(text, "    ");
+        write_place(text, code, at->result);
+        wm_buffer_format(text, " = wm_op_%s(", names[at->op]);
+        for (int i = 0; i < 3; i++) {
+            if (i < wm_op_operands((int)at->op))
+                write_place(text, code, at->operands[i]);
+            else
+                wm_buffer_text(text, "0");
+            wm_buffer_text(text, i < 2 ? ", " : ");\n");
+        }
+    }
+}
+
+void wm_write_cuda_programs(wm_buffer *text, const wm_code *code)
+{
+    wm_buffer_text(text, "#include \"compute/formula/ops.h\"\n");
+    for (int number = 0; number < WM_MOST_PROGRAMS; number++) {
+        wm_buffer_format(text, "__device__ __forceinline__ void wm_program_%d(double *frame, const double *pool)\n{\n",
+                         number);
+        if (code->starts[number] != WM_NONE)
+            write_program(text, code, number);
+        wm_buffer_text(text, "}\n");
+    }
+}

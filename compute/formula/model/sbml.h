@@ -1,0 +1,6 @@
+/* Reading SBML. libSBML can be neither interrupted nor metered, so it runs in a child process. */
+#pragma once
+
+#include "compute/formula/model/model.h"
+
+wm_status wm_sbml_read(wm_model *model, wm_span text, wm_poller *poller, wm_error *err);

@@ -1,0 +1,151 @@
+/* One thread's lanes. Each program runs for a whole frame and leaves alone the lanes that did not want it, so which
+ * sets share a frame changes only the time that they take. */
+#include "compute/core/clock.h"
+#include "compute/cpu/simd.h"
+#include "compute/cpu/subnormals.h"
+#include "compute/integrator/ensemble_cpu.h"
+#include "compute/integrator/lane.h"
+#include "compute/integrator/sparse_lu.h"
+
+/* Operations between looks at the clock. */
+static const double UNTIMED_OPERATIONS = 2e5;
+
+#define BIT(program) (1U << (program))
+enum { BETWEEN_STEPS = BIT(WM_ODE_IDLE) | BIT(WM_ODE_EXPLICIT) | BIT(WM_ODE_IMPLICIT) };
+
+typedef struct {
+    wm_ensemble_slice *slice;
+    const wm_ode_layout *at;
+    wm_ode_job job;
+    bool has_more; /* sets to take */
+} worker;
+
+WM_INLINE wm_ode_lane lane_of(const worker *w, double *frame, int index)
+{
+    return (wm_ode_lane){frame + index, WM_FRAME_LANES, w->at, &w->job};
+}
+
+/* A bit for each lane that wants the program. */
+WM_INLINE unsigned lanes_wanting(const double *frame, int program)
+{
+    const double *wants = frame + WM_AT_WANT * WM_FRAME_LANES;
+#if WM_LANES == 8
+    return _mm512_cmp_pd_mask(WM_VEC_AT(wants), _mm512_set1_pd(program), _CMP_EQ_OQ);
+#else
+    unsigned lanes = 0;
+    for (int index = 0; index < WM_FRAME_LANES; index++)
+        lanes |= (unsigned)(wants[index] == program) << index;
+    return lanes;
+#endif
+}
+
+/* A bit for each program that some lane wants. */
+WM_INLINE unsigned programs_wanted(const double *frame)
+{
+    unsigned programs = 0;
+#pragma omp simd reduction(| : programs)
+    for (int index = 0; index < WM_FRAME_LANES; index++)
+        programs |= BIT((int)frame[WM_AT_WANT * WM_FRAME_LANES + index]);
+    return programs;
+}
+
+static void run(const worker *w, int program, double *frame, unsigned lanes)
+{
+    wm_cpu_code_run(&w->slice->code, (uint32_t)program, frame, 32 - __builtin_clz(lanes));
+}
+
+/* Returns the programs that are then wanted. */
+static unsigned come_to_steps(const worker *w, double *frame)
+{
+    unsigned programs = programs_wanted(frame);
+    for (; programs & ~BETWEEN_STEPS; programs = programs_wanted(frame)) {
+        const int program = __builtin_ctz(programs & ~BETWEEN_STEPS);
+        unsigned lanes = lanes_wanting(frame, program);
+        if (program != WM_ODE_REVIEW)
+            run(w, program, frame, lanes);
+        for (; lanes; lanes &= lanes - 1)
+            wm_lane_after(lane_of(w, frame, __builtin_ctz(lanes)), program);
+    }
+    return programs;
+}
+
+static void fill_idle_lanes(worker *w, double *frame)
+{
+    wm_ensemble_slice *s = w->slice;
+    for (unsigned lanes = lanes_wanting(frame, WM_ODE_IDLE); lanes && w->has_more; lanes &= lanes - 1) {
+        const wm_ode_lane lane = lane_of(w, frame, __builtin_ctz(lanes));
+        const bool may_resume = __atomic_load_n(&s->resumed, __ATOMIC_RELAXED) < s->waiting.count;
+        const size_t parked = may_resume ? __atomic_fetch_add(&s->resumed, 1, __ATOMIC_RELAXED) : s->waiting.count;
+        if (parked >= s->waiting.count)
+            w->has_more = wm_lane_take_set(lane);
+        for (int slot = 0; parked < s->waiting.count && slot < w->at->scratch; slot++)
+            WM_SLOT(slot) = s->waiting.slots[parked * (size_t)w->at->scratch + (size_t)slot];
+    }
+}
+
+/* Returns whether any lane has a set. The lanes are left between steps. */
+static bool take_step(worker *w, double *frame)
+{
+    unsigned programs = come_to_steps(w, frame);
+    if ((programs & BIT(WM_ODE_IDLE)) && w->has_more) {
+        fill_idle_lanes(w, frame);
+        programs = come_to_steps(w, frame);
+    }
+    if (programs & BIT(WM_ODE_EXPLICIT))
+        run(w, WM_ODE_EXPLICIT, frame, lanes_wanting(frame, WM_ODE_EXPLICIT));
+    if ((programs & BIT(WM_ODE_IMPLICIT)) &&
+        (!(programs & BIT(WM_ODE_EXPLICIT)) || (come_to_steps(w, frame) & BIT(WM_ODE_IMPLICIT))))
+        run(w, WM_ODE_IMPLICIT, frame, lanes_wanting(frame, WM_ODE_IMPLICIT));
+    return programs != BIT(WM_ODE_IDLE) || w->has_more;
+}
+
+static void park(const worker *w, double *frame)
+{
+    wm_parked_sets *left = &w->slice->left;
+    come_to_steps(w, frame);
+    for (int index = 0; index < WM_FRAME_LANES; index++) {
+        const wm_ode_lane lane = lane_of(w, frame, index);
+        if (WM_SLOT(WM_AT_WANT) == WM_ODE_IDLE)
+            continue;
+        double *to = left->slots + __atomic_fetch_add(&left->count, 1, __ATOMIC_RELAXED) * (size_t)w->at->scratch;
+        for (int slot = 0; slot < w->at->scratch; slot++)
+            to[slot] = WM_SLOT(slot);
+        WM_SLOT(WM_AT_WANT) = WM_ODE_IDLE;
+    }
+}
+
+static void work(void *context, size_t index, int thread)
+{
+    wm_ensemble_slice *s = context;
+    const wm_ode_plan *plan = s->ensemble->plan;
+    const size_t count = s->size.cpu_frames_each, doubles = (size_t)plan->code->slots * WM_FRAME_LANES;
+    double *frames = s->frames + index * count * doubles;
+    worker w = {s, &plan->layout, s->ensemble->job, true};
+    const int untimed = 1 + (int)(UNTIMED_OPERATIONS / (plan->step_operations + 1000));
+    const unsigned mode = wm_subnormals_flush();
+    for (bool is_busy = true; is_busy; is_busy &= wm_clock_s() < s->until_s && !wm_run_stopping(s->run)) {
+        for (int turn = 0; turn < untimed && is_busy; turn++) {
+            is_busy = false;
+            for (size_t i = 0; i < count; i++)
+                is_busy |= take_step(&w, frames + i * doubles);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        park(&w, frames + i * doubles);
+    wm_float_mode_set(mode);
+}
+
+static void routines(const void *context, uint32_t number, double *frame, int lanes)
+{
+    const wm_ode_plan *plan = context;
+    const wm_lu_pattern pattern = plan->lu;
+    for (int lane = 0; lane < lanes; lane += WM_LANES) {
+        double *matrix = frame + (size_t)plan->layout.matrix * WM_FRAME_LANES + lane;
+        double *vector = frame + (size_t)plan->layout.vector * WM_FRAME_LANES + lane;
+#define ENTRY(e) WM_VEC_AT(matrix + (size_t)(e)*WM_FRAME_LANES)
+#define ITEM(row) WM_VEC_AT(vector + (size_t)(row)*WM_FRAME_LANES)
+        WM_LU_ROUTINE(number, &pattern, ENTRY, ITEM, (wm_vec){0})
+    }
+}
+
+const wm_lane_runner WM_SIMD_NAME(wm_lane_runner_ops) = {work, routines};

@@ -1,0 +1,7 @@
+/* The CUDA source of the kernel for a plan that is not large. */
+#pragma once
+
+#include "compute/integrator/plan.h"
+
+/* It takes a wm_generated_launch, and has a thread for each lane. */
+void wm_ode_write_kernel(wm_buffer *text, const wm_ode_plan *plan);
