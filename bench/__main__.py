@@ -13,6 +13,8 @@ WORKLOADS = {
     "cavity": "cpu.box grids.lid gpu.box gpu.lid devices.cavity",
     "aggregation": "kinetics.stiff kinetics.lengths devices.aggregation",
     "aggregation-rates": "cpu.rates devices.rates",
+    "ode": "models.sweeps models.lorenz models.first_answer ensembles.pollu ensembles.interpreted ensembles.diffrax "
+    "devices.ode",
     "tsp": "routes.proofs routes.tours routes.reach routes.points devices.tsp",
     "sandpile": "sandpile.targets sandpile.directions scale.sandpiles gpu.sandpile devices.sandpile",
     "convolve": "filters.convolve gpu.convolve devices.convolve",
@@ -25,7 +27,7 @@ WORKLOADS = {
     "sharing": "turns.checkpoints turns.pauses",
     "scaling": "cluster.tiny ranks.speedup ranks.costs",
 }
-GPU_MODULES = ("gpu", "devices", "nesting")
+GPU_MODULES = ("gpu", "devices", "nesting", "ensembles")
 
 
 def choose(words: list[str], only: str | None) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 from bench.inputs import SCAN_VALUES, noise, plummer, power_law_offsets
 from bench.measure import Ratio, medians, require_agreement
 from bench.server import Array, Server, to_form, to_npy, warpmill
+from bench.sweeps import POLLU, REPRESSILATOR, Sweep
 
 PEER = "warpmill, every CPU thread"
 SLOW_S = 0.5  # a CPU job that takes longer is timed once
@@ -83,6 +84,14 @@ def aggregation(program: str) -> Iterator[Ratio]:
     long = "monomer=3e-6&k_n=3e-4&k_plus=3e6&k_2=1e2&max_length=1000000&t_end=1e5"
     jobs = amyloid(8), amyloid(1056), ("one set of a million lengths", long, b"", 1e-4)
     return beside_cpu(program, "aggregation", "final", *jobs)
+
+
+def ode(program: str) -> Iterator[Ratio]:
+    def job(sweep: Sweep, sets: int, keep: str) -> Job:
+        return f"{sweep.name}, {sets} sets, keep={keep}", f"t_end={sweep.t_end}&keep={keep}", sweep.body(sets), 1e-9
+
+    jobs = job(POLLU, 1000, "final"), job(POLLU, 1_000_000, "final"), job(REPRESSILATOR, 1_000_000, "summary")
+    return beside_cpu(program, "ode", "final", *jobs)
 
 
 def rates(program: str) -> Iterator[Ratio]:

@@ -27,10 +27,14 @@ def to_npy(array: NDArray[Any]) -> bytes:
     return file.getvalue()
 
 
-def to_form(**arrays: NDArray[Any]) -> bytes:
-    heads = (f'--{BOUNDARY}\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n'.encode() for name in arrays)
-    parts = (head + to_npy(array) + b"\r\n" for head, array in zip(heads, arrays.values(), strict=True))
+def join_form(**files: bytes) -> bytes:
+    heads = (f'--{BOUNDARY}\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n'.encode() for name in files)
+    parts = (head + file + b"\r\n" for head, file in zip(heads, files.values(), strict=True))
     return b"".join(parts) + f"--{BOUNDARY}--\r\n".encode()
+
+
+def to_form(**arrays: NDArray[Any]) -> bytes:
+    return join_form(**{name: to_npy(array) for name, array in arrays.items()})
 
 
 @dataclass

@@ -102,7 +102,7 @@ make_python() {
     [[ ! -e $1/complete ]] || return 0
     local files=("${@:2}")
     python3 -m venv --clear "$1/venv"
-    "$1/venv/bin/pip" install --quiet --no-compile --disable-pip-version-check "${files[@]/#/--requirement=}" >&2
+    "$1/venv/bin/pip" install --quiet --no-compile --prefer-binary --disable-pip-version-check "${files[@]/#/--requirement=}" >&2
     touch "$1/complete"
 }
 

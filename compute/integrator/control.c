@@ -13,6 +13,10 @@ static const double SMALLEST = 1e-290, LARGEST = 1e300;
 /* An error up to this many times the tolerance is still small enough, so a guess gets no blame for it. */
 static const double UNBLAMED = 4;
 
+/* In its first steps a very fast state jumps from 0 to its steady value. Unless a sample shows them, its errors there
+ * count only as far as they outlast the step. */
+static const double SETTLING_STEPS = 6;
+
 /* As shares of the whole time: the longest step where the time drives the model, and the longest across a switch. */
 static const double MOST_DRIVEN_STEP = 1.0 / 64, MOST_SWITCHING_STEP = 1e-4;
 
@@ -97,6 +101,9 @@ static verdict judge(const wm_ode_builder *b, const wm_ode_attempt *a, const wm_
     const wm_expr tolerance = wm_uniform(g, WM_ODE_TOLERANCE), tightened = tightened_tolerance(b);
     verdict v = {WM_ZERO, WM_ZERO, WM_ZERO, excused};
     wm_expr total = WM_ZERO;
+    const wm_expr is_unseen = b->at->has_state_triggers ? WM_ZERO : wm_less(g, a->end, KEPT(DUE));
+    const wm_expr is_settling = wm_and(g, is_unseen, wm_less(g, KEPT(STEPS), NUMBER(SETTLING_STEPS)));
+    const wm_expr inverse_length = wm_div(g, WM_ONE, a->length);
     for (int i = 0; i < b->at->states; i++) {
         const wm_expr size = wm_abs(g, a->start[i]), peak = wm_max(g, size, wm_ode_slot(b, b->at->peak + i));
         wm_ode_put(b, b->at->peak + i, peak); /* any lane's next step would do the same */
@@ -109,7 +116,11 @@ static verdict judge(const wm_ode_builder *b, const wm_ode_attempt *a, const wm_
         const wm_expr of_jump = wm_mul(g, wm_scaled(g, 0.5, a->length), a->spreads[i]);
         const wm_expr error = wm_select(g, a->has_switched, wm_add(g, a->errors[i], of_jump), a->errors[i]);
         if (i < b->at->unscaled) {
-            excused[i] = wm_select(g, wm_less(g, wm_scaled(g, UNBLAMED, allowed), error), error, WM_ZERO);
+            const wm_expr lasting =
+                a->program == WM_ODE_EXPLICIT
+                    ? error
+                    : wm_select(g, is_settling, wm_mul(g, error, wm_mul(g, a->damping[i], inverse_length)), error);
+            excused[i] = wm_select(g, wm_less(g, wm_scaled(g, UNBLAMED, allowed), error), lasting, WM_ZERO);
             allowed = wm_max(g, allowed, wm_mul(g, tolerance, wm_ode_slot(b, b->at->guess + i)));
         }
         const wm_expr weight = wm_unary(g, ROUGH_INVERSE, wm_min(g, allowed, NUMBER(LARGEST))),

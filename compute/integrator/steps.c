@@ -7,6 +7,10 @@
  * error does not add up from step to step, so it counts for less than the step's own. */
 static const double TESTED_THETA = 0.42, INTERPOLANT_WEIGHT = 0.125;
 
+/* Rodas5P's estimate is several times further above its true error than Dormand and Prince's is. This weight makes the
+ * two methods about as accurate at one tolerance. */
+static const double ESTIMATE_WEIGHT = 0.15;
+
 void wm_ode_evaluate(const wm_ode_builder *b, wm_expr time, const wm_expr *states, wm_expr *slopes)
 {
     const int count = b->at->states;
@@ -241,7 +245,7 @@ wm_status wm_ode_write_implicit(wm_ode_builder *b)
         for (int k = 0; k < 3; k++)
             a.curves[i].bend[k] = combine(g, &s, m->bend[k], m->stages, WM_ONE, i);
         a.finish[i] = wm_add(g, a.start[i], a.curves[i].change);
-        a.errors[i] = wm_abs(g, combine(g, &s, m->feed[m->stages], m->stages, WM_ONE, i));
+        a.errors[i] = wm_abs(g, combine(g, &s, m->feed[m->stages], m->stages, wm_constant(g, ESTIMATE_WEIGHT), i));
     }
     if (b->interpolates)
         test_interpolant(&w, &a, &s, inverse_length);
