@@ -3057,6 +3057,10 @@ components:
           properties:
             set: {"description": "the set, from 0", "type": "array", "items": {"type": ["integer", "null"]}}
             time: {"description": "the time", "type": "array", "items": {"type": ["number", "null"]}}
+          additionalProperties:
+            description: "numbers, under a name from the input"
+            type: "array"
+            items: {"type": ["number", "null"]}
         mean:
           description: "over the sets, T by K, if keep is summary"
           type: "array"
@@ -3069,6 +3073,10 @@ components:
           description: "a row for each set, and a column for each name that the model draws"
           type: "object"
           properties: {}
+          additionalProperties:
+            description: "numbers, under a name from the input"
+            type: "array"
+            items: {"type": ["number", "null"]}
         kept:
           description: "the sets that are in the outputs, if on_failure is skip"
           type: "array"

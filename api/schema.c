@@ -134,21 +134,27 @@ static void describe_numbers(wm_tree *tree, cJSON *schema, const wm_field *field
         describe_href(tree, wm_tree_object(tree, choices, NULL));
 }
 
-/* An object of equal lists. Which columns a result has depends on its input. */
-static void describe_table(wm_tree *tree, cJSON *schema, const wm_field *columns)
+static void describe_column(wm_tree *tree, cJSON *list, const wm_field *column)
 {
+    wm_tree_text(tree, list, "description", column->help);
+    wm_tree_text(tree, list, "type", "array");
+    cJSON *types = wm_tree_list(tree, wm_tree_object(tree, list, "items"), "type");
+    wm_tree_text(tree, types, NULL, type_of_column(column));
+    wm_tree_text(tree, types, NULL, "null");
+    if (column->unit)
+        wm_tree_text(tree, list, "x-unit", column->unit);
+}
+
+/* An object of equal lists. Which columns a result has depends on its input. */
+static void describe_table(wm_tree *tree, cJSON *schema, const wm_field *table)
+{
+    static const wm_field other = {.kind = WM_REAL, .help = "numbers, under a name from the input"};
     wm_tree_text(tree, schema, "type", "object");
     cJSON *properties = wm_tree_object(tree, schema, "properties");
-    for (const wm_field *column = columns; column->name; column++) {
-        cJSON *list = wm_tree_object(tree, properties, column->name);
-        wm_tree_text(tree, list, "description", column->help);
-        wm_tree_text(tree, list, "type", "array");
-        cJSON *types = wm_tree_list(tree, wm_tree_object(tree, list, "items"), "type");
-        wm_tree_text(tree, types, NULL, type_of_column(column));
-        wm_tree_text(tree, types, NULL, "null");
-        if (column->unit)
-            wm_tree_text(tree, list, "x-unit", column->unit);
-    }
+    for (const wm_field *column = table->columns; column->name; column++)
+        describe_column(tree, wm_tree_object(tree, properties, column->name), column);
+    if (table->flags & WM_OTHER_COLUMNS)
+        describe_column(tree, wm_tree_object(tree, schema, "additionalProperties"), &other);
 }
 
 /* An object with an array for each member. */
@@ -182,7 +188,7 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
         if (has_href_form(field, use))
             describe_href(tree, wm_tree_object(tree, choices, NULL));
     } else if (field->kind == WM_TABLE) {
-        describe_table(tree, schema, field->columns);
+        describe_table(tree, schema, field);
     } else if (field->kind == WM_TEXTS) {
         wm_tree_text(tree, schema, "type", "array");
         wm_tree_text(tree, wm_tree_object(tree, schema, "items"), "type", "string");
