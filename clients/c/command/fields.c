@@ -98,6 +98,8 @@ static warpmill_status add_field(reader *r, const char *name, const char *value)
     cJSON_DeleteItemFromObjectCaseSensitive(r->example, name);
     if (!*value)
         return report_error(r->call, WARPMILL_BAD_INPUT, "%s: needs a value", name);
+    if (schema_is_long_text(field)) /* never the text itself, which a mistyped file name would be taken for */
+        return add_file_or_href(r, name, value);
     if (schema_takes_index_or_name(field) && *value != '"' && !is_numbers(value))
         return add_name(r, name, value);
     const bool exists = access(value, F_OK) == 0 || strcmp(value, "-") == 0;

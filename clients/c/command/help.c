@@ -114,7 +114,7 @@ static void describe(const cJSON *field, bool required, int column)
     FILE *to = open_memstream(&text, &(size_t){0});
     if (!to)
         return;
-    fprintf(to, "%s%s%s", required ? "required: " : "", cJSON_IsTrue(member(field, "x-main")) ? "the main array: " : "",
+    fprintf(to, "%s%s%s", required ? "required: " : "", cJSON_IsTrue(member(field, "x-main")) ? "the main input: " : "",
             text_of(field, "description"));
     write_notes(to, field);
     if (fclose(to) == 0)
@@ -132,6 +132,8 @@ static int print_flag(const cJSON *field)
         return print_safely(stdout, "  --%s, --no-%s", flag, flag);
     if (schema_takes_index_or_name(field))
         return print_safely(stdout, "  --%s NAME|N", flag);
+    if (schema_is_long_text(field))
+        return print_safely(stdout, "  --%s FILE", flag);
     const bool list = schema_takes(field, "array");
     return print_safely(stdout, "  --%s %s", flag,
                         schema_takes(field, "number")    ? (list ? "X[,X...]" : "X")
@@ -155,7 +157,7 @@ void help_problem(const cJSON *problem)
         describe(field, false, print_safely(stdout, "  %s", field->string));
         help_output_columns(field, INDENT);
     }
-    puts("\nA file given with no flag is the main array. warpmill run --help lists the options.");
+    puts("\nA file given with no flag is the main input. warpmill run --help lists the options.");
     print_safely(stdout, "Try: warpmill run %s --example", name);
     putchar('\n');
 }

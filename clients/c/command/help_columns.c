@@ -85,4 +85,7 @@ void help_output_columns(const cJSON *field, int indent)
         print_wrapped("It is a table. Its columns:", 0, indent);
     cJSON_ArrayForEach (column, columns)
         print_column(column->string, text_of(column, "description"), text_of(column, "x-unit"), NULL, indent);
+    const cJSON *others = member(field, "additionalProperties");
+    if (columns && others)
+        print_column("NAME...", text_of(others, "description"), "", NULL, indent);
 }

@@ -14,6 +14,11 @@ bool schema_takes_index_or_name(const cJSON *field)
     return schema_takes(field, "integer") && schema_takes(field, "string");
 }
 
+bool schema_is_long_text(const cJSON *field)
+{
+    return strcmp(text_of(field, "contentMediaType"), "text/plain") == 0;
+}
+
 bool has_text(const cJSON *list, const char *text)
 {
     const cJSON *item = NULL;
