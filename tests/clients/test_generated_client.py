@@ -1,12 +1,14 @@
 """A client generated from openapi.yaml works, so the description is true."""
 
 import importlib
+import io
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from ode_models import CHAIN, chain_at
 from rig import ROOT, TOKEN, TRIANGLE, saddle
 
 
@@ -39,6 +41,15 @@ def test_a_generated_client_submits_polls_and_reads(generated):
         job = call("run.run_poisson", body=models.PoissonForm(source=types.File(file, "charge.npy")), wait=30)
     assert np.load(call("jobs.get_array", job.id, "grid", models.GetArrayFormat.NPY).payload).shape == (96, 128)
     assert call("run.run_tsp", body=models.TspInput()).field == "distances"
+
+
+def test_a_generated_client_sends_a_model_and_reads_its_columns(generated):
+    call, models, types = generated
+    job = call("run.run_ode", body=models.OdeInput(model=CHAIN, t_end=2, samples=3), wait=30)
+    series = models.OdeOutput.from_dict(call("jobs.get_result", job.id).to_dict()).series
+    assert series.time == [0, 1, 2] and series["PX"] == pytest.approx(chain_at([0, 1, 2])[:, 0], abs=1e-4)
+    form = models.OdeForm(model=types.File(io.BytesIO(CHAIN.encode()), "chain.txt"), t_end=2)
+    assert call("run.run_ode", body=form, wait=30).result["names"] == ["PX", "PY"]
 
 
 def test_a_generated_client_stores_chains_and_cleans_up(generated):

@@ -140,8 +140,9 @@ class Client:
         `fields` are the problem's, and the job options device, priority, timeout, label, keep_for, header, decimal and
         rename. An array is anything that NumPy can make one of, a file's path, or a file's bytes. A table is a
         DataFrame, a list of dicts or a dict of lists. Either may also be on the server: uploaded `Data`, a `Job`, one
-        of its outputs, or an href. `data` is the problem's main input, or a dict of fields. Submitting the same fields
-        under the same `key`, even from another process, gives the same job.
+        of its outputs, or an href. A model is its text as a str, or a file as a Path or bytes. `data` is the problem's
+        main input, or a dict of fields. Submitting the same fields under the same `key`, even from another process,
+        gives the same job.
         """
         return self._start(problem, data, fields, key, 0)
 

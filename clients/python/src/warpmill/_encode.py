@@ -14,7 +14,7 @@ from ._body import Body, Piece
 from ._data import Data, Original
 from ._errors import InvalidInput, invalid
 from ._href import href_of
-from ._pieces import columns_pieces, frame_pieces, is_file, value_pieces
+from ._pieces import columns_pieces, frame_pieces, is_file, text_pieces, value_pieces
 from ._problem import Problem
 
 # Those that mark a dict as fields. `label` and `keep_for` do not, since a table may well have a column "label".
@@ -62,7 +62,7 @@ def _query_text(problem: Problem, name: str, value: object) -> str | None:
         return json.dumps(value) if isinstance(value, str) else f"[{text}]"
     if schema.get("type") == ["string", "array"] and isinstance(value, list | tuple | set | frozenset | np.ndarray):
         return text or json.dumps([str(word) for word in (sorted(value) if isinstance(value, Set) else value)])
-    return None if isinstance(value, str) and problem.takes_array(name) else text
+    return None if isinstance(value, str) and (problem.takes_array(name) or problem.takes_long_text(name)) else text
 
 
 def _labelled_part(value: object) -> object:
@@ -91,6 +91,8 @@ def _content(
         return [original.href.encode()], original
     if href := href_of(value):
         return [href.encode()], None
+    if isinstance(value, str) and problem.takes_long_text(name):
+        return text_pieces(name, value), None
     if _frames.is_frame(value):
         return frame_pieces(name, value, setting, header), None
     if other_columns and isinstance(value, np.ndarray) and value.dtype.names:
@@ -121,8 +123,9 @@ def encode(problem: Problem, data: object, fields: Mapping[str, object], key: st
     contents = {name: _content(problem, name, value, query, inputs) for name, value in in_body.items()}
 
     main = problem.main_input or "the request"
-    # The server would try a bare object as the request's fields.
-    is_bare = data is not None and not contents and (href_of(data) or not isinstance(data, Mapping))
+    # The server would try a bare object as the request's fields, and a bare text that begins with seed=1 as a form.
+    needs_name = isinstance(data, Mapping) or (isinstance(data, str) and problem.takes_long_text(main))
+    is_bare = data is not None and not contents and (href_of(data) or not needs_name)
     if data is not None:
         if problem.main_input is None and (href_of(data) or not is_bare):
             raise InvalidInput(f"{problem.name} has no main input; name each field", "invalid_input")

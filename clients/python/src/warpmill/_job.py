@@ -244,9 +244,10 @@ class Job(OnServer):
         return self._transport.call("GET", self._output_path(name, "npy"), _read_array)
 
     def _fetch_table(self, name: str) -> dict[str, Any]:
-        schemas = self._catalog[self.problem].output["properties"][name]["properties"]
+        table = self._catalog[self.problem].output["properties"][name]
+        declared, other = table["properties"], table.get("additionalProperties")
         columns = self._transport.call("GET", self._output_path(name, "json"), read_json)
-        return {column: _column(cells, schemas[column]) for column, cells in columns.items()}
+        return {column: _column(cells, declared.get(column, other)) for column, cells in columns.items()}
 
     def _default_output(self, extension: str) -> str:
         arrays, tables = self.document["arrays"], self.document["tables"]

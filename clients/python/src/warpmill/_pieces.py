@@ -134,6 +134,18 @@ def frame_pieces(name: str, frame: Any, setting: _frames.Setting, header: object
     return [_frames.as_csv(frame, setting)]
 
 
+def text_pieces(name: str, text: str) -> list[Piece]:
+    """For a field that takes a long text. A str is never opened as a path, since it may come from a stranger."""
+    if not text.strip():
+        raise invalid(name, "is empty")
+    if re.fullmatch(r"[^\n=;<>]+\.[A-Za-z]\w*", text):
+        raise invalid(name, f"a str is the text itself; for the file, give pathlib.Path({text!r})")
+    try:
+        return [text.encode()]
+    except UnicodeEncodeError as cause:
+        raise invalid(name, f"is not Unicode text: {cause}") from None
+
+
 def value_pieces(name: str, value: Any, may_be_table: bool) -> list[Piece]:
     """Anything but a frame or an href. `name` is what an error blames."""
     if isinstance(value, str) and re.match(r"\w+://", value):

@@ -37,6 +37,8 @@ def _describe_table(field: dict[str, Any]) -> list[str]:
         columns = {column["name"]: column for column in field["x-columns"]}
     else:
         heading, columns = "It is a table. Its columns:", field.get("properties", {})
+        if "properties" in field and "additionalProperties" in field:
+            columns = columns | {"NAME...": field["additionalProperties"]}
     lines = [_describe_column(name, column) for name, column in columns.items()]
     return [_INDENT + heading, *lines] if lines else []
 
@@ -70,6 +72,10 @@ class Problem:
     def takes_array(self, name: str) -> bool:
         field = self.input["properties"].get(name, {})
         return any(form.get("type") == "array" for form in field.get("anyOf", [field]))
+
+    def takes_long_text(self, name: str) -> bool:
+        """Whether the field is a text that may be a whole file, as ode's `model` is."""
+        return bool(self.input["properties"].get(name, {}).get("contentMediaType") == "text/plain")
 
     def __str__(self) -> str:
         lines = [f"{self.name}: {self.summary}"]
