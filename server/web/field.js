@@ -3,6 +3,7 @@
 import { messageOf } from "./api.js";
 import { inputColumns } from "./columns.js";
 import { brief, button, element, size } from "./dom.js";
+import { Editor } from "./editor.js";
 
 /** @typedef {import("./api.js").Field} Field @typedef {import("./sources.js").Source} Source */
 
@@ -60,6 +61,8 @@ export class FormField {
     this.name = name;
     this.schema = schema;
     this.isArray = takes(schema, "array") && !["number", "integer", "string"].some((type) => takes(schema, type));
+    const isLongText = schema.contentMediaType === "text/plain";
+    this.takesFile = this.isArray || isLongText;
     /** @type {File | null} */
     this.file = null;
     /** @type {Source | null} */
@@ -74,10 +77,11 @@ export class FormField {
     this.onChange = onChange;
 
     const id = `field-${name}`;
-    this.control = this.isArray ? element("textarea", { rows: "1" }) : scalarControl(schema);
+    this.control = this.takesFile ? element("textarea", { rows: "1" }) : scalarControl(schema);
     const plain = { id, autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
     this.control.setAttribute("aria-describedby", `${id}-help`);
     for (const [attribute, value] of Object.entries(plain)) this.control.setAttribute(attribute, value);
+    this.editor = isLongText ? new Editor(/** @type {HTMLTextAreaElement} */ (this.control)) : null;
     this.control.addEventListener("input", () => {
       this.isExample = false;
       this.changed();
@@ -91,20 +95,21 @@ export class FormField {
       "aria-label": `From the server, for ${name}`,
       "aria-expanded": "false",
     });
-    const below = [this.sources, this.control, this.chosen, help, inputColumns(schema)];
-    this.node = this.isArray
-      ? element("div", { class: "field array" }, this.arrayHeading(label), ...below)
+    const entry = this.editor ? [this.editor.frame, this.chosen, this.editor.message] : [this.control, this.chosen];
+    const below = [this.sources, ...entry, help, inputColumns(schema)];
+    this.node = this.takesFile
+      ? element("div", { class: "field array" }, this.fileHeading(label), ...below)
       : element("div", { class: "field" }, label, this.control, help);
   }
 
   /** @param {HTMLElement} label */
-  arrayHeading(label) {
+  fileHeading(label) {
     const picker = element("input", { type: "file", id: `file-${this.name}`, hidden: "" });
     picker.addEventListener("change", () => {
       if (picker.files?.[0]) this.onFile(picker.files[0]);
       picker.value = "";
     });
-    const pasted = this.schema["x-columns"] ? "a table" : "numbers";
+    const pasted = this.editor ? "text" : this.schema["x-columns"] ? "a table" : "numbers";
     this.control.setAttribute("placeholder", `Drop a file, or paste ${pasted}`);
     const choose = button("Choose file", () => picker.click(), { "aria-label": `Choose file for ${this.name}` });
     return element("div", { class: "row" }, label, choose, this.schema["x-href"] ? this.opener : "", picker);
@@ -129,10 +134,13 @@ export class FormField {
     }
   }
 
-  /** Empty if the field is left out. Pasted cells keep their leading tab, which may be a table's empty corner. */
+  /**
+   * Empty if the field is left out. Pasted cells keep their leading tab, which may be a table's empty corner, and a
+   * long text keeps its blank lines, which a refusal counts.
+   */
   get text() {
     if (this.source) return this.source.href;
-    return this.isArray && this.control.value.trim() ? this.control.value : this.control.value.trim();
+    return this.takesFile && this.control.value.trim() ? this.control.value : this.control.value.trim();
   }
 
   /**
@@ -146,6 +154,7 @@ export class FormField {
     if (this.control instanceof HTMLSelectElement && ![...this.control.options].some((each) => each.value === text))
       this.control.append(element("option", {}, text)); // kept, for the server to refuse by name
     this.control.value = text;
+    this.control.scrollTo(0, 0);
     this.showChosen(this.file && { name: this.file.name, note: size(this.file.size) });
   }
 
@@ -176,13 +185,15 @@ export class FormField {
 
   changed() {
     this.mark(false);
-    if (this.control instanceof HTMLTextAreaElement) this.control.rows = this.control.value.split("\n", 6).length;
+    if (this.editor) this.editor.refresh();
+    else if (this.control instanceof HTMLTextAreaElement) this.control.rows = this.control.value.split("\n", 6).length;
     this.onChange();
   }
 
   /** @param {boolean} invalid */
   mark(invalid) {
     for (const node of [this.control, this.chosen]) node.setAttribute("aria-invalid", String(invalid));
+    if (!invalid) this.editor?.clearRefusal();
   }
 
   focus() {

@@ -5,6 +5,7 @@ import { element, part, setText } from "./dom.js";
 import { FormField } from "./field.js";
 import { asCurl, describe, submit } from "./request.js";
 import { listSources } from "./sources.js";
+import { editableText } from "./text_file.js";
 
 /** @typedef {import("./api.js").Problem} Problem */
 
@@ -85,10 +86,11 @@ async function readAsRequest(file) {
 const unknownIn = (body) => Object.keys(body).filter((name) => !fields().some((field) => field.name === name));
 
 /**
- * R writes a value that is left out as {}, and a job's `input` has an array's shape in its place.
+ * R writes a value that is left out as {}, and a job's `input` has only the size of an array or a long text.
  * @param {any} value
  */
-const isLeftOut = (value) => value?.constructor === Object && ("shape" in value || !Object.keys(value).length);
+const isLeftOut = (value) =>
+  value?.constructor === Object && ("shape" in value || typeof value.lines === "number" || !Object.keys(value).length);
 
 /** @param {File} file @param {Record<string, unknown>} body */
 function fillFrom(file, body) {
@@ -98,9 +100,13 @@ function fillFrom(file, body) {
   tell(`Filled from ${file.name}.`);
 }
 
-/** The example's values would otherwise be applied, unasked, to the user's own data. */
-function clearExamples() {
-  const examples = fields().filter((field) => field.isExample && field.text);
+/**
+ * The example's values would otherwise be applied, unasked, to the user's own data. A table whose columns the user
+ * names is no such data: it varies what the other fields say, so they stay.
+ * @param {FormField} filled
+ */
+function clearExamples(filled) {
+  const examples = filled.schema["x-other-columns"] ? [] : fields().filter((field) => field.isExample && field.text);
   for (const field of examples) field.set(undefined);
   tell(examples.length ? "The example's values were cleared." : "");
 }
@@ -108,14 +114,16 @@ function clearExamples() {
 /** @param {File} file @param {FormField | undefined} target */
 async function takeFile(file, target) {
   const [owner, body] = [problem, await readAsRequest(file)];
+  const text = target?.editor ? await editableText(file) : null;
   if (owner !== problem) return;
   // GeoJSON, a router's reply and a table by columns are JSON objects too.
   const mayBeTable = body && target?.schema["x-columns"] && unknownIn(body).length > 0;
   if (body && !mayBeTable) return fillFrom(file, body);
   if (!target) return complain(`${problem?.name} takes no array; drop a JSON file of its fields.`);
   if (file.size === 0) return complain(`${file.name} is empty.`);
-  target.set(file);
-  clearExamples();
+  target.set(text ?? file);
+  clearExamples(target);
+  if (text !== null) tell(`Opened ${file.name}. ${part("form-note").textContent}`);
 }
 
 /** @param {Problem} about */
@@ -126,7 +134,7 @@ function makeFields({ input }) {
     field.listSources = listSources;
     field.onSource = (source) => {
       field.setSource(source);
-      clearExamples();
+      clearExamples(field);
     };
     return field;
   });
@@ -151,12 +159,13 @@ async function choose(name) {
 
 /** @param {unknown} fault */
 function showFault(fault) {
-  complain(messageOf(fault));
   const blamed = [...fields(), ...options].find((field) => fault instanceof Refusal && field.name === fault.field);
+  complain(blamed?.editor ? "" : messageOf(fault));
   const advisesAnOption = options.some(({ name }) => messageOf(fault).includes(`option ${name}`));
   if (advisesAnOption) part("options").closest("details")?.setAttribute("open", "");
   blamed?.mark(true);
   blamed?.focus();
+  blamed?.editor?.showRefusal(messageOf(fault));
 }
 
 /** @param {(id: string) => void} onJob */
@@ -185,11 +194,20 @@ async function copyCurl() {
   }
 }
 
-/** A file goes to the array that it is dropped on, and from anywhere else to the main input. */
+/**
+ * A table is never meant to replace the text in an editor, so it goes to a field that takes one.
+ * @param {File} file @param {FormField | undefined} aimedAt
+ */
+function fieldFor(file, aimedAt) {
+  const isMisplaced = aimedAt?.editor && /\.(csv|tsv|npz)(\.gz)?$/i.test(file.name);
+  return (isMisplaced && fields().find((field) => field.schema["x-columns"])) || aimedAt;
+}
+
+/** A file goes to the field that it is dropped on, and from anywhere else to the main input. */
 function acceptDrops() {
   /** @param {DragEvent} event */
   const aim = (event) => {
-    const under = fields().find((field) => field.isArray && field.node.contains(/** @type {Node} */ (event.target)));
+    const under = fields().find((field) => field.takesFile && field.node.contains(/** @type {Node} */ (event.target)));
     const target = under ?? mainField();
     for (const field of fields()) field.node.classList.toggle("target", event.type === "dragover" && field === target);
     return target;
@@ -201,7 +219,7 @@ function acceptDrops() {
       const [target, files] = [aim(event), event.dataTransfer.files];
       if (type !== "drop" || !problem) return;
       if (files.length > 1) complain("Drop one file at a time, each on its own field.");
-      else takeFile(files[0], target);
+      else takeFile(files[0], fieldFor(files[0], target));
     });
 }
 

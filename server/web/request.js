@@ -13,8 +13,8 @@ import { isJson, takes, takesIndexOrName } from "./field.js";
  * @param {FormField} field
  */
 function jsonOf(field) {
+  if (field.source || field.editor) return JSON.stringify(field.text);
   const text = field.text.trim();
-  if (field.source) return JSON.stringify(text);
   if (!takes(field.schema, "string")) return isJson(text) ? text.replace(/\s*\n\s*/g, " ") : null;
   const isIndexOrQuoted = takesIndexOrName(field.schema) && /^[\d"]/.test(text);
   const isList = takes(field.schema, "array") && text.startsWith("[");

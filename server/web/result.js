@@ -42,6 +42,18 @@ function readable({ result = {}, arrays = {}, tables = {} }) {
   return [...entries.filter(([name]) => !arrays[name] && !tables[name]), ...vectors];
 }
 
+/**
+ * A job keeps only the size of an array or a long text.
+ * @param {Job} job
+ * @returns {[string, unknown][]}
+ */
+function inputOf({ input }) {
+  return Object.entries(input).map(([name, value]) => {
+    if (value?.lines !== undefined) return [name, `${value.lines} line${value.lines === 1 ? "" : "s"}`];
+    return [name, value?.shape?.join(" × ") ?? value];
+  });
+}
+
 /** @param {Job} job */
 function warningList({ warnings = [] }) {
   const items = warnings.map(({ detail }) => element("li", {}, element("strong", {}, "Warning: "), detail));
@@ -108,9 +120,6 @@ export function resultView(job, schema, signal) {
   const main = arrays.find(([, about]) => about.main) ?? arrays[0];
   if (main) tryDrawing(main[0]);
 
-  const input = Object.entries(job.input).map(
-    ([name, value]) => /** @type {[string, unknown]} */ ([name, value?.shape?.join(" × ") ?? value]),
-  );
   const whole = downloadLink(results, "result.json", "Download the whole result as JSON");
   return [
     warningList(job),
@@ -122,6 +131,6 @@ export function resultView(job, schema, signal) {
     element("p", { class: "note" }, arrays.length > 1 ? "Choose a name to draw it. " : "", whole),
     element("p", { class: "note" }, "To use an output in the next job, press “From the server” beside a field."),
     ...Object.entries(job.tables ?? {}).map(([name, about]) => tableView(job, name, about, schema[name], signal)),
-    element("details", {}, element("summary", {}, "Input, as the server read it"), figures(input)),
+    element("details", {}, element("summary", {}, "Input, as the server read it"), figures(inputOf(job))),
   ];
 }
