@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 # A keyword outside these is refused, since it may be a limit that nothing here would compare.
 _KEYWORDS = {
     *("type", "anyOf", "items", "properties", "additionalProperties", "required", "enum", "format", "description"),
-    *("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "minLength", "maxLength"),
+    *("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "minLength", "maxLength", "contentMediaType"),
     *("default", "x-default", "x-unit", "x-main", "x-columns", "x-other-columns", "x-formats", "x-href"),
 }
 
@@ -53,7 +53,8 @@ def _forms(schema: Any) -> Iterator[tuple[str, Any]]:
 
 def _meaning(schema: Any) -> Description:
     default = schema.get("default", schema.get("x-default"))
-    return present({"default": default, "unit": schema.get("x-unit"), "is main": schema.get("x-main")})
+    about = {"default": default, "unit": schema.get("x-unit"), "is main": schema.get("x-main")}
+    return present(about | {"media type": schema.get("contentMediaType")})  # clients read such a text from a file
 
 
 def _limits(form: Any) -> Description:

@@ -54,6 +54,7 @@ components:
         steps: {type: integer, x-default: 0, x-unit: s}
         mode: {type: string, enum: [wrap, mirror]}
         name: {type: string, maxLength: 8}
+        model: {type: string, contentMediaType: text/plain}
     Job:
       type: object
       required: [id]
@@ -75,6 +76,7 @@ components:
         ("maximum: 9", "maximum: 8", "field grid > as array of number > at most"),
         ("maximum: 9", "exclusiveMaximum: 9", "at most"),
         ("maxLength: 8", "maxLength: 7", "field name > as string > at most"),
+        (", contentMediaType: text/plain", "", "media type"),
         ("{type: integer,", "{type: integer, minimum: 0,", "at least: is a new demand"),
         ("[{type: number}, ", "[", "field grid > as number: is gone"),
         ("type: number, minimum", "type: integer, minimum", "as number: is gone"),
