@@ -180,6 +180,23 @@ static wm_expr uncancelled_size(const wm_subgraph *part, wm_dag *g, uint32_t ind
     }
     case WM_OP_DIVIDE:
         return part->images[a] == WM_NONE ? WM_NONE : wm_div(g, part->images[a], wm_abs(g, part->origins[b]));
+    case WM_OP_MIN:
+    case WM_OP_MAX: {
+        const wm_expr is_first =
+            wm_less(g, part->origins[node.op == WM_OP_MIN ? a : b], part->origins[node.op == WM_OP_MIN ? b : a]);
+        const bool cancels = part->images[a] != WM_NONE || part->images[b] != WM_NONE;
+        return cancels ? wm_select(g, is_first, size_of(part, g, a), size_of(part, g, b)) : WM_NONE;
+    }
+    case WM_OP_SQRT:
+    case WM_OP_POWER:
+    case WM_OP_TANH:
+    case WM_OP_ATAN:
+    case WM_OP_SINH: { /* near 0, these keep about the relative error of their operand */
+        if (part->images[a] == WM_NONE)
+            return WM_NONE;
+        const wm_expr growth = wm_min(g, wm_div(g, part->images[a], wm_abs(g, part->origins[a])), wm_constant(g, 1e15));
+        return wm_mul(g, wm_abs(g, part->origins[index]), growth);
+    }
     case WM_OP_SELECT: {
         const wm_expr then = size_of(part, g, b);
         return wm_select(g, part->origins[a], then, size_of(part, g, node.operands[2]));

@@ -5,7 +5,7 @@
 #include <float.h>
 
 /* Errors add up, so after about this many steps of the typical length the tolerance falls as one over the count. */
-static const double UNTIGHTENED_TIME = 16, MOST_TIGHTENING = 1e-4, LEAST_TOLERANCE = 1e-14;
+static const double UNTIGHTENED_TIME = 12, MOST_TIGHTENING = 1e-4, LEAST_TOLERANCE = 1e-14;
 
 static const double ROUNDING = 16 * DBL_EPSILON; /* of a slope, as a share of its terms */
 static const double SMALLEST = 1e-290, LARGEST = 1e300;
@@ -71,6 +71,26 @@ void wm_ode_attempt_evaluate(const wm_ode_builder *b, wm_ode_attempt *attempt, d
         wm_or(g, attempt->has_switched, wm_less(g, WM_ZERO, wm_abs(g, wm_sub(g, slopes[count], first[count]))));
     for (int i = 0; i < count; i++)
         attempt->spreads[i] = wm_max(g, wm_abs(g, wm_sub(g, slopes[i], first[i])), attempt->spreads[i]);
+}
+
+/* A method's stages can fall on both sides of a switch in a way that never gets past it. Euler's step does. */
+void wm_ode_attempt_finish(const wm_ode_builder *b, wm_ode_attempt *attempt)
+{
+    wm_dag *g = b->dag;
+    attempt->is_euler = attempt->has_switched;
+    for (int i = 0; i < b->at->states; i++) {
+        wm_ode_interpolant *curve = &attempt->curves[i];
+        curve->change =
+            wm_select(g, attempt->is_euler, wm_mul(g, attempt->length, attempt->start_slopes[i]), curve->change);
+        attempt->finish[i] = wm_add(g, curve->origin, curve->change);
+    }
+    wm_ode_attempt_evaluate(b, attempt, 1, attempt->finish, attempt->finish_slopes);
+}
+
+void wm_ode_attempt_bend(const wm_ode_builder *b, wm_ode_attempt *attempt, int state, const wm_expr *bend)
+{
+    for (int k = 0; k < 3; k++)
+        attempt->curves[state].bend[k] = wm_select(b->dag, attempt->is_euler, WM_ZERO, bend[k]);
 }
 
 typedef struct {
@@ -233,7 +253,7 @@ wm_status wm_ode_attempt_end(const wm_ode_builder *b, const wm_ode_attempt *atte
         wm_at_most(g, a->length, wm_add(g, wm_scaled(g, 16 * DBL_EPSILON, wm_abs(g, a->time)), NUMBER(1e-250)));
     const wm_expr stalls = wm_select(g, is_stalled, wm_add(g, KEPT(STALLS), WM_ONE), WM_ZERO);
     wm_expr needs_review = wm_and(g, accepts, wm_at_most(g, wm_min(g, KEPT(DUE), KEPT(STOP)), a->end));
-    needs_review = wm_or(g, needs_review, wm_less(g, NUMBER(WM_ODE_MOST_STALLS), stalls));
+    needs_review = wm_or(g, needs_review, wm_less(g, NUMBER(WM_ODE_REVIEWED_STALLS), stalls));
     if (at->method == WM_ODE_AUTO)
         needs_review = wm_or(g, needs_review, vote(b, a, &v, accepts));
     if (at->has_state_triggers)

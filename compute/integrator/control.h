@@ -20,6 +20,7 @@ typedef struct {
     wm_expr fastest_rate; /* implicit: the largest entry on the Jacobian's diagonal */
 
     wm_expr has_switched; /* a condition on the states changed at some stage */
+    wm_expr is_euler;     /* so Euler's step is taken in place of the method's */
     wm_expr *spreads;     /* the most that each slope has differed from its first */
 } wm_ode_attempt;
 
@@ -28,6 +29,12 @@ wm_status wm_ode_attempt_begin(const wm_ode_builder *b, int program, wm_ode_atte
 /* The slopes at a stage, after the share `theta` of the step. */
 void wm_ode_attempt_evaluate(const wm_ode_builder *b, wm_ode_attempt *attempt, double theta, const wm_expr *states,
                              wm_expr *slopes);
+
+/* Once each curve has its origin and its change: computes the end of the step, and the slopes there. */
+void wm_ode_attempt_finish(const wm_ode_builder *b, wm_ode_attempt *attempt);
+
+/* After that, completes a state's curve. */
+void wm_ode_attempt_bend(const wm_ode_builder *b, wm_ode_attempt *attempt, int state, const wm_expr *bend);
 
 /* Accepts or rejects it, chooses the next length, and writes the frame. */
 wm_status wm_ode_attempt_end(const wm_ode_builder *b, const wm_ode_attempt *attempt);

@@ -61,7 +61,6 @@ enum {
     WM_AT_IS_BRACKETED, /* something differs at LIMIT */
     WM_AT_REACH,
     WM_AT_CREEP,
-    WM_AT_RESOLUTION,
     WM_AT_PROBES,
     WM_SCRATCH_SLOTS,
 };
@@ -90,7 +89,7 @@ typedef struct {
 /* A state's error is judged against its size, but never against less than this share of the largest that it has had. */
 #define WM_ODE_LEAST_SHARE 1e-6
 
-enum { WM_ODE_MOST_STALLS = 5000, WM_ODE_VOTES_FOR_IMPLICIT = 6 };
+enum { WM_ODE_REVIEWED_STALLS = 100, WM_ODE_MOST_STALLS = 5000, WM_ODE_VOTES_FOR_IMPLICIT = 6 };
 
 typedef enum {
     WM_ODE_SUCCEEDED,

@@ -22,6 +22,7 @@
 /* A guess at a state's size stands if the errors that it let through are within tolerance of this share of the largest
  * size that the state then reached. */
 #define WM_ODE_EXCUSED_SHARE 1e-2
+#define WM_ODE_MOST_EXCESS 1e-24
 
 enum { WM_ODE_MOST_PASSES = 4, WM_ODE_MOST_ROUNDS = 10000, WM_ODE_FIRST_PATIENCE = 40 };
 
@@ -70,7 +71,8 @@ WM_SHARED void wm_lane_begin_pass(wm_ode_lane lane)
     WM_SLOT(WM_AT_DUE) = job->times[0];
     WM_SLOT(WM_AT_STEP) = WM_SLOT(WM_AT_SAMPLE) = WM_SLOT(WM_AT_STEPS) = WM_SLOT(WM_AT_STALLS) = 0;
     WM_SLOT(WM_AT_LAST_ERROR) = WM_SLOT(WM_AT_GROWTH) = WM_SLOT(WM_AT_VOTES) = WM_SLOT(WM_AT_CROSSING) = 0;
-    WM_SLOT(WM_AT_LAST_EVENT) = WM_SLOT(WM_AT_QUICK_EVENTS) = 0;
+    WM_SLOT(WM_AT_QUICK_EVENTS) = 0;
+    WM_SLOT(WM_AT_LAST_EVENT) = -1e300;
     WM_SLOT(WM_AT_PATIENCE) = WM_ODE_FIRST_PATIENCE;
     WM_SCRATCH(WM_AT_METHOD) = lane.at->method == WM_ODE_ONLY_IMPLICIT ? WM_ODE_IMPLICIT : WM_ODE_EXPLICIT;
     WM_SLOT(WM_AT_WANT) = WM_ODE_START;
@@ -99,12 +101,21 @@ WM_SHARED bool wm_lane_revises_guesses(wm_ode_lane lane, bool has_failed)
     const double pass = WM_SLOT(WM_AT_PASS);
     const double allowed = has_failed && pass == 0 ? 0 : lane.job->tolerance * WM_ODE_EXCUSED_SHARE;
     bool revises = false;
+    double excess = has_failed ? WM_ODE_LEAST_SHARE : 1;
     WM_FOR_EACH_ITEM (i, at->unscaled) {
-        const double peak = WM_MAX(fabs(WM_SLOT(at->value + i)), WM_SLOT(at->peak + i));
-        revises |= WM_SLOT(at->excused + i) > allowed * peak;
-        const double guess = WM_SLOT(at->guess + i) * (has_failed ? WM_ODE_LEAST_SHARE : 1),
-                     seen = WM_ODE_LEAST_SHARE * peak;
-        WM_SLOT(at->guess + i) = pass + 1 == WM_ODE_MOST_PASSES ? 0 : seen > 0 && seen < guess ? seen : guess;
+        const double peak = WM_MAX(fabs(WM_SLOT(at->value + i)), WM_SLOT(at->peak + i)), guess = WM_SLOT(at->guess + i);
+        const bool is_blamed = WM_SLOT(at->excused + i) > allowed * peak;
+        revises |= is_blamed;
+        excess = is_blamed && peak < excess * guess ? WM_MAX(peak / guess, WM_ODE_MOST_EXCESS) : excess;
+        WM_SLOT(at->peak + i) = peak;
+    }
+
+    /* A state that stays tiny is fed by others while they are tiny too, so every guess falls as far as the worst must.
+     */
+    WM_FOR_EACH_ITEM (i, at->unscaled) {
+        const double guess = WM_SLOT(at->guess + i), seen = WM_ODE_LEAST_SHARE * WM_SLOT(at->peak + i);
+        WM_SLOT(at->guess + i) =
+            pass + 1 == WM_ODE_MOST_PASSES ? 0 : excess * (seen > 0 && seen < guess ? seen : guess);
     }
     return revises;
 }
@@ -189,6 +200,23 @@ WM_SHARED wm_ode_verdict wm_lane_blame_stall(wm_ode_lane lane)
     return wm_lane_verdict(lane, bad >= 0 ? WM_ODE_BAD_SLOPE : WM_ODE_STUCK, bad >= 0 ? bad : fastest);
 }
 
+/* A state can reach 0 in a finite time, as a draining tank does, and have no slope beyond it. No step can then land on
+ * 0, so one that is falling and is already far smaller than its errors is put there. Returns whether any was. */
+WM_SHARED bool wm_lane_empties_states(wm_ode_lane lane)
+{
+    const wm_ode_layout *at = lane.at;
+    bool empties = false;
+    WM_FOR_EACH_ITEM (i, at->states) {
+        const double value = WM_SLOT(at->value + i),
+                     negligible = lane.job->tolerance * WM_ODE_LEAST_SHARE * WM_SLOT(at->peak + i);
+        const bool is_spent = value > 0 && value <= negligible && WM_SLOT(at->slope + i) < 0;
+        WM_SLOT(at->value + i) = is_spent ? 0 : value;
+        empties |= is_spent;
+    }
+    WM_SLOT(WM_AT_STEP) = empties ? 0 : WM_SLOT(WM_AT_STEP);
+    return empties;
+}
+
 WM_SHARED wm_ode_verdict wm_lane_after_step(wm_ode_lane lane)
 {
     const double stalls = WM_SLOT(WM_AT_STALLS), time = WM_SLOT(WM_AT_TIME), before = WM_SCRATCH(WM_AT_BEFORE);
@@ -202,7 +230,8 @@ WM_SHARED wm_ode_verdict wm_lane_after_step(wm_ode_lane lane)
         WM_SLOT(WM_AT_VOTES) = 0;
     }
     const bool may_trigger = lane.at->has_state_triggers && WM_SCRATCH(WM_AT_IS_STEADY) == 0;
-    wm_lane_mark_jump(lane, time >= WM_SLOT(WM_AT_STOP) || (may_trigger && time == before));
+    const bool empties = stalls > WM_ODE_REVIEWED_STALLS && time == before && wm_lane_empties_states(lane);
+    wm_lane_mark_jump(lane, time >= WM_SLOT(WM_AT_STOP) || (may_trigger && time == before) || empties);
     if (may_trigger && time > before)
         wm_search_begin(lane, WM_ODE_FIND_EVENT, before, time);
     else
@@ -243,7 +272,8 @@ WM_SHARED wm_ode_verdict wm_lane_after_events(wm_ode_lane lane)
     const double time = WM_SLOT(WM_AT_TIME), rounds = WM_SCRATCH(WM_AT_ROUNDS);
     const bool fired = WM_SCRATCH(WM_AT_FIRED) != 0;
     if (fired && rounds == 0 && lane.at->has_state_triggers) {
-        const bool is_quick = time - WM_SLOT(WM_AT_LAST_EVENT) <= 1e-11 * fabs(time);
+        const double gap = time - WM_SLOT(WM_AT_LAST_EVENT);
+        const bool is_quick = gap <= 1e-10 * (time - lane.job->t_start) || gap <= 1e-13 * fabs(time);
         WM_SLOT(WM_AT_QUICK_EVENTS) = is_quick ? WM_SLOT(WM_AT_QUICK_EVENTS) + 1 : 0;
         WM_SLOT(WM_AT_LAST_EVENT) = time;
     }
@@ -251,7 +281,7 @@ WM_SHARED wm_ode_verdict wm_lane_after_events(wm_ode_lane lane)
     WM_SCRATCH(WM_AT_IS_UNSETTLED) = fired;
     wm_lane_go_on(lane);
     const bool gives_up =
-        rounds > WM_ODE_MOST_ROUNDS + lane.at->events || WM_SLOT(WM_AT_QUICK_EVENTS) > 1 + 2 * lane.at->events;
+        rounds > WM_ODE_MOST_ROUNDS + lane.at->events || WM_SLOT(WM_AT_QUICK_EVENTS) > lane.at->events;
     return wm_lane_verdict(lane, WM_ODE_UNSETTLED, gives_up ? 0 : -1);
 }
 

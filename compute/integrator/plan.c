@@ -63,7 +63,7 @@ static wm_status write_program(wm_ode_builder *b, int number, program_writer *wr
         b->inputs[b->system->variables[i].input] = wm_ode_slot(b, b->at->value + i);
     b->is_active = wm_equal(b->dag, wm_ode_slot(b, WM_AT_WANT), wm_constant(b->dag, number));
     WM_TRY(write(b));
-    return wm_code_add(code, number, b->dag, number == WM_ODE_SLOPES, b->err);
+    return wm_code_add(code, number, b->dag, number == WM_ODE_SLOPES, b->arena, b->err);
 }
 
 static wm_status write_programs(wm_ode_plan *plan, wm_ode_builder b, wm_poller *poller)
@@ -147,8 +147,8 @@ static wm_status keep_tables(wm_ode_plan *plan, const wm_ode_analysis *analysis,
     return plan->lu.row_starts && plan->lu.diagonals && plan->lu.columns ? WM_OK : WM_UNAVAILABLE;
 }
 
-static wm_status make_plan(wm_ode_plan *plan, const wm_model *model, const wm_ode_request *request, wm_poller *poller,
-                           wm_arena *scratch, wm_arena *arena, wm_error *err)
+wm_status wm_ode_plan_of(wm_ode_plan *plan, const wm_model *model, const wm_ode_request *request, wm_poller *poller,
+                         wm_arena *scratch, wm_arena *arena, wm_error *err)
 {
     wm_ode_system system;
     wm_ode_analysis analysis;
@@ -177,13 +177,4 @@ static wm_status make_plan(wm_ode_plan *plan, const wm_model *model, const wm_od
             9.0 * wm_code_length(plan->code, WM_ODE_SLOPES) +
             (analysis.has_jacobian ? 2 * analysis.lu.updates + 18.0 * analysis.lu.pattern.entries : 0);
     return keep_tables(plan, &analysis, scratch, arena, err);
-}
-
-wm_status wm_ode_plan_of(wm_ode_plan *plan, const wm_model *model, const wm_ode_request *request, wm_poller *poller,
-                         wm_arena *arena, wm_error *err)
-{
-    wm_arena scratch = {.meter = arena->meter};
-    const wm_status status = make_plan(plan, model, request, poller, &scratch, arena, err);
-    wm_arena_free(&scratch);
-    return status;
 }

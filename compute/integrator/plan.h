@@ -16,6 +16,6 @@ typedef struct {
     double step_operations; /* about how many an attempt takes, by the dearer method */
 } wm_ode_plan;
 
-/* The plan points into neither the model nor the request. */
+/* The plan is in `arena`, and points into neither the model, the request nor `scratch`. */
 wm_status wm_ode_plan_of(wm_ode_plan *plan, const wm_model *model, const wm_ode_request *request, wm_poller *poller,
-                         wm_arena *arena, wm_error *err);
+                         wm_arena *scratch, wm_arena *arena, wm_error *err);

@@ -21,8 +21,13 @@ typedef struct {
 
 typedef enum { WM_STILL_SEARCHING, WM_CHANGE_FOUND, WM_NONE_UP_TO_CLEAR } wm_search_result;
 
-/* A search that may pause does so after this many probes, so that a lane comes to its next step in good time. */
-enum { WM_MOST_PROBES = 2000 };
+/* Enough to narrow down any interval to its last bit. Intervals cannot settle a condition such as x < y where the two
+ * are equal, however narrow they are, so a search that takes more than this trusts the ends of its intervals from then
+ * on. */
+enum { WM_CAREFUL_PROBES = 160 };
+
+/* One that may pause does that instead, if it has cleared this share of its interval, and is later begun afresh. */
+#define WM_PAUSING_SHARE 1e-8
 
 /* The next double. Near 0 they are taken to be this far apart, so that one over a step is always finite. */
 WM_SHARED double wm_time_after(double time)
@@ -37,8 +42,7 @@ WM_SHARED void wm_search_begin(wm_ode_lane lane, int program, double from, doubl
     WM_SCRATCH(WM_AT_CLEAR) = WM_SCRATCH(WM_AT_TO) = from; /* the first probe only gets Newton's estimate */
     WM_SCRATCH(WM_AT_LIMIT) = limit;
     WM_SCRATCH(WM_AT_REACH) = limit - from;
-    WM_SCRATCH(WM_AT_IS_BRACKETED) = WM_SCRATCH(WM_AT_CREEP) = WM_SCRATCH(WM_AT_RESOLUTION) = WM_SCRATCH(WM_AT_PROBES) =
-        0;
+    WM_SCRATCH(WM_AT_IS_BRACKETED) = WM_SCRATCH(WM_AT_CREEP) = WM_SCRATCH(WM_AT_PROBES) = 0;
     WM_SLOT(WM_AT_WANT) = program;
 }
 
@@ -66,14 +70,10 @@ WM_SHARED double wm_search_backwards(wm_ode_lane lane, double clear, double to, 
 WM_SHARED wm_search_result wm_search_go_on(wm_ode_lane lane, bool may_pause)
 {
     double clear = WM_SCRATCH(WM_AT_CLEAR), to = WM_SCRATCH(WM_AT_TO);
-    const double width = to - clear, resolution = WM_SCRATCH(WM_AT_RESOLUTION);
-    const bool differs = WM_SCRATCH(WM_AT_DIFFERS) != 0, is_steady = WM_SCRATCH(WM_AT_IS_STEADY) != 0;
-
-    /* Intervals cannot settle a condition such as x < x, however narrow they are. Only where that has happened are the
-     * ends trusted, over widths that double for as long as it goes on. */
-    const bool is_trusted = !differs && (to <= wm_time_after(clear) || width <= resolution);
-    if (is_steady || is_trusted) {
-        WM_SCRATCH(WM_AT_RESOLUTION) = is_steady ? resolution / 4 : 2 * width;
+    const double width = to - clear, probes = WM_SCRATCH(WM_AT_PROBES) += 1;
+    const bool differs = WM_SCRATCH(WM_AT_DIFFERS) != 0, is_careful = probes <= WM_CAREFUL_PROBES;
+    if (WM_SCRATCH(WM_AT_IS_STEADY) != 0 || (!differs && (to <= wm_time_after(clear) || !is_careful))) {
+        WM_SCRATCH(WM_AT_CREEP) = is_careful ? WM_SCRATCH(WM_AT_CREEP) : 2 * width;
         WM_SCRATCH(WM_AT_REACH) = WM_MAX(WM_SCRATCH(WM_AT_REACH), 2 * width);
         WM_SCRATCH(WM_AT_CLEAR) = clear = to;
         to = wm_search_forwards(lane, clear);
@@ -87,9 +87,9 @@ WM_SHARED wm_search_result wm_search_go_on(wm_ode_lane lane, bool may_pause)
     }
     const double next = wm_time_after(clear), limit = WM_SCRATCH(WM_AT_LIMIT);
     WM_SCRATCH(WM_AT_TO) = WM_MAX(to, WM_MIN(next, limit));
-    WM_SCRATCH(WM_AT_PROBES) += 1;
     if (WM_SCRATCH(WM_AT_IS_BRACKETED) != 0 && next >= limit)
         return WM_CHANGE_FOUND;
-    const bool pauses = may_pause && WM_SCRATCH(WM_AT_PROBES) > WM_MOST_PROBES && clear > WM_SLOT(WM_AT_TIME);
+    const double from = WM_SLOT(WM_AT_TIME);
+    const bool pauses = may_pause && probes == WM_CAREFUL_PROBES && clear - from > WM_PAUSING_SHARE * (limit - from);
     return clear >= limit || pauses ? WM_NONE_UP_TO_CLEAR : WM_STILL_SEARCHING;
 }

@@ -75,17 +75,17 @@ wm_status wm_ode_write_explicit(wm_ode_builder *b)
     WM_TRY(open_stages(b, &s));
     s.k[0] = a.start_slopes;
     s.k[last] = a.finish_slopes;
-    for (int stage = 1; stage <= last; stage++) {
-        wm_expr *point = stage == last ? a.finish : s.point;
+    for (int stage = 1; stage < last; stage++) {
         double theta = 0;
         for (int j = 0; j < stage; j++)
             theta += m->at[stage][j];
-        for (int i = 0; i < count; i++) {
-            a.curves[i] = (wm_ode_interpolant){a.start[i], combine(g, &s, m->at[stage], stage, a.length, i)};
-            point[i] = wm_add(g, a.start[i], a.curves[i].change);
-        }
-        wm_ode_attempt_evaluate(b, &a, theta, point, s.k[stage]);
+        for (int i = 0; i < count; i++)
+            s.point[i] = wm_add(g, a.start[i], combine(g, &s, m->at[stage], stage, a.length, i));
+        wm_ode_attempt_evaluate(b, &a, theta, s.point, s.k[stage]);
     }
+    for (int i = 0; i < count; i++)
+        a.curves[i] = (wm_ode_interpolant){a.start[i], combine(g, &s, m->at[last], last, a.length, i)};
+    wm_ode_attempt_finish(b, &a);
     for (int i = 0; i < count; i++) {
         a.errors[i] = wm_abs(g, combine(g, &s, m->feed[m->stages], m->stages, a.length, i));
         a.damping[i] = a.length;
@@ -93,11 +93,10 @@ wm_status wm_ode_write_explicit(wm_ode_builder *b)
         a.slope_gaps[i] = wm_sub(g, s.k[last][i], s.k[last - 1][i]);
 
         /* The interpolant has the right slope at both ends, which gives two of its terms for less than their sums. */
-        wm_ode_interpolant *curve = &a.curves[i];
-        curve->bend[0] = wm_sub(g, wm_mul(g, a.length, s.k[0][i]), curve->change);
-        curve->bend[2] = combine(g, &s, m->bend[2], m->stages, a.length, i);
-        const wm_expr whole_bend = wm_sub(g, curve->change, wm_mul(g, a.length, s.k[last][i]));
-        curve->bend[1] = wm_sub(g, wm_sub(g, whole_bend, curve->bend[0]), curve->bend[2]);
+        const wm_expr at_start = wm_sub(g, wm_mul(g, a.length, s.k[0][i]), a.curves[i].change);
+        const wm_expr at_end = wm_sub(g, a.curves[i].change, wm_mul(g, a.length, s.k[last][i]));
+        const wm_expr highest = combine(g, &s, m->bend[2], m->stages, a.length, i);
+        wm_ode_attempt_bend(b, &a, i, (wm_expr[]){at_start, wm_sub(g, wm_sub(g, at_end, at_start), highest), highest});
     }
     return wm_ode_attempt_end(b, &a);
 }
@@ -242,13 +241,16 @@ wm_status wm_ode_write_implicit(wm_ode_builder *b)
     }
     for (int i = 0; i < count; i++) {
         a.curves[i] = (wm_ode_interpolant){a.start[i], combine(g, &s, m->at[m->stages], m->stages, WM_ONE, i)};
-        for (int k = 0; k < 3; k++)
-            a.curves[i].bend[k] = combine(g, &s, m->bend[k], m->stages, WM_ONE, i);
-        a.finish[i] = wm_add(g, a.start[i], a.curves[i].change);
         a.errors[i] = wm_abs(g, combine(g, &s, m->feed[m->stages], m->stages, wm_constant(g, ESTIMATE_WEIGHT), i));
+    }
+    wm_ode_attempt_finish(b, &a);
+    for (int i = 0; i < count; i++) {
+        wm_expr bend[3];
+        for (int k = 0; k < 3; k++)
+            bend[k] = combine(g, &s, m->bend[k], m->stages, WM_ONE, i);
+        wm_ode_attempt_bend(b, &a, i, bend);
     }
     if (b->interpolates)
         test_interpolant(&w, &a, &s, inverse_length);
-    wm_ode_attempt_evaluate(b, &a, 1, a.finish, a.finish_slopes);
     return wm_ode_attempt_end(b, &a);
 }

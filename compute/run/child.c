@@ -23,6 +23,9 @@ enum { INPUT = 3, OUTPUT, ALIVE, DESCRIPTORS = 3 };
 
 enum { POLL_MS = 20 };
 
+/* The kernel leaves a process at least this much room for its stack to grow into. */
+enum { STACK_BYTES = 120 << 20 };
+
 static bool write_all(int file, const void *bytes, size_t size)
 {
     for (ssize_t written = 0; size > 0; size -= (size_t)written, bytes = (const char *)bytes + written)
@@ -62,6 +65,9 @@ void wm_child_serve(const wm_child_task *task, int count, char **words)
     wm_error err = {WM_OK};
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    struct rlimit stack;
+    if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur < STACK_BYTES && STACK_BYTES <= stack.rlim_max)
+        setrlimit(RLIMIT_STACK, &(struct rlimit){STACK_BYTES, stack.rlim_max});
     if (!read_all(INPUT, &input) || !limit_memory(strtoull(words[2], NULL, 10)))
         _exit(EXIT_FAILURE);
     err.status = task->run((wm_span){input.data, input.size}, &output, &err);

@@ -119,7 +119,7 @@ static wm_status write_key(const wm_field *fields, void *values, entry *e, wm_er
 
 /* The sources are read back from the key, so the product can depend on nothing else, and they last as long as it does.
  */
-static wm_status make(const wm_field *fields, entry *e, wm_interrupt interrupt, wm_error *err)
+static wm_status make(const wm_field *fields, entry *e, wm_interrupt interrupt, const wm_meter *meter, wm_error *err)
 {
     wm_record record;
     wm_poller poller = {interrupt};
@@ -128,7 +128,9 @@ static wm_status make(const wm_field *fields, entry *e, wm_interrupt interrupt, 
         return WM_UNAVAILABLE;
     WM_TRY(wm_record_read(&record, e->key, &e->arena, err));
     WM_TRY(wm_fields_from_record(fields, &record, sources, &e->arena, err));
-    const wm_status status = e->prepare(sources, &e->product, &poller, &e->arena, err);
+    wm_arena scratch = {.meter = meter};
+    const wm_status status = e->prepare(sources, &e->product, &poller, &scratch, &e->arena, err);
+    wm_arena_free(&scratch);
     WM_TRY(wm_poll_status(&poller, 0, err)); /* an interrupted parser may have taken the text to end early */
     return status;
 }
@@ -144,7 +146,7 @@ wm_status wm_prepare_input(wm_prepare *prepare, const wm_field *fields, void *va
     wm_status status = write_key(fields, values, fresh, err);
     entry *held = status == WM_OK ? hold_cached(fresh) : NULL;
     if (status == WM_OK && !held)
-        status = make(fields, fresh, interrupt, err);
+        status = make(fields, fresh, interrupt, arena->meter, err);
     if (status != WM_OK || held) {
         release(fresh);
         WM_TRY(status);

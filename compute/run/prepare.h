@@ -6,9 +6,10 @@
 #include "compute/core/interrupt.h"
 
 /* `sources` is the problem's input with only its WM_SOURCE fields given. The product lives in `arena`, and may point
- * into the sources; wm_arena_defer frees whatever else it holds. Many threads then read it at once. */
-typedef wm_status wm_prepare(const void *sources, const void **product, wm_poller *poller, wm_arena *arena,
-                             wm_error *err);
+ * into the sources; wm_arena_defer frees whatever else it holds. Many threads then read it at once. `scratch` is freed
+ * on return, and the cache does not count it. */
+typedef wm_status wm_prepare(const void *sources, const void **product, wm_poller *poller, wm_arena *scratch,
+                             wm_arena *arena, wm_error *err);
 
 /* The cache keeps the products that were used last, up to both of these. It counts their arenas and their sources. */
 enum { WM_CACHED_PRODUCTS = 256, WM_CACHED_PRODUCT_BYTES = 64 << 20 };

@@ -30,7 +30,8 @@ static void count_freed(void *context)
     freed++;
 }
 
-static wm_status parse(const void *sources, const void **product, wm_poller *poller, wm_arena *arena, wm_error *err)
+static wm_status parse(const void *sources, const void **product, wm_poller *poller, wm_arena *scratch, wm_arena *arena,
+                       wm_error *err)
 {
     const input *in = sources;
     made++;

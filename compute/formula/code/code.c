@@ -147,15 +147,13 @@ static wm_status schedule_all(scheduler *s, wm_arena *scratch, wm_error *err)
                                                                                             : WM_OK;
 }
 
-wm_status wm_code_add(wm_code *code, int number, const wm_dag *dag, bool is_called, wm_error *err)
+wm_status wm_code_add(wm_code *code, int number, const wm_dag *dag, bool is_called, wm_arena *scratch, wm_error *err)
 {
     WM_TRY(wm_dag_check(dag, err));
     code->starts[number] = WM_ITEM_COUNT(wm_instruction, code->instructions);
     scheduler s = {code, dag, .next_slot = code->first_free};
-    wm_arena scratch = {.meter = code->instructions.meter};
-    const wm_status status = schedule_all(&s, &scratch, err);
-    wm_arena_free(&scratch);
+    WM_TRY(schedule_all(&s, scratch, err));
     code->slots = WM_MAX(code->slots, s.next_slot);
     code->first_free = is_called ? s.next_slot : code->first_free;
-    return status;
+    return WM_OK;
 }

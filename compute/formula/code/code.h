@@ -25,7 +25,7 @@ wm_status wm_code_open(wm_code **code, uint32_t named_slots, uint32_t uniforms, 
 
 /* Makes program `number` of the graph's writes and calls. A program that others call must be added before them, with
  * `is_called` set, and may not call any itself. A call of a number from WM_MOST_PROGRAMS up is the runner's to do. */
-wm_status wm_code_add(wm_code *code, int number, const wm_dag *dag, bool is_called, wm_error *err);
+wm_status wm_code_add(wm_code *code, int number, const wm_dag *dag, bool is_called, wm_arena *scratch, wm_error *err);
 
 static inline const wm_instruction *wm_code_program(const wm_code *code, int number)
 {

@@ -38,8 +38,8 @@ size_t wm_cpu_code_bytes(const wm_code *code)
 {
     const size_t numbers = WM_ITEM_COUNT(double, code->pool) + WM_X86_OWN_NUMBERS;
     const size_t instructions = WM_ITEM_COUNT(wm_instruction, code->instructions);
-    return instructions * (WM_X86_INSTRUCTION_BYTES + WM_X86_SCRATCH_BYTES) + numbers * (WM_X86_NUMBER_BYTES + 4) +
-           4 * (size_t)code->slots + 8192;
+    return instructions * (WM_X86_INSTRUCTION_BYTES + WM_X86_SCRATCH_BYTES) + numbers * (WM_X86_NUMBER_BYTES + 5) +
+           5 * (size_t)code->slots + 8192;
 }
 
 wm_status wm_cpu_code_compile(wm_cpu_code *cpu, wm_arena *arena, wm_error *err)

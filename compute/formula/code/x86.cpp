@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <optional>
 #include <sys/mman.h>
 #include <utility>
 
@@ -23,6 +24,11 @@ namespace
 constexpr uint32_t NEVER = WM_NONE;
 constexpr int FIRST_CACHE = 2; /* the registers below are scratch, and carry the operands of library calls */
 constexpr int SLOT_BYTES = WM_FRAME_LANES * sizeof(double);
+
+/* An AVX-512 instruction is three bytes shorter if its operand is among the 256 nearest to a base register, and a long
+ * program is bound by fetching its instructions. So several registers each look at a window of the frame. */
+constexpr int WINDOW = 256, MOST_WINDOWS = 5;
+constexpr size_t POOL_MIDDLE = WINDOW / 2 * sizeof(double);
 
 /* These follow the pool. */
 enum own_number { ONE, SIGN, ALL_BUT_SIGN, INVERSE, LOG };
@@ -45,6 +51,7 @@ class assembler : public Xbyak::CodeGenerator
     wm_callee *callee = nullptr;
     const char *numbers = nullptr;
     uint32_t *upcoming = nullptr; /* scratch: an item for each slot and each number */
+    uint8_t *holders = nullptr;   /* the same: the register that last held it */
     next_uses *uses = nullptr;    /* scratch: an item for each instruction */
 
     assembler(size_t bytes, void *memory) : Xbyak::CodeGenerator(bytes, memory)
@@ -55,22 +62,27 @@ class assembler : public Xbyak::CodeGenerator
     {
         find_next_uses(program, length);
         forget_all();
-        push(rbx);
+        for (int i = 0; i < window_count(); i++)
+            push(windows[i]);
         push(rbp);
-        push(rax); /* aligns the stack for calls */
-        mov(rbx, rdi);
-        mov(rbp, reinterpret_cast<size_t>(numbers));
+        push(rax); /* aligns the stack for calls, since the windows are odd in number */
+        for (int i = 0; i < window_count(); i++)
+            lea(windows[i], ptr[rdi + window_middle(i)]);
+        mov(rbp, reinterpret_cast<size_t>(numbers) + POOL_MIDDLE);
         for (uint32_t i = 0; i + 1 < length; i++)
             write_instruction(program[i], uses[i]);
         vzeroupper();
         pop(rax);
         pop(rbp);
-        pop(rbx);
+        for (int i = window_count(); i-- > 0;)
+            pop(windows[i]);
         ret();
     }
 
   private:
+    const Xbyak::Reg64 windows[MOST_WINDOWS] = {rbx, r13, r14, r15, r12};
     cached registers[32];
+    uint32_t unused = 0;           /* a bit for each register that holds nothing */
     uint32_t locked = 0;           /* a bit for each register that the current instruction needs */
     uint32_t mask_holds = WM_NONE; /* the slot whose truth is also in k1 */
 
@@ -82,6 +94,16 @@ class assembler : public Xbyak::CodeGenerator
     int register_count() const
     {
         return is_wide() ? 32 : 16;
+    }
+
+    int window_count() const
+    {
+        return is_wide() ? std::min(static_cast<int>(cpu->code->slots / WINDOW + 1) | 1, MOST_WINDOWS) : 1;
+    }
+
+    static size_t window_middle(int window)
+    {
+        return (window * size_t{WINDOW} + WINDOW / 2) * SLOT_BYTES;
     }
 
     Xbyak::Xmm vector(int index) const
@@ -97,15 +119,28 @@ class assembler : public Xbyak::CodeGenerator
     /* AVX-512 spreads a number over the lanes as it reads it. For AVX2 the pool has four of each. */
     Xbyak::Address memory(uint32_t place, bool spreads = true) const
     {
-        if (!(place & WM_POOLED))
-            return ptr[rbx + size_t{place} * SLOT_BYTES];
-        const Xbyak::RegExp address = rbp + size_t{place - WM_POOLED} * (is_wide() ? 8 : 32);
-        return is_wide() && spreads ? ptr_b[address] : ptr[address];
+        if (!(place & WM_POOLED)) {
+            const int window = std::min(static_cast<int>(place / WINDOW), window_count() - 1);
+            return ptr[address(windows[window], size_t{place} * SLOT_BYTES - window_middle(window))];
+        }
+        const Xbyak::RegExp number = address(rbp, size_t{place - WM_POOLED} * (is_wide() ? 8 : 32) - POOL_MIDDLE);
+        return is_wide() && spreads ? ptr_b[number] : ptr[number];
+    }
+
+    /* Adding a number to a register would go by way of a second expression, at several times the cost. */
+    static Xbyak::RegExp address(const Xbyak::Reg64 &base, size_t offset)
+    {
+        return Xbyak::RegExp(base) - (0 - offset);
+    }
+
+    size_t item_of(uint32_t place) const
+    {
+        return place & WM_POOLED ? cpu->code->slots + (place - WM_POOLED) : place;
     }
 
     uint32_t &upcoming_use(uint32_t place)
     {
-        return upcoming[place & WM_POOLED ? cpu->code->slots + (place - WM_POOLED) : place];
+        return upcoming[item_of(place)];
     }
 
     void find_next_uses(const wm_instruction *program, uint32_t length)
@@ -125,10 +160,8 @@ class assembler : public Xbyak::CodeGenerator
 
     int find(uint32_t place) const
     {
-        for (int r = FIRST_CACHE; r < register_count(); r++)
-            if (registers[r].place == place)
-                return r;
-        return -1;
+        const int r = holders[item_of(place)];
+        return registers[r].place == place ? r : -1;
     }
 
     void spill(int r)
@@ -138,41 +171,51 @@ class assembler : public Xbyak::CodeGenerator
         registers[r].is_dirty = false;
     }
 
-    int take_register()
+    int take_register(cached value)
     {
-        int best = -1;
-        for (int r = FIRST_CACHE; r < register_count() && (best < 0 || registers[best].place != WM_NONE); r++)
-            if (!(locked >> r & 1) && (best < 0 || registers[r].next_use > registers[best].next_use))
-                best = r;
-        spill(best);
-        registers[best] = cached();
+        int best = unused ? __builtin_ctz(unused) : -1;
+        if (best < 0) {
+            uint32_t latest = 0;
+            for (int r = FIRST_CACHE; r < register_count(); r++) {
+                const uint32_t use = locked >> r & 1 ? 0 : registers[r].next_use;
+                best = use > latest ? r : best;
+                latest = std::max(use, latest);
+            }
+            spill(best);
+        }
+        unused &= ~(1U << best);
+        registers[best] = value;
+        holders[item_of(value.place)] = static_cast<uint8_t>(best);
         return best;
     }
 
     void forget_all()
     {
         std::fill_n(registers, 32, cached());
+        unused = ~0U >> (32 - register_count()) & ~0U << FIRST_CACHE;
         mask_holds = WM_NONE;
+    }
+
+    void load_from_memory(const Xbyak::Xmm &to, uint32_t place)
+    {
+        if (is_wide() && (place & WM_POOLED))
+            vbroadcastsd(Xbyak::Zmm(to.getIdx()), memory(place, false));
+        else
+            vmovapd(to, memory(place));
     }
 
     void load(const Xbyak::Xmm &to, uint32_t place)
     {
         const int r = find(place);
-        if (r >= 0)
-            vmovapd(to, vector(r));
-        else if (is_wide() && (place & WM_POOLED))
-            vbroadcastsd(Xbyak::Zmm(to.getIdx()), memory(place, false));
-        else
-            vmovapd(to, memory(place));
+        return r >= 0 ? vmovapd(to, vector(r)) : load_from_memory(to, place);
     }
 
     Xbyak::Xmm in_register(uint32_t place)
     {
         int r = find(place);
         if (r < 0) {
-            r = take_register();
-            load(vector(r), place);
-            registers[r] = {place, 0};
+            r = take_register({place});
+            load_from_memory(vector(r), place);
         }
         locked |= 1U << r;
         return vector(r);
@@ -180,20 +223,19 @@ class assembler : public Xbyak::CodeGenerator
 
     /* An instruction's last operand may be in memory. Find it only once the other registers have been taken. */
     struct last_operand {
-        bool is_in_register;
         Xbyak::Xmm in_register;
-        Xbyak::Address in_memory;
+        std::optional<Xbyak::Address> in_memory;
 
         operator const Xbyak::Operand &() const
         {
-            return is_in_register ? static_cast<const Xbyak::Operand &>(in_register) : in_memory;
+            return in_memory ? static_cast<const Xbyak::Operand &>(*in_memory) : in_register;
         }
     };
 
     last_operand anywhere(uint32_t place) const
     {
         const int r = find(place);
-        return {r >= 0, vector(std::max(r, 0)), memory(place)};
+        return r >= 0 ? last_operand{vector(r), std::nullopt} : last_operand{vector(0), memory(place)};
     }
 
     void lock(uint32_t place)
@@ -209,7 +251,7 @@ class assembler : public Xbyak::CodeGenerator
             const int r = find(in.operands[k]);
             if (r >= 0 && next.of[k] == NEVER) {
                 registers[r] = cached();
-                locked &= ~(1U << r);
+                unused |= 1U << r;
             } else if (r >= 0) {
                 registers[r].next_use = next.of[k];
             }
@@ -219,8 +261,7 @@ class assembler : public Xbyak::CodeGenerator
     Xbyak::Xmm take_result(const wm_instruction &in, const next_uses &next)
     {
         release_operands(in, next);
-        const int r = take_register();
-        registers[r] = {in.result, next.of[3], true};
+        const int r = take_register({in.result, next.of[3], true});
         mask_holds = mask_holds == in.result ? WM_NONE : mask_holds;
         return vector(r);
     }
@@ -239,7 +280,7 @@ class assembler : public Xbyak::CodeGenerator
     {
         mov(rdi, reinterpret_cast<size_t>(cpu));
         mov(esi, in.result);
-        mov(rdx, rbx);
+        lea(rdx, ptr[rbx - window_middle(0)]);
         mov(ecx, level->lanes);
         call_out(reinterpret_cast<size_t>(callee));
     }
@@ -338,7 +379,7 @@ class assembler : public Xbyak::CodeGenerator
         case WM_OP_SQRT:
             return vsqrtpd(result, a);
         case WM_OP_ROUGH_INVERSE:
-            load(vector(0), own(INVERSE));
+            load_from_memory(vector(0), own(INVERSE));
             return vpsubq(result, vector(0), a);
         case WM_OP_ROUGH_LOG2:
             vpsrlq(result, a, WM_LOG_SHIFT);
@@ -420,10 +461,11 @@ wm_status wm_x86_compile(wm_cpu_code *cpu, const wm_interpreter *level, wm_calle
     out.level = level;
     out.callee = callee;
     out.numbers = spread_numbers(cpu, level->lanes == 8 ? 1 : 4, arena, err);
-    out.upcoming = static_cast<uint32_t *>(
-        wm_arena_alloc(arena, code->slots + WM_ITEM_COUNT(double, code->pool), sizeof(uint32_t), err));
+    const size_t items = code->slots + WM_ITEM_COUNT(double, code->pool);
+    out.upcoming = static_cast<uint32_t *>(wm_arena_alloc(arena, items, sizeof(uint32_t), err));
+    out.holders = static_cast<uint8_t *>(wm_arena_zeros(arena, items, 1, err));
     out.uses = static_cast<next_uses *>(wm_arena_alloc(arena, instructions, sizeof(next_uses), err));
-    if (!out.numbers || !out.upcoming || !out.uses)
+    if (!out.numbers || !out.upcoming || !out.holders || !out.uses)
         return WM_UNAVAILABLE;
 
     wm_machine_program *entries[WM_MOST_PROGRAMS] = {};

@@ -12,7 +12,8 @@ static wm_source_place place_in(wm_span text, const char *at)
 {
     wm_source_place place = {1, 1};
     for (const char *c = text.data; c < at; c++)
-        place = *c == '\n' ? (wm_source_place){place.line + 1, 1} : (wm_source_place){place.line, place.column + 1};
+        place = *c == '\n' ? (wm_source_place){place.line + 1, 1}
+                           : (wm_source_place){place.line, place.column + ((*c & 0xC0) != 0x80)};
     return place;
 }
 
@@ -22,9 +23,26 @@ static wm_span after(wm_span text, const char *closing)
     return wm_span_from(text, found ? (size_t)(found - text.data) + strlen(closing) : text.size);
 }
 
+static size_t count_of(wm_span text, const char *words)
+{
+    size_t count = 0;
+    for (text = after(text, words); text.size > 0; text = after(text, words))
+        count++;
+    return count;
+}
+
+/* A formula has an operation for each name or number after its first, so the largest can be refused without parsing. */
+static wm_status check_size(const wm_model *model, wm_span text, wm_error *err)
+{
+    if (count_of(text, "</ci>") + count_of(text, "</cn>") <=
+        WM_MOST_OPERATIONS + count_of(text, "</math>") + count_of(text, "</bvar>"))
+        return WM_OK;
+    return wm_fail(err, WM_EXCEEDS_LIMIT, model->field, "may have at most %d operations", WM_MOST_OPERATIONS);
+}
+
 /* Entities can only be declared in a DOCTYPE, which must come before the first element. So with that refused, nothing
  * can be fetched or expanded. The text is UTF-8 by now whatever it declares, so its declaration is replaced by ours,
- * and the parser sees the same characters as this does. Lines keep their numbers. */
+ * and the parser sees the same characters as this does. Ours is a line of its own, so the rest keep their columns. */
 static wm_status make_safe(const wm_model *model, wm_span text, wm_buffer *safe, wm_error *err)
 {
     wm_span rest = wm_span_trim(text);
@@ -37,8 +55,10 @@ static wm_status make_safe(const wm_model *model, wm_span text, wm_buffer *safe,
     if (!wm_span_starts(rest, "<"))
         return wm_model_refuse(model, place, err, "expected the element <sbml>");
     wm_buffer_text(safe, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>");
-    for (uint32_t line = 1; line < place.line; line++)
+    for (uint32_t line = 0; line < place.line; line++)
         wm_buffer_text(safe, "\n");
+    for (uint32_t column = 1; column < place.column; column++)
+        wm_buffer_text(safe, " ");
     wm_buffer_append(safe, rest.data, rest.size);
     wm_buffer_append(safe, "", 1);
     return safe->failed ? wm_fail_memory(err) : WM_OK;
@@ -62,7 +82,12 @@ WM_CHILD_TASK(sbml, read_in_child);
 
 wm_status wm_sbml_read(wm_model *model, wm_span text, wm_poller *poller, wm_error *err)
 {
-    wm_buffer input = {.meter = model->lookup.cells.meter}, output = input;
+    WM_TRY(check_size(model, text, err));
+    const wm_meter *meter = model->lookup.cells.meter;
+    if (meter &&
+        !meter->take(meter->owner, READING_BYTES_PER_BYTE * text.size)) /* the child's counts as the request's */
+        return wm_fail_memory(err);
+    wm_buffer input = {.meter = meter}, output = input;
     wm_buffer_append(&input, model->field, strlen(model->field) + 1);
     wm_status status = make_safe(model, text, &input, err);
     const wm_child_job job = {.task = &wm_child_sbml,

@@ -9,9 +9,16 @@
 #define SYMBOL(index) WM_MODEL_SYMBOL(model, index)
 #define refuse(element, ...) wm_model_refuse(model, place_of(element), err, __VA_ARGS__)
 
+/* The parser was given one line before the user's. */
+static wm_source_place users_place(unsigned line, unsigned column)
+{
+    return (wm_source_place){line > 1 ? line - 1 : 1, column};
+}
+
+/* The end of its opening tag. */
 static wm_source_place place_of(const void *element)
 {
-    return (wm_source_place){SBase_getLine(element), SBase_getColumn(element)};
+    return users_place(SBase_getLine(element), SBase_getColumn(element));
 }
 
 static wm_status symbol_of(wm_model *model, const void *element, const char *id, uint32_t *symbol, wm_error *err)
@@ -305,7 +312,7 @@ static wm_status check_errors(const wm_model *model, SBMLDocument_t *document, w
         const wm_span message = wm_span_trim(wm_span_of(XMLError_getMessage(error)));
         const char *last_line = memrchr(message.data, '\n', message.size);
         const wm_span detail = wm_span_trim(wm_span_from(message, last_line ? (size_t)(last_line - message.data) : 0));
-        const wm_source_place place = {XMLError_getLine(error), XMLError_getColumn(error)};
+        const wm_source_place place = users_place(XMLError_getLine(error), XMLError_getColumn(error));
         return wm_model_refuse(model, place, err, "this is not valid SBML (%s): %.*s", XMLError_getShortMessage(error),
                                (int)detail.size, detail.data);
     }

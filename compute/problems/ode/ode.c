@@ -146,9 +146,13 @@ static wm_status find_label_like_names(const wm_model *model, wm_texts *names, w
     return WM_OK;
 }
 
-static wm_status compile(const input *in, wm_ode_product *product, wm_poller *poller, wm_arena *scratch,
-                         wm_arena *arena, wm_error *err)
+static wm_status prepare(const void *sources, const void **made, wm_poller *poller, wm_arena *scratch, wm_arena *arena,
+                         wm_error *err)
 {
+    const input *in = sources;
+    wm_ode_product *product;
+    WM_TRY_ALLOC(arena, product, 1, err);
+    *made = product;
     wm_model *model = NULL;
     wm_ode_request request = {.columns_field = "parameters",
                               .outputs_field = "outputs",
@@ -159,18 +163,7 @@ static wm_status compile(const input *in, wm_ode_product *product, wm_poller *po
     WM_TRY(choose_columns(&in->columns, model, &product->columns, arena, err));
     WM_TRY(find_label_like_names(model, &product->label_like_names, arena, err));
     request.columns = product->columns;
-    return wm_ode_plan_of(&product->plan, model, &request, poller, arena, err);
-}
-
-static wm_status prepare(const void *sources, const void **product, wm_poller *poller, wm_arena *arena, wm_error *err)
-{
-    wm_ode_product *made;
-    WM_TRY_ALLOC(arena, made, 1, err);
-    *product = made;
-    wm_arena scratch = {.meter = arena->meter};
-    const wm_status status = compile(sources, made, poller, &scratch, arena, err);
-    wm_arena_free(&scratch);
-    return status;
+    return wm_ode_plan_of(&product->plan, model, &request, poller, scratch, arena, err);
 }
 
 static wm_status check_times(input *in, wm_error *err)
