@@ -12,11 +12,14 @@ RUN bash -c 'source scripts/common.sh && install_packages "${PACKAGING_PACKAGES[
 COPY . .
 ARG CUDAARCHS
 RUN scripts/package -DWARPMILL_REQUIRE_CUDA=ON
+RUN mkdir /nvrtc && cp --no-dereference /usr/local/cuda/lib64/libnvrtc.so.* /usr/local/cuda/lib64/libnvrtc-builtins.so.* /nvrtc
 
-# The package knows which libraries it needs, and the CUDA runtime is linked in.
+# The package knows which libraries it needs, and the CUDA runtime is linked in. NVRTC compiles users' models.
 FROM ${RUN_IMAGE}
 COPY --from=build /src/dist/*.deb /tmp/
-RUN useradd --uid 10001 --user-group --home-dir /data --no-create-home --shell /usr/sbin/nologin warpmill \
+COPY --from=build /nvrtc /usr/local/lib/
+RUN ldconfig \
+    && useradd --uid 10001 --user-group --home-dir /data --no-create-home --shell /usr/sbin/nologin warpmill \
     && install --directory --owner=warpmill --group=warpmill --mode=0700 /data \
     && apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends /tmp/*.deb curl \

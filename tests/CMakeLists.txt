@@ -35,10 +35,23 @@ target_link_libraries(cluster-tests PRIVATE wm_harness wm_store_suites PkgConfig
 add_dependencies(cluster-tests warpmilld)
 
 if(WARPMILL_EMULATE)
-    add_library(wm_emulator STATIC emulator/card_memory.cpp emulator/device_memory.cpp emulator/fiber.cpp emulator/grid.cpp emulator/runtime.cpp)
+    add_library(wm_emulator STATIC emulator/card_memory.cpp emulator/device_memory.cpp emulator/fiber.cpp emulator/grid.cpp
+                emulator/libraries.cpp emulator/runtime.cpp)
     target_include_directories(wm_emulator PUBLIC emulator/include)
     target_compile_options(wm_emulator PRIVATE -O2 $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-fcf-protection=none>)
     target_link_libraries(wm_emulator PUBLIC Threads::Threads)
+
+    # A generated kernel is a shared library, which finds the emulator in the program that loads it. ASan's dlopen follows
+    # only the older kind of search path.
+    add_library(nvrtc SHARED emulator/nvrtc.cpp)
+    set_target_properties(nvrtc PROPERTIES SOVERSION 13)
+    target_compile_definitions(nvrtc PRIVATE WM_HOST_COMPILER="${CMAKE_CXX_COMPILER}"
+                               WM_EMULATOR_HEADERS="${CMAKE_CURRENT_SOURCE_DIR}/emulator/include")
+    foreach(program warpmilld warpmill-tests)
+        set_target_properties(${program} PROPERTIES ENABLE_EXPORTS ON BUILD_RPATH ${CMAKE_CURRENT_BINARY_DIR})
+        target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
+        add_dependencies(${program} nvrtc)
+    endforeach()
 
     add_executable(emulator-tests emulator/test_emulator.cpp support/runner.c support/sanitizers.c)
     target_link_libraries(emulator-tests PRIVATE wm_emulator PkgConfig::criterion)

@@ -68,7 +68,7 @@ void wm_ensemble_add_cost(const wm_ode_plan *plan, double sets, double most_sets
 
 double wm_ensemble_compiling_s(const wm_ode_plan *plan)
 {
-    return plan->is_large ? 0 : 0.3 + 3e-4 * WM_ITEM_COUNT(wm_instruction, plan->code->instructions);
+    return plan->is_large ? 0 : 0.3 + 6e-4 * WM_ITEM_COUNT(wm_instruction, plan->code->instructions);
 }
 
 wm_status wm_ensemble_open(wm_run *run, wm_ensemble *ensemble, size_t most_sets, wm_error *err)

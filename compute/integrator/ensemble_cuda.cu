@@ -15,7 +15,7 @@ namespace
 {
 
 /* Operations in a lane's first launch, and the most that a kernel is generated for. */
-constexpr double FIRST_OPERATIONS = 2e4, MOST_GENERATED_INSTRUCTIONS = 40000;
+constexpr double FIRST_OPERATIONS = 2e4, MOST_GENERATED_INSTRUCTIONS = 25000;
 
 /* A job is compiled once it has this share of the time that compiling takes still to run. The next one like it gains
  * too. */
@@ -31,7 +31,7 @@ struct interpreted_launch {
 };
 
 /* Not inlined, since a lane comes here from ten places. */
-__device__ __noinline__ void interpret(const interpreted_launch &in, int number, double *frame)
+__device__ __attribute__((noinline)) void interpret(const interpreted_launch &in, int number, double *frame)
 {
     const size_t stride = in.threads;
     wm_interpret(in.code, number, frame, stride, [&](uint32_t routine) {
@@ -163,8 +163,9 @@ wm_status launch_lanes(wm_run *run, const wm_ensemble *ensemble, wm_error *err)
     wm_generated_launch<WM_KERNEL_POOL> arguments = {in.launch, {}};
     static_assert(sizeof arguments <= 4096);
     memcpy(arguments.pool, ensemble->pool, WM_MIN(ensemble->plan->code->pool.size, sizeof arguments.pool));
-    return wm_generated_start(run->stream, d->generated, WM_CEIL_DIV(in.launch.lanes, WM_ENSEMBLE_BLOCK),
-                              WM_ENSEMBLE_BLOCK, &arguments, err);
+    const unsigned threads = wm_ode_kernel_threads(ensemble->plan);
+    return wm_generated_start(run->stream, d->generated, WM_CEIL_DIV(in.launch.lanes, threads), threads, &arguments,
+                              err);
 }
 
 wm_status advance(wm_run *run, wm_ensemble *ensemble, wm_error *err)

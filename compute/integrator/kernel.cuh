@@ -86,3 +86,14 @@ struct wm_generated_launch {
     wm_ode_launch launch;
     double pool[NUMBERS];
 };
+
+/* A frame as a generated program sees it. A volatile one is read again at each use, and so takes no registers. */
+template <typename Number, int STRIDE>
+struct wm_strided_slots {
+    Number *first;
+
+    __device__ __forceinline__ Number &operator[](int slot) const
+    {
+        return first[slot * STRIDE];
+    }
+};

@@ -2,7 +2,7 @@
  *
  * On the CPU a job is granted host_bytes + device_bytes of the host. On a GPU it is granted that much of the device,
  * and host_bytes of the host. On either it is granted stored_bytes of the disk. */
-#include "tests/support/solve.h"
+#include "tests/support/models.h"
 
 #include <math.h>
 
@@ -212,4 +212,16 @@ Test(memory, tsp)
     CHECK("tsp", {"coordinates", grid(200, 3)}, heuristic, brief);
     CHECK("tsp", {"coordinates", whole_numbers(grid(150, 2), 12)}, heuristic, brief);
     CHECK("tsp", {"distances", grid(60, 60)}, heuristic, brief);
+}
+
+/* An estimate counts the machine code's largest size, and a GPU's frames. */
+Test(memory, ode)
+{
+    const struct wm_entry model = MODEL("x' = -k*x; y' = x; x = 1; y = 0; k = uniform(1, 2)"), end = T_END(0.01);
+    CHECK("ode", model, end);
+    CHECK("ode", model, end, {"sets", wm_integer(600)});
+    CHECK("ode", model, end, {"parameters", column_of("x", noise(3000, 1), 3000)}, {"keep", wm_text("final")});
+    CHECK_WITH_SPARE(4 * MB, "ode", model, end, {"sets", wm_integer(4500)}, {"samples", wm_integer(3)},
+                     {"keep", wm_text("summary")});
+    CHECK("ode", MODEL(formatted("%sx600 = 0", repeated("x# -> x@; x#; x# = 1\n", 600))), end);
 }

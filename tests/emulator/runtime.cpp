@@ -154,6 +154,13 @@ cudaError_t cudaSetDevice(int ordinal)
     return static_cast<unsigned>(ordinal) < setting("EMULATOR_DEVICES", 1) ? cudaSuccess : cudaErrorInvalidDevice;
 }
 
+/* All the devices are alike, and share their streams' code. */
+cudaError_t cudaGetDevice(int *ordinal)
+{
+    *ordinal = 0;
+    return cudaSuccess;
+}
+
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int ordinal)
 {
     *properties = {"emulated GPU, for tests only", 9, 0, emulator::MULTIPROCESSORS, 1, has_pools(), 0};
@@ -164,10 +171,12 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int ordinal)
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int ordinal)
 {
     const bool last = ordinal + 1U == setting("EMULATOR_DEVICES", 1);
-    *value = attribute == cudaDevAttrMemoryClockRate        ? 2619000
-             : attribute == cudaDevAttrGlobalMemoryBusWidth ? 5120
-             : last                                         ? static_cast<int>(setting("EMULATOR_FLOAT64_RATIO", 2))
-                                                            : 2;
+    *value = attribute == cudaDevAttrMemoryClockRate          ? 2619000
+             : attribute == cudaDevAttrGlobalMemoryBusWidth   ? 5120
+             : attribute == cudaDevAttrComputeCapabilityMajor ? 9
+             : attribute == cudaDevAttrComputeCapabilityMinor ? 0
+             : last                                           ? static_cast<int>(setting("EMULATOR_FLOAT64_RATIO", 2))
+                                                              : 2;
     return cudaSetDevice(ordinal);
 }
 

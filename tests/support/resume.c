@@ -84,6 +84,7 @@ const wm_record *solve_in_lives(const device *on, const char *problem, const str
         life now = {every, .fraction = before.fraction};
         wm_run run = {.stream = on->stream,
                       .simd = on->simd,
+                      .compiling = on->compiling,
                       .max_threads = on->threads,
                       .saved = {before.checkpoint.data, before.checkpoint.size},
                       .earlier_s = before.elapsed_s,

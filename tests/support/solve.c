@@ -163,6 +163,7 @@ wm_status try_solve(const device *on, const char *name, const struct wm_entry *f
     leavings leaves = {on->stream};
     wm_run run = {.stream = on->stream,
                   .simd = on->simd,
+                  .compiling = on->compiling,
                   .max_threads = on->threads,
                   .hooks.stopping = left ? count_down : NULL,
                   .keeper = {on->stream ? place : NULL, &leaves},

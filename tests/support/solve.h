@@ -12,6 +12,7 @@ typedef struct {
     int threads;
     wm_stream *stream;
     int cancels_after; /* if not 0, the run is cancelled once it has asked this many times whether to stop */
+    wm_compiling compiling;
 } device;
 
 /* Each vector level that the processor has, on different numbers of threads; then the GPU, real or emulated. With

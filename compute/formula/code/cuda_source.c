@@ -56,9 +56,8 @@ static void write_program(wm_buffer *text, const wm_code *code, int number)
 
 void wm_write_cuda_programs(wm_buffer *text, const wm_code *code)
 {
-    wm_buffer_text(text, "#include \"compute/formula/ops.h\"\n");
     for (int number = 0; number < WM_MOST_PROGRAMS; number++) {
-        wm_buffer_format(text, "__device__ __forceinline__ void wm_program_%d(double *frame, const double *pool)\n{\n",
+        wm_buffer_format(text, "__device__ __forceinline__ void wm_program_%d(wm_slots frame, const double *pool)\n{\n",
                          number);
         if (code->starts[number] != WM_NONE)
             write_program(text, code, number);

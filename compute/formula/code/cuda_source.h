@@ -9,9 +9,9 @@ enum { WM_KERNEL_POOL = 400 };
 
 /* Writes each program, none of which may have a CALL, as
  *
- *     __device__ void wm_program_N(double *frame, const double *pool)
+ *     __device__ void wm_program_N(wm_slots frame, const double *pool)
  *
- * `frame` has only the caller's slots, side by side. One that the code lacks is empty. */
+ * The text before must define wm_slots, whose [slot] is one of the caller's. A program that the code lacks is empty. */
 void wm_write_cuda_programs(wm_buffer *text, const wm_code *code);
 
 void wm_buffer_format(wm_buffer *text, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -52,7 +52,8 @@ static wm_status make_safe(const wm_model *model, wm_span text, wm_buffer *safe,
     const wm_source_place place = place_in(text, rest.data);
     if (wm_span_starts(rest, "<!"))
         return wm_model_refuse(model, place, err, "SBML may not have a DOCTYPE, since entities are never expanded");
-    if (!wm_span_starts(rest, "<"))
+    const size_t name_bytes = strcspn(rest.data, " \t\n>/");
+    if (!wm_span_starts(rest, "<") || name_bytes < 5 || memcmp(rest.data + name_bytes - 4, "sbml", 4) != 0)
         return wm_model_refuse(model, place, err, "expected the element <sbml>");
     wm_buffer_text(safe, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>");
     for (uint32_t line = 0; line < place.line; line++)

@@ -3,4 +3,5 @@
 
 #include "compute/formula/model/model.h"
 
+/* A zero byte must follow the text. */
 wm_status wm_sbml_read(wm_model *model, wm_span text, wm_poller *poller, wm_error *err);

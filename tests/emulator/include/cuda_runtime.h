@@ -49,6 +49,17 @@ const uint64_t *exchange(unsigned mask, uint64_t value, int line);
 cudaError_t launch(std::function<void()> kernel, dim3 grid, dim3 block, size_t shared_bytes, bool cooperative,
                    cudaStream_t stream);
 
+template <typename Args>
+Args argument_of(void (*kernel)(Args));
+
+/* For the stand-in for NVRTC. */
+template <auto KERNEL>
+constexpr emulated_kernel entry_of()
+{
+    using args = decltype(argument_of(KERNEL));
+    return {[](const void *argument) { KERNEL(*static_cast<const args *>(argument)); }, sizeof(args)};
+}
+
 inline int lane()
 {
     return static_cast<int>(threadIdx.x) % WARP;

@@ -1,0 +1,207 @@
+/* The promised accuracy, against closed forms and published values. */
+#include "tests/support/models.h"
+
+#include <math.h>
+
+TestSuite(ode, .timeout = 600);
+
+static const char *const methods[] = {"auto", "explicit", "implicit"};
+
+typedef struct {
+    const char *model, *outputs;
+    double t_end;
+    void (*exact)(double time, double *outputs);
+    bool is_stiff;
+} known;
+
+static const wm_record *solve_known(const device *on, const known *k, const char *method, double tolerance)
+{
+    const wm_record *result =
+        solve(on, "ode",
+              FIELDS(MODEL(k->model), OUTPUTS(k->outputs), T_END(k->t_end), {"samples", wm_integer(47)},
+                     {"method", wm_text(method)}, {"tolerance", wm_real(tolerance)}));
+    assert_accurate(result, k->exact, tolerance, formatted("%s, %s, %.60s", on->name, method, k->model));
+    return result;
+}
+
+/* Every method at a loose, the default and a tight tolerance on the CPU, and the first two on each device. */
+static void assert_solves(known k)
+{
+    for (size_t m = 0; m < WM_COUNT(methods); m++) {
+        if (k.is_stiff && m == 1)
+            continue;
+        for (double tolerance = 1e-2; tolerance > 1e-11; tolerance *= 1e-4)
+            solve_known(cpu(), &k, methods[m], tolerance);
+    }
+    FOR_EACH_DEVICE (d)
+        solve_known(compiling(d, WM_COMPILE_NEVER), &k, "auto", 1e-4);
+}
+
+static void mixture(double t, double *y)
+{
+    y[0] = exp(-2 * t);
+    y[1] = 2 * (exp(-t) - exp(-2 * t));
+    y[2] = 1 / (1 + 4 * exp(-t));
+    y[3] = sin(t) - cos(t) + exp(-t);
+}
+
+Test(ode, smooth_models_meet_their_closed_forms)
+{
+    assert_solves((known){"A -> B; 2*A; B -> ; B; A = 1; B = 0; n' = n*(1 - n); n = 0.2; f' = 2*sin(time) - f; f = 0",
+                          "A,B,n,f", 6, mixture});
+}
+
+static void sine(double t, double *y)
+{
+    y[0] = sin(t);
+}
+
+/* Its Jacobian has nothing on its diagonal, so the implicit method's fixed order of pivots is at its worst. */
+Test(ode, errors_do_not_pile_up_over_a_hundred_periods)
+{
+    assert_solves((known){"x' = v; v' = -x; x = 0; v = 1", "x", 200 * M_PI, sine});
+}
+
+Test(ode, a_stiff_state_is_right_between_steps)
+{
+    assert_solves((known){"x' = 1e8*(sin(time) - x) + cos(time); x = 0", "x", 20, sine, true});
+}
+
+static void tiny_and_huge(double t, double *y)
+{
+    y[0] = 1e-30 / (1 + 2e9 * t);
+    y[1] = (1e-30 - y[0]) / 2;
+    y[2] = 1e-45 * sin(3e9 * t);
+    y[3] = 1e25 * exp(-1e8 * t);
+}
+
+Test(ode, units_do_not_matter)
+{
+    assert_solves(
+        (known){"2 A -> B; 1e39*A^2; A = 1e-30; B = 0; r' = 3e-36*cos(3e9*time); r = 0; h' = -1e8*h; h = 1e25",
+                "A,B,r,h", 1e-8, tiny_and_huge});
+}
+
+static void poisson_tail(double t, double *y)
+{
+    y[0] = exp(-t) * t;
+    y[1] = exp(-t) * pow(t, 39) / tgamma(40);
+}
+
+/* The last link never passes 1e-35, and is made of what the others held while they were far below their own peaks. */
+Test(ode, the_far_end_of_a_cascade_is_right_in_its_own_terms)
+{
+    assert_solves((known){formatted("x0 = 1\n%s", repeated("x# -> x@; x#; x@ = 0\n", 40)), "x1,x39", 2, poisson_tail});
+}
+
+static void tank(double t, double *y)
+{
+    y[0] = t < 2 ? (1 - t / 2) * (1 - t / 2) : 0;
+}
+
+Test(ode, a_tank_drains_to_nothing_and_stays_there)
+{
+    assert_solves((known){"h' = -sqrt(h); h = 1", "h", 3, tank});
+}
+
+static void switched(double t, double *y)
+{
+    y[0] = fmax(1 - t, 0);
+    y[1] = 1e6 * fmax(t - 1.5, 0);
+    y[2] = fmin(fmax(t - 2, 0), 0.002);
+    y[3] = t > 0.5 ? (t - 0.5) * (t - 0.5) / 2 : 0;
+}
+
+Test(ode, conditions_on_the_states_are_followed)
+{
+    assert_solves((known){"c' = 1; c = 0; a' = piecewise(-1, a > 0, 0); a = 1; b' = piecewise(1e6, c > 1.5, 0); b = 0\n"
+                          "w' = piecewise(1, c > 2 && c < 2.002, 0); w = 0; k' = max(c - 0.5, 0); k = 0",
+                          "a,b,w,k", 3, switched});
+}
+
+static void step_at_950(double t, double *y)
+{
+    y[0] = t > 950;
+}
+
+Test(ode, a_transient_may_be_faster_than_the_times_last_bit)
+{
+    assert_solves((known){"x' = 1e14*(u - x); x = 0; u = 0; at (time > 950): u = 1", "x", 2000, step_at_950, true});
+}
+
+Test(ode, robertson_meets_the_published_values_in_few_steps)
+{
+    /* At 1e11, from the Test Set for IVP Solvers (University of Bari). */
+    static const double published[] = {2.083340149701255e-8, 8.333360770334713e-14, 0.999999979166505};
+    FOR_EACH_DEVICE (d) {
+        const wm_record *result =
+            solve(d, "ode",
+                  FIELDS(MODEL("A -> B; 0.04*A; 2 B -> B + C; 3e7*B^2; B + C -> A + C; 1e4*B*C; A = 1; B = 0; C = 0"),
+                         TIMES(1e11)));
+        for (int i = 0; i < 3; i++)
+            cr_expect_float_eq(reals(result, "final")[i], published[i], 1e-3 * published[i], "%s, state %d", d->name,
+                               i);
+        cr_expect_lt(output(result, "steps")->integer, 1000);
+    }
+}
+
+/* The first is stiff only after a while, and the second only at first. */
+Test(ode, auto_changes_method_both_ways)
+{
+    const char *late = "x' = k*(cos(time) - x); x = 1; k = 1; at (time > 1): k = 1e9";
+    const char *early = "z' = -k*z; z = 1; k = 1e9; at (time > 1): k = 0; x' = v; v' = -x; x = 1; v = 0";
+    int64_t steps[3];
+    cr_expect_lt(output(solve(cpu(), "ode", FIELDS(MODEL(late), T_END(10))), "steps")->integer, 1000);
+    for (size_t m = 0; m < 3; m += 2)
+        steps[m] =
+            output(solve(cpu(), "ode", FIELDS(MODEL(early), T_END(300), {"method", wm_text(methods[m])})), "steps")
+                ->integer;
+    cr_expect_gt(steps[0], 3 * steps[2] / 2, "the explicit method takes more steps, each far cheaper");
+}
+
+enum { CELLS = 800 };
+
+static void cosine_mode(double t, double *y)
+{
+    const double rate = 4e5 * pow(sin(M_PI / 2 / CELLS), 2);
+    y[0] = 2 + cos(M_PI * 0.5 / CELLS) * exp(-rate * t);
+    y[1] = 4 - y[0];
+}
+
+/* Its steps call the slopes and the linear algebra, where a small model's hold them. */
+Test(ode, a_large_stiff_model_is_right_on_every_device)
+{
+    const known rod = {formatted("%s%s", repeated("x# -> x@; 1e5*(x# - x@)\n", CELLS - 1),
+                                 repeated("x# = 2 + cos(pi*(# + 0.5)/800)\n", CELLS)),
+                       "x0,x799", 1, cosine_mode};
+    const wm_record *reference = solve_known(cpu(), &rod, "auto", 1e-6);
+    FOR_EACH_DEVICE (d)
+        assert_same_bits(solve_known(d, &rod, "auto", 1e-6), reference, "values", d->name);
+}
+
+static void hyperbola(double t, double *y)
+{
+    y[0] = 1 / (1 + t);
+}
+
+Test(ode, a_dense_jacobian_is_factorised_or_if_too_large_done_without)
+{
+    const char *line = "x#' = -x#*mean; x# = 1\n";
+    assert_solves(
+        (known){formatted("mean := (0%s)/50\n%s", repeated(" + x#", 50), repeated(line, 50)), "x7", 1, hyperbola});
+    const known huge = {formatted("mean := (0%s)/1300\n%s", repeated(" + x#", 1300), repeated(line, 1300)), "x7", 1,
+                        hyperbola};
+    solve_known(cpu(), &huge, "auto", 1e-6);
+    assert_fails(cpu(), "ode", FIELDS(MODEL(huge.model), T_END(1), {"method", wm_text("implicit")}), WM_EXCEEDS_LIMIT,
+                 "model", "implicit");
+}
+
+Test(ode, what_has_no_source_stays_exactly_zero)
+{
+    for (size_t m = 0; m < WM_COUNT(methods); m++) {
+        const char *model = "seed + A -> 2 seed; 50*seed*A; A -> B; 300*A - 100*B; seed = 0; A = 1; B = 0";
+        const wm_record *result =
+            solve(cpu(), "ode", FIELDS(MODEL(model), T_END(10), OUTPUTS("seed"), {"method", wm_text(methods[m])}));
+        cr_expect_eq(worst_error(&output(result, "values")->array, zeros(101)), 0, "%s", methods[m]);
+    }
+}
