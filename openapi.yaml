@@ -2902,7 +2902,7 @@ components:
             -
               name: "name"
               type: "string"
-              description: "a label for the set, which messages use"
+              description: "a label for the set, which messages and pictures use"
               required: false
             - {"name": "id", "type": "string", "description": "the same", "required": false}
           x-other-columns: true

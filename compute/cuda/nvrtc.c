@@ -2,7 +2,7 @@
 
 #include "compute/core/common.h"
 #include "compute/core/embedded.h"
-#include "compute/run/child.h"
+#include "compute/cpu/child.h"
 
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 #include "compute/formula/dag.h"
 
-#include "compute/formula/code/interpreter.h"
+#include "compute/formula/interpreter.h"
 
 enum { LARGEST_EXPANDED_POWER = 32 };
 

@@ -1,5 +1,5 @@
 /* Work in a child process: whatever it does, the parent gets an answer. */
-#include "compute/run/child.h"
+#include "compute/cpu/child.h"
 #include "tests/support/solve.h"
 
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* Derivatives against finite differences, and intervals against samples, for every operation. */
-#include "compute/formula/code/interpreter.h"
 #include "compute/formula/derive.h"
 #include "compute/formula/enclose.h"
+#include "compute/formula/interpreter.h"
 #include "tests/support/solve.h"
 
 TestSuite(ode_calculus, .timeout = 120);

@@ -12,7 +12,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 # Lowest first. A folder that is not named here fails the test, until it is given a place.
-LAYERS = [{"core"}, {"cpu", "cuda"}, {"run"}, {"grid", "routing"}, {"problems"}]
+LAYERS = [{"core"}, {"cpu", "cuda"}, {"run"}, {"formula", "grid", "routing"}, {"integrator"}, {"problems"}]
 
 Includes = set[tuple[str, str]]
 

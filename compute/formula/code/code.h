@@ -4,8 +4,8 @@
  * values on their way. Numbers that all lanes share are in a pool. */
 #pragma once
 
-#include "compute/formula/code/instruction.h"
 #include "compute/formula/dag.h"
+#include "compute/formula/instruction.h"
 
 enum { WM_MOST_PROGRAMS = 16 };
 

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "compute/formula/code/code.h"
-#include "compute/formula/code/interpreter.h"
+#include "compute/formula/interpreter.h"
 
 typedef void wm_machine_program(double *frame);
 
 /* It must not move once it is open. Any number of threads may run it, each on frames of its own. */
-typedef struct {
+typedef struct wm_cpu_code {
     const wm_code *code;
     const double *pool; /* the code's, with the uniforms filled in */
     wm_simd_level simd;

@@ -12,6 +12,7 @@
 #include <utility>
 
 extern "C" {
+#include "compute/formula/code/cpu_code.h"
 #include "compute/formula/code/x86.h"
 }
 

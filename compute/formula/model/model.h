@@ -116,12 +116,7 @@ typedef struct {
 #define WM_SYMBOL_COUNT(model) WM_ITEM_COUNT(wm_symbol, (model)->parts[WM_SYMBOLS])
 #define WM_EVENT_COUNT(model) WM_ITEM_COUNT(wm_model_event, (model)->parts[WM_EVENTS])
 
-/* Reads text or SBML, whichever it is, and finishes the model. It lasts as long as the arena. A zero byte must follow
- * the source. */
-wm_status wm_model_read(wm_model **model, const char *field, wm_span source, wm_poller *poller, wm_arena *arena,
-                        wm_error *err);
-
-/* The rest is for readers. */
+/* An empty one, which lasts as long as the arena. */
 wm_status wm_model_open(wm_model **model, const char *field, wm_arena *arena, wm_error *err);
 wm_status wm_model_check(const wm_model *model, wm_error *err);
 

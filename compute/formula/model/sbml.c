@@ -2,8 +2,8 @@
 #include "compute/formula/model/sbml.h"
 
 #include "compute/core/words.h"
+#include "compute/cpu/child.h"
 #include "compute/formula/model/sbml_model.h"
-#include "compute/run/child.h"
 
 static const double MOST_READING_S = 60;
 static const size_t LEAST_READING_BYTES = 256 << 20, READING_BYTES_PER_BYTE = 48;

@@ -3,6 +3,7 @@
 
 #include "compute/core/times.h"
 #include "compute/core/words.h"
+#include "compute/formula/model/read.h"
 #include "compute/integrator/ensemble.h"
 #include "compute/problems/ode/summary.h"
 
@@ -19,7 +20,7 @@ static const double LEAST_CPU_S = 2e-3;
 static const double LONGEST_TIME = 1e200;
 
 static const wm_field set_columns[] = {
-    {"name", .kind = WM_TEXT, .help = "a label for the set, which messages use"},
+    {"name", .kind = WM_TEXT, .help = "a label for the set, which messages and pictures use"},
     {"id", .kind = WM_TEXT, .help = "the same"},
     {0},
 };
@@ -82,6 +83,7 @@ static const wm_field outputs[] = {
     {WM_FIELD(output, kept, WM_ARRAY), .ranks = WM_RANK(1), .dtype = WM_INT64,
      .help = "the sets that are in the outputs, if on_failure is skip"},
     {WM_FIELD(output, steps, WM_INTEGER), .help = "time steps accepted, over all sets"},
+    {WM_FIELD(output, set_names, WM_TEXTS), .flags = WM_HIDDEN},
     {0},
 };
 

@@ -1,6 +1,8 @@
-/* A labelled line for each output of one set, and for many sets the median in bands. */
+/* A labelled line for each output of each set, and where those would be too many, the median in bands. */
 #include "compute/problems/ode/ode.h"
 #include "compute/problems/ode/summary.h"
+
+#include <stdio.h>
 
 /* The bands of a picture of `values` come from at most so many sets, evenly spread, and from about so many values. */
 static const size_t MOST_SETS = 2000, MOST_VALUES = 4000000, LEAST_SETS = 100;
@@ -42,6 +44,22 @@ static wm_status find_bands(const wm_array *values, double *planes, wm_arena *ar
     return WM_OK;
 }
 
+static wm_status label_each_set(const wm_ode_output *out, wm_picture *picture, wm_arena *arena, wm_error *err)
+{
+    const wm_texts sets = out->set_names.texts, names = out->names.texts;
+    const char **labels;
+    WM_TRY_ALLOC(arena, labels, sets.count * names.count, err);
+    for (size_t i = 0; i < sets.count * names.count; i++) {
+        char label[128];
+        snprintf(label, sizeof label, "%.60s, %.60s", names.items[i % names.count], sets.items[i / names.count]);
+        if (!(labels[i] = wm_arena_text(arena, wm_span_of(label), err)))
+            return WM_UNAVAILABLE;
+    }
+    picture->line_labels = (wm_texts){labels, sets.count * names.count};
+    picture->values.shape[0] = picture->line_labels.count;
+    return WM_OK;
+}
+
 wm_status wm_ode_picture(const void *output, const char *name, wm_picture *picture, wm_arena *arena, wm_error *err)
 {
     const wm_ode_output *out = output;
@@ -54,14 +72,16 @@ wm_status wm_ode_picture(const void *output, const char *name, wm_picture *pictu
                             : is_summary ? &out->quantiles.array
                                          : &out->values.array;
     const size_t width = out->names.texts.count, places = shown->shape[shown->rank - 2], cells = places * width;
-    const bool has_bands = shown->rank == 3 && shown->shape[0] > 1;
+    const bool shows_each_set = shown == &out->values.array && out->set_names.kind == WM_TEXTS;
+    const size_t given = shown->rank == 3 ? shown->shape[0] : 1;
+    const bool has_bands = given > 1 && !shows_each_set;
     double *planes;
-    WM_TRY_ALLOC(arena, planes, has_bands ? WM_QUANTILES * cells : cells, err);
+    WM_TRY_ALLOC(arena, planes, (has_bands ? WM_QUANTILES : given) * cells, err);
     if (has_bands && !is_summary)
         WM_TRY(find_bands(shown, planes, arena, err));
     else
-        for (int q = 0; q < (has_bands ? WM_QUANTILES : 1); q++)
-            transpose(planes + (has_bands ? plane_of(q) * cells : 0), (const double *)shown->data + (size_t)q * cells,
+        for (size_t i = 0; i < given; i++)
+            transpose(planes + (has_bands ? plane_of((int)i) : i) * cells, (const double *)shown->data + i * cells,
                       places, width);
     *picture = (wm_picture){.kind = WM_PICTURE_LINES,
                             .title = is_by_set ? "ode, at the last time"
@@ -73,5 +93,5 @@ wm_status wm_ode_picture(const void *output, const char *name, wm_picture *pictu
                             .x_values = is_by_set ? NULL : out->times.array.data,
                             .line_labels = out->names.texts,
                             .bands = has_bands ? planes + cells : NULL};
-    return WM_OK;
+    return shows_each_set ? label_each_set(out, picture, arena, err) : WM_OK;
 }

@@ -8,6 +8,15 @@ static const wm_ode_plan *plan_of(const wm_ode_input *in)
     return &((const wm_ode_product *)in->compiled.product)->plan;
 }
 
+/* What the table calls the set, or nothing. */
+static const char *label_of(const wm_ode_input *in, size_t set)
+{
+    for (size_t i = 0; in->parameters.kind == WM_TABLE && i < in->parameters.table.width; i++)
+        if (wm_column_is_text(&in->parameters.table.columns[i]))
+            return in->parameters.table.columns[i].texts.items[set];
+    return "";
+}
+
 void wm_ode_describe_failure(const wm_ode_input *in, size_t set, wm_ode_failure failure, char *text, size_t room)
 {
     static const char *const causes[][2] = {
@@ -19,10 +28,8 @@ void wm_ode_describe_failure(const wm_ode_input *in, size_t set, wm_ode_failure 
         [WM_ODE_UNSETTLED] = {"the events never settle", ""},
     };
     const wm_texts names = failure.cause == WM_ODE_BAD_OUTPUT ? plan_of(in)->output_names : plan_of(in)->variable_names;
-    const char *label = "", *name = failure.cause == WM_ODE_UNSETTLED ? "" : names.items[failure.culprit];
-    for (size_t i = 0; in->parameters.kind == WM_TABLE && i < in->parameters.table.width && !*label; i++)
-        if (wm_column_is_text(&in->parameters.table.columns[i]))
-            label = in->parameters.table.columns[i].texts.items[set];
+    const char *label = label_of(in, set),
+               *name = failure.cause == WM_ODE_UNSETTLED ? "" : names.items[failure.culprit];
     snprintf(text, room, "set %zu%s%.60s%s cannot go on at time %.9g, where %s%.60s%s", set, *label ? " (" : "", label,
              *label ? ")" : "", failure.time, causes[failure.cause][0], name, causes[failure.cause][1]);
 }
@@ -83,6 +90,21 @@ static wm_status write_series(wm_run *run, const wm_array *kept, wm_ode_output *
     return WM_OK;
 }
 
+static wm_status name_sets(wm_run *run, const wm_ode_input *in, const wm_array *kept, wm_value *names, wm_error *err)
+{
+    const char **items;
+    WM_TRY_ALLOC(&run->arena, items, kept->shape[0], err);
+    for (size_t i = 0; i < kept->shape[0]; i++) {
+        const size_t set = (size_t)wm_array_get(kept, i);
+        char number[32];
+        snprintf(number, sizeof number, "set %zu", set);
+        if (!(items[i] = wm_arena_text(&run->arena, wm_span_of(*label_of(in, set) ? label_of(in, set) : number), err)))
+            return WM_UNAVAILABLE;
+    }
+    *names = (wm_value){WM_TEXTS, .texts = {items, kept->shape[0]}};
+    return WM_OK;
+}
+
 wm_status wm_ode_finish_outputs(wm_run *run, const wm_ode_input *in, const wm_ode_failure *failures,
                                 const wm_value *drawn, wm_ode_output *out, wm_error *err)
 {
@@ -100,5 +122,7 @@ wm_status wm_ode_finish_outputs(wm_run *run, const wm_ode_input *in, const wm_od
     WM_TRY(keep_sets(run, &out->values, &kept, err));
     if (drawn->kind == WM_ARRAY)
         WM_TRY(write_drawn(run, plan->drawn_names, &drawn->array, &kept, &out->drawn, err));
+    if (kept.shape[0] > 1 && kept.shape[0] * plan->output_names.count <= WM_ODE_MOST_LINES)
+        WM_TRY(name_sets(run, in, &kept, &out->set_names, err));
     return out->values.kind == WM_ARRAY ? write_series(run, &kept, out, err) : WM_OK;
 }

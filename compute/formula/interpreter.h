@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compute/cpu/level.h"
-#include "compute/formula/code/instruction.h"
+#include "compute/formula/instruction.h"
 
 /* On the CPU, so many lanes' frames are interleaved at every vector level: slot s of lane l is at [s * 8 + l]. */
 enum { WM_FRAME_LANES = 8 };

@@ -1,5 +1,5 @@
 /* The child's input and output are files in memory, so neither side ever waits for the other to read. */
-#include "compute/run/child.h"
+#include "compute/cpu/child.h"
 
 #include "compute/core/clock.h"
 

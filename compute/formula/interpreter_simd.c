@@ -1,6 +1,6 @@
 /* Each instruction is decoded once for a whole frame of lanes. SLEEF's `cinz` functions give the same bits at every
  * width, whatever is in the other lanes. */
-#include "compute/formula/code/interpreter.h"
+#include "compute/formula/interpreter.h"
 
 #include "compute/cpu/simd.h"
 
