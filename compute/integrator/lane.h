@@ -169,10 +169,12 @@ WM_SHARED void wm_lane_go_on(wm_ode_lane lane)
 {
     const double due = WM_SLOT(WM_AT_DUE), time = WM_SLOT(WM_AT_TIME);
     const bool is_unsettled = lane.at->events > 0 && WM_SCRATCH(WM_AT_IS_UNSETTLED) != 0;
-    WM_SLOT(WM_AT_WANT) = due < time || (due == time && !is_unsettled) ? WM_ODE_SAMPLE
-                          : is_unsettled                               ? WM_ODE_EVENTS
-                          : WM_SCRATCH(WM_AT_IS_STALE) != 0            ? WM_ODE_RESTART
-                                                                       : WM_SCRATCH(WM_AT_METHOD);
+    if (due < time || (due == time && !is_unsettled))
+        WM_SLOT(WM_AT_WANT) = WM_ODE_SAMPLE;
+    else if (is_unsettled)
+        WM_SLOT(WM_AT_WANT) = WM_ODE_EVENTS;
+    else
+        WM_SLOT(WM_AT_WANT) = WM_SCRATCH(WM_AT_IS_STALE) != 0 ? (double)WM_ODE_RESTART : WM_SCRATCH(WM_AT_METHOD);
 }
 
 WM_SHARED void wm_lane_mark_jump(wm_ode_lane lane, bool may_jump)
@@ -224,7 +226,7 @@ WM_SHARED wm_ode_verdict wm_lane_after_step(wm_ode_lane lane)
         return wm_lane_blame_stall(lane);
     const bool is_implicit = WM_SCRATCH(WM_AT_METHOD) == WM_ODE_IMPLICIT;
     if (lane.at->method == WM_ODE_AUTO &&
-        WM_SLOT(WM_AT_VOTES) >= (is_implicit ? WM_SLOT(WM_AT_PATIENCE) : WM_ODE_VOTES_FOR_IMPLICIT)) {
+        WM_SLOT(WM_AT_VOTES) >= (is_implicit ? WM_SLOT(WM_AT_PATIENCE) : (double)WM_ODE_VOTES_FOR_IMPLICIT)) {
         WM_SCRATCH(WM_AT_METHOD) = is_implicit ? WM_ODE_EXPLICIT : WM_ODE_IMPLICIT;
         WM_SLOT(WM_AT_PATIENCE) *= is_implicit ? 2 : 1;
         WM_SLOT(WM_AT_VOTES) = 0;

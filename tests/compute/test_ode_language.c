@@ -59,6 +59,7 @@ Test(ode_language, statements_mean_what_antimony_means)
         double value;
     } cases[] = {
         {"S + S -> 3P + 0.5 Q; 1; S = 5; P = 1; Q = 0", "S", 3},
+        {"n S -> n P; 1; n = 3; S = 5; P = 1", "P", 4},
         {"S => 3P; -1; S = 5; P = 4", "P", 1},
         {"J: $X -> S; 2*X; X = 2; S = 0", "S", 4},
         {"J: $X -> S; 2*X; X = 2; S = 0", "J", 4},

@@ -82,6 +82,7 @@ static wm_status take_species(wm_model *model, Model_t *sbml, const Species_t *s
     const Compartment_t *compartment = Model_getCompartmentById(sbml, Species_getCompartment(species));
     const bool is_in_point = compartment && Compartment_getSpatialDimensionsAsDouble(compartment) == 0 &&
                              !Compartment_isSetSize(compartment);
+    symbol->compartment = is_in_point ? WM_NONE : symbol->compartment;
     symbol->is_species = true;
     symbol->is_amount = Species_getHasOnlySubstanceUnits(species) || is_in_point;
     symbol->is_boundary = Species_getBoundaryCondition(species) || Species_getConstant(species);
@@ -92,7 +93,7 @@ static wm_status take_species(wm_model *model, Model_t *sbml, const Species_t *s
     const wm_formula start = wm_formula_begin(model);
     wm_model_add_number(model,
                         has_amount ? Species_getInitialAmount(species) : Species_getInitialConcentration(species));
-    if (has_amount != symbol->is_amount) {
+    if (has_amount != symbol->is_amount && !is_in_point) {
         wm_model_add_symbol(model, symbol->compartment, symbol->place);
         wm_model_add_builtin(model, has_amount ? "/" : "*", 2, symbol->place);
     }

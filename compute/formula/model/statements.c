@@ -122,14 +122,36 @@ static wm_status read_declarations(wm_scanner *s, wm_error *err)
     }
 }
 
+static bool at_species(const wm_scanner *s)
+{
+    return wm_scanner_at(s, "$") || (s->next.kind == WM_WORD && !wm_word_is_reserved(s->next.text));
+}
+
+/* A number or a name before a species, or else 1. */
+static wm_status read_stoichiometry(wm_scanner *s, wm_formula *formula, wm_error *err)
+{
+    const wm_lexeme first = s->next;
+    wm_scanner ahead = *s;
+    uint32_t symbol = WM_NONE;
+    WM_TRY(wm_scanner_advance(&ahead, err));
+    if (first.kind == WM_WORD && at_species(&ahead))
+        WM_TRY(take_symbol(s, &symbol, err));
+    else if (first.kind == WM_NUMERAL)
+        *s = ahead;
+    const wm_formula begun = wm_formula_begin(s->model);
+    if (symbol != WM_NONE)
+        wm_model_add_symbol(s->model, symbol, first.place);
+    else
+        wm_model_add_number(s->model, first.kind == WM_NUMERAL ? first.number : 1);
+    *formula = wm_formula_end(s->model, begun);
+    return WM_OK;
+}
+
 static wm_status read_side(wm_scanner *s, uint32_t reaction, bool is_product, wm_error *err)
 {
     for (bool more = !at_arrow(s) && !at_statement_end(s); more;) {
-        wm_participant participant = {reaction, 0, is_product, wm_formula_begin(s->model)};
-        wm_model_add_number(s->model, s->next.kind == WM_NUMERAL ? s->next.number : 1);
-        participant.stoichiometry = wm_formula_end(s->model, participant.stoichiometry);
-        if (s->next.kind == WM_NUMERAL)
-            WM_TRY(wm_scanner_advance(s, err));
+        wm_participant participant = {reaction, 0, is_product};
+        WM_TRY(read_stoichiometry(s, &participant.stoichiometry, err));
         WM_TRY(take_symbol(s, &participant.species, err));
         SYMBOL(s, participant.species)->is_species = true;
         wm_buffer_append(&s->model->parts[WM_PARTICIPANTS], &participant, sizeof participant);
@@ -302,6 +324,8 @@ static wm_status read_statement(wm_scanner *s, wm_error *err)
                                                                            : NULL;
     if (lacking)
         return refuse(s, lacking->next.place, err, "Antimony's %.*s is not supported", WM_QUOTE(lacking->next.text));
+    if (at_species(&ahead))
+        return read_reaction(s, (wm_lexeme){.place = first.place}, err);
     return wm_scanner_refuse(&ahead, "\"=\", \":=\", \"' =\" or \"->\" after a name", err);
 }
 
