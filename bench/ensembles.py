@@ -18,8 +18,8 @@ def first_and_later_s(server: Server, sweep: Sweep, device: str) -> tuple[float,
 
 
 def diffrax(program: str) -> Iterator[Ratio | Figure]:
-    """The peer has its data on the device and is compiled. It gets the loosest tolerance that leaves it no more right."""
-    from bench.peers import diffrax_code  # noqa: PLC0415 (only this workload needs JAX)
+    """The peer is compiled, and has its data on the device."""
+    from bench.peers import diffrax_code  # only this workload needs JAX
 
     with warpmill(program, "--device=cuda", "--compile=always") as server:
         for sweep in LORENZ, ROBERTSON:
@@ -48,8 +48,13 @@ def pollu(program: str) -> Iterator[Ratio]:
 
 def interpreted(program: str) -> Iterator[Ratio]:
     """What a GPU does without NVRTC."""
-    with warpmill(program, "--device=cuda", "--compile=never") as slow, warpmill(program, "--device=cuda", "--compile=always") as fast:
+    with (
+        warpmill(program, "--device=cuda", "--compile=never") as slow,
+        warpmill(program, "--device=cuda", "--compile=always") as fast,
+    ):
         for sweep in LORENZ, POLLU:
             path, body = sweep.path(device="cuda"), sweep.body(SETS // 10)
             compiled_s, slow_s = medians(3, *(functools.partial(server.run_s, path, body) for server in (fast, slow)))
-            yield Ratio(f"GPU {sweep.name}, {SETS // 10} sets, run_s", "the GPU's interpreter", compiled_s, slow_s, None)
+            yield Ratio(
+                f"GPU {sweep.name}, {SETS // 10} sets, run_s", "the GPU's interpreter", compiled_s, slow_s, None
+            )

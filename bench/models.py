@@ -33,7 +33,9 @@ def ours_afresh(server: Server, sweep: Sweep, sets: int) -> Callable[[], float]:
     """A comment that differs each time keeps the server from using what it has compiled."""
     body, counter = sweep.body(sets), itertools.count()
     text = sweep.text.encode()
-    return timed(lambda: server.array(f"{sweep.path()}&wait=300", body.replace(text, b"%s//%d" % (text, next(counter)), 1)))
+    return timed(
+        lambda: server.array(f"{sweep.path()}&wait=300", body.replace(text, b"%s//%d" % (text, next(counter)), 1))
+    )
 
 
 def beside(server: Server, sweep: Sweep, sets: int, peer: simulators.Simulator, target: float) -> Ratio:

@@ -25,7 +25,9 @@ class Sweep:
     def columns(self, sets: int) -> dict[str, Array]:
         """Fewer sets are the first of more."""
         shares = np.random.default_rng(1).random((sets, len(self.ranges))).T
-        return {name: low + (high - low) * s for (name, (low, high)), s in zip(self.ranges.items(), shares, strict=True)}
+        return {
+            name: low + (high - low) * s for (name, (low, high)), s in zip(self.ranges.items(), shares, strict=True)
+        }
 
     def body(self, sets: int) -> bytes:
         table = io.BytesIO()

@@ -34,7 +34,9 @@ class Ensemble:
         def one(constant: Any, tolerance: Any) -> Any:
             control = diffrax.PIDController(rtol=tolerance, atol=1e-4 * tolerance)
             start, term = jnp.array([1.0, 0, 0]), diffrax.ODETerm(slopes)
-            return diffrax.diffeqsolve(term, solver, 0.0, float(sweep.t_end), None, start, constant, stepsize_controller=control).ys
+            return diffrax.diffeqsolve(
+                term, solver, 0.0, float(sweep.t_end), None, start, constant, stepsize_controller=control
+            ).ys
 
         self.column, self.all = jnp.asarray(column), jax.jit(jax.vmap(one, (0, None)))
 

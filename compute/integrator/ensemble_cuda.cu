@@ -46,8 +46,8 @@ __global__ void __launch_bounds__(WM_ENSEMBLE_BLOCK) interpret_lanes(const __gri
 {
     const unsigned thread = wm_thread_index();
     const wm_ode_lane lane = {in.frames + thread, in.threads, &in.layout, &in.launch.job};
-    for (unsigned index = thread; thread < in.threads && index < in.launch.lanes; index += in.threads)
-        wm_advance_lane(in.launch, index, wm_threads_with_lanes(thread, in.threads), lane,
+    for (unsigned first = 0; first < in.launch.lanes; first += in.threads)
+        wm_advance_lane(in.launch, thread < in.threads ? first + thread : in.launch.lanes, lane,
                         [&](int number) { interpret(in, number, lane.frame); });
 }
 

@@ -44,40 +44,39 @@ __device__ __forceinline__ void wm_come_to_step(wm_ode_lane lane, Programs progr
     }
 }
 
-/* `programs(number)` runs one on the lane's frame. The threads of the warp that are in `warp` all come here. */
+/* `programs(number)` runs one on the lane's frame. A whole warp comes here, but a thread whose index is past the
+ * launch's lanes has no frame, and only votes. */
 template <typename Programs>
-__device__ __forceinline__ void wm_advance_lane(const wm_ode_launch &launch, unsigned index, unsigned warp,
-                                                wm_ode_lane lane, Programs programs)
+__device__ __forceinline__ void wm_advance_lane(const wm_ode_launch &launch, unsigned index, wm_ode_lane lane,
+                                                Programs programs)
 {
+    constexpr unsigned WARP = 0xFFFFFFFFU;
+    const bool has_lane = index < launch.lanes;
+    const int lanes = __popc(__ballot_sync(WARP, has_lane));
     WM_FOR_EACH_ITEM (slot, lane.at->scratch)
-        WM_SLOT(slot) = launch.kept[static_cast<size_t>(slot) * launch.lanes + index];
-    bool has_more = true;
-    for (int turn = 0;; turn++) {
-        const bool is_idle = WM_SLOT(WM_AT_WANT) == WM_ODE_IDLE;
-        const int idle = __popc(__ballot_sync(warp, is_idle));
-        const bool refills = has_more && turn < launch.steps && 4 * idle >= __popc(warp);
-        if (refills)
-            has_more = __ballot_sync(warp, is_idle && !wm_lane_take_set(lane)) == 0;
-        else if (idle == __popc(warp))
+        if (has_lane)
+            WM_SLOT(slot) = launch.kept[static_cast<size_t>(slot) * launch.lanes + index];
+    bool has_more = lanes > 0;
+    for (int turn = 0; turn <= launch.steps; turn++) {
+        const bool is_idle = has_lane && WM_SLOT(WM_AT_WANT) == WM_ODE_IDLE, is_last = turn == launch.steps;
+        const int idle = __popc(__ballot_sync(WARP, is_idle));
+        if (has_more && !is_last && 4 * idle >= lanes)
+            has_more = __ballot_sync(WARP, is_idle && !wm_lane_take_set(lane)) == 0;
+        else if (idle == lanes)
             break;
-        wm_come_to_step(lane, programs);
-        if (turn >= launch.steps)
-            break;
-        __syncwarp(warp);
+        if (has_lane)
+            wm_come_to_step(lane, programs);
+        __syncwarp();
+        if (!has_lane || is_last)
+            continue;
         if (WM_SLOT(WM_AT_WANT) == WM_ODE_EXPLICIT)
             programs(WM_ODE_EXPLICIT);
         else if (WM_SLOT(WM_AT_WANT) == WM_ODE_IMPLICIT)
             programs(WM_ODE_IMPLICIT);
     }
     WM_FOR_EACH_ITEM (slot, lane.at->scratch)
-        launch.kept[static_cast<size_t>(slot) * launch.lanes + index] = WM_SLOT(slot);
-}
-
-/* The threads of this one's warp that have a lane, if so many in the launch do. */
-__device__ __forceinline__ unsigned wm_threads_with_lanes(unsigned thread, unsigned count)
-{
-    const unsigned from_warp_on = count - thread / 32 * 32;
-    return from_warp_on >= 32 ? 0xFFFFFFFFU : (1U << from_warp_on) - 1;
+        if (has_lane)
+            launch.kept[static_cast<size_t>(slot) * launch.lanes + index] = WM_SLOT(slot);
 }
 
 /* What a generated kernel takes. */

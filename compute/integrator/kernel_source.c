@@ -47,10 +47,7 @@ void wm_ode_write_kernel(wm_buffer *text, const wm_ode_plan *plan)
     for (int number = 0; number < WM_ODE_SLOPES; number++)
         wm_buffer_format(text, "        if (number == %d)\n            wm_program_%d({lane.frame}, in.pool);\n", number,
                          number);
-    wm_buffer_text(text,
-                   "    };\n"
-                   "    const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x, lanes = in.launch.lanes;\n"
-                   "    if (thread < lanes)\n"
-                   "        wm_advance_lane(in.launch, thread, wm_threads_with_lanes(thread, lanes), lane, programs);\n"
-                   "}\n");
+    wm_buffer_text(text, "    };\n"
+                         "    wm_advance_lane(in.launch, blockIdx.x * blockDim.x + threadIdx.x, lane, programs);\n"
+                         "}\n");
 }
