@@ -71,7 +71,7 @@ def first_answer(program: str) -> Iterator[Ratio]:
 
     with warpmill(program, "--device=cpu", "--threads=1") as server:
         ours_s, peer_s = medians(
-            9,
+            31,
             timed(lambda: server.array("/v1/run/ode?t_end=60", fresh_text().encode())),
             timed(lambda: simulators.load(fresh_text()).simulate(0, 60, 101)),
         )

@@ -1,6 +1,7 @@
 #include "compute/formula/dag.h"
 
 #include "compute/formula/interpreter.h"
+#include "compute/formula/lookup_enter.h"
 
 enum { LARGEST_EXPANDED_POWER = 32 };
 
@@ -21,8 +22,13 @@ static wm_span key_of(const void *nodes, uint32_t item)
 
 static wm_expr append(wm_dag *dag, wm_dag_node node)
 {
-    wm_buffer_append(&dag->nodes, &node, sizeof node);
-    return has_failed(dag) ? WM_ZERO : wm_dag_count(dag) - 1;
+    if (dag->nodes.capacity - dag->nodes.size < sizeof node)
+        wm_buffer_reserve(&dag->nodes, sizeof node);
+    if (has_failed(dag))
+        return WM_ZERO;
+    WM_ITEMS(wm_dag_node, dag->nodes)[wm_dag_count(dag)] = node;
+    dag->nodes.size += sizeof node;
+    return wm_dag_count(dag) - 1;
 }
 
 static wm_expr intern(wm_dag *dag, wm_dag_node node)

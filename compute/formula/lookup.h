@@ -14,12 +14,6 @@ typedef struct {
     size_t count;
 } wm_lookup;
 
-typedef wm_span wm_key_of(const void *items, uint32_t item);
-
-/* The item with this key. If there is none, `fresh` is entered as that item and returned; with WM_NONE nothing is.
- * WM_NONE also comes back, with `cells.failed` set, if there is no memory. */
-uint32_t wm_lookup_enter(wm_lookup *lookup, wm_span key, uint32_t fresh, wm_key_of *key_of, const void *items);
-
 /* A buffer as an array. */
 #define WM_ITEMS(type, buffer) ((type *)(buffer).data)
 #define WM_ITEM_COUNT(type, buffer) ((uint32_t)((buffer).size / sizeof(type)))

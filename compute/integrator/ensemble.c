@@ -46,7 +46,7 @@ void wm_ensemble_add_cost(const wm_ode_plan *plan, double sets, double most_sets
     const wm_ensemble_size size = wm_ensemble_size_of(plan, (size_t)most_sets);
     const double cpu_lanes = (double)(size.cpu_threads * size.cpu_frames_each * WM_FRAME_LANES),
                  kept = plan->layout.scratch;
-    const double cpu_bytes = 8 * cpu_lanes * (code->slots + 2 * kept) + (double)wm_cpu_code_bytes(code);
+    const double cpu_bytes = 8 * cpu_lanes * (code->slots + 2 * kept) + (double)wm_cpu_code_bytes(code, 3);
     const double tables_bytes =
         (double)(code->instructions.size + code->pool.size) + 4 * (2.0 * plan->lu.size + 1 + plan->lu.entries);
     const double gpu_bytes = 8 * ((double)size.gpu_lanes * kept + (double)size.gpu_frames * code->slots) + tables_bytes;

@@ -14,9 +14,10 @@ static wm_status open_cpu(wm_run *run, wm_ensemble *ensemble, size_t most_sets, 
     WM_TRY_ALLOC(&run->arena, s, 1, err);
     ensemble->device = s;
 
-    /* A few sets leave most of a wide vector empty, and the library's functions are quicker on a narrow one. */
+    /* A few sets leave most of a wide vector empty. That costs a small model nothing, and it gains from the registers.
+     */
     wm_simd_level simd = run->simd;
-    while (most_sets <= 4 && simd > 0 && WM_SIMD_PICK(simd, wm_interpreter_ops)->lanes > 4)
+    while (plan->is_large && most_sets <= 4 && simd > 0 && WM_SIMD_PICK(simd, wm_interpreter_ops)->lanes > 4)
         simd--;
     *s =
         (wm_ensemble_slice){run,
@@ -31,7 +32,10 @@ static wm_status open_cpu(wm_run *run, wm_ensemble *ensemble, size_t most_sets, 
     if (!(s->frames = wm_run_zeros(run, s->size.cpu_threads * s->size.cpu_frames_each * frame_doubles(plan),
                                    sizeof(double), err)))
         return err->status;
-    return run->compiling == WM_COMPILE_NEVER ? WM_OK : wm_cpu_code_compile(&s->code, &run->arena, err);
+    if (run->compiling == WM_COMPILE_NEVER)
+        return WM_OK;
+    s->uncompiled = 1U << WM_ODE_EXPLICIT | 1U << WM_ODE_IMPLICIT;
+    return wm_cpu_code_compile(&s->code, ~s->uncompiled, &run->arena, err);
 }
 
 static wm_status advance_cpu(wm_run *run, wm_ensemble *ensemble, wm_error *err)
@@ -40,6 +44,9 @@ static wm_status advance_cpu(wm_run *run, wm_ensemble *ensemble, wm_error *err)
     const size_t kept = (size_t)ensemble->plan->layout.scratch, lanes = s->size.cpu_frames_each * WM_FRAME_LANES;
     const size_t wanted = WM_CEIL_DIV(ensemble->job.end_set - ensemble->counters.finished, lanes);
     const int threads = wm_run_scratch_threads(run, (double)wanted, WM_MIN(wanted, s->size.cpu_threads));
+    if (s->awaited & s->uncompiled)
+        WM_TRY(wm_cpu_code_compile(&s->code, s->awaited & s->uncompiled, &run->arena, err));
+    s->uncompiled &= ~s->awaited;
     s->resumed = s->left.count = 0;
     s->until_s = wm_clock_s() + wm_run_slice_s(run);
     wm_parallel_for(threads, (size_t)threads, WM_SIMD_PICK(s->code.simd, wm_lane_runner_ops)->work, s);

@@ -19,6 +19,10 @@ typedef struct {
     wm_parked_sets waiting, left; /* by the last slice, and by this one, which counts atomically */
     size_t resumed;               /* of those waiting; atomic, and may pass their count */
     double until_s;
+
+    /* Most jobs need only one of the two methods, so each is compiled when a lane first wants it. That lane's thread
+     * adds its bit to the second of these, atomically, and ends its slice. */
+    unsigned uncompiled, awaited;
 } wm_ensemble_slice;
 
 typedef struct {

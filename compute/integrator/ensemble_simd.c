@@ -18,6 +18,7 @@ typedef struct {
     const wm_ode_layout *at;
     wm_ode_job job;
     bool has_more; /* sets to take */
+    bool must_pause;
 } worker;
 
 WM_INLINE wm_ode_lane lane_of(const worker *w, double *frame, int index)
@@ -91,6 +92,11 @@ static bool take_step(worker *w, double *frame)
         fill_idle_lanes(w, frame);
         programs = come_to_steps(w, frame);
     }
+    if (programs & w->slice->uncompiled) {
+        __atomic_fetch_or(&w->slice->awaited, programs, __ATOMIC_RELAXED);
+        w->must_pause = true;
+        return false;
+    }
     if (programs & BIT(WM_ODE_EXPLICIT))
         run(w, WM_ODE_EXPLICIT, frame, lanes_wanting(frame, WM_ODE_EXPLICIT));
     if ((programs & BIT(WM_ODE_IMPLICIT)) &&
@@ -128,6 +134,7 @@ static void work(void *context, size_t index, int thread)
             is_busy = false;
             for (size_t i = 0; i < count; i++)
                 is_busy |= take_step(&w, frames + i * doubles);
+            is_busy &= !w.must_pause;
         }
     }
     for (size_t i = 0; i < count; i++)

@@ -7,14 +7,10 @@
 #include "compute/formula/code/cuda_source.h"
 #include "compute/integrator/ensemble.h"
 
-#include <stdlib.h>
-
 enum { MOST_STATES_IN_REGISTERS = 4, WARP = 32, SHARED_BYTES = 48 << 10 };
 
 static bool uses_shared_memory(const wm_ode_plan *plan)
 {
-    if (getenv("NOSHARED"))
-        return false; // DBG
     return plan->layout.states > MOST_STATES_IN_REGISTERS &&
            (size_t)plan->layout.named * WARP * sizeof(double) <= SHARED_BYTES;
 }
@@ -34,7 +30,7 @@ void wm_ode_write_kernel(wm_buffer *text, const wm_ode_plan *plan)
     wm_buffer_format(text, "typedef wm_generated_launch<%d> wm_arguments;\n", WM_KERNEL_POOL);
     wm_buffer_format(text, "typedef wm_strided_slots<%sdouble, %d> wm_slots;\n", is_shared ? "volatile " : "", stride);
     wm_write_cuda_programs(text, plan->code);
-    wm_buffer_format(text, "extern \"C\" __global__ void __launch_bounds__(%u)\n", wm_ode_kernel_threads(plan));
+    wm_buffer_format(text, "extern \"C\" __global__ void __launch_bounds__(%u, 1)\n", wm_ode_kernel_threads(plan));
     wm_buffer_text(text, WM_GENERATED_KERNEL "(const __grid_constant__ wm_arguments in)\n{\n"
                                              "    const wm_ode_layout layout = {");
     for (size_t i = 0; i < WM_COUNT(layout); i++)

@@ -55,12 +55,26 @@ static wm_status open_stages(const wm_ode_builder *b, stages *s)
     return WM_OK;
 }
 
-/* The sum over the first `count` stages of `scale` times the weight times state i's k. */
-static wm_expr combine(wm_dag *g, const stages *s, const double *weights, int count, wm_expr scale, int i)
+typedef struct {
+    wm_expr of[WM_MOST_STAGES];
+} stage_weights;
+
+/* Those of the first `count` stages, each times `scale`. */
+static stage_weights weigh(wm_dag *g, const double *numbers, int count, wm_expr scale)
+{
+    stage_weights weights = {{WM_ZERO}};
+    for (int stage = 0; stage < count; stage++)
+        weights.of[stage] = wm_scaled(g, numbers[stage], scale);
+    return weights;
+}
+
+/* The weighted sum of state i's k. */
+static wm_expr combine(wm_dag *g, const stages *s, const stage_weights *weights, int i)
 {
     wm_expr sum = WM_ZERO;
-    for (int stage = 0; stage < count; stage++)
-        sum = wm_add(g, sum, wm_times(g, wm_scaled(g, weights[stage], scale), s->k[stage][i]));
+    for (int stage = 0; stage < WM_MOST_STAGES; stage++)
+        if (weights->of[stage] != WM_ZERO)
+            sum = wm_add(g, sum, wm_mul(g, weights->of[stage], s->k[stage][i]));
     return sum;
 }
 
@@ -79,15 +93,19 @@ wm_status wm_ode_write_explicit(wm_ode_builder *b)
         double theta = 0;
         for (int j = 0; j < stage; j++)
             theta += m->at[stage][j];
+        const stage_weights to_point = weigh(g, m->at[stage], stage, a.length);
         for (int i = 0; i < count; i++)
-            s.point[i] = wm_add(g, a.start[i], combine(g, &s, m->at[stage], stage, a.length, i));
+            s.point[i] = wm_add(g, a.start[i], combine(g, &s, &to_point, i));
         wm_ode_attempt_evaluate(b, &a, theta, s.point, s.k[stage]);
     }
+    const stage_weights to_end = weigh(g, m->at[last], last, a.length);
     for (int i = 0; i < count; i++)
-        a.curves[i] = (wm_ode_interpolant){a.start[i], combine(g, &s, m->at[last], last, a.length, i)};
+        a.curves[i] = (wm_ode_interpolant){a.start[i], combine(g, &s, &to_end, i)};
     wm_ode_attempt_finish(b, &a);
+    const stage_weights of_error = weigh(g, m->feed[m->stages], m->stages, a.length);
+    const stage_weights of_highest = weigh(g, m->bend[2], m->stages, a.length);
     for (int i = 0; i < count; i++) {
-        a.errors[i] = wm_abs(g, combine(g, &s, m->feed[m->stages], m->stages, a.length, i));
+        a.errors[i] = wm_abs(g, combine(g, &s, &of_error, i));
         a.damping[i] = a.length;
         a.point_gaps[i] = wm_sub(g, a.finish[i], s.point[i]);
         a.slope_gaps[i] = wm_sub(g, s.k[last][i], s.k[last - 1][i]);
@@ -95,7 +113,7 @@ wm_status wm_ode_write_explicit(wm_ode_builder *b)
         /* The interpolant has the right slope at both ends, which gives two of its terms for less than their sums. */
         const wm_expr at_start = wm_sub(g, wm_mul(g, a.length, s.k[0][i]), a.curves[i].change);
         const wm_expr at_end = wm_sub(g, a.curves[i].change, wm_mul(g, a.length, s.k[last][i]));
-        const wm_expr highest = combine(g, &s, m->bend[2], m->stages, a.length, i);
+        const wm_expr highest = combine(g, &s, &of_highest, i);
         wm_ode_attempt_bend(b, &a, i, (wm_expr[]){at_start, wm_sub(g, wm_sub(g, at_end, at_start), highest), highest});
     }
     return wm_ode_attempt_end(b, &a);
@@ -226,28 +244,35 @@ wm_status wm_ode_write_implicit(wm_ode_builder *b)
             fed += m->feed[stage][j] * time_ks[j];
         }
         time_ks[stage] = fabs(fed) < 1e-9 ? 0 : m->gamma * fed;
+        const stage_weights to_point = weigh(g, m->at[stage], stage, WM_ONE);
         for (int i = 0; i < count; i++) {
-            s.point[i] = wm_add(g, a.start[i], combine(g, &s, m->at[stage], stage, WM_ONE, i));
+            s.point[i] = wm_add(g, a.start[i], combine(g, &s, &to_point, i));
             s.k[stage][i] = a.start_slopes[i];
         }
         if (stage > 0)
             wm_ode_attempt_evaluate(b, &a, theta, s.point, s.k[stage]);
+        const stage_weights of_feed = weigh(g, m->feed[stage], stage, inverse_length);
         for (int i = 0; i < count; i++) {
             const wm_expr driven =
                 wm_add(g, s.k[stage][i], wm_times(g, wm_scaled(g, time_ks[stage], a.length), time_slopes[i]));
-            s.k[stage][i] = wm_add(g, driven, combine(g, &s, m->feed[stage], stage, inverse_length, i));
+            s.k[stage][i] = wm_add(g, driven, combine(g, &s, &of_feed, i));
         }
         solve(&w, s.k[stage]);
     }
+    const stage_weights to_end = weigh(g, m->at[m->stages], m->stages, WM_ONE);
+    const stage_weights of_error = weigh(g, m->feed[m->stages], m->stages, wm_constant(g, ESTIMATE_WEIGHT));
     for (int i = 0; i < count; i++) {
-        a.curves[i] = (wm_ode_interpolant){a.start[i], combine(g, &s, m->at[m->stages], m->stages, WM_ONE, i)};
-        a.errors[i] = wm_abs(g, combine(g, &s, m->feed[m->stages], m->stages, wm_constant(g, ESTIMATE_WEIGHT), i));
+        a.curves[i] = (wm_ode_interpolant){a.start[i], combine(g, &s, &to_end, i)};
+        a.errors[i] = wm_abs(g, combine(g, &s, &of_error, i));
     }
     wm_ode_attempt_finish(b, &a);
-    for (int i = 0; i < count; i++) {
+    stage_weights of_bend[3];
+    for (int k = 0; k < 3; k++)
+        of_bend[k] = weigh(g, m->bend[k], m->stages, WM_ONE);
+    for (int i = 0; b->interpolates && i < count; i++) {
         wm_expr bend[3];
         for (int k = 0; k < 3; k++)
-            bend[k] = combine(g, &s, m->bend[k], m->stages, WM_ONE, i);
+            bend[k] = combine(g, &s, &of_bend[k], i);
         wm_ode_attempt_bend(b, &a, i, bend);
     }
     if (b->interpolates)

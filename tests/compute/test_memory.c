@@ -223,5 +223,6 @@ Test(memory, ode)
     CHECK("ode", model, end, {"parameters", column_of("x", noise(3000, 1), 3000)}, {"keep", wm_text("final")});
     CHECK_WITH_SPARE(4 * MB, "ode", model, end, {"sets", wm_integer(4500)}, {"samples", wm_integer(3)},
                      {"keep", wm_text("summary")});
-    CHECK("ode", MODEL(formatted("%sx600 = 0", repeated("x# -> x@; x#; x# = 1\n", 600))), end);
+    CHECK("ode", MODEL(formatted("%sx600 = 0", repeated("x# -> x@; x#; x# = 1\n", 600))), end,
+          {"method", wm_text("implicit")});
 }

@@ -24,14 +24,14 @@ static const wm_record *solve_known(const device *on, const known *k, const char
     return result;
 }
 
-/* Every method at a loose, the default and a tight tolerance on the CPU, and the first two on each device. */
+/* Every method at a loose, the default and a tight tolerance on the CPU, and `auto` on each device. */
 static void assert_solves(known k)
 {
     for (size_t m = 0; m < WM_COUNT(methods); m++) {
         if (k.is_stiff && m == 1)
             continue;
-        for (double tolerance = 1e-2; tolerance > 1e-11; tolerance *= 1e-4)
-            solve_known(cpu(), &k, methods[m], tolerance);
+        for (int digits = 2; digits <= 10; digits += 4)
+            solve_known(cpu(), &k, methods[m], pow(10, -digits));
     }
     FOR_EACH_DEVICE (d)
         solve_known(compiling(d, WM_COMPILE_NEVER), &k, "auto", 1e-4);

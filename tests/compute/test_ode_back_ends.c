@@ -127,7 +127,7 @@ Test(ode_back_ends, the_cpu_runs_random_programs_as_their_graphs_say)
         for (int way = 0; way < 2 * ((int)wm_simd_best() + 1); way++) {
             wm_cpu_code ready = {code, pool, (wm_simd_level)(way / 2), count_call};
             if (way % 2)
-                cr_assert_eq(wm_cpu_code_compile(&ready, test_arena(), &(wm_error){0}), WM_OK);
+                cr_assert_eq(wm_cpu_code_compile(&ready, ~0U, test_arena(), &(wm_error){0}), WM_OK);
             cr_assert_eq(ready.compiled[0] != NULL, way % 2 && way > 1);
             double *frame = copy_of(start, (size_t)code->slots * WM_FRAME_LANES);
             wm_cpu_code_run(&ready, 0, frame, WM_FRAME_LANES);

@@ -3,7 +3,6 @@
 #include "tests/support/resume.h"
 
 #include <math.h>
-#include <string.h>
 
 TestSuite(ode_sets, .timeout = 600);
 
@@ -100,7 +99,7 @@ Test(ode_sets, draws_have_their_laws_and_depend_only_on_the_seed_and_the_set)
     }
     FOR_EACH_DEVICE (d) {
         const wm_record *few = draw(d, "other = uniform(0, 1); ", 19, 5);
-        cr_expect_eq(memcmp(reals(few, "final"), reals(many, "final"), 19 * sizeof(double)), 0, "%s", d->name);
+        cr_expect_eq(worst_error(&output(few, "final")->array, reals(many, "final")), 0, "%s", d->name);
         cr_expect_float_eq(cell_of(few, "drawn", "g", 18), cell_of(many, "drawn", "g", 18), 1e-13);
     }
     cr_expect_neq(reals(draw(cpu(), "", 1, 6), "final")[0], reals(many, "final")[0]);

@@ -1,6 +1,8 @@
 /* From a graph to a program: drops what no write needs, and gives each value a slot for as long as it is needed. */
 #include "compute/formula/code/code.h"
 
+#include "compute/formula/lookup_enter.h"
+
 #include <assert.h>
 
 static void close_code(void *context)

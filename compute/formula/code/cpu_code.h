@@ -18,12 +18,12 @@ typedef struct wm_cpu_code {
     wm_machine_program *compiled[WM_MOST_PROGRAMS]; /* each for one vector of lanes; NULL if it is interpreted */
 } wm_cpu_code;
 
-/* Compiles it, where that is possible. The caller has filled in the members down to `context`. The machine code lasts
- * as long as the arena. */
-wm_status wm_cpu_code_compile(wm_cpu_code *cpu, wm_arena *arena, wm_error *err);
+/* Compiles the programs that have their bits in `programs`, where that is possible. The caller has filled in the
+ * members down to `context`, and no thread is running any. The machine code lasts as long as the arena. */
+wm_status wm_cpu_code_compile(wm_cpu_code *cpu, unsigned programs, wm_arena *arena, wm_error *err);
 
 /* Runs a program in the first `lanes` lanes of a frame that is aligned to 64 bytes. The others are of no meaning. */
 void wm_cpu_code_run(const wm_cpu_code *cpu, uint32_t number, double *frame, int lanes);
 
-/* The most memory that compiling takes. */
-size_t wm_cpu_code_bytes(const wm_code *code);
+/* The most memory that compiling takes, in so many calls. */
+size_t wm_cpu_code_bytes(const wm_code *code, size_t calls);

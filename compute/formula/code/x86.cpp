@@ -82,6 +82,9 @@ class assembler : public Xbyak::CodeGenerator
 
   private:
     const Xbyak::Reg64 windows[MOST_WINDOWS] = {rbx, r13, r14, r15, r12};
+
+    /* Making an address from these by a subtraction is several times faster than from a register by an addition. */
+    const Xbyak::RegExp bases[MOST_WINDOWS] = {rbx, r13, r14, r15, r12}, pool_base = rbp;
     cached registers[32];
     uint32_t unused = 0;           /* a bit for each register that holds nothing */
     uint32_t locked = 0;           /* a bit for each register that the current instruction needs */
@@ -122,16 +125,10 @@ class assembler : public Xbyak::CodeGenerator
     {
         if (!(place & WM_POOLED)) {
             const int window = std::min(static_cast<int>(place / WINDOW), window_count() - 1);
-            return ptr[address(windows[window], size_t{place} * SLOT_BYTES - window_middle(window))];
+            return ptr[bases[window] - (window_middle(window) - size_t{place} * SLOT_BYTES)];
         }
-        const Xbyak::RegExp number = address(rbp, size_t{place - WM_POOLED} * (is_wide() ? 8 : 32) - POOL_MIDDLE);
+        const Xbyak::RegExp number = pool_base - (POOL_MIDDLE - size_t{place - WM_POOLED} * (is_wide() ? 8 : 32));
         return is_wide() && spreads ? ptr_b[number] : ptr[number];
-    }
-
-    /* Adding a number to a register would go by way of a second expression, at several times the cost. */
-    static Xbyak::RegExp address(const Xbyak::Reg64 &base, size_t offset)
-    {
-        return Xbyak::RegExp(base) - (0 - offset);
     }
 
     size_t item_of(uint32_t place) const
@@ -450,11 +447,13 @@ wm_status map_pages(mapping **pages, size_t bytes, wm_arena *arena, wm_error *er
 
 } // namespace
 
-wm_status wm_x86_compile(wm_cpu_code *cpu, const wm_interpreter *level, wm_callee *callee, wm_arena *arena,
-                         wm_error *err)
+wm_status wm_x86_compile(wm_cpu_code *cpu, unsigned programs, const wm_interpreter *level, wm_callee *callee,
+                         wm_arena *arena, wm_error *err)
 {
     const wm_code *code = cpu->code;
-    const size_t instructions = WM_ITEM_COUNT(wm_instruction, code->instructions);
+    size_t instructions = 0;
+    for (int number = 0; number < WM_MOST_PROGRAMS; number++)
+        instructions += programs >> number & 1 ? wm_code_length(code, number) : 0;
     mapping *pages = nullptr;
     WM_TRY(map_pages(&pages, instructions * WM_X86_INSTRUCTION_BYTES + 4096, arena, err));
     assembler out(pages->bytes, pages->address);
@@ -469,9 +468,10 @@ wm_status wm_x86_compile(wm_cpu_code *cpu, const wm_interpreter *level, wm_calle
     if (!out.numbers || !out.upcoming || !out.holders || !out.uses)
         return WM_UNAVAILABLE;
 
-    wm_machine_program *entries[WM_MOST_PROGRAMS] = {};
+    wm_machine_program *entries[WM_MOST_PROGRAMS];
+    std::copy_n(cpu->compiled, WM_MOST_PROGRAMS, entries);
     for (int number = 0; number < WM_MOST_PROGRAMS; number++) {
-        if (code->starts[number] == WM_NONE)
+        if (!(programs >> number & 1) || code->starts[number] == WM_NONE)
             continue;
         out.align(64);
         entries[number] = out.getCurr<wm_machine_program *>();

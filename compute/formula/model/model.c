@@ -1,6 +1,7 @@
 #include "compute/formula/model/model.h"
 
 #include "compute/core/listing.h"
+#include "compute/formula/lookup_enter.h"
 #include "compute/formula/model/builtins.h"
 
 #include <assert.h>
