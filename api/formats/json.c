@@ -5,6 +5,7 @@
 
 #include <cjson/cJSON.h>
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -135,7 +136,10 @@ static wm_status read_string(wm_json *json, bool is_long, wm_span *text, wm_erro
     WM_TRY(skip_string(json, is_long, text, err));
     if (!memchr(text->data, '\\', text->size))
         return WM_OK;
+    errno = 0;
     cJSON *decoded = cJSON_ParseWithLength(text->data - 1, text->size + 2);
+    if (!decoded && errno == ENOMEM)
+        return wm_fail_memory(err);
     if (!decoded) {
         json->at = text->data;
         return expected(json, "a string with no unpaired surrogate", err);

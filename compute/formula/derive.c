@@ -169,14 +169,17 @@ static wm_expr uncancelled_size(const wm_subgraph *part, wm_dag *g, uint32_t ind
     case WM_OP_NEGATE:
     case WM_OP_ABS:
         return part->images[a];
-    case WM_OP_MULTIPLY:
-        if (part->images[a] == WM_NONE && part->images[b] == WM_NONE)
-            return WM_NONE;
-        /* fall through */
+    case WM_OP_MULTIPLY: { /* each factor's error times the other's value: the product of the sizes is far too much */
+        const wm_expr from_a =
+            part->images[a] == WM_NONE ? WM_NONE : wm_mul(g, part->images[a], wm_abs(g, part->origins[b]));
+        const wm_expr from_b =
+            part->images[b] == WM_NONE ? WM_NONE : wm_mul(g, part->images[b], wm_abs(g, part->origins[a]));
+        return from_a == WM_NONE ? from_b : from_b == WM_NONE ? from_a : wm_add(g, from_a, from_b);
+    }
     case WM_OP_ADD:
     case WM_OP_SUBTRACT: {
         const wm_expr first = size_of(part, g, a);
-        return wm_apply(g, node.op == WM_OP_MULTIPLY ? WM_OP_MULTIPLY : WM_OP_ADD, first, size_of(part, g, b), 0);
+        return wm_add(g, first, size_of(part, g, b));
     }
     case WM_OP_DIVIDE:
         return part->images[a] == WM_NONE ? WM_NONE : wm_div(g, part->images[a], wm_abs(g, part->origins[b]));

@@ -10,6 +10,9 @@ static const double UNTIGHTENED_TIME = 12, MOST_TIGHTENING = 1e-4, LEAST_TOLERAN
 static const double ROUNDING = 16 * DBL_EPSILON; /* of a slope, as a share of its terms */
 static const double SMALLEST = 1e-290, LARGEST = 1e300;
 
+/* A state is followed down to this share of its peak. An infection or a population may grow again from that low. */
+static const double DEEPEST_TROUGH = 1e-10;
+
 /* An error up to this many times the tolerance is still small enough, so a guess gets no blame for it. */
 static const double UNBLAMED = 4;
 
@@ -127,8 +130,7 @@ static verdict judge(const wm_ode_builder *b, const wm_ode_attempt *a, const wm_
     for (int i = 0; i < b->at->states; i++) {
         const wm_expr size = wm_abs(g, a->start[i]), peak = wm_max(g, size, wm_ode_slot(b, b->at->peak + i));
         wm_ode_put(b, b->at->peak + i, peak); /* any lane's next step would do the same */
-        const wm_expr least = wm_max(g, wm_scaled(g, WM_ODE_LEAST_SHARE, peak), size),
-                      new_size = wm_abs(g, a->finish[i]);
+        const wm_expr least = wm_max(g, wm_scaled(g, DEEPEST_TROUGH, peak), size), new_size = wm_abs(g, a->finish[i]);
         const wm_expr noise = wm_add(g, wm_mul(g, wm_scaled(g, ROUNDING, a->damping[i]), sizes[i]), NUMBER(SMALLEST));
         const wm_expr smooth = wm_add(g, wm_mul(g, tightened, wm_max(g, new_size, least)), noise);
         const wm_expr rough = wm_add(g, wm_mul(g, tolerance, wm_max(g, new_size, peak)), noise);

@@ -13,8 +13,8 @@ static const double SHORT_STEP_OPERATIONS = 2000;
 /* Enough for two waves on an H100. */
 static const size_t MOST_GPU_LANES = 132 * 512;
 
-/* Nothing says how many steps a set will take, so the estimates assume a middling number. They are from
- * bench/models.py. */
+/* Nothing says how many steps a set will take, so the estimates assume a middling number. The CPU's figure is from
+ * bench/models.py. The GPU's are reasoned from an H100's peak, and are not measured. */
 static const double TYPICAL_STEPS = 200, CPU_OPERATION_S = 0.15e-9, GPU_OPERATION_S = 2e-13,
                     GPU_THREAD_OPERATION_S = 4e-9;
 static const double GPU_INTERPRETING_FACTOR = 40;

@@ -86,7 +86,7 @@ typedef struct {
     int named;
 } wm_ode_layout;
 
-/* A state's error is judged against its size, but never against less than this share of the largest that it has had. */
+/* This share of the largest size that a state has had is small enough to start a guess from, or to round to nothing. */
 #define WM_ODE_LEAST_SHARE 1e-6
 
 enum { WM_ODE_REVIEWED_STALLS = 100, WM_ODE_MOST_STALLS = 5000, WM_ODE_VOTES_FOR_IMPLICIT = 6 };

@@ -45,7 +45,11 @@ static owner *accept_job(const struct wm_entry *fields)
 
 static wm_status run_job(const device *on, owner *o)
 {
-    wm_run run = {*test_arena(), on->stream, on->simd, on->threads, .hooks = {.report = report, .reserve = reserve},
+    wm_run run = {*test_arena(),
+                  on->stream,
+                  on->simd,
+                  .max_threads = on->threads,
+                  .hooks = {.report = report, .reserve = reserve},
                   .owner = o};
     const wm_status status = wm_problem_solve(wm_problem_find("aggregation"), &run, &o->input, &o->result, &o->err);
     *test_arena() = run.arena;

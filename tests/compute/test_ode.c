@@ -99,6 +99,31 @@ static void tank(double t, double *y)
     y[0] = t < 2 ? (1 - t / 2) * (1 - t / 2) : 0;
 }
 
+static void relapse(double t, double *y)
+{
+    y[0] = exp(t * t - 10 * t);
+}
+
+/* Its trough is 1e-11 of its start. */
+Test(ode, a_state_grows_again_from_a_deep_trough)
+{
+    const known infection = {"s' = 1; s = 0; v' = (2*s - 10)*v; v = 1", "v", 10, relapse};
+    for (size_t m = 0; m < WM_COUNT(methods); m++)
+        solve_known(cpu(), &infection, methods[m], 1e-6);
+}
+
+static void decay(double t, double *y)
+{
+    y[0] = exp(-t);
+}
+
+/* Each of a, b and c is 1, as a difference of large numbers. They are exact, so none of that excuses an error. */
+Test(ode, differences_of_large_numbers_do_not_loosen_the_steps)
+{
+    assert_solves((known){"g' = 0; g = 1024; a := g + 1 - g; b := g + 3 - (g + 2); c := a*b; x' = -c*c*c*x; x = 1", "x",
+                          10, decay});
+}
+
 Test(ode, a_tank_drains_to_nothing_and_stays_there)
 {
     assert_solves((known){"h' = -sqrt(h); h = 1", "h", 3, tank});

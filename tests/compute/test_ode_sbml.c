@@ -134,6 +134,37 @@ Test(ode_sbml, what_is_not_supported_is_refused_by_name)
         "package qual");
 }
 
+/* x grows at the rate 2, in a file that declares comp and fbc. */
+static const char *with_packages(const char *content)
+{
+    return formatted("<sbml xmlns='http://www.sbml.org/sbml/level3/version1/core' level='3' version='1' "
+                     "xmlns:c='http://www.sbml.org/sbml/level3/version1/comp/version1' c:required='true' "
+                     "xmlns:f='http://www.sbml.org/sbml/level3/version1/fbc/version2' f:required='false'>"
+                     "<model f:strict='false'>%s%s</model></sbml>",
+                     X_IS_ZERO RULE("rateRule", "<cn>2</cn>"), content);
+}
+
+Test(ode_sbml, a_package_is_refused_only_where_it_changes_the_model)
+{
+    const char *port = "<c:listOfPorts><c:port c:id='p' c:idRef='x'/></c:listOfPorts>";
+    cr_expect_float_eq(value_at_one(with_packages(port), "x"), 2, 1e-12);
+    assert_bad_model(with_packages("<c:listOfSubmodels><c:submodel c:id='s' c:modelRef='m'/></c:listOfSubmodels>"),
+                     "package comp");
+    assert_bad_model(with_packages("<f:listOfObjectives f:activeObjective='o'><f:objective f:id='o' f:type='maximize'/>"
+                                   "</f:listOfObjectives>"),
+                     "package fbc");
+}
+
+/* COPASI has written such files. */
+Test(ode_sbml, a_drawing_of_the_wrong_level_is_passed_over)
+{
+    const char *model =
+        "<sbml xmlns='http://www.sbml.org/sbml/level2/version4' level='2' version='4' "
+        "xmlns:layout='http://www.sbml.org/sbml/level3/version1/layout/version1' layout:required='false'>"
+        "<model><layout:listOfLayouts/>" X_IS_ZERO RULE("rateRule", "<cn>2</cn>") "</model></sbml>";
+    cr_expect_float_eq(value_at_one(model, "x"), 2, 1e-12);
+}
+
 Test(ode_sbml, a_broken_or_hostile_file_is_refused_with_its_place)
 {
     assert_bad_model(level_3(X_IS_ZERO "\n" RULE("rateRule", "<ci>y</ci>")), "line 4, column 36: y has no value");

@@ -10,6 +10,12 @@
 static countdowns unused, *counts = &unused;
 static sqlite3_mem_methods sqlite_own;
 
+static void *refusal(void)
+{
+    errno = ENOMEM;
+    return NULL;
+}
+
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap looks for these names
 extern __typeof__(malloc) __real_malloc, __wrap_malloc;
 extern __typeof__(calloc) __real_calloc, __wrap_calloc;
@@ -19,17 +25,17 @@ extern __typeof__(cudaMallocAsync) __real_cudaMallocAsync, __wrap_cudaMallocAsyn
 
 void *__wrap_malloc(size_t size)
 {
-    return --counts->host == 0 ? NULL : __real_malloc(size);
+    return --counts->host == 0 ? refusal() : __real_malloc(size);
 }
 
 void *__wrap_calloc(size_t count, size_t size)
 {
-    return --counts->host == 0 ? NULL : __real_calloc(count, size);
+    return --counts->host == 0 ? refusal() : __real_calloc(count, size);
 }
 
 void *__wrap_realloc(void *memory, size_t size)
 {
-    return --counts->host == 0 ? NULL : __real_realloc(memory, size);
+    return --counts->host == 0 ? refusal() : __real_realloc(memory, size);
 }
 
 int __wrap_posix_memalign(void **memory, size_t alignment, size_t size)

@@ -80,7 +80,7 @@ static wm_status accept_anything(void *input, wm_cost *cost, wm_error *err)
 
 static const wm_field set_columns[] = {{"name", .kind = WM_TEXT}, {"id", .kind = WM_TEXT}, {0}};
 
-/* It has the kinds of field that the shipped problems lack. */
+/* Long text, a group and an open table, with no compiler behind them to slow the fuzzer. */
 static const wm_problem rule_problem = {
     .name = "rule",
     .inputs =

@@ -72,8 +72,9 @@ static wm_status read_in_child(wm_span input, wm_buffer *output, wm_error *err)
     wm_arena arena = {0};
     wm_model *model = NULL;
     WM_TRY(wm_model_open(&model, input.data, &arena, err));
-    SBMLDocument_t *document = readSBMLFromString(input.data + strlen(input.data) + 1);
-    WM_TRY(document ? wm_sbml_take_document(model, document, err) : wm_fail_memory(err));
+    const char *text = input.data + strlen(input.data) + 1;
+    SBMLDocument_t *document = readSBMLFromString(text);
+    WM_TRY(document ? wm_sbml_take_document(model, document, text, err) : wm_fail_memory(err));
     WM_TRY(wm_model_check(model, err));
     wm_model_pack(model, output);
     return WM_OK;

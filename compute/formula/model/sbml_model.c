@@ -272,8 +272,19 @@ static wm_status take_event(wm_model *model, Event_t *element, wm_error *err)
     return WM_OK;
 }
 
-/* Packages that only say how to draw or group a model are passed over. */
-static wm_status check_packages(const wm_model *model, SBMLDocument_t *document, wm_error *err)
+/* Tools declare comp and fbc in plain kinetic models too, to mark ports or give chemical formulas. Only submodels, and
+ * the objective of a flux balance, change what the model does. */
+static bool changes_model(wm_span package, const char *text)
+{
+    if (wm_span_is(package, "comp"))
+        return strstr(text, "listOfSubmodels");
+    if (wm_span_is(package, "fbc"))
+        return strstr(text, "listOfObjectives");
+    return !wm_span_is(package, "core") && !wm_span_is(package, "layout") && !wm_span_is(package, "render") &&
+           !wm_span_is(package, "groups") && !wm_span_is(package, "l3v2extendedmath");
+}
+
+static wm_status check_packages(const wm_model *model, SBMLDocument_t *document, const char *text, wm_error *err)
 {
     const XMLNamespaces_t *spaces = SBMLDocument_getNamespaces(document);
     for (int i = 0; spaces && i < XMLNamespaces_getLength(spaces); i++) {
@@ -284,11 +295,19 @@ static wm_status check_packages(const wm_model *model, SBMLDocument_t *document,
         uri = wm_span_from(uri, strlen(LEVEL_3));
         wm_span_split(&uri, '/');
         const wm_span package = wm_span_split(&uri, '/');
-        if (!wm_span_is(package, "core") && !wm_span_is(package, "layout") && !wm_span_is(package, "render") &&
-            !wm_span_is(package, "groups") && !wm_span_is(package, "l3v2extendedmath"))
+        if (changes_model(package, text))
             return refuse(document, "the SBML package %.*s is not supported", WM_QUOTE(package));
     }
     return WM_OK;
+}
+
+/* libSBML files these under the core's own rules, so only the message tells them apart. */
+static bool is_about_drawing(const XMLError_t *error)
+{
+    const unsigned id = XMLError_getErrorId(error);
+    const char *message = XMLError_getMessage(error);
+    return (id == NotSchemaConformant || id == UnrecognizedElement) && message &&
+           (strcasestr(message, "layout") || strcasestr(message, "render"));
 }
 
 /* Many published models break a rule about notes, annotations, units or drawings, which changes nothing here. */
@@ -296,7 +315,7 @@ static bool is_harmless(const SBMLError_t *fault)
 {
     const XMLError_t *error = (const XMLError_t *)fault;
     const unsigned id = XMLError_getErrorId(error), category = XMLError_getCategory(error);
-    return !(XMLError_isError(error) || XMLError_isFatal(error)) ||
+    return !(XMLError_isError(error) || XMLError_isFatal(error)) || is_about_drawing(error) ||
            (id >= MissingAnnotationNamespace && id < InvalidModelSBOTerm) ||
            (id >= NotesNotInXHTMLNamespace && id <= OnlyOneNotesElementAllowed) || id == InvalidSBOTermSyntax ||
            id == InvalidMetaidSyntax || id == EmptyListElement || id == EmptyListInReaction ||
@@ -320,9 +339,9 @@ static wm_status check_errors(const wm_model *model, SBMLDocument_t *document, w
     return WM_OK;
 }
 
-wm_status wm_sbml_take_document(wm_model *model, SBMLDocument_t *document, wm_error *err)
+wm_status wm_sbml_take_document(wm_model *model, SBMLDocument_t *document, const char *text, wm_error *err)
 {
-    WM_TRY(check_packages(model, document, err));
+    WM_TRY(check_packages(model, document, text, err));
     WM_TRY(check_errors(model, document, err));
     Model_t *sbml = SBMLDocument_getModel(document);
     if (!sbml)

@@ -5,7 +5,7 @@
 
 #include <sbml/SBMLTypes.h>
 
-wm_status wm_sbml_take_document(wm_model *model, SBMLDocument_t *document, wm_error *err);
+wm_status wm_sbml_take_document(wm_model *model, SBMLDocument_t *document, const char *text, wm_error *err);
 
 /* Where a formula stands, which decides what its names mean. */
 typedef struct {
