@@ -20,6 +20,10 @@ static const double UNBLAMED = 4;
  * count only as far as they outlast the step. */
 static const double SETTLING_STEPS = 6;
 
+/* A source that sets in late rises in stairs of its last bit, and no step can follow what that feeds from nothing. So
+ * in a step under this share of the time gone by, a state that beats its peak by this factor has its error excused. */
+static const double ONSET_STEP = 1e-10, ONSET_GROWTH = 1.001;
+
 /* As shares of the whole time: the longest step where the time drives the model, and the longest across a switch. */
 static const double MOST_DRIVEN_STEP = 1.0 / 64, MOST_SWITCHING_STEP = 1e-4;
 
@@ -127,6 +131,10 @@ static verdict judge(const wm_ode_builder *b, const wm_ode_attempt *a, const wm_
     const wm_expr is_unseen = b->at->has_state_triggers ? WM_ZERO : wm_less(g, a->end, KEPT(DUE));
     const wm_expr is_settling = wm_and(g, is_unseen, wm_less(g, KEPT(STEPS), NUMBER(SETTLING_STEPS)));
     const wm_expr inverse_length = wm_div(g, WM_ONE, a->length);
+    const wm_expr elapsed = wm_sub(g, a->time, wm_uniform(g, WM_ODE_T_START));
+    const wm_expr is_onset = wm_and(g, wm_less(g, a->length, wm_scaled(g, ONSET_STEP, elapsed)),
+                                    wm_less(g, KEPT(PASS), NUMBER(WM_ODE_MOST_PASSES)));
+    const wm_expr onset_slack = wm_select(g, is_onset, NUMBER(1e3), WM_ZERO);
     for (int i = 0; i < b->at->states; i++) {
         const wm_expr size = wm_abs(g, a->start[i]), peak = wm_max(g, size, wm_ode_slot(b, b->at->peak + i));
         wm_ode_put(b, b->at->peak + i, peak); /* any lane's next step would do the same */
@@ -144,6 +152,8 @@ static verdict judge(const wm_ode_builder *b, const wm_ode_attempt *a, const wm_
                     : wm_select(g, is_settling, wm_mul(g, error, wm_mul(g, a->damping[i], inverse_length)), error);
             excused[i] = wm_select(g, wm_less(g, wm_scaled(g, UNBLAMED, allowed), error), lasting, WM_ZERO);
             allowed = wm_max(g, allowed, wm_mul(g, tolerance, wm_ode_slot(b, b->at->guess + i)));
+            const wm_expr is_rising = wm_less(g, wm_scaled(g, ONSET_GROWTH, peak), new_size);
+            allowed = wm_max(g, wm_select(g, is_rising, wm_mul(g, onset_slack, error), WM_ZERO), allowed);
         }
         const wm_expr weight = wm_unary(g, ROUGH_INVERSE, wm_min(g, allowed, NUMBER(LARGEST))),
                       ratio = wm_mul(g, error, weight);

@@ -90,6 +90,7 @@ typedef struct {
 #define WM_ODE_LEAST_SHARE 1e-6
 
 enum { WM_ODE_REVIEWED_STALLS = 100, WM_ODE_MOST_STALLS = 5000, WM_ODE_VOTES_FOR_IMPLICIT = 6 };
+enum { WM_ODE_MOST_PASSES = 4 }; /* that excuse errors; one more follows that excuses none */
 
 typedef enum {
     WM_ODE_SUCCEEDED,

@@ -24,7 +24,7 @@
 #define WM_ODE_EXCUSED_SHARE 1e-2
 #define WM_ODE_MOST_EXCESS 1e-24
 
-enum { WM_ODE_MOST_PASSES = 4, WM_ODE_MOST_ROUNDS = 10000, WM_ODE_FIRST_PATIENCE = 40 };
+enum { WM_ODE_MOST_ROUNDS = 10000, WM_ODE_FIRST_PATIENCE = 40 };
 
 WM_SHARED void wm_atomic_lower(unsigned long long *address, unsigned long long value)
 {

@@ -124,6 +124,20 @@ Test(ode, differences_of_large_numbers_do_not_loosen_the_steps)
                           10, decay});
 }
 
+static void late_cascade(double t, double *y)
+{
+    const double since = fmax(t - 1, 0);
+    y[0] = since * since / 2;
+    y[1] = pow(since, 4) / 24;
+}
+
+/* The trace of `e` makes the guesses at the sizes of a, b and c useless. */
+Test(ode, a_cascade_may_start_late_and_from_nothing)
+{
+    assert_solves((known){"e' = -e; e = 1e-60; x' = 1; x = 0; a' = max(x - 1, 0); b' = a; c' = b; a = 0; b = 0; c = 0",
+                          "a,c", 3, late_cascade});
+}
+
 Test(ode, a_tank_drains_to_nothing_and_stays_there)
 {
     assert_solves((known){"h' = -sqrt(h); h = 1", "h", 3, tank});
