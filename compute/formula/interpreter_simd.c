@@ -52,7 +52,8 @@ static void interpret(const wm_instruction *program, const double *pool, double 
         const double *b = operand(at->operands[1], pool, frame, rooms[1]);
         const double *c = operand(at->operands[2], pool, frame, rooms[2]);
         double *result = frame + (size_t)at->result * WM_FRAME_LANES;
-        switch (at->op) { // NOLINT(bugprone-branch-clone): it cannot see into a loop that has a pragma
+        switch (at->op) {
+            // NOLINTNEXTLINE(bugprone-branch-clone): it cannot see into a loop that has a pragma
             WM_EACH_ARITHMETIC_OP(ARITHMETIC_CASE)
             WM_EACH_LIBRARY_OP(LIBRARY_CASE)
         default:
