@@ -75,6 +75,16 @@ def test_a_folder_gets_the_drawn_values_and_may_be_saved_again():
     np.testing.assert_allclose(np.loadtxt("out/final.csv", delimiter=","), chain_at(2, drawn[:, 0]), atol=1e-4)
 
 
+def test_the_drawn_values_do_not_replace_a_file_of_the_users():
+    Path("chain.txt").write_text(DRAWN_CHAIN)
+    warpmill("run ode --example -o . --format csv")
+    Path("drawn.csv").write_text("blood,drawn\n5,09:00\n")
+    assert "not an earlier result" in warpmill("run ode chain.txt --t-end 2 -o . --format csv", 2).stderr
+    Path("job.json").unlink()
+    assert "not an earlier result" in warpmill("run ode chain.txt --t-end 2 -o . --format csv", 2).stderr
+    assert Path("drawn.csv").read_text() == "blood,drawn\n5,09:00\n"
+
+
 def test_sets_that_are_left_out_are_warned_of():
     Path("model.txt").write_text(BLOWS_UP)
     line = "run ode model.txt --parameters - --t-end 2"

@@ -7,6 +7,7 @@
 #include <libgen.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -188,6 +189,22 @@ static bool is_replaceable(const char *path, const cJSON *columns, bool is_csv)
     return size == 0 || (found && (!is_csv || found - start <= (ptrdiff_t)strlen("\xEF\xBB\xBF")));
 }
 
+/* A table with no fixed columns is told by the record of the earlier job in its folder, which names it. */
+static bool is_of_earlier_job(const target *t, const char *table)
+{
+    char path[PATH_MAX], key[128], *record = NULL;
+    size_t room = 0;
+    path_in_folder(path, t, JOB_FILE, NULL);
+    snprintf(key, sizeof key, "\"%s\":", table);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    const bool is_named = getdelim(&record, &room, 0, file) > 0 && strstr(record, key);
+    free(record);
+    fclose(file);
+    return is_named;
+}
+
 /* A user's own file is often named as a table is, like stops.csv. `wait` and `result` do not know the job's input
  * files, so this goes by what the file holds. */
 static warpmill_status check_tables_replace_only_tables(const invocation *call, const target *t, const cJSON *outputs)
@@ -196,10 +213,13 @@ static warpmill_status check_tables_replace_only_tables(const invocation *call, 
     const cJSON *output = NULL;
     cJSON_ArrayForEach (output, outputs) {
         const cJSON *columns = member(output, "properties");
-        const unsigned formats = columns && columns->child ? likely_formats(t, output) : 0;
+        const unsigned formats = columns ? likely_formats(t, output) : 0;
         for (size_t i = 0; i < FORMAT_COUNT; i++) {
             path_in_folder(path, t, output->string, format_names[i]);
-            if ((formats >> i & 1) && !is_replaceable(path, columns, 1U << i == AS_CSV))
+            if (!(formats >> i & 1) || access(path, F_OK) != 0)
+                continue;
+            if (columns->child ? !is_replaceable(path, columns, 1U << i == AS_CSV)
+                               : !is_of_earlier_job(t, output->string))
                 return report_error(call, WARPMILL_BAD_INPUT,
                                     "-o %s would replace %s, which is not an earlier result; choose another folder",
                                     t->path, path);
