@@ -155,6 +155,25 @@ void wm_derive(wm_derivatives *d, uint32_t input)
     }
 }
 
+wm_expr wm_finite_or_zero(wm_dag *dag, wm_expr value)
+{
+    return wm_select(dag, wm_less(dag, wm_abs(dag, value), wm_constant(dag, INFINITY)), value, WM_ZERO);
+}
+
+void wm_derive_along(const wm_subgraph *part, wm_dag *dag, const wm_expr *rates, wm_expr *slopes)
+{
+    const wm_derivatives d = {part, dag, slopes};
+    for (uint32_t i = 0; i < part->count; i++) {
+        const wm_dag_node node = part->nodes[i];
+        bool moves = false;
+        for (int k = 0; k < wm_op_operands((int)node.op); k++)
+            moves |= slopes[node.operands[k]] != WM_ZERO;
+        slopes[i] = node.op == WM_OP_INPUT ? rates[node.operands[0]] : moves ? slope_of(&d, i) : WM_ZERO;
+        if (node.op == WM_OP_DIVIDE || node.op == WM_OP_SQRT || wm_op_is_library((int)node.op))
+            slopes[i] = wm_finite_or_zero(dag, slopes[i]);
+    }
+}
+
 /* WM_NONE stands for the node's own absolute value, which need not be computed unless a sum asks for it. */
 static wm_expr size_of(const wm_subgraph *part, wm_dag *g, uint32_t index)
 {

@@ -38,6 +38,12 @@ void wm_ode_bind_step(const wm_ode_system *system, wm_expr *inputs, wm_expr befo
     memcpy(inputs + system->input_count + 2, curves, system->states * sizeof *curves);
 }
 
+static void take_slopes(analyser *a, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        a->roots[i] = a->system->variables[i].slope;
+}
+
 /* A corner is no jump, but a step over a short ramp would miss it just the same. This is the condition that changes
  * there. */
 static wm_expr corner_of(wm_dag *g, const wm_subgraph *part, uint32_t index)
@@ -54,9 +60,10 @@ static wm_status watch_time(analyser *a, wm_error *err)
     const wm_ode_system *system = a->system;
     wm_subgraph part;
     wm_expr *watched;
+    take_slopes(a, system->model_states);
     for (uint32_t i = 0; i < system->event_count; i++)
-        a->roots[system->states + i] = system->triggers[i];
-    WM_TRY(wm_subgraph_cut(&part, a->dag, a->roots, system->states + system->event_count, a->arena, err));
+        a->roots[system->model_states + i] = system->triggers[i];
+    WM_TRY(wm_subgraph_cut(&part, a->dag, a->roots, system->model_states + system->event_count, a->arena, err));
     WM_TRY_ALLOC(a->arena, watched, part.count, err);
     const uint8_t *depends = wm_subgraph_dependence(&part, a->input_bits, a->arena, err);
     if (!depends)
@@ -134,23 +141,41 @@ static wm_status guard_infinities(analyser *a, wm_expr *entries, size_t count, w
     }
     for (size_t i = 0; i < count; i++)
         if (is_risky[part.roots[i]])
-            entries[i] = wm_select(a->dag, wm_less(a->dag, wm_abs(a->dag, entries[i]), wm_constant(a->dag, INFINITY)),
-                                   entries[i], WM_ZERO);
+            entries[i] = wm_finite_or_zero(a->dag, entries[i]);
+    return WM_OK;
+}
+
+static wm_status plan_algebra(analyser *a, wm_error *err)
+{
+    wm_ode_analysis *analysis = a->analysis;
+    const uint32_t size = a->system->model_states;
+    wm_matrix_place *square;
+    size_t count = 0;
+    WM_TRY_ALLOC(a->arena, square, analysis->place_count, err);
+    for (uint32_t i = 0; i < analysis->place_count; i++)
+        if (analysis->places[i].row < size)
+            square[count++] = analysis->places[i];
+    WM_TRY(wm_lu_plan_of(&analysis->lu, size, square, count, a->poller, a->arena, err));
+    analysis->has_jacobian = analysis->lu.updates <= MOST_UPDATES;
+    const double solved = (double)analysis->lu.pattern.entries * a->system->states / size;
+    if (analysis->has_jacobian)
+        analysis->algebra_operations =
+            2 * analysis->lu.updates + 18 * (solved + (double)(analysis->place_count - count));
     return WM_OK;
 }
 
 static wm_status derive_jacobian(analyser *a, wm_derivatives *d, wm_buffer *entries, wm_buffer *places, wm_error *err)
 {
     wm_ode_analysis *analysis = a->analysis;
-    const uint32_t states = a->system->states, nodes_before = wm_dag_count(a->dag);
-    for (uint32_t column = 0; column <= states; column++) {
+    const uint32_t states = a->system->states, columns = a->system->model_states, nodes_before = wm_dag_count(a->dag);
+    for (uint32_t column = 0; column <= columns; column++) {
         const size_t work_before = d->work;
-        wm_derive(d, column < states ? a->system->variables[column].input : WM_TIME_INPUT);
+        wm_derive(d, column < columns ? a->system->variables[column].input : WM_TIME_INPUT);
         for (uint32_t row = 0; row < states; row++) {
             const wm_expr entry = d->slopes[d->part->roots[row]];
-            if (entry != WM_ZERO || column == states)
+            if (entry != WM_ZERO || column == columns)
                 wm_buffer_append(entries, &entry, sizeof entry);
-            if (entry != WM_ZERO && column < states)
+            if (entry != WM_ZERO && column < columns)
                 wm_buffer_append(places, &(wm_matrix_place){row, column}, sizeof(wm_matrix_place));
         }
         WM_TRY(wm_poll_status(a->poller, d->work - work_before, err));
@@ -163,8 +188,7 @@ static wm_status derive_jacobian(analyser *a, wm_derivatives *d, wm_buffer *entr
     analysis->place_count = WM_ITEM_COUNT(wm_matrix_place, *places);
     if (!(analysis->places = wm_arena_adopt(a->arena, places, err)))
         return WM_UNAVAILABLE;
-    WM_TRY(wm_lu_plan_of(&analysis->lu, states, analysis->places, analysis->place_count, a->poller, a->arena, err));
-    analysis->has_jacobian = analysis->lu.updates <= MOST_UPDATES;
+    WM_TRY(plan_algebra(a, err));
     WM_TRY(guard_infinities(a, WM_ITEMS(wm_expr, *entries), analysis->place_count + states, err));
     return wm_subgraph_cut(&analysis->jacobian, a->dag, WM_ITEMS(wm_expr, *entries), analysis->place_count + states,
                            a->arena, err);
@@ -176,8 +200,11 @@ static wm_status analyse_slopes(analyser *a, bool wants_jacobian, wm_error *err)
     const uint32_t states = a->system->states;
     wm_subgraph slopes;
     wm_derivatives d;
-    WM_TRY(wm_subgraph_cut(&slopes, a->dag, a->roots, states, a->arena, err));
+    take_slopes(a, states);
+    WM_TRY(wm_subgraph_cut(&slopes, a->dag, a->roots, a->system->model_states, a->arena, err));
     WM_TRY(sum_state_switches(a, &slopes, &a->roots[states], err));
+    if (states > a->system->model_states)
+        WM_TRY(wm_subgraph_cut(&slopes, a->dag, a->roots, states, a->arena, err));
     analysis->has_state_switches = a->roots[states] != WM_ZERO;
     WM_TRY(wm_subgraph_cut(&analysis->slopes, a->dag, a->roots, states + 1, a->arena, err));
     wm_uncancelled_sizes(&slopes, a->dag, a->roots);
@@ -204,14 +231,11 @@ wm_status wm_ode_analyse(wm_ode_analysis *analysis, const wm_ode_system *system,
         return WM_UNAVAILABLE;
     WM_TRY_ALLOC(arena, a.roots, system->states + system->event_count + 1, err);
     a.input_bits[WM_TIME_INPUT] = ON_TIME;
-    for (uint32_t i = 0; i < system->states; i++) {
+    for (uint32_t i = 0; i < system->states; i++)
         a.input_bits[system->variables[i].input] = ON_STATES;
-        a.roots[i] = system->variables[i].slope;
-    }
     WM_TRY(watch_time(&a, err));
     WM_TRY(watch_triggers(&a, err));
     WM_TRY(analyse_slopes(&a, wants_jacobian, err));
-    const double algebra = analysis->has_jacobian ? 2 * analysis->lu.updates + 18.0 * analysis->lu.pattern.entries : 0;
-    analysis->is_large = 9.0 * analysis->slopes.count + algebra > MOST_INLINE_OPERATIONS;
+    analysis->is_large = 9.0 * analysis->slopes.count + analysis->algebra_operations > MOST_INLINE_OPERATIONS;
     return WM_OK;
 }

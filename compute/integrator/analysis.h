@@ -23,12 +23,15 @@ typedef struct {
 
     wm_ode_watch time_switches, state_triggers;
 
-    /* The Jacobian's entries, in the order of `places`, and then the slopes' derivatives in time. */
+    /* The Jacobian's entries, in the order of `places`, and then the slopes' derivatives in time. It has columns only
+     * for the model's own states. Each unknown's sensitivities have the same square block as those, so one LU serves
+     * all. */
     bool has_jacobian;
     wm_subgraph jacobian;
     const wm_matrix_place *places;
     uint32_t place_count;
     wm_lu_plan lu;
+    double algebra_operations; /* in one implicit step */
 
     bool is_large; /* a step calls the slopes and the linear algebra, which would be too long to repeat within it */
 } wm_ode_analysis;

@@ -16,6 +16,10 @@ static const double DEEPEST_TROUGH = 1e-10;
 /* An error up to this many times the tolerance is still small enough, so a guess gets no blame for it. */
 static const double UNBLAMED = 4;
 
+/* A sensitivity may be so many times less accurate than a state. Its error is judged against its own peak, or may be as
+ * large as its state's. */
+static const double SENSITIVITY_SLACK = 10;
+
 /* In its first steps a very fast state jumps from 0 to its steady value. Unless a sample shows them, its errors there
  * count only as far as they outlast the step. */
 static const double SETTLING_STEPS = 6;
@@ -43,7 +47,7 @@ wm_status wm_ode_attempt_begin(const wm_ode_builder *b, int program, wm_ode_atte
     wm_ode_attempt *a = attempt;
     *a = (wm_ode_attempt){program, KEPT(TIME), .has_switched = WM_ZERO};
     wm_expr **arrays[] = {&a->start,   &a->start_slopes, &a->finish,     &a->finish_slopes, &a->errors,
-                          &a->damping, &a->point_gaps,   &a->slope_gaps, &a->spreads};
+                          &a->damping, &a->point_gaps,   &a->slope_gaps, &a->spreads,       &a->allowed};
     for (size_t i = 0; i < WM_COUNT(arrays); i++)
         if (!(*arrays[i] = wm_arena_zeros(b->arena, states + 1, sizeof(wm_expr), b->err)))
             return WM_UNAVAILABLE;
@@ -142,7 +146,10 @@ static verdict judge(const wm_ode_builder *b, const wm_ode_attempt *a, const wm_
         const wm_expr noise = wm_add(g, wm_mul(g, wm_scaled(g, ROUNDING, a->damping[i]), sizes[i]), NUMBER(SMALLEST));
         const wm_expr smooth = wm_add(g, wm_mul(g, tightened, wm_max(g, new_size, least)), noise);
         const wm_expr rough = wm_add(g, wm_mul(g, tolerance, wm_max(g, new_size, peak)), noise);
-        wm_expr allowed = wm_select(g, a->has_switched, rough, smooth);
+        wm_expr allowed =
+            i < b->at->model_states
+                ? wm_select(g, a->has_switched, rough, smooth)
+                : wm_scaled(g, SENSITIVITY_SLACK, wm_max(g, rough, a->allowed[b->system->variables[i].parent]));
         const wm_expr of_jump = wm_mul(g, wm_scaled(g, 0.5, a->length), a->spreads[i]);
         const wm_expr error = wm_select(g, a->has_switched, wm_add(g, a->errors[i], of_jump), a->errors[i]);
         if (i < b->at->unscaled) {
@@ -155,6 +162,7 @@ static verdict judge(const wm_ode_builder *b, const wm_ode_attempt *a, const wm_
             const wm_expr is_rising = wm_less(g, wm_scaled(g, ONSET_GROWTH, peak), new_size);
             allowed = wm_max(g, wm_select(g, is_rising, wm_mul(g, onset_slack, error), WM_ZERO), allowed);
         }
+        a->allowed[i] = allowed;
         const wm_expr weight = wm_unary(g, ROUGH_INVERSE, wm_min(g, allowed, NUMBER(LARGEST))),
                       ratio = wm_mul(g, error, weight);
         v.ratio = i == 0 ? ratio : wm_max(g, v.ratio, ratio);
@@ -266,6 +274,7 @@ wm_status wm_ode_attempt_end(const wm_ode_builder *b, const wm_ode_attempt *atte
     const wm_expr stalls = wm_select(g, is_stalled, wm_add(g, KEPT(STALLS), WM_ONE), WM_ZERO);
     wm_expr needs_review = wm_and(g, accepts, wm_at_most(g, wm_min(g, KEPT(DUE), KEPT(STOP)), a->end));
     needs_review = wm_or(g, needs_review, wm_less(g, NUMBER(WM_ODE_REVIEWED_STALLS), stalls));
+    needs_review = wm_or(g, needs_review, wm_less(g, wm_uniform(g, WM_ODE_STEP_LIMIT), KEPT(STEPS)));
     if (at->method == WM_ODE_AUTO)
         needs_review = wm_or(g, needs_review, vote(b, a, &v, accepts));
     if (at->has_state_triggers)

@@ -13,6 +13,7 @@ typedef struct {
     wm_expr *finish, *finish_slopes;
     wm_ode_interpolant *curves;
     wm_expr *errors;  /* not negative */
+    wm_expr *allowed; /* the most that each may be, once the attempt is judged */
     wm_expr *damping; /* how long an error in a state's slope acts on it */
 
     /* Explicit: two points at the end's time and their slopes, as differences, whose ratio measures stiffness. */

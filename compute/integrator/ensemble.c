@@ -3,6 +3,8 @@
 #include "compute/formula/code/cpu_code.h"
 #include "compute/integrator/lane.h"
 
+#include <stdio.h>
+
 /* What the lanes' frames may take together, unless one block of them takes more. */
 static const size_t FRAMES_BYTES = 64 << 20;
 
@@ -84,7 +86,9 @@ wm_status wm_ensemble_open(wm_run *run, wm_ensemble *ensemble, size_t most_sets,
     pool[WM_ODE_T_END] = job->t_end;
     pool[WM_ODE_TOLERANCE] = job->tolerance;
     pool[WM_ODE_TYPICAL_STEP] = wm_op_value(WM_OP_POWER, job->tolerance, 0.2, 0);
+    pool[WM_ODE_STEP_LIMIT] = job->step_limit;
     ensemble->pool = pool;
+    ensemble->expected_sets = (double)job->sets;
     for (int i = 0; i < plan->layout.draws; i++)
         keys[i] = wm_split_mix(plan->draw_keys[i], ensemble->seed);
     job->draw_keys = plan->layout.draws ? wm_run_put(run, keys, (size_t)plan->layout.draws * sizeof *keys, err) : keys;
@@ -102,6 +106,19 @@ void wm_ensemble_aim(wm_ensemble *ensemble, size_t end_set)
     ensemble->counters.next_set = ensemble->job.first_set = ensemble->job.end_set;
     ensemble->job.end_set = end_set;
     ensemble->earliest_set = ensemble->job.first_set;
+}
+
+wm_status wm_ensemble_rewind(wm_run *run, wm_ensemble *ensemble, size_t sets, double later_sets, wm_error *err)
+{
+    wm_ode_job *job = &ensemble->job;
+    if (ensemble->counters.failed > 0)
+        WM_TRY(wm_run_clear(run, job->failures, job->end_set * sizeof *job->failures, err));
+    ensemble->finished_before += (double)ensemble->counters.finished;
+    ensemble->expected_sets = ensemble->finished_before + (double)sets + later_sets;
+    ensemble->counters = (wm_ode_counters){.first_failed = job->sets};
+    job->end_set = 0;
+    wm_ensemble_aim(ensemble, sets);
+    return WM_OK;
 }
 
 bool wm_ensemble_is_done(const wm_ensemble *ensemble)
@@ -128,6 +145,23 @@ void wm_ensemble_note_set(wm_ensemble *ensemble, double set, double time)
 {
     ensemble->begun_share += (time - ensemble->job.t_start) / (ensemble->job.t_end - ensemble->job.t_start);
     ensemble->earliest_set = WM_MIN(ensemble->earliest_set, (size_t)set);
+}
+
+void wm_ode_describe_failure(const wm_ode_plan *plan, wm_ode_failure failure, char *text, size_t room)
+{
+    static const char *const causes[][2] = {
+        [WM_ODE_BAD_VALUE] = {"", " is infinite or not a number"},
+        [WM_ODE_BAD_SLOPE] = {"the rate of change of ", " is infinite or not a number"},
+        [WM_ODE_BAD_OUTPUT] = {"the output ", " is infinite or not a number"},
+        [WM_ODE_BLOWS_UP] = {"", " grows without bound"},
+        [WM_ODE_STUCK] = {"", " changes too abruptly for any step to follow"},
+        [WM_ODE_UNSETTLED] = {"the events never settle", ""},
+        [WM_ODE_OUT_OF_STEPS] = {"it has taken too many steps", ""},
+    };
+    const wm_texts names = failure.cause == WM_ODE_BAD_OUTPUT ? plan->output_names : plan->variable_names;
+    const char *const *words = causes[failure.cause];
+    snprintf(text, room, "cannot go on at time %.9g, where %s%.60s%s", failure.time, words[0],
+             *words[1] ? names.items[failure.culprit] : "", words[1]);
 }
 
 void wm_ensemble_list_state(wm_ensemble *ensemble, wm_state_pass *pass)

@@ -10,10 +10,11 @@ typedef struct wm_ensemble {
     wm_ode_job job;
     uint64_t seed;
 
-    wm_ode_counters counters; /* as they were after the last slice */
-    size_t earliest_set;      /* none before this is still to be finished */
-    double begun_share;       /* the sum over the sets under way of how far each has come, from 0 to 1 */
-    const double *pool;       /* the code's, on the host, with the uniforms filled in */
+    wm_ode_counters counters;              /* as they were after the last slice */
+    size_t earliest_set;                   /* none before this is still to be finished */
+    double begun_share;                    /* the sum over the sets under way of how far each has come, from 0 to 1 */
+    double finished_before, expected_sets; /* before the last rewind, and in all: they say whether compiling pays */
+    const double *pool;                    /* the code's, on the host, with the uniforms filled in */
     const struct wm_ensemble_ops *ops;
     void *device; /* what the ops keep */
 } wm_ensemble;
@@ -23,6 +24,10 @@ wm_status wm_ensemble_open(wm_run *run, wm_ensemble *ensemble, size_t most_sets,
 
 /* Makes the next sets, up to `end_set`, the ones to integrate. The last ones must be done. */
 void wm_ensemble_aim(wm_ensemble *ensemble, size_t end_set);
+
+/* Begins again with `sets` sets, whose columns and schedules are new. The last ones must be done. About `later_sets`
+ * will follow these. */
+wm_status wm_ensemble_rewind(wm_run *run, wm_ensemble *ensemble, size_t sets, double later_sets, wm_error *err);
 
 /* Whether they are done. If the job stops at a failure, that is when no earlier set than one that failed is left. */
 bool wm_ensemble_is_done(const wm_ensemble *ensemble);
@@ -35,6 +40,9 @@ void wm_ensemble_list_state(wm_ensemble *ensemble, wm_state_pass *pass);
 
 /* Adds what integrating takes, beside the inputs and outputs. */
 void wm_ensemble_add_cost(const wm_ode_plan *plan, double sets, double most_sets, double samples, wm_cost *cost);
+
+/* In words, as in "cannot go on at time 1.25, where x grows without bound". */
+void wm_ode_describe_failure(const wm_ode_plan *plan, wm_ode_failure failure, char *text, size_t room);
 
 /* About how long NVRTC takes over its kernel. */
 double wm_ensemble_compiling_s(const wm_ode_plan *plan);

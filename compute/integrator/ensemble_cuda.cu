@@ -138,12 +138,13 @@ wm_status open(wm_run *run, wm_ensemble *ensemble, size_t most_sets, wm_error *e
 bool is_worth_compiling(const wm_run *run, const wm_ensemble *ensemble)
 {
     auto *d = static_cast<device_state *>(ensemble->device);
-    const double now_s = wm_run_elapsed_s(run), sets = static_cast<double>(ensemble->counters.finished) + d->last_share;
+    const double now_s = wm_run_elapsed_s(run),
+                 sets = ensemble->finished_before + static_cast<double>(ensemble->counters.finished) + d->last_share;
     if (d->began_s < 0) {
         d->began_s = now_s;
         d->began_sets = sets;
     }
-    const double spent_s = now_s - d->began_s, left = static_cast<double>(ensemble->job.sets) - sets;
+    const double spent_s = now_s - d->began_s, left = ensemble->expected_sets - sets;
     return spent_s > wm_run_slice_s(run) &&
            spent_s * left > WORTH_COMPILING * wm_ensemble_compiling_s(ensemble->plan) * (sets - d->began_sets);
 }

@@ -66,16 +66,17 @@ enum {
 };
 
 /* The numbers of a job that are the same in every lane. */
-enum { WM_ODE_T_START, WM_ODE_T_END, WM_ODE_TOLERANCE, WM_ODE_TYPICAL_STEP, WM_ODE_UNIFORMS };
+enum { WM_ODE_T_START, WM_ODE_T_END, WM_ODE_TOLERANCE, WM_ODE_TYPICAL_STEP, WM_ODE_STEP_LIMIT, WM_ODE_UNIFORMS };
 
 enum { WM_ODE_AUTO, WM_ODE_ONLY_EXPLICIT, WM_ODE_ONLY_IMPLICIT };
 
 /* A model's sizes, and where its runs of slots begin. It is all ints, so generated source can give it as a list. */
 typedef struct {
     int method;
-    int states;    /* the variables that are integrated, which come first */
-    int unscaled;  /* the first of the states, which may start at 0 and so have no size to judge their errors by */
-    int variables; /* the rest are constant between events */
+    int states;       /* the variables that are integrated, which come first */
+    int model_states; /* the first of those; the rest are their sensitivities */
+    int unscaled;     /* the first of the states, which may start at 0 and so have no size to judge their errors by */
+    int variables;    /* the rest are constant between events */
     int events, outputs, columns, draws, drawn_values;
     int has_time_switches, has_state_triggers;
 
@@ -100,6 +101,7 @@ typedef enum {
     WM_ODE_BLOWS_UP,
     WM_ODE_STUCK,
     WM_ODE_UNSETTLED,
+    WM_ODE_OUT_OF_STEPS,
 } wm_ode_cause;
 
 typedef struct {
@@ -113,19 +115,28 @@ typedef struct {
     unsigned long long finished, failed, first_failed, steps;
 } wm_ode_counters;
 
+/* A set's own run of the job's times, and the row of `values` that its first sample goes to. */
+typedef struct {
+    unsigned long long first_row;
+    int first_time, samples;
+} wm_ode_schedule;
+
 /* Its pointers are where the run computes. */
 typedef struct {
     double t_start, t_end, tolerance;
+    double step_limit; /* a set that takes more fails; may be infinite */
     const double *times;
+    const wm_ode_schedule *schedules; /* for each set; with NULL, each has the first `samples` times */
     int samples;
     int stops_at_failure;
+    int keeps_bad_outputs; /* one that is not finite does not fail its set */
     unsigned long long sets;
     unsigned long long first_set, end_set; /* those that are being integrated */
     const double *const *columns;
     const unsigned long long *draw_keys;
 
     double *values;           /* sets from `first_set` by samples by outputs; may be NULL */
-    double *final;            /* sets by outputs */
+    double *final;            /* sets by outputs; may be NULL */
     double *drawn;            /* drawn values by sets */
     wm_ode_failure *failures; /* for each set, and zeroed */
     wm_ode_counters *counters;

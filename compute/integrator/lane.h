@@ -58,6 +58,12 @@ WM_SHARED double wm_random_share(unsigned long long key, unsigned long long inde
     return ((double)(long long)(wm_split_mix(key, index) >> 12) + 0.5) / 4503599627370496.0;
 }
 
+WM_SHARED wm_ode_schedule wm_schedule_of(const wm_ode_job *job, unsigned long long set)
+{
+    const wm_ode_schedule common = {(set - job->first_set) * (unsigned)job->samples, 0, job->samples};
+    return job->schedules ? job->schedules[set] : common;
+}
+
 WM_SHARED void wm_lane_begin_pass(wm_ode_lane lane)
 {
     const wm_ode_job *job = lane.job;
@@ -68,7 +74,7 @@ WM_SHARED void wm_lane_begin_pass(wm_ode_lane lane)
         WM_SLOT(lane.at->random + i) = wm_random_share(job->draw_keys[i / 2], 2 * set + i % 2);
     WM_SLOT(WM_AT_TIME) = job->t_start;
     WM_SLOT(WM_AT_STOP) = WM_SLOT(WM_AT_LATEST) = job->t_end;
-    WM_SLOT(WM_AT_DUE) = job->times[0];
+    WM_SLOT(WM_AT_DUE) = job->times[wm_schedule_of(job, set).first_time];
     WM_SLOT(WM_AT_STEP) = WM_SLOT(WM_AT_SAMPLE) = WM_SLOT(WM_AT_STEPS) = WM_SLOT(WM_AT_STALLS) = 0;
     WM_SLOT(WM_AT_LAST_ERROR) = WM_SLOT(WM_AT_GROWTH) = WM_SLOT(WM_AT_VOTES) = WM_SLOT(WM_AT_CROSSING) = 0;
     WM_SLOT(WM_AT_QUICK_EVENTS) = 0;
@@ -124,7 +130,7 @@ WM_SHARED void wm_lane_end(wm_ode_lane lane, wm_ode_cause cause, int culprit, do
 {
     wm_ode_counters *counters = lane.job->counters;
     WM_ATOMIC_ADD(&counters->steps, (unsigned long long)WM_SLOT(WM_AT_STEPS));
-    if (wm_lane_revises_guesses(lane, cause != WM_ODE_SUCCEEDED)) {
+    if (cause != WM_ODE_OUT_OF_STEPS && wm_lane_revises_guesses(lane, cause != WM_ODE_SUCCEEDED)) {
         WM_SLOT(WM_AT_PASS) += 1;
         wm_lane_begin_pass(lane);
         return;
@@ -190,7 +196,7 @@ WM_SHARED wm_ode_verdict wm_lane_blame_stall(wm_ode_lane lane)
     const wm_ode_layout *at = lane.at;
     int fastest = 0;
     double highest_rate = 0;
-    WM_FOR_EACH_ITEM (i, at->states) {
+    WM_FOR_EACH_ITEM (i, at->model_states) {
         const double rate = fabs(WM_SLOT(at->slope + i) / WM_MAX(fabs(WM_SLOT(at->value + i)), WM_SLOT(at->peak + i)));
         const bool is_faster = rate > highest_rate && WM_SLOT(at->peak + i) > 0;
         fastest = is_faster ? i : fastest;
@@ -208,7 +214,7 @@ WM_SHARED bool wm_lane_empties_states(wm_ode_lane lane)
 {
     const wm_ode_layout *at = lane.at;
     bool empties = false;
-    WM_FOR_EACH_ITEM (i, at->states) {
+    WM_FOR_EACH_ITEM (i, at->model_states) {
         const double value = WM_SLOT(at->value + i),
                      negligible = lane.job->tolerance * WM_ODE_LEAST_SHARE * WM_SLOT(at->peak + i);
         const bool is_spent = value > 0 && value <= negligible && WM_SLOT(at->slope + i) < 0;
@@ -224,6 +230,8 @@ WM_SHARED wm_ode_verdict wm_lane_after_step(wm_ode_lane lane)
     const double stalls = WM_SLOT(WM_AT_STALLS), time = WM_SLOT(WM_AT_TIME), before = WM_SCRATCH(WM_AT_BEFORE);
     if (stalls > WM_ODE_MOST_STALLS && (WM_SLOT(WM_AT_GROWTH) == 0 || stalls > 2 * WM_ODE_MOST_STALLS))
         return wm_lane_blame_stall(lane);
+    if (WM_SLOT(WM_AT_STEPS) > lane.job->step_limit)
+        return wm_lane_verdict(lane, WM_ODE_OUT_OF_STEPS, 0);
     const bool is_implicit = WM_SCRATCH(WM_AT_METHOD) == WM_ODE_IMPLICIT;
     if (lane.at->method == WM_ODE_AUTO &&
         WM_SLOT(WM_AT_VOTES) >= (is_implicit ? WM_SLOT(WM_AT_PATIENCE) : (double)WM_ODE_VOTES_FOR_IMPLICIT)) {
@@ -245,23 +253,25 @@ WM_SHARED wm_ode_verdict wm_lane_after_sample(wm_ode_lane lane)
 {
     const wm_ode_job *job = lane.job;
     const wm_ode_layout *at = lane.at;
-    wm_ode_verdict verdict = wm_lane_verdict(lane, WM_ODE_BAD_OUTPUT, wm_lane_find_bad(lane, at->output, at->outputs));
+    const int bad = job->keeps_bad_outputs ? -1 : wm_lane_find_bad(lane, at->output, at->outputs);
+    wm_ode_verdict verdict = wm_lane_verdict(lane, WM_ODE_BAD_OUTPUT, bad);
     verdict.time = WM_SLOT(WM_AT_DUE);
     const unsigned long long set = (unsigned long long)(long long)WM_SLOT(WM_AT_SET);
     const int sample = (int)WM_SLOT(WM_AT_SAMPLE);
+    const wm_ode_schedule schedule = wm_schedule_of(job, set);
     if (job->values) {
-        double *row =
-            job->values + ((set - job->first_set) * (unsigned)job->samples + (unsigned)sample) * (unsigned)at->outputs;
+        double *row = job->values + (schedule.first_row + (unsigned)sample) * (unsigned)at->outputs;
         WM_FOR_EACH_ITEM (i, at->outputs)
             row[i] = WM_SLOT(at->output + i);
     }
-    if (sample + 1 == job->samples) {
+    if (sample + 1 == schedule.samples) {
         WM_FOR_EACH_ITEM (i, at->outputs)
-            job->final[set * (unsigned)at->outputs + (unsigned)i] = WM_SLOT(at->output + i);
+            if (job->final)
+                job->final[set * (unsigned)at->outputs + (unsigned)i] = WM_SLOT(at->output + i);
         verdict.ends = true;
     } else {
         WM_SLOT(WM_AT_SAMPLE) = sample + 1;
-        WM_SLOT(WM_AT_DUE) = job->times[sample + 1];
+        WM_SLOT(WM_AT_DUE) = job->times[schedule.first_time + sample + 1];
         wm_lane_go_on(lane);
     }
     return verdict;

@@ -86,7 +86,7 @@ wm_status wm_ode_write_restart(wm_ode_builder *b)
 
     const wm_expr none = wm_constant(g, INFINITY);
     wm_expr smallest = none, quickest = none;
-    for (int i = 0; i < at->states; i++) {
+    for (int i = 0; i < at->model_states; i++) {
         const wm_expr size = wm_abs(g, states[i]), is_there = wm_less(g, WM_ZERO, size);
         smallest = wm_select(g, is_there, wm_min(g, size, smallest), smallest);
         quickest =
@@ -191,7 +191,10 @@ wm_status wm_ode_write_events(wm_ode_builder *b)
         fired = wm_or(g, fired, fires);
         wm_ode_put_if(b, b->is_active, at->trigger + e, triggers[e]);
         wm_ode_put_if(b, b->is_active, at->pending + e, wm_sub(g, pending, fires));
-        for (uint32_t i = event->first_assignment; i < event->first_assignment + event->assignment_count; i++) {
+        const uint32_t each = 1 + system->unknowns, first = each * event->first_assignment;
+        for (uint32_t i = first; i < first + each * event->assignment_count; i++) {
+            if (system->changes[i].variable == WM_NONE)
+                continue;
             const int kept = at->captured + (int)i;
             const wm_expr value =
                 event->reads_late ? assigned[i] : wm_select(g, rises, assigned[i], wm_ode_slot(b, kept));

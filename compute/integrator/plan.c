@@ -1,6 +1,7 @@
 #include "compute/integrator/plan.h"
 
 #include "compute/integrator/builder.h"
+#include "compute/integrator/sensitivity.h"
 
 /* A probe bounds each of these twice, at tens of operations each. */
 static const size_t MOST_PROBED_NODES = 50000;
@@ -18,10 +19,11 @@ static wm_ode_layout lay_out(const wm_ode_analysis *analysis, int method, bool i
                  passed = analysis->is_large ? states + 1 : 0;
     wm_ode_layout at = {.method = method,
                         .states = (int)states,
+                        .model_states = (int)s->model_states,
                         .unscaled = (int)s->unscaled,
                         .variables = (int)s->variable_count,
                         .events = (int)s->event_count,
-                        .outputs = (int)s->output_names.count,
+                        .outputs = (int)s->output_count,
                         .columns = (int)s->column_count,
                         .draws = (int)s->draw_count,
                         .drawn_values = (int)s->drawn_names.count,
@@ -42,7 +44,7 @@ static wm_ode_layout lay_out(const wm_ode_analysis *analysis, int method, bool i
     at.captured = take_slots(&at, s->change_count);
     at.column = take_slots(&at, s->column_count);
     at.random = take_slots(&at, 2 * (size_t)s->draw_count);
-    at.output = take_slots(&at, s->output_names.count);
+    at.output = take_slots(&at, s->output_count);
     at.drawn = take_slots(&at, s->drawn_names.count);
     at.argument = take_slots(&at, passed);
     at.result = take_slots(&at, passed);
@@ -153,6 +155,8 @@ wm_status wm_ode_plan_of(wm_ode_plan *plan, const wm_model *model, const wm_ode_
     wm_ode_system system;
     wm_ode_analysis analysis;
     WM_TRY(wm_ode_system_of(&system, model, request, poller, scratch, err));
+    if (request->unknowns > 0)
+        WM_TRY(wm_ode_add_sensitivities(&system, request->unknowns, poller, scratch, err));
     WM_TRY(wm_ode_analyse(&analysis, &system, request->method != WM_ODE_ONLY_EXPLICIT, poller, scratch, err));
     if (!analysis.has_jacobian && system.states > 0 && request->method == WM_ODE_ONLY_IMPLICIT)
         return wm_fail(err, WM_EXCEEDS_LIMIT, model->field,
@@ -166,15 +170,13 @@ wm_status wm_ode_plan_of(wm_ode_plan *plan, const wm_model *model, const wm_ode_
     const bool interpolates = request->interpolates || analysis.state_triggers.watched > 0;
     *plan =
         (wm_ode_plan){lay_out(&analysis, analysis.has_jacobian ? request->method : WM_ODE_ONLY_EXPLICIT, interpolates),
-                      .is_large = analysis.is_large};
+                      .has_sensitivities = system.unknowns > 0, .is_large = analysis.is_large};
     WM_TRY(wm_code_open(&plan->code, (uint32_t)plan->layout.named, WM_ODE_UNIFORMS, arena, err));
     WM_TRY(
         write_programs(plan, (wm_ode_builder){&system, &analysis, &plan->layout, interpolates, scratch, err}, poller));
     plan->step_operations =
         WM_MAX(wm_code_length(plan->code, WM_ODE_EXPLICIT), wm_code_length(plan->code, WM_ODE_IMPLICIT));
     if (plan->is_large)
-        plan->step_operations +=
-            9.0 * wm_code_length(plan->code, WM_ODE_SLOPES) +
-            (analysis.has_jacobian ? 2 * analysis.lu.updates + 18.0 * analysis.lu.pattern.entries : 0);
+        plan->step_operations += 9.0 * wm_code_length(plan->code, WM_ODE_SLOPES) + analysis.algebra_operations;
     return keep_tables(plan, &analysis, scratch, arena, err);
 }

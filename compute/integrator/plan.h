@@ -9,8 +9,9 @@
 typedef struct {
     wm_ode_layout layout;
     wm_code *code;
-    bool is_large;    /* its steps make calls */
-    wm_lu_pattern lu; /* for those calls */
+    bool has_sensitivities; /* though they were asked for, it may not: see sensitivity.h */
+    bool is_large;          /* its steps make calls */
+    wm_lu_pattern lu;       /* for those calls */
     const uint64_t *draw_keys;
     wm_texts variable_names, output_names, drawn_names;
     double step_operations; /* about how many an attempt takes, by the dearer method */

@@ -124,6 +124,7 @@ typedef struct {
     const wm_ode_builder *b;
     const wm_lu_plan *lu;
     wm_expr *entries, *vector;
+    wm_expr *jacobian, *block; /* as the analysis lists it; room for one unknown's sensitivities */
 } linear_system;
 
 #define ENTRY(e) w->entries[e]
@@ -147,8 +148,8 @@ static void factorise(const linear_system *w)
     wm_call(b->dag, WM_ODE_FACTORISE);
 }
 
-/* In place. */
-static void solve(const linear_system *w, wm_expr *values)
+/* In place, for the model's own states or for their sensitivities to one unknown. */
+static void solve_block(const linear_system *w, wm_expr *values)
 {
     const wm_ode_builder *b = w->b;
     const uint32_t count = w->lu->pattern.size;
@@ -167,32 +168,57 @@ static void solve(const linear_system *w, wm_expr *values)
         values[w->lu->order[row]] = w->vector[row];
 }
 
+/* In place. The matrix is block triangular: the sensitivities depend on the states, and not on each other's. */
+static void solve(const linear_system *w, wm_expr *values)
+{
+    const wm_ode_system *system = w->b->system;
+    const wm_ode_analysis *analysis = w->b->analysis;
+    wm_dag *g = w->b->dag;
+    solve_block(w, values);
+    for (uint32_t i = 0; i < analysis->place_count; i++) {
+        const wm_matrix_place place = analysis->places[i];
+        if (place.row >= system->model_states)
+            values[place.row] = wm_add(g, values[place.row], wm_times(g, w->jacobian[i], values[place.column]));
+    }
+    for (uint32_t first = system->model_states, end = first; first < system->states; first = end) {
+        memset(w->block, 0, system->model_states * sizeof *w->block);
+        for (; end < system->states && system->variables[end].unknown == system->variables[first].unknown; end++)
+            w->block[system->variables[end].parent] = values[end];
+        solve_block(w, w->block);
+        for (uint32_t i = first; i < end; i++)
+            values[i] = w->block[system->variables[i].parent];
+    }
+}
+
 /* `time_slopes` gets the slopes' derivatives in time. */
 static wm_status make_linear_system(linear_system *w, wm_ode_attempt *a, wm_expr shift, const wm_expr **time_slopes)
 {
     const wm_ode_builder *b = w->b;
     const wm_ode_analysis *analysis = b->analysis;
     wm_dag *g = b->dag;
-    wm_expr *jacobian;
-    WM_TRY_ALLOC(b->arena, jacobian, analysis->jacobian.root_count, b->err);
+    WM_TRY_ALLOC(b->arena, w->block, b->at->model_states, b->err);
+    WM_TRY_ALLOC(b->arena, w->jacobian, analysis->jacobian.root_count, b->err);
     WM_TRY_ALLOC(b->arena, w->vector, b->at->states, b->err);
     if (!(w->entries = wm_arena_zeros(b->arena, w->lu->pattern.entries, sizeof *w->entries, b->err)))
         return WM_UNAVAILABLE;
-    wm_subgraph_paste(&analysis->jacobian, g, b->inputs, jacobian);
-    *time_slopes = jacobian + analysis->place_count;
+    wm_subgraph_paste(&analysis->jacobian, g, b->inputs, w->jacobian);
+    *time_slopes = w->jacobian + analysis->place_count;
     for (uint32_t i = 0; i < analysis->place_count; i++) {
         const wm_matrix_place place = analysis->places[i];
-        w->entries[wm_lu_entry(&w->lu->pattern, w->lu->ranks[place.row], w->lu->ranks[place.column])] =
-            wm_negate(g, jacobian[i]);
+        if (place.row < b->system->model_states)
+            w->entries[wm_lu_entry(&w->lu->pattern, w->lu->ranks[place.row], w->lu->ranks[place.column])] =
+                wm_negate(g, w->jacobian[i]);
     }
     a->fastest_rate = WM_ZERO;
-    for (int i = 0; i < b->at->states; i++) {
+    for (int i = 0; i < b->at->model_states; i++) {
         wm_expr *diagonal = &w->entries[w->lu->pattern.diagonals[w->lu->ranks[i]]];
         const wm_expr rate = wm_abs(g, *diagonal);
         a->fastest_rate = wm_max(g, rate, a->fastest_rate);
         a->damping[i] = rate == WM_ZERO ? a->length : wm_min(g, wm_unary(g, ROUGH_INVERSE, rate), a->length);
         *diagonal = wm_add(g, shift, *diagonal);
     }
+    for (int i = b->at->model_states; i < b->at->states; i++)
+        a->damping[i] = a->damping[b->system->variables[i].parent];
     factorise(w);
     return WM_OK;
 }

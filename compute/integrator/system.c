@@ -14,15 +14,6 @@ typedef struct {
     wm_expr *slopes, *sizes; /* for each symbol */
 } builder;
 
-/* WM_NONE unless the user may name it. */
-static uint32_t find_quantity(const builder *s, wm_span name)
-{
-    const uint32_t index = wm_model_find(s->model, name);
-    const wm_symbol *symbol = index == WM_NONE ? NULL : SYMBOL(index);
-    const bool is_only_function = symbol && symbol->body.count && !symbol->start.count && !symbol->rule.count;
-    return symbol && !symbol->is_hidden && !is_only_function ? index : WM_NONE;
-}
-
 static wm_status take_columns(builder *s, bool *is_given, wm_error *err)
 {
     const wm_texts columns = s->request->columns;
@@ -31,7 +22,7 @@ static wm_status take_columns(builder *s, bool *is_given, wm_error *err)
     WM_TRY_ALLOC(s->arena, s->system->column_inputs, columns.count, err);
     for (size_t i = 0; i < columns.count; i++) {
         const char *name = columns.items[i];
-        const uint32_t index = find_quantity(s, wm_span_of(name));
+        const uint32_t index = wm_model_find_quantity(s->model, wm_span_of(name));
         if (index == WM_NONE) {
             wm_error_set(err, WM_INVALID_INPUT, field, "the column \"%.60s\" names no constant or state of the model",
                          name);
@@ -63,7 +54,7 @@ static wm_status resolve_output(builder *s, const char *name, wm_expr *value, wm
     const wm_span text = wm_span_of(name), amount = within(text, "amount("),
                   concentration = within(text, "concentration(");
     const wm_span inner = amount.data ? amount : concentration;
-    const uint32_t index = find_quantity(s, inner.data ? inner : text);
+    const uint32_t index = wm_model_find_quantity(s->model, inner.data ? inner : text);
     if (index == WM_NONE && strcmp(name, "time") == 0) {
         *value = wm_lane_input(g, WM_TIME_INPUT);
         return WM_OK;
@@ -102,6 +93,7 @@ static wm_status take_outputs(builder *s, wm_error *err)
                        "is required, since the model has no state: nothing in it is changed by a reaction or a "
                        "differential equation");
     s->system->output_names = names;
+    s->system->output_count = (uint32_t)names.count;
     WM_TRY_ALLOC(s->arena, s->system->outputs, names.count, err);
     for (size_t i = 0; i < names.count; i++)
         WM_TRY(resolve_output(s, names.items[i], &s->system->outputs[i], err));
@@ -177,6 +169,7 @@ static wm_status take_variables(builder *s, wm_error *err)
                                   s->sizes[i], wm_symbol_name(s->model, i)};
         }
     }
+    system->model_states = system->states;
     for (uint32_t i = 0; i < symbols; i++)
         if (SYMBOL(i)->amount != WM_NONE && kind_of(s, SYMBOL(i)->amount) != NO_VARIABLE)
             system->variables[numbers[SYMBOL(i)->amount]].name = wm_symbol_name(s->model, i);

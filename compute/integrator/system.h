@@ -10,6 +10,7 @@ typedef struct {
     const char *columns_field, *outputs_field; /* for refusals */
     int method;
     bool interpolates; /* there are samples before the end */
+    uint32_t unknowns; /* how many of the first columns the outputs are to be differentiated by; see sensitivity.h */
 } wm_ode_request;
 
 typedef struct {
@@ -17,10 +18,11 @@ typedef struct {
     wm_expr start, slope;
     wm_expr size; /* for a concentration with an equation of its own, its compartment's; an event may change that */
     const char *name;
+    uint32_t parent, unknown; /* for a sensitivity: the variable that is differentiated, and what by */
 } wm_ode_variable;
 
 typedef struct {
-    uint32_t variable;
+    uint32_t variable; /* or WM_NONE */
     wm_expr value;
 } wm_ode_change;
 
@@ -31,16 +33,18 @@ typedef struct {
     uint32_t input_count;
 
     wm_ode_variable *variables; /* as the layout in frame.h orders them */
-    uint32_t unscaled, states, variable_count;
+    uint32_t unscaled, model_states, states, variable_count;
+    uint32_t unknowns; /* that it has sensitivities to */
 
     wm_expr *outputs, *drawn;
+    uint32_t output_count; /* the names', and their sensitivities' */
     wm_texts output_names, drawn_names;
     uint32_t *column_inputs, column_count;
     const wm_draw *draws;
     uint32_t draw_count;
 
     wm_expr *triggers;      /* truths, one for each of the model's events */
-    wm_ode_change *changes; /* one for each of its assignments */
+    wm_ode_change *changes; /* 1 + `unknowns` for each of its assignments; those with no variable do nothing */
     uint32_t event_count, change_count;
 } wm_ode_system;
 

@@ -54,6 +54,14 @@ uint32_t wm_model_find(const wm_model *model, wm_span name)
     return wm_lookup_enter(&unchanged, name, WM_NONE, key_of, model);
 }
 
+uint32_t wm_model_find_quantity(const wm_model *model, wm_span name)
+{
+    const uint32_t index = wm_model_find(model, name);
+    const wm_symbol *symbol = index == WM_NONE ? NULL : WM_MODEL_SYMBOL(model, index);
+    const bool is_only_function = symbol && symbol->body.count && !symbol->start.count && !symbol->rule.count;
+    return symbol && !symbol->is_hidden && !is_only_function ? index : WM_NONE;
+}
+
 wm_status wm_model_name(wm_model *model, wm_span name, wm_source_place place, uint32_t *symbol, wm_error *err)
 {
     WM_TRY(wm_model_check(model, err));

@@ -126,6 +126,9 @@ wm_status wm_model_finish(wm_model *model, wm_error *err);
 /* WM_NONE if there is no such symbol. */
 uint32_t wm_model_find(const wm_model *model, wm_span name);
 
+/* The same, but only if it is a quantity that the user may name. */
+uint32_t wm_model_find_quantity(const wm_model *model, wm_span name);
+
 /* Finds it, or adds it. Pointers to symbols do not outlast this. */
 wm_status wm_model_name(wm_model *model, wm_span name, wm_source_place place, uint32_t *symbol, wm_error *err);
 

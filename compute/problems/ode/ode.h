@@ -36,7 +36,7 @@ wm_status wm_ode_solve(wm_run *run, const void *input, void *output, wm_error *e
 wm_status wm_ode_finish_outputs(wm_run *run, const wm_ode_input *in, const wm_ode_failure *failures,
                                 const wm_value *drawn, wm_ode_output *out, wm_error *err);
 
-/* In words, as in "set 3 blows up at time 1.25, where x grows without bound". */
-void wm_ode_describe_failure(const wm_ode_input *in, size_t set, wm_ode_failure failure, char *text, size_t room);
+/* In words, as in "set 3 cannot go on at time 1.25, where x grows without bound". */
+void wm_ode_describe_set(const wm_ode_input *in, size_t set, wm_ode_failure failure, char *text, size_t room);
 
 wm_status wm_ode_picture(const void *output, const char *name, wm_picture *picture, wm_arena *arena, wm_error *err);

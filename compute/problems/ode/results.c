@@ -1,4 +1,5 @@
 /* What the host does with the integrated sets: words for those that failed, and tables for the rest. */
+#include "compute/integrator/ensemble.h"
 #include "compute/problems/ode/ode.h"
 
 #include <stdio.h>
@@ -17,21 +18,12 @@ static const char *label_of(const wm_ode_input *in, size_t set)
     return "";
 }
 
-void wm_ode_describe_failure(const wm_ode_input *in, size_t set, wm_ode_failure failure, char *text, size_t room)
+void wm_ode_describe_set(const wm_ode_input *in, size_t set, wm_ode_failure failure, char *text, size_t room)
 {
-    static const char *const causes[][2] = {
-        [WM_ODE_BAD_VALUE] = {"", " is infinite or not a number"},
-        [WM_ODE_BAD_SLOPE] = {"the rate of change of ", " is infinite or not a number"},
-        [WM_ODE_BAD_OUTPUT] = {"the output ", " is infinite or not a number"},
-        [WM_ODE_BLOWS_UP] = {"", " grows without bound"},
-        [WM_ODE_STUCK] = {"", " changes too abruptly for any step to follow"},
-        [WM_ODE_UNSETTLED] = {"the events never settle", ""},
-    };
-    const wm_texts names = failure.cause == WM_ODE_BAD_OUTPUT ? plan_of(in)->output_names : plan_of(in)->variable_names;
-    const char *label = label_of(in, set),
-               *name = failure.cause == WM_ODE_UNSETTLED ? "" : names.items[failure.culprit];
-    snprintf(text, room, "set %zu%s%.60s%s cannot go on at time %.9g, where %s%.60s%s", set, *label ? " (" : "", label,
-             *label ? ")" : "", failure.time, causes[failure.cause][0], name, causes[failure.cause][1]);
+    char cause[200];
+    const char *label = label_of(in, set);
+    wm_ode_describe_failure(plan_of(in), failure, cause, sizeof cause);
+    snprintf(text, room, "set %zu%s%.60s%s %s", set, *label ? " (" : "", label, *label ? ")" : "", cause);
 }
 
 /* Moves the rows of the sets that are kept to the front. */

@@ -90,7 +90,7 @@ static wm_status refuse_failure(wm_run *run, solver *s, wm_error *err)
     const size_t set = s->ensemble.counters.first_failed, sets = s->ensemble.job.sets;
     char words[400];
     WM_TRY(fetch_failures(run, s, set, set + 1, err));
-    wm_ode_describe_failure(s->in, set, s->failures[set], words, sizeof words);
+    wm_ode_describe_set(s->in, set, s->failures[set], words, sizeof words);
     if (s->ensemble.job.stops_at_failure)
         return wm_fail(err, WM_DIVERGED, NULL, "%s%s", words,
                        sets > 1 ? "; on_failure=skip would leave out such sets" : "");
@@ -137,7 +137,7 @@ static wm_status warn(wm_run *run, solver *s, wm_error *err)
     if (counters->failed == 0)
         return WM_OK;
     char words[400];
-    wm_ode_describe_failure(s->in, counters->first_failed, s->failures[counters->first_failed], words, sizeof words);
+    wm_ode_describe_set(s->in, counters->first_failed, s->failures[counters->first_failed], words, sizeof words);
     return wm_run_warn(run, err, WM_WARN_SETS_FAILED, "on_failure", "%llu of %llu sets were left out; the first, %s",
                        counters->failed, s->ensemble.job.sets, words);
 }
@@ -150,6 +150,7 @@ wm_status wm_ode_solve(wm_run *run, const void *input, void *output, wm_error *e
     const wm_ode_job job = {.t_start = in->t_start.real,
                             .t_end = in->t_end.real,
                             .tolerance = in->tolerance.real,
+                            .step_limit = INFINITY,
                             .stops_at_failure = in->on_failure.choice == WM_ODE_FAIL,
                             .sets = (size_t)in->sets.integer};
     solver s = {in, product, {&product->plan, job, (uint64_t)in->seed.integer}};
