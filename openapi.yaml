@@ -486,6 +486,115 @@ paths:
         "200": {"$ref": "#/components/responses/Finished"}
         "202": {"$ref": "#/components/responses/Accepted"}
         default: {"$ref": "#/components/responses/Error"}
+  /v1/run/fit:
+    post:
+      operationId: "runFit"
+      summary: "The constants of your own model that best explain measured curves, with their errors"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first, among your own jobs"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
+        -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "model"
+          in: "query"
+          description: "as for ode; it may have no states, and only := formulas of time"
+          schema: {"type": "string", "contentMediaType": "text/plain", "x-main": true}
+        -
+          name: "data"
+          in: "query"
+          description: "the readings. With observe, each other column is a curve; without, each names a state or a formula that was observed, its standard deviation as NAME_sd, or a constant that was varied"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
+          name: "observe"
+          in: "query"
+          description: "for a plate: what in the model each column of data measures"
+          schema: {"type": "string"}
+        -
+          name: "curves"
+          in: "query"
+          description: "for a plate: a row for each curve to use, and a column for each constant that differs between them; left out, all"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
+          name: "unknowns"
+          in: "query"
+          description: "a row for each constant to find, with its bounds"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
+          name: "starts"
+          in: "query"
+          description: "how many first guesses to go down from; all but one are spread over the bounds"
+          schema: {"type": "integer", "minimum": 1, "maximum": 1000000}
+        -
+          name: "seed"
+          in: "query"
+          description: "picks the spread of the starts"
+          schema: {"type": "integer", "minimum": 0}
+        -
+          name: "t_start"
+          in: "query"
+          description: "the time of the model's starting values"
+          schema: {"type": "number", "minimum": -1.0e+200, "maximum": 1.0e+200}
+      requestBody:
+        content:
+          application/json:
+            schema: {"$ref": "#/components/schemas/FitInput"}
+            example: {"model": "A -> B; k*A\nA = 1; B = 0; k = 1", "data": {"time": [0.5, 1, 2, 3, 5, 8], "A": [4.1, 3.3, 2.3, 1.5, 0.65, 0.22]}, "unknowns": {"name": ["A", "k"], "low": [0.1, 0.01], "high": [100, 10]}, "starts": 8}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/FitForm"}}
+          application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
   /v1/run/mandelbrot:
     post:
       operationId: "runMandelbrot"
@@ -2577,6 +2686,154 @@ components:
           type: "array"
           items: {"type": "array", "items": {"type": "number"}}
           x-main: true
+    FitInput:
+      type: "object"
+      properties:
+        model:
+          description: "as for ode; it may have no states, and only := formulas of time"
+          type: "string"
+          contentMediaType: "text/plain"
+          x-href: true
+          x-main: true
+        data:
+          description: "the readings. With observe, each other column is a curve; without, each names a state or a formula that was observed, its standard deviation as NAME_sd, or a constant that was varied"
+          anyOf: [{"type": "array", "items": {"type": "object"}}, {"type": "object"}, {"$ref": "#/components/schemas/Href"}]
+          x-columns:
+            -
+              name: "time"
+              type: "number"
+              description: "in the model's unit; 1:30:00 is seconds"
+              required: true
+            -
+              name: "curve"
+              type: "string"
+              description: "in the long form, the name of the row's curve"
+              required: false
+          x-other-columns: true
+          x-href: true
+        observe: {"description": "for a plate: what in the model each column of data measures", "type": "string"}
+        curves:
+          description: "for a plate: a row for each curve to use, and a column for each constant that differs between them; left out, all"
+          anyOf: [{"type": "array", "items": {"type": "object"}}, {"type": "object"}, {"$ref": "#/components/schemas/Href"}]
+          x-columns: [{"name": "curve", "type": "string", "description": "the header of a column of data", "required": true}]
+          x-other-columns: true
+          x-href: true
+        unknowns:
+          description: "a row for each constant to find, with its bounds"
+          anyOf: [{"type": "array", "items": {"type": "object"}}, {"type": "object"}, {"$ref": "#/components/schemas/Href"}]
+          x-columns:
+            -
+              name: "name"
+              type: "string"
+              description: "a constant, or a state for its starting value"
+              required: true
+            - {"name": "low", "type": "number", "description": "the least that it may be", "required": true}
+            - {"name": "high", "type": "number", "description": "the most", "required": true}
+            -
+              name: "start"
+              type: "number"
+              description: "its value in the first start; left out, the model's own"
+              required: false
+            - {"name": "each", "type": "number", "description": "true if every curve has its own", "required": false}
+          x-href: true
+        starts:
+          description: "how many first guesses to go down from; all but one are spread over the bounds"
+          type: "integer"
+          minimum: 1
+          maximum: 1000000
+          x-default: 64
+        seed: {"description": "picks the spread of the starts", "type": "integer", "minimum": 0, "x-default": 0}
+        t_start:
+          description: "the time of the model's starting values"
+          type: "number"
+          minimum: -1.0e+200
+          maximum: 1.0e+200
+          x-default: 0
+      required: ["model", "data", "unknowns"]
+      additionalProperties: false
+    FitForm:
+      type: "object"
+      properties:
+        model:
+          description: "as for ode; it may have no states, and only := formulas of time"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          contentMediaType: "text/plain"
+          x-href: true
+          x-main: true
+        data:
+          description: "the readings. With observe, each other column is a curve; without, each names a state or a formula that was observed, its standard deviation as NAME_sd, or a constant that was varied"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+        observe: {"description": "for a plate: what in the model each column of data measures", "type": "string"}
+        curves:
+          description: "for a plate: a row for each curve to use, and a column for each constant that differs between them; left out, all"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+        unknowns:
+          description: "a row for each constant to find, with its bounds"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+        starts:
+          description: "how many first guesses to go down from; all but one are spread over the bounds"
+          type: "integer"
+          minimum: 1
+          maximum: 1000000
+          x-default: 64
+        seed: {"description": "picks the spread of the starts", "type": "integer", "minimum": 0, "x-default": 0}
+        t_start:
+          description: "the time of the model's starting values"
+          type: "number"
+          minimum: -1.0e+200
+          maximum: 1.0e+200
+          x-default: 0
+      required: ["model", "data", "unknowns"]
+      additionalProperties: false
+    FitOutput:
+      type: "object"
+      properties:
+        estimates:
+          description: "a row for each unknown, or for each curve's own"
+          type: "object"
+          properties:
+            name: {"description": "the unknown", "type": "array", "items": {"type": ["string", "null"]}}
+            curve:
+              description: "whose own it is; null if it is shared"
+              type: "array"
+              items: {"type": ["string", "null"]}
+            value: {"description": "at the least sum of squares", "type": "array", "items": {"type": ["number", "null"]}}
+            std_error: {"description": "null if the data cannot fix it", "type": "array", "items": {"type": ["number", "null"]}}
+            low:
+              description: "the lower end of its 95% interval, by Student's t"
+              type: "array"
+              items: {"type": ["number", "null"]}
+            high: {"description": "the upper end", "type": "array", "items": {"type": ["number", "null"]}}
+        rss:
+          description: "the sum of squared residuals, each over its standard deviation if given"
+          type: "number"
+        points: {"description": "how many residuals there were", "type": "integer"}
+        starts_agreeing: {"description": "how many starts ended within 0.1% of the best rss", "type": "integer"}
+        fitted:
+          description: "a row for each point"
+          type: "object"
+          properties:
+            curve: {"description": "the curve", "type": "array", "items": {"type": ["string", "null"]}}
+            name: {"description": "what in the model was observed", "type": "array", "items": {"type": ["string", "null"]}}
+            time: {"description": "the time", "type": "array", "items": {"type": ["number", "null"]}}
+            observed: {"description": "the reading", "type": "array", "items": {"type": ["number", "null"]}}
+            fitted: {"description": "the model's value", "type": "array", "items": {"type": ["number", "null"]}}
+          x-main: true
+        smooth:
+          description: "the fitted curves at closer times, for drawing"
+          type: "object"
+          properties:
+            curve: {"description": "the curve", "type": "array", "items": {"type": ["string", "null"]}}
+            name: {"description": "what in the model was observed", "type": "array", "items": {"type": ["string", "null"]}}
+            time: {"description": "the time", "type": "array", "items": {"type": ["number", "null"]}}
+            fitted: {"description": "the model's value", "type": "array", "items": {"type": ["number", "null"]}}
+        correlation:
+          description: "of the estimates, in their order"
+          type: "array"
+          items: {"type": "array", "items": {"type": "number"}}
     MandelbrotInput:
       type: "object"
       properties:

@@ -6,13 +6,16 @@
 
 /* In a record they are one hidden list of text: the code, the field and the detail of each in turn. */
 static const char ENTRY[] = "warnings";
-enum { TEXTS_EACH = 3, MOST_WARNINGS = 8 };
+enum { TEXTS_EACH = 3, MOST_WARNINGS = 12 };
 
 static const char *const codes[] = {
     [WM_WARN_NOT_CONVERGED] = "not_converged",
     [WM_WARN_TRUNCATED] = "truncated",
     [WM_WARN_NO_EFFECT] = "no_effect",
     [WM_WARN_SETS_FAILED] = "sets_failed",
+    [WM_WARN_NOT_IDENTIFIABLE] = "not_identifiable",
+    [WM_WARN_AT_BOUND] = "at_bound",
+    [WM_WARN_NOT_UNIQUE] = "not_unique",
 };
 
 wm_status wm_warnings_add(wm_warnings *warnings, wm_arena *arena, wm_error *err, wm_warning_code code,

@@ -1,10 +1,18 @@
 /* Warnings. A job that succeeds has the answer; it warns only where the request itself set a limit that cut the answer
- * short, or gave input that made no difference. Warnings are stored with the result. */
+ * short, or gave input that made no difference or that leaves the answer open. Warnings are stored with the result. */
 #pragma once
 
 #include "compute/core/record.h"
 
-typedef enum { WM_WARN_NOT_CONVERGED, WM_WARN_TRUNCATED, WM_WARN_NO_EFFECT, WM_WARN_SETS_FAILED } wm_warning_code;
+typedef enum {
+    WM_WARN_NOT_CONVERGED,
+    WM_WARN_TRUNCATED,
+    WM_WARN_NO_EFFECT,
+    WM_WARN_SETS_FAILED,
+    WM_WARN_NOT_IDENTIFIABLE,
+    WM_WARN_AT_BOUND,
+    WM_WARN_NOT_UNIQUE,
+} wm_warning_code;
 
 typedef struct {
     const char *code;

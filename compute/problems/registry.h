@@ -6,6 +6,7 @@
     X(wm_aggregation_rates) \
     X(wm_cavity)            \
     X(wm_convolve)          \
+    X(wm_fit)               \
     X(wm_mandelbrot)        \
     X(wm_nbody)             \
     X(wm_ode)               \

@@ -1,0 +1,12 @@
+/* The columns of fit's three tables, and what is done to them before their fields check them. */
+#pragma once
+
+#include "compute/core/field.h"
+
+#define WM_FIT_DATA_FLAGS (WM_OTHER_COLUMNS | WM_MISSING)
+#define WM_FIT_CURVE_FLAGS WM_OTHER_COLUMNS
+
+extern const wm_field wm_fit_data_columns[], wm_fit_curve_columns[], wm_fit_unknown_columns[];
+
+/* Adds the readings `headers`, `unknown_names` and `lines`, which fit.h describes. */
+wm_status wm_fit_adopt(wm_readings *readings, wm_arena *arena, wm_error *err);
