@@ -13,7 +13,7 @@ static const double SLOPE_MARGIN = 3;
 /* A descent that ends with more than this share of its sum of squares still promised is at a kink. */
 static const double CORNER_GAIN = 1e-6;
 
-enum { MOST_BOUND_PASSES = 6, REVIEWED_TRIALS = 25, PATIENT_REVIEWS = 20, MOST_TRIALS = 5000 };
+enum { MOST_BOUND_PASSES = 6, MOST_FRUITLESS = 4, REVIEWED_TRIALS = 25, PATIENT_REVIEWS = 20, MOST_TRIALS = 5000 };
 
 typedef struct {
     const wm_descent *descent;
@@ -35,7 +35,8 @@ void wm_descent_begin(const wm_descent *descent, const wm_fit_unknowns *unknowns
 {
     wm_descent_state *s = descent->state;
     *s = (wm_descent_state){
-        INFINITY, .lambda = FIRST_LAMBDA, 2, INFINITY, WM_DESCENT_BEGINNING, .first_held = s->first_held, s->end_held};
+        INFINITY,   .lambda = FIRST_LAMBDA, 2, INFINITY, INFINITY, WM_DESCENT_BEGINNING, .first_held = s->first_held,
+        s->end_held};
     memcpy(descent->next, descent->values, wm_fit_vector_size(unknowns, descent->curves) * sizeof(double));
 }
 
@@ -86,7 +87,6 @@ static double plan_step(const walker *w, double lambda)
 static bool choose_step(const walker *w, bool may_lighten)
 {
     wm_descent_state *s = w->state;
-    wm_fit_linear_descent(&w->linear, w->downhill);
     while (s->lambda < 1e30) {
         s->predicted = plan_step(w, s->lambda);
         if (s->predicted > w->least_gain)
@@ -166,11 +166,14 @@ void wm_descent_advance(const wm_descent *descent, const wm_descent_rules *rules
         s->lambda *= s->growth;
         s->growth *= 2;
     }
+    wm_fit_linear_descent(&w.linear, w.downhill);
     w.least_gain = fmax(rules->goal * s->rss, 0.01 * error * error);
-    const bool has_step = choose_step(&w, is_accepted),
-               has_stopped_shrinking = is_trusted && s->is_unchecked && s->predicted >= promised;
-    s->is_unchecked = is_trusted;
-    if (has_step && !has_stopped_shrinking)
+    if (is_accepted) {
+        const double promise = is_trusted ? plan_step(&w, w.least_lambda) : INFINITY;
+        s->fruitless = is_trusted && promise >= s->least_promise ? s->fruitless + 1 : 0;
+        s->least_promise = s->fruitless > 0 ? s->least_promise : promise;
+    }
+    if (s->fruitless < MOST_FRUITLESS && choose_step(&w, is_accepted))
         return;
     const bool promises_more =
         plan_step(&w, fmax(w.least_lambda, 1e-8)) > fmax(CORNER_GAIN * s->rss, fmax(w.least_gain, rss_error));

@@ -20,10 +20,11 @@ typedef struct {
     double predicted; /* the fall in that, at the values to try next */
     double lambda, growth;
     double reviewed_rss;
+    double least_promise; /* of an undamped step, since the sum of squares last could judge one */
     int32_t status, trials;
     int32_t first_held, end_held; /* it leaves the unknowns from the one to the other where they are */
     int32_t is_out_of_steps;      /* that is why the model last failed */
-    int32_t is_unchecked;         /* its last step was too small for the sum of squares to judge */
+    int32_t fruitless;            /* steps since that last fell */
 } wm_descent_state;
 
 /* Its arrays are its owner's. The vectors are for its curves, as unknowns.h has it. */
