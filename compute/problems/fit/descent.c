@@ -5,7 +5,7 @@
 /* A step is damped by lambda times the square of its column's length, as Marquardt has it, plus lambda times this share
  * of the sum of squares. The second part holds back an unknown that has little effect where it is now. Otherwise it
  * would leap to where it has none, and stay there. */
-static double RSS_DAMPING = 0.25, FIRST_LAMBDA = 0.01, FASTEST_FALL = 0.1;
+static const double RSS_DAMPING = 0.25, FIRST_LAMBDA = 0.01, FASTEST_FALL = 0.1;
 
 /* Directions in which the model changes by less than so many times its slopes' error are not followed. */
 static const double SLOPE_MARGIN = 3;

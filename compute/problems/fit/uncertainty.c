@@ -8,8 +8,8 @@
 
 static const double ERROR_MARGIN = 30, LEAST_DAMPING = 1e-11, MOST_VARIANCE_RATIO = 1.1;
 
-/* Nor is an estimate fixed if its error is so many times its own size and the width of its bounds; nor one with an
- * error larger than itself that is so closely correlated with that. */
+/* Nor is an estimate fixed if its error is so many times its own size and the width of its bounds. Nor are two that are
+ * so closely correlated, if both errors are larger than the estimates and one is so many times as large. */
 static const double MOST_ERROR = 2, PARTNER_CORRELATION = 0.999;
 
 static const double AGREEMENT = 1e-3;
@@ -36,13 +36,19 @@ bool wm_fit_start_agrees(const wm_fit_uncertainty *uncertainty, size_t start, do
     return uncertainty->best->end_rss[start] <= uncertainty->rss * (1 + AGREEMENT) + more + error * error;
 }
 
+/* As the length of a vector of weighted residuals. */
+static double model_error(const wm_fit_uncertainty *u)
+{
+    return u->best->outcome.accuracy.value_error * wm_fit_size_of(&u->problem->data, 0, u->problem->data.curve_count);
+}
+
 /* The second part of the damping stands for an unknown whose whole range changes the model by less than its error. */
 static void find_damping(const wm_fit_uncertainty *u, const wm_fit_linear *linear, double *damping)
 {
     const wm_fit_problem *p = u->problem;
     const wm_fit_accuracy accuracy = u->best->outcome.accuracy;
     const double share = fmax(ERROR_MARGIN * accuracy.slope_error, LEAST_DAMPING);
-    const double error = accuracy.value_error * wm_fit_size_of(&p->data, 0, p->data.curve_count);
+    const double error = model_error(u);
     wm_fit_linear_norms(linear, damping);
     for (size_t i = 0; i < u->count; i++) {
         const wm_fit_unknown *unknown = unknown_at(p, i);
@@ -82,10 +88,14 @@ static void drop_vast_errors(wm_fit_uncertainty *u, bool *is_vast)
         const wm_fit_unknown *unknown = unknown_at(u->problem, i);
         is_vast[i] = u->errors[i] > MOST_ERROR * fmax(unknown->high - unknown->low, fabs(values[i]));
     }
+    for (size_t i = 0; i < u->count; i++) {
+        const bool may_slide = is_vast[i] || unknown_at(u->problem, i)->low >= 0;
+        for (size_t j = 0; may_slide && u->errors[i] > MOST_ERROR * fabs(values[i]) && j < u->count; j++)
+            if (j != i && u->errors[j] > fabs(values[j]) && fabs(wm_fit_correlation(u, i, j)) > PARTNER_CORRELATION)
+                is_vast[i] = is_vast[j] = true;
+    }
     for (size_t i = 0; i < u->count; i++)
-        for (size_t j = 0; is_vast[i] && j < u->count; j++)
-            if (u->errors[j] > fabs(values[j]) && fabs(wm_fit_correlation(u, i, j)) > PARTNER_CORRELATION)
-                u->errors[j] = NAN;
+        u->errors[i] = is_vast[i] ? NAN : u->errors[i];
 }
 
 wm_status wm_fit_uncertainty_of(wm_fit_uncertainty *uncertainty, const wm_fit_problem *problem, const wm_fit_best *best,
@@ -105,10 +115,12 @@ wm_status wm_fit_uncertainty_of(wm_fit_uncertainty *uncertainty, const wm_fit_pr
     WM_TRY_ALLOC(arena, damping, u->count, err);
     WM_TRY_ALLOC(arena, is_vast, u->count, err);
 
-    /* Where only some points have deviations, the others count as if theirs were 1, which may be far too small. */
+    /* Residuals smaller than the model's own error say nothing. Where only some points have deviations, the others
+     * count as if theirs were 1, which may be far too small. */
+    const double error = model_error(u);
     const bool has_freedom = data->point_count > u->count;
     const double stated = data->scale * data->scale,
-                 seen = has_freedom ? u->rss / (double)(data->point_count - u->count) : NAN;
+                 seen = has_freedom ? fmax(u->rss / (double)(data->point_count - u->count), error * error) : NAN;
     u->variance = data->deviation_count == data->point_count ? stated
                   : data->deviation_count > 0                ? fmax(stated, seen)
                                                              : seen;

@@ -3,6 +3,8 @@
 #include "compute/formula/interpreter.h"
 #include "compute/integrator/lane.h"
 
+static const double LEAST_SHARE_OF_HIGH = 1e-6;
+
 /* The formulas' own functions, since the C library's may round otherwise on another machine. */
 static double logarithm(double x)
 {
@@ -23,6 +25,12 @@ double wm_fit_step_between(const wm_fit_unknown *unknown, double from, double to
 static double at_share(const wm_fit_unknown *unknown, double share)
 {
     return fmin(wm_fit_stepped(unknown, unknown->low, share * unknown->span / unknown->width), unknown->high);
+}
+
+/* A bound of 0 often means only that a rate is positive, and says nothing of its size. */
+static double at_share_of_decades(const wm_fit_unknown *unknown, double share)
+{
+    return unknown->high * wm_op_value(WM_OP_POWER, LEAST_SHARE_OF_HIGH, 1 - share, 0);
 }
 
 static double cell_of(const wm_table *table, const char *name, size_t row, double otherwise)
@@ -79,7 +87,9 @@ void wm_fit_spread_starts(const wm_fit_unknowns *unknowns, size_t starts, uint64
         for (size_t i = 0; i + 1 < starts; i++) {
             const size_t other = wm_split_mix(key, 2 * i) % (i + 1);
             spread[i * stride] = other < i ? spread[other * stride] : 0;
-            spread[other * stride] = at_share(u, ((double)i + wm_random_share(key, 2 * i + 1)) / (double)(starts - 1));
+            spread[other * stride] = ((double)i + wm_random_share(key, 2 * i + 1)) / (double)(starts - 1);
         }
+        for (size_t i = 0; i + 1 < starts; i++)
+            spread[i * stride] = (u->low == 0 && i % 2 ? at_share_of_decades : at_share)(u, spread[i * stride]);
     }
 }

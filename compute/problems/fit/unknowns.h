@@ -54,5 +54,6 @@ double wm_fit_stepped(const wm_fit_unknown *unknown, double value, double step);
 double wm_fit_step_between(const wm_fit_unknown *unknown, double from, double to);
 
 /* Fills `values`, starts by unknowns. After the first start they are a Latin hypercube: each unknown has one start in
- * each of equal parts of its span. */
+ * each of equal parts of its span. Where `low` is 0, every second start is spread by logarithm instead, over six
+ * decades. */
 void wm_fit_spread_starts(const wm_fit_unknowns *unknowns, size_t starts, uint64_t seed, double *values);

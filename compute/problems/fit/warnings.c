@@ -28,14 +28,15 @@ static bool is_open(const wm_fit_uncertainty *u, size_t place)
     return isnan(u->errors[place]);
 }
 
+/* One that has no effect may be at a bound only because it began there. */
 static bool is_low(const wm_fit_uncertainty *u, size_t place)
 {
-    return u->best->values[place] == u->problem->unknowns.items[unknown_at(u, place)].low;
+    return u->best->norms[place] > 0 && u->best->values[place] == u->problem->unknowns.items[unknown_at(u, place)].low;
 }
 
 static bool is_high(const wm_fit_uncertainty *u, size_t place)
 {
-    return u->best->values[place] == u->problem->unknowns.items[unknown_at(u, place)].high;
+    return u->best->norms[place] > 0 && u->best->values[place] == u->problem->unknowns.items[unknown_at(u, place)].high;
 }
 
 /* Lists the unknown if any of its estimates passes the test, as in "baseline (B1, B2)". */
