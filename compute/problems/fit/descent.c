@@ -2,10 +2,10 @@
 
 #include "compute/problems/fit/linear.h"
 
-/* A step is damped by lambda times the square of its column's length, as Marquardt has it, plus lambda times this share
- * of the sum of squares. The second part holds back an unknown that has little effect where it is now. Otherwise it
- * would leap to where it has none, and stay there. */
-static const double RSS_DAMPING = 0.25, FIRST_LAMBDA = 0.01, FASTEST_FALL = 0.1;
+/* A step is damped by lambda times the square of its column's length, as Marquardt has it, plus lambda times the sum of
+ * squares. The second part holds back an unknown that has little effect where it is now. Otherwise it would leap to
+ * where it has none, and stay there. Lambda starts at the first of these, and falls by at most the second in a step. */
+static const double FIRST_LAMBDA = 0.03, FASTEST_FALL = 0.15;
 
 /* Directions in which the model changes by less than so many times its slopes' error are not followed. */
 static const double SLOPE_MARGIN = 3;
@@ -50,7 +50,7 @@ static void hold_unknowns(const walker *w, double lambda)
         const bool stays = (j >= w->state->first_held && j < w->state->end_held) ||
                            d->values[i] == (w->downhill[i] < 0 ? u->low : u->high);
         w->forced[i] = stays ? 0 : NAN;
-        w->damping[i] = sqrt(lambda * (d->norms[i] * d->norms[i] + RSS_DAMPING * w->state->rss)) + 1e-140;
+        w->damping[i] = sqrt(lambda * (d->norms[i] * d->norms[i] + w->state->rss)) + 1e-140;
         d->next[i] = d->values[i];
     }
 }
