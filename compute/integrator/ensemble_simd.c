@@ -26,18 +26,22 @@ WM_INLINE wm_ode_lane lane_of(const worker *w, double *frame, int index)
     return (wm_ode_lane){frame + index, WM_FRAME_LANES, w->at, &w->job};
 }
 
-/* A bit for each lane that wants the program. */
-WM_INLINE unsigned lanes_wanting(const double *frame, int program)
+/* A bit for each lane whose number is that. */
+WM_INLINE unsigned lanes_equal(const double *numbers, double number)
 {
-    const double *wants = frame + WM_AT_WANT * WM_FRAME_LANES;
 #if WM_LANES == 8
-    return _mm512_cmp_pd_mask(WM_VEC_AT(wants), _mm512_set1_pd(program), _CMP_EQ_OQ);
+    return _mm512_cmp_pd_mask(WM_VEC_AT(numbers), _mm512_set1_pd(number), _CMP_EQ_OQ);
 #else
     unsigned lanes = 0;
     for (int index = 0; index < WM_FRAME_LANES; index++)
-        lanes |= (unsigned)(wants[index] == program) << index;
+        lanes |= (unsigned)(numbers[index] == number) << index;
     return lanes;
 #endif
+}
+
+WM_INLINE unsigned lanes_wanting(const double *frame, int program)
+{
+    return lanes_equal(frame + WM_AT_WANT * WM_FRAME_LANES, program);
 }
 
 /* A bit for each program that some lane wants. */
@@ -55,6 +59,83 @@ static void run(const worker *w, int program, double *frame, unsigned lanes)
     wm_cpu_code_run(&w->slice->code, (uint32_t)program, frame, 32 - __builtin_clz(lanes));
 }
 
+/* Where a lane is in its schedule. */
+typedef struct {
+    const double *next_time, *end_time;
+    double *row;
+} sample_cursor;
+
+/* A bit for each lane with an output that is not finite. */
+WM_INLINE unsigned lanes_with_bad_outputs(const wm_ode_layout *at, const double *frame)
+{
+    double zeros[WM_FRAME_LANES] = {0};
+    for (int i = at->output; i < at->output + at->outputs; i++)
+        for (int index = 0; index < WM_FRAME_LANES; index += WM_LANES)
+            WM_VEC_AT(zeros + index) += 0 * WM_VEC_AT(frame + i * WM_FRAME_LANES + index);
+    return ~lanes_equal(zeros, 0);
+}
+
+/* Moves those lanes on to their next samples, and returns the ones whose last step holds that too. It stores whole
+ * vectors, since the program that reads them next would wait for single numbers to reach the cache. */
+WM_INLINE unsigned move_to_samples(double *frame, unsigned lanes, const double *times)
+{
+    static const int64_t bits[WM_FRAME_LANES] = {1, 2, 4, 8, 16, 32, 64, 128};
+    double is_held[WM_FRAME_LANES];
+    for (int index = 0; index < WM_FRAME_LANES; index += WM_LANES) {
+#define SLOTS(slot) WM_VEC_AT(frame + (slot)*WM_FRAME_LANES + index)
+        const wm_ivec moves = (*(const wm_ivec *)(bits + index) & lanes) != 0, one = (wm_ivec)((wm_vec){0} + 1);
+        const wm_vec due = (wm_vec)((moves & (wm_ivec)WM_VEC_AT(times + index)) | (~moves & (wm_ivec)SLOTS(WM_AT_DUE)));
+        SLOTS(WM_AT_DUE) = due;
+        SLOTS(WM_AT_SAMPLE) += (wm_vec)(moves & one);
+        WM_VEC_AT(is_held + index) = (wm_vec)((due < SLOTS(WM_AT_TIME)) & one);
+    }
+    return lanes & lanes_equal(is_held, 1);
+}
+
+/* Writes all the samples that the lanes' last steps hold, as wm_lane_after_sample would one by one. Measured curves
+ * have several to a step, and then this is most of the work. A last sample or a bad one is left to that function. */
+static void take_samples(const worker *w, double *frame, unsigned lanes)
+{
+    const wm_ode_layout *at = w->at;
+    const size_t outputs = (size_t)at->outputs;
+    sample_cursor cursors[WM_FRAME_LANES];
+    for (unsigned left = lanes; left; left &= left - 1) {
+        const wm_ode_lane lane = lane_of(w, frame, __builtin_ctz(left));
+        const wm_ode_schedule schedule = wm_schedule_of(&w->job, (size_t)(int64_t)WM_SLOT(WM_AT_SET));
+        const double *times = w->job.times + schedule.first_time;
+        const int64_t sample = (int64_t)WM_SLOT(WM_AT_SAMPLE);
+        cursors[__builtin_ctz(left)] = (sample_cursor){times + sample + 1, times + schedule.samples,
+                                                       w->job.values + (schedule.first_row + (size_t)sample) * outputs};
+    }
+    unsigned ended = 0;
+    double next_times[WM_FRAME_LANES] = {0};
+    for (unsigned going = lanes; going; going = move_to_samples(frame, going & ~ended, next_times)) {
+        for (unsigned left = going; left; left &= left - 1) {
+            sample_cursor *c = &cursors[__builtin_ctz(left)];
+            if (c->next_time == c->end_time)
+                ended |= left & -left;
+            else
+                next_times[__builtin_ctz(left)] = *c->next_time++;
+        }
+        run(w, WM_ODE_SAMPLE, frame, going);
+        ended |= w->job.keeps_bad_outputs ? 0 : going & lanes_with_bad_outputs(at, frame);
+        for (unsigned left = going; left; left &= left - 1) {
+            const wm_ode_lane lane = lane_of(w, frame, __builtin_ctz(left));
+            double *row = cursors[__builtin_ctz(left)].row;
+            for (size_t i = 0; i < outputs; i++)
+                row[i] = WM_SLOT((size_t)at->output + i);
+            cursors[__builtin_ctz(left)].row += outputs;
+        }
+    }
+    for (; lanes; lanes &= lanes - 1) {
+        const wm_ode_lane lane = lane_of(w, frame, __builtin_ctz(lanes));
+        if (ended & lanes & -lanes)
+            wm_lane_after(lane, WM_ODE_SAMPLE);
+        else
+            wm_lane_go_on(lane);
+    }
+}
+
 /* Returns the programs that are then wanted. */
 static unsigned come_to_steps(const worker *w, double *frame)
 {
@@ -62,6 +143,10 @@ static unsigned come_to_steps(const worker *w, double *frame)
     for (; programs & ~BETWEEN_STEPS; programs = programs_wanted(frame)) {
         const int program = __builtin_ctz(programs & ~BETWEEN_STEPS);
         unsigned lanes = lanes_wanting(frame, program);
+        if (program == WM_ODE_SAMPLE && w->job.values) {
+            take_samples(w, frame, lanes);
+            continue;
+        }
         if (program != WM_ODE_REVIEW)
             run(w, program, frame, lanes);
         for (; lanes; lanes &= lanes - 1)
