@@ -2,7 +2,7 @@
  *
  * On the CPU a job is granted host_bytes + device_bytes of the host. On a GPU it is granted that much of the device,
  * and host_bytes of the host. On either it is granted stored_bytes of the disk. */
-#include "tests/support/models.h"
+#include "tests/support/fits.h"
 
 #include <math.h>
 
@@ -225,4 +225,23 @@ Test(memory, ode)
                      {"keep", wm_text("summary")});
     CHECK("ode", MODEL(formatted("%sx600 = 0", repeated("x# -> x@; x#; x# = 1\n", 600))), end,
           {"method", wm_text("implicit")});
+}
+
+static double line(const double *constants, double time, size_t point)
+{
+    return constants[0] * time;
+}
+
+Test(memory, fit)
+{
+    const closed_form form = {line, TRUTH(2), 3000, .times = even_times(0, 1, 3000)};
+    const double *y = simulated(&form, 0.1, 1);
+    const struct wm_entry model = MODEL("y' = k; y = 0; k = 2; dose = 1"), shared = UNKNOWNS({"k", 1, 3}, {"y", -1, 1});
+    const wm_column time = NUMBERS("time", form.times), read = NUMBERS("y", y);
+    CHECK("fit", model, shared, STARTS(2), {"data", TABLE(5, time, read)});
+    CHECK("fit", model, shared, STARTS(2), {"data", TABLE(3000, time, read)});
+    CHECK("fit", model, UNKNOWNS({"k", 1, 3}, {"y", -1, 1, true}), STARTS(2),
+          {"data", TABLE(40, time, read, NUMBERS("dose", form.times))});
+    CHECK("fit", MODEL("y' = piecewise(2, time > lag, 0); y = 0"), UNKNOWNS({"lag", 0, 0.01}), STARTS(20),
+          {"data", TABLE(300, time, read)});
 }
