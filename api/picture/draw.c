@@ -3,6 +3,7 @@
 #include "api/picture/contours.h"
 #include "api/picture/line.h"
 #include "api/picture/named_lines.h"
+#include "api/picture/series.h"
 #include "compute/core/common.h"
 
 #include <math.h>
@@ -30,7 +31,7 @@ static wm_plot_frame_axis axis_of_cells(const wm_picture_axis *axis, size_t cell
     const double step = wm_picture_step(axis, cells);
     const wm_scale edges = wm_scale_over(axis->first - step / 2, axis->first + step * ((double)cells - 0.5), 0);
     return (wm_plot_frame_axis){axis->label, backwards ? (wm_scale){edges.to, edges.from} : edges,
-                                axis->first == axis->last};
+                                axis->first == axis->last, .names = axis->names};
 }
 
 /* The 99th percentile of the cells' magnitudes, from a sample. Steps of the golden ratio spread the sample over all
@@ -49,7 +50,8 @@ static void choose_colours(const wm_picture *picture, wm_plot_frame *frame, wm_p
 {
     wm_scale range = range_of(&picture->values, 0, 1, poller);
     if (picture->signed_colours) {
-        const double largest = fmax(-range.from, range.to), usual = usual_size(&picture->values);
+        const double limit = picture->colour_limit, largest = limit > 0 ? limit : fmax(-range.from, range.to);
+        const double usual = limit > 0 ? limit : usual_size(&picture->values);
         frame->clipped = usual > 0 && usual < largest / 2;
         frame->palette = WM_PALETTE_SIGNED;
         range = frame->clipped ? (wm_scale){-usual, usual} : (wm_scale){-largest, largest};
@@ -233,9 +235,12 @@ static wm_status draw_route(const wm_picture *picture, wm_canvas *canvas, wm_pol
 wm_status wm_picture_draw(const wm_picture *picture, wm_canvas *canvas, wm_poller *poller, wm_arena *arena,
                           wm_error *err)
 {
-    if (wm_array_count(&picture->values) == 0)
-        return wm_fail(err, WM_NOT_FOUND, NULL, "the array is empty, so it has no picture");
-    if (picture->kind == WM_PICTURE_MAP)
+    const bool is_series = picture->kind == WM_PICTURE_SERIES;
+    if ((is_series ? picture->series_count : wm_array_count(&picture->values)) == 0)
+        return wm_fail(err, WM_NOT_FOUND, NULL, "the %s is empty, so it has no picture", is_series ? "table" : "array");
+    if (is_series)
+        WM_TRY(wm_series_draw(picture, canvas, poller, arena, err));
+    else if (picture->kind == WM_PICTURE_MAP)
         WM_TRY(draw_map(picture, canvas, poller, arena, err));
     else if (picture->kind == WM_PICTURE_PATHS)
         WM_TRY(draw_paths(picture, canvas, poller, arena, err));

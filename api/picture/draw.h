@@ -1,4 +1,4 @@
-/* Plots: maps, lines, routes and paths. */
+/* Plots: maps, lines, series, routes and paths. */
 #pragma once
 
 #include "api/picture/canvas.h"

@@ -4,6 +4,7 @@
 #include "compute/core/number.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Glyphs stand on y = 0, with small letters 10 high and capitals 14. "M x y" moves and "L x y" draws a line.
@@ -16,7 +17,9 @@ typedef struct {
 
 static const glyph glyphs[] = {
     [' '] = {3, ""},
+    ['#'] = {10, "M2 0 L4 14 M6 0 L8 14 M0.5 9.5 L10 9.5 M0 4.5 L9.5 4.5"},
     ['%'] = {11, "O2.5 11 2.5 3 0 360 O8.5 3 2.5 3 0 360 M1 0 L10 14"},
+    ['\''] = {1, "M0.5 14 L0.5 10"},
     ['('] = {3, "O7 6 7 11 125 235"},
     [')'] = {3, "O-4 6 7 11 -55 55"},
     ['*'] = {6, "M3 14 L3 7 M0 12.5 L6 8.5 M0 8.5 L6 12.5"},
@@ -36,6 +39,7 @@ static const glyph glyphs[] = {
     ['8'] = {8, "O4 10.8 3.4 3.2 0 360 O4 3.8 4 3.8 0 360"},
     ['9'] = {8, "O4 9.7 4 4.3 0 360 M8 9.7 A2.5 8 5.5 8 0 -105"},
     [':'] = {1, "O0.5 0.5 0.4 0.4 0 360 O0.5 9 0.4 0.4 0 360"},
+    [';'] = {1, "M1 1 L0 -3 O0.5 9 0.4 0.4 0 360"},
     ['<'] = {8, "M8 10 L0 6 L8 2"},
     ['='] = {8, "M0 8 L8 8 M0 4 L8 4"},
     ['>'] = {8, "M0 10 L8 6 L0 2"},
@@ -66,6 +70,8 @@ static const glyph glyphs[] = {
     ['X'] = {10, "M0 0 L10 14 M0 14 L10 0"},
     ['Y'] = {10, "M0 14 L5 6.5 L10 14 M5 6.5 L5 0"},
     ['Z'] = {9, "M0 14 L9 14 L0 0 L9 0"},
+    ['['] = {3, "M3 15 L0 15 L0 -3 L3 -3"},
+    [']'] = {3, "M0 15 L3 15 L3 -3 L0 -3"},
     ['^'] = {8, "M0 9 L4 14 L8 9"},
     ['_'] = {8, "M0 -3 L8 -3"},
     ['a'] = {7.5, "O4 7 3.5 3 150 0 L7.5 0 M7.5 5.7 A3.3 2.85 3.3 2.85 90 320 L7.5 2.5"},
@@ -96,6 +102,8 @@ static const glyph glyphs[] = {
     ['z'] = {7, "M0 10 L7 10 L0 0 L7 0"},
 };
 
+enum { LONGEST_END = 16 }; /* in bytes, of a name that has lost its middle */
+
 static const double CAPITAL = 14, GAP = 3.4, WEIGHT = 1.6, ARC_STEP_DEGREES = 15;
 
 typedef struct {
@@ -105,9 +113,20 @@ typedef struct {
     bool upwards;
 } pen;
 
-static const glyph *glyph_of(char c)
+static const glyph micro = {7.5, "M0 -4.2 L0 10 A3.75 3.7 3.75 3.7 180 350 M7.5 10 L7.5 0"},
+                   degree = {5, "O2.5 11.5 2.5 2.5 0 360"};
+
+/* The glyph of the text's first character, which it moves past. */
+static const glyph *take_glyph(const char **text)
 {
-    const unsigned char index = (unsigned char)c;
+    const wm_span rest = {*text, strnlen(*text, 4)};
+    const unsigned char index = (unsigned char)**text;
+    const size_t length = wm_utf8_length(rest);
+    *text += WM_MAX(length, 1);
+    if (wm_span_starts(rest, "\u00B5") || wm_span_starts(rest, "\u03BC"))
+        return &micro;
+    if (wm_span_starts(rest, "\u00B0"))
+        return &degree;
     return &glyphs[index < WM_COUNT(glyphs) && glyphs[index].path ? index : '?'];
 }
 
@@ -146,17 +165,45 @@ static void stroke_glyph(pen *p, const char *path)
 double wm_font_width(const char *text, double size)
 {
     double width = 0;
-    for (; *text; text++)
-        width += glyph_of(*text)->width + (text[1] ? GAP : 0);
+    while (*text) {
+        const glyph *g = take_glyph(&text);
+        width += g->width + (*text ? GAP : 0);
+    }
     return width * size / CAPITAL;
+}
+
+static bool is_inside_character(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+wm_font_label wm_font_shorten(const char *name, double width, double size)
+{
+    const size_t length = strlen(name);
+    wm_font_label label;
+    wm_text_copy(label.text, sizeof label.text, name);
+    if (length <= 2 * LONGEST_END + 3 && wm_font_width(name, size) <= width)
+        return label;
+    for (size_t end = WM_MIN(LONGEST_END, length / 2); end > 0; end--) {
+        size_t head = end, tail = length - end;
+        while (head > 0 && is_inside_character(name[head]))
+            head--;
+        while (is_inside_character(name[tail]))
+            tail++;
+        snprintf(label.text, sizeof label.text, "%.*s...%.*s", (int)head, name, LONGEST_END, name + tail);
+        if (wm_font_width(label.text, size) <= width)
+            break;
+    }
+    return label;
 }
 
 void wm_font_stroke(wm_canvas *canvas, wm_canvas_point at, const char *text, wm_font_style style)
 {
     pen p = {canvas, at, at, style.size / CAPITAL, style.upwards};
     p.origin = on_canvas(&p, -style.align * wm_font_width(text, CAPITAL), -CAPITAL / 2);
-    for (; *text; text++) {
-        stroke_glyph(&p, glyph_of(*text)->path);
-        p.origin = on_canvas(&p, glyph_of(*text)->width + GAP, 0);
+    while (*text) {
+        const glyph *g = take_glyph(&text);
+        stroke_glyph(&p, g->path);
+        p.origin = on_canvas(&p, g->width + GAP, 0);
     }
 }

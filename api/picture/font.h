@@ -11,5 +11,15 @@ typedef struct {
 
 double wm_font_width(const char *text, double size);
 
-/* `at` is half a capital above the base line. Characters beyond ASCII's usual ones show as question marks. */
+/* A user's name for something, with room to add a few words. */
+typedef struct {
+    char text[56];
+} wm_font_label;
+
+/* A name of over 35 bytes, or wider than `width`, loses its middle, since names that begin alike mostly differ at the
+ * end. */
+wm_font_label wm_font_shorten(const char *name, double width, double size);
+
+/* `at` is half a capital above the base line. The text is UTF-8. Characters other than ASCII's usual ones, micro and
+ * degree show as question marks. */
 void wm_font_stroke(wm_canvas *canvas, wm_canvas_point at, const char *text, wm_font_style style);

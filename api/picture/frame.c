@@ -1,14 +1,14 @@
 #include "api/picture/frame.h"
 
-#include "api/picture/font.h"
 #include "compute/core/common.h"
 
 #include <math.h>
 
 enum { EDGE = 20, TOP = 56, TICK = 6, GAP = 6, LABEL_ROOM = 36, BAR_GAP = 24, BAR_WIDTH = 20, ARROW = 16 };
 enum { TITLE_SIZE = 17, LABEL_SIZE = 15, TICK_SIZE = 13, PIXELS_PER_TICK = 80, PANEL_GAP = 22 };
+enum { SMALL_PLOTS_WIDTH = 1200, NARROWEST_SMALL_PLOT = 76, SMALL_PLOT_GAP = 10, NAME_SIZE = 11 };
 
-static const wm_colour INK = {34, 34, 34}, GRID = {230, 230, 230};
+static const wm_colour GRID = {230, 230, 230};
 
 static double widest(const wm_ticks *ticks)
 {
@@ -18,8 +18,23 @@ static double widest(const wm_ticks *ticks)
     return width;
 }
 
+/* Every name if there is room, and else every second, third and so on. */
+static wm_ticks ticks_of_names(wm_texts names, double wanted)
+{
+    const size_t most = (size_t)fmin(fmax(wanted, 1), WM_MOST_TICKS);
+    wm_ticks ticks = {0};
+    for (size_t i = 0; i < names.count; i += WM_CEIL_DIV(names.count, most), ticks.count++) {
+        ticks.values[ticks.count] = (double)i;
+        wm_text_copy(ticks.labels[ticks.count], sizeof *ticks.labels,
+                     wm_font_shorten(names.items[i], 2 * PIXELS_PER_TICK, TICK_SIZE).text);
+    }
+    return ticks;
+}
+
 static wm_ticks ticks_of(const wm_plot_frame_axis *axis, double wanted)
 {
+    if (axis->names.count > 0)
+        return ticks_of_names(axis->names, 1.5 * wanted);
     if (axis->label && axis->logarithmic)
         return wm_scale_decades((wm_scale){axis->least_power, axis->scale.to}, wanted, isfinite(axis->zero_power));
     return axis->label ? wm_scale_ticks(axis->scale, wanted, axis->whole) : (wm_ticks){0};
@@ -33,10 +48,10 @@ static int room_for(const wm_plot_frame_axis *axis, const wm_ticks *ticks)
 
 static void outline(wm_canvas *canvas, wm_canvas_box b)
 {
-    wm_canvas_fill(canvas, (wm_canvas_box){b.left - 1, b.top - 1, b.right + 1, b.top}, INK);
-    wm_canvas_fill(canvas, (wm_canvas_box){b.left - 1, b.bottom, b.right + 1, b.bottom + 1}, INK);
-    wm_canvas_fill(canvas, (wm_canvas_box){b.left - 1, b.top, b.left, b.bottom}, INK);
-    wm_canvas_fill(canvas, (wm_canvas_box){b.right, b.top, b.right + 1, b.bottom}, INK);
+    wm_canvas_fill(canvas, (wm_canvas_box){b.left - 1, b.top - 1, b.right + 1, b.top}, WM_INK);
+    wm_canvas_fill(canvas, (wm_canvas_box){b.left - 1, b.bottom, b.right + 1, b.bottom + 1}, WM_INK);
+    wm_canvas_fill(canvas, (wm_canvas_box){b.left - 1, b.top, b.left, b.bottom}, WM_INK);
+    wm_canvas_fill(canvas, (wm_canvas_box){b.right, b.top, b.right + 1, b.bottom}, WM_INK);
 }
 
 /* Only the lowest panel has the labels. */
@@ -47,21 +62,24 @@ static void draw_x_axis(wm_canvas *canvas, const wm_plot_frame *frame, const wm_
         const int x = (int)fmin(wm_plot_frame_place(frame, ticks->values[i], 0).x, b.right - 1);
         if (frame->gridded)
             wm_canvas_fill(canvas, (wm_canvas_box){x, b.top, x + 1, b.bottom}, GRID);
-        wm_canvas_fill(canvas, (wm_canvas_box){x, b.bottom, x + 1, b.bottom + TICK}, INK);
+        wm_canvas_fill(canvas, (wm_canvas_box){x, b.bottom, x + 1, b.bottom + TICK}, WM_INK);
         if (is_lowest)
             wm_font_stroke(canvas, (wm_canvas_point){x + 0.5, b.bottom + TICK + GAP + TICK_SIZE / 2.0 + 2},
                            ticks->labels[i], (wm_font_style){TICK_SIZE, 0.5});
     }
-    if (is_lowest)
-        wm_font_stroke(canvas,
-                       (wm_canvas_point){(b.left + b.right) / 2.0,
-                                         canvas->height - frame->footer_height - EDGE - LABEL_SIZE / 2.0},
-                       frame->x.label, (wm_font_style){LABEL_SIZE, 0.5});
 }
 
-/* `side` is -1 for the left of the box and 1 for its right. The label is at the far side of `room`. */
+static void draw_x_label(wm_canvas *canvas, const wm_plot_frame *frame)
+{
+    wm_font_stroke(canvas,
+                   (wm_canvas_point){(frame->plot.left + frame->plot.right) / 2.0,
+                                     canvas->height - frame->footer_height - EDGE - LABEL_SIZE / 2.0},
+                   frame->x.label, (wm_font_style){LABEL_SIZE, 0.5});
+}
+
+/* `side` is -1 for the left of the box and 1 for its right. */
 static void draw_y_axis(wm_canvas *canvas, const wm_plot_frame_axis *axis, const wm_ticks *ticks, wm_canvas_box b,
-                        int side, int room, bool gridded)
+                        int side, bool gridded)
 {
     const int edge = side < 0 ? b.left : b.right, tip = edge + side * TICK;
     for (int i = 0; i < ticks->count; i++) {
@@ -69,12 +87,17 @@ static void draw_y_axis(wm_canvas *canvas, const wm_plot_frame_axis *axis, const
             (int)fmin(b.bottom - wm_scale_share(axis->scale, ticks->values[i]) * (b.bottom - b.top), b.bottom - 1);
         if (gridded)
             wm_canvas_fill(canvas, (wm_canvas_box){b.left, y, b.right, y + 1}, GRID);
-        wm_canvas_fill(canvas, (wm_canvas_box){WM_MIN(edge, tip), y, WM_MAX(edge, tip), y + 1}, INK);
+        wm_canvas_fill(canvas, (wm_canvas_box){WM_MIN(edge, tip), y, WM_MAX(edge, tip), y + 1}, WM_INK);
         wm_font_stroke(canvas, (wm_canvas_point){tip + side * GAP, y + 1}, ticks->labels[i],
                        (wm_font_style){TICK_SIZE, side < 0});
     }
-    const double x = edge + side * (room - LABEL_SIZE / 2.0);
-    wm_font_stroke(canvas, (wm_canvas_point){x, (b.top + b.bottom) / 2.0}, axis->label,
+}
+
+/* At the far side of `room`. */
+static void draw_y_label(wm_canvas *canvas, const char *label, wm_canvas_box b, int side, int room)
+{
+    const double x = (side < 0 ? b.left : b.right) + side * (room - LABEL_SIZE / 2.0);
+    wm_font_stroke(canvas, (wm_canvas_point){x, (b.top + b.bottom) / 2.0}, label,
                    (wm_font_style){LABEL_SIZE, 0.5, true});
 }
 
@@ -89,7 +112,8 @@ static void draw_colour_bar(wm_canvas *canvas, const wm_plot_frame *frame, const
                        wm_palette_colour(frame->palette, (bar.bottom - y - 0.5) / (bar.bottom - bar.top)));
     }
     outline(canvas, bar);
-    draw_y_axis(canvas, &frame->colour, ticks, bar, 1, room_for(&frame->colour, ticks), false);
+    draw_y_axis(canvas, &frame->colour, ticks, bar, 1, false);
+    draw_y_label(canvas, frame->colour.label, bar, 1, room_for(&frame->colour, ticks));
 }
 
 wm_plot_frame wm_plot_frame_panel(const wm_plot_frame *frame, int index)
@@ -108,7 +132,30 @@ wm_plot_frame wm_plot_frame_panel(const wm_plot_frame *frame, int index)
 /* A low panel has its ticks closer together, or it might have only one. */
 static wm_ticks y_ticks_of(const wm_plot_frame *panel)
 {
-    return ticks_of(&panel->y, fmax((double)panel->height / PIXELS_PER_TICK, panel->panel_count ? 3.5 : 0));
+    const double least = panel->y.names.count ? panel->height / (2.0 * PANEL_GAP) : panel->panel_count ? 3.5 : 0;
+    return ticks_of(&panel->y, fmax((double)panel->height / PIXELS_PER_TICK, least));
+}
+
+static void draw_panel_label(wm_canvas *canvas, const wm_plot_frame *frame, int index, wm_canvas_box b, int room)
+{
+    const char *own = frame->panels[index].label;
+    const wm_font_label label = wm_font_shorten(own ? own : "", b.bottom - b.top, LABEL_SIZE);
+    draw_y_label(canvas, own ? label.text : frame->y.label, b, -1, room);
+}
+
+/* Places the plot with so much room to its left and right, and draws the title and the label of the x axis. */
+static wm_status open_canvas(wm_plot_frame *frame, int height, int left_room, int right_room, wm_canvas *canvas,
+                             wm_arena *arena, wm_error *err)
+{
+    const int left = EDGE + left_room;
+    const int bottom = EDGE + frame->footer_height + (frame->x.label ? TICK + GAP + TICK_SIZE + LABEL_ROOM : 0);
+    frame->plot = (wm_canvas_box){left, TOP, left + frame->width, TOP + height};
+    const int right = WM_MAX(frame->plot.right + right_room, left + (int)wm_font_width(frame->title, TITLE_SIZE));
+    WM_TRY(wm_canvas_open(canvas, right + EDGE, frame->plot.bottom + bottom, arena, err));
+    wm_font_stroke(canvas, (wm_canvas_point){left, TOP / 2.0 + 2}, frame->title, (wm_font_style){TITLE_SIZE});
+    if (frame->x.label)
+        draw_x_label(canvas, frame);
+    return WM_OK;
 }
 
 wm_status wm_plot_frame_draw(wm_plot_frame *frame, wm_canvas *canvas, wm_arena *arena, wm_error *err)
@@ -125,27 +172,89 @@ wm_status wm_plot_frame_draw(wm_plot_frame *frame, wm_canvas *canvas, wm_arena *
     wm_ticks x = ticks_of(&frame->x, (double)frame->width / PIXELS_PER_TICK);
     x = ticks_of(&frame->x, frame->width / fmax(PIXELS_PER_TICK, 1.6 * (widest(&x) + 2 * GAP)));
 
-    const int overhang = (int)widest(&x) / 2, left = EDGE + WM_MAX(y_room, overhang);
-    const int right = EDGE + (frame->colour.label ? BAR_GAP + BAR_WIDTH + room_for(&frame->colour, &colour)
-                                                  : WM_MAX(overhang, frame->legend_width));
-    const int bottom = EDGE + frame->footer_height + (frame->x.label ? TICK + GAP + TICK_SIZE + LABEL_ROOM : 0);
-    frame->plot = (wm_canvas_box){left, TOP, left + frame->width, TOP + height};
-    const int width = WM_MAX(frame->plot.right + right, left + (int)wm_font_width(frame->title, TITLE_SIZE) + EDGE);
-    WM_TRY(wm_canvas_open(canvas, width, frame->plot.bottom + bottom, arena, err));
-
-    wm_font_stroke(canvas, (wm_canvas_point){left, TOP / 2.0 + 2}, frame->title, (wm_font_style){TITLE_SIZE});
+    const int overhang = (int)widest(&x) / 2;
+    const int right_room = frame->colour.label ? BAR_GAP + BAR_WIDTH + room_for(&frame->colour, &colour)
+                                               : WM_MAX(overhang, frame->legend_width);
+    WM_TRY(open_canvas(frame, height, WM_MAX(y_room, overhang), right_room, canvas, arena, err));
     for (int i = 0; i < panels; i++) {
         const wm_plot_frame panel = wm_plot_frame_panel(frame, i);
         const wm_ticks y = y_ticks_of(&panel);
         if (frame->x.label)
             draw_x_axis(canvas, &panel, &x, i + 1 == panels);
-        if (frame->y.label)
-            draw_y_axis(canvas, &panel.y, &y, panel.plot, -1, y_room, frame->gridded);
+        if (frame->y.label) {
+            draw_y_axis(canvas, &panel.y, &y, panel.plot, -1, frame->gridded);
+            draw_panel_label(canvas, frame, i, panel.plot, y_room);
+        }
         outline(canvas, panel.plot);
     }
     if (frame->colour.label)
         draw_colour_bar(canvas, frame, &colour);
-    wm_canvas_paint(canvas, INK);
+    wm_canvas_paint(canvas, WM_INK);
+    return WM_OK;
+}
+
+static int columns_of(int small_plots)
+{
+    return (int)lrint(sqrt(1.5 * small_plots));
+}
+
+/* Each has its name in the gap above it. */
+wm_plot_frame wm_plot_frame_small_plot(const wm_plot_frame *frame, int count, int index)
+{
+    const int columns = columns_of(count),
+              pitch = WM_MAX(SMALL_PLOTS_WIDTH / columns, NARROWEST_SMALL_PLOT + SMALL_PLOT_GAP);
+    wm_plot_frame small = wm_plot_frame_panel(frame, 0);
+    small.width = pitch - SMALL_PLOT_GAP;
+    small.height = small.width * 3 / 4;
+    small.gridded = false;
+    const int left = frame->plot.left + index % columns * pitch;
+    const int top = frame->plot.top + PANEL_GAP + index / columns * (small.height + PANEL_GAP + TICK);
+    small.plot = (wm_canvas_box){left, top, left + small.width, top + small.height};
+    return small;
+}
+
+/* Leaves out the ticks whose labels would touch another, of this plot or of its neighbour. It goes from the right,
+ * since a lone 0 would give no scale. */
+static wm_ticks spaced_x_ticks(const wm_plot_frame *small)
+{
+    const wm_ticks all = ticks_of(&small->x, fmax((double)small->width / PIXELS_PER_TICK, 3));
+    wm_ticks kept = {0};
+    double free_from = -INFINITY, free_to = INFINITY;
+    for (int i = all.count - 1; i >= 0; i--) {
+        const double x = wm_plot_frame_place(small, all.values[i], 0).x;
+        const double reach = wm_font_width(all.labels[i], TICK_SIZE) / 2 + GAP;
+        if (x - reach < free_from || x + reach > free_to)
+            continue;
+        free_to = x - reach;
+        free_from = fmax(free_from, x + reach - small->width - SMALL_PLOT_GAP);
+        kept.values[kept.count] = all.values[i];
+        wm_text_copy(kept.labels[kept.count++], sizeof *kept.labels, all.labels[i]);
+    }
+    return kept;
+}
+
+wm_status wm_plot_frame_draw_small_plots(wm_plot_frame *frame, wm_texts names, wm_canvas *canvas, wm_arena *arena,
+                                         wm_error *err)
+{
+    const int count = (int)names.count, columns = columns_of(count);
+    const wm_plot_frame row_end = wm_plot_frame_small_plot(frame, count, columns - 1);
+    const wm_ticks x = spaced_x_ticks(&row_end), y = ticks_of(&row_end.y, row_end.height / 40.0);
+    const int height = WM_MAX(wm_plot_frame_small_plot(frame, count, count - 1).plot.bottom - frame->plot.top,
+                              frame->panels[0].height);
+    const int y_room = room_for(&frame->y, &y);
+    frame->width = row_end.plot.right - frame->plot.left;
+    WM_TRY(open_canvas(frame, height, y_room, frame->legend_width, canvas, arena, err));
+    draw_panel_label(canvas, frame, 0, frame->plot, y_room);
+    for (int i = 0; i < count; i++) {
+        const wm_plot_frame small = wm_plot_frame_small_plot(frame, count, i);
+        draw_x_axis(canvas, &small, &x, i + columns >= count);
+        if (i % columns == 0)
+            draw_y_axis(canvas, &small.y, &y, small.plot, -1, false);
+        wm_font_stroke(canvas, (wm_canvas_point){small.plot.left, small.plot.top - GAP - NAME_SIZE / 2.0 + 1},
+                       wm_font_shorten(names.items[i], small.width, NAME_SIZE).text, (wm_font_style){NAME_SIZE});
+        outline(canvas, small.plot);
+    }
+    wm_canvas_paint(canvas, WM_INK);
     return WM_OK;
 }
 

@@ -1,7 +1,10 @@
 /* What surrounds a plot: its title, axes and colour scale. */
 #pragma once
 
+#include "api/picture/font.h"
 #include "api/picture/scale.h"
+
+#define WM_INK ((wm_colour){34, 34, 34})
 
 typedef struct {
     const char *label; /* NULL leaves the axis out */
@@ -12,9 +15,17 @@ typedef struct {
      * the left of them at `zero_power`; that is minus infinity if there is no 0. */
     bool logarithmic;
     double least_power, zero_power;
+
+    wm_texts names; /* if any, they label the ticks at 0, 1, 2 and so on */
 } wm_plot_frame_axis;
 
 enum { WM_MOST_PANELS = 6 };
+
+typedef struct {
+    wm_scale scale;
+    int height;
+    const char *label; /* if not NULL, it stands for that of the y axis */
+} wm_plot_panel;
 
 typedef struct {
     const char *title;
@@ -26,10 +37,7 @@ typedef struct {
 
     /* Plots one above another that share the x axis. If there are any, they stand for `height` and the scale of `y`. */
     int panel_count;
-    struct {
-        wm_scale scale;
-        int height;
-    } panels[WM_MOST_PANELS];
+    wm_plot_panel panels[WM_MOST_PANELS];
     int legend_width, footer_height; /* left blank, to the right of the plot and below its axis */
 
     wm_canvas_box plot; /* set by wm_plot_frame_draw */
@@ -40,5 +48,13 @@ wm_status wm_plot_frame_draw(wm_plot_frame *frame, wm_canvas *canvas, wm_arena *
 
 /* One panel of a frame that has been drawn, as a frame in which to place points. */
 wm_plot_frame wm_plot_frame_panel(const wm_plot_frame *frame, int index);
+
+/* As wm_plot_frame_draw, for a frame of one panel, but with a small copy of that panel under each name. They lie in
+ * rows as a plate's wells do, 12 to a row if there are 96, and the frame takes the size that they need. */
+wm_status wm_plot_frame_draw_small_plots(wm_plot_frame *frame, wm_texts names, wm_canvas *canvas, wm_arena *arena,
+                                         wm_error *err);
+
+/* One of the `count` small plots of a frame that has been drawn, as a frame in which to place points. */
+wm_plot_frame wm_plot_frame_small_plot(const wm_plot_frame *frame, int count, int index);
 
 wm_canvas_point wm_plot_frame_place(const wm_plot_frame *frame, double x, double y);

@@ -25,6 +25,27 @@ wm_plot_frame_axis wm_line_x_axis(const wm_picture *picture)
         !picture->x_values && picture->x.first == picture->x.last};
 }
 
+bool wm_line_log_axis(const double *x, size_t count, wm_plot_frame_axis *axis, wm_poller *poller)
+{
+    size_t first = 0;
+    while (first < count && x[first] == 0)
+        first++;
+    if (first + 3 > count || x[first] < 0 || x[count - 1] < 999 * x[first])
+        return false;
+    double gap = 0, ratio = 1;
+    for (size_t i = first + 1; i < count && !wm_poll(poller, 1); i++) {
+        gap = fmax(gap, x[i] - x[i - 1]);
+        ratio = fmax(ratio, x[i] / x[i - 1]);
+    }
+    const double least = log10(x[first]), most = log10(x[count - 1]);
+    if (log10(ratio) / (most - least) >= gap / (x[count - 1] - x[0]))
+        return false;
+    const double start = first > 0 ? least - (most - least) / 12 : least;
+    *axis = (wm_plot_frame_axis){axis->label, wm_scale_over(start, most, 0.02), .logarithmic = true,
+                                 .least_power = least, .zero_power = first > 0 ? start : -INFINITY};
+    return true;
+}
+
 void wm_line_pen_stroke(wm_line_pen *pen, wm_canvas *canvas, wm_canvas_point from, wm_canvas_point to)
 {
     /* In pixels: each period begins with a dash. */
@@ -50,32 +71,42 @@ void wm_line_pen_stroke(wm_line_pen *pen, wm_canvas *canvas, wm_canvas_point fro
     pen->travelled += length;
 }
 
-/* Points within a quarter of a pixel across become one upright stroke, so no peak is lost however many there are. */
+void wm_line_trace_to(wm_line_trace *trace, wm_canvas_point to, wm_canvas *canvas, wm_poller *poller)
+{
+    if (!trace->begun) {
+        *trace = (wm_line_trace){trace->pen, true, to, to, to};
+        if (trace->pen.dashes) /* a line of no length has no dashes */
+            wm_canvas_stroke(canvas, to, to, trace->pen.width);
+    } else if (to.x - trace->high.x < 0.25) {
+        trace->high.y = WM_MIN(trace->high.y, to.y);
+        trace->low.y = WM_MAX(trace->low.y, to.y);
+    } else {
+        wm_line_pen_stroke(&trace->pen, canvas, trace->high, trace->low);
+        wm_line_pen_stroke(&trace->pen, canvas, trace->last, to);
+        wm_poll(poller, WM_STROKE_WORK);
+        trace->high = trace->low = to;
+    }
+    trace->last = to;
+}
+
+void wm_line_trace_end(wm_line_trace *trace, wm_canvas *canvas)
+{
+    if (trace->begun)
+        wm_line_pen_stroke(&trace->pen, canvas, trace->high, trace->low);
+}
+
 void wm_line_stroke(const wm_picture *picture, size_t row, double factor, wm_line_pen pen, const wm_plot_frame *frame,
                     wm_canvas *canvas, wm_poller *poller)
 {
     const wm_array *values = &picture->values;
     const size_t columns = values->shape[1];
-    wm_canvas_point last =
-        wm_plot_frame_place(frame, wm_line_x(picture, 0), factor * wm_picture_cell(values, row * columns));
-    wm_canvas_point high = last, low = last;
-    if (pen.dashes) /* a line of no length has no dashes */
-        wm_canvas_stroke(canvas, last, last, pen.width);
+    wm_line_trace trace = {pen};
     for (size_t column = 0; column < columns && !wm_poll(poller, 1); column++) {
         const wm_canvas_point p = wm_plot_frame_place(frame, wm_line_x(picture, column),
                                                       factor * wm_picture_cell(values, row * columns + column));
         if (columns <= MOST_MARKED_POINTS)
             wm_canvas_stroke(canvas, p, p, 2 * pen.width + 3);
-        if (p.x - high.x < 0.25) {
-            high.y = WM_MIN(high.y, p.y);
-            low.y = WM_MAX(low.y, p.y);
-        } else {
-            wm_line_pen_stroke(&pen, canvas, high, low);
-            wm_line_pen_stroke(&pen, canvas, last, p);
-            wm_poll(poller, WM_STROKE_WORK);
-            high = low = p;
-        }
-        last = p;
+        wm_line_trace_to(&trace, p, canvas, poller);
     }
-    wm_line_pen_stroke(&pen, canvas, high, low);
+    wm_line_trace_end(&trace, canvas);
 }

@@ -21,6 +21,10 @@ double wm_line_x(const wm_picture *picture, size_t column);
 /* An even axis that holds every column. */
 wm_plot_frame_axis wm_line_x_axis(const wm_picture *picture);
 
+/* Makes the axis logarithmic, and says so, if the places span three decades and their widest gap is then a smaller
+ * share of the axis. They must never fall. */
+bool wm_line_log_axis(const double *x, size_t count, wm_plot_frame_axis *axis, wm_poller *poller);
+
 typedef struct {
     double width;
     int dashes;       /* which pattern; 0 is a solid line */
@@ -28,6 +32,17 @@ typedef struct {
 } wm_line_pen;
 
 void wm_line_pen_stroke(wm_line_pen *pen, wm_canvas *canvas, wm_canvas_point from, wm_canvas_point to);
+
+/* A line that is being stroked from left to right. It starts zeroed, but for its pen. Points within a quarter of a
+ * pixel across become one upright stroke, so no peak is lost however many there are. */
+typedef struct {
+    wm_line_pen pen;
+    bool begun;
+    wm_canvas_point last, high, low;
+} wm_line_trace;
+
+void wm_line_trace_to(wm_line_trace *trace, wm_canvas_point to, wm_canvas *canvas, wm_poller *poller);
+void wm_line_trace_end(wm_line_trace *trace, wm_canvas *canvas);
 
 /* Strokes the row's values times `factor`. The caller paints. */
 void wm_line_stroke(const wm_picture *picture, size_t row, double factor, wm_line_pen pen, const wm_plot_frame *frame,

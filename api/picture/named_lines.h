@@ -1,5 +1,4 @@
-/* Lines that have names or bands. Lines of like size share a panel, the panels share the x axis, and each has its
- * legend to the right of it. */
+/* Lines that have names or bands, in panels with legends. */
 #pragma once
 
 #include "api/picture/canvas.h"

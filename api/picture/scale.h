@@ -3,9 +3,19 @@
 
 #include "api/picture/canvas.h"
 
+#include <math.h>
+
 typedef struct {
     double from, to; /* in either order */
 } wm_scale;
+
+/* The range of no values, which wm_scale_widen makes the range of the first. */
+#define WM_NO_RANGE ((wm_scale){INFINITY, -INFINITY})
+
+static inline wm_scale wm_scale_widen(wm_scale range, double value)
+{
+    return (wm_scale){fmin(range.from, value), fmax(range.to, value)};
+}
 
 enum { WM_MOST_TICKS = 16 };
 

@@ -10,6 +10,8 @@ typedef enum {
     WM_PICTURE_PATHS, /* `values` is frames by points by x, y and any more; each point's path ends in a dot, to scale */
     WM_PICTURE_CELLS, /* `values` is a grid of uint8 places in `palette`: a pixel for each cell, and nothing round them
                        */
+
+    WM_PICTURE_SERIES, /* `series` are drawn, each as points under a line; there are no `values` */
 } wm_picture_kind;
 
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
 typedef struct {
     const char *label;  /* in ASCII; may be NULL */
     double first, last; /* where the first and last cells lie; if they are equal, cells count from `first` */
+    wm_texts names;     /* for a map whose cells count from 0: what each is called, or none */
 } wm_picture_axis;
 
 typedef struct {
@@ -31,6 +34,17 @@ typedef struct {
     const double *levels;
     size_t count;
 } wm_picture_contours;
+
+typedef struct {
+    const double *x, *y; /* all finite, and `x` never falls */
+    size_t count;        /* at least 1 */
+} wm_picture_points;
+
+/* One quantity in one experiment: what was measured, and a model's line through it. */
+typedef struct {
+    size_t curve, quantity; /* places in the picture's `curve_labels` and `line_labels` */
+    wm_picture_points measured, line;
+} wm_picture_series;
 
 typedef struct {
     wm_picture_kind kind;
@@ -50,4 +64,11 @@ typedef struct {
     wm_texts line_labels; /* a name for each row of `values`, or none */
     const double
         *bands; /* may be NULL; else 4 planes shaped as `values`: the 2.5, 25, 75 and 97.5% points round each line */
+
+    double colour_limit; /* with `signed_colours`: if not 0, the scale runs from minus this to this */
+
+    /* For series, in which `line_labels` names the quantities. Each curve and each quantity has a series. */
+    const wm_picture_series *series;
+    size_t series_count;
+    wm_texts curve_labels;
 } wm_picture;
