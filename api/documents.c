@@ -6,6 +6,7 @@
 #include "api/status.h"
 #include "api/tree.h"
 #include "compute/core/reading.h"
+#include "compute/run/problem.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -153,7 +154,7 @@ static void add_array_links(wm_tree *tree, wm_link path, const wm_record *result
     }
 }
 
-static void add_table_links(wm_tree *tree, wm_link path, const wm_record *result)
+static void add_table_links(wm_tree *tree, wm_link path, const wm_problem *problem, const wm_record *result)
 {
     cJSON *tables = wm_tree_object(tree, tree->root, "tables");
     for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++) {
@@ -170,6 +171,10 @@ static void add_table_links(wm_tree *tree, wm_link path, const wm_record *result
         wm_tree_add(tree, about, "href", cJSON_CreateString(href));
         if (entry->value.main)
             wm_tree_add(tree, about, "main", cJSON_CreateTrue());
+        if (wm_problem_output_is(problem, entry->name, WM_PICTURED))
+            wm_tree_add(tree, about, "picture", cJSON_CreateTrue());
+        if (wm_problem_output_is(problem, entry->name, WM_SUMMARY))
+            wm_tree_add(tree, about, "summary", cJSON_CreateTrue());
     }
 }
 
@@ -225,7 +230,7 @@ void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *re
     if (result) {
         add_warnings(&tree, result);
         add_array_links(&tree, wm_job_link(prefix, job->id), result);
-        add_table_links(&tree, wm_job_link(prefix, job->id), result);
+        add_table_links(&tree, wm_job_link(prefix, job->id), wm_problem_find(job->problem), result);
     }
     wm_tree_write(&tree, out);
     if (result) {

@@ -221,6 +221,8 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
         wm_tree_add(tree, schema, "x-href", cJSON_CreateTrue());
     if (field->flags & WM_MAIN)
         wm_tree_add(tree, schema, "x-main", cJSON_CreateTrue());
+    if (field->flags & WM_PICTURED)
+        wm_tree_add(tree, schema, "x-picture", cJSON_CreateTrue());
 }
 
 /* A group's members under their whole names, which is how a result has them and how a form sends them one by one. */

@@ -29,6 +29,10 @@ enum {
      * letter case. One of text whose cells are all numbers arrives as numbers, under its header as it was written. */
     WM_OTHER_COLUMNS = 1 << 15,
 
+    /* For tables in a result. */
+    WM_PICTURED = 1 << 24, /* the problem's `picture` hook draws it */
+    WM_SUMMARY = 1 << 25,  /* it is short and holds the answer, so clients show its rows unasked */
+
     /* For columns. */
     WM_ROW_NAMES = 1 << 16,  /* if no header names it, a first column of labels serves */
     WM_SOLE_VALUE = 1 << 17, /* if no header names it, the only column that is left serves */

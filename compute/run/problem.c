@@ -129,18 +129,16 @@ static const char *label_of(const wm_field *field, const char *name, wm_arena *a
     return wm_arena_text(arena, wm_span_of(label), err);
 }
 
-wm_status wm_problem_picture(const wm_problem *problem, const wm_record *result, const char *name, wm_picture *picture,
-                             wm_arena *arena, wm_error *err)
+bool wm_problem_output_is(const wm_problem *problem, const char *name, unsigned flag)
 {
-    const wm_array *array = &wm_record_find(result, name)->array;
+    const wm_field *field = problem ? wm_fields_find(problem->outputs, name) : NULL;
+    return field && (field->flags & flag);
+}
+
+static void describe_array(const wm_array *array, const char *label, wm_picture *picture)
+{
     const size_t columns = array->shape[array->rank - 1], rows = array->rank > 1 ? array->shape[array->rank - 2] : 1;
-    const wm_field *group = wm_group_of(problem->outputs, name);
-    const char *label = label_of(group ? group : wm_fields_find(problem->outputs, name), name, arena, err);
-    void *out = wm_fields_new_values(problem->outputs, arena, err);
-    if (!label || !out)
-        return WM_UNAVAILABLE;
-    *picture =
-        (wm_picture){.title = problem->name, .values = {array->dtype, 2, {rows, columns}, array->data}, .x_stretch = 1};
+    picture->values = (wm_array){array->dtype, 2, {rows, columns}, array->data};
     if (rows > 1 && columns > 1) {
         picture->x.label = "column";
         picture->y.label = "row";
@@ -153,6 +151,20 @@ wm_status wm_problem_picture(const wm_problem *problem, const wm_record *result,
     }
     if (array->rank == 4) /* no one plane stands for it, unless the problem picks one */
         picture->values = *array;
+}
+
+wm_status wm_problem_picture(const wm_problem *problem, const wm_record *result, const char *name, wm_picture *picture,
+                             wm_arena *arena, wm_error *err)
+{
+    const wm_value *value = wm_record_find(result, name);
+    const wm_field *group = wm_group_of(problem->outputs, name);
+    const char *label = label_of(group ? group : wm_fields_find(problem->outputs, name), name, arena, err);
+    void *out = wm_fields_new_values(problem->outputs, arena, err);
+    if (!label || !out)
+        return WM_UNAVAILABLE;
+    *picture = (wm_picture){.title = problem->name, .x_stretch = 1};
+    if (value->kind == WM_ARRAY)
+        describe_array(&value->array, label, picture);
     if (problem->picture) {
         WM_TRY(wm_fields_from_record(problem->outputs, result, out, arena, err));
         WM_TRY(problem->picture(out, name, picture, arena, err));

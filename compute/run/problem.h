@@ -29,8 +29,9 @@ typedef struct {
     wm_status (*solve)(wm_run *run, const void *input, void *output, wm_error *err);
 
     /* Optional. Improves on the plain picture of the output array `name`, which it is given: a map if the array has
-     * rows and columns, and else a line. A 4-D array is given whole, and has no picture unless this makes one. A result
-     * stored by an earlier release may lack newer outputs. */
+     * rows and columns, and else a line. A 4-D array is given whole, and has no picture unless this makes one. For a
+     * table marked WM_PICTURED it is given a blank picture. A result stored by an earlier release may lack newer
+     * outputs. */
     wm_status (*picture)(const void *output, const char *name, wm_picture *picture, wm_arena *arena, wm_error *err);
 } wm_problem;
 
@@ -46,6 +47,9 @@ wm_status wm_problem_accept(const wm_problem *problem, wm_readings *readings, wm
 wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_record *input, wm_record *result,
                            wm_error *err);
 
-/* Describes the picture of the array `name`, which must be in the result. */
+/* Whether the output `name` of the problem, which may be NULL, has this flag. */
+bool wm_problem_output_is(const wm_problem *problem, const char *name, unsigned flag);
+
+/* Describes the picture of `name`, which must be an array of the result, or a table of it that is WM_PICTURED. */
 wm_status wm_problem_picture(const wm_problem *problem, const wm_record *result, const char *name, wm_picture *picture,
                              wm_arena *arena, wm_error *err);

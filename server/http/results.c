@@ -187,10 +187,15 @@ static wm_status respond_with_table(wm_request *r, wm_loaded *loaded, const stru
 {
     const wm_table *table = &entry->value.table;
     const bool has_places = wm_table_has_places(table);
+    const bool has_picture = wm_problem_output_is(wm_problem_find(r->job.row.info.problem), entry->name, WM_PICTURED);
+    if (r->format == WM_AS_PNG && has_picture)
+        return respond_with_picture(r, loaded, entry->name);
     if (r->format != WM_AS_JSON && r->format != WM_AS_CSV && !(r->format == WM_AS_GEOJSON && has_places))
         return wm_fail(&r->error, WM_NOT_FOUND, NULL, "%s is a table %s", entry->name,
-                       has_places ? "that comes as .json, .csv or .geojson"
-                                  : "without latitudes, which comes as .json or .csv");
+                       has_picture                  ? "that comes as .json, .csv or .png"
+                       : has_places                 ? "that comes as .json, .csv or .geojson"
+                       : r->format != WM_AS_GEOJSON ? "that comes as .json or .csv"
+                                                    : "without latitudes, which comes as .json or .csv");
     WM_TRY(wm_store_fetch_table(r->http->store, loaded, table, &r->error));
     wm_buffer body = wm_reply_buffer(r);
     if (r->format == WM_AS_CSV) {
