@@ -51,7 +51,7 @@ static inline const cJSON *schema_fields(const cJSON *problem, const char *side)
     return member(member(problem, side), "properties");
 }
 
-/* The name of the field that is the main array, or NULL. */
+/* The name of the field that is the main one, or NULL. */
 static inline const char *schema_main_name(const cJSON *fields)
 {
     const cJSON *field = NULL;

@@ -9,7 +9,7 @@
  * @typedef {{properties: Record<string, Field>, required?: string[]}} Schema
  * @typedef {{name: string, summary: string, input: Schema, output: Schema, example: Record<string, unknown>}} Problem
  * @typedef {{shape: number[], dtype: string, main?: boolean}} ArrayLink
- * @typedef {{rows: number, columns: string[], main?: boolean}} TableLink
+ * @typedef {{rows: number, columns: string[], main?: boolean, picture?: boolean, summary?: boolean}} TableLink
  * @typedef {{code: string, detail: string, field: string}} Warning
  * @typedef {{id: string, owner: string | null, label: string | null, problem: string, status: string,
  *   progress: number, device: string | null, created_at: string, expires_at?: string | null,

@@ -84,6 +84,8 @@ function readings({ input }) {
 /** @param {Job} job @param {Record<string, Field>} schema @param {AbortSignal} signal */
 export function resultView(job, schema, signal) {
   const arrays = Object.entries(job.arrays ?? {});
+  const tables = Object.entries(job.tables ?? {});
+  const drawable = [...arrays, ...tables.filter(([, about]) => about.picture)];
   const [figure, rows] = [element("figure"), element("tbody")];
   const results = `${jobPath(job.id)}/result`;
   let wanted = "";
@@ -91,7 +93,7 @@ export function resultView(job, schema, signal) {
   /** @param {string} name */
   async function draw(name) {
     wanted = name;
-    arrays.forEach(([each], i) => rows.children[i].classList.toggle("current", each === name && arrays.length > 1));
+    arrays.forEach(([each], i) => rows.children[i].classList.toggle("current", each === name && drawable.length > 1));
     const picture = await call(`${results}/${encodeURIComponent(name)}.png`, { signal });
     if (wanted !== name || signal.aborted) return;
     URL.revokeObjectURL(pictureAddress);
@@ -103,34 +105,39 @@ export function resultView(job, schema, signal) {
   }
   /** @param {string} name */
   const tryDrawing = (name) => draw(name).catch((fault) => signal.aborted || wanted !== name || showFault(fault));
+  /** @param {string} name */
+  const show = (name) => tryDrawing(name).then(() => figure.scrollIntoView({ block: "nearest" }));
 
   for (const [name, { shape, dtype }] of arrays) {
-    const show = () => tryDrawing(name).then(() => figure.scrollIntoView({ block: "nearest" }));
     const links = ["npy", "csv", "json", "png"].map((format) =>
       downloadLink(`${results}/${encodeURIComponent(name)}.${format}`, `${name}.${format}`, format),
     );
     rows.append(
       element("tr", {},
-        element("td", {}, button(name, show, { class: "link", "aria-label": `Draw ${name}` })),
+        element("td", {}, button(name, () => show(name), { class: "link", "aria-label": `Draw ${name}` })),
         element("td", {}, shape.join(" × ")),
         element("td", { class: "wide note" }, dtype),
         element("td", { class: "downloads" }, ...links)),
     );
   }
-  const main = arrays.find(([, about]) => about.main) ?? arrays[0];
+  const main = drawable.find(([, about]) => about.main) ?? drawable[0];
   if (main) tryDrawing(main[0]);
 
+  /** @param {boolean} summary whether to give the tables that hold the answer, or the others */
+  const tableViews = (summary) => tables.filter(([, about]) => Boolean(about.summary) === summary)
+    .map(([name, about]) => tableView(job, name, about, schema[name], signal, () => show(name)));
   const whole = downloadLink(results, "result.json", "Download the whole result as JSON");
   return [
     warningList(job),
     figure,
+    ...tableViews(true),
     figures(readable(job), schema),
     ...readings(job),
     element("h3", {}, "Arrays"),
     element("table", { "aria-label": "Arrays" }, rows),
-    element("p", { class: "note" }, arrays.length > 1 ? "Choose a name to draw it. " : "", whole),
+    element("p", { class: "note" }, drawable.length > 1 ? "Choose a name to draw it. " : "", whole),
     element("p", { class: "note" }, "To use an output in the next job, press “From the server” beside a field."),
-    ...Object.entries(job.tables ?? {}).map(([name, about]) => tableView(job, name, about, schema[name], signal)),
+    ...tableViews(false),
     element("details", {}, element("summary", {}, "Input, as the server read it"), figures(inputOf(job))),
   ];
 }

@@ -15,7 +15,7 @@ static const struct option {
     const char *help;
 } options[OPTIONS] = {
     [OUTPUT] = {"--output", "-o", "PATH",
-                "FILE.npy, .csv or .png saves the main array, or the array or table that the file is named after; "
+                "FILE.npy, .csv or .png saves the main output, or the array or table that the file is named after; "
                 "NAME=FILE saves that array or table; FILE.json the whole result; FILE.geojson the table of places; "
                 "FOLDER/ every array and table; and - writes to standard output. May be repeated"},
     [FORMAT] = {"--format", NULL, "LIST",

@@ -67,9 +67,10 @@ static warpmill_status save_folder(const saver *s, const target *t)
     for (size_t index = 0; (name = warpmill_job_array(s->job, index)); index++)
         TRY(save_in_folder(s, t, name, ARRAY_FORMATS));
     for (size_t index = 0; (name = warpmill_job_table(s->job, index)); index++) {
-        const cJSON *columns = member(member(s->tables, name), "columns");
+        const cJSON *about = member(s->tables, name), *columns = member(about, "columns");
+        const bool has_picture = cJSON_IsTrue(member(about, "picture"));
         const bool has_places = has_text(columns, "lat") && has_text(columns, "lon");
-        TRY(save_in_folder(s, t, name, TABLE_FORMATS | (has_places ? AS_GEOJSON : 0)));
+        TRY(save_in_folder(s, t, name, TABLE_FORMATS | (has_places ? AS_GEOJSON : 0) | (has_picture ? AS_PNG : 0)));
     }
     path_in_folder(path, t, JOB_FILE, NULL);
     make_parents(path);

@@ -1,5 +1,6 @@
 #include "show.h"
 
+#include "show_rows.h"
 #include "terminal.h"
 
 #include <limits.h>
@@ -114,6 +115,26 @@ static void show_reading(const cJSON *file)
             print_wrapped(item->valuestring, printf("  set aside"), width + 4);
 }
 
+static void show_hints(const char *id, const cJSON *tables, bool are_arrays_whole)
+{
+    const cJSON *table = NULL;
+    if (!are_arrays_whole)
+        printf("To save the arrays: warpmill result %s -o out/ --format npy,png\n", id);
+    cJSON_ArrayForEach (table, tables) {
+        if (!table->string || !is_word(table->string))
+            continue;
+        printf("To save the table: warpmill result %s -o %s=FILE.csv\n", id, table->string);
+        if (cJSON_IsTrue(member(table, "picture")))
+            printf("To save its picture: warpmill result %s -o %s=FILE.png\n", id, table->string);
+    }
+}
+
+/* A table that holds the answer, if it came with the job. */
+static bool shows_rows(const cJSON *about, const cJSON *result)
+{
+    return about->string && cJSON_IsTrue(member(about, "summary")) && cJSON_IsObject(member(result, about->string));
+}
+
 void show_job(const cJSON *job, bool with_hint)
 {
     const char *status = text_of(job, "status");
@@ -148,13 +169,17 @@ void show_job(const cJSON *job, bool with_hint)
     cJSON_ArrayForEach (item, arrays)
         whole &= item->string && show_output(item->string, width, member(result, item->string), item);
     cJSON_ArrayForEach (item, tables)
-        if (item->string)
+        if (item->string && !shows_rows(item, result))
             show_output(item->string, width, NULL, item);
     cJSON_ArrayForEach (item, member(job, "input"))
         show_reading(item);
-    if (with_hint && !whole && is_word(text_of(job, "id")))
-        printf("To save the arrays: warpmill result %s -o out/ --format npy,png\n", text_of(job, "id"));
-    cJSON_ArrayForEach (item, tables)
-        if (with_hint && item->string && is_word(item->string) && is_word(text_of(job, "id")))
-            printf("To save the table: warpmill result %s -o %s=FILE.csv\n", text_of(job, "id"), item->string);
+    cJSON_ArrayForEach (item, tables) {
+        if (!shows_rows(item, result))
+            continue;
+        print_safely(stdout, "%s:", item->string);
+        putchar('\n');
+        show_rows(member(result, item->string), 2);
+    }
+    if (with_hint && is_word(text_of(job, "id")))
+        show_hints(text_of(job, "id"), tables, whole);
 }

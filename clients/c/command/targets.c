@@ -41,7 +41,8 @@ static unsigned possible_formats(const cJSON *output)
 {
     const cJSON *columns = member(output, "properties");
     if (columns)
-        return TABLE_FORMATS | (member(columns, "lat") && member(columns, "lon") ? AS_GEOJSON : 0);
+        return TABLE_FORMATS | (member(columns, "lat") && member(columns, "lon") ? AS_GEOJSON : 0) |
+               (cJSON_IsTrue(member(output, "x-picture")) ? AS_PNG : 0);
     return schema_takes(output, "array") && !schema_takes(member(output, "items"), "string") ? ARRAY_FORMATS : 0;
 }
 
@@ -74,12 +75,14 @@ static warpmill_status check_formats(const invocation *call, const char *word, c
     if (!t->output && !t->is_folder && t->formats == AS_GEOJSON)
         return report_error(call, WARPMILL_BAD_INPUT,
                             "-o %s: GeoJSON is for a table of places, and the result has none", word);
-    const unsigned possible = t->output ? possible_formats(member(outputs, t->output)) : 0;
+    const char *name = t->output || t->is_folder ? t->output : schema_main_name(outputs);
+    const unsigned possible = name ? possible_formats(member(outputs, name)) : 0;
     const bool takes_default = t->is_folder && !call->values[FORMAT];
-    if (!t->output || takes_default || (t->formats & possible))
+    if (!name || takes_default || (t->formats & possible))
         return WARPMILL_OK;
-    return report_error(call, WARPMILL_BAD_INPUT, "-o %s: %s is %s", word, t->output,
+    return report_error(call, WARPMILL_BAD_INPUT, "-o %s: %s is %s", word, name,
                         possible & AS_NPY       ? "an array, which is saved as npy, csv, json or png"
+                        : possible & AS_PNG     ? "a table, which is saved as csv, json or png"
                         : possible & AS_GEOJSON ? "a table, which is saved as csv, json or geojson"
                                                 : "a table, which is saved as csv or json");
 }
@@ -216,7 +219,7 @@ static warpmill_status check_tables_replace_only_tables(const invocation *call, 
         const unsigned formats = columns ? likely_formats(t, output) : 0;
         for (size_t i = 0; i < FORMAT_COUNT; i++) {
             path_in_folder(path, t, output->string, format_names[i]);
-            if (!(formats >> i & 1) || access(path, F_OK) != 0)
+            if (!(formats >> i & 1) || 1U << i == AS_PNG || access(path, F_OK) != 0)
                 continue;
             if (columns->child ? !is_replaceable(path, columns, 1U << i == AS_CSV)
                                : !is_of_earlier_job(t, output->string))

@@ -185,7 +185,8 @@ warpmill_status warpmill_read_array(warpmill_client *client, const warpmill_job 
 warpmill_status warpmill_save_array(warpmill_client *client, const warpmill_job *job, const char *name,
                                     const char *format, const char *path);
 
-/* The same for a table, whose `format` is "csv" or "json"; or "geojson" if it has the columns lat and lon. */
+/* The same for a table, whose `format` is "csv" or "json"; or "geojson" if it has the columns lat and lon; or "png" if
+ * the job's document marks it with `picture`. */
 warpmill_status warpmill_save_table(warpmill_client *client, const warpmill_job *job, const char *name,
                                     const char *format, const char *path);
 

@@ -156,7 +156,7 @@ warpmill_status warpmill_save_array(warpmill_client *client, const warpmill_job 
 warpmill_status warpmill_save_table(warpmill_client *client, const warpmill_job *job, const char *name,
                                     const char *format, const char *path)
 {
-    return save_output(client, job, name, format, "csv, json or geojson", path);
+    return save_output(client, job, name, format, "csv, json, geojson or png", path);
 }
 
 warpmill_status warpmill_save_result(warpmill_client *client, const warpmill_job *job, const char *path)

@@ -156,14 +156,14 @@ class Job(OnServer):
         return self._fetch_table(name)
 
     def picture(self, name: str | None = None) -> bytes:
-        """Waits, and then gives the server's drawing of an array, as a PNG file."""
+        """Waits, and then gives the server's drawing of an array, or of a table that has one, as a PNG file."""
         return self._transport.call("GET", self.wait()._output_path(name, "png"), _read_bytes)
 
     def save(self, path: str | os.PathLike[str], array: str | None = None) -> None:
         """Waits, and then saves the array or table that `array` names. The file appears whole or not at all.
 
-        An array may be .npy, .csv, .json or .png, and a table .csv, .json or .geojson. With no name it is the main
-        output, or for .geojson the table of places.
+        An array may be .npy, .csv, .json or .png, and a table .csv, .json, .geojson or, if it has a picture, .png.
+        With no name it is the main output, or for .geojson the table of places.
         """
         extension = Path(path).suffix[1:].lower()
         if extension not in _FORMATS:

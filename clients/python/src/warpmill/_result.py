@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ._href import OnServer
+from ._rows import lines_of
 from ._warnings import Warning
 
 if TYPE_CHECKING:
@@ -69,6 +70,8 @@ class Result(Mapping[str, Any], OnServer):
         return [*super().__dir__(), *self]
 
     def __repr__(self) -> str:
+        """One line, and then the rows of any table that holds the answer, such as a fit's estimates."""
+
         def brief(name: str) -> str:
             if about := self._tables.get(name):
                 return f"<table of {about['rows']} rows: {', '.join(about['columns'])}>"
@@ -76,7 +79,11 @@ class Result(Mapping[str, Any], OnServer):
             is_long = isinstance(value, np.ndarray) and (value.size > 12 or value.ndim > 1)
             return f"<{value.dtype} {value.shape}>" if is_long else repr(value)
 
-        return f"Result({', '.join(f'{name}={brief(name)}' for name in self)})"
+        lines = [f"Result({', '.join(f'{name}={brief(name)}' for name in self)})"]
+        for name, about in self._tables.items():
+            if about.get("summary") and name in self._outputs:
+                lines += [f"{name}:", *(f"  {line}" for line in lines_of(self[name]))]
+        return "\n".join(lines)
 
     def save(self, path: str | os.PathLike[str], array: str | None = None) -> None:
         """Has the server write an array or a table, as `Job.save` does."""
