@@ -15,6 +15,7 @@ WORKLOADS = {
     "aggregation-rates": "cpu.rates devices.rates",
     "ode": "models.sweeps models.lorenz models.first_answer ensembles.pollu ensembles.interpreted ensembles.diffrax "
     "devices.ode",
+    "fit": "fits.constants devices.fit",
     "tsp": "routes.proofs routes.tours routes.reach routes.points devices.tsp",
     "sandpile": "sandpile.targets sandpile.directions scale.sandpiles gpu.sandpile devices.sandpile",
     "convolve": "filters.convolve gpu.convolve devices.convolve",

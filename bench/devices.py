@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bench import experiments
 from bench.inputs import SCAN_VALUES, noise, plummer, power_law_offsets
 from bench.measure import Ratio, medians, require_agreement
 from bench.server import Array, Server, to_form, to_npy, warpmill
@@ -19,6 +20,8 @@ Job = tuple[str, str, bytes, float]  # its name, query and body, and how closely
 
 def solve(server: Server, path: str, body: bytes, array: str) -> tuple[Array, float]:
     with server.job(path, body) as job:
+        if array in job["result"]:  # a lone number
+            return np.array(job["result"][array]), job["timing"]["run_s"]
         return server.array(f"/v1/jobs/{job['id']}/result/{array}.npy", None).astype(float), job["timing"]["run_s"]
 
 
@@ -92,6 +95,14 @@ def ode(program: str) -> Iterator[Ratio]:
 
     jobs = job(POLLU, 1000, "final"), job(POLLU, 1_000_000, "final"), job(REPRESSILATOR, 1_000_000, "summary")
     return beside_cpu(program, "ode", "final", *jobs)
+
+
+def fit(program: str) -> Iterator[Ratio]:
+    with warpmill(program, "--device=cpu") as server:
+        wells = experiments.amyloid(server)
+    cases = (wells, 64), (wells, 4096), (experiments.pinene(), 16384)
+    jobs = ((f"{each.name}, {starts} starts", f"starts={starts}", each.body(), 1e-6) for each, starts in cases)
+    return beside_cpu(program, "fit", "rss", *jobs)
 
 
 def rates(program: str) -> Iterator[Ratio]:
