@@ -64,12 +64,13 @@ static const wm_field smooth_columns[] = {
 };
 
 static const wm_field outputs[] = {
-    {WM_FIELD(output, estimates, WM_TABLE), .columns = estimate_columns,
+    {WM_FIELD(output, estimates, WM_TABLE), .flags = WM_SUMMARY, .columns = estimate_columns,
      .help = "a row for each unknown, or for each curve's own"},
     {WM_FIELD(output, rss, WM_REAL), .help = "the sum of squared residuals, each over its standard deviation if given"},
     {WM_FIELD(output, points, WM_INTEGER), .help = "how many residuals there were"},
     {WM_FIELD(output, starts_agreeing, WM_INTEGER), .help = "how many starts ended within 0.1% of the best rss"},
-    {WM_FIELD(output, fitted, WM_TABLE), .flags = WM_MAIN, .columns = fitted_columns, .help = "a row for each point"},
+    {WM_FIELD(output, fitted, WM_TABLE), .flags = WM_MAIN | WM_PICTURED, .columns = fitted_columns,
+     .help = "a row for each point"},
     {WM_FIELD(output, smooth, WM_TABLE), .columns = smooth_columns,
      .help = "the fitted curves at closer times, for drawing"},
     {WM_FIELD(output, correlation, WM_ARRAY), .ranks = WM_RANK(2), .help = "of the estimates, in their order"},
@@ -118,4 +119,5 @@ const wm_problem wm_fit = {
     .prepare = wm_fit_compile,
     .check = check,
     .solve = wm_fit_solve,
+    .picture = wm_fit_picture,
 };

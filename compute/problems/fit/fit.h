@@ -29,3 +29,5 @@ typedef struct {
 } wm_fit_output;
 
 wm_prepare wm_fit_compile;
+
+wm_status wm_fit_picture(const void *output, const char *name, wm_picture *picture, wm_arena *arena, wm_error *err);
