@@ -60,6 +60,7 @@ export class FormField {
   constructor(name, schema, required, onChange) {
     this.name = name;
     this.schema = schema;
+    this.required = required;
     this.isArray = takes(schema, "array") && !["number", "integer", "string"].some((type) => takes(schema, type));
     const isLongText = schema.contentMediaType === "text/plain";
     this.takesFile = this.isArray || isLongText;

@@ -101,12 +101,13 @@ function fillFrom(file, body) {
 }
 
 /**
- * The example's values would otherwise be applied, unasked, to the user's own data. A table whose columns the user
- * names is no such data: it varies what the other fields say, so they stay.
+ * The example's values would otherwise be applied, unasked, to the user's own data. An optional table whose columns
+ * the user names is no such data: it varies what the other fields say, so they stay.
  * @param {FormField} filled
  */
 function clearExamples(filled) {
-  const examples = filled.schema["x-other-columns"] ? [] : fields().filter((field) => field.isExample && field.text);
+  const onlyVaries = filled.schema["x-other-columns"] && !filled.required;
+  const examples = onlyVaries ? [] : fields().filter((field) => field.isExample && field.text);
   for (const field of examples) field.set(undefined);
   tell(examples.length ? "The example's values were cleared." : "");
 }

@@ -66,9 +66,12 @@ function warningList({ warnings = [] }) {
  */
 function readings({ input }) {
   return Object.entries(input).flatMap(([name, file]) => {
-    const columns = Object.entries(file?.columns ?? {}).map(
+    const pairs = Object.entries(file?.columns ?? {});
+    const columns = pairs.filter(([ours, theirs]) => ours !== theirs).map(
       ([ours, theirs]) => `${ours} from ${theirs ? `“${theirs}”` : "a column with no header"}`,
     );
+    const asHeaded = pairs.filter(([ours, theirs]) => ours === theirs).map(([ours]) => ours);
+    if (asHeaded.length) columns.push(`as headed: ${asHeaded.join(", ")}`);
     /** @type {[string, string[]][]} */
     const facts = [["Columns", columns], ["Set aside", file?.set_aside ?? []]];
     const entries = facts.filter(([, texts]) => texts.length).flatMap(([term, texts]) => [

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from browsing import assert_picture, choose, download, fill, run
+from browsing import assert_picture, choose, download, drop, fill, run
 from playwright.sync_api import expect
 from rig import PNG
 from test_command import warpmill as command
@@ -51,6 +51,7 @@ def assert_printed(text):
 def test_the_command_prints_the_estimates_and_saves_the_picture():
     done = command(f"{FIT} -o fit.png -o out/ --format csv,png")
     assert_printed(done.stdout)
+    assert re.search(r"as headed .*<b>A1</b>, 5 µM, B1, B2,", done.stdout)
     assert "[not_identifiable]" in done.stderr
     assert Path("fit.png").read_bytes().startswith(PNG)
     assert Path("fit.png").read_bytes() == Path("out/fitted.png").read_bytes()
@@ -80,10 +81,13 @@ def test_python_takes_and_gives_frames(client):
 
 def test_the_page_shows_the_curves_and_every_estimate(page):
     choose(page, "fit")
-    fill(page, model=MODEL, data=PLATE.to_csv(index=False), observe="glow", unknowns=UNKNOWNS, starts=4)
+    drop(page, "wells.csv")
+    expect(page.locator("#field-unknowns")).to_have_value("")
+    fill(page, model=MODEL, observe="glow", unknowns=UNKNOWNS, starts=4)
     run(page)
     assert_picture(page, "fitted")
     expect(page.get_by_label("Warnings")).to_contain_text("gain")
+    expect(page.get_by_label("How data was read")).to_contain_text("<b>A1</b>, 5 µM, B1, B2,")
     table = page.get_by_label("First rows of estimates")
     expect(table.locator("th")).to_have_text(HEADER)
     climb, gain, _, *offsets = (row.locator("td").all_text_contents() for row in table.locator("tbody tr").all())

@@ -45,7 +45,7 @@ def test_every_example_runs_and_is_drawn(page, server):
         job = server.ask(f"/v1/jobs/{run(page)}")
         expected = server.ask(f"/v1/run/{name}?wait=60", server.ask(f"/v1/problems/{name}")["example"])
         assert job["result"] == expected["result"]
-        assert_picture(page, next(array for array, about in job["arrays"].items() if about.get("main")))
+        assert_picture(page, next(name for name, about in (job["arrays"] | job["tables"]).items() if about.get("main")))
 
 
 def test_a_dropped_grid_is_solved_drawn_and_downloaded(page):

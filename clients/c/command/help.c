@@ -108,13 +108,13 @@ static void write_notes(FILE *to, const cJSON *field)
     fputs(*before == ';' ? ")" : "", to);
 }
 
-static void describe(const cJSON *field, bool required, int column)
+static void describe(const cJSON *field, const char *if_main, bool required, int column)
 {
     char *text = NULL;
     FILE *to = open_memstream(&text, &(size_t){0});
     if (!to)
         return;
-    fprintf(to, "%s%s%s", required ? "required: " : "", cJSON_IsTrue(member(field, "x-main")) ? "the main input: " : "",
+    fprintf(to, "%s%s%s", required ? "required: " : "", cJSON_IsTrue(member(field, "x-main")) ? if_main : "",
             text_of(field, "description"));
     write_notes(to, field);
     if (fclose(to) == 0)
@@ -149,12 +149,13 @@ void help_problem(const cJSON *problem)
     print_wrapped(text_of(problem, "summary"), print_safely(stdout, "%s:", name), (int)strlen(name) + 2);
     puts("\nFields:");
     cJSON_ArrayForEach (field, schema_fields(problem, "input")) {
-        describe(field, has_text(member(member(problem, "input"), "required"), field->string), print_flag(field));
+        describe(field, "the main input: ", has_text(member(member(problem, "input"), "required"), field->string),
+                 print_flag(field));
         help_input_columns(field, INDENT);
     }
     puts("\nResult:");
     cJSON_ArrayForEach (field, schema_fields(problem, "output")) {
-        describe(field, false, print_safely(stdout, "  %s", field->string));
+        describe(field, "the main output: ", false, print_safely(stdout, "  %s", field->string));
         help_output_columns(field, INDENT);
     }
     puts("\nA file given with no flag is the main input. warpmill run --help lists the options.");

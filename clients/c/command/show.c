@@ -93,6 +93,24 @@ static bool show_output(const char *name, int width, const cJSON *value, const c
     return whole;
 }
 
+static bool kept_its_header(const cJSON *column)
+{
+    return column->string && cJSON_IsString(column) && strcmp(column->string, column->valuestring) == 0;
+}
+
+/* They share a line, since a plate has hundreds. */
+static void show_columns_as_headed(const cJSON *columns, int width)
+{
+    cJSON *names = cJSON_CreateArray();
+    const cJSON *column = NULL;
+    cJSON_ArrayForEach (column, columns)
+        if (names && kept_its_header(column))
+            cJSON_AddItemToArray(names, cJSON_CreateStringReference(column->string));
+    if (cJSON_GetArraySize(names) > 0)
+        show_output("as headed", width, names, NULL);
+    cJSON_Delete(names);
+}
+
 /* How the server read one file: which of its columns became which of ours, and what it did not use as data. */
 static void show_reading(const cJSON *file)
 {
@@ -103,13 +121,19 @@ static void show_reading(const cJSON *file)
     cJSON_ArrayForEach (item, member(file, "shape"))
         printf(" %.0f%s", item->valuedouble, item->next ? " by" : ":");
     putchar('\n');
-    const int width = longest_name(columns, (int)strlen("set aside"));
+    int width = (int)strlen("set aside");
+    cJSON_ArrayForEach (item, columns)
+        if (item->string && !kept_its_header(item) && (int)strlen(item->string) > width)
+            width = (int)strlen(item->string);
     cJSON_ArrayForEach (item, columns) {
+        if (kept_its_header(item))
+            continue;
         const char *header = text_of(columns, item->string);
         print_safely(stdout, *header ? "  %-*s  from \"%s\"" : "  %-*s  from a column with no header%s", width,
                      item->string, header);
         putchar('\n');
     }
+    show_columns_as_headed(columns, width);
     cJSON_ArrayForEach (item, set_aside)
         if (cJSON_IsString(item))
             print_wrapped(item->valuestring, printf("  set aside"), width + 4);

@@ -31,9 +31,11 @@ def _describe_column(name: str, column: dict[str, Any]) -> str:
 def _describe_table(field: dict[str, Any]) -> list[str]:
     """No lines, unless the field is or may be a table."""
     if "x-columns" in field:
-        heading = f"It may be a table that needs {_needed_columns(field['x-columns'])}. Its columns:"
+        needed = _needed_columns(field["x-columns"])
+        heading = f"It may be a table that needs {needed}. Its columns:"
         if field.get("x-other-columns"):
-            heading = "It is a table. Beside columns of numbers that you name, it may have:"
+            needs = f" that needs {needed}" if needed else ""
+            heading = f"It is a table{needs}. Beside columns of numbers that you name, it may have:"
         columns = {column["name"]: column for column in field["x-columns"]}
     else:
         heading, columns = "It is a table. Its columns:", field.get("properties", {})
