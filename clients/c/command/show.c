@@ -83,9 +83,9 @@ static bool show_output(const char *name, int width, const cJSON *value, const c
         write_table(to, about);
     else if (about)
         whole = write_array(to, about, value);
-    else if (cJSON_IsArray(value))
+    else if (value && cJSON_IsArray(value))
         write_list(to, value, FEW_INTEGERS);
-    else
+    else if (value)
         write_scalar(to, value, SCALAR_DIGITS);
     if (fclose(to) == 0)
         print_wrapped(text, print_safely(stdout, "  %s", name), width + 4);
