@@ -1,15 +1,17 @@
-"""`aggregation` on one thread beside general integrators, at equal accuracy; and how its time grows with N."""
+"""`aggregation` on one thread beside general integrators, at equal accuracy; and what N and `k_off` cost it."""
 
 import json
 import multiprocessing
+import os
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bench.measure import Figure, Ratio, medians, timed
+from bench.measure import Figure, Ratio, Trial, medians, timed
 from bench.peers.kinetics import Constants, Cvode, by_odeint
 from bench.server import Array, Server, to_npy, warpmill
 
@@ -111,6 +113,29 @@ def stiff(program: str) -> Iterator[Ratio]:
             yield from compare(server, cvode, work)
 
 
+def processor_s(server: Server) -> float:
+    """The user and system time that the server has had, in ticks of about 10 ms."""
+    fields = Path(f"/proc/{server.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def amyloid_curve(server: Server, k_off: float, sets: int) -> Trial:
+    """The processor time for each curve of a sweep, which must be long enough to take many ticks."""
+    constants = {"monomer": 3e-6, "k_n": 3e-4, "k_plus": 3e6, "k_2": 1e4, "k_off": [k_off] * sets}
+
+    def trial() -> float:
+        began_s = processor_s(server)
+        with server.job("/v1/run/aggregation?t_end=10800&keep=none", json.dumps(constants).encode()):
+            return (processor_s(server) - began_s) / sets
+
+    return trial
+
+
+def loss_of_monomers(server: Server) -> Iterator[Figure]:
+    none_s, small_s = medians(3, amyloid_curve(server, 0, 10_000), amyloid_curve(server, 0.01, 400))
+    yield Figure("an amyloid curve with a k_off of 0.01, over the same with none", small_s / none_s, "times", 200)
+
+
 def lengths(program: str) -> Iterator[Figure]:
     """Every length is occupied from the start, and every process is at work."""
     each_ns = []
@@ -125,4 +150,5 @@ def lengths(program: str) -> Iterator[Figure]:
             jobs = [server.document(path, to_npy(start)) for _ in range(3)]
             each_ns.append(float(np.median([1e9 * j["timing"]["run_s"] / j["result"]["steps"] / count for j in jobs])))
             yield Figure(f"an implicit step, for each of {count:,} occupied lengths", each_ns[-1], "ns")
-    yield Figure("the slowest of those, over the fastest", max(each_ns) / min(each_ns), "times", 2)
+        yield Figure("the slowest of those, over the fastest", max(each_ns) / min(each_ns), "times", 2)
+        yield from loss_of_monomers(server)

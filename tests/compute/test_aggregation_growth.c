@@ -227,7 +227,7 @@ Test(aggregation_growth, filaments_that_outgrow_the_largest_n_fail_the_job)
                  FIELDS({"concentrations", start_of(grown, &far, 7)}, {"k_plus", wm_real(1e8)}, t), WM_EXCEEDS_LIMIT,
                  "keep", "set keep to none");
 
-    /* With a loss of monomers, no `keep` would help. */
+    /* With a loss of monomers, no `keep` is sure to help. */
     const size_t length = (size_t)near_the_end.length;
     double *c = zeros(length);
     c[0] = near_the_end.monomer;

@@ -56,6 +56,17 @@ Test(resume_aggregation, among_sets_whose_moments_close_and_after_them)
                            1, SETS / 16);
 }
 
+/* Most sets take the shortcut for a loss of monomers. One closes, and one is too short for it and is integrated. */
+Test(resume_aggregation, among_sets_whose_moments_are_open_and_after_them)
+{
+    const double k_plus[] = {900, 800, 5, 700, 600, 900}, k_off[] = {1, 30, 1, 0, 0.1, 3};
+    FOR_EACH_DEVICE (d)
+        assert_resumes(d, "aggregation",
+                       FIELDS({"monomer", wm_real(1)}, {"k_n", wm_real(1e-4)}, {"k_plus", vector(k_plus, 6)},
+                              {"k_off", vector(k_off, 6)}, {"t_end", wm_real(5)}, {"keep", wm_text("none")}),
+                       1, 3);
+}
+
 /* A long history starts with little room, and each set ends in another round. */
 #define GROWING_SWEEP(keep, samples)                                                                                 \
     {"concentrations", start_of(grown, &(seeds){1, 0.1, 7, 0}, 7)}, {"monomer", vector((double[]){15, 0.1, 60}, 3)}, \

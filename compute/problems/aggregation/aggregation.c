@@ -271,7 +271,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     WM_TRY(wm_sweep_make_curves(run, &job, err));
 
     if (in->keep.choice == KEEP_NONE)
-        WM_TRY(wm_sweep_solve_closed(run, &job, &progress, err));
+        WM_TRY(wm_sweep_solve_moments(run, &job, &progress, err));
     if (job.count > 0) {
         const wm_outline outline = estimate_of(run, in, &job, count).outline;
         WM_TRY(wm_run_check_stop(run, err));

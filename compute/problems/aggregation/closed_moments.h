@@ -7,9 +7,6 @@
 /* Nothing bounds how far joining reaches, so with it they close only if there is no N. */
 bool wm_closed_moments_apply(const wm_kinetics *k, bool unbounded);
 
-/* Whether no filament can come near N, if each gains `growth` monomers on average. */
-bool wm_closed_moments_hold(const wm_kinetics *k, int longest, double growth);
-
 /* Writes the set's curves, half time and truncation, and returns the steps taken; or -1 if N is not provably out of
  * reach, and the set must be integrated in full. The job's pointers must be the host's. */
 int64_t wm_closed_moments_solve(const wm_sweep *job, const wm_set *set);

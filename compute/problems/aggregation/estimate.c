@@ -1,10 +1,11 @@
 #include "compute/problems/aggregation/estimate.h"
 
 #include "compute/problems/aggregation/closed_moments.h"
-#include "compute/problems/aggregation/control.h"
+#include "compute/problems/aggregation/moment_steps.h"
+#include "compute/problems/aggregation/open_moments.h"
 #include "compute/problems/aggregation/reach.h"
 
-static const double CLOSED_SET_S = 2e-5;
+static const double CLOSED_SET_S = 2e-5, OPEN_SET_S = 1.5e-3;
 
 /* The most that a set in progress takes on any device. */
 static double slot_bytes(int lengths, bool joins)
@@ -103,7 +104,18 @@ static bool should_close(const wm_sweep *job, const wm_set *set, int given, doub
     const wm_kinetics *k = &set->kinetics;
     const bool monomer_may_rise = given > 0 && k->k_minus > 0;
     return wm_closed_moments_apply(k, job->unbounded) &&
-           (job->unbounded || (!monomer_may_rise && wm_closed_moments_hold(k, given, growth)));
+           (job->unbounded || (!monomer_may_rise && wm_moments_are_clear_of_n(k, given, growth, 0)));
+}
+
+/* Seeds that shrink away can be too sharp a front for the coarse grid, and joining beside breaking can leave its
+ * bracket too wide. */
+static bool open_moments_should_serve(const wm_sweep *job, const wm_set *set, int given, double t_end)
+{
+    const wm_kinetics *k = &set->kinetics;
+    const wm_speeds speeds = wm_speeds_at(k, (wm_moments){set->monomer});
+    const bool seeds_shrink_away = (speeds.shrink - speeds.grow) * t_end > job->occupied.rear / 2.0;
+    return wm_open_moments_apply(job, set, t_end) && !seeds_shrink_away && (k->k_join == 0 || k->k_minus == 0) &&
+           (job->unbounded || wm_moments_are_clear_of_n(k, given, speeds.grow * t_end, t_end));
 }
 
 /* An implicit step costs about five explicit ones, and some hundreds of them suffice. */
@@ -123,12 +135,16 @@ void wm_estimate_add_set(wm_estimate *estimate, const wm_sweep *job, const wm_se
     const int reach = job->unbounded ? wm_guess_reach(job, set, t_end) : k->lengths;
     const double lengths = k->k_join > 0 || job->unbounded ? reach : fmin(reach, o->given + 1.5 * growth + 50);
     const bool closes = should_close(job, set, o->given, growth);
-    const double set_s = closes && o->kept == 0 ? CLOSED_SET_S : integrating_s(job, set, lengths, t_end);
     o->sets++;
     o->open_sets += !closes;
     o->joins |= k->k_join > 0;
     o->least_lengths = WM_MAX(o->least_lengths, wm_secondary_length(k));
     o->reach = closes && o->kept == 0 ? o->reach : WM_MAX(o->reach, reach);
+    if (o->kept == 0 && (closes || open_moments_should_serve(job, set, o->given, t_end))) {
+        estimate->moments_s += closes ? CLOSED_SET_S : OPEN_SET_S;
+        return;
+    }
+    const double set_s = integrating_s(job, set, lengths, t_end);
     estimate->all_s += set_s;
     estimate->longest_s = fmax(estimate->longest_s, set_s);
 }
@@ -155,13 +171,14 @@ void wm_estimate_finish(const wm_estimate *estimate, wm_cost *cost)
     const int lengths = WM_MAX(o->reach, o->least_lengths);
     const double rows = o->kept + o->has_history;
     *cost = memory_at(o, wm_sweep_first_lengths(o));
-    cost->cpu_s = estimate->all_s + (double)o->sets * (rows * lengths * 3e-9 + o->samples * 50e-9);
-    if (integrated_sets(o) == 0) { /* the host solves those, whichever the device */
+    cost->cpu_s =
+        estimate->all_s + estimate->moments_s + (double)o->sets * (rows * lengths * 3e-9 + o->samples * 50e-9);
+    if (estimate->all_s == 0) {
         cost->gpu.fixed_s = cost->cpu_s;
         return;
     }
     estimate_parallel(estimate, lengths, cost);
 
     /* The rows cross the bus twice between rounds, and the rounds before the last add up to about as much again. */
-    cost->gpu.fixed_s = wm_cost_copy_s(3 * fmax(host_bytes(o, lengths) - cost->host_bytes, 0));
+    cost->gpu.fixed_s = estimate->moments_s + wm_cost_copy_s(3 * fmax(host_bytes(o, lengths) - cost->host_bytes, 0));
 }

@@ -7,7 +7,7 @@
 /* All of a request that its memory depends on, but for the lengths. */
 typedef struct {
     int64_t sets;
-    int64_t open_sets; /* whose moments are not expected to close, if no distribution is kept */
+    int64_t open_sets; /* whose moments are not expected to close, so that even their curves may need every length */
     int samples, kept; /* times, and those with a whole distribution */
     int given;         /* lengths of the start */
     bool has_history;  /* so `final` is a copy of its last row */
@@ -34,7 +34,8 @@ int wm_sweep_first_lengths(const wm_outline *outline);
 /* Before a job exists. */
 typedef struct {
     wm_outline outline;
-    double all_s, longest_s; /* on one thread: for all the sets, and for the slowest */
+    double all_s, longest_s; /* on one thread: for all the sets that are integrated in full, and for the slowest */
+    double moments_s;        /* for the others, which the host solves whichever the device */
 } wm_estimate;
 
 /* `job` needs its method, its samples, `first_kept`, and its start described. Begin, add each set, and finish. */

@@ -25,11 +25,14 @@ typedef struct {
 static wm_status fail_too_long(const rounds *r, const wm_set *set, wm_error *err)
 {
     const bool curves_close = r->outline.kept > 0 && wm_closed_moments_apply(&set->kinetics, true);
+    const char *advice =
+        curves_close ? "set keep to none, which gives the curves at any length"
+        : r->outline.kept > 0
+            ? "try keep none for the curves alone, end earlier, or give max_length to stop their growth"
+            : "end at an earlier time, or give max_length to stop their growth there";
     return wm_fail(err, WM_EXCEEDS_LIMIT, curves_close ? "keep" : NULL,
                    "the filaments of set %lld outgrow %d lengths, the most that can be followed; %s",
-                   (long long)set->index, WM_MAX_LENGTHS,
-                   curves_close ? "set keep to none, which gives the curves at any length"
-                                : "end at an earlier time, or give max_length to stop their growth there");
+                   (long long)set->index, WM_MAX_LENGTHS, advice);
 }
 
 /* The highest mean length of a set whose curves are written, lowered by the errors that they may have. */
