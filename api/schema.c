@@ -46,6 +46,8 @@ static void describe_nested(wm_tree *tree, cJSON *schema, const wm_field *field,
 
 static const char *type_of_column(const wm_field *column)
 {
+    if (column->kind == WM_BOOLEAN)
+        return "boolean";
     return column->kind == WM_TEXT ? "string" : column->kind == WM_INTEGER ? "integer" : "number";
 }
 
@@ -74,6 +76,8 @@ static void list_columns(wm_tree *tree, cJSON *schema, const wm_field *columns)
                 wm_tree_number(tree, forms, NULL, form + 1);
         if (column->unit)
             wm_tree_text(tree, about, "unit", column->unit);
+        if (column->flags & WM_TIME_AXIS)
+            wm_tree_add(tree, about, "clock", cJSON_CreateTrue());
     }
 }
 

@@ -218,6 +218,36 @@ static wm_status check_header(const wm_table_reader *reader, wm_texts headers, c
     return WM_OK;
 }
 
+/* Whether the column says of itself that it is not data. */
+static bool is_remark(const char *header)
+{
+    const wm_field remark = {"unit", .spellings = WM_CHOICES("units", "description", "meaning", "source", "reference")};
+    const wm_header_name name = wm_header_name_of(wm_span_of(header));
+    return wm_header_is_note(wm_span_of(header)) || wm_header_is_index(wm_span_of(header)) ||
+           wm_header_name_fit(&name, &remark) == WM_EXACT_FIT;
+}
+
+/* Refuses an unused column of a table in which it may have been meant to count. */
+static wm_status check_unused(const wm_table_reader *reader, const wm_column_match *match, wm_texts headers,
+                              size_t index, wm_error *err)
+{
+    const wm_field *columns = reader->field->columns, *nearest = NULL;
+    const char *header = headers.items[index];
+    for (const wm_field *column = columns; column->name; column++)
+        if ((column->flags & WM_GUARD_SPELLING) &&
+            (!nearest || wm_text_distance(header, column->name) < wm_text_distance(header, nearest->name)))
+            nearest = column;
+    if (!nearest || is_remark(header) || (!*header && index == 0))
+        return WM_OK;
+    if (match->found[nearest - columns] != WM_NO_COLUMN)
+        return wm_table_refuse(
+            reader, err, "has an unknown column \"%.40s\"; remove it, or add the option rename=%.40s:", header, header);
+    return wm_table_refuse(reader, err,
+                           "has an unknown column \"%.40s\"; if it is %s, add the option rename=%.40s:%s, and if it is "
+                           "not data, rename=%.40s:",
+                           header, nearest->name, header, nearest->name, header);
+}
+
 wm_status wm_columns_accept(const wm_table_reader *reader, wm_texts headers, const wm_column_match *match,
                             wm_error *err)
 {
@@ -243,6 +273,8 @@ wm_status wm_columns_accept(const wm_table_reader *reader, wm_texts headers, con
         wm_rename *rename = rename_of(reader, headers, i);
         if (rename)
             rename->used = true;
+        if (!rename && !is_taken(match, i))
+            WM_TRY(check_unused(reader, match, headers, i, err));
         if (!is_taken(match, i) && *headers.items[i])
             wm_listing_add(&unused, "\"%.40s\"", headers.items[i]);
         else if (!is_taken(match, i))

@@ -2,6 +2,7 @@
 
 #include "api/tables/csv_decimal.h"
 #include "api/tables/csv_grid.h"
+#include "api/tables/csv_measurements.h"
 #include "api/tables/csv_other_columns.h"
 #include "api/tables/csv_table.h"
 #include "api/tables/header_name.h"
@@ -73,6 +74,10 @@ static wm_status read_table_field(const wm_table_reader *reader, wm_span text, w
 
 wm_status wm_csv_read(const wm_table_reader *reader, wm_span text, wm_error *err)
 {
+    if (reader->header != WM_HEADER_ABSENT && wm_fields_with(reader->field->columns, WM_TIME_AXIS))
+        WM_TRY(wm_csv_read_measurements(reader, text, err));
+    if (reader->reading->value.kind == WM_TABLE)
+        return WM_OK;
     wm_csv_layout layout;
     WM_TRY(wm_csv_find_layout(reader, text, &layout, err));
     reader->reading->layout_is_inferred = true;

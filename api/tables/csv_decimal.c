@@ -1,7 +1,5 @@
 #include "api/tables/csv_decimal.h"
 
-#include "compute/core/listing.h"
-
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
@@ -128,16 +126,4 @@ wm_status wm_csv_check_split_numbers(const wm_table_reader *reader, const wm_csv
                            "option decimal=%s, and for several put a comma and a space between them",
                            split->start.line, WM_QUOTE(wm_csv_row_text(split)),
                            all_grouped ? "grouped thousands" : "a decimal comma", all_grouped ? "point" : "comma");
-}
-
-void wm_csv_hint_at_decimal(const wm_csv_layout *layout, const wm_text_cell *cell, wm_error *err)
-{
-    const char mark = layout->data.decimal.mark;
-    double value = 0;
-    if (wm_text_cell_number(cell->text, mark, &value) == WM_PERHAPS_GROUPED)
-        wm_error_append(err, "; if it has grouped thousands, add the option decimal=%s",
-                        mark == '.' ? "point" : "comma");
-    else if (cell->kind != WM_CELL_NUMBER && cell->kind != WM_CELL_MISSING &&
-             wm_text_cell_number(cell->text, mark == '.' ? ',' : '.', &value))
-        wm_error_append(err, "; the file's other numbers have a decimal %s", mark == '.' ? "point" : "comma");
 }

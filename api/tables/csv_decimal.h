@@ -11,6 +11,3 @@ wm_status wm_csv_choose_decimal(const wm_table_reader *reader, wm_csv_layout *la
 
 /* Refuses a file with no header in which each row may be one number, cut up by its own commas. */
 wm_status wm_csv_check_split_numbers(const wm_table_reader *reader, const wm_csv_layout *layout, wm_error *err);
-
-/* If the cell would be a number with another mark, or with grouped thousands, says so at the end of the refusal. */
-void wm_csv_hint_at_decimal(const wm_csv_layout *layout, const wm_text_cell *cell, wm_error *err);

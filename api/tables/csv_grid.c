@@ -3,6 +3,7 @@
 #include "api/tables/csv_decimal.h"
 #include "api/tables/csv_matrix.h"
 #include "api/tables/header_name.h"
+#include "api/tables/table_builder.h"
 #include "compute/core/common.h"
 #include "compute/core/listing.h"
 
@@ -138,7 +139,7 @@ static void describe_cell(const grid *g, const wm_text_cell *cell, wm_error *err
     }
     wm_error_set(err, WM_INVALID_INPUT, g->reader->field->name, "row %zu, column %zu is \"%.*s\", not a finite number",
                  s->line, s->column, WM_QUOTE(cell->text));
-    wm_csv_hint_at_decimal(g->layout, cell, err);
+    wm_table_hint_at_decimal(g->layout->data.decimal.mark, cell, err);
     if (s->column == 1 && cell->text.data[0] == '#' && !wm_text_cell_is_error(cell->text))
         wm_error_append(err, "; the line is shaped like a row, so remove either the # or the line");
     else if (g->rows == 0 && !g->layout->headers.count && g->reader->header == WM_HEADER_AUTO &&

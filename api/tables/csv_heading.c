@@ -198,6 +198,17 @@ static wm_status find_declared_header(const wm_csv_search *s, const wm_csv_row *
     return WM_OK;
 }
 
+/* The first row that names the column of identifiers, which may look like headers themselves, as "A1" does. A title
+ * that is only that name is narrower than the rows below. */
+static const wm_csv_row *find_identifiers_header(const wm_csv_search *s)
+{
+    for (const wm_csv_row *row = s->first; row < s->end; row++)
+        if (wm_csv_names_identifiers(s->reader, row) &&
+            (wm_csv_row_width(row) > 1 || wm_csv_row_width(s->typical) == 1))
+            return row;
+    return NULL;
+}
+
 wm_status wm_csv_find_heading(const wm_table_reader *reader, const wm_csv_sample *sample, wm_csv_heading *heading,
                               wm_error *err)
 {
@@ -205,6 +216,8 @@ wm_status wm_csv_find_heading(const wm_table_reader *reader, const wm_csv_sample
     *heading = (wm_csv_heading){0};
     if (reader->header != WM_HEADER_ABSENT && reader->field->columns && !(reader->field->flags & WM_OTHER_COLUMNS))
         WM_TRY(find_declared_header(&s, &heading->header, err));
+    else if (reader->header != WM_HEADER_ABSENT)
+        heading->header = find_identifiers_header(&s);
     if (reader->header != WM_HEADER_ABSENT && !heading->header) {
         const candidate found = find_text_header(&s);
         const wm_csv_row *row = heading->header = found.row;

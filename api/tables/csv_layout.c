@@ -123,16 +123,20 @@ static wm_status find_comment_header(const wm_table_reader *reader, wm_span text
     return WM_OK;
 }
 
+wm_status wm_csv_report_titles(const wm_table_reader *reader, const wm_csv_row *first, size_t last_line, wm_error *err)
+{
+    const wm_span title = wm_csv_row_text(first);
+    if (last_line == first->start.line)
+        return wm_table_set_aside(reader, err, "row %zu, a title: \"%.*s\"", last_line, WM_QUOTE(title));
+    return wm_table_set_aside(reader, err, "rows %zu to %zu, titles that begin \"%.*s\"", first->start.line, last_line,
+                              WM_QUOTE(title));
+}
+
 static wm_status report_heading(const wm_table_reader *reader, const wm_csv_sample *sample,
                                 const wm_csv_heading *heading, const wm_csv_layout *layout, wm_error *err)
 {
-    const wm_span title = wm_csv_row_text(sample->rows);
-    if (heading->titles == 1)
-        WM_TRY(
-            wm_table_set_aside(reader, err, "row %zu, a title: \"%.*s\"", sample->rows->start.line, WM_QUOTE(title)));
-    if (heading->titles > 1)
-        WM_TRY(wm_table_set_aside(reader, err, "rows %zu to %zu, titles that begin \"%.*s\"", sample->rows->start.line,
-                                  sample->rows[heading->titles - 1].start.line, WM_QUOTE(title)));
+    if (heading->titles > 0)
+        WM_TRY(wm_csv_report_titles(reader, sample->rows, sample->rows[heading->titles - 1].start.line, err));
     if (layout->headers.count)
         WM_TRY(wm_table_set_aside(reader, err, "row %zu, the header", layout->width_line));
     if (heading->header && heading->data > heading->header + 1)
@@ -244,7 +248,8 @@ bool wm_csv_is_total_label(wm_span label)
 
 wm_status wm_csv_check_last_label(const wm_table_reader *reader, size_t rows, size_t line, wm_span label, wm_error *err)
 {
-    if (rows <= 2 || !wm_csv_is_total_label(label))
+    if (rows <= 2 || !wm_csv_is_total_label(label) ||
+        wm_fields_with(reader->field->columns, WM_IDENTIFIER | WM_REQUIRED))
         return WM_OK;
     return wm_table_refuse(reader, err,
                            "is ambiguous: row %zu is labelled \"%.*s\"; remove it, or rename it if it is data", line,

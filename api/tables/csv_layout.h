@@ -17,10 +17,14 @@ typedef struct {
     wm_csv_scanner data; /* at the start of the row that is being read */
     size_t empty_rows;   /* runs of empty rows that were skipped between rows of data */
     bool header_is_comment;
+    bool has_one_series; /* as in wm_other_columns */
 } wm_csv_layout;
 
 /* Reports the titles and the header as set aside. */
 wm_status wm_csv_find_layout(const wm_table_reader *reader, wm_span text, wm_csv_layout *layout, wm_error *err);
+
+/* Reports the rows from `first` to the one at `last_line` as titles. */
+wm_status wm_csv_report_titles(const wm_table_reader *reader, const wm_csv_row *first, size_t last_line, wm_error *err);
 
 /* Moves to the next row of data, or sets `*more` to false. `needs_every_row` refuses an empty row between two others:
  * any in a single column, and one of bare separators in a wider table. */

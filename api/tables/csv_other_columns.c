@@ -27,6 +27,14 @@ static bool may_start_with_labels(const wm_csv_layout *layout)
     return true;
 }
 
+/* A row of measurements may leave out this many cells at its end, if their columns hold notes. */
+enum { MOST_NOTES = 8 };
+
+static bool is_note_header(const char *header)
+{
+    return !*header || wm_header_is_note(wm_span_of(header));
+}
+
 /* The limits on a row's cells are those of a table of declared columns, for the reasons in csv_table.c. */
 static wm_status prepare(reading *r, wm_error *err)
 {
@@ -39,16 +47,21 @@ static wm_status prepare(reading *r, wm_error *err)
     WM_TRY_ALLOC(reader->arena, r->numbers, width, err);
     WM_TRY(wm_csv_find_text_columns(layout->rows, layout->count, layout->margin, width, &is_text, reader->arena, err));
     r->runs[width] = 0;
-    r->least_cells = WM_MIN(layout->data.pattern.numbered, edge);
+    const bool is_measured = r->table.times.reader;
+    r->least_cells = is_measured ? edge - WM_MIN(edge, MOST_NOTES) : WM_MIN(layout->data.pattern.numbered, edge);
     for (size_t i = width; i-- > 0;) {
         const wm_field *column = &r->table.columns[i].field;
         r->runs[i] = wm_other_column_is_plain(&r->table.columns[i]) ? r->runs[i + 1] + 1 : 0;
         is_number[i] = column->name && (column->kind != WM_TEXT || !is_text[i]);
-        if (column->name && column->kind != WM_TEXT)
+        const bool is_note =
+            is_measured && !r->table.columns[i].declared && (is_text[i] || is_note_header(layout->headers.items[i]));
+        if (column->name && column->kind != WM_TEXT && !is_note)
             r->least_cells = WM_MAX(r->least_cells, layout->margin + i + 1);
     }
-    r->most_cells = r->runs[width - 1] ? SIZE_MAX : WM_MAX(edge, wm_csv_fewest_cells(layout));
-    return wm_csv_choose_decimal(reader, layout, is_number, false, err);
+    r->most_cells = r->runs[width - 1] && r->least_cells == edge ? SIZE_MAX : WM_MAX(edge, wm_csv_fewest_cells(layout));
+    WM_TRY(wm_csv_choose_decimal(reader, layout, is_number, false, err));
+    r->table.decimal = layout->data.decimal.mark;
+    return WM_OK;
 }
 
 /* The fast path, through a run of plain numbers. Returns how many it took. */
@@ -78,11 +91,8 @@ static wm_status read_row(reading *r, wm_error *err)
         WM_TRY(wm_csv_check_cell(reader, layout, &cell, err));
         filled = cell.kind == WM_CELL_EMPTY ? filled : s->column;
         r->label = column == 0 ? cell.text : r->label;
-        const wm_status status =
-            column < layout->width ? wm_other_columns_add(&r->table, column, &cell, s->line, err) : WM_OK;
-        if (status == WM_INVALID_INPUT)
-            wm_csv_hint_at_decimal(layout, &cell, err);
-        WM_TRY(status);
+        if (column < layout->width)
+            WM_TRY(wm_other_columns_add(&r->table, column, &cell, s->line, err));
     }
     if (filled > layout->margin + layout->width)
         return wm_csv_refuse_width(reader, layout, filled, err);
@@ -114,10 +124,11 @@ static wm_status read_rows(reading *r, size_t *rows, wm_error *err)
 
 wm_status wm_csv_read_other_columns(const wm_table_reader *reader, wm_csv_layout *layout, wm_error *err)
 {
-    reading r = {layout,
-                 {reader, layout->headers, .is_file = true, .margin = layout->margin},
-                 .lines.meter = reader->arena->meter,
-                 .label = {""}};
+    reading r = {
+        layout,
+        {reader, layout->headers, .is_file = true, .margin = layout->margin, .has_one_series = layout->has_one_series},
+        .lines.meter = reader->arena->meter,
+        .label = {""}};
     size_t rows = 0;
     const wm_status status = read_rows(&r, &rows, err);
     wm_buffer_free(&r.lines);

@@ -1,13 +1,14 @@
 #include "api/tables/csv_sample.h"
 
 #include "compute/core/common.h"
+#include "compute/core/words.h"
 
 #include <ctype.h>
 #include <string.h>
 
 enum { SAMPLE_BYTES = 64 << 10, LEAST_SAMPLE_ROWS = 4 };
 
-static wm_csv_row summarise_row(wm_csv_scanner *s)
+wm_csv_row wm_csv_summarise_row(wm_csv_scanner *s)
 {
     wm_csv_row row = {.start = *s};
     for (wm_text_cell cell; wm_csv_next_cell(s, &cell);) {
@@ -86,7 +87,7 @@ static bool is_single_column(wm_span head, char decimal, wm_poller *poller)
     s.decimal = (wm_decimal){decimal, true};
     size_t numbers = 0;
     for (size_t rows = 0; rows < WM_CSV_SAMPLE_ROWS && wm_csv_next_row(&s); rows++) {
-        const wm_csv_row row = summarise_row(&s);
+        const wm_csv_row row = wm_csv_summarise_row(&s);
         if (row.cells > 1 || (numbers > 0 && row.numbers == 0 && s.at < s.end))
             return false;
         numbers += row.numbers;
@@ -94,7 +95,7 @@ static bool is_single_column(wm_span head, char decimal, wm_poller *poller)
     return numbers > 0;
 }
 
-static char find_separator(wm_span text, char decimal, wm_poller *poller)
+char wm_csv_find_separator(wm_span text, char decimal, wm_poller *poller)
 {
     wm_csv_scanner comments = wm_csv_scan(text, ',', poller);
     wm_csv_next_row(&comments);
@@ -126,7 +127,7 @@ static bool summarise_rows(wm_csv_scanner s, wm_csv_sample *sample, size_t room)
         if (with_numbers >= LEAST_SAMPLE_ROWS && s.at - sample->rows[0].start.at > SAMPLE_BYTES)
             break;
         wm_csv_row *row = &sample->rows[sample->count];
-        *row = summarise_row(&s);
+        *row = wm_csv_summarise_row(&s);
         with_numbers += row->numbers > 0;
         sample->typical = row->numbers >= sample->typical->numbers ? row : sample->typical;
     }
@@ -153,12 +154,34 @@ static wm_csv_pattern pattern_of(const wm_csv_sample *sample)
     return pattern;
 }
 
+/* Whether the first row is only the header of a column of identifiers, so that "well 1" below it is one cell. */
+static bool is_list_of_identifiers(const wm_table_reader *reader, wm_csv_scanner s)
+{
+    if (!wm_csv_next_row(&s))
+        return false;
+    const wm_csv_row row = wm_csv_summarise_row(&s);
+    return row.cells == 1 && wm_csv_names_identifiers(reader, &row);
+}
+
+bool wm_csv_names_identifiers(const wm_table_reader *reader, const wm_csv_row *row)
+{
+    const wm_field *column = wm_fields_with(reader->field->columns, WM_IDENTIFIER | WM_REQUIRED);
+    wm_csv_scanner s = row->start;
+    for (wm_text_cell cell; column && wm_csv_next_cell(&s, &cell);)
+        if (wm_span_is(cell.text, column->name) ||
+            (column->spellings && wm_word_is_among(cell.text, column->spellings)))
+            return true;
+    return false;
+}
+
 wm_status wm_csv_take_sample(const wm_table_reader *reader, wm_span text, wm_csv_sample *sample, wm_error *err)
 {
     const size_t room = WM_MIN(text.size / 2 + 1, WM_CSV_SAMPLE_ROWS);
     sample->text = text;
     WM_TRY_ALLOC(reader->arena, sample->rows, room, err);
-    wm_csv_scanner s = wm_csv_scan(text, find_separator(text, reader->decimal, reader->poller), reader->poller);
+    wm_csv_scanner s = wm_csv_scan(text, wm_csv_find_separator(text, reader->decimal, reader->poller), reader->poller);
+    if (s.separator == ' ' && is_list_of_identifiers(reader, s))
+        s.separator = '\t';
     const bool has_comments = summarise_rows(s, sample, room);
     wm_csv_pattern pattern = pattern_of(sample);
     if (has_comments && pattern.cells == 0) { /* every name may begin with # */

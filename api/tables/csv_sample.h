@@ -28,6 +28,16 @@ typedef struct {
 
 wm_status wm_csv_take_sample(const wm_table_reader *reader, wm_span text, wm_csv_sample *sample, wm_error *err);
 
+/* The separator that splits the first rows best. `decimal` is the request's mark, or 0. */
+char wm_csv_find_separator(wm_span text, char decimal, wm_poller *poller);
+
+/* Takes the rest of the row that `s` is at. */
+wm_csv_row wm_csv_summarise_row(wm_csv_scanner *s);
+
+/* Whether a cell of the row is the name of the field's required column of identifiers (WM_IDENTIFIER), if it has one.
+ */
+bool wm_csv_names_identifiers(const wm_table_reader *reader, const wm_csv_row *row);
+
 static inline size_t wm_csv_row_width(const wm_csv_row *row)
 {
     return row->filled - row->leading_empty;

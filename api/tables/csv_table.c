@@ -67,7 +67,7 @@ static wm_status read_row(table *t, wm_error *err)
         return wm_csv_refuse_width(t->reader, layout, s->column, err);
     const wm_status status = wm_table_builder_add(&t->builder, cells, s->line, &refused, err);
     if (status == WM_INVALID_INPUT)
-        wm_csv_hint_at_decimal(layout, &cells[refused], err);
+        wm_table_hint_at_decimal(layout->data.decimal.mark, &cells[refused], err);
     return status;
 }
 

@@ -1,7 +1,9 @@
 #include "api/tables/other_columns.h"
 
+#include "api/tables/measurements.h"
 #include "compute/core/listing.h"
 #include "compute/core/number.h"
+#include "compute/core/words.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,7 +14,7 @@
 static const wm_field *find_declared(const wm_field *columns, const char *name)
 {
     for (; columns && columns->name; columns++)
-        if (strcasecmp(columns->name, name) == 0)
+        if (strcasecmp(columns->name, name) == 0 && !(columns->flags & WM_TIME_AXIS))
             return columns;
     return NULL;
 }
@@ -23,11 +25,32 @@ static bool is_unnamed(const char *header)
     return !*header || strcmp(header, "Unnamed: 0") == 0;
 }
 
+static size_t number_of(const wm_other_columns *t, size_t index)
+{
+    return t->lines ? t->lines[index] : t->margin + index + 1;
+}
+
+/* In a table of measurements, a column's fault waits until it is known whether the column is used. */
+static wm_status refuse_column(wm_other_columns *t, size_t index, const wm_error *fault, wm_error *err)
+{
+    if (t->times.reader)
+        return wm_measurements_keep_fault(t, index, fault, err);
+    *err = *fault;
+    return fault->status;
+}
+
+static void declare(wm_other_column *column, const wm_field *declared, const char *name)
+{
+    column->field = *declared;
+    column->field.name = name;
+    column->declared = declared->name;
+}
+
 static wm_status name_column(wm_other_columns *t, size_t index, bool may_be_labels, wm_listing *unused, wm_error *err)
 {
     const wm_table_reader *reader = t->reader;
     const char *name = t->headers.items[index];
-    const size_t number = t->margin + index + 1;
+    const size_t number = number_of(t, index);
     wm_rename *rename = wm_renames_find(reader->renames, t->headers, index);
     if (rename) {
         rename->used = true;
@@ -43,16 +66,44 @@ static wm_status name_column(wm_other_columns *t, size_t index, bool may_be_labe
     } else if (is_unnamed(name) && may_be_labels) {
         return wm_table_set_aside(reader, err, "column %zu, labels with no header", number);
     } else if (is_unnamed(name)) {
-        return wm_table_refuse(
-            reader, err, "column %zu has no name; give it one, or set it aside with the option rename=%s:", number,
-            name);
+        wm_error fault;
+        (void)wm_table_refuse(reader, &fault,
+                              "%s %zu has no name; give it one, or set it aside with the option rename=%s:",
+                              t->lines ? "row" : "column", number, name);
+        WM_TRY(refuse_column(t, index, &fault, err));
     }
-    const wm_field *declared = find_declared(reader->field->columns, name);
+    const wm_field *axis = wm_fields_with(reader->field->columns, WM_TIME_AXIS);
+    const wm_field *declared = axis && index == t->times.index ? axis : find_declared(reader->field->columns, name);
+    if (axis && !declared && strcasecmp(name, axis->name) == 0) { /* the option rename has made another the time */
+        wm_listing_add(unused, "\"%.40s\"", name);
+        return WM_OK;
+    }
     wm_other_column *column = &t->columns[index];
-    column->field = declared ? *declared : (wm_field){.kind = WM_REAL, .flags = reader->field->flags & WM_MISSING};
-    column->field.name = name;
-    column->declared = declared ? declared->name : NULL;
+    column->field = (wm_field){name, .kind = WM_REAL, .flags = reader->field->flags & WM_MISSING};
+    if (declared)
+        declare(column, declared, name);
     return WM_OK;
+}
+
+static bool has_column(const wm_other_columns *t, const wm_field *declared)
+{
+    for (size_t i = 0; i < t->headers.count; i++)
+        if (t->columns[i].declared == declared->name)
+            return true;
+    return false;
+}
+
+/* A spelling serves only where no column has the name itself. */
+static void match_spellings(wm_other_columns *t)
+{
+    for (const wm_field *declared = t->reader->field->columns; declared && declared->name; declared++) {
+        if (!declared->spellings || has_column(t, declared))
+            continue;
+        for (wm_other_column *column = t->columns; column < t->columns + t->headers.count; column++)
+            if (wm_other_column_is_plain(column) &&
+                wm_word_is_among(wm_span_of(column->field.name), declared->spellings))
+                declare(column, declared, column->field.name);
+    }
 }
 
 typedef struct {
@@ -67,31 +118,34 @@ static int compare_names(const void *a, const void *b)
     return order ? order : first->index < second->index ? -1 : 1;
 }
 
-static wm_status check_names_differ(const wm_other_columns *t, wm_error *err)
+static wm_status check_names_differ(wm_other_columns *t, wm_error *err)
 {
     placed_name *names;
     size_t count = 0;
     WM_TRY_ALLOC(t->reader->arena, names, t->headers.count, err);
     for (size_t i = 0; i < t->headers.count; i++)
         if (t->columns[i].field.name)
-            names[count++] = (placed_name){t->columns[i].field.name, t->margin + i + 1};
+            names[count++] = (placed_name){t->columns[i].field.name, i};
     if (count == 0)
         return wm_table_refuse(t->reader, err, "has no columns but those that are set aside");
     qsort(names, count, sizeof *names, compare_names);
-    for (size_t i = 1; i < count; i++)
-        if (strcmp(names[i - 1].name, names[i].name) == 0)
-            return wm_table_refuse(t->reader, err, "columns %zu and %zu are both named \"%.60s\"; remove or rename one",
-                                   names[i - 1].index, names[i].index, names[i].name);
+    for (size_t i = 1; i < count; i++) {
+        if (strcmp(names[i - 1].name, names[i].name) != 0)
+            continue;
+        wm_error fault;
+        (void)wm_table_refuse(t->reader, &fault, "%s %zu and %zu are both named \"%.60s\"; remove or rename one",
+                              t->lines ? "rows" : "columns", number_of(t, names[i - 1].index),
+                              number_of(t, names[i].index), names[i].name);
+        WM_TRY(refuse_column(t, names[i - 1].index, &fault, err));
+        WM_TRY(refuse_column(t, names[i].index, &fault, err));
+    }
     return WM_OK;
 }
 
 static wm_status check_required(const wm_other_columns *t, wm_error *err)
 {
     for (const wm_field *declared = t->reader->field->columns; declared && declared->name; declared++) {
-        bool is_missing = declared->flags & WM_REQUIRED;
-        for (size_t i = 0; i < t->headers.count && is_missing; i++)
-            is_missing = t->columns[i].declared != declared->name;
-        if (is_missing)
+        if ((declared->flags & WM_REQUIRED) && !has_column(t, declared))
             return wm_table_refuse(t->reader, err,
                                    "needs the column %s; say which it is with the option rename=HEADER:%s",
                                    declared->name, declared->name);
@@ -109,16 +163,35 @@ wm_status wm_other_columns_open(wm_other_columns *table, bool may_start_with_lab
     for (size_t i = 0; i < width; i++)
         table->columns[i] =
             (wm_other_column){.numbers.meter = reader->arena->meter, .texts = wm_text_list_open(reader->arena)};
+    if (wm_fields_with(reader->field->columns, WM_TIME_AXIS))
+        WM_TRY(wm_time_column_open(&table->times, reader, table->headers, err));
     wm_listing unused = {0};
     for (size_t i = 0; i < width; i++) {
         WM_TRY(wm_poll_status(reader->poller, WM_HEADER_WORK, err));
         WM_TRY(name_column(table, i, i == 0 && may_start_with_labels, &unused, err));
     }
+    match_spellings(table);
     WM_TRY(check_names_differ(table, err));
     WM_TRY(check_required(table, err));
     return unused.count
                ? wm_table_set_aside(reader, err, "unused column%s: %s", unused.count > 1 ? "s" : "", unused.text)
                : WM_OK;
+}
+
+wm_cell_place wm_other_columns_place(const wm_other_columns *table, size_t index, size_t number)
+{
+    if (table->lines)
+        return (wm_cell_place){"row", table->lines[index], number, table->headers.items[index]};
+    return (wm_cell_place){"row", number, table->is_file ? number_of(table, index) : 0, table->headers.items[index]};
+}
+
+void wm_other_columns_hint(const wm_other_columns *table, size_t index, const wm_text_cell *cell, wm_error *err)
+{
+    const wm_other_column *column = &table->columns[index];
+    if (column->rows == 0 && !column->declared && cell->kind == WM_CELL_WORD)
+        wm_error_append(err, "; if the column is not data, add the option rename=%.40s:", table->headers.items[index]);
+    if (table->decimal)
+        wm_table_hint_at_decimal(table->decimal, cell, err);
 }
 
 wm_status wm_other_columns_add(wm_other_columns *table, size_t index, const wm_text_cell *cell, size_t number,
@@ -127,12 +200,13 @@ wm_status wm_other_columns_add(wm_other_columns *table, size_t index, const wm_t
     wm_other_column *column = &table->columns[index];
     if (!column->field.name)
         return WM_OK;
-    const wm_cell_place place = {"row", number, table->is_file ? table->margin + index + 1 : 0,
-                                 table->headers.items[index]};
+    if (table->times.reader && (!column->declared || index == table->times.index))
+        return wm_measurements_add(table, index, cell, number, err);
+    const wm_cell_place place = wm_other_columns_place(table, index, number);
     double value = cell->value;
     const wm_status status = wm_table_check_cell(table->reader, &column->field, cell, &place, &value, err);
-    if (status != WM_OK && column->rows == 0 && !column->declared && cell->kind == WM_CELL_WORD)
-        wm_error_append(err, "; if the column is not data, add the option rename=%.40s:", place.header);
+    if (status != WM_OK)
+        wm_other_columns_hint(table, index, cell, err);
     WM_TRY(status);
     if (column->field.kind == WM_TEXT)
         wm_text_list_add(&column->texts, cell);
@@ -145,7 +219,10 @@ wm_status wm_other_columns_add(wm_other_columns *table, size_t index, const wm_t
 
 static bool holds_numbers(const wm_other_column *column, size_t rows)
 {
-    return column->field.kind != WM_TEXT || column->numbers.failed || column->numbers.size == rows * sizeof(double);
+    if (column->field.kind != WM_TEXT)
+        return true;
+    return !(column->field.flags & WM_IDENTIFIER) &&
+           (column->numbers.failed || column->numbers.size == rows * sizeof(double));
 }
 
 static wm_status keep_column(wm_other_column *from, size_t rows, wm_column *to, wm_arena *arena, wm_error *err)
@@ -179,6 +256,8 @@ static wm_status keep_table(wm_other_columns *t, size_t rows, wm_error *err)
         if (column->declared && !(column->field.kind == WM_TEXT && holds_numbers(column, rows)))
             column->field.name = column->declared;
     WM_TRY(check_names_differ(t, err)); /* Name and name may only now have become the same */
+    if (t->times.reader)
+        WM_TRY(wm_measurements_close(t, rows, err));
     wm_column *columns;
     size_t width = 0;
     WM_TRY_ALLOC(reader->arena, columns, t->headers.count, err);
@@ -199,6 +278,7 @@ wm_status wm_other_columns_close(wm_other_columns *table, size_t rows, wm_status
         wm_buffer_free(&table->columns[i].numbers);
         wm_buffer_free(&table->columns[i].texts.bytes);
     }
+    wm_buffer_free(&table->times.cells);
     return status;
 }
 

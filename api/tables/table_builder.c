@@ -1,6 +1,8 @@
 #include "api/tables/table_builder.h"
 
 #include "compute/core/field.h"
+#include "compute/core/listing.h"
+#include "compute/core/words.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -16,36 +18,66 @@ wm_table_builder wm_table_builder_open(const wm_table_reader *reader, wm_texts h
     return builder;
 }
 
-static wm_status refuse_cell(const wm_table_reader *reader, const wm_text_cell *cell, const wm_cell_place *at,
-                             const char *fault, wm_error *err)
+wm_place_phrase wm_cell_place_phrase(const wm_cell_place *at)
 {
-    char place[160];
+    wm_place_phrase place;
     if (at->column)
-        snprintf(place, sizeof place, "row %zu, column %zu (%.60s)", at->number, at->column, at->header);
+        snprintf(place.text, sizeof place.text, "row %zu, column %zu (%.60s)", at->number, at->column, at->header);
     else
-        snprintf(place, sizeof place, "%s %zu, column %.60s", at->row, at->number, at->header);
+        snprintf(place.text, sizeof place.text, "%s %zu, column %.60s", at->row, at->number, at->header);
+    return place;
+}
+
+wm_status wm_table_refuse_cell(const wm_table_reader *reader, const wm_text_cell *cell, const wm_cell_place *at,
+                               const char *fault, wm_error *err)
+{
+    const wm_place_phrase place = wm_cell_place_phrase(at);
     if (cell->kind == WM_CELL_EMPTY)
-        return wm_table_refuse(reader, err, "%s is %s", place, at->column ? "empty" : "missing");
-    return wm_table_refuse(reader, err, "%s is \"%.*s\", %s", place, WM_QUOTE(cell->text), fault);
+        return wm_table_refuse(reader, err, "%s is %s", place.text, at->column ? "empty" : "missing");
+    return wm_table_refuse(reader, err, "%s is \"%.*s\", %s", place.text, WM_QUOTE(cell->text), fault);
+}
+
+/* A blank is false, and so is what R and pandas write for one. */
+static bool read_boolean(const wm_text_cell *cell, double *value)
+{
+    const bool has_value = cell->kind == WM_CELL_BOOLEAN || cell->kind == WM_CELL_NUMBER;
+    *value = has_value ? cell->value : wm_word_is_among(cell->text, WM_CHOICES("yes", "y", "t"));
+    if (has_value)
+        return *value == 0 || *value == 1;
+    return *value == 1 || wm_word_is_among(cell->text, WM_CHOICES("no", "n", "f", "", "NA", "NaN"));
 }
 
 wm_status wm_table_check_cell(const wm_table_reader *reader, const wm_field *column, const wm_text_cell *cell,
                               const wm_cell_place *place, double *value, wm_error *err)
 {
     if (column->kind == WM_TEXT)
-        return cell->kind == WM_CELL_EMPTY && (column->flags & WM_REQUIRED) ? refuse_cell(reader, cell, place, "", err)
-                                                                            : WM_OK;
+        return cell->kind == WM_CELL_EMPTY && (column->flags & (WM_REQUIRED | WM_IDENTIFIER))
+                   ? wm_table_refuse_cell(reader, cell, place, "", err)
+                   : WM_OK;
+    if (column->kind == WM_BOOLEAN)
+        return read_boolean(cell, value) ? WM_OK : wm_table_refuse_cell(reader, cell, place, "not true or false", err);
     *value = cell->kind == WM_CELL_EMPTY ? NAN : cell->value;
     const bool may_be_missing =
         (column->flags & WM_MISSING) && (cell->kind == WM_CELL_EMPTY || cell->kind == WM_CELL_MISSING);
     if (cell->kind != WM_CELL_NUMBER && !may_be_missing &&
         !(column->hemispheres && wm_text_cell_angle(cell->text, column->hemispheres, value)))
-        return refuse_cell(reader, cell, place, "not a finite number", err);
+        return wm_table_refuse_cell(reader, cell, place, "not a finite number", err);
     if (wm_field_allows(column, *value))
         return WM_OK;
     char fault[160];
     snprintf(fault, sizeof fault, "but %s must be %s", column->name, wm_field_range_phrase(column).text);
-    return refuse_cell(reader, cell, place, fault, err);
+    return wm_table_refuse_cell(reader, cell, place, fault, err);
+}
+
+void wm_table_hint_at_decimal(char mark, const wm_text_cell *cell, wm_error *err)
+{
+    double value = 0;
+    if (wm_text_cell_number(cell->text, mark, &value) == WM_PERHAPS_GROUPED)
+        wm_error_append(err, "; if it has grouped thousands, add the option decimal=%s",
+                        mark == '.' ? "point" : "comma");
+    else if (cell->kind != WM_CELL_NUMBER && cell->kind != WM_CELL_MISSING &&
+             wm_text_cell_number(cell->text, mark == '.' ? ',' : '.', &value))
+        wm_error_append(err, "; the file's other numbers have a decimal %s", mark == '.' ? "point" : "comma");
 }
 
 wm_status wm_table_builder_add(wm_table_builder *builder, const wm_text_cell *cells, size_t number, size_t *refused,

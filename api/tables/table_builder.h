@@ -12,6 +12,20 @@ typedef struct {
     const char *header;
 } wm_cell_place;
 
+typedef struct {
+    char text[160];
+} wm_place_phrase;
+
+/* As in "row 3, column 2 (k)". */
+wm_place_phrase wm_cell_place_phrase(const wm_cell_place *at);
+
+/* Refuses the cell with its place, its text and then `fault`. */
+wm_status wm_table_refuse_cell(const wm_table_reader *reader, const wm_text_cell *cell, const wm_cell_place *at,
+                               const char *fault, wm_error *err);
+
+/* If a refused cell would be a number with another decimal mark, or with grouped thousands, says so at the end. */
+void wm_table_hint_at_decimal(char mark, const wm_text_cell *cell, wm_error *err);
+
 /* Refuses a cell that does not suit the column. For a column of numbers, sets `*value`. */
 wm_status wm_table_check_cell(const wm_table_reader *reader, const wm_field *column, const wm_text_cell *cell,
                               const wm_cell_place *place, double *value, wm_error *err);

@@ -19,12 +19,17 @@ const wm_field *wm_fields_find(const wm_field *fields, const char *name)
     return NULL;
 }
 
-const wm_field *wm_fields_main(const wm_field *fields)
+const wm_field *wm_fields_with(const wm_field *fields, unsigned flags)
 {
-    for (; fields->name; fields++)
-        if (fields->flags & WM_MAIN)
+    for (; fields && fields->name; fields++)
+        if ((fields->flags & flags) == flags)
             return fields;
     return NULL;
+}
+
+const wm_field *wm_fields_main(const wm_field *fields)
+{
+    return wm_fields_with(fields, WM_MAIN);
 }
 
 static const char *nearest_name(const wm_field *fields, const char *name, const char *nearest)

@@ -25,8 +25,9 @@ enum {
     WM_SOURCE = 1 << 13,       /* the problem's `prepare` makes its product from this */
     WM_VERBATIM = 1 << 14,     /* a WM_TEXT in a query that is taken exactly as it came, and never as JSON */
     /* A WM_TABLE in which each header that is not a declared column is a column of finite float64 numbers (or with
-     * WM_MISSING any), under that header and in the file's order. A declared column matches only its own name, in any
-     * letter case. One of text whose cells are all numbers arrives as numbers, under its header as it was written. */
+     * WM_MISSING any), under that header and in the file's order. A declared column matches only its own name or a
+     * spelling, in any letter case. One of text whose cells are all numbers arrives as numbers, under its header as it
+     * was written. */
     WM_OTHER_COLUMNS = 1 << 15,
 
     /* For tables in a result. */
@@ -37,6 +38,16 @@ enum {
     WM_ROW_NAMES = 1 << 16,  /* if no header names it, a first column of labels serves */
     WM_SOLE_VALUE = 1 << 17, /* if no header names it, the only column that is left serves */
     WM_SAME_UNIT = 1 << 18,  /* its header may not state another unit than that of the column declared before it */
+    /* With WM_OTHER_COLUMNS, makes the table one of measurements over time, which is read as instruments save it. This
+     * column is matched loosely, and may hold clock times. The reader refuses no other column: it leaves `findings` in
+     * the reading, from which the problem's `adopt` must choose the columns to keep. */
+    WM_TIME_AXIS = 1 << 19,
+    /* Text that the problem looks up, such as a well's name. It stays text even if it is a number, may not be blank,
+     * and never marks its row as a total. */
+    WM_IDENTIFIER = 1 << 20,
+    /* An optional column that changes the answer. Its table may have no unused column but notes, since one could be
+     * this column misspelt. */
+    WM_GUARD_SPELLING = 1 << 21,
 };
 
 typedef struct wm_field {
@@ -52,9 +63,9 @@ typedef struct wm_field {
     const char *const *choices; /* for WM_TEXT; NULL ends the list */
     unsigned ranks;             /* for WM_ARRAY and WM_GROUP: a sum of WM_RANK(n) */
     wm_dtype dtype;             /* WM_BOOL also admits true and false as cells, and WM_INT64 only whole numbers */
-    /* Of a table: a field for each column, of kind WM_REAL or WM_TEXT, or in a result WM_INTEGER. An input array that
-     * has these may come as a table, which the problem's `adopt` turns into arrays. An input of kind WM_TABLE
-     * stays one, in which each column has a value for each row. */
+    /* Of a table: a field for each column, of kind WM_REAL or WM_TEXT; in an input also WM_BOOLEAN, which arrives as 1
+     * or 0, and in a result WM_INTEGER. An input array that has these may come as a table, which the problem's `adopt`
+     * turns into arrays. An input of kind WM_TABLE stays one, in which each column has a value for each row. */
     const struct wm_field *columns;
     const wm_reader *const *readers; /* the problem's own formats that an input may come in; NULL ends the list */
     const char *const *spellings;    /* a column's other names; NULL ends the list */
@@ -89,6 +100,9 @@ wm_value wm_field_preset(const wm_field *field);
 
 const wm_field *wm_fields_find(const wm_field *fields, const char *name);
 const wm_field *wm_fields_main(const wm_field *fields);
+
+/* The first field that has all of these flags, or NULL. `fields` may be NULL. */
+const wm_field *wm_fields_with(const wm_field *fields, unsigned flags);
 
 /* Fails on `name`, which is not in `fields`. It hints at a near spelling there or in `others` (may be NULL), or else
  * lists the fields. */

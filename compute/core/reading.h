@@ -3,7 +3,7 @@
 
 #include "compute/core/record.h"
 
-enum { WM_MAX_COLUMNS = 16, WM_MAX_NOTES = 16 };
+enum { WM_MAX_COLUMNS = 16, WM_MAX_NOTES = 24 };
 
 /* What a reader made of a file, for the job to report. */
 typedef struct wm_understood {
@@ -14,6 +14,16 @@ typedef struct wm_understood {
     size_t note_count;
     const char *set_aside[WM_MAX_NOTES];
 } wm_understood;
+
+/* What a reader found in one column of a table of measurements (WM_TIME_AXIS). Such a table still has the columns that
+ * nobody will use, so a name may be empty or be there twice. A cell that is missing or damaged is NaN, even a time. */
+typedef struct {
+    const char *fault;    /* the refusal to give if the column is used, or NULL */
+    size_t number;        /* its place in the file, from 1 */
+    size_t filled_rows;   /* the rows up to its last cell that is not blank */
+    bool is_bookkeeping;  /* it is an instrument's own, such as the temperature or the number of the cycle */
+    bool has_clock_times; /* such as 1:30:00, which are now seconds */
+} wm_column_finding;
 
 /* A list of readings, which starts zeroed. A reading stays where it is while others are added. */
 typedef struct {
@@ -34,6 +44,7 @@ typedef struct {
     wm_texts row_labels, column_labels; /* the text round an array's edges; a vector has only the first */
     const size_t *lines;       /* for each row of a table, its number in messages: in CSV, its line. May be NULL */
     wm_understood *understood; /* NULL if there is nothing to report */
+    const wm_column_finding *findings; /* one for each column of a table of measurements; otherwise NULL */
 
     /* What else the file held. One that is named after a field fills that field, unless the request gives it. The
      * others are there for the problem's `adopt`. */

@@ -33,6 +33,13 @@ bool wm_word_missing(wm_span text, double *number)
     return wm_word_number(text, number) && !isfinite(*number);
 }
 
+bool wm_word_is_among(wm_span text, const char *const *words)
+{
+    while (*words && !wm_span_is(text, *words))
+        words++;
+    return *words;
+}
+
 wm_span wm_skip_mark(wm_span text)
 {
     return wm_span_from(text, wm_span_starts(text, "\xEF\xBB\xBF") ? 3 : 0);

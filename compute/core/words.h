@@ -14,6 +14,9 @@ bool wm_word_boolean(wm_span text, bool *boolean);
 /* Whether `text` is one of the ways that programs write a cell with no finite value, and if so which value. */
 bool wm_word_missing(wm_span text, double *number);
 
+/* Whether `text` is one of the words, in any letter case. NULL ends the list. */
+bool wm_word_is_among(wm_span text, const char *const *words);
+
 /* `text` without a leading UTF-8 byte order mark. */
 wm_span wm_skip_mark(wm_span text);
 

@@ -1,0 +1,249 @@
+#include "api/tables/csv_block.h"
+
+#include "api/tables/duration.h"
+#include "api/tables/instrument_words.h"
+#include "compute/core/common.h"
+
+#include <string.h>
+
+/* False at the end of the file, where the row gets no cells. */
+static bool take_row(wm_csv_scanner *s, wm_csv_row *row)
+{
+    *row = wm_csv_next_row(s) ? wm_csv_summarise_row(s) : (wm_csv_row){.start = *s};
+    return row->cells > 0;
+}
+
+static bool is_time(const wm_text_cell *cell)
+{
+    double seconds = 0;
+    return cell->kind == WM_CELL_NUMBER ||
+           (cell->kind == WM_CELL_NUMBER_LIKE && wm_duration_read(cell->text, &seconds) != WM_NOT_A_DURATION);
+}
+
+static bool has_time_at(const wm_csv_row *row, size_t column)
+{
+    const wm_text_cell cell = wm_csv_cell_at(row, column);
+    return is_time(&cell);
+}
+
+/* The best fit of the row's cells to the time's name, and which cell has it. */
+static wm_time_fit find_time_header(const wm_table_reader *reader, const wm_csv_row *row, size_t *column)
+{
+    wm_time_fit best = WM_NOT_TIME;
+    wm_csv_scanner s = row->start;
+    for (wm_text_cell cell; row->words > 0 && wm_csv_next_cell(&s, &cell) && !wm_poll(s.poller, WM_HEADER_WORK);) {
+        const wm_time_fit fit = cell.kind == WM_CELL_WORD ? wm_time_header_fit(reader, cell.text) : WM_NOT_TIME;
+        *column = fit > best ? s.column - 1 : *column;
+        best = WM_MAX(best, fit);
+    }
+    return best;
+}
+
+/* Whether the row may be the header of a block of times, or its row of times. */
+static bool names_time(const wm_table_reader *reader, const wm_csv_row *row)
+{
+    size_t column = 0;
+    return find_time_header(reader, row, &column) >= WM_TIME_EXACTLY;
+}
+
+static bool is_setting(const wm_csv_row *row)
+{
+    return row->first.kind == WM_CELL_WORD && row->first.text.data[row->first.text.size - 1] == ':';
+}
+
+/* Whether there are times below the header. The first may be damaged, which is refused later, or a row of units or of
+ * samples' names may come between. `s` is past the header, and is moved past such a row. */
+static bool has_times_below(const wm_table_reader *reader, wm_csv_block *block, wm_csv_scanner *s)
+{
+    const wm_csv_row *header = &block->header;
+    wm_csv_scanner ahead = *s;
+    wm_csv_row first, second;
+    if (!take_row(&ahead, &first) || is_setting(header) || names_time(reader, &first))
+        return false;
+    const wm_text_cell cell = wm_csv_cell_at(&first, block->column);
+    if (is_time(&cell) || (cell.kind == WM_CELL_NUMBER_LIKE && first.numbers > 0))
+        return first.cells > 1;
+    const wm_csv_scanner after_first = ahead;
+    if (!take_row(&ahead, &second) || !has_time_at(&second, block->column) || second.cells < header->filled ||
+        first.filled > header->cells ||
+        (header->second.kind == WM_CELL_NUMBER_LIKE && has_time_at(header, header->leading_empty + 1) &&
+         first.numbers == 0))
+        return false;
+    if (first.numbers == 0 && cell.kind != WM_CELL_NUMBER_LIKE && (first.words > 0 || cell.kind == WM_CELL_EMPTY)) {
+        block->units_line = first.start.line;
+        *s = after_first;
+    }
+    return true;
+}
+
+/* Whether there are times beside the cell that names them, and a curve's name below it. */
+static bool has_times_beside(const wm_csv_block *block, wm_csv_scanner s)
+{
+    wm_csv_row first;
+    return has_time_at(&block->header, block->column + 1) && has_time_at(&block->header, block->column + 2) &&
+           take_row(&s, &first) && first.leading_empty <= block->column && first.cells >= block->header.filled &&
+           !is_setting(&block->header);
+}
+
+/* Whether the row is past the block's end. A row that could be data with a mistake in it is not, and is refused later.
+ */
+static bool is_footer(const wm_table_reader *reader, const wm_csv_block *block, const wm_csv_row *first,
+                      const wm_csv_row *row)
+{
+    const bool follows_gap = row->start.empty_line, begins_with_word = row->first.kind == WM_CELL_WORD;
+    if (block->is_transposed) {
+        const bool is_whole = row->cells >= block->header.filled && row->leading_empty <= block->column;
+        return is_setting(row) || names_time(reader, row) || (!is_whole && (follows_gap || row->numbers == 0)) ||
+               (follows_gap && (row->numbers == 0 || row->filled != block->header.filled ||
+                                wm_header_is_bookkeeping(row->first.text))) ||
+               (row->filled == 1 && row->first.text.data[0] == '~');
+    }
+    const wm_text_cell cell = wm_csv_cell_at(row, block->column);
+    if (is_time(&cell))
+        return is_setting(row) && !is_setting(first);
+    if (row->numbers == 0)
+        return follows_gap || (begins_with_word && (cell.kind == WM_CELL_WORD || first->first.kind != WM_CELL_WORD ||
+                                                    row->filled <= block->column));
+    return is_setting(row) || names_time(reader, row) ||
+           (follows_gap && begins_with_word && (cell.kind == WM_CELL_WORD || first->first.kind != WM_CELL_WORD));
+}
+
+/* Gen5 may pad a run that was stopped early with rows that have only a time, or a time and a temperature. */
+static bool stops_after_time(const wm_csv_block *block, bool has_temperature, const wm_csv_row *row)
+{
+    if (block->is_transposed || row->cells >= block->header.filled || row->filled > block->column + 2)
+        return false;
+    return row->filled <= block->column + 1 || has_temperature;
+}
+
+/* Takes the block's rows, and leaves `s` just before the footer. */
+static void take_rows(const wm_table_reader *reader, wm_csv_block *block, wm_csv_scanner *s, wm_csv_row *first)
+{
+    const char *end = s->end;
+    const bool has_temperature = wm_header_is_bookkeeping(wm_csv_cell_at(&block->header, block->column + 1).text);
+    block->margin = block->header.leading_empty;
+    wm_csv_scanner ahead = *s;
+    for (wm_csv_row row; take_row(&ahead, &row); *s = ahead) {
+        if (block->rows == 0) {
+            *first = row;
+            block->data = row.start;
+        } else if (is_footer(reader, block, first, &row)) {
+            block->footer = row;
+            end = block->unread_line ? end : row.start.at;
+            break;
+        }
+        if (block->rows > 0 && stops_after_time(block, has_temperature, &row)) {
+            end = block->unread_line ? end : row.start.at;
+            block->unread_line = block->unread_line ? block->unread_line : row.start.line;
+            continue;
+        }
+        end = s->end;
+        block->unread_line = 0;
+        block->rows++;
+        block->margin = WM_MIN(block->margin, row.leading_empty);
+        block->filled = WM_MAX(block->filled, row.filled);
+        block->has_numbers |=
+            row.numbers > 1 || (row.numbers == 1 && wm_csv_cell_at(&row, block->column).kind != WM_CELL_NUMBER);
+    }
+    block->data.end = end;
+}
+
+/* A note between rows of data must not end the block, and so lose the rest. `s` is just before the footer. */
+static wm_status check_footer(const wm_table_reader *reader, const wm_csv_block *block, const wm_csv_row *first,
+                              wm_csv_scanner s, wm_error *err)
+{
+    const wm_csv_row *footer = &block->footer;
+    for (wm_csv_row row; take_row(&s, &row) && !names_time(reader, &row);) {
+        if (row.numbers == 0 && row.words > 1 && row.filled == block->header.filled && footer->start.empty_line)
+            return WM_OK; /* the header of another table */
+        if (row.numbers == 0 || row.start.line == footer->start.line)
+            continue;
+        const bool is_like_data = row.first.kind != WM_CELL_PLACEHOLDER && row.leading_empty == first->leading_empty &&
+                                  (row.first.kind == WM_CELL_WORD) == (first->first.kind == WM_CELL_WORD) &&
+                                  !is_setting(&row) && row.cells >= block->header.filled &&
+                                  (block->is_transposed ? !footer->start.empty_line : has_time_at(&row, block->column));
+        if (!is_like_data)
+            return WM_OK;
+        return wm_table_refuse(
+            reader, err,
+            "row %zu, \"%.*s\", is not data, but the data seems to go on in row %zu; remove one or the other",
+            footer->start.line, WM_QUOTE(wm_csv_row_text(footer)), row.start.line);
+    }
+    return WM_OK;
+}
+
+/* Makes every line that begins with # a comment, unless it is shaped like one of the block's rows. */
+static wm_csv_pattern pattern_of(const wm_csv_block *block)
+{
+    return (wm_csv_pattern){block->header.cells, block->header.filled, UINT64_MAX << WM_MIN(block->column, 63)};
+}
+
+/* A line of settings such as "Time, 10:15:00" may look like a header, but has no rows of readings below it. */
+static bool is_substantial(const wm_csv_block *block)
+{
+    return block->has_numbers && (block->rows > 1 || block->is_transposed);
+}
+
+/* A table of results may have a column such as "Lag Time", and is no rival to one whose time is named plainly. */
+static int rank_of(const wm_csv_block *block)
+{
+    if (!is_substantial(block))
+        return block->rows > 0;
+    return block->fit == WM_TIME_RENAMED ? 4 : block->fit == WM_TIME_LOOSELY ? 2 : 3;
+}
+
+typedef struct {
+    wm_csv_block best;
+    wm_csv_row first_row; /* of its data */
+    wm_csv_scanner after; /* just before its footer */
+    size_t rival_line;    /* of the header of another that is as good, or 0 */
+} search;
+
+static void search_with(const wm_table_reader *reader, wm_csv_scanner s, search *found)
+{
+    wm_csv_row top = {0}, above = {0};
+    for (wm_csv_row row; take_row(&s, &row); above = row, top = top.cells ? top : row) {
+        wm_csv_block block = {row, .first_title = top, .last_title = above};
+        if (wm_csv_row_width(&row) < 2)
+            continue;
+        block.fit = find_time_header(reader, &row, &block.column);
+        if (block.fit == WM_NOT_TIME)
+            continue;
+        wm_csv_scanner below = s;
+        below.pattern = pattern_of(&block);
+        if (!has_times_below(reader, &block, &below) && !(block.is_transposed = has_times_beside(&block, below)))
+            continue;
+        wm_csv_row first = {0};
+        take_rows(reader, &block, &below, &first);
+        if (rank_of(&block) > rank_of(&found->best) || (!is_substantial(&found->best) && block.rows > 0))
+            *found = (search){block, first, below};
+        else if (rank_of(&block) == rank_of(&found->best) && !found->rival_line)
+            found->rival_line = row.start.line;
+        if (is_substantial(&block) ||
+            below.lines_done > s.lines_done + 3) { /* so that no long run of rows is searched again */
+            s = below;
+            s.pattern = (wm_csv_pattern){0};
+        }
+    }
+}
+
+wm_status wm_csv_find_block(const wm_table_reader *reader, wm_span text, wm_csv_block *block, wm_error *err)
+{
+    /* A long preamble can outweigh the data in the choice of separator, so the others are tried too. Spaces come last,
+     * since they would split "Time [s]" and lose empty cells. */
+    const char likeliest = wm_csv_find_separator(text, reader->decimal, reader->poller);
+    const char separators[] = {(char)(likeliest == ' ' ? '\t' : likeliest), '\t', ';', ',', '|', ' '};
+    search found = {0};
+    for (size_t i = 0; i < WM_COUNT(separators) && found.best.rows == 0; i++)
+        if ((i == 0 || separators[i] != separators[0]) && memchr(text.data, separators[i], text.size))
+            search_with(reader, wm_csv_scan(text, separators[i], reader->poller), &found);
+    *block = found.best;
+    WM_TRY(wm_poll_status(reader->poller, 0, err));
+    if (found.rival_line)
+        return wm_table_refuse(
+            reader, err,
+            "is ambiguous: it has a block of readings at row %zu and another at row %zu, such as two "
+            "wavelengths; keep only the one to use in the file",
+            block->header.start.line, found.rival_line);
+    return block->footer.cells ? check_footer(reader, block, &found.first_row, found.after, err) : WM_OK;
+}
