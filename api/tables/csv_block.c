@@ -51,6 +51,12 @@ static bool is_setting(const wm_csv_row *row)
     return row->first.kind == WM_CELL_WORD && row->first.text.data[row->first.text.size - 1] == ':';
 }
 
+/* Whether two times follow the cell that names them. */
+static bool has_times_beside(const wm_csv_block *block)
+{
+    return has_time_at(&block->header, block->column + 1) && has_time_at(&block->header, block->column + 2);
+}
+
 /* Whether there are times below the header. The first may be damaged, which is refused later, or a row of units or of
  * samples' names may come between. `s` is past the header, and is moved past such a row. */
 static bool has_times_below(const wm_table_reader *reader, wm_csv_block *block, wm_csv_scanner *s)
@@ -58,16 +64,17 @@ static bool has_times_below(const wm_table_reader *reader, wm_csv_block *block, 
     const wm_csv_row *header = &block->header;
     wm_csv_scanner ahead = *s;
     wm_csv_row first, second;
-    if (!take_row(&ahead, &first) || is_setting(header) || names_time(reader, &first))
+    if (!take_row(&ahead, &first) || names_time(reader, &first))
         return false;
+    if (block->fit == WM_TIME_LOOSELY && first.first.kind == WM_CELL_WORD && wm_csv_row_width(&first) == 2)
+        return false; /* settings, such as "Mode, Time resolved" and then "Gain, 100" */
     const wm_text_cell cell = wm_csv_cell_at(&first, block->column);
-    if (is_time(&cell) || (cell.kind == WM_CELL_NUMBER_LIKE && first.numbers > 0))
+    const bool is_damaged_time = cell.kind == WM_CELL_NUMBER_LIKE && first.numbers > 0 && !has_times_beside(block);
+    if (is_time(&cell) || is_damaged_time)
         return first.cells > 1;
     const wm_csv_scanner after_first = ahead;
     if (!take_row(&ahead, &second) || !has_time_at(&second, block->column) || second.cells < header->filled ||
-        first.filled > header->cells ||
-        (header->second.kind == WM_CELL_NUMBER_LIKE && has_time_at(header, header->leading_empty + 1) &&
-         first.numbers == 0))
+        first.filled > header->cells)
         return false;
     if (first.numbers == 0 && cell.kind != WM_CELL_NUMBER_LIKE && (first.words > 0 || cell.kind == WM_CELL_EMPTY)) {
         block->units_line = first.start.line;
@@ -76,81 +83,110 @@ static bool has_times_below(const wm_table_reader *reader, wm_csv_block *block, 
     return true;
 }
 
-/* Whether there are times beside the cell that names them, and a curve's name below it. */
-static bool has_times_beside(const wm_csv_block *block, wm_csv_scanner s)
+/* Whether the row has a label, and a cell for each of a transposed block's times. */
+static bool may_be_curve(const wm_csv_block *block, const wm_csv_row *row)
+{
+    return row->leading_empty <= block->column && row->cells >= block->header.filled;
+}
+
+static bool is_transposed(const wm_csv_block *block, wm_csv_scanner below)
 {
     wm_csv_row first;
-    return has_time_at(&block->header, block->column + 1) && has_time_at(&block->header, block->column + 2) &&
-           take_row(&s, &first) && first.leading_empty <= block->column && first.cells >= block->header.filled &&
-           !is_setting(&block->header);
+    return has_times_beside(block) && take_row(&below, &first) && may_be_curve(block, &first);
 }
 
-/* Whether the row is past the block's end. A row that could be data with a mistake in it is not, and is refused later.
- */
-static bool is_footer(const wm_table_reader *reader, const wm_csv_block *block, const wm_csv_row *first,
-                      const wm_csv_row *row)
+/* These two say whether a row is past the block's end. One that could be data with a mistake in it is not, and so is
+ * refused later with its place. */
+static bool ends_curves(const wm_csv_block *block, const wm_csv_row *row)
 {
-    const bool follows_gap = row->start.empty_line, begins_with_word = row->first.kind == WM_CELL_WORD;
-    if (block->is_transposed) {
-        const bool is_whole = row->cells >= block->header.filled && row->leading_empty <= block->column;
-        return is_setting(row) || names_time(reader, row) || (!is_whole && (follows_gap || row->numbers == 0)) ||
-               (follows_gap && (row->numbers == 0 || row->filled != block->header.filled ||
-                                wm_header_is_bookkeeping(row->first.text))) ||
-               (row->filled == 1 && row->first.text.data[0] == '~');
-    }
+    if (is_setting(row) || wm_span_starts(row->first.text, "~"))
+        return true;
+    if (!row->start.empty_line)
+        return row->numbers == 0 && !may_be_curve(block, row);
+    return row->numbers == 0 || !may_be_curve(block, row) || row->filled != block->header.filled ||
+           wm_header_is_bookkeeping(row->first.text);
+}
+
+static bool ends_times(const wm_csv_block *block, const wm_csv_row *row)
+{
     const wm_text_cell cell = wm_csv_cell_at(row, block->column);
-    if (is_time(&cell))
-        return is_setting(row) && !is_setting(first);
-    if (row->numbers == 0)
-        return follows_gap || (begins_with_word && (cell.kind == WM_CELL_WORD || first->first.kind != WM_CELL_WORD ||
-                                                    row->filled <= block->column));
-    return is_setting(row) || names_time(reader, row) ||
-           (follows_gap && begins_with_word && (cell.kind == WM_CELL_WORD || first->first.kind != WM_CELL_WORD));
-}
-
-/* Gen5 may pad a run that was stopped early with rows that have only a time, or a time and a temperature. */
-static bool stops_after_time(const wm_csv_block *block, bool has_temperature, const wm_csv_row *row)
-{
-    if (block->is_transposed || row->cells >= block->header.filled || row->filled > block->column + 2)
+    const bool follows_gap = row->start.empty_line;
+    if (is_setting(row) && !is_setting(&block->first_row))
+        return true;
+    if (follows_gap && (row->cells == 1 || (row->numbers == 0 && !is_time(&cell))))
+        return true; /* a title, even if it is a wavelength such as 600 */
+    if (is_time(&cell) || row->first.kind != WM_CELL_WORD)
         return false;
-    return row->filled <= block->column + 1 || has_temperature;
+    /* Where rows begin with a curve's name, a first word alone does not make a line of text. */
+    const bool is_text =
+        block->first_row.first.kind != WM_CELL_WORD || cell.kind == WM_CELL_WORD || row->filled <= block->column;
+    return is_text && (row->numbers == 0 || follows_gap);
 }
 
-/* Takes the block's rows, and leaves `s` just before the footer. */
-static void take_rows(const wm_table_reader *reader, wm_csv_block *block, wm_csv_scanner *s, wm_csv_row *first)
+static bool is_footer(const wm_table_reader *reader, const wm_csv_block *block, const wm_csv_row *row)
 {
-    const char *end = s->end;
-    const bool has_temperature = wm_header_is_bookkeeping(wm_csv_cell_at(&block->header, block->column + 1).text);
+    return names_time(reader, row) || (block->is_transposed ? ends_curves(block, row) : ends_times(block, row));
+}
+
+/* How many of the header's first columns hold no readings: the time, and the instrument's own. */
+static size_t count_own_columns(const wm_csv_block *block)
+{
+    wm_csv_scanner s = block->header.start;
+    size_t count = 0;
+    for (wm_text_cell cell; !block->is_transposed && wm_csv_next_cell(&s, &cell); count++)
+        if (count != block->column && count >= block->header.leading_empty && !wm_header_is_bookkeeping(cell.text))
+            break;
+    return count;
+}
+
+static void add_row(wm_csv_block *block, const wm_csv_row *row)
+{
+    block->rows++;
+    block->margin = WM_MIN(block->margin, row->leading_empty);
+    block->filled = WM_MAX(block->filled, row->filled);
+    if (!block->has_numbers && row->numbers > 0)
+        block->has_numbers = row->numbers > 1 || wm_csv_cell_at(row, block->column).kind != WM_CELL_NUMBER;
+}
+
+/* Takes the block's rows, and leaves `s` just before the footer. A run that was stopped early may be padded with rows
+ * that end after the time or the temperature. */
+static void take_rows(const wm_table_reader *reader, wm_csv_block *block, wm_csv_scanner *s)
+{
+    const size_t own_columns = count_own_columns(block);
+    take_row(s, &block->first_row);
     block->margin = block->header.leading_empty;
+    block->data = block->first_row.start;
+    add_row(block, &block->first_row);
     wm_csv_scanner ahead = *s;
     for (wm_csv_row row; take_row(&ahead, &row); *s = ahead) {
-        if (block->rows == 0) {
-            *first = row;
-            block->data = row.start;
-        } else if (is_footer(reader, block, first, &row)) {
+        if (is_footer(reader, block, &row)) {
             block->footer = row;
-            end = block->unread_line ? end : row.start.at;
-            break;
+            block->data.end = block->unread_line ? block->data.end : row.start.at;
+            return;
         }
-        if (block->rows > 0 && stops_after_time(block, has_temperature, &row)) {
-            end = block->unread_line ? end : row.start.at;
-            block->unread_line = block->unread_line ? block->unread_line : row.start.line;
-            continue;
+        if (row.cells >= block->header.filled || row.filled > own_columns) {
+            block->unread_line = 0;
+            block->data.end = s->end;
+            add_row(block, &row);
+        } else if (!block->unread_line) {
+            block->unread_line = row.start.line;
+            block->data.end = row.start.at;
         }
-        end = s->end;
-        block->unread_line = 0;
-        block->rows++;
-        block->margin = WM_MIN(block->margin, row.leading_empty);
-        block->filled = WM_MAX(block->filled, row.filled);
-        block->has_numbers |=
-            row.numbers > 1 || (row.numbers == 1 && wm_csv_cell_at(&row, block->column).kind != WM_CELL_NUMBER);
     }
-    block->data.end = end;
+}
+
+static bool is_like_data(const wm_csv_block *block, const wm_csv_row *row)
+{
+    const wm_csv_row *first = &block->first_row;
+    if (row->first.kind == WM_CELL_PLACEHOLDER || is_setting(row) || row->cells < block->header.filled ||
+        row->leading_empty != first->leading_empty ||
+        (row->first.kind == WM_CELL_WORD) != (first->first.kind == WM_CELL_WORD))
+        return false;
+    return block->is_transposed ? !block->footer.start.empty_line : has_time_at(row, block->column);
 }
 
 /* A note between rows of data must not end the block, and so lose the rest. `s` is just before the footer. */
-static wm_status check_footer(const wm_table_reader *reader, const wm_csv_block *block, const wm_csv_row *first,
-                              wm_csv_scanner s, wm_error *err)
+static wm_status check_footer(const wm_table_reader *reader, const wm_csv_block *block, wm_csv_scanner s, wm_error *err)
 {
     const wm_csv_row *footer = &block->footer;
     for (wm_csv_row row; take_row(&s, &row) && !names_time(reader, &row);) {
@@ -158,11 +194,7 @@ static wm_status check_footer(const wm_table_reader *reader, const wm_csv_block 
             return WM_OK; /* the header of another table */
         if (row.numbers == 0 || row.start.line == footer->start.line)
             continue;
-        const bool is_like_data = row.first.kind != WM_CELL_PLACEHOLDER && row.leading_empty == first->leading_empty &&
-                                  (row.first.kind == WM_CELL_WORD) == (first->first.kind == WM_CELL_WORD) &&
-                                  !is_setting(&row) && row.cells >= block->header.filled &&
-                                  (block->is_transposed ? !footer->start.empty_line : has_time_at(&row, block->column));
-        if (!is_like_data)
+        if (!is_like_data(block, &row))
             return WM_OK;
         return wm_table_refuse(
             reader, err,
@@ -194,34 +226,45 @@ static int rank_of(const wm_csv_block *block)
 
 typedef struct {
     wm_csv_block best;
-    wm_csv_row first_row; /* of its data */
     wm_csv_scanner after; /* just before its footer */
     size_t rival_line;    /* of the header of another that is as good, or 0 */
 } search;
 
+/* Takes the block that begins with its `header`, if that is one. `s` is past the header, and then past the block. */
+static bool take_block(const wm_table_reader *reader, wm_csv_block *block, wm_csv_scanner *s)
+{
+    if (wm_csv_row_width(&block->header) < 2 || is_setting(&block->header))
+        return false;
+    block->fit = find_time_header(reader, &block->header, &block->column);
+    if (block->fit == WM_NOT_TIME)
+        return false;
+    s->pattern = pattern_of(block);
+    if (!has_times_below(reader, block, s)) {
+        block->is_transposed = is_transposed(block, *s);
+        if (!block->is_transposed)
+            return false;
+    }
+    take_rows(reader, block, s);
+    return true;
+}
+
 static void search_with(const wm_table_reader *reader, wm_csv_scanner s, search *found)
 {
+    enum { MOST_SEARCHED_AGAIN = 8 };
+    size_t searched_again = 0;
     wm_csv_row top = {0}, above = {0};
     for (wm_csv_row row; take_row(&s, &row); above = row, top = top.cells ? top : row) {
         wm_csv_block block = {row, .first_title = top, .last_title = above};
-        if (wm_csv_row_width(&row) < 2)
+        wm_csv_scanner after = s;
+        if (!take_block(reader, &block, &after))
             continue;
-        block.fit = find_time_header(reader, &row, &block.column);
-        if (block.fit == WM_NOT_TIME)
-            continue;
-        wm_csv_scanner below = s;
-        below.pattern = pattern_of(&block);
-        if (!has_times_below(reader, &block, &below) && !(block.is_transposed = has_times_beside(&block, below)))
-            continue;
-        wm_csv_row first = {0};
-        take_rows(reader, &block, &below, &first);
-        if (rank_of(&block) > rank_of(&found->best) || (!is_substantial(&found->best) && block.rows > 0))
-            *found = (search){block, first, below};
+        if (rank_of(&block) > rank_of(&found->best) || !is_substantial(&found->best))
+            *found = (search){block, after};
         else if (rank_of(&block) == rank_of(&found->best) && !found->rival_line)
             found->rival_line = row.start.line;
-        if (is_substantial(&block) ||
-            below.lines_done > s.lines_done + 3) { /* so that no long run of rows is searched again */
-            s = below;
+        /* The true header may be among the rows below a false one. */
+        if (is_substantial(&block) || searched_again++ >= MOST_SEARCHED_AGAIN) {
+            s = after;
             s.pattern = (wm_csv_pattern){0};
         }
     }
@@ -245,5 +288,5 @@ wm_status wm_csv_find_block(const wm_table_reader *reader, wm_span text, wm_csv_
             "is ambiguous: it has a block of readings at row %zu and another at row %zu, such as two "
             "wavelengths; keep only the one to use in the file",
             block->header.start.line, found.rival_line);
-    return block->footer.cells ? check_footer(reader, block, &found.first_row, found.after, err) : WM_OK;
+    return block->footer.cells ? check_footer(reader, block, found.after, err) : WM_OK;
 }

@@ -13,7 +13,8 @@ typedef struct {
 
     wm_csv_row first_title, last_title; /* the file's first row, and the one above the header; no cells if none */
     size_t units_line;                  /* of a row of text below the header, or 0 */
-    wm_csv_scanner data;                /* at the first row of data; it ends where the block does */
+    wm_csv_row first_row;               /* of the data */
+    wm_csv_scanner data;                /* at that row; it ends where the block does */
     size_t rows;
     size_t margin, filled; /* the empty cells that begin every row, and the most cells up to the last filled one */
     bool has_numbers;      /* other than times */

@@ -12,6 +12,7 @@ import numpy as np
 from . import _frames
 from ._body import Body, Piece
 from ._data import Data, Original
+from ._durations import table_in_seconds
 from ._errors import InvalidInput, invalid
 from ._href import href_of
 from ._pieces import columns_pieces, frame_pieces, is_file, text_pieces, value_pieces
@@ -97,6 +98,8 @@ def _content(
         return frame_pieces(name, value, setting, header), None
     if other_columns and isinstance(value, np.ndarray) and value.dtype.names:
         value = {header: value[header] for header in value.dtype.names}
+    if setting.time_column:
+        value = table_in_seconds(value)
     if other_columns and isinstance(value, Mapping):
         return columns_pieces(name, value), None
     return value_pieces(name, value, bool(columns)), None

@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._durations import column_in_seconds
+
 _NUMBER_KINDS = "biufc"
 
 
@@ -26,6 +28,11 @@ class Setting:
     decimal_comma: bool
     others: Sequence[Any]  # the request's other frames and files, whose labels the server compares with this one's
     other_columns: bool = False  # the field takes columns of any name
+
+    @property
+    def time_column(self) -> str | None:
+        """The name of the declared column that takes clock times, if the field is a table of measurements."""
+        return next((str(column["name"]) for column in self.declared if column.get("clock")), None)
 
     def summary(self) -> tuple[object, ...]:
         """A frame is written alike in two settings that have the same summary."""
@@ -130,10 +137,17 @@ def named_columns(frame: Any, setting: Setting) -> list[tuple[str, Any]]:
     levels = [
         (frame.index.names[level], frame.index.get_level_values(level)) for level in _named_levels(frame, setting)
     ]
-    return [
+    columns = [
         (_label(name), column)
         for name, column in [*levels, *(frame.items() if frame.ndim == 2 else [(frame.name, frame)])]
     ]
+    time = setting.time_column
+    if time is None:
+        return columns
+    # An index of durations needs no name to be known for the times.
+    if frame.index.name is None and frame.index.dtype.kind == "m" and all(_words(name) != _words(time) for name, _ in columns):
+        columns.insert(0, (time, frame.index))
+    return [(name, column_in_seconds(column)) for name, column in columns]
 
 
 def has_long_integers(frame: Any) -> bool:

@@ -114,7 +114,7 @@ def _user_named_frame_pieces(name: str, frame: Any, setting: _frames.Setting) ->
     for header, column in _frames.named_columns(frame, setting):
         if header in columns:
             raise invalid(name, f'has two columns named "{header}"; remove or rename one')
-        columns[header] = column if column.dtype.kind in "iufbO" else column.astype(str)
+        columns[header] = column if isinstance(column, list) or column.dtype.kind in "iufbO" else column.astype(str)
     if not columns:
         raise invalid(name, "is empty")
     return columns_pieces(name, columns)

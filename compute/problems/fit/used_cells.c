@@ -1,4 +1,4 @@
-#include "compute/problems/fit/measured.h"
+#include "compute/problems/fit/used_cells.h"
 
 #include "compute/core/common.h"
 #include "compute/problems/fit/used_columns.h"
@@ -9,6 +9,14 @@
 static bool holds_values(const wm_column *column)
 {
     return !wm_column_is_text(column) && strcmp(column->name, "time") != 0;
+}
+
+static bool is_reported(const wm_understood *report, const char *name)
+{
+    for (size_t i = 0; i < report->column_count; i++)
+        if (strcmp(report->columns[i].ours, name) == 0)
+            return true;
+    return false;
 }
 
 /* Leaves only the used columns in the table and in its report. Sets `*filled_rows` to the rows up to the last that has
@@ -35,6 +43,9 @@ static wm_status keep_columns(wm_reading *data, const bool *is_used, size_t *fil
     for (size_t i = 0; i < before.column_count; i++)
         if (wm_table_column(table, before.columns[i].ours))
             WM_TRY(wm_reading_report_column(data, before.columns[i].ours, before.columns[i].theirs, arena, err));
+    for (size_t i = 0; i < width && data->understood->column_count < WM_MAX_COLUMNS; i++)
+        if (!is_reported(&before, kept[i].name))
+            WM_TRY(wm_reading_report_column(data, kept[i].name, kept[i].name, arena, err));
     return WM_OK;
 }
 
@@ -117,8 +128,8 @@ static wm_status report_missing(wm_reading *data, wm_arena *arena, wm_error *err
     return wm_reading_set_aside(data, arena, err, "%zu cell%s with no value, left out", count, count > 1 ? "s" : "");
 }
 
-wm_status wm_fit_keep_measured(wm_reading *data, const char *observe, wm_reading *curves, wm_arena *arena,
-                               wm_error *err)
+wm_status wm_fit_keep_used_cells(wm_reading *data, const char *observe, wm_reading *curves, wm_arena *arena,
+                                 wm_error *err)
 {
     const wm_table *table = &data->value.table;
     const bool has_clock_times = data->findings[wm_table_column(table, "time") - table->columns].has_clock_times;
