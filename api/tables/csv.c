@@ -58,9 +58,12 @@ static wm_status require_header(const wm_table_reader *reader, wm_span text, wm_
         WM_TRY(wm_csv_check_split_numbers(reader, layout, err));
     if (reader->header == WM_HEADER_ABSENT)
         return wm_table_refuse(reader, err, "needs a header row that names its columns; leave out header=false");
+    const char *hint = wm_fields_with(reader->field->columns, WM_TIME_AXIS)
+                           ? ", or if the times run along a row, put the word time before them"
+                           : "";
     return wm_table_refuse(reader, err,
-                           "has no header row: row %zu, \"%.*s\", is data; put the columns' names above it",
-                           first->start.line, WM_QUOTE(wm_csv_row_text(first)));
+                           "has no header row: row %zu, \"%.*s\", is data; put the columns' names above it%s",
+                           first->start.line, WM_QUOTE(wm_csv_row_text(first)), hint);
 }
 
 static wm_status read_table_field(const wm_table_reader *reader, wm_span text, wm_csv_layout *layout, wm_error *err)

@@ -42,8 +42,8 @@ enum {
      * column is matched loosely, and may hold clock times. The reader refuses no other column: it leaves `findings` in
      * the reading, from which the problem's `adopt` must choose the columns to keep. */
     WM_TIME_AXIS = 1 << 19,
-    /* Text that the problem looks up, such as a well's name. It stays text even if it is a number, may not be blank,
-     * and never marks its row as a total. */
+    /* Text that the problem looks up, such as a well's name. It stays text even if it is a number, and may not be
+     * blank. Where it is required, a last row named `total` is data like any other. */
     WM_IDENTIFIER = 1 << 20,
     /* An optional column that changes the answer. Its table may have no unused column but notes, since one could be
      * this column misspelt. */

@@ -39,6 +39,8 @@ wm_status wm_reading_set_aside(wm_reading *reading, wm_arena *arena, wm_error *e
     va_start(args, format);
     vsnprintf(note, sizeof note, format, args);
     va_end(args);
+    for (char *tab = note; (tab = strchr(tab, '\t'));) /* between the cells of a quoted row */
+        *tab = ' ';
     wm_text_clean(note);
     const char *kept = wm_arena_text(arena, wm_span_of(note), err);
     if (!kept)

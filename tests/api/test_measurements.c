@@ -251,7 +251,10 @@ Test(measurements, a_block_is_found_among_settings_and_results)
          "5\t\r\n"
          "0:00:00\t0.0\t\t\t\r\n0:00:00\r\n\r\nResults\r\n\t1\t2\t3\r\nA\t1.2\t3.4\t\tMax V "
          "[600]\r\n\t0:10:00\t0:12:00\t?????\tLagtime [600]\r\n",
-         WELLS, "row 24, \"Results\", and all that follows", .is_plate = true},
+         WELLS,
+         "titles that begin \"Software Version 3.10\" | row 17, the header | rows with only a time, from row 22 | row "
+         "24, \"Results\"",
+         .is_plate = true},
         {"Date,3/4/2025,,,\nTime,09:05:11,,,\n,,,,\n\"440,480\",,,,\n,,,,\n,Time,\"T° "
          "440,480\",A1,A2\n,0:00:00,37,0.101,0.099\n,0:10:00,37,0.25,0.3\n"
          ",0:20:00,37,OVRFLW,1.5\n,0:00:00,,,\n,,,,\nResults,,,,\n,Well,Max V,Lag "
@@ -321,6 +324,7 @@ Test(measurements, wells_may_be_rows)
             "Col,Content,Raw,Raw,Raw\n,,Time,0:00:00,0:10:00,0:20:00\nA,1,X1,0.101,0.25,NA\nA,2,X2,0.099,0.3,1.5\n",
             WELLS, .is_plate = true},
            {"time,0,1,2\nA1,1,2..1,3\n", "!row 2, column 3 (A1) is \"2..1\""},
+           {"well,0,60\nA1,1,2\nA2,3,4\n", "!put the word time before them"},
            {"time,0,1,x\nA1,1,2,3\n", "!row 1, column 4 (time)"},
            {"time,0,1,2\nA1,1,2,3\nA2,1,2\n", "!row 3 has 3 cells"},
            {"time,0,1,2\nA1,1,2,3,4\n", "!beyond the last time"},

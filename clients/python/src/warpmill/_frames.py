@@ -145,7 +145,11 @@ def named_columns(frame: Any, setting: Setting) -> list[tuple[str, Any]]:
     if time is None:
         return columns
     # An index of durations needs no name to be known for the times.
-    if frame.index.name is None and frame.index.dtype.kind == "m" and all(_words(name) != _words(time) for name, _ in columns):
+    if (
+        frame.index.name is None
+        and frame.index.dtype.kind == "m"
+        and all(_words(name) != _words(time) for name, _ in columns)
+    ):
         columns.insert(0, (time, frame.index))
     return [(name, column_in_seconds(column)) for name, column in columns]
 
