@@ -2032,6 +2032,8 @@ components:
         columns: {type: array, items: {type: string}}
         href: {type: string}
         main: {type: boolean, description: True if a request for a single file gets this table}
+        picture: {type: boolean, description: True if it also comes as a PNG}
+        summary: {type: boolean, description: True for a short table that holds the answer}
     ArrayLink:
       type: object
       required: [shape, dtype, href]
@@ -2702,12 +2704,13 @@ components:
             -
               name: "time"
               type: "number"
-              description: "in the model's unit; 1:30:00 is seconds"
+              description: "when it was measured: a number in the model's unit, or a clock time such as 1:30:00, which is seconds"
               required: true
+              clock: true
             -
               name: "curve"
               type: "string"
-              description: "in the long form, the name of the row's curve"
+              description: "in the long form, the curve that the row belongs to"
               required: false
           x-other-columns: true
           x-href: true
@@ -2715,7 +2718,13 @@ components:
         curves:
           description: "for a plate: a row for each curve to use, and a column for each constant that differs between them; left out, all"
           anyOf: [{"type": "array", "items": {"type": "object"}}, {"type": "object"}, {"$ref": "#/components/schemas/Href"}]
-          x-columns: [{"name": "curve", "type": "string", "description": "the header of a column of data", "required": true}]
+          x-columns:
+            -
+              name: "curve"
+              type: "string"
+              description: "the name of a column of the plate"
+              required: true
+              spellings: ["well", "well id", "well_id", "column"]
           x-other-columns: true
           x-href: true
         unknowns:
@@ -2727,14 +2736,30 @@ components:
               type: "string"
               description: "a constant, or a state for its starting value"
               required: true
-            - {"name": "low", "type": "number", "description": "the least that it may be", "required": true}
-            - {"name": "high", "type": "number", "description": "the most", "required": true}
+              spellings: ["parameter", "constant", "unknown"]
+            -
+              name: "low"
+              type: "number"
+              description: "its least value"
+              required: true
+              spellings: ["lower", "min"]
+            -
+              name: "high"
+              type: "number"
+              description: "its greatest value"
+              required: true
+              spellings: ["upper", "max"]
             -
               name: "start"
               type: "number"
-              description: "its value in the first start; left out, the model's own"
+              description: "its value at the first start; if blank, the model's"
               required: false
-            - {"name": "each", "type": "number", "description": "true if every curve has its own", "required": false}
+              spellings: ["guess", "initial"]
+            -
+              name: "each"
+              type: "boolean"
+              description: "true if every curve has its own; blank is false"
+              required: false
           x-href: true
         starts:
           description: "how many first guesses to go down from; all but one are spread over the bounds"
@@ -2822,6 +2847,7 @@ components:
             observed: {"description": "the reading", "type": "array", "items": {"type": ["number", "null"]}}
             fitted: {"description": "the model's value", "type": "array", "items": {"type": ["number", "null"]}}
           x-main: true
+          x-picture: true
         smooth:
           description: "the fitted curves at closer times, for drawing"
           type: "object"

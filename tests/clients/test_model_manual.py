@@ -1,4 +1,4 @@
-"""The examples of docs/ode.md and docs/models.md, as they are written there."""
+"""The examples of docs/ode.md, docs/models.md and docs/fit.md, as they are written there."""
 
 import re
 import subprocess
@@ -57,3 +57,22 @@ def test_dosing_matches_the_sum_of_single_doses():
     ke, since = clearance / volume, np.subtract.outer(np.arange(0, 72, 8), [30, 90])[:, None].clip(max=0)
     expected = (250 / volume * ka / (ka - ke) * (np.exp(ke * since) - np.exp(ka * since))).sum(0)
     np.testing.assert_allclose(result["values"][..., 0], expected, rtol=1e-4)
+
+
+def test_the_plate_example_prints_what_the_manual_shows():
+    Path("examples").symlink_to(ROOT / "examples")
+    script, (program,) = "".join(blocks("fit.md", "sh")), blocks("fit.md", "python")
+    printed = subprocess.check_output(["bash", "-ec", script], stderr=subprocess.STDOUT, text=True, timeout=100)
+    printed += subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert all(Path(name).read_bytes().startswith(b"\x89PNG") for name in ("primary.png", "secondary.png"))
+    for line in "".join(blocks("fit.md", "text")).splitlines():
+        assert " ".join(line.split()) in " ".join(printed.split())
+
+    files = [path.read_text() for path in (ROOT / "examples/plate").iterdir()]
+    for shown in blocks("fit.md", "csv") + blocks("fit.md", "model"):
+        assert any(shown in text for text in files), shown
+
+    # The readings were simulated with SciPy from these constants.
+    for name, truth in (("k_n", 3e-4), ("k_2", 1e4)):
+        low, high = re.findall(rf"{name} +- +\S+ +\S+ +(\d\S*) +(\S+)", printed)[-1]
+        assert float(low) < truth < float(high)

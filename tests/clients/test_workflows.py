@@ -84,10 +84,3 @@ def test_the_python_example(server):
     # The potential between two points of an endless lattice is (ln r + gamma + 1.5 ln 2) / pi.
     assert float(lines[0].split()[3]) == pytest.approx((math.log(4) + 0.5772 + 1.5 * math.log(2)) / math.pi, rel=0.01)
     assert Path("wires.png").read_bytes().startswith(PNG)
-
-
-def test_the_fit_recovers_its_constants(server):
-    k_n, k_2, _ = subprocess.check_output([sys.executable, EXAMPLES / "fit_rates.py"], text=True).splitlines()
-    assert float(k_n.split()[2]) == pytest.approx(3e-4, rel=0.1)
-    assert float(k_2.split()[2]) == pytest.approx(1e4, rel=0.05)
-    assert len(server.jobs()) < 25

@@ -310,7 +310,7 @@ Test(fit, bad_tables_are_refused_by_name)
     REFUSES("data", "has no points", DATA(3, time, NUMBERS("dose", y)), DECAY_UNKNOWNS);
     REFUSES("observe", "\"glow\" names nothing", plate, DECAY_UNKNOWNS, OBSERVE("glow"));
     REFUSES("observe", "is required with curves", plate, DECAY_UNKNOWNS, CURVES(1, NUMBERS("dose", y)));
-    REFUSES("curves", "A1 twice", plate, DECAY_UNKNOWNS, OBSERVE("y"), CURVES(2, NUMBERS("dose", y)));
+    REFUSES("curves", "\"A1\" a second time", plate, DECAY_UNKNOWNS, OBSERVE("y"), CURVES(2, NUMBERS("dose", y)));
     REFUSES("curves", "A1", data, DECAY_UNKNOWNS, OBSERVE("y"), CURVES(1, NUMBERS("dose", y)));
     REFUSES("curves", "\"salt\" names no constant", plate, DECAY_UNKNOWNS, OBSERVE("y"), CURVES(1, NUMBERS("salt", y)));
     assert_fails(cpu(), "fit", FIELDS(MODEL("y' = -k*y; y = uniform(1, 2)"), data, UNKNOWNS({"k", 0, 1})),

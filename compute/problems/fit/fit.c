@@ -97,12 +97,8 @@ static wm_status estimate(const input *in, wm_cost *cost, wm_arena *scratch, wm_
 
 static wm_status check(void *values, wm_cost *cost, wm_error *err)
 {
-    const input *in = values;
-    if (in->curves.kind == WM_TABLE && in->observe.kind != WM_TEXT)
-        return wm_fail(err, WM_INVALID_INPUT, "observe",
-                       "is required with curves, to say what in the model they measure");
     wm_arena scratch = {0};
-    const wm_status status = estimate(in, cost, &scratch, err);
+    const wm_status status = estimate(values, cost, &scratch, err);
     wm_arena_free(&scratch);
     return status;
 }

@@ -1,6 +1,5 @@
 #include "compute/problems/fit/measurements.h"
 
-#include "compute/core/listing.h"
 #include "compute/core/number.h"
 
 #include <stdlib.h>
@@ -108,43 +107,25 @@ static wm_status add_curve(gatherer *g, const char *name, uint32_t first, uint32
     return WM_OK;
 }
 
-static wm_status refuse_curve(const gatherer *g, const char *name, wm_error *err)
-{
-    wm_listing columns = {0};
-    for (size_t i = 0; i < g->table->width; i++)
-        if (strcmp(g->table->columns[i].name, "time") != 0)
-            wm_listing_add(&columns, "%.40s", g->table->columns[i].name);
-    return wm_fail(err, WM_INVALID_INPUT, "curves", "data has no column of readings called \"%.60s\"%s%s", name,
-                   columns.count ? "; it has " : "", columns.text);
-}
-
+/* The table has only the columns that are to be used, and `curves` spells their names as it does. */
 static wm_status gather_plate(gatherer *g, wm_error *err)
 {
     const wm_table *listed = g->in->curves.kind == WM_TABLE ? &g->in->curves.table : NULL;
     const size_t count = listed ? listed->rows : g->table->width, width = g->product->conditions.count;
-    bool *is_used = wm_arena_zeros(g->arena, g->table->width, sizeof *is_used, err);
     double *conditions;
-    if (!is_used)
-        return WM_UNAVAILABLE;
     WM_TRY_ALLOC(g->arena, g->data->curves, count, err);
     WM_TRY_ALLOC(g->arena, conditions, count * width, err);
     for (size_t i = 0; i < count; i++) {
-        const char *name = listed ? wm_table_column(listed, "curve")->texts.items[i] : g->table->columns[i].name;
-        const wm_column *column = listed ? wm_table_column(g->table, name) : &g->table->columns[i];
-        const bool is_time = strcmp(name, "time") == 0;
-        if (listed && (!column || is_time || wm_column_is_text(column)))
-            return refuse_curve(g, name, err);
+        const wm_column *column = listed ? wm_table_column(g->table, wm_table_column(listed, "curve")->texts.items[i])
+                                         : &g->table->columns[i];
         if (wm_column_is_text(column))
             return wm_fail(err, WM_INVALID_INPUT, "observe",
                            "makes each column of data a curve, but data has a column that names curves; for that form, "
                            "leave observe out, and call the column of readings %.60s",
                            g->in->observe.text);
-        if (is_used[column - g->table->columns])
-            return wm_fail(err, WM_INVALID_INPUT, "curves", "lists %.60s twice", name);
-        is_used[column - g->table->columns] = true;
         g->observed[0] = column->numbers.data;
-        if (!is_time)
-            WM_TRY(add_curve(g, name, 0, (uint32_t)g->table->rows, i, conditions + i * width, err));
+        if (strcmp(column->name, "time") != 0)
+            WM_TRY(add_curve(g, column->name, 0, (uint32_t)g->table->rows, i, conditions + i * width, err));
     }
     return WM_OK;
 }
