@@ -109,6 +109,15 @@ Test(fit_errors, a_rate_too_fast_to_see_and_an_enzyme_far_from_saturation)
     assert_warns(result, "not_identifiable", "apart: vmax, km.");
 }
 
+/* Far beyond its bounds `trace` could stand in for `a`, but within them it does nothing. */
+Test(fit_errors, a_constant_with_no_effect_within_its_bounds_does_not_spoil_the_others)
+{
+    const wm_record *result = fit_decay("y := (a + trace)*exp(-k*time)",
+                                        (struct wm_entry)UNKNOWNS({"a", 1, 50}, {"k", 0.01, 9}, {"trace", 0, 1e-5}));
+    cr_assert_str_eq(open_ones(result), "..?");
+    assert_warns(result, "not_identifiable", "do not fix trace.");
+}
+
 Test(fit_errors, unseeded_aggregation_fixes_only_the_rates_times_k_plus)
 {
     enum { TIMES = 30 };

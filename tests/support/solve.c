@@ -82,15 +82,30 @@ static void note_digests(const wm_problem *problem, const wm_record *input, cons
     cr_assert_eq(fclose(file), 0);
 }
 
+/* A table of measurements comes with what its reader found, which for these is that nothing is amiss. */
+static wm_reading reading_of(const wm_field *field, wm_value value)
+{
+    wm_reading reading = {field->name, value};
+    if (value.kind != WM_TABLE || !wm_fields_with(field->columns, WM_TIME_AXIS))
+        return reading;
+    wm_column_finding *findings = wm_arena_zeros(&arena, value.table.width, sizeof *findings, &(wm_error){0});
+    for (size_t i = 0; i < value.table.width; i++)
+        findings[i].filled_rows = value.table.rows;
+    reading.findings = findings;
+    cr_assert_eq(wm_reading_begin_report(&reading, &arena, &(wm_error){0}), WM_OK);
+    return reading;
+}
+
 static wm_status accept_fields(const wm_problem *problem, const struct wm_entry *fields, wm_record *input,
                                wm_cost *cost, wm_error *err)
 {
     cr_assert_not_null(problem);
     wm_readings readings = {0};
     for (; fields->name; fields++) {
-        cr_assert_not_null(wm_fields_find(problem->inputs, fields->name), "no field %s", fields->name);
+        const wm_field *field = wm_fields_find(problem->inputs, fields->name);
+        cr_assert_not_null(field, "no field %s", fields->name);
         if (fields->value.kind != WM_ABSENT)
-            WM_TRY(wm_readings_add(&readings, (wm_reading){fields->name, fields->value}, &arena, err));
+            WM_TRY(wm_readings_add(&readings, reading_of(field, fields->value), &arena, err));
     }
     return wm_problem_accept(problem, &readings, input, cost, (wm_interrupt){0}, &arena, err);
 }

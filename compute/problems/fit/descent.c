@@ -31,12 +31,18 @@ size_t wm_descent_scratch(const wm_fit_unknowns *unknowns, size_t curves)
     return 4 * wm_fit_vector_size(unknowns, curves) + wm_fit_linear_scratch(unknowns, curves);
 }
 
-void wm_descent_begin(const wm_descent *descent, const wm_fit_unknowns *unknowns)
+void wm_descent_begin(const wm_descent *descent, const wm_fit_unknowns *unknowns, double known_rss)
 {
     wm_descent_state *s = descent->state;
-    *s = (wm_descent_state){
-        INFINITY,   .lambda = FIRST_LAMBDA, 2, INFINITY, INFINITY, WM_DESCENT_BEGINNING, .first_held = s->first_held,
-        s->end_held};
+    *s = (wm_descent_state){.rss = INFINITY,
+                            .lambda = FIRST_LAMBDA,
+                            .growth = 2,
+                            .known_rss = known_rss,
+                            .reviewed_rss = INFINITY,
+                            .least_promise = INFINITY,
+                            .status = WM_DESCENT_BEGINNING,
+                            .first_held = s->first_held,
+                            .end_held = s->end_held};
     memcpy(descent->next, descent->values, wm_fit_vector_size(unknowns, descent->curves) * sizeof(double));
 }
 
@@ -151,8 +157,10 @@ void wm_descent_advance(const wm_descent *descent, const wm_descent_rules *rules
     const bool is_first = s->status == WM_DESCENT_BEGINNING;
     s->status = is_first && isnan(rss) ? WM_DESCENT_FAILED : WM_DESCENT_GOING;
     s->trials++;
-    if (s->status == WM_DESCENT_FAILED)
+    if (s->status == WM_DESCENT_FAILED) {
+        s->rss = s->known_rss;
         return;
+    }
 
     /* Near the end, the gain is lost in the error of the sum of squares, but the slope still shows the way. Such steps
      * are taken on trust for as long as they shrink. */

@@ -19,7 +19,7 @@ typedef struct {
     double rss;       /* infinite until its first values have been tried */
     double predicted; /* the fall in that, at the values to try next */
     double lambda, growth;
-    double reviewed_rss;
+    double known_rss, reviewed_rss;
     double least_promise; /* of an undamped step, since the sum of squares last could judge one */
     int32_t status, trials;
     int32_t first_held, end_held; /* it leaves the unknowns from the one to the other where they are */
@@ -43,8 +43,9 @@ typedef struct {
 
 size_t wm_descent_scratch(const wm_fit_unknowns *unknowns, size_t curves); /* in doubles */
 
-/* From its `values`. Its `norms` may be zeros. */
-void wm_descent_begin(const wm_descent *descent, const wm_fit_unknowns *unknowns);
+/* From its `values`. Its `norms` may be zeros. `known_rss` is what an earlier descent found there, or an infinity; it
+ * stands if the model now fails. */
+void wm_descent_begin(const wm_descent *descent, const wm_fit_unknowns *unknowns, double known_rss);
 
 static inline bool wm_descent_is_going(const wm_descent_state *state)
 {

@@ -7,9 +7,17 @@
 /* The time for each point: a part of its own, and one for each entry of the triangle. */
 static const double POINT_S = 3e-9, ENTRY_S = 0.4e-9;
 
+enum { UNCHECKED_POINTS = 4096 }; /* between looks at whether to stop */
+
+typedef struct {
+    const wm_run *run;
+    const wm_fit_reduction *reduction;
+} task;
+
 __attribute__((flatten)) static void reduce_trial(void *context, size_t index, int thread)
 {
-    const wm_fit_reduction *r = context;
+    const task *t = context;
+    const wm_fit_reduction *r = t->reduction;
     const wm_fit_trial trial = r->trials[index];
     const int width = r->unknowns + 1;
     double block[(WM_FIT_MOST_UNKNOWNS + 1) * WM_FIT_BLOCK_ROWS];
@@ -17,6 +25,8 @@ __attribute__((flatten)) static void reduce_trial(void *context, size_t index, i
     memset(triangle, 0, wm_triangle_size(width) * sizeof *triangle);
     const unsigned mode = wm_subnormals_flush();
     for (uint32_t first = 0; first < trial.points; first += WM_FIT_BLOCK_ROWS) {
+        if (first % UNCHECKED_POINTS == UNCHECKED_POINTS - WM_FIT_BLOCK_ROWS && wm_run_stopping(t->run))
+            break;
         const uint32_t rows = WM_MIN(trial.points - first, WM_FIT_BLOCK_ROWS);
         for (uint32_t row = 0; row < rows; row++)
             wm_fit_write_row(r, (uint32_t)index, trial, first + row, block + row, WM_FIT_BLOCK_ROWS);
@@ -32,7 +42,7 @@ static wm_status reduce(wm_run *run, const wm_fit_reduction *reduction, double p
 {
     const double work_s = points * (POINT_S + ENTRY_S * (double)wm_triangle_size(reduction->unknowns + 1));
     return wm_run_loop(run, run->max_threads,
-                       (wm_loop){reduce_trial, (void *)reduction, reduction->trial_count, work_s}, err);
+                       (wm_loop){reduce_trial, &(task){run, reduction}, reduction->trial_count, work_s}, err);
 }
 
 const wm_fit_ops WM_SIMD_NAME(wm_fit_cpu) = {reduce};

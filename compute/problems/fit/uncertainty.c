@@ -12,6 +12,10 @@ static const double ERROR_MARGIN = 30, LEAST_DAMPING = 1e-11, MOST_VARIANCE_RATI
  * so closely correlated, if both errors are larger than the estimates and one is so many times as large. */
 static const double MOST_ERROR = 2, PARTNER_CORRELATION = 0.999;
 
+/* One whose whole range moves the model by less than this share of a point's noise is held still. The others' errors
+ * would otherwise allow for its going far beyond its bounds. */
+static const double INERT_SHARE = 0.03, HOLDING_DAMPING = 1e6;
+
 static const double AGREEMENT = 1e-3;
 
 static const wm_fit_unknown *unknown_at(const wm_fit_problem *p, size_t place)
@@ -54,7 +58,8 @@ static void find_damping(const wm_fit_uncertainty *u, const wm_fit_linear *linea
         const wm_fit_unknown *unknown = unknown_at(p, i);
         const double range = (unknown->high - unknown->low) / wm_fit_unit(unknown, u->best->values[i]);
         const double noise = p->plan->has_sensitivities ? error / range : error / accuracy.nudge;
-        damping[i] = share * damping[i] + noise + 1e-100;
+        const bool is_inert = damping[i] * range < INERT_SHARE * sqrt(u->variance);
+        damping[i] = (is_inert ? HOLDING_DAMPING : share) * damping[i] + noise + 1e-100;
     }
 }
 
