@@ -16,7 +16,10 @@ typedef enum {
 
 /* Tolerances of the integration, and the descents' goals. Differences need closer values than sensitivities do. */
 static const double SEARCH_TOLERANCE = 1e-6, DIFFERENCES_TOLERANCE = 1e-7, CLOSE_TOLERANCE = 1e-10;
-static const double SEARCH_GOAL = 1e-5, POLISH_GOAL = 1e-15;
+static const double SEARCH_GOAL = 1e-5, POLISH_GOAL = 1e-15, INTEGRATED_POLISH_GOAL = 1e-12;
+
+/* Noisy data are polished at this share of their noise, as a share of their size, and at most at the second. */
+static const double TOLERANCE_PER_NOISE = 1e-6, NOISY_TOLERANCE = 1e-8;
 
 /* Starts are ranked closely if the model's error is over this share of the residuals. */
 static const double RANKING_ERROR = 1e-3;
@@ -143,9 +146,10 @@ static wm_status descend(wm_run *run, searcher *s, const wm_state *state, wm_err
 {
     const wm_fit_problem *p = s->problem;
     const double step_limit = s->at.step_limit * (s->at.tolerance < DIFFERENCES_TOLERANCE ? CLOSE_STEPS : 1);
+    const double polish_goal = p->plan->layout.states > 0 ? INTEGRATED_POLISH_GOAL : POLISH_GOAL;
     const double fractions[] = {0, !has_shared(p) ? 0 : p->unknowns.each > 0 ? 0.6 : 0.9, 0.9, 0.95, 0.99};
     s->rounds->rules = (wm_descent_rules){p, wm_fit_accuracy_of(p->plan, s->at.tolerance, step_limit),
-                                          s->at.stage <= APART ? SEARCH_GOAL : POLISH_GOAL};
+                                          s->at.stage <= APART ? SEARCH_GOAL : polish_goal};
     return wm_fit_rounds_run(run, s->rounds, state, fractions[s->at.stage], fractions[s->at.stage + 1], err);
 }
 
@@ -236,6 +240,17 @@ static void keep_ends(const searcher *s)
     }
 }
 
+static double polishing_tolerance(const searcher *s)
+{
+    const wm_fit_rounds *r = s->rounds;
+    double tolerance = s->problem->plan->has_sensitivities ? NOISY_TOLERANCE : CLOSE_TOLERANCE;
+    for (size_t group = 0; group < r->groups; group++) {
+        const double size = wm_fit_size_of(&s->problem->data, group * r->curves_each, r->curves_each);
+        tolerance = fmin(tolerance, TOLERANCE_PER_NOISE * sqrt(r->states[wm_fit_leader_of(r, group)].rss) / size);
+    }
+    return fmax(tolerance, CLOSE_TOLERANCE);
+}
+
 /* Makes the best of each group the best so far, and returns the stage that is to follow. */
 static stage end_stage(searcher *s)
 {
@@ -259,8 +274,10 @@ static stage end_stage(searcher *s)
         has_converged &= wm_descent_has_converged(d.state);
         is_cornered |= d.state->status == WM_DESCENT_CORNERED;
     }
-    if (is_first)
+    if (is_first) {
         keep_ends(s);
+        best->outcome.accuracy.tolerance = polishing_tolerance(s);
+    }
     if (best->outcome.failed_curve >= 0) {
         best->outcome.accuracy = r->rules.accuracy;
         return DONE;
