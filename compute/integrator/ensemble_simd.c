@@ -30,7 +30,12 @@ WM_INLINE wm_ode_lane lane_of(const worker *w, double *frame, int index)
 WM_INLINE unsigned lanes_equal(const double *numbers, double number)
 {
 #if WM_LANES == 8
-    return _mm512_cmp_pd_mask(WM_VEC_AT(numbers), _mm512_set1_pd(number), _CMP_EQ_OQ);
+    /* If GCC 12 widens the mask itself, it may spill one byte of it and reload four. */
+    unsigned lanes = 0;
+    __asm__("kmovb %1, %0"
+            : "=r"(lanes)
+            : "k"(_mm512_cmp_pd_mask(WM_VEC_AT(numbers), _mm512_set1_pd(number), _CMP_EQ_OQ)));
+    return lanes;
 #else
     unsigned lanes = 0;
     for (int index = 0; index < WM_FRAME_LANES; index++)

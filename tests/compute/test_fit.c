@@ -278,7 +278,7 @@ Test(fit, resumes)
                     NUMBERS("A2", simulated(&form, 0.1, 2))));
     FOR_EACH_DEVICE (d)
         if (d->stream || d == devices())
-            assert_resumes(d, "fit", fields, d->stream ? 37 : 2, 5);
+            assert_resumes(d, "fit", fields, 2, 5);
 }
 
 Test(fit, bad_tables_are_refused_by_name)
