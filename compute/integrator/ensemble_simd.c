@@ -10,6 +10,9 @@
 /* Operations between looks at the clock. */
 static const double UNTIMED_OPERATIONS = 2e5;
 
+/* With fewer, a step seldom holds two, and take_samples costs more than it saves. */
+enum { MANY_SAMPLES = 32 };
+
 #define BIT(program) (1U << (program))
 enum { BETWEEN_STEPS = BIT(WM_ODE_IDLE) | BIT(WM_ODE_EXPLICIT) | BIT(WM_ODE_IMPLICIT) };
 
@@ -148,7 +151,7 @@ static unsigned come_to_steps(const worker *w, double *frame)
     for (; programs & ~BETWEEN_STEPS; programs = programs_wanted(frame)) {
         const int program = __builtin_ctz(programs & ~BETWEEN_STEPS);
         unsigned lanes = lanes_wanting(frame, program);
-        if (program == WM_ODE_SAMPLE && w->job.values) {
+        if (program == WM_ODE_SAMPLE && w->job.values && w->job.samples >= MANY_SAMPLES) {
             take_samples(w, frame, lanes);
             continue;
         }

@@ -127,7 +127,7 @@ typedef struct {
     double step_limit; /* a set that takes more fails; may be infinite */
     const double *times;
     const wm_ode_schedule *schedules; /* for each set; with NULL, each has the first `samples` times */
-    int samples;
+    int samples;                      /* with schedules, about how many each has */
     int stops_at_failure;
     int keeps_bad_outputs; /* one that is not finite does not fail its set */
     unsigned long long sets;

@@ -87,6 +87,7 @@ static wm_status open_ensemble(wm_run *run, wm_fit_batch *b, wm_fit_accuracy acc
                                 {p->t_start, p->data.last_time, accuracy.tolerance, accuracy.step_limit,
                                  .schedules = b->schedules.device, .keeps_bad_outputs = true, .sets = b->room.sets}};
     wm_ode_job *job = &b->ensemble.job;
+    job->samples = (int)(p->data.time_count / p->data.curve_count);
     if (!(job->times = wm_run_put(run, p->data.times, p->data.time_count * sizeof(double), err)) ||
         !(job->columns = wm_run_put(run, columns, width * sizeof *columns, err)) ||
         !(job->values = wm_run_zeros(run, b->room.values, sizeof(double), err)))
