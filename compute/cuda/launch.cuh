@@ -38,8 +38,9 @@ __device__ __forceinline__ int wm_thread_count()
     return static_cast<int>(gridDim.x * blockDim.x);
 }
 
-/* Every lane gets the sum over its warp. The one instruction for this needs sm_80. */
-__device__ __forceinline__ unsigned wm_warp_sum(unsigned value)
+/* Every lane gets the sum over its warp, with the same bits. The one instruction for whole numbers needs sm_80. */
+template <typename Number>
+__device__ __forceinline__ Number wm_warp_sum(Number value)
 {
     WM_UNROLL
     for (int distance = WM_WARP / 2; distance > 0; distance /= 2)

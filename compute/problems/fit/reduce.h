@@ -5,7 +5,7 @@
 #include "compute/problems/fit/triangle.h"
 #include "compute/run/run.h"
 
-enum { WM_FIT_MOST_UNKNOWNS = 128, WM_FIT_BLOCK_ROWS = 32 };
+enum { WM_FIT_MOST_UNKNOWNS = 128 };
 
 typedef struct {
     double observed, weight;

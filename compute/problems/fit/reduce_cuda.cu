@@ -1,6 +1,5 @@
-/* A warp reduces one trial. Its lanes each fetch one point's row into shared memory, and then each reflect one column.
- * The reflections wait for each other, so the time goes with the points, until there are more trials than the GPU has
- * warps. */
+/* A warp reduces one trial, 32 points at a time. Each lane has one point's row, and the reflections sum over the warp.
+ * They wait for each other, so the time goes with the points, until there are more trials than the GPU has warps. */
 #include "compute/cuda/launch.cuh"
 
 extern "C" {
@@ -11,29 +10,32 @@ namespace
 {
 
 constexpr int NARROW = 16;
-constexpr size_t STRIDE = WM_FIT_BLOCK_ROWS + 1; /* so that the lanes' columns are in different banks */
-static_assert(WM_FIT_BLOCK_ROWS == WM_WARP);
 
-__device__ void absorb(double *triangle, int width, double *block, int rows)
+/* The entries of the lane's `point` are a warp apart. All lanes read each entry of the triangle before a sum, and the
+ * first writes it after. */
+__device__ void absorb(double *triangle, int width, double *point)
 {
     for (int k = 0; k < width; k++) {
         double *row = triangle + wm_triangle_row(width, k);
-        const wm_reflection by = wm_reflection_of(row[k], block + k * STRIDE, rows);
-        __syncwarp();
-        for (int j = k + wm_lane_index(); by.factor != 0 && j < width; j += WM_WARP) {
-            if (j > k)
-                wm_reflect(by, block + k * STRIDE, &row[j], block + j * STRIDE, rows);
-        }
-        if (wm_lane_index() == 0)
+        const double diagonal = row[k], folded = point[k * WM_WARP];
+        const wm_reflection by = wm_reflection_of(diagonal, wm_warp_sum(folded * folded));
+        if (threadIdx.x == 0)
             row[k] = by.diagonal;
-        __syncwarp();
+        for (int j = k + 1; by.factor != 0 && j < width; j++) {
+            const double entry = row[j], own = point[j * WM_WARP];
+            const double share = wm_reflected_share(by, entry, wm_warp_sum(folded * own));
+            point[j * WM_WARP] = own + share * folded;
+            if (threadIdx.x == 0)
+                row[j] = entry + share * by.head;
+        }
     }
 }
 
 template <int MOST_WIDTH>
 __global__ void __launch_bounds__(WM_WARP) reduce_trials(const __grid_constant__ wm_fit_reduction r)
 {
-    __shared__ double block[MOST_WIDTH * STRIDE];
+    __shared__ double points[MOST_WIDTH * WM_WARP];
+    double *point = points + threadIdx.x;
     const int width = r.unknowns + 1;
     for (uint32_t index = blockIdx.x; index < r.trial_count; index += gridDim.x) {
         const wm_fit_trial trial = r.trials[index];
@@ -41,11 +43,12 @@ __global__ void __launch_bounds__(WM_WARP) reduce_trials(const __grid_constant__
         for (size_t i = threadIdx.x; i < wm_triangle_size(width); i += WM_WARP)
             triangle[i] = 0;
         for (uint32_t first = 0; first < trial.points; first += WM_WARP) {
-            const uint32_t rows = WM_MIN(trial.points - first, static_cast<uint32_t>(WM_WARP));
-            if (threadIdx.x < rows)
-                wm_fit_write_row(&r, index, trial, first + threadIdx.x, block + threadIdx.x, STRIDE);
+            if (first + threadIdx.x < trial.points)
+                wm_fit_write_row(&r, index, trial, first + threadIdx.x, point, WM_WARP);
+            for (int j = 0; first + threadIdx.x >= trial.points && j < width; j++)
+                point[j * WM_WARP] = 0;
             __syncwarp();
-            absorb(triangle, width, block, static_cast<int>(rows));
+            absorb(triangle, width, point);
         }
     }
 }

@@ -20,7 +20,7 @@ WM_SHARED size_t wm_triangle_row(int width, int k)
 }
 
 /* In the same order at every vector level. */
-WM_SHARED double wm_dot(const double *a, const double *b, int count)
+static inline double wm_dot(const double *a, const double *b, int count)
 {
     double sums[4] = {0, 0, 0, 0};
     int i = 0;
@@ -40,32 +40,41 @@ typedef struct {
     double head, factor; /* the reflection adds `factor` v vᵀ, where v is `head` above the column; 0 does nothing */
 } wm_reflection;
 
-WM_SHARED wm_reflection wm_reflection_of(double diagonal, const double *column, int rows)
+/* `squares` is the column's product with itself. */
+WM_SHARED wm_reflection wm_reflection_of(double diagonal, double squares)
 {
-    const double squares = wm_dot(column, column, rows), length = sqrt(diagonal * diagonal + squares);
+    const double length = sqrt(diagonal * diagonal + squares);
     const double folded = diagonal < 0 ? length : -length, head = diagonal - folded;
     const wm_reflection none = {diagonal, 0, 0}, some = {folded, head, 1 / (folded * head)};
     return squares < 1e-290 ? none : some;
 }
 
-/* Applies it to a later column: to its entry in that row of the triangle, and to its part of the new rows. */
-WM_SHARED void wm_reflect(wm_reflection by, const double *__restrict__ folded, double *entry,
-                          double *__restrict__ column, int rows)
+/* How much of v it adds to a later column, from that column's entry in the triangle and its product with the folded
+ * one. */
+WM_SHARED double wm_reflected_share(wm_reflection by, double entry, double product)
 {
-    const double share = by.factor * (by.head * *entry + wm_dot(folded, column, rows));
-    *entry += share * by.head;
-    for (int i = 0; i < rows; i++)
-        column[i] += share * folded[i];
+    return by.factor * (by.head * entry + product);
 }
 
-/* `block` has the new rows by columns, which are `stride` apart. It is overwritten. */
-WM_SHARED void wm_triangle_absorb(double *triangle, int width, double *block, size_t stride, int rows)
+static inline void wm_add_multiple(double *__restrict__ to, double factor, const double *__restrict__ of, int count)
+{
+    for (int i = 0; i < count; i++)
+        to[i] += factor * of[i];
+}
+
+/* On the host. `block` has the new rows by columns, which are `stride` apart. It is overwritten. */
+static inline void wm_triangle_absorb(double *triangle, int width, double *block, size_t stride, int rows)
 {
     for (int k = 0; k < width; k++) {
         double *row = triangle + wm_triangle_row(width, k);
-        const wm_reflection by = wm_reflection_of(row[k], block + (size_t)k * stride, rows);
+        const double *folded = block + (size_t)k * stride;
+        const wm_reflection by = wm_reflection_of(row[k], wm_dot(folded, folded, rows));
         row[k] = by.diagonal;
-        for (int j = k + 1; by.factor != 0 && j < width; j++)
-            wm_reflect(by, block + (size_t)k * stride, &row[j], block + (size_t)j * stride, rows);
+        for (int j = k + 1; by.factor != 0 && j < width; j++) {
+            double *column = block + (size_t)j * stride;
+            const double share = wm_reflected_share(by, row[j], wm_dot(folded, column, rows));
+            row[j] += share * by.head;
+            wm_add_multiple(column, share, folded, rows);
+        }
     }
 }

@@ -32,9 +32,7 @@ __device__ double sum_of(const double *values, unsigned count)
     double sum = 0;
     for (unsigned row = threadIdx.x; row < count; row += WM_WARP)
         sum += values[row];
-    for (int distance = WM_WARP / 2; distance > 0; distance /= 2)
-        sum += __shfl_xor_sync(WM_ALL_LANES, sum, distance);
-    return sum;
+    return wm_warp_sum(sum);
 }
 
 __global__ void __launch_bounds__(THREADS) sort_columns(const wm_chunk_sort sort)

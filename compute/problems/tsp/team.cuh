@@ -71,10 +71,7 @@ TEAM_FUNCTION T across_warps(T x, Combine combine)
 template <typename T>
 TEAM_FUNCTION T team_sum(T x)
 {
-    WM_UNROLL
-    for (int distance = WM_WARP / 2; distance > 0; distance /= 2)
-        x += __shfl_xor_sync(WM_ALL_LANES, x, distance);
-    return across_warps(x, [](T a, T b) { return a + b; });
+    return across_warps(wm_warp_sum(x), [](T a, T b) { return a + b; });
 }
 
 TEAM_FUNCTION int64_t team_min(int64_t x)
