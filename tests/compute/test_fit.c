@@ -313,6 +313,11 @@ Test(fit, bad_tables_are_refused_by_name)
     REFUSES("curves", "\"A1\" a second time", plate, DECAY_UNKNOWNS, OBSERVE("y"), CURVES(2, NUMBERS("dose", y)));
     REFUSES("curves", "A1", data, DECAY_UNKNOWNS, OBSERVE("y"), CURVES(1, NUMBERS("dose", y)));
     REFUSES("curves", "\"salt\" names no constant", plate, DECAY_UNKNOWNS, OBSERVE("y"), CURVES(1, NUMBERS("salt", y)));
+    const double *many = even_times(0, 1, 100001);
+    assert_fails(
+        cpu(), "fit",
+        FIELDS(DECAY, DECAY_UNKNOWNS, DATA(100001, NUMBERS("time", many), NUMBERS("y", many), NUMBERS("dose", many))),
+        WM_EXCEEDS_LIMIT, "data", "has 100001 curves");
     assert_fails(cpu(), "fit", FIELDS(MODEL("y' = -k*y; y = uniform(1, 2)"), data, UNKNOWNS({"k", 0, 1})),
                  WM_INVALID_INPUT, "model", "draws y at random");
 }

@@ -100,12 +100,14 @@ static double take_newton_step(const closed_form *form, const double *observed, 
             constants[j] = value;
             descent[j] += slopes[j] * residual;
         }
-        for (size_t j = 0; j < n * n; j++)
-            inverse[j] += slopes[j / n] * slopes[j % n];
+        for (size_t j = 0; j < n; j++)
+            for (size_t k = 0; k < n; k++)
+                inverse[j * n + k] += slopes[j] * slopes[k];
     }
     invert(inverse, n);
-    for (size_t j = 0; j < n * n; j++)
-        constants[j / n] += inverse[j] * descent[j % n];
+    for (size_t j = 0; j < n; j++)
+        for (size_t k = 0; k < n; k++)
+            constants[j] += inverse[j * n + k] * descent[k];
     return rss;
 }
 

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_CELLS = 4000000 };
+enum { MOST_CELLS = 4000000, MOST_CURVES = 100000, MOST_NAME_BYTES = 60 };
 
 typedef struct {
     const wm_fit_input *in;
@@ -152,7 +152,8 @@ static const char *name_curve(const gatherer *g, row_run run, wm_error *err)
     for (size_t i = 0; i < g->product->conditions.count; i++) {
         char number[WM_NUMBER_BYTES];
         wm_buffer_text(&name, name.size ? ", " : "");
-        wm_buffer_text(&name, g->product->conditions.items[i]);
+        wm_buffer_append(&name, g->product->conditions.items[i],
+                         strnlen(g->product->conditions.items[i], MOST_NAME_BYTES));
         wm_buffer_text(&name, "=");
         wm_buffer_append(&name, number, (size_t)(wm_number_write(number, g->conditions[i][row]) - number));
     }
@@ -174,6 +175,9 @@ static wm_status gather_long_form(gatherer *g, wm_error *err)
         runs[count - 1].earliest_row = WM_MIN(runs[count - 1].earliest_row, g->rows[place]);
         runs[count - 1].end = place + 1;
     }
+    if (count > MOST_CURVES)
+        return wm_fail(err, WM_EXCEEDS_LIMIT, "data",
+                       "has %zu curves, each with its own label or conditions, and may have %d", count, MOST_CURVES);
     qsort(runs, count, sizeof *runs, compare_runs);
     WM_TRY_ALLOC(g->arena, g->data->curves, count, err);
     WM_TRY_ALLOC(g->arena, conditions, count * width, err);
@@ -250,7 +254,7 @@ wm_status wm_fit_data_of(wm_fit_data *data, const wm_fit_input *in, wm_arena *ar
                   product,
                   data,
                   table,
-                  numbers_of(table, "time"),
+                  wm_table_column(table, "time")->numbers.data,
                   labels ? labels->texts.items : NULL,
                   .outputs = product->plan.output_names.count,
                   .arena = arena};

@@ -152,7 +152,7 @@ static wm_status warn_of_family(wm_run *run, const wm_fit_uncertainty *u, const 
 static wm_status warn_of_open_estimates(wm_run *run, const wm_fit_uncertainty *u, wm_error *err)
 {
     const wm_fit_problem *p = u->problem;
-    int families[WM_FIT_MOST_UNKNOWNS], sizes[WM_FIT_MOST_UNKNOWNS] = {0}, told = 0;
+    int families[WM_FIT_MOST_UNKNOWNS] = {0}, sizes[WM_FIT_MOST_UNKNOWNS] = {0}, told = 0;
     wm_listing rest = {0};
     find_families(u, families);
     for (int j = 0; j < p->unknowns.count; j++)
