@@ -2,7 +2,7 @@
 #include "compute/core/listing.h"
 #include "compute/core/words.h"
 #include "compute/formula/model/read.h"
-#include "compute/problems/fit/fit.h"
+#include "compute/problems/fit/fields.h"
 #include "compute/problems/fit/reduce.h"
 
 static const char DEVIATION_ENDING[] = "_sd";

@@ -1,7 +1,7 @@
 /* The data as curves of points, whichever form they came in. */
 #pragma once
 
-#include "compute/problems/fit/fit.h"
+#include "compute/problems/fit/fields.h"
 #include "compute/problems/fit/reduce.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* The pictures of a fit: the data as points under the fitted curves, and the correlation of the estimates. */
 #include "compute/core/common.h"
-#include "compute/problems/fit/fit.h"
+#include "compute/problems/fit/fields.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,6 +3,7 @@
 
 #include "compute/problems/fit/linear.h"
 #include "compute/problems/fit/results.h"
+#include "compute/problems/fit/warnings.h"
 
 enum { MOST_ESTIMATES = 4096, MOST_TRIALS = 1 << 24 };
 

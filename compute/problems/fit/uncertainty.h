@@ -24,6 +24,3 @@ double wm_fit_correlation(const wm_fit_uncertainty *uncertainty, size_t a, size_
 
 /* Whether the start ended within 0.1% of the best sum of squares, or plus `more`, as far as its accuracy shows. */
 bool wm_fit_start_agrees(const wm_fit_uncertainty *uncertainty, size_t start, double more);
-
-/* warnings.c: says what the data leave open. */
-wm_status wm_fit_warn(wm_run *run, const wm_fit_uncertainty *uncertainty, wm_error *err);

@@ -4,7 +4,7 @@
  * between the bounds if that is less. Every derivative in `fit` is by these steps. */
 #pragma once
 
-#include "compute/problems/fit/fit.h"
+#include "compute/problems/fit/fields.h"
 #include "compute/problems/fit/reduce.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* What a fit leaves open, in words. A wrong constant with a small error beside it is the worst thing that a fit can
  * give. */
+#include "compute/problems/fit/warnings.h"
 #include "compute/core/listing.h"
 #include "compute/formula/interpreter.h"
-#include "compute/problems/fit/uncertainty.h"
 
 #include <stdio.h>
 

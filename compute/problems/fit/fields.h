@@ -1,4 +1,4 @@
-/* What the files of `fit` share. */
+/* The input and the output of `fit`, as its tables of fields describe them, and the product of its model. */
 #pragma once
 
 #include "compute/integrator/plan.h"
