@@ -13,6 +13,7 @@ _KEYWORDS = {
     *("type", "anyOf", "items", "properties", "additionalProperties", "required", "enum", "format", "description"),
     *("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "minLength", "maxLength", "contentMediaType"),
     *("default", "x-default", "x-unit", "x-main", "x-columns", "x-other-columns", "x-formats", "x-href"),
+    "x-picture",
 }
 
 
@@ -96,6 +97,8 @@ def _output(schema: Any) -> Description:
     """It keeps its forms, since a reader knows no others."""
     forms = dict(_forms(schema))
     about = _meaning(schema) | {"type": sorted(forms)}
+    if schema.get("x-picture"):
+        about["has a picture"] = {}
     for form in forms.values():
         limits = _limits(form)
         about |= _spelling(form) | present({"least": limits.get(AT_LEAST), "most": limits.get(AT_MOST)})

@@ -8,5 +8,5 @@
 
 extern const wm_field wm_fit_data_columns[], wm_fit_curve_columns[], wm_fit_unknown_columns[];
 
-/* Trims `data` as used_cells.h says, and adds the readings `headers`, `unknown_names` and `lines` of fit.h. */
+/* Trims `data` as used_cells.h says, and adds the readings `headers`, `unknown_names` and `lines` of fields.h. */
 wm_status wm_fit_adopt(wm_readings *readings, wm_arena *arena, wm_error *err);
