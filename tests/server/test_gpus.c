@@ -175,7 +175,7 @@ Test(gpus, a_client_that_comes_during_a_restart_is_served_by_the_new_process)
 /* With 16 threads there are four event loops. */
 Test(gpus, a_restart_keeps_the_port_however_many_event_loops_there_are)
 {
-    server_start(WORDS("--threads=16", "EMULATOR_FAULT_AT=3"));
+    server_start(WORDS("--port=0", "--threads=16", "EMULATOR_FAULT_AT=3"));
     const char *id = submit("cavity?device=cuda", ENDLESS);
     EVENTUALLY(has_status(id, "failed"));
     cr_assert_eq(number(job(id), "attempts"), 3);

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -13,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 const char *const TRIANGLE = "{\"distances\": [[0,2,9],[2,0,6],[9,6,0]]}";
@@ -94,10 +96,25 @@ const char *server_log(void)
     return found ? log : "";
 }
 
+/* A socket that is bound and never listens keeps the port from other tests while the server restarts. The server can
+ * bind it too, since both set SO_REUSEADDR. */
+static int reserve_port(void)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    const int holder = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (holder < 0 || setsockopt(holder, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+        bind(holder, (struct sockaddr *)&address, sizeof address) != 0 ||
+        getsockname(holder, (struct sockaddr *)&address, &(socklen_t){sizeof address}) != 0)
+        cr_assert_fail("no port could be reserved");
+    return ntohs(address.sin_port);
+}
+
 void server_spawn(words settings)
 {
     char self[PATH_MAX] = "";
     cr_assert_gt(readlink("/proc/self/exe", self, sizeof self - 1), 0);
+    if (selected->port == 0) /* a restart keeps it, and other threads may be reading it */
+        selected->port = reserve_port();
     const char *other = getenv("WARPMILL_TEST_SERVER");
     const char *program = other ? other : text("%.*s/warpmilld", (int)(strrchr(self, '/') - self), self);
     const char *arguments[32] = {program, text("--port=%d", selected->port), store_url() ? "--store" : "--data-dir",
@@ -127,8 +144,9 @@ void server_start(words settings)
     server_spawn(settings);
     const char *line = NULL;
     EVENTUALLY((line = strstr(server_log(), "listening on http")) && strchr(line, '\n'));
-    if (selected->port == 0) /* a restart keeps it, and other threads may be reading it */
-        selected->port = (int)strtol(strrchr(text("%.*s", (int)strcspn(line, "\n"), line), ':') + 1, NULL, 10);
+    const int port = (int)strtol(strrchr(text("%.*s", (int)strcspn(line, "\n"), line), ':') + 1, NULL, 10);
+    if (selected->port != port) /* the settings named their own */
+        selected->port = port;
     EVENTUALLY(get("/healthz").status != 0);
 }
 
