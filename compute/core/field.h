@@ -30,6 +30,11 @@ enum {
      * was written. */
     WM_OTHER_COLUMNS = 1 << 15,
 
+    /* An array of whole numbers that name things, as the cells of a drawing do. It arrives as uint8, int32 or uint32,
+     * and may come from an image in colour. */
+    WM_LABELS = 1 << 22,
+    WM_OR_NUMBER = 1 << 23, /* an array that may also be one number for all its cells, which arrives as a WM_REAL */
+
     /* For tables in a result. */
     WM_PICTURED = 1 << 24, /* the problem's `picture` hook draws it */
     WM_SUMMARY = 1 << 25,  /* it is short and holds the answer, so clients show its rows unasked */

@@ -46,6 +46,15 @@ typedef struct {
     wm_picture_points measured, line;
 } wm_picture_series;
 
+typedef struct wm_picture_part {
+    double spacing[3];     /* the size of a cell, in the order of the array's axes */
+    const uint8_t *solved; /* may be NULL; else shaped as the map, and 0 where a cell has no value of its own */
+
+    /* May be NULL. Otherwise a number for each cell of the slice across each axis, in the order of the array's axes,
+     * one slice after another; in 2-D, for each cell of the map. An outline runs between cells whose numbers differ. */
+    const wm_array *regions;
+} wm_picture_part;
+
 typedef struct {
     wm_picture_kind kind;
     const char *title;
@@ -71,4 +80,8 @@ typedef struct {
     const wm_picture_series *series;
     size_t series_count;
     wm_texts curve_labels;
+
+    /* For a map of a part, which is drawn to scale with contours of its own values. If `values` is 3-D, the picture
+     * has the middle slice across each axis. */
+    const struct wm_picture_part *part;
 } wm_picture;

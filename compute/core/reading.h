@@ -36,6 +36,7 @@ typedef struct {
     bool bare;         /* it was the whole body */
     bool is_finite;    /* its cells are known to be, so they need not be searched */
     bool has_booleans; /* some cells were true or false */
+    bool has_colours;  /* it came from an image in colour, and each cell is 0xRRGGBB */
     /* The file did not state its layout, as CSV does not: a missing cell may just have been left blank, and a column
      * may only number the rows. Such an array is in the arena, and may be changed in place. */
     bool layout_is_inferred;

@@ -12,6 +12,7 @@ typedef enum {
     WM_WARN_NOT_IDENTIFIABLE,
     WM_WARN_AT_BOUND,
     WM_WARN_NOT_UNIQUE,
+    WM_WARN_SMOOTHED_EDGES,
 } wm_warning_code;
 
 typedef struct {
