@@ -3,6 +3,8 @@
 
 #include "compute/core/common.h"
 
+#include <math.h>
+
 static const double WIDTH = 1.2;
 
 /* The corners go round the square. Where a level crosses all four sides, either pairing will do at this size. */
@@ -42,6 +44,57 @@ void wm_contours_stroke(const wm_picture *picture, wm_canvas_box plot, wm_canvas
             }
             for (size_t i = 0; i < contours->count; i++)
                 stroke_square(values, corners, contours->levels[i], canvas);
+        }
+    }
+}
+
+static wm_canvas_point halfway(wm_canvas_point a, wm_canvas_point b)
+{
+    return (wm_canvas_point){(a.x + b.x) / 2, (a.y + b.y) / 2};
+}
+
+/* For a square with gaps at some corners. Each other corner has the quarter that lies in its own cell, where the field
+ * is taken to be level towards a gap. The four quarters meet at the mean of the cells that are joined by faces. */
+static void stroke_quarters(const double values[4], const wm_canvas_point corners[4], double level, wm_canvas *canvas)
+{
+    int count = 0;
+    double mean = 0;
+    for (int i = 0; i < 4; i++)
+        count += !isnan(values[i]);
+    for (int i = 0; i < 4; i++)
+        mean += isnan(values[i]) ? 0 : values[i] / count;
+    for (int i = 0; i < 4; i++) {
+        const double own = values[i], next = values[(i + 1) % 4], before = values[(i + 3) % 4];
+        if (isnan(own) || (isnan(next) && isnan(before)))
+            continue;
+        const double quarter[4] = {own, isnan(next) ? own : own / 2 + next / 2, mean,
+                                   isnan(before) ? own : own / 2 + before / 2};
+        const wm_canvas_point places[4] = {corners[i], halfway(corners[i], corners[(i + 1) % 4]),
+                                           halfway(corners[0], corners[2]), halfway(corners[i], corners[(i + 3) % 4])};
+        stroke_square(quarter, places, level, canvas);
+    }
+}
+
+/* The grid is ringed with gaps, so here its rows and columns count from 1. */
+void wm_contours_stroke_with_gaps(const wm_picture_contours *contours, size_t rows, size_t columns, wm_canvas_box plot,
+                                  wm_canvas *canvas, wm_poller *poller)
+{
+    const double width = (plot.right - plot.left) / (double)columns, height = (plot.bottom - plot.top) / (double)rows;
+    for (size_t top = 0; top <= rows; top++) {
+        for (size_t left = 0; left <= columns && !wm_poll(poller, 1 + contours->count); left++) {
+            double values[4];
+            wm_canvas_point corners[4];
+            bool has_gap = false;
+            for (int i = 0; i < 4; i++) {
+                const size_t row = top + (i >= 2), column = left + (i == 1 || i == 2);
+                const bool is_inside = row >= 1 && row <= rows && column >= 1 && column <= columns;
+                values[i] = is_inside ? contours->field[(row - 1) * columns + column - 1] : NAN;
+                corners[i] = (wm_canvas_point){plot.left + ((double)column - 0.5) * width,
+                                               plot.top + ((double)row - 0.5) * height};
+                has_gap |= isnan(values[i]);
+            }
+            for (size_t i = 0; i < contours->count; i++)
+                (has_gap ? stroke_quarters : stroke_square)(values, corners, contours->levels[i], canvas);
         }
     }
 }

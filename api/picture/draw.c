@@ -3,6 +3,7 @@
 #include "api/picture/contours.h"
 #include "api/picture/line.h"
 #include "api/picture/named_lines.h"
+#include "api/picture/part.h"
 #include "api/picture/series.h"
 #include "compute/core/common.h"
 
@@ -241,7 +242,7 @@ wm_status wm_picture_draw(const wm_picture *picture, wm_canvas *canvas, wm_polle
     if (is_series)
         WM_TRY(wm_series_draw(picture, canvas, poller, arena, err));
     else if (picture->kind == WM_PICTURE_MAP)
-        WM_TRY(draw_map(picture, canvas, poller, arena, err));
+        WM_TRY((picture->part ? wm_part_draw : draw_map)(picture, canvas, poller, arena, err));
     else if (picture->kind == WM_PICTURE_PATHS)
         WM_TRY(draw_paths(picture, canvas, poller, arena, err));
     else if (picture->kind == WM_PICTURE_LINES && (picture->line_labels.count > 0 || picture->bands))

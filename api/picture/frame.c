@@ -7,6 +7,7 @@
 enum { EDGE = 20, TOP = 56, TICK = 6, GAP = 6, LABEL_ROOM = 36, BAR_GAP = 24, BAR_WIDTH = 20, ARROW = 16 };
 enum { TITLE_SIZE = 17, LABEL_SIZE = 15, TICK_SIZE = 13, PIXELS_PER_TICK = 80, PANEL_GAP = 22 };
 enum { SMALL_PLOTS_WIDTH = 1200, NARROWEST_SMALL_PLOT = 76, SMALL_PLOT_GAP = 10, NAME_SIZE = 11 };
+enum { X_ROOM = TICK + GAP + TICK_SIZE + LABEL_ROOM, CAPTION_ROOM = 26, SHORTEST_BAR = 260, NOTE_ROW = 21 };
 
 static const wm_colour GRID = {230, 230, 230};
 
@@ -46,8 +47,9 @@ static int room_for(const wm_plot_frame_axis *axis, const wm_ticks *ticks)
     return axis->label ? TICK + GAP + (int)widest(ticks) + LABEL_ROOM : 0;
 }
 
-static void outline(wm_canvas *canvas, wm_canvas_box b)
+void wm_plot_frame_outline(wm_canvas *canvas, wm_canvas_box plot)
 {
+    const wm_canvas_box b = plot;
     wm_canvas_fill(canvas, (wm_canvas_box){b.left - 1, b.top - 1, b.right + 1, b.top}, WM_INK);
     wm_canvas_fill(canvas, (wm_canvas_box){b.left - 1, b.bottom, b.right + 1, b.bottom + 1}, WM_INK);
     wm_canvas_fill(canvas, (wm_canvas_box){b.left - 1, b.top, b.left, b.bottom}, WM_INK);
@@ -71,10 +73,10 @@ static void draw_x_axis(wm_canvas *canvas, const wm_plot_frame *frame, const wm_
 
 static void draw_x_label(wm_canvas *canvas, const wm_plot_frame *frame)
 {
-    wm_font_stroke(canvas,
-                   (wm_canvas_point){(frame->plot.left + frame->plot.right) / 2.0,
-                                     canvas->height - frame->footer_height - EDGE - LABEL_SIZE / 2.0},
-                   frame->x.label, (wm_font_style){LABEL_SIZE, 0.5});
+    wm_font_stroke(
+        canvas,
+        (wm_canvas_point){(frame->plot.left + frame->plot.right) / 2.0, frame->plot.bottom + X_ROOM - LABEL_SIZE / 2.0},
+        frame->x.label, (wm_font_style){LABEL_SIZE, 0.5});
 }
 
 /* `side` is -1 for the left of the box and 1 for its right. */
@@ -111,7 +113,7 @@ static void draw_colour_bar(wm_canvas *canvas, const wm_plot_frame *frame, const
         wm_canvas_fill(canvas, (wm_canvas_box){bar.left + inset, y, bar.right - inset, y + 1},
                        wm_palette_colour(frame->palette, (bar.bottom - y - 0.5) / (bar.bottom - bar.top)));
     }
-    outline(canvas, bar);
+    wm_plot_frame_outline(canvas, bar);
     draw_y_axis(canvas, &frame->colour, ticks, bar, 1, false);
     draw_y_label(canvas, frame->colour.label, bar, 1, room_for(&frame->colour, ticks));
 }
@@ -127,6 +129,13 @@ wm_plot_frame wm_plot_frame_panel(const wm_plot_frame *frame, int index)
     panel.plot.bottom = panel.plot.top + panel.height;
     panel.y.scale = frame->panels[index].scale;
     return panel;
+}
+
+/* Wide labels need their ticks further apart. */
+static wm_ticks x_ticks_of(const wm_plot_frame *frame)
+{
+    const wm_ticks close = ticks_of(&frame->x, (double)frame->width / PIXELS_PER_TICK);
+    return ticks_of(&frame->x, frame->width / fmax(PIXELS_PER_TICK, 1.6 * (widest(&close) + 2 * GAP)));
 }
 
 /* A low panel has its ticks closer together, or it might have only one. */
@@ -148,7 +157,7 @@ static wm_status open_canvas(wm_plot_frame *frame, int height, int left_room, in
                              wm_arena *arena, wm_error *err)
 {
     const int left = EDGE + left_room;
-    const int bottom = EDGE + frame->footer_height + (frame->x.label ? TICK + GAP + TICK_SIZE + LABEL_ROOM : 0);
+    const int bottom = EDGE + frame->footer_height + (frame->x.label ? X_ROOM : 0);
     frame->plot = (wm_canvas_box){left, TOP, left + frame->width, TOP + height};
     const int right = WM_MAX(frame->plot.right + right_room, left + (int)wm_font_width(frame->title, TITLE_SIZE));
     WM_TRY(wm_canvas_open(canvas, right + EDGE, frame->plot.bottom + bottom, arena, err));
@@ -169,8 +178,7 @@ wm_status wm_plot_frame_draw(wm_plot_frame *frame, wm_canvas *canvas, wm_arena *
         height += panel.height + PANEL_GAP;
     }
     const wm_ticks colour = ticks_of(&frame->colour, (double)height / PIXELS_PER_TICK);
-    wm_ticks x = ticks_of(&frame->x, (double)frame->width / PIXELS_PER_TICK);
-    x = ticks_of(&frame->x, frame->width / fmax(PIXELS_PER_TICK, 1.6 * (widest(&x) + 2 * GAP)));
+    const wm_ticks x = x_ticks_of(frame);
 
     const int overhang = (int)widest(&x) / 2;
     const int right_room = frame->colour.label ? BAR_GAP + BAR_WIDTH + room_for(&frame->colour, &colour)
@@ -185,7 +193,7 @@ wm_status wm_plot_frame_draw(wm_plot_frame *frame, wm_canvas *canvas, wm_arena *
             draw_y_axis(canvas, &panel.y, &y, panel.plot, -1, frame->gridded);
             draw_panel_label(canvas, frame, i, panel.plot, y_room);
         }
-        outline(canvas, panel.plot);
+        wm_plot_frame_outline(canvas, panel.plot);
     }
     if (frame->colour.label)
         draw_colour_bar(canvas, frame, &colour);
@@ -213,20 +221,19 @@ wm_plot_frame wm_plot_frame_small_plot(const wm_plot_frame *frame, int count, in
     return small;
 }
 
-/* Leaves out the ticks whose labels would touch another, of this plot or of its neighbour. It goes from the right,
- * since a lone 0 would give no scale. */
-static wm_ticks spaced_x_ticks(const wm_plot_frame *small)
+/* Leaves out the ticks whose labels would touch another, of this plot or of a copy of it `pitch` pixels to the left. It
+ * goes from the right, since a lone 0 would give no scale. */
+static wm_ticks spaced_x_ticks(const wm_plot_frame *frame, wm_ticks all, double pitch)
 {
-    const wm_ticks all = ticks_of(&small->x, fmax((double)small->width / PIXELS_PER_TICK, 3));
     wm_ticks kept = {0};
     double free_from = -INFINITY, free_to = INFINITY;
     for (int i = all.count - 1; i >= 0; i--) {
-        const double x = wm_plot_frame_place(small, all.values[i], 0).x;
+        const double x = wm_plot_frame_place(frame, all.values[i], 0).x;
         const double reach = wm_font_width(all.labels[i], TICK_SIZE) / 2 + GAP;
         if (x - reach < free_from || x + reach > free_to)
             continue;
         free_to = x - reach;
-        free_from = fmax(free_from, x + reach - small->width - SMALL_PLOT_GAP);
+        free_from = fmax(free_from, x + reach - pitch);
         kept.values[kept.count] = all.values[i];
         wm_text_copy(kept.labels[kept.count++], sizeof *kept.labels, all.labels[i]);
     }
@@ -238,7 +245,9 @@ wm_status wm_plot_frame_draw_small_plots(wm_plot_frame *frame, wm_texts names, w
 {
     const int count = (int)names.count, columns = columns_of(count);
     const wm_plot_frame row_end = wm_plot_frame_small_plot(frame, count, columns - 1);
-    const wm_ticks x = spaced_x_ticks(&row_end), y = ticks_of(&row_end.y, row_end.height / 40.0);
+    const wm_ticks close = ticks_of(&row_end.x, fmax((double)row_end.width / PIXELS_PER_TICK, 3));
+    const wm_ticks x = spaced_x_ticks(&row_end, close, row_end.width + SMALL_PLOT_GAP),
+                   y = ticks_of(&row_end.y, row_end.height / 40.0);
     const int height = WM_MAX(wm_plot_frame_small_plot(frame, count, count - 1).plot.bottom - frame->plot.top,
                               frame->panels[0].height);
     const int y_room = room_for(&frame->y, &y);
@@ -252,8 +261,76 @@ wm_status wm_plot_frame_draw_small_plots(wm_plot_frame *frame, wm_texts names, w
             draw_y_axis(canvas, &small.y, &y, small.plot, -1, false);
         wm_font_stroke(canvas, (wm_canvas_point){small.plot.left, small.plot.top - GAP - NAME_SIZE / 2.0 + 1},
                        wm_font_shorten(names.items[i], small.width, NAME_SIZE).text, (wm_font_style){NAME_SIZE});
-        outline(canvas, small.plot);
+        wm_plot_frame_outline(canvas, small.plot);
     }
+    wm_canvas_paint(canvas, WM_INK);
+    return WM_OK;
+}
+
+/* A view's ticks, and the room that it takes to the left of its plot and from there to the right. */
+typedef struct {
+    wm_ticks x, y;
+    int left_room, reach;
+} view_axes;
+
+static view_axes axes_of(const wm_plot_frame *view)
+{
+    view_axes axes = {spaced_x_ticks(view, x_ticks_of(view), INFINITY), y_ticks_of(view)};
+    axes.left_room = room_for(&view->y, &axes.y);
+    axes.reach =
+        WM_MAX(view->width + (int)widest(&axes.x) / 2, view->title ? (int)wm_font_width(view->title, TICK_SIZE) : 0);
+    return axes;
+}
+
+static void draw_view(wm_canvas *canvas, wm_plot_frame *view, const view_axes *axes, int left, int top)
+{
+    view->plot = (wm_canvas_box){left, top, left + view->width, top + view->height};
+    if (view->title)
+        wm_font_stroke(canvas, (wm_canvas_point){left, top - CAPTION_ROOM / 2.0 - 2}, view->title,
+                       (wm_font_style){TICK_SIZE});
+    draw_x_axis(canvas, view, &axes->x, true);
+    draw_x_label(canvas, view);
+    draw_y_axis(canvas, &view->y, &axes->y, view->plot, -1, false);
+    draw_y_label(canvas, view->y.label, view->plot, -1, axes->left_room);
+    wm_plot_frame_outline(canvas, view->plot);
+}
+
+wm_status wm_plot_frame_draw_views(wm_plot_frame *frame, wm_plot_frame *views, int count, wm_texts notes,
+                                   wm_canvas *canvas, wm_arena *arena, wm_error *err)
+{
+    const bool has_three = count == WM_MOST_VIEWS;
+    view_axes axes[WM_MOST_VIEWS] = {0};
+    for (int i = 0; i < count; i++)
+        axes[i] = axes_of(&views[i]);
+    axes[0].left_room = axes[2].left_room = WM_MAX(axes[0].left_room, axes[2].left_room);
+
+    /* From the corner of the first view's plot. */
+    const int second_left = WM_MAX(axes[0].reach, axes[2].reach) + PANEL_GAP + axes[1].left_room;
+    const int third_top = views[0].height + X_ROOM + PANEL_GAP + CAPTION_ROOM;
+    const int views_height = has_three ? third_top + views[2].height : views[0].height;
+    frame->width = has_three ? second_left + axes[1].reach : axes[0].reach;
+
+    const int caption = views[0].title ? CAPTION_ROOM : 0;
+    const int height = WM_MAX(views_height, frame->colour.label ? SHORTEST_BAR : 0);
+    const int inset = caption + (height - views_height) / 2;
+    const int notes_top = WM_MAX(inset + views_height + X_ROOM, caption + height + GAP) + 2 * GAP;
+    const wm_ticks colour = ticks_of(&frame->colour, fmax((double)height / PIXELS_PER_TICK, 5));
+    int right_room = frame->colour.label ? BAR_GAP + BAR_WIDTH + room_for(&frame->colour, &colour) : 0;
+    for (size_t i = 0; i < notes.count; i++)
+        right_room = WM_MAX(right_room, (int)wm_font_width(notes.items[i], NAME_SIZE) - frame->width);
+    frame->footer_height = notes_top + (int)notes.count * NOTE_ROW - caption - height;
+    WM_TRY(open_canvas(frame, caption + height, axes[0].left_room, right_room, canvas, arena, err));
+
+    const int left = frame->plot.left, top = frame->plot.top;
+    for (int i = 0; i < count; i++)
+        draw_view(canvas, &views[i], &axes[i], left + (i == 1 ? second_left : 0),
+                  top + inset + (i == 2 ? third_top : 0));
+    for (size_t i = 0; i < notes.count; i++)
+        wm_font_stroke(canvas, (wm_canvas_point){left, top + notes_top + ((double)i + 0.5) * NOTE_ROW}, notes.items[i],
+                       (wm_font_style){NAME_SIZE});
+    frame->plot.top += caption;
+    if (frame->colour.label)
+        draw_colour_bar(canvas, frame, &colour);
     wm_canvas_paint(canvas, WM_INK);
     return WM_OK;
 }

@@ -19,7 +19,7 @@ typedef struct {
     wm_texts names; /* if any, they label the ticks at 0, 1, 2 and so on */
 } wm_plot_frame_axis;
 
-enum { WM_MOST_PANELS = 6 };
+enum { WM_MOST_PANELS = 6, WM_MOST_VIEWS = 3 };
 
 typedef struct {
     wm_scale scale;
@@ -56,5 +56,14 @@ wm_status wm_plot_frame_draw_small_plots(wm_plot_frame *frame, wm_texts names, w
 
 /* One of the `count` small plots of a frame that has been drawn, as a frame in which to place points. */
 wm_plot_frame wm_plot_frame_small_plot(const wm_plot_frame *frame, int count, int index);
+
+/* As wm_plot_frame_draw, for one view of a thing, or for three: the second lies to the right of the first and is as
+ * high, and the third lies below it and is as wide. Each has its own size and axes, and perhaps a title, and gets its
+ * `plot`. `frame` gives the title of the whole and the colour bar that they share. `notes` are lines to go below. */
+wm_status wm_plot_frame_draw_views(wm_plot_frame *frame, wm_plot_frame *views, int count, wm_texts notes,
+                                   wm_canvas *canvas, wm_arena *arena, wm_error *err);
+
+/* Draws the line round a plot, just outside it. */
+void wm_plot_frame_outline(wm_canvas *canvas, wm_canvas_box plot);
 
 wm_canvas_point wm_plot_frame_place(const wm_plot_frame *frame, double x, double y);

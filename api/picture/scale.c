@@ -47,7 +47,7 @@ wm_ticks wm_scale_ticks(wm_scale scale, double wanted, bool whole)
     power += digit >= 7;
     const double step = pow(10, power) * (digit < 1.5 || digit >= 7 ? 1 : digit < 3.2 ? 2 : 5);
 
-    wm_ticks ticks = {0};
+    wm_ticks ticks = {.step = step};
     const double first = ceil(least / step - 1e-9), last = floor(most / step + 1e-9);
     for (; ticks.count < WM_MOST_TICKS && first + ticks.count <= last; ticks.count++) {
         const double value = ticks.values[ticks.count] = fmin(fmax((first + ticks.count) * step, -DBL_MAX), DBL_MAX);

@@ -23,6 +23,7 @@ typedef struct {
     int count;
     double values[WM_MOST_TICKS];
     char labels[WM_MOST_TICKS][32];
+    double step; /* from one to the next, if wm_scale_ticks made them */
 } wm_ticks;
 
 /* From `least` to `most`, with `margin` of that added at both ends. It is widened if too narrow to label. */

@@ -47,7 +47,7 @@ typedef struct {
 } wm_picture_series;
 
 typedef struct wm_picture_part {
-    double spacing[3];     /* the size of a cell, in the order of the array's axes */
+    double spacing[3];     /* the size of a cell, in the order of the array's axes; the third is 0 in 2-D */
     const uint8_t *solved; /* may be NULL; else shaped as the map, and 0 where a cell has no value of its own */
 
     /* May be NULL. Otherwise a number for each cell of the slice across each axis, in the order of the array's axes,
@@ -81,7 +81,7 @@ typedef struct {
     size_t series_count;
     wm_texts curve_labels;
 
-    /* For a map of a part, which is drawn to scale with contours of its own values. If `values` is 3-D, the picture
-     * has the middle slice across each axis. */
+    /* For a map of a part, drawn to scale with contours of its own values; in 3-D, the middle slice across each axis.
+     * If `values` has one more axis than the part, the first is of a vector's components, whose magnitude is drawn. */
     const struct wm_picture_part *part;
 } wm_picture;

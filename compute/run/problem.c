@@ -169,7 +169,7 @@ wm_status wm_problem_picture(const wm_problem *problem, const wm_record *result,
         WM_TRY(wm_fields_from_record(problem->outputs, result, out, arena, err));
         WM_TRY(problem->picture(out, name, picture, arena, err));
     }
-    if (picture->values.rank == 4)
+    if (picture->values.rank == 4 && !picture->part)
         return wm_fail(err, WM_NOT_FOUND, NULL,
                        "%s has 4 dimensions, too many to draw; it comes as .npy, .json or .csv", name);
     return WM_OK;

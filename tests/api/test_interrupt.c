@@ -223,6 +223,7 @@ Test(interrupt, every_picture_stops_and_reads_each_cell_only_a_few_times)
     const wm_picture pictures[] = {
         {WM_PICTURE_MAP, "", {WM_FLOAT64, 2, {1, CELLS}, cells}},
         {WM_PICTURE_MAP, "", {WM_FLOAT64, 2, {CELLS / 2, 2}, cells}, .contours = {cells, cells, 20}},
+        {WM_PICTURE_MAP, "", {WM_FLOAT64, 2, {CELLS / 1000, 1000}, cells}, .part = &(wm_picture_part){{1, 1}}},
         {WM_PICTURE_LINES, "", {WM_FLOAT64, 2, {2, CELLS / 2}, cells}},
         {WM_PICTURE_ROUTE, "", {WM_FLOAT64, 2, {CELLS / 20, 2}, cells}, .x_stretch = 1},
         {WM_PICTURE_PATHS, "", {WM_FLOAT64, 3, {CELLS / 60, 3, 2}, cells}, .x_stretch = 1},
