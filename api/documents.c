@@ -3,6 +3,7 @@
 #include "api/formats/array_text.h"
 #include "api/formats/date.h"
 #include "api/formats/table_text.h"
+#include "api/formats/vti.h"
 #include "api/status.h"
 #include "api/tree.h"
 #include "compute/core/reading.h"
@@ -151,6 +152,8 @@ static void add_array_links(wm_tree *tree, wm_link path, const wm_record *result
         wm_tree_add(tree, about, "href", cJSON_CreateString(href));
         if (entry->value.main)
             wm_tree_add(tree, about, "main", cJSON_CreateTrue());
+        if (wm_vti_form_of(result, entry) != WM_VTI_NONE)
+            wm_tree_add(tree, about, "vti", cJSON_CreateTrue());
     }
 }
 

@@ -64,11 +64,9 @@ const wm_field wm_label_option_fields[] = {
 const wm_field wm_no_option_fields[] = {{0}};
 
 const wm_format_names wm_formats[] = {
-    [WM_AS_JSON] = {"json", "application/json"},
-    [WM_AS_NPY] = {"npy", "application/x-npy"},
-    [WM_AS_CSV] = {"csv", "text/csv"},
-    [WM_AS_PNG] = {"png", "image/png"},
-    [WM_AS_GEOJSON] = {"geojson", "application/geo+json"},
+    [WM_AS_JSON] = {"json", "application/json"}, [WM_AS_NPY] = {"npy", "application/x-npy"},
+    [WM_AS_CSV] = {"csv", "text/csv"},           [WM_AS_PNG] = {"png", "image/png"},
+    [WM_AS_VTI] = {"vti", "application/x-vti"},  [WM_AS_GEOJSON] = {"geojson", "application/geo+json"},
 };
 
 wm_status wm_options_read(wm_options *options, const wm_field *fields, const wm_field *others, wm_query query,
@@ -169,7 +167,7 @@ wm_format wm_format_accepted(const char *accept)
         if (quality > 0 &&
             (wm_span_is(type, "application/json") || wm_span_is(type, "application/*") || wm_span_is(type, "*/*")))
             return WM_AS_JSON;
-        for (int format = WM_AS_NPY; format <= WM_AS_PNG; format++) {
+        for (int format = WM_AS_NPY; format <= WM_AS_VTI; format++) {
             if (wm_span_is(type, wm_formats[format].media_type) && quality > best_quality) {
                 best = (wm_format)format;
                 best_quality = quality;

@@ -31,7 +31,7 @@ wm_status wm_options_read_for_tables(wm_query query, wm_input_body *body, wm_are
 /* How long to hold the reply, from the option `wait` and the header `Prefer` (may be NULL). */
 double wm_options_wait_s(const wm_options *options, const char *prefer, double by_default_s);
 
-typedef enum { WM_AS_JSON, WM_AS_NPY, WM_AS_CSV, WM_AS_PNG, WM_AS_GEOJSON, WM_FORMATS } wm_format;
+typedef enum { WM_AS_JSON, WM_AS_NPY, WM_AS_CSV, WM_AS_PNG, WM_AS_VTI, WM_AS_GEOJSON, WM_FORMATS } wm_format;
 
 typedef struct {
     const char *extension, *media_type;

@@ -65,7 +65,8 @@ wm_status wm_route_array(wm_request *r)
     while (r->format < WM_FORMATS && !(dot && strcmp(dot + 1, wm_formats[r->format].extension) == 0))
         r->format++;
     if (r->format == WM_FORMATS || !dot)
-        return wm_fail(&r->error, WM_NOT_FOUND, NULL, "%.60s must end in .json, .npy, .csv, .png or .geojson", file);
+        return wm_fail(&r->error, WM_NOT_FOUND, NULL, "%.60s must end in .json, .npy, .csv, .png, .vti or .geojson",
+                       file);
     r->array = wm_arena_text(&r->arena, (wm_span){file, (size_t)(dot - file)}, &r->error);
     return r->array ? with_job(r, poll_result) : WM_UNAVAILABLE;
 }

@@ -3,15 +3,20 @@
 #include "api/formats/npy.h"
 #include "api/formats/png.h"
 #include "api/formats/table_text.h"
+#include "api/formats/vti.h"
+#include "compute/core/common.h"
 #include "server/http/routes.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+enum { VTI_BUFFER_BYTES = 1 << 17 };
+
 /* Owned by the response, when that sends an array straight from the stored bytes. */
 typedef struct {
     wm_loaded loaded;
     wm_npy_header header;
+    wm_vti_file vti;
 } result;
 
 static void free_result(void *context)
@@ -162,6 +167,35 @@ static wm_status respond_with_npy(wm_request *r, result *held, const wm_array *a
     return WM_OK;
 }
 
+static ssize_t read_vti(void *context, uint64_t position, char *to, size_t room)
+{
+    const size_t size = wm_vti_read(&((const result *)context)->vti, position, to, room);
+    return size > 0 ? (ssize_t)size : MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+/* On success the response owns `held`. Scalars are sent with no copy, and the other forms through a small buffer. */
+static wm_status respond_with_vti(wm_request *r, result *held, const struct wm_entry *entry)
+{
+    const wm_vti_file *file = &held->vti;
+    const size_t longest_list = WM_MAX(entry->value.array.shape[0], (size_t)WM_MAX_RANK); /* of `times` and `spacing` */
+    WM_TRY(wm_store_fetch_up_to(r->http->store, &held->loaded, longest_list, &r->error));
+    WM_TRY(wm_vti_describe(&held->loaded.record, entry, &held->vti, &held->loaded.arena, &r->error));
+    WM_TRY(wm_store_fetch(r->http->store, &held->loaded, &file->values, &r->error));
+    const struct MHD_IoVec pieces[] = {{file->head.data, file->head.size},
+                                       {&file->block_bytes, sizeof file->block_bytes},
+                                       {file->values.data, file->block_bytes},
+                                       {file->tail.data, file->tail.size}};
+    r->response =
+        file->form == WM_VTI_SCALARS
+            ? MHD_create_response_from_iovec(pieces, WM_COUNT(pieces), free_result, held)
+            : MHD_create_response_from_callback(wm_vti_bytes(file), VTI_BUFFER_BYTES, read_vti, held, free_result);
+    if (!r->response)
+        return wm_fail_memory(&r->error);
+    r->reply_bytes = wm_vti_bytes(file);
+    wm_reply_header(r, MHD_HTTP_HEADER_CONTENT_TYPE, wm_formats[WM_AS_VTI].media_type);
+    return WM_OK;
+}
+
 static wm_status respond_with_text(wm_request *r, const wm_array *array)
 {
     wm_buffer body = wm_reply_buffer(r);
@@ -219,6 +253,8 @@ static wm_status respond_with_output(wm_request *r, result *held, warning_codes 
                        entry->name);
     if (r->format == WM_AS_PNG)
         return respond_with_picture(r, &held->loaded, entry->name);
+    if (r->format == WM_AS_VTI)
+        return respond_with_vti(r, held, entry);
     WM_TRY(wm_store_fetch(r->http->store, &held->loaded, &entry->value.array, &r->error));
     return r->format == WM_AS_NPY ? respond_with_npy(r, held, &entry->value.array)
                                   : respond_with_text(r, &entry->value.array);
@@ -231,7 +267,7 @@ static wm_status encode_array(wm_request *r)
         return wm_fail_memory(&r->error);
     warning_codes codes = {""};
     const wm_status status = respond_with_output(r, held, &codes);
-    if (status != WM_OK || r->format != WM_AS_NPY)
+    if (status != WM_OK || (r->format != WM_AS_NPY && r->format != WM_AS_VTI))
         free_result(held);
     WM_TRY(status);
     if (!r->array)

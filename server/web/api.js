@@ -8,7 +8,7 @@
  *   "x-href"?: boolean, "x-other-columns"?: boolean, contentMediaType?: string, additionalProperties?: Field}} Field
  * @typedef {{properties: Record<string, Field>, required?: string[]}} Schema
  * @typedef {{name: string, summary: string, input: Schema, output: Schema, example: Record<string, unknown>}} Problem
- * @typedef {{shape: number[], dtype: string, main?: boolean}} ArrayLink
+ * @typedef {{shape: number[], dtype: string, main?: boolean, vti?: boolean}} ArrayLink
  * @typedef {{rows: number, columns: string[], main?: boolean, picture?: boolean, summary?: boolean}} TableLink
  * @typedef {{code: string, detail: string, field: string}} Warning
  * @typedef {{id: string, owner: string | null, label: string | null, problem: string, status: string,

@@ -111,8 +111,8 @@ export function resultView(job, schema, signal) {
   /** @param {string} name */
   const show = (name) => tryDrawing(name).then(() => figure.scrollIntoView({ block: "nearest" }));
 
-  for (const [name, { shape, dtype }] of arrays) {
-    const links = ["npy", "csv", "json", "png"].map((format) =>
+  for (const [name, { shape, dtype, vti }] of arrays) {
+    const links = ["npy", "csv", "json", "png", ...(vti ? ["vti"] : [])].map((format) =>
       downloadLink(`${results}/${encodeURIComponent(name)}.${format}`, `${name}.${format}`, format),
     );
     rows.append(

@@ -75,6 +75,15 @@ def test_a_folder_gets_every_array_and_the_job():
     assert np.loadtxt("times.csv", delimiter=",")[-1] == 3600
 
 
+def test_a_grid_is_saved_for_paraview_and_a_list_is_not():
+    warpmill("run poisson plate.csv -o field.vti -o field.npy")
+    assert np.load("field.npy").tobytes() in Path("field.vti").read_bytes()
+    warpmill("run nbody --example -o out/ --format vti")
+    arrays = json.loads(Path("out/job.json").read_text())["arrays"]
+    expected = {f"{name}.{'vti' if len(about['shape']) > 1 else 'npy'}" for name, about in arrays.items()}
+    assert {path.name for path in Path("out").iterdir() if path.stem in arrays} == expected
+
+
 def test_a_spreadsheet_of_places_gives_an_ordered_list_and_a_map():
     places = Path(__file__).parents[2] / "examples/data/capitals.csv"
     rows = list(csv.DictReader(places.read_text().splitlines()))
@@ -178,6 +187,7 @@ def test_the_list_of_jobs_crosses_pages(server):
         ("run tsp cities.tsp -o k=2/", 2, "write ./k=2/"),
         ("run tsp cities.tsp -o stops=a.npy", 2, "stops is a table"),
         ("run tsp cities.tsp -o stops=out/ --format png", 2, "stops is a table"),
+        ("run tsp cities.tsp -o a.vti", 2, "tour is an array, which is saved as npy, csv, json or png"),
         ("run tsp cities.tsp -o tour=a.geojson", 2, "tour is an array"),
         ("run aggregation --example -o series=a.geojson", 2, "saved as csv or json"),
         ("run poisson plate.csv -o a.geojson", 2, "a table of places"),

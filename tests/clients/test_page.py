@@ -57,6 +57,7 @@ def test_a_dropped_grid_is_solved_drawn_and_downloaded(page):
     page.reload()
     assert_picture(page, "grid")
     np.testing.assert_allclose(np.load(download(page, "grid.npy")), exact, atol=1e-8)
+    assert b'WholeExtent="0 17 0 12 0 0"' in download(page, "grid.vti").read_bytes()
 
 
 def test_the_examples_values_are_not_applied_to_a_users_file(page):

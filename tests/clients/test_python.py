@@ -102,6 +102,8 @@ def test_saving(client):
     result = client.run("poisson", source="charge.npy")
     result.save("deep/field.png")
     result.save("field.csv", "grid")
+    result.save("field.vti")
+    assert b"<ImageData" in Path("field.vti").read_bytes() and result.grid.tobytes() in Path("field.vti").read_bytes()
     assert Path("deep/field.png").read_bytes() == result.job.picture() and result.job.picture().startswith(PNG)
     with pytest.raises(warpmill.NotFound, match="no array or table nonesuch"):
         result.save("field.csv", "nonesuch")

@@ -93,6 +93,29 @@ Test(routes, an_array_is_never_replaced_by_a_job_document)
     cr_assert_str_eq(string(get(header(r, "Location")), "id"), string(r, "job"));
 }
 
+Test(routes, a_grid_comes_as_a_vti_file_with_the_bytes_of_its_npy)
+{
+    const reply r = ended(submit("cavity", LARGE));
+    const size_t bytes = 8 * (size_t)(number(r, "arrays.psi.shape.0") * number(r, "arrays.psi.shape.1"));
+    const wm_span npy = get(string(r, "arrays.psi.href")).body;
+    const reply file = get(text("/v1/jobs/%s/result/psi.vti", string(r, "id")));
+    cr_assert(cJSON_IsTrue(member(r, "arrays.psi.vti")));
+    cr_assert_str_eq(header(file, "Content-Type"), "application/x-vti");
+    const char *appended = strstr(file.body.data, "\n_") + 2;
+    cr_assert_arr_eq(appended, &(uint64_t){bytes}, 8);
+    cr_assert_arr_eq(appended + 8, npy.data + npy.size - bytes, bytes);
+    cr_assert_str_eq(appended + 8 + bytes, "\n  </AppendedData>\n</VTKFile>\n");
+
+    const reply direct = request_bytes("POST", "/v1/run/poisson", wm_span_of("1,2,3\n4,5,6\n7,8,9\n1,2,3\n"),
+                                       WORDS("Accept: application/x-vti"));
+    cr_assert_not_null(strstr(direct.body.data, "WholeExtent=\"0 3 0 4 0 0\""), "%s", direct.body.data);
+
+    const reply route = post("/v1/run/tsp?wait=60", TRIANGLE);
+    cr_assert_null(member(route, "arrays.tour.vti"));
+    for (words name = WORDS("tour.vti", "stops.vti"); *name; name++)
+        assert_error(get(text("/v1/jobs/%s/result/%s", string(route, "id"), *name)), 404, "not_found");
+}
+
 Test(routes, the_list_is_paged_newest_first_and_filtered)
 {
     const char *ids[5];

@@ -14,12 +14,13 @@ static const struct option {
     const char *value; /* NULL for a switch */
     const char *help;
 } options[OPTIONS] = {
-    [OUTPUT] = {"--output", "-o", "PATH",
-                "FILE.npy, .csv or .png saves the main output, or the array or table that the file is named after; "
-                "NAME=FILE saves that array or table; FILE.json the whole result; FILE.geojson the table of places; "
-                "FOLDER/ every array and table; and - writes to standard output. May be repeated"},
+    [OUTPUT] =
+        {"--output", "-o", "PATH",
+         "FILE.npy, .csv, .png or .vti saves the main output, or the array or table that the file is named after; "
+         "NAME=FILE saves that array or table; FILE.json the whole result; FILE.geojson the table of places; "
+         "FOLDER/ every array and table; and - writes to standard output. May be repeated"},
     [FORMAT] = {"--format", NULL, "LIST",
-                "of npy, csv, json, png and geojson, for a folder (npy) or standard output (csv). A folder gets a "
+                "of npy, csv, json, png, vti and geojson, for a folder (npy) or standard output (csv). A folder gets a "
                 "table as CSV if it can have none of those listed"},
     [EXAMPLE] = {"--example", NULL, NULL, "take the fields that are not given from the problem's example"},
     [KEY] = {"--key", NULL, "TEXT",

@@ -64,8 +64,10 @@ static warpmill_status save_folder(const saver *s, const target *t)
     const char *name = NULL;
     if (t->output && !member(s->arrays, t->output) && !member(s->tables, t->output))
         return report_error(s->call, WARPMILL_BAD_INPUT, "the result has no array or table %s", t->output);
-    for (size_t index = 0; (name = warpmill_job_array(s->job, index)); index++)
-        TRY(save_in_folder(s, t, name, ARRAY_FORMATS));
+    for (size_t index = 0; (name = warpmill_job_array(s->job, index)); index++) {
+        const bool is_grid = cJSON_IsTrue(member(member(s->arrays, name), "vti"));
+        TRY(save_in_folder(s, t, name, ARRAY_FORMATS | (is_grid ? AS_VTI : 0)));
+    }
     for (size_t index = 0; (name = warpmill_job_table(s->job, index)); index++) {
         const cJSON *about = member(s->tables, name), *columns = member(about, "columns");
         const bool has_picture = cJSON_IsTrue(member(about, "picture"));

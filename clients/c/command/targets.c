@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *const format_names[FORMAT_COUNT] = {"npy", "csv", "json", "png", "geojson"};
+const char *const format_names[FORMAT_COUNT] = {"npy", "csv", "json", "png", "vti", "geojson"};
 
 static unsigned format_bit(const char *name, size_t size)
 {
@@ -29,11 +29,21 @@ static warpmill_status read_formats(const invocation *call, unsigned *set)
     for (*set = list ? 0 : *set; list; list = strchr(list, ',') ? strchr(list, ',') + 1 : NULL) {
         const unsigned bit = format_bit(list, strcspn(list, ","));
         if (!bit)
-            return report_error(call, WARPMILL_BAD_INPUT, "--format takes npy, csv, json, png and geojson, not %s",
+            return report_error(call, WARPMILL_BAD_INPUT, "--format takes npy, csv, json, png, vti and geojson, not %s",
                                 list);
         *set |= bit;
     }
     return WARPMILL_OK;
+}
+
+/* Whether the schema allows lists of lists. */
+static bool may_be_grid(const cJSON *output)
+{
+    const cJSON *choice = NULL;
+    cJSON_ArrayForEach (choice, member(output, "anyOf"))
+        if (schema_takes(member(choice, "items"), "array"))
+            return true;
+    return schema_takes(member(output, "items"), "array");
 }
 
 /* None for an output that is no array or table. A table has lat and lon, and so GeoJSON, only for some inputs. */
@@ -43,7 +53,9 @@ static unsigned possible_formats(const cJSON *output)
     if (columns)
         return TABLE_FORMATS | (member(columns, "lat") && member(columns, "lon") ? AS_GEOJSON : 0) |
                (cJSON_IsTrue(member(output, "x-picture")) ? AS_PNG : 0);
-    return schema_takes(output, "array") && !schema_takes(member(output, "items"), "string") ? ARRAY_FORMATS : 0;
+    if (!schema_takes(output, "array") || schema_takes(member(output, "items"), "string"))
+        return 0;
+    return ARRAY_FORMATS | (may_be_grid(output) ? AS_VTI : 0);
 }
 
 /* The first output that can have one of the formats. A NULL `name` matches any. */
@@ -81,7 +93,8 @@ static warpmill_status check_formats(const invocation *call, const char *word, c
     if (!name || takes_default || (t->formats & possible))
         return WARPMILL_OK;
     return report_error(call, WARPMILL_BAD_INPUT, "-o %s: %s is %s", word, name,
-                        possible & AS_NPY       ? "an array, which is saved as npy, csv, json or png"
+                        possible & AS_VTI       ? "an array, which is saved as npy, csv, json, png or vti"
+                        : possible & AS_NPY     ? "an array, which is saved as npy, csv, json or png"
                         : possible & AS_PNG     ? "a table, which is saved as csv, json or png"
                         : possible & AS_GEOJSON ? "a table, which is saved as csv, json or geojson"
                                                 : "a table, which is saved as csv or json");
@@ -105,7 +118,8 @@ static warpmill_status read_path(const invocation *call, const char *word, const
     if (!*t->path || (!t->is_folder && __builtin_popcount(t->formats) != 1))
         return report_error(
             call, WARPMILL_BAD_INPUT,
-            "-o %s: end it in .npy, .csv, .json, .png or .geojson, or in / for a folder; or give one --format", word);
+            "-o %s: end it in .npy, .csv, .json, .png, .vti or .geojson, or in / for a folder; or give one --format",
+            word);
     return WARPMILL_OK;
 }
 
@@ -145,12 +159,13 @@ static bool same_file(const char *a, const char *b)
     return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
-/* Before the job has run, it is not known whether a table will have places, and so GeoJSON. This allows for both. */
+/* Before the job has run, it is not known whether a table will have places, and so GeoJSON, or an array be a grid, and
+ * so VTI. This allows for both. */
 static unsigned likely_formats(const target *t, const cJSON *output)
 {
     const unsigned possible = possible_formats(output);
     return formats_in_folder(t, output->string, possible) |
-           formats_in_folder(t, output->string, possible & ~(unsigned)AS_GEOJSON);
+           formats_in_folder(t, output->string, possible & ~(unsigned)(AS_GEOJSON | AS_VTI));
 }
 
 /* Saving to a folder must not overwrite an input. That could happen unnoticed, since the user does not choose the

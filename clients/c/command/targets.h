@@ -6,7 +6,7 @@
 #include <limits.h>
 
 /* A set of formats has a bit for each, in the order of their names. */
-enum { AS_NPY = 1, AS_CSV = 2, AS_JSON = 4, AS_PNG = 8, AS_GEOJSON = 16, FORMAT_COUNT = 5 };
+enum { AS_NPY = 1, AS_CSV = 2, AS_JSON = 4, AS_PNG = 8, AS_VTI = 16, AS_GEOJSON = 32, FORMAT_COUNT = 6 };
 enum { ARRAY_FORMATS = AS_NPY | AS_CSV | AS_JSON | AS_PNG, TABLE_FORMATS = AS_CSV | AS_JSON };
 extern const char *const format_names[FORMAT_COUNT];
 

@@ -181,7 +181,8 @@ typedef struct {
 warpmill_status warpmill_read_array(warpmill_client *client, const warpmill_job *job, const char *name,
                                     warpmill_array *array);
 
-/* `format` is "npy", "csv", "json" or "png". A file appears whole or not at all; "-" is standard output. */
+/* `format` is "npy", "csv", "json" or "png"; or "vti" if the job's document marks the array with `vti`. A file appears
+ * whole or not at all; "-" is standard output. */
 warpmill_status warpmill_save_array(warpmill_client *client, const warpmill_job *job, const char *name,
                                     const char *format, const char *path);
 

@@ -150,7 +150,7 @@ static warpmill_status save_output(warpmill_client *client, const warpmill_job *
 warpmill_status warpmill_save_array(warpmill_client *client, const warpmill_job *job, const char *name,
                                     const char *format, const char *path)
 {
-    return save_output(client, job, name, format, "npy, csv, json or png", path);
+    return save_output(client, job, name, format, "npy, csv, json, png or vti", path);
 }
 
 warpmill_status warpmill_save_table(warpmill_client *client, const warpmill_job *job, const char *name,

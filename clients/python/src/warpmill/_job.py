@@ -24,7 +24,7 @@ from ._warnings import Warning, warn_caller
 
 _WATCHED_WAIT_S = 0.2
 _LONGEST_WAIT_S = 25.0  # under the idle limits of common proxies
-_FORMATS = ("npy", "csv", "json", "png", "geojson")
+_FORMATS = ("npy", "csv", "json", "png", "vti", "geojson")
 
 
 def _read_array(response: BaseHTTPResponse) -> NDArray[Any]:
@@ -163,11 +163,12 @@ class Job(OnServer):
         """Waits, and then saves the array or table that `array` names. The file appears whole or not at all.
 
         An array may be .npy, .csv, .json or .png, and a table .csv, .json, .geojson or, if it has a picture, .png.
+        A grid in 2-D or 3-D may also be .vti, for ParaView.
         With no name it is the main output, or for .geojson the table of places.
         """
         extension = Path(path).suffix[1:].lower()
         if extension not in _FORMATS:
-            raise InvalidInput(f"{path} must end in .npy, .csv, .json, .png or .geojson", "invalid_input")
+            raise InvalidInput(f"{path} must end in .npy, .csv, .json, .png, .vti or .geojson", "invalid_input")
         target = Path(path).expanduser().resolve()
         partial = target.with_name(f"{target.name}.{secrets.token_hex(4)}.part")
         address = self.wait()._output_path(array, extension)
