@@ -1641,13 +1641,14 @@ paths:
       parameters:
         - $ref: "#/components/parameters/JobId"
         - {name: array, in: path, required: true, schema: {type: string}}
-        - {name: format, in: path, required: true, schema: {type: string, enum: [json, npy, csv, png, geojson]}}
+        - {name: format, in: path, required: true, schema: {type: string, enum: [json, npy, csv, png, vti, geojson]}}
         - $ref: "#/components/parameters/Prefer"
         - $ref: "#/components/parameters/Wait"
       responses:
         "200":
           description: >-
             An array comes as JSON, NPY, CSV or PNG; its CSV has no header, and merges the leading axes of a 3-D or 4-D array.
+            One that the job marks with `vti` also comes as VTK's XML image data, for ParaView.
             A table comes as JSON (an object of equal lists), as CSV with a header, and with latitudes as GeoJSON.
           headers:
             Warpmill-Warnings: {$ref: "#/components/headers/Warnings"}
@@ -1660,6 +1661,8 @@ paths:
             text/csv:
               schema: {type: string}
             image/png:
+              schema: {type: string, format: binary}
+            application/x-vti:
               schema: {type: string, format: binary}
             application/json:
               schema: {type: [array, object], items: {}}
@@ -1873,7 +1876,7 @@ components:
   responses:
     Finished:
       description: >-
-        The job succeeded within the wait. A request that accepts only NPY, CSV or PNG gets the main output array itself,
+        The job succeeded within the wait. A request that accepts only NPY, CSV, PNG or VTI gets the main output array itself,
         and its wait defaults to 300.
       headers:
         Content-Location: {description: The job's address, schema: {type: string}}
@@ -1886,6 +1889,8 @@ components:
         text/csv:
           schema: {type: string}
         image/png:
+          schema: {type: string, format: binary}
+        application/x-vti:
           schema: {type: string, format: binary}
     Accepted:
       description: The job so far. It is on disk, and survives a power loss.
@@ -2042,6 +2047,7 @@ components:
         dtype: {type: string, description: As NumPy names it}
         href: {type: string}
         main: {type: boolean, description: True for the one array that a request for a single file gets}
+        vti: {type: boolean, description: "True for a grid in 2-D or 3-D, which also comes as .vti"}
     JobPage:
       type: object
       required: [jobs, next]
