@@ -35,10 +35,10 @@ void wm_schedule_extremes(const wm_schedule_reader *reader, const double **least
 
 typedef struct {
     double time;
-    bool jumps; /* some formula is not continuous between `time` and the next double after it */
+    bool jumps; /* some formula jumps, or changes branch, between `time` and the next double after it */
 } wm_schedule_stop;
 
-/* How far a step from `from` towards `to` may go. Up to there every formula is continuous, and hides no feature that is
- * narrower than the step and larger than `tolerance` times the formula's size. The time is after `from`, unless a jump
- * follows that at once; the stepper then goes on from the next double. */
+/* How far a step from `from` towards `to` may go. Up to there every formula is continuous, and the step's two ends
+ * hide no peak or trough that is larger than `tolerance` times the formula's range. The time is after `from`, unless a
+ * jump follows that at once; the stepper then goes on from the next double. */
 wm_schedule_stop wm_schedule_reach(wm_schedule_reader *reader, double from, double to, double tolerance);

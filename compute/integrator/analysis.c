@@ -75,7 +75,7 @@ static wm_status watch_time(analyser *a, wm_error *err)
                                                          : corner_of(a->dag, &part, i);
         count += watched[count] != WM_NONE;
     }
-    return wm_ode_watch_open(&a->analysis->time_switches, a->dag, system->input_count, watched, count, a->arena, err);
+    return wm_watch_open(&a->analysis->time_switches, a->dag, system->input_count, watched, count, a->arena, err);
 }
 
 /* Within a step the states are polynomials in the time, so a trigger becomes a condition on time like any other. */
@@ -107,7 +107,7 @@ static wm_status watch_triggers(analyser *a, wm_error *err)
     for (uint32_t i = 0; i < system->event_count; i++)
         if (depends[part.roots[i]] & ON_STATES)
             watched[count++] = part.images[part.roots[i]];
-    return wm_ode_watch_open(&a->analysis->state_triggers, g, a->analysis->input_count, watched, count, a->arena, err);
+    return wm_watch_open(&a->analysis->state_triggers, g, a->analysis->input_count, watched, count, a->arena, err);
 }
 
 /* The weights are far from any simple ratio, so that two changes at once do not cancel. */

@@ -1,8 +1,9 @@
 /* What the programs are built from: the parts of a system that they paste, its Jacobian, and where it jumps. */
 #pragma once
 
+#include "compute/formula/watch.h"
 #include "compute/integrator/sparse.h"
-#include "compute/integrator/watch.h"
+#include "compute/integrator/system.h"
 
 /* Within a step, a state is origin + θ (change + (1 - θ) (bend[0] + θ (bend[1] + θ bend[2]))), for θ from 0 to 1. */
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
     wm_subgraph sizes; /* of the slopes, if nothing in them cancelled */
     bool is_driven;    /* they vary smoothly with the time itself */
 
-    wm_ode_watch time_switches, state_triggers;
+    wm_watch time_switches, state_triggers;
 
     /* The Jacobian's entries, in the order of `places`, and then the slopes' derivatives in time. It has columns only
      * for the model's own states. Each unknown's sensitivities have the same square block as those, so one LU serves

@@ -246,7 +246,7 @@ static wm_expr probe_triggers(const wm_ode_builder *b, const wm_ode_attempt *a, 
     wm_dag *g = b->dag;
     const wm_expr span = wm_sub(g, a->end, a->time);
     wm_ode_bind_step(b->system, b->inputs, a->time, span, a->curves);
-    const wm_ode_probe probe = wm_ode_watch_probe(&b->analysis->state_triggers, g, b->inputs, a->time, a->end);
+    const wm_probe probe = wm_watch_probe(&b->analysis->state_triggers, g, b->inputs, a->time, a->end);
     const wm_expr may_change = wm_and(g, accepts, wm_not(g, wm_and(g, probe.is_steady, wm_less(g, WM_ZERO, span))));
     wm_ode_put(b, b->at->scratch + WM_AT_IS_STEADY, wm_not(g, may_change));
     return may_change;

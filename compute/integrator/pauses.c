@@ -210,11 +210,11 @@ wm_status wm_ode_write_events(wm_ode_builder *b)
     return WM_OK;
 }
 
-static void write_probe(const wm_ode_builder *b, const wm_ode_watch *watch)
+static void write_probe(const wm_ode_builder *b, const wm_watch *watch)
 {
     const int scratch = b->at->scratch;
-    const wm_ode_probe probe =
-        wm_ode_watch_probe(watch, b->dag, b->inputs, wm_ode_scratch(b, WM_AT_CLEAR), wm_ode_scratch(b, WM_AT_TO));
+    const wm_probe probe =
+        wm_watch_probe(watch, b->dag, b->inputs, wm_ode_scratch(b, WM_AT_CLEAR), wm_ode_scratch(b, WM_AT_TO));
     wm_ode_put(b, scratch + WM_AT_IS_STEADY, probe.is_steady);
     wm_ode_put(b, scratch + WM_AT_DIFFERS, probe.differs);
     wm_ode_put(b, scratch + WM_AT_AHEAD, probe.ahead);

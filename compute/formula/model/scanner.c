@@ -134,12 +134,20 @@ wm_status wm_scanner_refuse(const wm_scanner *s, const char *expected, wm_error 
     const wm_lexeme *next = &s->next;
     if (next->kind == WM_LINE_END || next->kind == WM_TEXT_END)
         return wm_model_refuse(s->model, next->place, err, "expected %s, but the %s ends", expected,
-                               next->kind == WM_LINE_END ? "line" : "model");
-    const char *hint = (unsigned char)next->text.data[0] >= 0x80 ? "; outside comments, a model is written in ASCII"
-                       : wm_scanner_at(s, "**")                  ? "; a power is written with ^"
-                       : wm_scanner_at(s, "-|")                  ? "; interactions are not supported"
-                       : wm_scanner_at(s, ".")                   ? "; submodels are not supported"
-                                                                 : "";
+                               next->kind == WM_LINE_END ? "line"
+                               : s->is_lone_formula      ? "formula"
+                                                         : "model");
+    if (s->is_lone_formula && wm_scanner_at(s, ","))
+        return wm_model_refuse(s->model, next->place, err,
+                               "expected %s, not \",\"; numbers in a formula have a decimal point and no grouping",
+                               expected);
+    const char *hint = (unsigned char)next->text.data[0] >= 0x80
+                           ? (s->is_lone_formula ? "; a formula is written in ASCII, with no units"
+                                                 : "; outside comments, a model is written in ASCII")
+                       : wm_scanner_at(s, "**") ? "; a power is written with ^"
+                       : wm_scanner_at(s, "-|") ? "; interactions are not supported"
+                       : wm_scanner_at(s, ".")  ? "; submodels are not supported"
+                                                : "";
     return wm_model_refuse(s->model, next->place, err, "expected %s, not \"%.*s\"%s", expected, WM_QUOTE(next->text),
                            hint);
 }

@@ -19,7 +19,8 @@ typedef struct {
     wm_lexeme next; /* the first that has not been taken */
     wm_span rest;   /* what follows that */
     wm_source_place rest_place;
-    int open_brackets; /* within which the end of a line means nothing */
+    int open_brackets;    /* within which the end of a line means nothing */
+    bool is_lone_formula; /* the text is one formula and not a model, which changes the wording of refusals */
 } wm_scanner;
 
 wm_status wm_scanner_open(wm_scanner *s, wm_model *model, wm_span text, wm_poller *poller, wm_error *err);

@@ -1,6 +1,7 @@
-#include "compute/integrator/watch.h"
+#include "compute/formula/watch.h"
 
 #include "compute/formula/derive.h"
+#include "compute/formula/model/resolve.h"
 
 static bool is_comparison(uint32_t op)
 {
@@ -12,8 +13,8 @@ wm_expr wm_jump_level(wm_dag *dag, wm_op op, wm_expr a, wm_expr b)
     return op == WM_OP_REMAINDER ? wm_quotient(dag, a, b) : wm_apply(dag, op, a, b, 0);
 }
 
-wm_status wm_ode_watch_open(wm_ode_watch *watch, wm_dag *dag, uint32_t input_count, const wm_expr *watched,
-                            uint32_t count, wm_arena *arena, wm_error *err)
+wm_status wm_watch_open(wm_watch *watch, wm_dag *dag, uint32_t input_count, const wm_expr *watched, uint32_t count,
+                        wm_arena *arena, wm_error *err)
 {
     wm_subgraph plain;
     wm_derivatives d;
@@ -21,7 +22,7 @@ wm_status wm_ode_watch_open(wm_ode_watch *watch, wm_dag *dag, uint32_t input_cou
     WM_TRY(wm_subgraph_cut(&plain, dag, watched, count, arena, err));
     WM_TRY(wm_derivatives_open(&d, &plain, dag, input_count, arena, err));
     wm_derive(&d, WM_TIME_INPUT);
-    *watch = (wm_ode_watch){.watched = count};
+    *watch = (wm_watch){.watched = count};
     for (uint32_t i = 0; i < plain.count; i++)
         watch->jumps += wm_op_jumps(plain.nodes[i].op);
     WM_TRY_ALLOC(arena, roots, count + 2 * watch->jumps, err);
@@ -44,7 +45,7 @@ wm_status wm_ode_watch_open(wm_ode_watch *watch, wm_dag *dag, uint32_t input_cou
 
 /* Intervals overestimate wherever the time appears twice. But if what a condition tests is continuous and moves one way
  * only, its ends say all. */
-static wm_enclosure tighten(const wm_ode_watch *w, wm_dag *g, uint32_t index, wm_enclosure slope)
+static wm_enclosure tighten(const wm_watch *w, wm_dag *g, uint32_t index, wm_enclosure slope)
 {
     const wm_dag_node node = w->part.nodes[index];
     const wm_enclosure plain = w->bounds[index];
@@ -61,7 +62,7 @@ static wm_enclosure tighten(const wm_ode_watch *w, wm_dag *g, uint32_t index, wm
     return first == last ? plain : (wm_enclosure){low, high, wm_less(g, low, high)};
 }
 
-static void enclose_all(const wm_ode_watch *w, wm_dag *g, wm_enclosure *bounds, const wm_enclosure *rough)
+static void enclose_all(const wm_watch *w, wm_dag *g, wm_enclosure *bounds, const wm_enclosure *rough)
 {
     const uint32_t *jumps = w->part.roots + w->watched, *slopes = jumps + w->jumps;
     for (uint32_t i = 0, next = 0; i < w->part.count; i++) {
@@ -75,7 +76,7 @@ static void enclose_all(const wm_ode_watch *w, wm_dag *g, wm_enclosure *bounds, 
     }
 }
 
-static wm_expr level_of(const wm_ode_watch *w, wm_dag *g, const wm_expr *values, uint32_t index)
+static wm_expr level_of(const wm_watch *w, wm_dag *g, const wm_expr *values, uint32_t index)
 {
     const wm_dag_node node = w->part.nodes[index];
     return node.op == WM_OP_REMAINDER ? wm_quotient(g, values[node.operands[0]], values[node.operands[1]])
@@ -83,7 +84,7 @@ static wm_expr level_of(const wm_ode_watch *w, wm_dag *g, const wm_expr *values,
 }
 
 /* Takes in the time that something needs to move by `gap`, which may be in the past. */
-static void estimate(wm_ode_probe *probe, wm_dag *g, wm_expr gap, wm_expr inverse_slope)
+static void estimate(wm_probe *probe, wm_dag *g, wm_expr gap, wm_expr inverse_slope)
 {
     const wm_expr time = wm_mul(g, gap, inverse_slope);
     probe->ahead = wm_select(g, wm_at_most(g, WM_ZERO, time), wm_min(g, time, probe->ahead), probe->ahead);
@@ -91,7 +92,7 @@ static void estimate(wm_ode_probe *probe, wm_dag *g, wm_expr gap, wm_expr invers
         wm_select(g, wm_at_most(g, time, WM_ZERO), wm_min(g, wm_abs(g, time), probe->behind), probe->behind);
 }
 
-static void estimate_jump(const wm_ode_watch *w, wm_dag *g, uint32_t jump, wm_ode_probe *probe)
+static void estimate_jump(const wm_watch *w, wm_dag *g, uint32_t jump, wm_probe *probe)
 {
     const uint32_t index = w->part.roots[w->watched + jump];
     const wm_dag_node node = w->part.nodes[index];
@@ -108,7 +109,7 @@ static void estimate_jump(const wm_ode_watch *w, wm_dag *g, uint32_t jump, wm_od
         estimate(probe, g, wm_sub(g, gap, is_remainder ? b : WM_ONE), inverse);
 }
 
-wm_ode_probe wm_ode_watch_probe(const wm_ode_watch *watch, wm_dag *dag, wm_expr *inputs, wm_expr from, wm_expr to)
+void wm_watch_enclose(const wm_watch *watch, wm_dag *dag, wm_expr *inputs, wm_expr from, wm_expr to)
 {
     inputs[WM_TIME_INPUT] = from;
     wm_subgraph_paste(&watch->part, dag, inputs, NULL);
@@ -117,9 +118,13 @@ wm_ode_probe wm_ode_watch_probe(const wm_ode_watch *watch, wm_dag *dag, wm_expr 
     wm_subgraph_paste(&watch->part, dag, inputs, NULL);
     enclose_all(watch, dag, watch->rough_bounds, NULL);
     enclose_all(watch, dag, watch->bounds, watch->rough_bounds);
+}
 
+wm_probe wm_watch_probe(const wm_watch *watch, wm_dag *dag, wm_expr *inputs, wm_expr from, wm_expr to)
+{
+    wm_watch_enclose(watch, dag, inputs, from, to);
     const wm_expr never = wm_constant(dag, INFINITY);
-    wm_ode_probe probe = {.differs = WM_ZERO, .ahead = never, .behind = never};
+    wm_probe probe = {.differs = WM_ZERO, .ahead = never, .behind = never};
     wm_expr may_change = WM_ZERO;
     for (uint32_t i = 0; i < watch->watched; i++) {
         const uint32_t index = watch->part.roots[i];
