@@ -275,7 +275,7 @@ static wm_status read_text(wm_decoder *d, const wm_field *field, wm_content valu
         field->kind == WM_TEXT && memchr(text.data, ':', text.size); /* a rename such as [lat]:lat is not JSON */
     if (wm_content_is_json(field, value) && !is_rename)
         return read_json(d, field, value.bytes, reading, err);
-    if (takes_rows(field))
+    if (takes_rows(field) && !((field->flags & WM_OR_NUMBER) && wm_word_number(text, &number)))
         return read_rows(d, field, value, reading, err);
     if (field->kind == WM_GROUP)
         return refuse_group(field, err);

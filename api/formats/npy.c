@@ -169,6 +169,12 @@ static inline void convert_cell(const wm_npy_layout *l, const char *from, size_t
     const size_t unused = 64 - 8 * l->size;
     if (l->kind == 'b')
         ((uint8_t *)data)[index] = cell.bits != 0;
+    else if (l->array.dtype == WM_UINT8)
+        ((uint8_t *)data)[index] = (uint8_t)cell.bits;
+    else if (l->kind == 'i' && l->array.dtype == WM_INT32)
+        ((int32_t *)data)[index] = (int32_t)((int64_t)(cell.bits << unused) >> unused);
+    else if (l->array.dtype == WM_UINT32)
+        ((uint32_t *)data)[index] = (uint32_t)cell.bits;
     else if (l->kind == 'i' && l->array.dtype == WM_INT64)
         ((int64_t *)data)[index] = (int64_t)(cell.bits << unused) >> unused;
     else if (l->kind == 'i')
@@ -246,6 +252,23 @@ wm_status wm_npy_describe(wm_span start, size_t file_bytes, const char *field, w
     return WM_OK;
 }
 
+/* The narrowest dtype that holds every integer of the file's type. */
+static wm_dtype narrow_dtype(const wm_npy_layout *l)
+{
+    return l->size > 4 ? WM_INT64 : l->kind == 'i' ? WM_INT32 : l->size == 1 ? WM_UINT8 : WM_UINT32;
+}
+
+/* Whether the file's cells are those of the array as they stand. A boolean that is true may be any byte but 0. */
+static bool needs_no_conversion(const wm_npy_layout *l, wm_span bytes)
+{
+    if (l->swapped || l->by_columns || l->size != wm_dtype_size(l->array.dtype))
+        return false;
+    unsigned char bits = 0;
+    for (size_t i = 0; l->kind == 'b' && i < bytes.size; i++)
+        bits |= (unsigned char)bytes.data[i];
+    return bits <= 1 && (l->kind == 'f' || l->array.dtype != WM_FLOAT64);
+}
+
 wm_status wm_npy_convert(wm_npy_layout l, wm_span bytes, const wm_field *field, wm_poller *poller, wm_arena *arena,
                          wm_reading *reading, wm_error *err)
 {
@@ -253,11 +276,12 @@ wm_status wm_npy_convert(wm_npy_layout l, wm_span bytes, const wm_field *field, 
         return wm_fail(
             err, WM_INVALID_INPUT, field->name,
             "may hold the long doubles of an Arm host, which NPY does not tell from x86's; save it as float64");
+    if (l.array.dtype == WM_INT64 && (field->flags & WM_LABELS))
+        l.array.dtype = narrow_dtype(&l);
     if (l.kind != 'b' && (wm_field_dtype(field, l.array.dtype) != l.array.dtype || exceeds_int64(&l, bytes)))
         l.array.dtype = WM_FLOAT64;
 
-    const bool ready = !l.swapped && !l.by_columns && l.kind == (l.array.dtype == WM_INT64 ? 'i' : 'f') &&
-                       l.size == wm_dtype_size(l.array.dtype);
+    const bool ready = needs_no_conversion(&l, bytes);
     if (bytes.size == 0 || (ready && (uintptr_t)bytes.data % l.size == 0)) {
         l.array.data = (void *)bytes.data;
     } else {

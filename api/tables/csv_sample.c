@@ -180,11 +180,12 @@ wm_status wm_csv_take_sample(const wm_table_reader *reader, wm_span text, wm_csv
     sample->text = text;
     WM_TRY_ALLOC(reader->arena, sample->rows, room, err);
     wm_csv_scanner s = wm_csv_scan(text, wm_csv_find_separator(text, reader->decimal, reader->poller), reader->poller);
+    s.has_colours = wm_fields_with(reader->field->columns, WM_LABELS) != NULL;
     if (s.separator == ' ' && is_list_of_identifiers(reader, s))
         s.separator = '\t';
     const bool has_comments = summarise_rows(s, sample, room);
     wm_csv_pattern pattern = pattern_of(sample);
-    if (has_comments && pattern.cells == 0) { /* every name may begin with # */
+    if (has_comments && pattern.cells == 0 && !s.has_colours) { /* every name may begin with # */
         s.pattern.cells = SIZE_MAX;
         summarise_rows(s, sample, room);
         pattern = pattern_of(sample);

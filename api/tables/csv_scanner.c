@@ -205,6 +205,14 @@ static bool could_be_row(const wm_csv_scanner *s, const char *after)
            (has_values || (touches_hash && line.column > 1 && isdigit((unsigned char)*after)));
 }
 
+static bool is_colour(wm_span text)
+{
+    size_t digits = 0;
+    while (digits + 1 < text.size && isxdigit((unsigned char)text.data[digits + 1]))
+        digits++;
+    return digits == 6 && text.size == 7;
+}
+
 static bool starts_comment(const wm_csv_scanner *s, const char *start)
 {
     /* A spreadsheet quotes a comment that has the separator in it. */
@@ -214,6 +222,8 @@ static bool starts_comment(const wm_csv_scanner *s, const char *start)
     wm_csv_scanner ahead = *s;
     wm_text_cell first = {0}, second = {0};
     wm_csv_next_cell(&ahead, &first);
+    if (s->has_colours && is_colour(first.text))
+        return false;
     if (quoted || wm_text_cell_is_error(first.text))
         wm_csv_next_cell(&ahead, &second);
     if (quoted) {

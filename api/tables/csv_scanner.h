@@ -24,6 +24,7 @@ typedef struct {
     char separator;    /* a space stands for any run of spaces and tabs */
     wm_decimal decimal;
     wm_csv_pattern pattern;
+    bool has_colours;  /* a line whose first cell is #rrggbb is a row, whatever the pattern */
     size_t line;       /* of the file, from 1, on which this row begins */
     size_t lines_done; /* line ends passed */
     size_t column;     /* cells taken from this row */

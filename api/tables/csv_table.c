@@ -102,8 +102,9 @@ wm_status wm_csv_read_table(const wm_table_reader *reader, wm_csv_layout *layout
         if (match->found[i] == WM_NO_COLUMN)
             continue;
         t.declared[match->found[i]] = i;
-        is_number[match->found[i]] = column->kind != WM_TEXT;
-        below_thousand &= column->kind == WM_TEXT || (column->max.kind && column->max.value < 1000);
+        const bool has_numbers = column->kind != WM_TEXT || (column->flags & WM_OR_NUMBER);
+        is_number[match->found[i]] = has_numbers;
+        below_thousand &= !has_numbers || (column->max.kind && column->max.value < 1000);
     }
     limit_cells(&t);
     WM_TRY(wm_csv_choose_decimal(reader, layout, is_number, below_thousand, err));

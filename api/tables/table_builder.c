@@ -2,6 +2,7 @@
 
 #include "compute/core/field.h"
 #include "compute/core/listing.h"
+#include "compute/core/number.h"
 #include "compute/core/words.h"
 
 #include <math.h>
@@ -37,25 +38,39 @@ wm_status wm_table_refuse_cell(const wm_table_reader *reader, const wm_text_cell
     return wm_table_refuse(reader, err, "%s is \"%.*s\", %s", place.text, WM_QUOTE(cell->text), fault);
 }
 
-/* A blank is false, and so is what R and pandas write for one. */
-static bool read_boolean(const wm_text_cell *cell, double *value)
+/* Whether the cell is blank, or has what R, pandas or JSON write for a blank. */
+static bool is_left_out(const wm_text_cell *cell)
 {
+    return wm_word_is_among(cell->text, WM_CHOICES("", "NA", "NaN", "null"));
+}
+
+/* A blank is false, unless the column allows missing cells. */
+static bool read_boolean(const wm_field *column, const wm_text_cell *cell, double *value)
+{
+    if (is_left_out(cell)) {
+        *value = column->flags & WM_MISSING ? NAN : 0;
+        return true;
+    }
     const bool has_value = cell->kind == WM_CELL_BOOLEAN || cell->kind == WM_CELL_NUMBER;
     *value = has_value ? cell->value : wm_word_is_among(cell->text, WM_CHOICES("yes", "y", "t"));
     if (has_value)
         return *value == 0 || *value == 1;
-    return *value == 1 || wm_word_is_among(cell->text, WM_CHOICES("no", "n", "f", "", "NA", "NaN"));
+    return *value == 1 || wm_word_is_among(cell->text, WM_CHOICES("no", "n", "f"));
 }
 
 wm_status wm_table_check_cell(const wm_table_reader *reader, const wm_field *column, const wm_text_cell *cell,
                               const wm_cell_place *place, double *value, wm_error *err)
 {
+    if ((column->flags & WM_OR_NUMBER) && !is_left_out(cell) &&
+        (cell->kind == WM_CELL_BOOLEAN || cell->kind == WM_CELL_MISSING))
+        return wm_table_refuse_cell(reader, cell, place, "not a finite number", err);
     if (column->kind == WM_TEXT)
         return cell->kind == WM_CELL_EMPTY && (column->flags & (WM_REQUIRED | WM_IDENTIFIER))
                    ? wm_table_refuse_cell(reader, cell, place, "", err)
                    : WM_OK;
     if (column->kind == WM_BOOLEAN)
-        return read_boolean(cell, value) ? WM_OK : wm_table_refuse_cell(reader, cell, place, "not true or false", err);
+        return read_boolean(column, cell, value) ? WM_OK
+                                                 : wm_table_refuse_cell(reader, cell, place, "not true or false", err);
     *value = cell->kind == WM_CELL_EMPTY ? NAN : cell->value;
     const bool may_be_missing =
         (column->flags & WM_MISSING) && (cell->kind == WM_CELL_EMPTY || cell->kind == WM_CELL_MISSING);
@@ -80,6 +95,17 @@ void wm_table_hint_at_decimal(char mark, const wm_text_cell *cell, wm_error *err
         wm_error_append(err, "; the file's other numbers have a decimal %s", mark == '.' ? "point" : "comma");
 }
 
+/* In a column that may hold numbers too, each is written with a decimal point and all of its digits. */
+static void add_text(wm_text_list *texts, const wm_field *column, wm_text_cell cell)
+{
+    char digits[WM_NUMBER_BYTES];
+    if ((column->flags & WM_OR_NUMBER) && cell.kind == WM_CELL_NUMBER)
+        cell.text = (wm_span){digits, (size_t)(wm_number_write(digits, cell.value) - digits)};
+    else if ((column->flags & WM_OR_NUMBER) && is_left_out(&cell))
+        cell.text.size = 0;
+    wm_text_list_add(texts, &cell);
+}
+
 wm_status wm_table_builder_add(wm_table_builder *builder, const wm_text_cell *cells, size_t number, size_t *refused,
                                wm_error *err)
 {
@@ -94,7 +120,7 @@ wm_status wm_table_builder_add(wm_table_builder *builder, const wm_text_cell *ce
         double value = 0;
         WM_TRY(wm_table_check_cell(builder->reader, &columns[i], &cells[i], &place, &value, err));
         if (columns[i].kind == WM_TEXT)
-            wm_text_list_add(&builder->columns[i].texts, &cells[i]);
+            add_text(&builder->columns[i].texts, &columns[i], cells[i]);
         else
             wm_buffer_append(&builder->columns[i].numbers, &value, sizeof value);
     }

@@ -1,6 +1,7 @@
 /* One reading against one field: everything that a field table can say about a value. */
 #include "compute/core/field.h"
 
+#include "compute/core/narrow.h"
 #include "compute/core/words.h"
 
 #include <math.h>
@@ -27,6 +28,8 @@ static wm_phrase describe(const wm_value *value)
 
 wm_dtype wm_field_dtype(const wm_field *field, wm_dtype came)
 {
+    if (field->flags & WM_LABELS)
+        return came;
     if (came == WM_FLOAT32 || came == WM_FLOAT64)
         return came == WM_FLOAT32 && (field->flags & WM_KEEP_FLOAT32) ? came : field->dtype;
     return field->flags & WM_KEEP_INTEGERS ? WM_INT64 : field->dtype;
@@ -114,6 +117,23 @@ static wm_status refuse_ragged(const wm_field *field, const wm_array *row_offset
                   (long long)at[1]);
 }
 
+/* The index of the first cell that is out of the field's bounds, or the count of cells. */
+static size_t find_out_of_bounds(const wm_field *field, const wm_array *array)
+{
+    const wm_bound min = field->min, max = field->max;
+    const double least = !min.kind ? -INFINITY : min.kind == WM_OPEN ? nextafter(min.value, INFINITY) : min.value;
+    const double most = !max.kind ? INFINITY : max.kind == WM_OPEN ? nextafter(max.value, -INFINITY) : max.value;
+    const size_t count = wm_array_count(array);
+    for (size_t i = 0; (min.kind || max.kind) && i < count; i++) {
+        const double cell = array->dtype == WM_FLOAT64   ? ((const double *)array->data)[i]
+                            : array->dtype == WM_FLOAT32 ? ((const float *)array->data)[i]
+                                                         : wm_array_get(array, i);
+        if (cell < least || cell > most)
+            return i;
+    }
+    return count;
+}
+
 static wm_status check_cells(const wm_field *field, const wm_array *array, bool is_finite, wm_error *err)
 {
     const size_t count = wm_array_count(array);
@@ -122,10 +142,10 @@ static wm_status check_cells(const wm_field *field, const wm_array *array, bool 
         return refuse(field, err, "%s is %s; every value must be a finite number",
                       wm_array_place_phrase(array, odd).text,
                       isnan(wm_array_get(array, odd)) ? "missing or NaN" : "infinite");
-    for (size_t i = 0; (field->min.kind || field->max.kind) && i < count; i++)
-        if (!wm_field_allows(field, wm_array_get(array, i)))
-            return refuse(field, err, "%s is %.15g; every value must be %s", wm_array_place_phrase(array, i).text,
-                          wm_array_get(array, i), wm_field_range_phrase(field).text);
+    const size_t outside = find_out_of_bounds(field, array);
+    if (outside < count)
+        return refuse(field, err, "%s is %.15g; every value must be %s", wm_array_place_phrase(array, outside).text,
+                      wm_array_get(array, outside), wm_field_range_phrase(field).text);
     return WM_OK;
 }
 
@@ -169,11 +189,15 @@ static wm_status check_array(const wm_field *field, const wm_reading *reading, w
     if (reading->row_offsets.data && !(field->flags & WM_RAGGED))
         return refuse_ragged(field, &reading->row_offsets, err);
     if (value->kind != WM_ARRAY || !(ranks & WM_RANK(value->array.rank)))
-        return refuse(field, err, "must be a %s array of numbers, not %s", ranks_phrase(ranks).text,
+        return refuse(field, err, "must be %sa %s array of numbers, not %s",
+                      field->flags & WM_OR_NUMBER ? "one number or " : "", ranks_phrase(ranks).text,
                       describe(value).text);
-    if (reading->has_booleans && field->dtype != WM_BOOL && value->array.dtype != WM_BOOL)
+    if (reading->has_booleans && field->dtype != WM_BOOL && !(field->flags & WM_LABELS) &&
+        value->array.dtype != WM_BOOL)
         return refuse(field, err, "must hold numbers, not true or false");
     WM_TRY(check_cells(field, &value->array, reading->is_finite, err));
+    if (field->flags & WM_LABELS)
+        return wm_array_narrow(&value->array, field->name, arena, err);
     const wm_dtype dtype = wm_field_dtype(field, value->array.dtype);
     if (dtype == WM_INT64 && value->array.dtype != dtype)
         WM_TRY(check_whole(field, &value->array, err));
@@ -248,9 +272,12 @@ wm_status wm_field_check(const wm_field *field, const wm_reading *reading, wm_va
     if (field->kind == WM_TABLE)
         return check_table(field, reading, value, err);
     const bool is_list = reading->value.kind == WM_ARRAY && reading->value.array.rank > 0;
-    *value = field->kind == WM_ARRAY && is_list ? reading->value : unwrap(reading);
+    const bool may_be_number = field->kind != WM_ARRAY || (field->flags & WM_OR_NUMBER);
+    *value = is_list && !may_be_number ? reading->value : unwrap(reading);
     switch (field->kind) {
     case WM_ARRAY:
+        if (may_be_number && value->kind == WM_REAL)
+            return check_number(field, value, err);
         return check_array(field, reading, value, arena, err);
     case WM_BOOLEAN:
         if (value->kind == WM_REAL && (value->real == 0 || value->real == 1))
