@@ -5,6 +5,7 @@
     X(wm_aggregation)       \
     X(wm_aggregation_rates) \
     X(wm_cavity)            \
+    X(wm_conduction)        \
     X(wm_convolve)          \
     X(wm_fit)               \
     X(wm_mandelbrot)        \

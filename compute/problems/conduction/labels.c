@@ -1,0 +1,127 @@
+#include "compute/problems/conduction/labels.h"
+
+#include "compute/core/listing.h"
+#include "compute/core/words.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum { NO_ROW = -1, GREY_COLOUR = 0x010101 /* times its level */ };
+
+wm_status wm_label_read(const char *text, int64_t *label, bool *is_colour, wm_error *err)
+{
+    const char *digits = text + (*text == '#' ? 1 : strncasecmp(text, "0x", 2) == 0 ? 2 : 0);
+    *is_colour = digits > text && strlen(digits) == 6 && strspn(digits, "0123456789abcdefABCDEF") == 6;
+    double number = 0;
+    if (*is_colour)
+        number = (double)strtol(digits, NULL, 16);
+    else if (!wm_word_number(wm_span_of(text), &number) || number != floor(number) || number < INT32_MIN ||
+             number > UINT32_MAX)
+        return wm_fail(err, WM_INVALID_INPUT, "materials",
+                       "a row has the label \"%.60s\"; a label is a whole number of up to 32 bits, or a colour with "
+                       "six digits such as #ff8000",
+                       text);
+    *label = (int64_t)number;
+    return WM_OK;
+}
+
+wm_phrase wm_medium_phrase(const wm_medium *medium)
+{
+    wm_phrase phrase;
+    if (medium->label_text)
+        snprintf(phrase.text, sizeof phrase.text, *medium->name ? "label %s (%.60s)" : "label %s%s", medium->label_text,
+                 medium->name);
+    else
+        wm_text_copy(phrase.text, sizeof phrase.text, medium->name);
+    return phrase;
+}
+
+static int find_row(const wm_conditions *conditions, int64_t label)
+{
+    for (size_t low = 0, high = conditions->material_count; low < high;) {
+        const size_t middle = (low + high) / 2;
+        const int row = conditions->by_label[middle];
+        if (conditions->materials[row].label == label)
+            return row;
+        if (conditions->materials[row].label < label)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NO_ROW;
+}
+
+static inline int64_t label_at(const wm_array *image, size_t cell)
+{
+    if (image->dtype == WM_UINT8)
+        return ((const uint8_t *)image->data)[cell];
+    return image->dtype == WM_INT32 ? (int64_t)((const int32_t *)image->data)[cell]
+                                    : (int64_t)((const uint32_t *)image->data)[cell];
+}
+
+static wm_status refuse_unlisted(const wm_conditions *conditions, const wm_array *image, int64_t label, wm_error *err)
+{
+    size_t count = 0, first = 0;
+    while (label_at(image, first) != label)
+        first++;
+    for (size_t cell = first, cells = wm_array_count(image); cell < cells; cell++)
+        count += label_at(image, cell) == label;
+    wm_error_set(err, WM_INVALID_INPUT, "materials",
+                 "has no row for the label %lld, which %zu cell%s of the image %s %s", (long long)label, count,
+                 count == 1 ? "" : "s", count == 1 ? "has, at" : "have, the first at",
+                 wm_array_place_phrase(image, first).text);
+    const int grey = label > 0 && label <= UINT8_MAX ? find_row(conditions, label * GREY_COLOUR) : NO_ROW;
+    if (grey != NO_ROW)
+        wm_error_append(err, ". In a grey file the label is the level, so write %lld in place of %s", (long long)label,
+                        conditions->materials[grey].label_text);
+    return WM_INVALID_INPUT;
+}
+
+static wm_status use_label(const wm_conditions *conditions, const wm_array *image, int64_t label, wm_material_set *used,
+                           wm_error *err)
+{
+    const int row = find_row(conditions, label);
+    if (row == NO_ROW)
+        return refuse_unlisted(conditions, image, label, err);
+    used->bits[row / 64] |= UINT64_C(1) << row % 64;
+    return WM_OK;
+}
+
+static wm_status use_bytes(const wm_conditions *conditions, const wm_array *image, wm_material_set *used, wm_error *err)
+{
+    const uint8_t *cells = image->data;
+    bool is_seen[UINT8_MAX + 1] = {false};
+    for (size_t cell = 0, count = wm_array_count(image); cell < count; cell++)
+        is_seen[cells[cell]] = true;
+    for (int label = 0; label <= UINT8_MAX; label++)
+        if (is_seen[label])
+            WM_TRY(use_label(conditions, image, label, used, err));
+    return WM_OK;
+}
+
+/* A small hash table of the labels met lately spares nearly every cell a search. */
+static wm_status use_words(const wm_conditions *conditions, const wm_array *image, wm_material_set *used, wm_error *err)
+{
+    enum { HASH_BITS = 10 };
+    const uint32_t *cells = image->data, golden_ratio = 0x9E3779B1;
+    uint32_t recent[1 << HASH_BITS];
+    for (size_t i = 0; i < 1 << HASH_BITS; i++)
+        recent[i] = cells[0];
+    WM_TRY(use_label(conditions, image, label_at(image, 0), used, err));
+    for (size_t cell = 1, count = wm_array_count(image); cell < count; cell++) {
+        uint32_t *slot = &recent[cells[cell] * golden_ratio >> (32 - HASH_BITS)];
+        if (*slot == cells[cell])
+            continue;
+        *slot = cells[cell];
+        WM_TRY(use_label(conditions, image, label_at(image, cell), used, err));
+    }
+    return WM_OK;
+}
+
+wm_status wm_materials_find_used(const wm_conditions *conditions, const wm_array *image, wm_material_set *used,
+                                 wm_error *err)
+{
+    return (image->dtype == WM_UINT8 ? use_bytes : use_words)(conditions, image, used, err);
+}

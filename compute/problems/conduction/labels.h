@@ -1,0 +1,24 @@
+/* Labels, which tie the cells of an image to the rows of `materials`. */
+#pragma once
+
+#include "compute/problems/conduction/conditions.h"
+
+/* Reads a cell of the column `label`: a whole number, or a colour as #rrggbb or 0xRRGGBB. */
+wm_status wm_label_read(const char *text, int64_t *label, bool *is_colour, wm_error *err);
+
+/* For messages: a side's name, or a material as in "label 3 (brick)". */
+wm_phrase wm_medium_phrase(const wm_medium *medium);
+
+/* A bit for each row of `materials`. */
+typedef struct {
+    uint64_t bits[WM_MOST_MATERIALS / 64 + 1];
+} wm_material_set;
+
+static inline bool wm_material_set_has(const wm_material_set *set, size_t row)
+{
+    return set->bits[row / 64] >> row % 64 & 1;
+}
+
+/* Adds the rows that the image's cells use to `used`, or refuses a label that has none. */
+wm_status wm_materials_find_used(const wm_conditions *conditions, const wm_array *image, wm_material_set *used,
+                                 wm_error *err);
