@@ -4,6 +4,7 @@
 #include "api/decode_value.h"
 #include "api/formats/gzip.h"
 #include "api/formats/multipart.h"
+#include "api/images/image.h"
 #include "api/options.h"
 #include "api/tables/json_table.h"
 #include "compute/core/group.h"
@@ -199,10 +200,14 @@ wm_status wm_decoder_read_body(wm_decoder *d, wm_error *err)
 wm_status wm_decoder_conclude(const wm_decoder *d, wm_status status, wm_error *err)
 {
     WM_TRY(wm_poll_status(d->poller, 0, err)); /* an interrupted reader may have taken the text to end early */
-    if (status == WM_TOO_LARGE)
-        return wm_fail(err, status, NULL, "the body inflates to more than %zu bytes, the limit (--max-body)",
-                       d->body.most_bytes);
-    return status;
+    if (status != WM_TOO_LARGE)
+        return status;
+    const wm_error cause = *err;
+    if (*cause.field) /* an image, whose size is known without unpacking it */
+        return wm_fail(err, status, cause.field, "%s; a request's files may unpack to %zu, the limit (--max-body)",
+                       cause.detail + strlen(cause.field) + strlen(": "), d->body.most_bytes);
+    return wm_fail(err, status, NULL, "the body inflates to more than %zu bytes, the limit (--max-body)",
+                   d->body.most_bytes);
 }
 
 wm_status wm_decode_body(wm_input_body body, const wm_field *fields, wm_readings *readings, wm_arena *arena,
@@ -219,7 +224,8 @@ wm_status wm_decode_body(wm_input_body body, const wm_field *fields, wm_readings
 bool wm_decode_may_inflate(wm_input_body body)
 {
     const wm_span bytes = body.bytes;
-    return body.gzipped || memmem(bytes.data, bytes.size, "\x1F\x8B", 2) || memmem(bytes.data, bytes.size, "PK\3\4", 4);
+    return body.gzipped || memmem(bytes.data, bytes.size, "\x1F\x8B", 2) ||
+           memmem(bytes.data, bytes.size, "PK\3\4", 4) || wm_image_may_be_in(bytes);
 }
 
 bool wm_decode_may_be_slow(const wm_problem *problem, wm_input_body body)

@@ -20,7 +20,7 @@ typedef struct {
     wm_span bytes;
     const char *content_type; /* may be NULL */
     bool gzipped;             /* as Content-Encoding says; a gzip file is known without that */
-    size_t most_bytes;        /* the most that its gzip and NPZ files may inflate to, together */
+    size_t most_bytes;        /* the most that its gzip files, NPZ files and images may inflate to, together */
     bool from_curl;           /* the client is curl, or sent curl's default Content-Type */
 
     /* The job options that say how to read tables. */

@@ -5,6 +5,7 @@
 #include "api/formats/npz.h"
 #include "api/formats/unicode.h"
 #include "api/formats/unsupported.h"
+#include "api/images/image.h"
 #include "api/tables/csv.h"
 #include "api/tables/esri.h"
 #include "api/tables/json_table.h"
@@ -33,13 +34,20 @@ static bool takes_rows(const wm_field *field)
     return field->kind == WM_ARRAY || field->kind == WM_TABLE;
 }
 
+/* The format, if the bytes are an image and the field takes one. */
+static const wm_image_format *image_format(const wm_field *field, wm_span bytes)
+{
+    return field && wm_image_suits(field) ? wm_image_format_of(bytes) : NULL;
+}
+
 static bool is_binary(const wm_field *field, wm_span bytes)
 {
     if (field && field->kind == WM_GROUP)
         return wm_npz_detect(bytes);
     if (field && (field->flags & WM_OTHER_COLUMNS) && wm_npz_detect(bytes))
         return true;
-    return wm_npy_detect(bytes) || own_reader(field, (wm_content){bytes, bytes, .is_binary = true});
+    return wm_npy_detect(bytes) || image_format(field, bytes) ||
+           own_reader(field, (wm_content){bytes, bytes, .is_binary = true});
 }
 
 wm_content wm_content_of(const wm_field *field, wm_span bytes)
@@ -312,11 +320,15 @@ wm_status wm_decode_content(wm_decoder *d, const wm_field *field, wm_content con
     if (is_href)
         return WM_OK;
     const wm_reader *own = own_reader(field, content);
+    const wm_image_format *image = image_format(field, content.bytes);
     if (field->flags & WM_VERBATIM)
         WM_TRY(keep_text(d, content.bytes, &reading, err));
     else if (own)
         WM_TRY(own->read(own->is_binary ? content.bytes : wm_skip_mark(content.bytes), &reading, d->poller, d->arena,
                          err));
+    else if (image)
+        WM_TRY(image->read(&(wm_image_reader){field, &d->inflation_room, d->arena, &reading, d->poller}, content.bytes,
+                           err));
     else if (content.is_binary && field->kind == WM_GROUP)
         WM_TRY(add_npz_members(d, field, content.bytes, err));
     else if (content.is_binary && field->kind == WM_TABLE)

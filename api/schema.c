@@ -2,6 +2,7 @@
 #include "api/schema.h"
 
 #include "api/href.h"
+#include "api/images/image.h"
 #include "compute/core/group.h"
 
 #include <stdio.h>
@@ -81,15 +82,24 @@ static void list_columns(wm_tree *tree, cJSON *schema, const wm_field *columns)
     }
 }
 
-static void list_formats(wm_tree *tree, cJSON *schema, const wm_reader *const *readers)
+static void add_format(wm_tree *tree, cJSON *list, const char *name, const char *const *media_types,
+                       const char *const *endings)
 {
-    cJSON *list = wm_tree_list(tree, schema, "x-formats");
-    for (; *readers; readers++) {
-        cJSON *about = wm_tree_object(tree, list, NULL);
-        wm_tree_text(tree, about, "name", (*readers)->name);
-        add_texts(tree, about, "media_types", (*readers)->media_types);
-        add_texts(tree, about, "endings", (*readers)->endings);
-    }
+    cJSON *about = wm_tree_object(tree, list, NULL);
+    wm_tree_text(tree, about, "name", name);
+    add_texts(tree, about, "media_types", media_types);
+    add_texts(tree, about, "endings", endings);
+}
+
+/* The formats that an input takes besides those that all take: its problem's own, and for a grid, images. */
+static void list_formats(wm_tree *tree, cJSON *schema, const wm_field *field)
+{
+    const bool takes_images = wm_image_suits(field);
+    cJSON *list = field->readers || takes_images ? wm_tree_list(tree, schema, "x-formats") : NULL;
+    for (const wm_reader *const *reader = field->readers; reader && *reader; reader++)
+        add_format(tree, list, (*reader)->name, (*reader)->media_types, (*reader)->endings);
+    for (const wm_image_format *image = wm_image_formats; takes_images && image->name; image++)
+        add_format(tree, list, image->name, image->media_types, image->endings);
 }
 
 static void add_table_forms(wm_tree *tree, cJSON *choices)
@@ -217,8 +227,8 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
         list_columns(tree, schema, field->columns);
     if ((field->flags & WM_OTHER_COLUMNS) && is_json_request(use))
         wm_tree_add(tree, schema, "x-other-columns", cJSON_CreateTrue());
-    if (field->readers && use != WM_SCHEMA_QUERY)
-        list_formats(tree, schema, field->readers);
+    if (use != WM_SCHEMA_OUTPUT && use != WM_SCHEMA_QUERY)
+        list_formats(tree, schema, field);
     if (field->unit)
         wm_tree_text(tree, schema, "x-unit", field->unit);
     if (wm_href_suits(field) && use != WM_SCHEMA_OUTPUT && use != WM_SCHEMA_QUERY)

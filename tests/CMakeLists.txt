@@ -23,6 +23,8 @@ set_source_files_properties(api/test_table_files.c PROPERTIES
                             COMPILE_DEFINITIONS WM_TABLE_FILES="${CMAKE_CURRENT_SOURCE_DIR}/api/tables")
 set_source_files_properties(api/test_groups.c PROPERTIES
                             COMPILE_DEFINITIONS WM_NPZ_FILES="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds/npz")
+set_source_files_properties(api/test_images.c PROPERTIES
+                            COMPILE_DEFINITIONS WM_IMAGE_FILES="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds/images")
 add_dependencies(warpmill-tests warpmilld)
 if(CMAKE_CROSSCOMPILING)
     target_sources(warpmill-tests PRIVATE cross/exec_in_qemu.c)

@@ -1,9 +1,11 @@
 #include "api/formats/unsupported.h"
 
+#include "api/images/image.h"
 #include "compute/core/common.h"
 #include "compute/core/words.h"
 
 #include <ctype.h>
+#include <string.h>
 
 /* The kinds that are likeliest to be sent by mistake. */
 static const char *const binary_kinds[][2] = {
@@ -15,10 +17,15 @@ static const char *const binary_kinds[][2] = {
     {"MATLAB 5.0", "a .mat file"},
     {"MATLAB 7.3", "a .mat file"},
     {"PAR1", "Parquet"},
-    {"\x89PNG", "a PNG picture"},
-    {"\xFF\xD8\xFF", "a JPEG picture"},
+    {"\xFF\xD8\xFF", "a JPEG picture, whose compression changes the values of pixels"},
     {"%PDF-", "a PDF document"},
     {"{\\rtf", "a rich text document"},
+};
+
+/* A CSV header may begin as these do, so they count only with a zero byte near the start. */
+static const char *const picture_kinds[][2] = {
+    {"BM", "a BMP picture"},          {"GIF8", "a GIF picture"},       {"RIFF", "a WebP picture, a sound or a video"},
+    {"8BPS", "a Photoshop document"}, {"gimp xcf", "a GIMP document"},
 };
 
 /* These have a header of their own, which would pass for titles above a grid of numbers. */
@@ -35,7 +42,8 @@ static const char *const text_kinds[][2] = {
     {"P2\n", "a PGM picture"},
     {"P2\r", "a PGM picture"},
     {"P5\n", "a PGM picture"},
-    {"<?xml", "XML, such as KML or GPX"},
+    {"<?xml", "XML, such as KML, GPX or SVG"},
+    {"<svg", "an SVG drawing"},
 };
 
 static const char *find_kind(const char *const kinds[][2], size_t count, wm_span bytes)
@@ -49,13 +57,21 @@ static const char *find_kind(const char *const kinds[][2], size_t count, wm_span
 wm_status wm_unsupported_refuse(const wm_field *field, wm_span bytes, wm_error *err)
 {
     const bool is_text = field->flags & WM_LONG_TEXT;
+    const char *remedy = is_text                 ? "it as plain text"
+                         : wm_image_suits(field) ? "the array as CSV or NPY, or the original image as PNG or TIFF"
+                                                 : "the array as CSV or NPY";
+    const wm_image_format *image = wm_image_format_of(bytes);
+    if (image)
+        return wm_fail(err, WM_MALFORMED, field->name, "is a %s picture, from byte 0; save %s", image->name, remedy);
+    const bool has_zero = bytes.size > 0 && memchr(bytes.data, 0, WM_MIN(bytes.size, 32));
     bytes = wm_span_trim(wm_skip_mark(bytes));
     const char *kind = find_kind(binary_kinds, WM_COUNT(binary_kinds), bytes);
+    if (!kind && has_zero)
+        kind = find_kind(picture_kinds, WM_COUNT(picture_kinds), bytes);
     if (!kind && !is_text)
         kind = find_kind(text_kinds, WM_COUNT(text_kinds), bytes);
     /* A model may well begin with a name such as PAR1. */
     if (!kind || (is_text && isalpha((unsigned char)bytes.data[0]) && !memchr(bytes.data, 0, bytes.size)))
         return WM_OK;
-    return wm_fail(err, WM_MALFORMED, field->name, "is %s, from byte 0; save %s", kind,
-                   is_text ? "it as plain text" : "the array as CSV or NPY");
+    return wm_fail(err, WM_MALFORMED, field->name, "is %s, from byte 0; save %s", kind, remedy);
 }

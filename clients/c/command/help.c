@@ -55,6 +55,7 @@ void help_command(const command *about)
     if (about->options & WITH(EXAMPLE)) {
         puts("\nFILE is the problem's main input, or a JSON object of fields; - is standard input.\n"
              "An array is an NPY, CSV or JSON file, a list such as 1,2,3, or JSON such as [[1,2],[3,4]].\n"
+             "A grid may also be a PNG or TIFF image.\n"
              "A field that has columns also takes a table: CSV with a header, or JSON objects.\n"
              "In place of a file, give an href: what warpmill upload printed, or /v1/jobs/ID/result[/NAME]\n"
              "for the output of another job, which need not have ended.\n"

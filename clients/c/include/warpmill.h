@@ -72,7 +72,7 @@ void warpmill_request_free(warpmill_request *request);
 void warpmill_request_text(warpmill_request *request, const char *name, const char *value);
 void warpmill_request_number(warpmill_request *request, const char *name, double value);
 
-/* NPY, CSV, JSON or TSPLIB. The file is opened now; "-" is standard input. */
+/* NPY, CSV, JSON, PNG, TIFF or TSPLIB. The file is opened now; "-" is standard input. */
 void warpmill_request_file(warpmill_request *request, const char *name, const char *path);
 
 /* The same from memory; and an array with its last index fastest. Neither is copied: keep it until the submission. */
