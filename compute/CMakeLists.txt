@@ -14,6 +14,8 @@ list(FILTER runtime EXCLUDE REGEX "/absent\\.c$")
 add_library(wm_compute STATIC ${plain})
 warpmill_expose_folder(wm_compute)
 warpmill_add_simd_sources(wm_compute ${simd})
+# Below AVX its vectors would be passed in another way, but every function that takes one is inlined.
+set_source_files_properties(grid/network/cycle_simd.c PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 target_link_libraries(wm_compute PUBLIC Threads::Threads m PRIVATE PkgConfig::xxhash PkgConfig::sleef PkgConfig::sbml ${CMAKE_DL_LIBS})
 
 if(WARPMILL_KERNELS STREQUAL "none")

@@ -2,6 +2,7 @@
 #include "compute/core/times.h"
 #include "compute/problems/conduction/labels.h"
 #include "compute/problems/conduction/outlines.h"
+#include "compute/problems/conduction/plots.h"
 #include "compute/problems/conduction/solve.h"
 #include "compute/run/problem.h"
 
@@ -346,4 +347,5 @@ const wm_problem wm_conduction = {
     .prepare = wm_conditions_prepare,
     .check = check,
     .solve = wm_conduction_solve,
+    .picture = wm_conduction_picture,
 };

@@ -1,0 +1,308 @@
+/* Laying out a network's cells, and building its coarser levels from them. */
+#include "compute/grid/network/coarsening.h"
+#include "compute/grid/network/grouping.h"
+#include "compute/grid/network/network.h"
+
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* What the levels of nodes take in all but the most ragged networks. */
+static const double NODE_BYTES_FOR_A_CELL = 44, FIXED_NODE_BYTES = 64 << 10;
+
+static const float LEAST_STRENGTH = 1 / 10.0F;
+
+enum { NODE_VECTORS = 5, MOST_SUM_TILES = 4096 };
+
+static wm_cell_level lay_out(wm_place size, const bool wraps[3])
+{
+    enum { PAGE_SLOTS = 1024, STAGGER = 48 };
+    wm_cell_level cells = {size, size, {wraps[0], wraps[1], wraps[2]}};
+    for (int axis = 0; axis < 3; axis++)
+        cells.extent.along[axis] += wraps[axis] && size.along[axis] % 2 == 1;
+    cells.pitch = WM_ROUND_UP((cells.extent.along[0] + 1) / 2, WM_SLICE);
+    const size_t used =
+        (size_t)cells.pitch * (size_t)cells.extent.along[1] * (size_t)cells.extent.along[2] + 2 * WM_SLICE;
+
+    /* A sweep reads some twenty streams, which would fight over the cache's sets if they were whole pages apart. */
+    const size_t half = used < 8 * PAGE_SLOTS ? used : WM_ROUND_UP(used, PAGE_SLOTS) + STAGGER;
+    cells.half = half < INT32_MAX / 2 ? (int)half : 0;
+    return cells;
+}
+
+static size_t array_count(const wm_cell_level *cells, bool has_capacity)
+{
+    return 9 + (size_t)(cells->extent.along[1] > 1) + has_capacity;
+}
+
+static size_t row_count(const wm_cell_level *cells)
+{
+    return (size_t)cells->extent.along[1] * (size_t)cells->extent.along[2];
+}
+
+static double node_bytes(wm_place size)
+{
+    return NODE_BYTES_FOR_A_CELL * (double)wm_place_count(size) + FIXED_NODE_BYTES;
+}
+
+/* Totals, and the sums of running sums, which are there for a pass at a time. */
+static double passing_bytes(wm_place size)
+{
+    return fmin((double)wm_place_count(size), WM_MOST_TILES) * sizeof(wm_totals) + MOST_SUM_TILES * sizeof(uint32_t);
+}
+
+double wm_network_bytes(wm_place size, const bool wraps[3], bool has_capacity)
+{
+    const wm_cell_level cells = lay_out(size, wraps);
+    const size_t floats =
+        array_count(&cells, has_capacity) * wm_cell_slots(&cells) + (wraps[0] ? row_count(&cells) : 0);
+    return (double)(floats * sizeof(float)) + node_bytes(size) + wm_bottom_bytes(wm_place_count(size)) +
+           passing_bytes(size);
+}
+
+double wm_network_host_bytes(wm_place size)
+{
+    return wm_bottom_bytes(wm_place_count(size)) + passing_bytes(size) + 0.05 * (double)wm_place_count(size) + 4096;
+}
+
+static const wm_coarsening_passes *passes_of(const wm_run *run)
+{
+    return WM_OPS(run, wm_coarsening_on_cpu, wm_coarsening_on_gpu);
+}
+
+wm_status wm_network_open(wm_network *network, wm_run *run, wm_place size, const bool wraps[3], bool has_capacity,
+                          const wm_cost *cost, wm_error *err)
+{
+    *network = (wm_network){lay_out(size, wraps), run, *cost, node_bytes(size), .depth = -1};
+    wm_cell_level *cells = &network->cells;
+    if (cells->half == 0)
+        return wm_fail(err, WM_EXCEEDS_LIMIT, NULL, "the grid has too many cells");
+    const size_t slots = wm_cell_slots(cells);
+    float *next = wm_run_zeros(run, array_count(cells, has_capacity) * slots + (wraps[0] ? row_count(cells) : 0),
+                               sizeof *next, err);
+    if (!next)
+        return err->status;
+    float **arrays[] = {&cells->links[0],
+                        cells->extent.along[1] > 1 ? &cells->links[1] : NULL,
+                        &cells->links[2],
+                        &cells->tie,
+                        has_capacity ? &cells->capacity : NULL,
+                        &cells->inverse,
+                        &cells->residual,
+                        &cells->estimate,
+                        &cells->direction,
+                        &cells->correction};
+    for (size_t i = 0; i < WM_COUNT(arrays); i++) {
+        if (arrays[i]) {
+            *arrays[i] = next;
+            next += slots;
+        }
+    }
+    cells->parent = (int *)next;
+    cells->wrap_links = wraps[0] ? next + slots : NULL;
+    return WM_OK;
+}
+
+/* Asks for more memory if the levels have outgrown the estimate. */
+static wm_status make_room(wm_network *network, double bytes, wm_error *err)
+{
+    if (bytes > network->spare_bytes) {
+        const double more = bytes - network->spare_bytes + 0.25 * node_bytes(network->cells.size);
+        network->cost.device_bytes += more;
+        network->spare_bytes += more;
+        WM_TRY(wm_run_reserve(network->run, &network->cost, err));
+    }
+    network->spare_bytes -= bytes;
+    return WM_OK;
+}
+
+/* Points `array` at so many zeroed words. */
+#define TRY_WORDS(network, array, count, err)                                   \
+    do {                                                                        \
+        WM_TRY(make_room(network, 4.0 * (double)(count) + 512, err));           \
+        if (!((array) = wm_run_zeros((network)->run, (size_t)(count), 4, err))) \
+            return (err)->status;                                               \
+    } while (0)
+
+/* Replaces each count with `*total` plus those before it, and adds them all to `*total`. */
+static wm_status sum_counts(wm_run *run, uint32_t *counts, int count, uint32_t *total, wm_error *err)
+{
+    uint32_t sums[MOST_SUM_TILES];
+    wm_coarsening a = {.counts = counts, .count = count, .tile = WM_MAX(WM_CEIL_DIV(count, MOST_SUM_TILES), 32)};
+    const size_t tiles = (size_t)WM_CEIL_DIV(count, a.tile);
+    const wm_box box = wm_row_of(tiles, 1e-9 * a.tile, NULL);
+    const wm_run_mark mark = wm_run_take_mark(run);
+    if (!(a.tile_counts = wm_run_mirror(run, sums, tiles * sizeof *sums, err)))
+        return err->status;
+    WM_TRY(passes_of(run)->count_tile(run, &a, box, err));
+    WM_TRY(wm_run_copy_out(run, sums, a.tile_counts, tiles * sizeof *sums, err));
+    for (size_t tile = 0; tile < tiles; tile++) {
+        const uint32_t sum = sums[tile];
+        sums[tile] = *total;
+        *total += sum;
+    }
+    WM_TRY(wm_run_copy_in(run, a.tile_counts, sums, tiles * sizeof *sums, err));
+    return wm_run_release(run, mark, passes_of(run)->sum_tile(run, &a, box, err), err);
+}
+
+/* Halves the lattice along whichever axis has the strongest links, which leaves those a quarter as strong beside the
+ * others. It does that twice, and a third time if the three axes are alike. So thin layers are coarsened in their plane
+ * until they are thin no longer. */
+static void shape_blocks(wm_node_level *level, wm_place finer_extent, double strengths[3])
+{
+    level->extent = finer_extent;
+    double first_strength = 0;
+    for (int halving = 0; halving < 3; halving++) {
+        int best = -1;
+        for (int axis = 0; axis < 3; axis++)
+            if (level->extent.along[axis] > 1 && (best < 0 || strengths[axis] > strengths[best]))
+                best = axis;
+        if (best < 0 || (halving == 2 && (level->halvings[best] > 0 || strengths[best] < first_strength / 3)))
+            return;
+        first_strength = halving == 0 ? strengths[best] : first_strength;
+        level->halvings[best]++;
+        level->extent.along[best] = (level->extent.along[best] + 1) / 2;
+        strengths[best] /= 4;
+    }
+}
+
+/* A box of the new level's blocks, each of which takes so long for each of its members. */
+static wm_box blocks_of(const wm_coarsening *a, double member_s)
+{
+    const double members =
+        a->finer.count ? (double)a->finer.count / (double)wm_place_count(a->level.extent) : wm_member_count(&a->level);
+    return (wm_box){a->level.extent, 20e-9 + member_s * members};
+}
+
+static wm_status group(wm_network *network, wm_coarsening *a, wm_error *err)
+{
+    wm_run *run = network->run;
+    if (a->finer.count == 0)
+        return passes_of(run)->group_cells(run, a, blocks_of(a, 20e-9), err);
+    const double scratch_bytes = (double)a->finer.count * sizeof *a->groups;
+    WM_TRY(make_room(network, scratch_bytes, err));
+    network->spare_bytes += scratch_bytes;
+    const wm_run_mark mark = wm_run_take_mark(run);
+    WM_TRY_RUN_ALLOC(run, a->groups, a->finer.count, err);
+    WM_TRY(passes_of(run)->place_nodes(run, a, blocks_of(a, 15e-9), err));
+    return wm_run_release(run, mark, passes_of(run)->group_nodes(run, a, blocks_of(a, 80e-9), err), err);
+}
+
+/* Numbers the groups, and gives the level all its arrays but its lists. */
+static wm_status open_nodes(wm_network *network, wm_node_level *level, wm_error *err)
+{
+    const int blocks = wm_blocks_of_colour(level->extent);
+    uint32_t total = WM_SLICE;
+    WM_TRY(sum_counts(network->run, level->firsts, blocks, &total, err));
+    level->reds = (int)(total = WM_ROUND_UP(total, WM_SLICE));
+    WM_TRY(sum_counts(network->run, level->firsts + blocks, blocks, &total, err));
+    level->count = (int)WM_ROUND_UP(total, WM_SLICE);
+
+    const size_t count = (size_t)level->count, slices = count / WM_SLICE;
+    const size_t numbers = WM_KRYLOV_NUMBERS + WM_NODE_SUMS * WM_CEIL_DIV(count, (size_t)wm_node_tile(level->count));
+    float *next;
+    TRY_WORDS(network, next,
+              (NODE_VECTORS + 3 + (network->cells.capacity != NULL)) * count + 2 * numbers + 5 * slices + 2, err);
+    float **arrays[] = {&level->residual, &level->smoothed, &level->answers[0], &level->answers[1],
+                        &level->applied,  &level->tie,      &level->inverse,    &level->capacity};
+    for (size_t i = 0; i < WM_COUNT(arrays) - !network->cells.capacity; i++, next += count)
+        *arrays[i] = next;
+    level->parent = (int *)next;
+    level->krylov = (double *)(level->parent + count);
+    level->tile_sums = level->krylov + WM_KRYLOV_NUMBERS;
+    level->starts = (uint32_t *)(level->krylov + numbers);
+    level->ends = level->starts + 2 * slices + 1;
+    level->child_starts = level->ends + 2 * slices;
+    return WM_OK;
+}
+
+static wm_status clear_vectors(wm_run *run, const wm_node_level *level, wm_error *err)
+{
+    return wm_run_clear(run, level->residual, NODE_VECTORS * (size_t)level->count * sizeof(float), err);
+}
+
+static wm_status build_level(wm_network *network, wm_coarsening *a, size_t *entries, wm_error *err)
+{
+    wm_run *run = network->run;
+    const wm_coarsening_passes *passes = passes_of(run);
+    wm_node_level *level = &a->level;
+    const bool is_first = a->finer.count == 0;
+    TRY_WORDS(network, level->firsts, 2 * (size_t)wm_blocks_of_colour(level->extent), err);
+    WM_TRY(group(network, a, err));
+    WM_TRY(open_nodes(network, level, err));
+    WM_TRY(
+        (is_first ? passes->number_cells : passes->number_nodes)(run, a, blocks_of(a, is_first ? 5e-9 : 30e-9), err));
+
+    const int slices = level->count / WM_SLICE;
+    uint32_t links = 0, children = 0;
+    WM_TRY(passes->size_slice(run, a, wm_row_of((size_t)slices, 10e-9, NULL), err));
+    WM_TRY(sum_counts(run, level->starts, 2 * slices + 1, &links, err));
+    WM_TRY(sum_counts(run, level->child_starts, slices + 1, &children, err));
+    *entries = (size_t)links * WM_SLICE;
+    TRY_WORDS(network, level->to, 2 * *entries + (size_t)children * WM_SLICE + WM_SLICE, err);
+    level->conductance = (float *)(level->to + *entries);
+    level->children = level->to + 2 * *entries;
+    WM_TRY((is_first ? passes->join_cells : passes->join_nodes)(run, a, blocks_of(a, is_first ? 20e-9 : 60e-9), err));
+    WM_TRY(passes->trim_slice(run, a, wm_row_of((size_t)slices, 20e-9, NULL), err));
+    WM_TRY(clear_vectors(run, level, err));
+    return is_first ? WM_OK : wm_run_clear(run, a->finer.residual, (size_t)a->finer.count * sizeof(float), err);
+}
+
+wm_status wm_network_coarsen(wm_network *network, wm_error *err)
+{
+    enum { LAST_CHOOSY_LEVEL = 20 };
+    wm_run *run = network->run;
+    wm_coarsening a = {network->cells, .least_strength = LEAST_STRENGTH};
+    if (getenv("KAPPA"))
+        a.least_strength = 1 / strtof(getenv("KAPPA"), NULL);
+    wm_totals axes;
+    WM_TRY(passes_of(run)->weigh_axes(run, &a, wm_row_of(wm_cell_slots(&a.cells) / WM_AXIS_SAMPLE, 5e-9, &axes), err));
+
+    size_t entries = 0;
+    do {
+        assert(network->level_count < WM_MOST_NODE_LEVELS);
+        a.finer = a.level;
+        a.level = (wm_node_level){0};
+        shape_blocks(&a.level, a.finer.count ? a.finer.extent : a.cells.extent, axes.sums);
+        WM_TRY(build_level(network, &a, &entries, err));
+        network->levels[network->level_count++] = a.level;
+        if (getenv("TRACE"))
+            fprintf(stderr, "level %d: %d nodes, blocks %d %d %d, room %.1f, %.3f s\n", network->level_count,
+                    a.level.count, a.level.extent.along[0], a.level.extent.along[1], a.level.extent.along[2],
+                    (double)entries / a.level.count, wm_run_elapsed_s(run));
+
+        /* A level that hardly shrank makes the next less choosy. In the end any link will do, and then each round of
+         * merging at least halves the nodes of a block. */
+        if (a.finer.count && 3 * (int64_t)a.level.count > 2 * (int64_t)a.finer.count)
+            a.least_strength /= 2;
+        if (network->level_count >= LAST_CHOOSY_LEVEL)
+            a.least_strength = -1;
+    } while (a.level.count > wm_bottom_most_nodes(wm_place_count(a.cells.size)));
+    return wm_bottom_open(&network->bottom, run, &network->levels[network->level_count - 1], entries, err);
+}
+
+static wm_status carry_marks(const wm_network *network, wm_pass *pass, int level, wm_error *err)
+{
+    const wm_node_level *above = &network->levels[level];
+    wm_coarsening a = {.level = *above};
+    a.finer.parent = level > 0 ? above[-1].parent : network->cells.parent;
+    a.counts = level > 0 ? (wm_word *)above[-1].residual : wm_cell_marks(&network->cells);
+    return pass(network->run, &a,
+                wm_row_of(level > 0 ? (size_t)above[-1].count : wm_cell_slots(&network->cells), 1e-9, NULL), err);
+}
+
+/* No node is in two pieces, and a member has no parent only if it has no links, so the levels show what is connected.
+ */
+wm_status wm_network_spread_marks(wm_network *network, wm_error *err)
+{
+    wm_run *run = network->run;
+    for (int level = 0; level < network->level_count; level++)
+        WM_TRY(carry_marks(network, passes_of(run)->raise_marks, level, err));
+    WM_TRY(wm_bottom_spread_marks(&network->bottom, run, err));
+    for (int level = network->level_count - 1; level >= 0; level--) {
+        const wm_node_level *nodes = &network->levels[level];
+        WM_TRY(carry_marks(network, passes_of(run)->lower_marks, level, err));
+        WM_TRY(wm_run_clear(run, nodes->residual, (size_t)nodes->count * sizeof(float), err));
+    }
+    return WM_OK;
+}

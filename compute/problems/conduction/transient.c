@@ -1,0 +1,352 @@
+/* The backward differentiation formulas, of orders 1 to 5, with steps of any length. Each step is one solve, which
+ * starts from an extrapolation and so takes few iterations. All orders damp the fastest modes completely, and none is
+ * unstable for an equation like this one, whose modes do not oscillate. */
+#include "compute/problems/conduction/transient.h"
+
+#include "compute/core/times.h"
+#include "compute/problems/conduction/converge.h"
+#include "compute/run/checkpoint.h"
+
+#include <float.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Each step may make an error of this share of the tolerance, and less once there have been so many, since errors in
+ * the slowest modes add up. Its solve may leave a share of that. */
+static const double STEP_SHARE = 0.2, MANY_STEPS = 300, SOLVE_SHARE = 0.1;
+
+/* Nothing can be measured against a range or a flow that is 0, as at a uniform start. So the range is taken to be at
+ * least one share of the widest so far, and another of the change that the boundaries could bring about. */
+static const double FADED_SHARE = 1e-6, NASCENT_SHARE = 1e-10;
+
+enum { MOST_FORCED_STEPS = 500 };
+
+/* All that a checkpoint holds but the arrays. */
+typedef struct {
+    double times[WM_PAST_STEPS]; /* the latest first */
+    int past_count, order;
+    int steps_alike;     /* since the length or the order changed */
+    int forced_steps;    /* in a row that failed their test, but could be no shorter */
+    double length;       /* of the next step */
+    double first_length; /* of the first after the last start */
+    double steps, recorded;
+    double least_range, highest, negated_lowest; /* the last two over the history so far */
+    double allowed;                              /* the error that the last step could make in a value */
+} stepper_state;
+
+typedef struct {
+    wm_part_system *system;
+    stepper_state at;
+    double *arrays[WM_PAST_STEPS + 1]; /* the past values, and last the step's own */
+    wm_schedule_reader *schedule;      /* may be NULL */
+    double *formulas;
+    double t_end;
+    const double *times;
+    double *history;
+} stepper;
+
+static wm_status set_time(stepper *s, double time, wm_error *err)
+{
+    if (!s->schedule)
+        return WM_OK;
+    WM_TRY(wm_schedule_values(s->schedule, time, s->formulas, err));
+    return wm_part_set_amounts(s->system, s->formulas, err);
+}
+
+/* The weights of the latest `count` values in the polynomial through them, at `time`, each times `factor`. */
+static void extrapolate(const stepper_state *at, int count, double time, double factor, double *weights)
+{
+    for (int j = 0; j < WM_PAST_STEPS; j++) {
+        weights[j] = j < count ? factor : 0;
+        for (int i = 0; i < count && j < count; i++)
+            weights[j] *= i == j ? 1 : (time - at->times[i]) / (at->times[j] - at->times[i]);
+    }
+}
+
+static void use_past(stepper *s, int count)
+{
+    wm_part_pass *pass = &s->system->pass;
+    memcpy(pass->past, s->arrays, sizeof pass->past);
+    pass->past_count = WM_MIN(count, s->at.past_count);
+    pass->part.values = s->arrays[WM_PAST_STEPS];
+}
+
+/* The rate is the slope at `time` of the polynomial through the new value and the latest `order` past ones. */
+static wm_status solve_step(stepper *s, double time, int order, wm_accuracy accuracy, wm_error *err)
+{
+    wm_part_pass *pass = &s->system->pass;
+    use_past(s, order + 1);
+    extrapolate(&s->at, pass->past_count, time, 1, pass->weights[0]);
+    extrapolate(&s->at, order, time, 1, pass->weights[1]);
+    pass->shift = 0;
+    for (int j = 0; j < order; j++) {
+        pass->weights[1][j] /= s->at.times[j] - time;
+        pass->shift += 1 / (time - s->at.times[j]);
+    }
+    WM_TRY(set_time(s, time, err));
+    WM_TRY(WM_PASS(s->system, predict, 5e-9, NULL, err));
+    return wm_part_converge(s->system, accuracy, err);
+}
+
+static double step_share(const stepper *s)
+{
+    const double share =
+        STEP_SHARE * s->system->in->tolerance.real * fmax(fmin(MANY_STEPS / (s->at.steps + 1), 1), 1e-2);
+    return fmax(share, 1e-13);
+}
+
+static double range_floor(const stepper_state *at)
+{
+    return fmax(at->least_range, at->highest + at->negated_lowest);
+}
+
+/* Flows count as nothing when over the whole job they would carry next to nothing. */
+static double flow_floor(const stepper *s, double range)
+{
+    return FADED_SHARE * range * fmin(s->system->all_ties, s->system->survey.sums[WM_ALL_CAPACITY] / s->t_end);
+}
+
+/* For the step's own order, the one below and the one above: its error over what is allowed, or infinity if that order
+ * cannot be judged. A first step has nothing to extrapolate from, so all its change counts as error. */
+typedef struct {
+    int orders[3];
+    double excesses[3], range, allowed;
+} verdict;
+
+static wm_status judge_step(stepper *s, double time, verdict *v, wm_error *err)
+{
+    const stepper_state *at = &s->at;
+    *v = (verdict){{at->order, at->order - 1, at->order + 1}};
+    use_past(s, at->order + 2);
+    for (int i = 0; i < 3; i++) {
+        const int count = WM_MIN(v->orders[i] + 1, at->past_count);
+        extrapolate(at, count, time, (time - at->times[0]) / (time - at->times[count - 1]), s->system->pass.weights[i]);
+    }
+    wm_totals found;
+    WM_TRY(WM_PASS(s->system, judge, 8e-9, &found, err));
+
+    v->range = wm_range_of(&found);
+    const double range = fmax(v->range, range_floor(at)), error = fmax(found.most[WM_LARGEST], 0);
+    const double flow = fmax(wm_part_flow(s->system, &found), flow_floor(s, range));
+    const double flow_error = fmin(found.sums[WM_TIED_ERROR], found.sums[WM_STORED_ERROR]);
+    v->allowed = fmax(step_share(s) * (flow_error > 0 ? fmin(range, flow * (error / flow_error)) : range), DBL_MIN);
+    for (int i = 0; i < 3; i++) {
+        const bool is_judged =
+            i == 0 || (v->orders[i] >= 1 && v->orders[i] <= WM_HIGHEST_ORDER && v->orders[i] < at->past_count);
+        v->excesses[i] = is_judged ? fmax(found.most[WM_LARGEST + i], 0) / v->allowed : INFINITY;
+    }
+    return WM_OK;
+}
+
+/* By how much a step could grow at that order, leaving a margin. */
+static double growth_at(const stepper_state *at, const verdict *v, int which)
+{
+    static const double margins[] = {2.5, 3, 4};
+    return pow(margins[which] * v->excesses[which] + 1e-30, -1.0 / WM_MIN(v->orders[which] + 1, at->past_count));
+}
+
+/* The formulas are stable if their steps change seldom, so a length or an order is kept for as many steps as the order.
+ */
+static void plan_next(stepper_state *at, const verdict *v, double length, bool is_accepted)
+{
+    const bool may_grow = is_accepted && ++at->steps_alike >= at->order;
+    int best = 0;
+    for (int which = 1; which < (may_grow ? 3 : is_accepted ? 1 : 2); which++)
+        best = growth_at(at, v, which) > growth_at(at, v, best) ? which : best;
+    double growth = growth_at(at, v, best);
+    growth = !is_accepted ? fmin(fmax(growth, at->past_count == 1 ? 1e-6 : 0.1), 0.8)
+                          : fmin(growth, v->orders[best] <= 2 ? 10 : 3);
+    if (is_accepted && best == 0 && growth > 0.9 && (growth < 1.2 || !may_grow)) {
+        at->length = length;
+        return;
+    }
+    at->length = growth * length;
+    at->order = v->orders[best];
+    at->steps_alike = 0;
+}
+
+/* Takes the samples up to `time` from the polynomial through the past values. */
+static wm_status record(stepper *s, double time, int order, wm_error *err)
+{
+    stepper_state *at = &s->at;
+    wm_part_pass *pass = &s->system->pass;
+    for (; at->recorded < (double)s->system->in->samples.integer && s->times[(size_t)at->recorded] <= time;
+         at->recorded++) {
+        const double when = s->times[(size_t)at->recorded];
+        wm_totals found;
+        use_past(s, order + 1);
+        extrapolate(at, pass->past_count, when, 1, pass->weights[0]);
+        pass->out = s->history + (size_t)at->recorded * s->system->layout.cells;
+        WM_TRY(set_time(s, when, err));
+        WM_TRY(WM_PASS(s->system, sample, 4e-9, &found, err));
+        at->highest = fmax(at->highest, found.most[WM_HIGHEST_VALUE]);
+        at->negated_lowest = fmax(at->negated_lowest, found.most[WM_NEGATED_LOWEST]);
+    }
+    return WM_OK;
+}
+
+/* Makes the step's values the latest of the past. */
+static wm_status accept(stepper *s, double time, wm_error *err)
+{
+    stepper_state *at = &s->at;
+    WM_TRY(WM_PASS(s->system, absorb, 2e-9, NULL, err));
+    double *latest = s->arrays[WM_PAST_STEPS];
+    memmove(s->arrays + 1, s->arrays, WM_PAST_STEPS * sizeof *s->arrays);
+    memmove(at->times + 1, at->times, (WM_PAST_STEPS - 1) * sizeof *at->times);
+    s->arrays[0] = latest;
+    at->times[0] = time;
+    at->past_count = WM_MIN(at->past_count + 1, WM_PAST_STEPS);
+    at->steps++;
+    return WM_OK;
+}
+
+/* After a jump the past says nothing of what is to come. */
+static wm_status start_again(stepper *s, double time, wm_error *err)
+{
+    stepper_state *at = &s->at;
+    at->times[0] = time;
+    at->past_count = at->order = 1;
+    at->steps_alike = 0;
+    at->length = at->first_length;
+    return record(s, time, 0, err);
+}
+
+/* The step's end: its length ahead, unless the schedule or the job ends it sooner. A step just short of such an end is
+ * halved, so that no sliver is left. */
+static wm_schedule_stop choose_end(const stepper *s, double least_length)
+{
+    const double now = s->at.times[0], length = fmax(s->at.length, least_length);
+    wm_schedule_stop stop = {fmin(now + 1.5 * length, s->t_end)};
+    if (s->schedule)
+        stop = wm_schedule_reach(s->schedule, now, stop.time, step_share(s));
+    if (stop.time <= now + 1.05 * length)
+        return stop;
+    return (wm_schedule_stop){stop.jumps || stop.time == s->t_end ? now + (stop.time - now) / 2 : now + length};
+}
+
+static wm_status try_step(stepper *s, wm_error *err)
+{
+    stepper_state *at = &s->at;
+    const double now = at->times[0], least_length = fmax(32 * DBL_EPSILON * now, 1e-25 * s->t_end);
+    const wm_schedule_stop stop = choose_end(s, least_length);
+    const double time = stop.time, length = time - now;
+    if (length == 0)
+        return start_again(s, nextafter(now, INFINITY), err);
+
+    /* Only the last step's flows are returned, so only there must the solve get them right. */
+    const int order = at->order;
+    const double share = SOLVE_SHARE * step_share(s);
+    wm_accuracy accuracy = {.in_values = SOLVE_SHARE * at->allowed, .in_flows = INFINITY};
+    if (at->past_count == 1)
+        accuracy = (wm_accuracy){.range_share = share, .in_values = share * range_floor(at), .in_flows = INFINITY};
+    if (time == s->t_end) {
+        accuracy.flow_share = s->system->in->tolerance.real;
+        accuracy.in_flows = accuracy.flow_share * flow_floor(s, range_floor(at));
+    }
+    verdict v;
+    WM_TRY(solve_step(s, time, order, accuracy, err));
+    WM_TRY(judge_step(s, time, &v, err));
+    if (getenv("STEPS"))
+        fprintf(stderr, "t %.3e h %.2e k %d excess %.2f allowed %.1e its %ld depth %d\n", now, length, order,
+                v.excesses[0], v.allowed, s->system->history.iterations, s->system->network.depth);
+
+    const bool passes = v.excesses[0] <= 1, is_accepted = passes || length <= 2 * least_length;
+    at->forced_steps = passes ? 0 : at->forced_steps + is_accepted;
+    if (at->forced_steps > MOST_FORCED_STEPS)
+        return wm_fail(
+            err, WM_NOT_CONVERGED, "tolerance",
+            "cannot be kept at time %.15g, even by the shortest steps; a formula may grow without bound there", now);
+    if (is_accepted && at->past_count == 1)
+        at->first_length = length;
+    plan_next(at, &v, length, is_accepted);
+    at->allowed = is_accepted ? v.allowed : fmin(v.allowed, at->allowed);
+    if (!is_accepted)
+        return WM_OK;
+    at->least_range = fmax(at->least_range, FADED_SHARE * v.range);
+    WM_TRY(accept(s, time, err));
+    WM_TRY(record(s, time, order, err));
+    return stop.jumps && time < s->t_end ? start_again(s, nextafter(time, INFINITY), err) : WM_OK;
+}
+
+/* One implicit step over the whole span, with the formulas at each of their extremes, shows how much can change. */
+static wm_status find_least_range(stepper *s, wm_error *err)
+{
+    const double *extremes[2] = {NULL, NULL};
+    if (s->schedule)
+        wm_schedule_extremes(s->schedule, &extremes[0], &extremes[1]);
+    s->system->pass.shift = 1 / s->t_end;
+    for (int i = 0; i < (s->schedule ? 2 : 1); i++) {
+        double change = 0;
+        WM_TRY(wm_part_set_amounts(s->system, extremes[i], err));
+        WM_TRY(WM_PASS(s->system, start_in_time, 2e-9, NULL, err));
+        WM_TRY(wm_part_estimate_error(s->system, &change, err));
+        s->at.least_range = fmax(s->at.least_range, NASCENT_SHARE * change);
+    }
+    return WM_OK;
+}
+
+static wm_status list_state(void *context, wm_state_pass *pass, wm_error *err)
+{
+    stepper *s = context;
+    const size_t bytes = s->system->layout.cells * sizeof(double);
+    WM_STATE_VALUE(pass, s->at);
+    WM_STATE_VALUE(pass, s->system->history);
+    for (int step = 0; step < WM_MIN(s->at.past_count, WM_PAST_STEPS); step++)
+        wm_state_memory(pass, s->arrays[step], bytes);
+    wm_state_memory(pass, s->history, (size_t)fmin(s->at.recorded, (double)s->system->in->samples.integer) * bytes);
+    return WM_OK;
+}
+
+static wm_status open_stepper(stepper *s, wm_part_system *system, wm_conduction_output *out, wm_error *err)
+{
+    wm_run *run = system->run;
+    const wm_conduction_input *in = system->in;
+    const size_t samples = (size_t)in->samples.integer;
+    *s = (stepper){system, .t_end = in->t_end.real};
+    s->at = (stepper_state){.past_count = 1, .order = 1, .highest = -INFINITY, .negated_lowest = -INFINITY};
+    s->at.length = s->at.first_length = 1e-6 * s->t_end;
+
+    const wm_array *shape = &system->layout.shape;
+    const wm_array all = {WM_FLOAT64, shape->rank + 1, {samples, shape->shape[0], shape->shape[1], shape->shape[2]}};
+    double *times = wm_run_output(run, &out->times, (wm_array){WM_FLOAT64, 1, {samples}}, err);
+    if (!times || !(s->history = wm_run_result(run, &out->history, all, err)))
+        return err->status;
+    wm_times_fill(times, samples, &in->times, 0, s->t_end);
+    s->times = times;
+    s->arrays[0] = system->pass.part.values;
+    for (int step = 1; step <= WM_PAST_STEPS; step++)
+        WM_TRY_RUN_ALLOC(run, s->arrays[step], system->layout.cells, err);
+    if (!system->conditions->schedule)
+        return WM_OK;
+    WM_TRY_ALLOC(&run->arena, s->formulas, system->conditions->formula_count, err);
+    return wm_schedule_open(&s->schedule, system->conditions->schedule, s->t_end, &run->arena, err);
+}
+
+wm_status wm_part_follow(wm_part_system *system, wm_conduction_output *out, wm_error *err)
+{
+    stepper s;
+    wm_totals ties;
+    WM_TRY(open_stepper(&s, system, out, err));
+    WM_TRY(wm_part_connect(system, WM_NOT_DRIVEN, &ties, err));
+    if (system->survey.sums[WM_ALL_CAPACITY] > 0)
+        system->pass.offset = system->survey.most[WM_HIGHEST_VALUE] / 2 - system->survey.most[WM_NEGATED_LOWEST] / 2;
+    if (s.t_end > 0)
+        WM_TRY(find_least_range(&s, err));
+    WM_TRY(wm_part_set_amounts(system, NULL, err));
+    WM_TRY(WM_PASS(system, start_in_time, 2e-9, NULL, err));
+    WM_TRY(record(&s, 0, 0, err));
+
+    const wm_state state = {list_state, &s};
+    WM_TRY(wm_run_restore(system->run, &state, err));
+    while (s.at.times[0] < s.t_end) {
+        WM_TRY(try_step(&s, err));
+        const wm_progress progress = {
+            s.at.times[0] / s.t_end,
+            {{"time", s.at.times[0]}, {"steps", s.at.steps}, {"iterations", (double)system->history.iterations}}};
+        WM_TRY(wm_run_checkpoint(system->run, &state, progress, err));
+    }
+    system->pass.part.values = s.arrays[0];
+    WM_TRY(set_time(&s, s.t_end, err));
+    return wm_network_renew(&system->network, err);
+}
