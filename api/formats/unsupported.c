@@ -17,7 +17,7 @@ static const char *const binary_kinds[][2] = {
     {"MATLAB 5.0", "a .mat file"},
     {"MATLAB 7.3", "a .mat file"},
     {"PAR1", "Parquet"},
-    {"\xFF\xD8\xFF", "a JPEG picture, whose compression changes the values of pixels"},
+    {"\xFF\xD8\xFF", "a JPEG picture (whose compression changes the values of pixels)"},
     {"%PDF-", "a PDF document"},
     {"{\\rtf", "a rich text document"},
 };

@@ -115,7 +115,7 @@ static uint64_t opaque_alpha(wm_pixel_format format)
 {
     if (format.type == WM_SAMPLES_FLOAT)
         return format.bits == 16 ? 0x3C00 : format.bits == 32 ? 0x3F800000 : 0x3FF0000000000000;
-    return UINT64_MAX >> (64 - format.bits + (format.type == WM_SAMPLES_SIGNED));
+    return UINT64_MAX >> (64 - format.bits) >> (format.type == WM_SAMPLES_SIGNED);
 }
 
 static uint64_t half_to_float_bits(uint64_t half)

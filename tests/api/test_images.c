@@ -276,7 +276,7 @@ Test(images, what_is_not_read_is_refused_by_name)
     read_image(as_labels, TIFF_OF({1, 1, BYTES("1"), .tags = {{TIFFTAG_PREDICTOR, PREDICTOR_NONE}}}));
 
     assert_image_refused(as_labels, BYTES("\xFF\xD8\xFF\xE0\0\x10JFIF\0"), WM_MALFORMED,
-                         "a JPEG picture, whose compression changes the values of pixels");
+                         "a JPEG picture (whose compression changes the values of pixels)");
     assert_image_refused(as_labels, BYTES("BM:\0\0\0\0\0"), WM_MALFORMED, "the original image as PNG or TIFF");
     assert_image_refused(as_labels, BYTES("\x89PNG\x1AIHDR"), WM_MALFORMED, "--data-binary");
     const wm_reading table = read_image(as_numbers, BYTES("BMI,age\n1,2\n3,4\n"));

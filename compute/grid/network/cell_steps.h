@@ -75,8 +75,8 @@ WM_SHARED_INLINE wm_cell_star wm_star_links(wm_cell_lanes c)
     const int lane = wm_wrapping_lane(c);
     if (lane >= 0 && c.run->odd)
         star.of[0] = wm_with_lane(star.of[0], lane, cells->wrap_links[c.run->row]);
-    else if (lane >= 0)
-        star.of[1] = wm_with_lane(star.of[1], lane, cells->wrap_links[c.run->row]);
+    if (c.index == 0 && !c.run->odd) /* the slot before is another row's */
+        star.of[1] = wm_with_lane(star.of[1], 0, lane == 0 ? cells->wrap_links[c.run->row] : 0);
     return star;
 }
 
