@@ -82,10 +82,11 @@ static void factorise(const wm_bottom_level *bottom, int count, float shift)
     }
 }
 
-wm_status wm_bottom_invert(const wm_bottom_level *bottom, wm_run *run, float shift, wm_error *err)
+wm_status wm_bottom_invert(const wm_bottom_level *bottom, wm_run *run, float shift, double *largest, wm_error *err)
 {
     const int count = bottom->level->count;
     factorise(bottom, count, shift);
+    *largest = 0;
     for (int k = count - 1; k >= 0; k--) {
         const double *shares = bottom->factor + k * count;
         double *row = bottom->inverse + k * count;
@@ -98,6 +99,7 @@ wm_status wm_bottom_invert(const wm_bottom_level *bottom, wm_run *run, float shi
             row[k] += shares[i] * row[i];
             bottom->inverse[i * count + k] = row[i];
         }
+        *largest = fmax(*largest, row[k]);
     }
     return wm_run_copy_in(run, bottom->level->dense, bottom->inverse, (size_t)(count * count) * sizeof(double), err);
 }

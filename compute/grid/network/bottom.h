@@ -17,7 +17,8 @@ double wm_bottom_bytes(size_t cells);
 /* Gives the level its `dense`. `entries` is the length of its lists together. */
 wm_status wm_bottom_open(wm_bottom_level *bottom, wm_run *run, wm_node_level *level, size_t entries, wm_error *err);
 
-wm_status wm_bottom_invert(const wm_bottom_level *bottom, wm_run *run, float shift, wm_error *err);
+/* `largest` gets the largest entry of the inverse. */
+wm_status wm_bottom_invert(const wm_bottom_level *bottom, wm_run *run, float shift, double *largest, wm_error *err);
 
 /* Gives each node the marks of all those that it is connected to. They are in the level's residual. */
 wm_status wm_bottom_spread_marks(const wm_bottom_level *bottom, wm_run *run, wm_error *err);

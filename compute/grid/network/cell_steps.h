@@ -163,10 +163,11 @@ WM_SHARED_INLINE void wm_cell_step(int op, int colour, wm_cell_lanes c, wm_lane_
     wm_floats *p = &WM_FLOATS_AT(cells->direction + c.slot), *inverse = &WM_FLOATS_AT(cells->inverse + c.slot);
     const wm_floats zero = {0};
     switch (op) {
-    case WM_CELLS_INVERT: { /* and finds the largest share of a diagonal that is links */
+    case WM_CELLS_INVERT: { /* and finds the largest share of a diagonal that is links, and the largest inverse */
         const wm_floats links = wm_star_sum(wm_star_links(c));
         *inverse = wm_inverse_or_zero(links + wm_cell_ground(c));
         totals->most[0] = wm_larger(totals->most[0], links * *inverse);
+        totals->most[1] = wm_larger(totals->most[1], *inverse);
         break;
     }
     case WM_CELLS_TURN: /* to the next direction, and steps along it */

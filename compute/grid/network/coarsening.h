@@ -3,7 +3,7 @@
 
 #include "compute/grid/network/levels.h"
 
-/* A node's scratch while its block is grouped. The last four are kept for the node that leads a group. */
+/* A node's scratch while its block is grouped. All but the first two are kept for the node that leads a group. */
 typedef struct {
     int leader, next_member;
     int last_member;
@@ -18,7 +18,7 @@ typedef struct {
     wm_node_level finer;  /* unless the finer level is the cells */
     wm_node_level level;  /* the one that is being built */
     float least_strength; /* of the links between two groups that may merge; see wm_merge_strength */
-    float shift;
+    float shift, t1, t2;
     wm_node_group *groups;
 
     /* For running sums. */
@@ -28,7 +28,8 @@ typedef struct {
 
 // clang-format off
 #define WM_COARSENING_PASSES(each)                                                                          \
-    each(weigh_axes, true) each(group_cells, false) each(place_nodes, false) each(group_nodes, false)       \
+    each(weigh_axes, true) each(group_cells, false) each(place_nodes, false) each(choose_host, false)       \
+    each(follow_host, false) each(group_nodes, false)                                                       \
     each(count_tile, false) each(sum_tile, false) each(number_cells, false) each(number_nodes, false)       \
     each(size_slice, false) each(join_cells, false) each(join_nodes, false) each(trim_slice, false)         \
     each(invert_node, true) each(raise_marks, false) each(lower_marks, false)
@@ -84,6 +85,13 @@ WM_SHARED_INLINE wm_block_nodes wm_nodes_in(const wm_coarsening *a, wm_place blo
     for (int member_ = 0; member_ < WM_BLOCK_PLACES; member_++) \
         for (int node = (nodes).first[member_]; node < (nodes).end[member_]; node++)
 
+/* The nodes that the block of this index is made from: its own, but for those that have moved out, and their followers.
+ */
+#define WM_FOR_OWNED_NODES(node, finer, nodes, index)                                       \
+    WM_FOR_BLOCK_NODES (host_, nodes)                                                       \
+        for (int node = wm_owners(finer)[host_] == (uint32_t)(index) + 1 ? host_ : 0; node; \
+             node = (int)wm_followers(finer)[node])
+
 /* `at` is each place in `to` and `conductance` for the node, padding included. */
 #define WM_FOR_NODE_LINKS(at, level, node)                                                                          \
     for (int list_ = wm_list_index(node, WM_ACROSS); list_ <= wm_list_index(node, WM_WITHIN); list_++)              \
@@ -94,4 +102,20 @@ WM_SHARED_INLINE wm_block_nodes wm_nodes_in(const wm_coarsening *a, wm_place blo
 WM_SHARED_INLINE wm_word *wm_owners(const wm_node_level *finer)
 {
     return (wm_word *)finer->residual;
+}
+
+/* And this one has, for each node, a list of those that have moved to its block to join it. */
+WM_SHARED_INLINE wm_word *wm_followers(const wm_node_level *finer)
+{
+    return (wm_word *)finer->smoothed;
+}
+
+WM_SHARED_INLINE void wm_set_bits(wm_word *word, uint32_t bits)
+{
+#ifdef __CUDA_ARCH__
+    atomicOr((unsigned *)word, bits);
+#else
+    if (bits & ~__atomic_load_n(word, __ATOMIC_RELAXED))
+        __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+#endif
 }

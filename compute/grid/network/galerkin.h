@@ -37,7 +37,7 @@ WM_SHARED_INLINE void sum_tile(const wm_coarsening *a, wm_place at, wm_totals *t
     }
 }
 
-/* No node needs more room than there are nodes in its own block and the six beside it. */
+/* On the first level no node needs more room than there are nodes in its own block and the six beside it. */
 WM_SHARED_INLINE void wm_limit_room(const wm_coarsening *a, wm_place block)
 {
     const wm_node_level *level = &a->level;
@@ -92,9 +92,9 @@ WM_SHARED_INLINE void number_nodes(const wm_coarsening *a, wm_place block, wm_to
     const int index = wm_block_index(level->extent, block), red_blocks = wm_blocks_of_colour(level->extent);
     const wm_block_nodes nodes = wm_nodes_in(a, block);
     int *parents = a->finer.parent;
-    WM_FOR_BLOCK_NODES (node, nodes)
+    WM_FOR_OWNED_NODES (node, &a->finer, nodes, index)
         parents[node] += parents[node] ? (int)level->firsts[index] - 1 : 0;
-    WM_FOR_BLOCK_NODES (node, nodes) {
+    WM_FOR_OWNED_NODES (node, &a->finer, nodes, index) {
         if (!parents[node])
             continue;
         uint32_t across = 0, within = 0;
@@ -108,7 +108,6 @@ WM_SHARED_INLINE void number_nodes(const wm_coarsening *a, wm_place block, wm_to
         wm_list_room(level, WM_WITHIN)[parents[node]] += within;
         wm_child_counts(level)[parents[node]]++;
     }
-    wm_limit_room(a, block);
 }
 
 /* Leaves the length of each of a slice's lists in its `starts`, and the counts of children at 0. */
@@ -123,15 +122,15 @@ WM_SHARED_INLINE void size_slice(const wm_coarsening *a, wm_place at, wm_totals 
         children = WM_MAX(children, wm_child_counts(level)[node]);
         wm_child_counts(level)[node] = 0;
     }
-    level->starts[wm_list_index(first, WM_ACROSS)] = across;
-    level->starts[wm_list_index(first, WM_WITHIN)] = within;
+    level->starts[wm_list_index(first, WM_ACROSS)] = WM_MIN(across, (uint32_t)level->count);
+    level->starts[wm_list_index(first, WM_WITHIN)] = WM_MIN(within, (uint32_t)level->count);
     level->child_starts[at.along[0]] = children;
 }
 
 /* A long list is a hash table, so that a node with thousands of neighbours does not take their square. */
 WM_SHARED_INLINE void wm_add_link(const wm_node_level *level, int from, int to, float conductance)
 {
-    enum { LONGEST_SEARCHED = 64 };
+    enum { LONGEST_SEARCHED = 512 };
     const uint32_t *starts =
         level->starts + wm_list_index(from, (from < level->reds) == (to < level->reds) ? WM_WITHIN : WM_ACROSS);
     const uint32_t room = starts[1] - starts[0];
@@ -191,7 +190,7 @@ WM_SHARED_INLINE void join_nodes(const wm_coarsening *a, wm_place block, wm_tota
 {
     const wm_node_level *finer = &a->finer;
     const wm_block_nodes nodes = wm_nodes_in(a, block);
-    WM_FOR_BLOCK_NODES (member, nodes) {
+    WM_FOR_OWNED_NODES (member, finer, nodes, wm_block_index(a->level.extent, block)) {
         const int node = finer->parent[member];
         if (!node)
             continue;
@@ -230,6 +229,7 @@ WM_SHARED_INLINE void invert_node(const wm_coarsening *a, wm_place place, wm_tot
     const float diagonal = smoothed + level->tie[node] + (level->capacity ? a->shift * level->capacity[node] : 0);
     level->inverse[node] = diagonal > 0 ? 1 / diagonal : 0;
     wm_note_most(totals, 0, smoothed * level->inverse[node]);
+    wm_note_most(totals, 1, level->inverse[node]);
 }
 
 /* These two carry marks between `counts`, on a level whose parents are `finer.parent`, and the next level's residual.
@@ -237,15 +237,8 @@ WM_SHARED_INLINE void invert_node(const wm_coarsening *a, wm_place place, wm_tot
 WM_SHARED_INLINE void raise_marks(const wm_coarsening *a, wm_place at, wm_totals *totals)
 {
     const uint32_t marks = ((const wm_word *)a->counts)[at.along[0]];
-    if (!marks || !a->finer.parent[at.along[0]])
-        return;
-    uint32_t *above = (uint32_t *)a->level.residual + a->finer.parent[at.along[0]];
-#ifdef __CUDA_ARCH__
-    atomicOr(above, marks);
-#else
-    if (marks & ~__atomic_load_n(above, __ATOMIC_RELAXED))
-        __atomic_fetch_or(above, marks, __ATOMIC_RELAXED);
-#endif
+    if (marks && a->finer.parent[at.along[0]])
+        wm_set_bits((wm_word *)a->level.residual + a->finer.parent[at.along[0]], marks);
 }
 
 WM_SHARED_INLINE void lower_marks(const wm_coarsening *a, wm_place at, wm_totals *totals)

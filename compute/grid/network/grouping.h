@@ -114,19 +114,59 @@ WM_SHARED_INLINE void group_cells(const wm_coarsening *a, wm_place block, wm_tot
     a->level.firsts[wm_block_index(a->level.extent, block)] = (uint32_t)count;
 }
 
-/* Makes each of the finer level's nodes a group of its own, in its new block. */
 WM_SHARED_INLINE void place_nodes(const wm_coarsening *a, wm_place block, wm_totals *totals)
 {
     const wm_block_nodes nodes = wm_nodes_in(a, block);
-    WM_FOR_BLOCK_NODES (node, nodes) {
-        float links = 0;
-        WM_FOR_NODE_LINKS (at, &a->finer, node)
-            links += a->finer.conductance[at];
-        const wm_node_group alone = {links > 0 ? node : 0, 0, node, -1, links + a->finer.tie[node],
-                                     a->finer.tie[node],   0, 0};
-        a->groups[node] = alone;
+    WM_FOR_BLOCK_NODES (node, nodes)
         wm_owners(&a->finer)[node] = (uint32_t)wm_block_index(a->level.extent, block) + 1;
+}
+
+/* A boundary between large blocks is one on every finer level too, so the slivers that it cuts off good conductors
+ * would never merge, and would soon outnumber the other nodes. So a node that is hardly linked within its new block
+ * asks to follow its strongest link, to a host in another. */
+WM_SHARED_INLINE wm_word *wm_wished_hosts(const wm_node_level *finer)
+{
+    return (wm_word *)finer->applied;
+}
+
+/* It also makes the node a group of its own. */
+WM_SHARED_INLINE void choose_host(const wm_coarsening *a, wm_place place, wm_totals *totals)
+{
+    const int node = place.along[0];
+    const wm_word *owners = wm_owners(&a->finer);
+    float links = 0, inside = 0, strongest = 0;
+    int host = 0;
+    WM_FOR_NODE_LINKS (at, &a->finer, node) {
+        const float conductance = a->finer.conductance[at];
+        links += conductance;
+        inside += owners[a->finer.to[at]] == owners[node] ? conductance : 0;
+        host = conductance > strongest ? a->finer.to[at] : host;
+        strongest = WM_MAX(conductance, strongest);
     }
+    const float tie = a->finer.tie[node];
+    const wm_node_group alone = {links > 0 ? node : 0, 0, node, -1, links + tie, tie, 0, 0};
+    a->groups[node] = alone;
+    wm_wished_hosts(&a->finer)[node] =
+        owners[host] != owners[node] && inside < a->t1 * links && strongest > a->t2 * (links + tie) ? (uint32_t)host
+                                                                                                    : 0;
+}
+
+/* A host stays where it is. Of two that wish for each other, the first moves. */
+WM_SHARED_INLINE bool wm_follows(const wm_node_level *finer, uint32_t node)
+{
+    const wm_word *wishes = wm_wished_hosts(finer);
+    const uint32_t host = wishes[node];
+    return host && (!wishes[host] || (wishes[host] == node && node < host));
+}
+
+/* Until its block is grouped, a host's list of followers only shows that it has some. */
+WM_SHARED_INLINE void follow_host(const wm_coarsening *a, wm_place place, wm_totals *totals)
+{
+    const uint32_t node = (uint32_t)place.along[0], host = wm_wished_hosts(&a->finer)[node];
+    if (!wm_follows(&a->finer, node))
+        return;
+    wm_owners(&a->finer)[node] = wm_owners(&a->finer)[host];
+    wm_set_bits(wm_followers(&a->finer) + host, 1);
 }
 
 /* The leader of the group that this one is linked to most strongly, if that is strong enough; else 0. */
@@ -169,29 +209,51 @@ WM_SHARED_INLINE void wm_merge_nodes(wm_node_group *groups, int kept, int gone, 
     groups[kept].round = round;
 }
 
+WM_SHARED_INLINE void wm_take_followers(const wm_coarsening *a, int host)
+{
+    wm_word *followers = wm_followers(&a->finer);
+    followers[host] = 0;
+    WM_FOR_NODE_LINKS (at, &a->finer, host) {
+        const int node = a->finer.to[at];
+        if (wm_wished_hosts(&a->finer)[node] == (uint32_t)host && wm_follows(&a->finer, (uint32_t)node)) {
+            followers[node] = followers[host];
+            followers[host] = (uint32_t)node;
+            wm_merge_nodes(a->groups, host, node, -1);
+        }
+    }
+}
+
 WM_SHARED_INLINE void group_nodes(const wm_coarsening *a, wm_place block, wm_totals *totals)
 {
     const wm_block_nodes nodes = wm_nodes_in(a, block);
+    const int index = wm_block_index(a->level.extent, block);
+    const wm_word *owners = wm_owners(&a->finer);
     int left = 0, count = 0;
-    WM_FOR_BLOCK_NODES (node, nodes)
+    WM_FOR_BLOCK_NODES (node, nodes) {
+        if (owners[node] != (uint32_t)index + 1)
+            continue;
         left += a->groups[node].leader != 0;
-    for (int round = 0, before = 0; round < WM_MERGING_ROUNDS && left != before && left > 1; round++) {
+        if (wm_followers(&a->finer)[node])
+            wm_take_followers(a, node);
+    }
+    for (int round = 0, before = 0; round < WM_MERGING_ROUNDS && left != before; round++) {
         before = left;
         WM_FOR_BLOCK_NODES (node, nodes) {
-            const int partner =
-                a->groups[node].leader == node && a->groups[node].round < round ? wm_best_partner(a, node) : 0;
+            const bool may_choose = left > 1 && owners[node] == (uint32_t)index + 1 && a->groups[node].leader == node &&
+                                    a->groups[node].round < round;
+            const int partner = may_choose ? wm_best_partner(a, node) : 0;
             if (partner) {
-                wm_merge_nodes(a->groups, partner, node, round);
+                wm_merge_nodes(a->groups, WM_MIN(partner, node), WM_MAX(partner, node), round);
                 left--;
             }
         }
     }
     WM_FOR_BLOCK_NODES (node, nodes) {
-        if (a->groups[node].leader != node)
+        if (owners[node] != (uint32_t)index + 1 || a->groups[node].leader != node)
             continue;
         count++;
         for (int member = node; member; member = a->groups[member].next_member)
             a->finer.parent[member] = count;
     }
-    a->level.firsts[wm_block_index(a->level.extent, block)] = (uint32_t)count;
+    a->level.firsts[index] = (uint32_t)count;
 }

@@ -145,24 +145,30 @@ static wm_status sum_counts(wm_run *run, uint32_t *counts, int count, uint32_t *
     return wm_run_release(run, mark, passes_of(run)->sum_tile(run, &a, box, err), err);
 }
 
-/* Halves the lattice along whichever axis has the strongest links, which leaves those a quarter as strong beside the
- * others. It does that twice, and a third time if the three axes are alike. So thin layers are coarsened in their plane
- * until they are thin no longer. */
+/* Halves the lattice along whichever axis has the strongest links, so thin layers are coarsened in their plane until
+ * they are thin no longer. It does that twice, and a third time if the three axes are alike. Each halving doubles the
+ * links along the other axes; and since a long node is a poor one, an axis must be stronger still to be halved again.
+ */
 static void shape_blocks(wm_node_level *level, wm_place finer_extent, double strengths[3])
 {
     level->extent = finer_extent;
-    double first_strength = 0;
+    double first_claim = 0;
     for (int halving = 0; halving < 3; halving++) {
         int best = -1;
-        for (int axis = 0; axis < 3; axis++)
-            if (level->extent.along[axis] > 1 && (best < 0 || strengths[axis] > strengths[best]))
+        double best_claim = -1;
+        for (int axis = 0; axis < 3; axis++) {
+            const double claim = strengths[axis] / (1 << level->halvings[axis]);
+            if (level->extent.along[axis] > 1 && claim > best_claim) {
                 best = axis;
-        if (best < 0 || (halving == 2 && (level->halvings[best] > 0 || strengths[best] < first_strength / 3)))
+                best_claim = claim;
+            }
+        }
+        if (best < 0 || (halving == 2 && (level->halvings[best] > 0 || best_claim < first_claim / 3)))
             return;
-        first_strength = halving == 0 ? strengths[best] : first_strength;
+        first_claim = fmax(best_claim, first_claim);
         level->halvings[best]++;
         level->extent.along[best] = (level->extent.along[best] + 1) / 2;
-        strengths[best] /= 4;
+        strengths[best] /= 2;
     }
 }
 
@@ -184,7 +190,9 @@ static wm_status group(wm_network *network, wm_coarsening *a, wm_error *err)
     network->spare_bytes += scratch_bytes;
     const wm_run_mark mark = wm_run_take_mark(run);
     WM_TRY_RUN_ALLOC(run, a->groups, a->finer.count, err);
-    WM_TRY(passes_of(run)->place_nodes(run, a, blocks_of(a, 15e-9), err));
+    WM_TRY(passes_of(run)->place_nodes(run, a, blocks_of(a, 1e-9), err));
+    WM_TRY(passes_of(run)->choose_host(run, a, wm_row_of((size_t)a->finer.count, 20e-9, NULL), err));
+    WM_TRY(passes_of(run)->follow_host(run, a, wm_row_of((size_t)a->finer.count, 1e-9, NULL), err));
     return wm_run_release(run, mark, passes_of(run)->group_nodes(run, a, blocks_of(a, 80e-9), err), err);
 }
 
@@ -245,7 +253,7 @@ static wm_status build_level(wm_network *network, wm_coarsening *a, size_t *entr
     WM_TRY((is_first ? passes->join_cells : passes->join_nodes)(run, a, blocks_of(a, is_first ? 20e-9 : 60e-9), err));
     WM_TRY(passes->trim_slice(run, a, wm_row_of((size_t)slices, 20e-9, NULL), err));
     WM_TRY(clear_vectors(run, level, err));
-    return is_first ? WM_OK : wm_run_clear(run, a->finer.residual, (size_t)a->finer.count * sizeof(float), err);
+    return is_first ? WM_OK : clear_vectors(run, &a->finer, err);
 }
 
 wm_status wm_network_coarsen(wm_network *network, wm_error *err)
@@ -255,6 +263,8 @@ wm_status wm_network_coarsen(wm_network *network, wm_error *err)
     wm_coarsening a = {network->cells, .least_strength = LEAST_STRENGTH};
     if (getenv("KAPPA"))
         a.least_strength = 1 / strtof(getenv("KAPPA"), NULL);
+    a.t1 = getenv("T1") ? strtof(getenv("T1"), NULL) : 0.15F;
+    a.t2 = getenv("T2") ? strtof(getenv("T2"), NULL) : 0.35F;
     wm_totals axes;
     WM_TRY(passes_of(run)->weigh_axes(run, &a, wm_row_of(wm_cell_slots(&a.cells) / WM_AXIS_SAMPLE, 5e-9, &axes), err));
 

@@ -95,15 +95,18 @@ wm_status wm_network_begin(wm_network *network, float shift, wm_error *err)
         return WM_OK;
     network->sweep.shift = network->program.shift = shift;
 
-    wm_totals links;
-    WM_TRY(SWEEP(network, &links, err, WM_CELLS_INVERT));
+    wm_totals found;
+    WM_TRY(SWEEP(network, &found, err, WM_CELLS_INVERT));
+    network->sensitivity = found.most[1];
     int depth = 0;
-    for (; depth < network->level_count && links.most[0] > SMOOTHABLE_SHARE; depth++) {
+    for (; depth < network->level_count && found.most[0] > SMOOTHABLE_SHARE; depth++) {
         const wm_coarsening a = {.level = network->levels[depth], .shift = shift};
-        const wm_box nodes = wm_row_of((size_t)a.level.count, 10e-9, &links);
+        const wm_coarsening_passes *passes = WM_OPS(run, wm_coarsening_on_cpu, wm_coarsening_on_gpu);
         WM_TRY(depth == network->level_count - 1
-                   ? wm_bottom_invert(&network->bottom, run, shift, err)
-                   : (WM_OPS(run, wm_coarsening_on_cpu, wm_coarsening_on_gpu))->invert_node(run, &a, nodes, err));
+                   ? wm_bottom_invert(&network->bottom, run, shift, &found.most[1], err)
+                   : passes->invert_node(run, &a, wm_row_of((size_t)a.level.count, 10e-9, &found), err));
+        const double cells_each = (double)wm_place_count(network->cells.size) / (double)wm_place_count(a.level.extent);
+        network->sensitivity = fmax(network->sensitivity, found.most[1] * sqrt(cells_each));
     }
     if (depth == network->depth)
         return WM_OK;
@@ -138,6 +141,9 @@ static wm_status cycle(wm_network *network, wm_totals *totals, wm_error *err)
     on_host.levels = network->levels;
     on_host.steps = network->steps;
     WM_TRY(ops_of(network->run)->sweep_nodes(network->run, &on_host, &network->program, network->step_count, err));
+    if (getenv("POST"))
+        return SWEEP(network, totals, err, WM_CELLS_PROLONG, WM_CELLS_SMOOTH_BLACK, WM_CELLS_SMOOTH_RED,
+                     WM_CELLS_SMOOTH_BLACK, WM_CELLS_SMOOTH_RED, WM_CELLS_MEASURE);
     return SWEEP(network, totals, err, WM_CELLS_PROLONG, WM_CELLS_SMOOTH_BLACK, WM_CELLS_SMOOTH_RED, WM_CELLS_MEASURE);
 }
 

@@ -31,6 +31,10 @@ typedef struct {
     wm_node_step *steps;
     wm_node_program program;
 
+    /* About the most that the answer can change if each cell's residual does by 1, with random signs. A residual's
+     * rounding is magnified so much. */
+    double sensitivity;
+
     wm_cell_sweep sweep; /* with the step that the last estimate proposed */
     double energy;       /* of the direction that the next must be conjugate to; 0 if there is none */
     bool has_new_residual;

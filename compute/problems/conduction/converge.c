@@ -4,8 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* From one exact residual, float32 is trusted to cut the error to this share. A new one is taken a little sooner. */
-static const double TRUSTED_SHARE = 1e-4, RENEWING_SHARE = 1e-3;
+/* Left to itself, float32 may stray from the exact residual by this share of the error that it started from. It is
+ * given a new one when it has cut that error by the second. */
+static const double DRIFTING_SHARE = 1e-4, RENEWING_SHARE = 1e-3;
 
 enum { RATE_SPAN = 4, PATIENCE = 80 };
 
@@ -61,8 +62,7 @@ wm_status wm_part_estimate_error(wm_part_system *system, double *error, wm_error
 static wm_network_error allowed_error(const wm_part_system *system, wm_accuracy accuracy, const wm_totals *found,
                                       wm_network_error then)
 {
-    const double rounding =
-        DBL_EPSILON * fmax(fabs(found->most[WM_HIGHEST_VALUE]), fabs(found->most[WM_NEGATED_LOWEST]));
+    const double rounding = wm_part_rounding(system, found);
     const double range = wm_range_of(found) - 3 * then.largest, flow = wm_part_flow(system, found) - 3 * then.flow;
     return (wm_network_error){
         fmax(fmax(accuracy.range_share * range, accuracy.in_values), fmax(2 * rounding, 1e-300)),
@@ -72,6 +72,16 @@ static wm_network_error allowed_error(const wm_part_system *system, wm_accuracy 
 static double excess_of(wm_network_error error, wm_network_error allowed)
 {
     return fmax(error.largest / allowed.largest, error.flow / allowed.flow);
+}
+
+/* How far the iterations since an exact residual may be from the truth. Where the residual is rough and the contrast is
+ * extreme, its own rounding counts for more. */
+static wm_network_error drift_from(const wm_part_system *system, const wm_totals *found, wm_network_error then)
+{
+    const double rounding = FLT_EPSILON * (found->most[WM_LARGEST] + FLT_EPSILON * then.largest);
+    const double in_flows = rounding * system->pass.conductance_unit * sqrt((double)system->layout.cells);
+    return (wm_network_error){DRIFTING_SHARE * then.largest + rounding * system->network.sensitivity,
+                              DRIFTING_SHARE * then.flow + (system->all_ties > 0 ? in_flows : 0)};
 }
 
 /* The errors of the last few iterations, by which it knows how fast they fall. */
@@ -125,17 +135,17 @@ wm_status wm_part_converge(wm_part_system *system, wm_accuracy accuracy, wm_erro
             allowed = allowed_error(system, accuracy, &found, error);
         }
         const double excess = note_error(&t, error.largest) * excess_of(error, allowed);
-        const bool is_trusted = TRUSTED_SHARE * excess_of(at_renewal, allowed) <= 1;
+        const bool is_trusted = excess_of(drift_from(system, &found, at_renewal), allowed) <= 1;
         if (getenv("TRACE"))
             fprintf(stderr, "it %d err %.2e flow %.2e allowed %.2e %.2e excess %.2e alpha %.2f%s %.3f s\n", t.count,
                     error.largest, error.flow, allowed.largest, allowed.flow, excess, system->network.sweep.alpha,
                     is_renewed ? " renewed" : "", wm_run_elapsed_s(system->run));
-        if (excess <= 1 && is_trusted)
+        if (excess <= 1 && (is_trusted || is_renewed))
             return wm_network_finish(&system->network, err);
         WM_TRY(report(system, accuracy, error.largest, first_error, err));
 
         const double share = error.largest / at_renewal.largest;
-        is_renewed = excess <= 1 || share < (is_trusted ? TRUSTED_SHARE / 100 : RENEWING_SHARE);
+        is_renewed = !is_trusted && (excess <= 2 || share < RENEWING_SHARE);
         if (is_renewed) {
             WM_TRY(wm_network_finish(&system->network, err));
             WM_TRY(WM_PASS(system, absorb, 2e-9, NULL, err));

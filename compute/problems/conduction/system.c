@@ -1,5 +1,7 @@
 #include "compute/problems/conduction/system.h"
 
+#include <float.h>
+
 const wm_medium *wm_part_medium(const wm_part_system *system, int medium)
 {
     static const wm_medium from_arrays = {WM_SOLID, WM_NO_FORMULA};
@@ -166,6 +168,7 @@ wm_status wm_part_connect(wm_part_system *system, int driven, wm_totals *ties, w
     system->pass.cells = system->network.cells;
     WM_TRY(WM_PASS(system, connect_cell, 10e-9, ties, err));
     system->all_ties = ties->sums[WM_ALL_TIES];
+    system->tied_range = wm_range_of(ties);
     return wm_network_coarsen(&system->network, err);
 }
 
@@ -184,4 +187,10 @@ double wm_part_flow(const wm_part_system *system, const wm_totals *totals)
 double wm_range_of(const wm_totals *totals)
 {
     return fmax(totals->most[WM_HIGHEST_VALUE] + totals->most[WM_NEGATED_LOWEST], 0);
+}
+
+double wm_part_rounding(const wm_part_system *system, const wm_totals *totals)
+{
+    const double largest = fmax(totals->most[WM_HIGHEST_VALUE], totals->most[WM_NEGATED_LOWEST]);
+    return DBL_EPSILON * fmax(largest, system->pass.part.rates ? 0 : system->tied_range);
 }

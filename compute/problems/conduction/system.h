@@ -16,7 +16,7 @@ typedef struct {
     wm_part_pass pass;
     wm_totals survey;
     wm_network network;
-    double all_ties;
+    double all_ties, tied_range; /* the sum of the conductances to held values, and the range of those */
 
     /* The host's copies of the media, as wm_part orders them. */
     wm_medium sides[WM_PART_SIDES];
@@ -52,3 +52,6 @@ double wm_part_flow(const wm_part_system *system, const wm_totals *totals);
 
 /* The highest value less the lowest, likewise; 0 if there were none. */
 double wm_range_of(const wm_totals *totals);
+
+/* About what rounding does to such values. */
+double wm_part_rounding(const wm_part_system *system, const wm_totals *totals);

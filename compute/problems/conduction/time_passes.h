@@ -3,8 +3,6 @@
 
 #include "compute/problems/conduction/passes.h"
 
-#include <float.h>
-
 WM_SHARED_INLINE void start_in_time(const wm_part_pass *a, wm_place at, wm_totals *totals)
 {
     const wm_part *part = &a->part;
@@ -37,21 +35,19 @@ WM_SHARED_INLINE void predict(const wm_part_pass *a, wm_place at, wm_totals *tot
     part->rates[cell] = wm_weigh_past(a, 1, cell, value);
 }
 
-/* The polynomials give the step's error at three orders, of which the first is its own. This finds the largest of each,
- * beyond what rounding can explain, in WM_LARGEST and after. It also finds the range, the flows, and two bounds on what
- * the error can do to those. */
+/* The polynomials give the step's error at three orders, of which the first is its own. This finds the largest of each
+ * in WM_LARGEST and after. It also finds the range, the flows, and two bounds on what the error can do to those. */
 WM_SHARED_INLINE void judge(const wm_part_pass *a, wm_place at, wm_totals *totals)
 {
     const wm_part *part = &a->part;
     const int cell = wm_cell_index(part, at);
     if (!part->solved[cell])
         return;
-    const double value = part->values[cell] + wm_correction_at(a, at), rounding = 16 * DBL_EPSILON * fabs(value);
+    const double value = part->values[cell] + wm_correction_at(a, at);
     double errors[3];
     WM_UNROLL
     for (int i = 0; i < 3; i++) {
-        const double error = fabs(wm_weigh_past(a, i, cell, value)) - rounding;
-        errors[i] = WM_MAX(error, 0);
+        errors[i] = fabs(wm_weigh_past(a, i, cell, value));
         wm_note_most(totals, WM_LARGEST + i, errors[i]);
     }
     wm_note_value(totals, value);

@@ -130,7 +130,8 @@ static wm_status judge_step(stepper *s, double time, verdict *v, wm_error *err)
     const double range = fmax(v->range, range_floor(at)), error = fmax(found.most[WM_LARGEST], 0);
     const double flow = fmax(wm_part_flow(s->system, &found), flow_floor(s, range));
     const double flow_error = fmin(found.sums[WM_TIED_ERROR], found.sums[WM_STORED_ERROR]);
-    v->allowed = fmax(step_share(s) * (flow_error > 0 ? fmin(range, flow * (error / flow_error)) : range), DBL_MIN);
+    const double scale = flow_error > 0 ? fmin(range, flow * (error / flow_error)) : range;
+    v->allowed = fmax(step_share(s) * scale, fmax(64 * wm_part_rounding(s->system, &found), DBL_MIN));
     for (int i = 0; i < 3; i++) {
         const bool is_judged =
             i == 0 || (v->orders[i] >= 1 && v->orders[i] <= WM_HIGHEST_ORDER && v->orders[i] < at->past_count);
