@@ -133,8 +133,9 @@ static cJSON *beside_href(wm_tree *tree, cJSON *schema, const wm_field *field, w
 static void describe_numbers(wm_tree *tree, cJSON *schema, const wm_field *field, wm_schema_use use)
 {
     const bool list = (field->flags & WM_LIST) && is_json_request(use), href = has_href_form(field, use);
-    const unsigned ranks =
-        field->kind == WM_ARRAY || field->kind == WM_GROUP ? field->ranks : WM_RANK(0) | (list ? WM_RANK(1) : 0);
+    const bool is_array = field->kind == WM_ARRAY || field->kind == WM_GROUP;
+    const unsigned lists = is_array && use != WM_SCHEMA_QUERY ? field->ranks : list ? WM_RANK(1) : 0;
+    const unsigned ranks = lists | (!is_array || (field->flags & WM_OR_NUMBER) ? WM_RANK(0) : 0);
     const bool table = field->columns && is_json_request(use), named = field->flags & WM_NAMED;
     cJSON *choices = (ranks & (ranks - 1)) || table || named || href ? wm_tree_list(tree, schema, "anyOf") : NULL;
     for (int rank = 0; rank <= WM_MAX_RANK; rank++)
@@ -192,7 +193,7 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
         cJSON *file = beside_href(tree, schema, field, use);
         wm_tree_text(tree, file, "type", "string");
         wm_tree_text(tree, file, "format", "binary");
-    } else if (has_cells && use == WM_SCHEMA_QUERY) {
+    } else if (has_cells && use == WM_SCHEMA_QUERY && !(field->flags & WM_OR_NUMBER)) {
         describe_href(tree, schema);
     } else if (field->kind == WM_GROUP) {
         describe_group(tree, beside_href(tree, schema, field, use), field, use);

@@ -5,7 +5,8 @@
  *   unit?: string}} Column
  * @typedef {{type?: string | string[], anyOf?: Field[], enum?: string[], default?: unknown, description?: string,
  *   properties?: Record<string, Field>, "x-columns"?: Column[], "x-unit"?: string, "x-main"?: boolean,
- *   "x-href"?: boolean, "x-other-columns"?: boolean, contentMediaType?: string, additionalProperties?: Field}} Field
+ *   "x-href"?: boolean, "x-other-columns"?: boolean, contentMediaType?: string, additionalProperties?: Field,
+ *   items?: Field}} Field
  * @typedef {{properties: Record<string, Field>, required?: string[]}} Schema
  * @typedef {{name: string, summary: string, input: Schema, output: Schema, example: Record<string, unknown>}} Problem
  * @typedef {{shape: number[], dtype: string, main?: boolean, vti?: boolean}} ArrayLink

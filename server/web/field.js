@@ -11,6 +11,12 @@ import { Editor } from "./editor.js";
 export const takes = (schema, type) => (schema.anyOf ?? [schema]).some((form) => [form.type].flat().includes(type));
 
 /**
+ * Lists within lists, which usually come as a file even where one number may stand for them all.
+ * @param {Field} schema
+ */
+const takesGrid = (schema) => (schema.anyOf ?? [schema]).some((form) => form.items?.items);
+
+/**
  * As tsp's start does.
  * @param {Field} schema
  */
@@ -61,7 +67,8 @@ export class FormField {
     this.name = name;
     this.schema = schema;
     this.required = required;
-    this.isArray = takes(schema, "array") && !["number", "integer", "string"].some((type) => takes(schema, type));
+    const takesScalar = ["number", "integer", "string"].some((type) => takes(schema, type));
+    this.isArray = takesGrid(schema) || (takes(schema, "array") && !takesScalar);
     const isLongText = schema.contentMediaType === "text/plain";
     this.takesFile = this.isArray || isLongText;
     /** @type {File | null} */
@@ -111,7 +118,8 @@ export class FormField {
       picker.value = "";
     });
     const pasted = this.editor ? "text" : this.schema["x-columns"] ? "a table" : "numbers";
-    this.control.setAttribute("placeholder", `Drop a file, or paste ${pasted}`);
+    const typed = takes(this.schema, "number") ? "Type one number, drop" : "Drop";
+    this.control.setAttribute("placeholder", `${typed} a file, or paste ${pasted}`);
     const choose = button("Choose file", () => picker.click(), { "aria-label": `Choose file for ${this.name}` });
     return element("div", { class: "row" }, label, choose, this.schema["x-href"] ? this.opener : "", picker);
   }

@@ -44,6 +44,14 @@ Test(schema, the_catalogue_marks_a_field_that_takes_an_href_and_keeps_its_types)
     }
 }
 
+Test(schema, an_array_that_may_be_a_number_has_both_forms)
+{
+    wm_field either = array;
+    either.flags = WM_OR_NUMBER;
+    assert_says(&either, WM_SCHEMA_BODY, "\"anyOf\":[{\"type\":\"number\"}," VECTOR "," HREF "]");
+    assert_says(&either, WM_SCHEMA_QUERY, "\"anyOf\":[{\"type\":\"number\"}," HREF "]");
+}
+
 Test(schema, an_href_is_a_form_in_a_body_a_form_and_the_query)
 {
     assert_says(&array, WM_SCHEMA_BODY, "\"anyOf\":[" VECTOR "," HREF "]");

@@ -103,8 +103,9 @@ static warpmill_status add_field(reader *r, const char *name, const char *value)
     if (schema_takes_index_or_name(field) && *value != '"' && !is_numbers(value))
         return add_name(r, name, value);
     const bool exists = access(value, F_OK) == 0 || strcmp(value, "-") == 0;
+    const bool may_be_file = exists || schema_takes_number_or_grid(field); /* a mistyped name is reported as one */
     if (!schema_takes(field, "array") || ((*value == '[' || *value == '{') && !exists) ||
-        (schema_takes(field, "number") && (!exists || is_numbers(value)))) {
+        (schema_takes(field, "number") && (!may_be_file || is_numbers(value)))) {
         warpmill_request_text(r->request, name, value);
         return WARPMILL_OK;
     }

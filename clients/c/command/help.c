@@ -135,6 +135,8 @@ static int print_flag(const cJSON *field)
         return print_safely(stdout, "  --%s NAME|N", flag);
     if (schema_is_long_text(field))
         return print_safely(stdout, "  --%s FILE", flag);
+    if (schema_takes_number_or_grid(field))
+        return print_safely(stdout, "  --%s X|FILE", flag);
     const bool list = schema_takes(field, "array");
     return print_safely(stdout, "  --%s %s", flag,
                         schema_takes(field, "number")    ? (list ? "X[,X...]" : "X")

@@ -14,6 +14,15 @@ bool schema_takes_index_or_name(const cJSON *field)
     return schema_takes(field, "integer") && schema_takes(field, "string");
 }
 
+bool schema_takes_number_or_grid(const cJSON *field)
+{
+    const cJSON *form = NULL;
+    cJSON_ArrayForEach (form, member(field, "anyOf"))
+        if (member(member(form, "items"), "items"))
+            return schema_takes(field, "number");
+    return false;
+}
+
 bool schema_is_long_text(const cJSON *field)
 {
     return strcmp(text_of(field, "contentMediaType"), "text/plain") == 0;

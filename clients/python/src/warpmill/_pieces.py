@@ -163,7 +163,7 @@ def value_pieces(name: str, value: Any, may_be_table: bool) -> list[Piece]:
         return [bytes(value)]
     if isinstance(value, np.ndarray) and value.dtype.names:
         value = [dict(zip(value.dtype.names, row, strict=True)) for row in value.tolist()]
-    is_rows = isinstance(value, list | tuple) and bool(value) and isinstance(value[0], Mapping)
+    is_rows = isinstance(value, list | tuple) and (not value or isinstance(value[0], Mapping))
     if may_be_table and (is_rows or isinstance(value, Mapping)):
         return _json_pieces(name, value, allow_nan=True)  # in a table the server reads NaN as a missing cell
     return _array_pieces(name, value)
