@@ -1,9 +1,12 @@
-/* A formula that is a sum is searched term by term. A pulse then shows even on a steeper ramp, and terms that nearly
- * cancel do not widen each other's bounds. */
+/* A formula that is a sum is searched for peaks as a whole, and then term by term, so that a pulse shows even on a
+ * steeper ramp. */
 #include "compute/formula/schedule.h"
 
 #include "compute/formula/time_search.h"
 #include "compute/formula/timed_formula.h"
+
+/* Nothing can interrupt a search, which may take thousands of probes. This allows a piecewise of about 2,000 pieces. */
+enum { MOST_PROBE_NODES = 100000 };
 
 typedef struct {
     wm_time_program probe;
@@ -64,14 +67,15 @@ static wm_status compile_terms(compiled_formula *formula, const wm_dag *dag, wm_
         else
             weights[expr] = 0;
     }
+    if (count == 0 || weights[value] > 0) /* it is a straight line, or is no sum */
+        return WM_OK;
     WM_TRY_ALLOC(arena, formula->terms, count, err);
     for (wm_expr expr = 0; expr <= value; expr++) {
         if (weights[expr] == 0)
             continue;
         term *next = &formula->terms[formula->term_count++];
-        *next = (term){formula->probe, weights[expr]};
-        if (expr != value)
-            WM_TRY(wm_time_probe_compile(&next->probe, dag, expr, arena, err));
+        next->weight = weights[expr];
+        WM_TRY(wm_time_probe_compile(&next->probe, dag, expr, arena, err));
         WM_TRY(wm_poll_status(poller, next->probe.count + expr / 16, err));
     }
     return WM_OK;
@@ -89,6 +93,7 @@ static wm_status compile_formula(compiled_formula *formula, const wm_timed_formu
         return WM_UNAVAILABLE;
     WM_TRY(wm_time_value_compile(&formula->value, dag, value, arena, err));
     WM_TRY(wm_time_probe_compile(&formula->probe, dag, value, arena, err));
+    WM_TRY(wm_poll_status(poller, formula->probe.count, err));
     return compile_terms(formula, dag, value, poller, scratch, arena, err);
 }
 
@@ -108,6 +113,10 @@ wm_status wm_schedule_compile(const wm_schedule **schedule, const wm_timed_formu
                            WM_MOST_FORMULA_BYTES, formulas[i].place);
         WM_TRY(compile_formula(formula, &formulas[i], poller, scratch, arena, err));
         made->probe_nodes += formula->probe.count;
+        if (made->probe_nodes > MOST_PROBE_NODES)
+            return wm_fail(err, WM_EXCEEDS_LIMIT, formulas[i].field,
+                           "%s makes the formulas of time too long to search at each step; use fewer or shorter ones",
+                           formulas[i].place);
         made->room = WM_MAX(made->room, WM_MAX(formula->value.count, formula->probe.count));
         for (size_t k = 0; k < formula->term_count; k++)
             made->room = WM_MAX(made->room, formula->terms[k].probe.count);
@@ -169,13 +178,10 @@ static wm_schedule_stop stop_at_jumps(const wm_schedule_reader *reader, double f
 {
     wm_schedule_stop stop = {to};
     for (size_t i = 0; i < reader->schedule->count; i++) {
-        const compiled_formula *formula = &reader->schedule->formulas[i];
-        for (size_t k = 0; k < formula->term_count; k++) {
-            const wm_time_search search = {&formula->terms[k].probe, reader->room, reader->end};
-            wm_schedule_stop own;
-            own.time = wm_time_search_jump(&search, from, stop.time, &own.jumps);
-            stop = own.time < stop.time ? own : stop;
-        }
+        const wm_time_search search = {&reader->schedule->formulas[i].probe, reader->room, reader->end};
+        wm_schedule_stop own;
+        own.time = wm_time_search_jump(&search, from, stop.time, &own.jumps);
+        stop = own.time < stop.time ? own : stop;
     }
     return stop;
 }
@@ -186,11 +192,12 @@ static double stop_at_turns(const wm_schedule_reader *reader, double from, doubl
     for (size_t i = 0; i < reader->schedule->count; i++) {
         const compiled_formula *formula = &reader->schedule->formulas[i];
         const double least = reader->least[i], greatest = reader->greatest[i];
-        const double negligible = fmax(tolerance * (greatest - least), 0x1p-50 * fmax(fabs(least), fabs(greatest)));
+        const double negligible = fmax(tolerance * (greatest - least), 0x1p-44 * fmax(fabs(least), fabs(greatest)));
+        wm_time_search search = {&formula->probe, reader->room, reader->end};
+        to = wm_time_search_turn(&search, from, to, negligible);
         for (size_t k = 0; k < formula->term_count; k++) {
-            const term *t = &formula->terms[k];
-            const wm_time_search search = {&t->probe, reader->room, reader->end};
-            to = wm_time_search_turn(&search, from, to, negligible / (t->weight * (double)formula->term_count));
+            search.probe = &formula->terms[k].probe;
+            to = wm_time_search_turn(&search, from, to, negligible / formula->terms[k].weight);
         }
     }
     return to;
@@ -198,7 +205,7 @@ static double stop_at_turns(const wm_schedule_reader *reader, double from, doubl
 
 wm_schedule_stop wm_schedule_reach(wm_schedule_reader *reader, double from, double to, double tolerance)
 {
-    /* A step that one term has shortened may end where it hides a turn of another, so they are all asked again. */
+    /* A step that one formula has shortened may end where it hides a turn of another, so they are all asked again. */
     enum { MOST_PASSES = 4 };
     wm_schedule_stop stop = stop_at_jumps(reader, from, to);
     for (int pass = 0; pass < MOST_PASSES; pass++) {

@@ -1,10 +1,9 @@
 #include "compute/formula/time_search.h"
 
 /* Intervals overestimate wherever the time appears twice, and some questions they cannot settle however narrow they
- * are, such as whether sin(2*time) < 2*sin(time)*cos(time). So after CAREFUL_PROBES a search stops where it has got to,
- * or if that is less than LEAST_SHARE of the span, goes on by trusting the ends of its intervals. */
+ * are, such as whether sin(2*time) < 2*sin(time)*cos(time). So after CAREFUL_PROBES a search stops where it has got to.
+ * If that is too small a share of the span, it lowers its standards and goes on. */
 enum { CAREFUL_PROBES = 400, MOST_PROBES = 4000 };
-static const double LEAST_SHARE = 1e-5;
 
 /* A walk through time, in strides that halve when one cannot be settled and double when two in a row have been. */
 typedef struct {
@@ -41,16 +40,17 @@ static void halve(walk *w)
     w->was_halved = true;
 }
 
-static bool has_gone_far(const walk *w)
+static bool has_covered(const walk *w, double share)
 {
-    return w->at - w->start > LEAST_SHARE * w->search->end;
+    return w->at - w->start > share * w->search->end;
 }
 
 double wm_time_search_jump(const wm_time_search *search, double from, double to, bool *jumps)
 {
     walk w = {search, from, to, from, .stride = to - from};
     *jumps = false;
-    while (w.at < to && !(w.probes == CAREFUL_PROBES && has_gone_far(&w)) && !(w.probes > MOST_PROBES && w.at > from)) {
+    while (w.at < to && !(w.probes == CAREFUL_PROBES && has_covered(&w, 1e-5)) &&
+           !(w.probes > MOST_PROBES && w.at > from)) {
         const wm_time_probe probe = probe_ahead(&w);
         *jumps = probe.has_jumped && is_at_last_bit(&w);
         if (*jumps)
@@ -102,13 +102,16 @@ double wm_time_search_turn(const wm_time_search *search, double from, double to,
 {
     walk w = {search, from, to, from, .stride = to - from};
     course c = {0};
-    while (w.at < to && c.turns < 2 && !(w.probes >= CAREFUL_PROBES && has_gone_far(&w))) {
+    double may_miss = negligible;
+    while (w.at < to && c.turns < 2 && !(w.probes >= CAREFUL_PROBES && has_covered(&w, 1e-3))) {
         const wm_time_probe probe = probe_ahead(&w);
         if (!isfinite(probe.first) || !isfinite(probe.last))
             return w.next; /* where asking for the value will name the fault */
         if (w.probes == 1)
             c.origin = c.furthest = probe.first;
-        if (is_monotonic(&probe, w.next - w.at, negligible) || is_at_last_bit(&w) || w.probes > CAREFUL_PROBES) {
+        if (w.probes > CAREFUL_PROBES)
+            may_miss *= 1.05;
+        if (is_monotonic(&probe, w.next - w.at, may_miss) || is_at_last_bit(&w) || w.probes > MOST_PROBES) {
             follow(&c, w.next, probe.last, negligible);
             advance(&w);
         } else {

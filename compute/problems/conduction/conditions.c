@@ -61,6 +61,18 @@ static wm_status read_number(const row_reader *r, const char *name, double *numb
     return isinf(*number) ? refuse_row(r, err, "has an infinite %s; it must be a finite number", name) : WM_OK;
 }
 
+/* What else the text could mean in a spreadsheet than it does as a formula, or NULL: accounts write -5 as (5), and
+ * 20-25 is a range. */
+static const char *other_meaning(wm_span text)
+{
+    double first = 0, second = 0;
+    if (text.data[0] == '(' && text.data[text.size - 1] == ')' &&
+        wm_word_number(wm_span_trim((wm_span){text.data + 1, text.size - 2}), &first) && first > 0)
+        return "a negative number";
+    const wm_span before = wm_span_split(&text, '-');
+    return wm_word_number(before, &first) && wm_word_number(text, &second) && first < second ? "a range" : NULL;
+}
+
 /* A formula that does not depend on the time is just a number. */
 static wm_status read_amount(row_reader *r, const char *name, wm_error *err)
 {
@@ -70,6 +82,10 @@ static wm_status read_amount(row_reader *r, const char *name, wm_error *err)
         r->medium->amount = number;
         return WM_OK;
     }
+    const char *other = other_meaning(wm_span_of(text));
+    if (other)
+        return refuse_row(r, err, "has \"%.60s\" as its %s, which may be a formula or %s; write one plain number", text,
+                          name, other);
     char place[160];
     snprintf(place, sizeof place, "%s of %s", name, wm_medium_phrase(r->medium).text);
     const wm_timed_formula formula = {text, r->field, wm_arena_text(r->scratch, wm_span_of(place), err)};
