@@ -1,7 +1,7 @@
 /* What the programs are built from: the parts of a system that they paste, its Jacobian, and where it jumps. */
 #pragma once
 
-#include "compute/formula/watch.h"
+#include "compute/formula/time/watch.h"
 #include "compute/integrator/sparse.h"
 #include "compute/integrator/system.h"
 

@@ -3,14 +3,25 @@
 
 #include "compute/core/common.h"
 #include "compute/core/words.h"
-#include "compute/formula/timed_formula.h"
-#include "compute/problems/conduction/labels.h"
+#include "compute/formula/time/timed_formula.h"
+#include "compute/problems/conduction/label.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 static const char *const side_names[WM_PART_SIDES] = {"left", "right", "top", "bottom", "front", "back"};
+
+wm_phrase wm_medium_phrase(const wm_medium *medium)
+{
+    wm_phrase phrase;
+    if (medium->label_text)
+        snprintf(phrase.text, sizeof phrase.text, *medium->name ? "label %s (%.60s)" : "label %s%s", medium->label_text,
+                 medium->name);
+    else
+        wm_text_copy(phrase.text, sizeof phrase.text, medium->name);
+    return phrase;
+}
 
 /* Reads one row of either table into `medium`. */
 typedef struct {

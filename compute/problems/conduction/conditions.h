@@ -45,6 +45,9 @@ typedef struct {
     size_t formula_count;
 } wm_conditions;
 
+/* For messages: a side's name, or a material as in "label 3 (brick)". */
+wm_phrase wm_medium_phrase(const wm_medium *medium);
+
 /* The problem's `prepare`. Its product is a wm_conditions. */
 wm_status wm_conditions_prepare(const void *sources, const void **product, wm_poller *poller, wm_arena *scratch,
                                 wm_arena *arena, wm_error *err);

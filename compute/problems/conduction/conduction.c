@@ -1,9 +1,9 @@
 /* Heat, electric fields, diffusion and seepage through parts of several materials: the fields and their checks. */
 #include "compute/core/times.h"
-#include "compute/problems/conduction/labels.h"
 #include "compute/problems/conduction/outlines.h"
 #include "compute/problems/conduction/plots.h"
 #include "compute/problems/conduction/solve.h"
+#include "compute/problems/conduction/used_materials.h"
 #include "compute/run/problem.h"
 
 #include <math.h>

@@ -4,16 +4,15 @@
 
 #include "compute/core/common.h"
 #include "compute/core/listing.h"
-#include "compute/problems/conduction/labels.h"
+#include "compute/problems/conduction/label.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     WHITE = 0xFFFFFF,
-    GREY_COLOUR = 0x010101, /* times its level */
-    UNSETTLED = 1 << 24,    /* marks a pixel that has no material yet */
-    MOST_ROUNDS = 8,        /* what is further than this from every listed colour is shading or a photograph */
+    UNSETTLED = 1 << 24, /* marks a pixel that has no material yet */
+    MOST_ROUNDS = 8,     /* what is further than this from every listed colour is shading or a photograph */
 };
 
 typedef struct {
@@ -72,7 +71,7 @@ static size_t find_unlisted(drawing *d, blend *blends)
 /* Whether the colour is a grey that the table seems to list by its level, as it would for a grey file. */
 static bool is_listed_by_level(const drawing *d, int32_t colour)
 {
-    return colour % GREY_COLOUR == 0 && d->is_level[colour / GREY_COLOUR];
+    return colour % WM_GREY_COLOUR == 0 && d->is_level[colour / WM_GREY_COLOUR];
 }
 
 static wm_status refuse_colour(const drawing *d, size_t cell, const char *why, wm_error *err)
@@ -88,7 +87,7 @@ static wm_status refuse_colour(const drawing *d, size_t cell, const char *why, w
     if (is_listed_by_level(d, colour))
         wm_error_append(err,
                         ". The file is saved in colour, where a grey is a colour too, so write #%06x in place of %d",
-                        (unsigned)colour, colour / GREY_COLOUR);
+                        (unsigned)colour, colour / WM_GREY_COLOUR);
     else
         wm_error_append(err, ". It is no smoothed outline, since %s", why);
     return WM_INVALID_INPUT;

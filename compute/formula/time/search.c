@@ -1,4 +1,4 @@
-#include "compute/formula/time_search.h"
+#include "compute/formula/time/search.h"
 
 /* Intervals overestimate wherever the time appears twice, and some questions they cannot settle however narrow they
  * are, such as whether sin(2*time) < 2*sin(time)*cos(time). So after CAREFUL_PROBES a search stops where it has got to.

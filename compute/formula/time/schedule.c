@@ -2,8 +2,8 @@
  * steeper ramp. */
 #include "compute/formula/schedule.h"
 
-#include "compute/formula/time_search.h"
-#include "compute/formula/timed_formula.h"
+#include "compute/formula/time/search.h"
+#include "compute/formula/time/timed_formula.h"
 
 /* Nothing can interrupt a search, which may take thousands of probes. This allows a piecewise of about 2,000 pieces. */
 enum { MOST_PROBE_NODES = 100000 };

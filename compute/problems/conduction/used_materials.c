@@ -1,42 +1,9 @@
-#include "compute/problems/conduction/labels.h"
+#include "compute/problems/conduction/used_materials.h"
 
 #include "compute/core/listing.h"
-#include "compute/core/words.h"
+#include "compute/problems/conduction/label.h"
 
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <strings.h>
-
-enum { NO_ROW = -1, GREY_COLOUR = 0x010101 /* times its level */ };
-
-wm_status wm_label_read(const char *text, int64_t *label, bool *is_colour, wm_error *err)
-{
-    const char *digits = text + (*text == '#' ? 1 : strncasecmp(text, "0x", 2) == 0 ? 2 : 0);
-    *is_colour = digits > text && strlen(digits) == 6 && strspn(digits, "0123456789abcdefABCDEF") == 6;
-    double number = 0;
-    if (*is_colour)
-        number = (double)strtol(digits, NULL, 16);
-    else if (!wm_word_number(wm_span_of(text), &number) || number != floor(number) || number < INT32_MIN ||
-             number > UINT32_MAX)
-        return wm_fail(err, WM_INVALID_INPUT, "materials",
-                       "a row has the label \"%.60s\"; a label is a whole number of up to 32 bits, or a colour with "
-                       "six digits such as #ff8000",
-                       text);
-    *label = (int64_t)number;
-    return WM_OK;
-}
-
-wm_phrase wm_medium_phrase(const wm_medium *medium)
-{
-    wm_phrase phrase;
-    if (medium->label_text)
-        snprintf(phrase.text, sizeof phrase.text, *medium->name ? "label %s (%.60s)" : "label %s%s", medium->label_text,
-                 medium->name);
-    else
-        wm_text_copy(phrase.text, sizeof phrase.text, medium->name);
-    return phrase;
-}
+enum { NO_ROW = -1 };
 
 static int find_row(const wm_conditions *conditions, int64_t label)
 {
@@ -72,7 +39,7 @@ static wm_status refuse_unlisted(const wm_conditions *conditions, const wm_array
                  "has no row for the label %lld, which %zu cell%s of the image %s %s", (long long)label, count,
                  count == 1 ? "" : "s", count == 1 ? "has, at" : "have, the first at",
                  wm_array_place_phrase(image, first).text);
-    const int grey = label > 0 && label <= UINT8_MAX ? find_row(conditions, label * GREY_COLOUR) : NO_ROW;
+    const int grey = label > 0 && label <= UINT8_MAX ? find_row(conditions, label * WM_GREY_COLOUR) : NO_ROW;
     if (grey != NO_ROW)
         wm_error_append(err, ". In a grey file the label is the level, so write %lld in place of %s", (long long)label,
                         conditions->materials[grey].label_text);

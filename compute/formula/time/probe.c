@@ -1,9 +1,9 @@
-#include "compute/formula/time_probe.h"
+#include "compute/formula/time/probe.h"
 
 #include "compute/formula/derive.h"
 #include "compute/formula/interpreter.h"
 #include "compute/formula/model/resolve.h"
-#include "compute/formula/watch.h"
+#include "compute/formula/time/watch.h"
 
 enum { FROM_INPUT = WM_TIME_INPUT, TO_INPUT };
 enum { FIRST, LAST, LOW, HIGH, LEAST_SLOPE, GREATEST_SLOPE, MAY_JUMP, HAS_JUMPED, CONDITION_DIFFERS, PROBE_RESULTS };

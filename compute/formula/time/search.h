@@ -2,7 +2,7 @@
  * on interval arithmetic, so nothing escapes them by being brief or by falling between samples. */
 #pragma once
 
-#include "compute/formula/time_probe.h"
+#include "compute/formula/time/probe.h"
 
 typedef struct {
     const wm_time_program *probe;

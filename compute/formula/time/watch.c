@@ -1,4 +1,4 @@
-#include "compute/formula/watch.h"
+#include "compute/formula/time/watch.h"
 
 #include "compute/formula/derive.h"
 #include "compute/formula/model/resolve.h"

@@ -1,4 +1,4 @@
-#include "compute/formula/timed_formula.h"
+#include "compute/formula/time/timed_formula.h"
 
 #include "compute/formula/model/builtins.h"
 #include "compute/formula/model/expression.h"

@@ -1,13 +1,7 @@
-/* Labels, which tie the cells of an image to the rows of `materials`. */
+/* Which rows of `materials` the cells of an image use. */
 #pragma once
 
 #include "compute/problems/conduction/conditions.h"
-
-/* Reads a cell of the column `label`: a whole number, or a colour as #rrggbb or 0xRRGGBB. */
-wm_status wm_label_read(const char *text, int64_t *label, bool *is_colour, wm_error *err);
-
-/* For messages: a side's name, or a material as in "label 3 (brick)". */
-wm_phrase wm_medium_phrase(const wm_medium *medium);
 
 /* A bit for each row of `materials`. */
 typedef struct {
