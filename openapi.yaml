@@ -392,6 +392,141 @@ paths:
         "200": {"$ref": "#/components/responses/Finished"}
         "202": {"$ref": "#/components/responses/Accepted"}
         default: {"$ref": "#/components/responses/Error"}
+  /v1/run/conduction:
+    post:
+      operationId: "runConduction"
+      summary: "Heat, electric fields or diffusion in a part of several materials, from a drawing or a scan"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first, among your own jobs"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
+        -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "image"
+          in: "query"
+          description: "a drawing or a scan, with a whole-number label in each cell. A colour is the label 0xRRGGBB, and a grey is its level"
+          schema: {"$ref": "#/components/schemas/Href", "x-main": true}
+        -
+          name: "materials"
+          in: "query"
+          description: "a row for each label of the image: a solid, a material that is held, or a fluid"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
+          name: "conductivity"
+          in: "query"
+          description: "of each cell, in place of image and materials"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
+          name: "source"
+          in: "query"
+          description: "with conductivity: what is made in each unit of volume, as one number or an array; left out, 0"
+          schema: {"anyOf": [{"type": "number"}, {"$ref": "#/components/schemas/Href"}]}
+        -
+          name: "capacity"
+          in: "query"
+          description: "with conductivity: for each unit of volume, as one number or an array; required in time"
+          schema: {"anyOf": [{"type": "number", "exclusiveMinimum": 0}, {"$ref": "#/components/schemas/Href"}]}
+        -
+          name: "spacing"
+          in: "query"
+          description: "the size of a cell: one number, or one for each axis in the array's order, which ends with x"
+          schema: {"anyOf": [{"type": "number", "exclusiveMinimum": 0}, {"$ref": "#/components/schemas/Href"}]}
+        -
+          name: "sides"
+          in: "query"
+          description: "a row for each side that is not insulated"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
+          name: "effective"
+          in: "query"
+          description: "hold the two sides of this axis at 1 and 0, and report the conductivity of the whole"
+          schema: {"type": "string", "enum": ["x", "y", "z", "all"]}
+        -
+          name: "t_end"
+          in: "query"
+          description: "the last time; without this or times, the job is steady"
+          schema: {"type": "number", "exclusiveMinimum": 0, "maximum": 1.0e+200}
+        -
+          name: "samples"
+          in: "query"
+          description: "how many evenly spaced times, from 0 to t_end"
+          schema: {"type": "integer", "minimum": 2, "maximum": 1000000}
+        -
+          name: "times"
+          in: "query"
+          description: "times that never fall, in place of t_end and samples"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
+          name: "initial"
+          in: "query"
+          description: "the field at time 0, as one number or an array; required in time"
+          schema: {"anyOf": [{"type": "number"}, {"$ref": "#/components/schemas/Href"}]}
+        -
+          name: "tolerance"
+          in: "query"
+          description: "the field is right to 10 times this, as a share of its range; left out, 1e-6, or 1e-4 in time"
+          schema: {"type": "number", "minimum": 1.0e-10, "maximum": 0.1}
+        - {"name": "flux", "in": "query", "description": "also return the flux", "schema": {"type": "boolean"}}
+      requestBody:
+        content:
+          application/json:
+            schema: {"$ref": "#/components/schemas/ConductionInput"}
+            example: {"image": [[0, 0, 0, 0, 0, 0], [0, 1, 1, 1, 1, 0], [0, 1, 2, 2, 1, 0], [0, 0, 0, 0, 0, 0]], "materials": [{"label": 0, "name": "board", "conductivity": 0.3}, {"label": 1, "name": "copper", "conductivity": 400}, {"label": 2, "name": "chip", "conductivity": 150, "source": 2.0e7}], "sides": [{"side": "bottom", "held": 20}, {"side": "top", "h": 25, "ambient": 20}], "spacing": 0.001}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/ConductionForm"}}
+          application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
   /v1/run/convolve:
     post:
       operationId: "runConvolve"
@@ -1918,8 +2053,8 @@ components:
   schemas:
     File:
       description: >-
-        An array or a table as NPY, CSV or JSON, or an ESRI ASCII grid; for tsp, also TSPLIB, GeoJSON or a router's reply.
-        Any may be gzipped.
+        An array or a table as NPY, CSV or JSON, or a grid as PNG, TIFF or an ESRI ASCII grid; for tsp, also TSPLIB,
+        GeoJSON or a router's reply. Any may be gzipped.
       type: string
       format: binary
     Href:
@@ -2424,6 +2559,9 @@ components:
             - {"type": "array", "items": {"type": "number"}}
             - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
             - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-unit: "M"
           x-href: true
           x-main: true
@@ -2483,6 +2621,9 @@ components:
         concentrations:
           description: "free monomer, then each length from 2; one vector, or one in each row"
           anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-unit: "M"
           x-href: true
           x-main: true
@@ -2630,6 +2771,358 @@ components:
         converged:
           description: "false if max_iterations cut the run short, or the tolerance given is out of reach"
           type: "boolean"
+    ConductionInput:
+      type: "object"
+      properties:
+        image:
+          description: "a drawing or a scan, with a whole-number label in each cell. A colour is the label 0xRRGGBB, and a grey is its level"
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": "integer"}}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "integer"}}}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
+          x-href: true
+          x-main: true
+        materials:
+          description: "a row for each label of the image: a solid, a material that is held, or a fluid"
+          anyOf: [{"type": "array", "items": {"type": "object"}}, {"type": "object"}, {"$ref": "#/components/schemas/Href"}]
+          x-columns:
+            -
+              name: "label"
+              type: "string"
+              description: "its cells in the image: a whole number, or #rrggbb"
+              required: true
+              spellings: ["colour", "color"]
+            -
+              name: "name"
+              type: "string"
+              description: "what the result calls it"
+              required: false
+              spellings: ["material"]
+            -
+              name: "conductivity"
+              type: "number"
+              description: "of a solid; it may be 0"
+              required: false
+              spellings: ["k", "permittivity"]
+            -
+              name: "conductivity_x"
+              type: "number"
+              description: "of a solid, along x, in place of conductivity"
+              required: false
+              spellings: ["kx", "permittivity_x"]
+            -
+              name: "conductivity_y"
+              type: "number"
+              description: "the same along y"
+              required: false
+              spellings: ["ky", "permittivity_y"]
+            -
+              name: "conductivity_z"
+              type: "number"
+              description: "the same along z, in 3-D"
+              required: false
+              spellings: ["kz", "permittivity_z"]
+            -
+              name: "source"
+              type: "string"
+              description: "what a solid makes in each unit of volume: a number, or a formula of time"
+              required: false
+            -
+              name: "capacity"
+              type: "number"
+              description: "of a solid, for each unit of volume; required in time"
+              required: false
+              spellings: ["volumetric_heat_capacity"]
+            -
+              name: "held"
+              type: "string"
+              description: "the value at which it is held, as an electrode is: a number, or a formula of time"
+              required: false
+              spellings: ["temperature", "potential", "voltage"]
+            -
+              name: "h"
+              type: "number"
+              description: "of a fluid, which takes h times (u - ambient) from each face that it touches"
+              required: false
+              spellings: ["htc", "heat_transfer_coefficient"]
+            -
+              name: "ambient"
+              type: "string"
+              description: "of a fluid: a number, or a formula of time"
+              required: false
+              spellings: ["ambient_temperature", "fluid_temperature", "air_temperature"]
+          x-href: true
+        conductivity:
+          description: "of each cell, in place of image and materials"
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number", "minimum": 0}}}
+            -
+              type: "array"
+              items: {"type": "array", "items": {"type": "array", "items": {"type": "number", "minimum": 0}}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
+          x-href: true
+        source:
+          description: "with conductivity: what is made in each unit of volume, as one number or an array; left out, 0"
+          anyOf:
+            - {"type": "number"}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
+          x-href: true
+        capacity:
+          description: "with conductivity: for each unit of volume, as one number or an array; required in time"
+          anyOf:
+            - {"type": "number", "exclusiveMinimum": 0}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number", "exclusiveMinimum": 0}}}
+            -
+              type: "array"
+              items: {"type": "array", "items": {"type": "array", "items": {"type": "number", "exclusiveMinimum": 0}}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
+          x-href: true
+        spacing:
+          description: "the size of a cell: one number, or one for each axis in the array's order, which ends with x"
+          anyOf:
+            - {"type": "number", "exclusiveMinimum": 0}
+            - {"type": "array", "items": {"type": "number", "exclusiveMinimum": 0}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-href: true
+          x-default: 1
+        sides:
+          description: "a row for each side that is not insulated"
+          anyOf: [{"type": "array", "items": {"type": "object"}}, {"type": "object"}, {"$ref": "#/components/schemas/Href"}]
+          x-columns:
+            -
+              name: "side"
+              type: "string"
+              description: "left, right, top, bottom, or in 3-D front (z = 0) or back"
+              required: true
+              spellings: ["boundary"]
+            -
+              name: "held"
+              type: "string"
+              description: "the value at which it is held: a number, or a formula of time"
+              required: false
+              spellings: ["temperature", "potential", "voltage"]
+            -
+              name: "flux"
+              type: "string"
+              description: "what flows in through each unit of area: a number, or a formula of time"
+              required: false
+            -
+              name: "h"
+              type: "number"
+              description: "of a fluid beyond it, which takes h times (u - ambient) from each unit of area"
+              required: false
+              spellings: ["htc", "heat_transfer_coefficient"]
+            -
+              name: "ambient"
+              type: "string"
+              description: "of that fluid: a number, or a formula of time"
+              required: false
+              spellings: ["ambient_temperature", "fluid_temperature", "air_temperature"]
+            -
+              name: "periodic"
+              type: "boolean"
+              description: "true joins it to the side opposite"
+              required: false
+          x-href: true
+        effective:
+          description: "hold the two sides of this axis at 1 and 0, and report the conductivity of the whole"
+          type: "string"
+          enum: ["x", "y", "z", "all"]
+        t_end:
+          description: "the last time; without this or times, the job is steady"
+          type: "number"
+          exclusiveMinimum: 0
+          maximum: 1.0e+200
+        samples:
+          description: "how many evenly spaced times, from 0 to t_end"
+          type: "integer"
+          minimum: 2
+          maximum: 1000000
+          x-default: 11
+        times:
+          description: "times that never fall, in place of t_end and samples"
+          anyOf:
+            - {"type": "array", "items": {"type": "number", "minimum": 0, "maximum": 1.0e+200}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-href: true
+        initial:
+          description: "the field at time 0, as one number or an array; required in time"
+          anyOf:
+            - {"type": "number"}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
+          x-href: true
+        tolerance:
+          description: "the field is right to 10 times this, as a share of its range; left out, 1e-6, or 1e-4 in time"
+          type: "number"
+          minimum: 1.0e-10
+          maximum: 0.1
+        flux: {"description": "also return the flux", "type": "boolean", "x-default": false}
+      additionalProperties: false
+    ConductionForm:
+      type: "object"
+      properties:
+        image:
+          description: "a drawing or a scan, with a whole-number label in each cell. A colour is the label 0xRRGGBB, and a grey is its level"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
+          x-href: true
+          x-main: true
+        materials:
+          description: "a row for each label of the image: a solid, a material that is held, or a fluid"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+        conductivity:
+          description: "of each cell, in place of image and materials"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
+          x-href: true
+        source:
+          description: "with conductivity: what is made in each unit of volume, as one number or an array; left out, 0"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
+          x-href: true
+        capacity:
+          description: "with conductivity: for each unit of volume, as one number or an array; required in time"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
+          x-href: true
+        spacing:
+          description: "the size of a cell: one number, or one for each axis in the array's order, which ends with x"
+          anyOf: [{"type": "number", "exclusiveMinimum": 0}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+          x-default: 1
+        sides:
+          description: "a row for each side that is not insulated"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+        effective:
+          description: "hold the two sides of this axis at 1 and 0, and report the conductivity of the whole"
+          type: "string"
+          enum: ["x", "y", "z", "all"]
+        t_end:
+          description: "the last time; without this or times, the job is steady"
+          type: "number"
+          exclusiveMinimum: 0
+          maximum: 1.0e+200
+        samples:
+          description: "how many evenly spaced times, from 0 to t_end"
+          type: "integer"
+          minimum: 2
+          maximum: 1000000
+          x-default: 11
+        times:
+          description: "times that never fall, in place of t_end and samples"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+        initial:
+          description: "the field at time 0, as one number or an array; required in time"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
+          x-href: true
+        tolerance:
+          description: "the field is right to 10 times this, as a share of its range; left out, 1e-6, or 1e-4 in time"
+          type: "number"
+          minimum: 1.0e-10
+          maximum: 0.1
+        flux: {"description": "also return the flux", "type": "boolean", "x-default": false}
+      additionalProperties: false
+    ConductionOutput:
+      type: "object"
+      properties:
+        field:
+          description: "the temperature, potential or concentration at the end; held and fluid cells show held and ambient"
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+          x-main: true
+        solved:
+          description: "the cells that have an answer of their own"
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": "boolean"}}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "boolean"}}}}
+        flows:
+          description: "what flows into the part from each boundary, at the end"
+          type: "object"
+          properties:
+            boundary:
+              description: "a side, or a held or fluid material's name or else its label"
+              type: "array"
+              items: {"type": ["string", "null"]}
+            flow:
+              description: "into the part; with permittivities, the charge"
+              type: "array"
+              items: {"type": ["number", "null"]}
+        regions:
+          description: "a row for each solid of materials"
+          type: "object"
+          properties:
+            label:
+              description: "in digits, or as #rrggbb if materials has it so"
+              type: "array"
+              items: {"type": ["string", "null"]}
+            name: {"description": "from materials", "type": "array", "items": {"type": ["string", "null"]}}
+            cells:
+              description: "how many of its cells are solved"
+              type: "array"
+              items: {"type": ["integer", "null"]}
+            min: {"description": "the least value in those", "type": "array", "items": {"type": ["number", "null"]}}
+            mean: {"description": "their mean", "type": "array", "items": {"type": ["number", "null"]}}
+            max: {"description": "the greatest", "type": "array", "items": {"type": ["number", "null"]}}
+        effective:
+          description: "a row for each axis that effective names"
+          type: "object"
+          properties:
+            axis: {"description": "x, y or z", "type": "array", "items": {"type": ["string", "null"]}}
+            conductivity: {"description": "of the whole, along that axis", "type": "array", "items": {"type": ["number", "null"]}}
+            tortuosity:
+              description: "the mean conductivity over that of the whole; null if nothing crosses"
+              type: "array"
+              items: {"type": ["number", "null"]}
+        flux:
+          description: "if asked for: through each unit of area, towards higher indices, with a leading axis for its components"
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+            -
+              type: "array"
+              items: {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+        times: {"description": "the T times of a job in time", "type": "array", "items": {"type": "number"}}
+        history:
+          description: "the field at each of the T times"
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+            -
+              type: "array"
+              items: {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+        iterations: {"description": "of the solver, in all", "type": "integer"}
     ConvolveInput:
       type: "object"
       properties:
@@ -2638,6 +3131,9 @@ components:
           anyOf:
             - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
             - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
           x-main: true
         kernel:
@@ -2645,6 +3141,9 @@ components:
           anyOf:
             - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
             - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
         mode:
           description: "what lies beyond the edge, as in scipy.ndimage"
@@ -2666,11 +3165,17 @@ components:
         grid:
           description: "the values to convolve"
           anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
           x-main: true
         kernel:
           description: "weights, with sides of 1 to 63; flipped, and not normalised; the mean of 3 by 3 if left out"
           anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
         mode:
           description: "what lies beyond the edge, as in scipy.ndimage"
@@ -3379,6 +3884,9 @@ components:
           anyOf:
             - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
             - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
           x-main: true
         source:
@@ -3386,12 +3894,18 @@ components:
           anyOf:
             - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
             - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
         fixed:
           description: "true or non-zero holds the cell at its value in grid"
           anyOf:
             - {"type": "array", "items": {"type": "array", "items": {"type": ["boolean", "number"]}}}
             - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
         insulated:
           description: "sides that nothing flows across: any of top, bottom, left and right, in a list or joined by commas"
@@ -3421,15 +3935,24 @@ components:
         grid:
           description: "held values and first guess, at least 3 by 3; zeros if only source is given"
           anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
           x-main: true
         source:
           description: "right-hand side, shaped as grid"
           anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
         fixed:
           description: "true or non-zero holds the cell at its value in grid"
           anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
         insulated:
           description: "sides that nothing flows across: any of top, bottom, left and right, in a list or joined by commas"
@@ -3473,6 +3996,9 @@ components:
           anyOf:
             - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
             - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
           x-main: true
         mapping:
@@ -3504,6 +4030,9 @@ components:
         grid:
           description: "the source"
           anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
           x-main: true
         mapping:
@@ -3545,6 +4074,9 @@ components:
           anyOf:
             - {"type": "array", "items": {"type": "array", "items": {"type": "integer", "minimum": 0}}}
             - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
           x-main: true
         grains:
@@ -3569,6 +4101,9 @@ components:
         grid:
           description: "grains in each cell, at most 2^36 in all; those that cross an edge are lost"
           anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
           x-main: true
         grains:
@@ -3609,6 +4144,9 @@ components:
             - {"type": "array", "items": {"type": "number"}}
             - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
             - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
           x-main: true
         offsets:
@@ -3633,6 +4171,9 @@ components:
         values:
           description: "one segment, or a segment in each row; in JSON, rows may differ in length"
           anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
           x-href: true
           x-main: true
         offsets:

@@ -47,8 +47,7 @@ wm_status wm_bottom_open(wm_bottom_level *bottom, wm_run *run, wm_node_level *le
 
     const wm_run_mark mark = wm_run_take_mark(run);
     wm_node_level copy = *level;
-    WM_TRY(bring(run, &copy.starts, 2 * count / WM_SLICE * sizeof *copy.starts, err));
-    WM_TRY(bring(run, &copy.ends, 2 * count / WM_SLICE * sizeof *copy.ends, err));
+    WM_TRY(bring(run, &copy.starts, (2 * count / WM_SLICE + 1) * sizeof *copy.starts, err));
     WM_TRY(bring(run, &copy.to, entries * sizeof *copy.to, err));
     WM_TRY(bring(run, &copy.conductance, entries * sizeof *copy.conductance, err));
     memset(bottom->links, 0, count * count * sizeof *bottom->links);

@@ -18,8 +18,15 @@ typedef struct {
     wm_node_level finer;  /* unless the finer level is the cells */
     wm_node_level level;  /* the one that is being built */
     float least_strength; /* of the links between two groups that may merge; see wm_merge_strength */
-    float shift, t1, t2;
+    float shift;
     wm_node_group *groups;
+
+    /* The level's lists while they are filled. They are laid out as its own, but with room to spare. */
+    struct {
+        uint32_t *starts;
+        int *to;
+        float *conductance;
+    } loose;
 
     /* For running sums. */
     uint32_t *counts, *tile_counts;
@@ -31,7 +38,8 @@ typedef struct {
     each(weigh_axes, true) each(group_cells, false) each(place_nodes, false) each(choose_host, false)       \
     each(follow_host, false) each(group_nodes, false)                                                       \
     each(count_tile, false) each(sum_tile, false) each(number_cells, false) each(number_nodes, false)       \
-    each(size_slice, false) each(join_cells, false) each(join_nodes, false) each(trim_slice, false)         \
+    each(size_slice, false) each(join_cells, false) each(join_nodes, false) each(trim_slice, false) \
+    each(pack_node, false)         \
     each(invert_node, true) each(raise_marks, false) each(lower_marks, false)
 // clang-format on
 
@@ -93,10 +101,10 @@ WM_SHARED_INLINE wm_block_nodes wm_nodes_in(const wm_coarsening *a, wm_place blo
              node = (int)wm_followers(finer)[node])
 
 /* `at` is each place in `to` and `conductance` for the node, padding included. */
-#define WM_FOR_NODE_LINKS(at, level, node)                                                                          \
-    for (int list_ = wm_list_index(node, WM_ACROSS); list_ <= wm_list_index(node, WM_WITHIN); list_++)              \
-        for (size_t at = wm_entry_of(node, (level)->starts[list_]), end_ = wm_entry_of(node, (level)->ends[list_]); \
-             at < end_; at += WM_SLICE)
+#define WM_FOR_NODE_LINKS(at, level, node)                                         \
+    for (size_t at = wm_entry_of(node, (level)->starts[wm_list_index(node, 0)]),   \
+                end_ = wm_entry_of(node, (level)->starts[wm_list_index(node, 2)]); \
+         at < end_; at += WM_SLICE)
 
 /* While a level is built, this vector of the finer one has the index of each node's new block, plus 1. */
 WM_SHARED_INLINE wm_word *wm_owners(const wm_node_level *finer)

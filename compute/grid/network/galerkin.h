@@ -2,7 +2,7 @@
  * Galerkin product for an answer that is constant on each node. A block's thread alone writes to the lists of its
  * nodes.
  *
- * The lists get room by an upper bound, are filled, and are then trimmed to what they hold. */
+ * The lists get room by an upper bound, are filled, and are then packed, since gaps would slow every cycle. */
 #pragma once
 
 #include "compute/grid/network/coarsening.h"
@@ -110,7 +110,7 @@ WM_SHARED_INLINE void number_nodes(const wm_coarsening *a, wm_place block, wm_to
     }
 }
 
-/* Leaves the length of each of a slice's lists in its `starts`, and the counts of children at 0. */
+/* Leaves the room for each of a slice's lists in place of its start, and the counts of children at 0. */
 WM_SHARED_INLINE void size_slice(const wm_coarsening *a, wm_place at, wm_totals *totals)
 {
     const wm_node_level *level = &a->level;
@@ -122,23 +122,22 @@ WM_SHARED_INLINE void size_slice(const wm_coarsening *a, wm_place at, wm_totals 
         children = WM_MAX(children, wm_child_counts(level)[node]);
         wm_child_counts(level)[node] = 0;
     }
-    level->starts[wm_list_index(first, WM_ACROSS)] = WM_MIN(across, (uint32_t)level->count);
-    level->starts[wm_list_index(first, WM_WITHIN)] = WM_MIN(within, (uint32_t)level->count);
+    a->loose.starts[wm_list_index(first, WM_ACROSS)] = WM_MIN(across, (uint32_t)level->count);
+    a->loose.starts[wm_list_index(first, WM_WITHIN)] = WM_MIN(within, (uint32_t)level->count);
     level->child_starts[at.along[0]] = children;
 }
 
 /* A long list is a hash table, so that a node with thousands of neighbours does not take their square. */
-WM_SHARED_INLINE void wm_add_link(const wm_node_level *level, int from, int to, float conductance)
+WM_SHARED_INLINE void wm_add_link(const wm_coarsening *a, int from, int to, float conductance)
 {
-    enum { LONGEST_SEARCHED = 512 };
-    const uint32_t *starts =
-        level->starts + wm_list_index(from, (from < level->reds) == (to < level->reds) ? WM_WITHIN : WM_ACROSS);
-    const uint32_t room = starts[1] - starts[0];
+    enum { LONGEST_SEARCHED = 128 };
+    const int list = (from < a->level.reds) == (to < a->level.reds) ? WM_WITHIN : WM_ACROSS;
+    const uint32_t *starts = a->loose.starts + wm_list_index(from, list), room = starts[1] - starts[0];
     uint32_t entry = starts[0] + (room > LONGEST_SEARCHED ? (uint32_t)to * 2654435761U % room : 0);
-    while (level->to[wm_entry_of(from, entry)] != 0 && level->to[wm_entry_of(from, entry)] != to)
+    while (a->loose.to[wm_entry_of(from, entry)] != 0 && a->loose.to[wm_entry_of(from, entry)] != to)
         entry = entry + 1 == starts[1] ? starts[0] : entry + 1;
-    level->to[wm_entry_of(from, entry)] = to;
-    level->conductance[wm_entry_of(from, entry)] += conductance;
+    a->loose.to[wm_entry_of(from, entry)] = to;
+    a->loose.conductance[wm_entry_of(from, entry)] += conductance;
 }
 
 WM_SHARED_INLINE void wm_add_member(const wm_node_level *level, int node, const float *tie, const float *capacity,
@@ -172,7 +171,7 @@ WM_SHARED_INLINE void join_cells(const wm_coarsening *a, wm_place block, wm_tota
             if (other == node || link.conductance == 0)
                 continue;
             if (from[i] && (from[i] != node || to[i] != other)) {
-                wm_add_link(&a->level, from[i], to[i], sums[i]);
+                wm_add_link(a, from[i], to[i], sums[i]);
                 sums[i] = 0;
             }
             from[i] = node;
@@ -183,7 +182,7 @@ WM_SHARED_INLINE void join_cells(const wm_coarsening *a, wm_place block, wm_tota
     WM_UNROLL
     for (int i = 0; i < 6; i++)
         if (from[i])
-            wm_add_link(&a->level, from[i], to[i], sums[i]);
+            wm_add_link(a, from[i], to[i], sums[i]);
 }
 
 WM_SHARED_INLINE void join_nodes(const wm_coarsening *a, wm_place block, wm_totals *totals)
@@ -198,19 +197,39 @@ WM_SHARED_INLINE void join_nodes(const wm_coarsening *a, wm_place block, wm_tota
         WM_FOR_NODE_LINKS (at, finer, member) {
             const int other = finer->parent[finer->to[at]];
             if (other && other != node)
-                wm_add_link(&a->level, node, other, finer->conductance[at]);
+                wm_add_link(a, node, other, finer->conductance[at]);
         }
     }
 }
 
+/* Leaves the length of each of a slice's lists in place of its start. */
 WM_SHARED_INLINE void trim_slice(const wm_coarsening *a, wm_place at, wm_totals *totals)
 {
-    const wm_node_level *level = &a->level;
     for (int list = 2 * at.along[0]; list < 2 * at.along[0] + 2; list++) {
-        size_t end = (size_t)level->starts[list + 1] * WM_SLICE;
-        while (end > (size_t)level->starts[list] * WM_SLICE && level->to[end - 1] == 0)
-            end--;
-        level->ends[list] = (uint32_t)WM_CEIL_DIV(end, WM_SLICE);
+        uint32_t lengths[WM_SLICE] = {0}, longest = 0;
+        for (uint32_t entry = a->loose.starts[list]; entry < a->loose.starts[list + 1]; entry++) {
+            WM_UNROLL
+            for (int lane = 0; lane < WM_SLICE; lane++)
+                lengths[lane] += a->loose.to[(size_t)entry * WM_SLICE + lane] != 0;
+        }
+        WM_UNROLL
+        for (int lane = 0; lane < WM_SLICE; lane++)
+            longest = WM_MAX(longest, lengths[lane]);
+        a->level.starts[list] = longest;
+    }
+}
+
+WM_SHARED_INLINE void pack_node(const wm_coarsening *a, wm_place at, wm_totals *totals)
+{
+    const int node = at.along[0];
+    for (int list = wm_list_index(node, WM_ACROSS); list <= wm_list_index(node, WM_WITHIN); list++) {
+        uint32_t packed = a->level.starts[list];
+        for (uint32_t entry = a->loose.starts[list];
+             entry < a->loose.starts[list + 1] && packed < a->level.starts[list + 1]; entry++) {
+            a->level.to[wm_entry_of(node, packed)] = a->loose.to[wm_entry_of(node, entry)];
+            a->level.conductance[wm_entry_of(node, packed)] = a->loose.conductance[wm_entry_of(node, entry)];
+            packed += a->loose.to[wm_entry_of(node, entry)] != 0;
+        }
     }
 }
 
@@ -222,8 +241,8 @@ WM_SHARED_INLINE void invert_node(const wm_coarsening *a, wm_place place, wm_tot
     float links[2] = {0, 0};
     WM_UNROLL
     for (int list = WM_ACROSS; list <= WM_WITHIN; list++)
-        for (uint32_t entry = level->starts[wm_list_index(node, list)]; entry < level->ends[wm_list_index(node, list)];
-             entry++)
+        for (uint32_t entry = level->starts[wm_list_index(node, list)];
+             entry < level->starts[wm_list_index(node, list) + 1]; entry++)
             links[list] += level->conductance[wm_entry_of(node, entry)];
     const float smoothed = links[WM_ACROSS] + (1 + WM_JACOBI_DAMPING) * links[WM_WITHIN];
     const float diagonal = smoothed + level->tie[node] + (level->capacity ? a->shift * level->capacity[node] : 0);

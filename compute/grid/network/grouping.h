@@ -147,7 +147,7 @@ WM_SHARED_INLINE void choose_host(const wm_coarsening *a, wm_place place, wm_tot
     const wm_node_group alone = {links > 0 ? node : 0, 0, node, -1, links + tie, tie, 0, 0};
     a->groups[node] = alone;
     wm_wished_hosts(&a->finer)[node] =
-        owners[host] != owners[node] && inside < a->t1 * links && strongest > a->t2 * (links + tie) ? (uint32_t)host
+        owners[host] != owners[node] && inside < 0.15F * links && strongest > 0.35F * (links + tie) ? (uint32_t)host
                                                                                                     : 0;
 }
 

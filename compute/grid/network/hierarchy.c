@@ -4,13 +4,12 @@
 #include "compute/grid/network/network.h"
 
 #include <assert.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 /* What the levels of nodes take in all but the most ragged networks. */
 static const double NODE_BYTES_FOR_A_CELL = 44, FIXED_NODE_BYTES = 64 << 10;
 
-static const float LEAST_STRENGTH = 1 / 10.0F;
+/* Lower, and there are fewer nodes but more iterations. The time is about the same from a fifth to a tenth. */
+static const float LEAST_STRENGTH = 1 / 7.0F;
 
 enum { NODE_VECTORS = 5, MOST_SUM_TILES = 4096 };
 
@@ -124,6 +123,21 @@ static wm_status make_room(wm_network *network, double bytes, wm_error *err)
             return (err)->status;                                               \
     } while (0)
 
+/* Zeroed scratch memory. The cells' inverses and vectors lie together and are idle until the first solve, so they serve
+ * if they are enough. The last vector, which has the marks, is left alone. */
+static wm_status borrow(wm_network *network, size_t words, void **scratch, wm_error *err)
+{
+    *scratch = network->cells.inverse;
+    if (words > (size_t)(network->cells.correction - network->cells.inverse))
+        TRY_WORDS(network, *scratch, words, err);
+    return WM_OK;
+}
+
+static wm_status give_back(const wm_network *network, size_t words, void *scratch, wm_error *err)
+{
+    return scratch == network->cells.inverse ? wm_run_clear(network->run, scratch, words * sizeof(float), err) : WM_OK;
+}
+
 /* Replaces each count with `*total` plus those before it, and adds them all to `*total`. */
 static wm_status sum_counts(wm_run *run, uint32_t *counts, int count, uint32_t *total, wm_error *err)
 {
@@ -185,20 +199,19 @@ static wm_status group(wm_network *network, wm_coarsening *a, wm_error *err)
     wm_run *run = network->run;
     if (a->finer.count == 0)
         return passes_of(run)->group_cells(run, a, blocks_of(a, 20e-9), err);
-    const double scratch_bytes = (double)a->finer.count * sizeof *a->groups;
-    WM_TRY(make_room(network, scratch_bytes, err));
-    network->spare_bytes += scratch_bytes;
-    const wm_run_mark mark = wm_run_take_mark(run);
-    WM_TRY_RUN_ALLOC(run, a->groups, a->finer.count, err);
+    const size_t words = (size_t)a->finer.count * sizeof *a->groups / sizeof(float);
+    WM_TRY(borrow(network, words, (void **)&a->groups, err));
     WM_TRY(passes_of(run)->place_nodes(run, a, blocks_of(a, 1e-9), err));
     WM_TRY(passes_of(run)->choose_host(run, a, wm_row_of((size_t)a->finer.count, 20e-9, NULL), err));
     WM_TRY(passes_of(run)->follow_host(run, a, wm_row_of((size_t)a->finer.count, 1e-9, NULL), err));
-    return wm_run_release(run, mark, passes_of(run)->group_nodes(run, a, blocks_of(a, 80e-9), err), err);
+    WM_TRY(passes_of(run)->group_nodes(run, a, blocks_of(a, 80e-9), err));
+    return give_back(network, words, a->groups, err);
 }
 
 /* Numbers the groups, and gives the level all its arrays but its lists. */
-static wm_status open_nodes(wm_network *network, wm_node_level *level, wm_error *err)
+static wm_status open_nodes(wm_network *network, wm_coarsening *a, wm_error *err)
 {
+    wm_node_level *level = &a->level;
     const int blocks = wm_blocks_of_colour(level->extent);
     uint32_t total = WM_SLICE;
     WM_TRY(sum_counts(network->run, level->firsts, blocks, &total, err));
@@ -210,7 +223,7 @@ static wm_status open_nodes(wm_network *network, wm_node_level *level, wm_error 
     const size_t numbers = WM_KRYLOV_NUMBERS + WM_NODE_SUMS * WM_CEIL_DIV(count, (size_t)wm_node_tile(level->count));
     float *next;
     TRY_WORDS(network, next,
-              (NODE_VECTORS + 3 + (network->cells.capacity != NULL)) * count + 2 * numbers + 5 * slices + 2, err);
+              (NODE_VECTORS + 3 + (network->cells.capacity != NULL)) * count + 2 * numbers + 5 * slices + 3, err);
     float **arrays[] = {&level->residual, &level->smoothed, &level->answers[0], &level->answers[1],
                         &level->applied,  &level->tie,      &level->inverse,    &level->capacity};
     for (size_t i = 0; i < WM_COUNT(arrays) - !network->cells.capacity; i++, next += count)
@@ -219,8 +232,8 @@ static wm_status open_nodes(wm_network *network, wm_node_level *level, wm_error 
     level->krylov = (double *)(level->parent + count);
     level->tile_sums = level->krylov + WM_KRYLOV_NUMBERS;
     level->starts = (uint32_t *)(level->krylov + numbers);
-    level->ends = level->starts + 2 * slices + 1;
-    level->child_starts = level->ends + 2 * slices;
+    level->child_starts = level->starts + 2 * slices + 1;
+    a->loose.starts = level->child_starts + slices + 1;
     return WM_OK;
 }
 
@@ -229,30 +242,44 @@ static wm_status clear_vectors(wm_run *run, const wm_node_level *level, wm_error
     return wm_run_clear(run, level->residual, NODE_VECTORS * (size_t)level->count * sizeof(float), err);
 }
 
-static wm_status build_level(wm_network *network, wm_coarsening *a, size_t *entries, wm_error *err)
+/* `entries` gets the length of the level's lists of links, together. */
+static wm_status fill_lists(wm_network *network, wm_coarsening *a, size_t *entries, wm_error *err)
 {
     wm_run *run = network->run;
     const wm_coarsening_passes *passes = passes_of(run);
     wm_node_level *level = &a->level;
-    const bool is_first = a->finer.count == 0;
-    TRY_WORDS(network, level->firsts, 2 * (size_t)wm_blocks_of_colour(level->extent), err);
-    WM_TRY(group(network, a, err));
-    WM_TRY(open_nodes(network, level, err));
-    WM_TRY(
-        (is_first ? passes->number_cells : passes->number_nodes)(run, a, blocks_of(a, is_first ? 5e-9 : 30e-9), err));
-
     const int slices = level->count / WM_SLICE;
-    uint32_t links = 0, children = 0;
+    uint32_t room = 0, children = 0, links = 0;
     WM_TRY(passes->size_slice(run, a, wm_row_of((size_t)slices, 10e-9, NULL), err));
-    WM_TRY(sum_counts(run, level->starts, 2 * slices + 1, &links, err));
+    WM_TRY(sum_counts(run, a->loose.starts, 2 * slices + 1, &room, err));
     WM_TRY(sum_counts(run, level->child_starts, slices + 1, &children, err));
-    *entries = (size_t)links * WM_SLICE;
-    TRY_WORDS(network, level->to, 2 * *entries + (size_t)children * WM_SLICE + WM_SLICE, err);
-    level->conductance = (float *)(level->to + *entries);
-    level->children = level->to + 2 * *entries;
-    WM_TRY((is_first ? passes->join_cells : passes->join_nodes)(run, a, blocks_of(a, is_first ? 20e-9 : 60e-9), err));
+    TRY_WORDS(network, level->children, (size_t)children * WM_SLICE + 1, err);
+    const size_t loose_entries = (size_t)room * WM_SLICE;
+    WM_TRY(borrow(network, 2 * loose_entries, (void **)&a->loose.to, err));
+    a->loose.conductance = (float *)(a->loose.to + loose_entries);
+    WM_TRY(a->finer.count ? passes->join_nodes(run, a, blocks_of(a, 60e-9), err)
+                          : passes->join_cells(run, a, blocks_of(a, 20e-9), err));
+
     WM_TRY(passes->trim_slice(run, a, wm_row_of((size_t)slices, 20e-9, NULL), err));
-    WM_TRY(clear_vectors(run, level, err));
+    WM_TRY(sum_counts(run, level->starts, 2 * slices + 1, &links, err));
+    *entries = (size_t)links * WM_SLICE;
+    TRY_WORDS(network, level->to, 2 * *entries + 1, err);
+    level->conductance = (float *)(level->to + *entries);
+    WM_TRY(passes->pack_node(run, a, wm_row_of((size_t)level->count, 15e-9, NULL), err));
+    return give_back(network, 2 * loose_entries, a->loose.to, err);
+}
+
+static wm_status build_level(wm_network *network, wm_coarsening *a, size_t *entries, wm_error *err)
+{
+    wm_run *run = network->run;
+    const bool is_first = a->finer.count == 0;
+    TRY_WORDS(network, a->level.firsts, 2 * (size_t)wm_blocks_of_colour(a->level.extent), err);
+    WM_TRY(group(network, a, err));
+    WM_TRY(open_nodes(network, a, err));
+    WM_TRY(is_first ? passes_of(run)->number_cells(run, a, blocks_of(a, 5e-9), err)
+                    : passes_of(run)->number_nodes(run, a, blocks_of(a, 30e-9), err));
+    WM_TRY(fill_lists(network, a, entries, err));
+    WM_TRY(clear_vectors(run, &a->level, err));
     return is_first ? WM_OK : clear_vectors(run, &a->finer, err);
 }
 
@@ -261,10 +288,6 @@ wm_status wm_network_coarsen(wm_network *network, wm_error *err)
     enum { LAST_CHOOSY_LEVEL = 20 };
     wm_run *run = network->run;
     wm_coarsening a = {network->cells, .least_strength = LEAST_STRENGTH};
-    if (getenv("KAPPA"))
-        a.least_strength = 1 / strtof(getenv("KAPPA"), NULL);
-    a.t1 = getenv("T1") ? strtof(getenv("T1"), NULL) : 0.15F;
-    a.t2 = getenv("T2") ? strtof(getenv("T2"), NULL) : 0.35F;
     wm_totals axes;
     WM_TRY(passes_of(run)->weigh_axes(run, &a, wm_row_of(wm_cell_slots(&a.cells) / WM_AXIS_SAMPLE, 5e-9, &axes), err));
 
@@ -276,10 +299,6 @@ wm_status wm_network_coarsen(wm_network *network, wm_error *err)
         shape_blocks(&a.level, a.finer.count ? a.finer.extent : a.cells.extent, axes.sums);
         WM_TRY(build_level(network, &a, &entries, err));
         network->levels[network->level_count++] = a.level;
-        if (getenv("TRACE"))
-            fprintf(stderr, "level %d: %d nodes, blocks %d %d %d, room %.1f, %.3f s\n", network->level_count,
-                    a.level.count, a.level.extent.along[0], a.level.extent.along[1], a.level.extent.along[2],
-                    (double)entries / a.level.count, wm_run_elapsed_s(run));
 
         /* A level that hardly shrank makes the next less choosy. In the end any link will do, and then each round of
          * merging at least halves the nodes of a block. */

@@ -2,8 +2,6 @@
 #include "compute/grid/network/coarsening.h"
 #include "compute/grid/network/network.h"
 
-#include <stdlib.h>
-
 /* Where links are no more than this share of any diagonal, smoothing alone solves a level well enough. */
 static const double SMOOTHABLE_SHARE = 0.8;
 
@@ -37,9 +35,7 @@ static void list_steps(wm_network *network, int level, int finer_turn, double al
         return;
     }
     const bool is_last = level == network->depth - 1;
-    int turns = !is_last && 2.0 * network->levels[level].count <= allowed ? 2 : 1;
-    if (getenv("ONE") && (atoi(getenv("ONE")) >> level & 1))
-        turns = 1;
+    const int turns = !is_last && 2.0 * network->levels[level].count <= allowed ? 2 : 1;
     for (int turn = 0; turn < turns; turn++) {
         if (turn > 0)
             add_step(network, WM_NODES_UPDATE, level, 0);
@@ -141,10 +137,10 @@ static wm_status cycle(wm_network *network, wm_totals *totals, wm_error *err)
     on_host.levels = network->levels;
     on_host.steps = network->steps;
     WM_TRY(ops_of(network->run)->sweep_nodes(network->run, &on_host, &network->program, network->step_count, err));
-    if (getenv("POST"))
-        return SWEEP(network, totals, err, WM_CELLS_PROLONG, WM_CELLS_SMOOTH_BLACK, WM_CELLS_SMOOTH_RED,
-                     WM_CELLS_SMOOTH_BLACK, WM_CELLS_SMOOTH_RED, WM_CELLS_MEASURE);
-    return SWEEP(network, totals, err, WM_CELLS_PROLONG, WM_CELLS_SMOOTH_BLACK, WM_CELLS_SMOOTH_RED, WM_CELLS_MEASURE);
+
+    /* The cells are in the cache by now, so a second pair of sweeps costs less than it saves. */
+    return SWEEP(network, totals, err, WM_CELLS_PROLONG, WM_CELLS_SMOOTH_BLACK, WM_CELLS_SMOOTH_RED,
+                 WM_CELLS_SMOOTH_BLACK, WM_CELLS_SMOOTH_RED, WM_CELLS_MEASURE);
 }
 
 wm_status wm_network_iterate(wm_network *network, wm_network_error *error, wm_error *err)

@@ -115,7 +115,7 @@ typedef struct {
 
     int reds, count; /* where the red nodes end, and the black; both are multiples of 8 */
 
-    uint32_t *starts, *ends; /* the entries of each slice's two lists, in turn */
+    uint32_t *starts; /* the first entry of each slice's two lists, in turn; each ends where the next starts */
     int *to;
     float *conductance;
     uint32_t *child_starts; /* the entries of each slice; the next is where they end */
@@ -153,7 +153,7 @@ WM_SHARED_INLINE int wm_block_index(wm_place extent, wm_place block)
            (block.along[2] * extent.along[1] + block.along[1]) * ((extent.along[0] + 1) / 2) + (block.along[0] >> 1);
 }
 
-/* Where in `starts` and `ends` a node's list is. */
+/* Where in `starts` a node's list is. */
 WM_SHARED_INLINE int wm_list_index(int node, int list)
 {
     return (int)((unsigned)node / WM_SLICE * 2) + list;

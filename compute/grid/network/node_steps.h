@@ -33,7 +33,7 @@ WM_SHARED_INLINE wm_floats wm_node_inflow(const wm_node_level *level, int node, 
                                           wm_floats own, wm_floats *energy)
 {
     wm_floats sum = {0};
-    const uint32_t end = level->ends[wm_list_index(node, list)];
+    const uint32_t end = level->starts[wm_list_index(node, list) + 1];
     for (uint32_t entry = level->starts[wm_list_index(node, list)]; entry < end; entry++) {
         const size_t at = wm_entry_of(node, entry);
         const wm_floats drop = wm_gather(values, level->to + at) - own;

@@ -1,8 +1,6 @@
 #include "compute/problems/conduction/converge.h"
 
 #include <float.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 /* Left to itself, float32 may stray from the exact residual by this share of the error that it started from. It is
  * given a new one when it has cut that error by the second. */
@@ -136,10 +134,6 @@ wm_status wm_part_converge(wm_part_system *system, wm_accuracy accuracy, wm_erro
         }
         const double excess = note_error(&t, error.largest) * excess_of(error, allowed);
         const bool is_trusted = excess_of(drift_from(system, &found, at_renewal), allowed) <= 1;
-        if (getenv("TRACE"))
-            fprintf(stderr, "it %d err %.2e flow %.2e allowed %.2e %.2e excess %.2e alpha %.2f%s %.3f s\n", t.count,
-                    error.largest, error.flow, allowed.largest, allowed.flow, excess, system->network.sweep.alpha,
-                    is_renewed ? " renewed" : "", wm_run_elapsed_s(system->run));
         if (excess <= 1 && (is_trusted || is_renewed))
             return wm_network_finish(&system->network, err);
         WM_TRY(report(system, accuracy, error.largest, first_error, err));

@@ -8,7 +8,7 @@
 
 /* An error is estimated before the last step, which leaves a third of it or less. Ten times the tolerance is promised.
  */
-static const double ESTIMATE_FOR_TOLERANCE = 4;
+static const double ESTIMATE_FOR_TOLERANCE = 3;
 
 /* How much of a steady solve's time goes on its set-up. */
 static const double SET_UP_SHARE = 0.3;

@@ -8,8 +8,6 @@
 #include "compute/run/checkpoint.h"
 
 #include <float.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Each step may make an error of this share of the tolerance, and less once there have been so many, since errors in
@@ -248,9 +246,6 @@ static wm_status try_step(stepper *s, wm_error *err)
     verdict v;
     WM_TRY(solve_step(s, time, order, accuracy, err));
     WM_TRY(judge_step(s, time, &v, err));
-    if (getenv("STEPS"))
-        fprintf(stderr, "t %.3e h %.2e k %d excess %.2f allowed %.1e its %ld depth %d\n", now, length, order,
-                v.excesses[0], v.allowed, s->system->history.iterations, s->system->network.depth);
 
     const bool passes = v.excesses[0] <= 1, is_accepted = passes || length <= 2 * least_length;
     at->forced_steps = passes ? 0 : at->forced_steps + is_accepted;
