@@ -9,8 +9,10 @@ from bench.server import warpmill
 
 # Modules and their functions, by problem. A module is imported late, since it needs its own peer installed.
 WORKLOADS = {
-    "poisson": "cpu.jacobi grids.multigrid grids.sines grids.cells gpu.jacobi gpu.multigrid devices.poisson",
+    "poisson": "cpu.jacobi grids.multigrid grids.sines grids.cells gpu.jacobi gpu.multigrid devices.poisson "
+    "streams.cooperative streams.short_jobs",
     "cavity": "cpu.box grids.lid gpu.box gpu.lid devices.cavity",
+    "conduction": "parts.contrast parts.pores parts.layers parts.growth gpu.scans devices.conduction",
     "aggregation": "kinetics.stiff kinetics.lengths devices.aggregation",
     "aggregation-rates": "cpu.rates devices.rates",
     "ode": "models.sweeps models.lorenz models.first_answer ensembles.pollu ensembles.interpreted ensembles.diffrax "
@@ -28,7 +30,7 @@ WORKLOADS = {
     "sharing": "turns.checkpoints turns.pauses",
     "scaling": "cluster.tiny ranks.speedup ranks.costs",
 }
-GPU_MODULES = ("gpu", "devices", "nesting", "ensembles")
+GPU_MODULES = ("gpu", "devices", "nesting", "ensembles", "streams")
 
 
 def choose(words: list[str], only: str | None) -> list[str]:

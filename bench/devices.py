@@ -2,12 +2,13 @@
 
 import functools
 import json
+import urllib.parse
 from collections.abc import Iterator
 
 import numpy as np
 
 from bench import experiments
-from bench.inputs import SCAN_VALUES, noise, plummer, power_law_offsets
+from bench.inputs import SCAN_VALUES, noise, plummer, porous, power_law_offsets, sample_form
 from bench.measure import Ratio, medians, require_agreement
 from bench.server import Array, Server, to_form, to_npy, warpmill
 from bench.sweeps import POLLU, REPRESSILATOR, Sweep
@@ -76,6 +77,19 @@ def cavity(program: str) -> Iterator[Ratio]:
         ),
         ("lid, scale 32, Re 1000", "geometry=lid&scale=32&reynolds=1000", b"", 1e-4),
     )
+
+
+def conduction(program: str) -> Iterator[Ratio]:
+    def steady(*shape: int) -> Job:
+        return f"{shape[0]}{'²³'[len(shape) - 2]}, steady", "effective=x", sample_form(porous(*shape), 1e-3), 1e-5
+
+    def in_time(*shape: int) -> Job:
+        query = f"t_end=100&samples=2&initial=0&sides={urllib.parse.quote(json.dumps([{'side': 'left', 'held': 1}]))}"
+        return f"{shape[0]}{'²³'[len(shape) - 2]}, in time", query, sample_form(porous(*shape), 1e-3), 1e-3
+
+    cubes = (steady(side, side, side) for side in (32, 64, 128, 256))
+    squares = (steady(side, side) for side in (512, 4096))
+    return beside_cpu(program, "conduction", "field", *cubes, *squares, in_time(256, 256), in_time(128, 128, 128))
 
 
 def aggregation(program: str) -> Iterator[Ratio]:

@@ -1,10 +1,12 @@
 """The CUDA path beside CuPy and beside its targets. Where there is a peer, both have their data on the device."""
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
 
 from bench.bodies import tree_sizes
+from bench.inputs import porous, sample_form
 from bench.measure import Figure, Ratio, medians, require_agreement
 from bench.peers import cupy_code, numpy_code
 from bench.scale import sandpiles
@@ -49,6 +51,15 @@ def multigrid(program: str) -> Iterator[Figure]:
             5, lambda: server.run_s(path, body), lambda: server.run_s(f"{path}&max_iterations=0", body)
         )
     yield Figure("GPU multigrid to 1e-8, for each cell of 4096²", 1e9 * (solved_s - copied_s) / 4096**2, "ns", 1)
+
+
+def scans(program: str) -> Iterator[Figure]:
+    """Whole jobs, with the set-up and the copies."""
+    image, path = porous(512, 512, 512), "/v1/run/conduction?device=cuda&effective=x"
+    with warpmill(program, "--device=cuda") as server:
+        for name, poorer in ("contrast 1000", 1e-3), ("one phase insulating", 0):
+            (run_s,) = medians(3, functools.partial(server.run_s, path, sample_form(image, poorer)))
+            yield Figure(f"GPU conduction, 512³, {name}", run_s, "s", 2)
 
 
 def lid(program: str) -> Iterator[Figure]:

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
+TestSuite(conduction_input, .timeout = 120);
+
 #define QUERY(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 #define IMAGE "image", "[[0, 1, 1], [0, 0, 1]]"

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+TestSuite(schedule, .timeout = 120);
+
 #define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 enum { MOST_FORMULAS = 4, MOST_STEPS = 20000 };
