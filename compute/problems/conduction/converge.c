@@ -14,6 +14,7 @@ static wm_status renew(wm_part_system *system, double expected, wm_totals *found
     WM_TRY(wm_network_renew(&system->network, err));
     for (;;) {
         system->pass.value_unit = ldexp(1, ilogb(fmin(fmax(expected, 1e-300), 1e300)));
+        system->pass.per_value = 1 / system->pass.value_unit;
         WM_TRY(WM_PASS(system, balance, 10e-9, found, err));
         const double largest = found->most[WM_LARGEST], in_units = largest / system->pass.value_unit;
         if (largest > 1e300)
@@ -27,7 +28,7 @@ static wm_status renew(wm_part_system *system, double expected, wm_totals *found
 static wm_status begin(wm_part_system *system, wm_totals *found, wm_error *err)
 {
     const wm_part_pass *pass = &system->pass;
-    const double shift = pass->shift * (pass->capacity_unit / pass->conductance_unit);
+    const double shift = pass->shift * (pass->per_conductance / pass->per_capacity);
     WM_TRY(wm_network_begin(&system->network, (float)fmin(shift, 1e30), err));
     WM_TRY(renew(system, system->history.residual, found, err));
     if (found->most[WM_LARGEST] > 0)
@@ -41,7 +42,7 @@ static wm_status iterate(wm_part_system *system, wm_network_error *error, wm_err
     WM_TRY(wm_network_iterate(&system->network, error, err));
     system->history.iterations++;
     error->largest *= system->pass.value_unit;
-    error->flow *= system->pass.value_unit * system->pass.conductance_unit;
+    error->flow *= system->pass.value_unit / system->pass.per_conductance;
     return WM_OK;
 }
 
@@ -77,7 +78,7 @@ static double excess_of(wm_network_error error, wm_network_error allowed)
 static wm_network_error drift_from(const wm_part_system *system, const wm_totals *found, wm_network_error then)
 {
     const double rounding = FLT_EPSILON * (found->most[WM_LARGEST] + FLT_EPSILON * then.largest);
-    const double in_flows = rounding * system->pass.conductance_unit * sqrt((double)system->layout.cells);
+    const double in_flows = rounding / system->pass.per_conductance * sqrt((double)system->layout.cells);
     return (wm_network_error){DRIFTING_SHARE * then.largest + rounding * system->network.sensitivity,
                               DRIFTING_SHARE * then.flow + (system->all_ties > 0 ? in_flows : 0)};
 }

@@ -23,12 +23,21 @@ typedef struct {
     wm_place size;
     int strides[3];
     bool wraps[3];
+
+    /* The cells that are on no side: along each axis, so many from the first. An axis of size 1 through whose sides
+     * nothing is given has its one cell, and a stride of 0. */
+    struct {
+        int first, count, stride;
+    } inside[3];
+
     double volume, areas[3], half_steps[3]; /* the last is half a cell's length, over its area */
 
     const wm_cell_medium *media;
     const double *amounts; /* of each medium just now: a solid's source, a side's flux, or a value less the offset */
     uint16_t *medium_of;   /* each cell. If it is NULL, all are the medium after the sides, and these three serve */
     wm_cell_numbers conductivity, source, capacity;
+
+    const double *pairs; /* with few materials: the conductances between them, by wm_pair_index; else NULL */
 
     uint8_t *solved;
     double *values;
@@ -92,6 +101,32 @@ WM_SHARED_INLINE double wm_source_at(const wm_part *part, int cell)
     return part->source.data || wm_conducts(part, cell) ? part->volume * wm_number_at(part->source, cell) : 0;
 }
 
+enum { WM_MOST_PAIRED = 16 }; /* media, the sides included */
+
+WM_SHARED_INLINE int wm_pair_index(int medium, int other, int axis)
+{
+    return (medium * 3 + axis) * WM_MOST_PAIRED + other;
+}
+
+/* It has the same bits from both sides. */
+WM_SHARED_INLINE double wm_conductance_between(const wm_part *part, int cell, int other, int axis)
+{
+    if (part->medium_of)
+        return 1 / (wm_resistance_at(part, cell, axis) + wm_resistance_at(part, other, axis));
+    const double a = wm_number_at(part->conductivity, cell), b = wm_number_at(part->conductivity, other);
+    const double least = WM_MIN(a, b), most = WM_MAX(a, b);
+    return least > 0 ? least * (most / ((least + most) * part->half_steps[axis])) : 0;
+}
+
+WM_SHARED_INLINE bool wm_is_inside(const wm_part *part, wm_place at)
+{
+    bool is_inside = true;
+    WM_UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        is_inside &= (unsigned)(at.along[axis] - part->inside[axis].first) < (unsigned)part->inside[axis].count;
+    return is_inside;
+}
+
 /* Faces are numbered as the sides are: the low one and then the high one on each axis. The cell must be solid. */
 WM_SHARED_INLINE wm_face wm_face_of(const wm_part *part, wm_place at, int cell, int face)
 {
@@ -99,20 +134,12 @@ WM_SHARED_INLINE wm_face wm_face_of(const wm_part *part, wm_place at, int cell, 
               step = face % 2 ? part->strides[axis] : -part->strides[axis];
     const bool is_edge = at.along[axis] == (face % 2 ? last : 0);
     wm_face beyond = {0, face, cell};
-    if (is_edge && !part->wraps[axis]) {
-        if (part->media[face].resistance[axis] < INFINITY)
-            beyond.conductance = 1 / (wm_resistance_at(part, cell, axis) + part->media[face].resistance[axis]);
-        return beyond;
-    }
-    beyond.cell = is_edge ? cell - last * step : cell + step;
-    beyond.medium = wm_medium_at(part, beyond.cell);
-    if (part->medium_of) {
-        beyond.conductance = 1 / (wm_resistance_at(part, cell, axis) + wm_resistance_at(part, beyond.cell, axis));
-    } else { /* the same bits from both sides, with one division */
-        const double own = wm_number_at(part->conductivity, cell),
-                     other = wm_number_at(part->conductivity, beyond.cell);
-        const double least = WM_MIN(own, other), most = WM_MAX(own, other);
-        beyond.conductance = least > 0 ? least * (most / ((least + most) * part->half_steps[axis])) : 0;
+    if (!is_edge || part->wraps[axis]) {
+        beyond.cell = is_edge ? cell - last * step : cell + step;
+        beyond.medium = wm_medium_at(part, beyond.cell);
+        beyond.conductance = wm_conductance_between(part, cell, beyond.cell, axis);
+    } else if (part->media[face].resistance[axis] < INFINITY) {
+        beyond.conductance = 1 / (wm_resistance_at(part, cell, axis) + part->media[face].resistance[axis]);
     }
     return beyond;
 }

@@ -14,8 +14,11 @@ typedef struct {
 typedef struct {
     wm_part part;
     wm_cell_level cells;
-    double conductance_unit, capacity_unit; /* the network's, and likewise for its correction: */
-    double value_unit;
+
+    /* The network's units, which are powers of two: how many of each make one of the user's. */
+    double per_conductance, per_capacity, per_value;
+    double value_unit; /* the inverse of the last */
+
     double offset;
     double shift; /* in time: how much a cell's rate grows with its value */
 
@@ -28,7 +31,6 @@ typedef struct {
     /* The values after earlier steps, the latest first, and three polynomials through them. Each is a weight for the
      * difference of each from some base. */
     const double *past[WM_PAST_STEPS];
-    int past_count;
     double weights[3][WM_PAST_STEPS];
 
     double *out;         /* a sample of the history, or the flux */

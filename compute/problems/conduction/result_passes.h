@@ -45,14 +45,10 @@ WM_SHARED_INLINE void wm_finish_cell(const wm_part_pass *a, wm_place at, wm_medi
         a->out[cell] = wm_is_solid(part, medium) ? 0 : a->shown[medium];
         return;
     }
-    bool is_inside = a->cells.tie[wm_cell_slot(&a->cells, at)] == 0;
-    WM_UNROLL
-    for (int axis = 0; axis < 3; axis++)
-        is_inside &= (at.along[axis] > 0 || part->media[2 * axis].kind != WM_FLUX) &&
-                     (at.along[axis] < part->size.along[axis] - 1 || part->media[2 * axis + 1].kind != WM_FLUX);
+    const bool is_plain = wm_is_inside(part, at) && a->cells.tie[wm_cell_slot(&a->cells, at)] == 0;
     WM_UNROLL
     for (int i = 0; i < 6; i++) {
-        if (is_inside)
+        if (is_plain)
             break;
         const wm_face face = wm_face_of(part, at, cell, i);
         if (!wm_is_solid(part, face.medium))

@@ -93,7 +93,7 @@ static wm_status solve_steady(wm_part_system *system, int driven, double first_p
     WM_TRY(wm_part_connect(system, driven, &ties, err));
     WM_TRY(wm_network_spread_marks(&system->network, err));
     if (system->all_ties > 0) {
-        const double mean = ties.sums[WM_TIED_VALUES] / (system->all_ties / system->pass.conductance_unit);
+        const double mean = ties.sums[WM_TIED_VALUES] / (system->all_ties * system->pass.per_conductance);
         system->pass.offset = fmin(fmax(mean, -ties.most[WM_NEGATED_LOWEST]), ties.most[WM_HIGHEST_VALUE]);
     }
     WM_TRY(wm_part_set_amounts(system, NULL, err));

@@ -73,6 +73,22 @@ static wm_status put_media(wm_part_system *system, int driven, wm_error *err)
                           (size_t)system->pass.medium_count * sizeof *system->media, err);
 }
 
+/* Looking a conductance up spares a division, which is most of the work on a face. */
+static wm_status put_pairs(wm_part_system *system, wm_error *err)
+{
+    enum { PAIRS = 3 * WM_MOST_PAIRED * WM_MOST_PAIRED };
+    double *pairs = wm_arena_zeros(&system->run->arena, PAIRS, sizeof *pairs, err);
+    if (!pairs)
+        return WM_UNAVAILABLE;
+    for (int i = WM_PART_SIDES; i < system->pass.medium_count; i++)
+        for (int j = WM_PART_SIDES; system->media[i].kind == WM_SOLID && j < system->pass.medium_count; j++)
+            for (int axis = 0; axis < 3; axis++)
+                pairs[wm_pair_index(i, j, axis)] =
+                    1 / (system->media[i].resistance[axis] + system->media[j].resistance[axis]);
+    system->pass.part.pairs = wm_run_put(system->run, pairs, PAIRS * sizeof *pairs, err);
+    return system->pass.part.pairs ? WM_OK : err->status;
+}
+
 static wm_status open_media(wm_part_system *system, wm_error *err)
 {
     wm_run *run = system->run;
@@ -86,13 +102,14 @@ static wm_status open_media(wm_part_system *system, wm_error *err)
         !(pass->part.amounts = wm_run_mirror(run, system->amounts, 2 * count * sizeof(double), err)))
         return err->status;
     pass->shown = pass->part.amounts + count;
-    return put_media(system, WM_NOT_DRIVEN, err);
+    WM_TRY(put_media(system, WM_NOT_DRIVEN, err));
+    return pass->part.medium_of && count <= WM_MOST_PAIRED ? put_pairs(system, err) : WM_OK;
 }
 
-/* A power of two, so that scaling by it rounds nothing. */
-static double unit_for(double most)
+/* A power of two that brings it near 1, so that scaling rounds nothing. */
+static double scale_for(double most)
 {
-    return most > 0 ? ldexp(1, ilogb(most)) : 1;
+    return most > 0 ? ldexp(1, -ilogb(most)) : 1;
 }
 
 static wm_status survey_cells(wm_part_system *system, wm_error *err)
@@ -104,8 +121,8 @@ static wm_status survey_cells(wm_part_system *system, wm_error *err)
     if (most > 1e300 || (most > 0 && most < 1e-300) || !isnormal(system->pass.part.volume))
         return wm_fail(err, WM_DIVERGED, NULL,
                        "the cells' conductances or volumes are beyond float64; use other units");
-    system->pass.conductance_unit = unit_for(most);
-    system->pass.capacity_unit = unit_for(found->most[WM_MOST_CAPACITY]);
+    system->pass.per_conductance = scale_for(most);
+    system->pass.per_capacity = scale_for(found->most[WM_MOST_CAPACITY]);
     return WM_OK;
 }
 
@@ -118,6 +135,11 @@ wm_status wm_part_open(wm_part_system *system, wm_run *run, const wm_conduction_
     part->size = layout->size;
     part->volume = layout->spacing[0] * layout->spacing[1] * layout->spacing[2];
     for (int axis = 0; axis < 3; axis++) {
+        const wm_medium *ends = &system->conditions->sides[2 * layout->axes[axis]];
+        const bool is_flat = layout->size.along[axis] == 1 && ends[0].kind != WM_FLUX && ends[1].kind != WM_FLUX;
+        part->inside[axis].first = is_flat ? 0 : 1;
+        part->inside[axis].count = is_flat ? 1 : WM_MAX(layout->size.along[axis] - 2, 0);
+        part->inside[axis].stride = is_flat ? 0 : layout->strides[axis];
         part->strides[axis] = layout->strides[axis];
         part->areas[axis] = layout->spacing[(axis + 1) % 3] * layout->spacing[(axis + 2) % 3];
         part->half_steps[axis] =

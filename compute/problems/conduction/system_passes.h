@@ -59,7 +59,7 @@ WM_SHARED_INLINE void connect_cell(const wm_part_pass *a, wm_place at, wm_totals
     const int cell = wm_cell_index(part, at), slot = wm_cell_slot(&a->cells, at);
     if (!wm_is_solid(part, wm_medium_at(part, cell)))
         return;
-    const double per_unit = 1 / a->conductance_unit;
+    const double per_unit = a->per_conductance;
     uint32_t marks = wm_source_at(part, cell) != 0 ? WM_SUPPLY_MARK : 0;
     double tie = 0;
     WM_UNROLL
@@ -81,7 +81,7 @@ WM_SHARED_INLINE void connect_cell(const wm_part_pass *a, wm_place at, wm_totals
     a->cells.tie[slot] = wm_in_network(tie, per_unit);
     wm_cell_marks(&a->cells)[slot] = marks;
     if (a->cells.capacity)
-        a->cells.capacity[slot] = wm_in_network(wm_capacity_at(part, cell), 1 / a->capacity_unit);
+        a->cells.capacity[slot] = wm_in_network(wm_capacity_at(part, cell), a->per_capacity);
 }
 
 /* Once the marks have spread. A connected part that has one boundary and no supply starts at its exact answer. This
@@ -101,35 +101,61 @@ WM_SHARED_INLINE void start_steady(const wm_part_pass *a, wm_place at, wm_totals
         wm_note_most(totals, WM_LARGEST, -cell);
 }
 
+/* For a cell that is inside and has no tie, as most are. */
+WM_SHARED_INLINE double wm_plain_inflow(const wm_part *part, int cell, double value, bool has_pairs)
+{
+    double flows[6] = {0};
+    WM_UNROLL
+    for (int i = 0; i < 6; i++) {
+        const int axis = i / 2, other = i % 2 ? cell + part->inside[axis].stride : cell - part->inside[axis].stride;
+        if (has_pairs)
+            flows[i] = part->pairs[wm_pair_index(part->medium_of[cell], part->medium_of[other], axis)];
+        else if (other != cell)
+            flows[i] = wm_conductance_between(part, cell, other, axis);
+        flows[i] *= part->values[other] - value;
+    }
+    return (flows[0] + flows[1]) + (flows[2] + flows[3]) + (flows[4] + flows[5]);
+}
+
+WM_SHARED_INLINE double wm_any_inflow(const wm_part *part, wm_place at, int cell, double value, wm_totals *totals)
+{
+    double sum = 0;
+    WM_UNROLL
+    for (int i = 0; i < 6; i++) {
+        const wm_face face = wm_face_of(part, at, cell, i);
+        const double beyond = wm_value_beyond(part, face), flow = face.conductance * (beyond - value);
+        sum += flow;
+        if (!wm_is_solid(part, face.medium)) {
+            sum += wm_given_flow(part, cell, face);
+            wm_note_flow(totals, flow, beyond);
+        }
+    }
+    return sum;
+}
+
 /* Gives the network the residual: what flows into each cell, less what it stores. It finds the largest, the range of
  * the values, and the flows. In time that range is over the solids alone. */
 WM_SHARED_INLINE void balance(const wm_part_pass *a, wm_place at, wm_totals *totals)
 {
     const wm_part *part = &a->part;
-    const int cell = wm_cell_index(part, at);
+    const int cell = wm_cell_index(part, at), slot = wm_cell_slot(&a->cells, at);
     const double value = part->values[cell];
-    if (!wm_is_solid(part, wm_medium_at(part, cell))) {
-        if (!part->rates)
+    if (!part->solved[cell]) {
+        if (!part->rates && !wm_is_solid(part, wm_medium_at(part, cell)))
             wm_note_value(totals, value);
         return;
     }
-    if (!part->solved[cell])
-        return;
     double net = wm_source_at(part, cell);
-    WM_UNROLL
-    for (int i = 0; i < 6; i++) {
-        const wm_face face = wm_face_of(part, at, cell, i);
-        const double beyond = wm_value_beyond(part, face), flow = face.conductance * (beyond - value);
-        net += flow;
-        if (!wm_is_solid(part, face.medium)) {
-            net += wm_given_flow(part, cell, face);
-            wm_note_flow(totals, flow, beyond);
-        }
-    }
+    if (!wm_is_inside(part, at) || a->cells.tie[slot] > 0)
+        net += wm_any_inflow(part, at, cell, value, totals);
+    else if (part->pairs)
+        net += wm_plain_inflow(part, cell, value, true);
+    else
+        net += wm_plain_inflow(part, cell, value, false);
     if (part->rates)
         net -= wm_capacity_at(part, cell) * part->rates[cell];
-    net *= 1 / a->conductance_unit;
-    a->cells.residual[wm_cell_slot(&a->cells, at)] = (float)(net * (1 / a->value_unit));
+    net *= a->per_conductance;
+    a->cells.residual[slot] = (float)(net * a->per_value);
     wm_note_most(totals, WM_LARGEST, net == net ? fabs(net) : INFINITY);
     wm_note_value(totals, value);
 }

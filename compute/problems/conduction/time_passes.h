@@ -12,16 +12,29 @@ WM_SHARED_INLINE void start_in_time(const wm_part_pass *a, wm_place at, wm_total
     part->rates[cell] = 0;
 }
 
-/* Only differences are weighted, so a cell that has not changed gives exactly 0. */
-WM_SHARED_INLINE double wm_weigh_past(const wm_part_pass *a, int polynomial, int cell, double base)
+/* The past values less some base. Only such differences are weighted, so a cell that has not changed gives exactly 0.
+ */
+typedef struct {
+    double of[WM_PAST_STEPS];
+} wm_past_changes;
+
+WM_SHARED_INLINE wm_past_changes wm_changes_from(const wm_part_pass *a, int cell, double base)
 {
-    double sum = 0;
-    for (int step = 0; step < a->past_count; step++)
-        sum += a->weights[polynomial][step] * (a->past[step][cell] - base);
-    return sum;
+    wm_past_changes changes;
+    WM_UNROLL
+    for (int step = 0; step < WM_PAST_STEPS; step++)
+        changes.of[step] = a->past[step][cell] - base;
+    return changes;
 }
 
-/* Extrapolates the values by the first polynomial. The second gives the rates that go with them. */
+WM_SHARED_INLINE double wm_weigh_changes(const double *weights, wm_past_changes changes)
+{
+    const double *d = changes.of;
+    return (weights[0] * d[0] + weights[1] * d[1] + weights[2] * d[2]) +
+           (weights[3] * d[3] + weights[4] * d[4] + weights[5] * d[5]);
+}
+
+/* Extrapolates the values by the first polynomial. The second gives the rates that would go with the latest values. */
 WM_SHARED_INLINE void predict(const wm_part_pass *a, wm_place at, wm_totals *totals)
 {
     const wm_part *part = &a->part;
@@ -30,13 +43,16 @@ WM_SHARED_INLINE void predict(const wm_part_pass *a, wm_place at, wm_totals *tot
         part->values[cell] = part->amounts[wm_medium_at(part, cell)];
         return;
     }
-    const double latest = a->past[0][cell], value = latest + wm_weigh_past(a, 0, cell, latest);
+    const double latest = a->past[0][cell];
+    const wm_past_changes changes = wm_changes_from(a, cell, latest);
+    const double value = latest + wm_weigh_changes(a->weights[0], changes);
     part->values[cell] = value;
-    part->rates[cell] = wm_weigh_past(a, 1, cell, value);
+    part->rates[cell] = wm_weigh_changes(a->weights[1], changes) + a->shift * (value - latest);
 }
 
-/* The polynomials give the step's error at three orders, of which the first is its own. This finds the largest of each
- * in WM_LARGEST and after. It also finds the range, the flows, and two bounds on what the error can do to those. */
+/* Adds the correction to the values. The polynomials then give the step's error at three orders, of which the first is
+ * its own. This finds the largest of each in WM_LARGEST and after. It also finds the range, the flows, and two bounds
+ * on what the error can do to those. */
 WM_SHARED_INLINE void judge(const wm_part_pass *a, wm_place at, wm_totals *totals)
 {
     const wm_part *part = &a->part;
@@ -44,10 +60,12 @@ WM_SHARED_INLINE void judge(const wm_part_pass *a, wm_place at, wm_totals *total
     if (!part->solved[cell])
         return;
     const double value = part->values[cell] + wm_correction_at(a, at);
+    const wm_past_changes changes = wm_changes_from(a, cell, value);
+    part->values[cell] = value;
     double errors[3];
     WM_UNROLL
     for (int i = 0; i < 3; i++) {
-        errors[i] = fabs(wm_weigh_past(a, i, cell, value));
+        errors[i] = fabs(wm_weigh_changes(a->weights[i], changes));
         wm_note_most(totals, WM_LARGEST + i, errors[i]);
     }
     wm_note_value(totals, value);
@@ -71,7 +89,8 @@ WM_SHARED_INLINE void sample(const wm_part_pass *a, wm_place at, wm_totals *tota
     const wm_part *part = &a->part;
     const int cell = wm_cell_index(part, at), medium = wm_medium_at(part, cell);
     if (wm_is_solid(part, medium)) {
-        const double latest = a->past[0][cell], value = latest + wm_weigh_past(a, 0, cell, latest);
+        const double latest = a->past[0][cell],
+                     value = latest + wm_weigh_changes(a->weights[0], wm_changes_from(a, cell, latest));
         a->out[cell] = value + a->offset;
         wm_note_value(totals, value);
     } else {

@@ -27,7 +27,7 @@ typedef struct {
     int steps_alike;     /* since the length or the order changed */
     int forced_steps;    /* in a row that failed their test, but could be no shorter */
     double length;       /* of the next step */
-    double first_length; /* of the first after the last start */
+    double first_length; /* what would have suited the first after the last start */
     double steps, recorded;
     double least_range, highest, negated_lowest; /* the last two over the history so far */
     double allowed;                              /* the error that the last step could make in a value */
@@ -62,20 +62,23 @@ static void extrapolate(const stepper_state *at, int count, double time, double 
     }
 }
 
-static void use_past(stepper *s, int count)
+/* Points the passes at the latest `count` values, or as many as there are, and returns how many that is. The others
+ * have weights of 0, and are not read. */
+static int use_past(stepper *s, int count)
 {
     wm_part_pass *pass = &s->system->pass;
-    memcpy(pass->past, s->arrays, sizeof pass->past);
-    pass->past_count = WM_MIN(count, s->at.past_count);
+    count = WM_MIN(count, s->at.past_count);
+    for (int step = 0; step < WM_PAST_STEPS; step++)
+        pass->past[step] = s->arrays[step < count ? step : 0];
     pass->part.values = s->arrays[WM_PAST_STEPS];
+    return count;
 }
 
 /* The rate is the slope at `time` of the polynomial through the new value and the latest `order` past ones. */
 static wm_status solve_step(stepper *s, double time, int order, wm_accuracy accuracy, wm_error *err)
 {
     wm_part_pass *pass = &s->system->pass;
-    use_past(s, order + 1);
-    extrapolate(&s->at, pass->past_count, time, 1, pass->weights[0]);
+    extrapolate(&s->at, use_past(s, order + 1), time, 1, pass->weights[0]);
     extrapolate(&s->at, order, time, 1, pass->weights[1]);
     pass->shift = 0;
     for (int j = 0; j < order; j++) {
@@ -174,8 +177,7 @@ static wm_status record(stepper *s, double time, int order, wm_error *err)
          at->recorded++) {
         const double when = s->times[(size_t)at->recorded];
         wm_totals found;
-        use_past(s, order + 1);
-        extrapolate(at, pass->past_count, when, 1, pass->weights[0]);
+        extrapolate(at, use_past(s, order + 1), when, 1, pass->weights[0]);
         pass->out = s->history + (size_t)at->recorded * s->system->layout.cells;
         WM_TRY(set_time(s, when, err));
         WM_TRY(WM_PASS(s->system, sample, 4e-9, &found, err));
@@ -186,10 +188,9 @@ static wm_status record(stepper *s, double time, int order, wm_error *err)
 }
 
 /* Makes the step's values the latest of the past. */
-static wm_status accept(stepper *s, double time, wm_error *err)
+static void accept(stepper *s, double time)
 {
     stepper_state *at = &s->at;
-    WM_TRY(WM_PASS(s->system, absorb, 2e-9, NULL, err));
     double *latest = s->arrays[WM_PAST_STEPS];
     memmove(s->arrays + 1, s->arrays, WM_PAST_STEPS * sizeof *s->arrays);
     memmove(at->times + 1, at->times, (WM_PAST_STEPS - 1) * sizeof *at->times);
@@ -197,7 +198,6 @@ static wm_status accept(stepper *s, double time, wm_error *err)
     at->times[0] = time;
     at->past_count = WM_MIN(at->past_count + 1, WM_PAST_STEPS);
     at->steps++;
-    return WM_OK;
 }
 
 /* After a jump the past says nothing of what is to come. */
@@ -254,13 +254,13 @@ static wm_status try_step(stepper *s, wm_error *err)
             err, WM_NOT_CONVERGED, "tolerance",
             "cannot be kept at time %.15g, even by the shortest steps; a formula may grow without bound there", now);
     if (is_accepted && at->past_count == 1)
-        at->first_length = length;
+        at->first_length = fmin(length * growth_at(at, &v, 0), 1e-6 * s->t_end);
     plan_next(at, &v, length, is_accepted);
     at->allowed = is_accepted ? v.allowed : fmin(v.allowed, at->allowed);
     if (!is_accepted)
         return WM_OK;
     at->least_range = fmax(at->least_range, FADED_SHARE * v.range);
-    WM_TRY(accept(s, time, err));
+    accept(s, time);
     WM_TRY(record(s, time, order, err));
     return stop.jumps && time < s->t_end ? start_again(s, nextafter(time, INFINITY), err) : WM_OK;
 }
