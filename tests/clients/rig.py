@@ -16,6 +16,7 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "examples/data"
+PARTS = ROOT / "examples/parts"
 PNG = b"\x89PNG\r\n\x1a\n"
 TOKEN = "open-sesame"
 ODD_OWNER = "<img src=x onerror=alert(1)> Zoë&owner=*\x1b[31m"
@@ -63,6 +64,12 @@ def slow_problem():
     """A few seconds of Jacobi's method, which converges long before it stops."""
     start, exact = saddle(24, 31)
     return start, {"method": "jacobi", "tolerance": 0, "max_iterations": 6_000_000}, exact
+
+
+def blocks(page, language):
+    """The code blocks of a page of the manual."""
+    found = re.findall(r"```(\w*)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    return [text for kind, text in found if kind == language]
 
 
 def until(condition, seconds=30):

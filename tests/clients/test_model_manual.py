@@ -7,18 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from rig import ROOT
+from rig import ROOT, blocks
 from scipy.integrate import solve_ivp
 
 import warpmill
 
 pytestmark = pytest.mark.usefixtures("server")
 MODELS = ROOT / "examples/models"
-
-
-def blocks(page, language):
-    found = re.findall(r"```(\w*)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    return [text for kind, text in found if kind == language]
 
 
 def test_the_commands_run_and_the_inhibitor_matches_scipy():
