@@ -7,8 +7,9 @@ enum { WM_HIGHEST_ORDER = 5, WM_PAST_STEPS = WM_HIGHEST_ORDER + 1 };
 
 /* What one strip of cells holds of one medium. */
 typedef struct {
-    double sum; /* of a solid's solved values, or of the flows from a boundary */
-    double cells, least, most;
+    double sum;   /* of a solid's solved values, or of the flows from a boundary */
+    double cells; /* a solid's that are solved, or those that a boundary acts on */
+    double least, most;
 } wm_medium_tally;
 
 typedef struct {

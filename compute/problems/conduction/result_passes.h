@@ -51,8 +51,10 @@ WM_SHARED_INLINE void wm_finish_cell(const wm_part_pass *a, wm_place at, wm_medi
         if (is_plain)
             break;
         const wm_face face = wm_face_of(part, at, cell, i);
-        if (!wm_is_solid(part, face.medium))
-            tallies[face.medium].sum += wm_flow_through(a, at, cell, i, face);
+        if (wm_is_solid(part, face.medium))
+            continue;
+        tallies[face.medium].sum += wm_flow_through(a, at, cell, i, face);
+        tallies[face.medium].cells++;
     }
     const double value = part->values[cell] + wm_correction_at(a, at), shown = value + a->offset;
     wm_medium_tally *own = tallies + medium;

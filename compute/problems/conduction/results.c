@@ -117,6 +117,21 @@ wm_status wm_part_tabulate(const wm_part_system *system, const wm_medium_tally *
     return wm_array_convert(&regions.columns[CELLS_COLUMN].numbers, WM_INT64, arena, err);
 }
 
+wm_status wm_part_warn_of_idle_sides(const wm_part_system *system, const wm_medium_tally *tallies, wm_error *err)
+{
+    for (int i = 0; i < WM_PART_SIDES; i++) {
+        const wm_medium *side = wm_part_medium(system, i);
+        const bool should_act =
+            side->kind == WM_HELD || side->kind == WM_FLUX || (side->kind == WM_FLUID && side->h > 0);
+        if (should_act && tallies[i].cells == 0)
+            WM_TRY(wm_run_warn(system->run, err, WM_WARN_NO_EFFECT, "sides",
+                               "%s made no difference, since no solved cell that conducts lies along it. If the image "
+                               "has a margin there, crop it",
+                               side->name));
+    }
+    return WM_OK;
+}
+
 wm_status wm_part_tabulate_effective(const wm_part_system *system, const double flows[3], wm_conduction_output *out,
                                      wm_error *err)
 {

@@ -19,3 +19,6 @@ wm_status wm_part_tabulate(const wm_part_system *system, const wm_medium_tally *
 /* Makes `effective`, from the flow that each driven axis carried. The others have NaN. */
 wm_status wm_part_tabulate_effective(const wm_part_system *system, const double flows[3], wm_conduction_output *out,
                                      wm_error *err);
+
+/* Warns of each side that is held, heated or cooled, but that the part does not reach. */
+wm_status wm_part_warn_of_idle_sides(const wm_part_system *system, const wm_medium_tally *tallies, wm_error *err);

@@ -168,6 +168,7 @@ wm_status wm_conduction_solve(wm_run *run, const void *input, void *output, wm_e
         if (flux)
             WM_TRY(wm_part_find_flux(system, flux, err));
         WM_TRY(wm_part_finish(system, field, tallies, err));
+        WM_TRY(wm_part_warn_of_idle_sides(system, tallies, err));
     }
 
     out->iterations = wm_integer(system->history.iterations);
