@@ -37,6 +37,10 @@ export function isJson(text) {
  * @param {unknown} value @param {string} betweenRows @returns {string}
  */
 function jsonText(value, betweenRows) {
+  if (value?.constructor === Object) {
+    const members = Object.entries(value).map(([name, item]) => `${JSON.stringify(name)}: ${jsonText(item, ", ")}`);
+    return `{${members.join(", ")}}`;
+  }
   if (!Array.isArray(value)) return JSON.stringify(value);
   const items = value.map((item) => jsonText(item, ", "));
   return `[${items.join(value[0] instanceof Object ? betweenRows : ", ")}]`;

@@ -10,6 +10,8 @@ import { editableText } from "./text_file.js";
 /** @typedef {import("./api.js").Problem} Problem */
 
 const LARGEST_REQUEST_FILE = 1 << 20;
+const TABLE_ENDING = /\.(csv|tsv|npz)(\.gz)?$/i;
+const IMAGE_ENDING = /\.(png|tiff?)(\.gz)?$/i;
 
 /** @type {Record<string, import("./api.js").Field>} */
 const JOB_OPTIONS = {
@@ -200,27 +202,41 @@ async function copyCurl() {
  * @param {File} file @param {FormField | undefined} aimedAt
  */
 function fieldFor(file, aimedAt) {
-  const isMisplaced = aimedAt?.editor && /\.(csv|tsv|npz)(\.gz)?$/i.test(file.name);
+  const isMisplaced = aimedAt?.editor && TABLE_ENDING.test(file.name);
   return (isMisplaced && fields().find((field) => field.schema["x-columns"])) || aimedAt;
 }
 
-/** A file goes to the field that it is dropped on, and from anywhere else to the main input. */
+/**
+ * Where the main input is a grid and other fields are tables, a table that is dropped on no field goes to the one that
+ * it is named after. Nor does it replace an image: it goes to the first table.
+ * @param {File} file
+ */
+function tableBesideGrid(file) {
+  const main = mainField();
+  if (!main || main.editor || main.schema["x-columns"] || !TABLE_ENDING.test(file.name)) return undefined;
+  const tables = fields().filter((field) => field.schema["x-columns"]);
+  const named = tables.find((field) => file.name.toLowerCase().includes(field.name));
+  if (named || !IMAGE_ENDING.test(main.file?.name ?? "")) return named;
+  return tables[0];
+}
+
+/** A file goes to the field that it is dropped on. From anywhere else it goes to the main input, or to a table. */
 function acceptDrops() {
   /** @param {DragEvent} event */
   const aim = (event) => {
     const under = fields().find((field) => field.takesFile && field.node.contains(/** @type {Node} */ (event.target)));
     const target = under ?? mainField();
     for (const field of fields()) field.node.classList.toggle("target", event.type === "dragover" && field === target);
-    return target;
+    return under;
   };
   for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"]))
     document.addEventListener(type, (event) => {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
-      const [target, files] = [aim(event), event.dataTransfer.files];
+      const [under, files] = [aim(event), event.dataTransfer.files];
       if (type !== "drop" || !problem) return;
       if (files.length > 1) complain("Drop one file at a time, each on its own field.");
-      else takeFile(files[0], fieldFor(files[0], target));
+      else takeFile(files[0], fieldFor(files[0], under ?? tableBesideGrid(files[0]) ?? mainField()));
     });
 }
 

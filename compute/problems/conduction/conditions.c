@@ -93,6 +93,9 @@ static wm_status read_amount(row_reader *r, const char *name, wm_error *err)
         r->medium->amount = number;
         return WM_OK;
     }
+    if (!r->medium->label_text && wm_span_is(wm_span_of(text), "insulated"))
+        return refuse_row(r, err, "has \"%s\" as its %s; leave that blank, since a side with no values is insulated",
+                          text, name);
     const char *other = other_meaning(wm_span_of(text));
     if (other)
         return refuse_row(r, err, "has \"%.60s\" as its %s, which may be a formula or %s; write one plain number", text,

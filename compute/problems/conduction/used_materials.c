@@ -3,7 +3,7 @@
 #include "compute/core/listing.h"
 #include "compute/problems/conduction/label.h"
 
-enum { NO_ROW = -1 };
+enum { NO_ROW = -1, MANY_LABELS = 8 };
 
 static int find_row(const wm_conditions *conditions, int64_t label)
 {
@@ -28,6 +28,28 @@ static inline int64_t label_at(const wm_array *image, size_t cell)
                                     : (int64_t)((const uint32_t *)image->data)[cell];
 }
 
+/* Counts the different labels that have no row, but stops at MANY_LABELS. */
+static int count_unlisted(const wm_conditions *conditions, const wm_array *image)
+{
+    int64_t found[MANY_LABELS];
+    int count = 0;
+    for (size_t cell = 0, cells = wm_array_count(image); cell < cells && count < MANY_LABELS; cell++) {
+        const int64_t label = label_at(image, cell);
+        bool is_old = cell > 0 && label == label_at(image, cell - 1);
+        for (int i = 0; i < count && !is_old; i++)
+            is_old = found[i] == label;
+        if (!is_old && find_row(conditions, label) == NO_ROW)
+            found[count++] = label;
+    }
+    return count;
+}
+
+/* Pillow and matplotlib read a colour picture as bytes, with its RGB or RGBA along the last axis. */
+static bool may_be_channels(const wm_array *image)
+{
+    return image->rank == 3 && image->dtype == WM_UINT8 && (image->shape[2] == 3 || image->shape[2] == 4);
+}
+
 static wm_status refuse_unlisted(const wm_conditions *conditions, const wm_array *image, int64_t label, wm_error *err)
 {
     size_t count = 0, first = 0;
@@ -40,9 +62,19 @@ static wm_status refuse_unlisted(const wm_conditions *conditions, const wm_array
                  count == 1 ? "" : "s", count == 1 ? "has, at" : "have, the first at",
                  wm_array_place_phrase(image, first).text);
     const int grey = label > 0 && label <= UINT8_MAX ? find_row(conditions, label * WM_GREY_COLOUR) : NO_ROW;
-    if (grey != NO_ROW)
+    if (may_be_channels(image))
+        wm_error_append(err,
+                        ". The image was read as a 3-D part, %zu cells wide. If that axis holds a picture's colours, "
+                        "send the PNG file itself",
+                        image->shape[2]);
+    else if (grey != NO_ROW)
         wm_error_append(err, ". In a grey file the label is the level, so write %lld in place of %s", (long long)label,
                         conditions->materials[grey].label_text);
+    else if (count_unlisted(conditions, image) == MANY_LABELS)
+        wm_error_append(err,
+                        ". At least %d other labels have none. If this is a scan, segment it first, so that each "
+                        "material has one level. If it is a drawing with smoothed outlines, save it in colour",
+                        MANY_LABELS - 1);
     return WM_INVALID_INPUT;
 }
 
