@@ -12,7 +12,8 @@ static size_t strip_cells(size_t cells, size_t media)
 
 double wm_finishing_bytes(size_t cells, size_t media)
 {
-    return (double)(WM_CEIL_DIV(cells, strip_cells(cells, media)) * media * sizeof(wm_medium_tally));
+    const size_t strips = WM_CEIL_DIV(cells, strip_cells(cells, media));
+    return (double)(strips * media * sizeof(wm_medium_tally));
 }
 
 wm_status wm_part_finish(wm_part_system *system, double *field, wm_medium_tally *tallies, wm_error *err)
