@@ -8,7 +8,7 @@ typedef struct {
     int leader, next_member;
     int last_member;
     int round; /* in which the group last grew */
-    float diagonal, tie;
+    float diagonal, tie, capacity;
     float shared; /* its links to the group that is choosing a partner */
     int next_neighbour;
 } wm_node_group;

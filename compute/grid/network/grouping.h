@@ -11,11 +11,16 @@ enum { WM_MERGING_ROUNDS = 4 };
 
 /* The energy of a step between two groups, over what the smoother sees of it. If that is small, neither the smoother
  * nor one value for both can correct the step. This is the inverse of Notay's measure of an aggregate's quality; two
- * halves of a uniform cube have 1/3. */
-WM_SHARED_INLINE float wm_merge_strength(float links, float diagonal_a, float diagonal_b, float tie_a, float tie_b)
+ * halves of a uniform cube have 1/3.
+ *
+ * In time, capacities act as ties whose size depends on the step, and this is the least over all steps. So a poor
+ * conductor that stores much does not pin down a good one that stores little. */
+WM_SHARED_INLINE float wm_merge_strength(float links, float diagonal_a, float diagonal_b, float tie_a, float tie_b,
+                                         float capacity_a, float capacity_b)
 {
-    const float ties = tie_a > 0 && tie_b > 0 ? tie_a * (tie_b / (tie_a + tie_b)) : 0;
-    return (links + ties) / diagonal_a + (links + ties) / diagonal_b;
+    const float ties = tie_a > 0 && tie_b > 0 ? tie_a * (tie_b / (tie_a + tie_b)) : 0, both = capacity_a + capacity_b;
+    const float of_a = (links + ties) / diagonal_a, of_b = (links + ties) / diagonal_b;
+    return both > 0 ? WM_MIN(of_a, capacity_b / both) + WM_MIN(of_b, capacity_a / both) : of_a + of_b;
 }
 
 /* For a sample of the slots: each axis's share of the cell's links. */
@@ -36,6 +41,7 @@ WM_SHARED_INLINE void weigh_axes(const wm_coarsening *a, wm_place at, wm_totals 
 typedef struct {
     float links[WM_BLOCK_PLACES][WM_BLOCK_PLACES], diagonal[WM_BLOCK_PLACES], tie[WM_BLOCK_PLACES];
     int leader[WM_BLOCK_PLACES];
+    float capacity[WM_BLOCK_PLACES];
 } wm_cell_block;
 
 /* Returns the leader of the merged group, or -1. */
@@ -45,7 +51,7 @@ WM_SHARED_INLINE int wm_merge_cells(wm_cell_block *b, int own, float least_stren
     for (int other = 0; other < WM_BLOCK_PLACES; other++) {
         if (b->links[own][other] > 0) {
             const float strength = wm_merge_strength(b->links[own][other], b->diagonal[own], b->diagonal[other],
-                                                     b->tie[own], b->tie[other]);
+                                                     b->tie[own], b->tie[other], b->capacity[own], b->capacity[other]);
             best = strength > least_strength ? other : best;
             least_strength = WM_MAX(strength, least_strength);
         }
@@ -61,6 +67,7 @@ WM_SHARED_INLINE int wm_merge_cells(wm_cell_block *b, int own, float least_stren
     b->links[kept][kept] = 0;
     b->diagonal[kept] += b->diagonal[gone];
     b->tie[kept] += b->tie[gone];
+    b->capacity[kept] += b->capacity[gone];
     b->diagonal[gone] = 0;
     return kept;
 }
@@ -69,7 +76,7 @@ WM_SHARED_INLINE void group_cells(const wm_coarsening *a, wm_place block, wm_tot
 {
     const wm_cell_level *cells = &a->cells;
     const int members = wm_member_count(&a->level);
-    wm_cell_block b = {{{0}}, {0}, {0}, {0}};
+    wm_cell_block b = {{{0}}, {0}, {0}, {0}, {0}};
     int slots[WM_BLOCK_PLACES];
     float weakest = INFINITY, heaviest = 0;
     for (int member = 0; member < members; member++) {
@@ -88,6 +95,7 @@ WM_SHARED_INLINE void group_cells(const wm_coarsening *a, wm_place block, wm_tot
             }
         }
         b.tie[member] = cells->tie[slots[member]];
+        b.capacity[member] = cells->capacity ? cells->capacity[slots[member]] : 0;
         b.diagonal[member] = all > 0 ? all + b.tie[member] : 0;
         b.leader[member] = all > 0 ? member : -1;
         heaviest = WM_MAX(heaviest, b.diagonal[member]);
@@ -143,9 +151,11 @@ WM_SHARED_INLINE void choose_host(const wm_coarsening *a, wm_place place, wm_tot
         host = conductance > strongest ? a->finer.to[at] : host;
         strongest = WM_MAX(conductance, strongest);
     }
-    const float tie = a->finer.tie[node];
-    const wm_node_group alone = {links > 0 ? node : 0, 0, node, -1, links + tie, tie, 0, 0};
+    const float tie = a->finer.tie[node], capacity = a->finer.capacity ? a->finer.capacity[node] : 0;
+    const wm_node_group alone = {links > 0 ? node : 0, 0, node, -1, links + tie, tie, capacity, 0, 0};
     a->groups[node] = alone;
+    if (capacity > 0 && a->finer.capacity[host] < 0.15F * capacity) /* it would pin its host down */
+        host = 0;
     wm_wished_hosts(&a->finer)[node] =
         owners[host] != owners[node] && inside < 0.15F * links && strongest > 0.35F * (links + tie) ? (uint32_t)host
                                                                                                     : 0;
@@ -189,8 +199,9 @@ WM_SHARED_INLINE int wm_best_partner(const wm_coarsening *a, int leader)
     }
     float best_strength = a->least_strength;
     for (int other = neighbours; other; other = groups[other].next_neighbour) {
-        const float strength = wm_merge_strength(groups[other].shared, groups[leader].diagonal, groups[other].diagonal,
-                                                 groups[leader].tie, groups[other].tie);
+        const float strength =
+            wm_merge_strength(groups[other].shared, groups[leader].diagonal, groups[other].diagonal, groups[leader].tie,
+                              groups[other].tie, groups[leader].capacity, groups[other].capacity);
         best = strength > best_strength ? other : best;
         best_strength = WM_MAX(strength, best_strength);
         groups[other].shared = 0;
@@ -206,6 +217,7 @@ WM_SHARED_INLINE void wm_merge_nodes(wm_node_group *groups, int kept, int gone, 
     groups[kept].last_member = groups[gone].last_member;
     groups[kept].diagonal += groups[gone].diagonal;
     groups[kept].tie += groups[gone].tie;
+    groups[kept].capacity += groups[gone].capacity;
     groups[kept].round = round;
 }
 
