@@ -18,6 +18,9 @@ static const double STEP_SHARE = 0.2, MANY_STEPS = 300, SOLVE_SHARE = 0.1;
  * least one share of the widest so far, and another of the change that the boundaries could bring about. */
 static const double FADED_SHARE = 1e-6, NASCENT_SHARE = 1e-10;
 
+/* No formula may change by more than this share of its range during a first step. */
+static const double STEEP_SHARE = 0.01;
+
 enum { MOST_FORCED_STEPS = 500 };
 
 /* All that a checkpoint holds but the arrays. */
@@ -38,7 +41,7 @@ typedef struct {
     stepper_state at;
     double *arrays[WM_PAST_STEPS + 1]; /* the past values, and last the step's own */
     wm_schedule_reader *schedule;      /* may be NULL */
-    double *formulas;
+    double *formulas;                  /* their values, and room for as many more */
     double t_end;
     const double *times;
     double *history;
@@ -211,6 +214,25 @@ static wm_status start_again(stepper *s, double time, wm_error *err)
     return record(s, time, 0, err);
 }
 
+/* A first step sees the formulas only at its end, and would miss one that has died away by then. So it is cut until
+ * none changes much. */
+static wm_status limit_first_step(stepper *s, double least_length, wm_error *err)
+{
+    const size_t count = s->system->conditions->formula_count;
+    const double now = s->at.times[0], *least, *greatest;
+    double *at_start = s->formulas + count;
+    wm_schedule_extremes(s->schedule, &least, &greatest);
+    WM_TRY(wm_schedule_values(s->schedule, fmin(now + least_length, s->t_end), at_start, err));
+    for (size_t i = 0; i < count && s->at.length > least_length;) {
+        if (i == 0)
+            WM_TRY(wm_schedule_values(s->schedule, fmin(now + s->at.length, s->t_end), s->formulas, err));
+        const bool is_steep = fabs(s->formulas[i] - at_start[i]) > STEEP_SHARE * (greatest[i] - least[i]);
+        s->at.length /= is_steep ? 8 : 1;
+        i = is_steep ? 0 : i + 1;
+    }
+    return WM_OK;
+}
+
 /* The step's end: its length ahead, unless the schedule or the job ends it sooner. A step just short of such an end is
  * halved, so that no sliver is left. */
 static wm_schedule_stop choose_end(const stepper *s, double least_length)
@@ -228,6 +250,8 @@ static wm_status try_step(stepper *s, wm_error *err)
 {
     stepper_state *at = &s->at;
     const double now = at->times[0], least_length = fmax(32 * DBL_EPSILON * now, 1e-25 * s->t_end);
+    if (s->schedule && at->past_count == 1)
+        WM_TRY(limit_first_step(s, least_length, err));
     const wm_schedule_stop stop = choose_end(s, least_length);
     const double time = stop.time, length = time - now;
     if (length == 0)
@@ -315,7 +339,7 @@ static wm_status open_stepper(stepper *s, wm_part_system *system, wm_conduction_
         WM_TRY_RUN_ALLOC(run, s->arrays[step], system->layout.cells, err);
     if (!system->conditions->schedule)
         return WM_OK;
-    WM_TRY_ALLOC(&run->arena, s->formulas, system->conditions->formula_count, err);
+    WM_TRY_ALLOC(&run->arena, s->formulas, 2 * system->conditions->formula_count, err);
     return wm_schedule_open(&s->schedule, system->conditions->schedule, s->t_end, &run->arena, err);
 }
 
