@@ -27,10 +27,12 @@ enum { MOST_FORCED_STEPS = 500 };
 typedef struct {
     double times[WM_PAST_STEPS]; /* the latest first */
     int past_count, order;
-    int steps_alike;     /* since the length or the order changed */
-    int forced_steps;    /* in a row that failed their test, but could be no shorter */
-    double length;       /* of the next step */
-    double first_length; /* what would have suited the first after the last start */
+    int steps_alike;      /* since the length or the order changed */
+    int forced_steps;     /* in a row that failed their test, but could be no shorter */
+    double length;        /* of the next step */
+    double first_length;  /* what would have suited the first after the last start */
+    double started;       /* the time of that start */
+    double nascent_range; /* see find_least_range; 0 once the job has begun again */
     double steps, recorded;
     double least_range, highest, negated_lowest; /* the last two over the history so far */
     double allowed;                              /* the error that the last step could make in a value */
@@ -207,7 +209,7 @@ static void accept(stepper *s, double time)
 static wm_status start_again(stepper *s, double time, wm_error *err)
 {
     stepper_state *at = &s->at;
-    at->times[0] = time;
+    at->times[0] = at->started = time;
     at->past_count = at->order = 1;
     at->steps_alike = 0;
     at->length = at->first_length;
@@ -273,7 +275,11 @@ static wm_status try_step(stepper *s, wm_error *err)
 
     const bool passes = v.excesses[0] <= 1, is_accepted = passes || length <= 2 * least_length;
     at->forced_steps = passes ? 0 : at->forced_steps + is_accepted;
-    if (at->forced_steps > MOST_FORCED_STEPS)
+
+    /* Just after a start, such errors are in modes that die at once. Later ones come from a formula, and stay. */
+    const bool is_lost = !passes && is_accepted && now - at->started > 2 * MOST_FORCED_STEPS * least_length &&
+                         v.excesses[0] * v.allowed > s->system->in->tolerance.real * fmax(v.range, range_floor(at));
+    if (is_lost || at->forced_steps > MOST_FORCED_STEPS)
         return wm_fail(
             err, WM_NOT_CONVERGED, "tolerance",
             "cannot be kept at time %.15g, even by the shortest steps; a formula may grow without bound there", now);
@@ -301,9 +307,35 @@ static wm_status find_least_range(stepper *s, wm_error *err)
         WM_TRY(wm_part_set_amounts(s->system, extremes[i], err));
         WM_TRY(WM_PASS(s->system, start_in_time, 2e-9, NULL, err));
         WM_TRY(wm_part_estimate_error(s->system, &change, err));
-        s->at.least_range = fmax(s->at.least_range, NASCENT_SHARE * change);
+        s->at.nascent_range = fmax(s->at.nascent_range, NASCENT_SHARE * change);
     }
     return WM_OK;
+}
+
+static wm_status start_at_zero(stepper *s, double least_range, wm_error *err)
+{
+    s->at = (stepper_state){.past_count = 1,
+                            .order = 1,
+                            .nascent_range = s->at.nascent_range,
+                            .least_range = least_range,
+                            .highest = -INFINITY,
+                            .negated_lowest = -INFINITY};
+    s->at.length = s->at.first_length = 1e-6 * s->t_end;
+    s->system->pass.part.values = s->arrays[0];
+    WM_TRY(wm_part_set_amounts(s->system, NULL, err));
+    WM_TRY(WM_PASS(s->system, start_in_time, 2e-9, NULL, err));
+    return record(s, 0, 0, err);
+}
+
+/* Where a formula's extreme is very brief, even that share of it may be more than all that happened. The errors were
+ * then measured against too much, so the job is done once more. */
+static wm_status repeat_if_careless(stepper *s, wm_error *err)
+{
+    const double assumed = s->at.nascent_range;
+    if (!s->schedule || s->at.times[0] < s->t_end || assumed <= fmax(s->at.highest, s->at.negated_lowest))
+        return WM_OK;
+    s->at.nascent_range = 0;
+    return start_at_zero(s, NASCENT_SHARE * assumed, err);
 }
 
 static wm_status list_state(void *context, wm_state_pass *pass, wm_error *err)
@@ -324,8 +356,6 @@ static wm_status open_stepper(stepper *s, wm_part_system *system, wm_conduction_
     const wm_conduction_input *in = system->in;
     const size_t samples = (size_t)in->samples.integer;
     *s = (stepper){system, .t_end = in->t_end.real};
-    s->at = (stepper_state){.past_count = 1, .order = 1, .highest = -INFINITY, .negated_lowest = -INFINITY};
-    s->at.length = s->at.first_length = 1e-6 * s->t_end;
 
     const wm_array *shape = &system->layout.shape;
     const wm_array all = {WM_FLOAT64, shape->rank + 1, {samples, shape->shape[0], shape->shape[1], shape->shape[2]}};
@@ -353,14 +383,13 @@ wm_status wm_part_follow(wm_part_system *system, wm_conduction_output *out, wm_e
         system->pass.offset = system->survey.most[WM_HIGHEST_VALUE] / 2 - system->survey.most[WM_NEGATED_LOWEST] / 2;
     if (s.t_end > 0)
         WM_TRY(find_least_range(&s, err));
-    WM_TRY(wm_part_set_amounts(system, NULL, err));
-    WM_TRY(WM_PASS(system, start_in_time, 2e-9, NULL, err));
-    WM_TRY(record(&s, 0, 0, err));
+    WM_TRY(start_at_zero(&s, s.at.nascent_range, err));
 
     const wm_state state = {list_state, &s};
     WM_TRY(wm_run_restore(system->run, &state, err));
     while (s.at.times[0] < s.t_end) {
         WM_TRY(try_step(&s, err));
+        WM_TRY(repeat_if_careless(&s, err));
         const wm_progress progress = {
             s.at.times[0] / s.t_end,
             {{"time", s.at.times[0]}, {"steps", s.at.steps}, {"iterations", (double)system->history.iterations}}};
