@@ -57,15 +57,15 @@ wm_status wm_part_estimate_error(wm_part_system *system, double *error, wm_error
 }
 
 /* The range and the flows that were found are themselves off by the error at that time. An error below the values'
- * rounding is allowed in any case. */
+ * rounding is allowed in any case. Only a steady job's flows are found from more digits than the values have. */
 static wm_network_error allowed_error(const wm_part_system *system, wm_accuracy accuracy, const wm_totals *found,
                                       wm_network_error then)
 {
     const double rounding = wm_part_rounding(system, found);
     const double range = wm_range_of(found) - 3 * then.largest, flow = wm_part_flow(system, found) - 3 * then.flow;
-    return (wm_network_error){
-        fmax(fmax(accuracy.range_share * range, accuracy.in_values), fmax(2 * rounding, 1e-300)),
-        fmax(fmax(accuracy.flow_share * flow, accuracy.in_flows), fmax(1e-3 * rounding * system->all_ties, 1e-300))};
+    const double in_flows = (system->pass.part.rates ? 4 : 1e-3) * rounding * system->all_ties;
+    return (wm_network_error){fmax(fmax(accuracy.range_share * range, accuracy.in_values), fmax(2 * rounding, 1e-300)),
+                              fmax(fmax(accuracy.flow_share * flow, accuracy.in_flows), fmax(in_flows, 1e-300))};
 }
 
 static double excess_of(wm_network_error error, wm_network_error allowed)
