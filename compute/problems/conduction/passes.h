@@ -45,7 +45,7 @@ typedef struct {
 enum { WM_HIGHEST_VALUE, WM_NEGATED_LOWEST, WM_LARGEST };             /* most, for several passes */
 enum { WM_MOST_CONDUCTANCE = WM_LARGEST, WM_MOST_CAPACITY };          /* most, of `survey` */
 enum { WM_ALL_CAPACITY = 3 };                                         /* its sums, after the conductances by axis */
-enum { WM_ALL_TIES, WM_TIED_VALUES };                                 /* sums of `connect` */
+enum { WM_ALL_TIES, WM_TIED_VALUES, WM_ALL_SUPPLY };                  /* sums of `connect` */
 enum { WM_NET_FLOW, WM_VALUED_FLOW, WM_TIED_ERROR, WM_STORED_ERROR }; /* sums of `balance` and `judge` */
 
 // clang-format off

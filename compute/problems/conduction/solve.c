@@ -10,6 +10,9 @@
  */
 static const double ESTIMATE_FOR_TOLERANCE = 3;
 
+/* Where sources and sinks cancel, the flows may be 0. So the largest is taken to be at least this share of those. */
+static const double CANCELLED_SHARE = 1e-6;
+
 /* How much of a steady solve's time goes on its set-up. */
 static const double SET_UP_SHARE = 0.3;
 
@@ -102,7 +105,8 @@ static wm_status solve_steady(wm_part_system *system, int driven, double first_p
         WM_TRY(refuse_unanswerable(system, &found, err));
     const double share = ESTIMATE_FOR_TOLERANCE * fmin(system->in->tolerance.real, 1e-2);
     return wm_part_converge(system,
-                            (wm_accuracy){share, share, 0, 0, first_progress + SET_UP_SHARE * progress_span,
+                            (wm_accuracy){share, share, 0, share * CANCELLED_SHARE * ties.sums[WM_ALL_SUPPLY],
+                                          first_progress + SET_UP_SHARE * progress_span,
                                           first_progress + progress_span},
                             err);
 }

@@ -62,6 +62,7 @@ WM_SHARED_INLINE void connect_cell(const wm_part_pass *a, wm_place at, wm_totals
     const double per_unit = a->per_conductance;
     uint32_t marks = wm_source_at(part, cell) != 0 ? WM_SUPPLY_MARK : 0;
     double tie = 0;
+    totals->sums[WM_ALL_SUPPLY] += fabs(wm_source_at(part, cell));
     WM_UNROLL
     for (int i = 0; i < 6; i++) {
         const wm_face face = wm_face_of(part, at, cell, i);
@@ -76,6 +77,7 @@ WM_SHARED_INLINE void connect_cell(const wm_part_pass *a, wm_place at, wm_totals
             wm_note_value(totals, part->amounts[face.medium]);
         } else if (wm_given_flow(part, cell, face) != 0) {
             marks |= WM_SUPPLY_MARK;
+            totals->sums[WM_ALL_SUPPLY] += fabs(wm_given_flow(part, cell, face));
         }
     }
     a->cells.tie[slot] = wm_in_network(tie, per_unit);
