@@ -126,6 +126,11 @@ static wm_status solve_effective(wm_part_system *system, wm_conduction_output *o
             WM_TRY(wm_part_find_flux(system, flux, err));
         WM_TRY(wm_run_release(system->run, mark, wm_part_finish(system, system->pass.part.values, tallies, err), err));
         flows[driven] = (tallies[2 * axis].sum - tallies[2 * axis + 1].sum) / 2;
+        if (fabs(tallies[2 * axis].sum + tallies[2 * axis + 1].sum) > 20 * system->in->tolerance.real * flows[driven])
+            return wm_fail(err, WM_NOT_CONVERGED, "tolerance",
+                           "was not reached: %.6g flows into the sample, and %.6g out. The conductances may be too far "
+                           "apart; give the poorest conductors 0",
+                           tallies[2 * axis].sum, -tallies[2 * axis + 1].sum);
     }
     return wm_part_tabulate_effective(system, flows, out, err);
 }
