@@ -3,6 +3,7 @@
 #include "tests/support/parts.h"
 
 #include <math.h>
+#include <string.h>
 
 TestSuite(conduction, .timeout = 300);
 
@@ -210,8 +211,8 @@ Test(conduction, no_range_or_no_flow)
     const part sheet = {random_grid((extent){40, 1}, 1, 100, 11), .sides = {[TOP] = HELD(1), [BOTTOM] = HELD(0.3)}};
     CHECK_PART(sheet);
 
-    const part dipole = {level.cells, .source = uniform_grid(size, 0), .sides = {[LEFT] = HELD(0)},
-                         .spares_emulator = true};
+    const part dipole = {painted(patches(size, LIST(0.5), 1), LIST(1, 1e6)), .source = uniform_grid(size, 0),
+                         .sides = {[LEFT] = FLUID(0.01, 1)}, .spares_emulator = true};
     cells_of(dipole.source)[30] = 1;
     cells_of(dipole.source)[200] = -1;
     CHECK_PART(dipole);
@@ -231,6 +232,25 @@ Test(conduction, any_offset_and_any_units)
                         .spares_emulator = i % 3 != 0};
         check_part(&p, NULL, formatted("units %zu", i));
     }
+}
+
+/* This is far beyond the contrast that is promised. Some such parts can be solved, and the others must say so. */
+Test(conduction, a_job_that_cannot_reach_its_tolerance_fails)
+{
+    int failures = 0;
+    for (uint64_t seed = 1; seed <= 12; seed++) {
+        const wm_value k = painted(patches((extent){16, 16}, LIST(0.6), seed), LIST(1, 1e20));
+        wm_record result;
+        wm_error err;
+        if (try_solve(cpu(), "conduction", request_for(&(part){k, .effective = "x"}), &result, &err) == WM_OK) {
+            const double exact = -exact_answer(&(part){k, ACROSS}).flows[RIGHT];
+            cr_assert_float_eq(*column_in(&result, "effective", "conductivity") / exact, 1, 1e-4, "seed %d", (int)seed);
+            continue;
+        }
+        cr_assert(err.status == WM_NOT_CONVERGED && strstr(err.detail, "too far apart"), "%s", err.detail);
+        failures++;
+    }
+    cr_assert_gt(failures, 0);
 }
 
 Test(conduction, numbers_beyond_float64_are_a_failure)

@@ -87,26 +87,31 @@ static part any_part(uint64_t seed, bool is_in_time)
     return p;
 }
 
+static void check_seed(uint64_t seed, bool is_in_time)
+{
+    const part p = any_part(seed, is_in_time);
+    const answer exact = p.effective ? (answer){true} : exact_answer(&p);
+    if (exact.exists)
+        check_part(&p, &exact, formatted("seed %d", (int)seed));
+    else
+        cr_assert_eq(try_solve(cpu(), "conduction", request_for(&p), &(wm_record){0}, &(wm_error){0}), WM_INVALID_INPUT,
+                     "seed %d", (int)seed);
+}
+
 static void check_seeds(uint64_t count, bool is_in_time)
 {
     const char *factor = getenv("WARPMILL_TEST_SEEDS");
-    for (uint64_t seed = 1; seed <= count * (factor ? strtoul(factor, NULL, 10) : 1); seed++) {
-        const part p = any_part(seed, is_in_time);
-        const answer exact = p.effective ? (answer){true} : exact_answer(&p);
-        if (exact.exists)
-            check_part(&p, &exact, formatted("seed %d", (int)seed));
-        else
-            cr_assert_eq(try_solve(cpu(), "conduction", request_for(&p), &(wm_record){0}, &(wm_error){0}),
-                         WM_INVALID_INPUT, "seed %d", (int)seed);
-    }
+    for (uint64_t seed = 1; seed <= count * (factor ? strtoul(factor, NULL, 10) : 1); seed++)
+        check_seed(seed, is_in_time);
 }
 
 Test(conduction_random, steady)
 {
-    check_seeds(30, false);
+    check_seeds(100, false);
 }
 
 Test(conduction_random, in_time)
 {
-    check_seeds(8, true);
+    check_seeds(20, true);
+    check_seed(411, true); /* its last flows are below the rounding of its values */
 }

@@ -3,6 +3,7 @@
  * On the CPU a job is granted host_bytes + device_bytes of the host. On a GPU it is granted that much of the device,
  * and host_bytes of the host. On either it is granted stored_bytes of the disk. */
 #include "tests/support/fits.h"
+#include "tests/support/parts.h"
 
 #include <math.h>
 
@@ -244,4 +245,42 @@ Test(memory, fit)
           {"data", TABLE(40, time, read, NUMBERS("dose", form.times))});
     CHECK("fit", MODEL("y' = piecewise(2, time > lag, 0); y = 0"), UNKNOWNS({"lag", 0, 0.01}), STARTS(20),
           {"data", TABLE(300, time, read)});
+}
+
+static void check_conduction(part p, int line)
+{
+    p.tolerance = 0.1;
+    trial t = {"conduction", request_for(&p), line};
+    if (!p.spares_emulator || !WM_EMULATED) {
+        check_estimate(t, MB);
+        return;
+    }
+    try_on(cpu(), &t);
+    cr_expect_leq(t.granted_bytes, 4 * t.used_bytes + MB, "line %d: %.0f were estimated, and %.0f used", line,
+                  t.granted_bytes, t.used_bytes);
+}
+
+#define CHECK_LARGE_PART(...) check_conduction((part){__VA_ARGS__, .spares_emulator = true}, __LINE__)
+
+Test(memory, conduction)
+{
+    static const extent sizes[] = {{5, 7}, {161, 130}, {3, 6000}, {17, 33, 35}, {2, 3, 3000}, {65, 2, 97}};
+    for (size_t i = 0; i < WM_COUNT(sizes); i++) {
+        const wm_value image = patches(sizes[i], LIST(0.5), 1), k = painted(image, LIST(1, 1000));
+        CHECK_LARGE_PART(image, MATERIALS(SOLID(1), SOLID(0.01)), .sides = {HELD(1), HELD(0)});
+        if (i % 2 == 1)
+            CHECK_LARGE_PART(with_dtype(k, WM_FLOAT32), .effective = "all", .sides = {PERIODIC, [TOP] = PERIODIC},
+                             .flux = true);
+        else
+            CHECK_LARGE_PART(k, .source = k, .capacity = k, .times = LIST(0, 1e-9, 2e-9, 3e-9), .initial = k,
+                             .flux = true);
+    }
+
+    enum { COUNT = 5000 };
+    medium *materials = wm_arena_alloc(test_arena(), COUNT, sizeof *materials, &(wm_error){0});
+    for (int i = 0; i < COUNT; i++)
+        materials[i] = i % 2 ? SOLID(i) : HELD(i, .name = "an electrode with rather a long name");
+    CHECK_LARGE_PART(whole_numbers(grid(60, 70), COUNT), materials, COUNT);
+    check_conduction((part){random_grid((extent){16, 14, 12}, 1, 2, 1), .sides = {HELD(1), HELD(0)}, .flux = true},
+                     __LINE__);
 }

@@ -1,5 +1,5 @@
 /* A cancelled run must end as cancelled wherever it is, and must never use work that it has abandoned. */
-#include "tests/support/solve.h"
+#include "tests/support/parts.h"
 
 TestSuite(stopping, .timeout = 300);
 
@@ -64,6 +64,39 @@ Test(stopping, inside_one_tile_one_footprint_and_one_convolution)
     one.cancels_after = 560; /* past the questions of the 512 tiles */
     assert_fails(&one, "aggregation-rates", FIELDS({"concentrations", vector(cells, 1 << 18)}, {"k_join", wm_real(1)}),
                  WM_CANCELLED, "", "stopped");
+}
+
+/* Cancels at one question after another, or at ever fewer of them, until the job ends first. */
+static void assert_cancels_anywhere(const device *on, const part *p, bool is_thorough)
+{
+    const struct wm_entry *request = request_for(p);
+    device cancelling = *on;
+    wm_status status = WM_CANCELLED;
+    for (int after = 1; status == WM_CANCELLED; after += is_thorough ? 1 + after / 100 : after) {
+        cancelling.cancels_after = after;
+        status = try_solve(&cancelling, "conduction", request, &(wm_record){0}, &(wm_error){0});
+    }
+    cr_assert(status == WM_OK && cancelling.cancels_after > 30, "%s: status %d after %d questions", on->name, status,
+              cancelling.cancels_after);
+}
+
+/* Each pass of its set-up makes the indices that the next one follows. */
+Test(stopping, at_each_stage_of_conduction)
+{
+    static const formula ramp = {"time"};
+    const wm_value image = patches((extent){24, 20}, LIST(0.5), 1);
+    const part sample = {image, MATERIALS(SOLID(1), SOLID(1000)), .effective = "all", .tolerance = 0.1, .flux = true};
+    const part warming = {uniform_grid((extent){5, 3}, 1),
+                          .capacity = wm_real(1),
+                          .sides = {HELD(0, .formula = &ramp), [TOP] = PERIODIC},
+                          .times = LIST(0, 1e-3),
+                          .initial = random_grid((extent){5, 3}, 0, 1, 2),
+                          .tolerance = 0.1};
+    assert_cancels_anywhere(cpu(), &sample, true);
+    assert_cancels_anywhere(cpu(), &warming, true);
+    FOR_EACH_DEVICE (d)
+        if (d->stream)
+            assert_cancels_anywhere(d, &sample, false);
 }
 
 static wm_status ending;

@@ -261,11 +261,14 @@ static answer answer_of(const model *m, const long double *u, double ends[2])
     a.range = fmax(ends[1] - ends[0], 0);
     for (int cell = 0; cell < m->cells; cell++) {
         a.solved[cell] = is_solved(m, cell);
+        a.supply += a.solved[cell] ? fabs(source_at(m, cell)) : 0;
         for (int side = 0; a.solved[cell] && side < 2 * m->rank; side++) {
             const face f = face_of(m, cell, side);
             const double flow = (double)flow_in(m, u, cell, f), area = m->volume / m->steps[side / 2];
-            if (f.cell < 0)
+            if (f.cell < 0) {
                 a.flows[f.boundary] += flow;
+                a.ties += f.conductance;
+            }
             a.flux[(m->rank - 1 - side / 2) * m->cells + cell] += (side % 2 ? -flow : flow) / (2 * area);
             a.flux_gain = fmax(a.flux_gain, 2 * f.conductance / area);
         }

@@ -218,11 +218,15 @@ int64_t iterations_of(const wm_record *result)
     return output(result, "iterations")->integer;
 }
 
+/* Flows may cancel, or in time die away. They are then measured against a millionth of the sources, or of what the
+ * range would drive. */
 static void assert_flows(const wm_record *result, const part *p, const answer *exact, double rounding,
                          const char *context)
 {
     const size_t count = SIDES + p->material_count;
-    const double bound = promise_of(p) * largest_of(exact->flows, count) + rounding;
+    const double faded = p->times.kind ? 1e-6 * exact->range * exact->ties : 0;
+    const double least = fmax(faded, 1e-6 * exact->supply);
+    const double bound = promise_of(p) * fmax(largest_of(exact->flows, count), least) + rounding * exact->ties;
     for (size_t i = 0; i < count; i++) {
         const medium *m = i < SIDES ? &p->sides[i] : &p->materials[i - SIDES];
         if (m->kind != IS_HELD && m->kind != IS_FLUID && m->kind != IS_FLUX)
@@ -276,11 +280,9 @@ void assert_agrees(const wm_record *result, const part *p, const answer *exact, 
     cr_assert(wm_array_same_shape(solved, &p->cells.array) && memcmp(solved->data, exact->solved, cells) == 0,
               "%s: other cells are solved", context);
 
-    double scale = largest_of(exact->field, cells), widest_face = 0;
-    for (int side = 0; side < SIDES; side++) {
+    double scale = largest_of(exact->field, cells);
+    for (int side = 0; side < SIDES; side++)
         scale = fmax(scale, p->sides[side].kind == IS_FLUX ? 0 : fabs(p->sides[side].amount));
-        widest_face = fmax(widest_face, step_along(p, side / 2) * step_along(p, (side / 2 + 1) % 3));
-    }
     const double rounding = 8 * DBL_EPSILON * scale, bound = promise_of(p) * exact->range + rounding;
     assert_array(result, "field", exact->field, cells, bound, context);
     const double *field = reals(result, "field");
@@ -295,7 +297,7 @@ void assert_agrees(const wm_record *result, const part *p, const answer *exact, 
     }
     if (p->flux)
         assert_array(result, "flux", exact->flux, rank * cells, bound * exact->flux_gain, context);
-    assert_flows(result, p, exact, rounding * exact->flux_gain * widest_face, context);
+    assert_flows(result, p, exact, rounding, context);
     if (p->materials)
         assert_regions(result, p, exact, context);
 }

@@ -81,6 +81,8 @@ typedef struct {
     double *flows;    /* from each side, and then from each material */
     double range;     /* by which errors are measured */
     double flux_gain; /* the most that an error of 1 in the field can change a flux */
+    double ties;      /* the sum of the conductances to held and fluid boundaries */
+    double supply;    /* the sum of the sizes of the cells' sources */
 } answer;
 
 /* By elimination, so for some thousands of cells if it is steady, and some hundreds in time. It ignores `effective`. */
