@@ -90,21 +90,17 @@ Test(conduction_network, hard_media_take_few_iterations)
     assert_quick((part){painted(patches((extent){200, 170}, LIST(0.5), 8), LIST(1, 1000)), ACROSS}, 30, "2-D");
 }
 
-/* Grains of a good conductor, each in a shell of a poor one, in a matrix of the good. The grains stay nodes of their
- * own while the matrix becomes a few, each of which then has hundreds of neighbours. */
-static wm_value coated_grains(extent size, double shell)
-{
-    const wm_value k = uniform_grid(size, 1);
-    for (size_t cell = 0; cell < cell_count(size); cell++) {
-        const size_t x = cell % size.x % 5, y = cell / size.x % 5;
-        cells_of(k)[cell] = x == 0 || y == 0 || ((x == 2 || x == 3) && (y == 2 || y == 3)) ? 1 : shell;
-    }
-    return k;
-}
-
+/* A sheet has 400 pins through it, which are held at the front and hardly touch it. So each pin stays a node of its own
+ * while the sheet becomes one, whose lists are then long enough to be hashed. */
 Test(conduction_network, a_node_with_hundreds_of_neighbours)
 {
-    check_imposed((part){coated_grains((extent){60, 55}, 1e-5), ACROSS, .tolerance = 1e-5}, 30, "grains");
+    const extent size = {40, 40, 1};
+    const part p = {uniform_grid(size, 0), MATERIALS(LAYERED(1, 1, 0, .amount = 1), LAYERED(1e-4, 1e-4, 1)),
+                    .sides = {[FRONT] = HELD(0)}, .tolerance = 1e-4};
+    for (size_t cell = 0; cell < cell_count(size); cell++)
+        cells_of(p.cells)[cell] = cell % 2 == 1 && cell / size.x % 2 == 1;
+    const int64_t iterations = iterations_of(CHECK_PART(p));
+    cr_assert_leq(iterations, 15, "%d iterations", (int)iterations);
 }
 
 /* Each pair of good conductors is cut in two by the edge of a block, so the first level has nearly a node for each
