@@ -6,6 +6,10 @@
  * given a new one when it has cut that error by the second. */
 static const double DRIFTING_SHARE = 1e-4, RENEWING_SHARE = 1e-3;
 
+/* The bound on that is a cautious one, and an estimate from a fresh residual would show most of any real error. So then
+ * the bound may be this many times what is allowed. */
+static const double FRESH_DRIFT = 30;
+
 enum { RATE_SPAN = 4, PATIENCE = 80 };
 
 /* Gives the network the exact residual, in a unit that brings its largest near 1. */
@@ -63,7 +67,7 @@ static wm_network_error allowed_error(const wm_part_system *system, wm_accuracy 
 {
     const double rounding = wm_part_rounding(system, found);
     const double range = wm_range_of(found) - 3 * then.largest, flow = wm_part_flow(system, found) - 3 * then.flow;
-    const double in_flows = (system->pass.part.rates ? 4 : 1e-3) * rounding * system->all_ties;
+    const double in_flows = (system->pass.part.rates ? 4 : 1e-9) * rounding * system->all_ties;
     return (wm_network_error){fmax(fmax(accuracy.range_share * range, accuracy.in_values), fmax(2 * rounding, 1e-300)),
                               fmax(fmax(accuracy.flow_share * flow, accuracy.in_flows), fmax(in_flows, 1e-300))};
 }
@@ -123,6 +127,10 @@ wm_status wm_part_converge(wm_part_system *system, wm_accuracy accuracy, wm_erro
     double first_error = 0;
     for (bool is_renewed = true; found.most[WM_LARGEST] > 0;) {
         WM_TRY(iterate(system, &error, err));
+        if (system->network.sensitivity > 1e-3 / WM_WEAKEST_LINK)
+            return wm_fail(err, WM_NOT_CONVERGED, "tolerance",
+                           "cannot be reached, since some conductances are over 1e25 times others. Give the poorest "
+                           "conductors 0, or hold the best");
         if (isnan(error.largest) || t.count > t.best_at + PATIENCE)
             return wm_fail(err, WM_NOT_CONVERGED, "tolerance",
                            "was not reached: after %d iterations the error in the values is still about %.2g. The "
@@ -134,8 +142,9 @@ wm_status wm_part_converge(wm_part_system *system, wm_accuracy accuracy, wm_erro
             allowed = allowed_error(system, accuracy, &found, error);
         }
         const double excess = note_error(&t, error.largest) * excess_of(error, allowed);
-        const bool is_trusted = excess_of(drift_from(system, &found, at_renewal), allowed) <= 1;
-        if (excess <= 1 && (is_trusted || is_renewed))
+        const double drift = excess_of(drift_from(system, &found, at_renewal), allowed);
+        const bool is_trusted = drift <= 1;
+        if (excess <= 1 && drift <= (is_renewed ? FRESH_DRIFT : 1))
             return wm_network_finish(&system->network, err);
         WM_TRY(report(system, accuracy, error.largest, first_error, err));
 

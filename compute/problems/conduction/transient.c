@@ -370,7 +370,8 @@ static wm_status open_stepper(stepper *s, wm_part_system *system, wm_conduction_
     if (!system->conditions->schedule)
         return WM_OK;
     WM_TRY_ALLOC(&run->arena, s->formulas, 2 * system->conditions->formula_count, err);
-    return wm_schedule_open(&s->schedule, system->conditions->schedule, s->t_end, &run->arena, err);
+    WM_TRY(wm_schedule_open(&s->schedule, system->conditions->schedule, s->t_end, &run->arena, err));
+    return wm_schedule_values(s->schedule, 0, s->formulas, err); /* no step asks, but they must be finite there too */
 }
 
 wm_status wm_part_follow(wm_part_system *system, wm_conduction_output *out, wm_error *err)
