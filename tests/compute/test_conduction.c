@@ -253,6 +253,12 @@ Test(conduction, a_job_that_cannot_reach_its_tolerance_fails)
     cr_assert_gt(failures, 0);
 }
 
+Test(conduction, a_conductance_that_float32_cannot_hold_is_a_failure)
+{
+    const part p = {painted(patches((extent){16, 16}, LIST(0.6), 1), LIST(1e-40, 1)), ACROSS};
+    assert_fails(cpu(), "conduction", request_for(&p), WM_NOT_CONVERGED, "tolerance", "over 1e25 times");
+}
+
 Test(conduction, numbers_beyond_float64_are_a_failure)
 {
     const part huge = {uniform_grid((extent){3, 3, 3}, 1e300), .spacing = {1e9, 1e9, 1e9}, ACROSS};

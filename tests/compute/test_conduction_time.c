@@ -243,6 +243,7 @@ Test(conduction_time, a_formula_that_blows_up_is_a_failure)
                  {{"1/(1 - time)^2"}, WM_NOT_CONVERGED, "tolerance", "at time 0.9999"},
                  {{"tan(time)"}, WM_NOT_CONVERGED, "tolerance", "at time 1.5707"},
                  {{"sqrt(1 - time)"}, WM_INVALID_INPUT, "sides", "held of left has no value at time 1"},
+                 {{"1/time"}, WM_INVALID_INPUT, "sides", "held of left is infinite"},
                  {{"exp(1000*time)"}, WM_INVALID_INPUT, "sides", "held of left is infinite"}};
     device impatient = *cpu();
     impatient.cancels_after = 200000;

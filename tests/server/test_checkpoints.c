@@ -127,10 +127,14 @@ Test(checkpoints, crashes_count_only_since_the_last_checkpoint)
 Test(checkpoints, one_from_another_release_is_dropped)
 {
     const char *id = stop_with_a_checkpoint();
+    const double saved_s = stored_checkpoint(id).run_s;
     damage_stored(wm_span_of(" checkpoint, cpu"));
     server_start(WORDS("--device=cpu"));
     EVENTUALLY(strstr(server_log(), "starts again: its checkpoint is from another release"));
-    EVENTUALLY(has_status(id, "running") && number(job(id), "progress") > 0);
+
+    /* The log comes before the job is queued again, and until then it shows the checkpoint's progress and time. */
+    EVENTUALLY(has_ended_or_run(id, saved_s + 0.3));
+    cr_assert(has_status(id, "running") && number(job(id), "progress") > 0);
     cr_assert_eq(number(job(id), "attempts"), 1);
 }
 
