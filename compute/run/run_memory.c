@@ -10,17 +10,35 @@ void *wm_run_alloc(wm_run *run, size_t count, size_t size, wm_error *err)
     return run->stream ? wm_stream_alloc(run->stream, count, size, err) : wm_arena_alloc(&run->arena, count, size, err);
 }
 
-/* Copies, or with no `from` clears. It goes in pieces, since first touching gigabytes takes seconds. */
+typedef struct {
+    char *to;
+    const char *from;
+    size_t bytes;
+} filling;
+
+enum { PIECE_BYTES = 4 << 20, PIECES_FOR_A_THREAD = 4 };
+
+static void fill_piece(void *context, size_t piece, int thread)
+{
+    const filling *f = context;
+    const size_t at = piece * PIECE_BYTES, bytes = WM_MIN(f->bytes - at, PIECE_BYTES);
+    if (f->from)
+        memcpy(f->to + at, f->from + at, bytes);
+    else
+        memset(f->to + at, 0, bytes);
+}
+
+/* Copies, or with no `from` clears. First touching gigabytes takes seconds, so threads share it, a round at a time. */
 static wm_status fill(wm_run *run, char *to, const char *from, size_t bytes, wm_error *err)
 {
-    enum { PIECE_BYTES = 16 << 20 };
-    for (size_t at = 0; to != from && at < bytes; at += PIECE_BYTES) {
+    for (size_t at = 0; to != from && at < bytes;) {
         if (at > 0)
             WM_TRY(run->is_saving ? wm_run_check_stop(run, err) : wm_run_yield(run, err));
-        if (from)
-            memcpy(to + at, from + at, WM_MIN(bytes - at, PIECE_BYTES));
-        else
-            memset(to + at, 0, WM_MIN(bytes - at, PIECE_BYTES));
+        const int threads = bytes - at > PIECE_BYTES ? wm_run_threads_to_move(run, bytes - at) : 1;
+        filling round = {to + at, from ? from + at : NULL,
+                         WM_MIN(bytes - at, (size_t)threads * PIECES_FOR_A_THREAD * PIECE_BYTES)};
+        wm_parallel_for(threads, WM_CEIL_DIV(round.bytes, PIECE_BYTES), fill_piece, &round);
+        at += round.bytes;
     }
     return WM_OK;
 }
