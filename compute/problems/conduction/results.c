@@ -53,13 +53,13 @@ wm_status wm_part_find_flux(wm_part_system *system, double *flux, wm_error *err)
 /* A table that is filled a row at a time. Its columns of text come first. */
 typedef struct {
     wm_column *columns;
-    size_t width, rows;
+    size_t texts, width, rows;
 } table;
 
 static wm_status open_table(table *t, const char *const *names, size_t texts, size_t most_rows, wm_arena *arena,
                             wm_error *err)
 {
-    *t = (table){0};
+    *t = (table){.texts = texts};
     while (names[t->width])
         t->width++;
     WM_TRY_ALLOC(arena, t->columns, t->width, err);
@@ -73,14 +73,17 @@ static wm_status open_table(table *t, const char *const *names, size_t texts, si
     return WM_OK;
 }
 
-static void add_row(table *t, const char *const *texts, const double *numbers)
+typedef struct {
+    const char *texts[2];
+    double numbers[4];
+} table_row;
+
+static void add_row(table *t, table_row row)
 {
-    for (wm_column *column = t->columns; column < t->columns + t->width; column++) {
-        if (wm_column_is_text(column))
-            ((const char **)column->texts.items)[column->texts.count++] = *texts++;
-        else
-            ((double *)column->numbers.data)[column->numbers.shape[0]++] = *numbers++;
-    }
+    for (size_t i = 0; i < t->texts; i++)
+        ((const char **)t->columns[i].texts.items)[t->columns[i].texts.count++] = row.texts[i];
+    for (size_t i = t->texts; i < t->width; i++)
+        ((double *)t->columns[i].numbers.data)[t->columns[i].numbers.shape[0]++] = row.numbers[i - t->texts];
     t->rows++;
 }
 
@@ -103,14 +106,13 @@ wm_status wm_part_tabulate(const wm_part_system *system, const wm_medium_tally *
         const int i = row < WM_PART_SIDES ? 2 * wm_network_axis(&system->layout, row / 2) + row % 2 : row;
         const wm_medium *medium = wm_part_medium(system, i);
         const wm_medium_tally *t = &tallies[i];
+        const double mean = fmin(fmax(t->sum / t->cells + system->pass.offset, t->least), t->most);
         if (medium->kind == WM_SOLID && t->cells > 0)
-            add_row(&regions, WM_CHOICES(medium->label_text, medium->name),
-                    (double[]){t->cells, t->least,
-                               fmin(fmax(t->sum / t->cells + system->pass.offset, t->least), t->most), t->most});
+            add_row(&regions, (table_row){{medium->label_text, medium->name}, {t->cells, t->least, mean, t->most}});
         else if (medium->kind == WM_SOLID)
-            add_row(&regions, WM_CHOICES(medium->label_text, medium->name), (double[]){0, NAN, NAN, NAN});
+            add_row(&regions, (table_row){{medium->label_text, medium->name}, {0, NAN, NAN, NAN}});
         else if (medium->kind != WM_INSULATED && medium->kind != WM_PERIODIC)
-            add_row(&flows, WM_CHOICES(*medium->name ? medium->name : medium->label_text), &t->sum);
+            add_row(&flows, (table_row){{*medium->name ? medium->name : medium->label_text}, {t->sum}});
     }
     out->flows = value_of(&flows);
     if (system->pass.part.medium_of)
@@ -147,7 +149,7 @@ wm_status wm_part_tabulate_effective(const wm_part_system *system, const double 
         const double half_step = system->pass.part.half_steps[axis];
         const double whole = flows[users_axis] * 2 * half_step * length * length / cells;
         const double mean = system->survey.sums[axis] * half_step / cells;
-        add_row(&effective, &names[users_axis], (double[]){whole, whole > 0 ? mean / whole : NAN});
+        add_row(&effective, (table_row){{names[users_axis]}, {whole, whole > 0 ? mean / whole : NAN}});
     }
     out->effective = value_of(&effective);
     return WM_OK;
