@@ -13,8 +13,8 @@ static const double ESTIMATE_FOR_TOLERANCE = 3;
 /* Where sources and sinks cancel, the flows may be 0. So the largest is taken to be at least this share of those. */
 static const double CANCELLED_SHARE = 1e-6;
 
-/* How much of a steady solve's time goes on its set-up. */
-static const double SET_UP_SHARE = 0.3;
+/* How much of a steady solve's time has gone when its cells are filled, and when all its levels are. */
+static const double CELLS_SHARE = 0.15, SET_UP_SHARE = 0.3;
 
 static int solve_count(const wm_conduction_input *in, const wm_part_layout *layout)
 {
@@ -94,6 +94,9 @@ static wm_status solve_steady(wm_part_system *system, int driven, double first_p
 {
     wm_totals ties, found;
     WM_TRY(wm_part_connect(system, driven, &ties, err));
+    WM_TRY(wm_run_report(system->run, (wm_progress){first_progress + CELLS_SHARE * progress_span}, err));
+    WM_TRY(wm_network_coarsen(&system->network, err));
+    WM_TRY(wm_run_report(system->run, (wm_progress){first_progress + SET_UP_SHARE * progress_span}, err));
     WM_TRY(wm_network_spread_marks(&system->network, err));
     if (system->all_ties > 0) {
         const double mean = ties.sums[WM_TIED_VALUES] / (system->all_ties * system->pass.per_conductance);

@@ -191,7 +191,7 @@ wm_status wm_part_connect(wm_part_system *system, int driven, wm_totals *ties, w
     WM_TRY(WM_PASS(system, connect_cell, 10e-9, ties, err));
     system->all_ties = ties->sums[WM_ALL_TIES];
     system->tied_range = wm_range_of(ties);
-    return wm_network_coarsen(&system->network, err);
+    return WM_OK;
 }
 
 /* Each total is a sum of the boundaries' flows, times weights that are known here. */

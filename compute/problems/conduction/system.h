@@ -40,8 +40,8 @@ wm_status wm_part_open(wm_part_system *system, wm_run *run, const wm_conduction_
 
 const wm_medium *wm_part_medium(const wm_part_system *system, int medium);
 
-/* Builds the network. If `driven` is one of the user's axes, its sides are held at 1 and 0. `ties` gets the totals of
- * the pass `connect_cell`. */
+/* Opens the network and fills its cells. If `driven` is one of the user's axes, its sides are held at 1 and 0. `ties`
+ * gets the totals of the pass `connect_cell`. */
 wm_status wm_part_connect(wm_part_system *system, int driven, wm_totals *ties, wm_error *err);
 
 /* Sets the media's amounts, with these values for the schedule's formulas, and less the pass's offset. */

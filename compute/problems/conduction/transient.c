@@ -380,6 +380,7 @@ wm_status wm_part_follow(wm_part_system *system, wm_conduction_output *out, wm_e
     wm_totals ties;
     WM_TRY(open_stepper(&s, system, out, err));
     WM_TRY(wm_part_connect(system, WM_NOT_DRIVEN, &ties, err));
+    WM_TRY(wm_network_coarsen(&system->network, err));
     if (system->survey.sums[WM_ALL_CAPACITY] > 0)
         system->pass.offset = system->survey.most[WM_HIGHEST_VALUE] / 2 - system->survey.most[WM_NEGATED_LOWEST] / 2;
     if (s.t_end > 0)
