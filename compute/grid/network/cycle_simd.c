@@ -13,6 +13,7 @@ enum {
     LEAST_SLAB_SLOTS = 2048,
     BAND_SLOTS = 4096,
     SUMMED_SLOTS = 1024, /* of each colour, that are added up in float32 */
+    UNSUMMED_TILE = 256,
     LARGE_LEVEL = 1 << 20
 };
 
@@ -156,34 +157,50 @@ static wm_status sweep_cells(wm_run *run, const wm_cell_sweep *sweep, const wm_c
                           err);
 }
 
+/* A part is the same share of the red tiles as of the black, so in every step a thread has about the same region of the
+ * grid, which stays in its cache. */
 typedef struct {
     wm_node_sweep sweep;
     wm_node_range nodes;
-    int tile;
+    int tile, parts;
 } node_loop;
 
-WM_INLINE void sweep_tile_as(int op, const node_loop *loop, size_t tile)
+WM_INLINE void sweep_tile_as(int op, const wm_node_sweep *sweep, range nodes, int tile)
+{
+    wm_lane_totals lanes = {0};
+    for (int node = nodes.first; node < nodes.end; node += WM_FLOAT_LANES)
+        wm_node_step_at(op, sweep, node, &lanes);
+    if (op != WM_NODES_APPLY)
+        return;
+    const wm_lane_totals taken = lanes;
+    wm_totals totals = wm_no_totals();
+    wm_take_lanes(&totals, &taken);
+    for (int i = 0; i < WM_NODE_SUMS; i++)
+        sweep->level.tile_sums[tile * WM_NODE_SUMS + i] = totals.sums[i];
+}
+
+WM_INLINE void sweep_part_as(int op, const node_loop *loop, int part)
 {
     const wm_node_sweep sweep = loop->sweep;
-    const int first = loop->nodes.first + (int)tile * loop->tile, end = WM_MIN(first + loop->tile, loop->nodes.end);
+    const wm_node_range nodes = loop->nodes;
+    const int bounds[3] = {0, (sweep.level.reds - nodes.first) / loop->tile,
+                           WM_CEIL_DIV(nodes.end - nodes.first, loop->tile)};
     const unsigned mode = wm_subnormals_flush();
-    wm_lane_totals lanes = {0};
-    for (int node = first; node < end; node += WM_FLOAT_LANES)
-        wm_node_step_at(op, &sweep, node, &lanes);
-    if (op == WM_NODES_APPLY) {
-        const wm_lane_totals taken = lanes;
-        wm_totals totals = wm_no_totals();
-        wm_take_lanes(&totals, &taken);
-        for (int i = 0; i < WM_NODE_SUMS; i++)
-            sweep.level.tile_sums[tile * WM_NODE_SUMS + i] = totals.sums[i];
+    for (int colour = WM_RED; colour <= WM_BLACK; colour++) {
+        const int64_t count = bounds[colour + 1] - bounds[colour];
+        const int end = bounds[colour] + (int)(count * (part + 1) / loop->parts);
+        for (int tile = bounds[colour] + (int)(count * part / loop->parts); tile < end; tile++) {
+            const int first = nodes.first + tile * loop->tile;
+            sweep_tile_as(op, &sweep, (range){first, WM_MIN(first + loop->tile, nodes.end)}, tile);
+        }
     }
     wm_float_mode_set(mode);
 }
 
 #define DEFINE_NODE_SWEEP(op)                                   \
-    static void sweep_##op(void *loop, size_t tile, int thread) \
+    static void sweep_##op(void *loop, size_t part, int thread) \
     {                                                           \
-        sweep_tile_as(op, loop, tile);                          \
+        sweep_part_as(op, loop, (int)part);                     \
     }
 WM_NODE_STEPS(DEFINE_NODE_SWEEP)
 
@@ -204,10 +221,10 @@ static wm_status sweep_nodes(wm_run *run, const wm_node_program *on_host, const 
             wm_node_weigh(level->krylov, step->turn, sums);
             continue;
         }
-        if (step->op != WM_NODES_APPLY)
-            loop.tile = WM_ROUND_UP(WM_MAX(nodes / 32, 1024), WM_SLICE);
-        wm_parallel_for(wm_run_threads(run, 4e-9 * nodes), (size_t)WM_CEIL_DIV(nodes, loop.tile), node_sweeps[step->op],
-                        &loop);
+        const int threads = wm_run_threads(run, 4e-9 * level->count);
+        loop.tile = step->op == WM_NODES_APPLY ? loop.tile : UNSUMMED_TILE;
+        loop.parts = threads * (nodes > LARGE_LEVEL ? 4 : 1);
+        wm_parallel_for(threads, (size_t)loop.parts, node_sweeps[step->op], &loop);
         if (nodes > LARGE_LEVEL)
             WM_TRY(wm_run_yield(run, err));
     }
