@@ -14,7 +14,8 @@ namespace
 {
 
 constexpr int NODE_THREADS = 512;
-constexpr int CHAINED_NODES = 100000, ONE_BLOCK_NODES = 2048; /* the largest levels that are taken so */
+constexpr int ONE_BLOCK_NODES = 2048; /* the largest level that one block takes alone */
+constexpr int CHAINED_NODES = 768;    /* a level in a cooperative launch may have so many more for each block */
 
 template <int OP>
 struct cell_pair {
@@ -151,13 +152,14 @@ wm_status launch_large(wm_run *run, const wm_node_program *on_host, wm_node_step
 wm_status sweep_nodes(wm_run *run, const wm_node_program *on_host, const wm_node_program *program, int count,
                       wm_error *err)
 {
+    const int most_chained = ONE_BLOCK_NODES + CHAINED_NODES * wm_stream_share(run->stream, 1);
     for (int first = 0; first < count;) {
         chain c = {*program, first, first, 0};
         size_t blocks = 1;
         for (; c.end < count; c.end++) {
             const wm_node_step step = on_host->steps[c.end];
             const int nodes = on_host->levels[step.level].count;
-            if (step.op != WM_NODES_WEIGH && nodes > CHAINED_NODES)
+            if (step.op != WM_NODES_WEIGH && nodes > most_chained)
                 break;
             c.levels = WM_MAX(c.levels, step.level + (step.op == WM_NODES_PROLONG ? 2 : 1));
             if (!is_for_one_block(on_host->levels, step))
