@@ -154,11 +154,10 @@ WM_SHARED_INLINE void choose_host(const wm_coarsening *a, wm_place place, wm_tot
     const float tie = a->finer.tie[node], capacity = a->finer.capacity ? a->finer.capacity[node] : 0;
     const wm_node_group alone = {links > 0 ? node : 0, 0, node, -1, links + tie, tie, capacity, 0, 0};
     a->groups[node] = alone;
-    if (capacity > 0 && a->finer.capacity[host] < 0.15F * capacity) /* it would pin its host down */
-        host = 0;
+    const bool is_sliver = inside < 0.15F * links && strongest > 0.35F * (links + tie);
+    const bool would_pin_host = a->finer.capacity && a->finer.capacity[host] < 0.15F * capacity;
     wm_wished_hosts(&a->finer)[node] =
-        owners[host] != owners[node] && inside < 0.15F * links && strongest > 0.35F * (links + tie) ? (uint32_t)host
-                                                                                                    : 0;
+        is_sliver && !would_pin_host && owners[host] != owners[node] ? (uint32_t)host : 0;
 }
 
 /* A host stays where it is. Of two that wish for each other, the first moves. */
