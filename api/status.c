@@ -23,6 +23,7 @@ static const struct {
     [WM_DIVERGED] = {"diverged", 422, "Diverged"},
     [WM_NOT_CONVERGED] = {"not_converged", 422, "Not converged"},
     [WM_NO_TOUR] = {"no_tour", 422, "No tour"},
+    [WM_NO_PLAN] = {"no_plan", 422, "No plan"},
     [WM_TIMEOUT] = {"timeout", 422, "Timed out"},
     [WM_DEPENDENCY_FAILED] = {"dependency_failed", 422, "Dependency failed"},
     [WM_QUEUE_FULL] = {"queue_full", 429, "Queue full"},

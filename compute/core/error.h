@@ -20,6 +20,7 @@ typedef enum {
     WM_DIVERGED,
     WM_NOT_CONVERGED,
     WM_NO_TOUR,
+    WM_NO_PLAN,
     WM_TIMEOUT,
     WM_DEPENDENCY_FAILED,
     WM_QUEUE_FULL,

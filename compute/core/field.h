@@ -53,6 +53,7 @@ enum {
     /* An optional column that changes the answer. Its table may have no unused column but notes, since one could be
      * this column misspelt. */
     WM_GUARD_SPELLING = 1 << 21,
+    WM_CLOCK_TIMES = 1 << 26, /* its cells may be clock times, such as 8:30 or 2:15 PM, which arrive as minutes */
 };
 
 typedef struct wm_field {

@@ -84,4 +84,6 @@ typedef struct {
     /* For a map of a part, drawn to scale with contours of its own values; in 3-D, the middle slice across each axis.
      * If `values` has one more axis than the part, the first is of a vector's components, whose magnitude is drawn. */
     const struct wm_picture_part *part;
+
+    const struct wm_picture_routes *routes; /* for a route: see picture_routes.h */
 } wm_picture;

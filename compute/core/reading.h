@@ -41,6 +41,8 @@ typedef struct {
      * may only number the rows. Such an array is in the arena, and may be changed in place. */
     bool layout_is_inferred;
     bool has_other_form;                /* the file also had the columns of a later form of its table */
+    bool has_clock_times;               /* a cell of a column with WM_CLOCK_TIMES was one */
+    wm_texts unused_columns;            /* the headers of a table's unused columns that hold numbers or clock times */
     wm_array row_offsets;               /* int64, only if rows differ in length; the value is then flat */
     wm_texts row_labels, column_labels; /* the text round an array's edges; a vector has only the first */
     const size_t *lines;       /* for each row of a table, its number in messages: in CSV, its line. May be NULL */

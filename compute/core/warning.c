@@ -17,6 +17,8 @@ static const char *const codes[] = {
     [WM_WARN_AT_BOUND] = "at_bound",
     [WM_WARN_NOT_UNIQUE] = "not_unique",
     [WM_WARN_SMOOTHED_EDGES] = "smoothed_edges",
+    [WM_WARN_UNSERVED] = "unserved",
+    [WM_WARN_UNUSED_COLUMN] = "unused_column",
 };
 
 wm_status wm_warnings_add(wm_warnings *warnings, wm_arena *arena, wm_error *err, wm_warning_code code,

@@ -13,6 +13,8 @@ typedef enum {
     WM_WARN_AT_BOUND,
     WM_WARN_NOT_UNIQUE,
     WM_WARN_SMOOTHED_EDGES,
+    WM_WARN_UNSERVED,
+    WM_WARN_UNUSED_COLUMN,
 } wm_warning_code;
 
 typedef struct {

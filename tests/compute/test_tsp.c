@@ -1,4 +1,4 @@
-#include "compute/problems/tsp/metric.h"
+#include "compute/routing/metric.h"
 #include "tests/support/routes.h"
 
 #include <string.h>
@@ -12,8 +12,8 @@ static instance instance_of_points(const double *points, size_t n, size_t column
         const double *a = points + i / n * columns, *b = points + i % n * columns;
         d[i] = i / n == i % n
                    ? 0
-                   : wm_metric_distance(wm_metric_at(metric), (wm_tsp_point){a[0], a[1], columns == 3 ? a[2] : 0},
-                                        (wm_tsp_point){b[0], b[1], columns == 3 ? b[2] : 0});
+                   : wm_metric_distance(wm_metric_at(metric), (wm_point){a[0], a[1], columns == 3 ? a[2] : 0},
+                                        (wm_point){b[0], b[1], columns == 3 ? b[2] : 0});
     }
     return (instance){n, d, true, ANY, ANY, "points"};
 }

@@ -65,7 +65,7 @@ wm_status wm_cities_select(const wm_cities *cities, const int32_t *kept, int cou
     if (unchanged)
         return WM_OK;
     if (!cities->matrix) {
-        wm_tsp_point *written;
+        wm_point *written;
         WM_TRY_ALLOC(arena, written, n, err);
         for (size_t i = 0; i < n; i++)
             written[i] = cities->written[kept[i]];

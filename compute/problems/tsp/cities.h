@@ -4,18 +4,17 @@
  * that may come first or last. */
 #pragma once
 
-#include "compute/problems/tsp/metric.h"
+#include "compute/routing/metric.h"
 #include "compute/run/run.h"
 
-#define WM_FORBIDDEN_FROM 1e15
 #define WM_EXACT_BELOW 1e12 /* the length up to which whole distances get exact bounds */
 
 enum { WM_ANY_CITY = -1 };
 
 typedef struct {
     int count;
-    const double *matrix;        /* as it came, its diagonal and its forbidden entries included; or NULL */
-    const wm_tsp_point *written; /* without a matrix: the coordinates */
+    const double *matrix;    /* as it came, its diagonal and its forbidden entries included; or NULL */
+    const wm_point *written; /* without a matrix: the coordinates */
     wm_metric metric;
     bool symmetric, closed;
     int start, end; /* of an open path; else, or if free, WM_ANY_CITY */

@@ -36,7 +36,7 @@ static uint64_t common_divisor(const wm_cities *cities, double limit, double fac
 static bool has_whole_distances(const wm_cities *cities)
 {
     bool whole = cities->metric.norm == WM_MANHATTAN || cities->metric.norm == WM_CHEBYSHEV;
-    for (const wm_tsp_point *p = cities->written; whole && p < cities->written + cities->count; p++)
+    for (const wm_point *p = cities->written; whole && p < cities->written + cities->count; p++)
         whole = p->x == floor(p->x) && p->y == floor(p->y) && p->z == floor(p->z);
     return whole || cities->metric.rounding != WM_UNROUNDED;
 }

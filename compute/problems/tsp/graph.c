@@ -16,7 +16,7 @@ int wm_edges_compare(const void *a, const void *b)
 static wm_status place_cities(wm_graph *graph, wm_arena *arena, wm_error *err)
 {
     const wm_cities *cities = graph->cities;
-    wm_tsp_point *places;
+    wm_point *places;
     WM_TRY_ALLOC(arena, places, cities->count, err);
     for (int i = 0; i < cities->count; i++)
         places[i] = wm_metric_place(cities->metric, cities->written[i]);

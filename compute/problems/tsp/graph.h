@@ -34,7 +34,7 @@ typedef struct {
     int cities, vertices;
     int way_out;          /* 0 with symmetric distances */
     const double *matrix; /* or NULL */
-    const wm_tsp_point *places;
+    const wm_point *places;
     wm_metric metric;
     wm_cost_scale scale;
 } wm_space;
@@ -67,7 +67,7 @@ WM_SHARED int64_t wm_space_cost(const wm_space *space, int u, int v)
         return 0;
     if (space->matrix)
         return wm_scaled_cost(&space->scale, space->matrix[(size_t)from * (size_t)space->cities + (size_t)to]);
-    const wm_tsp_point a = space->places[u], b = space->places[v];
+    const wm_point a = space->places[u], b = space->places[v];
     const double distance = wm_metric_reach(space->metric, a.x - b.x, a.y - b.y, a.z - b.z);
     return wm_scaled_cost(&space->scale, wm_metric_round(space->metric, distance));
 }

@@ -1,11 +1,11 @@
 #include "compute/problems/tsp/nearest.h"
 
-#include "compute/problems/tsp/kd_order.h"
+#include "compute/routing/kd_tree.h"
 
 enum { MIXED = -1, MOST_LEVELS = 32, ANY_DIRECTION = -1, MATRIX_DIRECTIONS = 5 };
 
 /* The root is node 1, and the halves of node i are 2i and 2i + 1. */
-typedef struct wm_kd_node {
+typedef struct wm_nearest_node {
     wm_kd_box box;
     int64_t least_penalty;
     int32_t label; /* of all its wanted vertices, or MIXED */
@@ -30,7 +30,7 @@ static bool is_leaf(const node *n)
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the count's logarithm
 static void build(wm_nearest *nearest, size_t index, int begin, int end)
 {
-    const wm_tsp_point *places = nearest->graph->space.places;
+    const wm_point *places = nearest->graph->space.places;
     node *n = nearest->nodes + index;
     *n = (node){wm_box_at(places[begin]), .begin = begin, .end = end};
     if (is_leaf(n)) {
@@ -160,7 +160,7 @@ static inline int64_t cost_at_least(const query *q, double x, double y, double z
 static void read_leaf(query *q, const node *n)
 {
     for (int v = n->begin; v < n->end; v++) {
-        const wm_tsp_point p = q->space->places[v];
+        const wm_point p = q->space->places[v];
         const double x = p.x - q->at[0], y = p.y - q->at[1], z = p.z - q->at[2];
         if (q->direction != ANY_DIRECTION && q->direction != ((x < 0) | (y < 0) << 1 | (z < 0) << 2))
             continue;
@@ -216,7 +216,7 @@ static void search_tree(query *q)
 static query query_at(const wm_nearest *nearest, int vertex, int64_t below, int most, wm_near *found)
 {
     const wm_space *space = &nearest->graph->space;
-    const wm_tsp_point p = nearest->nodes && vertex < space->cities ? space->places[vertex] : (wm_tsp_point){0};
+    const wm_point p = nearest->nodes && vertex < space->cities ? space->places[vertex] : (wm_point){0};
     return (query){.nearest = nearest,
                    .space = space,
                    .vertex = vertex,

@@ -17,7 +17,7 @@ typedef struct {
     const wm_graph *graph;
     int64_t *penalty; /* the caller fills these two, and then calls wm_nearest_refresh */
     int32_t *label;   /* only edges between different labels are found */
-    struct wm_kd_node *nodes;
+    struct wm_nearest_node *nodes;
     int directions; /* at most WM_MOST_DIRECTIONS */
 } wm_nearest;
 

@@ -174,7 +174,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
         wm_cities_compare_ways(&cities);
     WM_TRY(wm_cities_check_ways(&cities, in->labels.given ? in->labels.texts : (wm_texts){0}, err));
     cost->host_bytes = cost->stored_bytes =
-        (double)cities.count * (2 * sizeof(wm_tsp_point) + STOP_BYTES) + (cities.matrix ? 8 * pow(cities.count, 2) : 0);
+        (double)cities.count * (2 * sizeof(wm_point) + STOP_BYTES) + (cities.matrix ? 8 * pow(cities.count, 2) : 0);
     wm_route_add_bytes(&cities, plan_of(in), cost);
     wm_route_estimate(&cities, plan_of(in), in->time_limit.given ? in->time_limit.real + 1 : INFINITY, cost);
     return WM_OK;
@@ -182,11 +182,11 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
 
 static wm_status read_coordinates(wm_run *run, const wm_array *points, wm_cities *cities, wm_error *err)
 {
-    wm_tsp_point *written;
+    wm_point *written;
     WM_TRY_ALLOC(&run->arena, written, cities->count, err);
     for (size_t i = 0; i < points->shape[0]; i++) {
         const double *row = (const double *)points->data + i * points->shape[1];
-        written[i] = (wm_tsp_point){row[0], row[1], points->shape[1] == 3 ? row[2] : 0};
+        written[i] = (wm_point){row[0], row[1], points->shape[1] == 3 ? row[2] : 0};
     }
     cities->written = written;
     return WM_OK;

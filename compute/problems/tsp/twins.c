@@ -1,6 +1,6 @@
 #include "compute/problems/tsp/twins.h"
 
-#include "compute/problems/tsp/kd_order.h"
+#include "compute/routing/kd_tree.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +8,7 @@
 static const double MOST_SHORTCUTS_TRIED = 1e8, MOST_SHORTCUTS_ROUNDED = 2e6;
 
 typedef struct {
-    wm_tsp_point at;
+    wm_point at;
     int32_t city;
 } point;
 
@@ -17,7 +17,7 @@ static bool is_an_end(const wm_cities *cities, int city)
     return city == cities->start || city == cities->end;
 }
 
-static int compare_places(const wm_tsp_point *a, const wm_tsp_point *b)
+static int compare_places(const wm_point *a, const wm_point *b)
 {
     const double difference = a->x != b->x ? a->x - b->x : a->y != b->y ? a->y - b->y : a->z - b->z;
     return (difference > 0) - (difference < 0);
@@ -153,7 +153,7 @@ wm_status wm_places_of(wm_run *run, const wm_cities *whole, bool merging, wm_pla
         }
     }
     if (!whole->matrix)
-        WM_TRY(wm_kd_order(whole, places->kept, count, &run->arena, err));
+        WM_TRY(wm_kd_order(whole->metric, whole->written, places->kept, count, &run->arena, err));
     WM_TRY(wm_cities_select(whole, places->kept, count, &places->cities, &run->arena, err));
     places->shortcuts = add_up_shortcuts(places);
     return WM_OK;

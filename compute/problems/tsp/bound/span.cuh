@@ -2,7 +2,7 @@
  * keys atomically. Keys are all different, so the tree is the CPU's. The barriers of its few rounds bound its speed. */
 #pragma once
 
-#include "compute/problems/tsp/team.cuh"
+#include "compute/routing/team.cuh"
 
 extern "C" {
 #include "compute/problems/tsp/bound/one_tree.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compute/problems/tsp/bound/one_tree.h"
-#include "compute/problems/tsp/team_cpu.h"
+#include "compute/routing/team_cpu.h"
 
 /* Joins each component to the one that its lightest link leads to, numbers the new ones in `label`, and returns their
  * count; or 0 if one has no link. */

@@ -7,6 +7,7 @@
 
 #include "compute/problems/tsp/local/shapes.h"
 #include "compute/problems/tsp/nearest.h"
+#include "compute/routing/random.h"
 
 enum { WM_CHOICES_EACH = 12, WM_MOST_PIECES = 256, WM_GPU_ROUND_TRIALS = 4096 };
 
@@ -93,18 +94,4 @@ WM_SHARED void wm_rewrite_vertex(const wm_rewrite *r, const wm_stretch *s, int i
     r->to.vertex[to] = vertex;
     r->to.position[vertex] = to;
     r->to.leg[to] = i == s->length - 1 ? s->link : r->from.leg[wm_wrapped(from - (s->step < 0), r->vertices)];
-}
-
-/* Steele, Lea and Flood's SplitMix64. */
-WM_SHARED uint64_t wm_random_next(uint64_t *state)
-{
-    uint64_t z = *state += 0x9E3779B97F4A7C15U;
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9U;
-    z = (z ^ z >> 27) * 0x94D049BB133111EBU;
-    return z ^ z >> 31;
-}
-
-WM_SHARED int wm_random_below(uint64_t *state, int count)
-{
-    return (int)((wm_random_next(state) >> 32) * (uint64_t)count >> 32);
 }

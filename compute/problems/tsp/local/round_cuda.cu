@@ -1,7 +1,7 @@
 /* Rounds of trials on the GPU: a warp to each trial, with its pieces and its unfinished paths in shared memory. The
  * lanes take the next 32 ways to extend those paths, deepest first, so they stay busy however unevenly the paths
  * branch. The latency of a few dependent loads for each extension bounds a trial's speed. */
-#include "compute/problems/tsp/team.cuh"
+#include "compute/routing/team.cuh"
 
 extern "C" {
 #include "compute/problems/tsp/local/round.h"

@@ -1,6 +1,6 @@
 /* Rounds of trials on the CPU. Threads pull the trials; each searches its paths depth first, and takes the first that
  * shortens the tour. */
-#include "compute/problems/tsp/team_cpu.h"
+#include "compute/routing/team_cpu.h"
 #include "compute/run/run.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "compute/problems/tsp/metric.h"
+#include "compute/routing/metric.h"
 
 #define EACH_METRIC(X)                            \
     X("euclidean", 0, WM_STRAIGHT, WM_UNROUNDED)  \
@@ -34,7 +34,7 @@ static double length_of(double x, double y)
 
 /* The haversines of the angle and of its supplement are each a sum of squares, so neither near neighbours nor antipodes
  * lose digits. */
-static double haversine(wm_tsp_point a, wm_tsp_point b)
+static double haversine(wm_point a, wm_point b)
 {
     const double half = M_PI / 360;
     const double rise = (a.x - b.x) * half, mean = (a.x + b.x) * half, turn = remainder(a.y - b.y, 360) * half;
@@ -49,7 +49,7 @@ static double tsplib_radians(double written)
     return 3.141592 * (trunc(written) + 5 * (written - trunc(written)) / 3) / 180;
 }
 
-static double geographical(wm_tsp_point a, wm_tsp_point b)
+static double geographical(wm_point a, wm_point b)
 {
     const double from = tsplib_radians(a.x), to = tsplib_radians(b.x);
     const double q1 = cos(tsplib_radians(a.y) - tsplib_radians(b.y)), q2 = cos(from - to), q3 = cos(from + to);
@@ -76,18 +76,18 @@ wm_status wm_metric_check(int choice, const wm_array *points, wm_error *err)
     return WM_OK;
 }
 
-double wm_metric_distance(wm_metric metric, wm_tsp_point from, wm_tsp_point to)
+double wm_metric_distance(wm_metric metric, wm_point from, wm_point to)
 {
     if (wm_metric_on_globe(metric))
         return metric.norm == WM_GEO ? geographical(from, to) : haversine(from, to);
     return wm_metric_round(metric, wm_metric_reach(metric, from.x - to.x, from.y - to.y, from.z - to.z));
 }
 
-wm_tsp_point wm_metric_place(wm_metric metric, wm_tsp_point written)
+wm_point wm_metric_place(wm_metric metric, wm_point written)
 {
     if (!wm_metric_on_globe(metric))
         return written;
     const double latitude = metric.norm == WM_GEO ? tsplib_radians(written.x) : written.x * (M_PI / 180);
     const double longitude = metric.norm == WM_GEO ? tsplib_radians(written.y) : written.y * (M_PI / 180);
-    return (wm_tsp_point){cos(latitude) * cos(longitude), cos(latitude) * sin(longitude), sin(latitude)};
+    return (wm_point){cos(latitude) * cos(longitude), cos(latitude) * sin(longitude), sin(latitude)};
 }

@@ -1,8 +1,8 @@
-#include "compute/problems/tsp/kd_order.h"
+#include "compute/routing/kd_tree.h"
 
 typedef struct {
-    wm_tsp_point place;
-    int32_t city;
+    wm_point place;
+    int32_t number;
 } point;
 
 static double along(const point *p, int axis)
@@ -50,14 +50,37 @@ static void halve(point *points, int count)
     halve(points + count / 2, count - count / 2);
 }
 
-wm_status wm_kd_order(const wm_cities *cities, int32_t *chosen, int count, wm_arena *arena, wm_error *err)
+wm_status wm_kd_order(wm_metric metric, const wm_point *written, int32_t *chosen, int count, wm_arena *arena,
+                      wm_error *err)
 {
     point *points;
     WM_TRY_ALLOC(arena, points, count, err);
     for (int i = 0; i < count; i++)
-        points[i] = (point){wm_metric_place(cities->metric, cities->written[chosen[i]]), chosen[i]};
+        points[i] = (point){wm_metric_place(metric, written[chosen[i]]), chosen[i]};
     halve(points, count);
     for (int i = 0; i < count; i++)
-        chosen[i] = points[i].city;
+        chosen[i] = points[i].number;
+    return WM_OK;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the count's logarithm
+static void build(const wm_point *places, wm_kd_node *nodes, size_t index, int begin, int end)
+{
+    wm_kd_node *node = nodes + index;
+    *node = (wm_kd_node){wm_box_at(places[begin]), begin, end};
+    if (wm_kd_is_leaf(node)) {
+        for (int i = begin; i < end; i++)
+            node->box = wm_box_round(node->box, wm_box_at(places[i]));
+        return;
+    }
+    build(places, nodes, 2 * index, begin, begin + (end - begin) / 2);
+    build(places, nodes, 2 * index + 1, begin + (end - begin) / 2, end);
+    node->box = wm_box_round(nodes[2 * index].box, nodes[2 * index + 1].box);
+}
+
+wm_status wm_kd_build(const wm_point *places, int count, wm_kd_node **nodes, wm_arena *arena, wm_error *err)
+{
+    WM_TRY_ALLOC(arena, *nodes, wm_kd_node_count(count), err);
+    build(places, *nodes, 1, 0, count);
     return WM_OK;
 }

@@ -12,10 +12,10 @@ enum { WM_METRIC_EUCLIDEAN = 0 };
 
 typedef struct {
     double x, y, z;
-} wm_tsp_point;
+} wm_point;
 
 enum wm_norm { WM_STRAIGHT, WM_MANHATTAN, WM_CHEBYSHEV, WM_PSEUDO_STRAIGHT, WM_HAVERSINE, WM_GEO };
-enum wm_rounding { WM_UNROUNDED, WM_NEAREST, WM_UPWARDS, WM_NEXT_WHOLE };
+enum wm_rounding { WM_UNROUNDED, WM_NEAREST, WM_UPWARDS, WM_NEXT_WHOLE, WM_DOWN_TO_TENTHS };
 
 typedef struct {
     size_t columns; /* 0 for 2 or 3 */
@@ -30,11 +30,12 @@ wm_metric wm_metric_at(int choice);
 wm_status wm_metric_check(int choice, const wm_array *points, wm_error *err);
 
 /* The distance as it is defined, between coordinates as they were written. */
-double wm_metric_distance(wm_metric metric, wm_tsp_point from, wm_tsp_point to);
+double wm_metric_distance(wm_metric metric, wm_point from, wm_point to);
 
 /* Coordinates as a place in space: themselves, or on the globe a unit vector. */
-wm_tsp_point wm_metric_place(wm_metric metric, wm_tsp_point written);
+wm_point wm_metric_place(wm_metric metric, wm_point written);
 
+#define WM_FORBIDDEN_FROM 1e15 /* in a matrix, this or more forbids that way */
 #define WM_HAVERSINE_KM 6371.0088
 #define WM_GEO_KM 6378.388
 
@@ -48,6 +49,8 @@ WM_SHARED double wm_metric_round(wm_metric metric, double distance)
 {
     if (metric.rounding == WM_UNROUNDED)
         return distance;
+    if (metric.rounding == WM_DOWN_TO_TENTHS)
+        return (double)(int64_t)(10 * distance) / 10;
     const double whole = (double)(int64_t)(distance + (metric.rounding == WM_NEAREST ? 0.5 : 0));
     return whole + (metric.rounding == WM_UPWARDS ? whole < distance : metric.rounding == WM_NEXT_WHOLE);
 }
