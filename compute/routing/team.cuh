@@ -1,5 +1,6 @@
-/* A team on the GPU: a block, or if the including file defines TEAM_IS_GRID, a whole cooperative grid. See team_cpu.h.
- * A block that is one warp, as most are here, needs no shared memory and no barrier for its sums. */
+/* A team on the GPU: a block, unless the including file defines TEAM_IS_GRID for a whole cooperative grid, or
+ * TEAM_IS_WARP for each warp of a block. See team_cpu.h. A block that is one warp needs no shared memory and no barrier
+ * for its sums. */
 #pragma once
 
 #include "compute/cuda/team.cuh"
@@ -10,6 +11,32 @@
 namespace
 {
 
+#if defined(TEAM_IS_WARP)
+
+struct warp {
+    TEAM_FUNCTION int thread() const
+    {
+        return wm_lane_index();
+    }
+
+    TEAM_FUNCTION int threads() const
+    {
+        return WM_WARP;
+    }
+
+    TEAM_FUNCTION void sync() const
+    {
+        __syncwarp();
+    }
+};
+
+TEAM_FUNCTION warp team()
+{
+    return {};
+}
+
+#else
+
 TEAM_FUNCTION wm_blocks team()
 {
 #ifdef TEAM_IS_GRID
@@ -18,6 +45,8 @@ TEAM_FUNCTION wm_blocks team()
     return wm_blocks::of(false);
 #endif
 }
+
+#endif
 
 TEAM_FUNCTION bool team_leads()
 {
@@ -48,7 +77,7 @@ TEAM_FUNCTION void team_lower(int64_t *to, int64_t x)
     atomicMin(reinterpret_cast<long long *>(to), static_cast<long long>(x));
 }
 
-#ifndef TEAM_IS_GRID
+#if !defined(TEAM_IS_GRID) && !defined(TEAM_IS_WARP)
 
 /* Each thread brings its warp's value, and gets that of them all, combined in order. */
 template <typename T, typename Combine>

@@ -7,6 +7,7 @@
 typedef struct {
     double effort, time_limit_s; /* either may be INFINITY */
     uint64_t seed;
+    bool must_serve_all; /* a plan that leaves a required stop out is of no use, however cheap */
 } wm_vrp_budget;
 
 typedef struct {

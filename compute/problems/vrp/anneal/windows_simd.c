@@ -1,0 +1,5 @@
+/* Annealing on the CPU, compiled for days on a plane with one kind of load and time windows. */
+#define COMPILED_USES WM_WINDOWS_ONLY
+#include "compute/problems/vrp/anneal/anneal_cpu.h"
+
+const wm_vrp_ops WM_SIMD_NAME(wm_vrp_windows_cpu) = {anneal, TEAMS, MOST_TRIALS};
