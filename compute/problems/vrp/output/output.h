@@ -7,6 +7,9 @@
 
 typedef struct {
     wm_value plan, routes, unserved, cost, distance, vehicles_used, timed_out;
+
+    /* Hidden, for the map, and absent without coordinates: those of the depots and then of the unserved stops. */
+    wm_value off_route_places, depot_names;
 } wm_vrp_output;
 
 extern const wm_field wm_vrp_outputs[];
