@@ -4,10 +4,12 @@
 
 #include "api/images/tiff_blocks.h"
 #include "api/images/tiff_description.h"
+#include "api/images/tiff_pixel_size.h"
 
 typedef struct {
     wm_tiff_page first;
     wm_tiff_description description;
+    wm_pixel_size pixel_size;
     wm_image_size size;
     size_t thumbnails, largest_block_bytes;
     bool has_plain_slices; /* the pages after the first have no directories */
@@ -53,6 +55,7 @@ static wm_status check_like_first(const wm_tiff_file *file, const wm_tiff_page *
 static wm_status begin_survey(const wm_tiff_file *file, const wm_tiff_page *page, stack *s, wm_error *err)
 {
     WM_TRY(wm_tiff_read_description(file, page, &s->description, err));
+    s->pixel_size = wm_tiff_read_pixel_size(file, s->description.is_imagej);
     s->first = *page;
     s->size = (wm_image_size){0, page->height, page->width};
     s->pixels.format = page->format;
@@ -115,7 +118,7 @@ static wm_status report(const wm_image_reader *reader, const stack *s, wm_error 
     if (s->first.zero_is_white)
         WM_TRY(
             wm_image_set_aside(reader, err, "the tag that shows 0 as white: the levels are read as they are stored"));
-    return WM_OK;
+    return wm_pixel_size_report(reader, s->pixel_size, err);
 }
 
 wm_status wm_tiff_read(const wm_image_reader *reader, wm_span bytes, wm_error *err)

@@ -157,10 +157,29 @@ static wm_status check_capacity_header(const wm_understood *file, wm_error *err)
     return WM_OK;
 }
 
+/* A TIFF file may record that its voxels are not cubes. Its sizes are not simply used, since their unit must be that
+ * of the other inputs, and a program may have written a default for one of them. */
+static wm_status check_voxels_are_cubes(const wm_readings *readings, wm_error *err)
+{
+    const wm_reading *spacing = wm_readings_find(readings, "spacing");
+    if (spacing && spacing->value.kind != WM_ABSENT)
+        return WM_OK;
+    for (const wm_reading_node *file = readings->first; file; file = file->next) {
+        const wm_reading *sizes = wm_readings_find(&file->reading.extras, "unequal_spacing");
+        if (sizes)
+            return refuse("spacing", err,
+                          "is required, since the file for %s records cells whose sides differ; give spacing=%s, or "
+                          "one number if they are really equal",
+                          file->reading.name, sizes->value.text);
+    }
+    return WM_OK;
+}
+
 static wm_status adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
 {
     wm_reading *image = wm_readings_find(readings, "image"), *sides = wm_readings_find(readings, "sides");
     const wm_reading *materials = wm_readings_find(readings, "materials");
+    WM_TRY(check_voxels_are_cubes(readings, err));
     if (sides && sides->value.kind == WM_ARRAY && wm_array_count(&sides->value.array) == 0)
         sides->value = (wm_value){0}; /* an empty list */
     if (!materials || materials->value.kind != WM_TABLE)
