@@ -153,10 +153,11 @@ static void show_hints(const char *id, const cJSON *tables, bool are_arrays_whol
     }
 }
 
-/* A table that holds the answer, if it came with the job. */
+/* A table that holds the answer, if it has any rows and they came with the job. */
 static bool shows_rows(const cJSON *about, const cJSON *result)
 {
-    return about->string && cJSON_IsTrue(member(about, "summary")) && cJSON_IsObject(member(result, about->string));
+    return about->string && cJSON_IsTrue(member(about, "summary")) && number_of(about, "rows") > 0 &&
+           cJSON_IsObject(member(result, about->string));
 }
 
 void show_job(const cJSON *job, bool with_hint)

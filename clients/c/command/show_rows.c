@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_COLUMNS = 16, CELL_DIGITS = 6, LONGEST_RUN = 12, EDGE_ROWS = 3 };
+enum { MOST_COLUMNS = 16, CELL_DIGITS = 6, LONGEST_RUN = 12, EDGE_ROWS = 3, MOST_RUNS = 50 };
 
 typedef struct {
     const cJSON *cell; /* in the row that is next */
@@ -79,6 +79,13 @@ void show_rows(const cJSON *table, int indent)
         print_cell(&columns[count], list->string, count ? 2 : indent);
     }
     putchar('\n');
-    while (count > 0 && columns[0].cell)
+    if (count == 0)
+        return;
+    for (int runs = 0; runs < MOST_RUNS && columns[0].cell; runs++)
         print_run(columns, count, indent);
+    int rest = 0;
+    for (const cJSON *cell = columns[0].cell; cell; cell = cell->next)
+        rest++;
+    if (rest > 0)
+        printf("%*s... and %d more\n", indent, "", rest);
 }

@@ -81,7 +81,7 @@ class Result(Mapping[str, Any], OnServer):
 
         lines = [f"Result({', '.join(f'{name}={brief(name)}' for name in self)})"]
         for name, about in self._tables.items():
-            if about.get("summary") and name in self._outputs:
+            if about.get("summary") and about["rows"] and name in self._outputs:
                 lines += [f"{name}:", *(f"  {line}" for line in lines_of(self[name]))]
         return "\n".join(lines)
 

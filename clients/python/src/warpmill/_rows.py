@@ -6,6 +6,7 @@ from typing import Any
 
 _LONGEST_RUN = 12
 _EDGE_ROWS = 3
+_MOST_RUNS = 50
 
 
 def _cell(value: Any) -> str:
@@ -22,12 +23,15 @@ def _column(name: str, values: Any) -> list[str]:
 
 
 def lines_of(table: dict[str, Any]) -> list[str]:
-    """A missing cell shows as a dash. A long run of rows with the same first cell shows only its ends."""
+    """A missing cell shows as a dash. A long run of rows with the same first cell shows only its ends, and a
+    long table only its start."""
     header, *rows = zip(*itertools.starmap(_column, table.items()), strict=True)
     lines = ["  ".join(header)]
-    for _, group in itertools.groupby(rows, lambda row: row[0]):
+    rest = len(rows)
+    for _, group in itertools.islice(itertools.groupby(rows, lambda row: row[0]), _MOST_RUNS):
         run = ["  ".join(row) for row in group]
+        rest -= len(run)
         if len(run) > _LONGEST_RUN:
             run[_EDGE_ROWS:-_EDGE_ROWS] = [f"... and {len(run) - 2 * _EDGE_ROWS} more"]
         lines += run
-    return lines
+    return [*lines, f"... and {rest} more"] if rest else lines
