@@ -2,11 +2,13 @@
 
 #include "api/formats/array_text.h"
 #include "compute/core/number.h"
+#include "compute/core/picture_routes.h"
 #include "compute/core/words.h"
 
 #include <cjson/cJSON.h>
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static void write_json_text(wm_buffer *out, const char *text)
@@ -119,43 +121,85 @@ bool wm_table_has_places(const wm_table *table)
     return wm_table_column(table, "lat") && wm_table_column(table, "lon");
 }
 
-static void write_position(wm_buffer *out, const wm_column *lat, const wm_column *lon, size_t row)
+/* A table of places that is being written as GeoJSON. */
+typedef struct {
+    wm_buffer *out;
+    const wm_table *table;
+    const wm_column *lat, *lon;
+    const wm_column *vehicle; /* NULL unless the table is a fleet's plan */
+    wm_poller poller;
+} geojson;
+
+static void write_position(const geojson *g, size_t row)
 {
-    wm_buffer_text(out, "[");
-    write_cell(out, lon, row, true);
-    wm_buffer_text(out, ",");
-    write_cell(out, lat, row, true);
-    wm_buffer_text(out, "]");
+    wm_buffer_text(g->out, "[");
+    write_cell(g->out, g->lon, row, true);
+    wm_buffer_text(g->out, ",");
+    write_cell(g->out, g->lat, row, true);
+    wm_buffer_text(g->out, "]");
+}
+
+static void write_point(const geojson *g, size_t row)
+{
+    wm_buffer_text(g->out, "\n{\"type\":\"Feature\",\"geometry\":{\"type\":\"Point\",\"coordinates\":");
+    write_position(g, row);
+    wm_buffer_text(g->out, "},\"properties\":{");
+    size_t written = 0;
+    for (const wm_column *column = g->table->columns; column < g->table->columns + g->table->width; column++) {
+        if (!g->vehicle && (column == g->lat || column == g->lon))
+            continue;
+        wm_buffer_append(g->out, ",", written++ > 0);
+        write_json_text(g->out, column->name);
+        wm_buffer_text(g->out, ":");
+        write_cell(g->out, column, row, true);
+    }
+    wm_buffer_text(g->out, "}}");
+}
+
+/* Viewers that follow the simplestyle convention draw a line in the colour of its `stroke`. */
+static void write_line(geojson *g, size_t first, size_t end, size_t route)
+{
+    wm_buffer_text(g->out, ",\n{\"type\":\"Feature\",\"geometry\":{\"type\":\"LineString\",\"coordinates\":[");
+    for (size_t row = first; row < end && may_continue(g->out, g->table, &g->poller); row++) {
+        wm_buffer_append(g->out, ",", row > first);
+        write_position(g, row);
+    }
+    wm_buffer_text(g->out, "]},\"properties\":{");
+    if (g->vehicle) {
+        const wm_colour colour = wm_route_colour(route);
+        char stroke[24];
+        snprintf(stroke, sizeof stroke, ",\"stroke\":\"#%02x%02x%02x\"", colour.red, colour.green, colour.blue);
+        wm_buffer_text(g->out, "\"vehicle\":");
+        write_cell(g->out, g->vehicle, first, true);
+        wm_buffer_text(g->out, stroke);
+    }
+    wm_buffer_text(g->out, "}}");
+}
+
+static const char *vehicle_of(const geojson *g, size_t row)
+{
+    return g->vehicle ? g->vehicle->texts.items[wm_column_index(g->vehicle, row)] : "";
 }
 
 void wm_table_write_geojson(wm_buffer *out, const wm_table *table, wm_interrupt interrupt)
 {
-    wm_poller poller = {interrupt};
-    const wm_column *lat = wm_table_column(table, "lat"), *lon = wm_table_column(table, "lon");
+    const wm_column *vehicle = wm_table_column(table, "vehicle");
+    geojson g = {out,
+                 table,
+                 wm_table_column(table, "lat"),
+                 wm_table_column(table, "lon"),
+                 vehicle && wm_column_is_text(vehicle) ? vehicle : NULL,
+                 {interrupt}};
     wm_buffer_text(out, "{\"type\":\"FeatureCollection\",\"features\":[");
-    for (size_t row = 0; row < table->rows && may_continue(out, table, &poller); row++) {
+    for (size_t row = 0; row < table->rows && may_continue(out, table, &g.poller); row++) {
         wm_buffer_append(out, ",", row > 0);
-        wm_buffer_text(out, "\n{\"type\":\"Feature\",\"geometry\":{\"type\":\"Point\",\"coordinates\":");
-        write_position(out, lat, lon, row);
-        wm_buffer_text(out, "},\"properties\":{");
-        size_t written = 0;
-        for (const wm_column *column = table->columns; column < table->columns + table->width; column++) {
-            if (column == lat || column == lon)
-                continue;
-            wm_buffer_append(out, ",", written++ > 0);
-            write_json_text(out, column->name);
-            wm_buffer_text(out, ":");
-            write_cell(out, column, row, true);
-        }
-        wm_buffer_text(out, "}}");
+        write_point(&g, row);
     }
-    if (table->rows > 1) {
-        wm_buffer_text(out, ",\n{\"type\":\"Feature\",\"geometry\":{\"type\":\"LineString\",\"coordinates\":[");
-        for (size_t row = 0; row < table->rows && may_continue(out, table, &poller); row++) {
-            wm_buffer_append(out, ",", row > 0);
-            write_position(out, lat, lon, row);
-        }
-        wm_buffer_text(out, "]},\"properties\":{}}");
+    for (size_t first = 0, end = 0, route = 0; first < table->rows && !out->failed; first = end, route++) {
+        while (end < table->rows && strcmp(vehicle_of(&g, end), vehicle_of(&g, first)) == 0)
+            end++;
+        if (end - first > 1)
+            write_line(&g, first, end, route);
     }
     wm_buffer_text(out, "]}\n");
 }

@@ -17,8 +17,11 @@ typedef struct {
 
 static const glyph glyphs[] = {
     [' '] = {3, ""},
+    ['!'] = {0.5, "M0.25 14 L0.25 4 O0.25 0.3 0.3 0.3 0 360"},
+    ['"'] = {4, "M0.5 14 L0.5 10 M3.5 14 L3.5 10"},
     ['#'] = {10, "M2 0 L4 14 M6 0 L8 14 M0.5 9.5 L10 9.5 M0 4.5 L9.5 4.5"},
     ['%'] = {11, "O2.5 11 2.5 3 0 360 O8.5 3 2.5 3 0 360 M1 0 L10 14"},
+    ['&'] = {11, "M11 0 A4.5 11.4 2.5 2.6 215 -40 A4 3.7 4 3.7 130 310 L10.5 7"},
     ['\''] = {1, "M0.5 14 L0.5 10"},
     ['('] = {3, "O7 6 7 11 125 235"},
     [')'] = {3, "O-4 6 7 11 -55 55"},
@@ -44,6 +47,7 @@ static const glyph glyphs[] = {
     ['='] = {8, "M0 8 L8 8 M0 4 L8 4"},
     ['>'] = {8, "M0 10 L8 6 L0 2"},
     ['?'] = {7, "O3.5 10.7 3.4 3.3 160 -60 L3.5 6 L3.5 4.5 O3.5 0.5 0.4 0.4 0 360"},
+    ['@'] = {13, "O6.3 6 2.6 3 0 360 M9 9 A11 5 2 2 180 360 A6.5 6 6.5 7 0 300"},
     ['A'] = {11, "M0 0 L5.5 14 L11 0 M1.8 4.5 L9.2 4.5"},
     ['B'] = {9, "M0 0 L0 14 A5 10.7 3.3 3.3 90 -90 L0 7.4 A5.3 3.7 3.7 3.7 90 -90 L0 0"},
     ['C'] = {10, "O6 7 6 7 45 315"},
@@ -116,6 +120,13 @@ typedef struct {
 static const glyph micro = {7.5, "M0 -4.2 L0 10 A3.75 3.7 3.75 3.7 180 350 M7.5 10 L7.5 0"},
                    degree = {5, "O2.5 11.5 2.5 2.5 0 360"};
 
+/* For each character from U+00C0 to U+017F, the letter that it is with its accent left off. */
+static const char unaccented[] = "AAAAAAACEEEEIIIIDNOOOOOxOUUUUY?saaaaaaaceeeeiiiidnooooo?ouuuuy?y"
+                                 "AaAaAaCcCcCcCcDdDdEeEeEeEeEeGgGgGgGgHhHhIiIiIiIiIi??JjKkkLlLlLlL"
+                                 "lLlNnNnNnnNnOoOoOoOoRrRrRrSsSsSsSsTtTtTtUuUuUuUuUuUuWwYyYZzZzZzs";
+enum { FIRST_ACCENTED = 0xC0, FIRST_WITH_COMMA = 0x218 };
+_Static_assert(sizeof unaccented - 1 == 0x180 - FIRST_ACCENTED, "a letter for each character");
+
 /* The glyph of the text's first character, which it moves past. */
 static const glyph *take_glyph(const char **text)
 {
@@ -127,6 +138,11 @@ static const glyph *take_glyph(const char **text)
         return &micro;
     if (wm_span_starts(rest, "\u00B0"))
         return &degree;
+    const size_t code = length == 2 ? (index & 0x1FU) << 6 | ((unsigned char)rest.data[1] & 0x3FU) : 0;
+    if (code >= FIRST_ACCENTED && code - FIRST_ACCENTED < sizeof unaccented - 1)
+        return &glyphs[(int)unaccented[code - FIRST_ACCENTED]];
+    if (code >= FIRST_WITH_COMMA && code < FIRST_WITH_COMMA + 4) /* Romanian's */
+        return &glyphs[(int)"SsTt"[code - FIRST_WITH_COMMA]];
     return &glyphs[index < WM_COUNT(glyphs) && glyphs[index].path ? index : '?'];
 }
 
@@ -170,6 +186,17 @@ double wm_font_width(const char *text, double size)
         width += g->width + (*text ? GAP : 0);
     }
     return width * size / CAPITAL;
+}
+
+bool wm_font_is_legible(const char *text)
+{
+    size_t shown = 0, missing = 0;
+    while (*text) {
+        const glyph *g = take_glyph(&text);
+        missing += g == &glyphs['?'];
+        shown += g != &glyphs['?'] && g != &glyphs[' '];
+    }
+    return shown > missing;
 }
 
 static bool is_inside_character(char byte)

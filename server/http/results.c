@@ -225,11 +225,12 @@ static wm_status respond_with_table(wm_request *r, wm_loaded *loaded, const stru
     if (r->format == WM_AS_PNG && has_picture)
         return respond_with_picture(r, loaded, entry->name);
     if (r->format != WM_AS_JSON && r->format != WM_AS_CSV && !(r->format == WM_AS_GEOJSON && has_places))
-        return wm_fail(&r->error, WM_NOT_FOUND, NULL, "%s is a table %s", entry->name,
-                       has_picture                  ? "that comes as .json, .csv or .png"
-                       : has_places                 ? "that comes as .json, .csv or .geojson"
-                       : r->format != WM_AS_GEOJSON ? "that comes as .json or .csv"
-                                                    : "without latitudes, which comes as .json or .csv");
+        return wm_fail(&r->error, WM_NOT_FOUND, NULL, "%s is a table %s comes as %s", entry->name,
+                       r->format == WM_AS_GEOJSON ? "without latitudes, which" : "that",
+                       has_picture && has_places ? ".json, .csv, .geojson or .png"
+                       : has_picture             ? ".json, .csv or .png"
+                       : has_places              ? ".json, .csv or .geojson"
+                                                 : ".json or .csv");
     WM_TRY(wm_store_fetch_table(r->http->store, loaded, table, &r->error));
     wm_buffer body = wm_reply_buffer(r);
     if (r->format == WM_AS_CSV) {

@@ -3,6 +3,7 @@
 #include "api/formats/png.h"
 #include "api/formats/table_text.h"
 #include "api/tables/csv.h"
+#include "compute/core/picture_routes.h"
 #include "tests/support/decode.h"
 
 #include <string.h>
@@ -220,12 +221,18 @@ Test(interrupt, every_picture_stops_and_reads_each_cell_only_a_few_times)
     enum { CELLS = 1200000 };
     double *cells = zeros(CELLS);
     static const wm_colour black = {0};
+    wm_picture_mark *marks = (wm_picture_mark *)zeros(CELLS / 20 * sizeof *marks / sizeof(double));
+    for (size_t i = 0; i < CELLS / 20; i++)
+        marks[i].kind = WM_MARK_STOP;
+    wm_picture_route route = {"van", 0, CELLS / 20};
+    const wm_picture_routes map = {marks, &route, 1}, timeline = {marks, &route, 1, .is_timeline = true};
     const wm_picture pictures[] = {
         {WM_PICTURE_MAP, "", {WM_FLOAT64, 2, {1, CELLS}, cells}},
         {WM_PICTURE_MAP, "", {WM_FLOAT64, 2, {CELLS / 2, 2}, cells}, .contours = {cells, cells, 20}},
         {WM_PICTURE_MAP, "", {WM_FLOAT64, 2, {CELLS / 1000, 1000}, cells}, .part = &(wm_picture_part){{1, 1}}},
         {WM_PICTURE_LINES, "", {WM_FLOAT64, 2, {2, CELLS / 2}, cells}},
-        {WM_PICTURE_ROUTE, "", {WM_FLOAT64, 2, {CELLS / 20, 2}, cells}, .x_stretch = 1},
+        {WM_PICTURE_ROUTE, "", {WM_FLOAT64, 2, {CELLS / 20, 2}, cells}, .x_stretch = 1, .routes = &map},
+        {WM_PICTURE_ROUTE, "", {WM_FLOAT64, 2, {CELLS / 20, 3}, cells}, .routes = &timeline},
         {WM_PICTURE_PATHS, "", {WM_FLOAT64, 3, {CELLS / 60, 3, 2}, cells}, .x_stretch = 1},
         {WM_PICTURE_CELLS, "", {WM_UINT8, 2, {4, CELLS}, cells}, .palette = {&black, 1}},
     };

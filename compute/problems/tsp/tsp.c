@@ -273,7 +273,8 @@ static wm_status picture(const void *results, const char *name, wm_picture *p, w
                           (out->stops.kind == WM_TABLE && wm_table_column(&out->stops.table, "lat"));
     const wm_array *places = out->places.kind == WM_ARRAY ? &out->places.array : NULL;
     const bool closed = out->open.kind == WM_ABSENT || !out->open.boolean;
-    return wm_route_picture(&out->tour.array, closed, places, on_globe, p, arena, err);
+    const wm_texts names = out->names.kind == WM_TEXTS ? out->names.texts : (wm_texts){0};
+    return wm_route_picture((wm_drawn_tour){&out->tour.array, closed, names, places, on_globe}, p, arena, err);
 }
 
 const wm_problem wm_tsp = {
