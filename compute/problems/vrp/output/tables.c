@@ -2,6 +2,7 @@
 
 #include "compute/problems/vrp/output/message.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -188,6 +189,7 @@ wm_status wm_vrp_unserved_table(const wm_day *day, const wm_verdict *verdicts, i
 {
     cells c;
     WM_TRY(make_table(wm_unserved_columns, 0, (size_t)count, table, &c, arena, err));
+    assert(c.integers[UNSERVED_STOP] && c.texts[UNSERVED_NAME] && c.texts[UNSERVED_REASON]);
     for (int i = 0; i < count; i++) {
         c.integers[UNSERVED_STOP][i] = verdicts[i].stop;
         c.texts[UNSERVED_NAME][i] = name_of(day, verdicts[i].stop);
