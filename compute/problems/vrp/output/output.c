@@ -102,5 +102,5 @@ double wm_vrp_output_bytes(const wm_day *day)
     const double each_row = WM_LOAD_KINDS * sizeof(double) + 2 * sizeof(int32_t) + sizeof(wm_visit);
     const double each_route = sizeof(wm_timetable) + WM_MOST_OTHER_VISITS * sizeof(wm_visit);
     const double audit = day->rows * each_row + routes * each_route + (double)day->type_count * sizeof(int32_t);
-    return FIXED_BYTES + audit + wm_vrp_judge_bytes(day) + wm_vrp_tables_bytes(day, routes);
+    return FIXED_BYTES + audit + wm_vrp_judge_bytes(day) + wm_vrp_result_bytes(day, routes);
 }

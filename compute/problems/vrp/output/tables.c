@@ -200,7 +200,7 @@ wm_status wm_vrp_unserved_table(const wm_day *day, const wm_verdict *verdicts, i
 
 /* A stored table repeats a text in each row that has it. A stop's name may be in its break's row too, and a depot's in
  * all of a route's other rows. */
-double wm_vrp_tables_bytes(const wm_day *day, double routes)
+double wm_vrp_result_bytes(const wm_day *day, double routes)
 {
     double names = 0, longest_depot = 0, longest_vehicle = 0;
     for (size_t row = 0; row < day->names.count; row++) {

@@ -21,4 +21,4 @@ wm_status wm_vrp_unserved_table(const wm_day *day, const wm_verdict *verdicts, i
                                 wm_arena *arena, wm_error *err);
 
 /* The most that the tables of a plan with so many routes take, in memory or stored. */
-double wm_vrp_tables_bytes(const wm_day *day, double routes);
+double wm_vrp_result_bytes(const wm_day *day, double routes);
