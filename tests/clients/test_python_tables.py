@@ -10,6 +10,7 @@ import pytest
 from rig import DEGREE_KM, MESSY_ORDER, MESSY_PLACES, MESSY_RENAME, TRIANGLE
 
 import warpmill
+from warpmill._rows import lines_of
 
 CORNERS = {"x": [0.0, 3.0, 3.0], "y": [0.0, 0.0, 4.0]}  # 12 round
 RECTANGLE = [[0, 3, 5, 4], [3, 0, 4, 5], [5, 4, 0, 3], [4, 5, 3, 0]]  # the distances between its corners; 14 round
@@ -193,3 +194,9 @@ def test_a_printed_problem_lists_columns(client):
     assert "needs lat, lon; or x, y; or from, to, distance." in fields
     assert "lat north of the equator (in degrees); also headed latitude" in fields
     assert "leg the way from the row before" in outputs
+
+
+def test_a_long_summary_shows_only_its_start():
+    lines = lines_of({"vehicle": [f"van-{k + 1}" for k in range(400)]})
+    assert [line.strip() for line in lines[-2:]] == ["van-50", "... and 350 more"]
+    assert lines_of({"stop": [], "reason": []}) == ["stop  reason"]
