@@ -60,6 +60,15 @@ static void add_texts(wm_tree *tree, cJSON *parent, const char *name, const char
         wm_tree_text(tree, list, NULL, *texts);
 }
 
+static void add_spellings(wm_tree *tree, cJSON *about, const wm_field *column)
+{
+    const char *const *lists[] = {column->spellings, column->exact_spellings};
+    cJSON *list = lists[0] || lists[1] ? wm_tree_list(tree, about, "spellings") : NULL;
+    for (size_t i = 0; i < 2; i++)
+        for (const char *const *spelling = lists[i]; spelling && *spelling; spelling++)
+            wm_tree_text(tree, list, NULL, *spelling);
+}
+
 /* Headers are matched loosely, which JSON Schema cannot say, so the columns are listed beside it. */
 static void list_columns(wm_tree *tree, cJSON *schema, const wm_field *columns)
 {
@@ -70,7 +79,7 @@ static void list_columns(wm_tree *tree, cJSON *schema, const wm_field *columns)
         wm_tree_text(tree, about, "type", type_of_column(column));
         wm_tree_text(tree, about, "description", column->help);
         wm_tree_add(tree, about, "required", cJSON_CreateBool(column->flags & WM_REQUIRED));
-        add_texts(tree, about, "spellings", column->spellings);
+        add_spellings(tree, about, column);
         cJSON *forms = column->forms ? wm_tree_list(tree, about, "forms") : NULL;
         for (unsigned form = 0; column->forms >> form; form++)
             if (column->forms >> form & 1)

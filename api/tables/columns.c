@@ -23,6 +23,24 @@ static bool is_in_form(const wm_field *column, unsigned form)
     return column->forms == 0 || (column->forms & form);
 }
 
+/* A bit for each form of the table. */
+static unsigned forms_of(const wm_field *columns)
+{
+    unsigned forms = 1;
+    for (; columns->name; columns++)
+        forms |= columns->forms;
+    return forms;
+}
+
+bool wm_columns_are_all_optional(const wm_field *columns)
+{
+    unsigned optional = forms_of(columns);
+    for (; columns->name; columns++)
+        if (columns->flags & WM_REQUIRED)
+            optional &= columns->forms ? ~columns->forms : 0;
+    return optional != 0;
+}
+
 /* The request's rename of a header, if it is to a column of this field or to nothing. */
 static wm_rename *rename_of(const wm_table_reader *reader, wm_texts headers, size_t index)
 {
@@ -61,6 +79,16 @@ bool wm_columns_are_named(const wm_table_reader *reader, wm_texts headers)
     return false;
 }
 
+size_t wm_columns_score(const wm_table_reader *reader, wm_texts headers)
+{
+    size_t score = 0;
+    for (size_t i = 0, column = 0; i < headers.count; i++) {
+        const size_t fit = best_fit(reader, headers, i, &column);
+        score += WM_MIN(fit, 2);
+    }
+    return score;
+}
+
 static bool is_taken(const wm_column_match *match, size_t header)
 {
     for (size_t i = 0; i < WM_MAX_COLUMNS; i++)
@@ -69,7 +97,7 @@ static bool is_taken(const wm_column_match *match, size_t header)
     return false;
 }
 
-static bool is_free(const wm_table_reader *reader, wm_texts headers, const wm_column_match *match, size_t header)
+bool wm_columns_is_ignored(const wm_table_reader *reader, wm_texts headers, const wm_column_match *match, size_t header)
 {
     return header < headers.count && !is_taken(match, header) && !rename_of(reader, headers, header);
 }
@@ -78,7 +106,7 @@ static size_t find_sole_value(const wm_table_reader *reader, wm_texts headers, c
 {
     size_t sole = WM_NO_COLUMN;
     for (size_t i = 0, column = 0; i < headers.count; i++) {
-        if (!is_free(reader, headers, match, i) || best_fit(reader, headers, i, &column) > 0 ||
+        if (!wm_columns_is_ignored(reader, headers, match, i) || best_fit(reader, headers, i, &column) > 0 ||
             (headers.count > 1 && (!*headers.items[i] || wm_header_is_index(wm_span_of(headers.items[i])))))
             continue;
         if (sole != WM_NO_COLUMN)
@@ -89,39 +117,43 @@ static size_t find_sole_value(const wm_table_reader *reader, wm_texts headers, c
 }
 
 /* Keeps only the columns of `match->form`, and says how strongly the headers speak for it: 0 if a required column is
- * missing, 1 if one is in doubt, 2 if none is, and RENAMED_FIT if the request names one. */
+ * missing or no column is there, 1 if a required one is in doubt or none is required, 2 if none is in doubt, and
+ * RENAMED_FIT if the request names one. */
 static size_t take_form(const wm_table_reader *reader, wm_texts headers, size_t label_column, const size_t *fits,
                         wm_column_match *match)
 {
     const wm_field *columns = reader->field->columns;
     const size_t count = count_columns(columns);
     size_t worst = 2;
-    bool renamed = false;
+    bool renamed = false, has_any = false, has_required = false;
     for (size_t i = 0; i < count; i++)
         if (!is_in_form(&columns[i], match->form))
             match->found[i] = match->tied[i] = WM_NO_COLUMN;
     for (size_t i = 0; i < count; i++) {
         if (!is_in_form(&columns[i], match->form))
             continue;
-        if (fits[i] == 0 && (columns[i].flags & WM_ROW_NAMES) && is_free(reader, headers, match, label_column))
+        if (fits[i] == 0 && (columns[i].flags & WM_ROW_NAMES) &&
+            wm_columns_is_ignored(reader, headers, match, label_column))
             match->found[i] = label_column;
         if (fits[i] == 0 && (columns[i].flags & WM_SOLE_VALUE))
             match->found[i] = find_sole_value(reader, headers, match);
+        has_any |= match->found[i] != WM_NO_COLUMN;
         if (!(columns[i].flags & WM_REQUIRED))
             continue;
+        has_required = true;
         if (match->found[i] == WM_NO_COLUMN)
             return 0;
         renamed |= fits[i] == RENAMED_FIT;
         worst = WM_MIN(worst, match->tied[i] == WM_NO_COLUMN ? 2 : 1);
     }
-    return renamed ? RENAMED_FIT : worst;
+    return !has_required ? has_any : renamed ? RENAMED_FIT : worst;
 }
 
 wm_column_match wm_columns_match(const wm_table_reader *reader, wm_texts headers, size_t label_column)
 {
     wm_column_match all = {0};
     size_t fits[WM_MAX_COLUMNS] = {0};
-    unsigned forms = 1;
+    const unsigned forms = forms_of(reader->field->columns);
     for (size_t i = 0; i < WM_MAX_COLUMNS; i++)
         all.found[i] = all.tied[i] = WM_NO_COLUMN;
     for (size_t header = 0, column = 0; header < headers.count; header++) {
@@ -134,8 +166,6 @@ wm_column_match wm_columns_match(const wm_table_reader *reader, wm_texts headers
             all.tied[column] = header;
         }
     }
-    for (const wm_field *column = reader->field->columns; column->name; column++)
-        forms |= column->forms;
     wm_column_match best = all;
     size_t best_strength = 0;
     for (unsigned form = 1; form <= forms; form <<= 1) {
@@ -156,10 +186,8 @@ wm_column_match wm_columns_match(const wm_table_reader *reader, wm_texts headers
 /* As in "lat and lon, or x and y". */
 static void describe_needs(const wm_field *columns, char *text, size_t room)
 {
-    unsigned forms = 1;
+    const unsigned forms = forms_of(columns);
     size_t used = 0;
-    for (const wm_field *column = columns; column->name; column++)
-        forms |= column->forms;
     for (unsigned form = 1; form <= forms; form <<= 1) {
         const char *joint = form > 1 ? ", or " : "";
         for (const wm_field *column = columns; column->name && used < room; column++) {
@@ -178,6 +206,11 @@ static wm_status refuse_unnamed(const wm_table_reader *reader, wm_texts headers,
     wm_listing has = {0};
     for (size_t i = 0; i < headers.count && has.shown == has.count; i++)
         wm_listing_add(&has, "\"%.40s\"", headers.items[i]);
+    if (wm_columns_are_all_optional(reader->field->columns))
+        return wm_table_refuse(reader, err,
+                               "has none of the columns that it takes; say which they are with the option rename, as "
+                               "in rename=HEADER:%s. Its headers are %s",
+                               reader->field->columns->name, has.text);
     return wm_table_refuse(reader, err,
                            "%sneeds the columns %s; say which they are with the option rename, as in "
                            "rename=HEADER:%.*s. Its headers are %s",

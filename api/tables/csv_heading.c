@@ -6,6 +6,7 @@
 #include "api/tables/columns.h"
 #include "api/tables/csv_first_row.h"
 #include "api/tables/header_name.h"
+#include "compute/core/common.h"
 #include "compute/core/words.h"
 
 #include <ctype.h>
@@ -178,9 +179,12 @@ static candidate find_text_header(const wm_csv_search *s)
     return found;
 }
 
-/* The last row above the data that names the columns that the field needs. A title may happen to name them too. */
+/* The last row above the data that names the columns that the field needs. A title may happen to name them too. Where
+ * no column is needed, so may a row of data such as "van,Depot", and the header is the first that names the most. */
 static wm_status find_declared_header(const wm_csv_search *s, const wm_csv_row **found, wm_error *err)
 {
+    const bool needs_none = wm_columns_are_all_optional(s->reader->field->columns);
+    size_t best_score = 0;
     for (const wm_csv_row *row = s->first; row < s->end && !(*found && row->numbers > 0); row++) {
         if (row->words > (row->numbers > 0) && wm_csv_row_width(row) <= WM_WIDEST_TABLE &&
             (row->numbers == 0 || row->numbers < s->typical->numbers || row->words > s->typical->words)) {
@@ -188,7 +192,9 @@ static wm_status find_declared_header(const wm_csv_search *s, const wm_csv_row *
             WM_TRY(wm_csv_row_texts(row->start, 0, row->leading_empty, row->filled, &headers, s->reader->arena, err));
             if (wm_columns_are_named(s->reader, headers) &&
                 wm_columns_match(s->reader, headers, WM_NO_COLUMN).complete) {
-                *found = row;
+                const size_t score = wm_columns_score(s->reader, headers);
+                *found = needs_none && score <= best_score ? *found : row;
+                best_score = WM_MAX(best_score, score);
                 continue;
             }
         }

@@ -139,8 +139,8 @@ static wm_status report_heading(const wm_table_reader *reader, const wm_csv_samp
         WM_TRY(wm_csv_report_titles(reader, sample->rows, sample->rows[heading->titles - 1].start.line, err));
     if (layout->headers.count)
         WM_TRY(wm_table_set_aside(reader, err, "row %zu, the header", layout->width_line));
-    if (heading->header && heading->data > heading->header + 1)
-        WM_TRY(wm_table_set_aside(reader, err, "row %zu, units", heading->header[1].start.line));
+    if (layout->units)
+        WM_TRY(wm_table_set_aside(reader, err, "row %zu, units", layout->units->start.line));
     return WM_OK;
 }
 
@@ -169,6 +169,7 @@ wm_status wm_csv_find_layout(const wm_table_reader *reader, wm_span text, wm_csv
         .rows = heading.data,
         .count = count,
         .has_all_rows = sample.has_all_rows,
+        .units = heading.header && heading.data > heading.header + 1 ? heading.header + 1 : NULL,
         .has_labels = heading.announces_labels,
         .has_title =
             !heading.header && heading.titles > 0 && heading.data[-1].cells == 1 && !heading.data->start.empty_line,

@@ -7,15 +7,16 @@
 typedef struct {
     const wm_csv_row *rows; /* the first rows of data; there is at least one */
     size_t count;
-    bool has_all_rows;   /* the file has no others */
-    size_t margin;       /* empty columns to the left of the table */
-    size_t width;        /* of the table, with its labels */
-    size_t width_line;   /* the line from which that width was taken, for messages */
-    wm_texts headers;    /* one for each column, or none */
-    bool has_labels;     /* the header says that the first column is labels, whatever it holds */
-    bool has_title;      /* a row of one cell stands directly above the data */
-    wm_csv_scanner data; /* at the start of the row that is being read */
-    size_t empty_rows;   /* runs of empty rows that were skipped between rows of data */
+    bool has_all_rows;       /* the file has no others */
+    size_t margin;           /* empty columns to the left of the table */
+    size_t width;            /* of the table, with its labels */
+    size_t width_line;       /* the line from which that width was taken, for messages */
+    wm_texts headers;        /* one for each column, or none */
+    const wm_csv_row *units; /* a row of them below the header, or NULL */
+    bool has_labels;         /* the header says that the first column is labels, whatever it holds */
+    bool has_title;          /* a row of one cell stands directly above the data */
+    wm_csv_scanner data;     /* at the start of the row that is being read */
+    size_t empty_rows;       /* runs of empty rows that were skipped between rows of data */
     bool header_is_comment;
     bool has_one_series; /* as in wm_other_columns */
 } wm_csv_layout;

@@ -154,13 +154,16 @@ static wm_csv_pattern pattern_of(const wm_csv_sample *sample)
     return pattern;
 }
 
-/* Whether the first row is only the header of a column of identifiers, so that "well 1" below it is one cell. */
+/* Whether the first row is only the header of a column of identifiers or names, so that "well 1" below it is one cell.
+ */
 static bool is_list_of_identifiers(const wm_table_reader *reader, wm_csv_scanner s)
 {
     if (!wm_csv_next_row(&s))
         return false;
     const wm_csv_row row = wm_csv_summarise_row(&s);
-    return row.cells == 1 && wm_csv_names_identifiers(reader, &row);
+    const wm_field *names = wm_fields_with(reader->field->columns, WM_ROW_NAMES);
+    return row.cells == 1 && (wm_csv_names_identifiers(reader, &row) ||
+                              (reader->field->kind == WM_TABLE && names && wm_span_is(row.first.text, names->name)));
 }
 
 bool wm_csv_names_identifiers(const wm_table_reader *reader, const wm_csv_row *row)

@@ -5,6 +5,9 @@
 #include "api/tables/table_builder.h"
 #include "compute/core/common.h"
 
+#include <stdio.h>
+#include <string.h>
+
 /* The column that can name the rows: the first, or the second if the first is the row numbers that pandas and R add. */
 static size_t find_label_column(const wm_csv_layout *layout)
 {
@@ -59,6 +62,8 @@ static wm_status read_row(table *t, wm_error *err)
         filled = cell.kind == WM_CELL_EMPTY ? filled : s->column;
         if (column < layout->width && t->declared[column] != WM_NO_COLUMN)
             cells[t->declared[column]] = cell;
+        else if (column < layout->width)
+            wm_unused_columns_add(&t->builder.unused, column, &cell);
         t->name = column == 0 ? cell : t->name;
     }
     if (filled > layout->margin + layout->width)
@@ -83,11 +88,37 @@ static wm_status read_rows(table *t, wm_error *err)
     return wm_csv_layout_close(t->reader, t->layout, err);
 }
 
+/* A problem that takes times converts units, and looks for them in the report's headers. So a row of units below the
+ * header is added to those, as in "Service (h)". */
+static wm_status report_units(const wm_table_reader *reader, const wm_csv_layout *layout, const wm_column_match *match,
+                              wm_error *err)
+{
+    const wm_field *columns = reader->field->columns;
+    if (!layout->units || !wm_fields_with(columns, WM_CLOCK_TIMES))
+        return WM_OK;
+    wm_understood *report = reader->reading->understood;
+    for (size_t i = 0; i < report->column_count; i++) {
+        const size_t found = match->found[wm_fields_find(columns, report->columns[i].ours) - columns];
+        const wm_span unit = wm_csv_cell_at(layout->units, layout->margin + found).text;
+        if (!wm_header_is_unit(unit))
+            continue;
+        char header[200];
+        snprintf(header, sizeof header, strchr("([", unit.data[0]) ? "%.100s %.*s" : "%.100s (%.*s)",
+                 report->columns[i].theirs, WM_QUOTE(unit));
+        wm_text_clean(header);
+        if (!(report->columns[i].theirs = wm_arena_text(reader->arena, wm_span_of(header), err)))
+            return WM_UNAVAILABLE;
+    }
+    return WM_OK;
+}
+
 wm_status wm_csv_read_table(const wm_table_reader *reader, wm_csv_layout *layout, const wm_column_match *match,
                             wm_error *err)
 {
     WM_TRY(wm_columns_accept(reader, layout->headers, match, err));
-    table t = {reader, layout, wm_table_builder_open(reader, layout->headers, match)};
+    WM_TRY(report_units(reader, layout, match, err));
+    table t = {reader, layout};
+    WM_TRY(wm_table_builder_open(&t.builder, reader, layout->headers, match, err));
     t.builder.is_file = true;
     t.builder.margin = layout->margin;
     bool *is_number, below_thousand = true;

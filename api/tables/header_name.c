@@ -100,6 +100,15 @@ static size_t fit_of(const wm_header_name *header, const char *name, bool loosel
     return fits ? strlen(name) : 0;
 }
 
+static bool has_any_word(const wm_header_name *header, const char *const *words)
+{
+    for (; words && *words; words++)
+        for (size_t i = 0; i < header->words; i++)
+            if (spells(header, i, i + 1, *words))
+                return true;
+    return false;
+}
+
 /* A spelling of one letter must stand alone: "x m" is not a mass. */
 size_t wm_header_name_fit(const wm_header_name *header, const wm_field *column)
 {
@@ -108,7 +117,10 @@ size_t wm_header_name_fit(const wm_header_name *header, const wm_field *column)
         const size_t fit = fit_of(header, *spelling, (*spelling)[1] != '\0');
         best = WM_MAX(best, fit);
     }
-    return best;
+    for (const char *const *spelling = column->exact_spellings; spelling && *spelling; spelling++)
+        if (fit_of(header, *spelling, false))
+            return WM_EXACT_FIT;
+    return best > 0 && best < WM_EXACT_FIT && has_any_word(header, column->unlike) ? 0 : best;
 }
 
 bool wm_header_is_index(wm_span header)

@@ -117,12 +117,16 @@ static wm_status check_placing(const wm_json_rows *records, const gathered_cell 
 
 /* Puts the cells of the used columns into `places`, which has `width` for each row. One extra row at its end holds the
  * lone values that serve every row. */
-static wm_status place_cells(const wm_json_rows *records, const wm_table_builder *builder, size_t width,
+static wm_status place_cells(const wm_json_rows *records, wm_table_builder *builder, size_t width,
                              const gathered_cell **places, wm_error *err)
 {
     const gathered_cell *cells = (const gathered_cell *)records->cells.data;
     for (const gathered_cell *cell = cells; cell < cells + records->cells.size / sizeof *cells; cell++) {
         WM_TRY(wm_poll_status(records->reader->poller, 1, err));
+        if (wm_unused_columns_wants(&builder->unused, cell->column)) {
+            const wm_text_cell unused = cell_of(cell);
+            wm_unused_columns_add(&builder->unused, cell->column, &unused);
+        }
         for (size_t i = 0; i < width; i++) {
             if (builder->match.found[i] != cell->column)
                 continue;
@@ -214,7 +218,8 @@ static wm_status keep_table(const wm_json_rows *records, wm_error *err)
     }
     const wm_column_match match = wm_columns_match(reader, headers, find_label_column(records, headers));
     WM_TRY(wm_columns_accept(reader, headers, &match, err));
-    wm_table_builder builder = wm_table_builder_open(reader, headers, &match);
+    wm_table_builder builder;
+    WM_TRY(wm_table_builder_open(&builder, reader, headers, &match, err));
     builder.row = records->row;
     return wm_table_builder_close(&builder, add_rows(records, &builder, err), err);
 }

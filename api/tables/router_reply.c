@@ -1,5 +1,8 @@
 #include "api/tables/router_reply.h"
 
+#include "compute/core/words.h"
+#include "compute/routing/metric.h"
+
 #include <string.h>
 
 enum { DURATIONS, DISTANCES, SOURCES, DESTINATIONS, CODE, METADATA, MEMBER_COUNT };
@@ -81,6 +84,95 @@ static wm_status take_locations(const wm_table_reader *reader, const wm_json *pl
     return WM_OK;
 }
 
+static wm_status read_matrix(const wm_table_reader *reader, wm_json *places, size_t member, wm_reading *reading,
+                             wm_error *err)
+{
+    WM_TRY(wm_json_value(&places[member], reader->field, reading, err));
+    const wm_value *matrix = &reading->value;
+    if (matrix->kind != WM_ARRAY || matrix->array.rank != 2 || matrix->array.shape[0] != matrix->array.shape[1])
+        return wm_table_refuse(reader, err,
+                               "is a router's reply whose %s are not a square matrix; ask the router for the table of "
+                               "all the places",
+                               members[member]);
+    return WM_OK;
+}
+
+static wm_status take_one(const wm_table_reader *reader, wm_json *places, wm_error *err)
+{
+    const size_t taken = places[DURATIONS].at ? DURATIONS : DISTANCES;
+    WM_TRY(read_matrix(reader, places, taken, reader->reading, err));
+    WM_TRY(wm_reading_report_column(reader->reading, reader->field->name, members[taken], reader->arena, err));
+    return wm_table_set_aside(reader, err, "%s of a router's reply: its %s are used, in its own units",
+                              taken == DURATIONS && places[DISTANCES].at ? "the distances" : "the rest",
+                              members[taken]);
+}
+
+/* Moves to the value of the object's member of that name. `at` is then NULL if it has none, or is not an object. */
+static wm_status enter_member(wm_json *json, const char *wanted, wm_error *err)
+{
+    for (size_t count = 0; json->at && (count > 0 || wm_json_peek(json) == '{');) {
+        wm_span name;
+        WM_TRY(wm_json_member(json, &count, &name, err));
+        if (!name.data)
+            break;
+        if (wm_span_is(name, wanted))
+            return WM_OK;
+        WM_TRY(wm_json_skip(json, NULL, err));
+    }
+    json->at = NULL;
+    return WM_OK;
+}
+
+/* OSRM gives metres. So does openrouteservice, unless the query that its metadata repeats asked for other `units`. */
+static wm_status count_units_per_km(const wm_table_reader *reader, wm_json metadata, double *per_km, wm_error *err)
+{
+    wm_span unit = wm_span_of("\"m\"");
+    WM_TRY(enter_member(&metadata, "query", err));
+    WM_TRY(enter_member(&metadata, "units", err));
+    if (metadata.at)
+        WM_TRY(wm_json_skip(&metadata, &unit, err));
+    *per_km = wm_word_is_among(unit, WM_CHOICES("\"m\"", "null")) ? 1000
+              : wm_span_is(unit, "\"km\"")                        ? 1
+              : wm_span_is(unit, "\"mi\"")                        ? 1 / 1.609344
+                                                                  : 0;
+    if (*per_km == 0)
+        return wm_table_refuse(reader, err, "is a router's reply whose units are %.*s, and not m, km or mi",
+                               WM_QUOTE(unit));
+    return WM_OK;
+}
+
+/* Reads one of the matrices in minutes or kilometres. The report's header states that unit. */
+static wm_status convert_matrix(const wm_table_reader *reader, wm_json *places, size_t member, wm_reading *reading,
+                                wm_error *err)
+{
+    double divisor = 60;
+    if (member == DISTANCES)
+        WM_TRY(count_units_per_km(reader, places[METADATA], &divisor, err));
+    reading->name = members[member];
+    WM_TRY(read_matrix(reader, places, member, reading, err));
+    WM_TRY(wm_array_convert(&reading->value.array, WM_FLOAT64, reader->arena, err));
+    double *cells = reading->value.array.data;
+    for (size_t i = 0, count = wm_array_count(&reading->value.array); i < count; i++)
+        cells[i] = cells[i] < WM_FORBIDDEN_FROM ? cells[i] / divisor : cells[i];
+    WM_TRY(wm_reading_report_column(reading, members[member],
+                                    member == DISTANCES ? "distances (km)" : "durations (min)", reader->arena, err));
+    return wm_reading_set_aside(reading, reader->arena, err,
+                                "the units of a router's reply: its %s are converted to %s", members[member],
+                                member == DISTANCES ? "kilometres" : "minutes");
+}
+
+/* The reading becomes the field's own matrix, or else the one that is there. A second is left among its extras. */
+static wm_status take_both(const wm_table_reader *reader, wm_json *places, wm_error *err)
+{
+    const size_t own = index_of(wm_span_of(reader->field->name)), other = own == DURATIONS ? DISTANCES : DURATIONS;
+    WM_TRY(convert_matrix(reader, places, places[own].at ? own : other, reader->reading, err));
+    if (!places[own].at || !places[other].at)
+        return WM_OK;
+    wm_reading second = {0};
+    WM_TRY(convert_matrix(reader, places, other, &second, err));
+    return wm_readings_add(&reader->reading->extras, second, reader->arena, err);
+}
+
 wm_status wm_router_reply_read(const wm_table_reader *reader, wm_json *json, wm_error *err)
 {
     wm_json places[MEMBER_COUNT] = {0};
@@ -97,19 +189,9 @@ wm_status wm_router_reply_read(const wm_table_reader *reader, wm_json *json, wm_
         if (index < MEMBER_COUNT && !wm_span_is(value, "null"))
             places[index] = start;
     }
-    const size_t taken = places[DURATIONS].at ? DURATIONS : DISTANCES;
-    if (!places[taken].at)
+    if (!places[DURATIONS].at && !places[DISTANCES].at)
         return wm_table_refuse(reader, err, "is a router's reply with neither durations nor distances");
-    WM_TRY(wm_json_value(&places[taken], reader->field, reader->reading, err));
-    const wm_value *matrix = &reader->reading->value;
-    if (matrix->kind != WM_ARRAY || matrix->array.rank != 2 || matrix->array.shape[0] != matrix->array.shape[1])
-        return wm_table_refuse(reader, err,
-                               "is a router's reply whose %s are not a square matrix; ask the router for the table of "
-                               "all the places",
-                               members[taken]);
-    WM_TRY(take_locations(reader, places, err));
-    WM_TRY(wm_reading_report_column(reader->reading, reader->field->name, members[taken], reader->arena, err));
-    return wm_table_set_aside(reader, err, "%s of a router's reply: its %s are used, in its own units",
-                              taken == DURATIONS && places[DISTANCES].at ? "the distances" : "the rest",
-                              members[taken]);
+    WM_TRY(reader->field->flags & WM_ROUTER_FILLS_BOTH ? take_both(reader, places, err)
+                                                       : take_one(reader, places, err));
+    return take_locations(reader, places, err);
 }

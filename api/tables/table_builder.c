@@ -1,5 +1,6 @@
 #include "api/tables/table_builder.h"
 
+#include "api/tables/clock_time.h"
 #include "compute/core/field.h"
 #include "compute/core/listing.h"
 #include "compute/core/number.h"
@@ -8,15 +9,18 @@
 #include <math.h>
 #include <stdio.h>
 
-wm_table_builder wm_table_builder_open(const wm_table_reader *reader, wm_texts headers, const wm_column_match *match)
+_Static_assert(WM_MAX_COLUMNS <= 32, "a row's clock_cells has a bit for each column");
+
+wm_status wm_table_builder_open(wm_table_builder *builder, const wm_table_reader *reader, wm_texts headers,
+                                const wm_column_match *match, wm_error *err)
 {
     const wm_buffer empty = {.meter = reader->arena->meter};
-    wm_table_builder builder = {.reader = reader, .headers = headers, .match = *match, .lines = empty, .row = "row"};
+    *builder = (wm_table_builder){reader, headers, *match, .lines = empty, .clock_cells = empty, .row = "row"};
     for (size_t i = 0; i < WM_MAX_COLUMNS; i++) {
-        builder.columns[i].numbers = empty;
-        builder.columns[i].texts = wm_text_list_open(reader->arena);
+        builder->columns[i].numbers = empty;
+        builder->columns[i].texts = wm_text_list_open(reader->arena);
     }
-    return builder;
+    return wm_unused_columns_open(&builder->unused, reader, headers, match, err);
 }
 
 wm_place_phrase wm_cell_place_phrase(const wm_cell_place *at)
@@ -58,6 +62,11 @@ static bool read_boolean(const wm_field *column, const wm_text_cell *cell, doubl
     return *value == 1 || wm_word_is_among(cell->text, WM_CHOICES("no", "n", "f"));
 }
 
+static bool may_be_clock_time(const wm_field *column, const wm_text_cell *cell)
+{
+    return (column->flags & WM_CLOCK_TIMES) && cell->kind == WM_CELL_NUMBER_LIKE;
+}
+
 wm_status wm_table_check_cell(const wm_table_reader *reader, const wm_field *column, const wm_text_cell *cell,
                               const wm_cell_place *place, double *value, wm_error *err)
 {
@@ -74,7 +83,10 @@ wm_status wm_table_check_cell(const wm_table_reader *reader, const wm_field *col
     *value = cell->kind == WM_CELL_EMPTY ? NAN : cell->value;
     const bool may_be_missing =
         (column->flags & WM_MISSING) && (cell->kind == WM_CELL_EMPTY || cell->kind == WM_CELL_MISSING);
-    if (cell->kind != WM_CELL_NUMBER && !may_be_missing &&
+    const char *time_fault = column->flags & WM_CLOCK_TIMES && !may_be_missing ? wm_time_cell_read(cell, value) : NULL;
+    if (time_fault)
+        return wm_table_refuse_cell(reader, cell, place, time_fault, err);
+    if (cell->kind != WM_CELL_NUMBER && !may_be_missing && !may_be_clock_time(column, cell) &&
         !(column->hemispheres && wm_text_cell_angle(cell->text, column->hemispheres, value)))
         return wm_table_refuse_cell(reader, cell, place, "not a finite number", err);
     if (wm_field_allows(column, *value))
@@ -110,6 +122,7 @@ wm_status wm_table_builder_add(wm_table_builder *builder, const wm_text_cell *ce
                                wm_error *err)
 {
     const wm_field *columns = builder->reader->field->columns;
+    uint32_t clock_cells = 0;
     for (size_t i = 0; columns[i].name; i++) {
         const size_t found = builder->match.found[i];
         *refused = i;
@@ -119,12 +132,15 @@ wm_status wm_table_builder_add(wm_table_builder *builder, const wm_text_cell *ce
                                      builder->headers.items[found]};
         double value = 0;
         WM_TRY(wm_table_check_cell(builder->reader, &columns[i], &cells[i], &place, &value, err));
+        clock_cells |= (uint32_t)may_be_clock_time(&columns[i], &cells[i]) << i;
         if (columns[i].kind == WM_TEXT)
             add_text(&builder->columns[i].texts, &columns[i], cells[i]);
         else
             wm_buffer_append(&builder->columns[i].numbers, &value, sizeof value);
     }
     wm_buffer_append(&builder->lines, &number, sizeof number);
+    wm_buffer_append(&builder->clock_cells, &clock_cells, sizeof clock_cells);
+    builder->has_clock_times |= clock_cells != 0;
     builder->rows++;
     return WM_OK;
 }
@@ -151,9 +167,13 @@ static wm_status keep_table(wm_table_builder *b, wm_error *err)
         if (!column->numbers.data)
             return WM_UNAVAILABLE;
     }
-    b->reader->reading->value = wm_table_value((wm_table){b->rows, width, columns});
-    b->reader->reading->lines = wm_arena_adopt(arena, &b->lines, err);
-    return b->reader->reading->lines ? WM_OK : WM_UNAVAILABLE;
+    wm_reading *reading = b->reader->reading;
+    reading->value = wm_table_value((wm_table){b->rows, width, columns});
+    reading->lines = wm_arena_adopt(arena, &b->lines, err);
+    if (!reading->lines ||
+        (b->has_clock_times && !(reading->clock_cells = wm_arena_adopt(arena, &b->clock_cells, err))))
+        return WM_UNAVAILABLE;
+    return wm_unused_columns_report(&b->unused, b->reader, err);
 }
 
 wm_status wm_table_builder_close(wm_table_builder *builder, wm_status status, wm_error *err)
@@ -165,5 +185,6 @@ wm_status wm_table_builder_close(wm_table_builder *builder, wm_status status, wm
         wm_buffer_free(&builder->columns[i].texts.bytes);
     }
     wm_buffer_free(&builder->lines);
+    wm_buffer_free(&builder->clock_cells);
     return status;
 }

@@ -1,8 +1,7 @@
 /* Cells to a table of a field's declared columns, checked one by one. CSV, JSON and GeoJSON all end here. */
 #pragma once
 
-#include "api/tables/cell.h"
-#include "api/tables/columns.h"
+#include "api/tables/unused_columns.h"
 
 /* Where a cell is, for messages. */
 typedef struct {
@@ -38,7 +37,9 @@ typedef struct {
         wm_buffer numbers;
         wm_text_list texts;
     } columns[WM_MAX_COLUMNS];
-    wm_buffer lines;
+    wm_buffer lines, clock_cells;
+    bool has_clock_times;
+    wm_unused_columns unused; /* the caller adds the cells of the columns that are not used */
     size_t rows;
     bool is_file;    /* messages give a column's number as well as its header */
     size_t margin;   /* the file's columns before the table's first */
@@ -46,7 +47,8 @@ typedef struct {
 } wm_table_builder;
 
 /* The match must have passed wm_columns_accept. */
-wm_table_builder wm_table_builder_open(const wm_table_reader *reader, wm_texts headers, const wm_column_match *match);
+wm_status wm_table_builder_open(wm_table_builder *builder, const wm_table_reader *reader, wm_texts headers,
+                                const wm_column_match *match, wm_error *err);
 
 /* `cells` has one for each declared column; those that the table lacks are not looked at. `number` is the row's in
  * messages. If a cell is refused, `*refused` is which. */

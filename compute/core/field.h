@@ -54,6 +54,10 @@ enum {
      * this column misspelt. */
     WM_GUARD_SPELLING = 1 << 21,
     WM_CLOCK_TIMES = 1 << 26, /* its cells may be clock times, such as 8:30 or 2:15 PM, which arrive as minutes */
+
+    /* A WM_MATRIX named `distances` or `durations`, in a problem that has both. A router's reply in either fills both,
+     * in kilometres and minutes. */
+    WM_ROUTER_FILLS_BOTH = 1 << 27,
 };
 
 typedef struct wm_field {
@@ -73,8 +77,10 @@ typedef struct wm_field {
      * or 0, and in a result WM_INTEGER. An input array that has these may come as a table, which the problem's `adopt`
      * turns into arrays. An input of kind WM_TABLE stays one, in which each column has a value for each row. */
     const struct wm_field *columns;
-    const wm_reader *const *readers; /* the problem's own formats that an input may come in; NULL ends the list */
-    const char *const *spellings;    /* a column's other names; NULL ends the list */
+    const wm_reader *const *readers;    /* the problem's own formats that an input may come in; NULL ends the list */
+    const char *const *spellings;       /* a column's other names; NULL ends the list */
+    const char *const *exact_spellings; /* more of them, which are too common to match with a word before or after */
+    const char *const *unlike; /* words that make a header mean something else, as `time` does in "Pickup time" */
     /* A table may have several forms, such as `lat` and `lon` or else `x` and `y`. A column has a bit for each form
      * that it belongs to, or 0 for all. The first form whose required columns are there is taken. */
     unsigned forms;

@@ -3,7 +3,7 @@
 
 #include "compute/core/record.h"
 
-enum { WM_MAX_COLUMNS = 16, WM_MAX_NOTES = 24 };
+enum { WM_MAX_COLUMNS = 24, WM_MAX_NOTES = 24 };
 
 /* What a reader made of a file, for the job to report. */
 typedef struct wm_understood {
@@ -41,12 +41,13 @@ typedef struct {
      * may only number the rows. Such an array is in the arena, and may be changed in place. */
     bool layout_is_inferred;
     bool has_other_form;                /* the file also had the columns of a later form of its table */
-    bool has_clock_times;               /* a cell of a column with WM_CLOCK_TIMES was one */
     wm_texts unused_columns;            /* the headers of a table's unused columns that hold numbers or clock times */
     wm_array row_offsets;               /* int64, only if rows differ in length; the value is then flat */
     wm_texts row_labels, column_labels; /* the text round an array's edges; a vector has only the first */
-    const size_t *lines;       /* for each row of a table, its number in messages: in CSV, its line. May be NULL */
-    wm_understood *understood; /* NULL if there is nothing to report */
+    const size_t *lines; /* for each row of a table, its number in messages: in CSV, its line. May be NULL */
+    /* For each row of a table, bit i says that the cell of declared column i was a clock time. NULL if none was. */
+    const uint32_t *clock_cells;
+    wm_understood *understood;         /* NULL if there is nothing to report */
     const wm_column_finding *findings; /* one for each column of a table of measurements; otherwise NULL */
 
     /* What else the file held. One that is named after a field fills that field, unless the request gives it. The

@@ -1,5 +1,7 @@
 #include "compute/routing/matrix.h"
 
+#include "compute/core/labels.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,10 +48,10 @@ static wm_status number_places(const wm_table *pairs, size_t **indices, wm_texts
     return WM_OK;
 }
 
-wm_status wm_matrix_from_pairs(wm_reading *reading, size_t most_places, wm_arena *arena, wm_error *err)
+static wm_status list_to_matrix(wm_reading *reading, size_t most_places, wm_arena *arena, wm_error *err)
 {
     const wm_table pairs = reading->value.table;
-    const double *given = wm_table_column(&pairs, "distance")->numbers.data;
+    const double *given = pairs.columns[2].numbers.data;
     size_t *index = NULL;
     wm_texts names = {0};
     WM_TRY(number_places(&pairs, &index, &names, arena, err));
@@ -109,7 +111,7 @@ bool wm_matrix_diagonal_varies(const wm_array *matrix)
     return false;
 }
 
-wm_status wm_matrix_mirror_chart(wm_reading *reading, wm_arena *arena, wm_error *err)
+static wm_status mirror_chart(wm_reading *reading, wm_arena *arena, wm_error *err)
 {
     wm_array *matrix = &reading->value.array;
     const size_t n = matrix->shape[0];
@@ -139,4 +141,31 @@ wm_status wm_matrix_mirror_chart(wm_reading *reading, wm_arena *arena, wm_error 
     return wm_reading_set_aside(reading, arena, err,
                                 "the %s half, which is empty or zero: the other half of the chart serves both ways",
                                 lower_unfilled ? "lower" : "upper");
+}
+
+wm_status wm_matrix_complete(wm_reading *reading, size_t most_places, wm_arena *arena, wm_error *err)
+{
+    if (reading->value.kind == WM_TABLE)
+        return list_to_matrix(reading, most_places, arena, err);
+    if (reading->value.kind != WM_ARRAY || reading->value.array.rank != 2)
+        return WM_OK;
+    WM_TRY(mirror_chart(reading, arena, err));
+    const wm_texts rows = reading->row_labels, columns = reading->column_labels;
+    if (columns.count == reading->value.array.shape[0] &&
+        (!rows.count || (wm_labels_only_count(rows) && !wm_labels_only_count(columns))))
+        reading->row_labels = columns;
+    return WM_OK;
+}
+
+wm_status wm_matrix_check(const wm_array *matrix, const char *field, const char *noun, wm_error *err)
+{
+    const size_t n = matrix->shape[0];
+    if (matrix->shape[1] != n)
+        return wm_fail(err, WM_INVALID_INPUT, field, "must be square, not %s", wm_array_shape_phrase(matrix).text);
+    const double *cells = matrix->data;
+    for (size_t i = 0; i < n * n; i++)
+        if (cells[i] < 0 && i % (n + 1) != 0)
+            return wm_fail(err, WM_INVALID_INPUT, field, "%s is %g; a %s must be at least 0",
+                           wm_array_place_phrase(matrix, i).text, cells[i], noun);
+    return WM_OK;
 }

@@ -6,23 +6,14 @@
 #include <string.h>
 #include <strings.h>
 
-enum { ON_GLOBE = 1 << 0, ON_PLANE = 1 << 1, PAIRS = 1 << 2 };
+enum { PAIRS = 1 << 2 };
 
 // clang-format off
 #define PLACE_COLUMNS \
-    {"name", .kind = WM_TEXT, .flags = WM_ROW_NAMES, .forms = ON_GLOBE | ON_PLANE, \
+    {"name", .kind = WM_TEXT, .flags = WM_ROW_NAMES, .forms = WM_ON_GLOBE | WM_ON_PLANE, \
      .help = "by default the first column, if it holds labels"}, \
-    {"lat", .kind = WM_REAL, .flags = WM_REQUIRED, .forms = ON_GLOBE, .spellings = WM_CHOICES("latitude"), \
-     WM_RANGE(-90, 90), .hemispheres = "NS", .unit = "degrees", .help = "north of the equator"}, \
-    {"lon", .kind = WM_REAL, .flags = WM_REQUIRED, .forms = ON_GLOBE, \
-     .spellings = WM_CHOICES("longitude", "lng", "long"), WM_RANGE(-360, 360), .hemispheres = "EW", \
-     .unit = "degrees", .help = "east of Greenwich"}, \
-    {"x", .kind = WM_REAL, .flags = WM_REQUIRED, .forms = ON_PLANE, .spellings = WM_CHOICES("easting", "xcoord"), \
-     WM_RANGE(-1e12, 1e12), .help = "with the metric haversine, the longitude"}, \
-    {"y", .kind = WM_REAL, .flags = WM_REQUIRED | WM_SAME_UNIT, .forms = ON_PLANE, \
-     .spellings = WM_CHOICES("northing", "ycoord"), WM_RANGE(-1e12, 1e12), \
-     .help = "with the metric haversine, the latitude"}, \
-    {"z", .kind = WM_REAL, .flags = WM_SAME_UNIT, .forms = ON_PLANE, .spellings = WM_CHOICES("zcoord"), \
+    WM_COORDINATE_COLUMNS(0, "with the metric haversine, the longitude", "with the metric haversine, the latitude"), \
+    {"z", .kind = WM_REAL, .flags = WM_SAME_UNIT, .forms = WM_ON_PLANE, .spellings = WM_CHOICES("zcoord"), \
      WM_RANGE(-1e12, 1e12), .help = "a third coordinate"}
 // clang-format on
 
@@ -30,10 +21,7 @@ const wm_field wm_place_columns[] = {PLACE_COLUMNS, {0}};
 
 const wm_field wm_place_or_pair_columns[] = {
     PLACE_COLUMNS,
-    {"from", .kind = WM_TEXT, .flags = WM_REQUIRED, .forms = PAIRS,
-     .spellings = WM_CHOICES("origin", "source", "src", "start", "inputid"), .help = "where a way begins"},
-    {"to", .kind = WM_TEXT, .flags = WM_REQUIRED, .forms = PAIRS,
-     .spellings = WM_CHOICES("destination", "dest", "dst", "target", "end"), .help = "where it ends"},
+    WM_PAIR_COLUMNS(PAIRS),
     {"distance", .kind = WM_REAL, .flags = WM_REQUIRED | WM_SOLE_VALUE | WM_MISSING, .forms = PAIRS,
      .spellings = WM_CHOICES("dist", "length", "cost", "weight", "duration", "time", "km", "miles", "minutes"),
      WM_AT_LEAST(0), .help = "its length, which serves both ways unless the way back is listed too"},

@@ -52,15 +52,7 @@ static wm_status adopt_places(wm_reading *places, wm_readings *readings, wm_aren
 
 static wm_status adopt_matrix(wm_reading *matrix, wm_readings *readings, wm_arena *arena, wm_error *err)
 {
-    if (matrix->value.kind == WM_TABLE)
-        return wm_matrix_from_pairs(matrix, WM_TSP_MOST_ROWS, arena, err);
-    if (!is_grid(matrix))
-        return WM_OK;
-    WM_TRY(wm_matrix_mirror_chart(matrix, arena, err));
-    if (matrix->column_labels.count == matrix->value.array.shape[0] &&
-        (!matrix->row_labels.count ||
-         (wm_labels_only_count(matrix->row_labels) && !wm_labels_only_count(matrix->column_labels))))
-        matrix->row_labels = matrix->column_labels;
+    WM_TRY(wm_matrix_complete(matrix, WM_TSP_MOST_ROWS, arena, err));
     const wm_reading *locations = wm_readings_find(&matrix->extras, "locations"); /* from a router's reply */
     if (!locations || wm_readings_find(readings, "coordinates"))
         return WM_OK;

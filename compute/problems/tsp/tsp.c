@@ -4,6 +4,7 @@
 #include "compute/problems/tsp/route_picture.h"
 #include "compute/problems/tsp/stops.h"
 #include "compute/problems/tsp/tsplib.h"
+#include "compute/routing/matrix.h"
 #include "compute/routing/places.h"
 #include "compute/run/problem.h"
 
@@ -78,18 +79,10 @@ static wm_status check_count(const char *field, size_t count, size_t most, wm_er
 static wm_status check_distances(const input *in, wm_error *err)
 {
     const wm_array *d = &in->distances.array;
-    const size_t n = d->shape[0];
     if (in->metric.given && !in->coordinates.given)
         return wm_fail(err, WM_INVALID_INPUT, "metric", "applies only to coordinates, and distances were given");
-    if (d->shape[1] != n)
-        return wm_fail(err, WM_INVALID_INPUT, "distances", "must be square, not %s", wm_array_shape_phrase(d).text);
-    WM_TRY(check_count("distances", n, WM_TSP_MOST_ROWS, err));
-    const double *cells = d->data;
-    for (size_t i = 0; i < n * n; i++)
-        if (cells[i] < 0 && i % (n + 1) != 0)
-            return wm_fail(err, WM_INVALID_INPUT, "distances", "%s is %g; a distance must be at least 0",
-                           wm_array_place_phrase(d, i).text, cells[i]);
-    return WM_OK;
+    WM_TRY(wm_matrix_check(d, "distances", "distance", err));
+    return check_count("distances", d->shape[0], WM_TSP_MOST_ROWS, err);
 }
 
 static wm_status check_coordinates(input *in, wm_error *err)
