@@ -11,6 +11,13 @@ enum { WM_UNSERVED_FAILS, WM_UNSERVED_ALLOWED };
 typedef struct {
     wm_value stops, vehicles, capacity, fleet, distances, durations, speed, rounding, balance, unserved, effort,
         time_limit, seed;
+
+    /* Hidden. `adopt` keeps here what the readers found that a table cannot hold. */
+    wm_value stop_lines, fleet_lines; /* for each row, its number in messages */
+    wm_value has_clock_times;
+    wm_value unused_columns; /* a field's name and a list of its headers, for each field that has some */
+    wm_value file_fleet;     /* a VRPLIB file's own table like `fleet`, which `vehicles` and `capacity` override */
+    wm_value file_depots; /* the rows that such a file makes depots, with any fleet; the first is the default start */
 } wm_vrp_input;
 
 extern const wm_field wm_vrp_inputs[];
