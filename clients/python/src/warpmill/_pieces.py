@@ -1,6 +1,7 @@
 """One array, table or file as the bytes that the server reads. Large ones are not copied in memory."""
 
 import contextlib
+import datetime
 import io
 import json
 import mmap
@@ -58,8 +59,12 @@ def _json_pieces(name: str, value: object, allow_nan: bool = False) -> list[Piec
     def plain(item: Any) -> Any:
         if isinstance(item, Mapping | range):
             return dict(item) if isinstance(item, Mapping) else list(item)
-        if type(item).__name__ == "NAType":  # pandas's missing value
+        if type(item).__name__ in ("NAType", "NaTType"):  # pandas's missing values
             return None
+        if isinstance(item, datetime.time | datetime.timedelta):  # a clock time, which only some columns take
+            return str(item)
+        if isinstance(item, np.ndarray | np.timedelta64) and item.dtype.kind == "m":  # or it would be nanoseconds
+            return item.astype("timedelta64[us]").tolist()
         if not hasattr(item, "tolist") or np.iscomplexobj(item):
             raise TypeError(f"{type(item).__name__} is not a real number")
         return item.tolist()

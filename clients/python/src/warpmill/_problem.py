@@ -15,9 +15,8 @@ def _needed_columns(columns: list[dict[str, Any]]) -> str:
     """As in "lat, lon; or x, y". A column that lists no forms is in all of them."""
     forms = sorted({form for column in columns for form in column.get("forms", [1])})
     required = [column for column in columns if column["required"]]
-    return "; or ".join(
-        ", ".join(column["name"] for column in required if form in column.get("forms", forms)) for form in forms
-    )
+    needs = (", ".join(column["name"] for column in required if form in column.get("forms", forms)) for form in forms)
+    return "; or ".join(filter(None, needs))
 
 
 def _describe_column(name: str, column: dict[str, Any]) -> str:
@@ -32,9 +31,9 @@ def _describe_table(field: dict[str, Any]) -> list[str]:
     """No lines, unless the field is or may be a table."""
     if "x-columns" in field:
         needed = _needed_columns(field["x-columns"])
-        heading = f"It may be a table that needs {needed}. Its columns:"
+        needs = f" that needs {needed}" if needed else ""
+        heading = f"It may be a table{needs}. Its columns:"
         if field.get("x-other-columns"):
-            needs = f" that needs {needed}" if needed else ""
             heading = f"It is a table{needs}. Beside columns of numbers that you name, it may have:"
         columns = {column["name"]: column for column in field["x-columns"]}
     else:
