@@ -28,7 +28,7 @@ const wm_field wm_place_or_pair_columns[] = {
     {0},
 };
 
-static wm_texts names_of(const wm_table *table)
+wm_texts wm_places_names(const wm_table *table)
 {
     const wm_column *names = wm_table_column(table, "name");
     for (size_t row = 0; names && row < table->rows; row++)
@@ -55,7 +55,7 @@ wm_status wm_places_to_array(wm_reading *reading, bool *on_globe, wm_arena *aren
     }
     *on_globe = order != plain;
     reading->value = wm_array_value(points);
-    reading->row_labels = names_of(&table);
+    reading->row_labels = wm_places_names(&table);
     return order == as_in_gis ? wm_reading_drop_column(reading, "z", "which the globe has no use for", arena, err)
                               : WM_OK;
 }

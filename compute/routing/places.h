@@ -31,6 +31,9 @@ enum { WM_ON_GLOBE = 1 << 0, WM_ON_PLANE = 1 << 1 };
 
 extern const wm_field wm_place_columns[], wm_place_or_pair_columns[];
 
+/* A table's column `name`; or no texts if it has none, or they are all blank. */
+wm_texts wm_places_names(const wm_table *table);
+
 /* Turns a reading's table of places into an array with a row for each, labelled with their names. With latitudes it has
  * the latitude first, and `on_globe` is set. If that was set already, `x` is taken for the longitude. */
 wm_status wm_places_to_array(wm_reading *reading, bool *on_globe, wm_arena *arena, wm_error *err);

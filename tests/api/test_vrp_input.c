@@ -58,17 +58,19 @@ Test(vrp_input, every_column_arrives)
 
 Test(vrp_input, headers_are_not_taken_for_their_neighbours)
 {
-    EXPECT_DAYS({WITH("Pickup time", "30"), "<a 3,4>|unused_column stops|\"Pickup time\""},
-                {WITH("Pickup weight (kg)", "30"), "<a 3,4 pickup 30>"}, {WITH("Load 2 (m3)", "3"), "<a 3,4 load_2 3>"},
-                {WITH("Service level", "Express"), "<a 3,4>|!unused"}, {WITH("Ship to", "Bob"), "<a 3,4>"},
-                {WITH("To", "9:00"), "<a 3,4 latest 540>"}, {WITH("Service time", "4"), "<a 3,4 service 4>"},
-                {"name,x,y,load,demand\nhub,0,0,,\na,1,1,2,3\n", "refused: may both be load"},
-                {TWO, "[van hub>hub earliest 480 latest 1020]", "Vehicle,Start time,End time\nvan,8:00,5 pm\n"},
-                {TWO, "refused: rename=Start:earliest", "Vehicle,Start\nvan,8:00\n"},
-                {TWO, "[van hub>hub]|\"Seat count\", \"Fuel capacity\"", "name,Seat count,Fuel capacity\nvan,3,70\n"},
-                {TWO, "max_distance 9 distance_cost 2]", "name,Max distance,Distance cost\nvan,9,2\n"},
-                {"name,x,y\nDepot,0,0\na,3,4\n", "[van Depot>Depot]", "name,start\nvan,Depot\n"},
-                {TWO, "[Van 1 hub>hub] [Van 2 hub>hub]", "name\nVan 1\nVan 2\n"});
+    EXPECT_DAYS(
+        {WITH("Pickup time", "30"), "<a 3,4>|unused_column stops|\"Pickup time\""},
+        {WITH("Pickup weight (kg)", "30"), "<a 3,4 pickup 30>"}, {WITH("Load 2 (m3)", "3"), "<a 3,4 load_2 3>"},
+        {WITH("Service level", "Express"), "<a 3,4>|!unused"}, {WITH("Ship to", "Bob"), "<a 3,4>"},
+        {WITH("To", "9:00"), "<a 3,4 latest 540>"}, {WITH("Service time", "4"), "<a 3,4 service 4>"},
+        {"name,x,y,load,demand\nhub,0,0,,\na,1,1,2,3\n", "refused: may both be load"},
+        {TWO, "[van hub>hub earliest 480 latest 1020]", "Vehicle,Start time,End time\nvan,8:00,5 pm\n"},
+        {TWO, "[van hub>hub]|\"Lunch from\", \"Lunch until\"", "name,Lunch from,Lunch until\nvan,12:00,13:00\n"},
+        {TWO, "refused: rename=Start:earliest", "Vehicle,Start\nvan,8:00\n"},
+        {TWO, "[van hub>hub]|\"Seat count\", \"Fuel capacity\"", "name,Seat count,Fuel capacity\nvan,3,70\n"},
+        {TWO, "max_distance 9 distance_cost 2]", "name,Max distance,Distance cost\nvan,9,2\n"},
+        {"name,x,y\nDepot,0,0\na,3,4\n", "[van Depot>Depot]", "name,start\nvan,Depot\n"},
+        {TWO, "[Van 1 hub>hub] [Van 2 hub>hub]", "name\nVan 1\nVan 2\n"});
 }
 
 Test(vrp_input, clock_times_are_minutes_from_midnight)

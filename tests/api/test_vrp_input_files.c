@@ -64,6 +64,7 @@ Test(vrp_input_files, other_keywords_and_damage_are_refused)
         {FILE_WITH("", "SERVICE_TIME_SECTION\n1 0\n2 -5\n3 5\n"), "refused: row 2, column \"service\" is -5"},
         {FILE_WITH("TYPE: VRPTW\n", ""), "refused: no TIME_WINDOW_SECTION"},
         {"DIMENSION: 3\nCAPACITY: 9\n" NODES, "refused: no DEMAND_SECTION"},
+        {FILE_WITH("VEHICLES: 4000000000\n", "CAPACITY_SECTION\n1 9\n"), "refused: its sections list fewer"},
         {"DIMENSION: 4000000000\n" NODES, "refused: has 9 values"},
         {"DIMENSION: 3\n" NODES "PICKUP_AND_DELIVERY_SECTION\n1 0 0 9 0 0 0\n2 -5 0 9 0 3 0\n3 4 0 9 0 0 2\n",
          "refused: the node 2"});

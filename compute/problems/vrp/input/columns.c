@@ -4,34 +4,39 @@
 
 enum { WITHOUT_COORDINATES = 1 << 2 };
 
-/* A dispatcher's sheet has many columns that are not ours, and a loose match must not take "Pickup time" for an amount,
- * "Service level" for a time, or "Seat count" for a number of vehicles. */
-static const char *const unlike_amount[] = {"time",   "date", "day",     "min",      "minutes", "duration", "id",
-                                            "no",     "nr",   "ref",     "code",     "type",    "class",    "limit",
-                                            "status", "name", "address", "location", "unit",    "window",   NULL};
-static const char *const unlike_capacity[] = {"fuel", "tank", "battery", "engine", "unit", "type", NULL};
-static const char *const unlike_time[] = {"date",     "day",   "days",  "id",    "no",     "nr",   "code",
-                                          "type",     "level", "class", "area",  "zone",   "cost", "fee",
-                                          "charge",   "price", "name",  "notes", "status", "ship", "address",
-                                          "distance", "km",    "miles", NULL};
-
 // clang-format off
+/* A dispatcher's sheet has many columns that are not ours, and a loose match must not take "Pickup time" for an amount,
+ * "Service level" for a time, or "Lunch until" for the end of a shift. */
+#define LABEL_WORDS "id", "no", "nr", "ref", "code", "type", "class", "status", "name", "address", "date", "day"
+#define UNLIKE_TIME LABEL_WORDS, "days", "level", "area", "zone", "cost", "fee", "charge", "price", "notes", "ship", \
+                    "distance", "km", "miles"
+#define UNLIKE_SHIFT UNLIKE_TIME, "break", "lunch", "rest", "pause"
+
+static const char *const unlike_amount[] = {LABEL_WORDS, "time", "min", "minutes", "duration", "window", "limit", "unit",
+                                            "location", "lat", "lon", "x", "y", NULL};
+static const char *const unlike_capacity[] = {"fuel", "tank", "battery", "engine", "unit", "type", NULL};
+static const char *const unlike_time[] = {UNLIKE_TIME, NULL};
+
 /* A blank cell arrives as NaN. A limit may be infinite. */
 #define LIMIT .kind = WM_REAL, .flags = WM_MISSING, WM_AT_LEAST(0)
-#define NUMBER LIMIT, .max = {WM_OPEN, WM_FORBIDDEN_FROM}
+#define FINITE .max = {WM_OPEN, WM_FORBIDDEN_FROM}
+#define NUMBER LIMIT, FINITE
 #define AMOUNT NUMBER, .unlike = unlike_amount
 #define CAPACITY LIMIT, .unlike = unlike_capacity
-#define TIME_LIMIT .kind = WM_REAL, .flags = WM_MISSING | WM_CLOCK_TIMES, WM_AT_LEAST(0), .unlike = unlike_time
-#define TIME TIME_LIMIT, .max = {WM_OPEN, WM_FORBIDDEN_FROM}
+#define CLOCK .kind = WM_REAL, .flags = WM_MISSING | WM_CLOCK_TIMES, WM_AT_LEAST(0)
+#define TIME_LIMIT CLOCK, .unlike = unlike_time
+#define TIME TIME_LIMIT, FINITE
 
 const wm_field wm_vrp_stop_columns[] = {
     [WM_STOP_NAME] = {"name", .kind = WM_TEXT, .flags = WM_ROW_NAMES,
      .help = "by default the first column, if it holds labels"},
     [WM_STOP_LAT] = WM_COORDINATE_COLUMNS(WM_MISSING, "on a plane", "on a plane"),
+    /* Naming the third form here makes it one. Its other columns are those that belong to every form. */
     [WM_STOP_LOAD] = {"load", AMOUNT, .forms = WM_ON_GLOBE | WM_ON_PLANE | WITHOUT_COORDINATES,
      .spellings = WM_CHOICES("demand", "weight", "kg"),
      .help = "delivered from the vehicle's start, or from the stop that after names"},
-    {"load_2", AMOUNT, .spellings = WM_CHOICES("demand_2", "weight_2"), .help = "a second kind of load, such as volume"},
+    {"load_2", AMOUNT, .spellings = WM_CHOICES("demand_2", "weight_2"),
+     .help = "a second kind of load, such as volume"},
     {"load_3", AMOUNT, .spellings = WM_CHOICES("demand_3", "weight_3"), .help = "a third kind"},
     [WM_STOP_PICKUP] = {"pickup", AMOUNT,
      .spellings = WM_CHOICES("pickup_load", "pickup_demand", "pickup_weight", "pickup_kg"),
@@ -70,11 +75,14 @@ const wm_field wm_vrp_fleet_columns[] = {
      .help = "the most load that it carries at once"},
     {"capacity_2", CAPACITY, .help = "the same, of the second kind"},
     {"capacity_3", CAPACITY, .help = "the same, of the third kind"},
-    [WM_FLEET_SKILLS] = {"skills", .kind = WM_TEXT, .spellings = WM_CHOICES("skill"), .help = "words that stops may ask for"},
-    [WM_FLEET_EARLIEST] = {"earliest", TIME, .spellings = WM_CHOICES("from", "start_time", "shift_start"),
+    [WM_FLEET_SKILLS] = {"skills", .kind = WM_TEXT, .spellings = WM_CHOICES("skill"),
+     .help = "words that stops may ask for"},
+    [WM_FLEET_EARLIEST] = {"earliest", CLOCK, FINITE, .spellings = WM_CHOICES("from", "start_time", "shift_start"),
+     .unlike = WM_CHOICES(UNLIKE_SHIFT, "end", "return"),
      .help = "when its shift begins, as a number or a clock time such as 8:30"},
-    [WM_FLEET_LATEST] = {"latest", TIME_LIMIT, .spellings = WM_CHOICES("until", "end_time", "shift_end"),
-     .exact_spellings = WM_CHOICES("to"), .help = "when its shift ends"},
+    [WM_FLEET_LATEST] = {"latest", CLOCK, .spellings = WM_CHOICES("until", "end_time", "shift_end"),
+     .exact_spellings = WM_CHOICES("to"), .unlike = WM_CHOICES(UNLIKE_SHIFT, "start", "departure"),
+     .help = "when its shift ends"},
     [WM_FLEET_MAX_DURATION] = {"max_duration", TIME_LIMIT,
      .exact_spellings = WM_CHOICES("maximum_duration", "max_time", "max_hours", "max_minutes"),
      .help = "the longest time from leaving to returning"},

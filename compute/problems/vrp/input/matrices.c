@@ -4,6 +4,7 @@
 #include "compute/core/words.h"
 #include "compute/problems/vrp/input/sheet.h"
 #include "compute/routing/matrix.h"
+#include "compute/routing/places.h"
 
 static const char *const matrix_fields[] = {"distances", "durations"};
 
@@ -112,20 +113,11 @@ static wm_status reorder(wm_reading *matrix, const size_t *order, wm_arena *aren
     return wm_reading_set_aside(matrix, arena, err, "the order of its places, for that of the same labels in stops");
 }
 
-static wm_texts names_of(const wm_table *stops)
-{
-    const wm_column *names = wm_table_column(stops, "name");
-    for (size_t i = 0; names && i < names->texts.count; i++)
-        if (*names->texts.items[i])
-            return names->texts;
-    return (wm_texts){0};
-}
-
 /* A matrix has an order of its own, which is that of the stops unless both have real names. A list of pairs has none,
  * so its places must be the stops' names or their numbers. */
 static wm_status put_in_order(wm_reading *stops, wm_reading *matrix, bool was_list, wm_arena *arena, wm_error *err)
 {
-    const wm_texts names = names_of(&stops->value.table), labels = matrix->row_labels;
+    const wm_texts names = wm_places_names(&stops->value.table), labels = matrix->row_labels;
     const size_t *order = NULL;
     const char *stray = NULL;
     if (labels.count != stops->value.table.rows)

@@ -2,6 +2,7 @@
 #include "compute/problems/vrp/input/fleet.h"
 #include "compute/problems/vrp/input/shipments.h"
 #include "compute/problems/vrp/input/skills.h"
+#include "compute/routing/places.h"
 
 #include <string.h>
 
@@ -88,14 +89,6 @@ static wm_status read_ways(const wm_vrp_input *in, const wm_sheet *sheet, wm_day
     return WM_OK;
 }
 
-static wm_texts names_of(const wm_sheet *sheet)
-{
-    for (size_t row = 0; row < sheet->rows; row++)
-        if (*wm_sheet_text(sheet, WM_STOP_NAME, row))
-            return sheet->columns[WM_STOP_NAME]->texts;
-    return (wm_texts){0};
-}
-
 wm_status wm_vrp_read_day(const wm_vrp_input *in, wm_day *day, wm_arena *arena, wm_error *err)
 {
     const wm_sheet sheet = wm_sheet_of_stops(in), fleet = wm_sheet_of_fleet(in);
@@ -105,7 +98,7 @@ wm_status wm_vrp_read_day(const wm_vrp_input *in, wm_day *day, wm_arena *arena, 
     WM_TRY_ALLOC(arena, stops, sheet.rows, err);
     *day = (wm_day){.rows = (int)sheet.rows,
                     .stops = stops,
-                    .names = names_of(&sheet),
+                    .names = wm_places_names(&in->stops.table),
                     .balance = in->balance.real,
                     .has_clock_times = in->has_clock_times.given};
     const bool uses_names =

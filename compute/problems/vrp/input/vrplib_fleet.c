@@ -1,7 +1,6 @@
 #include "compute/problems/vrp/input/vrplib_fleet.h"
 
 #include "compute/core/words.h"
-#include "compute/problems/vrp/input/input.h"
 
 /* What a file may give for all its vehicles in a setting, or for each in a section. */
 static const struct {
@@ -137,18 +136,19 @@ static void merge_alike(wm_instance_table *fleet)
 wm_status wm_vrplib_read_fleet(wm_vrplib *v, wm_error *err)
 {
     bool is_listed = false;
-    for (int section = WM_VRPLIB_CAPACITIES; section < WM_VRPLIB_SECTION_COUNT; section++)
+    size_t listed_numbers = 0, vehicles = 0;
+    for (int section = WM_VRPLIB_CAPACITIES; section < WM_VRPLIB_SECTION_COUNT; section++) {
         is_listed |= wm_vrplib_has(v, section);
-    size_t vehicles = 0;
+        listed_numbers += v->file->numbers[section].size / sizeof(double);
+    }
     if (is_listed || v->file->settings[WM_VRPLIB_VEHICLES].data)
         WM_TRY(wm_tsplib_count(v->file, WM_VRPLIB_VEHICLES, "vehicles", &vehicles, err));
     if (vehicles && v->depots.shape[0] > 1 && !wm_vrplib_has(v, WM_VRPLIB_VEHICLE_DEPOTS))
         return wm_vrplib_refuse(err,
                                 "has several depots and a number of VEHICLES, but no VEHICLES_DEPOT_SECTION to say "
                                 "where each is");
-    if (is_listed && vehicles > WM_VRP_MOST_STOPS)
-        return wm_fail(err, WM_EXCEEDS_LIMIT, "stops", "lists %zu VEHICLES; the most is %d", vehicles,
-                       WM_VRP_MOST_STOPS);
+    if (is_listed && vehicles > listed_numbers) /* so that memory follows what is really there */
+        return wm_vrplib_refuse(err, "has %zu VEHICLES, but its sections list fewer", vehicles);
     wm_instance_table fleet = {wm_vrp_fleet_columns, is_listed ? vehicles : v->depots.shape[0]};
     WM_TRY(set_all(v, &fleet, WM_FLEET_COUNT, is_listed ? 1 : vehicles ? (double)vehicles : INFINITY, err));
     WM_TRY(read_properties(v, &fleet, err));
