@@ -83,7 +83,7 @@ static wm_status gather(parser *p, wm_poller *poller, wm_error *err)
         read_numbers(next_line(&p->rest), p->fleet, FLEET_NUMBERS);
     else
         WM_TRY(read_headings(p, err));
-    double numbers[PAIRED_WIDTH], expected = -1;
+    double numbers[PAIRED_WIDTH] = {0}, expected = -1;
     for (wm_span line; (line = next_line(&p->rest)).size; expected = numbers[0] + 1) {
         WM_TRY(wm_poll_status(poller, line.size, err));
         if (!read_numbers(line, numbers, p->width))
