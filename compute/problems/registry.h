@@ -15,4 +15,5 @@
     X(wm_resample)          \
     X(wm_sandpile)          \
     X(wm_scan)              \
-    X(wm_tsp)
+    X(wm_tsp)               \
+    X(wm_vrp)
