@@ -13,7 +13,7 @@
 double wm_par(int i);
 double wm_par(int i)
 {
-    static double P[32] = {10, 10, 0.5, 0.2, 4, 30, 3, 0.1, 100, 0, 0, 0, 250, 5, /*14 T0*/ 0.5, /*T1*/ 0.02, /*g*/ 0.3, /*17 per stop*/ 4, 1};
+    static double P[32] = {10, 10, 0.5, 0.2, 4, 60, 3, 0.15, 30, 0, 0, 0, 250, 5, /*14 T0*/ 1.5, /*T1*/ 0.035, /*g*/ 0.3, /*17 per stop*/ 2, 1, 0, 0};
     static bool done;
     if (!done) {
         done = true;
