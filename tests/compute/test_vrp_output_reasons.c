@@ -144,6 +144,56 @@ Test(vrp_output_reasons, the_message_names_required_stops_and_says_what_to_do)
     cr_expect_str_eq(csv_of(&optional.out.unserved), "stop,name,reason\n1,Piano,capacity\n2,b,capacity\n");
 }
 
+static void expect_refusal(const hand_day *d, const char *plan, const char *words)
+{
+    const plan_report r = report_on(d, plan_from(plan), false);
+    cr_expect(r.status == WM_NO_PLAN && strstr(r.err.detail, words), "%s lacks %s", r.err.detail, words);
+}
+
+Test(vrp_output_reasons, a_fleet_that_is_too_small_is_told_the_totals_and_not_to_try_harder)
+{
+    hand_day *d = road_day(4, 2);
+    for (int i = 1; i <= 4; i++)
+        d->stops[i].load[0] = 6;
+    d->stops[4].prize = 1;
+    d->types[0].capacity[0] = 10;
+    d->types[1].capacity[0] = 7.5;
+    expect_refusal(d, "0: 1 | 1: 2",
+                   "stops: the total load is 18, but the fleet's total capacity is 17.5. 1 required stop is left out: "
+                   "\"c\" (fleet: it fits alone, but not with the other stops). Try more vehicles, or give unserved");
+    cr_expect(strstr(report_on(d, plan_from("0: 1 | 1: 2"), true).warning, "the total load is 18"));
+    d->types[1].capacity[0] = 8;
+    expect_refusal(d, "0: 1 | 1: 2", "stops: 1 required stop is left out");
+    expect_refusal(d, "0: 1 | 1: 2", "or more effort");
+
+    d->types[0].max_stops = d->types[1].max_stops = 1;
+    expect_refusal(d, "0: 1 | 1: 2", "the day has 3 required stops, but the fleet's total max_stops is 2. ");
+    d->types[1].count = 0;
+    d->types[0].capacity[0] = INFINITY;
+    d->types[0].capacity[1] = 5;
+    d->stops[1].pickup[1] = d->stops[2].pickup[1] = 3;
+    expect_refusal(d, "0: 1", "the total pickup_2 is 6, but the fleet's total capacity_2 is 5. ");
+}
+
+Test(vrp_output_reasons, loads_that_are_collected_on_the_way_are_not_added_up)
+{
+    hand_day *d = road_day(4, 1);
+    join_stops(d, 1, 2);
+    join_stops(d, 3, 4);
+    d->stops[2].load[0] = d->stops[4].load[0] = d->types[0].capacity[0] = 10;
+    expect_refusal(d, "0: 1 2", "stops: 2 required stops are left out");
+}
+
+Test(vrp_output_reasons, a_place_that_is_days_away_may_have_wrong_coordinates)
+{
+    hand_day *d = road_day(1, 1); /* 10 degrees of latitude are 1,112 km, at a minute each */
+    d->day.metric.norm = WM_HAVERSINE;
+    d->types[0].latest = 600;
+    expect_reason(d, "(time: the trip would end at 2223.9, and the shift ends at 600; check its coordinates", true);
+    d->types[0].latest = 2000;
+    expect_reason(d, "(time: the trip would end at 2223.9, and the shift ends at 2000)", true);
+}
+
 Test(vrp_output_reasons, a_long_list_of_long_names_keeps_its_advice_and_each_kind_of_reason)
 {
     enum { STOPS = 3000 };

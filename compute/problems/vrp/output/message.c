@@ -17,12 +17,22 @@ typedef struct {
     size_t size;
 } draft;
 
+static const char *const kind_suffixes[WM_LOAD_KINDS] = {"", "_2", "_3"};
+
+/* A total that the required stops need, and that is more than the whole fleet has. */
+typedef struct {
+    enum { ENOUGH, SHORT_FOR_LOADS, SHORT_FOR_PICKUPS, SHORT_FOR_STOPS } of;
+    int kind; /* of load */
+    double needed, available;
+} shortage;
+
 /* What a message says. */
 typedef struct {
     const wm_day *day;
     wm_left_out left_out;
     int required;
     bool lacks_vehicles, is_certain;
+    shortage shortage;
     const wm_verdict *named[MOST_NAMED];
     bool is_explained[MOST_NAMED];
     int named_count;
@@ -92,13 +102,22 @@ static words time_of(const wm_day *day, double time, double other)
     return w;
 }
 
+/* A place that is days away has most likely had its latitude and longitude swapped, or been put at 0, 0. */
+static bool is_misplaced(const wm_day *day, const wm_breach *b)
+{
+    const double minutes_in_a_day = 24 * 60;
+    return wm_metric_on_globe(day->metric) && !day->distances && b->value > b->limit + minutes_in_a_day;
+}
+
 static void explain_time(draft *d, const wm_day *day, const wm_verdict *v, const char *vehicle)
 {
     const wm_breach *b = &v->breach;
     const words value = time_of(day, b->value, b->limit), limit = time_of(day, b->limit, b->value);
-    if (b->rule == WM_RULE_WINDOW && day->stops[b->stop].earliest >= b->value)
+    if (b->rule == WM_RULE_WINDOW && day->stops[b->stop].earliest >= b->value) {
         add(d, "%s opens at %s, but closes at %s", mention(day, v, b->stop).text, value.text, limit.text);
-    else if (b->rule == WM_RULE_WINDOW)
+        return;
+    }
+    if (b->rule == WM_RULE_WINDOW)
         add(d, "no %s can be %s%s before %s, and it closes at %s", vehicle, b->stop == v->stop ? "there" : "at ",
             b->stop == v->stop ? "" : mention(day, v, b->stop).text, value.text, limit.text);
     else if (b->rule == WM_RULE_SHIFT)
@@ -108,11 +127,12 @@ static void explain_time(draft *d, const wm_day *day, const wm_verdict *v, const
             day->has_clock_times ? " minutes" : "", figure(b->limit, b->value).text);
     else
         add(d, "the trip leaves no room for a break that begins by %s", limit.text);
+    if (is_misplaced(day, b))
+        add(d, "; check its coordinates and the depot's");
 }
 
 static void explain(draft *d, const wm_day *day, const wm_verdict *v)
 {
-    static const char *const suffixes[WM_LOAD_KINDS] = {"", "_2", "_3"};
     const wm_breach *b = &v->breach;
     const wm_vrp_stop *stop = &day->stops[v->stop];
     const bool is_joined = stop->after != WM_NO_STOP || stop->next_in_shipment != WM_NO_STOP;
@@ -131,7 +151,7 @@ static void explain(draft *d, const wm_day *day, const wm_verdict *v)
             is_joined                               ? "shipment's load"
             : stop->pickup[kind] > stop->load[kind] ? "pickup"
                                                     : "load",
-            suffixes[kind], value.text, vehicle, limit.text);
+            kind_suffixes[kind], value.text, vehicle, limit.text);
     } else if (b->rule == WM_RULE_FORBIDDEN_WAY) {
         add(d, "there is no way from %s to %s", mention(day, v, b->from).text, mention(day, v, b->stop).text);
     } else if (b->rule == WM_RULE_MAX_DISTANCE) {
@@ -141,9 +161,62 @@ static void explain(draft *d, const wm_day *day, const wm_verdict *v)
     }
 }
 
+/* A load that is collected on the way does not count, since its room can be used again. */
+static double need_of(const wm_day *day, int32_t row, const shortage *s)
+{
+    const wm_vrp_stop *stop = &day->stops[row];
+    if (stop->is_depot || !is_required(day, row))
+        return 0;
+    if (s->of == SHORT_FOR_LOADS)
+        return stop->after == WM_NO_STOP ? stop->load[s->kind] : 0;
+    return s->of == SHORT_FOR_PICKUPS ? stop->pickup[s->kind] : 1;
+}
+
+/* Fills in the totals. The fleet is short only if it still would be without the stops that it cannot serve alone. */
+static bool is_short(const outline *o, shortage *s)
+{
+    const wm_day *day = o->day;
+    for (int32_t row = 0; row < day->rows; row++)
+        s->needed += need_of(day, row, s);
+    double ruled_out = 0;
+    for (const wm_verdict *v = o->left_out.verdicts; v < o->left_out.verdicts + o->left_out.count; v++)
+        ruled_out += v->breach.rule == WM_RULE_NONE ? 0 : need_of(day, v->stop, s);
+    for (const wm_vehicle_type *type = day->types; type < day->types + day->type_count; type++) {
+        if (type->count >= day->rows) /* the day keeps no larger count, so the total is not known */
+            return false;
+        if (type->count > 0)
+            s->available += type->count * (s->of == SHORT_FOR_STOPS ? type->max_stops : type->capacity[s->kind]);
+    }
+    return !wm_is_within_limit(s->needed - ruled_out, s->available);
+}
+
+static shortage find_shortage(const outline *o)
+{
+    for (int kind = 0; kind < WM_LOAD_KINDS; kind++) {
+        shortage loads = {SHORT_FOR_LOADS, kind}, pickups = {SHORT_FOR_PICKUPS, kind};
+        if (is_short(o, &loads))
+            return loads;
+        if (is_short(o, &pickups))
+            return pickups;
+    }
+    shortage stops = {SHORT_FOR_STOPS};
+    return is_short(o, &stops) ? stops : (shortage){ENOUGH};
+}
+
+static void explain_shortage(draft *d, const shortage *s)
+{
+    const words needed = figure(s->needed, s->available), available = figure(s->available, s->needed);
+    if (s->of == SHORT_FOR_STOPS)
+        add(d, "the day has %s required stops, but the fleet's total max_stops is %s. ", needed.text, available.text);
+    else
+        add(d, "the total %s%s is %s, but the fleet's total capacity%s is %s. ",
+            s->of == SHORT_FOR_LOADS ? "load" : "pickup", kind_suffixes[s->kind], needed.text, kind_suffixes[s->kind],
+            available.text);
+}
+
 static void advise(draft *d, const outline *o)
 {
-    const bool may_search_more = !o->left_out.is_proven && !o->is_certain;
+    const bool may_search_more = !o->left_out.is_proven && !o->is_certain && o->shortage.of == ENOUGH;
     if (o->lacks_vehicles || may_search_more)
         add(d, ". Try %s%s%s", o->lacks_vehicles ? "more vehicles" : "",
             o->lacks_vehicles && may_search_more ? " or " : "", may_search_more ? "more effort" : "");
@@ -155,6 +228,8 @@ static draft write_out(const outline *o)
 {
     draft d = {""};
     const bool is_one = o->required == 1;
+    if (o->shortage.of != ENOUGH)
+        explain_shortage(&d, &o->shortage);
     add(&d, "%d required stop%s %s: ", o->required, is_one ? "" : "s",
         !o->left_out.is_allowed && o->is_certain ? "cannot be served"
         : is_one                                 ? "is left out"
@@ -211,6 +286,8 @@ wm_vrp_message wm_vrp_describe_left_out(const wm_day *day, wm_left_out left_out)
     choose_stops(&o);
     if (o.required == 0)
         return message;
+    if (o.lacks_vehicles && !o.is_certain)
+        o.shortage = find_shortage(&o);
     while (o.named_count > 1 && !fits(&o))
         o.named_count--;
     bool is_fleet_explained = o.named[0]->breach.rule == WM_RULE_NONE; /* its words are the same for every stop */
