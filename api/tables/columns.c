@@ -116,6 +116,22 @@ static size_t find_sole_value(const wm_table_reader *reader, wm_texts headers, c
     return sole;
 }
 
+/* The column that names the rows where no header is `name`. A sheet of deliveries often begins with a date or a number,
+ * and has the customer further on. */
+static size_t find_row_names(const wm_table_reader *reader, wm_texts headers, const wm_column_match *match,
+                             size_t label_column)
+{
+    const wm_field *columns = reader->field->columns;
+    const bool has_labels = wm_columns_is_ignored(reader, headers, match, label_column);
+    const bool lists_deliveries = wm_fields_with(columns, WM_CLOCK_TIMES) && wm_fields_find(columns, "lat");
+    const bool looks_further = lists_deliveries && (!has_labels || !*headers.items[label_column] ||
+                                                    wm_header_is_date(wm_span_of(headers.items[label_column])));
+    for (size_t i = 0; looks_further && i < headers.count && !wm_poll(reader->poller, WM_HEADER_WORK); i++)
+        if (wm_header_is_customer(wm_span_of(headers.items[i])) && wm_columns_is_ignored(reader, headers, match, i))
+            return i;
+    return has_labels ? label_column : WM_NO_COLUMN;
+}
+
 /* Keeps only the columns of `match->form`, and says how strongly the headers speak for it: 0 if a required column is
  * missing or no column is there, 1 if a required one is in doubt or none is required, 2 if none is in doubt, and
  * RENAMED_FIT if the request names one. */
@@ -132,9 +148,8 @@ static size_t take_form(const wm_table_reader *reader, wm_texts headers, size_t 
     for (size_t i = 0; i < count; i++) {
         if (!is_in_form(&columns[i], match->form))
             continue;
-        if (fits[i] == 0 && (columns[i].flags & WM_ROW_NAMES) &&
-            wm_columns_is_ignored(reader, headers, match, label_column))
-            match->found[i] = label_column;
+        if (fits[i] == 0 && (columns[i].flags & WM_ROW_NAMES))
+            match->found[i] = find_row_names(reader, headers, match, label_column);
         if (fits[i] == 0 && (columns[i].flags & WM_SOLE_VALUE))
             match->found[i] = find_sole_value(reader, headers, match);
         has_any |= match->found[i] != WM_NO_COLUMN;

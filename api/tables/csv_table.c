@@ -8,11 +8,22 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The column that can name the rows: the first, or the second if the first is the row numbers that pandas and R add. */
-static size_t find_label_column(const wm_csv_layout *layout)
+/* Whether the first column is the row numbers that pandas and R add. Those of a filtered frame have gaps. They may
+ * serve as labels, but for stops and vehicles, whose names people will read, a column of text after them is better. */
+static bool begins_with_row_numbers(const wm_table_reader *reader, const wm_csv_layout *layout)
 {
-    const bool numbered =
-        !*layout->headers.items[0] && wm_csv_column_is_row_numbers(layout->rows, layout->count, layout->margin);
+    if (*layout->headers.items[0])
+        return false;
+    return wm_csv_column_is_row_numbers(layout->rows, layout->count, layout->margin) ||
+           (wm_fields_with(reader->field->columns, WM_CLOCK_TIMES) && layout->width > 1 &&
+            !wm_csv_column_is_text(layout->rows, layout->count, layout->margin) &&
+            wm_csv_column_is_text(layout->rows, layout->count, layout->margin + 1));
+}
+
+/* The column that can name the rows: the first, or the second after row numbers. */
+static size_t find_label_column(const wm_table_reader *reader, const wm_csv_layout *layout)
+{
+    const bool numbered = begins_with_row_numbers(reader, layout);
     if (numbered >= layout->width)
         return WM_NO_COLUMN;
     const char *header = layout->headers.items[numbered];
@@ -24,7 +35,7 @@ static size_t find_label_column(const wm_csv_layout *layout)
 
 wm_column_match wm_csv_match_columns(const wm_table_reader *reader, const wm_csv_layout *layout)
 {
-    return wm_columns_match(reader, layout->headers, find_label_column(layout));
+    return wm_columns_match(reader, layout->headers, find_label_column(reader, layout));
 }
 
 typedef struct {
@@ -33,7 +44,7 @@ typedef struct {
     wm_table_builder builder;
     size_t *declared;               /* for each of the table's columns, which declared one it is, or WM_NO_COLUMN */
     size_t least_cells, most_cells; /* in a row */
-    wm_text_cell name;              /* of the last row */
+    wm_text_cell label;             /* the last row's first cell that is not empty */
 } table;
 
 /* Sets how many cells a row may have. A missing or extra cell shifts the later ones into the wrong columns, so rows are
@@ -59,12 +70,12 @@ static wm_status read_row(table *t, wm_error *err)
     for (wm_text_cell cell; wm_csv_next_cell(s, &cell);) {
         const size_t column = s->column - 1 - layout->margin;
         WM_TRY(wm_csv_check_cell(t->reader, layout, &cell, err));
+        t->label = filled == 0 ? cell : t->label;
         filled = cell.kind == WM_CELL_EMPTY ? filled : s->column;
         if (column < layout->width && t->declared[column] != WM_NO_COLUMN)
             cells[t->declared[column]] = cell;
         else if (column < layout->width)
             wm_unused_columns_add(&t->builder.unused, column, &cell);
-        t->name = column == 0 ? cell : t->name;
     }
     if (filled > layout->margin + layout->width)
         return wm_csv_refuse_width(t->reader, layout, filled, err);
@@ -84,7 +95,7 @@ static wm_status read_rows(table *t, wm_error *err)
         WM_TRY(read_row(t, err));
         WM_TRY(wm_csv_layout_next_row(t->reader, t->layout, false, &more, err));
     }
-    WM_TRY(wm_csv_check_last_label(t->reader, t->builder.rows, last_line, t->name.text, err));
+    WM_TRY(wm_csv_check_last_label(t->reader, t->builder.rows, last_line, t->label.text, err));
     return wm_csv_layout_close(t->reader, t->layout, err);
 }
 

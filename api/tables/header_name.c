@@ -146,6 +146,21 @@ bool wm_header_is_note(wm_span header)
     return wm_header_name_fit(&name, &note) == WM_EXACT_FIT;
 }
 
+bool wm_header_is_date(wm_span header)
+{
+    const wm_field date = {"date", .spellings = WM_CHOICES("day", "weekday")};
+    const wm_header_name name = wm_header_name_of(header);
+    return wm_header_name_fit(&name, &date) > 0;
+}
+
+bool wm_header_is_customer(wm_span header)
+{
+    const wm_field customer = {"customer", .spellings = WM_CHOICES("client", "recipient", "consignee", "company",
+                                                                   "stop", "place", "location", "site")};
+    const wm_header_name name = wm_header_name_of(header);
+    return wm_header_name_fit(&name, &customer) == WM_EXACT_FIT;
+}
+
 static bool is_listed(wm_span text, const char *const *list)
 {
     while (*list && !wm_span_equals(text, wm_span_of(*list)))

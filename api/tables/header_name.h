@@ -37,5 +37,9 @@ bool wm_header_is_name(wm_span header);
 /* Whether it is `note`, `remark` or `comment`. */
 bool wm_header_is_note(wm_span header);
 
+/* Whether it is a date or a day, as in "Delivery date"; or `customer`, `recipient`, `stop` or the like. */
+bool wm_header_is_date(wm_span header);
+bool wm_header_is_customer(wm_span header);
+
 /* Whether the text is only a unit, as in a row of them below a header. */
 bool wm_header_is_unit(wm_span text);

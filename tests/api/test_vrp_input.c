@@ -56,6 +56,30 @@ Test(vrp_input, every_column_arrives)
         {"a,b\n1,2\n", "refused: has none of the columns"});
 }
 
+Test(vrp_input, customers_name_the_stops_if_the_first_column_cannot)
+{
+    EXPECT_DAYS({"Order,Customer,x,y\n,hub,0,0\n4711,a,3,4\n", "<hub 0,0 is_depot> <a 3,4>"},
+                {"Delivery date,x,y,Recipient\n12.01.2027,0,0,hub\n12.01.2027,3,4,a\n", "<a 3,4>"},
+                {"[{\"x\":0,\"y\":0,\"client\":\"hub\"},{\"x\":3,\"y\":4,\"client\":\"a\"}]", "<a 3,4>"},
+                {",Order,Customer,x,y\n0,1,hub,0,0\n7,4711,a,3,4\n", "<a 3,4>"},
+                {"Order,Customer,x,y\nhub,us,0,0\nSO-1,a,3,4\n", "<SO-1 3,4>"},
+                {"x,y,Customer,Name\n0,0,us,hub\n3,4,Smith,a\n", "<a 3,4>"},
+                {"x,y,Customer\n0,0,hub\n3,4,a\n", "<#1 3,4>", .options = "rename=Customer:"},
+                {TWO, "[vehicle1 hub", "capacity,Site\n5,North\n6,North\n"});
+}
+
+Test(vrp_input, the_index_of_a_filtered_frame_gives_way_to_names)
+{
+    EXPECT_DAYS({TWO, "[red hub|[blue hub|!unused_column", ",Van,capacity\n0,red,5\n3,blue,6\n"},
+                {",x,y\n0,0,0\n7,3,4\n", "<7 3,4>"});
+}
+
+Test(vrp_input, a_row_of_totals_is_not_a_vehicle)
+{
+    EXPECT_DAYS({TWO, "refused: row 4 is labelled \"Total\"", "Van,capacity\nred,5\nblue,6\nTotal,11\n"},
+                {TWO, "refused: row 4 is labelled \"Total\"", "No,Van,capacity\n1,red,5\n2,blue,6\n,Total,11\n"});
+}
+
 Test(vrp_input, headers_are_not_taken_for_their_neighbours)
 {
     EXPECT_DAYS(
