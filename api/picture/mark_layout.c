@@ -12,6 +12,7 @@ typedef struct {
     const wm_route_points *points;
     wm_placed_mark *marks;
     size_t count;
+    bool names_stops;
 } layout;
 
 static bool is_marked(wm_picture_mark mark)
@@ -32,9 +33,18 @@ size_t wm_marks_count(const wm_picture_routes *routes, size_t points)
     return count;
 }
 
+/* A fleet's depots, which have no numbers, do not count. */
+static bool has_few_stops(const wm_picture_routes *routes, size_t points)
+{
+    size_t count = 0;
+    for (const wm_picture_mark *mark = routes->marks; mark < routes->marks + points; mark++)
+        count += is_marked(*mark) && (mark->kind != WM_MARK_DEPOT || mark->number > 0);
+    return count <= WM_MOST_NAMED_MARKS;
+}
+
 bool wm_marks_have_names(const wm_picture_routes *routes, size_t points)
 {
-    if (wm_marks_count(routes, points) > WM_MOST_NAMED_MARKS)
+    if (!has_few_stops(routes, points))
         return false;
     for (size_t i = 0; i < points; i++)
         if (is_named(routes->marks[i]))
@@ -142,7 +152,7 @@ static void label_mark(const layout *l, wm_placed_mark *m)
     wm_font_label number = {""}, both;
     if (mark.number > 0 && !m->has_number_inside)
         snprintf(number.text, sizeof number.text, "%d", mark.number);
-    if (is_named(mark) && (l->count <= WM_MOST_NAMED_MARKS || mark.kind == WM_MARK_DEPOT)) {
+    if (is_named(mark) && (l->names_stops || mark.kind == WM_MARK_DEPOT)) {
         snprintf(both.text, sizeof both.text, "%.10s%s%.40s", number.text, *number.text ? " " : "",
                  wm_font_shorten(mark.name, WIDEST_NAME, WM_MARK_LABEL_SIZE).text);
         if (place_label(l, m, both))
@@ -154,7 +164,7 @@ static void label_mark(const layout *l, wm_placed_mark *m)
 
 void wm_marks_lay_out(const wm_route_points *points, wm_placed_mark *placed)
 {
-    layout l = {points, placed};
+    layout l = {points, placed, .names_stops = has_few_stops(points->routes, points->count)};
     for (size_t i = 0; i < points->count; i++) {
         const wm_picture_mark mark = points->routes->marks[i];
         if (is_marked(mark))

@@ -107,6 +107,24 @@ Test(vrp_output_maps, any_number_of_routes_is_drawn_on_a_bounded_canvas)
     }
 }
 
+Test(vrp_output_maps, a_depot_does_not_count_among_the_stops_that_are_named)
+{
+    enum { COUNT = 1 + WM_MOST_NAMED_MARKS + 1 };
+    wm_canvas_point at[COUNT];
+    wm_picture_mark marks[COUNT];
+    wm_placed_mark placed[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        at[i] = (wm_canvas_point){50, 50 + 40 * i};
+        marks[i] = (wm_picture_mark){i == 0 ? WM_MARK_DEPOT : WM_MARK_STOP, i, "Inn"};
+    }
+    for (size_t count = COUNT - 1; count <= COUNT; count++) {
+        const wm_picture_routes routes = {marks, &(wm_picture_route){"van", 0, count}, 1};
+        wm_marks_lay_out(&(wm_route_points){&routes, at, count, {0, 0, 600, 3000}}, placed);
+        cr_expect_eq(wm_marks_have_names(&routes, count), count < COUNT);
+        cr_expect_str_eq(placed[1].label.text, count < COUNT ? "Inn" : "");
+    }
+}
+
 Test(vrp_output_maps, labels_overlap_nothing_and_a_crowded_stop_has_its_number_beside_it)
 {
     enum { COUNT = WM_MOST_NAMED_MARKS };
