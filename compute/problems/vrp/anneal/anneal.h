@@ -84,7 +84,7 @@ TEAM_FUNCTION bool make_trial(trial *t, int number)
         t->change = 0;
         t->is_unsure = false;
         t->allowance = annealing->is_building ? INFINITY : annealing->temperature * random_exponential(t);
-        t->is_eager = annealing->has_prizes && (annealing->is_building || random_below(t, 2));
+        t->opens_route = false;
         if ((annealing->is_building ? take_up_next(t, number) : ruin(t)) && recreate(t) && holds_exactly(t))
             return true;
         if (!t->is_unsure || t->is_careful)

@@ -18,9 +18,9 @@ TEAM_FUNCTION int32_t bits_of(float x)
 TEAM_FUNCTION void form_queue(trial *t)
 {
     enum { RANDOM = 4, HEAVY = RANDOM + 4, FAR = HEAVY + 2, NEAR = FAR + 1, NARROW = NEAR + 2, EARLY, LATE };
-    enum { LIGHT = -1 }; /* which serves most stops where there is no room for all */
+    enum { LIGHT = -1, PROFITABLE = -2 }; /* which do best where there is no room for all */
     const bool is_short_of_room = t->shared->unserved_count > 0 && random_below(t, 4) == 0;
-    const int order = is_short_of_room ? LIGHT : random_below(t, USES(t, WM_USES_TIMES) ? LATE : NEAR);
+    const int order = t->round->annealing.has_prizes && (t->opens_route || random_share(t) < PAR(10)) ? PROFITABLE : is_short_of_room ? LIGHT : random_below(t, USES(t, WM_USES_TIMES) ? LATE : NEAR);
     const int count = t->waiting_count;
     const uint32_t salt = (uint32_t)wm_random_next(&t->random) | 1;
     const bool puts_required_first = t->round->annealing.has_prizes && salt & 2;
@@ -32,7 +32,7 @@ TEAM_FUNCTION void form_queue(trial *t)
         const wm_site *site = site_of(t, row);
         const uint32_t mixed = (uint32_t)row * salt;
         const int32_t weight = bits_of(site->load[0] + (USES(t, WM_USES_PICKUPS) ? site->pickup[0] : 0));
-        const int32_t key = order == LIGHT ? weight : order < RANDOM   ? (int32_t)((mixed ^ mixed >> 15) * 0x9E3779B1U >> 1)
+        const int32_t key = order == PROFITABLE ? INT32_MAX - bits_of(site->prize) + (salt & 4 ? (weight - bits_of(1)) / 2 : 0) : order == LIGHT ? weight : order < RANDOM   ? (int32_t)((mixed ^ mixed >> 15) * 0x9E3779B1U >> 1)
                             : order < HEAVY  ? INT32_MAX - weight
                             : order < FAR    ? INT32_MAX - bits_of(site->remoteness)
                             : order < NEAR   ? bits_of(site->remoteness)
@@ -166,11 +166,15 @@ TEAM_FUNCTION bool recreate(trial *t)
 {
     form_queue(t);
     const int blink_at = t->round->annealing.is_building ? -1 : random_below(t, (int)PAR(8));
+    const int eagerness = t->round->annealing.has_prizes ? random_below(t, 4) : 0;
+    const int eager_count = t->round->annealing.is_building ? 1 : t->opens_route ? 1 + eagerness : eagerness == 0 ? 0 : eagerness == 1 ? 1 : eagerness == 2 ? 3 : (int)PAR(11);
     for (int i = 0; i < t->waiting_count; i++) {
+        t->is_eager = i < eager_count;
         const waiting_stop next = t->own->queue[i];
         const wm_site *site = site_of(t, next.row);
         const bool is_tied = USES(t, WM_USES_SHIPMENTS) && next.slot != ANY_SLOT;
-        const uint64_t slots = is_tied ? only(next.slot) : slots_with_room(t, site->load[0]);
+        const uint64_t wanted = t->opens_route && i == 0 ? t->shared->empty : ~(uint64_t)0;
+        const uint64_t slots = is_tied ? only(next.slot) : slots_with_room(t, site->load[0]) & wanted;
         const placing outcome = USES(t, WM_USES_SHIPMENTS) && !is_tied && site->followers > 0
                                     ? place_shipment(t, next.row, slots, i == blink_at)
                                     : place_stop(t, next.row, slots, i == blink_at);

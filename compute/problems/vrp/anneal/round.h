@@ -122,7 +122,8 @@ typedef struct {
     bool has_prizes, drops_routes, reverses;
     float mean_stops;             /* of a route */
     float long_from, long_weight; /* in place of `balance`, a route pays this weight times its excess squared */
-    float P[12];
+    float mean_shipment; /* the stops in a random stop's shipment, on average */
+    float P[13];
 } wm_annealing;
 
 /* Its pointers are on the device. */

@@ -90,7 +90,7 @@ TEAM_FUNCTION void choose_cuts(trial *t)
     const wm_vrp_round *round = t->round;
     const float longest = WM_MIN(PAR(1), round->annealing.mean_stops);
     const int strings = 1 + (int)(random_share(t) * (4 * PAR(0) / (1 + longest) - 1));
-    const bool frees_leaves = USES(t, WM_USES_SHIPMENTS) && random_below(t, 4) == 0;
+    const bool frees_leaves = USES(t, WM_USES_SHIPMENTS) && random_share(t) * round->annealing.mean_shipment >= PAR(12);
     bool drops_route = round->annealing.drops_routes && random_below(t, 32) == 0;
     const int unserved = t->shared->unserved_count;
     int seed = random_stop(t), most_taken_up = 0;
@@ -99,14 +99,17 @@ TEAM_FUNCTION void choose_cuts(trial *t)
         most_taken_up = 1 + random_below(t, MOST_TAKEN_UP);
         if (way < 2 && site_of(t, root)->required)
             take_up(t, root);
-        if (way == 0 && round->annealing.presses)
+        t->opens_route = round->annealing.has_prizes && random_share(t) < PAR(9) && t->shared->empty;
+        if (t->opens_route || (way == 0 && round->annealing.presses))
             seed = root;
+        if (t->opens_route)
+            most_taken_up *= 3;
     }
     const int32_t *neighbours = round->tables.neighbours + (size_t)seed * (size_t)round->tables.neighbours_each;
     uint64_t ruined = 0;
-    for (int i = -1, made = 0; made < strings && i <= round->tables.neighbours_each; i++) {
+    for (int i = -1, made = 0; (made < strings || t->opens_route) && i <= round->tables.neighbours_each; i++) {
         const bool is_past_list = i == round->tables.neighbours_each;
-        if (is_past_list && made > 0)
+        if (is_past_list && (made > 0 || t->opens_route))
             break;
         const int row = i < 0 ? seed : is_past_list ? random_stop(t) : neighbours[i];
         if ((unsigned)(round->rank[row] - t->group.first) >= (unsigned)t->group.count)
@@ -119,12 +122,14 @@ TEAM_FUNCTION void choose_cuts(trial *t)
             continue;
         }
         const int count = t->shared->routes[slot].count;
+        if (made == strings || (t->opens_route && made > 0))
+            continue;
         if (ruined >> slot & 1 && (count < (int)PAR(5) || is_cut(t, spot, (int)PAR(6))))
             continue;
         if (drops_route && count <= LONGEST_DROPPED_ROUTE)
             add_cut(t, spot_at(slot, 1), count);
         else
-            cut_string(t, spot, longest, frees_leaves);
+            cut_string(t, spot, frees_leaves ? longest : longest / round->annealing.mean_shipment, frees_leaves);
         drops_route = false;
         ruined |= only(slot);
         made++;

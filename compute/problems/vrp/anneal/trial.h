@@ -101,7 +101,8 @@ typedef struct {
     uint64_t random;
     bool is_careful; /* each insertion is driven exactly */
     bool is_unsure;  /* it failed on a route that its offers had taken for legal */
-    bool is_eager;   /* optional stops are served even at a loss, in the hope that their neighbours repay it */
+    bool opens_route; /* for optional stops: the first of the queue takes an empty vehicle, if there is one */
+    bool is_eager;    /* the next optional stop is served even at a loss, in the hope that its neighbours repay it */
     int top, draft_count, cut_count;
     int waiting_count, left_count; /* `waiting` is sorted into `queue`, and then lists those that found no place */
     int removed;                   /* no more stops than this are off the routes */

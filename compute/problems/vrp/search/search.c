@@ -13,7 +13,7 @@
 double wm_par(int i);
 double wm_par(int i)
 {
-    static double P[32] = {10, 10, 0.5, 0.2, 4, 60, 3, 0.15, 30, 0, 0, 0, 250, 5, /*14 T0*/ 1.5, /*T1*/ 0.035, /*g*/ 0.3, /*17 per stop*/ 2, 1, 0, 0};
+    static double P[32] = {10, 10, 0.5, 0.2, 4, 60, 3, 0.15, 30, 0.05, 0.25, 64, 250, 5, /*14 T0*/ 1.5, /*T1*/ 0.035, /*g*/ 0.3, /*17 per stop*/ 2, 1, 0, 0, 0.1, 0.03, 1.5};
     static bool done;
     if (!done) {
         done = true;
@@ -72,6 +72,13 @@ static wm_annealing annealing_for(const wm_vrp_instance *instance)
         a.has_prizes |= day->stops[instance->stops[i]].prize < INFINITY;
         windows += day->stops[instance->stops[i]].latest < INFINITY;
     }
+    for (int i = 0; i < instance->count; i++) {
+        int size = 0;
+        for (int row = instance->stops[i]; day->stops[instance->stops[i]].after == WM_NO_STOP && row != WM_NO_STOP; row = day->stops[row].next_in_shipment)
+            size++;
+        a.mean_shipment += (float)size * (float)size / (float)instance->count;
+    }
+    a.P[12] = (float)wm_par(23);
     a.drops_routes |= a.has_prizes;
     a.reverses = windows <= instance->count / 2;
     for (int i = 0; i < 12; i++)
@@ -117,7 +124,7 @@ static void spread_balance(const search *s, wm_annealing *a)
         longest = fmax(longest, plan->routes[i].duration);
     if (s->instance.day->balance == 0 || longest == 0)
         return;
-    const double all_excess = longest * plan->route_count * 0.1 * pow(0.03, s->at.fraction);
+    const double all_excess = longest * plan->route_count * wm_par(21) * pow(wm_par(22), s->at.fraction);
     double low = longest - all_excess, high = longest;
     for (int step = 0; step < 30; step++) {
         double excess = 0;
