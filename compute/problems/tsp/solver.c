@@ -1,6 +1,7 @@
 #include "compute/problems/tsp/solver.h"
 
 #include "compute/problems/tsp/cost_scale.h"
+#include "compute/problems/tsp/local/crossover.h"
 #include "compute/problems/tsp/local/greedy.h"
 #include "compute/problems/tsp/local/improve.h"
 #include "compute/problems/tsp/search/search.h"
@@ -10,11 +11,15 @@
 /* Budgets at an effort of 1. The search's is in edges and vertices read. */
 static const double KICKS_FOR_A_CITY = 1, SEARCH_WORK = 1e8, FIRST_TURN = 2e6, WORK_FOR_A_KICK = 1e5;
 
+/* An instance counts as clustered if long edges make up this share of its tour. A descent then settles on an order of
+ * the clusters that kicks seldom change, so some of the budget for kicks goes to descents from the start instead. */
+static const double CLUSTERED_SHARE = 0.02, DESCENTS_IF_CLUSTERED = 4, KICKS_IF_CLUSTERED = 0.25, MOST_DESCENTS = 32;
+
 /* Costs in which a tour comes to less than this are too coarse to improve it by. */
 static const int64_t LEAST_USEFUL_COST = (int64_t)1 << 30;
 
 /* Each phase ends by starting the next, and can go on from any checkpoint that it has offered. */
-typedef enum { BOUNDING, DESCENDING, FIRST_KICKS, SEARCHING, FURTHER_KICKS, ENDED } phase;
+typedef enum { BOUNDING, DESCENDING, DESCENDING_AGAIN, POLISHING, FIRST_KICKS, SEARCHING, FURTHER_KICKS, ENDED } phase;
 
 typedef struct {
     wm_watch *watch;
@@ -23,6 +28,7 @@ typedef struct {
     struct {
         phase phase;
         bool from_route;   /* the descent is to start from the caller's route */
+        int descents_left; /* from the greedy tour */
         double turn;       /* the work that the search and the kicks each have before the other goes on */
         double until;      /* the search's work at the end of its turn */
         double started_at; /* the route's length when the search was last started */
@@ -32,7 +38,8 @@ typedef struct {
     wm_bound_finder bound;
     wm_improver improver;
     wm_search search;
-    int32_t *cycle, *order;
+    wm_crossover crossover;
+    int32_t *cycle, *other_cycle, *first_cycle, *order;
 } solver;
 
 static bool is_settled(const solver *s)
@@ -50,9 +57,9 @@ static void review(solver *s)
 }
 
 /* Takes `cycle` as the route if it is shorter. */
-static void offer_cycle(solver *s)
+static void offer_cycle(solver *s, const int32_t *cycle)
 {
-    wm_graph_order_of(&s->graph, s->cycle, s->order);
+    wm_graph_order_of(&s->graph, cycle, s->order);
     const double length = wm_cities_length(s->graph.cities, s->order);
     if (length < s->route->length) {
         memcpy(s->route->order, s->order, (size_t)s->graph.cities->count * sizeof *s->order);
@@ -65,7 +72,7 @@ static wm_status kick(solver *s, wm_error *err)
 {
     WM_TRY(wm_improver_kick(&s->improver, s->watch, err));
     WM_TRY(wm_improver_fetch(&s->improver, s->watch->run, s->cycle, err));
-    offer_cycle(s);
+    offer_cycle(s, s->cycle);
     return WM_OK;
 }
 
@@ -103,22 +110,70 @@ static wm_status raise_bound(solver *s, wm_error *err)
         wm_graph_cycle_of(&s->graph, s->route->order, s->cycle);
     else
         WM_TRY(wm_greedy_cycle(s->watch->run, &s->bound, s->cycle, err));
+    memcpy(s->first_cycle, s->cycle, (size_t)s->graph.space.vertices * sizeof *s->cycle);
     s->at.from_route = false;
     s->at.phase = DESCENDING;
     return wm_improver_start(&s->improver, s->watch, &s->bound, s->cycle, err);
+}
+
+static void start_first_kicks(solver *s, double kicks_for_a_city)
+{
+    const bool searches = wm_plan_searches(s->plan, s->graph.cities);
+    const double kicks = kicks_for_a_city * s->graph.cities->count * (searches ? finite_effort(s) : s->plan.effort);
+    wm_improver_plan_kicks(&s->improver, s->watch, kicks, searches ? 0.3 : 1);
+    s->at.phase = is_settled(s) ? ENDED : FIRST_KICKS;
+}
+
+/* Crosses the tour in `cycle` with the best route, each way, since a part may fit into only one of them. */
+static void cross_with_route(solver *s)
+{
+    wm_graph_cycle_of(&s->graph, s->route->order, s->other_cycle);
+    wm_crossover_improve(&s->crossover, s->watch->run, s->other_cycle, s->cycle);
+    wm_crossover_improve(&s->crossover, s->watch->run, s->cycle, s->other_cycle);
+    offer_cycle(s, s->other_cycle);
+    offer_cycle(s, s->cycle);
+}
+
+/* Ends one of a clustered instance's descents. The next starts from the first tour again, and goes another way because
+ * it takes the vertices in another order. After the last, one more starts from the best route. */
+static wm_status restart(solver *s, wm_error *err)
+{
+    WM_TRY(wm_improver_kick_long_edges(&s->improver, s->watch, &s->bound, s->cycle, err));
+    cross_with_route(s);
+    s->at.phase = is_settled(s) ? ENDED : --s->at.descents_left > 0 ? DESCENDING_AGAIN : POLISHING;
+    if (s->at.phase == ENDED)
+        return WM_OK;
+    wm_graph_cycle_of(&s->graph, s->route->order, s->cycle);
+    return wm_improver_start(&s->improver, s->watch, &s->bound, s->at.phase == POLISHING ? s->cycle : s->first_cycle,
+                             err);
 }
 
 /* If the route turns out far shorter than the one before it, the bound and the descent begin again in finer costs. */
 static wm_status descend(solver *s, wm_error *err)
 {
     WM_TRY(wm_improver_descend(&s->improver, s->watch, &s->bound, s->cycle, err));
-    offer_cycle(s);
+    offer_cycle(s, s->cycle);
     if (is_too_coarse(s) && !is_settled(s))
         return start_bound(s, err);
-    const bool searches = wm_plan_searches(s->plan, s->graph.cities);
-    const double kicks = KICKS_FOR_A_CITY * s->graph.cities->count * (searches ? finite_effort(s) : s->plan.effort);
-    wm_improver_plan_kicks(&s->improver, s->watch, kicks, searches ? 0.3 : 1);
-    s->at.phase = is_settled(s) ? ENDED : FIRST_KICKS;
+    s->at.descents_left = (int)fmin(DESCENTS_IF_CLUSTERED * finite_effort(s), MOST_DESCENTS);
+    const bool is_clustered = s->graph.cities->symmetric && s->improver.long_share >= CLUSTERED_SHARE;
+    if (is_clustered && s->at.descents_left > 1 && s->route->length < INFINITY && !is_settled(s))
+        return restart(s, err);
+    start_first_kicks(s, KICKS_FOR_A_CITY);
+    return WM_OK;
+}
+
+static wm_status descend_again(solver *s, wm_error *err)
+{
+    WM_TRY(wm_improver_descend(&s->improver, s->watch, &s->bound, s->cycle, err));
+    return restart(s, err);
+}
+
+static wm_status polish(solver *s, wm_error *err)
+{
+    WM_TRY(wm_improver_descend(&s->improver, s->watch, &s->bound, s->cycle, err));
+    offer_cycle(s, s->cycle);
+    start_first_kicks(s, KICKS_IF_CLUSTERED);
     return WM_OK;
 }
 
@@ -164,7 +219,7 @@ static wm_status search_until(solver *s, double work, wm_error *err)
         bool found = false;
         WM_TRY(wm_search_step(search, s->watch, s->cycle, &found, err));
         if (found)
-            offer_cycle(s);
+            offer_cycle(s, s->cycle);
         review(s);
         s->watch->fraction = fmax(s->watch->fraction, 0.3 + 0.7 * search->closed);
         WM_TRY(wm_watch_checkpoint(s->watch, err));
@@ -233,6 +288,8 @@ static wm_status list_solver(void *context, wm_state_pass *pass, wm_error *err)
         wm_bound_list_ascent(&s->bound, pass);
     else
         wm_improver_list(&s->improver, pass);
+    if (s->at.phase == DESCENDING || s->at.phase == DESCENDING_AGAIN)
+        wm_state_host(pass, s->first_cycle, (size_t)s->graph.space.vertices * sizeof *s->first_cycle);
     if (s->at.phase < SEARCHING)
         return WM_OK;
     if (pass->purpose == WM_STATE_RESTORE)
@@ -245,6 +302,9 @@ static wm_status open_solver(solver *s, const wm_cities *cities, wm_error *err)
     wm_run *run = s->watch->run;
     WM_TRY(wm_graph_open(&s->graph, cities, &run->arena, err));
     WM_TRY_ALLOC(&run->arena, s->cycle, s->graph.space.vertices, err);
+    WM_TRY_ALLOC(&run->arena, s->other_cycle, s->graph.space.vertices, err);
+    WM_TRY_ALLOC(&run->arena, s->first_cycle, s->graph.space.vertices, err);
+    WM_TRY(wm_crossover_open(&s->crossover, &s->graph, &run->arena, err));
     WM_TRY_ALLOC(&run->arena, s->order, cities->count, err);
     WM_TRY(wm_nearest_open(&s->nearest, &s->graph, &run->arena, err));
     WM_TRY(wm_bound_open(&s->bound, run, &s->nearest, err));
@@ -268,8 +328,9 @@ static void take_plain_route(const wm_cities *cities, wm_tsp_route *route)
 static wm_status run_phases(solver *s, wm_error *err)
 {
     static wm_status (*const phases[ENDED])(solver *, wm_error *) = {
-        [BOUNDING] = raise_bound,          [DESCENDING] = descend,
-        [FIRST_KICKS] = make_first_kicks,  [SEARCHING] = search_for_a_turn,
+        [BOUNDING] = raise_bound,           [DESCENDING] = descend,
+        [DESCENDING_AGAIN] = descend_again, [POLISHING] = polish,
+        [FIRST_KICKS] = make_first_kicks,   [SEARCHING] = search_for_a_turn,
         [FURTHER_KICKS] = kick_for_a_turn,
     };
     wm_watch *watch = s->watch;

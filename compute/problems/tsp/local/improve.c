@@ -10,6 +10,8 @@
  * the count of threads. */
 enum { LEAST_WIDTH = 8, MOST_NARROW_WIDTH = 256, VERTICES_FOR_A_TRIAL = 32, MOST_OWNER_BYTES = 128 << 20 };
 
+enum { MOST_AIMED_ROUNDS = 4 };
+
 static wm_status open_cycle(wm_cycle *cycle, wm_run *run, int vertices, wm_error *err)
 {
     WM_TRY_RUN_ALLOC(run, cycle->vertex, vertices, err);
@@ -42,7 +44,8 @@ static wm_status open_round(wm_improver *imp, wm_run *run, wm_error *err)
         return err->status;
     WM_TRY_RUN_ALLOC(run, round->penalty, vertices, err);
     WM_TRY_RUN_ALLOC(run, round->counts, 1, err);
-    WM_TRY_RUN_ALLOC(run, imp->starts, width, err);
+    WM_TRY_RUN_ALLOC(run, imp->starts, width * WM_KICK_CUTS, err);
+    round->starts = imp->starts;
     WM_TRY_RUN_ALLOC(run, imp->stretches, vertices, err);
     WM_TRY(open_cycle(&round->tour, run, space->vertices, err));
     return open_cycle(&imp->spare, run, space->vertices, err);
@@ -61,8 +64,8 @@ static int kicks_each(int vertices, int widened_trials)
 void wm_improver_add_bytes(int vertices, wm_cost *cost)
 {
     const double width = narrow_width(vertices) * kicks_each(vertices, WM_GPU_ROUND_TRIALS);
-    cost->host_bytes += WM_SHAPES * sizeof(wm_shape) +
-                        width * (sizeof(wm_winner) + WM_MOST_PIECES * sizeof(wm_join) + 2 * sizeof(int32_t));
+    cost->host_bytes += WM_SHAPES * sizeof(wm_shape) + width * (sizeof(wm_winner) + WM_MOST_PIECES * sizeof(wm_join) +
+                                                                2 * WM_KICK_CUTS * sizeof(int32_t));
     cost->device_bytes += fmin(width * (vertices + 2 * WM_ALIGNMENT), MOST_OWNER_BYTES);
 }
 
@@ -75,7 +78,7 @@ wm_status wm_improver_open(wm_improver *imp, wm_run *run, const wm_graph *graph,
     imp->width = narrow_width(vertices) * imp->kicks_each;
     WM_TRY_ALLOC(&run->arena, imp->winners, imp->width, err);
     WM_TRY_ALLOC(&run->arena, imp->joins, imp->width * WM_MOST_PIECES, err);
-    WM_TRY_ALLOC(&run->arena, imp->drawn, imp->width, err);
+    WM_TRY_ALLOC(&run->arena, imp->drawn, imp->width * WM_KICK_CUTS, err);
     WM_TRY_ALLOC(&run->arena, imp->queue, vertices, err);
     WM_TRY_ALLOC(&run->arena, imp->queued, vertices, err);
     WM_TRY_ALLOC(&run->arena, imp->choices, vertices * WM_CHOICES_EACH, err);
@@ -98,7 +101,7 @@ static wm_status send_tour(wm_improver *imp, wm_run *run, const wm_bound_finder 
         imp->legs[i] = fixed ? WM_FIXED_LEG : wm_leg_weight(&graph->space, bound->penalty, u, v);
         imp->cost += fixed ? 0 : imp->legs[i] - bound->penalty[u] - bound->penalty[v];
     }
-    wm_choices_list(run, bound, cycle, imp->choices, imp->queued);
+    imp->long_share = wm_choices_list(run, bound, cycle, imp->choices, imp->queued) / (double)WM_MAX(imp->cost, 1);
     WM_TRY(wm_run_copy_in(run, (wm_near *)round->choices, imp->choices,
                           vertices * WM_CHOICES_EACH * sizeof *imp->choices, err));
     WM_TRY(wm_run_copy_in(run, (int64_t *)round->penalty, bound->penalty, vertices * sizeof *bound->penalty, err));
@@ -164,7 +167,7 @@ static void enqueue(wm_improver *imp, int vertex)
 static wm_status descend_once(wm_improver *imp, wm_watch *watch, wm_error *err)
 {
     wm_round *round = &imp->round;
-    round->starts = imp->starts;
+    round->kind = WM_DESCENT;
     round->trials = WM_MIN(imp->waiting, imp->width);
     for (int i = 0; i < round->trials; i++) {
         const int at = wm_random_below(&imp->random, imp->waiting);
@@ -226,6 +229,32 @@ wm_status wm_improver_descend(wm_improver *imp, wm_watch *watch, const wm_bound_
     }
 }
 
+wm_status wm_improver_kick_long_edges(wm_improver *imp, wm_watch *watch, const wm_bound_finder *bound, int32_t *cycle,
+                                      wm_error *err)
+{
+    wm_run *run = watch->run;
+    wm_round *round = &imp->round;
+    const size_t vertices = (size_t)round->space.vertices;
+    WM_TRY(send_tour(imp, run, bound, cycle, err));
+    WM_TRY(rewrite(imp, run, err));
+    int left = 0;
+    for (size_t v = 0; v < vertices; v++)
+        left += imp->queued[v] * imp->kicks_each;
+    left = WM_MIN(left, MOST_AIMED_ROUNDS * imp->width);
+    round->kind = WM_AIMED_KICK;
+    for (; left > 0 && !wm_watch_has_ended(watch, shown_length(imp)); left -= imp->width) {
+        int won = 0;
+        round->trials = WM_MIN(left, imp->width);
+        wm_choices_aim_kicks(bound, imp->queued, round->trials, &imp->random, imp->queue, imp->drawn);
+        const size_t bytes = (size_t)round->trials * WM_KICK_CUTS * sizeof *imp->drawn;
+        WM_TRY(wm_run_copy_in(run, imp->starts, imp->drawn, bytes, err));
+        WM_TRY(play_round(imp, watch, &won, err));
+        WM_TRY(wm_watch_report(watch, err));
+    }
+    memset(imp->queued, 0, vertices * sizeof *imp->queued);
+    return wm_improver_fetch(imp, run, cycle, err);
+}
+
 void wm_improver_plan_kicks(wm_improver *imp, const wm_watch *watch, double kicks, double fraction)
 {
     imp->kicks = (struct wm_kicks){floor(kicks * imp->kicks_each), watch->fraction, fraction};
@@ -234,7 +263,7 @@ void wm_improver_plan_kicks(wm_improver *imp, const wm_watch *watch, double kick
 wm_status wm_improver_kick(wm_improver *imp, wm_watch *watch, wm_error *err)
 {
     struct wm_kicks *k = &imp->kicks;
-    imp->round.starts = NULL;
+    imp->round.kind = WM_RANDOM_KICK;
     while ((double)k->made < k->all && !wm_watch_has_ended(watch, shown_length(imp))) {
         int won = 0;
         imp->round.trials = (int)fmin(k->all - (double)k->made, imp->width);
@@ -253,6 +282,7 @@ void wm_improver_list(wm_improver *imp, wm_state_pass *pass)
     const size_t vertices = (size_t)round->space.vertices;
     WM_STATE_VALUE(pass, imp->cost);
     WM_STATE_VALUE(pass, imp->cost_before);
+    WM_STATE_VALUE(pass, imp->long_share);
     WM_STATE_VALUE(pass, imp->kicks);
     WM_STATE_VALUE(pass, imp->waiting);
     WM_STATE_VALUE(pass, round->space.scale);

@@ -5,7 +5,8 @@
 #include "compute/problems/tsp/local/splice.h"
 
 typedef struct {
-    int64_t cost; /* of the tour */
+    int64_t cost;      /* of the tour */
+    double long_share; /* of that cost which was in long edges, when the neighbour lists were last made */
 
     const wm_graph *graph;
     const wm_round_ops *ops;
@@ -45,6 +46,11 @@ wm_status wm_improver_start(wm_improver *improver, wm_watch *watch, const wm_bou
 /* Descends, from the start or from a checkpoint, until no chain from any vertex gains. `cycle` receives the result. */
 wm_status wm_improver_descend(wm_improver *improver, wm_watch *watch, const wm_bound_finder *bound, int32_t *cycle,
                               wm_error *err);
+
+/* Follows a descent, whose result is `cycle`. Makes about two kicks for each long edge, which cut only such edges and
+ * so change the order of clusters. `cycle` receives the result. It offers no checkpoint. */
+wm_status wm_improver_kick_long_edges(wm_improver *improver, wm_watch *watch, const wm_bound_finder *bound,
+                                      int32_t *cycle, wm_error *err);
 
 /* Plans about that many kicks, or several times as many on a GPU, during which the watch's fraction is to rise to
  * `fraction`. */

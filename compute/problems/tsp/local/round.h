@@ -9,7 +9,7 @@
 #include "compute/problems/tsp/nearest.h"
 #include "compute/routing/random.h"
 
-enum { WM_CHOICES_EACH = 12, WM_MOST_PIECES = 256, WM_GPU_ROUND_TRIALS = 4096 };
+enum { WM_CHOICES_EACH = 12, WM_KICK_CUTS = 4, WM_MOST_PIECES = 256, WM_GPU_ROUND_TRIALS = 4096 };
 
 #define WM_FIXED_LEG (INT64_MIN / 4) /* the weight of a fixed edge: no move that removes it can gain */
 
@@ -40,6 +40,12 @@ typedef struct {
     int64_t link; /* the weight from its end to the next run */
 } wm_stretch;
 
+typedef enum {
+    WM_DESCENT,     /* a Lin-Kernighan move from a given vertex */
+    WM_RANDOM_KICK, /* a double bridge along a random walk, and moves that repair it */
+    WM_AIMED_KICK,  /* the same, but it cuts the longer tour edge at each of four given vertices */
+} wm_trial_kind;
+
 /* On the device. */
 typedef struct {
     wm_space space;
@@ -52,8 +58,9 @@ typedef struct {
     int teams;
 
     int trials;
-    const int32_t *starts; /* the vertex that each trial tries to improve from; or NULL, and then each makes a kick */
-    uint64_t seed;         /* of a round of kicks */
+    wm_trial_kind kind;
+    const int32_t *starts; /* one vertex for each descent, or WM_KICK_CUTS for each aimed kick */
+    uint64_t seed;         /* of a round of random kicks */
 
     wm_round_counts *counts; /* starts at zero */
     wm_winner *winners;      /* in any order */

@@ -92,43 +92,66 @@ TEAM_FUNCTION int free_leg_at(const trial *t, int vertex, int behind)
     return tour->leg[first] != WM_FIXED_LEG ? first : tour->leg[second] != WM_FIXED_LEG ? second : -1;
 }
 
-/* Four legs along a random walk, in order of position. Returns false if the walk found too few. */
+/* Adds a leg to the `count` that are in order of position, unless it is -1 or among them. Returns the new count. */
+TEAM_FUNCTION int add_leg(int *legs, int count, int leg)
+{
+    bool known = leg < 0;
+    for (int i = 0; i < count; i++)
+        known |= legs[i] == leg;
+    if (known)
+        return count;
+    int at = count;
+    for (; at > 0 && legs[at - 1] > leg; at--)
+        legs[at] = legs[at - 1];
+    legs[at] = leg;
+    return count + 1;
+}
+
+/* Four legs along a random walk. Returns false if the walk found too few. */
 TEAM_FUNCTION bool pick_legs(const trial *t, uint64_t *random, int *legs)
 {
     int vertex = wm_random_below(random, t->vertices), count = 0;
     const int strides = 1 + wm_random_below(random, KICK_WALK);
-    for (int tries = 0; count < 4 && tries < 16; tries++) {
+    for (int tries = 0; count < WM_KICK_CUTS && tries < 16; tries++) {
         for (int i = 0; i < strides; i++) {
             const int pick = wm_random_below(random, WALKED_CHOICES);
             const wm_near *choice = choices_of(t, vertex) + pick;
             const int beside = wm_wrapped(t->round->tour.position[vertex] + (pick % 2 ? 1 : -1), t->vertices);
             vertex = choice->weight == WM_UNWANTED ? t->round->tour.vertex[beside] : choice->vertex;
         }
-        int leg = free_leg_at(t, vertex, wm_random_below(random, 2));
-        bool known = leg < 0;
-        for (int i = 0; i < count; i++)
-            known |= legs[i] == leg;
-        if (known)
-            continue;
-        int at = count++;
-        for (; at > 0 && legs[at - 1] > leg; at--)
-            legs[at] = legs[at - 1];
-        legs[at] = leg;
+        count = add_leg(legs, count, free_leg_at(t, vertex, wm_random_below(random, 2)));
     }
-    return count == 4;
+    return count == WM_KICK_CUTS;
+}
+
+/* The longer leg at each of four vertices, or the other if that one is taken. Returns false if they are too few. */
+TEAM_FUNCTION bool pick_long_legs(const trial *t, const int32_t *vertices, int *legs)
+{
+    const wm_cycle *tour = &t->round->tour;
+    int count = 0;
+    for (int i = 0; i < WM_KICK_CUTS; i++) {
+        const int position = tour->position[vertices[i]], before = count;
+        const int behind = tour->leg[wm_wrapped(position - 1, t->vertices)] > tour->leg[position];
+        count = add_leg(legs, count, free_leg_at(t, vertices[i], behind));
+        if (count == before)
+            count = add_leg(legs, count, free_leg_at(t, vertices[i], !behind));
+    }
+    return count == WM_KICK_CUTS;
 }
 
 /* A double bridge, which no sequential move undoes at once, and which turns nothing round. Returns its gain. */
-TEAM_FUNCTION int64_t kick(trial *t, uint64_t random)
+TEAM_FUNCTION int64_t kick(trial *t, int number)
 {
     const wm_shape bridge = {.cuts = 4, .segments = {{7, 0, true}, {5, 6, true}, {3, 4, true}, {1, 2, true}}};
     const wm_cycle *tour = &t->round->tour;
-    int legs[4] = {0};
-    if (!pick_legs(t, &random, legs))
+    uint64_t seed = t->round->seed + (uint64_t)number, random = wm_random_next(&seed);
+    int legs[WM_KICK_CUTS] = {0};
+    if (t->round->kind == WM_AIMED_KICK ? !pick_long_legs(t, t->round->starts + number * WM_KICK_CUTS, legs)
+                                        : !pick_legs(t, &random, legs))
         return 0;
-    int32_t ends[8];
+    int32_t ends[2 * WM_KICK_CUTS];
     int64_t gain = 0;
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < WM_KICK_CUTS; i++) {
         ends[2 * i] = tour->vertex[legs[i]];
         ends[2 * i + 1] = tour->vertex[wm_wrapped(legs[i] + 1, t->vertices)];
         gain += tour->leg[legs[i]];
@@ -179,12 +202,11 @@ TEAM_FUNCTION void run_trial(const wm_round *round, int number, int team, piece_
     trial t = {round, memory, round->owners + (size_t)team * round->owner_pitch, round->space.vertices};
     start_pieces(&t);
     int64_t gain = 0;
-    if (round->starts) {
+    if (round->kind == WM_DESCENT) {
         for (int way = 1; way >= -1 && !gain; way -= 2)
             gain = chain(&t, round->starts[number], way, DESCENT_STEPS);
     } else {
-        uint64_t random = round->seed + (uint64_t)number;
-        gain = settle(&t, kick(&t, wm_random_next(&random)));
+        gain = settle(&t, kick(&t, number));
     }
     if (gain >= 0)
         report_win(&t, number, gain);
