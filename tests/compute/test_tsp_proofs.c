@@ -1,7 +1,7 @@
 /* No proof and no bound may be false. Thousands of seeded instances are held to a plain reference. */
 #include "compute/cuda/stream.h"
 #include "compute/problems/tsp/cost_scale.h"
-#include "compute/problems/tsp/search/search.h"
+#include "compute/problems/tsp/proof/search.h"
 #include "tests/support/routes.h"
 
 #include <stdlib.h>
@@ -108,7 +108,7 @@ static int64_t assert_search_finds(const device *on, const instance *in, double 
 {
     wm_error err;
     wm_run run = {.stream = on->stream, .simd = on->simd, .max_threads = on->threads};
-    wm_watch watch = {&run, INFINITY, INFINITY};
+    wm_tsp_progress progress = {&run, INFINITY, INFINITY};
     const wm_cities cities = cities_of(in);
     wm_graph graph;
     wm_nearest nearest;
@@ -124,18 +124,18 @@ static int64_t assert_search_finds(const device *on, const instance *in, double 
     MUST(wm_full_tree_open(&tree, &nearest, &run.arena, &err));
     MUST(wm_full_tree_build(&tree, &run, penalty, &err));
     MUST(wm_search_open(&search, &run, &graph, 10000, &err));
-    MUST(wm_search_start(&search, &watch, &tree, wm_cost_scale_ceiling(&graph.space.scale), &err));
+    MUST(wm_search_start(&search, &progress, &tree, wm_cost_scale_ceiling(&graph.space.scale), &err));
     search.dilates_root = false;
     for (bool found = false; search.state == WM_SEARCH_UNDER_WAY;) {
-        MUST(wm_search_step(&search, &watch, cycle, &found, &err));
+        MUST(wm_search_step(&search, &progress, cycle, &found, &err));
         if (found) {
             wm_graph_order_of(&graph, cycle, order);
-            watch.length = length_of(in, order);
+            progress.length = length_of(in, order);
         }
-        cr_assert_leq(watch.bound, optimum + allowance(in, optimum), "%s, %s", on->name, in->name);
+        cr_assert_leq(progress.bound, optimum + allowance(in, optimum), "%s, %s", on->name, in->name);
     }
-    cr_assert(search.state == WM_SEARCH_ENDED && watch.length <= optimum + allowance(in, optimum),
-              "%s, %s: %.17g, not %.17g", on->name, in->name, watch.length, optimum);
+    cr_assert(search.state == WM_SEARCH_ENDED && progress.length <= optimum + allowance(in, optimum),
+              "%s, %s: %.17g, not %.17g", on->name, in->name, progress.length, optimum);
     MUST(on->stream ? wm_stream_end(on->stream, &err) : WM_OK);
     wm_arena_free(&run.arena);
     return search.nodes;

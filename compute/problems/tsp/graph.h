@@ -1,14 +1,18 @@
-/* Every instance as one symmetric cycle with whole costs, some of whose edges are fixed.
+/* Every instance as a symmetric closed tour with integer costs, some of whose edges are fixed (must be in the tour).
  *
- * With symmetric distances a vertex is a stop. Otherwise a stop is two, joined by a fixed edge: its own number is the
- * way in, and `way_out` more is the way out. A path's given ends are fixed to the dummy. The last vertex is the hub,
- * which a 1-tree leaves out of its spanning tree. */
+ * With symmetric distances there is a vertex for each stop. Otherwise each stop becomes two vertices joined by a fixed
+ * edge (Jonker and Volgenant's transformation): the stop's own number is its way in, and that plus `way_out` is its way
+ * out. A path's given ends have fixed edges to the dummy stop.
+ *
+ * A 1-tree is a spanning tree of all vertices but one, and two edges at that one. We call that special vertex the hub,
+ * and its edges spokes. It is the last vertex. A penalty is Held and Karp's pi: a number added to each edge at a
+ * vertex. */
 #pragma once
 
 #include "compute/problems/tsp/cities.h"
 
-/* A key is a weight with an edge's number below it, so one comparison orders edges totally. These bounds keep the
- * weights, which are a cost and two penalties, within the rest of its bits. */
+/* A key packs an edge's weight above its number, so that one comparison orders edges with no ties. These limits keep a
+ * weight, which is a cost plus two penalties, within the key's upper bits. */
 enum { WM_EDGE_BITS = 20, WM_MOST_EDGES = 1 << WM_EDGE_BITS };
 #define WM_TOP_COST ((int64_t)1 << 42)
 #define WM_LEAST_PENALTY (1 - WM_TOP_COST)
@@ -29,6 +33,14 @@ typedef struct {
     int64_t cost;
 } wm_edge;
 
+/* An edge as one of its ends sees it. Its weight is its cost plus the penalties of both ends. */
+typedef struct {
+    int64_t weight;
+    int32_t vertex;
+} wm_near;
+
+#define WM_UNWANTED (INT64_MAX / 4) /* as a penalty, it hides a vertex from searches; as a weight, it means no edge */
+
 /* What a kernel needs to measure any edge. */
 typedef struct {
     int cities, vertices;
@@ -47,7 +59,7 @@ typedef struct {
     int fixed_count;
     wm_edge *fixed;
     int8_t *need;  /* for each vertex, 2 less its fixed edges */
-    int32_t *part; /* the same for vertices that fixed edges join, other than through the hub; counted from 0 */
+    int32_t *part; /* for each vertex, its component under the fixed edges that are not at the hub; from 0 */
     int parts;     /* the hub is in none */
 } wm_graph;
 
@@ -72,7 +84,8 @@ WM_SHARED int64_t wm_space_cost(const wm_space *space, int u, int v)
     return wm_scaled_cost(&space->scale, wm_metric_round(space->metric, distance));
 }
 
-/* The least that a bound must be to show that nothing is worth having beside a tour of this cost. */
+/* The lower bound from which a node cannot hold a tour that is usefully shorter than the incumbent, the best one known.
+ */
 WM_SHARED int64_t wm_cutoff(int64_t unit, int64_t incumbent)
 {
     return unit ? incumbent - unit + 1 : incumbent - (incumbent >> 32);

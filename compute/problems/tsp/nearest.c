@@ -1,16 +1,12 @@
 #include "compute/problems/tsp/nearest.h"
 
-#include "compute/routing/kd_tree.h"
-
 enum { MIXED = -1, MOST_LEVELS = 32, ANY_DIRECTION = -1, MATRIX_DIRECTIONS = 5 };
 
-/* The root is node 1, and the halves of node i are 2i and 2i + 1. */
-typedef struct wm_nearest_node {
-    wm_kd_box box;
+/* What a search needs to know of a k-d tree node's vertices, to skip them all. */
+typedef struct wm_nearest_summary {
     int64_t least_penalty;
     int32_t label; /* of all its wanted vertices, or MIXED */
-    int32_t begin, end;
-} node;
+} summary;
 
 typedef struct {
     const wm_nearest *nearest;
@@ -22,27 +18,6 @@ typedef struct {
     wm_near *found;
 } query;
 
-static bool is_leaf(const node *n)
-{
-    return n->end - n->begin <= WM_KD_LEAF;
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the count's logarithm
-static void build(wm_nearest *nearest, size_t index, int begin, int end)
-{
-    const wm_point *places = nearest->graph->space.places;
-    node *n = nearest->nodes + index;
-    *n = (node){wm_box_at(places[begin]), .begin = begin, .end = end};
-    if (is_leaf(n)) {
-        for (int v = begin; v < end; v++)
-            n->box = wm_box_round(n->box, wm_box_at(places[v]));
-        return;
-    }
-    build(nearest, 2 * index, begin, begin + (end - begin) / 2);
-    build(nearest, 2 * index + 1, begin + (end - begin) / 2, end);
-    n->box = wm_box_round(nearest->nodes[2 * index].box, nearest->nodes[2 * index + 1].box);
-}
-
 wm_status wm_nearest_open(wm_nearest *nearest, const wm_graph *graph, wm_arena *arena, wm_error *err)
 {
     *nearest = (wm_nearest){graph, .directions = MATRIX_DIRECTIONS};
@@ -50,14 +25,14 @@ wm_status wm_nearest_open(wm_nearest *nearest, const wm_graph *graph, wm_arena *
     WM_TRY_ALLOC(arena, nearest->label, graph->space.vertices, err);
     if (graph->space.matrix)
         return WM_OK;
-    WM_TRY_ALLOC(arena, nearest->nodes, 4 * graph->space.cities / WM_KD_LEAF + 2, err);
-    build(nearest, 1, 0, graph->space.cities);
+    WM_TRY(wm_kd_build(graph->space.places, graph->space.cities, &nearest->nodes, arena, err));
+    WM_TRY_ALLOC(arena, nearest->summaries, wm_kd_node_count(graph->space.cities), err);
     const wm_kd_box *all = &nearest->nodes[1].box;
     nearest->directions = all->high[2] > all->low[2] ? 8 : 4;
     return WM_OK;
 }
 
-static void take_in(node *n, int64_t penalty, int label)
+static void take_in(summary *n, int64_t penalty, int label)
 {
     if (penalty == WM_UNWANTED)
         return;
@@ -68,13 +43,14 @@ static void take_in(node *n, int64_t penalty, int label)
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the count's logarithm
 static void summarise(wm_nearest *nearest, size_t index)
 {
-    node *n = nearest->nodes + index;
-    n->least_penalty = WM_UNWANTED;
-    for (int v = n->begin; is_leaf(n) && v < n->end; v++)
-        take_in(n, nearest->penalty[v], nearest->label[v]);
-    for (size_t half = 2 * index; !is_leaf(n) && half <= 2 * index + 1; half++) {
+    const wm_kd_node *n = nearest->nodes + index;
+    summary *own = nearest->summaries + index;
+    own->least_penalty = WM_UNWANTED;
+    for (int v = n->begin; wm_kd_is_leaf(n) && v < n->end; v++)
+        take_in(own, nearest->penalty[v], nearest->label[v]);
+    for (size_t half = 2 * index; !wm_kd_is_leaf(n) && half <= 2 * index + 1; half++) {
         summarise(nearest, half);
-        take_in(n, nearest->nodes[half].least_penalty, nearest->nodes[half].label);
+        take_in(own, nearest->summaries[half].least_penalty, nearest->summaries[half].label);
     }
 }
 
@@ -126,7 +102,8 @@ static void read_row(query *q)
         offer(q, first + n, 0);
 }
 
-/* A matrix has no directions, but a city that is nearer to one found already than to this one lies behind that. */
+/* Stands in for quadrants in a matrix, which has no directions. It takes the nearest cities in turn, but skips any that
+ * is nearer to one already taken than to the query's city, since it lies behind that one. */
 static void read_row_around(query *q)
 {
     int first;
@@ -157,7 +134,7 @@ static inline int64_t cost_at_least(const query *q, double x, double y, double z
     return wm_scaled_cost(&q->space->scale, wm_metric_at_least(q->space->metric, x, y, z));
 }
 
-static void read_leaf(query *q, const node *n)
+static void read_leaf(query *q, const wm_kd_node *n)
 {
     for (int v = n->begin; v < n->end; v++) {
         const wm_point p = q->space->places[v];
@@ -172,11 +149,13 @@ static void read_leaf(query *q, const node *n)
     }
 }
 
-/* No edge into the node that the query wants is lighter. */
-static inline int64_t weight_at_least(const query *q, const node *n)
+/* A lower bound on the weight of the edges into this node that the query wants. */
+static inline int64_t weight_at_least(const query *q, int index)
 {
+    const wm_kd_node *n = q->nearest->nodes + index;
+    const summary *inside = q->nearest->summaries + index;
     double gap[3];
-    bool wanted = n->label != q->label;
+    bool wanted = inside->label != q->label;
     WM_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         const double before = n->box.low[axis] - q->at[axis], after = q->at[axis] - n->box.high[axis];
@@ -184,30 +163,30 @@ static inline int64_t weight_at_least(const query *q, const node *n)
         if (q->direction != ANY_DIRECTION)
             wanted &= q->direction >> axis & 1 ? before < 0 : after <= 0;
     }
-    return wanted ? cost_at_least(q, gap[0], gap[1], gap[2]) + q->penalty + n->least_penalty : INT64_MAX;
+    return wanted ? cost_at_least(q, gap[0], gap[1], gap[2]) + q->penalty + inside->least_penalty : INT64_MAX;
 }
 
 /* From the vertex's own leaf outwards, so that the first edges found rule most boxes out. */
 static void search_tree(query *q)
 {
-    const node *nodes = q->nearest->nodes;
+    const wm_kd_node *nodes = q->nearest->nodes;
     wm_near stack[2 * MOST_LEVELS];
     int depth = 0, index = 1;
-    while (!is_leaf(nodes + index)) {
+    while (!wm_kd_is_leaf(nodes + index)) {
         index = 2 * index + (q->vertex >= nodes[2 * index].end);
-        stack[depth++] = (wm_near){weight_at_least(q, nodes + (index ^ 1)), index ^ 1};
+        stack[depth++] = (wm_near){weight_at_least(q, index ^ 1), index ^ 1};
     }
     read_leaf(q, nodes + index);
     while (depth > 0) {
         const wm_near top = stack[--depth];
         if (top.weight >= q->below)
             continue;
-        if (is_leaf(nodes + top.vertex)) {
+        if (wm_kd_is_leaf(nodes + top.vertex)) {
             read_leaf(q, nodes + top.vertex);
             continue;
         }
-        const wm_near low = {weight_at_least(q, nodes + 2 * top.vertex), 2 * top.vertex};
-        const wm_near high = {weight_at_least(q, nodes + low.vertex + 1), low.vertex + 1};
+        const wm_near low = {weight_at_least(q, 2 * top.vertex), 2 * top.vertex};
+        const wm_near high = {weight_at_least(q, low.vertex + 1), low.vertex + 1};
         stack[depth++] = low.weight <= high.weight ? high : low;
         stack[depth++] = low.weight <= high.weight ? low : high;
     }

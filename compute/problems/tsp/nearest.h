@@ -3,22 +3,17 @@
 #pragma once
 
 #include "compute/problems/tsp/graph.h"
-
-#define WM_UNWANTED (INT64_MAX / 4) /* as a penalty: the vertex is never found */
+#include "compute/routing/kd_tree.h"
 
 enum { WM_MOST_DIRECTIONS = 8 };
 
 typedef struct {
-    int64_t weight;
-    int32_t vertex;
-} wm_near;
-
-typedef struct {
     const wm_graph *graph;
-    int64_t *penalty; /* the caller fills these two, and then calls wm_nearest_refresh */
-    int32_t *label;   /* only edges between different labels are found */
-    struct wm_nearest_node *nodes;
-    int directions; /* at most WM_MOST_DIRECTIONS */
+    int64_t *penalty;                     /* the caller fills these two, and then calls wm_nearest_refresh */
+    int32_t *label;                       /* only edges between different labels are found */
+    wm_kd_node *nodes;                    /* NULL for a matrix */
+    struct wm_nearest_summary *summaries; /* one for each node */
+    int directions;                       /* at most WM_MOST_DIRECTIONS */
 } wm_nearest;
 
 /* Coordinates must be in the order of wm_kd_order. */
@@ -30,7 +25,8 @@ void wm_nearest_refresh(wm_nearest *nearest);
  * threads may call it at once. */
 int wm_nearest_find(const wm_nearest *nearest, int vertex, int64_t below, int most, wm_near *found);
 
-/* The same for the lightest edge in each of `directions`, in no order. Penalties must be 0 or WM_UNWANTED. */
+/* The same for the lightest edge in each quadrant (octant, in space), in no order. Penalties must be 0 or WM_UNWANTED.
+ */
 int wm_nearest_around(const wm_nearest *nearest, int vertex, wm_near *found);
 
 /* About what one such call takes. */

@@ -1,9 +1,8 @@
 #include "compute/problems/tsp/route.h"
 
 #include "compute/problems/tsp/cost_scale.h"
-#include "compute/problems/tsp/local/improve.h"
-#include "compute/problems/tsp/search/search.h"
-#include "compute/problems/tsp/solver.h"
+#include "compute/problems/tsp/heuristic/improve.h"
+#include "compute/problems/tsp/proof/search.h"
 #include "compute/problems/tsp/subsets.h"
 #include "compute/problems/tsp/twins.h"
 
@@ -69,27 +68,27 @@ static wm_status solve_by_table(wm_run *run, const wm_cities *cities, wm_tsp_rou
 }
 
 /* Solves the places, and makes what comes of it the whole instance's route and bound where it is better. */
-static wm_status solve_places(wm_watch *watch, const wm_cities *whole, const wm_places *places, wm_plan plan,
-                              wm_tsp_route *route, wm_error *err)
+static wm_status solve_places(wm_tsp_progress *progress, const wm_cities *whole, const wm_distinct *places,
+                              wm_plan plan, wm_tsp_route *route, wm_error *err)
 {
-    wm_arena *arena = &watch->run->arena;
+    wm_arena *arena = &progress->run->arena;
     const wm_cities *cities = &places->cities;
     wm_tsp_route part = {.length = route->length};
     WM_TRY_ALLOC(arena, part.order, cities->count, err);
     if (route->length < INFINITY)
-        WM_TRY(wm_places_renumber(places, route->order, part.order, arena, err));
-    if (!wm_run_is_resuming(watch->run))
-        watch->bound = route->bound;
-    watch->shortcuts = places->shortcuts;
-    if (wm_run_stopping(watch->run))
-        return wm_watch_report(watch, err);
-    const wm_run_mark mark = wm_run_take_mark(watch->run);
-    const wm_status status = is_by_table(cities, plan) ? solve_by_table(watch->run, cities, &part, err)
-                                                       : wm_solver_run(watch, cities, plan, &part, err);
-    WM_TRY(wm_run_release(watch->run, mark, status, err));
+        WM_TRY(wm_distinct_renumber(places, route->order, part.order, arena, err));
+    if (!wm_run_is_resuming(progress->run))
+        progress->bound = route->bound;
+    progress->shortcuts = places->shortcuts;
+    if (wm_run_stopping(progress->run))
+        return wm_tsp_report(progress, err);
+    const wm_run_mark mark = wm_run_take_mark(progress->run);
+    const wm_status status = is_by_table(cities, plan) ? solve_by_table(progress->run, cities, &part, err)
+                                                       : wm_solver_run(progress, cities, plan, &part, err);
+    WM_TRY(wm_run_release(progress->run, mark, status, err));
     route->nodes += plan.method == WM_HEURISTIC ? 0 : part.nodes;
     if (part.length < INFINITY) {
-        wm_places_expand(places, part.order, route->order);
+        wm_distinct_expand(places, part.order, route->order);
         route->length = wm_cities_length(whole, route->order);
     }
     if (places->shortcuts < INFINITY)
@@ -100,7 +99,7 @@ static wm_status solve_places(wm_watch *watch, const wm_cities *whole, const wm_
 }
 
 typedef struct {
-    wm_watch *watch;
+    wm_tsp_progress *progress;
     const wm_cities *cities;
     wm_tsp_route *route;
     bool merged_are_solved;
@@ -109,57 +108,61 @@ typedef struct {
 static wm_status list_whole(void *context, wm_state_pass *pass, wm_error *err)
 {
     whole_instance *whole = context;
-    wm_watch *watch = whole->watch;
-    WM_STATE_VALUE(pass, watch->length);
-    WM_STATE_VALUE(pass, watch->bound);
-    WM_STATE_VALUE(pass, watch->fraction);
-    WM_STATE_VALUE(pass, watch->from);
-    WM_STATE_VALUE(pass, watch->timed_out);
+    wm_tsp_progress *progress = whole->progress;
+    WM_STATE_VALUE(pass, progress->length);
+    WM_STATE_VALUE(pass, progress->bound);
+    WM_STATE_VALUE(pass, progress->fraction);
+    WM_STATE_VALUE(pass, progress->from);
+    WM_STATE_VALUE(pass, progress->timed_out);
     WM_STATE_VALUE(pass, whole->merged_are_solved);
     wm_tsp_route_list(whole->route, whole->cities, pass);
     return WM_OK;
 }
 
-/* Repeated cities are merged. If a route could gain by coming back to one, that gives only a first route for the whole
- * instance. But where rounding is the only cause and no proof is sought, the merged cities get the effort; the whole is
- * then solved, briefly, only if the bound would otherwise lose much. */
+/* Solves the instance with its repeated cities merged. That is enough if the triangle inequality holds. Otherwise a
+ * route might gain by visiting the copies of a city at different times, so the whole instance is solved next, starting
+ * from the merged one's route, and gets most of the effort.
+ *
+ * The exception is coordinates for which no proof is sought. Only rounding breaks the inequality there, so the merged
+ * instance gets the effort, and the whole is solved, briefly, only if the bound would otherwise be much weaker. */
 static wm_status solve_whole(whole_instance *whole, wm_plan plan, wm_error *err)
 {
-    wm_watch *watch = whole->watch;
+    wm_tsp_progress *progress = whole->progress;
     const wm_cities *cities = whole->cities;
     wm_tsp_route *route = whole->route;
     const bool favours_merged = !cities->matrix && !wm_plan_searches(plan, cities);
     const wm_plan brief = {WM_HEURISTIC, fmin(plan.effort, favours_merged ? 0.01 : 1), plan.seed};
-    wm_places places;
-    WM_TRY(wm_run_restore(watch->run, watch->stage, err));
+    wm_distinct places;
+    WM_TRY(wm_run_restore(progress->run, progress->stage, err));
     if (!whole->merged_are_solved) {
-        WM_TRY(wm_places_of(watch->run, cities, !is_by_table(cities, plan), &places, err));
+        WM_TRY(wm_distinct_of(progress->run, cities, !is_by_table(cities, plan), &places, err));
         const bool keeps_length =
             cities->matrix || cities->metric.norm != WM_GEO || places.cities.count == cities->count;
         if (places.shortcuts == 0 && keeps_length)
-            return solve_places(watch, cities, &places, plan, route, err);
+            return solve_places(progress, cities, &places, plan, route, err);
 
-        watch->to = favours_merged ? 1 - BRIEF_SHARE : BRIEF_SHARE;
-        WM_TRY(solve_places(watch, cities, &places, favours_merged || is_by_table(&places.cities, plan) ? plan : brief,
-                            route, err));
+        progress->to = favours_merged ? 1 - BRIEF_SHARE : BRIEF_SHARE;
+        WM_TRY(solve_places(progress, cities, &places,
+                            favours_merged || is_by_table(&places.cities, plan) ? plan : brief, route, err));
         if (route->proven || (favours_merged && places.shortcuts <= 1e-3 * route->length))
             return WM_OK;
         whole->merged_are_solved = true;
-        watch->fraction = 0;
-        watch->from = watch->to;
-        watch->to = 1;
+        progress->fraction = 0;
+        progress->from = progress->to;
+        progress->to = 1;
     }
-    WM_TRY(wm_places_of(watch->run, cities, false, &places, err));
-    return solve_places(watch, cities, &places, favours_merged ? brief : plan, route, err);
+    WM_TRY(wm_distinct_of(progress->run, cities, false, &places, err));
+    return solve_places(progress, cities, &places, favours_merged ? brief : plan, route, err);
 }
 
-wm_status wm_route_solve(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_tsp_route *route, wm_error *err)
+wm_status wm_route_solve(wm_tsp_progress *progress, const wm_cities *cities, wm_plan plan, wm_tsp_route *route,
+                         wm_error *err)
 {
     *route = (wm_tsp_route){route->order, INFINITY};
-    whole_instance whole = {watch, cities, route};
+    whole_instance whole = {progress, cities, route};
     const wm_state stage = {list_whole, &whole};
-    watch->stage = &stage;
+    progress->stage = &stage;
     const wm_status status = solve_whole(&whole, plan, err);
-    watch->stage = NULL;
+    progress->stage = NULL;
     return status;
 }

@@ -1,10 +1,10 @@
-/* Finding a route and a bound: the choice of methods, and their budgets. */
+/* Finding a route and a lower bound: merges repeated cities, chooses the method, and estimates time and memory. */
 #pragma once
 
-#include "compute/problems/tsp/plan.h"
-#include "compute/problems/tsp/watch.h"
+#include "compute/problems/tsp/solver.h"
 
-wm_status wm_route_solve(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_tsp_route *route, wm_error *err);
+wm_status wm_route_solve(wm_tsp_progress *progress, const wm_cities *cities, wm_plan plan, wm_tsp_route *route,
+                         wm_error *err);
 
 /* Adds to `cost` the most memory that it takes on any device. */
 void wm_route_add_bytes(const wm_cities *cities, wm_plan plan, wm_cost *cost);

@@ -1,10 +1,10 @@
 #include "compute/problems/tsp/solver.h"
 
 #include "compute/problems/tsp/cost_scale.h"
-#include "compute/problems/tsp/local/crossover.h"
-#include "compute/problems/tsp/local/greedy.h"
-#include "compute/problems/tsp/local/improve.h"
-#include "compute/problems/tsp/search/search.h"
+#include "compute/problems/tsp/heuristic/crossover.h"
+#include "compute/problems/tsp/heuristic/greedy.h"
+#include "compute/problems/tsp/heuristic/improve.h"
+#include "compute/problems/tsp/proof/search.h"
 
 #include <string.h>
 
@@ -22,7 +22,7 @@ static const int64_t LEAST_USEFUL_COST = (int64_t)1 << 30;
 typedef enum { BOUNDING, DESCENDING, DESCENDING_AGAIN, POLISHING, FIRST_KICKS, SEARCHING, FURTHER_KICKS, ENDED } phase;
 
 typedef struct {
-    wm_watch *watch;
+    wm_tsp_progress *progress;
     wm_plan plan;
     wm_tsp_route *route;
     struct {
@@ -42,18 +42,19 @@ typedef struct {
     int32_t *cycle, *other_cycle, *first_cycle, *order;
 } solver;
 
-static bool is_settled(const solver *s)
+static bool is_finished(const solver *s)
 {
-    return s->route->proven || s->watch->timed_out;
+    return s->route->proven || s->progress->timed_out;
 }
 
-/* With no route yet, the costs are scaled to the longest that there could be. */
-static void review(solver *s)
+/* Checks whether the bound now proves the route optimal. With no route, a bound above the longest possible route proves
+ * that there is none. */
+static void check_for_proof(solver *s)
 {
     wm_tsp_route *route = s->route;
-    s->watch->length = route->length;
-    route->proven |= route->length < INFINITY ? wm_bound_proves(s->watch->bound, route->length)
-                                              : s->watch->bound > s->graph.space.scale.reference * (1 + 1e-9);
+    s->progress->length = route->length;
+    route->proven |= route->length < INFINITY ? wm_bound_proves(s->progress->bound, route->length)
+                                              : s->progress->bound > s->graph.space.scale.reference * (1 + 1e-9);
 }
 
 /* Takes `cycle` as the route if it is shorter. */
@@ -65,18 +66,19 @@ static void offer_cycle(solver *s, const int32_t *cycle)
         memcpy(s->route->order, s->order, (size_t)s->graph.cities->count * sizeof *s->order);
         s->route->length = length;
     }
-    review(s);
+    check_for_proof(s);
 }
 
 static wm_status kick(solver *s, wm_error *err)
 {
-    WM_TRY(wm_improver_kick(&s->improver, s->watch, err));
-    WM_TRY(wm_improver_fetch(&s->improver, s->watch->run, s->cycle, err));
+    WM_TRY(wm_improver_kick(&s->improver, s->progress, err));
+    WM_TRY(wm_improver_fetch(&s->improver, s->progress->run, s->cycle, err));
     offer_cycle(s, s->cycle);
     return WM_OK;
 }
 
-/* A route's own legs give the scale. Its input's largest entry would not do, since that may be a penalty. */
+/* Scales the costs to the best route's length. The input's largest distance would not do, since users may write a huge
+ * number to discourage an edge. */
 static void choose_cost_scale(solver *s)
 {
     const wm_cities *cities = s->graph.cities;
@@ -100,36 +102,36 @@ static wm_status start_bound(solver *s, wm_error *err)
 {
     s->at.phase = BOUNDING;
     choose_cost_scale(s);
-    return wm_bound_start(&s->bound, s->watch, finite_effort(s), err);
+    return wm_bound_start(&s->bound, s->progress, finite_effort(s), err);
 }
 
 static wm_status raise_bound(solver *s, wm_error *err)
 {
-    WM_TRY(wm_bound_raise(&s->bound, s->watch, err));
+    WM_TRY(wm_bound_raise(&s->bound, s->progress, err));
     if (s->at.from_route)
         wm_graph_cycle_of(&s->graph, s->route->order, s->cycle);
     else
-        WM_TRY(wm_greedy_cycle(s->watch->run, &s->bound, s->cycle, err));
+        WM_TRY(wm_greedy_cycle(s->progress->run, &s->bound, s->cycle, err));
     memcpy(s->first_cycle, s->cycle, (size_t)s->graph.space.vertices * sizeof *s->cycle);
     s->at.from_route = false;
     s->at.phase = DESCENDING;
-    return wm_improver_start(&s->improver, s->watch, &s->bound, s->cycle, err);
+    return wm_improver_start(&s->improver, s->progress, &s->bound, s->cycle, err);
 }
 
 static void start_first_kicks(solver *s, double kicks_for_a_city)
 {
     const bool searches = wm_plan_searches(s->plan, s->graph.cities);
     const double kicks = kicks_for_a_city * s->graph.cities->count * (searches ? finite_effort(s) : s->plan.effort);
-    wm_improver_plan_kicks(&s->improver, s->watch, kicks, searches ? 0.3 : 1);
-    s->at.phase = is_settled(s) ? ENDED : FIRST_KICKS;
+    wm_improver_plan_kicks(&s->improver, s->progress, kicks, searches ? 0.3 : 1);
+    s->at.phase = is_finished(s) ? ENDED : FIRST_KICKS;
 }
 
 /* Crosses the tour in `cycle` with the best route, each way, since a part may fit into only one of them. */
 static void cross_with_route(solver *s)
 {
     wm_graph_cycle_of(&s->graph, s->route->order, s->other_cycle);
-    wm_crossover_improve(&s->crossover, s->watch->run, s->other_cycle, s->cycle);
-    wm_crossover_improve(&s->crossover, s->watch->run, s->cycle, s->other_cycle);
+    wm_crossover_improve(&s->crossover, s->progress->run, s->other_cycle, s->cycle);
+    wm_crossover_improve(&s->crossover, s->progress->run, s->cycle, s->other_cycle);
     offer_cycle(s, s->other_cycle);
     offer_cycle(s, s->cycle);
 }
@@ -138,26 +140,26 @@ static void cross_with_route(solver *s)
  * it takes the vertices in another order. After the last, one more starts from the best route. */
 static wm_status restart(solver *s, wm_error *err)
 {
-    WM_TRY(wm_improver_kick_long_edges(&s->improver, s->watch, &s->bound, s->cycle, err));
+    WM_TRY(wm_improver_kick_long_edges(&s->improver, s->progress, &s->bound, s->cycle, err));
     cross_with_route(s);
-    s->at.phase = is_settled(s) ? ENDED : --s->at.descents_left > 0 ? DESCENDING_AGAIN : POLISHING;
+    s->at.phase = is_finished(s) ? ENDED : --s->at.descents_left > 0 ? DESCENDING_AGAIN : POLISHING;
     if (s->at.phase == ENDED)
         return WM_OK;
     wm_graph_cycle_of(&s->graph, s->route->order, s->cycle);
-    return wm_improver_start(&s->improver, s->watch, &s->bound, s->at.phase == POLISHING ? s->cycle : s->first_cycle,
+    return wm_improver_start(&s->improver, s->progress, &s->bound, s->at.phase == POLISHING ? s->cycle : s->first_cycle,
                              err);
 }
 
 /* If the route turns out far shorter than the one before it, the bound and the descent begin again in finer costs. */
 static wm_status descend(solver *s, wm_error *err)
 {
-    WM_TRY(wm_improver_descend(&s->improver, s->watch, &s->bound, s->cycle, err));
+    WM_TRY(wm_improver_descend(&s->improver, s->progress, &s->bound, s->cycle, err));
     offer_cycle(s, s->cycle);
-    if (is_too_coarse(s) && !is_settled(s))
+    if (is_too_coarse(s) && !is_finished(s))
         return start_bound(s, err);
     s->at.descents_left = (int)fmin(DESCENTS_IF_CLUSTERED * finite_effort(s), MOST_DESCENTS);
     const bool is_clustered = s->graph.cities->symmetric && s->improver.long_share >= CLUSTERED_SHARE;
-    if (is_clustered && s->at.descents_left > 1 && s->route->length < INFINITY && !is_settled(s))
+    if (is_clustered && s->at.descents_left > 1 && s->route->length < INFINITY && !is_finished(s))
         return restart(s, err);
     start_first_kicks(s, KICKS_FOR_A_CITY);
     return WM_OK;
@@ -165,13 +167,13 @@ static wm_status descend(solver *s, wm_error *err)
 
 static wm_status descend_again(solver *s, wm_error *err)
 {
-    WM_TRY(wm_improver_descend(&s->improver, s->watch, &s->bound, s->cycle, err));
+    WM_TRY(wm_improver_descend(&s->improver, s->progress, &s->bound, s->cycle, err));
     return restart(s, err);
 }
 
 static wm_status polish(solver *s, wm_error *err)
 {
-    WM_TRY(wm_improver_descend(&s->improver, s->watch, &s->bound, s->cycle, err));
+    WM_TRY(wm_improver_descend(&s->improver, s->progress, &s->bound, s->cycle, err));
     offer_cycle(s, s->cycle);
     start_first_kicks(s, KICKS_IF_CLUSTERED);
     return WM_OK;
@@ -201,8 +203,8 @@ static wm_status start_search(solver *s, wm_error *err)
     for (int v = 0; v <= s->graph.hub; v++)
         s->bound.penalty[v] =
             wm_penalty_within_range((int64_t)fmax(fmin((double)s->bound.penalty[v] * ratio, 1e18), -1e18));
-    WM_TRY(wm_full_tree_build(&s->bound.tree, s->watch->run, s->bound.penalty, err));
-    return wm_search_start(&s->search, s->watch, &s->bound.tree, incumbent_of(s), err);
+    WM_TRY(wm_full_tree_build(&s->bound.tree, s->progress->run, s->bound.penalty, err));
+    return wm_search_start(&s->search, s->progress, &s->bound.tree, incumbent_of(s), err);
 }
 
 /* Searches until its work comes to `work`, starting again whenever a better route calls for finer costs. */
@@ -214,15 +216,15 @@ static wm_status search_until(solver *s, double work, wm_error *err)
         if (length < INFINITY && !wm_cost_scale_can_prove(&s->graph.space.scale, s->graph.cities, length))
             WM_TRY(start_search(s, err));
         s->route->proven |= search->state == WM_SEARCH_ENDED;
-        if (search->state != WM_SEARCH_UNDER_WAY || search->work >= work || is_settled(s))
+        if (search->state != WM_SEARCH_UNDER_WAY || search->work >= work || is_finished(s))
             return WM_OK;
         bool found = false;
-        WM_TRY(wm_search_step(search, s->watch, s->cycle, &found, err));
+        WM_TRY(wm_search_step(search, s->progress, s->cycle, &found, err));
         if (found)
             offer_cycle(s, s->cycle);
-        review(s);
-        s->watch->fraction = fmax(s->watch->fraction, 0.3 + 0.7 * search->closed);
-        WM_TRY(wm_watch_checkpoint(s->watch, err));
+        check_for_proof(s);
+        s->progress->fraction = fmax(s->progress->fraction, 0.3 + 0.7 * search->closed);
+        WM_TRY(wm_tsp_checkpoint(s->progress, err));
     }
 }
 
@@ -235,13 +237,13 @@ static double search_budget(const solver *s)
 
 static wm_status open_search(solver *s, wm_error *err)
 {
-    return wm_search_open(&s->search, s->watch->run, &s->graph, wm_plan_most_edges(s->plan, s->graph.cities), err);
+    return wm_search_open(&s->search, s->progress->run, &s->graph, wm_plan_most_edges(s->plan, s->graph.cities), err);
 }
 
 /* The search and further kicks take turns that double, since a better tour cuts the search short. */
 static wm_status start_turn(solver *s, double turn, wm_error *err)
 {
-    s->at.phase = is_settled(s) || s->search.work >= search_budget(s) ? ENDED : SEARCHING;
+    s->at.phase = is_finished(s) || s->search.work >= search_budget(s) ? ENDED : SEARCHING;
     s->at.turn = turn;
     s->at.until = fmin(s->search.work + turn, search_budget(s));
     if (s->at.phase == ENDED || s->search.state != WM_SEARCH_TOO_LARGE || s->route->length == s->at.started_at)
@@ -254,7 +256,7 @@ static wm_status make_first_kicks(solver *s, wm_error *err)
 {
     WM_TRY(kick(s, err));
     s->at.phase = ENDED;
-    if (is_settled(s) || !wm_plan_searches(s->plan, s->graph.cities))
+    if (is_finished(s) || !wm_plan_searches(s->plan, s->graph.cities))
         return WM_OK;
     WM_TRY(open_search(s, err));
     return start_turn(s, FIRST_TURN, err);
@@ -264,8 +266,8 @@ static wm_status search_for_a_turn(solver *s, wm_error *err)
 {
     WM_TRY(search_until(s, s->at.until, err));
     const bool gives_up = s->search.state == WM_SEARCH_TOO_LARGE && search_budget(s) < INFINITY;
-    s->at.phase = is_settled(s) || gives_up ? ENDED : FURTHER_KICKS;
-    wm_improver_plan_kicks(&s->improver, s->watch, s->at.turn / WORK_FOR_A_KICK, s->watch->fraction);
+    s->at.phase = is_finished(s) || gives_up ? ENDED : FURTHER_KICKS;
+    wm_improver_plan_kicks(&s->improver, s->progress, s->at.turn / WORK_FOR_A_KICK, s->progress->fraction);
     return WM_OK;
 }
 
@@ -299,7 +301,7 @@ static wm_status list_solver(void *context, wm_state_pass *pass, wm_error *err)
 
 static wm_status open_solver(solver *s, const wm_cities *cities, wm_error *err)
 {
-    wm_run *run = s->watch->run;
+    wm_run *run = s->progress->run;
     WM_TRY(wm_graph_open(&s->graph, cities, &run->arena, err));
     WM_TRY_ALLOC(&run->arena, s->cycle, s->graph.space.vertices, err);
     WM_TRY_ALLOC(&run->arena, s->other_cycle, s->graph.space.vertices, err);
@@ -333,29 +335,30 @@ static wm_status run_phases(solver *s, wm_error *err)
         [FIRST_KICKS] = make_first_kicks,   [SEARCHING] = search_for_a_turn,
         [FURTHER_KICKS] = kick_for_a_turn,
     };
-    wm_watch *watch = s->watch;
-    if (wm_run_is_resuming(watch->run)) {
-        WM_TRY(wm_run_restore(watch->run, watch->stage, err));
+    wm_tsp_progress *progress = s->progress;
+    if (wm_run_is_resuming(progress->run)) {
+        WM_TRY(wm_run_restore(progress->run, progress->stage, err));
     } else {
-        watch->length = s->route->length;
+        progress->length = s->route->length;
         WM_TRY(start_bound(s, err));
     }
     while (s->at.phase != ENDED)
         WM_TRY(phases[s->at.phase](s, err));
     s->route->nodes = s->search.nodes;
-    s->route->bound = s->route->proven ? s->route->length : fmin(watch->bound, s->route->length);
+    s->route->bound = s->route->proven ? s->route->length : fmin(progress->bound, s->route->length);
     return WM_OK;
 }
 
-wm_status wm_solver_run(wm_watch *watch, const wm_cities *cities, wm_plan plan, wm_tsp_route *route, wm_error *err)
+wm_status wm_solver_run(wm_tsp_progress *progress, const wm_cities *cities, wm_plan plan, wm_tsp_route *route,
+                        wm_error *err)
 {
-    solver s = {watch, plan, route, {.from_route = route->length < INFINITY, .started_at = -1}};
+    solver s = {progress, plan, route, {.from_route = route->length < INFINITY, .started_at = -1}};
     if (!s.at.from_route)
         take_plain_route(cities, route);
     WM_TRY(open_solver(&s, cities, err));
-    const wm_state stage = {list_solver, &s, watch->stage};
-    watch->stage = &stage;
+    const wm_state stage = {list_solver, &s, progress->stage};
+    progress->stage = &stage;
     const wm_status status = run_phases(&s, err);
-    watch->stage = stage.outer;
+    progress->stage = stage.outer;
     return status;
 }

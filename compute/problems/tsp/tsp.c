@@ -1,4 +1,19 @@
-/* The shortest route through every city: the fields, their checks, and the result. */
+/* The shortest route through every city. This file has the fields, their checks, and the result.
+ *
+ * A map of the folder, in the order of a solve:
+ *   adopt, tsplib          read the user's files
+ *   route                  merges repeated cities (twins), and chooses between the next two
+ *   subsets                dynamic programming, for up to 16 stops
+ *   solver                 for more: runs the three folders below in turn, and can resume from a checkpoint
+ *     bound/               the Held-Karp lower bound, and candidate edges; start at bound.c
+ *     heuristic/           a short tour, by Lin-Kernighan; start at improve.c, and at trial.h for one move
+ *     proof/               branch and bound; start at search.c, and at branch.h for one node
+ *   stops, route_picture   the table and the picture of the result
+ * They share cities (the instance as given), graph and cost_scale (the same as a symmetric tour with integer costs),
+ * nearest (searches for near vertices) and progress.
+ *
+ * In each of the three folders, X_simd.c and X_cuda.cu run the same code on the CPU and the GPU. That code is in
+ * headers, and is written for a team of threads: see compute/routing/team_cpu.h. */
 #include "compute/problems/tsp/adopt.h"
 #include "compute/problems/tsp/route.h"
 #include "compute/problems/tsp/route_picture.h"
@@ -223,7 +238,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
 {
     const input *in = values;
     output *out = results;
-    wm_watch watch = {run, in->time_limit.given ? in->time_limit.real : INFINITY, INFINITY, .to = 1};
+    wm_tsp_progress progress = {run, in->time_limit.given ? in->time_limit.real : INFINITY, INFINITY, .to = 1};
     wm_cities cities = cities_of(in);
     cities.run = run;
     wm_cities_compare_ways(&cities);
@@ -231,7 +246,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
         WM_TRY(read_coordinates(run, &in->coordinates.array, &cities, err));
     wm_tsp_route route;
     WM_TRY_ALLOC(&run->arena, route.order, cities.count, err);
-    WM_TRY(wm_route_solve(&watch, &cities, plan_of(in), &route, err));
+    WM_TRY(wm_route_solve(&progress, &cities, plan_of(in), &route, err));
     if (route.length == INFINITY)
         return refuse_for_no_route(route.proven, in, err);
 
@@ -245,7 +260,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     out->gap = wm_real(length > 0 ? (length - bound) / length : 0);
     out->optimal = wm_boolean(route.proven);
     out->nodes = wm_integer(route.nodes);
-    out->timed_out = wm_boolean(watch.timed_out && !route.proven);
+    out->timed_out = wm_boolean(progress.timed_out && !route.proven);
     out->metric = wm_text(cities.matrix ? "matrix" : in->metric.text);
     out->places = in->coordinates.given ? in->coordinates : in->display;
     out->open = wm_boolean(!cities.closed);

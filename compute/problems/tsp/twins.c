@@ -115,7 +115,7 @@ static double worst_shortcut(const wm_cities *cities, int via)
 }
 
 /* Only a metric that rounds can break the triangle inequality, and then by 1 at most. */
-static double add_up_shortcuts(const wm_places *places)
+static double add_up_shortcuts(const wm_distinct *places)
 {
     const wm_cities *cities = &places->cities;
     if (!cities->matrix && cities->metric.rounding == WM_UNROUNDED)
@@ -134,7 +134,7 @@ static double add_up_shortcuts(const wm_places *places)
     return sum;
 }
 
-wm_status wm_places_of(wm_run *run, const wm_cities *whole, bool merging, wm_places *places, wm_error *err)
+wm_status wm_distinct_of(wm_run *run, const wm_cities *whole, bool merging, wm_distinct *places, wm_error *err)
 {
     int32_t *twin = NULL;
     int count = 0;
@@ -159,15 +159,15 @@ wm_status wm_places_of(wm_run *run, const wm_cities *whole, bool merging, wm_pla
     return WM_OK;
 }
 
-void wm_places_expand(const wm_places *places, const int32_t *order, int32_t *whole_order)
+void wm_distinct_expand(const wm_distinct *places, const int32_t *order, int32_t *whole_order)
 {
     for (int i = 0; i < places->cities.count; i++)
         for (int city = places->kept[order[i]]; city != WM_ANY_CITY; city = places->next_copy[city])
             *whole_order++ = city;
 }
 
-wm_status wm_places_renumber(const wm_places *places, const int32_t *whole_order, int32_t *order, wm_arena *arena,
-                             wm_error *err)
+wm_status wm_distinct_renumber(const wm_distinct *places, const int32_t *whole_order, int32_t *order, wm_arena *arena,
+                               wm_error *err)
 {
     int32_t *number;
     WM_TRY_ALLOC(arena, number, places->cities.count, err);

@@ -1,4 +1,4 @@
-/* The degrees of a 1-tree, for a team. The including file has defined the team, and its span(). */
+/* The degrees of a 1-tree, for a team. The including file has defined the team, and its build_one_tree(). */
 #pragma once
 
 /* Sets `excess`, and returns this member's share of the chosen edges' cost. */

@@ -1,8 +1,8 @@
-/* Boruvka's algorithm. A vertex's few lightest edges settle most components' way out; the rest of its edges are
- * searched only if they could be lighter than the best that its component has. */
+/* Boruvka's algorithm. A component's lightest outgoing edge is usually among its vertices' few nearest, which are
+ * listed first. A vertex's other edges are searched only if one could be lighter than the component's best so far. */
 #include "compute/problems/tsp/bound/full_tree.h"
 
-#include "compute/problems/tsp/sets.h"
+#include "compute/problems/tsp/disjoint_sets.h"
 
 #include <assert.h>
 

@@ -1,4 +1,5 @@
-/* The lightest 1-tree of a sparse graph, under penalties: the data. A team builds it; see team_cpu.h and team.cuh. */
+/* The data of the minimum 1-tree of a sparse graph under penalties. A team builds it, by build_one_tree() in
+ * one_tree_cpu.h or one_tree.cuh. */
 #pragma once
 
 #include "compute/problems/tsp/graph.h"
@@ -7,7 +8,7 @@
 
 enum { WM_NO_EDGE = -1 };
 
-/* An edge that is neither fixed nor ruled out. */
+/* A link is an edge that the tree is free to take: neither fixed nor ruled out. */
 typedef struct {
     int64_t key; /* of its cost */
     int32_t u, v;
