@@ -33,6 +33,20 @@ Test(resume_tsp, the_bound_the_descent_and_the_kicks)
     }
 }
 
+/* Clusters bring further descents from random starts, and kicks at the edges between them. */
+Test(resume_tsp, the_descents_of_a_clustered_instance)
+{
+    FOR_EACH_DEVICE (d) {
+        const size_t cities = d->stream ? 48 : 240;
+        double *places = noise(2 * cities, 1);
+        const double *centres = noise(16, 2);
+        for (size_t i = 0; i < 2 * cities; i++)
+            places[i] = places[i] / 50 + centres[i % 16];
+        assert_resumes(d, "tsp", FIELDS({"coordinates", matrix(places, cities, 2)}, {"method", wm_text("heuristic")}),
+                       d->stream ? 5 : 1, 4);
+    }
+}
+
 /* Among these, costs are made finer after a first route, repeated cities are solved twice, and no route is known at
  * first. Odd seeds are asymmetric. */
 Test(resume_tsp, a_proof_for_each_family)

@@ -131,6 +131,64 @@ Test(tsp, tight_clusters_get_a_close_tour_and_a_close_bound)
     cr_assert_lt(fmax(output(got, "gap")->real, output(&by_matrix, "gap")->real), 0.02);
 }
 
+static double draw_below(uint64_t *state, uint64_t limit)
+{
+    *state = *state * 48271 % 2147483647;
+    return (double)(*state % limit);
+}
+
+/* 80 rows of 2 to 25 evenly spaced holes, as on a circuit board. */
+static wm_value drilled_board(uint64_t seed)
+{
+    double *points = zeros((size_t)2 * 80 * 25);
+    size_t count = 0;
+    for (int row = 0; row < 80; row++) {
+        const double x = draw_below(&seed, 6000), y = 60 * draw_below(&seed, 100);
+        const int holes = 2 + (int)draw_below(&seed, 24);
+        for (int hole = 0; hole < holes; hole++, count++) {
+            points[2 * count] = x + 16 * hole;
+            points[2 * count + 1] = y;
+        }
+    }
+    return matrix(points, count, 2);
+}
+
+/* A hole's nearest neighbours all lie in its own row, so they do not show in what order to take the rows. The lengths
+ * are those of LKH's tours (elkai 2.0.1, with POPMUSIC candidates). One descent and kicks alone average 0.25% more. */
+Test(tsp, drilled_rows_are_taken_in_a_good_order)
+{
+    static const double by_lkh[] = {49966, 54336, 52598, 54116, 49819};
+    enum { SEEDS = 2 };
+    double excess = 0;
+    for (size_t board = 0; board < WM_COUNT(by_lkh); board++) {
+        for (int seed = 1; seed <= SEEDS; seed++) {
+            const wm_record *got =
+                solve(cpu(), "tsp",
+                      FIELDS({"coordinates", drilled_board(board + 1)}, {"metric", wm_text("euc_2d")},
+                             {"method", wm_text("heuristic")}, {"seed", wm_integer(seed)}));
+            cr_assert_leq(output(got, "lower_bound")->real, by_lkh[board]);
+            excess += (output(got, "length")->real / by_lkh[board] - 1) / SEEDS;
+        }
+    }
+    cr_assert_lt(excess, 0.0015 * (double)WM_COUNT(by_lkh));
+}
+
+Test(tsp, a_clustered_tour_is_the_same_on_any_cpu)
+{
+    const wm_value board = drilled_board(1);
+    const wm_record *expected = NULL;
+    FOR_EACH_DEVICE (on) {
+        if (on->stream)
+            continue;
+        const wm_record *got = solve(
+            on, "tsp", FIELDS({"coordinates", board}, {"method", wm_text("heuristic")}, {"effort", wm_real(0.5)}));
+        expected = expected ? expected : got;
+        cr_assert(
+            !memcmp(output(got, "tour")->array.data, output(expected, "tour")->array.data, 4 * board.array.shape[0]),
+            "%s", on->name);
+    }
+}
+
 /* Rounding makes two diagonal steps shorter than the way past both, so a bound on the merged places alone is worth
  * nothing here. No route can enter each place for less than 1. */
 Test(tsp, many_repeated_points_with_rounded_distances_keep_a_close_bound)

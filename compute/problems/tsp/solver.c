@@ -12,8 +12,8 @@
 static const double KICKS_FOR_A_CITY = 1, SEARCH_WORK = 1e8, FIRST_TURN = 2e6, WORK_FOR_A_KICK = 1e5;
 
 /* An instance counts as clustered if long edges make up this share of its tour. A descent then settles on an order of
- * the clusters that kicks seldom change, so some of the budget for kicks goes to descents from the start instead. */
-static const double CLUSTERED_SHARE = 0.02, DESCENTS_IF_CLUSTERED = 4, KICKS_IF_CLUSTERED = 0.25, MOST_DESCENTS = 32;
+ * the clusters that kicks seldom change, so some of the budget for kicks goes to further descents instead. */
+static const double CLUSTERED_SHARE = 0.02, DESCENTS_IF_CLUSTERED = 4, MOST_DESCENTS = 32;
 
 /* Costs in which a tour comes to less than this are too coarse to improve it by. */
 static const int64_t LEAST_USEFUL_COST = (int64_t)1 << 30;
@@ -28,7 +28,7 @@ typedef struct {
     struct {
         phase phase;
         bool from_route;   /* the descent is to start from the caller's route */
-        int descents_left; /* from the greedy tour */
+        int descents_left; /* from greedy tours, in a clustered instance */
         double turn;       /* the work that the search and the kicks each have before the other goes on */
         double until;      /* the search's work at the end of its turn */
         double started_at; /* the route's length when the search was last started */
@@ -39,7 +39,7 @@ typedef struct {
     wm_improver improver;
     wm_search search;
     wm_crossover crossover;
-    int32_t *cycle, *other_cycle, *first_cycle, *order;
+    int32_t *cycle, *other_cycle, *order;
 } solver;
 
 static bool is_finished(const solver *s)
@@ -111,8 +111,7 @@ static wm_status raise_bound(solver *s, wm_error *err)
     if (s->at.from_route)
         wm_graph_cycle_of(&s->graph, s->route->order, s->cycle);
     else
-        WM_TRY(wm_greedy_cycle(s->progress->run, &s->bound, s->cycle, err));
-    memcpy(s->first_cycle, s->cycle, (size_t)s->graph.space.vertices * sizeof *s->cycle);
+        WM_TRY(wm_greedy_cycle(s->progress->run, &s->bound, NULL, s->cycle, err));
     s->at.from_route = false;
     s->at.phase = DESCENDING;
     return wm_improver_start(&s->improver, s->progress, &s->bound, s->cycle, err);
@@ -136,8 +135,8 @@ static void cross_with_route(solver *s)
     offer_cycle(s, s->cycle);
 }
 
-/* Ends one of a clustered instance's descents. The next starts from the first tour again, and goes another way because
- * it takes the vertices in another order. After the last, one more starts from the best route. */
+/* Ends one of a clustered instance's descents, and starts the next from a randomised greedy tour. After the last, one
+ * more starts from the best route. */
 static wm_status restart(solver *s, wm_error *err)
 {
     WM_TRY(wm_improver_kick_long_edges(&s->improver, s->progress, &s->bound, s->cycle, err));
@@ -145,9 +144,11 @@ static wm_status restart(solver *s, wm_error *err)
     s->at.phase = is_finished(s) ? ENDED : --s->at.descents_left > 0 ? DESCENDING_AGAIN : POLISHING;
     if (s->at.phase == ENDED)
         return WM_OK;
-    wm_graph_cycle_of(&s->graph, s->route->order, s->cycle);
-    return wm_improver_start(&s->improver, s->progress, &s->bound, s->at.phase == POLISHING ? s->cycle : s->first_cycle,
-                             err);
+    if (s->at.phase == POLISHING)
+        wm_graph_cycle_of(&s->graph, s->route->order, s->cycle);
+    else
+        WM_TRY(wm_greedy_cycle(s->progress->run, &s->bound, &s->improver.random, s->cycle, err));
+    return wm_improver_start(&s->improver, s->progress, &s->bound, s->cycle, err);
 }
 
 /* If the route turns out far shorter than the one before it, the bound and the descent begin again in finer costs. */
@@ -175,7 +176,8 @@ static wm_status polish(solver *s, wm_error *err)
 {
     WM_TRY(wm_improver_descend(&s->improver, s->progress, &s->bound, s->cycle, err));
     offer_cycle(s, s->cycle);
-    start_first_kicks(s, KICKS_IF_CLUSTERED);
+    /* The more of the tour lies between clusters, the less there is for kicks within them to gain. */
+    start_first_kicks(s, KICKS_FOR_A_CITY * fmax(1 - 4 * s->improver.long_share, 0.25));
     return WM_OK;
 }
 
@@ -290,8 +292,6 @@ static wm_status list_solver(void *context, wm_state_pass *pass, wm_error *err)
         wm_bound_list_ascent(&s->bound, pass);
     else
         wm_improver_list(&s->improver, pass);
-    if (s->at.phase == DESCENDING || s->at.phase == DESCENDING_AGAIN)
-        wm_state_host(pass, s->first_cycle, (size_t)s->graph.space.vertices * sizeof *s->first_cycle);
     if (s->at.phase < SEARCHING)
         return WM_OK;
     if (pass->purpose == WM_STATE_RESTORE)
@@ -305,7 +305,6 @@ static wm_status open_solver(solver *s, const wm_cities *cities, wm_error *err)
     WM_TRY(wm_graph_open(&s->graph, cities, &run->arena, err));
     WM_TRY_ALLOC(&run->arena, s->cycle, s->graph.space.vertices, err);
     WM_TRY_ALLOC(&run->arena, s->other_cycle, s->graph.space.vertices, err);
-    WM_TRY_ALLOC(&run->arena, s->first_cycle, s->graph.space.vertices, err);
     WM_TRY(wm_crossover_open(&s->crossover, &s->graph, &run->arena, err));
     WM_TRY_ALLOC(&run->arena, s->order, cities->count, err);
     WM_TRY(wm_nearest_open(&s->nearest, &s->graph, &run->arena, err));

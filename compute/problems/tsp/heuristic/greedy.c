@@ -1,6 +1,7 @@
 #include "compute/problems/tsp/heuristic/greedy.h"
 
 #include "compute/problems/tsp/disjoint_sets.h"
+#include "compute/routing/random.h"
 
 #include <stdlib.h>
 
@@ -18,6 +19,7 @@ typedef struct {
     int edge_count, offer_count;
     int32_t *sets;
     int8_t *degree;
+    uint64_t *random; /* or NULL */
 } paths;
 
 static bool may_take(paths *p, int u, int v)
@@ -92,6 +94,13 @@ static void offer_candidates(paths *p, const wm_bound_finder *bound)
                     (offer){c->alpha, c->cost + bound->penalty[v] + bound->penalty[c->vertex], v, c->vertex};
 }
 
+/* A random share of the edge's cost. */
+static int64_t noise(const paths *p, int u, int v)
+{
+    enum { LEVELS = 1024 };
+    return p->random ? wm_graph_cost(p->graph, u, v) * wm_random_below(p->random, LEVELS) / LEVELS : 0;
+}
+
 static void offer_ends(paths *p, wm_run *run, wm_nearest *nearest, const int64_t *penalty)
 {
     for (int v = 0; v <= p->graph->hub; v++) {
@@ -102,15 +111,16 @@ static void offer_ends(paths *p, wm_run *run, wm_nearest *nearest, const int64_t
     for (int v = 0; v < p->graph->hub && wm_loop_goes_on(run, (size_t)v); v++) {
         wm_near found[OFFERS_EACH];
         for (int i = wm_nearest_find(nearest, v, INT64_MAX, OFFERS_EACH, found); i-- > 0;)
-            p->offers[p->offer_count++] = (offer){0, found[i].weight, v, found[i].vertex};
+            p->offers[p->offer_count++] =
+                (offer){0, found[i].weight + noise(p, v, found[i].vertex), v, found[i].vertex};
     }
 }
 
-wm_status wm_greedy_cycle(wm_run *run, const wm_bound_finder *bound, int32_t *cycle, wm_error *err)
+static wm_status build(wm_run *run, const wm_bound_finder *bound, uint64_t *random, int32_t *cycle, wm_error *err)
 {
     const wm_graph *graph = bound->tree.nearest->graph;
     const int vertices = graph->space.vertices;
-    paths p = {graph};
+    paths p = {graph, .random = random};
     WM_TRY_ALLOC(&run->arena, p.edges, vertices, err);
     WM_TRY_ALLOC(&run->arena, p.offers, OFFERS_EACH * vertices, err);
     WM_TRY_ALLOC(&run->arena, p.sets, 2 * vertices, err);
@@ -136,4 +146,10 @@ wm_status wm_greedy_cycle(wm_run *run, const wm_bound_finder *bound, int32_t *cy
     take(&p, ends[0], ends[1]);
     wm_graph_trace(graph, p.edges, p.sets, cycle);
     return WM_OK;
+}
+
+wm_status wm_greedy_cycle(wm_run *run, const wm_bound_finder *bound, uint64_t *random, int32_t *cycle, wm_error *err)
+{
+    const wm_run_mark mark = wm_run_take_mark(run);
+    return wm_run_release(run, mark, build(run, bound, random, cycle, err), err);
 }
