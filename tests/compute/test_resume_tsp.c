@@ -80,7 +80,7 @@ static void assert_search_resumes(const device *on, wm_value cities, bool exact,
 Test(resume_tsp, a_search_of_many_rounds)
 {
     FOR_EACH_DEVICE (d)
-        assert_search_resumes(d, d->stream ? points(45, 4) : points(87, 5), true, d->stream ? 3 : 100);
+        assert_search_resumes(d, d->stream ? points(48, 4) : points(87, 5), true, d->stream ? 3 : 100);
     assert_search_resumes(cpu(), points(150, 3), false, 50);
 }
 

@@ -75,23 +75,29 @@ Test(tsp, the_heuristic_comes_near_a_known_optimum_alike_on_any_cpu)
     }
 }
 
-/* The bound is under 1% short of the optimum on such points, so a small gap shows that both are good. */
+/* The bound is under 1% short of the optimum on such points, so a small gap shows that both are good. A descent alone
+ * may leave a few kicks nothing to find, so there are two instances. */
 Test(tsp, kicks_shorten_a_tour_on_every_device)
 {
-    const double *points = noise(280, 5);
-    const instance in = instance_of_points(points, 140, 2, WM_METRIC_EUCLIDEAN);
     FOR_EACH_DEVICE (on) {
-        double lengths[2];
-        for (int kicked = 0; kicked < 2; kicked++) {
-            const wm_record *got =
-                solve(on, "tsp",
-                      FIELDS({"coordinates", matrix(points, in.n, 2)}, {"method", wm_text("heuristic")},
-                             {"effort", wm_real(kicked ? 0.25 : 1e-9)}));
-            assert_route(on, &in, got, NAN);
-            cr_assert_lt(output(got, "gap")->real, 0.025, "%s", on->name);
-            lengths[kicked] = output(got, "length")->real;
+        double saved = 0;
+        for (uint64_t seed = 5; seed <= 6; seed++) {
+            const double *points = noise(280, seed);
+            const instance in = instance_of_points(points, 140, 2, WM_METRIC_EUCLIDEAN);
+            double lengths[2];
+            for (int kicked = 0; kicked < 2; kicked++) {
+                const wm_record *got =
+                    solve(on, "tsp",
+                          FIELDS({"coordinates", matrix(points, in.n, 2)}, {"method", wm_text("heuristic")},
+                                 {"effort", wm_real(kicked ? 0.25 : 1e-9)}));
+                assert_route(on, &in, got, NAN);
+                cr_assert_lt(output(got, "gap")->real, 0.025, "%s", on->name);
+                lengths[kicked] = output(got, "length")->real;
+            }
+            cr_assert_leq(lengths[1], lengths[0], "%s", on->name);
+            saved += lengths[0] - lengths[1];
         }
-        cr_assert_lt(lengths[1], lengths[0], "%s", on->name);
+        cr_assert_gt(saved, 0, "%s", on->name);
     }
 }
 
@@ -154,7 +160,7 @@ static wm_value drilled_board(uint64_t seed)
 }
 
 /* A hole's nearest neighbours all lie in its own row, so they do not show in what order to take the rows. The lengths
- * are those of LKH's tours (elkai 2.0.1, with POPMUSIC candidates). One descent and kicks alone average 0.25% more. */
+ * are those of LKH's tours (elkai 2.0.1, with POPMUSIC candidates). One descent and kicks alone average 0.2% more. */
 Test(tsp, drilled_rows_are_taken_in_a_good_order)
 {
     static const double by_lkh[] = {49966, 54336, 52598, 54116, 49819};

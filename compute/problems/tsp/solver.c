@@ -15,6 +15,9 @@ static const double KICKS_FOR_A_CITY = 1, SEARCH_WORK = 1e8, FIRST_TURN = 2e6, W
  * the clusters that kicks seldom change, so some of the budget for kicks goes to further descents instead. */
 static const double CLUSTERED_SHARE = 0.02, DESCENTS_IF_CLUSTERED = 4, MOST_DESCENTS = 32;
 
+/* A descent that ends within this share of the best length has confirmed that order, and is the last. */
+static const double AGREEMENT = 0.001;
+
 /* Costs in which a tour comes to less than this are too coarse to improve it by. */
 static const int64_t LEAST_USEFUL_COST = (int64_t)1 << 30;
 
@@ -140,6 +143,10 @@ static void cross_with_route(solver *s)
 static wm_status restart(solver *s, wm_error *err)
 {
     WM_TRY(wm_improver_kick_long_edges(&s->improver, s->progress, &s->bound, s->cycle, err));
+    wm_graph_order_of(&s->graph, s->cycle, s->order);
+    const double apart = fabs(wm_cities_length(s->graph.cities, s->order) - s->route->length);
+    if (s->at.phase == DESCENDING_AGAIN && apart < AGREEMENT / finite_effort(s) * s->route->length)
+        s->at.descents_left = 1;
     cross_with_route(s);
     s->at.phase = is_finished(s) ? ENDED : --s->at.descents_left > 0 ? DESCENDING_AGAIN : POLISHING;
     if (s->at.phase == ENDED)
