@@ -160,9 +160,28 @@ inline long long __double_as_longlong(double value)
     return bits;
 }
 
+inline int __float_as_int(float value)
+{
+    int bits = 0;
+    std::memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+inline float __int_as_float(int bits)
+{
+    float value = 0;
+    std::memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 inline int __ffs(int bits)
 {
     return __builtin_ffs(bits);
+}
+
+inline int __ffsll(long long bits)
+{
+    return __builtin_ffsll(bits);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
