@@ -3,7 +3,8 @@
 
 #include "compute/problems/vrp/anneal/pair_offers.h"
 
-enum { MOST_ATTEMPTS = 6 }; /* at one stop or shipment. The last is at the empty routes alone */
+/* After so many offers for one stop or shipment have proved illegal, each route gets only one more chance. */
+enum { FREE_ATTEMPTS = 4 };
 
 typedef enum { PLACED, NOT_PLACED, GIVEN_UP } placing;
 
@@ -72,9 +73,9 @@ TEAM_FUNCTION bool go_back(trial *t, route *r, const trial *earlier)
     return true;
 }
 
-TEAM_FUNCTION uint64_t slots_to_attempt(const trial *t, uint64_t slots, int attempt)
+TEAM_FUNCTION bool is_too_dear(const trial *t, float cost)
 {
-    return attempt + 1 < MOST_ATTEMPTS ? slots : slots & t->shared->empty;
+    return t->shortfall == 0 && t->change + cost > t->allowance;
 }
 
 /* The most that serving a stop or shipment may cost. */
@@ -87,10 +88,14 @@ TEAM_FUNCTION float worth_of(const trial *t, const wm_site *site)
  * will then lack none of its shipment. */
 TEAM_SUBROUTINE placing place_stop_after(trial *t, int row, uint64_t slots, offer refused, bool is_complete)
 {
-    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        refused = cheapest_offer(t, row, slots_to_attempt(t, slots, attempt), &refused);
+    for (int attempt = 0; slots; attempt++) {
+        refused = cheapest_offer(t, row, slots, &refused);
         if (refused.cost > worth_of(t, site_of(t, row)))
             return NOT_PLACED;
+        if (attempt > FREE_ATTEMPTS && is_too_dear(t, refused.cost))
+            return GIVEN_UP;
+        if (attempt >= FREE_ATTEMPTS)
+            slots &= ~only(slot_of(refused.spot));
         const trial earlier = *t;
         route *r = put_in(t, slot_of(refused.spot), position_of(refused.spot), row);
         if (!r)
@@ -115,7 +120,7 @@ TEAM_FUNCTION placing place_stop(trial *t, int row, uint64_t slots, bool blinks)
         return NOT_PLACED;
     if (blinks)
         return place_stop_after(t, row, slots, best, true);
-    if (t->shortfall == 0 && t->change + best.cost > t->allowance)
+    if (is_too_dear(t, best.cost))
         return GIVEN_UP;
     route *r = put_in(t, slot_of(best.spot), position_of(best.spot), row);
     if (r && settle(t, r))
@@ -130,10 +135,12 @@ TEAM_SUBROUTINE placing place_shipment(trial *t, int root, uint64_t slots, bool 
     const int second = site_of(t, root)->next_in_shipment, third = site_of(t, second)->next_in_shipment;
     const offer none = {-INFINITY, 0};
     pair_offer best = {-INFINITY, 0, 0};
-    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        best = cheapest_pair_offer(t, root, second, slots_to_attempt(t, slots, attempt), best);
+    for (int attempt = 0; slots; attempt++) {
+        best = cheapest_pair_offer(t, root, second, slots, best);
         if (best.cost > worth_of(t, site_of(t, root)))
             return NOT_PLACED;
+        if (attempt > FREE_ATTEMPTS && is_too_dear(t, best.cost))
+            return GIVEN_UP;
         if (blinks && attempt == 0)
             continue;
         const trial earlier = *t;
@@ -151,7 +158,7 @@ TEAM_SUBROUTINE placing place_shipment(trial *t, int root, uint64_t slots, bool 
         }
         if (outcome != NOT_PLACED)
             return outcome;
-        if (next != third || third != WM_NO_STOP) /* it is the route that a large shipment does not suit */
+        if (attempt >= FREE_ATTEMPTS || third != WM_NO_STOP) /* it is the route that a large shipment does not suit */
             slots &= ~only(slot);
         for (int row = root; row != next; row = site_of(t, row)->next_in_shipment)
             take_out(t, r, row);
