@@ -1,6 +1,7 @@
 /* The course of a search: a first plan, and then rounds of annealing as the temperature falls. */
 #include "compute/problems/vrp/search/search.h"
 
+#include "compute/problems/vrp/search/rescue.h"
 #include "compute/problems/vrp/search/rounds.h"
 #include "compute/problems/vrp/search/savings.h"
 #include "compute/problems/vrp/search/tiny.h"
@@ -245,6 +246,8 @@ static wm_status build(search *s, wm_error *err)
     if (served < s->instance.count)
         WM_TRY(wm_rounds_anneal(s->run, &s->rounds, a, 0, NO_MOST_VEHICLES, &s->current, err));
     s->at.is_built = s->current.served == served;
+    if (s->at.is_built)
+        WM_TRY(wm_rescue_unserved(s->run, &s->instance, &s->current, err));
     s->at.began_s = wm_run_elapsed_s(s->run);
     if (s->at.is_built)
         count_progress(s, 0);
@@ -329,6 +332,6 @@ void wm_vrp_estimate(const wm_day *day, wm_vrp_budget budget, wm_cost *cost)
         cost->gpu.fixed_s = cost->cpu_s = wm_tiny_day_s(day);
         return;
     }
-    cost->host_bytes += 2 * rows * (sizeof(wm_slot) + sizeof(int32_t)) + wm_savings_bytes(day);
+    cost->host_bytes += 2 * rows * (sizeof(wm_slot) + sizeof(int32_t)) + wm_savings_bytes(day) + wm_rescue_bytes(day);
     wm_rounds_add_bytes(day, cost);
 }
