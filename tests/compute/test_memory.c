@@ -4,6 +4,7 @@
  * and host_bytes of the host. On either it is granted stored_bytes of the disk. */
 #include "tests/support/fits.h"
 #include "tests/support/parts.h"
+#include "tests/support/vrp_days.h"
 
 #include <math.h>
 
@@ -213,6 +214,27 @@ Test(memory, tsp)
     CHECK("tsp", {"coordinates", grid(200, 3)}, heuristic, brief);
     CHECK("tsp", {"coordinates", whole_numbers(grid(150, 2), 12)}, heuristic, brief);
     CHECK("tsp", {"distances", grid(60, 60)}, heuristic, brief);
+}
+
+static void check_day(vrp_day *day, int line)
+{
+    day->effort = 1e-5;
+    check_estimate((trial){"vrp", vrp_fields(day), line}, MB);
+}
+
+Test(memory, vrp)
+{
+    check_day(random_vrp_day(6, WITH_LOAD | WITH_BALANCE, 1), __LINE__);
+    check_day(blank_vrp_day(3, 300), __LINE__);
+    check_day(blank_vrp_day(9, 600), __LINE__);
+    check_day(random_vrp_day(3000, WITH_LOAD, 1), __LINE__);
+    check_day(random_vrp_day(20, ALL_RULES, 1), __LINE__);
+
+    vrp_day *day = random_vrp_day(250, WITH_PAIRS | WITH_WINDOWS | WITH_MATRICES, 1);
+    day->fleet->capacity[0] = 0.5; /* nothing can be served, which the emulator finds out quickly */
+    EACH_ROW (row, day)
+        row->pickup[0] = row > day->stops;
+    check_day(day, __LINE__);
 }
 
 /* An estimate counts the machine code's largest size, and a GPU's frames. */

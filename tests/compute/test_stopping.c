@@ -1,5 +1,6 @@
 /* A cancelled run must end as cancelled wherever it is, and must never use work that it has abandoned. */
 #include "tests/support/parts.h"
+#include "tests/support/vrp_days.h"
 
 TestSuite(stopping, .timeout = 300);
 
@@ -97,6 +98,27 @@ Test(stopping, at_each_stage_of_conduction)
     FOR_EACH_DEVICE (d)
         if (d->stream)
             assert_cancels_anywhere(d, &sample, false);
+}
+
+/* A day that is enumerated, one that begins with savings, and one that begins with insertions and has a matrix. */
+Test(stopping, at_each_stage_of_vrp)
+{
+    vrp_day *days[] = {random_vrp_day(6, WITH_MIXED_FLEET | WITH_BALANCE, 1), random_vrp_day(300, WITH_LOAD, 1),
+                       random_vrp_day(60, WITH_PAIRS | WITH_MATRICES | WITH_FEW_VEHICLES, 1)};
+    for (size_t i = 0; i < WM_COUNT(days); i++) {
+        days[i]->effort = 0.0005;
+        const struct wm_entry *request = vrp_fields(days[i]);
+        device cancelling = *cpu();
+        wm_status status = WM_CANCELLED;
+        for (int after = 1; status == WM_CANCELLED; after += 1 + after / 10) {
+            cancelling.cancels_after = after;
+            status = try_solve(&cancelling, "vrp", request, &(wm_record){0}, &(wm_error){0});
+        }
+        cr_assert(status == WM_OK && cancelling.cancels_after > 3, "%s: status %d after %d questions", days[i]->label,
+                  status, cancelling.cancels_after);
+    }
+    days[1]->effort = 1e6;
+    assert_cancels(cpu(), "vrp", vrp_fields(days[1]), 100);
 }
 
 static wm_status ending;
