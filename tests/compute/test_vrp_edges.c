@@ -173,6 +173,61 @@ Test(vrp_edges, times_may_be_unix_seconds_or_milliseconds)
     }
 }
 
+/* A part in 10^9 of such a time is nearly two seconds, so many a route is within the tolerance of some limit. */
+Test(vrp_edges, a_plan_in_unix_seconds_keeps_any_mix_of_rules)
+{
+    for (int seed = 0; seed < 200; seed++) {
+        const unsigned rules = (random_vrp_rules(seed) | WITH_WINDOWS) & ~(unsigned)(WITH_DURATIONS | WITH_BALANCE);
+        vrp_day *day = random_vrp_day(seed % 2 ? 5 : 25, rules, seed);
+        day->effort = 0.004;
+        move_times(day, 1.8e9, 2, seed % 3 == 0);
+        solve_and_check(day);
+    }
+}
+
+/* The annealer's quick arc sine is far too short between continents. */
+Test(vrp_edges, stops_may_be_all_over_the_globe)
+{
+    for (int seed = 0; seed < 8; seed++) {
+        vrp_day *day = random_vrp_day(9, WITH_LOAD, seed);
+        day->on_globe = true;
+        day->speed = 800;
+        day->effort = 0.1;
+        EACH_ROW (row, day) {
+            row->x *= 3.6;
+            row->y *= 1.8;
+        }
+        day->fleet->max_distance = seed % 2 ? 36000 : INFINITY;
+        const vrp_score best = best_vrp_score(day);
+        expect_cost(day, best.missing, best.cost, 0.03);
+    }
+}
+
+/* A wrong coordinate or a prize that means "at any price" must not cost the other numbers their digits. */
+Test(vrp_edges, one_number_may_dwarf_the_others)
+{
+    for (int which = 0; which < 4; which++) {
+        double least;
+        vrp_day *day = day_of_full_sites(12, &least);
+        day->label = formatted("outlier %d", which);
+        day->fleet->max_distance = 250;
+        if (which == 0) { /* a whole site is out of reach */
+            least -= 2 * hypot(day->stops[1].x, day->stops[1].y);
+            for (int row = 1; row <= 48; row += 12)
+                day->stops[row].x = 1e12;
+        }
+        EACH_STOP (stop, day) {
+            stop->prize = which == 1 ? 1e14 : INFINITY;
+            stop->latest = which == 2 ? 1e14 : INFINITY;
+        }
+        day->fleet->fixed_cost = which == 3 ? 1e9 : 0;
+        const vrp_score got = solve_and_check(day);
+        const double driven = got.cost - 12 * day->fleet->fixed_cost;
+        cr_expect(got.missing == (which == 0 ? 4 : 0) && driven >= least * (1 - 1e-7) && driven <= least * 1.03,
+                  "%s: %d unserved at %.9g, and the least is %.9g", day->label, got.missing, driven, least);
+    }
+}
+
 Test(vrp_edges, all_stops_may_be_at_the_depot)
 {
     for (int stops = 30; stops <= 600; stops *= 20) {
@@ -277,6 +332,24 @@ Test(vrp_edges, there_may_be_hundreds_of_types)
             least += 20 * row * (1 + 0.01 * (stops - row));
         }
         expect_cost(day, 0, least, stops <= 8 ? 1e-4 : 0.03);
+    }
+}
+
+/* There are more types than a group has vehicles, and only one is at work when a stop is open. */
+Test(vrp_edges, each_stop_may_suit_only_one_of_hundreds_of_types)
+{
+    for (int is_optional = 0; is_optional < 2; is_optional++) {
+        vrp_day *day = quick_day(200, 200);
+        day->label = is_optional ? "optional" : "required";
+        for (int type = 0; type < 200; type++) {
+            vrp_row *stop = day->stops + 1 + type;
+            place_at(stop, 10, 0.618 * type);
+            stop->prize = is_optional ? 100 : INFINITY;
+            stop->earliest = day->fleet[type].earliest = 100 * type;
+            stop->latest = day->fleet[type].latest = 100 * type + 50;
+            day->fleet[type].count = 1;
+        }
+        expect_cost(day, 0, 200 * 20, is_optional ? 0.1 : 0);
     }
 }
 
