@@ -147,15 +147,13 @@ static const char *fault_in_loads(const checker *c, int first, vrp_tour tour)
     return NULL;
 }
 
-static const char *fault_in_vehicle(checker *c, const char *name, const vrp_van **van)
+/* `rest` is what follows the type's own name. */
+static const char *fault_in_vehicle(checker *c, const char *name, long type, const char *rest)
 {
-    char *rest;
-    const long type = strtol(name + 1, &rest, 10);
-    NEED(name[0] == 'v' && type >= 0 && type < c->day->types, "there is no vehicle %s", name);
-    *van = c->day->fleet + type;
-    NEED(++c->used[type] <= (*van)->count, "too many vehicles like %s", name);
+    const vrp_van *van = c->day->fleet + type;
+    NEED(++c->used[type] <= van->count, "too many vehicles like %s", name);
     const long copy = *rest == '-' ? strtol(rest + 1, NULL, 10) : 0;
-    NEED((*van)->count == 1 ? !*rest : copy >= 1 && copy <= (*van)->count, "there is no vehicle %s", name);
+    NEED(van->count == 1 ? !*rest : copy >= 1 && copy <= van->count, "there is no vehicle %s", name);
     NEED(c->routes < rows_in(c, "routes") && strcmp(text(c, "routes", "vehicle", c->routes), name) == 0,
          "routes lacks %s", name);
     for (int earlier = 0; earlier < c->routes; earlier++)
@@ -176,8 +174,11 @@ static const char *fault_in_route(checker *c, int first, int count)
 {
     const char *name = text(c, "plan", "vehicle", first);
     int visits[count], stops = 0;
-    vrp_tour tour = {NULL, visits};
-    PASS_UP(fault_in_vehicle(c, name, &tour.van));
+    char *rest;
+    const long type = strtol(name + 1, &rest, 10);
+    NEED(name[0] == 'v' && type >= 0 && type < c->day->types, "there is no vehicle %s", name);
+    PASS_UP(fault_in_vehicle(c, name, type, rest));
+    vrp_tour tour = {c->day->fleet + type, visits};
     const int route = c->routes++, start = first + is_kind(c, first, "break");
     const int end = first + count - (tour.van->end != NO_ROW);
     NEED(start < end && is_kind(c, start, "start"), "%s has no start", name);

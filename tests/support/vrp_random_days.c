@@ -12,7 +12,8 @@ typedef struct {
     double length, period; /* about how far such a route goes, and how long it takes */
 } maker;
 
-#define EACH_STOP(stop, m) for (vrp_row *stop = (m)->day->stops + 1; (stop) <= (m)->day->stops + (m)->stops; (stop)++)
+#define EACH_MADE_STOP(stop, m) \
+    for (vrp_row *stop = (m)->day->stops + 1; (stop) <= (m)->day->stops + (m)->stops; (stop)++)
 
 static double between(maker *m, double low, double high)
 {
@@ -32,7 +33,7 @@ static bool one_in(maker *m, int count)
 /* Loads are whole numbers of `unit`, so that a vehicle is often exactly full. */
 static void add_loads_of_kind(maker *m, int kind, double unit)
 {
-    EACH_STOP (stop, m)
+    EACH_MADE_STOP (stop, m)
         stop->load[kind] = unit * (kind > 0 && one_in(m, 4) ? 0 : 1 + below(m, 9));
     EACH_VAN (van, m->day)
         van->capacity[kind] = unit * (5 * m->route_stops + below(m, 4) - kind);
@@ -57,7 +58,7 @@ static void add_pickups(maker *m)
 {
     if (!(m->rules & WITH_LOAD))
         add_load(m);
-    EACH_STOP (stop, m) {
+    EACH_MADE_STOP (stop, m) {
         stop->pickup[0] = one_in(m, 3) ? 0 : 1 + below(m, 9);
         stop->load[0] = one_in(m, 3) ? 0 : stop->load[0];
         stop->pickup[1] = m->rules & WITH_LOAD_2 ? 0.1 * below(m, 8) : 0;
@@ -67,7 +68,7 @@ static void add_pickups(maker *m)
 
 static bool is_joined(const maker *m, int row)
 {
-    EACH_STOP (stop, m)
+    EACH_MADE_STOP (stop, m)
         if (stop->after == row)
             return true;
     return m->day->stops[row].after != NO_ROW;
@@ -113,7 +114,7 @@ static void add_chains(maker *m)
 /* The later a stop comes in its shipment, the later its window tends to be. */
 static void add_windows(maker *m)
 {
-    EACH_STOP (stop, m) {
+    EACH_MADE_STOP (stop, m) {
         double opens = between(m, 0.15, 0.7) * m->period;
         for (int row = stop->after; row != NO_ROW; row = m->day->stops[row].after)
             opens += 0.3 * m->period;
@@ -176,10 +177,10 @@ static void add_breaks(maker *m)
 /* No type has all three. */
 static void add_skills(maker *m)
 {
-    EACH_STOP (stop, m)
+    EACH_MADE_STOP (stop, m)
         stop->skills = one_in(m, 2) ? 0 : one_in(m, 5) ? (unsigned)below(m, 8) : 1U << below(m, 3);
     for (int type = 0; type < m->day->types; type++)
-        m->day->fleet[type].skills = (const unsigned[]){1, 6, 5}[type];
+        m->day->fleet[type].skills = type == 0 ? 1 : type == 1 ? 6 : 5;
 }
 
 /* The last two rows: one type is based at the first, and another goes from row 0 to the second. */
@@ -198,7 +199,7 @@ static void add_open_ends(maker *m)
 
 static void add_prizes(maker *m)
 {
-    EACH_STOP (stop, m)
+    EACH_MADE_STOP (stop, m)
         stop->prize = one_in(m, 3) ? INFINITY : round(between(m, 0, 1.5) * m->length / m->route_stops);
 }
 
