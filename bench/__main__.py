@@ -19,6 +19,7 @@ WORKLOADS = {
     "devices.ode",
     "fit": "fits.constants devices.fit",
     "tsp": "routes.proofs routes.tours routes.reach routes.points devices.tsp",
+    "vrp": "fleets.loads fleets.windows fleets.rules fleets.threads fleets.large gpu.fleet devices.vrp",
     "sandpile": "sandpile.targets sandpile.directions scale.sandpiles gpu.sandpile devices.sandpile",
     "convolve": "filters.convolve gpu.convolve devices.convolve",
     "resample": "filters.resample devices.resample",

@@ -108,7 +108,7 @@ def add_pickups(day: Day) -> None:
 
 
 def add_pairs(day: Day) -> None:
-    """Each pair's two stops are from the same half of the list, and at most a third of the map apart."""
+    """A pair's two stops are at most a quarter of the map apart in each direction."""
     for source, stop in zip(day.customers[::2], day.customers[1::2], strict=False):
         del source["load"]
         opens = day.draw(0, SHIFT // 3)

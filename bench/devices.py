@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bench import experiments
+from bench.days import deliveries
 from bench.inputs import SCAN_VALUES, noise, plummer, porous, power_law_offsets, sample_form
 from bench.measure import Ratio, medians, require_agreement
 from bench.server import Array, Server, to_form, to_npy, warpmill
@@ -138,6 +139,18 @@ def tsp(program: str) -> Iterator[Ratio]:
             yield Ratio(name, PEER, gpu_s, cpu_s, None)
             chosen = device_chosen(server, f"/v1/run/tsp?method={method}", body)
             yield beside_best(f"tsp, {count} points, {method}", chosen, gpu_s, cpu_s)
+
+
+def vrp(program: str) -> Iterator[Ratio]:
+    """The GPU's rounds are longer on a large day, so the plans differ there."""
+    return beside_cpu(
+        program,
+        "vrp",
+        "cost",
+        ("1000 stops", "effort=0.2", deliveries(1000).form(), 0),
+        ("10,000 stops", "effort=0.3", deliveries(10_000, side=1_000_000).form(), 0),
+        ("100,000 stops", "effort=0.3", deliveries(99_999, side=1_000_000).form(), 0.01),
+    )
 
 
 def sandpile(program: str) -> Iterator[Ratio]:

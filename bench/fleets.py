@@ -1,5 +1,6 @@
 """`vrp` beside PyVRP. Each side has one thread and a time limit, and the measure is the cost of the plan."""
 
+import functools
 import statistics
 from collections.abc import Iterator
 
@@ -57,10 +58,14 @@ def rules(program: str) -> Iterator[Figure]:
             yield Figure(f"vrp, 600 stops, {name}: cost in {OURS_S} s over PyVRP's in {PEER_S} s", excess, "%")
 
 
+def large_day() -> bytes:
+    return deliveries(30_000, each=100, side=1_000_000).form()
+
+
 def large(program: str) -> Iterator[Figure]:
     """No best plan is known for the made-up day, so it shows only the memory, and what the last 50 s gain."""
     with warpmill(program, *ONE_THREAD) as server:
-        body = deliveries(30_000, each=100, side=100 * 10_000).form()
+        body = large_day()
         early, late = (cost_after(server, body, seconds) for seconds in (10, 60))
         yield Figure("vrp, 30,000 stops, 100 to a vehicle: cost in 10 s over that in 60 s", 100 * (early / late - 1), "%")
         yield Figure("the server's peak memory for it", memory_mb(server, "VmHWM"), "MB", 800)
@@ -75,6 +80,5 @@ def threads(program: str) -> Iterator[Ratio]:
             body = deliveries(1000, each).form()
             if one.document(PATH, body)["result"] != two.document(PATH, body)["result"]:
                 raise RuntimeError("two threads gave another plan than one")
-            trials = (timed(lambda s=server, b=body: s.send(PATH, b)) for server in (one, two))  # type: ignore[misc]
-            one_s, two_s = medians(3, *trials)
+            one_s, two_s = medians(3, *(timed(functools.partial(server.send, PATH, body)) for server in (one, two)))
             yield Ratio(f"vrp, 1000 stops, {each} to a vehicle, 2 threads", "warpmill, 1 thread", two_s, one_s, 1.6)

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from bench.bodies import tree_sizes
+from bench.days import deliveries
+from bench.fleets import cost_after, large_day
 from bench.inputs import porous, sample_form
 from bench.measure import Figure, Ratio, medians, require_agreement
 from bench.peers import cupy_code, numpy_code
@@ -60,6 +62,14 @@ def scans(program: str) -> Iterator[Figure]:
         for name, poorer in ("contrast 1000", 1e-3), ("one phase insulating", 0):
             (run_s,) = medians(3, functools.partial(server.run_s, path, sample_form(image, poorer)))
             yield Figure(f"GPU conduction, 512³, {name}", run_s, "s", 2)
+
+
+def fleet(program: str) -> Iterator[Figure]:
+    with warpmill(program, "--device=cuda", "--threads=16") as server:
+        for name, body in ("100", large_day()), ("15", deliveries(30_000, side=1_000_000).form()):
+            excess = 100 * (cost_after(server, body, 10, "cuda") / cost_after(server, body, 30) - 1)
+            measure = f"GPU vrp, 30,000 stops, {name} to a vehicle: cost in 10 s over that of 16 threads in 30 s"
+            yield Figure(measure, excess, "%", 0)
 
 
 def lid(program: str) -> Iterator[Figure]:

@@ -27,6 +27,14 @@ typedef struct {
     int32_t after, root, next_in_shipment; /* rows, or WM_NO_STOP */
 } wm_vrp_stop;
 
+static inline int wm_shipment_size(const wm_vrp_stop *stops, int root)
+{
+    int size = 0;
+    for (int row = root; row != WM_NO_STOP; row = stops[row].next_in_shipment)
+        size++;
+    return size;
+}
+
 /* A row of `fleet`: vehicles that are alike. */
 typedef struct {
     const char *name; /* several are called NAME-1, NAME-2 and so on */

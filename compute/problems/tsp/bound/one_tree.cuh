@@ -14,8 +14,7 @@ namespace
 /* A component is named after one of its parts. Each but the lesser of a pair that chose each other follows its link. */
 TEAM_FUNCTION void follow_lightest(const wm_one_tree *t)
 {
-    FOR_SHARE(c, t->parts)
-    {
+    FOR_SHARE (c, t->parts) {
         const int64_t key = t->least[c];
         const bool chose = key != WM_NO_KEY;
         const int edge = chose ? wm_key_edge(key) : wm_key_edge(t->links->key);
@@ -41,17 +40,16 @@ TEAM_FUNCTION int last_leader(volatile int32_t *leader, int component)
 TEAM_FUNCTION void choose_spokes(const wm_one_tree *t)
 {
     int64_t *lightest = t->least + t->parts;
-    FOR_SHARE(i, t->spoke_count)
-    team_lower(lightest, wm_link_key(t, t->spokes[i]));
+    FOR_SHARE (i, t->spoke_count)
+        team_lower(lightest, wm_link_key(t, t->spokes[i]));
     team_sync();
-    FOR_SHARE(i, t->spoke_count)
-    {
+    FOR_SHARE (i, t->spoke_count) {
         const int64_t key = wm_link_key(t, t->spokes[i]);
         team_lower(lightest + 1, key > lightest[0] ? key : WM_NO_KEY);
     }
     team_sync();
-    FOR_SHARE(i, 2)
-    t->chosen[t->parts - 1 + i] = wm_key_edge(lightest[i]);
+    FOR_SHARE (i, 2)
+        t->chosen[t->parts - 1 + i] = wm_key_edge(lightest[i]);
     team_sync();
 }
 
@@ -61,16 +59,15 @@ TEAM_FUNCTION bool build_one_tree(const wm_one_tree *t)
     if (t->link_count < t->parts - 1)
         return false;
     team_sync();
-    FOR_SHARE(i, t->active_count)
-    t->label[t->active[i]] = t->active[i] == t->vertices - 1 ? 0 : t->part[t->active[i]];
-    FOR_SHARE(c, t->parts + 2)
-    t->least[c] = WM_NO_KEY;
+    FOR_SHARE (i, t->active_count)
+        t->label[t->active[i]] = t->active[i] == t->vertices - 1 ? 0 : t->part[t->active[i]];
+    FOR_SHARE (c, t->parts + 2)
+        t->least[c] = WM_NO_KEY;
     if (team_leads())
         *t->found = 0;
     team_sync();
     for (int joined = 0; joined < t->parts - 1;) {
-        FOR_SHARE(i, t->link_count)
-        {
+        FOR_SHARE (i, t->link_count) {
             const wm_tree_link link = t->links[i];
             const int a = t->label[link.u], b = t->label[link.v];
             const int64_t key = wm_link_key(t, link);
@@ -84,10 +81,10 @@ TEAM_FUNCTION bool build_one_tree(const wm_one_tree *t)
         if (*t->found == joined)
             return false;
         joined = *t->found;
-        FOR_SHARE(i, t->active_count)
-        t->label[t->active[i]] = last_leader(t->leader, t->label[t->active[i]]);
-        FOR_SHARE(c, t->parts)
-        t->least[c] = WM_NO_KEY;
+        FOR_SHARE (i, t->active_count)
+            t->label[t->active[i]] = last_leader(t->leader, t->label[t->active[i]]);
+        FOR_SHARE (c, t->parts)
+            t->least[c] = WM_NO_KEY;
         team_sync();
     }
     choose_spokes(t);

@@ -12,18 +12,17 @@ TEAM_FUNCTION void move_penalties(const wm_subgradient *c, float rate)
 {
     const wm_one_tree *t = &c->tree;
     int32_t *inside = t->leader; /* for each cluster: the excess of the vertices that no lesser one holds */
-    FOR_SHARE(m, c->dual_count - t->vertices + 1)
-    inside[m] = 0;
+    FOR_SHARE (m, c->dual_count - t->vertices + 1)
+        inside[m] = 0;
     team_sync();
-    FOR_SHARE(v, t->vertices - 1)
-    team_count(inside + WM_MAX(c->duals[v].cluster - t->vertices + 1, 0), t->excess[v]);
+    FOR_SHARE (v, t->vertices - 1)
+        team_count(inside + WM_MAX(c->duals[v].cluster - t->vertices + 1, 0), t->excess[v]);
     team_sync();
-    FOR_SHARE(m, c->dual_count - t->vertices)
-    for (int above = t->vertices + m; above != WM_NO_CLUSTER; above = c->duals[above].cluster)
-        team_count(t->excess + above, inside[m + 1]);
+    FOR_SHARE (m, c->dual_count - t->vertices)
+        for (int above = t->vertices + m; above != WM_NO_CLUSTER; above = c->duals[above].cluster)
+            team_count(t->excess + above, inside[m + 1]);
     team_sync();
-    FOR_SHARE(m, c->dual_count)
-    {
+    FOR_SHARE (m, c->dual_count) {
         wm_dual *dual = c->duals + m;
         const float slope = (float)WM_MAX(WM_MIN(t->excess[m], MOST_SLOPE), -MOST_SLOPE);
         dual->momentum = MOMENTUM * dual->momentum + (1 - MOMENTUM) * slope;
@@ -31,16 +30,14 @@ TEAM_FUNCTION void move_penalties(const wm_subgradient *c, float rate)
         t->excess[m] = 0;
     }
     team_sync();
-    FOR_SHARE(m, c->dual_count - t->vertices)
-    {
+    FOR_SHARE (m, c->dual_count - t->vertices) {
         int64_t sum = 0;
         for (int above = t->vertices + m; above != WM_NO_CLUSTER; above = c->duals[above].cluster)
             sum += c->duals[above].offset;
         t->least[m] = sum;
     }
     team_sync();
-    FOR_SHARE(v, t->vertices)
-    {
+    FOR_SHARE (v, t->vertices) {
         const wm_dual *dual = c->duals + v;
         const int64_t inherited = t->least[WM_MAX(dual->cluster - t->vertices, 0)] & -(dual->cluster != WM_NO_CLUSTER);
         t->penalty[v] = wm_penalty_within_range(dual->offset + inherited);

@@ -16,10 +16,10 @@ TEAM_FUNCTION void team_fill(uint8_t *bytes, uint8_t value, int count)
 {
     const int head = WM_MIN(static_cast<int>(-reinterpret_cast<uintptr_t>(bytes) % 8), count),
               words = (count - head) / 8;
-    FOR_SHARE(i, words)
-    reinterpret_cast<uint64_t *>(bytes + head)[i] = value * 0x0101010101010101U;
-    FOR_SHARE(i, count - 8 * words)
-    bytes[i < head ? i : i + 8 * words] = value;
+    FOR_SHARE (i, words)
+        reinterpret_cast<uint64_t *>(bytes + head)[i] = value * 0x0101010101010101U;
+    FOR_SHARE (i, count - 8 * words)
+        bytes[i < head ? i : i + 8 * words] = value;
 }
 
 TEAM_FUNCTION int32_t claim(int32_t *counter, int32_t count)

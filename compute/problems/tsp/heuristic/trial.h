@@ -121,8 +121,8 @@ TEAM_FUNCTION void list_ends(const trial *t, const origin *o, int free_end, step
 
 TEAM_FUNCTION void unlock_links(trial *t)
 {
-    FOR_SHARE(rank, t->count)
-    t->pieces[rank].state = t->pieces[rank].state == LOCKED ? (uint8_t)FRESH : t->pieces[rank].state;
+    FOR_SHARE (rank, t->count)
+        t->pieces[rank].state = t->pieces[rank].state == LOCKED ? (uint8_t)FRESH : t->pieces[rank].state;
     team_sync();
 }
 
@@ -161,8 +161,8 @@ TEAM_FUNCTION int64_t repair(trial *t, int64_t gain)
 {
     while (gain != 0 && has_room(t)) {
         int64_t first = MOST_PIECES;
-        FOR_SHARE(i, t->count)
-        first = t->pieces[i].state == FRESH ? WM_MIN(first, i) : first;
+        FOR_SHARE (i, t->count)
+            first = t->pieces[i].state == FRESH ? WM_MIN(first, i) : first;
         const int rank = (int)team_min(first);
         if (rank == MOST_PIECES)
             break;
@@ -274,8 +274,7 @@ TEAM_FUNCTION void report_improvement(const trial *t, int number, int64_t gain)
 {
     const wm_round *round = t->round;
     int64_t own = 0;
-    FOR_SHARE(rank, t->count)
-    {
+    FOR_SHARE (rank, t->count) {
         const wm_added_edge added = edge_after(t, rank);
         own += added.ends[0] / 2 != added.ends[1] / 2;
     }
@@ -287,8 +286,7 @@ TEAM_FUNCTION void report_improvement(const trial *t, int number, int64_t gain)
     if (team_leads())
         *slot = improvement;
     team_sync();
-    FOR_SHARE(rank, t->count)
-    {
+    FOR_SHARE (rank, t->count) {
         const wm_added_edge added = edge_after(t, rank);
         if (added.ends[0] / 2 != added.ends[1] / 2)
             round->added_edges[improvement.first_added + team_add(&slot->added_count, 1)] = added;

@@ -84,8 +84,8 @@ TEAM_FUNCTION tour_edge edge_from(const trial *t, place from, int way)
 TEAM_FUNCTION void rank_pieces(const trial *t)
 {
     team_sync();
-    FOR_SHARE(rank, t->count)
-    t->memory->rank[t->pieces[rank].name] = (uint8_t)rank;
+    FOR_SHARE (rank, t->count)
+        t->memory->rank[t->pieces[rank].name] = (uint8_t)rank;
     team_sync();
 }
 
@@ -131,8 +131,7 @@ TEAM_FUNCTION int copy_segment(const trial *t, place from, place to, int way, in
 {
     const bool goes_round = from.rank == to.rank && (to.at - from.at) * way < 0;
     const int count = 1 + (goes_round ? t->count : wm_wrapped((to.rank - from.rank) * way, t->count));
-    FOR_SHARE(i, count)
-    {
+    FOR_SHARE (i, count) {
         const int rank = wm_wrapped(from.rank + i * way, t->count);
         const piece old = t->pieces[rank], *linking = t->pieces + wm_wrapped(rank - (way < 0), t->count);
         const int first = i == 0 ? from.position : way > 0 ? old.first : old.last;

@@ -32,11 +32,11 @@ TEAM_FUNCTION void keep_tour(wm_workspace *w, int64_t cost)
     const int size = wm_one_tree_size(&w->tree);
     w->incumbent = cost;
     clear_counters(w);
-    FOR_SHARE(i, size)
-    w->tour[i] = w->tree.chosen[i];
-    FOR_SHARE(i, w->alive_count)
-    if (w->node.states[w->alive[i]] == WM_FORCED)
-        w->tour[size + team_add(w->counters + WM_EDGES_FOUND, 1)] = w->alive[i];
+    FOR_SHARE (i, size)
+        w->tour[i] = w->tree.chosen[i];
+    FOR_SHARE (i, w->alive_count)
+        if (w->node.states[w->alive[i]] == WM_FORCED)
+            w->tour[size + team_add(w->counters + WM_EDGES_FOUND, 1)] = w->alive[i];
     team_sync();
 }
 
@@ -49,8 +49,7 @@ TEAM_FUNCTION int64_t evaluate(wm_workspace *w)
     if (!build_one_tree(t))
         return NO_TREE;
     int64_t weight = count_degrees(t), defects = 0;
-    FOR_SHARE(i, t->active_count)
-    {
+    FOR_SHARE (i, t->active_count) {
         const int v = t->active[i];
         weight += t->excess[v] * t->penalty[v];
         defects += t->excess[v] != 0;
@@ -64,8 +63,8 @@ TEAM_FUNCTION int64_t evaluate(wm_workspace *w)
 TEAM_FUNCTION void copy_penalties(const wm_workspace *w, int64_t *to, const int64_t *from)
 {
     team_sync();
-    FOR_SHARE(v, w->round->vertices)
-    to[v] = from[v];
+    FOR_SHARE (v, w->round->vertices)
+        to[v] = from[v];
     team_sync();
 }
 
@@ -74,8 +73,7 @@ TEAM_FUNCTION int64_t turn_direction(const wm_workspace *w, bool afresh)
 {
     const wm_one_tree *t = &w->tree;
     int64_t square = 0;
-    FOR_SHARE(i, t->active_count)
-    {
+    FOR_SHARE (i, t->active_count) {
         const int v = t->active[i], kept = afresh ? 0 : (int)(MOMENTUM * (float)w->direction[v]);
         const int direction = w->direction[v] = t->excess[v] * DIRECTION_ONE + kept;
         square += (int64_t)direction * direction;
@@ -93,8 +91,8 @@ TEAM_FUNCTION int64_t ascend(wm_workspace *w, schedule s)
         const int64_t bound = evaluate(w);
         if (bound >= cutoff(w))
             return bound;
-        FOR_SHARE(i, s.tallied ? wm_one_tree_size(t) : 0)
-        w->usage[t->chosen[i]]++;
+        FOR_SHARE (i, s.tallied ? wm_one_tree_size(t) : 0)
+            w->usage[t->chosen[i]]++;
         const bool is_best = bound > best;
         s.share *= step == 0 ? 1 : s.decay * (is_best ? ON_RISE : bound < last ? ON_FALL : 1);
         best = WM_MAX(best, bound);
@@ -104,8 +102,7 @@ TEAM_FUNCTION int64_t ascend(wm_workspace *w, schedule s)
         const float gap = (float)(w->incumbent - best) + 0.8F * (float)(best - bound);
         const float wanted = s.share * gap * DIRECTION_ONE / (float)(turn_direction(w, step == 0) + 1);
         const float length = WM_MIN(wanted, (float)WM_TOP_COST / DIRECTION_ONE);
-        FOR_SHARE(i, t->active_count)
-        {
+        FOR_SHARE (i, t->active_count) {
             const int v = t->active[i];
             w->best[v] = is_best ? t->penalty[v] : w->best[v];
             t->penalty[v] = wm_penalty_within_range(t->penalty[v] + (int64_t)(length * (float)w->direction[v]));
@@ -134,10 +131,9 @@ TEAM_FUNCTION double start_metric(const wm_workspace *w)
     const int vertices = w->round->vertices;
     double square = 0;
     for (int u = 0; u < vertices; u++)
-        FOR_SHARE(v, vertices)
-    w->metric[u * vertices + v] = u == v;
-    FOR_SHARE(v, vertices)
-    {
+        FOR_SHARE (v, vertices)
+            w->metric[u * vertices + v] = u == v;
+    FOR_SHARE (v, vertices) {
         w->heading[v] = w->direction[v] = w->tree.excess[v];
         square += w->heading[v] * w->heading[v];
     }
@@ -151,17 +147,16 @@ TEAM_FUNCTION double dilate(const wm_workspace *w)
     const int vertices = w->round->vertices;
     const int32_t *slope = w->tree.excess;
     double *turn = w->turn;
-    FOR_SHARE(v, vertices)
-    turn[v] = 0;
+    FOR_SHARE (v, vertices)
+        turn[v] = 0;
     for (int u = 0; u < vertices; u++) {
         const double change = slope[u] - w->direction[u], *row = w->metric + u * vertices;
-        FOR_SHARE(v, change != 0 ? vertices : 0)
-        turn[v] += change * row[v];
+        FOR_SHARE (v, change != 0 ? vertices : 0)
+            turn[v] += change * row[v];
     }
     team_sync();
     double across = 0, along = 0, ahead = 0;
-    FOR_SHARE(v, vertices)
-    {
+    FOR_SHARE (v, vertices) {
         across += turn[v] * (slope[v] - w->direction[v]);
         along += turn[v] * slope[v];
         w->direction[v] = slope[v];
@@ -173,11 +168,10 @@ TEAM_FUNCTION double dilate(const wm_workspace *w)
     for (int u = 0; u < vertices; u++) {
         const double factor = shrink * turn[u];
         double *row = w->metric + u * vertices;
-        FOR_SHARE(v, factor != 0 ? vertices : 0)
-        row[v] -= factor * turn[v];
+        FOR_SHARE (v, factor != 0 ? vertices : 0)
+            row[v] -= factor * turn[v];
     }
-    FOR_SHARE(v, vertices)
-    {
+    FOR_SHARE (v, vertices) {
         w->heading[v] += kept * turn[v];
         ahead += w->heading[v] * slope[v];
     }
@@ -187,8 +181,7 @@ TEAM_FUNCTION double dilate(const wm_workspace *w)
 
 TEAM_FUNCTION void push_penalties(const wm_workspace *w, double length)
 {
-    FOR_SHARE(v, w->round->vertices)
-    {
+    FOR_SHARE (v, w->round->vertices) {
         const double move = length * w->heading[v], most = 2 * (double)WM_TOP_COST;
         w->tree.penalty[v] = wm_penalty_within_range(w->tree.penalty[v] + (int64_t)WM_MAX(WM_MIN(move, most), -most));
     }
@@ -198,8 +191,8 @@ TEAM_FUNCTION void push_penalties(const wm_workspace *w, double length)
 TEAM_FUNCTION bool still_rising(const wm_workspace *w)
 {
     double rise = 0;
-    FOR_SHARE(v, w->round->vertices)
-    rise += w->heading[v] * w->tree.excess[v];
+    FOR_SHARE (v, w->round->vertices)
+        rise += w->heading[v] * w->tree.excess[v];
     return team_sum(rise) > 0;
 }
 

@@ -46,8 +46,7 @@ TEAM_FUNCTION int64_t next_fractional(const wm_workspace *w, int trees, int64_t 
 {
     const wm_one_tree *t = &w->tree;
     int64_t next = WM_NO_KEY;
-    FOR_SHARE(i, t->link_count + t->spoke_count)
-    {
+    FOR_SHARE (i, t->link_count + t->spoke_count) {
         const wm_tree_link link = i < t->link_count ? t->links[i] : t->spokes[i - t->link_count];
         const int edge = wm_key_edge(link.key), used = w->usage[edge];
         const float doubt = (float)WM_MIN(used, trees - used) / (float)trees;
@@ -116,14 +115,13 @@ TEAM_FUNCTION void write_children(const wm_workspace *w, int edge, const wm_node
     const wm_node *node = &w->node, *with = children + WITH;
     const wm_edge e = r->edges[edge];
     const int stops = r->vertices - r->way_out;
-    FOR_SHARE(i, r->edge_count)
-    with->states[i] = i == edge ? (uint8_t)WM_FORCED : node->states[i];
-    FOR_SHARE(v, r->vertices)
-    with->twin_class[v] =
-        v % stops == e.u % stops || v % stops == e.v % stops ? (int16_t)WM_NO_TWIN : node->twin_class[v];
+    FOR_SHARE (i, r->edge_count)
+        with->states[i] = i == edge ? (uint8_t)WM_FORCED : node->states[i];
+    FOR_SHARE (v, r->vertices)
+        with->twin_class[v] =
+            v % stops == e.u % stops || v % stops == e.v % stops ? (int16_t)WM_NO_TWIN : node->twin_class[v];
     team_sync();
-    FOR_SHARE(i, w->alive_count)
-    {
+    FOR_SHARE (i, w->alive_count) {
         const wm_edge other = r->edges[w->alive[i]];
         if (node->states[w->alive[i]] == WM_FREE && ((are_twins(node, other.u, e.u) && are_twins(node, other.v, e.v)) ||
                                                      (are_twins(node, other.u, e.v) && are_twins(node, other.v, e.u))))

@@ -27,16 +27,15 @@ TEAM_FUNCTION bool meets_hub(const wm_workspace *w, int v)
 TEAM_FUNCTION void clear_counters(const wm_workspace *w)
 {
     team_sync();
-    FOR_SHARE(i, WM_COUNTERS)
-    w->counters[i] = 0;
+    FOR_SHARE (i, WM_COUNTERS)
+        w->counters[i] = 0;
     team_sync();
 }
 
 TEAM_FUNCTION void list_alive(wm_workspace *w)
 {
     clear_counters(w);
-    FOR_SHARE(edge, w->round->edge_count)
-    {
+    FOR_SHARE (edge, w->round->edge_count) {
         if (w->node.states[edge] == WM_DROPPED)
             continue;
         w->alive[team_add(w->counters + WM_EDGES_FOUND, 1)] = edge;
@@ -50,11 +49,10 @@ TEAM_FUNCTION void list_alive(wm_workspace *w)
 TEAM_FUNCTION bool count_edges(const wm_workspace *w)
 {
     const int hub = w->round->vertices - 1;
-    FOR_SHARE(v, hub + 1)
-    w->degree[v] = w->forced[v] = w->chain_edges[v] = 0;
+    FOR_SHARE (v, hub + 1)
+        w->degree[v] = w->forced[v] = w->chain_edges[v] = 0;
     clear_counters(w);
-    FOR_SHARE(i, w->alive_count)
-    {
+    FOR_SHARE (i, w->alive_count) {
         const wm_edge e = w->round->edges[w->alive[i]];
         const int state = w->node.states[w->alive[i]], forced = state == WM_FORCED;
         team_count(w->degree + e.u, state != WM_DROPPED);
@@ -66,8 +64,8 @@ TEAM_FUNCTION bool count_edges(const wm_workspace *w)
     }
     team_sync();
     int64_t faults = 0;
-    FOR_SHARE(v, hub + 1)
-    faults += (w->forced[v] > 2) | (w->degree[v] < 2);
+    FOR_SHARE (v, hub + 1)
+        faults += (w->forced[v] > 2) | (w->degree[v] < 2);
     return team_sum(faults) == 0;
 }
 
@@ -76,8 +74,7 @@ TEAM_FUNCTION bool follow_chains(wm_workspace *w)
 {
     const int hub = w->round->vertices - 1;
     int64_t walked = 0, loops_through_hub = 0;
-    FOR_SHARE(v, hub)
-    {
+    FOR_SHARE (v, hub) {
         if (chain_edges_at(w, v) == 2)
             continue;
         int end = v, length = 1;
@@ -112,8 +109,7 @@ TEAM_FUNCTION void list_links(wm_workspace *w)
 {
     wm_one_tree *t = &w->tree;
     int64_t fixed_cost = 0;
-    FOR_SHARE(i, w->alive_count)
-    {
+    FOR_SHARE (i, w->alive_count) {
         const int edge = w->alive[i], state = w->node.states[edge];
         const wm_edge e = w->round->edges[edge];
         const wm_tree_link link = {wm_key_of(e.cost, edge), e.u, e.v};
@@ -123,8 +119,7 @@ TEAM_FUNCTION void list_links(wm_workspace *w)
             (spoke ? t->spokes : t->links)[team_add(w->counters + (spoke ? WM_SPOKES_FOUND : WM_LINKS_FOUND), 1)] =
                 link;
     }
-    FOR_SHARE(v, t->vertices)
-    {
+    FOR_SHARE (v, t->vertices) {
         t->need[v] = (int8_t)(2 - w->forced[v]);
         t->excess[v] = 0;
         if (t->need[v])
@@ -145,8 +140,7 @@ TEAM_FUNCTION bool propagate(wm_workspace *w)
         if (!count_edges(w) || !follow_chains(w))
             return false;
         changes = 0;
-        FOR_SHARE(i, w->alive_count)
-        {
+        FOR_SHARE (i, w->alive_count) {
             uint8_t *state = w->node.states + w->alive[i];
             if (*state != WM_FREE)
                 continue;
@@ -176,14 +170,12 @@ TEAM_FUNCTION void root_tree(const wm_workspace *w)
 {
     const wm_one_tree *t = &w->tree;
     int32_t *parent = w->degree, *upwards = w->far, *depth = w->forced, *left = t->leader, *order = t->label;
-    FOR_SHARE(p, t->parts)
-    {
+    FOR_SHARE (p, t->parts) {
         parent[p] = upwards[p] = depth[p] = left[p] = 0;
         t->least[p] = NO_TREE;
     }
     team_sync();
-    FOR_SHARE(i, 2 * (t->parts - 1))
-    {
+    FOR_SHARE (i, 2 * (t->parts - 1)) {
         const int edge = t->chosen[i / 2], a = t->part[t->edges[edge].u], b = t->part[t->edges[edge].v];
         const int own = i % 2 ? a : b;
         team_count(left + own, 1);
@@ -204,8 +196,8 @@ TEAM_FUNCTION void root_tree(const wm_workspace *w)
     while (taken-- > 0)
         depth[order[taken]] = depth[parent[order[taken]]] + 1;
     team_sync();
-    FOR_SHARE(p, t->parts)
-    w->before[p] = p ? weight_of(t, upwards[p]) : 0;
+    FOR_SHARE (p, t->parts)
+        w->before[p] = p ? weight_of(t, upwards[p]) : 0;
     team_sync();
 }
 
@@ -216,8 +208,7 @@ TEAM_FUNCTION int eliminate_links(const wm_workspace *w, int64_t slack)
     const int32_t *parent = w->degree, *upwards = w->far, *depth = w->forced;
     int decided = 0;
     root_tree(w);
-    FOR_SHARE(i, t->link_count)
-    {
+    FOR_SHARE (i, t->link_count) {
         const int edge = wm_key_edge(t->links[i].key);
         const int64_t weight = wm_key_weight(wm_link_key(t, t->links[i]));
         int a = t->part[t->links[i].u], b = t->part[t->links[i].v];
@@ -236,8 +227,7 @@ TEAM_FUNCTION int eliminate_links(const wm_workspace *w, int64_t slack)
         decided += weight - heaviest >= slack;
     }
     team_sync();
-    FOR_SHARE(p, t->parts)
-    {
+    FOR_SHARE (p, t->parts) {
         const bool needed = p && t->least[p] - slack >= w->before[p];
         if (needed)
             w->node.states[upwards[p]] = WM_FORCED;
@@ -254,14 +244,12 @@ TEAM_FUNCTION void eliminate_spokes(const wm_workspace *w, int64_t slack)
     const int last = t->chosen[wm_one_tree_size(t) - 1];
     const int64_t heaviest = wm_key_of(weight_of(t, last), last);
     int64_t next = WM_NO_KEY;
-    FOR_SHARE(i, t->spoke_count)
-    {
+    FOR_SHARE (i, t->spoke_count) {
         const int64_t key = wm_link_key(t, t->spokes[i]);
         next = key > heaviest ? WM_MIN(next, key) : next;
     }
     next = team_min(next);
-    FOR_SHARE(i, t->spoke_count)
-    {
+    FOR_SHARE (i, t->spoke_count) {
         const int64_t key = wm_link_key(t, t->spokes[i]);
         if (key > heaviest ? wm_key_weight(key) - wm_key_weight(heaviest) >= slack
                            : wm_key_weight(next) - wm_key_weight(key) >= slack)

@@ -1,4 +1,5 @@
-/* Simulated annealing of one group, by ruin and recreate. The including file has `lanes` and COMPILED_USES, and defines:
+/* Simulated annealing of one group, by ruin and recreate. The including file has `lanes` and COMPILED_USES, and
+ * defines:
  *
  *   TEAMS                    how many teams work on the group
  *   first_to_accept(accepts) the number of the first team that does, or TEAMS. Every team calls it
@@ -10,8 +11,8 @@
 #pragma once
 
 #include "compute/problems/vrp/anneal/group.h"
-#include "compute/problems/vrp/anneal/ruin.h"
 #include "compute/problems/vrp/anneal/recreate.h"
+#include "compute/problems/vrp/anneal/ruin.h"
 
 enum { TRIALS_IN_A_BATCH = 64 }; /* after each batch, unserved stops grow more urgent */
 
@@ -49,9 +50,10 @@ TEAM_FUNCTION bool holds_exactly(trial *t)
         t->is_unsure = after.cost == INFINITY;
         if (t->is_unsure)
             return false;
-        BY_LEADER(t->own->driven[i] = after);
+        BY_LEADER ()
+            t->own->driven[i] = after;
         t->changed |= only(slot);
-        t->change += after.cost - before.cost;
+        t->change += after.cost - before.cost + t->round->annealing.surcharge * (after.distance - before.distance);
         if (USES(t, WM_USES_DURATIONS))
             t->change += (after.count ? long_route_cost(t, after.duration) : 0) -
                          (before.count ? long_route_cost(t, before.duration) : 0);
@@ -94,8 +96,8 @@ TEAM_FUNCTION bool make_trial(trial *t, int number)
 
 TEAM_FUNCTION void raise_urgency(const trial *t)
 {
-    FOR_SHARE(i, t->shared->unserved_count)
-    t->round->urgency[t->round->unserved[t->group.first + i]]++;
+    FOR_SHARE (i, t->shared->unserved_count)
+        t->round->urgency[t->round->unserved[t->group.first + i]]++;
 }
 
 TEAM_FUNCTION void anneal_group(const wm_vrp_round *round, int index, int team_number, group_memory *shared,

@@ -47,13 +47,16 @@ TEAM_FUNCTION route *begin_draft(trial *t, int slot)
     if (index == MOST_DRAFTS || first < 0)
         return NULL;
     route *draft = t->own->drafts + index;
-    BY_LEADER(*draft = *current; draft->first = first; t->own->slot_of_draft[index] = (uint8_t)slot;
-              t->own->draft_of_slot[slot] = (uint8_t)index);
+    BY_LEADER () {
+        *draft = *current;
+        draft->first = first;
+        t->own->slot_of_draft[index] = (uint8_t)slot;
+        t->own->draft_of_slot[slot] = (uint8_t)index;
+    }
     t->draft_count++;
     t->drafted |= only(slot);
     if (current->count == 0) { /* its next twin takes over as the empty one of that type */
-        EACH_SLOT(twin, t->twins)
-        {
+        EACH_SLOT (twin, t->twins) {
             if (t->shared->routes[twin].type == current->type) {
                 t->twins &= ~only((int)twin);
                 break;
@@ -63,13 +66,16 @@ TEAM_FUNCTION route *begin_draft(trial *t, int slot)
     return draft;
 }
 
-/* Measures a draft that has changed, and counts the change in its cost. False, with nothing counted, if it is illegal. */
+/* Measures a draft that has changed, and counts the change in its cost. False, with nothing counted, if it is illegal.
+ */
 TEAM_FUNCTION bool settle(trial *t, route *r)
 {
     const double before = r->cost;
-    BY_LEADER(measure(t, r));
+    BY_LEADER ()
+        measure(t, r);
     if (r->cost == INFINITY) {
-        BY_LEADER(r->cost = before);
+        BY_LEADER ()
+            r->cost = before;
         return false;
     }
     t->change += r->cost - before;
@@ -82,7 +88,8 @@ TEAM_FUNCTION float join(const trial *t, const route *r, int gap, int row_before
     const ways w = ways_at(t, row_before, cell_after, 1);
     const bool is_free = r->count == 0 || (gap == r->count && is_open(t, r));
     const float distance = is_free ? 0 : first_lane(w.from), time = is_free ? 0 : first_lane(w.time_from);
-    BY_LEADER(set_leg(t, r, gap, distance, time));
+    BY_LEADER ()
+        set_leg(t, r, gap, distance, time);
     return distance;
 }
 
@@ -92,15 +99,16 @@ TEAM_FUNCTION void fill_cells(const trial *t, const route *r)
     const wm_vehicle *vehicle = vehicle_of(t, r);
     const int end = vehicle->end == WM_NO_STOP ? vehicle->start : vehicle->end;
     team_sync();
-    FOR_SHARE(position, r->count + 2)
-    set_cell(t, r, position, position == 0 ? vehicle->start : position > r->count ? end : rows_of(t, r)[position]);
+    FOR_SHARE (position, r->count + 2)
+        set_cell(t, r, position, position == 0 ? vehicle->start : position > r->count ? end : rows_of(t, r)[position]);
     team_sync();
 }
 
 /* For a draft whose stops or vehicle have changed at a stroke. False if it is now illegal. */
 TEAM_SUBROUTINE bool rebuild(trial *t, route *r)
 {
-    BY_LEADER(add_up_loads(t, r));
+    BY_LEADER ()
+        add_up_loads(t, r);
     if (r->room[0] < 0)
         return false;
     for (int position = 1; USES(t, WM_USES_LIMITS) && position <= r->count; position++)
@@ -109,7 +117,8 @@ TEAM_SUBROUTINE bool rebuild(trial *t, route *r)
     fill_cells(t, r);
     for (int gap = 0; gap <= r->count; gap++)
         join(t, r, gap, rows_of(t, r)[gap], r->first + gap + 1);
-    BY_LEADER(add_up_legs(t, r));
+    BY_LEADER ()
+        add_up_legs(t, r);
     return settle(t, r);
 }
 
@@ -131,8 +140,14 @@ TEAM_FUNCTION route *put_in(trial *t, int slot, int gap, int row)
         copy_cells(t, r->first, from, gap + 1);
     }
     copy_cells_up(t, r->first + gap + 2, from + gap + 1, count + 1 - gap);
-    BY_LEADER(set_cell(t, r, gap + 1, row); set_leg(t, r, gap, in, in_time); set_leg(t, r, gap + 1, out, out_time);
-              r->count++; r->distance += in + out - across; count_load(t, r, row, 1));
+    BY_LEADER () {
+        set_cell(t, r, gap + 1, row);
+        set_leg(t, r, gap, in, in_time);
+        set_leg(t, r, gap + 1, out, out_time);
+        r->count++;
+        r->distance += in + out - across;
+        count_load(t, r, row, 1);
+    }
     return r;
 }
 
@@ -141,9 +156,13 @@ TEAM_SUBROUTINE void take_out(const trial *t, route *r, int row)
 {
     const int position = find_back(t, r, row, r->count), cell = r->first + position;
     copy_cells(t, cell, cell + 1, r->count + 1 - position);
-    BY_LEADER(r->count--; count_load(t, r, row, -1));
+    BY_LEADER () {
+        r->count--;
+        count_load(t, r, row, -1);
+    }
     join(t, r, position - 1, rows_of(t, r)[position - 1], cell);
-    BY_LEADER(add_up_legs(t, r));
+    BY_LEADER ()
+        add_up_legs(t, r);
 }
 
 /* Forgets the drafts made since `earlier`, a copy of the trial. They must be as the group has them. */

@@ -1,4 +1,5 @@
-/* A group's plan: loads it from the round, changes it when a trial is accepted, and writes it back. One team does each. */
+/* A group's plan: loads it from the round, changes it when a trial is accepted, and writes it back. One team does each.
+ */
 #pragma once
 
 #include "compute/problems/vrp/anneal/drafts.h"
@@ -10,17 +11,27 @@ TEAM_SUBROUTINE void install(const trial *t, int slot, const route *source)
     route *r = g->routes + slot;
     const int from = source->first, count = source->count, type = source->type, first = g->top;
     copy_cells(t, first, from, count + 2);
-    BY_LEADER(g->top += count + 2; r->first = first; r->count = count; r->type = type; add_up_legs(t, r);
-              add_up_loads(t, r); measure(t, r); g->room[slot] = r->room[0]);
-    if (r->cost == INFINITY) /* it has been driven exactly, so that is only rounding, and any legal draft may replace it */
-        BY_LEADER(r->cost = t->round->slots[t->group.first_slot + slot].cost);
+    BY_LEADER () {
+        g->top += count + 2;
+        r->first = first;
+        r->count = count;
+        r->type = type;
+        add_up_legs(t, r);
+        add_up_loads(t, r);
+        measure(t, r);
+        g->room[slot] = r->room[0];
+    }
+    if (r->cost ==
+        INFINITY) /* it has been driven exactly, so that is only rounding, and any legal draft may replace it */
+        BY_LEADER ()
+            r->cost = t->round->slots[t->group.first_slot + slot].cost;
 }
 
 TEAM_FUNCTION void note_spots(const trial *t, int slot)
 {
     const route *r = t->shared->routes + slot;
-    FOR_SHARE(i, r->count)
-    *spot_of(t, rows_of(t, r)[i + 1]) = spot_at(slot, i + 1);
+    FOR_SHARE (i, r->count)
+        *spot_of(t, rows_of(t, r)[i + 1]) = spot_at(slot, i + 1);
     team_sync();
 }
 
@@ -32,8 +43,8 @@ TEAM_FUNCTION void find_twins(const trial *t)
     for (int slot = 0; slot < t->group.slots; slot++) {
         if (g->routes[slot].count > 0)
             continue;
-        EACH_SLOT(earlier, g->empty & ~g->twins)
-        g->twins |= (uint64_t)(g->routes[earlier].type == g->routes[slot].type) << slot;
+        EACH_SLOT (earlier, g->empty & ~g->twins)
+            g->twins |= (uint64_t)(g->routes[earlier].type == g->routes[slot].type) << slot;
         g->empty |= only(slot);
     }
 }
@@ -64,29 +75,39 @@ TEAM_SUBROUTINE void load_group(trial *t)
     group_memory *g = t->shared;
     route *r = t->own->drafts;
     int next = t->group.first;
-    BY_LEADER(g->pool = g->top = t->group.first_cell; g->unserved_count = 0);
-    FOR_SHARE(slot, WM_GROUP_SLOTS)
-    {
+    BY_LEADER () {
+        g->pool = g->top = t->group.first_cell;
+        g->unserved_count = 0;
+    }
+    FOR_SHARE (slot, WM_GROUP_SLOTS) {
         g->room[slot] = -1;
         t->own->draft_of_slot[slot] = 0;
     }
     for (int slot = 0; slot < t->group.slots; slot++) {
         wm_slot *given = round->slots + t->group.first_slot + slot;
-        BY_LEADER(r->first = t->pool; r->count = given->count; r->type = given->type;
-                  r->break_after = given->break_after; set_leg(t, r, 0, 0, 0));
-        FOR_SHARE(i, r->count)
-        rows_of(t, r)[i + 1] = round->order[next + i];
+        BY_LEADER () {
+            r->first = t->pool;
+            r->count = given->count;
+            r->type = given->type;
+            r->break_after = given->break_after;
+            set_leg(t, r, 0, 0, 0);
+        }
+        FOR_SHARE (i, r->count)
+            rows_of(t, r)[i + 1] = round->order[next + i];
         next += r->count;
         fill_cells(t, r);
         const wm_slot driven = drive_exactly(t, r);
-        BY_LEADER(*given = driven);
+        BY_LEADER ()
+            *given = driven;
         install(t, slot, r);
         note_spots(t, slot);
     }
-    BY_LEADER(find_twins(t));
+    BY_LEADER ()
+        find_twins(t);
     for (; next < t->group.first + t->group.count; next++)
         if (site_of(t, round->order[next])->after == WM_NO_STOP)
-            BY_LEADER(list_unserved(t, round->order[next]));
+            BY_LEADER ()
+                list_unserved(t, round->order[next]);
 }
 
 TEAM_SUBROUTINE void store_group(const trial *t)
@@ -95,8 +116,8 @@ TEAM_SUBROUTINE void store_group(const trial *t)
     int next = t->group.first;
     for (int slot = 0; slot < t->group.slots; slot++) {
         const route *r = t->shared->routes + slot;
-        FOR_SHARE(i, r->count)
-        round->order[next + i] = rows_of(t, r)[i + 1];
+        FOR_SHARE (i, r->count)
+            round->order[next + i] = rows_of(t, r)[i + 1];
         next += r->count;
     }
     for (int i = 0; i < t->shared->unserved_count && team_leads(); i++)
@@ -110,11 +131,12 @@ TEAM_FUNCTION void make_room(const trial *t)
     group_memory *g = t->shared;
     const int cells = wm_pool_cells(t->group.count);
     int needed = WM_SPARE_CELLS;
-    EACH_SLOT(slot, t->changed)
-    needed += route_in(t, (int)slot)->count + 2;
+    EACH_SLOT (slot, t->changed)
+        needed += route_in(t, (int)slot)->count + 2;
     if (g->top + needed <= g->pool + cells)
         return;
-    BY_LEADER(g->pool = g->top = 2 * t->group.first_cell + cells - g->pool);
+    BY_LEADER ()
+        g->pool = g->top = 2 * t->group.first_cell + cells - g->pool;
     for (int slot = 0; slot < t->group.slots; slot++)
         if (!(t->changed >> slot & 1))
             install(t, slot, g->routes + slot);
@@ -124,18 +146,23 @@ TEAM_SUBROUTINE void accept(const trial *t)
 {
     const team_memory *own = t->own;
     for (int i = 0; i < t->waiting_count && t->shared->unserved_count > 0; i++)
-        BY_LEADER(unlist_unserved(t, own->queue[i].row));
+        BY_LEADER ()
+            unlist_unserved(t, own->queue[i].row);
     make_room(t);
     bool affects_twins = false;
-    EACH_SLOT(slot, t->changed)
-    {
+    EACH_SLOT (slot, t->changed) {
         const int draft = own->draft_of_slot[slot];
         affects_twins |= own->drafts[draft].count == 0 || t->shared->empty >> slot & 1;
-        BY_LEADER(t->round->slots[t->group.first_slot + (int)slot] = own->driven[draft]);
+        BY_LEADER ()
+            t->round->slots[t->group.first_slot + (int)slot] = own->driven[draft];
         install(t, (int)slot, own->drafts + draft);
         note_spots(t, (int)slot);
     }
-    BY_LEADER(for (int i = 0; i < t->left_count; i++) list_unserved(t, own->waiting[i].row));
+    BY_LEADER () {
+        for (int i = 0; i < t->left_count; i++)
+            list_unserved(t, own->waiting[i].row);
+    }
     if (affects_twins)
-        BY_LEADER(find_twins(t));
+        BY_LEADER ()
+            find_twins(t);
 }

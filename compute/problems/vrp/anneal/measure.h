@@ -131,7 +131,8 @@ TEAM_FUNCTION bool follow_times(const trial *t, route *r)
     for (int position = 1, back = count; position <= count; position++, back--) {
         const wm_site *site = site_of(t, rows[position]), *later = site_of(t, rows[back]);
         const float travel = travel_at(t, r, position - 1), arrival = now + travel;
-        const float begin = WM_MAX(arrival, site->earliest), start_by = deadline - (travel_at(t, r, back) + later->service);
+        const float begin = WM_MAX(arrival, site->earliest),
+                    start_by = deadline - (travel_at(t, r, back) + later->service);
         is_on_time &= begin <= site->latest;
         departures[position] = now = begin + site->service;
         deadlines[back - 1] = deadline = WM_MIN(start_by, later->latest);
@@ -154,7 +155,8 @@ TEAM_FUNCTION void place_break(const trial *t, route *r)
         const float over = WM_MAX(departures[after], v->break_earliest) + v->break_duration;
         const float over_by = column_of(t, r, WM_DEADLINE)[after] - travel_at(t, r, after);
         const float end = WM_MAX(r->end, over + (r->busy - busy[after]));
-        const float leave_by = after == 0 ? r->leave_by : WM_MIN(v->break_latest, over_by - v->break_duration) - busy[after];
+        const float leave_by =
+            after == 0 ? r->leave_by : WM_MIN(v->break_latest, over_by - v->break_duration) - busy[after];
         const float rest = after == 0 ? 0 : v->break_duration;
         const float duration = WM_MAX(r->busy + rest, end - WM_MIN(leave_by, r->leave_by));
         if (over <= over_by && duration < r->duration) {
@@ -165,6 +167,11 @@ TEAM_FUNCTION void place_break(const trial *t, route *r)
     }
 }
 
+TEAM_FUNCTION float distance_cost_of(const trial *t, const route *r)
+{
+    return vehicle_of(t, r)->distance_cost + t->round->annealing.surcharge;
+}
+
 /* What a route pays towards `balance`. */
 TEAM_FUNCTION double long_route_cost(const trial *t, double duration)
 {
@@ -172,7 +179,8 @@ TEAM_FUNCTION double long_route_cost(const trial *t, double duration)
     return t->round->annealing.long_weight * excess * excess;
 }
 
-/* Brings all its figures up to date, given its legs, `distance` and `room`. Its cost is INFINITY if it breaks a rule. */
+/* Brings all its figures up to date, given its legs, `distance` and `room`. Its cost is INFINITY if it breaks a rule.
+ */
 TEAM_FUNCTION void measure(const trial *t, route *r)
 {
     const wm_vehicle *vehicle = vehicle_of(t, r);
@@ -188,7 +196,7 @@ TEAM_FUNCTION void measure(const trial *t, route *r)
     }
     if (USES(t, WM_USES_TIMES))
         is_legal &= follow_times(t, r);
-    double cost = (double)vehicle->fixed_cost + (double)vehicle->distance_cost * r->distance;
+    double cost = (double)vehicle->fixed_cost + (double)distance_cost_of(t, r) * r->distance;
     if (USES(t, WM_USES_DURATIONS)) {
         r->duration = r->count ? WM_MAX(r->busy, r->end - r->leave_by) : 0;
         r->rest = 0;
@@ -201,14 +209,14 @@ TEAM_FUNCTION void measure(const trial *t, route *r)
     r->cost = r->count == 0 ? 0 : is_legal ? cost : INFINITY;
 }
 
-/* Drives a route exactly, and gives its cells the exact legs. The figures are those of a slot, whose cost is INFINITY if
- * the route breaks a rule. */
+/* Drives a route exactly, and gives its cells the exact legs. The figures are those of a slot, whose cost is INFINITY
+ * if the route breaks a rule. */
 TEAM_SUBROUTINE wm_slot drive_exactly(const trial *t, const route *r)
 {
     const wm_vrp_model *model = &t->round->model;
     const unsigned uses = USES(t, WM_USES_ANYTHING);
     const int32_t *rows = rows_of(t, r);
-    wm_slot slot = {r->type, r->count, USES(t, WM_USES_BREAKS) ? r->break_after : WM_NO_BREAK, 0, 0};
+    wm_slot slot = {r->type, r->count, USES(t, WM_USES_BREAKS) ? r->break_after : WM_NO_BREAK};
     if (r->count == 0)
         return slot;
     wm_drive drive = wm_drive_begin(model, r->type);
@@ -224,5 +232,6 @@ TEAM_SUBROUTINE wm_slot drive_exactly(const trial *t, const route *r)
     team_sync();
     slot.cost = drive.is_legal ? drive.cost : INFINITY;
     slot.duration = drive.duration;
+    slot.distance = (float)drive.distance;
     return slot;
 }

@@ -6,7 +6,7 @@
 /* What goes into one gap: a stop, or two in a row. */
 typedef struct {
     int first_row, last_row;
-    float earliest, latest; /* for its beginning */
+    float earliest, latest;  /* for its beginning */
     float service, distance; /* from then to its end */
 } visit;
 
@@ -60,7 +60,7 @@ TEAM_FUNCTION offers offers_at(const trial *t, const route *r, const visit *v, i
     o.detour = in.to + onward - legs;
     if (USES(t, WM_USES_SHIPMENTS))
         o.detour += v->distance;
-    o.cost = vehicle->distance_cost * o.detour + (r->count ? 0 : vehicle->fixed_cost);
+    o.cost = distance_cost_of(t, r) * o.detour + (r->count ? 0 : vehicle->fixed_cost);
     o.is_legal = lane_numbers() < WM_MIN(count, (int)GAPS_AT_ONCE);
     o.added = o.push = o.leave_by = all_floats(0.0F);
     if (USES(t, WM_USES_MATRIX | WM_USES_LIMITS))
@@ -199,8 +199,7 @@ TEAM_FUNCTION offer best_of(const best_offers *best)
 /* Whether the times alone rule out every gap of this vector. Departures and deadlines only rise along a route. */
 TEAM_FUNCTION bool is_too_early(const trial *t, const route *r, const visit *v, int gap, int last)
 {
-    return USES(t, WM_USES_TIMES) &&
-           column_of(t, r, WM_DEADLINE)[WM_MIN(gap + GAPS_AT_ONCE - 1, last)] < v->earliest;
+    return USES(t, WM_USES_TIMES) && column_of(t, r, WM_DEADLINE)[WM_MIN(gap + GAPS_AT_ONCE - 1, last)] < v->earliest;
 }
 
 /* The same for it and all later ones. */
@@ -214,8 +213,7 @@ TEAM_FUNCTION offer cheapest_offer(const trial *t, int row, uint64_t slots, cons
     const wm_site *site = site_of(t, row);
     const visit v = visit_to(t, row);
     best_offers best = no_offers();
-    EACH_SLOT(slot, slots)
-    {
+    EACH_SLOT (slot, slots) {
         const route *r = route_in(t, (int)slot);
         const bool follows = USES(t, WM_USES_SHIPMENTS) && site->after != WM_NO_STOP;
         const gap_range range = gaps_for(t, r, site, follows ? find_back(t, r, site->after, r->count) : 0);

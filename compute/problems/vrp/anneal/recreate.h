@@ -2,60 +2,15 @@
 #pragma once
 
 #include "compute/problems/vrp/anneal/pair_offers.h"
+#include "compute/problems/vrp/anneal/queue.h"
 
 /* After so many offers for one stop or shipment have proved illegal, each route gets only one more chance. */
 enum { FREE_ATTEMPTS = 4 };
 
+/* One insertion in so many blinks: it passes over the best offer. */
+enum { BLINK_EVERY = 30 };
+
 typedef enum { PLACED, NOT_PLACED, GIVEN_UP } placing;
-
-TEAM_FUNCTION int32_t bits_of(float x)
-{
-    int32_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    return bits;
-}
-
-/* Sorts `waiting` into `queue`: at random, heaviest first, farthest or nearest first, or by their windows. */
-TEAM_FUNCTION void form_queue(trial *t)
-{
-    enum { RANDOM = 4, HEAVY = RANDOM + 4, FAR = HEAVY + 2, NEAR = FAR + 1, NARROW = NEAR + 2, EARLY, LATE };
-    enum { LIGHT = -1, PROFITABLE = -2 }; /* which do best where there is no room for all */
-    const bool is_short_of_room = t->shared->unserved_count > 0 && random_below(t, 4) == 0;
-    const int order = t->round->annealing.has_prizes && (t->opens_route || random_share(t) < PAR(10)) ? PROFITABLE : is_short_of_room ? LIGHT : random_below(t, USES(t, WM_USES_TIMES) ? LATE : NEAR);
-    const int count = t->waiting_count;
-    const uint32_t salt = (uint32_t)wm_random_next(&t->random) | 1;
-    const bool puts_required_first = t->round->annealing.has_prizes && salt & 2;
-    team_memory *own = t->own;
-    team_sync();
-    FOR_SHARE(i, count)
-    {
-        const int row = own->waiting[i].row;
-        const wm_site *site = site_of(t, row);
-        const uint32_t mixed = (uint32_t)row * salt;
-        const int32_t weight = bits_of(site->load[0] + (USES(t, WM_USES_PICKUPS) ? site->pickup[0] : 0));
-        const int32_t key = order == PROFITABLE ? INT32_MAX - bits_of(site->prize) + (salt & 4 ? (weight - bits_of(1)) / 2 : 0) : order == LIGHT ? weight : order < RANDOM   ? (int32_t)((mixed ^ mixed >> 15) * 0x9E3779B1U >> 1)
-                            : order < HEAVY  ? INT32_MAX - weight
-                            : order < FAR    ? INT32_MAX - bits_of(site->remoteness)
-                            : order < NEAR   ? bits_of(site->remoteness)
-                            : order < NARROW ? bits_of(site->latest - site->earliest)
-                            : order < EARLY  ? bits_of(WM_MAX(site->earliest, 0))
-                                             : INT32_MAX - bits_of(WM_MAX(site->latest, 0));
-        const int32_t late = puts_required_first && site->required == 0 ? 1 << 30 : 0;
-        own->keys[i] = late | ((key & INT32_MAX) >> 1 & -MOST_WAITING) | i;
-    }
-    team_sync();
-    for (int at = 0; at < count; at += LANES) { /* each one's rank is the number of lower keys */
-        const ints keys = load_ints(own->keys + at, count - at);
-        ints ranks = all_ints(0);
-        for (int i = 0; i < count; i++)
-            ranks += (keys > own->keys[i]) & 1;
-        store_ints(own->ranks + at, ranks, count - at);
-    }
-    team_sync();
-    FOR_SHARE(i, count)
-    own->queue[own->ranks[i]] = own->waiting[i];
-    team_sync();
-}
 
 /* Settles a draft that has gained stops. False if it is illegal. */
 TEAM_FUNCTION bool confirm(trial *t, route *r, bool is_complete)
@@ -73,9 +28,12 @@ TEAM_FUNCTION bool go_back(trial *t, route *r, const trial *earlier)
     return true;
 }
 
+/* Whether the trial will be rejected if it pays so much more. That assumes that no insertion lowers the cost, as one
+ * that replaces a forbidden way does. */
 TEAM_FUNCTION bool is_too_dear(const trial *t, float cost)
 {
-    return t->shortfall == 0 && t->change + cost > t->allowance;
+    const bool may_mend = USES(t, WM_USES_MATRIX) && t->round->tables.has_forbidden_ways;
+    return t->shortfall == 0 && t->change + cost > t->allowance && !may_mend;
 }
 
 /* The most that serving a stop or shipment may cost. */
@@ -109,7 +67,6 @@ TEAM_SUBROUTINE placing place_stop_after(trial *t, int row, uint64_t slots, offe
     return NOT_PLACED;
 }
 
-/* If it `blinks`, it passes over the best offer. */
 TEAM_FUNCTION placing place_stop(trial *t, int row, uint64_t slots, bool blinks)
 {
     const offer none = {-INFINITY, 0};
@@ -168,13 +125,21 @@ TEAM_SUBROUTINE placing place_shipment(trial *t, int root, uint64_t slots, bool 
     return NOT_PLACED;
 }
 
-/* False as soon as the trial is sure to be rejected, which assumes that no insertion lowers the cost. */
+/* How many stops at the head of the queue are served even at a loss. */
+TEAM_FUNCTION int choose_eager_count(trial *t)
+{
+    if (!t->round->annealing.has_prizes)
+        return 0;
+    const int draw = random_below(t, 4);
+    return t->opens_route || t->round->annealing.is_building ? 1 + draw : draw < 3 ? (1 << draw) - 1 : MOST_WAITING;
+}
+
+/* False as soon as the trial is sure to be rejected. */
 TEAM_FUNCTION bool recreate(trial *t)
 {
     form_queue(t);
-    const int blink_at = t->round->annealing.is_building ? -1 : random_below(t, (int)PAR(8));
-    const int eagerness = t->round->annealing.has_prizes ? random_below(t, 4) : 0;
-    const int eager_count = t->round->annealing.is_building ? 1 : t->opens_route ? 1 + eagerness : eagerness == 0 ? 0 : eagerness == 1 ? 1 : eagerness == 2 ? 3 : (int)PAR(11);
+    const int blink_at = t->round->annealing.is_building ? -1 : random_below(t, BLINK_EVERY);
+    const int eager_count = choose_eager_count(t);
     for (int i = 0; i < t->waiting_count; i++) {
         t->is_eager = i < eager_count;
         const waiting_stop next = t->own->queue[i];
@@ -189,11 +154,12 @@ TEAM_FUNCTION bool recreate(trial *t)
             return false;
         if (outcome == NOT_PLACED) {
             count_unserved(t, next.row, 1);
-            BY_LEADER(t->own->waiting[t->left_count] = next);
+            BY_LEADER ()
+                t->own->waiting[t->left_count] = next;
             t->left_count++;
         }
-        if (is_doomed(t))
+        if (t->shortfall > 0 || is_too_dear(t, 0))
             return false;
     }
-    return true;
+    return !is_doomed(t);
 }

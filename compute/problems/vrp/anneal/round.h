@@ -46,6 +46,8 @@ typedef struct {
     const wm_two_ways *matrix; /* or NULL */
     const int32_t *neighbours; /* so many for each row, nearest first */
     int neighbours_each;
+    bool has_forbidden_ways; /* which the matrix makes only very long, so that a trial can go through them and mend them
+                              */
     float pace;
     float units, half_unit, unit; /* to round: multiply by the first, add the second, cut, and multiply by the third */
 } wm_vrp_tables;
@@ -96,7 +98,7 @@ enum {
 /* A vehicle that a group may use. */
 typedef struct {
     int32_t type, count, break_after;
-    int32_t unused; /* so that a checkpoint has no stray bytes */
+    float distance;
     double cost, duration; /* exact; both 0 if it has no stops */
 } wm_slot;
 
@@ -119,11 +121,15 @@ typedef struct {
     float temperature;
     bool is_building; /* each trial then only finds a place for one unserved stop */
     bool presses;     /* the longer that a required stop is unserved, the more it counts */
-    bool has_prizes, drops_routes, reverses;
-    float mean_stops;             /* of a route */
-    float long_from, long_weight; /* in place of `balance`, a route pays this weight times its excess squared */
-    float mean_shipment; /* the stops in a random stop's shipment, on average */
-    float P[13];
+    bool has_prizes;
+    bool drops_routes;   /* a trial may take a whole route apart */
+    bool reverses;       /* or turn part of one round */
+    float mean_stops;    /* of a route */
+    float mean_shipment; /* the stops in a random stop's shipment */
+
+    /* These guide the search, and are no part of a plan's cost. See search/guidance.h. */
+    float surcharge;              /* on each unit of distance */
+    float long_from, long_weight; /* a route pays this weight times the square of its duration beyond that */
 } wm_annealing;
 
 /* Its pointers are on the device. */

@@ -10,19 +10,15 @@
 #include <string.h>
 
 /* Every member of the team has its own copy of a `trial`. What they share, only the leader writes. */
-#define BY_LEADER(...)    \
-    do {                  \
-        team_sync();      \
-        if (team_leads()) { \
-            __VA_ARGS__;  \
-        }                 \
-        team_sync();      \
-    } while (0)
+#define BY_LEADER()                                                  \
+    for (int once = (team_sync(), 1); once; once = (team_sync(), 0)) \
+        if (team_leads())
 
 #define USES(t, feature) ((t)->round->model.uses & COMPILED_USES & (feature))
 #define LOAD_KINDS(t) (USES(t, WM_USES_MORE_LOADS) ? WM_LOAD_KINDS : 1)
-#define EACH_SLOT(slot, set) \
-    for (uint64_t slot##_left = (set), slot = 0; slot##_left && (slot = lowest_bit(slot##_left), true); slot##_left &= slot##_left - 1)
+#define EACH_SLOT(slot, set)                                                                            \
+    for (uint64_t slot##_left = (set), slot = 0; slot##_left && (slot = lowest_bit(slot##_left), true); \
+         slot##_left &= slot##_left - 1)
 
 enum { MOST_DRAFTS = 16, MOST_CUTS = 96, MOST_WAITING = 64 };
 
@@ -66,8 +62,8 @@ typedef struct {
     route routes[WM_GROUP_SLOTS];
     float room[WM_GROUP_SLOTS]; /* the routes' own for the first kind of load, side by side */
     uint64_t empty;
-    uint64_t twins; /* empty slots of the same type as an earlier one, which need not be tried */
-    int pool, top;  /* the first cell of the pool that holds the routes, and its first free one */
+    uint64_t twins;     /* empty slots of the same type as an earlier one, which need not be tried */
+    int pool, top;      /* the first cell of the pool that holds the routes, and its first free one */
     int unserved_count; /* of shipments, whose roots are listed */
 } group_memory;
 
@@ -87,7 +83,8 @@ typedef struct {
     uint8_t slot_of_draft[MOST_DRAFTS], draft_of_slot[WM_GROUP_SLOTS];
     cut cuts[MOST_CUTS];
     waiting_stop waiting[MOST_WAITING], queue[MOST_WAITING];
-    int32_t keys[MOST_WAITING], ranks[MOST_WAITING];
+    int32_t gaps[MOST_WAITING];                      /* the spots that the cuts left in the drafts */
+    int32_t keys[MOST_WAITING], ranks[MOST_WAITING]; /* for sorting */
 } team_memory;
 
 typedef struct {
@@ -99,8 +96,8 @@ typedef struct {
     int pool; /* the first cell for this team's drafts */
 
     uint64_t random;
-    bool is_careful; /* each insertion is driven exactly */
-    bool is_unsure;  /* it failed on a route that its offers had taken for legal */
+    bool is_careful;  /* each insertion is driven exactly */
+    bool is_unsure;   /* it failed on a route that its offers had taken for legal */
     bool opens_route; /* for optional stops: the first of the queue takes an empty vehicle, if there is one */
     bool is_eager;    /* the next optional stop is served even at a loss, in the hope that its neighbours repay it */
     int top, draft_count, cut_count;
@@ -124,6 +121,18 @@ TEAM_FUNCTION int random_below(trial *t, int count)
 TEAM_FUNCTION float random_share(trial *t)
 {
     return (float)random_below(t, 1 << 24) * 0x1p-24F;
+}
+
+TEAM_FUNCTION bool one_time_in(trial *t, int times)
+{
+    return random_below(t, times) == 0;
+}
+
+TEAM_FUNCTION int32_t bits_of(float x)
+{
+    int32_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
 }
 
 TEAM_FUNCTION const wm_site *site_of(const trial *t, int row)

@@ -6,10 +6,9 @@
 
 #include <string.h>
 
-double wm_par(int i);
-#define GROUP_STOPS ((int)wm_par(12))
-#define LEAST_GROUP_ROUTES ((int)wm_par(13))
 enum {
+    GROUP_STOPS = 250,      /* aimed at */
+    LEAST_GROUP_ROUTES = 5, /* on average, or stops would have few routes to choose from */
     GROUP_ROUTES = 44,      /* aimed at, at most */
     MOST_GROUP_ROUTES = 56, /* which leaves slots for empty vehicles */
     EMPTY_OF_A_TYPE = 2,
@@ -36,6 +35,20 @@ typedef struct {
 int wm_most_groups(int stops)
 {
     return stops / (GROUP_ROUTES / 3) + 4;
+}
+
+double wm_likely_groups(const wm_day *day)
+{
+    double load = 0, vehicles = 0, largest = 0;
+    for (int row = 0; row < day->rows; row++)
+        load += day->stops[row].load[0];
+    for (int type = 0; type < day->type_count; type++) {
+        vehicles += day->types[type].count;
+        largest = fmax(largest, day->types[type].capacity[0]);
+    }
+    const bool only_loads_limit = !(wm_vrp_uses(day) & (WM_USES_TIMES | WM_USES_LIMITS));
+    const double routes = only_loads_limit && largest > 0 ? fmin(load / largest, vehicles) : vehicles;
+    return fmax(fmin((double)day->rows / GROUP_STOPS, routes / LEAST_GROUP_ROUTES), 1);
 }
 
 wm_status wm_groups_open(const wm_vrp_instance *instance, wm_groups *groups, wm_arena *arena, wm_error *err)
@@ -140,7 +153,8 @@ static void add_group(splitter *s, const item *items, int count)
     }
     const int first_unserved = s->listed;
     for (const item *it = items; it < items + count; it++) {
-        for (int row = it->first; it->route < 0 && row != WM_NO_STOP; row = s->instance->day->stops[row].next_in_shipment) {
+        for (int row = it->first; it->route < 0 && row != WM_NO_STOP;
+             row = s->instance->day->stops[row].next_in_shipment) {
             const int at = first_unserved + wm_random_below(&s->random, s->listed - first_unserved + 1); /* shuffled */
             g->order[s->listed] = at < s->listed ? g->order[at] : row;
             g->order[at] = row;
@@ -185,9 +199,7 @@ static int list_items(const splitter *s)
         const wm_vrp_stop *stops = s->instance->day->stops;
         if (stops[solution->stops[i]].after != WM_NO_STOP)
             continue;
-        int size = 0;
-        for (int row = solution->stops[i]; row != WM_NO_STOP; row = stops[row].next_in_shipment)
-            size++;
+        const int size = wm_shipment_size(stops, solution->stops[i]);
         items[count++] = (item){-1, solution->stops[i], size, (float)size};
     }
     return count;

@@ -18,6 +18,9 @@ typedef struct {
 /* However a day of so many stops is split, there are no more groups than this. */
 int wm_most_groups(int stops);
 
+/* About how many there will be, judging by the loads and the fleet. */
+double wm_likely_groups(const wm_day *day);
+
 wm_status wm_groups_open(const wm_vrp_instance *instance, wm_groups *groups, wm_arena *arena, wm_error *err);
 double wm_groups_bytes(int rows, int types);
 

@@ -29,21 +29,14 @@ typedef struct {
     int break_after;
 } tally;
 
-static int shipment_size(const wm_vrp_stop *stops, int root)
-{
-    int size = 0;
-    for (int row = root; row != WM_NO_STOP && size <= LONGEST_ROUTE; row = stops[row].next_in_shipment)
-        size++;
-    return size;
-}
-
 static void try_ending(rescuer *r, wm_drive drive, tally so_far)
 {
     const wm_vrp_model *model = &r->instance->model;
     wm_drive_home(model, model->uses, &drive);
     if (!drive.is_legal)
         return;
-    r->best.slot = (wm_slot){drive.type, drive.stops, so_far.break_after, .cost = drive.cost, drive.duration};
+    r->best.slot =
+        (wm_slot){drive.type, drive.stops, so_far.break_after, (float)drive.distance, drive.cost, drive.duration};
     r->best.required = so_far.required;
     memcpy(r->best.stops, r->path, (size_t)drive.stops * sizeof *r->path);
     if (drive.stops == r->candidate_count)
@@ -70,7 +63,7 @@ static void extend(rescuer *r, const wm_drive *drive, tally so_far)
             continue;
         wm_drive longer = *drive;
         wm_drive_to(model, model->uses, &longer, row);
-        const int begun = stop->after == WM_NO_STOP ? shipment_size(model->stops, row) : 0;
+        const int begun = stop->after == WM_NO_STOP ? wm_shipment_size(model->stops, row) : 0;
         r->path[drive->stops] = row;
         r->is_taken[row] = true;
         extend(r, &longer,
@@ -141,7 +134,7 @@ static wm_status serve_shipments_alone(wm_run *run, rescuer *r, wm_solution *sol
     begin_adding(r, solution);
     for (int i = 0; i < r->instance->count && r->all_work_left > 0; i++) {
         const int root = r->instance->stops[i];
-        if (r->is_taken[root] || stops[root].after != WM_NO_STOP || shipment_size(stops, root) > LONGEST_ROUTE)
+        if (r->is_taken[root] || stops[root].after != WM_NO_STOP || wm_shipment_size(stops, root) > LONGEST_ROUTE)
             continue;
         r->candidate_count = 0;
         for (int row = root; row != WM_NO_STOP; row = stops[row].next_in_shipment)
@@ -182,23 +175,25 @@ static wm_status plan_afresh(wm_run *run, rescuer *r, wm_solution *solution, wm_
     return WM_OK;
 }
 
-static wm_status rescue(wm_run *run, const wm_vrp_instance *instance, wm_solution *solution, wm_error *err)
+static wm_status rescue(wm_run *run, const wm_vrp_instance *instance, wm_solution *solution, bool may_start_afresh,
+                        wm_error *err)
 {
     rescuer r = {instance};
     WM_TRY_ALLOC(&run->arena, r.is_taken, instance->day->rows, err);
     WM_TRY_ALLOC(&run->arena, r.idle, instance->day->type_count, err);
     WM_TRY_ALLOC(&run->arena, r.candidates, LONGEST_ROUTE, err);
-    if (instance->count <= LONGEST_ROUTE && is_hindered(instance, solution))
+    if (may_start_afresh && instance->count <= LONGEST_ROUTE && is_hindered(instance, solution))
         WM_TRY(plan_afresh(run, &r, solution, err));
     return serve_shipments_alone(run, &r, solution, err);
 }
 
-wm_status wm_rescue_unserved(wm_run *run, const wm_vrp_instance *instance, wm_solution *solution, wm_error *err)
+wm_status wm_rescue_unserved(wm_run *run, const wm_vrp_instance *instance, wm_solution *solution, bool may_start_afresh,
+                             wm_error *err)
 {
     if (solution->missing == 0)
         return WM_OK;
     const wm_run_mark mark = wm_run_take_mark(run);
-    return wm_run_release(run, mark, rescue(run, instance, solution, err), err);
+    return wm_run_release(run, mark, rescue(run, instance, solution, may_start_afresh, err), err);
 }
 
 double wm_rescue_bytes(const wm_day *day)

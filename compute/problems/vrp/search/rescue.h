@@ -4,7 +4,9 @@
 
 #include "compute/problems/vrp/search/solution.h"
 
-/* Changes the solution only if it can serve more required stops. Its work is bounded, and the same on any machine. */
-wm_status wm_rescue_unserved(wm_run *run, const wm_vrp_instance *instance, wm_solution *solution, wm_error *err);
+/* Changes the solution only if it can serve more required stops. Its work is bounded, and the same on any machine.
+ * Unless it `may_start_afresh`, it only adds routes. */
+wm_status wm_rescue_unserved(wm_run *run, const wm_vrp_instance *instance, wm_solution *solution, bool may_start_afresh,
+                             wm_error *err);
 
 double wm_rescue_bytes(const wm_day *day);

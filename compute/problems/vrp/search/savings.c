@@ -1,5 +1,5 @@
-/* Each stop begins as a route. Two routes' ends are joined, those first that save most beside going back to the depot in
- * between. Only neighbours are considered, so that is repeated among the ends that are left. */
+/* Each stop begins as a route. Two routes' ends are joined, those first that save most beside going back to the depot
+ * in between. Only neighbours are considered, so that is repeated among the ends that are left. */
 #include "compute/problems/vrp/search/savings.h"
 
 #include "compute/routing/neighbours.h"
@@ -85,7 +85,8 @@ static wm_status join_ends(wm_run *run, builder *b, bool is_first, bool *joined,
     size_t listed = 0;
     for (int i = 0; i < count; i++) {
         const int one = b->ends[i];
-        const int32_t *near = is_first ? instance->neighbours + one * instance->neighbours_each : b->neighbours + one * each;
+        const int32_t *near =
+            is_first ? instance->neighbours + one * instance->neighbours_each : b->neighbours + one * each;
         const double home = wm_way_between(&instance->model, one, type->start).distance;
         for (int k = 0; k < each; k++) {
             const double saving = home + wm_way_between(&instance->model, type->start, near[k]).distance -
@@ -133,7 +134,8 @@ static void list_routes(const builder *b, wm_solution *solution)
         }
         wm_drive_home(model, model->uses, &drive);
         if (drive.is_legal && solution->route_count < model->types[0].count) {
-            solution->routes[solution->route_count++] = (wm_slot){0, drive.stops, WM_NO_BREAK, .cost = drive.cost};
+            solution->routes[solution->route_count++] =
+                (wm_slot){0, drive.stops, WM_NO_BREAK, (float)drive.distance, drive.cost};
             solution->served += drive.stops;
         } else {
             unserved -= drive.stops;

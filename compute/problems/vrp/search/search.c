@@ -1,43 +1,25 @@
 /* The course of a search: a first plan, and then rounds of annealing as the temperature falls. */
 #include "compute/problems/vrp/search/search.h"
 
+#include "compute/problems/vrp/search/guidance.h"
 #include "compute/problems/vrp/search/rescue.h"
 #include "compute/problems/vrp/search/rounds.h"
 #include "compute/problems/vrp/search/savings.h"
 #include "compute/problems/vrp/search/tiny.h"
 #include "compute/routing/random.h"
 
-#include <stdlib.h>
-#include <stdio.h>
 #include <string.h>
-
-double wm_par(int i);
-double wm_par(int i)
-{
-    static double P[32] = {10, 10, 0.5, 0.2, 4, 60, 3, 0.15, 30, 0.05, 0.25, 64, 250, 5, /*14 T0*/ 1.5, /*T1*/ 0.035, /*g*/ 0.3, /*17 per stop*/ 2, 1, 0, 0, 0.1, 0.03, 1.5};
-    static bool done;
-    if (!done) {
-        done = true;
-        for (char *p = getenv("P"); p && *p;) {
-            long k = strtol(p, &p, 10);
-            P[k] = strtod(p + 1, &p);
-            p += *p == ',';
-        }
-    }
-    return P[i];
-}
 
 /* As parts of the budget: how long the fleet may be cut down, and how long unserved stops grow more urgent. */
 static const double CUTTING_UNTIL = 0.3, PRESSING_UNTIL = 0.4, PRESSING_FOR_ALL_UNTIL = 0.9;
 
-enum { NO_MOST_VEHICLES = INT32_MAX, FEWEST_ROUNDS = 40 };
+enum { NO_MOST_VEHICLES = INT32_MAX, FEWEST_ROUNDS = 40, TRIALS_FOR_A_STOP = 2 /* in a round */ };
 
 /* What a checkpoint holds, beside the solutions and the urgencies. */
 typedef struct {
     uint64_t random;
     double trials, fraction; /* made so far, and of the budget */
     double began_s;          /* when the annealing did */
-    double leg_cost;         /* what temperatures are measured in */
     int most_vehicles;
     bool is_built, was_pressing, timed_out, unused;
 } progress;
@@ -61,80 +43,7 @@ bool wm_vrp_is_tiny(const wm_day *day)
 
 static double trials_for(int stops, double effort)
 {
-    return effort * 3000 * pow(stops, 0.85);
-}
-
-static wm_annealing annealing_for(const wm_vrp_instance *instance)
-{
-    const wm_day *day = instance->day;
-    wm_annealing a = {.drops_routes = day->type_count > 1 || day->types[0].fixed_cost > 0};
-    int windows = 0;
-    for (int i = 0; i < instance->count; i++) {
-        a.has_prizes |= day->stops[instance->stops[i]].prize < INFINITY;
-        windows += day->stops[instance->stops[i]].latest < INFINITY;
-    }
-    for (int i = 0; i < instance->count; i++) {
-        int size = 0;
-        for (int row = instance->stops[i]; day->stops[instance->stops[i]].after == WM_NO_STOP && row != WM_NO_STOP; row = day->stops[row].next_in_shipment)
-            size++;
-        a.mean_shipment += (float)size * (float)size / (float)instance->count;
-    }
-    a.P[12] = (float)wm_par(23);
-    a.drops_routes |= a.has_prizes;
-    a.reverses = windows <= instance->count / 2;
-    for (int i = 0; i < 12; i++)
-        a.P[i] = (float)wm_par(i);
-    return a;
-}
-
-/* Between what a leg from one stop to the next costs and what a stop does, with its share of the way from the depot. */
-static double usual_leg_cost(const search *s)
-{
-    const wm_solution *plan = &s->current;
-    const int32_t *stops = plan->stops;
-    double inner = 0, all = 0;
-    for (const wm_slot *route = plan->routes; route < plan->routes + plan->route_count; stops += route++->count) {
-        const wm_vehicle_type *type = s->instance.day->types + route->type;
-        const double time_cost = type->time_cost + s->instance.day->balance / plan->route_count;
-        for (int i = 0; i <= route->count; i++) {
-            const wm_way way = wm_way_between(&s->instance.model, i > 0 ? stops[i - 1] : type->start,
-                                              i < route->count ? stops[i] : type->end);
-            const double cost = type->distance_cost * way.distance + time_cost * way.time;
-            inner += i > 0 && i < route->count ? cost : 0;
-            all += cost;
-        }
-    }
-    const double each = all / plan->served, leg = inner > 0 ? inner / (plan->served - plan->route_count) : each / 10;
-    return leg > 0 ? leg * pow(each / leg, wm_par(16)) : 0;
-}
-
-static float temperature_of(const search *s)
-{
-    const double first = wm_par(14), last = wm_par(15);
-    return (float)(s->at.leg_cost * first * pow(last / first, pow(s->at.fraction, wm_par(18))));
-}
-
-/* Only the longest route pays `balance`, which would give the others no reason to shorten. So for a round every route
- * pays for the square of its excess over a threshold, which is set so that a unit more on all of them costs `balance`.
- * The threshold closes in on the longest as the search goes on. */
-static void spread_balance(const search *s, wm_annealing *a)
-{
-    const wm_solution *plan = &s->current;
-    double longest = 0;
-    for (int i = 0; i < plan->route_count; i++)
-        longest = fmax(longest, plan->routes[i].duration);
-    if (s->instance.day->balance == 0 || longest == 0)
-        return;
-    const double all_excess = longest * plan->route_count * wm_par(21) * pow(wm_par(22), s->at.fraction);
-    double low = longest - all_excess, high = longest;
-    for (int step = 0; step < 30; step++) {
-        double excess = 0;
-        for (int i = 0; i < plan->route_count; i++)
-            excess += fmax(plan->routes[i].duration - (low + high) / 2, 0);
-        *(excess > all_excess ? &low : &high) = (low + high) / 2;
-    }
-    a->long_from = (float)fmax(low, 0);
-    a->long_weight = (float)(s->instance.day->balance / (2 * all_excess));
+    return effort * (3000 * pow(stops, 0.85) + 20000);
 }
 
 /* Whether the loads of the required stops are more than so many of the largest vehicles, or the whole fleet, can hold.
@@ -178,7 +87,8 @@ static void cut_fleet(search *s)
     s->at.most_vehicles = plan->route_count;
 }
 
-/* Decides whether this round presses for the unserved stops. When that ends in vain, the best plan is taken up again. */
+/* Decides whether this round presses for the unserved stops. When that ends in vain, the best plan is taken up again.
+ */
 static bool choose_to_press(search *s)
 {
     if (s->at.fraction < CUTTING_UNTIL) {
@@ -201,7 +111,8 @@ static bool choose_to_press(search *s)
 static double trials_in_next_round(const search *s)
 {
     const double most = s->rounds.ops->most_trials * wm_trial_s(0) / wm_trial_s(s->instance.model.uses);
-    double trials = fmin(fmax(wm_par(17) * s->instance.count, 1000), fmin(most, s->all_trials / FEWEST_ROUNDS));
+    const double each = TRIALS_FOR_A_STOP * fmax(s->instance.count / 5000.0, 1); /* a GPU would wait for the host */
+    double trials = fmin(fmax(each * s->instance.count, 1000), fmin(most, s->all_trials / FEWEST_ROUNDS));
     if (s->at.timed_out) { /* by the pace so far */
         const double now_s = wm_run_elapsed_s(s->run), all_s = s->budget.time_limit_s - s->at.began_s;
         const double round_s = fmin(all_s / FEWEST_ROUNDS, s->budget.time_limit_s - now_s);
@@ -225,11 +136,7 @@ static wm_status anneal(search *s, wm_error *err)
     wm_annealing a = s->annealing;
     a.seed = wm_random_next(&s->at.random);
     a.presses = choose_to_press(s);
-    if (s->current.served > 0)
-        s->at.leg_cost = usual_leg_cost(s);
-    a.temperature = temperature_of(s);
-    a.mean_stops = s->current.served > 0 ? (float)s->current.served / (float)s->current.route_count : 1;
-    spread_balance(s, &a);
+    wm_guide_round(&s->instance, &s->current, s->at.fraction, &a);
     const double trials = trials_in_next_round(s);
     WM_TRY(wm_rounds_anneal(s->run, &s->rounds, a, trials, s->at.most_vehicles, &s->current, err));
     count_progress(s, trials);
@@ -247,7 +154,7 @@ static wm_status build(search *s, wm_error *err)
         WM_TRY(wm_rounds_anneal(s->run, &s->rounds, a, 0, NO_MOST_VEHICLES, &s->current, err));
     s->at.is_built = s->current.served == served;
     if (s->at.is_built)
-        WM_TRY(wm_rescue_unserved(s->run, &s->instance, &s->current, err));
+        WM_TRY(wm_rescue_unserved(s->run, &s->instance, &s->current, true, err));
     s->at.began_s = wm_run_elapsed_s(s->run);
     if (s->at.is_built)
         count_progress(s, 0);
@@ -264,12 +171,11 @@ static wm_status list_state(void *context, wm_state_pass *pass, wm_error *err)
     return WM_OK;
 }
 
-/* A cost is shown only for a plan that serves all that it must, or as many as it seems to be able to. */
 static wm_progress progress_of(const search *s)
 {
-    return (wm_progress){fmin(s->at.fraction, 1),
-                         {{s->at.is_built ? "cost" : NULL, s->best.cost},
-                          {s->best.missing > 0 ? "unserved" : NULL, s->best.missing}}};
+    return (wm_progress){
+        fmin(s->at.fraction, 1),
+        {{s->at.is_built ? "cost" : NULL, s->best.cost}, {s->best.missing > 0 ? "unserved" : NULL, s->best.missing}}};
 }
 
 static wm_status run_search(search *s, wm_error *err)
@@ -278,9 +184,9 @@ static wm_status run_search(search *s, wm_error *err)
     WM_TRY(wm_solution_open(&s->instance, &s->current, &run->arena, err));
     WM_TRY(wm_solution_open(&s->instance, &s->best, &run->arena, err));
     WM_TRY(wm_rounds_open(run, &s->instance, &s->rounds, err));
-    s->annealing = annealing_for(&s->instance);
+    s->annealing = wm_annealing_for(&s->instance);
     s->at = (progress){s->budget.seed, .most_vehicles = NO_MOST_VEHICLES, .timed_out = s->all_trials == INFINITY};
-    if (!wm_run_is_resuming(run) && wm_savings_suit(s->instance.day) && wm_par(19) == 0)
+    if (!wm_run_is_resuming(run) && wm_savings_suit(s->instance.day))
         WM_TRY(wm_build_by_savings(run, &s->instance, &s->current, err));
     const wm_state state = {list_state, s};
     WM_TRY(wm_run_restore(run, &state, err));
@@ -288,13 +194,10 @@ static wm_status run_search(search *s, wm_error *err)
         WM_TRY(s->at.is_built ? anneal(s, err) : build(s, err));
         if (wm_solution_is_better(&s->current, &s->best))
             wm_solution_copy(&s->instance, &s->best, &s->current);
-        if (wm_par(20))
-            fprintf(stderr, "%.3f %.3fs cost %.1f best %.1f missing %d routes %d groups %d leg %.2f\n", s->at.fraction, wm_run_elapsed_s(run), s->current.cost, s->best.cost, s->current.missing, s->current.route_count, s->rounds.groups.count, s->at.leg_cost);
         WM_TRY(wm_run_checkpoint(run, &state, progress_of(s), err));
     }
-    if (getenv("P"))
-        fprintf(stderr, "%.0f %f %d %d\n", s->at.trials, s->best.cost, s->best.missing, s->best.route_count);
-    return WM_OK;
+    return wm_rescue_unserved(run, &s->instance, &s->best, false,
+                              err); /* one may have given way to a more urgent one */
 }
 
 wm_status wm_vrp_search(wm_run *run, const wm_day *day, wm_vrp_budget budget, wm_vrp_found *found, wm_error *err)
@@ -323,6 +226,21 @@ wm_status wm_vrp_search(wm_run *run, const wm_day *day, wm_vrp_budget budget, wm
     return WM_OK;
 }
 
+/* No GPU has timed this. A block's eight warps are taken to make a useful trial in the time that one thread makes four.
+ */
+static void estimate_time(const wm_day *day, wm_vrp_budget budget, wm_cost *cost)
+{
+    const double groups = wm_likely_groups(day), trial_s = wm_trial_s(wm_vrp_uses(day));
+    const double work_s = trials_for(day->rows, budget.effort) * trial_s;
+    cost->cpu_speedup = groups;
+
+    /* With a time limit both devices take that long, and the one that makes more trials should have the job. */
+    cost->cpu_s = fmin(work_s, budget.time_limit_s * fmin(groups, 16));
+    cost->gpu.span_s = 4 * cost->cpu_s / fmin(groups, wm_reference_gpu.multiprocessors);
+    cost->gpu.fixed_s = day->rows * 5e-6 + 0.01 * cost->cpu_s;
+    cost->gpu.float64_share = 0.03;
+}
+
 void wm_vrp_estimate(const wm_day *day, wm_vrp_budget budget, wm_cost *cost)
 {
     const double rows = day->rows;
@@ -334,4 +252,5 @@ void wm_vrp_estimate(const wm_day *day, wm_vrp_budget budget, wm_cost *cost)
     }
     cost->host_bytes += 2 * rows * (sizeof(wm_slot) + sizeof(int32_t)) + wm_savings_bytes(day) + wm_rescue_bytes(day);
     wm_rounds_add_bytes(day, cost);
+    estimate_time(day, budget, cost);
 }

@@ -2,7 +2,9 @@
 
 #include "compute/routing/neighbours.h"
 
-enum { NEIGHBOURS = 32, MOST_DEPOTS_MEASURED = 16, MATRIX_TILE = 32 };
+#include <stdatomic.h>
+
+enum { NEIGHBOURS = 32, MOST_DEPOTS_MEASURED = 16, MATRIX_TILE = 32, TOLL = 100 };
 
 /* Limits are wider by this part of the numbers that are added up to them, which covers what single precision loses. */
 static const double MARGIN = 4e-6;
@@ -141,23 +143,31 @@ static wm_vehicle vehicle_of(const wm_vehicle_type *type, const frame *f)
 typedef struct {
     const wm_vrp_model *model;
     wm_two_ways *cells;
+    double toll; /* the length that a forbidden way is given */
+    atomic_bool has_forbidden_ways;
 } matrix_job;
 
 /* A band of rows, in tiles, since half of what it reads lies down a column. */
 static void fill_band(void *context, size_t band, int thread)
 {
-    const matrix_job *job = context;
+    matrix_job *job = context;
+    bool has_forbidden_ways = false;
     const int n = job->model->rows, top = (int)band * MATRIX_TILE;
     for (int left = 0; left < n; left += MATRIX_TILE) {
         for (int row = top; row < WM_MIN(top + MATRIX_TILE, n); row++) {
             for (int column = left; column < WM_MIN(left + MATRIX_TILE, n); column++) {
-                const wm_way to = wm_way_between(job->model, column, row), from = wm_way_between(job->model, row, column);
-                job->cells[(size_t)row * (size_t)n + (size_t)column] =
-                    (wm_two_ways){(float)WM_MIN(to.distance, WM_NO_WAY), (float)WM_MIN(from.distance, WM_NO_WAY),
-                                  (float)WM_MIN(to.time, WM_NO_WAY), (float)WM_MIN(from.time, WM_NO_WAY)};
+                const wm_way to = wm_way_between(job->model, column, row),
+                             from = wm_way_between(job->model, row, column);
+                const bool goes_to = to.distance < INFINITY, goes_from = from.distance < INFINITY;
+                has_forbidden_ways |= !goes_to;
+                job->cells[(size_t)row * (size_t)n + (size_t)column] = (wm_two_ways){
+                    (float)(goes_to ? to.distance : job->toll), (float)(goes_from ? from.distance : job->toll),
+                    (float)(goes_to ? to.time : 0), (float)(goes_from ? from.time : 0)};
             }
         }
     }
+    if (has_forbidden_ways)
+        job->has_forbidden_ways = true;
 }
 
 /* Replaces a pointer to so many things on the host, unless it is NULL, with one to them where the run computes. */
@@ -167,7 +177,8 @@ static void fill_band(void *context, size_t band, int thread)
             return err->status;                                                                             \
     } while (0)
 
-static wm_status put_on_device(wm_run *run, const wm_day *day, wm_vrp_model *model, wm_vrp_tables *tables, wm_error *err)
+static wm_status put_on_device(wm_run *run, const wm_day *day, wm_vrp_model *model, wm_vrp_tables *tables,
+                               wm_error *err)
 {
     const size_t rows = (size_t)day->rows, types = (size_t)day->type_count;
     PUT(model->stops, rows);
@@ -195,7 +206,7 @@ wm_status wm_vrp_put_tables(wm_run *run, const wm_vrp_instance *instance, wm_vrp
     fill_sites(instance, &f, sites);
     for (int type = 0; type < day->type_count; type++)
         vehicles[type] = vehicle_of(day->types + type, &f);
-    matrix_job matrix = {&instance->model, NULL};
+    matrix_job matrix = {&instance->model, NULL, TOLL * (f.usual_distance > 0 ? f.usual_distance : 1)};
     if (day->distances) {
         const size_t rows = (size_t)day->rows;
         WM_TRY_ALLOC(&run->arena, matrix.cells, rows * rows, err);
@@ -208,6 +219,7 @@ wm_status wm_vrp_put_tables(wm_run *run, const wm_vrp_instance *instance, wm_vrp
         .sites = sites,
         .vehicles = vehicles,
         .matrix = matrix.cells,
+        .has_forbidden_ways = matrix.has_forbidden_ways,
         .neighbours = instance->neighbours,
         .neighbours_each = instance->neighbours_each,
         .pace = (float)day->pace,
