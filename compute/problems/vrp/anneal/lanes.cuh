@@ -9,10 +9,14 @@ extern "C" {
 #include "compute/problems/vrp/anneal/round.h"
 }
 
-#ifdef __CUDACC__
+/* A real call puts the trial's state in local memory. It is made only where inlining would make the kernel too large.
+ */
+#ifndef __CUDACC__
+#define TEAM_SUBROUTINE
+#elif defined(KEEPS_SUBROUTINES)
 #define TEAM_SUBROUTINE __device__ __noinline__
 #else
-#define TEAM_SUBROUTINE
+#define TEAM_SUBROUTINE TEAM_FUNCTION
 #endif
 
 #define LANES WM_WARP

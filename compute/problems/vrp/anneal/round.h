@@ -161,7 +161,7 @@ typedef struct {
 WM_SIMD_DECLARE(wm_vrp_ops, wm_vrp_loads_cpu);
 WM_SIMD_DECLARE(wm_vrp_ops, wm_vrp_windows_cpu);
 WM_SIMD_DECLARE(wm_vrp_ops, wm_vrp_anything_cpu);
-extern const wm_vrp_ops wm_vrp_cuda;
+extern const wm_vrp_ops wm_vrp_loads_cuda, wm_vrp_anything_cuda;
 
-/* The most that the first two of those can cope with. */
+/* The most that the builds for loads and for windows can cope with. */
 enum { WM_LOADS_ONLY = WM_USES_ROUNDING, WM_WINDOWS_ONLY = WM_USES_ROUNDING | WM_USES_TIMES };

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    GROUP_STOPS = 250,      /* aimed at */
+    GROUP_STOPS = 150,      /* aimed at */
     LEAST_GROUP_ROUTES = 5, /* on average, or stops would have few routes to choose from */
     GROUP_ROUTES = 44,      /* aimed at, at most */
     MOST_GROUP_ROUTES = 56, /* which leaves slots for empty vehicles */

@@ -10,17 +10,16 @@ static double slowness_of(int stops)
 
 double wm_trial_s(unsigned uses)
 {
-    return uses & (WM_USES_BREAKS | WM_USES_SHIPMENTS) ? 8e-6
-           : uses & ~(unsigned)WM_LOADS_ONLY           ? 3e-6
-                                                       : 1.5e-6;
+    return uses & (WM_USES_BREAKS | WM_USES_SHIPMENTS) ? 8e-6 : uses & ~(unsigned)WM_LOADS_ONLY ? 3e-6 : 1.5e-6;
 }
 
 static const wm_vrp_ops *ops_for(const wm_run *run, unsigned uses)
 {
-    const wm_vrp_ops *cpu = !(uses & ~(unsigned)WM_LOADS_ONLY)     ? WM_SIMD_PICK(run->simd, wm_vrp_loads_cpu)
-                            : !(uses & ~(unsigned)WM_WINDOWS_ONLY) ? WM_SIMD_PICK(run->simd, wm_vrp_windows_cpu)
-                                                                   : WM_SIMD_PICK(run->simd, wm_vrp_anything_cpu);
-    return WM_OPS(run, *cpu, wm_vrp_cuda);
+    if (!(uses & ~(unsigned)WM_LOADS_ONLY))
+        return WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_vrp_loads_cpu), wm_vrp_loads_cuda);
+    if (!(uses & ~(unsigned)WM_WINDOWS_ONLY))
+        return WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_vrp_windows_cpu), wm_vrp_anything_cuda);
+    return WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_vrp_anything_cpu), wm_vrp_anything_cuda);
 }
 
 /* In each column. The last term keeps the columns from falling on the same lines of a cache. */
@@ -95,7 +94,7 @@ static double share_out(wm_rounds *rounds, double trials)
     for (wm_vrp_group *group = g->groups; group < g->groups + g->count; group++) {
         const double slowness = slowness_of(group->count), share = (double)group->count / rounds->instance->count;
         group->trials = (int)ceil(rounds->round.annealing.is_building ? fmin(count_unserved(g, group), MOST_BUILT)
-                                                                       : trials * share / slowness);
+                                                                      : trials * share / slowness);
         group->first_cell = cells;
         cells += (2 + rounds->ops->teams) * wm_pool_cells(group->count);
         work += group->trials * slowness;
@@ -114,7 +113,8 @@ wm_status wm_rounds_anneal(wm_run *run, wm_rounds *rounds, wm_annealing annealin
     round->group_count = g->count;
     const double work_s = share_out(rounds, trials);
 
-    const size_t slot_bytes = (size_t)g->slot_count * sizeof *g->slots, order_bytes = (size_t)instance->count * sizeof *g->order;
+    const size_t slot_bytes = (size_t)g->slot_count * sizeof *g->slots,
+                 order_bytes = (size_t)instance->count * sizeof *g->order;
     const size_t row_bytes = (size_t)instance->day->rows * sizeof *g->rank;
     WM_TRY(wm_run_copy_in(run, (void *)round->groups, g->groups, (size_t)g->count * sizeof *g->groups, err));
     WM_TRY(wm_run_copy_in(run, round->slots, g->slots, slot_bytes, err));

@@ -1,5 +1,8 @@
 /* Rounds on the GPU: a block anneals a group, and each of its warps makes a trial. The lanes try 31 gaps of a route at
- * once. A trial is a long chain of dependent loads, so the number of warps at work bounds the speed. */
+ * once. A trial is a long chain of dependent loads, so the number of warps at work bounds the speed. The
+ * including file defines COMPILED_USES. */
+#pragma once
+
 #include "compute/problems/vrp/anneal/lanes.cuh"
 
 extern "C" {
@@ -8,7 +11,6 @@ extern "C" {
 
 #include <string.h>
 
-#define COMPILED_USES WM_USES_ANYTHING
 #define group_sync __syncthreads
 #define is_abandoned(context) false
 
@@ -39,9 +41,8 @@ __global__ void __launch_bounds__(TEAMS *WM_WARP) anneal_groups(const __grid_con
 
 wm_status anneal(wm_run *run, const wm_vrp_round *round, double, wm_error *err)
 {
-    return wm_launch(run->stream, anneal_groups, {static_cast<size_t>(round->group_count), TEAMS * WM_WARP}, *round, err);
+    return wm_launch(run->stream, anneal_groups, {static_cast<size_t>(round->group_count), TEAMS * WM_WARP}, *round,
+                     err);
 }
 
 } // namespace
-
-const wm_vrp_ops wm_vrp_cuda = {anneal, TEAMS, MOST_TRIALS};
