@@ -67,7 +67,9 @@ def large(program: str) -> Iterator[Figure]:
     with warpmill(program, *ONE_THREAD) as server:
         body = large_day()
         early, late = (cost_after(server, body, seconds) for seconds in (10, 60))
-        yield Figure("vrp, 30,000 stops, 100 to a vehicle: cost in 10 s over that in 60 s", 100 * (early / late - 1), "%")
+        yield Figure(
+            "vrp, 30,000 stops, 100 to a vehicle: cost in 10 s over that in 60 s", 100 * (early / late - 1), "%"
+        )
         yield Figure("the server's peak memory for it", memory_mb(server, "VmHWM"), "MB", 800)
         for each in published(lambda each: each.stops >= 10_000, "an instance of 10,000 stops or more"):
             gap = mean_gap([each], [cost_after(server, each.path.read_bytes(), 60)])
