@@ -26,7 +26,7 @@ def mean_gap(instances: list[Published], costs: list[float]) -> float:
 
 
 def beside_pyvrp(program: str, name: str, instances: list[Published], later: float | None) -> Iterator[Figure]:
-    from bench.peers import pyvrp_code  # noqa: PLC0415 (the other workloads need no peer)
+    from bench.peers import pyvrp_code  # late, since the other workloads need no peer
 
     name = f"vrp, {len(instances)} {name}, over the best known"
     theirs = mean_gap(instances, [pyvrp_code.solve_file(each, PEER_S) for each in instances])
@@ -48,7 +48,7 @@ def windows(program: str) -> Iterator[Figure]:
 
 
 def rules(program: str) -> Iterator[Figure]:
-    from bench.peers import pyvrp_code  # noqa: PLC0415
+    from bench.peers import pyvrp_code
 
     with warpmill(program, *ONE_THREAD) as server:
         for name, add_rule in RULES.items():
