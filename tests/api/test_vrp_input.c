@@ -77,7 +77,11 @@ Test(vrp_input, the_index_of_a_filtered_frame_gives_way_to_names)
 Test(vrp_input, a_row_of_totals_is_not_a_vehicle)
 {
     EXPECT_DAYS({TWO, "refused: row 4 is labelled \"Total\"", "Van,capacity\nred,5\nblue,6\nTotal,11\n"},
-                {TWO, "refused: row 4 is labelled \"Total\"", "No,Van,capacity\n1,red,5\n2,blue,6\n,Total,11\n"});
+                {TWO, "refused: row 4 is labelled \"Total\"", "No,Van,capacity\n1,red,5\n2,blue,6\n,Total,11\n"},
+                {TWO, "refused: looks like a row of totals", "name,count,capacity\nred,4,5\nTotal,4,20\n"},
+                {TWO, "refused: looks like a row of totals", "name,count,capacity\nred,2,5\nblue,2,6\nSumme:,4,\n"},
+                {TWO, "refused: looks like a row of totals", "name,capacity\nred,5\nblue,6\n,11\n"},
+                {TWO, "[truck hub", "name,capacity\nred,5\nblue,6\ntruck,11\n"});
 }
 
 Test(vrp_input, headers_are_not_taken_for_their_neighbours)

@@ -146,6 +146,32 @@ static wm_status name_types(const wm_sheet *sheet, wm_vehicle_type *types, wm_ar
     return WM_OK;
 }
 
+static bool sums_the_rest(const wm_sheet *sheet, int column)
+{
+    double sum = 0;
+    for (size_t row = 0; row + 1 < sheet->rows; row++)
+        sum += wm_sheet_number(sheet, column, row, 0);
+    return sum > 0 && fabs(wm_sheet_number(sheet, column, sheet->rows - 1, 0) - sum) <= 1e-9 * sum;
+}
+
+/* A row of totals would be a valid vehicle, and a large one. */
+static wm_status refuse_totals(const wm_sheet *sheet, wm_error *err)
+{
+    const char *const *words = WM_CHOICES("total", "totals", "sum", "summe", "gesamt", "insgesamt", "totaal", "totale",
+                                          "totalt", "totaux", "somme", "soma", "suma", "summa", "razem", "celkem");
+    if (sheet->rows < 2)
+        return WM_OK;
+    const size_t last = sheet->rows - 1;
+    const char *name = wm_sheet_text(sheet, WM_FLEET_NAME, last);
+    const bool is_unnamed_sum = !*name && *wm_sheet_text(sheet, WM_FLEET_NAME, last - 1) &&
+                                (sums_the_rest(sheet, WM_FLEET_COUNT) || sums_the_rest(sheet, WM_FLEET_CAPACITY));
+    if (is_unnamed_sum || wm_word_is_among((wm_span){name, strcspn(name, ":")}, words))
+        return wm_fail(err, WM_INVALID_INPUT, sheet->field,
+                       "row %zu looks like a row of totals; remove it, or if it is a vehicle, name it as one",
+                       wm_sheet_line(sheet, last));
+    return WM_OK;
+}
+
 wm_status wm_vrp_read_fleet(const wm_vrp_input *in, const wm_name_index *stop_names, wm_vrp_stop *stops, wm_day *day,
                             wm_arena *arena, wm_error *err)
 {
@@ -156,6 +182,7 @@ wm_status wm_vrp_read_fleet(const wm_vrp_input *in, const wm_name_index *stop_na
         return wm_fail(err, WM_EXCEEDS_LIMIT, r.sheet.field, "has %zu kinds of vehicle; the most is %d", r.sheet.rows,
                        WM_VRP_MOST_TYPES);
     WM_TRY(wm_sheet_check_bounds(&r.sheet, err));
+    WM_TRY(refuse_totals(&r.sheet, err));
     wm_vehicle_type *types;
     WM_TRY_ALLOC(arena, types, r.sheet.rows, err);
     day->types = types;
