@@ -1625,6 +1625,140 @@ paths:
         "200": {"$ref": "#/components/responses/Finished"}
         "202": {"$ref": "#/components/responses/Accepted"}
         default: {"$ref": "#/components/responses/Error"}
+  /v1/run/vrp:
+    post:
+      operationId: "runVrp"
+      summary: "A fleet's day: which vehicle serves which stops, in what order and when"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first, among your own jobs"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
+        -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "stops"
+          in: "query"
+          description: "a row for each depot and stop, in which a blank cell is the default, and which needs no coordinates beside a matrix; or a VRPLIB or Solomon file"
+          schema: {"$ref": "#/components/schemas/Href", "x-main": true}
+        -
+          name: "vehicles"
+          in: "query"
+          description: "how many alike vehicles start and end at the first row of stops; by default as many as are useful"
+          schema: {"type": "integer", "minimum": 1}
+        -
+          name: "capacity"
+          in: "query"
+          description: "the most load that each of those carries; by default there is no limit"
+          schema: {"type": "number", "minimum": 0}
+        -
+          name: "fleet"
+          in: "query"
+          description: "in place of vehicles and capacity, a row for each kind of vehicle"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
+          name: "distances"
+          in: "query"
+          description: "a matrix in the order of stops, with rows as origins; a missing cell, or 1e15 or more, forbids that way; a router's reply fills durations too; by default from the coordinates"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
+          name: "durations"
+          in: "query"
+          description: "likewise, the travel times, which serve as the distances too if there are none; by default from the distances and speed"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
+          name: "speed"
+          in: "query"
+          description: "the distance for each unit of time, by default 1; with latitudes it is in km/h, times are minutes, and it is required if there are times and no durations"
+          schema: {"type": "number", "minimum": 1.0e-06, "maximum": 1000000000000}
+        -
+          name: "rounding"
+          in: "query"
+          description: "of each distance from x and y; tenths cuts it down to one decimal; for a VRPLIB or Solomon file the default is tenths with time windows, and otherwise nearest"
+          schema: {"type": "string", "enum": ["none", "nearest", "tenths"]}
+        -
+          name: "balance"
+          in: "query"
+          description: "adds this much cost for each unit of the longest route's duration"
+          schema: {"type": "number", "minimum": 0, "maximum": 1000000000000}
+        -
+          name: "unserved"
+          in: "query"
+          description: "if a required stop is left out, the job fails; with allow it serves as many as it can, and warns"
+          schema: {"type": "string", "enum": ["fail", "allow"]}
+        -
+          name: "effort"
+          in: "query"
+          description: "multiplies the budget of work; by default 1, or unlimited with a time_limit"
+          schema: {"type": "number", "exclusiveMinimum": 0, "maximum": 1000000}
+        -
+          name: "time_limit"
+          in: "query"
+          description: "stop then, with the best plan so far"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "seed"
+          in: "query"
+          description: "for the search's random changes"
+          schema: {"type": "integer", "minimum": 0}
+      requestBody:
+        content:
+          application/json:
+            schema: {"$ref": "#/components/schemas/VrpInput"}
+            example: {"stops": {"name": ["Depot", "Bakery", "Clinic", "Docks", "Farm", "Garage", "Hotel", "Inn", "Kiosk", "Library", "Market"], "x": [0, 4, 7, 9, 2, -3, -8, -6, -2, 3, 8], "y": [0, 6, 8, 2, 11, 7, 3, -4, -7, -5, -3], "load": [0, 3, 2, 6, 4, 3, 5, 4, 1, 2, 5]}, "capacity": 12, "effort": 0.02}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/VrpForm"}}
+          application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
   # end generated
   /v1/jobs:
     get:
@@ -4482,4 +4616,452 @@ components:
             x: {"description": "for other places", "type": "array", "items": {"type": ["number", "null"]}}
             y: {"description": "for other places", "type": "array", "items": {"type": ["number", "null"]}}
             z: {"description": "for places in space", "type": "array", "items": {"type": ["number", "null"]}}
+    VrpInput:
+      type: "object"
+      properties:
+        stops:
+          description: "a row for each depot and stop, in which a blank cell is the default, and which needs no coordinates beside a matrix; or a VRPLIB or Solomon file"
+          anyOf: [{"type": "array", "items": {"type": "object"}}, {"type": "object"}, {"$ref": "#/components/schemas/Href"}]
+          x-columns:
+            -
+              name: "name"
+              type: "string"
+              description: "by default the first column, if it holds labels"
+              required: false
+            -
+              name: "lat"
+              type: "number"
+              description: "north of the equator"
+              required: true
+              spellings: ["latitude"]
+              forms: [1]
+              unit: "degrees"
+            -
+              name: "lon"
+              type: "number"
+              description: "east of Greenwich"
+              required: true
+              spellings: ["longitude", "lng", "long"]
+              forms: [1]
+              unit: "degrees"
+            -
+              name: "x"
+              type: "number"
+              description: "on a plane"
+              required: true
+              spellings: ["easting", "xcoord"]
+              forms: [2]
+            -
+              name: "y"
+              type: "number"
+              description: "on a plane"
+              required: true
+              spellings: ["northing", "ycoord"]
+              forms: [2]
+            -
+              name: "load"
+              type: "number"
+              description: "delivered from the vehicle's start, or from the stop that after names"
+              required: false
+              spellings: ["demand", "weight", "kg"]
+              forms: [1, 2, 3]
+            -
+              name: "load_2"
+              type: "number"
+              description: "a second kind of load, such as volume"
+              required: false
+              spellings: ["demand_2", "weight_2"]
+            -
+              name: "load_3"
+              type: "number"
+              description: "a third kind"
+              required: false
+              spellings: ["demand_3", "weight_3"]
+            -
+              name: "pickup"
+              type: "number"
+              description: "collected, and carried to the vehicle's end"
+              required: false
+              spellings: ["pickup_load", "pickup_demand", "pickup_weight", "pickup_kg"]
+            - {"name": "pickup_2", "type": "number", "description": "the same, of the second kind", "required": false}
+            - {"name": "pickup_3", "type": "number", "description": "the same, of the third kind", "required": false}
+            -
+              name: "after"
+              type: "string"
+              description: "the name of the stop where the same vehicle collects this one's load, earlier"
+              required: false
+            -
+              name: "service"
+              type: "number"
+              description: "the time spent there, as a number or as 0:20"
+              required: false
+              spellings: ["stop_time", "dwell_time"]
+            -
+              name: "earliest"
+              type: "number"
+              description: "when service may begin, as a number or a clock time such as 8:30; at a depot, when vehicles may leave"
+              required: false
+              spellings: ["from", "window_start", "ready_time", "opens", "tw_start"]
+            -
+              name: "latest"
+              type: "number"
+              description: "when service must have begun; at a depot, when vehicles must be back"
+              required: false
+              spellings: ["until", "window_end", "to", "due_time", "due_date", "deadline", "closes", "tw_end"]
+            -
+              name: "prize"
+              type: "number"
+              description: "makes the stop optional: leaving it out costs this"
+              required: false
+            -
+              name: "skills"
+              type: "string"
+              description: "words, all of which its vehicle must have"
+              required: false
+              spellings: ["skill"]
+          x-formats:
+            - {"name": "VRPLIB", "media_types": ["text/plain"], "endings": [".vrp"]}
+            - {"name": "Solomon", "media_types": ["text/plain"], "endings": [".txt"]}
+          x-href: true
+          x-main: true
+        vehicles:
+          description: "how many alike vehicles start and end at the first row of stops; by default as many as are useful"
+          type: "integer"
+          minimum: 1
+        capacity:
+          description: "the most load that each of those carries; by default there is no limit"
+          type: "number"
+          minimum: 0
+        fleet:
+          description: "in place of vehicles and capacity, a row for each kind of vehicle"
+          anyOf: [{"type": "array", "items": {"type": "object"}}, {"type": "object"}, {"$ref": "#/components/schemas/Href"}]
+          x-columns:
+            -
+              name: "name"
+              type: "string"
+              description: "by default the first column, if it holds labels; several are called NAME-1, NAME-2 and so on"
+              required: false
+            -
+              name: "count"
+              type: "number"
+              description: "how many such vehicles there are; by default 1"
+              required: false
+              spellings: ["vehicles", "quantity", "number_of_vehicles"]
+            -
+              name: "start"
+              type: "string"
+              description: "the name of the row of stops that it leaves from; by default the first row"
+              required: false
+              spellings: ["depot", "depot_name"]
+            -
+              name: "end"
+              type: "string"
+              description: "the name of the row where it ends, or anywhere; by default its start"
+              required: false
+            -
+              name: "capacity"
+              type: "number"
+              description: "the most load that it carries at once"
+              required: false
+              spellings: ["payload", "max_load", "max_weight"]
+            - {"name": "capacity_2", "type": "number", "description": "the same, of the second kind", "required": false}
+            - {"name": "capacity_3", "type": "number", "description": "the same, of the third kind", "required": false}
+            -
+              name: "skills"
+              type: "string"
+              description: "words that stops may ask for"
+              required: false
+              spellings: ["skill"]
+            -
+              name: "earliest"
+              type: "number"
+              description: "when its shift begins, as a number or a clock time such as 8:30"
+              required: false
+              spellings: ["from", "start_time", "shift_start"]
+            -
+              name: "latest"
+              type: "number"
+              description: "when its shift ends"
+              required: false
+              spellings: ["until", "end_time", "shift_end", "to"]
+            -
+              name: "max_duration"
+              type: "number"
+              description: "the longest time from leaving to returning"
+              required: false
+              spellings: ["maximum_duration", "max_time", "max_hours", "max_minutes"]
+            -
+              name: "max_distance"
+              type: "number"
+              description: "the longest route"
+              required: false
+              spellings: ["maximum_distance", "max_km", "max_miles"]
+            -
+              name: "max_stops"
+              type: "number"
+              description: "the most stops that it serves"
+              required: false
+              spellings: ["maximum_stops"]
+            -
+              name: "break_duration"
+              type: "number"
+              description: "of one break, which it takes only if its route goes on past break_latest"
+              required: false
+              spellings: ["break", "break_length", "break_minutes"]
+            -
+              name: "break_earliest"
+              type: "number"
+              description: "when the break may begin"
+              required: false
+              spellings: ["break_from", "break_start", "earliest_break"]
+            -
+              name: "break_latest"
+              type: "number"
+              description: "when the break must have begun"
+              required: false
+              spellings: ["break_until", "latest_break"]
+            - {"name": "fixed_cost", "type": "number", "description": "if it is used; by default 0", "required": false}
+            -
+              name: "distance_cost"
+              type: "number"
+              description: "for each unit of distance; by default 1"
+              required: false
+              spellings: ["cost_per_km", "cost_per_mile"]
+            -
+              name: "time_cost"
+              type: "number"
+              description: "for each unit of its route's duration; by default 0"
+              required: false
+              spellings: ["cost_per_hour", "cost_per_minute"]
+          x-href: true
+        distances:
+          description: "a matrix in the order of stops, with rows as origins; a missing cell, or 1e15 or more, forbids that way; a router's reply fills durations too; by default from the coordinates"
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": ["number", "null"]}}}
+            - {"type": "array", "items": {"type": "object"}}
+            - {"type": "object"}
+            - {"$ref": "#/components/schemas/Href"}
+          x-columns:
+            -
+              name: "from"
+              type: "string"
+              description: "where a way begins"
+              required: true
+              spellings: ["origin", "source", "src", "start", "inputid"]
+            -
+              name: "to"
+              type: "string"
+              description: "where it ends"
+              required: true
+              spellings: ["destination", "dest", "dst", "target", "end"]
+            -
+              name: "distance"
+              type: "number"
+              description: "its length, which serves both ways unless the way back is listed too"
+              required: true
+              spellings: ["dist", "length", "km", "miles", "metres", "meters"]
+          x-href: true
+        durations:
+          description: "likewise, the travel times, which serve as the distances too if there are none; by default from the distances and speed"
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": ["number", "null"]}}}
+            - {"type": "array", "items": {"type": "object"}}
+            - {"type": "object"}
+            - {"$ref": "#/components/schemas/Href"}
+          x-columns:
+            -
+              name: "from"
+              type: "string"
+              description: "where a way begins"
+              required: true
+              spellings: ["origin", "source", "src", "start", "inputid"]
+            -
+              name: "to"
+              type: "string"
+              description: "where it ends"
+              required: true
+              spellings: ["destination", "dest", "dst", "target", "end"]
+            -
+              name: "duration"
+              type: "number"
+              description: "the time that it takes, which serves both ways unless the way back is listed too"
+              required: true
+              spellings: ["time", "minutes", "seconds"]
+          x-href: true
+        speed:
+          description: "the distance for each unit of time, by default 1; with latitudes it is in km/h, times are minutes, and it is required if there are times and no durations"
+          type: "number"
+          minimum: 1.0e-06
+          maximum: 1000000000000
+        rounding:
+          description: "of each distance from x and y; tenths cuts it down to one decimal; for a VRPLIB or Solomon file the default is tenths with time windows, and otherwise nearest"
+          type: "string"
+          enum: ["none", "nearest", "tenths"]
+          x-default: "none"
+        balance:
+          description: "adds this much cost for each unit of the longest route's duration"
+          type: "number"
+          minimum: 0
+          maximum: 1000000000000
+          x-default: 0
+        unserved:
+          description: "if a required stop is left out, the job fails; with allow it serves as many as it can, and warns"
+          type: "string"
+          enum: ["fail", "allow"]
+          x-default: "fail"
+        effort:
+          description: "multiplies the budget of work; by default 1, or unlimited with a time_limit"
+          type: "number"
+          exclusiveMinimum: 0
+          maximum: 1000000
+        time_limit:
+          description: "stop then, with the best plan so far"
+          type: "number"
+          exclusiveMinimum: 0
+          x-unit: "s"
+        seed: {"description": "for the search's random changes", "type": "integer", "minimum": 0, "x-default": 0}
+      required: ["stops"]
+      additionalProperties: false
+    VrpForm:
+      type: "object"
+      properties:
+        stops:
+          description: "a row for each depot and stop, in which a blank cell is the default, and which needs no coordinates beside a matrix; or a VRPLIB or Solomon file"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "VRPLIB", "media_types": ["text/plain"], "endings": [".vrp"]}
+            - {"name": "Solomon", "media_types": ["text/plain"], "endings": [".txt"]}
+          x-href: true
+          x-main: true
+        vehicles:
+          description: "how many alike vehicles start and end at the first row of stops; by default as many as are useful"
+          type: "integer"
+          minimum: 1
+        capacity:
+          description: "the most load that each of those carries; by default there is no limit"
+          type: "number"
+          minimum: 0
+        fleet:
+          description: "in place of vehicles and capacity, a row for each kind of vehicle"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+        distances:
+          description: "a matrix in the order of stops, with rows as origins; a missing cell, or 1e15 or more, forbids that way; a router's reply fills durations too; by default from the coordinates"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+        durations:
+          description: "likewise, the travel times, which serve as the distances too if there are none; by default from the distances and speed"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+        speed:
+          description: "the distance for each unit of time, by default 1; with latitudes it is in km/h, times are minutes, and it is required if there are times and no durations"
+          type: "number"
+          minimum: 1.0e-06
+          maximum: 1000000000000
+        rounding:
+          description: "of each distance from x and y; tenths cuts it down to one decimal; for a VRPLIB or Solomon file the default is tenths with time windows, and otherwise nearest"
+          type: "string"
+          enum: ["none", "nearest", "tenths"]
+          x-default: "none"
+        balance:
+          description: "adds this much cost for each unit of the longest route's duration"
+          type: "number"
+          minimum: 0
+          maximum: 1000000000000
+          x-default: 0
+        unserved:
+          description: "if a required stop is left out, the job fails; with allow it serves as many as it can, and warns"
+          type: "string"
+          enum: ["fail", "allow"]
+          x-default: "fail"
+        effort:
+          description: "multiplies the budget of work; by default 1, or unlimited with a time_limit"
+          type: "number"
+          exclusiveMinimum: 0
+          maximum: 1000000
+        time_limit:
+          description: "stop then, with the best plan so far"
+          type: "number"
+          exclusiveMinimum: 0
+          x-unit: "s"
+        seed: {"description": "for the search's random changes", "type": "integer", "minimum": 0, "x-default": 0}
+      required: ["stops"]
+      additionalProperties: false
+    VrpOutput:
+      type: "object"
+      properties:
+        cost: {"description": "of all routes, with the prizes forgone and balance", "type": "number"}
+        distance: {"description": "of all routes", "type": "number"}
+        vehicles_used: {"description": "how many vehicles serve a stop", "type": "integer"}
+        timed_out: {"description": "whether time_limit ended the search", "type": "boolean"}
+        plan:
+          description: "a row for each visit, depots included, by vehicle and in order"
+          type: "object"
+          properties:
+            vehicle: {"description": "its name", "type": "array", "items": {"type": ["string", "null"]}}
+            kind: {"description": "start, stop, break or end", "type": "array", "items": {"type": ["string", "null"]}}
+            stop:
+              description: "its row of stops, from 0; for a break, where it is taken"
+              type: "array"
+              items: {"type": ["integer", "null"]}
+            name: {"description": "that row's name, if it has one", "type": "array", "items": {"type": ["string", "null"]}}
+            arrival: {"description": "when the vehicle gets there", "type": "array", "items": {"type": ["number", "null"]}}
+            begin:
+              description: "when the service or the break begins"
+              type: "array"
+              items: {"type": ["number", "null"]}
+            departure: {"description": "when the vehicle leaves", "type": "array", "items": {"type": ["number", "null"]}}
+            load:
+              description: "aboard on leaving; at the end, what is brought back"
+              type: "array"
+              items: {"type": ["number", "null"]}
+            distance: {"description": "the vehicle's, so far", "type": "array", "items": {"type": ["number", "null"]}}
+            clock:
+              description: "begin as H:MM, if times came as clock times; 25:30 is 1:30 on the next day"
+              type: "array"
+              items: {"type": ["string", "null"]}
+            lat:
+              description: "for places on the globe"
+              type: "array"
+              items: {"type": ["number", "null"]}
+              x-unit: "degrees"
+            lon:
+              description: "for places on the globe"
+              type: "array"
+              items: {"type": ["number", "null"]}
+              x-unit: "degrees"
+            x: {"description": "for other places", "type": "array", "items": {"type": ["number", "null"]}}
+            y: {"description": "for other places", "type": "array", "items": {"type": ["number", "null"]}}
+            load_2:
+              description: "as load, if any stop has the second kind"
+              type: "array"
+              items: {"type": ["number", "null"]}
+            load_3:
+              description: "as load, if any stop has the third kind"
+              type: "array"
+              items: {"type": ["number", "null"]}
+          x-main: true
+          x-picture: true
+        routes:
+          description: "a row for each vehicle that is used"
+          type: "object"
+          properties:
+            vehicle: {"description": "its name", "type": "array", "items": {"type": ["string", "null"]}}
+            stops: {"description": "how many it serves", "type": "array", "items": {"type": ["integer", "null"]}}
+            distance: {"description": "how far it goes", "type": "array", "items": {"type": ["number", "null"]}}
+            duration: {"description": "from leaving to returning", "type": "array", "items": {"type": ["number", "null"]}}
+            cost:
+              description: "its fixed cost, and those of its distance and duration"
+              type: "array"
+              items: {"type": ["number", "null"]}
+        unserved:
+          description: "a row for each stop that is left out"
+          type: "object"
+          properties:
+            stop: {"description": "its row of stops, from 0", "type": "array", "items": {"type": ["integer", "null"]}}
+            name: {"description": "if it has one", "type": "array", "items": {"type": ["string", "null"]}}
+            reason:
+              description: "what rules it out even alone: capacity, time, skills or unreachable; if nothing does, prize for an optional stop and otherwise fleet"
+              type: "array"
+              items: {"type": ["string", "null"]}
     # end generated

@@ -6,7 +6,8 @@
 static wm_vrp_budget budget_of(const wm_vrp_input *in)
 {
     return (wm_vrp_budget){in->effort.kind == WM_REAL ? in->effort.real : INFINITY,
-                           in->time_limit.given ? in->time_limit.real : INFINITY, (uint64_t)in->seed.integer, in->unserved.choice == WM_UNSERVED_FAILS};
+                           in->time_limit.given ? in->time_limit.real : INFINITY, (uint64_t)in->seed.integer,
+                           in->unserved.choice == WM_UNSERVED_FAILS};
 }
 
 static wm_status check(void *values, wm_cost *cost, wm_error *err)

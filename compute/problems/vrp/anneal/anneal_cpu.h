@@ -28,5 +28,6 @@ static void anneal_task(void *context, size_t index, int thread)
 static wm_status anneal(wm_run *run, const wm_vrp_round *round, double work_s, wm_error *err)
 {
     round_in_run context = {run, round};
-    return wm_run_loop(run, run->max_threads, (wm_loop){anneal_task, &context, (size_t)round->group_count, work_s}, err);
+    return wm_run_loop(run, run->max_threads, (wm_loop){anneal_task, &context, (size_t)round->group_count, work_s},
+                       err);
 }

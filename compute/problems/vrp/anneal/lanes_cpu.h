@@ -1,5 +1,5 @@
-/* Work on several cells of a route at once. Here `floats` is a vector; in lanes.cuh it is one number in each thread of a
- * warp. Operators act on each lane, and the results of comparisons are `ints` that may be joined with & and |.
+/* Work on several cells of a route at once. Here `floats` is a vector; in lanes.cuh it is one number in each thread of
+ * a warp. Operators act on each lane, and the results of comparisons are `ints` that may be joined with & and |.
  *
  * Loads and stores are told how many lanes matter. Here they take a whole vector regardless. */
 #pragma once
@@ -117,7 +117,8 @@ WM_INLINE ways gather_ways(const wm_two_ways *row, const int32_t *columns, int c
 #endif
     }
 #if LANES == 8
-#define WM_ZIP(a, b, i, j, k, l) __builtin_shufflevector(a, b, i, j, (k) + 8, (l) + 8, (i) + 4, (j) + 4, (k) + 12, (l) + 12)
+#define WM_ZIP(a, b, i, j, k, l) \
+    __builtin_shufflevector(a, b, i, j, (k) + 8, (l) + 8, (i) + 4, (j) + 4, (k) + 12, (l) + 12)
 #else
 #define WM_ZIP(a, b, i, j, k, l) __builtin_shufflevector(a, b, i, j, (k) + 4, (l) + 4)
 #endif

@@ -85,7 +85,8 @@ typedef struct {
 
 WM_SHARED wm_drive wm_drive_begin(const wm_vrp_model *model, int type)
 {
-    const wm_drive drive = {type, model->types[type].start, 0, true, false, 0, model->types[type].earliest, 0, INFINITY};
+    const wm_drive drive = {type, model->types[type].start,    0, true,    false,
+                            0,    model->types[type].earliest, 0, INFINITY};
     return drive;
 }
 
@@ -144,8 +145,8 @@ WM_SHARED wm_way wm_drive_home(const wm_vrp_model *model, unsigned uses, wm_driv
     if (uses & WM_USES_TIMES) {
         wm_drive_spend(d, way.time, 0, type->latest, 0);
         d->duration = WM_MAX(d->busy, d->now - d->leave_by);
-        d->is_legal &= wm_is_within(d->duration, type->max_duration) &&
-                       d->has_rested != wm_is_within(d->now, type->break_latest);
+        d->is_legal &=
+            wm_is_within(d->duration, type->max_duration) && d->has_rested != wm_is_within(d->now, type->break_latest);
     }
     d->is_legal &= d->distance < INFINITY && wm_is_within(d->distance, type->max_distance);
     d->cost = type->fixed_cost + type->distance_cost * d->distance + type->time_cost * d->duration;

@@ -85,7 +85,8 @@ TEAM_FUNCTION void try_apart(const trial *t, const route *r, int32_t spot, int f
     const wm_vehicle *vehicle = vehicle_of(t, r);
     const int first_gap = position_of(spot);
     const float detour_left = vehicle->max_distance - r->distance - a.detour[first_gap];
-    const float time_left = USES(t, WM_USES_DURATIONS) ? vehicle->max_duration - r->busy - r->rest - a.added[first_gap] : 0;
+    const float time_left =
+        USES(t, WM_USES_DURATIONS) ? vehicle->max_duration - r->busy - r->rest - a.added[first_gap] : 0;
     const offer floor = {refused.cost, spot < refused.spot ? INT32_MAX : spot > refused.spot ? -1 : refused.second_gap};
     best_offers found = no_offers();
     for (int gap = from; gap <= last; gap += LANES) {
@@ -125,14 +126,15 @@ TEAM_FUNCTION void try_in_a_row(const trial *t, int slot, const visit *both, gap
         *best = pair;
 }
 
-/* Only offers that rank after `refused` count. Two stops cost no less than either alone, which rules most routes out. */
-TEAM_SUBROUTINE pair_offer cheapest_pair_offer(const trial *t, int first, int second, uint64_t slots, pair_offer refused)
+/* Only offers that rank after `refused` count. Two stops cost no less than either alone, which rules most routes out.
+ */
+TEAM_SUBROUTINE pair_offer cheapest_pair_offer(const trial *t, int first, int second, uint64_t slots,
+                                               pair_offer refused)
 {
     const visit both = visit_to_both(t, first, second);
     const float *first_costs = notes_for(t, false).cost;
     pair_offer best = {INFINITY, 0, 0};
-    EACH_SLOT(slot, slots)
-    {
+    EACH_SLOT (slot, slots) {
         const route *r = route_in(t, (int)slot);
         const gap_range firsts = gaps_for(t, r, site_of(t, first), 0);
         gap_range seconds = {firsts.first, r->count};

@@ -28,7 +28,7 @@ const wm_field wm_vrp_inputs[] = {
     {WM_FIELD(wm_vrp_input, stops, WM_TABLE), .flags = WM_MAIN | WM_REQUIRED, .columns = wm_vrp_stop_columns,
      WM_READERS(&wm_vrplib_reader, &wm_solomon_reader),
      .help = "a row for each depot and stop, in which a blank cell is the default, and which needs no "
- "coordinates beside a matrix; or a VRPLIB or Solomon file"},
+             "coordinates beside a matrix; or a VRPLIB or Solomon file"},
     {WM_FIELD(wm_vrp_input, vehicles, WM_INTEGER), WM_AT_LEAST(1),
      .help = "how many alike vehicles start and end at the first row of stops; by default as many as are useful"},
     {WM_FIELD(wm_vrp_input, capacity, WM_REAL), WM_AT_LEAST(0),

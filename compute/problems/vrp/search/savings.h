@@ -1,5 +1,5 @@
-/* A first plan by Clarke and Wright's savings, for a large day where only the loads limit a route. It is far better there
- * than insertion, whose routes are neither full nor compact. */
+/* A first plan by Clarke and Wright's savings, for a large day where only the loads limit a route. It is far better
+ * there than insertion, whose routes are neither full nor compact. */
 #pragma once
 
 #include "compute/problems/vrp/search/solution.h"

@@ -85,7 +85,8 @@ static void extend(const tiny_day *day, const wm_drive *so_far, option route, un
             continue;
         wm_drive longer = *so_far;
         wm_drive_to(model, uses, &longer, day->rows[next]);
-        const option more = {.order = route.order | (uint32_t)next << 4 * so_far->stops, .break_after = route.break_after};
+        const option more = {.order = route.order | (uint32_t)next << 4 * so_far->stops,
+                             .break_after = route.break_after};
         extend(day, &longer, more, served | 1U << next, owed | day->shipment[next]);
     }
 }
