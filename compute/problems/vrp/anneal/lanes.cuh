@@ -12,7 +12,7 @@ extern "C" {
 /* A real call puts the trial's state in local memory. It is made only where inlining would make the kernel too large.
  */
 #ifndef __CUDACC__
-#define TEAM_SUBROUTINE
+#define TEAM_SUBROUTINE inline
 #elif defined(KEEPS_SUBROUTINES)
 #define TEAM_SUBROUTINE __device__ __noinline__
 #else

@@ -21,7 +21,8 @@ typedef struct {
     double trials, fraction; /* made so far, and of the budget */
     double began_s;          /* when the annealing did */
     int most_vehicles;
-    bool is_built, was_pressing, timed_out, unused;
+    bool is_built, was_pressing, timed_out;
+    bool padding; /* named, so that a checkpoint has no stray bytes */
 } progress;
 
 typedef struct {
