@@ -176,7 +176,8 @@ Test(tsp, drilled_rows_are_taken_in_a_good_order)
             excess += (output(got, "length")->real / by_lkh[board] - 1) / SEEDS;
         }
     }
-    cr_assert_lt(excess, 0.0015 * (double)WM_COUNT(by_lkh));
+    const int boards = WM_COUNT(by_lkh);
+    cr_assert_lt(excess, 0.0015 * boards);
 }
 
 Test(tsp, a_clustered_tour_is_the_same_on_any_cpu)
