@@ -8,12 +8,10 @@
 #include <stdio.h>
 #include <string.h>
 #include <tiff.h>
-#define ZLIB_CONST
 #include <zlib.h>
 
 TestSuite(images, .timeout = 120);
 
-#define BYTES(literal) ((wm_span){literal, sizeof(literal) - 1})
 #define SAMPLES(...) ((const unsigned[]){__VA_ARGS__})
 
 enum { SEED_HEIGHT = 5, SEED_WIDTH = 19, LARGEST_SEED_BYTES = 4096 };
@@ -320,156 +318,25 @@ Test(images, a_file_that_is_cut_off_or_damaged_is_never_misread_and_nothing_is_p
     cr_assert_stderr_eq_str("");
 }
 
-typedef struct {
-    size_t calls, failing_call, bytes;
-} counter;
-
-static bool count_allocation(void *context, size_t bytes)
-{
-    counter *c = context;
-    c->bytes += bytes;
-    return ++c->calls != c->failing_call;
-}
-
-static bool count_poll(void *context)
-{
-    counter *c = context;
-    return ++c->calls == c->failing_call;
-}
-
-static wm_status read_metered(wm_input_body body, counter *c, wm_error *err)
-{
-    wm_arena arena = {.meter = &(wm_meter){count_allocation, c}};
-    const wm_status status = try_read_image(as_labels, body, &arena, &(wm_reading){0}, err);
-    wm_arena_free(&arena);
-    return status;
-}
-
 Test(images, each_allocation_may_fail)
 {
     for (size_t i = 0; i < WM_COUNT(seeds); i++) {
         const wm_input_body body = {seed(seeds[i].name), .most_bytes = 1 << 20};
-        counter all = {0};
+        call_counter all = {0};
         wm_error err;
-        cr_assert_eq(read_metered(body, &all, &err), WM_OK);
+        cr_assert_eq(read_image_metered(body, &all, &err), WM_OK);
         cr_assert_geq(all.calls, 3);
         for (size_t n = 1; n <= all.calls; n++)
-            cr_assert(read_metered(body, &(counter){.failing_call = n}, &err) == WM_UNAVAILABLE &&
+            cr_assert(read_image_metered(body, &(call_counter){.failing_call = n}, &err) == WM_UNAVAILABLE &&
                           err.status == WM_UNAVAILABLE,
                       "%s, allocation %zu", seeds[i].name, n);
-    }
-}
-
-static wm_span blank_png(size_t side)
-{
-    return png_of(
-        (png_sketch){side, side, PNG_COLOR_TYPE_GRAY, 1, false, (const unsigned *)zeros(side * side / 2 + 1)});
-}
-
-static wm_span many_pages(size_t count)
-{
-    tiff_sketch *pages = wm_arena_alloc(test_arena(), count, sizeof *pages, &(wm_error){0});
-    for (size_t i = 0; i < count; i++)
-        pages[i] = (tiff_sketch){1, 1, BYTES("\1")};
-    return tiff_of(pages, count);
-}
-
-Test(images, an_image_past_the_limits_is_refused_before_it_is_unpacked)
-{
-    const tiff_tag deflate = {TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE};
-    const tiff_sketch page = {600, 1000, BYTES("x"), .tags = {deflate}};
-    const wm_span huge_tile =
-        TIFF_OF({1, 1, BYTES("x"), .tags = {deflate, {TIFFTAG_TILEWIDTH, 1 << 15}, {TIFFTAG_TILELENGTH, 1 << 15}}});
-    const struct {
-        wm_span file;
-        size_t most_bytes;
-        wm_status status;
-        const char *words;
-    } cases[] = {
-        {blank_png(1000), 999999, WM_TOO_LARGE, "image: is an image of 1000 by 1000 pixels, which unpacks to 1000000"},
-        {TIFF_OF(page, page), 1 << 20, WM_TOO_LARGE, "1200000 bytes; a request's files may unpack to 1048576"},
-        {huge_tile, 1 << 20, WM_TOO_LARGE, "1073741824 bytes"},
-        {huge_tile, SIZE_MAX / 2, WM_EXCEEDS_LIMIT, "tiles of 1073741824 bytes"},
-        {TIFF_OF({1, 1000001, BYTES("x"), .tags = {deflate}}), SIZE_MAX / 2, WM_EXCEEDS_LIMIT, "a side may have"},
-        {many_pages(65536), SIZE_MAX / 2, WM_EXCEEDS_LIMIT, "more than 65535 pages"},
-    };
-    for (size_t i = 0; i < WM_COUNT(cases); i++) {
-        const wm_input_body body = {cases[i].file, .most_bytes = cases[i].most_bytes};
-        counter taken = {0};
-        wm_error err;
-        cr_assert_eq(read_metered(body, &taken, &err), cases[i].status, "case %zu", i);
-        cr_assert(strstr(err.detail, cases[i].words), "%s", err.detail);
-        cr_assert_lt(taken.bytes, 64 << 10, "case %zu", i);
-        cr_assert(wm_decode_may_inflate(body));
-    }
-    cr_assert_eq(read_metered((wm_input_body){cases[0].file, .most_bytes = 1000000}, &(counter){0}, &(wm_error){0}),
-                 WM_OK);
-}
-
-Test(images, directories_that_loop_or_multiply_the_file_are_refused)
-{
-    enum { FIRST_DIRECTORY = 8, LINK = FIRST_DIRECTORY + 2 + 6 * 12, TAGS = 1000, SHARED_BYTES = 1 << 16 };
-    const wm_span looping = many_pages(1);
-    ((char *)looping.data)[LINK] = FIRST_DIRECTORY;
-    assert_image_refused(as_labels, looping, WM_MALFORMED, "damaged at page 2");
-
-    /* The page gets more tags, of no known meaning, whose data are all the same bytes. */
-    char *file = memcpy(zeros(SHARED_BYTES), looping.data, LINK);
-    memcpy(file + FIRST_DIRECTORY, &(uint16_t){6 + TAGS}, 2);
-    for (size_t i = 0; i < TAGS; i++)
-        memcpy(file + LINK + 12 * i, (uint32_t[]){(uint32_t)(60000 + i) | TIFF_BYTE << 16, SHARED_BYTES, 0}, 12);
-    assert_image_refused(as_labels, (wm_span){file, SHARED_BYTES}, WM_MALFORMED, "the same bytes again and again");
-}
-
-static wm_span compressed(wm_span bytes, int window_bits)
-{
-    const size_t room = bytes.size + 1000;
-    z_stream z = {.next_in = (const Bytef *)bytes.data,
-                  .avail_in = (uInt)bytes.size,
-                  .next_out = (Bytef *)zeros(room / 8 + 1),
-                  .avail_out = (uInt)room};
-    const char *start = (const char *)z.next_out;
-    cr_assert_eq(deflateInit2(&z, 1, Z_DEFLATED, window_bits, 8, Z_DEFAULT_STRATEGY), Z_OK);
-    cr_assert_eq(deflate(&z, Z_FINISH), Z_STREAM_END);
-    deflateEnd(&z);
-    return (wm_span){start, z.total_out};
-}
-
-/* One strip of over 4 MiB, which has a row more than the page needs. */
-Test(images, long_work_stops_when_it_is_interrupted)
-{
-    enum { SIDE = 2100 };
-    char *levels = (char *)zeros(SIDE * (SIDE + 1) / 8 + 1);
-    for (size_t i = 0; i < SIDE * (SIDE + 1); i++)
-        levels[i] = (char)(i / 1000 % 100);
-    const wm_span strip = compressed((wm_span){levels, SIDE * (SIDE + 1)}, MAX_WBITS);
-    const wm_span files[] = {
-        TIFF_OF({SIDE, SIDE, strip, .tags = {{TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE}}}),
-        TIFF_OF({SIDE / 2, SIDE, strip, .tags = {{TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE}}}), blank_png(1000),
-        many_pages(1000)};
-    for (size_t i = 0; i < 2; i++) {
-        const wm_array cells = read_image(as_labels, files[i]).value.array;
-        cr_assert_arr_eq(cells.data, levels, wm_array_bytes(&cells));
-    }
-    for (size_t i = 0; i < WM_COUNT(files); i++) {
-        counter polls = {0};
-        wm_error err;
-        wm_input_body body = {files[i], .most_bytes = 1 << 24, .interrupt = {count_poll, &polls}};
-        cr_assert_eq(read_metered(body, &(counter){0}, &err), WM_OK);
-        const size_t calls = polls.calls;
-        cr_assert_geq(calls, i == 1 ? 1 : 20, "file %zu", i);
-        for (size_t call = 1; call <= calls; call += 1 + calls / 8) {
-            polls = (counter){.failing_call = call};
-            cr_assert_eq(read_metered(body, &(counter){0}, &err), WM_CANCELLED);
-            cr_assert_eq(polls.calls, call);
-        }
     }
 }
 
 Test(images, an_image_may_be_gzipped_a_part_of_a_form_or_stored)
 {
     const wm_span file = png_of((png_sketch){1, 2, PNG_COLOR_TYPE_RGB, 8, false, SAMPLES(1, 2, 3, 4, 5, 6)});
-    wm_reading readings[3] = {read_image(as_labels, compressed(file, MAX_WBITS + 16))};
+    wm_reading readings[3] = {read_image(as_labels, deflated(file, MAX_WBITS + 16))};
     wm_error err;
 
     wm_buffer form = {0};

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <tiff.h>
+#define ZLIB_CONST
+#include <zlib.h>
 
 enum { MOST_UNPACKED = 16 << 20, MOST_TAGS = 16 };
 
@@ -151,4 +153,33 @@ void assert_image_refused(const wm_field *fields, wm_span file, wm_status status
                  words, err.detail);
     cr_assert_str_eq(err.field, "image");
     cr_assert_not_null(strstr(err.detail, words), "\"%s\" lacks \"%s\"", err.detail, words);
+}
+
+static bool count_allocation(void *context, size_t bytes)
+{
+    call_counter *c = context;
+    c->bytes += bytes;
+    return ++c->calls != c->failing_call;
+}
+
+wm_status read_image_metered(wm_input_body body, call_counter *c, wm_error *err)
+{
+    wm_arena arena = {.meter = &(wm_meter){count_allocation, c}};
+    const wm_status status = try_read_image(as_labels, body, &arena, &(wm_reading){0}, err);
+    wm_arena_free(&arena);
+    return status;
+}
+
+wm_span deflated(wm_span bytes, int window_bits)
+{
+    const size_t room = bytes.size + 1000;
+    z_stream z = {.next_in = (const Bytef *)bytes.data,
+                  .avail_in = (uInt)bytes.size,
+                  .next_out = (Bytef *)zeros(room / 8 + 1),
+                  .avail_out = (uInt)room};
+    const char *start = (const char *)z.next_out;
+    cr_assert_eq(deflateInit2(&z, 1, Z_DEFLATED, window_bits, 8, Z_DEFAULT_STRATEGY), Z_OK);
+    cr_assert_eq(deflate(&z, Z_FINISH), Z_STREAM_END);
+    deflateEnd(&z);
+    return (wm_span){start, z.total_out};
 }

@@ -36,6 +36,7 @@ typedef struct {
 /* A little-endian file, written by hand so that it may be wrong in any way. Each page's data follows its directory. */
 wm_span tiff_of(const tiff_sketch *pages, size_t count);
 
+#define BYTES(literal) ((wm_span){literal, sizeof(literal) - 1})
 #define TIFF_OF(...) tiff_of((const tiff_sketch[]){__VA_ARGS__}, WM_COUNT(((const tiff_sketch[]){__VA_ARGS__})))
 
 /* Each is the table of fields for a problem whose one input is `image`. The first two take 2-D and 3-D arrays. */
@@ -47,3 +48,14 @@ wm_status try_read_image(const wm_field *fields, wm_input_body body, wm_arena *a
 /* These two allow the file to unpack to 16 MiB. */
 wm_reading read_image(const wm_field *fields, wm_span file);
 void assert_image_refused(const wm_field *fields, wm_span file, wm_status status, const char *words);
+
+/* Counts allocations or polls, and fails the one of that number, counting from 1. */
+typedef struct {
+    size_t calls, failing_call, bytes;
+} call_counter;
+
+/* Reads it as labels, counting the allocations. */
+wm_status read_image_metered(wm_input_body body, call_counter *c, wm_error *err);
+
+/* `window_bits` is zlib's, and picks the wrapping. */
+wm_span deflated(wm_span bytes, int window_bits);
