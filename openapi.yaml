@@ -1491,6 +1491,150 @@ paths:
         "200": {"$ref": "#/components/responses/Finished"}
         "202": {"$ref": "#/components/responses/Accepted"}
         default: {"$ref": "#/components/responses/Error"}
+  /v1/run/stencil:
+    post:
+      operationId: "runStencil"
+      summary: "Your own rule on grids of 1 to 3 dimensions: reaction-diffusion, waves, automata, or sums over arrays"
+      tags: ["run"]
+      parameters:
+        - {"$ref": "#/components/parameters/Prefer"}
+        - {"$ref": "#/components/parameters/IdempotencyKey"}
+        -
+          name: "wait"
+          in: "query"
+          description: "how long to hold the reply for the job's end, capped at 300; by default 2 on POST and 0 on GET"
+          schema: {"type": "number", "minimum": 0, "x-unit": "s"}
+        -
+          name: "device"
+          in: "query"
+          description: "auto (the default), cpu, cuda or cuda:N"
+          schema: {"type": "string"}
+        -
+          name: "priority"
+          in: "query"
+          description: "higher runs first, among your own jobs"
+          schema: {"type": "integer", "minimum": -100, "maximum": 100, "default": 0}
+        -
+          name: "timeout"
+          in: "query"
+          description: "running time after which the job fails; the server's own limit still applies"
+          schema: {"type": "number", "exclusiveMinimum": 0, "x-unit": "s"}
+        -
+          name: "label"
+          in: "query"
+          description: "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"
+          schema: {"type": "string"}
+        -
+          name: "keep_for"
+          in: "query"
+          description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
+          schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
+          name: "header"
+          in: "query"
+          description: "whether CSV files begin with a header row; by default that is told from each file"
+          schema: {"type": "boolean"}
+        -
+          name: "decimal"
+          in: "query"
+          description: "the decimal mark of CSV files, in which the other may then group thousands; by default that is told from each file"
+          schema: {"type": "string", "enum": ["point", "comma"]}
+        -
+          name: "rename"
+          in: "query"
+          description: "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"
+          schema: {"type": "string"}
+        -
+          name: "inline"
+          in: "query"
+          description: "arrays and tables with more cells are left out of a job's result, and only linked"
+          schema: {"type": "integer", "minimum": 0, "default": 100000}
+        -
+          name: "rule"
+          in: "query"
+          description: "formulas of each cell and its neighbours, such as u' = laplacian(u), next u = u[0, 1] or m := sum(u)"
+          schema: {"type": "string", "contentMediaType": "text/plain"}
+        -
+          name: "grid"
+          in: "query"
+          description: "the start of the first field that evolves; in a rule with none, the grid called grid"
+          schema: {"$ref": "#/components/schemas/Href", "x-main": true}
+        -
+          name: "grids"
+          in: "query"
+          description: "grids of one shape, by their names in the rule: starts of fields, coefficients and masks"
+          schema: {"$ref": "#/components/schemas/Href"}
+        -
+          name: "shape"
+          in: "query"
+          description: "the cells along each of 1 to 3 axes, which end with x; required if no grid is sent"
+          schema: {"anyOf": [{"type": "number", "minimum": 1, "maximum": 536870912}, {"$ref": "#/components/schemas/Href"}]}
+        -
+          name: "spacing"
+          in: "query"
+          description: "the distance between cells"
+          schema: {"type": "number", "minimum": 1.0e-100, "maximum": 1.0e+100}
+        -
+          name: "mode"
+          in: "query"
+          description: "what lies beyond the edge: reflect, mirror, nearest, wrap or constant, as in scipy.ndimage; one word, or one for each axis; left out, reflect"
+          schema: {"type": "string"}
+        -
+          name: "cval"
+          in: "query"
+          description: "the value beyond the edge, for the mode constant"
+          schema: {"type": "number"}
+        -
+          name: "steps"
+          in: "query"
+          description: "how many steps a rule of next takes"
+          schema: {"type": "integer", "minimum": 0, "maximum": 1000000000000}
+        -
+          name: "t_end"
+          in: "query"
+          description: "the last time; required for a rule of '"
+          schema: {"type": "number", "minimum": 1.0e-200, "maximum": 1.0e+200}
+        -
+          name: "tolerance"
+          in: "query"
+          description: "without dt, each field is right to 10 times this, as a share of the largest size that it reaches"
+          schema: {"type": "number", "minimum": 1.0e-12, "maximum": 0.01}
+        -
+          name: "dt"
+          in: "query"
+          description: "take Euler's steps of this length, in place of steps that are chosen"
+          schema: {"type": "number", "minimum": 1.0e-200, "maximum": 1.0e+200}
+        -
+          name: "frames"
+          in: "query"
+          description: "keep so many states, evenly from the start to the end, both included"
+          schema: {"type": "integer", "minimum": 0, "maximum": 1000000}
+        -
+          name: "outputs"
+          in: "query"
+          description: "names of fields and := grids; left out, the fields that evolve, or with none, every := that is no total"
+          schema: {"type": "string"}
+        -
+          name: "dtype"
+          in: "query"
+          description: "of the results, and of each operation unless steps are chosen"
+          schema: {"type": "string", "enum": ["float64", "float32"]}
+        -
+          name: "seed"
+          in: "query"
+          description: "for uniform and normal"
+          schema: {"type": "integer", "minimum": 0}
+      requestBody:
+        content:
+          application/json:
+            schema: {"$ref": "#/components/schemas/StencilInput"}
+            example: {"rule": "u' = 0.16*laplacian(u) - u*v^2 + F*(1 - u)\nv' = 0.08*laplacian(v) + u*v^2 - (F + k)*v\nF = 0.035; k = 0.06\nu = 1; v = piecewise(uniform(0, 1), abs(x - 32) < 5 && abs(y - 32) < 5, 0)\nmass := sum(v)", "shape": [64, 64], "mode": "wrap", "t_end": 1500, "dt": 1, "frames": 16, "outputs": "v"}
+          multipart/form-data: {"schema": {"$ref": "#/components/schemas/StencilForm"}}
+          application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
+      responses:
+        "200": {"$ref": "#/components/responses/Finished"}
+        "202": {"$ref": "#/components/responses/Accepted"}
+        default: {"$ref": "#/components/responses/Error"}
   /v1/run/tsp:
     post:
       operationId: "runTsp"
@@ -4339,6 +4483,235 @@ components:
           description: "where each row begins, if rows that differ in length were scanned"
           type: "array"
           items: {"type": "integer"}
+    StencilInput:
+      type: "object"
+      properties:
+        rule:
+          description: "formulas of each cell and its neighbours, such as u' = laplacian(u), next u = u[0, 1] or m := sum(u)"
+          type: "string"
+          contentMediaType: "text/plain"
+          x-href: true
+        grid:
+          description: "the start of the first field that evolves; in a rule with none, the grid called grid"
+          anyOf:
+            - {"type": "array", "items": {"type": "number"}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
+          x-href: true
+          x-main: true
+        grids:
+          description: "grids of one shape, by their names in the rule: starts of fields, coefficients and masks"
+          anyOf:
+            -
+              type: "object"
+              propertyNames: {"pattern": "^[A-Za-z_][A-Za-z0-9_]*$", "maxLength": 40}
+              maxProperties: 256
+              additionalProperties:
+                anyOf:
+                  - {"type": "array", "items": {"type": "number"}}
+                  - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+                  - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+                  - {"$ref": "#/components/schemas/Href"}
+            - {"$ref": "#/components/schemas/Href"}
+          x-href: true
+        shape:
+          description: "the cells along each of 1 to 3 axes, which end with x; required if no grid is sent"
+          anyOf:
+            - {"type": "number", "minimum": 1, "maximum": 536870912}
+            - {"type": "array", "items": {"type": "number", "minimum": 1, "maximum": 536870912}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-href: true
+        spacing:
+          description: "the distance between cells"
+          type: "number"
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          x-default: 1
+        mode:
+          description: "what lies beyond the edge: reflect, mirror, nearest, wrap or constant, as in scipy.ndimage; one word, or one for each axis; left out, reflect"
+          type: ["string", "array"]
+          items: {"type": "string"}
+        cval: {"description": "the value beyond the edge, for the mode constant", "type": "number", "x-default": 0}
+        steps:
+          description: "how many steps a rule of next takes"
+          type: "integer"
+          minimum: 0
+          maximum: 1000000000000
+          x-default: 1
+        t_end:
+          description: "the last time; required for a rule of '"
+          type: "number"
+          minimum: 1.0e-200
+          maximum: 1.0e+200
+        tolerance:
+          description: "without dt, each field is right to 10 times this, as a share of the largest size that it reaches"
+          type: "number"
+          minimum: 1.0e-12
+          maximum: 0.01
+          x-default: 1.0e-04
+        dt:
+          description: "take Euler's steps of this length, in place of steps that are chosen"
+          type: "number"
+          minimum: 1.0e-200
+          maximum: 1.0e+200
+        frames:
+          description: "keep so many states, evenly from the start to the end, both included"
+          type: "integer"
+          minimum: 0
+          maximum: 1000000
+          x-default: 0
+        outputs:
+          description: "names of fields and := grids; left out, the fields that evolve, or with none, every := that is no total"
+          type: ["string", "array"]
+          items: {"type": "string"}
+        dtype:
+          description: "of the results, and of each operation unless steps are chosen"
+          type: "string"
+          enum: ["float64", "float32"]
+          x-default: "float64"
+        seed: {"description": "for uniform and normal", "type": "integer", "minimum": 0, "x-default": 0}
+      required: ["rule"]
+      patternProperties:
+        ^grids[.][A-Za-z_][A-Za-z0-9_]*$:
+          description: "grids of one shape, by their names in the rule: starts of fields, coefficients and masks"
+          anyOf:
+            - {"type": "array", "items": {"type": "number"}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+            - {"$ref": "#/components/schemas/Href"}
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
+          x-href: true
+          x-group: "grids"
+      additionalProperties: false
+    StencilForm:
+      type: "object"
+      properties:
+        rule:
+          description: "formulas of each cell and its neighbours, such as u' = laplacian(u), next u = u[0, 1] or m := sum(u)"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          contentMediaType: "text/plain"
+          x-href: true
+        grid:
+          description: "the start of the first field that evolves; in a rule with none, the grid called grid"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
+          x-href: true
+          x-main: true
+        grids:
+          description: "grids of one shape, by their names in the rule: starts of fields, coefficients and masks"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+        shape:
+          description: "the cells along each of 1 to 3 axes, which end with x; required if no grid is sent"
+          anyOf: [{"type": "number", "minimum": 1, "maximum": 536870912}, {"$ref": "#/components/schemas/Href"}]
+          x-href: true
+        spacing:
+          description: "the distance between cells"
+          type: "number"
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          x-default: 1
+        mode:
+          description: "what lies beyond the edge: reflect, mirror, nearest, wrap or constant, as in scipy.ndimage; one word, or one for each axis; left out, reflect"
+          type: "string"
+        cval: {"description": "the value beyond the edge, for the mode constant", "type": "number", "x-default": 0}
+        steps:
+          description: "how many steps a rule of next takes"
+          type: "integer"
+          minimum: 0
+          maximum: 1000000000000
+          x-default: 1
+        t_end:
+          description: "the last time; required for a rule of '"
+          type: "number"
+          minimum: 1.0e-200
+          maximum: 1.0e+200
+        tolerance:
+          description: "without dt, each field is right to 10 times this, as a share of the largest size that it reaches"
+          type: "number"
+          minimum: 1.0e-12
+          maximum: 0.01
+          x-default: 1.0e-04
+        dt:
+          description: "take Euler's steps of this length, in place of steps that are chosen"
+          type: "number"
+          minimum: 1.0e-200
+          maximum: 1.0e+200
+        frames:
+          description: "keep so many states, evenly from the start to the end, both included"
+          type: "integer"
+          minimum: 0
+          maximum: 1000000
+          x-default: 0
+        outputs:
+          description: "names of fields and := grids; left out, the fields that evolve, or with none, every := that is no total"
+          type: "string"
+        dtype:
+          description: "of the results, and of each operation unless steps are chosen"
+          type: "string"
+          enum: ["float64", "float32"]
+          x-default: "float64"
+        seed: {"description": "for uniform and normal", "type": "integer", "minimum": 0, "x-default": 0}
+      required: ["rule"]
+      patternProperties:
+        ^grids[.][A-Za-z_][A-Za-z0-9_]*$:
+          description: "grids of one shape, by their names in the rule: starts of fields, coefficients and masks"
+          anyOf: [{"type": "string", "format": "binary"}, {"$ref": "#/components/schemas/Href"}]
+          x-formats:
+            - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
+            - {"name": "TIFF", "media_types": ["image/tiff"], "endings": [".tif", ".tiff"]}
+          x-href: true
+          x-group: "grids"
+      additionalProperties: false
+    StencilOutput:
+      type: "object"
+      properties:
+        grid:
+          description: "the first of outputs, at the end"
+          anyOf:
+            - {"type": "array", "items": {"type": "number"}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+          x-main: true
+        totals:
+          description: "a column for each total, and a row for each frame or else for the end; the main output if there is no grid"
+          type: "object"
+          properties:
+            step: {"description": "how many steps had been taken", "type": "array", "items": {"type": ["integer", "null"]}}
+            time:
+              description: "the time; in a rule of next, the same as the step"
+              type: "array"
+              items: {"type": ["number", "null"]}
+          additionalProperties:
+            description: "numbers, under a name from the input"
+            type: "array"
+            items: {"type": ["number", "null"]}
+        steps: {"description": "how many steps were taken", "type": "integer"}
+      patternProperties:
+        ^grids[.][A-Za-z_][A-Za-z0-9_]*$:
+          description: "each of outputs, at the end"
+          anyOf:
+            - {"type": "array", "items": {"type": "number"}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+          x-group: "grids"
+        ^frames[.][A-Za-z_][A-Za-z0-9_]*$:
+          description: "each of outputs in every frame, along a first axis, if frames were asked for"
+          anyOf:
+            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+            -
+              type: "array"
+              items: {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+          x-group: "frames"
     TspInput:
       type: "object"
       properties:

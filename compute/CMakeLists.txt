@@ -28,7 +28,9 @@ target_sources(wm_compute PRIVATE ${runtime} ${kernels})
 target_compile_definitions(wm_compute PRIVATE WM_WITH_CUDA=1)
 
 # What a kernel that is generated while the server runs may include.
-set(headers core/common.h formula/ops.h integrator/frame.h integrator/search.h integrator/lane.h integrator/kernel.cuh)
+set(headers core/atomic.h core/common.h formula/ops.h formula/random.h grid/border.h grid/engine/cells.h
+            grid/engine/direct.cuh grid/engine/wavefront.cuh integrator/frame.h integrator/search.h integrator/lane.h
+            integrator/kernel.cuh)
 list(TRANSFORM headers PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 warpmill_embed_files(wm_compute wm_kernel_headers ${PROJECT_SOURCE_DIR} ${headers})
 

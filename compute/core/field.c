@@ -77,3 +77,18 @@ wm_value wm_field_preset(const wm_field *field)
         return wm_real(number);
     }
 }
+
+wm_status wm_field_split_words(const char *field, const wm_value *value, size_t most, wm_texts *words, wm_arena *arena,
+                               wm_error *err)
+{
+    wm_span rest = wm_span_trim(wm_span_of(value->kind == WM_TEXT ? value->text : ""));
+    const char **items;
+    WM_TRY_ALLOC(arena, items, WM_MIN(rest.size, most), err);
+    for (*words = (wm_texts){items}; rest.size > 0; words->count++) {
+        if (words->count == most)
+            return wm_fail(err, WM_EXCEEDS_LIMIT, field, "may have at most %zu names", most);
+        if (!(items[words->count] = wm_arena_text(arena, wm_span_trim(wm_span_split(&rest, ',')), err)))
+            return WM_UNAVAILABLE;
+    }
+    return WM_OK;
+}

@@ -127,6 +127,10 @@ wm_status wm_field_check(const wm_field *field, const wm_reading *reading, wm_va
 /* Sets `choice` from `text`, if the field has choices. */
 wm_status wm_field_choose(const wm_field *field, wm_value *value, wm_error *err);
 
+/* The words of a WM_WORDS value, which may be absent. `field` is its name, for the refusal of more than `most`. */
+wm_status wm_field_split_words(const char *field, const wm_value *value, size_t most, wm_texts *words, wm_arena *arena,
+                               wm_error *err);
+
 /* Whether the number is within the field's bounds, as NaN always is; and those bounds in words. */
 bool wm_field_allows(const wm_field *field, double number);
 wm_phrase wm_field_range_phrase(const wm_field *field);

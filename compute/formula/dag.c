@@ -3,6 +3,8 @@
 #include "compute/formula/interpreter.h"
 #include "compute/formula/lookup_enter.h"
 
+#include <stdlib.h>
+
 enum { LARGEST_EXPANDED_POWER = 32 };
 
 static bool has_failed(const wm_dag *dag)
@@ -68,6 +70,7 @@ bool wm_is_constant(const wm_dag *dag, wm_expr expr, double *number)
 wm_expr wm_constant(wm_dag *dag, double number)
 {
     wm_dag_node node = {WM_OP_CONSTANT};
+    number = dag->is_single ? (float)number : number;
     number = number == 0 ? 0 : number;
     memcpy(node.operands, &number, sizeof number);
     return intern(dag, node);
@@ -76,6 +79,13 @@ wm_expr wm_constant(wm_dag *dag, double number)
 wm_expr wm_lane_input(wm_dag *dag, uint32_t index)
 {
     return intern(dag, (wm_dag_node){WM_OP_INPUT, {index}});
+}
+
+wm_expr wm_neighbour_input(wm_dag *dag, uint32_t index, wm_offset offset)
+{
+    wm_dag_node node = {WM_OP_INPUT, {index}};
+    memcpy(&node.operands[1], &offset, sizeof offset);
+    return intern(dag, node);
 }
 
 wm_expr wm_uniform(wm_dag *dag, uint32_t index)
@@ -138,6 +148,10 @@ static wm_expr simplify_product(wm_dag *dag, wm_op op, wm_expr a, wm_expr b)
         return wm_negate(dag, wm_apply(dag, op, wm_negate(dag, a), b, 0));
     if (negated(dag, b) != WM_NONE || (wm_is_constant(dag, b, &number) && number < 0))
         return wm_negate(dag, wm_apply(dag, op, a, wm_negate(dag, b), 0));
+    /* A product is several times faster than a quotient, and has the same bits if the divisor is a power of two. */
+    int exponent = 0;
+    if (op == WM_OP_DIVIDE && wm_is_constant(dag, b, &number) && frexp(number, &exponent) == 0.5 && abs(exponent) < 100)
+        return wm_mul(dag, a, wm_constant(dag, 1 / number));
     return WM_NONE;
 }
 

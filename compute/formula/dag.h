@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     wm_buffer nodes;
     wm_lookup lookup;
+    bool is_single; /* its operations will be done in float32, so constants are rounded to that as they are made */
 } wm_dag;
 
 /* The graph lasts as long as the arena, and uses its meter. */
@@ -51,6 +52,20 @@ bool wm_is_constant(const wm_dag *dag, wm_expr expr, double *number);
 wm_expr wm_constant(wm_dag *dag, double number);
 wm_expr wm_lane_input(wm_dag *dag, uint32_t index);
 wm_expr wm_uniform(wm_dag *dag, uint32_t index);
+
+/* On a grid, an input in the cell that is so far away along each axis. The node keeps that after its index. */
+typedef struct {
+    int8_t along[3];
+} wm_offset;
+
+wm_expr wm_neighbour_input(wm_dag *dag, uint32_t index, wm_offset offset);
+
+static inline wm_offset wm_dag_offset(wm_dag_node input)
+{
+    wm_offset offset;
+    memcpy(&offset, &input.operands[1], sizeof offset);
+    return offset;
+}
 
 /* Operands that it does not have are ignored. */
 wm_expr wm_apply(wm_dag *dag, wm_op op, wm_expr a, wm_expr b, wm_expr c);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compute/core/interrupt.h"
-#include "compute/core/memory.h"
+#include "compute/formula/dag.h"
 
 typedef struct {
     const char *text;
@@ -15,6 +15,12 @@ typedef struct wm_schedule wm_schedule;
 /* The schedule lives in `arena`, keeps no pointer into `formulas`, and may be read by many threads at once. */
 wm_status wm_schedule_compile(const wm_schedule **schedule, const wm_timed_formula *formulas, size_t count,
                               wm_poller *poller, wm_arena *scratch, wm_arena *arena, wm_error *err);
+
+/* The same for expressions that are in a graph already, and have the time as their only input. Messages give `field`
+ * and `place` for all of them. */
+wm_status wm_schedule_from_graph(const wm_schedule **schedule, const wm_dag *dag, const wm_expr *values, size_t count,
+                                 const char *field, const char *place, wm_poller *poller, wm_arena *scratch,
+                                 wm_arena *arena, wm_error *err);
 
 /* One thread's means of reading a schedule from time 0 to `end`. Its answers depend on nothing that was asked before.
  */

@@ -15,5 +15,5 @@ static const wm_wavefront_code *cpu_code(wm_simd_level level)
     .fields = 1, .linear = true, .cpu_cell_s = 0.3e-9, .gpu_cell_s = 1.06e-12, .gpu_iteration_s = 0.7e-6, \
     .gpu_memory_share = 0.7, .cpu_code = cpu_code, .cuda_ops = WM_IF_CUDA(&wm_laplace_cuda)
 
-const wm_stencil wm_laplace_stencil = {COMMON_MEMBERS, .widest_strip = 464};
-const wm_stencil wm_poisson_stencil = {COMMON_MEMBERS, .widest_strip = 344, .loaded = true};
+const wm_relax_stencil wm_laplace_stencil = {COMMON_MEMBERS, .widest_strip = 464};
+const wm_relax_stencil wm_poisson_stencil = {COMMON_MEMBERS, .widest_strip = 344, .loaded = true};

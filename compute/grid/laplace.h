@@ -4,7 +4,7 @@
 #include "compute/grid/stencil.h"
 
 /* The first holds only the walls. The second also takes a source, and held cells inside. */
-extern const wm_stencil wm_laplace_stencil, wm_poisson_stencil;
+extern const wm_relax_stencil wm_laplace_stencil, wm_poisson_stencil;
 
 #define WM_SUM_OF_FOUR(around) ((((around)[0] + (around)[1]) + (around)[2]) + (around)[3])
 

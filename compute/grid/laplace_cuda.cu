@@ -9,7 +9,7 @@ namespace
 {
 
 /* Taller tiles lose less to their halos, but a small grid needs short ones to spread over the multiprocessors. */
-void choose_kernel(job *j, const wm_stencil *stencil)
+void choose_kernel(job *j, const wm_relax_stencil *stencil)
 {
     constexpr size_t tall_from_cells = 1 << 19;
     if (stencil->loaded)

@@ -260,7 +260,7 @@ wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal g
     return isfinite(outcome->residual) ? read_fields(&r, outcome->fields, err) : WM_OK;
 }
 
-void wm_relax_estimate(const wm_stencil *stencil, size_t rows, size_t columns, wm_relax_goal goal, wm_cost *cost)
+void wm_relax_estimate(const wm_relax_stencil *stencil, size_t rows, size_t columns, wm_relax_goal goal, wm_cost *cost)
 {
     /* The slowest mode loses a factor e in 4 / (pi^2 (1/rows^2 + 1/columns^2)) iterations. */
     const double m = (double)rows, n = (double)columns;

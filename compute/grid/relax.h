@@ -11,7 +11,7 @@ wm_status wm_relax(wm_run *run, const wm_relax_problem *problem, wm_relax_goal g
 double wm_norm_ratio(long double norm, long double reference);
 
 /* Fills in the times of `cost`, and leaves its bytes. */
-void wm_relax_estimate(const wm_stencil *stencil, size_t rows, size_t columns, wm_relax_goal goal, wm_cost *cost);
+void wm_relax_estimate(const wm_relax_stencil *stencil, size_t rows, size_t columns, wm_relax_goal goal, wm_cost *cost);
 
 /* The most memory that it takes beside two arrays for each field, on any device. The CPU's is the larger. */
-double wm_relax_scratch_bytes(const wm_stencil *stencil, size_t rows, size_t columns);
+double wm_relax_scratch_bytes(const wm_relax_stencil *stencil, size_t rows, size_t columns);

@@ -24,7 +24,7 @@ static size_t most_bands(size_t rows)
     return WM_MAX(rows / LEAST_BAND_ROWS, 1);
 }
 
-double wm_relax_scratch_bytes(const wm_stencil *stencil, size_t rows, size_t columns)
+double wm_relax_scratch_bytes(const wm_relax_stencil *stencil, size_t rows, size_t columns)
 {
     const size_t strips = WM_CEIL_DIV(columns, stencil->widest_strip);
     const size_t thread_bytes = wm_wavefront_scratch_count(stencil, WM_CEIL_DIV(columns, strips)) * sizeof(double);

@@ -8,7 +8,7 @@ namespace
 {
 
 /* Calls use_kernel with the height of tile that suits the stencil and the grid. */
-void choose_kernel(job *j, const wm_stencil *stencil);
+void choose_kernel(job *j, const wm_relax_stencil *stencil);
 
 /* A device array shaped as the grid, holding `host` if that is not null. */
 template <typename T>

@@ -7,8 +7,8 @@
 
 /* Arrays are dense, on the host, and only read. */
 typedef struct {
-    const wm_stencil *stencil; /* multigrid does not read it */
-    size_t rows, columns;      /* at least 3 each */
+    const wm_relax_stencil *stencil; /* multigrid does not read it */
+    size_t rows, columns;            /* at least 3 each */
     const double *start[WM_MAX_GRID_FIELDS];
     const double *source; /* for a loaded stencil; may be NULL */
     double source_factor;

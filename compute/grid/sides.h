@@ -11,7 +11,7 @@ static inline wm_status wm_check_sides(const wm_array *grid, const char *field, 
 {
     if (wm_array_count(grid) == 0)
         return wm_fail(err, WM_INVALID_INPUT, field, "is empty: its shape is %s", wm_array_shape_phrase(grid).text);
-    if (WM_MAX(grid->shape[0], grid->shape[1]) > WM_LONGEST_SIDE)
+    if (WM_MAX(WM_MAX(grid->shape[0], grid->shape[1]), grid->shape[2]) > WM_LONGEST_SIDE)
         return wm_fail(err, WM_EXCEEDS_LIMIT, field, "may have sides of at most 2^29 cells");
     return WM_OK;
 }

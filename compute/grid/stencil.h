@@ -36,4 +36,4 @@ typedef struct {
     /* The engines as built for its formulas. The second is NULL in a build without CUDA. */
     const struct wm_wavefront_code *(*cpu_code)(wm_simd_level level);
     const struct wm_relax_ops *cuda_ops;
-} wm_stencil;
+} wm_relax_stencil;

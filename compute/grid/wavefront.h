@@ -16,7 +16,7 @@ static inline size_t wm_wavefront_stride(size_t tile_columns)
 }
 
 /* For each field, two rows for each step, the batch, and its copy for measuring. Then the loads, and one row more. */
-static inline size_t wm_wavefront_scratch_count(const wm_stencil *stencil, size_t tile_columns)
+static inline size_t wm_wavefront_scratch_count(const wm_relax_stencil *stencil, size_t tile_columns)
 {
     const int rows = 2 * (WM_WAVEFRONT_DEPTH + WM_WAVEFRONT_BATCH) * stencil->fields +
                      (stencil->loaded ? WM_WAVEFRONT_LOADS : 0) + 1;

@@ -4,11 +4,10 @@
 #include "compute/integrator/kernel.cuh"
 
 extern "C" {
-#include "compute/cuda/generated.h"
-#include "compute/formula/code/cuda_source.h"
 #include "compute/integrator/ensemble.h"
 #include "compute/integrator/kernel_source.h"
 #include "compute/integrator/sparse_lu.h"
+#include "compute/run/kernel.h"
 }
 
 namespace
@@ -62,13 +61,6 @@ struct device_state {
 
 constexpr int HEAD_SLOTS = WM_AT_TIME + 1;
 
-template <typename T>
-bool put_table(wm_run *run, const T **table, size_t count, wm_error *err)
-{
-    *table = count == 0 ? nullptr : static_cast<const T *>(wm_run_put(run, *table, count * sizeof(T), err));
-    return count == 0 || *table;
-}
-
 wm_status open_interpreter(wm_run *run, const wm_ensemble *ensemble, interpreted_launch *in, wm_error *err)
 {
     const wm_code *code = ensemble->plan->code;
@@ -77,36 +69,26 @@ wm_status open_interpreter(wm_run *run, const wm_ensemble *ensemble, interpreted
     in->code = {WM_ITEMS(wm_instruction, code->instructions), ensemble->pool, {}};
     memcpy(in->code.starts, code->starts, sizeof code->starts);
     const bool has_tables =
-        put_table(run, &in->code.instructions, WM_ITEM_COUNT(wm_instruction, code->instructions), err) &&
-        put_table(run, &in->code.pool, WM_ITEM_COUNT(double, code->pool), err) &&
-        put_table(run, &in->lu.row_starts, in->lu.size ? in->lu.size + 1 : 0, err) &&
-        put_table(run, &in->lu.diagonals, in->lu.size, err) && put_table(run, &in->lu.columns, in->lu.entries, err);
+        wm_put_table(run, &in->code.instructions, WM_ITEM_COUNT(wm_instruction, code->instructions), err) &&
+        wm_put_table(run, &in->code.pool, WM_ITEM_COUNT(double, code->pool), err) &&
+        wm_put_table(run, &in->lu.row_starts, in->lu.size ? in->lu.size + 1 : 0, err) &&
+        wm_put_table(run, &in->lu.diagonals, in->lu.size, err) &&
+        wm_put_table(run, &in->lu.columns, in->lu.entries, err);
     in->frames = has_tables
                      ? static_cast<double *>(wm_run_zeros(run, size_t{in->threads} * code->slots, sizeof(double), err))
                      : nullptr;
     return in->frames ? WM_OK : err->status;
 }
 
-bool is_stopping(void *run)
-{
-    return wm_run_stopping(static_cast<wm_run *>(run));
-}
-
-/* Takes it from the cache, or else compiles it if `compiles`. A model that cannot be compiled is interpreted. */
 wm_status find_kernel(wm_run *run, const wm_ensemble *ensemble, bool compiles, wm_error *err)
 {
     auto *d = static_cast<device_state *>(ensemble->device);
     wm_buffer source = {};
-    wm_poller poller = {{is_stopping, run}};
     wm_ode_write_kernel(&source, ensemble->plan);
-    const wm_status status = source.failed ? wm_fail_memory(err)
-                                           : wm_generated_find(&d->generated, {source.data, source.size}, compiles,
-                                                               &poller, &run->arena, err);
-    wm_buffer_free(&source);
+    const wm_status status = wm_run_find_kernel(run, &source, compiles, &d->generated, err);
     d->may_compile = !compiles && !d->generated;
     wm_pacer_skip(&d->pacer);
-    WM_TRY(wm_run_check_stop(run, err));
-    return run->compiling == WM_COMPILE_ALWAYS || status == WM_DEVICE_FAULT ? status : WM_OK;
+    return status;
 }
 
 wm_status open(wm_run *run, wm_ensemble *ensemble, size_t most_sets, wm_error *err)

@@ -29,7 +29,8 @@ void wm_ode_write_kernel(wm_buffer *text, const wm_ode_plan *plan)
     wm_buffer_text(text, "#include \"compute/integrator/kernel.cuh\"\n");
     wm_buffer_format(text, "typedef wm_generated_launch<%d> wm_arguments;\n", WM_KERNEL_POOL);
     wm_buffer_format(text, "typedef wm_strided_slots<%sdouble, %d> wm_slots;\n", is_shared ? "volatile " : "", stride);
-    wm_write_cuda_programs(text, plan->code);
+    for (int number = 0; number < WM_ODE_SLOPES; number++)
+        wm_write_cuda_program(text, plan->code, number, (wm_cuda_form){.parameters = WM_KERNEL_POOL});
     wm_buffer_format(text, "extern \"C\" __global__ void __launch_bounds__(%u, 1)\n", wm_ode_kernel_threads(plan));
     wm_buffer_text(text, WM_GENERATED_KERNEL "(const __grid_constant__ wm_arguments in)\n{\n"
                                              "    const wm_ode_layout layout = {");

@@ -3,6 +3,9 @@
 
 #include "compute/integrator/plan.h"
 
+/* How many of the pool's numbers are among the kernel's arguments. */
+enum { WM_KERNEL_POOL = 400 };
+
 /* It takes a wm_generated_launch, and has a thread for each lane. */
 void wm_ode_write_kernel(wm_buffer *text, const wm_ode_plan *plan);
 

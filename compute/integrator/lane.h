@@ -5,18 +5,14 @@
  * Both devices use it, and NVRTC compiles it with a constant layout, so that the frame becomes registers. */
 #pragma once
 
+#include "compute/core/atomic.h"
+#include "compute/formula/random.h"
 #include "compute/integrator/search.h"
 
 #ifdef __CUDACC_RTC__
 #define WM_FOR_EACH_ITEM(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 #else
 #define WM_FOR_EACH_ITEM(i, count) for (int i = 0; i < (count); i++)
-#endif
-
-#ifdef __CUDA_ARCH__
-#define WM_ATOMIC_ADD(address, value) atomicAdd(address, value)
-#else
-#define WM_ATOMIC_ADD(address, value) __atomic_fetch_add(address, value, __ATOMIC_RELAXED)
 #endif
 
 /* A guess at a state's size stands if the errors that it let through are within tolerance of this share of the largest
@@ -26,36 +22,9 @@
 
 enum { WM_ODE_MOST_ROUNDS = 10000, WM_ODE_FIRST_PATIENCE = 40 };
 
-WM_SHARED void wm_atomic_lower(unsigned long long *address, unsigned long long value)
-{
-#ifdef __CUDA_ARCH__
-    atomicMin(address, value);
-#else
-    unsigned long long seen = __atomic_load_n(address, __ATOMIC_RELAXED);
-    while (value < seen &&
-           !__atomic_compare_exchange_n(address, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-        continue;
-#endif
-}
-
 WM_SHARED bool wm_is_finite(double x)
 {
     return x - x == 0;
-}
-
-/* Number `index` of a random sequence, by SplitMix64. */
-WM_SHARED unsigned long long wm_split_mix(unsigned long long key, unsigned long long index)
-{
-    unsigned long long z = key + (index + 1) * 0x9E3779B97F4A7C15ULL;
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9ULL;
-    z = (z ^ z >> 27) * 0x94D049BB133111EBULL;
-    return z ^ z >> 31;
-}
-
-/* The same, strictly between 0 and 1. */
-WM_SHARED double wm_random_share(unsigned long long key, unsigned long long index)
-{
-    return ((double)(long long)(wm_split_mix(key, index) >> 12) + 0.5) / 4503599627370496.0;
 }
 
 WM_SHARED wm_ode_schedule wm_schedule_of(const wm_ode_job *job, unsigned long long set)

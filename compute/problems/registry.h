@@ -15,5 +15,6 @@
     X(wm_resample)          \
     X(wm_sandpile)          \
     X(wm_scan)              \
+    X(wm_stencil)           \
     X(wm_tsp)               \
     X(wm_vrp)

@@ -18,7 +18,7 @@ void wm_buffer_format(wm_buffer *text, const char *format, ...)
     wm_buffer_append(text, line, (size_t)size);
 }
 
-static void write_place(wm_buffer *text, const wm_code *code, uint32_t place)
+static void write_place(wm_buffer *text, const wm_code *code, uint32_t place, wm_cuda_form form)
 {
     const uint32_t index = place & ~WM_POOLED;
     if (!(place & WM_POOLED)) {
@@ -28,39 +28,35 @@ static void write_place(wm_buffer *text, const wm_code *code, uint32_t place)
     /* The compiler turns truths into predicates only if it can see which numbers are 0 and 1. */
     const double number = WM_ITEMS(double, code->pool)[index];
     const bool is_truth = index >= code->uniforms && (number == 0 || number == 1);
-    if (index < WM_KERNEL_POOL && !is_truth)
+    if (index < form.parameters && !is_truth)
         wm_buffer_format(text, "pool[%u]", index);
     else
         wm_buffer_format(text, "wm_real_of_bits(%lluULL)", wm_bits_of_real(number));
 }
 
-static void write_program(wm_buffer *text, const wm_code *code, int number)
+void wm_write_cuda_program(wm_buffer *text, const wm_code *code, int number, wm_cuda_form form)
 {
-    const wm_instruction *program = wm_code_program(code, number);
+    const char *real = form.is_single ? "float" : "double";
+    wm_buffer_format(text, "__device__ __forceinline__ void wm_program_%d(wm_slots frame, const %s *pool)\n{\n", number,
+                     real);
+    if (code->starts[number] == WM_NONE) {
+        wm_buffer_text(text, "}\n");
+        return;
+    }
     for (uint32_t slot = code->named_slots; slot < code->slots; slot++)
-        wm_buffer_format(text, "    [[maybe_unused]] double t%u;\n", slot);
-    for (const wm_instruction *at = program; at->op != WM_OP_RETURN; at++) {
+        wm_buffer_format(text, "    [[maybe_unused]] %s t%u;\n", real, slot);
+    for (const wm_instruction *at = wm_code_program(code, number); at->op != WM_OP_RETURN; at++) {
         assert(at->op < WM_OP_CALL);
         wm_buffer_text(text, "    ");
-        write_place(text, code, at->result);
+        write_place(text, code, at->result, form);
         wm_buffer_format(text, " = wm_op_%s(", names[at->op]);
         for (int i = 0; i < 3; i++) {
             if (i < wm_op_operands((int)at->op))
-                write_place(text, code, at->operands[i]);
+                write_place(text, code, at->operands[i], form);
             else
                 wm_buffer_text(text, "0");
             wm_buffer_text(text, i < 2 ? ", " : ");\n");
         }
     }
-}
-
-void wm_write_cuda_programs(wm_buffer *text, const wm_code *code)
-{
-    for (int number = 0; number < WM_MOST_PROGRAMS; number++) {
-        wm_buffer_format(text, "__device__ __forceinline__ void wm_program_%d(wm_slots frame, const double *pool)\n{\n",
-                         number);
-        if (code->starts[number] != WM_NONE)
-            write_program(text, code, number);
-        wm_buffer_text(text, "}\n");
-    }
+    wm_buffer_text(text, "}\n");
 }

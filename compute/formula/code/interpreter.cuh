@@ -6,6 +6,7 @@
 
 extern "C" {
 #include "compute/formula/code/code.h"
+#include "compute/run/run.h"
 }
 
 /* A wm_code's parts, in device memory. */
@@ -14,6 +15,14 @@ struct wm_gpu_code {
     const double *pool;
     uint32_t starts[WM_MOST_PROGRAMS];
 };
+
+/* Points `table` at a copy of itself on the GPU, or at nothing if it is empty. */
+template <typename T>
+bool wm_put_table(wm_run *run, const T **table, size_t count, wm_error *err)
+{
+    *table = count == 0 ? nullptr : static_cast<const T *>(wm_run_put(run, *table, count * sizeof(T), err));
+    return count == 0 || *table;
+}
 
 #define WM_INTERPRET_CASE(name, ...) \
     case WM_OP_##name:               \

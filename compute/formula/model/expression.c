@@ -6,6 +6,8 @@
 #include "compute/core/words.h"
 #include "compute/formula/model/builtins.h"
 
+#include <math.h>
+
 typedef struct {
     wm_scanner *s;
     const wm_parameters *parameters;
@@ -40,6 +42,15 @@ bool wm_word_is_reserved(wm_span word)
         if (wm_span_equals(word, wm_span_of(keywords[i])))
             return true;
     return constant_named(word) != NULL;
+}
+
+uint32_t wm_grid_function_find(const wm_model *model, wm_span word)
+{
+    static const char *const names[] = {"sum", "mean", "min", "max", "ddx", "ddy", "ddz", "laplacian"};
+    for (uint32_t i = 0; model->grid_rank > 0 && i < WM_COUNT(names); i++)
+        if (wm_span_equals(word, wm_span_of(names[i])))
+            return i;
+    return WM_NONE;
 }
 
 static wm_status descend(parser *p, int *depth, wm_error *err)
@@ -77,6 +88,42 @@ static wm_status read_name(parser *p, wm_lexeme word, wm_error *err)
     return WM_OK;
 }
 
+static wm_status read_offset(wm_scanner *s, int8_t *offset, wm_error *err)
+{
+    const wm_source_place place = s->next.place;
+    const char *sign = wm_scanner_among(s, WM_CHOICES("-", "+"));
+    if (sign)
+        WM_TRY(wm_scanner_advance(s, err));
+    if (s->next.kind != WM_NUMERAL)
+        return wm_scanner_refuse(s, "a whole number, since a neighbour is written by its offsets, as in u[-1, 0]", err);
+    const double number = sign && *sign == '-' ? -s->next.number : s->next.number;
+    if (number != floor(number) || fabs(number) > WM_FARTHEST_NEIGHBOUR)
+        return wm_model_refuse(s->model, place, err, "an offset must be a whole number from -%d to %d, not %g",
+                               WM_FARTHEST_NEIGHBOUR, WM_FARTHEST_NEIGHBOUR, number);
+    *offset = (int8_t)number;
+    return wm_scanner_advance(s, err);
+}
+
+/* The offsets in square brackets after a value. */
+static wm_status read_neighbour(wm_scanner *s, wm_error *err)
+{
+    const int rank = s->model->grid_rank;
+    wm_term term = {WM_USE_GRID, .arguments = 1, .index = WM_GRID_NEIGHBOUR, .place = s->next.place};
+    int count = 0;
+    do {
+        WM_TRY(wm_scanner_advance(s, err));
+        WM_TRY(read_offset(s, &term.offsets[WM_MIN(count, 2)], err));
+        count++;
+    } while (wm_scanner_at(s, ","));
+    WM_TRY(wm_scanner_expect(s, "]", err));
+    if (count != rank)
+        return wm_model_refuse(s->model, term.place, err,
+                               "the grid has %d %s, so a neighbour takes %d offset%s, not %d", rank,
+                               rank == 1 ? "axis" : "axes", rank, rank == 1 ? "" : "s", count);
+    wm_model_add_term(s->model, term);
+    return WM_OK;
+}
+
 // NOLINTBEGIN(misc-no-recursion): at most WM_MOST_NESTING deep
 static wm_status read_level(parser *p, int level, wm_error *err);
 
@@ -93,7 +140,14 @@ static wm_status read_call(parser *p, wm_lexeme word, wm_error *err)
         WM_TRY(read_level(p, LOGIC, err));
     }
     p->brackets--;
-    if (term.index == WM_NONE) {
+    const uint32_t on_grid = wm_grid_function_find(s->model, word.text);
+    if (on_grid != WM_NONE && term.arguments == 1) {
+        term.kind = WM_USE_GRID;
+        term.index = on_grid;
+    } else if (on_grid != WM_NONE && term.index == WM_NONE) { /* min and max of several are the ordinary ones */
+        return wm_model_refuse(s->model, word.place, err, "%.*s takes 1 argument, not %u", WM_QUOTE(word.text),
+                               term.arguments);
+    } else if (term.index == WM_NONE) {
         term.kind = WM_USE_FUNCTION;
         WM_TRY(wm_model_name(s->model, word.text, word.place, &term.index, err));
     }
@@ -116,7 +170,7 @@ static wm_status read_primary(parser *p, wm_error *err)
     WM_TRY(wm_scanner_advance(s, err));
     if (first.kind == WM_WORD)
         return wm_scanner_at(s, "(") ? read_call(p, first, err) : read_name(p, first, err);
-    wm_model_add_number(s->model, first.number);
+    wm_model_add_term(s->model, (wm_term){WM_PUSH_NUMBER, .number = first.number, .place = first.place});
     return WM_OK;
 }
 
@@ -127,6 +181,8 @@ static wm_status read_factor(parser *p, wm_error *err)
     const char *sign = wm_scanner_among(s, WM_CHOICES("-", "+", "!"));
     if (!sign) {
         WM_TRY(read_primary(p, err));
+        if (s->model->grid_rank > 0 && wm_scanner_at(s, "["))
+            WM_TRY(read_neighbour(s, err));
         if (!wm_scanner_at(s, "^"))
             return WM_OK;
     }

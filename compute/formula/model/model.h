@@ -13,6 +13,7 @@ enum {
     WM_MOST_NESTING = 200,
     WM_MOST_OPERATIONS = 1000000,
     WM_MOST_STATES = 2000,
+    WM_FARTHEST_NEIGHBOUR = 8, /* in a rule on a grid */
 };
 
 /* Both count from 1, and a column counts characters. */
@@ -25,9 +26,23 @@ typedef enum {
     WM_PUSH_SYMBOL,
     WM_PUSH_ARGUMENT,
     WM_PUSH_TIME,
+    WM_USE_GRID,
     WM_USE_BUILTIN,
     WM_USE_FUNCTION
 } wm_term_kind;
+
+/* What only a rule on a grid has: functions of one argument that look at other cells. */
+typedef enum {
+    WM_GRID_SUM,
+    WM_GRID_MEAN,
+    WM_GRID_MIN,
+    WM_GRID_MAX,
+    WM_GRID_DDX,
+    WM_GRID_DDY,
+    WM_GRID_DDZ,
+    WM_GRID_LAPLACIAN,
+    WM_GRID_NEIGHBOUR, /* as in u[-1, 0] */
+} wm_grid_function;
 
 /* One item of a formula. It pushes a value on a stack, or replaces the top ones with a function of them. */
 typedef struct {
@@ -36,7 +51,10 @@ typedef struct {
     uint32_t arguments;
     union {
         double number;
-        uint32_t index; /* of a symbol, an argument or a builtin */
+        struct {
+            uint32_t index;    /* of a symbol, an argument or a builtin; or a wm_grid_function */
+            int8_t offsets[3]; /* a neighbour's, in the array's order of axes */
+        };
     };
     wm_source_place place;
 } wm_term;
@@ -51,8 +69,8 @@ typedef struct {
     wm_source_place place; /* of its first appearance */
     wm_formula start;      /* its value at the start */
     wm_formula rule;       /* its value at all times, unless it has a `start` for that one */
-    wm_formula slope;
-    bool is_reaction; /* its rule is its rate */
+    wm_formula slope;      /* or, in a rule of `next` steps, its next value */
+    bool is_reaction;      /* its rule is its rate */
 
     bool is_species;
     bool is_boundary;     /* reactions leave it unchanged */
@@ -107,6 +125,10 @@ typedef struct {
     wm_lookup lookup;
     const char *field; /* the input that errors blame */
     bool is_sbml;
+
+    /* For a rule on a grid, which has neighbours, totals and `next`, and no reactions or events. */
+    int grid_rank; /* 0 for any other model */
+    bool has_slopes, has_next;
 } wm_model;
 
 #define WM_MODEL_TERM(model, i) (WM_ITEMS(wm_term, (model)->parts[WM_TERMS]) + (i))

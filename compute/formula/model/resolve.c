@@ -18,7 +18,9 @@ typedef struct {
 
 typedef struct {
     wm_moment moment;
-    uint32_t drawer, draws; /* the symbol whose starting value this is, or WM_NONE; and its draws so far */
+    uint32_t symbol; /* whose formula this is, or WM_NONE */
+    bool is_start;   /* it is that symbol's starting value */
+    uint32_t draws;  /* so far */
 } context;
 
 static void close_resolver(void *resolver)
@@ -47,13 +49,14 @@ static wm_status push(wm_resolver *r, wm_expr value, wm_error *err)
 
 static wm_status push_random_numbers(wm_resolver *r, const wm_term *term, context *c, wm_error *err)
 {
-    if (c->drawer == WM_NONE)
+    if (!c->is_start)
         return wm_model_refuse(r->model, term->place, err,
-                               "%s is drawn once for each set, so it may only be in a value "
+                               "%s is drawn once for each %s, so it may only be in a value "
                                "at the start, as in k = %s(1, 2)",
-                               wm_builtins[term->index].name, wm_builtins[term->index].name);
-    const char *name = wm_symbol_name(r->model, c->drawer);
-    const wm_draw draw = {c->drawer, XXH3_64bits_withSeed(name, strlen(name), c->draws++)};
+                               wm_builtins[term->index].name, r->model->grid_rank ? "cell" : "set",
+                               wm_builtins[term->index].name);
+    const char *name = wm_symbol_name(r->model, c->symbol);
+    const wm_draw draw = {c->symbol, XXH3_64bits_withSeed(name, strlen(name), c->draws++)};
     const uint32_t first = wm_first_random_input(r->model) + 2 * WM_ITEM_COUNT(wm_draw, r->draws);
     wm_buffer_append(&r->draws, &draw, sizeof draw);
     WM_TRY(r->draws.failed ? wm_fail_memory(err) : push(r, wm_lane_input(r->dag, first), err));
@@ -77,6 +80,9 @@ static wm_status apply(wm_resolver *r, const wm_term *term, context *c, wm_error
     wm_expr value = WM_ZERO;
     if (term->kind == WM_USE_FUNCTION) {
         WM_TRY(evaluate(r, WM_MODEL_SYMBOL(r->model, term->index)->body, first, c, &value, err));
+    } else if (term->kind == WM_USE_GRID) {
+        value = WM_ITEMS(wm_expr, r->stack)[first];
+        WM_TRY(r->grid.apply(r->grid.context, term, c->symbol, c->moment, &value, err));
     } else {
         const wm_builtin *builtin = &wm_builtins[term->index];
         WM_TRY(builtin->draws ? push_random_numbers(r, term, c, err) : push(r, WM_ZERO, err));
@@ -131,7 +137,9 @@ static wm_status refuse_valueless(const wm_resolver *r, uint32_t index, wm_sourc
                    symbol->is_reaction                       ? "kinetic law"
                    : symbol->is_state || symbol->is_assigned ? "value at the start"
                                                              : "value");
-    if (symbol->is_state && !r->model->is_sbml)
+    if (symbol->is_state && r->model->grid_rank)
+        wm_error_append(err, "; send it as grids.%.60s, or write one, as in %.60s = 0", name, name);
+    else if (symbol->is_state && !r->model->is_sbml)
         wm_error_append(err, "; nothing is 0 unless the model says so, as in %.60s = 0", name);
     wm_model_suggest(r->model, name, err);
     return WM_INVALID_INPUT;
@@ -178,8 +186,10 @@ static wm_status resolve(wm_resolver *r, uint32_t symbol, wm_moment moment, wm_s
             continue;
         }
         const bool is_start = moment == WM_AT_START && WM_MODEL_SYMBOL(r->model, top->symbol)->start.count;
-        context c = {moment, is_start ? top->symbol : WM_NONE};
-        WM_TRY(evaluate(r, top->formula, 0, &c, &r->values[moment][top->symbol], err));
+        wm_expr *value = &r->values[moment][top->symbol];
+        WM_TRY(evaluate(r, top->formula, 0, &(context){moment, top->symbol, is_start}, value, err));
+        if (is_start && r->grid.start)
+            WM_TRY(r->grid.start(r->grid.context, top->symbol, value, err));
         r->pending.size -= sizeof *top;
     }
     return WM_OK;

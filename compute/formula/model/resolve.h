@@ -19,11 +19,22 @@ typedef struct {
     uint64_t key;    /* from that name and which of its draws this is, so the rest of the model makes no difference */
 } wm_draw;
 
+/* What a rule on a grid adds. `symbol` is the one whose formula is being resolved, or WM_NONE. */
+typedef struct {
+    /* Replaces the argument of a WM_USE_GRID term by the term's value. */
+    wm_status (*apply)(void *context, const wm_term *term, uint32_t symbol, wm_moment moment, wm_expr *value,
+                       wm_error *err);
+    /* Is shown each starting value, after those that it uses, and may replace it. */
+    wm_status (*start)(void *context, uint32_t symbol, wm_expr *value, wm_error *err);
+    void *context;
+} wm_grid_hooks;
+
 typedef struct {
     const wm_model *model;
     wm_dag *dag;
     const bool *is_given; /* for each symbol: every set brings its own starting value */
     wm_poller *poller;
+    wm_grid_hooks grid; /* zeroed for any other model */
     wm_buffer draws;
 
     wm_expr *values[2]; /* for each moment and symbol */
@@ -31,7 +42,7 @@ typedef struct {
     wm_buffer pending, stack;
 } wm_resolver;
 
-/* The caller has filled in the members down to `poller`. It lasts as long as the arena, and must not move. */
+/* The caller has filled in the members down to `grid`. It lasts as long as the arena, and must not move. */
 wm_status wm_resolver_open(wm_resolver *r, wm_arena *arena, wm_error *err);
 
 wm_status wm_resolve_symbol(wm_resolver *r, uint32_t symbol, wm_moment moment, wm_expr *value, wm_error *err);

@@ -72,7 +72,7 @@ static size_t measure_sign(wm_span rest)
 
 wm_status wm_scanner_advance(wm_scanner *s, wm_error *err)
 {
-    s->open_brackets += wm_scanner_at(s, "(") - wm_scanner_at(s, ")");
+    s->open_brackets += wm_scanner_at(s, "(") + wm_scanner_at(s, "[") - wm_scanner_at(s, ")") - wm_scanner_at(s, "]");
     for (size_t gap = 1; gap > 0 && s->rest.size > 0; take(s, gap))
         WM_TRY(measure_gap(s, &gap, err));
     const wm_span rest = s->rest;
@@ -136,6 +136,7 @@ wm_status wm_scanner_refuse(const wm_scanner *s, const char *expected, wm_error 
         return wm_model_refuse(s->model, next->place, err, "expected %s, but the %s ends", expected,
                                next->kind == WM_LINE_END ? "line"
                                : s->is_lone_formula      ? "formula"
+                               : s->model->grid_rank     ? "rule"
                                                          : "model");
     if (s->is_lone_formula && wm_scanner_at(s, ","))
         return wm_model_refuse(s->model, next->place, err,
@@ -146,6 +147,8 @@ wm_status wm_scanner_refuse(const wm_scanner *s, const char *expected, wm_error 
                                                  : "; outside comments, a model is written in ASCII")
                        : wm_scanner_at(s, "**") ? "; a power is written with ^"
                        : wm_scanner_at(s, "-|") ? "; interactions are not supported"
+                       : wm_scanner_at(s, "&")  ? "; and is written &&"
+                       : wm_scanner_at(s, "|")  ? "; or is written ||"
                        : wm_scanner_at(s, ".")  ? "; submodels are not supported"
                                                 : "";
     return wm_model_refuse(s->model, next->place, err, "expected %s, not \"%.*s\"%s", expected, WM_QUOTE(next->text),

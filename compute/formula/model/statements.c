@@ -74,15 +74,20 @@ static wm_status read_compartment(wm_scanner *s, uint32_t symbol, wm_error *err)
 }
 
 /* What may follow a name: `in c`, and then `= …`, `:= …` or `' = …`. A later one of the same kind replaces an earlier.
- */
-static wm_status read_definition(wm_scanner *s, uint32_t index, wm_source_place place, wm_error *err)
+ * After `next` there may only be `= …`. */
+static wm_status read_definition(wm_scanner *s, uint32_t index, wm_source_place place, bool is_next, wm_error *err)
 {
     WM_TRY(read_compartment(s, index, err));
-    const bool is_slope = wm_scanner_at(s, "'"), is_rule = wm_scanner_at(s, ":=");
-    if (is_slope)
+    const bool has_prime = !is_next && wm_scanner_at(s, "'"), is_slope = has_prime || is_next,
+               is_rule = !is_next && wm_scanner_at(s, ":=");
+    if (has_prime)
         WM_TRY(wm_scanner_advance(s, err));
     if (!is_rule && !wm_scanner_at(s, "="))
         return is_slope ? wm_scanner_refuse(s, "\"=\"", err) : WM_OK;
+    s->model->has_next |= is_next;
+    s->model->has_slopes |= has_prime;
+    if (s->model->has_next && s->model->has_slopes)
+        return refuse(s, place, err, "a rule's fields evolve either by next or by ', and this rule has both");
     wm_formula formula;
     WM_TRY(wm_scanner_continue(s, err));
     WM_TRY(wm_expression_read(s, NULL, &formula, err));
@@ -91,8 +96,8 @@ static wm_status read_definition(wm_scanner *s, uint32_t index, wm_source_place 
     if (symbol->is_reaction)
         return refuse(s, place, err, "%.60s is a reaction, whose rate is given with it", name);
     if (is_rule ? symbol->start.count || symbol->slope.count : symbol->rule.count)
-        return refuse(s, place, err,
-                      "%.60s has a := formula, which holds at all times, so it cannot also have = or ' =", name);
+        return refuse(s, place, err, "%.60s has a := formula, which holds at all times, so it cannot also have = or %s",
+                      name, s->model->has_next ? "next" : "' =");
     *(is_rule ? &symbol->rule : is_slope ? &symbol->slope : &symbol->start) = formula;
     return read_compartment(s, index, err);
 }
@@ -115,7 +120,7 @@ static wm_status read_declarations(wm_scanner *s, wm_error *err)
         symbol->is_boundary = is_const || (symbol->is_boundary && !is_var);
         symbol->is_species |= is_species;
         symbol->is_amount |= is_amount;
-        WM_TRY(read_definition(s, index, place, err));
+        WM_TRY(read_definition(s, index, place, false, err));
         if (!wm_scanner_at(s, ","))
             return WM_OK;
         WM_TRY(wm_scanner_continue(s, err));
@@ -266,7 +271,8 @@ static wm_status read_function(wm_scanner *s, wm_error *err)
     WM_TRY(wm_scanner_advance(s, err));
     WM_TRY(take_word(s, &word, err));
     WM_TRY(wm_model_name(s->model, word.text, word.place, &index, err));
-    if (wm_builtin_find(word.text) != WM_NONE || SYMBOL(s, index)->body.count)
+    if (wm_builtin_find(word.text) != WM_NONE || wm_grid_function_find(s->model, word.text) != WM_NONE ||
+        SYMBOL(s, index)->body.count)
         return refuse(s, word.place, err, "there is already a function called %.*s", WM_QUOTE(word.text));
     WM_TRY(read_parameters(s, names, &parameters.count, err));
     WM_TRY(skip_separators(s, err));
@@ -293,13 +299,38 @@ static wm_status read_labelled(wm_scanner *s, wm_error *err)
     return read_reaction(s, label, err);
 }
 
+/* A rule on a grid has only definitions. */
+static wm_status read_grid_statement(wm_scanner *s, wm_error *err)
+{
+    const wm_source_place place = s->next.place;
+    wm_scanner ahead = *s;
+    WM_TRY(wm_scanner_advance(&ahead, err));
+    if (wm_scanner_at(s, "at") || wm_scanner_at(&ahead, ":") || wm_scanner_at(&ahead, "+") || at_arrow(s) ||
+        at_arrow(&ahead))
+        return refuse(s, place, err,
+                      "a rule has no reactions or events; each statement is u = …, u := …, u' = … or "
+                      "next u = …");
+    const bool is_next = wm_scanner_at(s, "next") && ahead.next.kind == WM_WORD;
+    uint32_t symbol = 0;
+    *s = is_next ? ahead : *s;
+    WM_TRY(take_symbol(s, &symbol, err));
+    if (wm_scanner_at(s, "["))
+        return refuse(s, s->next.place, err,
+                      "a formula gives every cell its value; to set some cells apart, use piecewise with x and y");
+    if (!is_next && !wm_scanner_among(s, WM_CHOICES("=", ":=", "'", "in")))
+        return wm_scanner_refuse(s, "\"=\", \":=\" or \"' =\" after a name", err);
+    return read_definition(s, symbol, place, is_next, err);
+}
+
 static wm_status read_statement(wm_scanner *s, wm_error *err)
 {
     const wm_lexeme first = s->next;
-    if (wm_scanner_at(s, "at"))
-        return read_event(s, err);
     if (wm_scanner_among(s, WM_CHOICES("const", "var", "species", "compartment", "substanceOnly")))
         return read_declarations(s, err);
+    if (s->model->grid_rank > 0)
+        return read_grid_statement(s, err);
+    if (wm_scanner_at(s, "at"))
+        return read_event(s, err);
     if (first.kind == WM_NUMERAL || at_arrow(s))
         return read_reaction(s, (wm_lexeme){.place = first.place}, err);
     if (first.kind != WM_WORD && !wm_scanner_at(s, "$"))
@@ -317,7 +348,7 @@ static wm_status read_statement(wm_scanner *s, wm_error *err)
     if (wm_scanner_among(&ahead, WM_CHOICES("=", ":=", "'", "in"))) {
         uint32_t symbol = 0;
         WM_TRY(take_symbol(s, &symbol, err));
-        return read_definition(s, symbol, first.place, err);
+        return read_definition(s, symbol, first.place, false, err);
     }
     const wm_scanner *lacking = wm_scanner_among(s, lacking_first)         ? s
                                 : wm_scanner_among(&ahead, lacking_second) ? &ahead

@@ -81,12 +81,19 @@ static wm_status compile_terms(compiled_formula *formula, const wm_dag *dag, wm_
     return WM_OK;
 }
 
-static wm_status compile_formula(compiled_formula *formula, const wm_timed_formula *source, wm_poller *poller,
-                                 wm_arena *scratch, wm_arena *arena, wm_error *err)
+static wm_status begin_schedule(wm_schedule **schedule, size_t count, wm_arena *arena, wm_error *err)
 {
-    wm_dag *dag = NULL;
-    wm_expr value = WM_ZERO;
-    WM_TRY(wm_timed_formula_read(source, &dag, &value, poller, scratch, err));
+    WM_TRY_ALLOC(arena, *schedule, 1, err);
+    **schedule = (wm_schedule){0};
+    WM_TRY_ALLOC(arena, (*schedule)->formulas, count, err);
+    return WM_OK;
+}
+
+/* `source` gives its field and place. */
+static wm_status add_formula(wm_schedule *made, const wm_timed_formula *source, const wm_dag *dag, wm_expr value,
+                             wm_poller *poller, wm_arena *scratch, wm_arena *arena, wm_error *err)
+{
+    compiled_formula *formula = &made->formulas[made->count++];
     *formula = (compiled_formula){0};
     if (!(formula->field = wm_arena_text(arena, wm_span_of(source->field), err)) ||
         !(formula->place = wm_arena_text(arena, wm_span_of(source->place), err)))
@@ -94,33 +101,46 @@ static wm_status compile_formula(compiled_formula *formula, const wm_timed_formu
     WM_TRY(wm_time_value_compile(&formula->value, dag, value, arena, err));
     WM_TRY(wm_time_probe_compile(&formula->probe, dag, value, arena, err));
     WM_TRY(wm_poll_status(poller, formula->probe.count, err));
-    return compile_terms(formula, dag, value, poller, scratch, arena, err);
+    WM_TRY(compile_terms(formula, dag, value, poller, scratch, arena, err));
+    made->probe_nodes += formula->probe.count;
+    if (made->probe_nodes > MOST_PROBE_NODES)
+        return wm_fail(err, WM_EXCEEDS_LIMIT, source->field,
+                       "%s makes the formulas of time too long to search at each step; use fewer or shorter ones",
+                       source->place);
+    made->room = WM_MAX(made->room, WM_MAX(formula->value.count, formula->probe.count));
+    for (size_t k = 0; k < formula->term_count; k++)
+        made->room = WM_MAX(made->room, formula->terms[k].probe.count);
+    return WM_OK;
 }
 
 wm_status wm_schedule_compile(const wm_schedule **schedule, const wm_timed_formula *formulas, size_t count,
                               wm_poller *poller, wm_arena *scratch, wm_arena *arena, wm_error *err)
 {
-    wm_schedule *made;
-    WM_TRY_ALLOC(arena, made, 1, err);
-    *made = (wm_schedule){.count = count};
-    WM_TRY_ALLOC(arena, made->formulas, count, err);
+    wm_schedule *made = NULL;
+    WM_TRY(begin_schedule(&made, count, arena, err));
     for (size_t i = 0, bytes = 0; i < count; i++) {
-        compiled_formula *formula = &made->formulas[i];
         bytes += strlen(formulas[i].text);
         if (bytes > WM_MOST_FORMULA_BYTES)
             return wm_fail(err, WM_EXCEEDS_LIMIT, formulas[i].field,
                            "formulas of time may have at most %d bytes in all, and %s takes them past that",
                            WM_MOST_FORMULA_BYTES, formulas[i].place);
-        WM_TRY(compile_formula(formula, &formulas[i], poller, scratch, arena, err));
-        made->probe_nodes += formula->probe.count;
-        if (made->probe_nodes > MOST_PROBE_NODES)
-            return wm_fail(err, WM_EXCEEDS_LIMIT, formulas[i].field,
-                           "%s makes the formulas of time too long to search at each step; use fewer or shorter ones",
-                           formulas[i].place);
-        made->room = WM_MAX(made->room, WM_MAX(formula->value.count, formula->probe.count));
-        for (size_t k = 0; k < formula->term_count; k++)
-            made->room = WM_MAX(made->room, formula->terms[k].probe.count);
+        wm_dag *dag = NULL;
+        wm_expr value = WM_ZERO;
+        WM_TRY(wm_timed_formula_read(&formulas[i], &dag, &value, poller, scratch, err));
+        WM_TRY(add_formula(made, &formulas[i], dag, value, poller, scratch, arena, err));
     }
+    *schedule = made;
+    return WM_OK;
+}
+
+wm_status wm_schedule_from_graph(const wm_schedule **schedule, const wm_dag *dag, const wm_expr *values, size_t count,
+                                 const char *field, const char *place, wm_poller *poller, wm_arena *scratch,
+                                 wm_arena *arena, wm_error *err)
+{
+    wm_schedule *made = NULL;
+    WM_TRY(begin_schedule(&made, count, arena, err));
+    for (size_t i = 0; i < count; i++)
+        WM_TRY(add_formula(made, &(wm_timed_formula){NULL, field, place}, dag, values[i], poller, scratch, arena, err));
     *schedule = made;
     return WM_OK;
 }

@@ -54,7 +54,7 @@ static size_t side_of(const input *in)
     return 32 * (size_t)in->scale.integer + (in->geometry.choice == LID ? 1 : 2);
 }
 
-static const wm_stencil *stencil_of(const input *in)
+static const wm_relax_stencil *stencil_of(const input *in)
 {
     return in->reynolds.given ? &wm_viscous_stencil : &wm_laplace_stencil;
 }

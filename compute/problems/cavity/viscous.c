@@ -10,7 +10,7 @@ static const wm_wavefront_code *cpu_code(wm_simd_level level)
     return WM_SIMD_PICK(level, wm_viscous_cpu);
 }
 
-const wm_stencil wm_viscous_stencil = {
+const wm_relax_stencil wm_viscous_stencil = {
     .fields = 2,
     .widest_strip = 264,
     .cpu_cell_s = 1e-9,

@@ -4,7 +4,7 @@
 
 #include "compute/grid/laplace.h"
 
-extern const wm_stencil wm_viscous_stencil;
+extern const wm_relax_stencil wm_viscous_stencil;
 
 #define WM_VISCOUS_P(p, z_here) (0.25 * (WM_SUM_OF_FOUR(p) - (z_here)))
 #define WM_VISCOUS_Z(p, z, advection) \

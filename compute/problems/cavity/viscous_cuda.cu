@@ -9,7 +9,7 @@ namespace
 {
 
 /* With two fields, a thread's registers hold six rows. */
-void choose_kernel(job *j, const wm_stencil *stencil)
+void choose_kernel(job *j, const wm_relax_stencil *stencil)
 {
     use_kernel<false, 6>(j);
 }

@@ -2,12 +2,10 @@
  */
 #pragma once
 
-#include "compute/core/common.h"
+#include "compute/grid/border.h"
 #include "compute/run/run.h"
 
-enum { WM_LONGEST_KERNEL = 63, WM_LONGEST_RUN = 4, WM_OUTSIDE = -1 };
-
-typedef enum { WM_REFLECT, WM_MIRROR, WM_NEAREST, WM_WRAP, WM_CONSTANT } wm_border;
+enum { WM_LONGEST_KERNEL = 63, WM_LONGEST_RUN = 4 };
 
 /* out[y][x] gains weights[i] * in[y + down + i][x + across]. No weight is 0. Neighbouring outputs share a run's loads.
  */
@@ -40,20 +38,6 @@ void wm_runs_group(wm_run_of_weights *runs, int count);
 /* Fills the stages from a kernel as the user gave it. */
 wm_status wm_filter_plan(wm_convolution *filter, const wm_array *kernel, double outside, wm_arena *arena,
                          wm_error *err);
-
-/* The cell of an axis that stands for `index`, which may lie anywhere; or WM_OUTSIDE. */
-WM_SHARED int wm_border_cell(wm_border border, int side, int index)
-{
-    if (index >= 0 && index < side)
-        return index;
-    if (border == WM_CONSTANT)
-        return WM_OUTSIDE;
-    if (border == WM_NEAREST || side == 1)
-        return index < 0 ? 0 : side - 1;
-    const int period = border == WM_WRAP ? side : border == WM_REFLECT ? 2 * side : 2 * side - 2;
-    const int phase = index % period + (index % period < 0 ? period : 0);
-    return phase < side ? phase : period - phase - (border == WM_REFLECT);
-}
 
 /* Passes from one grid to the other and back, in the memory of the run's device. Each but the last takes `depth` steps.
  */

@@ -1,7 +1,7 @@
 #include "compute/problems/fit/unknowns.h"
 
 #include "compute/formula/interpreter.h"
-#include "compute/integrator/lane.h"
+#include "compute/formula/random.h"
 
 static const double LEAST_SHARE_OF_HIGH = 1e-6;
 

@@ -103,20 +103,6 @@ static wm_status adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
     return wm_readings_add(readings, (wm_reading){"columns", {WM_TEXTS, .texts = {names, count}}}, arena, err);
 }
 
-static wm_status split_outputs(const wm_value *list, wm_texts *names, wm_arena *arena, wm_error *err)
-{
-    wm_span rest = wm_span_trim(wm_span_of(list->kind == WM_TEXT ? list->text : ""));
-    const char **items;
-    WM_TRY_ALLOC(arena, items, WM_MIN(rest.size, MOST_OUTPUTS), err);
-    for (*names = (wm_texts){items}; rest.size > 0; names->count++) {
-        if (names->count == MOST_OUTPUTS)
-            return wm_fail(err, WM_EXCEEDS_LIMIT, "outputs", "may have at most %d names", MOST_OUTPUTS);
-        if (!(items[names->count] = wm_arena_text(arena, wm_span_trim(wm_span_split(&rest, ',')), err)))
-            return WM_UNAVAILABLE;
-    }
-    return WM_OK;
-}
-
 static bool is_label(const char *header)
 {
     return strcasecmp(header, "name") == 0 || strcasecmp(header, "id") == 0;
@@ -161,7 +147,7 @@ static wm_status prepare(const void *sources, const void **made, wm_poller *poll
                               .method = in->method.choice,
                               .interpolates = in->keep.choice != WM_ODE_KEEP_FINAL};
     WM_TRY(wm_model_read(&model, "model", wm_span_of(in->model.text), poller, scratch, err));
-    WM_TRY(split_outputs(&in->outputs, &request.outputs, scratch, err));
+    WM_TRY(wm_field_split_words("outputs", &in->outputs, MOST_OUTPUTS, &request.outputs, scratch, err));
     WM_TRY(choose_columns(&in->columns, model, &product->columns, arena, err));
     WM_TRY(find_label_like_names(model, &product->label_like_names, arena, err));
     request.columns = product->columns;

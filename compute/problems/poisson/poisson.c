@@ -56,7 +56,7 @@ static const wm_array *shape_of(const input *in)
     return in->grid.given ? &in->grid.array : &in->source.array;
 }
 
-static const wm_stencil *stencil_of(const input *in)
+static const wm_relax_stencil *stencil_of(const input *in)
 {
     return in->source.given || in->fixed.given ? &wm_poisson_stencil : &wm_laplace_stencil;
 }

@@ -1,0 +1,74 @@
+/* A cell program on the CPU, over whole rows of a tile: as machine code at the levels that have a compiler, and else
+ * interpreted.
+ *
+ * A tile is held in slabs, one for each place along WM_Z. A slab has a plane for each source or result, and a plane has
+ * rows with a margin at both ends. So every tap is at a fixed distance from some slab's start. */
+#pragma once
+
+#include "compute/grid/engine/engine.h"
+
+enum {
+    WM_LINE_BYTES = 64,                   /* a row's margin, and the room that each number of a pool is spread over */
+    WM_LONGEST_TRIP = 4 * WM_LINE_BYTES,  /* the most that one trip through the program computes */
+    WM_MOST_BATCH = 16,                   /* slabs in one call */
+    WM_BATCH_WINDOW = WM_MOST_BATCH + 16, /* those, and the farthest that taps reach on both sides */
+};
+
+/* One step of some slabs, which are computed in order. Slab i reads `fields` and `held` from [i] to [i + 2 reach]. */
+typedef struct {
+    const char *fields[WM_BATCH_WINDOW];
+    const char *held[WM_BATCH_WINDOW]; /* the other sources */
+    char *results[WM_MOST_BATCH];
+    size_t slabs, rows;
+    size_t first_byte, row_bytes; /* in a plane; a row is whole trips */
+    const char *pool;
+    char *frame; /* wm_row_frame_bytes of this thread's own */
+} wm_row_batch;
+
+typedef struct wm_row_code wm_row_code;
+
+/* Returns whether any result is a NaN or an infinity, counting those in cells that are of no use to the tile. */
+typedef bool wm_row_function(const wm_row_batch *batch, const wm_row_code *rows);
+
+struct wm_row_code {
+    const wm_cell_program *program;
+    size_t pitch_bytes, plane_bytes;
+    wm_row_function *run;
+};
+
+/* Where a tap is, from the same cell of the first plane of its slab. */
+static inline ptrdiff_t wm_tap_distance(const wm_row_code *rows, wm_tap tap)
+{
+    const int fields = rows->program->fields, plane = tap.source < fields ? tap.source : tap.source - fields;
+    return plane * (ptrdiff_t)rows->plane_bytes + tap.offset[WM_Y] * (ptrdiff_t)rows->pitch_bytes +
+           tap.offset[WM_X] * (ptrdiff_t)wm_program_cell_bytes(rows->program);
+}
+
+/* How many bytes of a row one trip computes, in this run. */
+size_t wm_row_trip_bytes(const wm_run *run, const wm_cell_program *program);
+
+/* Fills in `run`. The code lasts as long as the run's arena. */
+wm_status wm_row_code_open(wm_row_code *rows, wm_run *run, wm_error *err);
+
+/* A pool as a batch takes it: wm_row_pool_fill writes one, and wm_row_pool_set changes its first numbers. */
+size_t wm_row_pool_bytes(const wm_cell_program *program);
+void wm_row_pool_fill(const wm_cell_program *program, char *pool);
+void wm_row_pool_set(const wm_cell_program *program, char *pool, const double *numbers, size_t count);
+
+size_t wm_row_frame_bytes(const wm_cell_program *program);
+
+/* The most that the code and a pass's pools take. */
+size_t wm_row_code_bytes(const wm_cell_program *program);
+
+/* One vector level's routines. Each pair is for float64 and then float32. */
+typedef struct {
+    wm_row_function *interpret[2];
+
+    /* The sum or the greatest of one segment's terms. */
+    double (*total[2])(const void *terms, int count, bool is_greatest);
+
+    /* A library function of one or two vectors of float32, with the operation as its last argument. */
+    void (*single_library)(void);
+} wm_row_level;
+
+WM_SIMD_DECLARE(wm_row_level, wm_row_levels);

@@ -1,0 +1,170 @@
+/* The interpreter of rows, which decodes each instruction once for a whole trip, and the totals of segments.
+ *
+ * A float32 operation is the float64 one, rounded. For + - * / and sqrt that is float32's own result, and the compiler
+ * knows it. */
+#include "compute/cpu/simd.h"
+#include "compute/formula/interpreter.h"
+#include "compute/grid/engine/rows.h"
+
+typedef float singles __attribute__((vector_size(WM_LANES * 8), may_alias));
+typedef float half_of_singles __attribute__((vector_size(WM_LANES * 4), aligned(4), may_alias));
+
+WM_INLINE wm_vec double_library(wm_vec a, wm_vec b, uint32_t op)
+{
+    void (*function)(void) = WM_SIMD_NAME(wm_interpreter_ops).library[op];
+    return wm_op_operands((int)op) == 1 ? ((wm_vec(*)(wm_vec))function)(a)
+                                        : ((wm_vec(*)(wm_vec, wm_vec))function)(a, b);
+}
+
+static singles single_library(singles a, singles b, uint32_t op)
+{
+    singles result;
+    for (int half = 0; half < 2; half++) {
+        const wm_vec wide = double_library(__builtin_convertvector(((half_of_singles *)&a)[half], wm_vec),
+                                           __builtin_convertvector(((half_of_singles *)&b)[half], wm_vec), op);
+        ((half_of_singles *)&result)[half] = __builtin_convertvector(wide, half_of_singles);
+    }
+    return result;
+}
+
+/* A trip's values are a line after another, or for a number of the pool one line again and again. */
+typedef struct {
+    char *first;
+    size_t stride;
+} operand;
+
+WM_INLINE operand locate(const wm_row_batch *batch, const wm_row_code *rows, size_t slab, size_t byte, uint32_t place)
+{
+    const wm_cell_program *program = rows->program;
+    const uint32_t results = (uint32_t)wm_program_results(program), named = program->code->named_slots;
+    if (place & WM_POOLED)
+        return (operand){(char *)batch->pool + (size_t)(place - WM_POOLED) * WM_LINE_BYTES, 0};
+    if (place >= named)
+        return (operand){batch->frame + (size_t)(place - named) * WM_LONGEST_TRIP, WM_LINE_BYTES};
+    if (place < results)
+        return (operand){batch->results[slab] + place * rows->plane_bytes + byte, WM_LINE_BYTES};
+    const wm_tap tap = program->taps[place - results];
+    const char *const *slabs = tap.source < program->fields ? batch->fields : batch->held;
+    const char *start = slabs[(int)slab + program->reach[WM_Z] + tap.offset[WM_Z]];
+    return (operand){(char *)start + byte + wm_tap_distance(rows, tap), WM_LINE_BYTES};
+}
+
+#define LINE(type, of) ((type *)((of).first + line * (of).stride))
+#define EACH_LANE(type) _Pragma("omp simd") for (size_t lane = 0; lane < WM_LINE_BYTES / sizeof(type); lane++)
+
+#define ARITHMETIC_OF(type, name)                                                                             \
+    for (size_t line = 0; line < lines; line++) {                                                             \
+        type *result = LINE(type, to);                                                                        \
+        const type *a = LINE(type, of[0]), *b = LINE(type, of[1]), *c = LINE(type, of[2]);                    \
+        EACH_LANE(type) result[lane] = (type)wm_op_##name((double)a[lane], (double)b[lane], (double)c[lane]); \
+    }
+
+#define ARITHMETIC_CASE(name, operands, value) \
+    case WM_OP_##name:                         \
+        if (is_single)                         \
+            ARITHMETIC_OF(float, name)         \
+        else                                   \
+            ARITHMETIC_OF(double, name)        \
+        return;
+
+WM_INLINE void operate(uint32_t op, operand to, const operand *of, size_t lines, bool is_single)
+{
+    switch (op) {
+        // NOLINTNEXTLINE(bugprone-branch-clone): it cannot see into a loop that has a pragma
+        WM_EACH_ARITHMETIC_OP(ARITHMETIC_CASE)
+    default:
+        break;
+    }
+    for (size_t line = 0; line < lines; line++) {
+        for (size_t i = 0; i < WM_LINE_BYTES / sizeof(wm_vec); i++) {
+            const wm_vec a = LINE(wm_vec, of[0])[i], b = LINE(wm_vec, of[1])[i];
+            LINE(wm_vec, to)
+            [i] = is_single ? (wm_vec)single_library((singles)a, (singles)b, op) : double_library(a, b, op);
+        }
+    }
+}
+
+/* Zero times a value is a zero, unless the value is not finite. This gathers the bits of such products. */
+WM_INLINE wm_ivec add_doubt(wm_ivec doubt, const char *values, size_t bytes, bool is_single)
+{
+    for (size_t byte = 0; byte < bytes; byte += sizeof(wm_vec)) {
+        const wm_vec value = WM_VEC_AT(values + byte);
+        doubt |= is_single ? (wm_ivec)((singles)value * 0) : (wm_ivec)(value * 0);
+    }
+    return doubt;
+}
+
+WM_INLINE bool interpret(const wm_row_batch *batch, const wm_row_code *rows, bool is_single)
+{
+    const wm_instruction *program = wm_code_program(rows->program->code, 0);
+    wm_ivec doubt = {0};
+    for (size_t slab = 0; slab < batch->slabs; slab++) {
+        for (size_t row = 0; row < batch->rows; row++) {
+            const size_t first = batch->first_byte + row * rows->pitch_bytes, end = first + batch->row_bytes;
+            for (size_t byte = first; byte < end; byte += WM_LONGEST_TRIP) {
+                for (const wm_instruction *at = program; at->op != WM_OP_RETURN; at++) {
+                    const operand of[3] = {locate(batch, rows, slab, byte, at->operands[0]),
+                                           locate(batch, rows, slab, byte, at->operands[1]),
+                                           locate(batch, rows, slab, byte, at->operands[2])};
+                    operate(at->op, locate(batch, rows, slab, byte, at->result), of,
+                            WM_MIN(end - byte, WM_LONGEST_TRIP) / WM_LINE_BYTES, is_single);
+                }
+            }
+            for (int result = 0; result < wm_program_results(rows->program); result++)
+                doubt = add_doubt(doubt, batch->results[slab] + result * rows->plane_bytes + first, batch->row_bytes,
+                                  is_single);
+        }
+    }
+    int64_t exponents = 0;
+    for (int lane = 0; lane < WM_LANES; lane++)
+        exponents |= doubt[lane];
+    return (exponents & 0x4000000040000000) != 0; /* an exponent's top bit in either type, which no zero has */
+}
+
+static bool interpret_doubles(const wm_row_batch *batch, const wm_row_code *rows)
+{
+    return interpret(batch, rows, false);
+}
+
+static bool interpret_singles(const wm_row_batch *batch, const wm_row_code *rows)
+{
+    return interpret(batch, rows, true);
+}
+
+WM_INLINE double combine(double total, double term, bool is_greatest)
+{
+    return is_greatest ? wm_op_MAX(total, term, 0) : total + term;
+}
+
+WM_INLINE double total_of(const void *terms, int count, bool is_greatest, bool is_single)
+{
+    double lanes[WM_SEGMENT_LANES];
+    for (int lane = 0; lane < WM_SEGMENT_LANES; lane++)
+        lanes[lane] = is_greatest ? -INFINITY : 0;
+#define TERM(i) (is_single ? (double)((const float *)terms)[i] : ((const double *)terms)[i])
+    int first = 0;
+    for (; first + WM_SEGMENT_LANES <= count; first += WM_SEGMENT_LANES) {
+#pragma omp simd
+        for (int lane = 0; lane < WM_SEGMENT_LANES; lane++)
+            lanes[lane] = combine(lanes[lane], TERM(first + lane), is_greatest);
+    }
+    for (int lane = 0; first + lane < count; lane++)
+        lanes[lane] = combine(lanes[lane], TERM(first + lane), is_greatest);
+    for (int half = WM_SEGMENT_LANES / 2; half > 0; half /= 2)
+        for (int lane = 0; lane < half; lane++)
+            lanes[lane] = combine(lanes[lane], lanes[lane + half], is_greatest);
+    return lanes[0];
+}
+
+static double total_of_doubles(const void *terms, int count, bool is_greatest)
+{
+    return is_greatest ? total_of(terms, count, true, false) : total_of(terms, count, false, false);
+}
+
+static double total_of_singles(const void *terms, int count, bool is_greatest)
+{
+    return is_greatest ? total_of(terms, count, true, true) : total_of(terms, count, false, true);
+}
+
+const wm_row_level WM_SIMD_NAME(wm_row_levels) = {
+    {interpret_doubles, interpret_singles}, {total_of_doubles, total_of_singles}, (void (*)(void))single_library};

@@ -1,0 +1,153 @@
+/* The wavefront. Level 0 is the grid as it is read, and level t is the grid after t steps. Each round loads a batch of
+ * slabs, and lets every level in turn compute what that makes possible.
+ *
+ * A slab is reused as soon as nothing needs it, and the one that was freed last is taken first. So a step writes over
+ * slabs that it has just read, which are in the first cache. */
+#include "compute/grid/engine/tile_planes.h"
+
+#include "compute/core/atomic.h"
+
+enum { RING = WM_BATCH_WINDOW, MOST_SLABS = WM_MOST_BATCH + 16 * WM_DEEPEST_PASS + 2 };
+
+typedef struct {
+    int next, end;          /* the slabs that it has yet to compute */
+    int kept;               /* the first that it still holds */
+    int first_row, end_row; /* the rows that it computes */
+    char *slabs[RING];
+} level;
+
+typedef struct {
+    wm_tile tile;
+    int depth, reach;
+    level levels[WM_DEEPEST_PASS + 1];
+    char *free_slabs[MOST_SLABS];
+    int free_count;
+    const char *outside; /* the slab beyond an edge whose border is WM_CONSTANT */
+
+    char *held;                /* a ring of slabs, which has those beyond the grid's edges too */
+    int first_held, next_held; /* the first that was loaded, and the first that has yet to be */
+    wm_row_batch batch;
+} wavefront;
+
+static char **slab_of(level *l, int z)
+{
+    return &l->slabs[(unsigned)z % RING];
+}
+
+static char *held_slab(const wavefront *w, int z)
+{
+    const wm_tiling *tiling = &w->tile.pass->tiling;
+    return w->held + (size_t)((z - w->first_held) % tiling->held_slabs) * tiling->held_slab_bytes;
+}
+
+static void begin(wavefront *w, const wm_tile_pass *pass, size_t index, char *scratch)
+{
+    const wm_tiling *tiling = &pass->tiling;
+    wm_tile_place(&w->tile, pass, index);
+    w->depth = w->tile.cells->depth;
+    w->reach = w->tile.program->reach[WM_Z];
+    for (int t = 0; t <= w->depth; t++) {
+        level *l = &w->levels[t];
+        wm_tile_range(&w->tile, WM_Z, w->depth - t, &l->next, &l->end);
+        wm_tile_range(&w->tile, WM_Y, w->depth - t, &l->first_row, &l->end_row);
+        l->kept = l->next;
+    }
+    for (w->free_count = 0; w->free_count < tiling->slabs; w->free_count++)
+        w->free_slabs[w->free_count] = scratch + (size_t)w->free_count * tiling->slab_bytes;
+    w->held = scratch + (size_t)tiling->slabs * tiling->slab_bytes;
+    w->first_held = w->next_held = w->levels[1].next - w->reach;
+    w->batch.row_bytes = w->tile.row_bytes;
+    w->batch.frame = scratch + wm_tiling_scratch_bytes(tiling);
+
+    const wm_axis *axis = &w->tile.cells->domain.axes[WM_Z];
+    const bool passes_edge = w->first_held < 0 || w->levels[1].end + w->reach > axis->side;
+    w->outside = NULL;
+    if (w->tile.program->fields > 0 && axis->border == WM_CONSTANT && passes_edge) {
+        w->outside = w->free_slabs[--w->free_count];
+        wm_tile_fill_outside(&w->tile, w->free_slabs[w->free_count]);
+    }
+}
+
+static void load(wavefront *w, int front)
+{
+    const wm_cell_program *program = w->tile.program;
+    const int held = program->source_count - program->fields;
+    for (level *l = &w->levels[0]; program->fields > 0 && l->next < WM_MIN(front, l->end); l->next++) {
+        *slab_of(l, l->next) = w->free_slabs[--w->free_count];
+        wm_tile_load(&w->tile, *slab_of(l, l->next), l->next, 0, program->fields);
+    }
+    for (; held > 0 && w->next_held < WM_MIN(front, w->levels[1].end + w->reach); w->next_held++)
+        wm_tile_load(&w->tile, held_slab(w, w->next_held), w->next_held, program->fields, held);
+}
+
+/* Points the batch at what the level's next slabs read. */
+static void list_sources(wavefront *w, level *before, int first, int count)
+{
+    const wm_cell_program *program = w->tile.program;
+    const wm_axis *axis = &w->tile.cells->domain.axes[WM_Z];
+    for (int i = 0, z = first - w->reach; program->fields > 0 && i < count + 2 * w->reach; i++, z++)
+        w->batch.fields[i] = wm_axis_has(axis, z) ? *slab_of(before, z)
+                             : axis->border == WM_CONSTANT
+                                 ? w->outside
+                                 : *slab_of(before, wm_border_cell(axis->border, axis->side, z));
+    for (int i = 0; program->source_count > program->fields && i < count + 2 * w->reach; i++)
+        w->batch.held[i] = held_slab(w, first - w->reach + i);
+}
+
+/* The code also judges cells that are of no use, which may be anything. So the tile's own are looked at again. */
+static void note_failures(const wavefront *w, int t, int first, int count)
+{
+    const wm_tile_side *side = &w->tile.sides[WM_Z];
+    const wm_cell_pass *cells = w->tile.cells;
+    for (int z = WM_MAX(first, side->begin); z < WM_MIN(first + count, side->end); z++) {
+        const int result = wm_tile_find_failure(&w->tile, w->batch.results[z - first]);
+        if (result >= 0)
+            wm_atomic_lower(cells->failure, (cells->step + (unsigned)t - 1) * WM_FAILURE_STEP + (unsigned)result);
+    }
+}
+
+static void step(wavefront *w, int t, int count)
+{
+    const wm_tile_pass *pass = w->tile.pass;
+    level *before = &w->levels[t - 1], *l = &w->levels[t];
+    wm_row_batch *batch = &w->batch;
+    const int first = l->next;
+    list_sources(w, before, first, count);
+    for (int i = 0; i < count; i++, l->next++) {
+        batch->results[i] = *slab_of(l, l->next) = w->free_slabs[--w->free_count];
+        const int needed = l->next + 1 < l->end ? l->next + 1 - w->reach : before->next;
+        while (w->tile.program->fields > 0 && before->kept < needed)
+            w->free_slabs[w->free_count++] = *slab_of(before, before->kept++);
+    }
+    batch->slabs = (size_t)count;
+    batch->rows = (size_t)(l->end_row - l->first_row);
+    batch->first_byte =
+        w->tile.origin_bytes + (size_t)(l->first_row - w->tile.sides[WM_Y].first) * pass->tiling.pitch_bytes;
+    batch->pool = pass->pools + (size_t)(t - 1) * pass->pool_stride;
+    if (pass->rows.run(batch, &pass->rows))
+        note_failures(w, t, first, count);
+    if (t < w->depth) {
+        wm_tile_renew_ghosts(&w->tile, batch->results, batch->slabs, l->first_row, l->end_row);
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        wm_tile_store(&w->tile, batch->results[i], first + i);
+        w->free_slabs[w->free_count++] = batch->results[i];
+    }
+}
+
+void wm_tile_take(const wm_tile_pass *pass, size_t index, char *scratch)
+{
+    wavefront w;
+    begin(&w, pass, index, scratch);
+    const level *last = &w.levels[w.depth];
+    for (int front = w.first_held; last->next < last->end;) {
+        front += pass->tiling.batch;
+        load(&w, front);
+        for (int t = 1; t <= w.depth; t++) {
+            const int count = WM_MIN(front - t * w.reach, w.levels[t].end) - w.levels[t].next;
+            if (count > 0)
+                step(&w, t, count);
+        }
+    }
+}

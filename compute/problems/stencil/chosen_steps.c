@@ -1,0 +1,222 @@
+/* Steps that are chosen to meet a tolerance, by Dormand and Prince's 5(4) pair.
+ *
+ * The tolerance is on the error at the end, and a wave keeps every error that it is given. So a step may spend only its
+ * share of the whole span. Stability needs no rule of its own: a step that is too long makes the finest ripples grow,
+ * and the estimate of the error sees them long before they matter. */
+#include "compute/problems/stencil/stage_passes.h"
+
+#include <float.h>
+
+/* The estimate is of the fourth-order solution, and the fifth-order one that is kept is several times better. */
+static const double SHARES_OF_THE_SPAN = 4;
+
+/* No step's share is less, or none could pass a kink. Where cells switch at times of their own, some do in every step,
+ * and each cell only now and then. The estimate can be fifty times too small there. */
+static const double LEAST_SHARE = 1e-5, LEAST_SHARE_WITH_SWITCHES = 0.02;
+
+/* As shares of the span. A field that is still zero has no size to judge an error by, until a step is very short. */
+static const double FIRST_LENGTH = 1e-4, LONGEST_LENGTH = 1. / 32, LENGTH_FROM_ZERO = 1e-9;
+
+/* A step too short to move the time on is taken all the same, while its error is small beside its field. */
+static const double FORCED_ERROR = 1e-3;
+enum { MOST_FORCED_STEPS = 200, TRIES_BETWEEN_ROUNDINGS = 16 };
+
+static const double STAGE_TIMES[WM_STAGES] = {1. / 5, 3. / 10, 4. / 5, 8. / 9, 1, 1};
+
+typedef struct {
+    double length, last_excess;
+    int64_t tries, forced_steps, was_rejected;
+    double sizes[WM_MOST_GRIDS];    /* the largest that each field has been */
+    double rounding[WM_MOST_GRIDS]; /* how large the terms of its slope were, when that was last looked at */
+} controller;
+
+typedef struct {
+    wm_stencil_job *job;
+    const wm_stage_passes *passes;
+    double span;
+    controller at;
+    wm_engine slope_engine, rounding_engine;
+    wm_schedule_reader *schedule; /* may be NULL */
+    void *slopes[WM_KEPT_SLOPES][WM_MOST_GRIDS];
+    void *stage[WM_MOST_GRIDS];
+} stepper;
+
+static wm_status take_sums(stepper *s, wm_pass *pass, int field, double length, wm_totals *totals, wm_error *err)
+{
+    wm_pass_arguments arguments = {s->job->grids[field], .stage = s->stage[field], length};
+    for (int i = 0; i < WM_KEPT_SLOPES; i++)
+        arguments.slopes[i] = s->slopes[i][field];
+    return pass(s->job->run, &arguments, wm_row_of((size_t)s->job->plan.all_cells, 2e-9, totals), err);
+}
+
+static wm_status find_slopes(stepper *s, double time, void *const *fields, int slot, wm_error *err)
+{
+    return wm_stencil_take(s->job, &s->slope_engine, &s->job->rule->step,
+                           (wm_stencil_pass){time, 1, fields, s->slopes[slot]}, err);
+}
+
+/* Terms that overflow say nothing of rounding. */
+static wm_status measure_rounding(stepper *s, wm_error *err)
+{
+    wm_stencil_job *job = s->job;
+    WM_TRY(wm_stencil_take(job, &s->rounding_engine, &job->rule->rounding, (wm_stencil_pass){job->time, 1}, err));
+    WM_TRY(wm_stencil_collect(job, &s->rounding_engine, s->at.rounding, err));
+    for (int field = 0; field < job->rule->field_count; field++)
+        s->at.rounding[field] = isfinite(s->at.rounding[field]) ? s->at.rounding[field] : 0;
+    return WM_OK;
+}
+
+static wm_status take_stages(stepper *s, double end, wm_error *err)
+{
+    const wm_stage_passes *p = s->passes;
+    wm_pass *const stages[WM_STAGES] = {p->second_stage, p->third_stage, p->fourth_stage,
+                                        p->fifth_stage,  p->sixth_stage, p->step_end};
+    const double now = s->job->time, length = end - now;
+    wm_stencil_spares(s->job, s->stage);
+    for (int stage = 0; stage < WM_STAGES; stage++) {
+        for (int field = 0; field < s->job->rule->field_count; field++)
+            WM_TRY(take_sums(s, stages[stage], field, length, NULL, err));
+        WM_TRY(find_slopes(s, STAGE_TIMES[stage] == 1 ? end : now + STAGE_TIMES[stage] * length, s->stage,
+                           stage + 1 < WM_STAGES ? stage + 1 : 1, err));
+    }
+    return WM_OK;
+}
+
+typedef struct {
+    double excess; /* the worst field's error, over what it is allowed */
+    int worst;
+    bool is_slight; /* every error is small beside its field */
+    double sizes[WM_MOST_GRIDS];
+} verdict;
+
+static double share_of_tolerance(const stepper *s, double length, double fastest_rate)
+{
+    const double least = s->job->rule->has_switches ? fmin(LEAST_SHARE_WITH_SWITCHES, 1 / (fastest_rate * s->span)) : 0;
+    return fmax(SHARES_OF_THE_SPAN * length / s->span, fmax(least, LEAST_SHARE));
+}
+
+static wm_status judge(stepper *s, double length, verdict *v, wm_error *err)
+{
+    const int fields = s->job->rule->field_count;
+    double errors[WM_MOST_GRIDS], fastest_rate = 0;
+    *v = (verdict){.is_slight = true};
+    for (int field = 0; field < fields; field++) {
+        wm_totals totals;
+        WM_TRY(take_sums(s, s->passes->measure_step, field, length, &totals, err));
+        v->sizes[field] = fmax(s->at.sizes[field], totals.most[WM_MOST_VALUE]);
+        errors[field] = totals.most[WM_ANY_NOT_FINITE] > 0 ? NAN : totals.most[WM_MOST_ERROR];
+
+        /* How fast it swings. One that is growing from nothing has changed no faster than the time so far. */
+        const double rate = totals.most[WM_MOST_SLOPE] / v->sizes[field];
+        fastest_rate = fmax(fastest_rate, rate * (s->job->time + length) > 10 ? rate : 0);
+    }
+    const double share = s->job->in->tolerance.real * share_of_tolerance(s, length, fastest_rate);
+    for (int field = 0; field < fields; field++) {
+        const double allowed = share * v->sizes[field] + DBL_EPSILON * length * s->at.rounding[field];
+        const bool is_excused = errors[field] == 0 || (s->at.sizes[field] == 0 && length <= LENGTH_FROM_ZERO * s->span);
+        const double excess = isnan(errors[field]) ? INFINITY : is_excused ? 0 : errors[field] / allowed;
+        v->is_slight &= errors[field] <= FORCED_ERROR * v->sizes[field];
+        v->worst = excess > v->excess ? field : v->worst;
+        v->excess = fmax(v->excess, excess);
+    }
+    return WM_OK;
+}
+
+/* The last step's excess has a say too, which keeps the length steady at the limit of stability. A step that something
+ * else cut short says nothing against the length that was wanted. */
+static void accept(stepper *s, double end, const verdict *v)
+{
+    wm_stencil_job *job = s->job;
+    const double length = end - job->time, excess = fmax(v->excess, 1e-10);
+    const double factor = fmin(0.9 * pow(excess, -0.2) * pow(s->at.last_excess, 0.05), s->at.was_rejected ? 1 : 5);
+    const bool was_cut = length < 0.99 * s->at.length && excess < 0.5;
+    s->at.length = fmax(length * fmax(factor, 0.2), was_cut ? s->at.length : 0);
+    s->at.last_excess = fmin(fmax(excess, 1e-4), 1);
+    s->at.was_rejected = false;
+    for (int field = 0; field < job->rule->field_count; field++) {
+        void *first = s->slopes[0][field];
+        s->slopes[0][field] = s->slopes[1][field];
+        s->slopes[1][field] = first;
+        s->at.sizes[field] = v->sizes[field];
+    }
+    wm_stencil_flip(job);
+    job->time = end;
+    job->step++;
+}
+
+/* One try at a step, which ends at `stop` or before. */
+static wm_status try_step(stepper *s, double stop, wm_error *err)
+{
+    wm_stencil_job *job = s->job;
+    const double now = job->time, shortest = fmax(16 * DBL_EPSILON * now, 1e-30 * s->span);
+    s->at.length = fmax(fmin(s->at.length, LONGEST_LENGTH * s->span), shortest);
+    double end = now + 1.01 * s->at.length >= stop ? stop : now + s->at.length;
+    if (s->schedule)
+        end = wm_schedule_reach(s->schedule, now, end, job->in->tolerance.real).time;
+    if (end == now) { /* something jumps here */
+        job->time = nextafter(now, INFINITY);
+        return find_slopes(s, job->time, NULL, 0, err);
+    }
+    verdict v;
+    if (s->at.tries++ % TRIES_BETWEEN_ROUNDINGS == 0)
+        WM_TRY(measure_rounding(s, err));
+    WM_TRY(take_stages(s, end, err));
+    WM_TRY(judge(s, end - now, &v, err));
+    const bool is_forced = v.excess > 1 && s->at.length <= shortest;
+    s->at.forced_steps = is_forced ? s->at.forced_steps + 1 : s->at.length > 100 * shortest ? 0 : s->at.forced_steps;
+    if (is_forced && (!v.is_slight || s->at.forced_steps > MOST_FORCED_STEPS))
+        return wm_fail(err, WM_DIVERGED, NULL, "%.60s %s in step %lld, at time %.6g", job->rule->grids[v.worst].name,
+                       isinf(v.excess) ? "gets a NaN or an infinity" : "blows up", (long long)job->step + 1, now);
+    if (v.excess <= 1 || is_forced) {
+        accept(s, end, &v);
+    } else {
+        s->at.length = (end - now) * fmax(0.9 * pow(v.excess, -0.25), 0.1);
+        s->at.was_rejected = true;
+    }
+    return WM_OK;
+}
+
+static wm_status list_state(void *context, wm_state_pass *pass, wm_error *err)
+{
+    stepper *s = context;
+    WM_STATE_VALUE(pass, s->at);
+    return wm_stencil_list_state(s->job, pass, err);
+}
+
+static wm_status open_stepper(stepper *s, wm_stencil_job *job, wm_error *err)
+{
+    const wm_rule *rule = job->rule;
+    *s = (stepper){job, WM_OPS(job->run, wm_stages_on_cpu, wm_stages_on_gpu), job->in->t_end.real};
+    s->at = (controller){FIRST_LENGTH * s->span, 1};
+    WM_TRY(wm_stencil_open_engine(job, &s->slope_engine, &rule->step, 1, WM_EXPECTED_SLOPES, err));
+    WM_TRY(wm_stencil_open_engine(job, &s->rounding_engine, &rule->rounding, 1, 1, err));
+    if (rule->schedule)
+        WM_TRY(wm_schedule_open(&s->schedule, rule->schedule, s->span, &job->run->arena, err));
+    for (int field = 0; field < rule->field_count; field++) {
+        wm_totals totals;
+        for (int i = 0; i < WM_KEPT_SLOPES; i++)
+            if (!(s->slopes[i][field] = wm_run_alloc(job->run, job->grid_bytes, 1, err)))
+                return err->status;
+        WM_TRY(take_sums(s, s->passes->measure_start, field, 0, &totals, err));
+        s->at.sizes[field] = totals.most[WM_MOST_VALUE];
+    }
+    return WM_OK;
+}
+
+wm_status wm_stencil_take_chosen_steps(wm_stencil_job *job, wm_error *err)
+{
+    const wm_stencil_plan *plan = &job->plan;
+    stepper s;
+    const wm_state state = {list_state, &s};
+    WM_TRY(open_stepper(&s, job, err));
+    WM_TRY(wm_run_restore(job->run, &state, err));
+    WM_TRY(find_slopes(&s, job->time, NULL, 0, err));
+    while (job->moments_done < plan->moments) {
+        const bool is_last = job->moments_done + 1 == plan->moments;
+        const double stop = is_last ? s.span : s.span * (double)job->moments_done / (double)(plan->frames - 1);
+        WM_TRY(job->time < stop ? try_step(&s, stop, err) : wm_stencil_report(job, err));
+        const wm_progress progress = {job->time / s.span, {{"steps", (double)job->step}, {"time", job->time}}};
+        WM_TRY(wm_run_checkpoint(job->run, job->moments_done < plan->moments ? &state : NULL, progress, err));
+    }
+    return WM_OK;
+}
