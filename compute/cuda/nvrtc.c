@@ -94,7 +94,7 @@ static wm_status compile_in_child(wm_span input, wm_buffer *output, wm_error *er
     const bool makes_cubin = asked.wants_cubin && architecture == asked.architecture;
     char target[48];
     snprintf(target, sizeof target, "--gpu-architecture=%s_%d", makes_cubin ? "sm" : "compute", architecture);
-    const char *options[] = {target, "--std=c++17", "--fmad=false"};
+    const char *options[] = {target, "--std=c++17", "--fmad=false", "--device-as-default-execution-space"};
     if (CALL(library, CreateProgram, (void **, const char *, const char *, int, const char **, const char **), &program,
              input.data + sizeof asked, "model.cu", headers, texts, names))
         return wm_fail(err, WM_INTERNAL, NULL, "nvrtcCreateProgram failed");

@@ -41,7 +41,7 @@ static wm_status open_engine(wm_engine *engine, wm_error *err)
     WM_TRY_ALLOC(&run->arena, cpu, 1, err);
     *cpu = (cpu_engine){{engine,
                          tiling,
-                         {engine->program, tiling.pitch_bytes, tiling.plane_bytes},
+                         {engine->program, tiling.pitch_bytes, tiling.plane_bytes, tiling.fetched_lines},
                          WM_SIMD_PICK(run->simd, wm_row_levels)},
                         (size_t)tiling.counts[WM_Z] * (size_t)tiling.counts[WM_Y] * (size_t)tiling.counts[WM_X]};
     engine->device = cpu;

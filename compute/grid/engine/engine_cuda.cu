@@ -29,36 +29,46 @@ struct interpreted_launch {
     uint32_t named_slots;
 };
 
-/* A value is a double that has been rounded to the program's type. The latency of the frames bounds it. */
 template <typename Real>
-__global__ void __launch_bounds__(WM_DIRECT_THREADS) interpret_cells(const __grid_constant__ interpreted_launch in)
+__device__ __forceinline__ double read_tap(const interpreted_launch &in, wm_tap tap, int z, int y, int x)
+{
+    const wm_axis *axes = in.direct.pass.domain.axes;
+    return wm_read_tap<Real>(
+        in.direct.pass, in.sources[tap.source], wm_tap{}, wm_axis_view<0>(axes[WM_Z], z + tap.offset[WM_Z], -1),
+        wm_axis_view<0>(axes[WM_Y], y + tap.offset[WM_Y], -1), wm_axis_view<0>(axes[WM_X], x + tap.offset[WM_X], -1));
+}
+
+/* A value is a double that has been rounded to the program's type. */
+template <typename Real, typename Give>
+__device__ __forceinline__ void interpret_cell(const interpreted_launch &in, int z, int y, int x, Give give)
 {
     double *frame = in.frames + wm_thread_index();
     const size_t stride = wm_thread_count();
     const auto results = static_cast<uint32_t>(in.counts.stored + in.counts.totals);
-    wm_take_pieces<Real, WM_MOST_GRIDS>(in.direct, in.counts, [&](int z, int y, int x, auto give) {
-        for (const wm_instruction *at = in.instructions; at->op != WM_OP_RETURN; at++) {
-            const wm_instruction instruction = *at;
-            double a = 0, b = 0, c = 0;
-            WM_UNROLL_BY(1)
-            for (int k = wm_op_operands(static_cast<int>(instruction.op)); k-- > 0;) {
-                const uint32_t place = at->operands[k];
-                c = b;
-                b = a;
-                if (place & WM_POOLED)
-                    a = in.pool[place - WM_POOLED];
-                else if (place >= in.named_slots)
-                    a = frame[(place - in.named_slots) * stride];
-                else
-                    a = wm_read_tap<Real>(in.direct.pass, in.sources[in.taps[place - results].source],
-                                          in.taps[place - results], z, y, x);
-            }
-            const auto value = static_cast<Real>(wm_interpret_op(instruction.op, a, b, c));
-            if (instruction.result < results)
-                give(static_cast<int>(instruction.result), value);
-            else
-                frame[(instruction.result - in.named_slots) * stride] = value;
+    for (const wm_instruction *at = in.instructions; at->op != WM_OP_RETURN; at++) {
+        double a = 0, b = 0, c = 0;
+        for (int k = wm_op_operands(static_cast<int>(at->op)); k-- > 0;) {
+            const uint32_t place = at->operands[k];
+            c = b;
+            b = a;
+            a = place & WM_POOLED         ? in.pool[place - WM_POOLED]
+                : place >= in.named_slots ? frame[(place - in.named_slots) * stride]
+                                          : read_tap<Real>(in, in.taps[place - results], z, y, x);
         }
+        const auto value = static_cast<Real>(wm_interpret_op(at->op, a, b, c));
+        if (at->result < results)
+            give(static_cast<int>(at->result), value);
+        else
+            frame[(at->result - in.named_slots) * stride] = value;
+    }
+}
+
+/* The latency of the frames bounds it. */
+template <typename Real>
+__global__ void __launch_bounds__(WM_DIRECT_THREADS) interpret_cells(const __grid_constant__ interpreted_launch in)
+{
+    wm_take_pieces<Real, WM_MOST_GRIDS>(in.direct, in.counts, [&in](int z, int y) {
+        return [&in, z, y](int x, auto give) { interpret_cell<Real>(in, z, y, x, give); };
     });
 }
 

@@ -8,7 +8,7 @@ enum {
     DEEPEST = 16,
     SHARED_BYTES = 48 << 10,
     REGISTERS = 64 << 10,
-    OWN_REGISTERS = 36, /* of a thread, beside its windows */
+    OWN_REGISTERS = 46, /* of a thread, beside its windows */
     MOST_INTERPRETING_THREADS = 1 << 17,
     MOST_FRAMES_BYTES = 64 << 20,
 };
@@ -96,7 +96,7 @@ wm_gpu_plan wm_gpu_plan_of(const wm_cell_program *program, const wm_domain *doma
     for (size_t i = 0; i < (is_flat ? WM_COUNT(flat) : WM_COUNT(solid)); i++) {
         wm_gpu_plan plan = is_flat ? flat[i] : solid[i];
         for (plan.depth = 2; plan.depth <= WM_MIN(most_depth, DEEPEST); plan.depth++)
-            best = cycles_of(program, plan) < 0.97 * cycles_of(program, best) ? plan : best;
+            best = cycles_of(program, plan) < 0.985 * cycles_of(program, best) ? plan : best;
     }
     return best;
 }

@@ -28,8 +28,6 @@ static void write_wavefront_parts(wm_buffer *text, const wm_cell_program *progra
     wm_buffer_format(
         text, "    static constexpr int DEPTH = %d, HEIGHT = %d, WIDTH = %d, PLANES = %d, POOL_STRIDE = %d;\n",
         plan.depth, plan.height, plan.width, wm_gpu_plane_of(program, program->tap_count), wm_gpu_pool_stride(program));
-    wm_buffer_format(text, "    static constexpr int REACH_Z = %d, REACH_Y = %d, REACH_X = %d;\n", program->reach[WM_Z],
-                     program->reach[WM_Y], program->reach[WM_X]);
     wm_buffer_text(text, "    template <typename Visit>\n"
                          "    static __device__ __forceinline__ void each_plane(Visit visit)\n    {\n");
     for (int i = 0, plane = 0; i < program->tap_count; i++)
@@ -47,11 +45,17 @@ void wm_engine_write_kernel(wm_buffer *text, const wm_cell_program *program, wm_
         text, program->code, 0,
         (wm_cuda_form){program->is_single, (uint32_t)(WM_GPU_POOL_BYTES / wm_program_cell_bytes(program))});
     wm_buffer_format(text, "namespace {\nstruct Program {\n    using Real = %s;\n", real);
-    wm_buffer_format(text, "    static constexpr int STORED = %d, TOTALS = %d, SLOTS = %u;\n", program->stored,
-                     program->totals, program->code->named_slots);
-    wm_buffer_format(text, "    static constexpr unsigned long long ARE_GREATEST = %lluULL;\n", program->are_greatest);
+    wm_buffer_format(text, "    static constexpr int STORED = %d, SLOTS = %u;\n", program->stored,
+                     program->code->named_slots);
+    wm_buffer_format(text, "    static constexpr int REACH_Z = %d, REACH_Y = %d, REACH_X = %d;\n", program->reach[WM_Z],
+                     program->reach[WM_Y], program->reach[WM_X]);
     if (plan.depth > 1)
         write_wavefront_parts(text, program, plan);
+    else
+        wm_buffer_format(
+            text,
+            "    static constexpr int TOTALS = %d;\n    static constexpr unsigned long long ARE_GREATEST = %lluULL;\n",
+            program->totals, program->are_greatest);
     write_compute(text, program, plan.depth > 1);
     wm_buffer_format(text, "};\n}\ntypedef wm_with_pool<wm_%s_launch, %s> wm_arguments;\n", kind, real);
     wm_buffer_format(text, "extern \"C\" __global__ void __launch_bounds__(%d, %d)\n",

@@ -23,6 +23,10 @@ typedef struct {
     size_t first_byte, row_bytes; /* in a plane; a row is whole trips */
     const char *pool;
     char *frame; /* wm_row_frame_bytes of this thread's own */
+
+    /* Memory to fetch meanwhile. Each row takes the next of these places, up to the last, and each trip fetches
+     * `fetched_lines` more from there. */
+    const char *const *ahead, *const *last_ahead;
 } wm_row_batch;
 
 typedef struct wm_row_code wm_row_code;
@@ -33,6 +37,7 @@ typedef bool wm_row_function(const wm_row_batch *batch, const wm_row_code *rows)
 struct wm_row_code {
     const wm_cell_program *program;
     size_t pitch_bytes, plane_bytes;
+    int fetched_lines; /* in each trip; 0 for none */
     wm_row_function *run;
 };
 

@@ -116,7 +116,7 @@ class rows_writer final : public wm_x86_writer
         const Xbyak::Reg64 kept[] = {byte_in_plane, pool, slab_list, row_end, batch, frame};
         for (const Xbyak::Reg64 &reg : kept)
             push(reg);
-        sub(rsp, 3 * sizeof(size_t)); /* two counts, and what aligns the stack for calls */
+        sub(rsp, 3 * sizeof(size_t)); /* for the loops, and so many that calls find the stack aligned */
         mov(batch, rdi);
         mov(slab_list, rdi);
         mov(pool, ptr[batch + offsetof(wm_row_batch, pool)]);
@@ -141,9 +141,9 @@ class rows_writer final : public wm_x86_writer
     /* `slab_list` is the batch's address, plus a pointer for each slab that is done. */
     const Xbyak::Reg64 byte_in_plane = rbx, pool = rbp, slab_list = r12, row_end = r13, batch = r14, frame = r15;
 
-    /* Unless the program calls out, these hold the first few slabs that it uses. */
-    const Xbyak::Reg64 slab_registers[8] = {rcx, rdx, rsi, rdi, r8, r9, r10, r11};
-    size_t slabs_held[8] = {};
+    /* Unless the program calls out, these hold the first few slabs that it uses, and what it fetches next. */
+    const Xbyak::Reg64 slab_registers[7] = {rcx, rdx, rsi, rdi, r8, r9, r10}, fetched = r11;
+    size_t slabs_held[7] = {};
     int held_count = 0;
 
     /* Each result times zero is added to one of these, which so becomes a NaN if a result is not finite. A program that
@@ -238,7 +238,11 @@ class rows_writer final : public wm_x86_writer
 
     void write_loops(const wm_instruction *line, uint32_t length)
     {
-        const Xbyak::Address slabs_left = qword[rsp], rows_left = qword[rsp + sizeof(size_t)];
+        const Xbyak::Address slabs_left = qword[rsp], rows_left = qword[rsp + sizeof(size_t)],
+                             ahead = qword[rsp + 2 * sizeof(size_t)];
+        const int fetched_lines = held_count > 0 ? rows->fetched_lines : 0;
+        mov(rax, ptr[batch + offsetof(wm_row_batch, ahead)]);
+        mov(ahead, rax);
         mov(rax, ptr[batch + offsetof(wm_row_batch, slabs)]);
         mov(slabs_left, rax);
         const uint8_t *next_slab = getCurr();
@@ -251,9 +255,21 @@ class rows_writer final : public wm_x86_writer
         const uint8_t *next_row = getCurr();
         mov(byte_in_plane, row_end);
         sub(byte_in_plane, ptr[batch + offsetof(wm_row_batch, row_bytes)]);
+        if (fetched_lines > 0) {
+            mov(rax, ahead);
+            mov(fetched, ptr[rax]);
+            cmp(rax, ptr[batch + offsetof(wm_row_batch, last_ahead)]);
+            lea(rax, ptr[rax + sizeof(char *)]);
+            cmovae(rax, ahead);
+            mov(ahead, rax);
+        }
         align(32);
         const uint8_t *next_trip = getCurr();
         write_line(line, length);
+        for (int i = 0; i < fetched_lines; i++)
+            prefetcht1(ptr[fetched + i * size_t{WM_LINE_BYTES}]);
+        if (fetched_lines > 0)
+            add(fetched, fetched_lines * WM_LINE_BYTES);
         add(byte_in_plane, static_cast<uint32_t>(wm_x86_trip_bytes(rows->program)));
         cmp(byte_in_plane, row_end);
         jb(next_trip);

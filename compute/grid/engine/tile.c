@@ -7,7 +7,7 @@
 
 #include "compute/core/atomic.h"
 
-enum { RING = WM_BATCH_WINDOW, MOST_SLABS = WM_MOST_BATCH + 16 * WM_DEEPEST_PASS + 2 };
+enum { RING = WM_BATCH_WINDOW, MOST_SLABS = WM_MOST_BATCH + 16 * WM_DEEPEST_PASS + 2, MOST_AHEAD = 2048 };
 
 typedef struct {
     int next, end;          /* the slabs that it has yet to compute */
@@ -27,6 +27,7 @@ typedef struct {
     char *held;                /* a ring of slabs, which has those beyond the grid's edges too */
     int first_held, next_held; /* the first that was loaded, and the first that has yet to be */
     wm_row_batch batch;
+    const char *ahead[MOST_AHEAD];
 } wavefront;
 
 static char **slab_of(level *l, int z)
@@ -80,6 +81,21 @@ static void load(wavefront *w, int front)
         wm_tile_load(&w->tile, held_slab(w, w->next_held), w->next_held, program->fields, held);
 }
 
+/* What the steps fetch as they go: where this round's results will be written, and what the next round loads. */
+static void list_ahead(wavefront *w, int front)
+{
+    const level *last = &w->levels[w->depth];
+    const char **end = w->ahead, **limit = w->ahead + MOST_AHEAD - 1;
+    for (int z = last->next; z < WM_MIN(front - w->depth * w->reach, last->end); z++)
+        end = wm_tile_list_memory(&w->tile, z, true, end, limit);
+    for (int z = WM_MAX(front, w->levels[0].next); z < WM_MIN(front + w->tile.pass->tiling.batch, w->levels[0].end);
+         z++)
+        end = wm_tile_list_memory(&w->tile, z, false, end, limit);
+    *end = end > w->ahead ? end[-1] : w->held;
+    w->batch.ahead = w->ahead;
+    w->batch.last_ahead = end;
+}
+
 /* Points the batch at what the level's next slabs read. */
 static void list_sources(wavefront *w, level *before, int first, int count)
 {
@@ -126,6 +142,8 @@ static void step(wavefront *w, int t, int count)
     batch->pool = pass->pools + (size_t)(t - 1) * pass->pool_stride;
     if (pass->rows.run(batch, &pass->rows))
         note_failures(w, t, first, count);
+    if (pass->tiling.fetched_lines > 0)
+        batch->ahead += WM_MIN((ptrdiff_t)(batch->slabs * batch->rows), batch->last_ahead - batch->ahead);
     if (t < w->depth) {
         wm_tile_renew_ghosts(&w->tile, batch->results, batch->slabs, l->first_row, l->end_row);
         return;
@@ -144,6 +162,8 @@ void wm_tile_take(const wm_tile_pass *pass, size_t index, char *scratch)
     for (int front = w.first_held; last->next < last->end;) {
         front += pass->tiling.batch;
         load(&w, front);
+        if (pass->tiling.fetched_lines > 0)
+            list_ahead(&w, front);
         for (int t = 1; t <= w.depth; t++) {
             const int count = WM_MIN(front - t * w.reach, w.levels[t].end) - w.levels[t].next;
             if (count > 0)

@@ -42,8 +42,10 @@ void wm_tile_place(wm_tile *tile, const wm_tile_pass *pass, size_t index)
             list_ghosts(tile, axis);
     }
     tile->cell_bytes = wm_program_cell_bytes(tile->program);
-    tile->row_bytes = WM_ROUND_UP((size_t)(tile->sides[WM_X].last_end - tile->sides[WM_X].first) * tile->cell_bytes,
-                                  wm_row_trip_bytes(pass->engine->run, tile->program));
+    const size_t trip_bytes = wm_row_trip_bytes(pass->engine->run, tile->program);
+    tile->row_bytes =
+        WM_ROUND_UP((size_t)(tile->sides[WM_X].last_end - tile->sides[WM_X].first) * tile->cell_bytes, trip_bytes);
+    tile->fetched_bytes = tile->row_bytes / trip_bytes * (size_t)tiling->fetched_lines * WM_LINE_BYTES;
     tile->origin_bytes = (size_t)tile->program->reach[WM_Y] * tiling->pitch_bytes + WM_LINE_BYTES;
 }
 
@@ -120,6 +122,31 @@ void wm_tile_load(const wm_tile *tile, char *slab, int z, int first_source, int 
                  get(tile, cells, tile->sides[WM_X].last_end - 1 - from));
         }
     }
+}
+
+const char **wm_tile_list_memory(const wm_tile *tile, int z, bool of_results, const char **list, const char **end)
+{
+    const wm_cell_program *program = tile->program;
+    const wm_axis *axes = tile->cells->domain.axes;
+    const wm_tile_side *rows = &tile->sides[WM_Y], *columns = &tile->sides[WM_X];
+    const int first_row = of_results ? rows->begin : rows->first - program->reach[WM_Y];
+    const int end_row = of_results ? rows->end : rows->last_end + program->reach[WM_Y];
+    const int first = WM_MAX(of_results ? columns->begin : columns->first, axes[WM_X].begin);
+    const int cells = WM_MIN(of_results ? columns->end : columns->last_end, axes[WM_X].end) - first;
+    const size_t bytes = (size_t)cells * tile->cell_bytes + WM_LINE_BYTES;
+    for (int y = first_row; y < end_row; y++) {
+        long long place = first - axes[WM_X].begin;
+        if (!wm_axis_place(&axes[WM_Z], z, &place) || !wm_axis_place(&axes[WM_Y], y, &place))
+            continue;
+        for (int i = 0; i < (of_results ? program->stored : program->source_count); i++) {
+            if (!of_results && program->sources[i].kind != WM_STORED)
+                continue;
+            const char *grid = of_results ? tile->cells->results[i] : tile->cells->grids[program->sources[i].number];
+            for (size_t byte = 0; byte < bytes && list < end; byte += tile->fetched_bytes)
+                *list++ = grid + place * (ptrdiff_t)tile->cell_bytes + byte;
+        }
+    }
+    return list;
 }
 
 void wm_tile_fill_outside(const wm_tile *tile, char *slab)

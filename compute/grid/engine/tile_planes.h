@@ -23,7 +23,8 @@ typedef struct {
     const wm_cell_pass *cells;
     wm_tile_side sides[WM_AXES];
     size_t cell_bytes, row_bytes;
-    size_t origin_bytes; /* from a plane's start to the cell that is `first` along both its axes */
+    size_t fetched_bytes; /* what is fetched while one row is computed */
+    size_t origin_bytes;  /* from a plane's start to the cell that is `first` along both its axes */
 } wm_tile;
 
 void wm_tile_place(wm_tile *tile, const wm_tile_pass *pass, size_t index);
@@ -42,6 +43,10 @@ void wm_tile_renew_ghosts(const wm_tile *tile, char *const *slabs, size_t count,
 
 /* The first result that has a NaN or an infinity among the tile's own cells, or -1. */
 int wm_tile_find_failure(const wm_tile *tile, const char *slab);
+
+/* Lists where slab `z` of the stored sources, or else of the results, is in the grids: a place for each row's worth of
+ * fetching. It stops at `end`, and returns the end of what it listed. */
+const char **wm_tile_list_memory(const wm_tile *tile, int z, bool of_results, const char **list, const char **end);
 
 /* Writes the tile's own cells of the results, and totals its segments. */
 void wm_tile_store(const wm_tile *tile, const char *slab, int z);

@@ -5,7 +5,13 @@
 
 #include <unistd.h>
 
-enum { LEAST_SCRATCH_BYTES = 192 << 10, MOST_SCRATCH_BYTES = 1 << 20, WIDEST_TRIPS = 64, CELLS_FOR_A_THREAD = 4096 };
+enum {
+    LEAST_SCRATCH_BYTES = 192 << 10,
+    MOST_SCRATCH_BYTES = 1 << 20,
+    WIDEST_TRIPS = 64,
+    CELLS_FOR_A_THREAD = 4096,
+    MOST_FETCHED_LINES = 8
+};
 
 static const double OPERATION_CYCLES = 0.4, SECOND_CACHE_CYCLES = 1.5, MEMORY_CYCLES = 12, COPY_CYCLES = 3;
 static const double ROW_CYCLES = 8, COPIED_ROW_CYCLES = 60, CALL_CYCLES = 120;
@@ -65,6 +71,14 @@ static void lay_out(wm_tiling *t, const wm_tiling_need *need, size_t first_cache
     t->held_slabs = t->batch + reach * (t->depth + 1);
 }
 
+/* Whether the grids themselves stay in the second cache. */
+static bool is_cached(const search *s)
+{
+    const wm_cell_program *program = s->need.program;
+    const double grid_bytes = (double)wm_domain_cells(s->need.domain) * (double)wm_program_cell_bytes(program);
+    return grid_bytes * (program->source_count + program->stored) < (double)s->scratch_bytes;
+}
+
 /* Of one pass over one tile. */
 static double tile_cycles(const wm_tiling *t, const search *s)
 {
@@ -79,12 +93,10 @@ static double tile_cycles(const wm_tiling *t, const search *s)
     for (int left = 0; left < t->depth; left++)
         cycles += extent(t, need, WM_Z, left) * (extent(t, need, WM_Y, left) * row + CALL_CYCLES / t->batch);
 
-    const double grid_bytes = (double)wm_domain_cells(need->domain) * (double)wm_program_cell_bytes(program);
-    const bool is_cached = grid_bytes * (program->source_count + program->stored) < (double)s->scratch_bytes;
     const double copied_rows =
         (double)program->source_count * extent(t, need, WM_Z, t->depth) * extent(t, need, WM_Y, t->depth) +
         (double)wm_program_results(program) * t->sides[WM_Z] * t->sides[WM_Y];
-    return cycles + copied_rows * (COPIED_ROW_CYCLES + lines * (is_cached ? COPY_CYCLES : MEMORY_CYCLES));
+    return cycles + copied_rows * (COPIED_ROW_CYCLES + lines * (is_cached(s) ? COPY_CYCLES : MEMORY_CYCLES));
 }
 
 /* Of a step with so many threads, which wait for each other at the end of a pass. */
@@ -162,6 +174,8 @@ wm_tiling wm_tiling_choose(wm_tiling_need need)
                 break;
         }
     }
+    const double moved = (program->source_count + program->stored) * 1.2 * (double)need.trip_bytes / WM_LINE_BYTES;
+    best.fetched_lines = is_cached(&s) ? 0 : (int)fmin(ceil(moved / best.depth), MOST_FETCHED_LINES);
     best.cycles = step_cycles(&best, &s, 1);
     return best;
 }

@@ -12,6 +12,7 @@ typedef struct {
     int sides[WM_AXES];  /* of the cells that a tile owns */
     int counts[WM_AXES]; /* of tiles */
     int batch;           /* slabs that take each step together, while they are in the first cache */
+    int fetched_lines;   /* that each trip fetches for the next batch, so that no step waits for memory */
 
     size_t pitch_bytes, plane_bytes;
     size_t slab_bytes, held_slab_bytes; /* one of fields or results; one of the other sources */

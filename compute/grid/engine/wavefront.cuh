@@ -35,9 +35,9 @@ class wm_column_of_cells
         const int along_x = static_cast<int>(threadIdx.x % Program::WIDTH),
                   along_y = static_cast<int>(threadIdx.x / Program::WIDTH);
         own_cell = along_y * PITCH + along_x;
-        x = place_across<Program::REACH_X, Program::WIDTH>(WM_X, tile % in.counts[WM_X], along_x, columns);
+        held_columns = place_across<Program::REACH_X, Program::WIDTH>(WM_X, tile % in.counts[WM_X], along_x, columns);
         tile /= in.counts[WM_X];
-        y = place_across<Program::REACH_Y, Program::HEIGHT>(WM_Y, tile % in.counts[WM_Y], along_y, rows);
+        held_rows = place_across<Program::REACH_Y, Program::HEIGHT>(WM_Y, tile % in.counts[WM_Y], along_y, rows);
         begin = axis(WM_Z).begin + static_cast<int>(tile / in.counts[WM_Y]) * in.sides[WM_Z];
         end = WM_MIN(begin + in.sides[WM_Z], axis(WM_Z).end);
     }
@@ -47,12 +47,14 @@ class wm_column_of_cells
     {
         int front = begin - pass.depth * REACH, loaded_end = end + pass.depth * REACH;
         wm_axis_clip(&axis(WM_Z), &front, &loaded_end);
-        const int first_plain = (axis(WM_Z).border == WM_WRAP ? begin : WM_MAX(begin, REACH)) + DEPTH * LAG;
+        const int first_plain = WM_MAX(begin, REACH) + DEPTH * LAG, plain_end = WM_MIN(loaded_end, axis(WM_Z).side);
         for (; front < end + pass.depth * LAG; front++) {
-            if (pass.depth == DEPTH && front == first_plain) {
-                WM_UNROLL_BY(WINDOW) /* then no value of a window has to move to another register */
-                for (; front < loaded_end; front++)
-                    round<true>(front);
+            /* After so many rounds a window's values are back in the same registers, so none has to be moved. */
+            for (const bool is_plain = pass.depth == DEPTH && front == first_plain;
+                 is_plain && front + WINDOW <= plain_end;) {
+                WM_UNROLL
+                for (int i = 0; i < WINDOW; i++)
+                    round<true>(front++);
             }
             round<false>(front);
         }
@@ -67,10 +69,11 @@ class wm_column_of_cells
     Real *shared;
 
     int begin, end; /* of the tile along WM_Z */
-    int y, x;       /* moved to the nearest cell that the first step computes, if this is not one */
     long long column_place = 0;
     bool is_owner = true, is_loaded = true;
     int own_cell, rows[2 * Program::REACH_Y + 1], columns[2 * Program::REACH_X + 1]; /* in a shared plane */
+    wm_axis_view<Program::REACH_Y> held_rows; /* for sources that do not step, which each step reads from the caches */
+    wm_axis_view<Program::REACH_X> held_columns;
 
     Real windows[DEPTH][FIELDS][WINDOW] = {};
     int first_failed = DEPTH * WM_FAILURE_STEP;
@@ -80,9 +83,11 @@ class wm_column_of_cells
         return pass.domain.axes[which];
     }
 
-    /* Finds the thread's cell along an axis, and which thread has each of its neighbours there. */
+    /* Finds the thread's cell along an axis, and which thread has each of its neighbours there. If the first step does
+     * not compute that cell, the view is of the nearest that it does, so that nothing is read beyond a halo. */
     template <int AXIS_REACH, int THREADS>
-    __device__ __forceinline__ int place_across(int which, unsigned tile, int thread, int *neighbours)
+    __device__ __forceinline__ wm_axis_view<AXIS_REACH> place_across(int which, unsigned tile, int thread,
+                                                                     int *neighbours)
     {
         const wm_axis &a = axis(which);
         const int overlap = pass.depth * AXIS_REACH, first = a.begin + static_cast<int>(tile) * in.sides[which];
@@ -99,7 +104,7 @@ class wm_column_of_cells
         }
         int from = first - overlap + AXIS_REACH, to = last + 1 + overlap - AXIS_REACH;
         wm_axis_clip(&a, &from, &to);
-        return WM_MIN(WM_MAX(cell, from), to - 1);
+        return wm_axis_view<AXIS_REACH>(a, WM_MIN(WM_MAX(cell, from), to - 1), -1);
     }
 
     /* Whether slab `z` of the grid after so many steps is one that the tile needs. */
@@ -140,27 +145,13 @@ class wm_column_of_cells
         }
     }
 
-    /* A source that does not step is read again for each step, from the caches. */
-    __device__ __forceinline__ Real read_held(wm_cell_source source, wm_tap tap, int z) const
-    {
-        const int at[WM_AXES] = {z + tap.offset[WM_Z], y + tap.offset[WM_Y], x + tap.offset[WM_X]};
-        if (source.kind != WM_STORED)
-            return static_cast<Real>(wm_source_made(&pass.domain, source, at[WM_Z], at[WM_Y], at[WM_X]));
-        long long place = 0;
-        const bool is_stored = wm_axis_place(&axis(WM_X), at[WM_X], &place) &&
-                               wm_axis_place(&axis(WM_Y), at[WM_Y], &place) &&
-                               wm_axis_place(&axis(WM_Z), at[WM_Z], &place);
-        return is_stored ? static_cast<const Real *>(pass.grids[source.number])[place]
-                         : static_cast<Real>(pass.domain.cval);
-    }
-
-    /* Computes slab `z` of the step that reads `level`. */
-    __device__ __forceinline__ void step(int level, int z, Real *frame)
+    /* Computes a slab of the step that reads `level`. */
+    __device__ __forceinline__ void step(int level, const wm_axis_view<REACH> &held_slabs, Real *frame)
     {
         const Real *planes = shared + level * Program::PLANES * PLANE;
         Program::compute(frame, pool + level * Program::POOL_STRIDE, [&](wm_cell_source source, wm_tap tap, int plane) {
             if (tap.source >= FIELDS)
-                return read_held(source, tap, z);
+                return wm_read_tap<Real>(pass, source, tap, held_slabs, held_rows, held_columns);
             if (plane < 0)
                 return windows[level][tap.source][REACH + tap.offset[WM_Z]];
             return planes[plane * PLANE + rows[Program::REACH_Y + tap.offset[WM_Y]] * PITCH +
@@ -186,8 +177,8 @@ class wm_column_of_cells
     __device__ __forceinline__ void round(int front)
     {
         Real loaded[FIELDS] = {};
-        long long place = column_place;
-        if ((IS_PLAIN || needs(0, front)) && wm_axis_place(&axis(WM_Z), front, &place) && is_loaded) {
+        if ((IS_PLAIN || needs(0, front)) && is_loaded) {
+            const long long place = column_place + wm_axis_view<0>(axis(WM_Z), front, IS_PLAIN ? 0 : -1).places[0];
             WM_UNROLL
             for (int field = 0; field < FIELDS; field++)
                 loaded[field] = static_cast<const Real *>(pass.grids[field])[place];
@@ -209,7 +200,7 @@ class wm_column_of_cells
             const int z = front - (level + 1) * LAG;
             Real frame[Program::SLOTS] = {};
             if (IS_PLAIN || needs(level + 1, z)) {
-                step(level, z, frame);
+                step(level, wm_axis_view<REACH>(axis(WM_Z), z, IS_PLAIN ? REACH : -1), frame);
                 if (level + 1 == (IS_PLAIN ? DEPTH : pass.depth))
                     store(z, frame);
             }
