@@ -15,7 +15,7 @@ enum { LONGEST_HEADER = 12 + 65535 }; /* only a structured array's is longer */
 
 static wm_status describe(wm_array_file *file, wm_span start, size_t file_bytes, wm_error *err)
 {
-    const char *name = file->field->name, *path = wm_path_tail(file->path.text);
+    const char *name = file->field.name, *path = wm_path_tail(file->path.text);
     if (wm_gzip_detect(start))
         return wm_fail(err, WM_MALFORMED, name, "%s is compressed, so it cannot be read in strips; gunzip it", path);
     if (!wm_npy_detect(start))
@@ -27,7 +27,7 @@ static wm_status describe(wm_array_file *file, wm_span start, size_t file_bytes,
 
 wm_status wm_array_file_open(wm_array_file *file, wm_error *err)
 {
-    const char *name = file->field->name, *path = file->path.text;
+    const char *name = file->field.name, *path = file->path.text;
     struct stat about;
     file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* or a pipe would wait for a writer */
     if (file->descriptor < 0 || fstat(file->descriptor, &about) != 0)
@@ -48,12 +48,12 @@ void wm_array_file_close(wm_array_file *file)
     file->descriptor = -1;
 }
 
-/* The rows as a file of only them would hold them: one run of bytes, or in Fortran order a run for each column. */
+/* The rows as a file of only them would hold them: one run of bytes, or in Fortran order one for each cell of a row. */
 static bool read_cells(const wm_array_file *file, wm_rows rows, char *cells)
 {
     const wm_npy_layout *l = &file->layout;
-    const size_t columns = l->array.shape[1], runs = l->by_columns ? columns : 1;
-    const size_t row_bytes = l->by_columns ? l->size : l->size * columns, run_bytes = wm_rows_count(rows) * row_bytes;
+    const size_t row_cells = wm_array_count(&l->array) / l->array.shape[0], runs = l->by_columns ? row_cells : 1;
+    const size_t row_bytes = l->by_columns ? l->size : l->size * row_cells, run_bytes = wm_rows_count(rows) * row_bytes;
     for (size_t run = 0; run < runs; run++)
         if (!wm_read_at(file->descriptor, cells + run * run_bytes, run_bytes,
                         l->header_bytes + (run * l->array.shape[0] + rows.begin) * row_bytes))
@@ -61,16 +61,17 @@ static bool read_cells(const wm_array_file *file, wm_rows rows, char *cells)
     return true;
 }
 
-/* The field's check counts rows from the first that it was shown. */
-static void renumber_row(wm_error *err, size_t first_row)
+/* The field's check counts rows from the first that it was shown. Its word for them depends on the array's rank. */
+static void renumber_row(wm_error *err, int rank, size_t first_row)
 {
+    const char *word = rank == 1 ? "value " : rank == 2 ? "row " : "plane ";
     const wm_error local = *err;
-    const char *fault = local.detail + strlen(local.field);
-    if (!wm_span_starts(wm_span_of(fault), ": row "))
+    const wm_span fault = wm_span_from(wm_span_of(local.detail), strlen(local.field) + strlen(": "));
+    if (!wm_span_starts(fault, word))
         return;
     char *rest = NULL;
-    const size_t row = strtoull(fault + strlen(": row "), &rest, 10);
-    wm_error_set(err, local.status, local.field, "row %zu%s", first_row + row, rest);
+    const size_t row = strtoull(fault.data + strlen(word), &rest, 10);
+    wm_error_set(err, local.status, local.field, "%s%zu%s", word, first_row + row, rest);
 }
 
 static wm_status read_checked(const wm_array_file *file, wm_rows rows, wm_value *value, wm_arena *arena, wm_error *err)
@@ -81,12 +82,12 @@ static wm_status read_checked(const wm_array_file *file, wm_rows rows, wm_value 
     char *cells = NULL;
     WM_TRY_ALLOC(arena, cells, bytes, err);
     if (!read_cells(file, rows, cells))
-        return wm_fail_file(err, file->field->name, "read", file->path.text);
-    wm_reading reading = {.name = file->field->name};
-    WM_TRY(wm_npy_convert(part, (wm_span){cells, bytes}, file->field, NULL, arena, &reading, err));
-    const wm_status status = wm_field_check(file->field, &reading, value, arena, err);
+        return wm_fail_file(err, file->field.name, "read", file->path.text);
+    wm_reading reading = {.name = file->field.name};
+    WM_TRY(wm_npy_convert(part, (wm_span){cells, bytes}, &file->field, NULL, arena, &reading, err));
+    const wm_status status = wm_field_check(&file->field, &reading, value, arena, err);
     if (status != WM_OK)
-        renumber_row(err, rows.begin);
+        renumber_row(err, part.array.rank, rows.begin);
     return status;
 }
 

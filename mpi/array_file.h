@@ -6,7 +6,7 @@
 #include "mpi/files.h"
 
 typedef struct {
-    const wm_field *field;
+    wm_field field; /* for a member of a group, with its whole name */
     wm_path path;
     int descriptor; /* or -1 */
     wm_npy_layout layout;
@@ -16,5 +16,5 @@ typedef struct {
 wm_status wm_array_file_open(wm_array_file *file, wm_error *err);
 void wm_array_file_close(wm_array_file *file);
 
-/* Some rows of a 2-D array, converted and checked as the field requires. */
+/* Some rows of the array, converted and checked as the field requires. */
 wm_status wm_array_file_read(const wm_array_file *file, wm_rows rows, wm_array *array, wm_arena *arena, wm_error *err);

@@ -1,7 +1,10 @@
 #include "mpi/folder.h"
 
 #include "api/formats/npy.h"
+#include "api/formats/table_text.h"
+#include "compute/core/group.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -12,26 +15,28 @@
 
 static const char RESULT[] = "result.json", RUN[] = "run.json";
 
-typedef struct {
-    char text[80];
-} file_name;
-
-static file_name array_name(const char *name)
+static wm_file_name file_name(const char *name, const char *ending)
 {
-    file_name file;
-    snprintf(file.text, sizeof file.text, "%s.npy", name);
+    wm_file_name file;
+    snprintf(file.text, sizeof file.text, "%s%s", name, ending);
     return file;
+}
+
+const wm_file_name *wm_folder_files(const wm_folder *folder, size_t *count)
+{
+    *count = folder->names.size / sizeof(wm_file_name);
+    return (const wm_file_name *)folder->names.data;
 }
 
 typedef wm_status file_task(const wm_folder *folder, const char *name, wm_error *err);
 
 static wm_status for_each_file(const wm_folder *folder, file_task *task, wm_error *err)
 {
-    for (const wm_field *field = folder->outputs; field->name; field++)
-        if (field->kind == WM_ARRAY)
-            WM_TRY(task(folder, array_name(field->name).text, err));
-    WM_TRY(task(folder, RUN, err));
-    return task(folder, RESULT, err);
+    size_t count = 0;
+    const wm_file_name *files = wm_folder_files(folder, &count);
+    for (size_t i = 0; i < count; i++)
+        WM_TRY(task(folder, files[i].text, err));
+    return WM_OK;
 }
 
 static wm_status make_folders(const char *wanted, wm_error *err)
@@ -68,11 +73,40 @@ static wm_status check_replaceable(const wm_folder *folder, const char *name, wm
     return WM_OK;
 }
 
+/* Only the solve names the members of a group, so any file that is named like one counts. */
+static bool may_be_output(const wm_field *outputs, const char *name)
+{
+    const char *ending = strrchr(name, '.');
+    if (strcmp(name, RESULT) == 0 || strcmp(name, RUN) == 0)
+        return true;
+    if (!ending)
+        return false;
+    wm_file_name stem;
+    snprintf(stem.text, sizeof stem.text, "%.*s", (int)(ending - name), name);
+    const wm_field *field = wm_fields_find(outputs, stem.text);
+    if (strcmp(ending, ".npy") == 0)
+        return field ? field->kind == WM_ARRAY : wm_group_of(outputs, stem.text) != NULL;
+    return strcmp(ending, ".csv") == 0 && field && field->kind == WM_TABLE;
+}
+
+static wm_status check_contents(const wm_folder *folder, wm_error *err)
+{
+    DIR *listing = opendir(folder->path);
+    if (!listing)
+        return wm_fail_file(err, NULL, "list", folder->path);
+    wm_status status = WM_OK;
+    for (const struct dirent *entry = NULL; status == WM_OK && (entry = readdir(listing));)
+        if (may_be_output(folder->outputs, entry->d_name))
+            status = check_replaceable(folder, entry->d_name, err);
+    closedir(listing);
+    return status;
+}
+
 static wm_status make_draft(wm_folder *folder, wm_error *err)
 {
     wm_path draft;
     WM_TRY(make_folders(folder->path, err));
-    WM_TRY(for_each_file(folder, check_replaceable, err));
+    WM_TRY(check_contents(folder, err));
     WM_TRY(wm_path_join(&draft, folder->path, ".partial-XXXXXX", err));
     if (!mkdtemp(draft.text))
         return wm_fail_file(err, NULL, "write in", folder->path);
@@ -99,9 +133,14 @@ wm_status wm_folder_check(wm_folder *folder, wm_error *err)
     return WM_OK;
 }
 
+/* Runs of bytes that lie together in memory, and `stride` apart in a file. */
+typedef struct {
+    const char *data;
+    size_t count, size, offset, stride;
+} pieces;
+
 /* With `file_bytes` above 0 it makes the file, of that size. Some file systems report a full disk only at the sync. */
-static wm_status write_draft(const wm_folder *folder, const char *name, size_t file_bytes, wm_span bytes, size_t offset,
-                             wm_error *err)
+static wm_status write_draft(const wm_folder *folder, const char *name, size_t file_bytes, pieces p, wm_error *err)
 {
     wm_path path, final;
     WM_TRY(wm_path_join(&path, folder->draft.text, name, err));
@@ -109,27 +148,72 @@ static wm_status write_draft(const wm_folder *folder, const char *name, size_t f
     const int file = open(path.text, O_WRONLY | O_CLOEXEC | (file_bytes > 0 ? O_CREAT | O_EXCL : 0), 0666);
     if (file < 0)
         return wm_fail_file(err, NULL, "write", final.text);
-    const bool written = (file_bytes == 0 || ftruncate(file, (off_t)file_bytes) == 0) &&
-                         wm_write_at(file, bytes.data, bytes.size, offset) && fsync(file) == 0;
-    const wm_status status = written ? WM_OK : wm_fail_file(err, NULL, "write", final.text);
+    bool written = file_bytes == 0 || ftruncate(file, (off_t)file_bytes) == 0;
+    for (size_t i = 0; written && i < p.count; i++)
+        written = wm_write_at(file, p.data + i * p.size, p.size, p.offset + i * p.stride);
+    const wm_status status = written && fsync(file) == 0 ? WM_OK : wm_fail_file(err, NULL, "write", final.text);
     close(file);
     return status;
 }
 
+static wm_status note_file(wm_folder *folder, wm_file_name file, wm_error *err)
+{
+    wm_buffer_append(&folder->names, &file, sizeof file);
+    return folder->names.failed ? wm_fail_memory(err) : WM_OK;
+}
+
+/* For rank 0. The file has `file_bytes`, and begins with `start`. */
+static wm_status make_file(wm_folder *folder, wm_file_name file, wm_span start, size_t file_bytes, wm_error *err)
+{
+    WM_TRY(note_file(folder, file, err));
+    return write_draft(folder, file.text, file_bytes, (pieces){start.data, 1, start.size}, err);
+}
+
 /* The file has its full size before any other rank opens it, so no two hosts race to extend it. */
 wm_status wm_folder_write_array(wm_folder *folder, const char *name, const wm_array *part, size_t first_row,
-                                size_t rows, wm_error *err)
+                                wm_strip_plan grid, wm_error *err)
 {
-    const file_name file = array_name(name);
-    const wm_array whole = {part->dtype, 2, {rows, part->shape[1]}, NULL};
+    const wm_file_name file = file_name(name, ".npy");
+    const int axis = part->rank - grid.axes;
+    wm_array whole = *part;
+    whole.shape[axis] = grid.rows;
     const wm_npy_header header = wm_npy_header_of(&whole);
-    const size_t row_bytes = part->shape[1] * wm_dtype_size(part->dtype);
+    const size_t frames = axis > 0 ? whole.shape[0] : 1, frame_bytes = wm_array_bytes(&whole) / frames;
+    const size_t row_bytes = frame_bytes / grid.rows;
     if (folder->team->rank == 0)
-        WM_TRY(write_draft(folder, file.text, header.size + rows * row_bytes, (wm_span){header.bytes, header.size}, 0,
-                           err));
+        WM_TRY(make_file(folder, file, (wm_span){header.bytes, header.size}, header.size + frames * frame_bytes, err));
     WM_TRY(wm_ranks_meet(folder->team, WM_OK, err));
-    return write_draft(folder, file.text, 0, (wm_span){part->data, wm_array_bytes(part)},
-                       header.size + first_row * row_bytes, err);
+    const pieces rows = {part->data, frames, part->shape[axis] * row_bytes, header.size + first_row * row_bytes,
+                         frame_bytes};
+    return rows.size > 0 ? write_draft(folder, file.text, 0, rows, err) : WM_OK;
+}
+
+wm_status wm_folder_link_array(wm_folder *folder, const char *name, const char *earlier, bool *linked, wm_error *err)
+{
+    const wm_file_name file = file_name(name, ".npy");
+    *linked = false;
+    if (folder->team->rank == 0 && earlier) {
+        wm_path from, to;
+        WM_TRY(wm_path_join(&from, folder->draft.text, file_name(earlier, ".npy").text, err));
+        WM_TRY(wm_path_join(&to, folder->draft.text, file.text, err));
+        *linked = link(from.text, to.text) == 0;
+    }
+    if (*linked)
+        WM_TRY(note_file(folder, file, err));
+    return wm_ranks_share(folder->team, linked, sizeof *linked, err);
+}
+
+wm_status wm_folder_write_table(wm_folder *folder, const char *name, const wm_table *table, wm_error *err)
+{
+    if (folder->team->rank > 0)
+        return WM_OK;
+    wm_buffer csv = {0};
+    wm_table_write_csv(&csv, table, (wm_interrupt){0});
+    const wm_status status =
+        csv.failed ? wm_fail_memory(err)
+                   : make_file(folder, file_name(name, ".csv"), (wm_span){csv.data, csv.size}, csv.size, err);
+    wm_buffer_free(&csv);
+    return status;
 }
 
 static wm_status publish(const wm_folder *folder, const char *name, wm_error *err)
@@ -146,8 +230,8 @@ wm_status wm_folder_finish(wm_folder *folder, wm_span result, wm_span run, wm_er
     WM_TRY(wm_ranks_meet(folder->team, WM_OK, err));
     if (folder->team->rank > 0)
         return WM_OK;
-    WM_TRY(write_draft(folder, RUN, run.size, run, 0, err));
-    WM_TRY(write_draft(folder, RESULT, result.size, result, 0, err));
+    WM_TRY(make_file(folder, file_name(RUN, ""), run, run.size, err));
+    WM_TRY(make_file(folder, file_name(RESULT, ""), result, result.size, err));
     wm_path earlier;
     WM_TRY(wm_path_join(&earlier, folder->path, RESULT, err));
     if (unlink(earlier.text) != 0 && errno != ENOENT)
@@ -170,4 +254,5 @@ void wm_folder_close(wm_folder *folder)
         rmdir(folder->draft.text);
     }
     *folder->draft.text = '\0';
+    wm_buffer_free(&folder->names);
 }

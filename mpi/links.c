@@ -2,60 +2,66 @@
 
 #include "compute/core/common.h"
 
-#include <assert.h>
-
 enum { HALO_TAG, SUM_TAG };
+enum { MESSAGE_BYTES = 4 << 20 }; /* MPI counts in ints, and a halo may be larger than one holds */
 
-/* The part of the band that lies in `rows`. */
-static wm_band overlap(wm_band band, wm_rows rows, size_t pitch)
+/* Sends to one rank while it receives from another. Either size may be 0, and its rank is then not used. */
+static void shift_bytes(wm_span out, int to, char *in, size_t in_size, int from)
 {
-    const wm_rows both = {WM_MAX(band.rows.begin, rows.begin), WM_MIN(band.rows.end, rows.end)};
-    return both.begin < both.end ? (wm_band){both, band.cells + (both.begin - band.rows.begin) * pitch} : (wm_band){0};
-}
-
-/* Returns whether the peer's strip is in reach. Halos are equally deep, so two strips reach each other or neither. */
-static bool swap_rows(const wm_ranks *team, const wm_strip *strip, const wm_edges *edges, MPI_Datatype row, int peer)
-{
-    if (peer < 0 || peer >= team->size)
-        return false;
-    const int side = peer > team->rank;
-    const wm_strip other = wm_strip_cut(strip->rows, strip->depth, (size_t)peer, (size_t)team->size);
-    const wm_band in = overlap(edges->received[side], other.own, edges->pitch);
-    const wm_band out = overlap(edges->sent[side], other.held, edges->pitch);
-    if (!in.cells)
-        return false;
-    assert(out.cells);
-    MPI_Sendrecv(out.cells, (int)wm_rows_count(out.rows), row, peer, HALO_TAG, in.cells, (int)wm_rows_count(in.rows),
-                 row, peer, HALO_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    return true;
-}
-
-/* Goes outwards until no strip is in reach. At each distance, alternate runs of that many ranks turn opposite ways
- * first, so that every pair faces each other at once and no wait passes along the line. */
-static void renew_field(const wm_ranks *team, const wm_strip *strip, const wm_edges *edges, MPI_Datatype row)
-{
-    for (int distance = 1;; distance++) {
-        const int step = team->rank / distance % 2 == 0 ? distance : -distance;
-        const bool first = swap_rows(team, strip, edges, row, team->rank + step);
-        const bool second = swap_rows(team, strip, edges, row, team->rank - step);
-        if (!first && !second)
-            return;
+    for (size_t at = 0; at < out.size || at < in_size; at += MESSAGE_BYTES) {
+        const size_t sent = WM_MIN(at, out.size), received = WM_MIN(at, in_size);
+        const int sending = (int)WM_MIN(out.size - sent, MESSAGE_BYTES);
+        const int receiving = (int)WM_MIN(in_size - received, MESSAGE_BYTES);
+        MPI_Sendrecv(out.data + sent, sending, MPI_BYTE, sending ? to : MPI_PROC_NULL, HALO_TAG, in + received,
+                     receiving, MPI_BYTE, receiving ? from : MPI_PROC_NULL, HALO_TAG, MPI_COMM_WORLD,
+                     MPI_STATUS_IGNORE);
     }
 }
 
-static wm_status trade(const wm_strip *strip, const wm_edges *edges, int fields, wm_error *err)
+/* The next rank with rows on this side of `rank`, going round from the last to the first. Side 0 is towards row 0. */
+static int next_rank(const wm_links *links, int rank, int side)
+{
+    const int count = (int)WM_MIN((size_t)links->team->size, WM_CEIL_DIV(links->plan.rows, links->plan.grain));
+    return (rank + (side == 0 ? count - 1 : 1)) % count;
+}
+
+static size_t bytes_owned(const wm_links *links, wm_halo halo, int rank)
+{
+    return wm_rows_count(wm_strip_share(links->plan, (size_t)rank, (size_t)links->team->size)) * halo.row_bytes;
+}
+
+/* Fills the halo on one side. In the nth round every strip receives from the nth strip on that side, and sends to the
+ * nth on the other, until the strips that lie between are as deep as a halo. */
+static void fill_side(const wm_links *links, wm_halo halo, const wm_edges *edges, int side)
+{
+    const int rank = links->team->rank;
+    const size_t deepest = halo.rows * halo.row_bytes, wanted = edges->received[side].size;
+    const wm_span edge = edges->sent[!side];
+    size_t filled = 0, unsent = deepest; /* the second is the room that the next receiver has left for this strip */
+    for (int from = rank, to = rank; filled < wanted || unsent > 0;) {
+        from = next_rank(links, from, side);
+        to = next_rank(links, to, !side);
+        const bool went_round = side == 0 ? to <= rank : to >= rank;
+        if (went_round && !halo.wraps)
+            unsent = 0;
+        const size_t in = WM_MIN(bytes_owned(links, halo, from), wanted - filled), out = WM_MIN(edge.size, unsent);
+        shift_bytes((wm_span){edge.data + (side == 0 ? edge.size - out : 0), out}, to,
+                    edges->received[side].data + (side == 0 ? wanted - filled - in : filled), in, from);
+        filled += in;
+        unsent -= WM_MIN(bytes_owned(links, halo, to), unsent);
+    }
+}
+
+static wm_status trade(const wm_strip *strip, wm_halo halo, const wm_edges *edges, size_t grids, wm_error *err)
 {
     wm_links *links = strip->owner;
     const double began_s = MPI_Wtime();
     WM_TRY(wm_ranks_meet(links->team, WM_OK, err));
     const double met_s = MPI_Wtime();
 
-    MPI_Datatype row = MPI_DATATYPE_NULL;
-    MPI_Type_contiguous((int)edges->pitch, MPI_DOUBLE, &row);
-    MPI_Type_commit(&row);
-    for (int field = 0; field < fields; field++)
-        renew_field(links->team, strip, &edges[field], row);
-    MPI_Type_free(&row);
+    for (size_t grid = 0; grid < grids; grid++)
+        for (int side = 0; side < 2; side++)
+            fill_side(links, halo, &edges[grid], side);
 
     links->traffic.exchanges++;
     links->traffic.wait_s += met_s - began_s;
@@ -89,20 +95,31 @@ static wm_status add_in_turn(const wm_strip *strip, const double *terms, size_t 
     return WM_OK;
 }
 
-static wm_status largest(const wm_strip *strip, double *values, size_t count, wm_error *err)
+static wm_status reduce(const wm_strip *strip, void *values, size_t count, MPI_Datatype type, MPI_Op operation,
+                        wm_error *err)
 {
     wm_links *links = strip->owner;
     const double began_s = MPI_Wtime();
     WM_TRY(wm_ranks_meet(links->team, WM_OK, err));
-    MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, values, (int)count, type, operation, MPI_COMM_WORLD);
     links->traffic.wait_s += MPI_Wtime() - began_s;
     return WM_OK;
 }
 
-wm_strip wm_links_strip(wm_links *links, size_t rows, int depth)
+static wm_status largest(const wm_strip *strip, double *values, size_t count, wm_error *err)
 {
-    static const wm_strip_links by_mpi = {trade, add, add_in_turn, largest};
-    wm_strip strip = wm_strip_cut(rows, depth, (size_t)links->team->rank, (size_t)links->team->size);
+    return reduce(strip, values, count, MPI_DOUBLE, MPI_MAX, err);
+}
+
+static wm_status least(const wm_strip *strip, uint64_t *key, wm_error *err)
+{
+    return reduce(strip, key, 1, MPI_UINT64_T, MPI_MIN, err);
+}
+
+wm_strip wm_links_strip(wm_links *links, int depth)
+{
+    static const wm_strip_links by_mpi = {trade, add, add_in_turn, largest, least};
+    wm_strip strip = wm_strip_cut(links->plan, depth, (size_t)links->team->rank, (size_t)links->team->size);
     strip.links = &by_mpi;
     strip.owner = links;
     return strip;

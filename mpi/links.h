@@ -12,10 +12,12 @@ typedef struct {
     double wait_s;     /* for the other ranks to be ready, and for sums */
 } wm_traffic;
 
+/* Set the first two members, and zero the rest. */
 typedef struct {
     wm_ranks *team;
+    wm_strip_plan plan;
     wm_traffic traffic;
 } wm_links;
 
 /* This rank's strip. `links` must outlive it. */
-wm_strip wm_links_strip(wm_links *links, size_t rows, int depth);
+wm_strip wm_links_strip(wm_links *links, int depth);

@@ -30,11 +30,11 @@ static wm_status prepare(rank *r, wm_record *input, wm_error *err)
     r->folder = (wm_folder){&r->team, arguments->folder, arguments->solver->problem->outputs, r->request.paths};
     WM_TRY(wm_folder_check(&r->folder, err));
     WM_TRY(wm_rank_device_open(&r->device, &r->team, arguments, err));
-    r->links.team = &r->team;
-    r->strip = wm_links_strip(&r->links, r->request.rows, arguments->depth);
+    r->links = (wm_links){&r->team, r->request.plan};
+    r->strip = wm_links_strip(&r->links, arguments->depth);
 
     const double began_s = MPI_Wtime();
-    WM_TRY(wm_mpi_request_read_rows(&r->request, &r->team, r->strip.held, input, err));
+    WM_TRY(wm_mpi_request_read_rows(&r->request, r->strip.held, input, err));
     r->times.read_s = MPI_Wtime() - began_s;
     return wm_ranks_meet(&r->team, WM_OK, err);
 }
@@ -45,9 +45,16 @@ static wm_status solve_own_strip(wm_run *run, const void *input, void *output, w
     return r->arguments.solver->solve(run, &r->strip, input, output, err);
 }
 
+/* The problem's own check has passed the whole grid, and would take a strip for a grid of another shape. */
+static wm_status skip_check(void *input, wm_cost *cost, wm_error *err)
+{
+    return WM_OK;
+}
+
 static wm_status solve(rank *r, const wm_record *input, wm_record *result, wm_error *err)
 {
     wm_problem in_strips = *r->arguments.solver->problem;
+    in_strips.check = skip_check;
     in_strips.solve = solve_own_strip;
     r->run.stream = r->device.stream;
     r->run.simd = wm_simd_best();
@@ -59,18 +66,33 @@ static wm_status solve(rank *r, const wm_record *input, wm_record *result, wm_er
     return WM_OK;
 }
 
+/* An array that two outputs share is written once. */
+static wm_status write_array(rank *r, const wm_record *result, const struct wm_entry *entry, wm_error *err)
+{
+    const wm_array *part = &entry->value.array;
+    const struct wm_entry *first = wm_record_find_shared(result, part);
+    bool linked = false;
+    WM_TRY(wm_folder_link_array(&r->folder, entry->name, first && first != entry ? first->name : NULL, &linked, err));
+    return linked ? WM_OK
+                  : wm_folder_write_array(&r->folder, entry->name, part, r->strip.own.begin, r->request.plan, err);
+}
+
 static wm_status write_outputs(rank *r, const wm_record *result, wm_error *err)
 {
     const double began_s = MPI_Wtime();
     WM_TRY(wm_folder_begin(&r->folder, err));
-    for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++)
+    for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++) {
+        if (entry->value.hidden)
+            continue;
         if (entry->value.kind == WM_ARRAY)
-            WM_TRY(wm_folder_write_array(&r->folder, entry->name, &entry->value.array, r->strip.own.begin,
-                                         r->strip.rows, err));
+            WM_TRY(write_array(r, result, entry, err));
+        else if (entry->value.kind == WM_TABLE)
+            WM_TRY(wm_folder_write_table(&r->folder, entry->name, &entry->value.table, err));
+    }
     r->times.write_s = MPI_Wtime() - began_s;
 
     WM_TRY(wm_report_write(&r->report, &r->strip, &r->links, &r->device, r->times, &r->run.arena, err));
-    WM_TRY(wm_report_result(&r->scalars, result, err));
+    WM_TRY(wm_report_result(&r->scalars, result, &r->folder, err));
     return wm_folder_finish(&r->folder, (wm_span){r->scalars.data, r->scalars.size},
                             (wm_span){r->report.data, r->report.size}, err);
 }

@@ -57,13 +57,18 @@ wm_status wm_report_write(wm_buffer *out, const wm_strip *strip, const wm_links 
     return out->failed ? wm_fail_memory(err) : WM_OK;
 }
 
-wm_status wm_report_result(wm_buffer *out, const wm_record *result, wm_error *err)
+wm_status wm_report_result(wm_buffer *out, const wm_record *result, const wm_folder *folder, wm_error *err)
 {
     wm_tree tree = wm_tree_open();
     for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++)
-        if (entry->value.kind != WM_ARRAY && !entry->value.hidden)
+        if (entry->value.kind != WM_ARRAY && entry->value.kind != WM_TABLE && !entry->value.hidden)
             wm_tree_value(&tree, tree.root, entry->name, &entry->value);
-    cJSON *list = wm_tree_list(&tree, tree.root, "warnings");
+    size_t count = 0;
+    const wm_file_name *files = wm_folder_files(folder, &count);
+    cJSON *list = wm_tree_list(&tree, tree.root, "files");
+    for (size_t i = 0; i < count; i++)
+        wm_tree_text(&tree, list, NULL, files[i].text);
+    list = wm_tree_list(&tree, tree.root, "warnings");
     for (size_t i = 0; i < wm_result_warning_count(result); i++) {
         const wm_warning warning = wm_result_warning(result, i);
         cJSON *item = wm_tree_object(&tree, list, NULL);

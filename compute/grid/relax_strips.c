@@ -2,6 +2,7 @@
  *
  * A pass here is as deep as the halo, and the real device takes it in passes of its own. It never stops on its own
  * residual: the strips add theirs, and all reach one verdict. Between passes the halo is up to date. */
+#include "compute/grid/halo.h"
 #include "compute/grid/relax_plan.h"
 
 typedef struct {
@@ -9,7 +10,7 @@ typedef struct {
     const wm_relax_ops *ops;
     void *work;
     int fields;
-    wm_host_room sent[WM_MAX_GRID_FIELDS][2], received[WM_MAX_GRID_FIELDS][2];
+    wm_halo_room room;
 } strip_grid;
 
 static wm_status open_grid(wm_run *run, const wm_relax_problem *problem, void **work, wm_error *err)
@@ -22,53 +23,17 @@ static wm_status open_grid(wm_run *run, const wm_relax_problem *problem, void **
     return g->ops->open(run, problem, &g->work, err);
 }
 
-/* Some rows of the iterate, where the run computes. */
-typedef struct {
-    double *cells;
-    size_t bytes;
-} device_rows;
-
-static device_rows find_rows(const strip_grid *g, const wm_relax_state *state, int field, wm_rows rows)
-{
-    const wm_relax_buffer iterate = g->ops->locate(g->work, state, field);
-    const size_t count = wm_rows_count(rows), first = count > 0 ? rows.begin - g->problem->strip->held.begin : 0;
-    return (device_rows){iterate.cells + first * iterate.pitch, count * iterate.pitch * sizeof(double)};
-}
-
-/* Points the edges at the host's memory, and brings there the rows that are to be sent. */
-static wm_status ready_edges(wm_run *run, strip_grid *g, const wm_relax_state *state, int field, wm_edges *edges,
-                             wm_error *err)
-{
-    *edges = wm_strip_edges(g->problem->strip);
-    edges->pitch = g->ops->locate(g->work, state, field).pitch;
-    for (int side = 0; side < 2; side++) {
-        wm_band *sent = &edges->sent[side], *received = &edges->received[side];
-        const device_rows own = find_rows(g, state, field, sent->rows),
-                          halo = find_rows(g, state, field, received->rows);
-        sent->cells = wm_run_host_mirror(run, &g->sent[field][side], own.cells, own.bytes, err);
-        received->cells = wm_run_host_mirror(run, &g->received[field][side], halo.cells, halo.bytes, err);
-        if (!sent->cells || !received->cells)
-            return WM_UNAVAILABLE;
-        WM_TRY(wm_run_copy_out(run, sent->cells, own.cells, own.bytes, err));
-    }
-    return WM_OK;
-}
-
 static wm_status renew_halo(wm_run *run, strip_grid *g, const wm_relax_state *state, wm_error *err)
 {
     const wm_strip *strip = g->problem->strip;
-    wm_edges edges[WM_MAX_GRID_FIELDS];
-    for (int field = 0; field < g->fields; field++)
-        WM_TRY(ready_edges(run, g, state, field, &edges[field], err));
-    WM_TRY(strip->links->trade(strip, edges, g->fields, err));
+    wm_halo halo = {.rows = wm_strip_relaxation_halo(strip->depth)};
+    void *grids[WM_MAX_GRID_FIELDS];
     for (int field = 0; field < g->fields; field++) {
-        for (int side = 0; side < 2; side++) {
-            const wm_band received = edges[field].received[side];
-            const device_rows halo = find_rows(g, state, field, received.rows);
-            WM_TRY(wm_run_copy_in(run, halo.cells, received.cells, halo.bytes, err));
-        }
+        const wm_relax_buffer iterate = g->ops->locate(g->work, state, field);
+        halo.row_bytes = iterate.pitch * sizeof(double);
+        grids[field] = iterate.cells + wm_strip_inner(strip).begin * iterate.pitch;
     }
-    return WM_OK;
+    return wm_halo_renew(run, strip, halo, grids, (size_t)g->fields, &g->room, err);
 }
 
 /* In the order of the whole grid's own sum, where the device keeps one for each row. */

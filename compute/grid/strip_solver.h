@@ -1,4 +1,5 @@
-/* What a problem adds to run in strips. Each of its arrays, in and out, is shaped as its grid. */
+/* What a problem adds to run in strips. Each of its arrays, in and out and in groups, is shaped as its grid, but an
+ * output may have one more axis in front. Every strip has the whole of each other input and output. */
 #pragma once
 
 #include "compute/grid/strip.h"
@@ -7,11 +8,12 @@
 typedef struct {
     const wm_problem *problem;
 
-    /* Refuses what strips cannot do. It runs before the problem's own check, which must then read no array's cells. */
+    /* Refuses what strips cannot do. It runs after the problem's `prepare` and before its own check, which runs only
+     * once, on the whole grid's shapes, and must then read no array's cells. */
     wm_status (*check)(const void *input, wm_error *err);
 
-    /* The whole grid's, for an input that has passed both checks. */
-    size_t (*rows)(const void *input);
+    /* For an input that has passed both checks. */
+    wm_strip_plan (*plan)(const void *input);
 
     /* As the problem's own, but input arrays have the rows that the strip holds, and output arrays those it owns. */
     wm_status (*solve)(wm_run *run, const wm_strip *strip, const void *input, void *output, wm_error *err);

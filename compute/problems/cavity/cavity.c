@@ -168,14 +168,14 @@ static wm_status solve_strip(wm_run *run, const wm_strip *strip, const void *val
     return WM_OK;
 }
 
-static size_t count_rows(const void *values)
+static wm_strip_plan plan_strips(const void *values)
 {
-    return side_of(values);
+    return wm_strip_plan_relaxation(side_of(values));
 }
 
 static wm_status solve(wm_run *run, const void *values, void *results, wm_error *err)
 {
-    const wm_strip whole = wm_strip_whole(count_rows(values));
+    const wm_strip whole = wm_strip_whole(plan_strips(values));
     return solve_strip(run, &whole, values, results, err);
 }
 
@@ -198,4 +198,4 @@ const wm_problem wm_cavity = {
     .picture = wm_flow_picture,
 };
 
-const wm_strip_solver wm_cavity_strips = {&wm_cavity, check_for_strips, count_rows, solve_strip};
+const wm_strip_solver wm_cavity_strips = {&wm_cavity, check_for_strips, plan_strips, solve_strip};

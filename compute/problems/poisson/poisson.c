@@ -199,14 +199,14 @@ static wm_status solve_strip(wm_run *run, const wm_strip *strip, const void *val
     return wm_poisson_warn_of_unused(run, &problem, sides, &outcome, err);
 }
 
-static size_t count_rows(const void *values)
+static wm_strip_plan plan_strips(const void *values)
 {
-    return shape_of(values)->shape[0];
+    return wm_strip_plan_relaxation(shape_of(values)->shape[0]);
 }
 
 static wm_status solve(wm_run *run, const void *values, void *results, wm_error *err)
 {
-    const wm_strip whole = wm_strip_whole(count_rows(values));
+    const wm_strip whole = wm_strip_whole(plan_strips(values));
     return solve_strip(run, &whole, values, results, err);
 }
 
@@ -229,4 +229,4 @@ const wm_problem wm_poisson = {
     .solve = solve,
 };
 
-const wm_strip_solver wm_poisson_strips = {&wm_poisson, check_for_strips, count_rows, solve_strip};
+const wm_strip_solver wm_poisson_strips = {&wm_poisson, check_for_strips, plan_strips, solve_strip};
