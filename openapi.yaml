@@ -2461,6 +2461,8 @@ components:
         href: {type: string}
         main: {type: boolean, description: True for the one array that a request for a single file gets}
         vti: {type: boolean, description: "True for a grid in 2-D or 3-D, which also comes as .vti"}
+        animation: {type: boolean, description: "True for frames, whose .png is an animation"}
+        same_as: {type: string, description: "For a member of a group that is also the main array, the name of that"}
     JobPage:
       type: object
       required: [jobs, next]

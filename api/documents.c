@@ -6,6 +6,7 @@
 #include "api/formats/vti.h"
 #include "api/status.h"
 #include "api/tree.h"
+#include "compute/core/group.h"
 #include "compute/core/reading.h"
 #include "compute/run/problem.h"
 
@@ -154,6 +155,11 @@ static void add_array_links(wm_tree *tree, wm_link path, const wm_record *result
             wm_tree_add(tree, about, "main", cJSON_CreateTrue());
         if (wm_vti_form_of(result, entry) != WM_VTI_NONE)
             wm_tree_add(tree, about, "vti", cJSON_CreateTrue());
+        if (wm_group_is_frames(entry->name))
+            wm_tree_add(tree, about, "animation", cJSON_CreateTrue());
+        const struct wm_entry *first = wm_record_find_shared(result, &entry->value.array);
+        if (first != entry && first->value.main && strchr(entry->name, '.'))
+            wm_tree_text(tree, about, "same_as", first->name);
     }
 }
 
@@ -174,9 +180,9 @@ static void add_table_links(wm_tree *tree, wm_link path, const wm_problem *probl
         wm_tree_add(tree, about, "href", cJSON_CreateString(href));
         if (entry->value.main)
             wm_tree_add(tree, about, "main", cJSON_CreateTrue());
-        if (wm_problem_output_is(problem, entry->name, WM_PICTURED))
+        if (wm_problem_table_is(problem, entry, WM_PICTURED))
             wm_tree_add(tree, about, "picture", cJSON_CreateTrue());
-        if (wm_problem_output_is(problem, entry->name, WM_SUMMARY))
+        if (wm_problem_table_is(problem, entry, WM_SUMMARY))
             wm_tree_add(tree, about, "summary", cJSON_CreateTrue());
     }
 }

@@ -1,5 +1,6 @@
 #include "api/formats/png.h"
 
+#include "api/formats/apng.h"
 #include "api/picture/draw.h"
 
 #include <png.h>
@@ -87,6 +88,8 @@ wm_status wm_png_write(wm_buffer *out, const wm_picture *picture, wm_interrupt i
     const wm_array *cells = &picture->values;
     if (picture->kind == WM_PICTURE_CELLS)
         return encode(out, &(image){cells->shape[1], cells->shape[0], cells->data, picture->palette}, &poller, err);
+    if (wm_picture_is_animation(picture))
+        return wm_apng_write(out, picture, &poller, arena, err);
     wm_canvas canvas;
     WM_TRY(wm_picture_draw(picture, &canvas, &poller, arena, err));
     return encode(out, &(image){(size_t)canvas.width, (size_t)canvas.height, (const uint8_t *)canvas.pixels}, &poller,

@@ -1,6 +1,7 @@
 #include "api/formats/vti.h"
 
 #include "compute/core/common.h"
+#include "compute/core/group.h"
 #include "compute/core/number.h"
 
 #include <stdio.h>
@@ -24,9 +25,12 @@ wm_vti_form wm_vti_form_of(const wm_record *result, const struct wm_entry *entry
 {
     const wm_array *array = &entry->value.array;
     const wm_array *spacing = find_list(result, "spacing"), *times = find_list(result, "times");
-    const size_t rank = (size_t)array->rank, axes = spacing ? spacing->shape[0] : rank;
+    const bool is_frames = wm_group_is_frames(entry->name);
+    const size_t rank = (size_t)array->rank, axes = spacing ? spacing->shape[0] : rank - is_frames;
     if (axes < 2 || axes > AXES || wm_array_count(array) == 0)
         return WM_VTI_NONE;
+    if (is_frames)
+        return WM_VTI_HISTORY;
     if (rank != axes + 1)
         return rank == axes ? WM_VTI_SCALARS : WM_VTI_NONE;
     if (strcmp(entry->name, "history") == 0)
@@ -59,12 +63,26 @@ static void write_block_name(wm_buffer *out, const wm_vti_file *file, const char
         return;
     char text[64];
     const int digits = snprintf(text, sizeof text, "%zu", file->blocks - 1);
-    snprintf(text, sizeof text, "_%0*zu (time %.9g)", WM_MIN(digits, 20), block, wm_array_get(times, block));
+    snprintf(text, sizeof text, "_%0*zu", WM_MIN(digits, 20), block);
+    wm_buffer_text(out, text);
+    if (!times)
+        return;
+    snprintf(text, sizeof text, " (time %.9g)", wm_array_get(times, block));
     wm_buffer_text(out, text);
 }
 
+/* `axis` counts from x, among the grid's `axes`. */
+static double spacing_along(const wm_record *result, int axis, int axes)
+{
+    const wm_value *spacing = wm_record_find(result, "spacing");
+    const wm_array *list = find_list(result, "spacing");
+    if (spacing && spacing->kind == WM_REAL)
+        return spacing->real;
+    return list && axis < axes ? wm_array_get(list, (size_t)(axes - 1 - axis)) : 1;
+}
+
 /* An extent counts the cells' corners, so a flat grid has "0 0" for z. */
-static void write_grid(wm_buffer *out, const wm_vti_file *file, const wm_array *spacing)
+static void write_grid(wm_buffer *out, const wm_vti_file *file, const wm_record *result)
 {
     const int rank = file->values.rank, axes = rank - (file->form != WM_VTI_SCALARS);
     const size_t *shape = file->values.shape;
@@ -76,7 +94,7 @@ static void write_grid(wm_buffer *out, const wm_vti_file *file, const wm_array *
     wm_buffer_text(out, "\" Origin=\"0 0 0\" Spacing=\"");
     for (int axis = 0; axis < AXES; axis++) {
         wm_buffer_text(out, axis ? " " : "");
-        write_number(out, spacing && axis < axes ? wm_array_get(spacing, (size_t)(axes - 1 - axis)) : 1);
+        write_number(out, spacing_along(result, axis, axes));
     }
     wm_buffer_text(out, "\">\n    <Piece Extent=\"");
     wm_buffer_text(out, extent);
@@ -91,7 +109,7 @@ static void write_head(wm_buffer *out, const wm_vti_file *file, const wm_record 
     wm_buffer_text(out,
                    "<?xml version=\"1.0\"?>\n"
                    "<VTKFile type=\"ImageData\" version=\"1.0\" byte_order=\"LittleEndian\" header_type=\"UInt64\">\n");
-    write_grid(out, file, find_list(result, "spacing"));
+    write_grid(out, file, result);
     wm_buffer_text(out, is_vector ? "      <CellData Vectors=\"" : "      <CellData Scalars=\"");
     write_block_name(out, file, name, times, file->blocks - 1);
     wm_buffer_text(out, "\">\n");

@@ -1,8 +1,9 @@
 /* VTK's XML image data (.vti), which ParaView reads: an array of a result as a grid of cells, uncompressed.
  *
- * The grid's x is the array's last axis. Its spacing is the result's hidden array `spacing`, or else 1. In a result
- * with `spacing`, an array may have one more axis than that has numbers. That first axis is of the result's `times` if
- * the array is `history`, and otherwise of a vector's components, in the order of the other axes. */
+ * The grid's x is the array's last axis. Its spacing is the result's hidden `spacing`, one number or a list, or else 1.
+ * In a result with such a list, an array may have one more axis than that has numbers. That first axis is of the
+ * result's `times` if the array is `history`, and otherwise of a vector's components, in the order of the other axes. A
+ * member of `frames` has a grid for each frame. */
 #pragma once
 
 #include "compute/core/record.h"

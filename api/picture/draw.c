@@ -1,7 +1,9 @@
 #include "api/picture/draw.h"
 
 #include "api/picture/contours.h"
+#include "api/picture/grid.h"
 #include "api/picture/line.h"
+#include "api/picture/map.h"
 #include "api/picture/named_lines.h"
 #include "api/picture/part.h"
 #include "api/picture/routes.h"
@@ -13,20 +15,14 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { MOST_LINES = 64, MOST_PATHS = 300, PATHS_MARGIN = 30, SIZE_SAMPLES = 4096 };
 
-static const wm_colour LINE = {33, 102, 172}, CONTOUR = {255, 255, 255};
+static const wm_colour CONTOUR = {255, 255, 255};
 
 static wm_scale range_of(const wm_array *values, wm_poller *poller)
 {
-    wm_scale range = {wm_picture_cell(values, 0), wm_picture_cell(values, 0)};
-    for (size_t i = 0, count = wm_array_count(values); i < count && !wm_poll(poller, 1); i++) {
-        const double value = wm_picture_cell(values, i);
-        range = (wm_scale){WM_MIN(range.from, value), WM_MAX(range.to, value)};
-    }
-    return range;
+    return wm_map_range(values, 0, wm_array_count(values), poller);
 }
 
 static wm_plot_frame_axis axis_of_cells(const wm_picture_axis *axis, size_t cells, bool backwards)
@@ -62,60 +58,6 @@ static void choose_colours(const wm_picture *picture, wm_plot_frame *frame, wm_p
     frame->colour = (wm_plot_frame_axis){picture->colour_label, wm_scale_over(range.from, range.to, 0)};
 }
 
-/* The cells along one axis that a pixel covers. */
-typedef struct {
-    size_t first, end;
-} cell_range;
-
-static cell_range cells_under(size_t pixel, size_t pixels, size_t cells)
-{
-    const size_t first = pixel * cells / pixels;
-    return (cell_range){first, WM_MAX((pixel + 1) * cells / pixels, first + 1)};
-}
-
-static double mean_of(const wm_array *values, cell_range rows, cell_range columns)
-{
-    const double weight = 1 / (double)((rows.end - rows.first) * (columns.end - columns.first));
-    double mean = 0;
-    for (size_t row = rows.first; row < rows.end; row++)
-        for (size_t column = columns.first; column < columns.end; column++)
-            mean += weight * wm_picture_cell(values, row * values->shape[1] + column);
-    return mean;
-}
-
-static void fill_map_row(const wm_array *values, cell_range rows, const wm_plot_frame *frame, wm_colour *pixels,
-                         wm_poller *poller)
-{
-    cell_range before = {SIZE_MAX};
-    for (size_t x = 0; x < (size_t)frame->width; x++) {
-        const cell_range columns = cells_under(x, (size_t)frame->width, values->shape[1]);
-        if (columns.first == before.first)
-            pixels[x] = pixels[x - 1];
-        else if (!wm_poll(poller, (rows.end - rows.first) * (columns.end - columns.first)))
-            pixels[x] =
-                wm_palette_colour(frame->palette, wm_scale_share(frame->colour.scale, mean_of(values, rows, columns)));
-        before = columns;
-    }
-}
-
-/* A pixel is the mean of the cells that it covers. One that covers the same cells as its neighbour is copied, so each
- * cell is read once, whatever the grid's shape. */
-static void fill_map(const wm_picture *picture, const wm_plot_frame *frame, wm_canvas *canvas, wm_poller *poller)
-{
-    const ptrdiff_t step = picture->y_upwards ? -canvas->width : canvas->width;
-    const ptrdiff_t first_line = picture->y_upwards ? frame->plot.bottom - 1 : frame->plot.top;
-    cell_range before = {SIZE_MAX};
-    for (ptrdiff_t y = 0; y < frame->height; y++) {
-        const cell_range rows = cells_under((size_t)y, (size_t)frame->height, picture->values.shape[0]);
-        wm_colour *pixels = canvas->pixels + first_line * canvas->width + frame->plot.left + y * step;
-        if (rows.first == before.first)
-            memcpy(pixels, pixels - step, (size_t)frame->width * sizeof *pixels);
-        else
-            fill_map_row(&picture->values, rows, frame, pixels, poller);
-        before = rows;
-    }
-}
-
 /* If both axes have the same range, cells are square, and a whole number of pixels wide where that fits. A very thin
  * grid is stretched to WM_LEAST_MAP_SIDE. */
 static wm_status draw_map(const wm_picture *picture, wm_canvas *canvas, wm_poller *poller, wm_arena *arena,
@@ -134,7 +76,8 @@ static wm_status draw_map(const wm_picture *picture, wm_canvas *canvas, wm_polle
         .y = axis_of_cells(&picture->y, rows, !picture->y_upwards)};
     choose_colours(picture, &frame, poller);
     WM_TRY(wm_plot_frame_draw(&frame, canvas, arena, err));
-    fill_map(picture, &frame, canvas, poller);
+    wm_map_fill(&(wm_map_plane){&picture->values, rows, columns, 0, columns, 1, picture->y_upwards}, &frame, canvas,
+                poller);
     if (picture->contours.count > 0) {
         wm_contours_stroke(picture, frame.plot, canvas, poller);
         wm_canvas_paint(canvas, CONTOUR);
@@ -163,7 +106,7 @@ static wm_status draw_lines(const wm_picture *picture, wm_canvas *canvas, wm_pol
         wm_line_stroke(picture, row, 1, (wm_line_pen){rows > 12 ? 1.3 : 2.2}, &frame, canvas, poller);
         wm_canvas_paint(canvas, rows > 1
                                     ? wm_palette_colour(frame.palette, wm_scale_share(frame.colour.scale, (double)row))
-                                    : LINE);
+                                    : WM_LINE_COLOUR);
     }
     return WM_OK;
 }
@@ -185,7 +128,17 @@ static wm_status draw_paths(const wm_picture *picture, wm_canvas *canvas, wm_pol
     const double width = fmin(fmax(100 / sqrt((double)count), 1), 8);
     for (size_t at = (frames - 1) * count; at < frames * count && !wm_poll(poller, WM_STROKE_WORK); at++)
         wm_canvas_stroke(canvas, wm_to_scale_place(picture, &frame, at), wm_to_scale_place(picture, &frame, at), width);
-    wm_canvas_paint(canvas, LINE);
+    wm_canvas_paint(canvas, WM_LINE_COLOUR);
+    return WM_OK;
+}
+
+static wm_status draw_last_frame(const wm_picture *picture, wm_canvas *canvas, wm_poller *poller, wm_arena *arena,
+                                 wm_error *err)
+{
+    wm_grid_plot plot;
+    WM_TRY(wm_grid_plot_open(&plot, picture, poller, arena, err));
+    wm_grid_plot_draw(&plot, plot.frames - 1, poller);
+    *canvas = plot.canvas;
     return WM_OK;
 }
 
@@ -200,6 +153,8 @@ wm_status wm_picture_draw(const wm_picture *picture, wm_canvas *canvas, wm_polle
         WM_TRY(wm_series_draw(picture, canvas, poller, arena, err));
     else if (picture->kind == WM_PICTURE_MAP)
         WM_TRY((picture->part ? wm_part_draw : draw_map)(picture, canvas, poller, arena, err));
+    else if (picture->kind == WM_PICTURE_GRID)
+        WM_TRY(draw_last_frame(picture, canvas, poller, arena, err));
     else if (picture->kind == WM_PICTURE_PATHS)
         WM_TRY(draw_paths(picture, canvas, poller, arena, err));
     else if (picture->kind == WM_PICTURE_ROUTE)

@@ -152,6 +152,19 @@ static void draw_panel_label(wm_canvas *canvas, const wm_plot_frame *frame, int 
     draw_y_label(canvas, own ? label.text : frame->y.label, b, -1, room);
 }
 
+static void stroke_title(wm_canvas *canvas, const wm_plot_frame *frame, const char *title)
+{
+    wm_font_stroke(canvas, (wm_canvas_point){frame->plot.left, TOP / 2.0 + 2}, title, (wm_font_style){TITLE_SIZE});
+}
+
+/* The strip that is cleared ends above the label of a tick at the very top of an axis. */
+void wm_plot_frame_replace_title(const wm_plot_frame *frame, const char *title, wm_canvas *canvas)
+{
+    wm_canvas_fill(canvas, (wm_canvas_box){0, 0, canvas->width, TOP - TICK_SIZE / 2 - 2}, (wm_colour){255, 255, 255});
+    stroke_title(canvas, frame, title);
+    wm_canvas_paint(canvas, WM_INK);
+}
+
 /* Places the plot with so much room to its left and right, and draws the title and the label of the x axis. */
 static wm_status open_canvas(wm_plot_frame *frame, int height, int left_room, int right_room, wm_canvas *canvas,
                              wm_arena *arena, wm_error *err)
@@ -161,7 +174,7 @@ static wm_status open_canvas(wm_plot_frame *frame, int height, int left_room, in
     frame->plot = (wm_canvas_box){left, TOP, left + frame->width, TOP + height};
     const int right = WM_MAX(frame->plot.right + right_room, left + (int)wm_font_width(frame->title, TITLE_SIZE));
     WM_TRY(wm_canvas_open(canvas, right + EDGE, frame->plot.bottom + bottom, arena, err));
-    wm_font_stroke(canvas, (wm_canvas_point){left, TOP / 2.0 + 2}, frame->title, (wm_font_style){TITLE_SIZE});
+    stroke_title(canvas, frame, frame->title);
     if (frame->x.label)
         draw_x_label(canvas, frame);
     return WM_OK;

@@ -63,6 +63,9 @@ wm_plot_frame wm_plot_frame_small_plot(const wm_plot_frame *frame, int count, in
 wm_status wm_plot_frame_draw_views(wm_plot_frame *frame, wm_plot_frame *views, int count, wm_texts notes,
                                    wm_canvas *canvas, wm_arena *arena, wm_error *err);
 
+/* For a frame that has been drawn with a title at least as wide. */
+void wm_plot_frame_replace_title(const wm_plot_frame *frame, const char *title, wm_canvas *canvas);
+
 /* Draws the line round a plot, just outside it. */
 void wm_plot_frame_outline(wm_canvas *canvas, wm_canvas_box plot);
 

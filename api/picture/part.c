@@ -80,15 +80,13 @@ static void fit_sides(drawing *d, int sides[WM_AXES])
 
 static void lay_out(drawing *d)
 {
-    static const wm_section cuts[WM_MOST_VIEWS] = {
-        {WM_AXIS_Z, WM_AXIS_Y, WM_AXIS_X}, {WM_AXIS_X, WM_AXIS_Y, WM_AXIS_Z}, {WM_AXIS_Y, WM_AXIS_Z, WM_AXIS_X}};
     const wm_part_grid *grid = &d->grid;
     int sides[WM_AXES] = {0};
     fit_sides(d, sides);
     d->count = grid->is_flat ? 1 : WM_MOST_VIEWS;
     for (int i = 0; i < d->count; i++) {
         wm_section *s = &d->sections[i];
-        *s = cuts[i];
+        *s = wm_section_cuts[i];
         s->width = sides[s->across];
         s->height = sides[s->down];
         const size_t middle = grid->cells[s->cut] / 2;

@@ -17,6 +17,9 @@ typedef struct {
     placement in_values, in_regions;
 } slice;
 
+const wm_section wm_section_cuts[WM_AXES] = {
+    {WM_AXIS_Z, WM_AXIS_Y, WM_AXIS_X}, {WM_AXIS_X, WM_AXIS_Y, WM_AXIS_Z}, {WM_AXIS_Y, WM_AXIS_Z, WM_AXIS_X}};
+
 wm_part_grid wm_part_grid_of(const wm_picture *picture)
 {
     const wm_array *values = &picture->values;

@@ -29,6 +29,9 @@ typedef struct {
     wm_scale range;       /* of the solved cells, or WM_NO_RANGE */
 } wm_section;
 
+/* The three slices of a picture, in the order of its views. Only their axes are set. */
+extern const wm_section wm_section_cuts[WM_AXES];
+
 /* Reads only the cells of the slice. An outline also runs between a cell that is solved and one that is not. */
 wm_status wm_section_sample(wm_section *section, const wm_picture *picture, wm_poller *poller, wm_arena *arena,
                             wm_error *err);

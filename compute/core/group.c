@@ -19,6 +19,11 @@ const wm_field *wm_group_of(const wm_field *fields, const char *name)
     return NULL;
 }
 
+bool wm_group_is_frames(const char *name)
+{
+    return member_part(&(wm_field){"frames"}, name) != NULL;
+}
+
 wm_status wm_group_check_name(const char *group, wm_span member, wm_error *err)
 {
     bool valid = member.size > 0 && member.size <= WM_LONGEST_MEMBER_NAME && !isdigit((unsigned char)member.data[0]);

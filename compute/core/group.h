@@ -10,6 +10,9 @@ enum { WM_MAX_MEMBERS = 256, WM_LONGEST_MEMBER_NAME = 40 };
 /* The group in `fields` of which `name` is a member, or NULL. */
 const wm_field *wm_group_of(const wm_field *fields, const char *name);
 
+/* Whether this is a member of a result's group `frames`. Its first axis is then of moments, and its picture moves. */
+bool wm_group_is_frames(const char *name);
+
 /* Refuses a name that is not a short identifier, since it will appear in URLs and in the names of files. A problem that
  * takes the names of its outputs from its input calls this in `check`. */
 wm_status wm_group_check_name(const char *group, wm_span member, wm_error *err);

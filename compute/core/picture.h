@@ -12,6 +12,7 @@ typedef enum {
                        */
 
     WM_PICTURE_SERIES, /* `series` are drawn, each as points under a line; there are no `values` */
+    WM_PICTURE_GRID,   /* `values` is a field as `grid` describes it: a line, a map, or three middle slices */
 } wm_picture_kind;
 
 typedef struct {
@@ -55,10 +56,19 @@ typedef struct wm_picture_part {
     const wm_array *regions;
 } wm_picture_part;
 
+/* A field at one moment. If the picture's `values` have one more axis than the grid, the first is of frames, and the
+ * picture is an animation. `colour_label` names the field. */
+typedef struct {
+    int rank;            /* 1 to 3 */
+    double spacing;      /* a cell lies at its index times this, along x for the last axis, then y and z */
+    const char *clock;   /* what `times` measure, such as "step" */
+    const double *times; /* one for each frame, or just one */
+} wm_picture_grid;
+
 typedef struct {
     wm_picture_kind kind;
     const char *title;
-    wm_array values; /* 2-D, but for paths */
+    wm_array values; /* 2-D, but for paths, parts and grids */
     wm_picture_axis x, y;
     const double *x_values;       /* for lines: each column's place, never falling, for uneven steps; may be NULL */
     const char *colour_label;     /* what the colours stand for */
@@ -86,4 +96,10 @@ typedef struct {
     const struct wm_picture_part *part;
 
     const struct wm_picture_routes *routes; /* for a route: see picture_routes.h */
+    wm_picture_grid grid;
 } wm_picture;
+
+static inline bool wm_picture_is_animation(const wm_picture *picture)
+{
+    return picture->kind == WM_PICTURE_GRID && picture->values.rank > picture->grid.rank;
+}

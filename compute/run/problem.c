@@ -129,10 +129,10 @@ static const char *label_of(const wm_field *field, const char *name, wm_arena *a
     return wm_arena_text(arena, wm_span_of(label), err);
 }
 
-bool wm_problem_output_is(const wm_problem *problem, const char *name, unsigned flag)
+bool wm_problem_table_is(const wm_problem *problem, const struct wm_entry *table, unsigned flag)
 {
-    const wm_field *field = problem ? wm_fields_find(problem->outputs, name) : NULL;
-    return field && (field->flags & flag);
+    const wm_field *field = problem ? wm_fields_find(problem->outputs, table->name) : NULL;
+    return field && (field->flags & flag) && (!problem->table_is || problem->table_is(&table->value.table, flag));
 }
 
 static void describe_array(const wm_array *array, const char *label, wm_picture *picture)
@@ -169,7 +169,7 @@ wm_status wm_problem_picture(const wm_problem *problem, const wm_record *result,
         WM_TRY(wm_fields_from_record(problem->outputs, result, out, arena, err));
         WM_TRY(problem->picture(out, name, picture, arena, err));
     }
-    if (picture->values.rank == 4 && !picture->part)
+    if (picture->values.rank == 4 && !picture->part && picture->kind != WM_PICTURE_GRID)
         return wm_fail(err, WM_NOT_FOUND, NULL,
                        "%s has 4 dimensions, too many to draw; it comes as .npy, .json or .csv", name);
     return WM_OK;

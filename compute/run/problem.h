@@ -33,6 +33,10 @@ typedef struct {
      * table marked WM_PICTURED it is given a blank picture. A result stored by an earlier release may lack newer
      * outputs. */
     wm_status (*picture)(const void *output, const char *name, wm_picture *picture, wm_arena *arena, wm_error *err);
+
+    /* Optional. Whether the WM_PICTURED or WM_SUMMARY of a table's field holds for this table of a result, to judge by
+     * its rows and width. Its cells may not be read. */
+    bool (*table_is)(const wm_table *table, unsigned flag);
 } wm_problem;
 
 /* Every problem, in order of name; NULL ends the list. */
@@ -47,8 +51,8 @@ wm_status wm_problem_accept(const wm_problem *problem, wm_readings *readings, wm
 wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_record *input, wm_record *result,
                            wm_error *err);
 
-/* Whether the output `name` of the problem, which may be NULL, has this flag. */
-bool wm_problem_output_is(const wm_problem *problem, const char *name, unsigned flag);
+/* Whether a table of a result is WM_PICTURED, or a WM_SUMMARY. The problem may be NULL. */
+bool wm_problem_table_is(const wm_problem *problem, const struct wm_entry *table, unsigned flag);
 
 /* Describes the picture of `name`, which must be an array of the result, or a table of it that is WM_PICTURED. */
 wm_status wm_problem_picture(const wm_problem *problem, const wm_record *result, const char *name, wm_picture *picture,

@@ -221,7 +221,7 @@ static wm_status respond_with_table(wm_request *r, wm_loaded *loaded, const stru
 {
     const wm_table *table = &entry->value.table;
     const bool has_places = wm_table_has_places(table);
-    const bool has_picture = wm_problem_output_is(wm_problem_find(r->job.row.info.problem), entry->name, WM_PICTURED);
+    const bool has_picture = wm_problem_table_is(wm_problem_find(r->job.row.info.problem), entry, WM_PICTURED);
     if (r->format == WM_AS_PNG && has_picture)
         return respond_with_picture(r, loaded, entry->name);
     if (r->format != WM_AS_JSON && r->format != WM_AS_CSV && !(r->format == WM_AS_GEOJSON && has_places))
