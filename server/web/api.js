@@ -6,10 +6,11 @@
  * @typedef {{type?: string | string[], anyOf?: Field[], enum?: string[], default?: unknown, description?: string,
  *   properties?: Record<string, Field>, "x-columns"?: Column[], "x-unit"?: string, "x-main"?: boolean,
  *   "x-href"?: boolean, "x-other-columns"?: boolean, contentMediaType?: string, additionalProperties?: Field,
- *   items?: Field}} Field
- * @typedef {{properties: Record<string, Field>, required?: string[]}} Schema
+ *   items?: Field, propertyNames?: object, "x-group"?: string}} Field
+ * @typedef {{properties: Record<string, Field>, patternProperties?: Record<string, Field>, required?: string[]}} Schema
  * @typedef {{name: string, summary: string, input: Schema, output: Schema, example: Record<string, unknown>}} Problem
- * @typedef {{shape: number[], dtype: string, main?: boolean, vti?: boolean}} ArrayLink
+ * @typedef {{shape: number[], dtype: string, main?: boolean, vti?: boolean, animation?: boolean,
+ *   same_as?: string}} ArrayLink
  * @typedef {{rows: number, columns: string[], main?: boolean, picture?: boolean, summary?: boolean}} TableLink
  * @typedef {{code: string, detail: string, field: string}} Warning
  * @typedef {{id: string, owner: string | null, label: string | null, problem: string, status: string,
@@ -132,6 +133,15 @@ const problems = new Map();
 export async function problemNamed(name) {
   if (!problems.has(name)) problems.set(name, await json(`v1/problems/${encodeURIComponent(name)}`));
   return /** @type {Problem} */ (problems.get(name));
+}
+
+/**
+ * The schema of each field. That of a group's members is under the group's name.
+ * @param {Schema} schema @returns {Record<string, Field>}
+ */
+export function fieldsOf({ properties, patternProperties = {} }) {
+  const groups = Object.values(patternProperties).map((members) => [members["x-group"], members]);
+  return { ...Object.fromEntries(groups), ...properties };
 }
 
 /** @param {string} id @returns {Promise<Job>} */

@@ -72,7 +72,7 @@ export class FormField {
     this.schema = schema;
     this.required = required;
     const takesScalar = ["number", "integer", "string"].some((type) => takes(schema, type));
-    this.isArray = takesGrid(schema) || (takes(schema, "array") && !takesScalar);
+    this.isArray = takesGrid(schema) || Boolean(schema.propertyNames) || (takes(schema, "array") && !takesScalar);
     const isLongText = schema.contentMediaType === "text/plain";
     this.takesFile = this.isArray || isLongText;
     /** @type {File | null} */
@@ -87,6 +87,8 @@ export class FormField {
     /** @type {(file: File) => void} */
     this.onFile = (file) => this.set(file);
     this.onChange = onChange;
+    /** @type {FormField[]} those of a group */
+    this.members = [];
 
     const id = `field-${name}`;
     this.control = this.takesFile ? element("textarea", { rows: "1" }) : scalarControl(schema);
@@ -169,6 +171,16 @@ export class FormField {
     this.control.value = text;
     this.control.scrollTo(0, 0);
     this.showChosen(this.file && { name: this.file.name, note: size(this.file.size) });
+  }
+
+  /** @param {string} name one in a request */
+  owns(name) {
+    return name === this.name;
+  }
+
+  /** @param {[string, unknown][]} request its names and values, of which this takes its own, or none */
+  fill(request, isExample = false) {
+    this.set(request.find(([name]) => name === this.name)?.[1], isExample);
   }
 
   /** @param {Source} source */

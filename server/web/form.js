@@ -3,6 +3,7 @@ import { Refusal, messageOf, problemNamed } from "./api.js";
 import { outputColumns } from "./columns.js";
 import { element, part, setText } from "./dom.js";
 import { FormField } from "./field.js";
+import { ARCHIVE_ENDING, GroupField } from "./group.js";
 import { asCurl, describe, submit } from "./request.js";
 import { listSources } from "./sources.js";
 import { editableText } from "./text_file.js";
@@ -48,7 +49,9 @@ const forms = new Map();
 /** @type {Problem | undefined} */
 let problem;
 
-const fields = () => forms.get(problem?.name ?? "") ?? [];
+const declaredFields = () => forms.get(problem?.name ?? "") ?? [];
+/** With the members of groups, each before its group, since the group's node holds theirs. */
+const fields = () => declaredFields().flatMap((field) => [...field.members, field]);
 const mainField = () => fields().find((field) => field.schema["x-main"]);
 const request = () => describe(problem?.name ?? "", fields(), options);
 
@@ -67,7 +70,7 @@ function tell(note) {
 }
 
 function loadExample() {
-  for (const field of fields()) field.set(problem?.example[field.name], true);
+  for (const field of declaredFields()) field.fill(Object.entries(problem?.example ?? {}), true);
   tell(mainField() ? "Edit the example, or drop a file." : "Edit the example.");
 }
 
@@ -85,7 +88,7 @@ async function readAsRequest(file) {
 }
 
 /** @param {Record<string, unknown>} body */
-const unknownIn = (body) => Object.keys(body).filter((name) => !fields().some((field) => field.name === name));
+const unknownIn = (body) => Object.keys(body).filter((name) => !declaredFields().some((field) => field.owns(name)));
 
 /**
  * R writes a value that is left out as {}, and a job's `input` has only the size of an array or a long text.
@@ -98,7 +101,8 @@ const isLeftOut = (value) =>
 function fillFrom(file, body) {
   const unknown = unknownIn(body);
   if (unknown.length) return complain(`${file.name}: ${problem?.name} has no field ${unknown[0]}.`);
-  for (const field of fields()) field.set(isLeftOut(body[field.name]) ? undefined : body[field.name]);
+  const given = Object.entries(body).filter(([, value]) => !isLeftOut(value));
+  for (const field of declaredFields()) field.fill(given);
   tell(`Filled from ${file.name}.`);
 }
 
@@ -124,23 +128,30 @@ async function takeFile(file, target) {
   if (body && !mayBeTable) return fillFrom(file, body);
   if (!target) return complain(`${problem?.name} takes no array; drop a JSON file of its fields.`);
   if (file.size === 0) return complain(`${file.name} is empty.`);
-  target.set(text ?? file);
-  clearExamples(target);
+  const filled = target instanceof GroupField ? target.fieldFor(file) : target;
+  filled.set(text ?? file);
+  clearExamples(filled);
   if (text !== null) tell(`Opened ${file.name}. ${part("form-note").textContent}`);
+}
+
+/** @param {string} name @param {import("./api.js").Field} schema @returns {FormField} */
+function makeField(name, schema, required = false) {
+  const field = schema.propertyNames
+    ? new GroupField(name, schema, changed, makeField)
+    : new FormField(name, schema, required, changed);
+  field.onFile = (file) => takeFile(file, field);
+  field.listSources = listSources;
+  field.onSource = (source) => {
+    field.setSource(source);
+    clearExamples(field);
+  };
+  return field;
 }
 
 /** @param {Problem} about */
 function makeFields({ input }) {
-  return Object.entries(input.properties).map(([name, schema]) => {
-    const field = new FormField(name, schema, input.required?.includes(name) ?? false, changed);
-    field.onFile = (file) => takeFile(file, field);
-    field.listSources = listSources;
-    field.onSource = (source) => {
-      field.setSource(source);
-      clearExamples(field);
-    };
-    return field;
-  });
+  const declared = Object.entries(input.properties);
+  return declared.map(([name, schema]) => makeField(name, schema, input.required?.includes(name)));
 }
 
 /** @param {string} name */
@@ -155,7 +166,7 @@ async function choose(name) {
     loadExample();
   }
   setText(part("summary"), about.summary);
-  part("fields").replaceChildren(...fields().map((field) => field.node));
+  part("fields").replaceChildren(...declaredFields().map((field) => field.node));
   part("output-tables").replaceChildren(...outputColumns(about.output.properties));
   changed();
 }
@@ -198,12 +209,32 @@ async function copyCurl() {
 }
 
 /**
- * A table is never meant to replace the text in an editor, so it goes to a field that takes one.
+ * A table or a grid is never meant to replace the text in an editor, so it goes to a field that takes one.
  * @param {File} file @param {FormField | undefined} aimedAt
  */
 function fieldFor(file, aimedAt) {
-  const isMisplaced = aimedAt?.editor && TABLE_ENDING.test(file.name);
-  return (isMisplaced && fields().find((field) => field.schema["x-columns"])) || aimedAt;
+  if (!aimedAt?.editor) return aimedAt;
+  const table = TABLE_ENDING.test(file.name) && fields().find((field) => field.schema["x-columns"]);
+  const isGrid = [TABLE_ENDING, IMAGE_ENDING, /\.npy(\.gz)?$/i].some((ending) => ending.test(file.name));
+  return table || (isGrid && mainField()) || aimedAt;
+}
+
+/**
+ * Where the main input is a grid and another field is a long text, a file that is dropped on no field goes to that if
+ * it has an equals sign, as no grid does. An NPZ file goes to a group.
+ * @param {File} file
+ */
+async function textOrGroupBesideGrid(file) {
+  const editor = fields().find((field) => field.editor);
+  const group = fields().find((field) => field instanceof GroupField);
+  if (group && ARCHIVE_ENDING.test(file.name)) return group;
+  return editor && editor !== mainField() && (await editableText(file))?.includes("=") ? editor : undefined;
+}
+
+/** @param {File} file @param {FormField | undefined} under the field that it was dropped on */
+async function takeDropped(file, under) {
+  const aimedAt = under ?? (await textOrGroupBesideGrid(file)) ?? tableBesideGrid(file) ?? mainField();
+  await takeFile(file, fieldFor(file, aimedAt));
 }
 
 /**
@@ -220,7 +251,7 @@ function tableBesideGrid(file) {
   return tables[0];
 }
 
-/** A file goes to the field that it is dropped on. From anywhere else it goes to the main input, or to a table. */
+/** A file goes to the field that it is dropped on. From anywhere else it goes to the main input, or one beside it. */
 function acceptDrops() {
   /** @param {DragEvent} event */
   const aim = (event) => {
@@ -236,7 +267,7 @@ function acceptDrops() {
       const [under, files] = [aim(event), event.dataTransfer.files];
       if (type !== "drop" || !problem) return;
       if (files.length > 1) complain("Drop one file at a time, each on its own field.");
-      else takeFile(files[0], fieldFor(files[0], under ?? tableBesideGrid(files[0]) ?? mainField()));
+      else takeDropped(files[0], under);
     });
 }
 
@@ -257,7 +288,7 @@ export function attachForm(onProblem, onJob) {
   });
   part("load-example").addEventListener("click", loadExample);
   part("clear").addEventListener("click", () => {
-    for (const field of fields()) field.set(undefined);
+    for (const field of declaredFields()) field.fill([]);
     tell("");
   });
   part("copy-curl").addEventListener("click", copyCurl);

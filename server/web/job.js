@@ -1,5 +1,5 @@
 // The job on show: followed while it runs, and then handed to result.js.
-import { cancel, hasEnded, jobPath, json, messageOf, problemNamed, sleep } from "./api.js";
+import { cancel, fieldsOf, hasEnded, jobPath, json, messageOf, problemNamed, sleep } from "./api.js";
 import { duration, moment, part, setText } from "./dom.js";
 import { figures, resultView } from "./result.js";
 
@@ -62,7 +62,7 @@ export async function showJob(id, onEnd) {
       const pace = sleep(waitMs); // a server that is stopping answers at once
       /** @type {Job} */
       const job = await json(`${jobPath(id)}?wait=${waitMs / 1000}&inline=${MOST_INLINE}`, { signal });
-      const schema = job.status === "succeeded" ? (await problemNamed(job.problem)).output.properties : null;
+      const schema = job.status === "succeeded" ? fieldsOf((await problemNamed(job.problem)).output) : null;
       if (signal.aborted) return;
       showState(job);
       if (schema) part("job-body").replaceChildren(...resultView(job, schema, signal));

@@ -28,7 +28,8 @@ function jsonOf(field) {
 const textOf = (field) => (takesIndexOrName(field.schema) && jsonOf(field)) || field.text;
 
 /**
- * The main input's file or href goes bare where it can, so that the server may tell points from distances.
+ * The main input's file or href goes bare where it can, so that the server may tell points from distances. It cannot
+ * beside a long text, which would not fit in the query.
  * @param {string} problem @param {FormField[]} fields @param {FormField[]} options @returns {Request}
  */
 export function describe(problem, fields, options) {
@@ -36,8 +37,8 @@ export function describe(problem, fields, options) {
   const pair = (field) => [field.name, textOf(field)];
   const query = options.filter((option) => option.text).map(pair);
   const given = fields.filter((field) => field.file || field.text);
-  const arrays = given.filter((field) => field.isArray);
-  const bare = arrays.length === 1 && arrays[0].schema["x-main"] && (arrays[0].file ?? arrays[0].source?.href);
+  const [only, ...others] = given.filter((field) => field.takesFile);
+  const bare = only?.isArray && !others.length && only.schema["x-main"] && (only.file ?? only.source?.href);
   if (bare) {
     query.unshift(...given.filter((field) => !field.isArray).map(pair));
     return { problem, query, parts: [], bare };

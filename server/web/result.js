@@ -2,14 +2,12 @@
 import { call, jobPath } from "./api.js";
 import { brief, button, element } from "./dom.js";
 import { downloadLink, showFault } from "./download.js";
+import { playerView, stillView } from "./picture.js";
 import { tableView } from "./table.js";
 
 /** @typedef {import("./api.js").Job} Job @typedef {import("./api.js").Field} Field */
 
 const FEW_REALS = 8;
-
-/** The address of the picture on show. It is fetched by script, since an img cannot send a token. */
-let pictureAddress = "";
 
 /**
  * @param {[string, unknown][]} entries
@@ -37,7 +35,8 @@ function readable({ result = {}, arrays = {}, tables = {} }) {
   const entries = Object.entries(result);
   const vectors = entries.filter(([name]) => {
     const about = arrays[name];
-    return about?.shape.length === 1 && (about.shape[0] <= FEW_REALS || !about.dtype.startsWith("float"));
+    if (about?.shape.length !== 1 || about.same_as) return false;
+    return about.shape[0] <= FEW_REALS || !about.dtype.startsWith("float");
   });
   return [...entries.filter(([name]) => !arrays[name] && !tables[name]), ...vectors];
 }
@@ -86,12 +85,15 @@ function readings({ input }) {
 
 /** @param {Job} job @param {Record<string, Field>} schema @param {AbortSignal} signal */
 export function resultView(job, schema, signal) {
-  const arrays = Object.entries(job.arrays ?? {});
+  const allArrays = Object.entries(job.arrays ?? {});
+  const arrays = allArrays.filter(([, about]) => !about.same_as);
   const tables = Object.entries(job.tables ?? {});
   const drawable = [...arrays, ...tables.filter(([, about]) => about.picture)];
   const [figure, rows] = [element("figure"), element("tbody")];
   const results = `${jobPath(job.id)}/result`;
   let wanted = "";
+  let onShow = new AbortController(); // ends the animation, if the picture is one
+  signal.addEventListener("abort", () => onShow.abort());
 
   /** @param {string} name */
   async function draw(name) {
@@ -99,12 +101,12 @@ export function resultView(job, schema, signal) {
     arrays.forEach(([each], i) => rows.children[i].classList.toggle("current", each === name && drawable.length > 1));
     const picture = await call(`${results}/${encodeURIComponent(name)}.png`, { signal });
     if (wanted !== name || signal.aborted) return;
-    URL.revokeObjectURL(pictureAddress);
-    pictureAddress = URL.createObjectURL(picture);
-    const caption = `${name}: ${schema[name]?.description ?? ""}`;
-    const image = element("img", { src: pictureAddress, alt: `Picture of ${name}` });
-    await image.decode();
-    figure.replaceChildren(image, element("figcaption", { class: "note" }, caption));
+    onShow.abort();
+    onShow = new AbortController();
+    const view = job.arrays?.[name]?.animation ? playerView : stillView;
+    const parts = await view(picture, name, onShow.signal);
+    const caption = `${name}: ${schema[name.split(".")[0]]?.description ?? ""}`;
+    if (wanted === name) figure.replaceChildren(...parts, element("figcaption", { class: "note" }, caption));
   }
   /** @param {string} name */
   const tryDrawing = (name) => draw(name).catch((fault) => signal.aborted || wanted !== name || showFault(fault));
@@ -115,16 +117,18 @@ export function resultView(job, schema, signal) {
     const links = ["npy", "csv", "json", "png", ...(vti ? ["vti"] : [])].map((format) =>
       downloadLink(`${results}/${encodeURIComponent(name)}.${format}`, `${name}.${format}`, format),
     );
+    const chooser = button(name, () => show(name), { class: "link", "aria-label": `Draw ${name}` });
+    const aliases = allArrays.filter(([, about]) => about.same_as === name).map(([alias]) => ` = ${alias}`);
     rows.append(
       element("tr", {},
-        element("td", {}, button(name, () => show(name), { class: "link", "aria-label": `Draw ${name}` })),
+        element("td", {}, chooser, ...aliases.map((alias) => element("span", { class: "note" }, alias))),
         element("td", {}, shape.join(" × ")),
         element("td", { class: "wide note" }, dtype),
         element("td", { class: "downloads" }, ...links)),
     );
   }
-  const main = drawable.find(([, about]) => about.main) ?? drawable[0];
-  if (main) tryDrawing(main[0]);
+  const first = arrays.find(([, about]) => about.animation) ?? drawable.find(([, about]) => about.main) ?? drawable[0];
+  if (first) tryDrawing(first[0]);
 
   /** @param {boolean} summary whether to give the tables that hold the answer, or the others */
   const tableViews = (summary) => tables.filter(([, about]) => Boolean(about.summary) === summary)
@@ -136,8 +140,7 @@ export function resultView(job, schema, signal) {
     ...tableViews(true),
     figures(readable(job), schema),
     ...readings(job),
-    element("h3", {}, "Arrays"),
-    element("table", { "aria-label": "Arrays" }, rows),
+    ...(arrays.length ? [element("h3", {}, "Arrays"), element("table", { "aria-label": "Arrays" }, rows)] : []),
     element("p", { class: "note" }, drawable.length > 1 ? "Choose a name to draw it. " : "", whole),
     element("p", { class: "note" }, "To use an output in the next job, press “From the server” beside a field."),
     ...tableViews(false),
