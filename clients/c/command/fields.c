@@ -12,7 +12,7 @@
 
 typedef struct {
     invocation *call;
-    const cJSON *fields;
+    const cJSON *problem, *fields;
     warpmill_request *request;
     cJSON *example; /* those of its members that no flag has replaced */
     size_t inputs;
@@ -94,8 +94,11 @@ static warpmill_status add_name(reader *r, const char *name, const char *value)
 
 static warpmill_status add_field(reader *r, const char *name, const char *value)
 {
-    const cJSON *field = member(r->fields, name);
+    const cJSON *field = schema_field(r->problem, "input", name);
     cJSON_DeleteItemFromObjectCaseSensitive(r->example, name);
+    if (field && strchr(name, '.'))
+        cJSON_DeleteItemFromObjectCaseSensitive(cJSON_GetObjectItemCaseSensitive(r->example, text_of(field, "x-group")),
+                                                strchr(name, '.') + 1);
     if (!*value)
         return report_error(r->call, WARPMILL_BAD_INPUT, "%s: needs a value", name);
     if (schema_is_long_text(field)) /* never the text itself, which a mistyped file name would be taken for */
@@ -104,7 +107,8 @@ static warpmill_status add_field(reader *r, const char *name, const char *value)
         return add_name(r, name, value);
     const bool exists = access(value, F_OK) == 0 || strcmp(value, "-") == 0;
     const bool may_be_file = exists || schema_takes_number_or_grid(field); /* a mistyped name is reported as one */
-    if (!schema_takes(field, "array") || ((*value == '[' || *value == '{') && !exists) ||
+    const bool takes_arrays = schema_takes(field, "array") || schema_is_group(field);
+    if (!takes_arrays || ((*value == '[' || *value == '{') && !exists) ||
         (schema_takes(field, "number") && (!may_be_file || is_numbers(value)))) {
         warpmill_request_text(r->request, name, value);
         return WARPMILL_OK;
@@ -128,8 +132,8 @@ static warpmill_status read_flag(reader *r, const char ***word)
     if (has_value)
         return add_field(r, name, *++*word);
     /* An unknown flag is sent on, for the server to name the fields that there are. */
-    const bool is_known = member(r->fields, name) || strcmp(name, "rename") == 0 || strcmp(name, "decimal") == 0 ||
-                          strcmp(name, "keep_for") == 0;
+    const bool is_known = schema_field(r->problem, "input", name) || strcmp(name, "rename") == 0 ||
+                          strcmp(name, "decimal") == 0 || strcmp(name, "keep_for") == 0;
     return add_field(r, name, is_switch(r, name) || !is_known ? "true" : "");
 }
 
@@ -164,7 +168,7 @@ static warpmill_status add_example(reader *r)
 
 warpmill_status read_fields(invocation *call, const cJSON *problem, warpmill_request *request)
 {
-    reader r = {call, schema_fields(problem, "input"), request};
+    reader r = {call, problem, schema_fields(problem, "input"), request};
     const cJSON *example = member(problem, "example");
     if (call->values[EXAMPLE] && (!cJSON_IsObject(example) || !(r.example = cJSON_Duplicate(example, true))))
         return report_error(call, WARPMILL_SYSTEM, "cannot read the problem's example");

@@ -135,6 +135,8 @@ static int print_flag(const cJSON *field)
         return print_safely(stdout, "  --%s NAME|N", flag);
     if (schema_is_long_text(field))
         return print_safely(stdout, "  --%s FILE", flag);
+    if (schema_is_group(field))
+        return print_safely(stdout, "  --%s.NAME FILE", flag);
     if (schema_takes_number_or_grid(field))
         return print_safely(stdout, "  --%s X|FILE", flag);
     const bool list = schema_takes(field, "array");
@@ -161,6 +163,8 @@ void help_problem(const cJSON *problem)
         describe(field, "the main output: ", false, print_safely(stdout, "  %s", field->string));
         help_output_columns(field, INDENT);
     }
+    cJSON_ArrayForEach (field, member(member(problem, "output"), "patternProperties"))
+        describe(field, "", false, print_safely(stdout, "  %s.NAME", text_of(field, "x-group")));
     puts("\nA file given with no flag is the main input. warpmill run --help lists the options.");
     print_safely(stdout, "Try: warpmill run %s --example", name);
     putchar('\n');

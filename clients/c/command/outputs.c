@@ -46,10 +46,29 @@ static warpmill_status save_output(const saver *s, const char *name, const char 
     return note_saved(s->call, name, path);
 }
 
+/* One that is safe as the start of a file's name: a word, or two with a dot between. */
+static bool is_output_name(const char *name)
+{
+    char group[96];
+    const char *dot = strchr(name, '.');
+    snprintf(group, sizeof group, "%.*s", (int)strcspn(name, "."), name);
+    return dot ? is_word(group) && is_word(dot + 1) : is_word(name);
+}
+
+/* The array or table that the target names, which for a group is its first member; or NULL. */
+static const char *find_named(const saver *s, const target *t)
+{
+    const cJSON *array = NULL;
+    cJSON_ArrayForEach (array, s->arrays)
+        if (array->string && target_names(t, array->string))
+            return array->string;
+    return member(s->tables, t->output) ? t->output : NULL;
+}
+
 static warpmill_status save_in_folder(const saver *s, const target *t, const char *name, unsigned possible)
 {
     char path[PATH_MAX];
-    const unsigned formats = is_word(name) ? formats_in_folder(t, name, possible) : 0;
+    const unsigned formats = is_output_name(name) ? formats_in_folder(t, name, possible) : 0;
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
         path_in_folder(path, t, name, format_names[i]);
         if (formats >> i & 1)
@@ -62,7 +81,7 @@ static warpmill_status save_folder(const saver *s, const target *t)
 {
     char path[PATH_MAX];
     const char *name = NULL;
-    if (t->output && !member(s->arrays, t->output) && !member(s->tables, t->output))
+    if (*t->output && !find_named(s, t))
         return report_error(s->call, WARPMILL_BAD_INPUT, "the result has no array or table %s", t->output);
     for (size_t index = 0; (name = warpmill_job_array(s->job, index)); index++) {
         const bool is_grid = cJSON_IsTrue(member(member(s->arrays, name), "vti"));
@@ -82,19 +101,21 @@ static warpmill_status save_folder(const saver *s, const target *t)
 
 static warpmill_status save_file(const saver *s, const target *t)
 {
-    if (t->output || t->formats != AS_JSON)
-        return save_output(s, t->output ? t->output : warpmill_job_main_output(s->job),
-                           format_names[__builtin_ctz(t->formats)], t->path);
+    const char *named = find_named(s, t), *format = format_names[__builtin_ctz(t->formats)];
+    if (*t->output) /* if the result lacks it, the server lists what there is */
+        return save_output(s, named ? named : t->output, format, t->path);
+    if (t->formats != AS_JSON)
+        return save_output(s, warpmill_job_main_output(s->job), format, t->path);
     make_parents(t->path);
     TRY(report_if_failed(s->call, warpmill_save_result(s->call->client, s->job, t->path)));
     return note_saved(s->call, "the result", t->path);
 }
 
-static warpmill_status save_each(const saver *s, const cJSON *outputs)
+static warpmill_status save_each(const saver *s, const cJSON *problem)
 {
     for (const char **word = s->call->outputs; *word; word++) {
         target t;
-        TRY(read_target(s->call, *word, outputs, &t));
+        TRY(read_target(s->call, *word, problem, &t));
         TRY(t.is_folder ? save_folder(s, &t) : save_file(s, &t));
     }
     return WARPMILL_OK;
@@ -108,8 +129,8 @@ warpmill_status save_outputs(const invocation *call, const warpmill_job *job)
     TRY(fetch_problem(call, warpmill_job_problem(job), &problem, NULL));
     cJSON *document = cJSON_Parse(warpmill_job_json(job));
     const saver s = {call, job, member(document, "arrays"), member(document, "tables")};
-    const warpmill_status status = document ? save_each(&s, schema_fields(problem, "output"))
-                                            : report_error(call, WARPMILL_SYSTEM, "out of memory");
+    const warpmill_status status =
+        document ? save_each(&s, problem) : report_error(call, WARPMILL_SYSTEM, "out of memory");
     cJSON_Delete(document);
     cJSON_Delete(problem);
     return status;

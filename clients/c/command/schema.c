@@ -28,6 +28,29 @@ bool schema_is_long_text(const cJSON *field)
     return strcmp(text_of(field, "contentMediaType"), "text/plain") == 0;
 }
 
+bool schema_is_group(const cJSON *field)
+{
+    return member(field, "propertyNames") != NULL;
+}
+
+const cJSON *schema_of_members(const cJSON *problem, const char *side, const char *name)
+{
+    const size_t size = strcspn(name, ".");
+    const cJSON *members = NULL;
+    if (name[size] && !is_word(name + size + 1))
+        return NULL;
+    cJSON_ArrayForEach (members, member(member(problem, side), "patternProperties"))
+        if (strlen(text_of(members, "x-group")) == size && strncmp(text_of(members, "x-group"), name, size) == 0)
+            return members;
+    return NULL;
+}
+
+const cJSON *schema_field(const cJSON *problem, const char *side, const char *name)
+{
+    const cJSON *field = member(schema_fields(problem, side), name);
+    return field ? field : schema_of_members(problem, side, name);
+}
+
 bool has_text(const cJSON *list, const char *text)
 {
     const cJSON *item = NULL;

@@ -15,5 +15,15 @@ bool schema_takes_number_or_grid(const cJSON *field);
 /* Whether it is a text that may be a whole file, as ode's `model` is. */
 bool schema_is_long_text(const cJSON *field);
 
+/* Whether it holds arrays under names of the user's choosing, as stencil's `grids` does. */
+bool schema_is_group(const cJSON *field);
+
+/* The schema of each member of the group that `name` is, or is a member of, as `grids.u` is of `grids`; or NULL. `side`
+ * is "input" or "output". */
+const cJSON *schema_of_members(const cJSON *problem, const char *side, const char *name);
+
+/* The schema of the field of this name, or else as schema_of_members. */
+const cJSON *schema_field(const cJSON *problem, const char *side, const char *name);
+
 /* Whether a JSON list holds this string. */
 bool has_text(const cJSON *list, const char *text);

@@ -81,6 +81,8 @@ static bool show_output(const char *name, int width, const cJSON *value, const c
         return false;
     if (member(about, "rows"))
         write_table(to, about);
+    else if (member(about, "same_as"))
+        fprintf(to, "the same as %s", text_of(about, "same_as"));
     else if (about)
         whole = write_array(to, about, value);
     else if (value && cJSON_IsArray(value))
@@ -139,11 +141,22 @@ static void show_reading(const cJSON *file)
             print_wrapped(item->valuestring, printf("  set aside"), width + 4);
 }
 
-static void show_hints(const char *id, const cJSON *tables, bool are_arrays_whole)
+static bool has_animation(const cJSON *arrays)
+{
+    const cJSON *array = NULL;
+    cJSON_ArrayForEach (array, arrays)
+        if (cJSON_IsTrue(member(array, "animation")))
+            return true;
+    return false;
+}
+
+static void show_hints(const char *id, const cJSON *arrays, const cJSON *tables, bool are_arrays_whole)
 {
     const cJSON *table = NULL;
     if (!are_arrays_whole)
         printf("To save the arrays: warpmill result %s -o out/ --format npy,png\n", id);
+    if (has_animation(arrays))
+        printf("To save the animation: warpmill result %s -o frames=FILE.png\n", id);
     cJSON_ArrayForEach (table, tables) {
         if (!table->string || !is_word(table->string))
             continue;
@@ -158,6 +171,21 @@ static bool shows_rows(const cJSON *about, const cJSON *result)
 {
     return about->string && cJSON_IsTrue(member(about, "summary")) && number_of(about, "rows") > 0 &&
            cJSON_IsObject(member(result, about->string));
+}
+
+/* A main table of one row is the whole answer, so each of its numbers gets a line, and the digits of a scalar. */
+static void show_summary(const cJSON *about, const cJSON *table)
+{
+    const cJSON *column = NULL;
+    const int width = longest_name(table, 0);
+    print_safely(stdout, "%s:", about->string);
+    putchar('\n');
+    if (number_of(about, "rows") > 1 || !cJSON_IsTrue(member(about, "main"))) {
+        show_rows(table, 2);
+        return;
+    }
+    cJSON_ArrayForEach (column, table)
+        show_output(column->string, width, column->child, NULL);
 }
 
 void show_job(const cJSON *job, bool with_hint)
@@ -198,13 +226,9 @@ void show_job(const cJSON *job, bool with_hint)
             show_output(item->string, width, NULL, item);
     cJSON_ArrayForEach (item, member(job, "input"))
         show_reading(item);
-    cJSON_ArrayForEach (item, tables) {
-        if (!shows_rows(item, result))
-            continue;
-        print_safely(stdout, "%s:", item->string);
-        putchar('\n');
-        show_rows(member(result, item->string), 2);
-    }
+    cJSON_ArrayForEach (item, tables)
+        if (shows_rows(item, result))
+            show_summary(item, member(result, item->string));
     if (with_hint && is_word(text_of(job, "id")))
-        show_hints(text_of(job, "id"), tables, whole);
+        show_hints(text_of(job, "id"), arrays, tables, whole);
 }

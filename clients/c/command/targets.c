@@ -3,6 +3,7 @@
 #include "report.h"
 #include "schema.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <libgen.h>
 #include <stddef.h>
@@ -58,37 +59,47 @@ static unsigned possible_formats(const cJSON *output)
     return ARRAY_FORMATS | (may_be_grid(output) ? AS_VTI : 0);
 }
 
-/* The first output that can have one of the formats. A NULL `name` matches any. */
-static const char *find_output(const cJSON *outputs, const char *name, size_t size, unsigned formats)
+/* Makes the first `size` bytes of `name` the target's output, if that can have one of the formats. */
+static void choose_output(const cJSON *problem, const char *name, size_t size, unsigned formats, target *t)
 {
-    const cJSON *output = NULL;
-    cJSON_ArrayForEach (output, outputs)
-        if ((possible_formats(output) & formats) &&
-            (!name || (strlen(output->string) == size && strncmp(output->string, name, size) == 0)))
-            return output->string;
-    return NULL;
+    snprintf(t->output, sizeof t->output, "%.*s", (int)size, name);
+    if (size >= sizeof t->output || !(possible_formats(schema_field(problem, "output", t->output)) & formats))
+        *t->output = '\0';
 }
 
-static warpmill_status refuse_name(const invocation *call, const char *word, size_t size, const cJSON *outputs)
+static void choose_table_of_places(const cJSON *problem, target *t)
+{
+    const cJSON *output = NULL;
+    cJSON_ArrayForEach (output, schema_fields(problem, "output"))
+        if (!*t->output)
+            choose_output(problem, output->string, strlen(output->string), AS_GEOJSON, t);
+}
+
+static warpmill_status refuse_name(const invocation *call, const char *word, size_t size, const cJSON *problem)
 {
     char names[400] = "";
     const cJSON *output = NULL;
-    cJSON_ArrayForEach (output, outputs)
+    cJSON_ArrayForEach (output, schema_fields(problem, "output"))
         if (possible_formats(output))
             snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", *names ? ", " : "", output->string);
+    cJSON_ArrayForEach (output, member(member(problem, "output"), "patternProperties"))
+        snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s.NAME", *names ? ", " : "",
+                 text_of(output, "x-group"));
     return report_error(
         call, WARPMILL_BAD_INPUT,
         "-o %s: the result has no array or table %.*s; it can have %s. For a path with = in it, write ./%s", word,
         (int)size, word, names, word);
 }
 
-static warpmill_status check_formats(const invocation *call, const char *word, const cJSON *outputs, const target *t)
+static warpmill_status check_formats(const invocation *call, const char *word, const cJSON *problem, const target *t)
 {
-    if (!t->output && !t->is_folder && t->formats == AS_GEOJSON)
+    if (!*t->output && !t->is_folder && t->formats == AS_GEOJSON)
         return report_error(call, WARPMILL_BAD_INPUT,
                             "-o %s: GeoJSON is for a table of places, and the result has none", word);
-    const char *name = t->output || t->is_folder ? t->output : schema_main_name(outputs);
-    const unsigned possible = name ? possible_formats(member(outputs, name)) : 0;
+    const char *name = *t->output     ? t->output
+                       : t->is_folder ? NULL
+                                      : schema_main_name(schema_fields(problem, "output"));
+    const unsigned possible = name ? possible_formats(schema_field(problem, "output", name)) : 0;
     const bool takes_default = t->is_folder && !call->values[FORMAT];
     if (!name || takes_default || (t->formats & possible))
         return WARPMILL_OK;
@@ -101,7 +112,7 @@ static warpmill_status check_formats(const invocation *call, const char *word, c
 }
 
 /* From the file's ending, or else from --format. Where no output was named, a file such as times.csv names one. */
-static warpmill_status read_path(const invocation *call, const char *word, const cJSON *outputs, target *t)
+static warpmill_status read_path(const invocation *call, const char *word, const cJSON *problem, target *t)
 {
     struct stat about;
     const bool exists = stat(t->path, &about) == 0, standard = strcmp(t->path, "-") == 0;
@@ -109,8 +120,8 @@ static warpmill_status read_path(const invocation *call, const char *word, const
     t->is_folder = !standard && *t->path && (strchr(t->path, 0)[-1] == '/' || (exists && S_ISDIR(about.st_mode)));
     if (!t->is_folder && dot && (t->formats = format_bit(dot + 1, strlen(dot + 1)))) {
         const char *file = strrchr(t->path, '/') ? strrchr(t->path, '/') + 1 : t->path;
-        if (!t->output)
-            t->output = find_output(outputs, file, (size_t)(dot - file), t->formats);
+        if (!*t->output)
+            choose_output(problem, file, (size_t)(dot - file), t->formats, t);
         return WARPMILL_OK;
     }
     t->formats = t->is_folder ? AS_NPY : standard || (exists && !S_ISREG(about.st_mode)) ? AS_CSV : 0;
@@ -124,25 +135,31 @@ static warpmill_status read_path(const invocation *call, const char *word, const
 }
 
 /* Text before an = names an output, unless it has a slash and so is part of the path, as in out/k=2.npy. */
-warpmill_status read_target(const invocation *call, const char *word, const cJSON *outputs, target *t)
+warpmill_status read_target(const invocation *call, const char *word, const cJSON *problem, target *t)
 {
     const size_t size = strcspn(word, "=/");
     *t = (target){.path = word};
     if (word[size] == '=') {
         t->path += size + 1;
-        t->output = find_output(outputs, word, size, ARRAY_FORMATS | TABLE_FORMATS);
-        if (!t->output)
-            return refuse_name(call, word, size, outputs);
+        choose_output(problem, word, size, ARRAY_FORMATS | TABLE_FORMATS, t);
+        if (!*t->output)
+            return refuse_name(call, word, size, problem);
     }
-    TRY(read_path(call, word, outputs, t));
-    if (!t->output && !t->is_folder && t->formats == AS_GEOJSON)
-        t->output = find_output(outputs, NULL, 0, AS_GEOJSON);
-    return check_formats(call, word, outputs, t);
+    TRY(read_path(call, word, problem, t));
+    if (!t->is_folder && t->formats == AS_GEOJSON)
+        choose_table_of_places(problem, t);
+    return check_formats(call, word, problem, t);
+}
+
+bool target_names(const target *t, const char *output)
+{
+    const size_t size = strlen(t->output);
+    return size > 0 && strncmp(t->output, output, size) == 0 && (!output[size] || output[size] == '.');
 }
 
 unsigned formats_in_folder(const target *t, const char *output, unsigned possible)
 {
-    if (t->output && strcmp(t->output, output) != 0)
+    if (*t->output && !target_names(t, output))
         return 0;
     return t->formats & possible ? t->formats & possible : possible & (possible & AS_NPY ? AS_NPY : AS_CSV);
 }
@@ -161,34 +178,53 @@ static bool same_file(const char *a, const char *b)
 
 /* Before the job has run, it is not known whether a table will have places, and so GeoJSON, or an array be a grid, and
  * so VTI. This allows for both. */
-static unsigned likely_formats(const target *t, const cJSON *output)
+static unsigned likely_formats(const target *t, const char *name, const cJSON *output)
 {
     const unsigned possible = possible_formats(output);
-    return formats_in_folder(t, output->string, possible) |
-           formats_in_folder(t, output->string, possible & ~(unsigned)(AS_GEOJSON | AS_VTI));
+    return formats_in_folder(t, name, possible) |
+           formats_in_folder(t, name, possible & ~(unsigned)(AS_GEOJSON | AS_VTI));
+}
+
+/* Whether the folder's file `file` is that of an output. A group's members are not known before the job has run, so
+ * this goes from the file to the schema. */
+static bool may_be_written(const target *t, const char *file, const cJSON *problem)
+{
+    char name[sizeof t->output];
+    const char *dot = strrchr(file, '.');
+    if (!dot)
+        return false;
+    snprintf(name, sizeof name, "%.*s", (int)(dot - file), file);
+    const cJSON *output =
+        strchr(name, '.') ? schema_of_members(problem, "output", name) : member(schema_fields(problem, "output"), name);
+    return strcmp(file, JOB_FILE) == 0 || (likely_formats(t, name, output) & format_bit(dot + 1, strlen(dot + 1)));
+}
+
+/* The input that saving to the folder would replace, or NULL. */
+static const char *find_replaced_input(const invocation *call, const target *t, const cJSON *problem)
+{
+    char path[PATH_MAX];
+    const char *found = NULL;
+    DIR *folder = opendir(t->path);
+    for (const struct dirent *file; folder && !found && (file = readdir(folder));) {
+        if (!may_be_written(t, file->d_name, problem))
+            continue;
+        path_in_folder(path, t, file->d_name, NULL);
+        for (const char **input = call->inputs; *input; input++)
+            found = same_file(path, *input) ? *input : found;
+    }
+    if (folder)
+        closedir(folder);
+    return found;
 }
 
 /* Saving to a folder must not overwrite an input. That could happen unnoticed, since the user does not choose the
  * files' names: poisson's output `grid` is also one of its inputs. */
-static warpmill_status check_inputs_not_overwritten(const invocation *call, const target *t, const cJSON *outputs)
+static warpmill_status check_inputs_not_overwritten(const invocation *call, const target *t, const cJSON *problem)
 {
-    char path[PATH_MAX];
-    for (const char **input = call->inputs; *input; input++) {
-        const cJSON *output = NULL;
-        path_in_folder(path, t, JOB_FILE, NULL);
-        bool clash = same_file(path, *input);
-        cJSON_ArrayForEach (output, outputs) {
-            const unsigned formats = likely_formats(t, output);
-            for (size_t i = 0; i < FORMAT_COUNT; i++) {
-                path_in_folder(path, t, output->string, format_names[i]);
-                clash |= (formats >> i & 1) && same_file(path, *input);
-            }
-        }
-        if (clash)
-            return report_error(call, WARPMILL_BAD_INPUT, "-o %s would replace the input %s; choose another folder",
-                                t->path, *input);
-    }
-    return WARPMILL_OK;
+    const char *input = find_replaced_input(call, t, problem);
+    return input ? report_error(call, WARPMILL_BAD_INPUT, "-o %s would replace the input %s; choose another folder",
+                                t->path, input)
+                 : WARPMILL_OK;
 }
 
 /* Whether the file is absent, empty, or an earlier copy of this table, which is told by its first two columns. */
@@ -231,7 +267,7 @@ static warpmill_status check_tables_replace_only_tables(const invocation *call, 
     const cJSON *output = NULL;
     cJSON_ArrayForEach (output, outputs) {
         const cJSON *columns = member(output, "properties");
-        const unsigned formats = columns ? likely_formats(t, output) : 0;
+        const unsigned formats = columns ? likely_formats(t, output->string, output) : 0;
         for (size_t i = 0; i < FORMAT_COUNT; i++) {
             path_in_folder(path, t, output->string, format_names[i]);
             if (!(formats >> i & 1) || 1U << i == AS_PNG || access(path, F_OK) != 0)
@@ -272,10 +308,10 @@ warpmill_status check_outputs(const invocation *call, const cJSON *problem)
         return report_error(call, WARPMILL_BAD_INPUT, "--format goes with -o FOLDER/ or -o -");
     for (const char **word = call->outputs; *word; word++) {
         target t;
-        TRY(read_target(call, *word, outputs, &t));
+        TRY(read_target(call, *word, problem, &t));
         TRY(check_writable(call, &t));
         if (t.is_folder) {
-            TRY(check_inputs_not_overwritten(call, &t, outputs));
+            TRY(check_inputs_not_overwritten(call, &t, problem));
             TRY(check_tables_replace_only_tables(call, &t, outputs));
         }
     }

@@ -13,14 +13,16 @@ extern const char *const format_names[FORMAT_COUNT];
 #define JOB_FILE "job.json"
 
 typedef struct {
-    const char *output; /* the array or table that is meant, as the schema names it; NULL if none was singled out */
+    char output[96]; /* the array, table or group that is meant; empty if none was singled out */
     const char *path;
     bool is_folder;
     unsigned formats; /* just one, unless it is a folder */
 } target;
 
-/* `outputs` is the schema of each of the problem's outputs, and must outlast the target. */
-warpmill_status read_target(const invocation *call, const char *word, const cJSON *outputs, target *t);
+warpmill_status read_target(const invocation *call, const char *word, const cJSON *problem, target *t);
+
+/* Whether the target names this output, or its group. */
+bool target_names(const target *t, const char *output);
 
 /* Of the formats that an output can have, those that the folder gets: the ones asked for, or else NPY or CSV. */
 unsigned formats_in_folder(const target *t, const char *output, unsigned possible);

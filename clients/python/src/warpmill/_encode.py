@@ -105,6 +105,21 @@ def _content(
     return value_pieces(name, value, bool(columns)), None
 
 
+def _with_members_apart(problem: Problem, fields: Mapping[str, object]) -> dict[str, object]:
+    """A group that is given as a dict becomes a field for each member, so that each may be anything that an array may."""
+    apart: dict[str, object] = {}
+    for name, value in fields.items():
+        members = {name: value}
+        if problem.is_group(name) and isinstance(value, Mapping):
+            members = {f"{name}.{member}": array for member, array in value.items()}
+            if odd := [member for member in value if not re.fullmatch(r"\w+", str(member), re.ASCII)]:
+                raise invalid(name, f"{odd[0]!r} cannot name an array; use ASCII letters, digits and underscores")
+        if twice := members.keys() & apart.keys():
+            raise invalid(min(twice), "is given twice")
+        apart |= members
+    return apart
+
+
 def split_fields(problem: Problem, data: object) -> tuple[object, Mapping[str, object]]:
     """A value without a name, as the main input or else as fields. A dict that names no field may be the main table."""
     if not isinstance(data, Mapping) or href_of(data):
@@ -118,7 +133,7 @@ def split_fields(problem: Problem, data: object) -> tuple[object, Mapping[str, o
 def encode(problem: Problem, data: object, fields: Mapping[str, object], key: str | None) -> Request:
     """The main input goes bare where it can, so that the server tells points from distances."""
     data, in_data = split_fields(problem, data)
-    fields = {**in_data, **fields}
+    fields = _with_members_apart(problem, {**in_data, **fields})
     texts = {name: _query_text(problem, name, value) for name, value in fields.items() if value is not None}
     query: dict[str, object] = {name: text for name, text in texts.items() if text is not None}
     in_body = {name: fields[name] for name in texts if name not in query}

@@ -70,9 +70,15 @@ class Problem:
         """The field that a value given without a name fills."""
         return next((name for name, field in self.input["properties"].items() if field.get("x-main")), None)
 
+    def is_group(self, name: str) -> bool:
+        """Whether the field holds arrays under names that the user chooses, as stencil's `grids` does."""
+        return "propertyNames" in self.input["properties"].get(name, {})
+
     def takes_array(self, name: str) -> bool:
+        """It is true too of a group, and of a member such as `grids.u`."""
         field = self.input["properties"].get(name, {})
-        return any(form.get("type") == "array" for form in field.get("anyOf", [field]))
+        is_array = any(form.get("type") == "array" for form in field.get("anyOf", [field]))
+        return is_array or self.is_group(name.partition(".")[0])
 
     def takes_long_text(self, name: str) -> bool:
         """Whether the field is a text that may be a whole file, as ode's `model` is."""
@@ -80,8 +86,9 @@ class Problem:
 
     def __str__(self) -> str:
         lines = [f"{self.name}: {self.summary}"]
-        for heading, schema in ("Fields:", self.input), ("Result:", self.output):
-            lines += ["", heading, *(_describe(name, field) for name, field in schema["properties"].items())]
+        members = {f"{field['x-group']}.NAME": field for field in self.output.get("patternProperties", {}).values()}
+        for heading, fields in ("Fields:", self.input["properties"]), ("Result:", self.output["properties"] | members):
+            lines += ["", heading, *(_describe(name, field) for name, field in fields.items())]
         return "\n".join(lines)
 
 

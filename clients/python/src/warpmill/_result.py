@@ -20,13 +20,15 @@ class Result(Mapping[str, Any], OnServer):
     """Every output of a job, as `result["grid"]` or `result.grid`.
 
     Arrays are NumPy's, and a table is a dict of columns. A table of over 10,000 cells is fetched when it is first read.
+    A group such as `result.grids` is a dict of its arrays, each of which is also an output: `result["grids.u"]`.
     As the value of another job's field it stands for its job's main output, as the server has it.
     """
 
     def __init__(self, job: "Job") -> None:
         self.job = job
         arrays, self._tables = job.document["arrays"], job.document["tables"]
-        self._outputs = job.document["result"] | {name: job._fetch_array(name) for name in arrays}
+        fetched = {name: job._fetch_array(name) for name, about in arrays.items() if "same_as" not in about}
+        self._outputs = job.document["result"] | {name: fetched[arrays[name].get("same_as", name)] for name in arrays}
         self._names = list(self._outputs | self._tables)
         for name, about in self._tables.items():
             if about["rows"] * len(about["columns"]) <= _MOST_CELLS_UNASKED:
@@ -38,7 +40,13 @@ class Result(Mapping[str, Any], OnServer):
     def __getitem__(self, name: str) -> Any:
         if name in self._tables and name not in self._outputs:
             self._outputs[name] = self.job._fetch_table(name)
-        return self._outputs[name]
+        return self._outputs[name] if name in self._outputs else self._group(name)
+
+    def _group(self, name: str) -> dict[str, Any]:
+        members = {each.partition(".")[2]: self._outputs[each] for each in self if each.startswith(f"{name}.")}
+        if not members:
+            raise KeyError(name)
+        return members
 
     def __contains__(self, name: object) -> bool:
         return name in self._names
@@ -52,9 +60,10 @@ class Result(Mapping[str, Any], OnServer):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        if name not in self:
-            raise AttributeError(f"the result has no {name}; it has {', '.join(self)}")
-        return self[name]
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(f"the result has no {name}; it has {', '.join(self)}") from None
 
     @property
     def values(self) -> Any:
@@ -67,7 +76,7 @@ class Result(Mapping[str, Any], OnServer):
         return self.job.warnings
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self]
+        return [*super().__dir__(), *{name.partition(".")[0] for name in self}]
 
     def __repr__(self) -> str:
         """One line, and then the rows of any table that holds the answer, such as a fit's estimates."""
