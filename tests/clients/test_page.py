@@ -45,7 +45,8 @@ def test_every_example_runs_and_is_drawn(page, server):
         job = server.ask(f"/v1/jobs/{run(page)}")
         expected = server.ask(f"/v1/run/{name}?wait=60", server.ask(f"/v1/problems/{name}")["example"])
         assert job["result"] == expected["result"]
-        assert_picture(page, next(name for name, about in (job["arrays"] | job["tables"]).items() if about.get("main")))
+        outputs = (job["arrays"] | job["tables"]).items()
+        assert_picture(page, next(name for mark in ("animation", "main") for name, about in outputs if mark in about))
 
 
 def test_a_dropped_grid_is_solved_drawn_and_downloaded(page):

@@ -106,7 +106,7 @@ def _content(
 
 
 def _with_members_apart(problem: Problem, fields: Mapping[str, object]) -> dict[str, object]:
-    """A group that is given as a dict becomes a field for each member, so that each may be anything that an array may."""
+    """A group given as a dict becomes a field for each member, which may then be anything that an array may."""
     apart: dict[str, object] = {}
     for name, value in fields.items():
         members = {name: value}
