@@ -9,15 +9,16 @@
 #include <string.h>
 
 static const char help[] =
-    "Usage: mpirun -n RANKS warpmill-mpi poisson|cavity REQUEST.json -o FOLDER [OPTION...]\n"
+    "Usage: mpirun -n RANKS warpmill-mpi poisson|cavity|stencil REQUEST.json -o FOLDER [OPTION...]\n"
     "\n"
-    "Solves one grid in strips: poisson by the method jacobi, or cavity's geometry box. REQUEST.json is a\n"
-    "request body, in which an array may also be the path of an NPY file, from the request's own folder.\n"
+    "Solves one grid in strips: poisson by the method jacobi, cavity's geometry box, or a stencil without\n"
+    "chosen steps. REQUEST.json is a request body, in which an array may also be the path of an NPY file,\n"
+    "and a rule that of a text file, from the request's own folder.\n"
     "\n"
-    "  -o, --output FOLDER  gets an NPY file for each array, result.json and run.json\n"
+    "  -o, --output FOLDER  gets an NPY file for each array, a CSV file for each table, result.json and run.json\n"
     "  --device DEVICE      auto, cpu or cuda; auto, the default, takes GPUs if every rank finds one\n"
     "  --threads N          for each rank; by default its share of its host's cores\n"
-    "  --halo STEPS         iterations from one exchange to the next, 1 to 100; by default 20\n"
+    "  --halo STEPS         the most steps from one exchange to the next, 1 to 100; by default 20\n"
     "  --help, --version\n";
 
 typedef struct {
@@ -47,13 +48,13 @@ static const struct option flags[] = {
 
 static wm_status find_solver(wm_arguments *arguments, const char *name, wm_error *err)
 {
-    static const wm_strip_solver *const solvers[] = {&wm_cavity_strips, &wm_poisson_strips};
+    static const wm_strip_solver *const solvers[] = {&wm_cavity_strips, &wm_poisson_strips, &wm_stencil_strips};
     for (size_t i = 0; i < WM_COUNT(solvers); i++) {
         arguments->solver = solvers[i];
         if (strcmp(solvers[i]->problem->name, name) == 0)
             return WM_OK;
     }
-    return wm_fail(err, WM_INVALID_INPUT, NULL, "the problem must be poisson or cavity, not \"%s\"", name);
+    return wm_fail(err, WM_INVALID_INPUT, NULL, "the problem must be poisson, cavity or stencil, not \"%s\"", name);
 }
 
 static wm_status bind_settings(wm_arguments *arguments, wm_query given, wm_arena *arena, wm_error *err)

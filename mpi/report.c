@@ -1,5 +1,6 @@
 #include "mpi/report.h"
 
+#include "api/formats/table_text.h"
 #include "api/tree.h"
 
 #include <stdio.h>
@@ -57,12 +58,26 @@ wm_status wm_report_write(wm_buffer *out, const wm_strip *strip, const wm_links 
     return out->failed ? wm_fail_memory(err) : WM_OK;
 }
 
+static void add_table(wm_tree *tree, const char *name, const wm_table *table)
+{
+    wm_buffer json = {0};
+    wm_table_write_json(&json, table, (wm_interrupt){0});
+    wm_buffer_append(&json, "", 1);
+    wm_tree_add(tree, tree->root, name, json.failed ? NULL : cJSON_CreateRaw(json.data));
+    wm_buffer_free(&json);
+}
+
 wm_status wm_report_result(wm_buffer *out, const wm_record *result, const wm_folder *folder, wm_error *err)
 {
     wm_tree tree = wm_tree_open();
-    for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++)
-        if (entry->value.kind != WM_ARRAY && entry->value.kind != WM_TABLE && !entry->value.hidden)
+    for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++) {
+        if (entry->value.hidden || entry->value.kind == WM_ARRAY)
+            continue;
+        if (entry->value.kind == WM_TABLE)
+            add_table(&tree, entry->name, &entry->value.table);
+        else
             wm_tree_value(&tree, tree.root, entry->name, &entry->value);
+    }
     size_t count = 0;
     const wm_file_name *files = wm_folder_files(folder, &count);
     cJSON *list = wm_tree_list(&tree, tree.root, "files");

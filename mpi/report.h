@@ -13,6 +13,6 @@ typedef struct {
 wm_status wm_report_write(wm_buffer *out, const wm_strip *strip, const wm_links *links, const wm_rank_device *device,
                           wm_stage_times times, wm_arena *arena, wm_error *err);
 
-/* Appends result.json: the result's single values, the files that the folder has for its arrays and tables, and its
- * warnings as a job of the server has them. */
+/* Appends result.json: the result's single values and tables, the files that the folder has so far, and the warnings as
+ * a job of the server has them. */
 wm_status wm_report_result(wm_buffer *out, const wm_record *result, const wm_folder *folder, wm_error *err);

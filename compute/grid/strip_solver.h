@@ -19,4 +19,4 @@ typedef struct {
     wm_status (*solve)(wm_run *run, const wm_strip *strip, const void *input, void *output, wm_error *err);
 } wm_strip_solver;
 
-extern const wm_strip_solver wm_cavity_strips, wm_poisson_strips;
+extern const wm_strip_solver wm_cavity_strips, wm_poisson_strips, wm_stencil_strips;

@@ -51,18 +51,28 @@ static void write_cell(FILE *file, double value, const char *type)
         putc_unlocked(cell.bytes[type[0] == '>' ? size - 1 - i : i], file);
 }
 
-const char *save_as(const char *name, grid g, const char *type, bool by_columns)
+const char *save_shaped(const char *name, grid g, const size_t shape[3], const char *type, bool by_columns)
 {
+    const char *sides = "";
+    for (int axis = 0; axis < 3 && shape[axis] > 0; axis++)
+        sides = text("%s%zu,", sides, shape[axis]);
     FILE *file = fopen(server_file(name), "we");
     cr_assert_not_null(file);
     fwrite("\x93NUMPY\x01\x00\x76\x00", 1, 10, file);
     fprintf(file, "%-117s\n",
-            text("{'descr': '%s', 'fortran_order': %s, 'shape': (%zu, %zu), }", type, by_columns ? "True" : "False",
-                 g.rows, g.columns));
-    for (size_t i = 0; i < g.rows * g.columns; i++)
-        write_cell(file, g.cells[by_columns ? i % g.rows * g.columns + i / g.rows : i], type);
+            text("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }", type, by_columns ? "True" : "False", sides));
+    const size_t first = shape[0], second = WM_MAX(shape[1], 1), third = WM_MAX(shape[2], 1);
+    for (size_t i = 0; i < g.rows * g.columns; i++) {
+        const size_t transposed = (i % first * second + i / first % second) * third + i / first / second;
+        write_cell(file, g.cells[by_columns ? transposed : i], type);
+    }
     cr_assert_eq(fclose(file), 0);
     return name;
+}
+
+const char *save_as(const char *name, grid g, const char *type, bool by_columns)
+{
+    return save_shaped(name, g, (size_t[3]){g.rows, g.columns}, type, by_columns);
 }
 
 const char *save(const char *name, grid g)

@@ -18,5 +18,8 @@ grid random_mask(size_t rows, size_t columns);
 const char *save_as(const char *name, grid g, const char *type, bool by_columns);
 const char *save(const char *name, grid g);
 
+/* The same cells as an array of 1 to 3 axes. Axes that it lacks have a length of 0. */
+const char *save_shaped(const char *name, grid g, const size_t shape[3], const char *type, bool by_columns);
+
 /* Ends with a zero byte, which its size leaves out. */
 wm_span load(const char *name);

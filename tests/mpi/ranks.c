@@ -23,7 +23,7 @@ static const char *request_of(words fields)
 {
     const char *members = "";
     for (; *fields; fields += 2) {
-        const char *quote = strchr("0123456789[", *fields[1]) ? "" : "\"";
+        const char *quote = strchr("0123456789[{", *fields[1]) ? "" : "\"";
         members = text("%s%s\"%s\": %s%s%s", members, *members ? ", " : "", fields[0], quote, fields[1], quote);
     }
     return text("{%s}", members);
@@ -79,7 +79,8 @@ static reply run_on_server(launch l)
 {
     wm_buffer form = {0};
     for (words field = l.fields; *field; field += 2) {
-        const wm_span value = strstr(field[1], ".npy") ? load(field[1]) : wm_span_of(field[1]);
+        const wm_span value =
+            strstr(field[1], ".npy") || strstr(field[1], ".txt") ? load(field[1]) : wm_span_of(field[1]);
         wm_buffer_text(&form, text("--between-parts\r\nContent-Disposition: form-data; name=\"%s\"\r\n\r\n", *field));
         wm_buffer_append(&form, value.data, value.size);
         wm_buffer_text(&form, "\r\n");
@@ -89,32 +90,51 @@ static reply run_on_server(launch l)
                                   (wm_span){form.data, form.size},
                                   WORDS("Content-Type: multipart/form-data; boundary=between-parts"));
     wm_buffer_free(&form);
-    assert_status(r, 200);
     return r;
+}
+
+static void assert_same_file(const char *name, const char *href, const char *about)
+{
+    const wm_span got = load(text("out/%s", name)), wanted = get(href).body;
+    cr_assert(got.size == wanted.size && memcmp(got.data, wanted.data, got.size) == 0, "%s: %s differs", about, name);
+}
+
+static void assert_same_files(reply ours, reply theirs, const char *about)
+{
+    const cJSON *output = NULL;
+    int count = 0;
+    cJSON_ArrayForEach (output, member(theirs, "arrays")) {
+        assert_same_file(text("%s.npy", output->string), cJSON_GetObjectItem(output, "href")->valuestring, about);
+        count++;
+    }
+    cJSON_ArrayForEach (output, member(theirs, "tables")) {
+        const char *name = text("%s.csv", output->string);
+        assert_same_file(name, text("/v1/jobs/%s/result/%s", string(theirs, "id"), name), about);
+        count++;
+    }
+    cr_assert(count > 0 && count == cJSON_GetArraySize(member(ours, "files")), "%s: %s", about, ours.body.data);
 }
 
 reply assert_same_as_server(launch l)
 {
     const reply ours = run_ranks(l), theirs = run_on_server(l);
+    assert_status(theirs, 200);
     const char *about = text("%s on %d ranks, %s", request_of(l.fields), l.ranks, device_of(l));
     const char *ran_on = string(output_document("run.json"), "ranks.0.device");
     cr_assert(wm_span_starts(wm_span_of(ran_on), device_of(l)), "%s: it ran on %s", about, ran_on);
 
-    cr_assert_eq(number(ours, "iterations"), number(theirs, "result.iterations"), "%s: %s", about, ours.body.data);
-    cr_assert(cJSON_Compare(member(ours, "converged"), member(theirs, "result.converged"), true), "%s", about);
     cr_assert(cJSON_Compare(member(ours, "warnings"), member(theirs, "warnings"), true), "%s: %s", about,
               ours.body.data);
-    const double residual = number(theirs, "result.residual"), slack = strcmp(ran_on, "cpu") == 0 ? 0 : 1e-13;
-    cr_assert_leq(fabs(number(ours, "residual") - residual), slack * residual, "%s: %s", about, ours.body.data);
-
-    const cJSON *array = NULL;
-    cr_assert_gt(cJSON_GetArraySize(member(theirs, "arrays")), 0);
-    cJSON_ArrayForEach (array, member(theirs, "arrays")) {
-        const wm_span got = load(text("out/%s.npy", array->string));
-        const wm_span wanted = get(string(theirs, text("arrays.%s.href", array->string))).body;
-        cr_assert(got.size == wanted.size && memcmp(got.data, wanted.data, got.size) == 0, "%s: %s differs", about,
-                  array->string);
+    const cJSON *value = NULL;
+    cJSON_ArrayForEach (value, member(theirs, "result")) {
+        const double slack = strcmp(value->string, "residual") == 0 && strcmp(ran_on, "cpu") != 0 ? 1e-13 : 0;
+        if (cJSON_IsNumber(value))
+            cr_assert_leq(fabs(number(ours, value->string) - value->valuedouble), slack * fabs(value->valuedouble),
+                          "%s: %s", about, ours.body.data);
+        else if (cJSON_IsBool(value))
+            cr_assert(cJSON_Compare(member(ours, value->string), value, true), "%s: %s", about, ours.body.data);
     }
+    assert_same_files(ours, theirs, about);
     return ours;
 }
 
@@ -127,4 +147,10 @@ void assert_ranks_fail(launch l, const char *cause)
               cause, errors);
     cr_assert_str_empty(load("printed").data);
     cr_assert_str_eq(names_matching("out/{*,.[!.]*}"), before);
+}
+
+void assert_fails_as_server(launch l, const char *cause)
+{
+    assert_ranks_fail(l, cause);
+    cr_assert_str_eq(load("errors").data, text("warpmill-mpi: %s\n", string(run_on_server(l), "detail")));
 }

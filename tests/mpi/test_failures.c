@@ -46,6 +46,26 @@ Test(failures, what_strips_cannot_do_is_refused)
     assert_ranks_fail((launch){"cavity", BOX("scale", "1"), 2, "cpu", "--halo 101"}, "--halo: must be");
 }
 
+Test(failures, a_rule_of_chosen_steps_or_one_whose_files_will_not_do_is_refused)
+{
+    assert_ranks_fail((launch){"stencil", WORDS("rule", "u' = laplacian(u); u = x", "shape", "[9]", "t_end", "1"), 2},
+                      "dt: is required");
+    assert_ranks_fail((launch){"stencil", WORDS("rule", "life.txt"), 2}, "life.txt: No such file or directory");
+    assert_ranks_fail((launch){"stencil", WORDS("rule", "next u = u", "grids", "all.npz"), 1},
+                      "grids: must be a JSON object of arrays, or of the paths of NPY files");
+}
+
+Test(failures, a_nan_in_a_line_or_a_volume_is_placed_in_the_whole_grid)
+{
+    const grid g = random_grid(50, 60, 1);
+    g.cells[2999] = NAN;
+    const launch l = {"stencil", WORDS("rule", "next u = u", "grids", "{\"u\": \"u.npy\"}"), 2};
+    save_shaped("u.npy", g, (size_t[3]){3000}, "<f8", false);
+    assert_ranks_fail(l, "grids.u: value 3000 is missing or NaN");
+    save_shaped("u.npy", g, (size_t[3]){50, 6, 10}, "<f4", true);
+    assert_ranks_fail(l, "grids.u: plane 50, row 6, column 10 is missing or NaN");
+}
+
 Test(failures, a_flow_that_blows_up_fails_as_on_the_server)
 {
     assert_ranks_fail((launch){"cavity", BOX("scale", "1", "reynolds", "50"), 3}, "reynolds: the steps blew up");
@@ -73,6 +93,10 @@ Test(failures, a_folder_that_would_replace_an_input_is_refused)
                       "link.npy; choose another folder (rank 0, on ");
     const wm_span after = load("out/grid.npy");
     cr_assert(after.size == before.size && memcmp(after.data, before.data, before.size) == 0);
+
+    assert_ranks_fail(
+        (launch){"stencil", WORDS("rule", "next u = u", "grid", save("out/grids.u.npy", random_grid(5, 5, 1))), 1},
+        "grids.u.npy; choose another folder");
 
     cr_assert_eq(link(server_file("request.json"), server_file("out/run.json")), 0);
     assert_ranks_fail((launch){"cavity", BOX("scale", "1"), 2}, "request.json; choose another folder (rank 0, on ");

@@ -28,10 +28,7 @@ static wm_status open_engine(wm_stencil_job *job, wm_engine *engine, wm_error *e
     const int most = job->strip ? job->strip->depth : WM_DEEPEST_PASS;
     WM_TRY(wm_stencil_open_engine(job, engine, &job->rule->step, (int)WM_MAX(WM_MIN(longest, most), 1),
                                   (double)(job->plan.steps - job->step), err));
-    unsigned long long depth = (unsigned)engine->most_depth;
-    WM_TRY(wm_stencil_agree_on_least(job, &depth, err));
-    engine->most_depth = (int)depth;
-    return WM_OK;
+    return wm_stencil_agree_on_depth(job, &engine->most_depth, err);
 }
 
 wm_status wm_stencil_take_fixed_steps(wm_stencil_job *job, wm_error *err)

@@ -1,6 +1,7 @@
 /* A rule while it runs: its grids, and what it has reported so far. */
 #pragma once
 
+#include "compute/grid/halo.h"
 #include "compute/grid/pass.h"
 #include "compute/problems/stencil/stencil.h"
 #include "compute/run/checkpoint.h"
@@ -31,7 +32,8 @@ typedef struct {
     int64_t *step_column;
     double *table; /* the other columns, one after another */
 
-    void *strip_state;
+    wm_halo halo; /* the rows that a trade renews, which are none for a whole grid */
+    wm_halo_room halo_room;
 } wm_stencil_job;
 
 /* job.c */
@@ -78,6 +80,12 @@ wm_status wm_stencil_take_chosen_steps(wm_stencil_job *job, wm_error *err);
 /* strips.c. What the strips do together. With a whole grid there is nothing to trade or to agree on. */
 wm_status wm_stencil_renew_halos(wm_stencil_job *job, void *const *grids, int count, wm_error *err);
 wm_status wm_stencil_agree_on_least(wm_stencil_job *job, unsigned long long *key, wm_error *err);
+
+/* The halo that a strip needs for passes of so many steps, and for the programs that start and report its grids. */
+wm_halo wm_stencil_halo(const wm_stencil_job *job, int depth);
+
+/* Lowers the depth of a pass to the least of any strip's, and the job's halo to what that needs. */
+wm_status wm_stencil_agree_on_depth(wm_stencil_job *job, int *depth, wm_error *err);
 
 /* The sum of every strip's partial totals in order, or the greatest of them. */
 wm_status wm_stencil_total(wm_stencil_job *job, const double *partials, size_t count, bool is_greatest, double *total,

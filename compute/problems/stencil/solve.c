@@ -3,20 +3,6 @@
 
 #include <stdio.h>
 
-/* A strip holds as many of its neighbours' rows as any program reads between two trades. */
-static size_t halo_rows(const wm_stencil_job *job)
-{
-    const wm_rule *rule = job->rule;
-    const int axis = wm_axis_for(job->plan.shape.rank, 0);
-    int rows = rule->step.cells.reach[axis] * WM_MIN(job->strip->depth, WM_DEEPEST_PASS);
-    for (int i = 0; i < rule->start_count + rule->report_count; i++) {
-        const wm_rule_program *program =
-            i < rule->start_count ? &rule->starts[i] : &rule->reports[i - rule->start_count];
-        rows = WM_MAX(rows, program->cells.reach[axis]);
-    }
-    return (size_t)rows;
-}
-
 static wm_status new_grid(wm_stencil_job *job, void **grid, wm_error *err)
 {
     char *memory;
@@ -98,8 +84,8 @@ wm_status wm_stencil_solve(wm_run *run, const wm_strip *strip, const void *input
     job.rule = job.plan.rule;
     job.grid_bytes = wm_array_bytes(&job.plan.shape);
     if (strip)
-        job.halo_bytes = halo_rows(&job) * wm_dtype_size(job.plan.shape.dtype) *
-                         (size_t)job.plan.domain.axes[wm_axis_for(job.plan.shape.rank, 0)].stride;
+        job.halo = wm_stencil_halo(&job, strip->depth);
+    job.halo_bytes = job.halo.rows * job.halo.row_bytes;
     WM_TRY_ALLOC(&run->arena, job.room, job.rule->most_scalar_nodes, err);
     WM_TRY_ALLOC(&run->arena, job.uniforms, job.rule->most_scalar_nodes * WM_DEEPEST_PASS, err);
     WM_TRY(place_grids(&job, err));

@@ -27,6 +27,8 @@ typedef struct {
     double all_cells; /* of the whole grid */
 } wm_stencil_plan;
 
+extern const wm_problem wm_stencil;
+
 /* `strip` is NULL for a whole grid. */
 wm_status wm_stencil_plan_of(wm_stencil_plan *plan, const wm_stencil_input *in, const wm_strip *strip, wm_error *err);
 void wm_stencil_estimate(const wm_stencil_plan *plan, const wm_stencil_input *in, wm_cost *cost);
