@@ -19,10 +19,11 @@ static const char help[] =
     "  --device DEVICE      auto, cpu or cuda; auto, the default, takes GPUs if every rank finds one\n"
     "  --threads N          for each rank; by default its share of its host's cores\n"
     "  --halo STEPS         the most steps from one exchange to the next, 1 to 100; by default 20\n"
+    "  --compile WHEN       auto, always or never; auto, the default, compiles a rule where that pays\n"
     "  --help, --version\n";
 
 typedef struct {
-    wm_value device, threads, halo;
+    wm_value device, threads, halo, compile;
 } settings;
 
 /* Named as they are typed, so that the table's messages are too. */
@@ -31,6 +32,8 @@ static const wm_field setting_fields[] = {
      .choices = WM_CHOICES("auto", "cpu", "cuda")},
     {"--threads", offsetof(settings, threads), WM_INTEGER, WM_RANGE(1, 1024)},
     {"--halo", offsetof(settings, halo), WM_INTEGER, WM_PRESET(WM_WAVEFRONT_DEPTH), WM_RANGE(1, WM_DEEPEST_HALO)},
+    {"--compile", offsetof(settings, compile), WM_TEXT, WM_PRESET(WM_COMPILE_AUTO),
+     .choices = WM_CHOICES("auto", "always", "never")},
     {0},
 };
 
@@ -40,6 +43,7 @@ static const struct option flags[] = {
     {"device", required_argument, NULL, FIRST_SETTING},
     {"threads", required_argument, NULL, FIRST_SETTING + 1},
     {"halo", required_argument, NULL, FIRST_SETTING + 2},
+    {"compile", required_argument, NULL, FIRST_SETTING + 3},
     {"output", required_argument, NULL, 'o'},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, 'V'},
@@ -66,6 +70,7 @@ static wm_status bind_settings(wm_arguments *arguments, wm_query given, wm_arena
     arguments->device = (wm_device_choice)values.device.choice;
     arguments->threads = values.threads.given ? (int)values.threads.integer : 0;
     arguments->depth = (int)values.halo.integer;
+    arguments->compiling = (wm_compiling)values.compile.choice;
     return WM_OK;
 }
 

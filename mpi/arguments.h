@@ -12,6 +12,7 @@ typedef struct {
     wm_device_choice device;
     int threads; /* 0 if not given */
     int depth;
+    wm_compiling compiling;
 } wm_arguments;
 
 wm_status wm_arguments_read(wm_arguments *arguments, int count, char **words, wm_arena *arena, wm_error *err);

@@ -68,7 +68,7 @@ static wm_status check_replaceable(const wm_folder *folder, const char *name, wm
         return wm_fail(err, WM_UNAVAILABLE, NULL, "cannot write %s: it is a folder", wm_path_tail(path.text));
     for (const char *const *input = folder->inputs; *input; input++)
         if (same_file(path.text, *input))
-            return wm_fail(err, WM_INVALID_INPUT, "--output", "would replace the input %s; choose another folder",
+            return wm_fail(err, WM_INVALID_INPUT, "--output", "could replace the input %s; choose another folder",
                            wm_path_tail(*input));
     return WM_OK;
 }

@@ -58,6 +58,7 @@ static wm_status solve(rank *r, const wm_record *input, wm_record *result, wm_er
     in_strips.solve = solve_own_strip;
     r->run.stream = r->device.stream;
     r->run.simd = wm_simd_best();
+    r->run.compiling = r->arguments.compiling;
     r->run.max_threads = r->device.threads;
     r->run.owner = r;
     const double began_s = MPI_Wtime();

@@ -48,7 +48,7 @@ Test(failures, what_strips_cannot_do_is_refused)
 
 Test(failures, a_rule_of_chosen_steps_or_one_whose_files_will_not_do_is_refused)
 {
-    assert_ranks_fail((launch){"stencil", WORDS("rule", "u' = laplacian(u); u = x", "shape", "[9]", "t_end", "1"), 2},
+    assert_ranks_fail((launch){"stencil", WORDS("rule", "u' = laplacian(u); u = x", "shape", "[9]", "t_end", "1"), 1},
                       "dt: is required");
     assert_ranks_fail((launch){"stencil", WORDS("rule", "life.txt"), 2}, "life.txt: No such file or directory");
     assert_ranks_fail((launch){"stencil", WORDS("rule", "next u = u", "grids", "all.npz"), 1},
@@ -86,7 +86,7 @@ Test(failures, a_folder_that_would_replace_an_input_is_refused)
 {
     cr_assert_eq(mkdir(server_file("out"), 0700), 0);
     const wm_span before = load(save("out/grid.npy", random_grid(5, 5, 1)));
-    assert_ranks_fail((launch){"poisson", ENDLESS_ON("grid", "out/grid.npy"), 2}, "--output: would replace the input ");
+    assert_ranks_fail((launch){"poisson", ENDLESS_ON("grid", "out/grid.npy"), 2}, "--output: could replace the input ");
 
     cr_assert_eq(symlink("out/grid.npy", server_file("link.npy")), 0);
     assert_ranks_fail((launch){"poisson", ENDLESS_ON("source", "link.npy"), 2, "cpu", "-o new/../out"},

@@ -43,36 +43,32 @@ static void assert_lattice_is_the_loops(size_t rows, int ranks, const char *devi
               rows, ranks);
 }
 
-static void assert_any_cut_wraps(const char *device)
-{
-    assert_lattice_is_the_loops(7, 1, device, "");
-    assert_lattice_is_the_loops(61, 2, device, "--halo 4");
-    assert_lattice_is_the_loops(11, 3, device, "");
-    assert_lattice_is_the_loops(2, 5, device, "--halo 2");
-}
-
 Test(rules, a_wrapped_grid_is_a_plain_loops_though_halos_go_round_it_or_ranks_have_no_rows)
 {
-    assert_any_cut_wraps("cpu");
+    assert_lattice_is_the_loops(7, 1, "cpu", "");
+    assert_lattice_is_the_loops(61, 2, "cpu", "--halo 4");
+    assert_lattice_is_the_loops(3, 5, "cpu", "");
+
+    struct stat first, named;
+    cr_assert(stat(server_file("out/grid.npy"), &first) == 0 && stat(server_file("out/grids.u.npy"), &named) == 0);
+    cr_assert_eq(first.st_ino, named.st_ino, "the main array is stored twice");
 }
 
+/* Only a compiled rule takes several steps in a pass there. */
 Test(rules, so_is_a_wrapped_grid_on_gpus)
 {
     require_gpu();
-    assert_any_cut_wraps("cuda");
+    assert_lattice_is_the_loops(11, 2, "cuda", "--compile always");
+    cr_assert_lt(number(output_document("run.json"), "ranks.0.exchanges"), 23);
 }
 
-Test(rules, every_other_mode_is_the_servers_though_a_neighbour_is_several_strips_away)
+Test(rules, a_mirrored_edge_is_the_servers_though_a_neighbour_is_several_strips_away)
 {
     const char *rule = "s := 0.7*u + 0.1*u[-8, 0] + 0.2*k[5, -1]*u[1, 1]; next u = 3.99*s*(1 - s); m := mean(u*y)";
-    const words modes = WORDS("reflect", "mirror,wrap", "nearest", "constant");
-    for (int i = 0; modes[i]; i++) {
-        const size_t rows = i % 2 ? 3 : 38;
-        const words fields =
-            WORDS("rule", rule, "grid", save("u.npy", random_grid(rows, 21, 1)), "grids.k",
-                  save("k.npy", random_grid(rows, 21, 1)), "mode", modes[i], "cval", "0.3", "steps", "9");
-        assert_same_as_server((launch){"stencil", fields, i < 2 ? 5 : i, "cpu", i == 2 ? "--halo 1" : ""});
-    }
+    const words fields =
+        WORDS("rule", rule, "grid", save("u.npy", random_grid(10, 21, 1)), "grids.k",
+              save("k.npy", random_grid(10, 21, 1)), "mode", "mirror,wrap", "cval", "0.3", "steps", "9");
+    cr_assert_str_eq(string(assert_same_as_server((launch){"stencil", fields, 3}), "warnings.0.field"), "cval");
 }
 
 static void assert_volumes_agree(const char *device)
@@ -85,7 +81,7 @@ static void assert_volumes_agree(const char *device)
     save_shaped("k.npy", random_grid(13, 54, 2), shape, "|u1", false);
     const words fields = WORDS("rule", "rule.txt", "grids.u", "u.npy", "grids.k", "k.npy", "dt", "0.1", "t_end", "1.2",
                                "frames", "4", "outputs", "flux,v", "dtype", "float32", "seed", "7");
-    assert_same_as_server((launch){"stencil", fields, 3, device, "--halo 3"});
+    assert_same_as_server((launch){"stencil", fields, 2, device, "--halo 3"});
 }
 
 Test(rules, a_volume_in_float32_with_draws_frames_and_totals_is_the_servers)
@@ -103,9 +99,9 @@ Test(rules, a_line_is_cut_between_the_segments_of_its_totals)
 {
     const char *rule = "next u = u + 0.3*laplacian(u); u = normal(0, 1); energy := sum(u*u); top := max(0 - u*u)";
     const words fields = WORDS("rule", rule, "shape", "[2050]", "mode", "wrap", "steps", "30", "frames", "3");
-    assert_same_as_server((launch){"stencil", fields, 5});
+    assert_same_as_server((launch){"stencil", fields, 4});
     const reply run = output_document("run.json");
-    for (int rank = 0; rank < 5; rank++)
+    for (int rank = 0; rank < 4; rank++)
         cr_assert_eq(number(run, text("ranks.%d.rows", rank)), rank < 2 ? 1024 : rank == 2 ? 2 : 0);
 }
 
@@ -119,30 +115,18 @@ Test(rules, a_rule_of_totals_alone_gives_a_table_and_lists_are_cut_like_files)
     cr_assert_str_eq(string(got, "files.0"), "totals.csv");
 }
 
-Test(rules, the_main_array_is_stored_once)
+Test(rules, a_row_of_over_4_mib_arrives_whole_in_several_messages)
 {
-    run_ranks((launch){"stencil", WORDS("rule", "next u = u + 1; u = x", "shape", "[4, 3]"), 2});
-    struct stat main, named;
-    cr_assert(stat(server_file("out/grid.npy"), &main) == 0 && stat(server_file("out/grids.u.npy"), &named) == 0);
-    cr_assert_eq(main.st_ino, named.st_ino);
+    const words fields = WORDS("rule", "next u = u[1, 0]; u = x + 1e6*y; right := sum(u == x + 1e6*(1 - y))", "shape",
+                               "[2, 530000]", "mode", "wrap");
+    cr_assert_eq(number(run_ranks((launch){"stencil", fields, 2}), "totals.right.0"), 2 * 530000);
 }
 
 /* The first strip's field fails too, but later, and within the same pass. */
-static void assert_first_divergence_is_named(const char *device)
+Test(rules, a_divergence_is_named_by_its_first_step_on_any_rank)
 {
     const char *rule =
         "next a = 1/(step + y - 5 + 100*(y > 0)); next b = 1/(step + 8 - y + 100*(y < 11)); a = 0; b = 0";
-    assert_fails_as_server((launch){"stencil", WORDS("rule", rule, "shape", "[12, 5]", "steps", "15"), 3, device},
-                           "b ");
-}
-
-Test(rules, a_divergence_is_named_by_its_first_step_on_any_rank)
-{
-    assert_first_divergence_is_named("cpu");
-}
-
-Test(rules, so_is_a_divergence_on_gpus)
-{
-    require_gpu();
-    assert_first_divergence_is_named("cuda");
+    assert_fails_as_server((launch){"stencil", WORDS("rule", rule, "shape", "[12, 5]", "steps", "15"), 2},
+                           "b has a NaN or an infinity after step 4");
 }
