@@ -1568,7 +1568,7 @@ paths:
           name: "shape"
           in: "query"
           description: "the cells along each of 1 to 3 axes, which end with x; required if no grid is sent"
-          schema: {"anyOf": [{"type": "number", "minimum": 1, "maximum": 536870912}, {"$ref": "#/components/schemas/Href"}]}
+          schema: {"anyOf": [{"type": "integer", "minimum": 1, "maximum": 536870912}, {"$ref": "#/components/schemas/Href"}]}
         -
           name: "spacing"
           in: "query"
@@ -4523,8 +4523,8 @@ components:
         shape:
           description: "the cells along each of 1 to 3 axes, which end with x; required if no grid is sent"
           anyOf:
-            - {"type": "number", "minimum": 1, "maximum": 536870912}
-            - {"type": "array", "items": {"type": "number", "minimum": 1, "maximum": 536870912}}
+            - {"type": "integer", "minimum": 1, "maximum": 536870912}
+            - {"type": "array", "items": {"type": "integer", "minimum": 1, "maximum": 536870912}}
             - {"$ref": "#/components/schemas/Href"}
           x-href: true
         spacing:
@@ -4613,7 +4613,7 @@ components:
           x-href: true
         shape:
           description: "the cells along each of 1 to 3 axes, which end with x; required if no grid is sent"
-          anyOf: [{"type": "number", "minimum": 1, "maximum": 536870912}, {"$ref": "#/components/schemas/Href"}]
+          anyOf: [{"type": "integer", "minimum": 1, "maximum": 536870912}, {"$ref": "#/components/schemas/Href"}]
           x-href: true
         spacing:
           description: "the distance between cells"
@@ -4696,6 +4696,7 @@ components:
             description: "numbers, under a name from the input"
             type: "array"
             items: {"type": ["number", "null"]}
+          x-picture: true
         steps: {"description": "how many steps were taken", "type": "integer"}
       patternProperties:
         ^grids[.][A-Za-z_][A-Za-z0-9_]*$:

@@ -252,13 +252,26 @@ static bool may_have_decimal_comma(wm_span text)
            wm_word_number(after, &number);
 }
 
-/* Reads several numbers for a WM_LIST field. */
+static wm_status read_in_brackets(wm_decoder *d, const wm_field *field, wm_span text, wm_reading *reading,
+                                  wm_error *err)
+{
+    char *list;
+    WM_TRY_ALLOC(d->arena, list, text.size + 2, err);
+    list[0] = '[';
+    memcpy(list + 1, text.data, text.size);
+    list[text.size + 1] = ']';
+    return read_json(d, field, (wm_span){list, text.size + 2}, reading, err);
+}
+
+/* Reads several numbers for a WM_LIST field. Between whole numbers a comma is never a decimal mark. */
 static wm_status read_list(wm_decoder *d, const wm_field *field, wm_content value, wm_reading *reading, wm_error *err)
 {
     const wm_span text = value.text;
     const int shown = (int)WM_MIN(text.size, 40);
     wm_field list = *field;
     list.ranks = WM_RANK(1);
+    if (may_have_decimal_comma(text) && field->dtype == WM_INT64)
+        return read_in_brackets(d, field, text, reading, err);
     if (may_have_decimal_comma(text))
         return wm_fail(err, WM_INVALID_INPUT, field->name,
                        "%.*s may be one number or two; use a decimal point, or for a list write [%.*s]", shown,

@@ -33,8 +33,9 @@ static wm_grid_caption title_of(const wm_grid_plot *plot, size_t frame)
     const wm_picture *picture = plot->picture;
     const double time = picture->grid.times[stored_frame(plot, frame)];
     wm_grid_caption title;
-    snprintf(title.text, sizeof title.text, time >= 1e4 && time < 1e15 ? "%.64s, at %s %.0f" : "%.64s, at %s %.5g",
-             picture->title, picture->grid.clock, time);
+    snprintf(title.text, sizeof title.text,
+             time >= 1e4 && time < 1e15 ? "%.32s: %.40s at %s %.0f" : "%.32s: %.40s at %s %.5g", picture->title,
+             picture->colour_label, picture->grid.clock, time);
     return title;
 }
 
@@ -86,7 +87,7 @@ static value_ranges measure(const wm_grid_plot *plot, wm_poller *poller)
 static void choose_colours(wm_plot_frame *whole, const char *label, value_ranges ranges)
 {
     const double share = (ranges.usual.to / 2 - ranges.usual.from / 2) / (ranges.all.to / 2 - ranges.all.from / 2);
-    whole->clipped = share > 1e-3 && share < 1 / 3.0;
+    whole->clipped = share > 1e-3 && share < 0.5;
     wm_scale range = whole->clipped ? ranges.usual : ranges.all;
     const double largest = fmax(-range.from, range.to);
     if (fmin(-range.from, range.to) > SIGNED_SHARE * largest) {

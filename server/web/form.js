@@ -266,7 +266,8 @@ function acceptDrops() {
       event.preventDefault();
       const [under, files] = [aim(event), event.dataTransfer.files];
       if (type !== "drop" || !problem) return;
-      if (files.length > 1) complain("Drop one file at a time, each on its own field.");
+      if (under instanceof GroupField) for (const file of files) takeFile(file, under);
+      else if (files.length > 1) complain("Drop one file at a time, each on its own field.");
       else takeDropped(files[0], under);
     });
 }

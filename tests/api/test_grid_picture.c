@@ -2,6 +2,7 @@
 #include "api/formats/png.h"
 #include "api/picture/grid.h"
 #include "api/picture/line.h"
+#include "compute/problems/stencil/stencil.h"
 #include "tests/support/pixels.h"
 
 #include <float.h>
@@ -248,6 +249,34 @@ Test(grid_picture, each_frame_has_its_own_title_and_no_trace_of_another)
     cr_expect(memcmp(plot->canvas.pixels, alone.pixels, bytes) != 0);
     wm_grid_plot_draw(plot, 7, NULL);
     cr_expect(memcmp(plot->canvas.pixels, alone.pixels, bytes) == 0);
+}
+
+Test(grid_picture, a_stencil_names_its_field_and_takes_its_clock_from_its_totals)
+{
+    int64_t steps[] = {0, 4};
+    double times[] = {0, 0.5}, masses[] = {7, 9}, cells[] = {1, 2, 3, 4, 5, 6};
+    const wm_column columns[] = {{"step", {WM_INT64, 1, {2}, steps}},
+                                 {"time", {WM_FLOAT64, 1, {2}, times}},
+                                 {"mass", {WM_FLOAT64, 1, {2}, masses}}};
+    struct wm_entry last = {"u", vector(cells + 3, 3)}, frames = {"u", matrix(cells, 2, 3)};
+    const wm_stencil_output out = {.grid = last.value,
+                                   .grids = {WM_GROUP, .group = {1, &last}},
+                                   .frames = {WM_GROUP, .group = {1, &frames}},
+                                   .totals = wm_table_value((wm_table){2, 3, columns}),
+                                   .spacing = wm_real(0.1),
+                                   .first_output = wm_text("u")};
+    wm_picture p;
+    cr_assert_eq(wm_stencil_picture(&out, "grid", &p, test_arena(), &(wm_error){0}), WM_OK);
+    cr_expect(!wm_picture_is_animation(&p) && p.grid.times[0] == 0.5 && p.grid.spacing == 0.1);
+    cr_expect_str_eq(p.colour_label, "u");
+    cr_expect_str_eq(p.grid.clock, "time");
+    times[1] = 4;
+    cr_assert_eq(wm_stencil_picture(&out, "frames.u", &p, test_arena(), &(wm_error){0}), WM_OK);
+    cr_expect(wm_picture_is_animation(&p) && p.grid.times[0] == 0 && p.grid.rank == 1);
+    cr_expect_str_eq(p.grid.clock, "step");
+    cr_assert_eq(wm_stencil_picture(&out, "totals", &p, test_arena(), &(wm_error){0}), WM_OK);
+    cr_expect(p.values.shape[0] == 1 && wm_array_get(&p.values, 1) == 9 && p.x_values[1] == 4);
+    cr_expect_str_eq(p.line_labels.items[0], "mass");
 }
 
 static bool is_asked_again(void *asked)

@@ -123,6 +123,14 @@ Test(vti, a_history_has_an_array_for_each_time)
     assert_blocks(longer, 12, counting, sizeof counting);
 }
 
+Test(vti, frames_have_an_array_each_and_one_spacing_serves_every_axis)
+{
+    const wm_span file = file_of(FIELDS({"frames.u", grid(WM_FLOAT64, 3, 2, 2, 3, 0)}, {"spacing", wm_real(0.25)}));
+    assert_says(file, "WholeExtent=\"0 3 0 2 0 0\" Origin=\"0 0 0\" Spacing=\"0.25 0.25 0.25\"");
+    assert_says(file, "Scalars=\"frames.u_1\"");
+    assert_blocks(file, 2, counting, sizeof counting);
+}
+
 Test(vti, a_name_stays_text)
 {
     assert_says(file_of(FIELDS({"a\"<b>&", grid(WM_FLOAT64, 2, 1, 1, 0, 0)})), "Name=\"a&#34;&#60;b&#62;&#38;\"");
@@ -132,6 +140,7 @@ Test(vti, what_is_no_grid_is_refused)
 {
     const struct wm_entry *const cases[] = {
         FIELDS({"list", grid(WM_FLOAT64, 1, 12, 0, 0, 0)}),
+        FIELDS({"frames.u", grid(WM_FLOAT64, 2, 3, 4, 0, 0)}),
         FIELDS({"empty", grid(WM_FLOAT64, 2, 0, 3, 0, 0)}),
         FIELDS({"four", grid(WM_FLOAT64, 4, 3, 2, 1, 2)}),
         FIELDS({"stack", grid(WM_FLOAT64, 3, 3, 2, 2, 0)}, {"spacing", vector(counting, 2)}),

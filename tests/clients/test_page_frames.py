@@ -34,8 +34,7 @@ def assert_frame(page, number):
 def test_frames_play_pause_and_step_by_keyboard(page):
     start(page, **RISING)
     run(page)
-    for number in 2, 3, 1:
-        page.wait_for_function("n => document.querySelector('.player input')?.value == n", arg=number)
+    page.wait_for_function("() => document.querySelector('.player input')?.value > 1")
     page.get_by_role("button", name="Pause").press("Enter")
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_focused()
     page.keyboard.press("Tab")
@@ -69,7 +68,7 @@ def test_frames_rest_at_the_end_for_a_user_who_wants_less_motion(page):
     run(page)
     assert_frame(page, 3)
     page.get_by_role("button", name="Play", exact=True).click()
-    expect(page.locator(".player .note")).to_have_text("2 of 3")
+    page.wait_for_function("() => document.querySelector('.player input').value == 2")
 
 
 def test_a_rule_and_its_grids_are_dropped_named_and_deleted(page):

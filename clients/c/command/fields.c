@@ -108,8 +108,9 @@ static warpmill_status add_field(reader *r, const char *name, const char *value)
     const bool exists = access(value, F_OK) == 0 || strcmp(value, "-") == 0;
     const bool may_be_file = exists || schema_takes_number_or_grid(field); /* a mistyped name is reported as one */
     const bool takes_arrays = schema_takes(field, "array") || schema_is_group(field);
+    const bool takes_number = schema_takes(field, "number") || schema_takes(field, "integer");
     if (!takes_arrays || ((*value == '[' || *value == '{') && !exists) ||
-        (schema_takes(field, "number") && (!may_be_file || is_numbers(value)))) {
+        (takes_number && (!may_be_file || is_numbers(value)))) {
         warpmill_request_text(r->request, name, value);
         return WARPMILL_OK;
     }

@@ -17,7 +17,7 @@ static const wm_field inputs[] = {
      .help = "the start of the first field that evolves; in a rule with none, the grid called grid"},
     {WM_FIELD(input, grids, WM_GROUP), .flags = WM_KEEP_FLOAT32, .ranks = GRID_RANKS,
      .help = "grids of one shape, by their names in the rule: starts of fields, coefficients and masks"},
-    {WM_FIELD(input, shape, WM_REAL), .flags = WM_LIST, WM_RANGE(1, WM_LONGEST_SIDE),
+    {WM_FIELD(input, shape, WM_REAL), .flags = WM_LIST, .dtype = WM_INT64, WM_RANGE(1, WM_LONGEST_SIDE),
      .help = "the cells along each of 1 to 3 axes, which end with x; required if no grid is sent"},
     {WM_FIELD(input, spacing, WM_REAL), .flags = WM_SOURCE, WM_PRESET(1), WM_RANGE(1e-100, 1e100),
      .help = "the distance between cells"},
@@ -59,7 +59,7 @@ static const wm_field outputs[] = {
     {WM_FIELD(output, grids, WM_GROUP), .ranks = GRID_RANKS, .help = "each of outputs, at the end"},
     {WM_FIELD(output, frames, WM_GROUP), .ranks = GRID_RANKS << 1,
      .help = "each of outputs in every frame, along a first axis, if frames were asked for"},
-    {WM_FIELD(output, totals, WM_TABLE), .flags = WM_OTHER_COLUMNS | WM_SUMMARY, .columns = total_columns,
+    {WM_FIELD(output, totals, WM_TABLE), .flags = WM_OTHER_COLUMNS | WM_SUMMARY | WM_PICTURED, .columns = total_columns,
      .help =
          "a column for each total, and a row for each frame or else for the end; the main output if there is no grid"},
     {WM_FIELD(output, steps, WM_INTEGER), .help = "how many steps were taken"},
@@ -141,4 +141,6 @@ const wm_problem wm_stencil = {
     .prepare = prepare,
     .check = check,
     .solve = solve,
+    .picture = wm_stencil_picture,
+    .table_is = wm_stencil_table_is,
 };

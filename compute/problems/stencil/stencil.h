@@ -37,3 +37,7 @@ void wm_stencil_estimate(const wm_stencil_plan *plan, const wm_stencil_input *in
 wm_status wm_stencil_warn(wm_run *run, const wm_stencil_plan *plan, const wm_stencil_input *in, wm_error *err);
 
 wm_status wm_stencil_solve(wm_run *run, const wm_strip *strip, const void *input, void *output, wm_error *err);
+
+/* The problem's `picture` and `table_is`. */
+wm_status wm_stencil_picture(const void *output, const char *name, wm_picture *picture, wm_arena *arena, wm_error *err);
+bool wm_stencil_table_is(const wm_table *totals, unsigned flag);

@@ -66,7 +66,7 @@ class Body:
         boundary = secrets.token_hex(16)
         pieces: list[Piece] = []
         for name, content in parts.items():
-            if not name.isidentifier():
+            if not name.replace(".", "_").isidentifier():  # a dot joins a group and its member
                 raise InvalidInput(f"{name!r} is not the name of a field", "invalid_input", name)
             head = f'--{boundary}\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n'
             pieces += [head.encode(), *content, b"\r\n"]
