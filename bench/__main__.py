@@ -22,6 +22,8 @@ WORKLOADS = {
     "vrp": "fleets.loads fleets.windows fleets.rules fleets.threads fleets.large gpu.fleet devices.vrp",
     "sandpile": "sandpile.targets sandpile.directions scale.sandpiles gpu.sandpile devices.sandpile",
     "convolve": "filters.convolve gpu.convolve devices.convolve",
+    "stencil": "stencils.gray_scott stencils.heat stencils.jacobi stencils.total stencils.life stencils.chosen_steps "
+    "stencils.interpreted gpu.gray_scott devices.stencil",
     "resample": "filters.resample devices.resample",
     "scan": "segments.sums segments.transfer devices.scan",
     "nbody": "gravity.tree gravity.direct bodies.tree_sizes gpu.tree devices.nbody",

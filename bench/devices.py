@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bench import experiments
+from bench import experiments, rules
 from bench.days import deliveries
 from bench.inputs import SCAN_VALUES, noise, plummer, porous, power_law_offsets, sample_form
 from bench.measure import Ratio, medians, require_agreement
+from bench.rules import rule_form
 from bench.server import Array, Server, to_form, to_npy, warpmill
 from bench.sweeps import POLLU, REPRESSILATOR, Sweep
 
@@ -170,6 +171,22 @@ def convolve(program: str) -> Iterator[Ratio]:
         return f"4096², {side} by {side}, {steps} steps", f"steps={steps}", body, 1e-10
 
     return beside_cpu(program, "convolve", "grid", blur(3, 1000), blur(15, 50))
+
+
+def stencil(program: str) -> Iterator[Ratio]:
+    spots, cells = rule_form(rules.GRAY_SCOTT), rule_form(rules.LIFE, c=noise(4096, 4096) < 0.3)
+    terms = rule_form(f"term := {rules.TERM}", **dict(zip("abc", noise(3, 10**7), strict=True)))
+    return beside_cpu(
+        program,
+        "stencil",
+        "grid",
+        ("Gray-Scott, 4096², 1000 steps", "shape=4096,4096&mode=wrap&dt=1&t_end=1000", spots, 0),
+        ("Gray-Scott, 256², 10000 steps", "shape=256,256&mode=wrap&dt=1&t_end=10000", spots, 0),
+        ("Gray-Scott, 1024², chosen steps to 300", "shape=1024,1024&mode=wrap&t_end=300", spots, 1e-2),
+        ("heat, 256³, 200 steps", "dt=1&t_end=200", rule_form(rules.HEAT, u=noise(256, 256, 256)), 0),
+        ("Life, 4096², 1000 steps", "steps=1000&dtype=float32", cells, 0),
+        ("one pass over three arrays of 10⁷", "dtype=float64", terms, 1e-14),
+    )
 
 
 def resample(program: str) -> Iterator[Ratio]:

@@ -11,6 +11,7 @@ from bench.fleets import cost_after, large_day
 from bench.inputs import porous, sample_form
 from bench.measure import Figure, Ratio, medians, require_agreement
 from bench.peers import cupy_code, numpy_code
+from bench.rules import GRAY_SCOTT, gray_scott_form, gray_scott_start, rule_form
 from bench.scale import sandpiles
 from bench.server import Array, Server, to_form, to_npy, warpmill
 
@@ -93,6 +94,18 @@ def convolve(program: str) -> Iterator[Ratio]:
             ours_s = steps * server.pace_s(f"{path}1000000", body, "steps")
             peer_s = cupy_code.convolve(grid, kernel, steps)[1]
             yield Ratio(f"GPU convolve, 4096², {side} by {side}, {steps} steps", "CuPy", ours_s, peer_s, None)
+
+
+def gray_scott(program: str) -> Iterator[Ratio]:
+    """The timed job draws its own start, since two grids of 8192² are more than a request may hold."""
+    path, start = "/v1/run/stencil?device=cuda&mode=wrap&dt=1&outputs=u", gray_scott_start(1000)
+    with warpmill(program, "--device=cuda", "--compile=always") as server:
+        ours = server.array(f"{path}&t_end={CHECKED}", gray_scott_form(start))
+        require_agreement(ours, cupy_code.relax("gray_scott_step", start, CHECKED, border=0)[0], 1e-10)
+        for side, steps, target in (8192, 1000, 2.5), (1024, 20_000, None):
+            ours_s = steps * server.pace_s(f"{path}&shape={side},{side}&t_end=1e9", rule_form(GRAY_SCOTT), "steps")
+            peer_s = cupy_code.relax("gray_scott_step", gray_scott_start(side), steps, border=0)[1]
+            yield Ratio(f"GPU Gray-Scott, {side}², {steps} steps", "CuPy", ours_s, peer_s, target)
 
 
 def tree(program: str) -> Iterator[Figure]:

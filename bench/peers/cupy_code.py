@@ -12,13 +12,13 @@ from bench.server import Array
 BLOCK = (64, 4)
 
 
-def relax(kernel_name: str, start: Array, iterations: int, *constants: float) -> tuple[Array, float]:
-    """The first field of the last iterate, and the seconds that the launches took."""
+def relax(kernel_name: str, start: Array, iterations: int, *constants: float, border: int = 1) -> tuple[Array, float]:
+    """The first field of the last iterate, and the seconds that the launches took. The border gets no threads."""
     kernel = cupy.RawKernel(Path(__file__).with_name("steps.cu").read_text(), kernel_name)
     kernel.compile()
     old, new = cupy.asarray(start), cupy.asarray(start)
     side = start.shape[-1]
-    grid = tuple(-(-(side - 2) // threads) for threads in BLOCK)
+    grid = tuple(-(-(side - 2 * border) // threads) for threads in BLOCK)
     scalars = (np.int32(side), *map(np.float64, constants))
     cupy.cuda.runtime.deviceSynchronize()
     began = time.perf_counter()

@@ -3,6 +3,7 @@ indices count up from 0; written any other way, these were up to four times as s
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from bench.server import Array
 
@@ -62,3 +63,21 @@ def rates(c: Array, k_n: float, k_plus: float, k_minus: float) -> Array:
         longer += row[1]
         to[0] = 2 * k_minus * longer - growth * (longer - row[last]) - 2 * nucleation
     return out
+
+
+@njit
+def life_step(old: NDArray[np.uint8], new: NDArray[np.uint8]) -> None:
+    for y in range(old.shape[0] - 2):
+        up, row, down, to = old[y], old[y + 1], old[y + 2], new[y + 1]
+        for x in range(old.shape[1] - 2):
+            around = np.uint8(up[x] + up[x + 1] + up[x + 2] + row[x] + row[x + 2] + down[x] + down[x + 1] + down[x + 2])
+            to[x + 1] = np.uint8(around | row[x + 1]) == 3
+
+
+def life(cells: NDArray[np.uint8], steps: int) -> NDArray[np.uint8]:
+    """A byte to each cell, with dead cells beyond the edge."""
+    old, new = np.pad(cells, 1), np.pad(cells, 1)
+    for _ in range(steps):
+        life_step(old, new)
+        old, new = new, old
+    return old[1:-1, 1:-1]

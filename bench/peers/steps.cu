@@ -27,3 +27,18 @@ extern "C" __global__ void viscous_step(const double *__restrict__ p, double *__
     if (y == 1 || y == last - 1)
         z_next[y == 1 ? s : n] = 2 * (here - p[y == 1 ? s : n]);
 }
+
+/* Euler's step of length 1. v follows u in each buffer, and the edges wrap. */
+extern "C" __global__ void gray_scott_step(const double *__restrict__ u, double *__restrict__ u_next, int side)
+{
+    const unsigned x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    const unsigned i = y * side + x, last = side - 1, cells = side * side;
+    if (x > last || y > last)
+        return;
+    const unsigned w = x == 0 ? i + last : i - 1, e = x == last ? i - last : i + 1;
+    const unsigned s = y == 0 ? i + last * side : i - side, n = y == last ? x : i + side;
+    const double *v = u + cells, growth = u[i] * v[i] * v[i];
+    double *v_next = u_next + cells;
+    u_next[i] = u[i] + 0.16 * (u[w] + u[e] + u[s] + u[n] - 4 * u[i]) - growth + 0.035 * (1 - u[i]);
+    v_next[i] = v[i] + 0.08 * (v[w] + v[e] + v[s] + v[n] - 4 * v[i]) + growth - (0.035 + 0.06) * v[i];
+}
