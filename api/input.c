@@ -3,6 +3,7 @@
 #include "api/decode_value.h"
 #include "api/formats/table_text.h"
 #include "api/options.h"
+#include "compute/core/group.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -66,11 +67,19 @@ static wm_decoder *target_decoder(wm_input_request *request)
     return &request->decoder;
 }
 
+wm_reading *wm_input_find_array(const wm_input_request *request, const wm_reference *reference)
+{
+    const wm_field *group = wm_group_of(request->problem->inputs, reference->field.name);
+    const wm_reading *members = group ? wm_readings_find(&request->readings, group->name) : NULL;
+    wm_reading *reading = wm_readings_find(members ? &members->members : &request->readings, reference->field.name);
+    return reading && reading->value.kind == WM_ARRAY ? reading : NULL;
+}
+
 /* Only a field that refuses NaN asks, and a request that was accepted has none there. */
 static void spare_search(wm_input_request *request, const wm_reference *reference)
 {
-    wm_reading *reading = wm_readings_find(&request->readings, reference->field.name);
-    if (reading && reading->value.kind == WM_ARRAY)
+    wm_reading *reading = wm_input_find_array(request, reference);
+    if (reading)
         reading->is_finite = true;
 }
 

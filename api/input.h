@@ -30,6 +30,9 @@ wm_status wm_input_read_file(wm_input_request *request, const wm_reference *refe
 wm_status wm_input_read_output(wm_input_request *request, const wm_reference *reference, const wm_value *output,
                                wm_error *err);
 
+/* What was read for a reference, if that is an array; or NULL. */
+wm_reading *wm_input_find_array(const wm_input_request *request, const wm_reference *reference);
+
 /* Once each reference has been read. */
 wm_status wm_input_accept(wm_input_request *request, wm_record *input, wm_cost *cost, wm_error *err);
 

@@ -1,5 +1,6 @@
 #include "server/references.h"
 
+#include "compute/core/cache.h"
 #include "server/store/hash.h"
 
 #include <math.h>
@@ -84,6 +85,33 @@ wm_status wm_references_find(wm_references *refs, wm_error *err)
     return WM_OK;
 }
 
+/* The keys of the stored arrays that were found to hold no NaN or infinity. A search reads all of an array, which takes
+ * as long as a job that only sums it. */
+static wm_cache finite_arrays = {.most_entries = 256, .most_bytes = SIZE_MAX, PTHREAD_MUTEX_INITIALIZER};
+
+static wm_status search_once(const wm_references *refs, const wm_reference *reference, wm_error *err)
+{
+    wm_reading *reading = wm_input_find_array(&refs->request, reference);
+    wm_resident_key key;
+    if (!reading || reading->is_finite || (reference->field.flags & WM_MISSING) ||
+        !wm_references_key(refs, &reading->value.array, &key))
+        return WM_OK;
+    const wm_array *array = &reading->value.array;
+    const wm_span bytes = {(const char *)&key, sizeof key};
+    wm_cached *known = wm_cache_hold(&finite_arrays, array->dtype, bytes);
+    if (!known && wm_array_find_non_finite(array) < wm_array_count(array))
+        return WM_OK; /* its field says where */
+    if (!known) {
+        if (!(known = wm_cached_new(array->dtype, NULL, err)))
+            return WM_UNAVAILABLE;
+        if ((known->key = (wm_span){wm_arena_text(&known->arena, bytes, err), bytes.size}).data)
+            wm_cache_add(&finite_arrays, known);
+    }
+    wm_cached_release(known);
+    reading->is_finite = true;
+    return WM_OK;
+}
+
 wm_status wm_references_accept(wm_references *refs, bool was_checked, wm_record *input, wm_cost *cost, wm_error *err)
 {
     for (wm_followed *each = refs->followed; each < refs->followed + refs->count; each++) {
@@ -93,6 +121,7 @@ wm_status wm_references_accept(wm_references *refs, bool was_checked, wm_record 
         WM_TRY(blame(each->reference, status, err));
         WM_TRY(target->output ? wm_input_read_output(&refs->request, each->reference, &target->output->value, err)
                               : wm_input_read_file(&refs->request, each->reference, target->file, was_checked, err));
+        WM_TRY(search_once(refs, each->reference, err));
     }
     return wm_input_accept(&refs->request, input, cost, err);
 }
