@@ -3,6 +3,7 @@
 import functools
 import platform
 from collections.abc import Callable, Iterator
+from urllib.parse import quote
 
 import numexpr
 import numpy as np
@@ -51,16 +52,16 @@ def jacobi(program: str) -> Iterator[Ratio]:
     inner = noise(2500, 2500)[1:-1, 1:-1]
     grid, fixed = np.pad(inner, 1), np.pad(np.zeros(inner.shape, bool), 1, constant_values=True)
     cases = (
-        ("", rule_form(rules.JACOBI, u=inner), inner.shape, 0.7),
-        (" with a mask", rule_form(rules.JACOBI_WITH_MASK, u=grid, fixed=fixed), grid.shape, None),
+        ("", f"&rule={quote(rules.JACOBI)}", to_npy(inner), inner.shape, 0.7),
+        (" with a mask", "", rule_form(rules.JACOBI_WITH_MASK, u=grid, fixed=fixed), grid.shape, None),
     )
     with warpmill(program, *ONE_THREAD) as server:
         poisson = functools.partial(
             server.array, "/v1/run/poisson?method=jacobi&tolerance=0&max_iterations=1200", to_npy(grid)
         )
         expected = poisson()
-        for note, body, shape, target in cases:
-            ours = functools.partial(server.array, f"{PATH}&mode=constant&steps=1200", body)
+        for note, query, body, shape, target in cases:
+            ours = functools.partial(server.array, f"{PATH}&mode=constant&steps=1200{query}", body)
             require_agreement(ours(), expected if shape == grid.shape else expected[1:-1, 1:-1], 0)
             ours_s, peer_s = medians(5, timed(ours), timed(poisson))
             yield Ratio(f"Jacobi's rule{note}, 2500², 1200 steps", "warpmill's poisson", ours_s, peer_s, target)

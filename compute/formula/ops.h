@@ -12,7 +12,8 @@
 #endif
 
 /* X(name, operands, its value in terms of a, b and c). A truth is exactly 0 or 1; AND, OR, NOT and the condition of
- * SELECT take nothing else. The ROUGH ones cost a cycle and are right to about 6%, which is enough to choose a step. */
+ * SELECT take nothing else. The ROUGH ones cost a cycle and are right to about 6%, which is enough to choose a step.
+ * A model's graph has two AT_MOSTs for an equality, so that each has one crossing. EQUAL is for code alone. */
 // clang-format off
 #define WM_EACH_ARITHMETIC_OP(X)                                                              \
     X(COPY, 1, a)                                                                             \
@@ -29,6 +30,7 @@
     X(MAX, 2, a > b ? a : b)                                                                  \
     X(LESS, 2, a < b ? 1.0 : 0.0)                                                             \
     X(AT_MOST, 2, a <= b ? 1.0 : 0.0)                                                         \
+    X(EQUAL, 2, a == b ? 1.0 : 0.0)                                                           \
     X(AND, 2, (a != 0) & (b != 0) ? 1.0 : 0.0)                                                \
     X(OR, 2, (a != 0) | (b != 0) ? 1.0 : 0.0)                                                 \
     X(NOT, 1, a != 0 ? 0.0 : 1.0)                                                             \

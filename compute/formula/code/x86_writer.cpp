@@ -256,7 +256,7 @@ void wm_x86_writer::write_comparison(const Xbyak::Xmm &result, const Xbyak::Xmm 
 
 void wm_x86_writer::write_binary(const wm_instruction &in, const next_uses &next)
 {
-    constexpr uint8_t LESS = 0x11, AT_MOST = 0x12;
+    constexpr uint8_t EQUAL = 0, LESS = 0x11, AT_MOST = 0x12;
     const bool commutes = in.op == WM_OP_ADD || in.op == WM_OP_MULTIPLY || in.op == WM_OP_AND || in.op == WM_OP_OR;
     const bool swaps = commutes && find(in.operands[0]) < 0 && (find(in.operands[1]) >= 0 || next.of[1] < next.of[0]);
     if (in.op == SLIDE) {
@@ -287,7 +287,7 @@ void wm_x86_writer::write_binary(const wm_instruction &in, const next_uses &next
         return TYPED(vor, result, a, b);
     default:
         mask_holds = in.result;
-        return write_comparison(result, a, b, in.op == WM_OP_LESS ? LESS : AT_MOST);
+        return write_comparison(result, a, b, in.op == WM_OP_LESS ? LESS : in.op == WM_OP_EQUAL ? EQUAL : AT_MOST);
     }
 }
 

@@ -9,7 +9,7 @@
 #include "compute/grid/engine/cells.h"
 #include "compute/run/run.h"
 
-enum { WM_DEEPEST_PASS = 32 };
+enum { WM_DEEPEST_PASS = 48 };
 
 typedef struct {
     /* Program 0. Its named slots are the stored results, then each total's term, then the taps. */

@@ -3,9 +3,13 @@
 
 static const double CYCLE_S = 3e-10;
 
+/* A thread takes short tiles in runs of about this long, so that it can fetch each one's cells during the one before.
+ */
+static const double TASK_S = 300e-6;
+
 typedef struct {
     wm_tile_pass pass;
-    size_t tiles;
+    size_t tiles, together; /* how many there are, and how many make a task */
     int threads;
     char *scratch;
     size_t scratch_bytes; /* of each thread */
@@ -48,6 +52,8 @@ static wm_status open_engine(wm_engine *engine, wm_error *err)
     engine->most_depth = tiling.depth;
     cpu->threads = WM_MIN(run->max_threads, wm_tiling_most_threads(&engine->pass.domain));
     cpu->threads = (int)WM_MIN((size_t)cpu->threads, cpu->tiles);
+    const double tile_s = tiling.cycles * tiling.depth * CYCLE_S / (double)cpu->tiles;
+    cpu->together = (size_t)fmax(fmin(TASK_S / tile_s, (double)cpu->tiles / (4 * cpu->threads)), 1);
     cpu->scratch_bytes = wm_tiling_scratch_bytes(&tiling) + wm_row_frame_bytes(engine->program);
     if (!(cpu->scratch = wm_arena_zeros(&run->arena, (size_t)cpu->threads, cpu->scratch_bytes, err)))
         return WM_UNAVAILABLE;
@@ -55,10 +61,11 @@ static wm_status open_engine(wm_engine *engine, wm_error *err)
     return wm_row_code_open(&cpu->pass.rows, run, err);
 }
 
-static void take_tile(void *context, size_t index, int thread)
+static void take_tiles(void *context, size_t task, int thread)
 {
     const cpu_engine *cpu = context;
-    wm_tile_take(&cpu->pass, index, cpu->scratch + (size_t)thread * cpu->scratch_bytes);
+    wm_tiles_take(&cpu->pass, task * cpu->together, WM_MIN((task + 1) * cpu->together, cpu->tiles),
+                  cpu->scratch + (size_t)thread * cpu->scratch_bytes);
 }
 
 static wm_status take(wm_engine *engine, const double *uniforms, wm_error *err)
@@ -69,7 +76,8 @@ static wm_status take(wm_engine *engine, const double *uniforms, wm_error *err)
         wm_row_pool_set(engine->program, cpu->pass.pools + step * cpu->pass.pool_stride, uniforms + step * count,
                         count);
     const double work_s = cpu->pass.tiling.cycles * (double)depth * CYCLE_S;
-    return wm_run_loop(engine->run, cpu->threads, (wm_loop){take_tile, cpu, cpu->tiles, work_s}, err);
+    return wm_run_loop(engine->run, cpu->threads,
+                       (wm_loop){take_tiles, cpu, WM_CEIL_DIV(cpu->tiles, cpu->together), work_s}, err);
 }
 
 const wm_engine_ops wm_engine_cpu = {open_engine, take};

@@ -8,10 +8,11 @@
 #include "compute/grid/engine/engine.h"
 
 enum {
-    WM_LINE_BYTES = 64,                   /* a row's margin, and the room that each number of a pool is spread over */
-    WM_LONGEST_TRIP = 4 * WM_LINE_BYTES,  /* the most that one trip through the program computes */
-    WM_MOST_BATCH = 16,                   /* slabs in one call */
-    WM_BATCH_WINDOW = WM_MOST_BATCH + 16, /* those, and the farthest that taps reach on both sides */
+    WM_LINE_BYTES = 64,                  /* a row's margin, and the room that each number of a pool is spread over */
+    WM_LONGEST_TRIP = 4 * WM_LINE_BYTES, /* the most that one trip through the program computes */
+    WM_INTERPRETED_BYTES = 16 * WM_LINE_BYTES, /* of a row, for each time that an instruction is decoded */
+    WM_MOST_BATCH = 16,                        /* slabs in one call */
+    WM_BATCH_WINDOW = WM_MOST_BATCH + 16,      /* those, and the farthest that taps reach on both sides */
 };
 
 /* One step of some slabs, which are computed in order. Slab i reads `fields` and `held` from [i] to [i + 2 reach]. */
@@ -24,9 +25,9 @@ typedef struct {
     const char *pool;
     char *frame; /* wm_row_frame_bytes of this thread's own */
 
-    /* Memory to fetch meanwhile. Each row takes the next of these places, up to the last, and each trip fetches
-     * `fetched_lines` more from there. */
-    const char *const *ahead, *const *last_ahead;
+    /* Memory to fetch meanwhile. Each trip takes the next of these places, while there is one, and fetches
+     * `fetched_lines`. */
+    const char *const *ahead, *const *end_ahead;
 } wm_row_batch;
 
 typedef struct wm_row_code wm_row_code;
@@ -34,20 +35,35 @@ typedef struct wm_row_code wm_row_code;
 /* Returns whether any result is a NaN or an infinity, counting those in cells that are of no use to the tile. */
 typedef bool wm_row_function(const wm_row_batch *batch, const wm_row_code *rows);
 
+/* Where the cells of a named slot are: the offset in a wm_row_batch of their slab's pointer, and their distance from
+ * the same cell of that slab's first plane. */
+typedef struct {
+    size_t pointer;
+    ptrdiff_t distance;
+} wm_slot_address;
+
+typedef enum { WM_IN_POOL, WM_IN_FRAME, WM_IN_SLAB } wm_row_memory;
+
+typedef struct {
+    wm_row_memory memory;
+    wm_slot_address address;
+} wm_row_place;
+
+/* An instruction as the interpreter takes it: its three operands, and then its result. */
+typedef struct {
+    uint32_t op;
+    wm_row_place places[4];
+} wm_row_instruction;
+
 struct wm_row_code {
     const wm_cell_program *program;
     size_t pitch_bytes, plane_bytes;
     int fetched_lines; /* in each trip; 0 for none */
     wm_row_function *run;
+    wm_row_instruction *instructions; /* if `run` interprets */
 };
 
-/* Where a tap is, from the same cell of the first plane of its slab. */
-static inline ptrdiff_t wm_tap_distance(const wm_row_code *rows, wm_tap tap)
-{
-    const int fields = rows->program->fields, plane = tap.source < fields ? tap.source : tap.source - fields;
-    return plane * (ptrdiff_t)rows->plane_bytes + tap.offset[WM_Y] * (ptrdiff_t)rows->pitch_bytes +
-           tap.offset[WM_X] * (ptrdiff_t)wm_program_cell_bytes(rows->program);
-}
+wm_slot_address wm_row_address(const wm_row_code *rows, uint32_t slot);
 
 /* How many bytes of a row one trip computes, in this run. */
 size_t wm_row_trip_bytes(const wm_run *run, const wm_cell_program *program);
@@ -68,6 +84,9 @@ size_t wm_row_code_bytes(const wm_cell_program *program);
 /* One vector level's routines. Each pair is for float64 and then float32. */
 typedef struct {
     wm_row_function *interpret[2];
+
+    /* As memcpy, which for a row's length uses an instruction that is slow to start and ignores what was fetched. */
+    void (*copy)(char *to, const char *from, size_t bytes);
 
     /* The sum or the greatest of one segment's terms. */
     double (*total[2])(const void *terms, int count, bool is_greatest);

@@ -1,4 +1,4 @@
-/* The interpreter of rows, which decodes each instruction once for a whole trip, and the totals of segments.
+/* The interpreter of rows, which decodes each instruction once for many cells, and the totals of segments.
  *
  * A float32 operation is the float64 one, rounded. For + - * / and sqrt that is float32's own result, and the compiler
  * knows it. */
@@ -27,36 +27,27 @@ static singles single_library(singles a, singles b, uint32_t op)
     return result;
 }
 
-/* A trip's values are a line after another, or for a number of the pool one line again and again. */
+/* An operand's values are a line after another, or for a number of the pool one line again and again. */
 typedef struct {
     char *first;
     size_t stride;
 } operand;
 
-WM_INLINE operand locate(const wm_row_batch *batch, const wm_row_code *rows, size_t slab, size_t byte, uint32_t place)
+WM_INLINE operand locate(const wm_row_batch *batch, size_t slab, size_t byte, const wm_row_place *place)
 {
-    const wm_cell_program *program = rows->program;
-    const uint32_t results = (uint32_t)wm_program_results(program), named = program->code->named_slots;
-    if (place & WM_POOLED)
-        return (operand){(char *)batch->pool + (size_t)(place - WM_POOLED) * WM_LINE_BYTES, 0};
-    if (place >= named)
-        return (operand){batch->frame + (size_t)(place - named) * WM_LONGEST_TRIP, WM_LINE_BYTES};
-    if (place < results)
-        return (operand){batch->results[slab] + place * rows->plane_bytes + byte, WM_LINE_BYTES};
-    const wm_tap tap = program->taps[place - results];
-    const char *const *slabs = tap.source < program->fields ? batch->fields : batch->held;
-    const char *start = slabs[(int)slab + program->reach[WM_Z] + tap.offset[WM_Z]];
-    return (operand){(char *)start + byte + wm_tap_distance(rows, tap), WM_LINE_BYTES};
+    const bool is_in_slab = place->memory == WM_IN_SLAB;
+    char *const *pointers = (char *const *)((const char *)batch + place->address.pointer);
+    return (operand){pointers[is_in_slab ? slab : 0] + place->address.distance + (is_in_slab ? byte : 0),
+                     place->memory == WM_IN_POOL ? 0 : WM_LINE_BYTES};
 }
 
 #define LINE(type, of) ((type *)((of).first + line * (of).stride))
 #define EACH_LANE(type) _Pragma("omp simd") for (size_t lane = 0; lane < WM_LINE_BYTES / sizeof(type); lane++)
 
-#define ARITHMETIC_OF(type, name)                                                                             \
-    for (size_t line = 0; line < lines; line++) {                                                             \
-        type *result = LINE(type, to);                                                                        \
-        const type *a = LINE(type, of[0]), *b = LINE(type, of[1]), *c = LINE(type, of[2]);                    \
-        EACH_LANE(type) result[lane] = (type)wm_op_##name((double)a[lane], (double)b[lane], (double)c[lane]); \
+#define ARITHMETIC_OF(type, name)                                                                                     \
+    for (size_t line = 0; line < lines; line++) {                                                                     \
+        const type *a = LINE(type, of[0]), *b = LINE(type, of[1]), *c = LINE(type, of[2]);                            \
+        EACH_LANE(type) LINE(type, to)[lane] = (type)wm_op_##name((double)a[lane], (double)b[lane], (double)c[lane]); \
     }
 
 #define ARITHMETIC_CASE(name, operands, value) \
@@ -96,18 +87,17 @@ WM_INLINE wm_ivec add_doubt(wm_ivec doubt, const char *values, size_t bytes, boo
 
 WM_INLINE bool interpret(const wm_row_batch *batch, const wm_row_code *rows, bool is_single)
 {
-    const wm_instruction *program = wm_code_program(rows->program->code, 0);
     wm_ivec doubt = {0};
     for (size_t slab = 0; slab < batch->slabs; slab++) {
         for (size_t row = 0; row < batch->rows; row++) {
             const size_t first = batch->first_byte + row * rows->pitch_bytes, end = first + batch->row_bytes;
-            for (size_t byte = first; byte < end; byte += WM_LONGEST_TRIP) {
-                for (const wm_instruction *at = program; at->op != WM_OP_RETURN; at++) {
-                    const operand of[3] = {locate(batch, rows, slab, byte, at->operands[0]),
-                                           locate(batch, rows, slab, byte, at->operands[1]),
-                                           locate(batch, rows, slab, byte, at->operands[2])};
-                    operate(at->op, locate(batch, rows, slab, byte, at->result), of,
-                            WM_MIN(end - byte, WM_LONGEST_TRIP) / WM_LINE_BYTES, is_single);
+            for (size_t byte = first; byte < end; byte += WM_INTERPRETED_BYTES) {
+                for (const wm_row_instruction *at = rows->instructions; at->op != WM_OP_RETURN; at++) {
+                    const operand of[3] = {locate(batch, slab, byte, &at->places[0]),
+                                           locate(batch, slab, byte, &at->places[1]),
+                                           locate(batch, slab, byte, &at->places[2])};
+                    operate(at->op, locate(batch, slab, byte, &at->places[3]), of,
+                            WM_MIN(end - byte, WM_INTERPRETED_BYTES) / WM_LINE_BYTES, is_single);
                 }
             }
             for (int result = 0; result < wm_program_results(rows->program); result++)
@@ -129,6 +119,24 @@ static bool interpret_doubles(const wm_row_batch *batch, const wm_row_code *rows
 static bool interpret_singles(const wm_row_batch *batch, const wm_row_code *rows)
 {
     return interpret(batch, rows, true);
+}
+
+/* All stores but the first and the last are aligned. */
+static void copy(char *to, const char *from, size_t bytes)
+{
+    typedef char bytes_vector __attribute__((vector_size(sizeof(wm_vec)), aligned(1), may_alias));
+    if (bytes < sizeof(wm_vec)) {
+        memcpy(to, from, bytes);
+        return;
+    }
+    const size_t last = bytes - sizeof(wm_vec);
+    *(bytes_vector *)to = *(const bytes_vector *)from;
+    for (size_t at = -(uintptr_t)to % sizeof(wm_vec); at < last; at += sizeof(wm_vec)) {
+        wm_vec cells = (wm_vec) * (const bytes_vector *)(from + at);
+        WM_IN_REGISTER(cells);
+        *(bytes_vector *)(to + at) = (bytes_vector)cells;
+    }
+    *(bytes_vector *)(to + last) = *(const bytes_vector *)(from + last);
 }
 
 WM_INLINE double combine(double total, double term, bool is_greatest)
@@ -167,4 +175,4 @@ static double total_of_singles(const void *terms, int count, bool is_greatest)
 }
 
 const wm_row_level WM_SIMD_NAME(wm_row_levels) = {
-    {interpret_doubles, interpret_singles}, {total_of_doubles, total_of_singles}, (void (*)(void))single_library};
+    {interpret_doubles, interpret_singles}, copy, {total_of_doubles, total_of_singles}, (void (*)(void))single_library};

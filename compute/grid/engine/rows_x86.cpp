@@ -7,6 +7,7 @@
 #include "compute/formula/code/x86_writer.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 
 extern "C" {
@@ -101,6 +102,22 @@ struct trip_layout {
     }
 };
 
+/* Whether it is plain arithmetic on the fields and finite numbers. A branch that is not taken would raise flags all the
+ * time, and anything else that it reads might be infinite already. */
+bool raises_flags(const wm_cell_program *program)
+{
+    const wm_code *code = program->code;
+    const wm_instruction *line = wm_code_program(code, 0);
+    const double *pool = WM_ITEMS(const double, code->pool);
+    const auto is_plain = [](const wm_instruction &in) {
+        return in.op != WM_OP_SELECT && !wm_op_is_library(static_cast<int>(in.op));
+    };
+    return program->fields > 0 && program->source_count == program->fields && code->uniforms == 0 &&
+           std::all_of(line, line + wm_code_length(code, 0), is_plain) &&
+           std::all_of(pool, pool + WM_ITEM_COUNT(double, code->pool),
+                       [](double number) { return std::isfinite(number); });
+}
+
 class rows_writer final : public wm_x86_writer
 {
   public:
@@ -123,7 +140,7 @@ class rows_writer final : public wm_x86_writer
         mov(frame, ptr[batch + offsetof(wm_row_batch, frame)]);
         choose_registers(line, length);
         write_loops(line, length);
-        write_verdict();
+        trusts_flags ? write_flags_verdict() : write_verdict();
         vzeroupper();
         add(rsp, 3 * sizeof(size_t));
         for (size_t i = WM_COUNT(kept); i-- > 0;)
@@ -142,7 +159,7 @@ class rows_writer final : public wm_x86_writer
     const Xbyak::Reg64 byte_in_plane = rbx, pool = rbp, slab_list = r12, row_end = r13, batch = r14, frame = r15;
 
     /* Unless the program calls out, these hold the first few slabs that it uses, and what it fetches next. */
-    const Xbyak::Reg64 slab_registers[7] = {rcx, rdx, rsi, rdi, r8, r9, r10}, fetched = r11;
+    const Xbyak::Reg64 slab_registers[7] = {rcx, rdx, rsi, rdi, r8, r9, r10}, ahead = r11;
     size_t slabs_held[7] = {};
     int held_count = 0;
 
@@ -151,25 +168,20 @@ class rows_writer final : public wm_x86_writer
     Xbyak::Xmm zero, doubts[MOST_DOUBTS];
     int doubt_count = 0, next_doubt = 0;
 
-    struct cell_address {
-        size_t slab; /* the offset of its pointer in the batch */
-        ptrdiff_t distance;
-    };
+    /* In place of that, the processor's own flags serve a program that can leave finite numbers only by raising one. */
+    const bool trusts_flags = raises_flags(rows->program);
 
-    cell_address address_of(uint32_t place) const
+    wm_slot_address address_of(uint32_t place) const
     {
-        const wm_cell_program *program = rows->program;
-        const bool is_whole = place >= trip.first_whole();
-        const uint32_t whole = place - trip.first_whole(), slot = place % trip.named;
-        const ptrdiff_t vector = is_whole ? ptrdiff_t{whole % (trip.vectors + 2)} - 1 : ptrdiff_t{place / trip.named};
-        const ptrdiff_t along = vector * at.level->lanes * static_cast<ptrdiff_t>(sizeof(double));
-        if (!is_whole && slot < trip.results)
-            return {offsetof(wm_row_batch, results), static_cast<ptrdiff_t>(slot * rows->plane_bytes) + along};
-        wm_tap tap = program->taps[is_whole ? whole / (trip.vectors + 2) : slot - trip.results];
-        tap.offset[WM_X] = is_whole ? 0 : tap.offset[WM_X];
-        const size_t list =
-            tap.source < program->fields ? offsetof(wm_row_batch, fields) : offsetof(wm_row_batch, held);
-        return {list + (program->reach[WM_Z] + tap.offset[WM_Z]) * sizeof(char *), wm_tap_distance(rows, tap) + along};
+        const auto vector_bytes = static_cast<ptrdiff_t>(at.level->lanes * sizeof(double));
+        if (place < trip.first_whole()) {
+            const wm_slot_address first = wm_row_address(rows, place % trip.named);
+            return {first.pointer, first.distance + place / trip.named * vector_bytes};
+        }
+        const uint32_t whole = place - trip.first_whole(), tap = whole / (trip.vectors + 2);
+        const wm_slot_address slid = wm_row_address(rows, trip.results + tap);
+        const ptrdiff_t along = rows->program->taps[tap].offset[WM_X] * vector_bytes / trip.lanes;
+        return {slid.pointer, slid.distance - along + (ptrdiff_t{whole % (trip.vectors + 2)} - 1) * vector_bytes};
     }
 
     int register_of(size_t slab) const
@@ -183,10 +195,10 @@ class rows_writer final : public wm_x86_writer
             return ptr[pool + size_t{place - WM_POOLED} * WM_LINE_BYTES];
         if (place >= at.named_slots) /* the frame's first vector is the sum of doubts */
             return ptr[frame + size_t{place - at.named_slots + 1} * WM_LINE_BYTES];
-        const cell_address cell = address_of(place);
-        const int held = register_of(cell.slab);
+        const wm_slot_address cell = address_of(place);
+        const int held = register_of(cell.pointer);
         if (held == held_count)
-            mov(rax, ptr[slab_list + cell.slab]);
+            mov(rax, ptr[slab_list + cell.pointer]);
         return ptr[(held < held_count ? slab_registers[held] : rax) + byte_in_plane + cell.distance];
     }
 
@@ -203,6 +215,8 @@ class rows_writer final : public wm_x86_writer
 
     void after_store(const Xbyak::Xmm &value) override
     {
+        if (trusts_flags)
+            return;
         if (doubt_count > 0)
             return add_product(doubts[next_doubt++ % doubt_count], value, zero);
         vxorpd(vector(0), vector(0), vector(0));
@@ -213,7 +227,7 @@ class rows_writer final : public wm_x86_writer
 
     void hold_slab(uint32_t place)
     {
-        const size_t slab = address_of(place).slab;
+        const size_t slab = address_of(place).pointer;
         if (register_of(slab) == held_count && held_count < static_cast<int>(WM_COUNT(slab_registers)))
             slabs_held[held_count++] = slab;
     }
@@ -236,13 +250,29 @@ class rows_writer final : public wm_x86_writer
             hold_slab(trip.results + tap);
     }
 
+    /* A program that calls out keeps its place in the list on the stack. */
+    void write_fetches(const Xbyak::Address &kept)
+    {
+        Xbyak::Label done;
+        if (held_count == 0)
+            mov(ahead, kept);
+        cmp(ahead, ptr[batch + offsetof(wm_row_batch, end_ahead)]);
+        jae(done, T_NEAR);
+        mov(rax, ptr[ahead]);
+        for (int i = 0; i < rows->fetched_lines; i++)
+            prefetcht0(ptr[rax + i * size_t{WM_LINE_BYTES}]);
+        add(ahead, sizeof(char *));
+        if (held_count == 0)
+            mov(kept, ahead);
+        L(done);
+    }
+
     void write_loops(const wm_instruction *line, uint32_t length)
     {
         const Xbyak::Address slabs_left = qword[rsp], rows_left = qword[rsp + sizeof(size_t)],
-                             ahead = qword[rsp + 2 * sizeof(size_t)];
-        const int fetched_lines = held_count > 0 ? rows->fetched_lines : 0;
-        mov(rax, ptr[batch + offsetof(wm_row_batch, ahead)]);
-        mov(ahead, rax);
+                             kept_ahead = qword[rsp + 2 * sizeof(size_t)];
+        mov(ahead, ptr[batch + offsetof(wm_row_batch, ahead)]);
+        mov(kept_ahead, ahead);
         mov(rax, ptr[batch + offsetof(wm_row_batch, slabs)]);
         mov(slabs_left, rax);
         const uint8_t *next_slab = getCurr();
@@ -255,21 +285,11 @@ class rows_writer final : public wm_x86_writer
         const uint8_t *next_row = getCurr();
         mov(byte_in_plane, row_end);
         sub(byte_in_plane, ptr[batch + offsetof(wm_row_batch, row_bytes)]);
-        if (fetched_lines > 0) {
-            mov(rax, ahead);
-            mov(fetched, ptr[rax]);
-            cmp(rax, ptr[batch + offsetof(wm_row_batch, last_ahead)]);
-            lea(rax, ptr[rax + sizeof(char *)]);
-            cmovae(rax, ahead);
-            mov(ahead, rax);
-        }
         align(32);
         const uint8_t *next_trip = getCurr();
         write_line(line, length);
-        for (int i = 0; i < fetched_lines; i++)
-            prefetcht1(ptr[fetched + i * size_t{WM_LINE_BYTES}]);
-        if (fetched_lines > 0)
-            add(fetched, fetched_lines * WM_LINE_BYTES);
+        if (rows->fetched_lines > 0)
+            write_fetches(kept_ahead);
         add(byte_in_plane, static_cast<uint32_t>(wm_x86_trip_bytes(rows->program)));
         cmp(byte_in_plane, row_end);
         jb(next_trip);
@@ -279,6 +299,20 @@ class rows_writer final : public wm_x86_writer
         add(slab_list, sizeof(char *));
         dec(slabs_left);
         jnz(next_slab);
+    }
+
+    /* A flag that was up before the call costs only a needless search. */
+    void write_flags_verdict()
+    {
+        constexpr uint32_t INVALID = 1, BY_ZERO = 4, OVERFLOWED = 8, ANY = INVALID | BY_ZERO | OVERFLOWED;
+        Xbyak::Label done;
+        vstmxcsr(dword[rsp]);
+        test(dword[rsp], ANY);
+        setnz(al);
+        jz(done);
+        and_(dword[rsp], ~ANY);
+        vldmxcsr(dword[rsp]);
+        L(done);
     }
 
     void write_verdict()
@@ -316,7 +350,7 @@ wm_status wm_x86_compile_rows(wm_row_code *rows, wm_simd_level simd, wm_arena *a
     out.write_function(line, length);
     bool can_run = false;
     WM_TRY(wm_x86_writer::finish(*pages, &can_run, err));
-    rows->run = can_run ? out.getCode<wm_row_function *>() : rows->run;
+    rows->run = can_run ? out.getCode<wm_row_function *>() : nullptr;
     return WM_OK;
 }
 

@@ -4,7 +4,7 @@
 #include "compute/grid/engine/rows.h"
 
 /* A short program is written several times over in each trip, and these vectors share their loads. */
-enum { WM_X86_SHORT_PROGRAM = 16, WM_X86_UNROLLED_PROGRAM = 64 };
+enum { WM_X86_SHORT_PROGRAM = 20, WM_X86_UNROLLED_PROGRAM = 64 };
 
 /* What the code keeps in a frame, beyond the program's own slots: a vector for each tap of an unrolled program. */
 enum { WM_X86_ROW_FRAME_BYTES = 3 * WM_X86_UNROLLED_PROGRAM * WM_LINE_BYTES };

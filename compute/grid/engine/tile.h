@@ -1,4 +1,4 @@
-/* One pass over one tile, on one CPU thread. */
+/* One pass over a run of tiles, on one CPU thread. */
 #pragma once
 
 #include "compute/grid/engine/rows.h"
@@ -15,4 +15,4 @@ typedef struct {
 } wm_tile_pass;
 
 /* `scratch` has wm_tiling_scratch_bytes and then wm_row_frame_bytes, which were zeroed before their first use. */
-void wm_tile_take(const wm_tile_pass *pass, size_t index, char *scratch);
+void wm_tiles_take(const wm_tile_pass *pass, size_t first, size_t end, char *scratch);

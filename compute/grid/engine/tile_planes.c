@@ -42,10 +42,9 @@ void wm_tile_place(wm_tile *tile, const wm_tile_pass *pass, size_t index)
             list_ghosts(tile, axis);
     }
     tile->cell_bytes = wm_program_cell_bytes(tile->program);
-    const size_t trip_bytes = wm_row_trip_bytes(pass->engine->run, tile->program);
-    tile->row_bytes =
-        WM_ROUND_UP((size_t)(tile->sides[WM_X].last_end - tile->sides[WM_X].first) * tile->cell_bytes, trip_bytes);
-    tile->fetched_bytes = tile->row_bytes / trip_bytes * (size_t)tiling->fetched_lines * WM_LINE_BYTES;
+    tile->trip_bytes = wm_row_trip_bytes(pass->engine->run, tile->program);
+    tile->row_bytes = WM_ROUND_UP((size_t)(tile->sides[WM_X].last_end - tile->sides[WM_X].first) * tile->cell_bytes,
+                                  tile->trip_bytes);
     tile->origin_bytes = (size_t)tile->program->reach[WM_Y] * tiling->pitch_bytes + WM_LINE_BYTES;
 }
 
@@ -58,6 +57,16 @@ static ptrdiff_t distance(const wm_tile *tile, int plane, int y, int x)
            (x - tile->sides[WM_X].first) * (ptrdiff_t)tile->cell_bytes;
 }
 
+void wm_tile_span(const wm_tile *tile, int steps_left, int y, size_t *first_byte, size_t *bytes)
+{
+    int from = 0, to = 0;
+    wm_tile_range(tile, WM_X, steps_left, &from, &to);
+    const int first = tile->sides[WM_X].first;
+    const size_t skipped = (size_t)(from - first) * tile->cell_bytes / WM_LINE_BYTES * WM_LINE_BYTES;
+    *bytes = WM_ROUND_UP((size_t)(to - first) * tile->cell_bytes - skipped, tile->trip_bytes);
+    *first_byte = (size_t)distance(tile, 0, y, first) + WM_MIN(skipped, tile->row_bytes - *bytes);
+}
+
 static inline double get(const wm_tile *tile, const char *cells, long long index)
 {
     return tile->program->is_single ? ((const float *)cells)[index] : ((const double *)cells)[index];
@@ -65,10 +74,12 @@ static inline double get(const wm_tile *tile, const char *cells, long long index
 
 static inline void fill(const wm_tile *tile, char *cells, int from, int to, double value)
 {
-    for (int i = from; tile->program->is_single && i < to; i++)
-        ((float *)cells)[i] = (float)value;
-    for (int i = from; !tile->program->is_single && i < to; i++)
-        ((double *)cells)[i] = value;
+    if (tile->program->is_single)
+        for (int i = from; i < to; i++)
+            ((float *)cells)[i] = (float)value;
+    else
+        for (int i = from; i < to; i++)
+            ((double *)cells)[i] = value;
 }
 
 /* Cells `from` to `to` of a stored row. Those that are stored in order are copied together. */
@@ -82,8 +93,8 @@ static void load_stored_row(const wm_tile *tile, char *cells, const char *row, i
                 : axis->is_cut && axis->border == WM_WRAP ? to - x
                                                           : WM_MIN(to - x, axis->side - axis->begin - (int)place);
         if (count > 1)
-            memcpy(cells + (size_t)(x - from) * tile->cell_bytes, row + place * (ptrdiff_t)tile->cell_bytes,
-                   (size_t)count * tile->cell_bytes);
+            tile->pass->level->copy(cells + (size_t)(x - from) * tile->cell_bytes,
+                                    row + place * (ptrdiff_t)tile->cell_bytes, (size_t)count * tile->cell_bytes);
         else
             fill(tile, cells, x - from, x - from + 1, is_stored ? get(tile, row, place) : tile->cells->domain.cval);
     }
@@ -133,6 +144,7 @@ const char **wm_tile_list_memory(const wm_tile *tile, int z, bool of_results, co
     const int end_row = of_results ? rows->end : rows->last_end + program->reach[WM_Y];
     const int first = WM_MAX(of_results ? columns->begin : columns->first, axes[WM_X].begin);
     const int cells = WM_MIN(of_results ? columns->end : columns->last_end, axes[WM_X].end) - first;
+    const size_t fetched_bytes = (size_t)tile->pass->tiling.fetched_lines * WM_LINE_BYTES;
     const size_t bytes = (size_t)cells * tile->cell_bytes + WM_LINE_BYTES;
     for (int y = first_row; y < end_row; y++) {
         long long place = first - axes[WM_X].begin;
@@ -142,7 +154,7 @@ const char **wm_tile_list_memory(const wm_tile *tile, int z, bool of_results, co
             if (!of_results && program->sources[i].kind != WM_STORED)
                 continue;
             const char *grid = of_results ? tile->cells->results[i] : tile->cells->grids[program->sources[i].number];
-            for (size_t byte = 0; byte < bytes && list < end; byte += tile->fetched_bytes)
+            for (size_t byte = 0; byte < bytes && list < end; byte += fetched_bytes)
                 *list++ = grid + place * (ptrdiff_t)tile->cell_bytes + byte;
         }
     }
@@ -181,7 +193,7 @@ void wm_tile_renew_ghosts(const wm_tile *tile, char *const *slabs, size_t count,
                 if (rows->ghost[i].is_cval)
                     fill(tile, row, 0, (int)(pitch / tile->cell_bytes), tile->cells->domain.cval);
                 else
-                    memcpy(row, origin + rows->ghost[i].from * (ptrdiff_t)pitch, pitch);
+                    tile->pass->level->copy(row, origin + rows->ghost[i].from * (ptrdiff_t)pitch, pitch);
             }
         }
     }
@@ -224,9 +236,9 @@ void wm_tile_store(const wm_tile *tile, const char *slab, int z)
         const long long place = (z - axes[WM_Z].begin) * axes[WM_Z].stride +
                                 (y - axes[WM_Y].begin) * axes[WM_Y].stride + columns->begin - axes[WM_X].begin;
         for (int result = 0; result < tile->program->stored; result++)
-            memcpy((char *)tile->cells->results[result] + (size_t)place * tile->cell_bytes,
-                   slab + distance(tile, result, y, columns->begin),
-                   (size_t)(columns->end - columns->begin) * tile->cell_bytes);
+            tile->pass->level->copy((char *)tile->cells->results[result] + (size_t)place * tile->cell_bytes,
+                                    slab + distance(tile, result, y, columns->begin),
+                                    (size_t)(columns->end - columns->begin) * tile->cell_bytes);
         if (tile->program->totals > 0)
             total_row(tile, slab, z, y);
     }

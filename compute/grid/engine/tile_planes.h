@@ -22,15 +22,17 @@ typedef struct {
     const wm_cell_program *program;
     const wm_cell_pass *cells;
     wm_tile_side sides[WM_AXES];
-    size_t cell_bytes, row_bytes;
-    size_t fetched_bytes; /* what is fetched while one row is computed */
-    size_t origin_bytes;  /* from a plane's start to the cell that is `first` along both its axes */
+    size_t cell_bytes, trip_bytes, row_bytes;
+    size_t origin_bytes; /* from a plane's start to the cell that is `first` along both its axes */
 } wm_tile;
 
 void wm_tile_place(wm_tile *tile, const wm_tile_pass *pass, size_t index);
 
 /* The cells along an axis that must be right when so many steps are still to come. */
 void wm_tile_range(const wm_tile *tile, int axis, int steps_left, int *from, int *to);
+
+/* The whole trips of a row that have those cells: where they begin in a plane, and how long they are. */
+void wm_tile_span(const wm_tile *tile, int steps_left, int y, size_t *first_byte, size_t *bytes);
 
 /* Fills a slab with `count` sources from `first_source` on, as far as the first step reads them. */
 void wm_tile_load(const wm_tile *tile, char *slab, int z, int first_source, int count);
@@ -44,7 +46,7 @@ void wm_tile_renew_ghosts(const wm_tile *tile, char *const *slabs, size_t count,
 /* The first result that has a NaN or an infinity among the tile's own cells, or -1. */
 int wm_tile_find_failure(const wm_tile *tile, const char *slab);
 
-/* Lists where slab `z` of the stored sources, or else of the results, is in the grids: a place for each row's worth of
+/* Lists where slab `z` of the stored sources, or else of the results, is in the grids: a place for each trip's worth of
  * fetching. It stops at `end`, and returns the end of what it listed. */
 const char **wm_tile_list_memory(const wm_tile *tile, int z, bool of_results, const char **list, const char **end);
 

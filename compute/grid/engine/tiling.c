@@ -10,11 +10,11 @@ enum {
     MOST_SCRATCH_BYTES = 1 << 20,
     WIDEST_TRIPS = 64,
     CELLS_FOR_A_THREAD = 4096,
-    MOST_FETCHED_LINES = 8
+    MOST_FETCHED_LINES = 16
 };
 
-static const double OPERATION_CYCLES = 0.4, SECOND_CACHE_CYCLES = 1.5, MEMORY_CYCLES = 12, COPY_CYCLES = 3;
-static const double ROW_CYCLES = 8, COPIED_ROW_CYCLES = 60, CALL_CYCLES = 120;
+static const double OPERATION_CYCLES = 0.4, SECOND_CACHE_CYCLES = 1, MEMORY_CYCLES = 12, COPY_CYCLES = 3;
+static const double ROW_CYCLES = 30, COPIED_ROW_CYCLES = 150, CALL_CYCLES = 100;
 
 /* A tile cannot be paused, so it is cut short along WM_Z at about this. */
 static const double LONGEST_TILE_CYCLES = 5e7;
@@ -40,10 +40,9 @@ static int extent(const wm_tiling *t, const wm_tiling_need *need, int axis, int 
     return is_bounded ? WM_MIN(overlapped, a->side) : overlapped;
 }
 
-static size_t row_bytes(const wm_tiling *t, const wm_tiling_need *need)
+static size_t row_bytes(const wm_tiling *t, const wm_tiling_need *need, int steps)
 {
-    return WM_ROUND_UP((size_t)extent(t, need, WM_X, t->depth - 1) * wm_program_cell_bytes(need->program),
-                       need->trip_bytes);
+    return WM_ROUND_UP((size_t)extent(t, need, WM_X, steps) * wm_program_cell_bytes(need->program), need->trip_bytes);
 }
 
 /* Into tiles of about one size, none longer than `longest`. Totals need whole segments. */
@@ -60,7 +59,7 @@ static void lay_out(wm_tiling *t, const wm_tiling_need *need, size_t first_cache
 {
     const wm_cell_program *program = need->program;
     const int reach = program->reach[WM_Z], held = program->source_count - program->fields;
-    t->pitch_bytes = odd_lines(row_bytes(t, need) + 2 * (size_t)WM_LINE_BYTES);
+    t->pitch_bytes = odd_lines(row_bytes(t, need, t->depth - 1) + 2 * (size_t)WM_LINE_BYTES);
     t->plane_bytes =
         odd_lines(t->pitch_bytes * (size_t)(extent(t, need, WM_Y, t->depth - 1) + 2 * program->reach[WM_Y]));
     t->slab_bytes = odd_lines(t->plane_bytes * (size_t)wm_program_results(program));
@@ -85,13 +84,15 @@ static double tile_cycles(const wm_tiling *t, const search *s)
     const wm_tiling_need *need = &s->need;
     const wm_cell_program *program = need->program;
     const int held = program->source_count - program->fields, reach = program->reach[WM_Z];
-    const double lines = (double)row_bytes(t, need) / WM_LINE_BYTES;
+    const double lines = (double)row_bytes(t, need, t->depth - 1) / WM_LINE_BYTES;
     const bool fits = (t->slab_bytes + t->held_slab_bytes) * (size_t)(t->batch + 2 * reach + 1) <= s->first_cache_bytes;
     const double fetched = program->fields * (fits ? 4.0 * reach / t->batch : 2 * reach + 3) + held;
-    const double row = ROW_CYCLES + lines * (s->operations * OPERATION_CYCLES + fetched * SECOND_CACHE_CYCLES);
+    const double line = s->operations * OPERATION_CYCLES + fetched * SECOND_CACHE_CYCLES;
     double cycles = 0;
-    for (int left = 0; left < t->depth; left++)
+    for (int left = 0; left < t->depth; left++) {
+        const double row = ROW_CYCLES + (double)row_bytes(t, need, left) / WM_LINE_BYTES * line;
         cycles += extent(t, need, WM_Z, left) * (extent(t, need, WM_Y, left) * row + CALL_CYCLES / t->batch);
+    }
 
     const double copied_rows =
         (double)program->source_count * extent(t, need, WM_Z, t->depth) * extent(t, need, WM_Y, t->depth) +
@@ -147,17 +148,18 @@ static wm_tiling least_tiling(const wm_tiling_need *need)
     return t;
 }
 
-static size_t cache_bytes(int level, long least, long most)
+/* So many eighths of a cache. */
+static size_t cache_bytes(int level, int eighths, long least, long most)
 {
-    const long bytes = sysconf(level) / 8 * 5;
+    const long bytes = sysconf(level) / 8 * eighths;
     return (size_t)WM_MIN(WM_MAX(bytes, least), most);
 }
 
 wm_tiling wm_tiling_choose(wm_tiling_need need)
 {
     const wm_cell_program *program = need.program;
-    const search s = {need, wm_program_operations(program), cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 20 << 10, 64 << 10),
-                      cache_bytes(_SC_LEVEL2_CACHE_SIZE, LEAST_SCRATCH_BYTES, MOST_SCRATCH_BYTES)};
+    const search s = {need, wm_program_operations(program), cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 7, 20 << 10, 64 << 10),
+                      cache_bytes(_SC_LEVEL2_CACHE_SIZE, 6, LEAST_SCRATCH_BYTES, MOST_SCRATCH_BYTES)};
     wm_tiling best = least_tiling(&need);
     double least = INFINITY;
     cut_length(&best, &s);

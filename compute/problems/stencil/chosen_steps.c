@@ -104,7 +104,8 @@ static wm_status judge(stepper *s, double length, verdict *v, wm_error *err)
         wm_totals totals;
         WM_TRY(take_sums(s, s->passes->measure_step, field, length, &totals, err));
         v->sizes[field] = fmax(s->at.sizes[field], totals.most[WM_MOST_VALUE]);
-        errors[field] = totals.most[WM_ANY_NOT_FINITE] > 0 ? NAN : totals.most[WM_MOST_ERROR];
+        errors[field] =
+            isinf(totals.most[WM_MOST_ERROR] + totals.most[WM_MOST_VALUE]) ? NAN : totals.most[WM_MOST_ERROR];
 
         /* How fast it swings. One that is growing from nothing has changed no faster than the time so far. */
         const double rate = totals.most[WM_MOST_SLOPE] / v->sizes[field];
@@ -186,7 +187,8 @@ static wm_status list_state(void *context, wm_state_pass *pass, wm_error *err)
 static wm_status open_stepper(stepper *s, wm_stencil_job *job, wm_error *err)
 {
     const wm_rule *rule = job->rule;
-    *s = (stepper){job, WM_OPS(job->run, wm_stages_on_cpu, wm_stages_on_gpu), job->in->t_end.real};
+    *s = (stepper){job, WM_OPS(job->run, *WM_SIMD_PICK(job->run->simd, wm_stages_on_cpu), wm_stages_on_gpu),
+                   job->in->t_end.real};
     s->at = (controller){FIRST_LENGTH * s->span, 1};
     WM_TRY(wm_stencil_open_engine(job, &s->slope_engine, &rule->step, 1, WM_EXPECTED_SLOPES, err));
     WM_TRY(wm_stencil_open_engine(job, &s->rounding_engine, &rule->rounding, 1, 1, err));

@@ -13,7 +13,7 @@ typedef struct {
 } wm_pass_arguments;
 
 /* The greatest of each over the cells. */
-enum { WM_MOST_ERROR, WM_MOST_VALUE, WM_MOST_SLOPE, WM_ANY_NOT_FINITE };
+enum { WM_MOST_ERROR, WM_MOST_VALUE, WM_MOST_SLOPE, WM_STEP_SIZES };
 
 #define K(i) a->slopes[i][at.along[0]]
 #define WM_STAGE(name, sum)                                                                \
@@ -30,15 +30,19 @@ WM_STAGE(sixth_stage,
          9017. / 3168 * K(0) - 355. / 33 * K(1) + 46732. / 5247 * K(2) + 49. / 176 * K(3) - 5103. / 18656 * K(4))
 WM_STAGE(step_end, 35. / 384 * K(0) + 500. / 1113 * K(2) + 125. / 192 * K(3) - 2187. / 6784 * K(4) + 11. / 84 * K(5))
 
-WM_SHARED_INLINE void measure_step(const wm_pass_arguments *a, wm_place at, wm_totals *totals)
+/* The bits of a size, which order sizes as their values do. A NaN counts as an infinity. */
+WM_SHARED_INLINE long long wm_size_bits(double value)
 {
-    const double error = a->length * (71. / 57600 * K(0) - 71. / 16695 * K(2) + 71. / 1920 * K(3) -
-                                      17253. / 339200 * K(4) + 22. / 525 * K(5) - 1. / 40 * K(1));
-    const double value = a->stage[at.along[0]];
-    wm_note_most(totals, WM_MOST_ERROR, fabs(error));
-    wm_note_most(totals, WM_MOST_VALUE, fabs(value));
-    wm_note_most(totals, WM_MOST_SLOPE, fabs(K(1)));
-    wm_note_most(totals, WM_ANY_NOT_FINITE, 0 * error + 0 * value == 0 ? 0 : 1);
+    const long long bits = (long long)wm_bits_of_real(fabs(value)), infinite = (long long)wm_bits_of_real(INFINITY);
+    return WM_MIN(bits, infinite);
+}
+
+WM_SHARED_INLINE void wm_step_sizes(const wm_pass_arguments *a, wm_place at, long long sizes[WM_STEP_SIZES])
+{
+    sizes[WM_MOST_ERROR] = wm_size_bits(a->length * (71. / 57600 * K(0) - 71. / 16695 * K(2) + 71. / 1920 * K(3) -
+                                                     17253. / 339200 * K(4) + 22. / 525 * K(5) - 1. / 40 * K(1)));
+    sizes[WM_MOST_VALUE] = wm_size_bits(a->stage[at.along[0]]);
+    sizes[WM_MOST_SLOPE] = wm_size_bits(K(1));
 }
 
 WM_SHARED_INLINE void measure_start(const wm_pass_arguments *a, wm_place at, wm_totals *totals)
@@ -50,11 +54,13 @@ WM_SHARED_INLINE void measure_start(const wm_pass_arguments *a, wm_place at, wm_
 // clang-format off
 #define WM_STAGE_PASSES(each)                                                                            \
     each(second_stage, false) each(third_stage, false) each(fourth_stage, false) each(fifth_stage, false) \
-    each(sixth_stage, false) each(step_end, false) each(measure_step, true) each(measure_start, true)
+    each(sixth_stage, false) each(step_end, false) each(measure_start, true)
 // clang-format on
 
 typedef struct {
     WM_STAGE_PASSES(WM_DECLARE_PASS)
+    wm_pass *measure_step; /* totals the greatest of wm_step_sizes */
 } wm_stage_passes;
 
-extern const wm_stage_passes wm_stages_on_cpu, wm_stages_on_gpu;
+WM_SIMD_DECLARE(wm_stage_passes, wm_stages_on_cpu);
+extern const wm_stage_passes wm_stages_on_gpu;

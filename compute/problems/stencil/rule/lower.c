@@ -102,6 +102,18 @@ static wm_status add_tap(lowering *l, wm_dag_node input, wm_error *err)
     return WM_OK;
 }
 
+/* Masks and automata are mostly equalities and their opposites, which the rule's graph spells out at length. */
+static wm_expr apply_shortened(wm_dag *to, wm_op op, wm_expr a, wm_expr b, wm_expr c)
+{
+    const wm_dag_node first = wm_dag_at(to, a), second = wm_dag_at(to, b);
+    if (op == WM_OP_SELECT && first.op == WM_OP_NOT)
+        return wm_select(to, first.operands[0], c, b);
+    if (op == WM_OP_AND && first.op == WM_OP_AT_MOST && second.op == WM_OP_AT_MOST &&
+        first.operands[0] == second.operands[1] && first.operands[1] == second.operands[0])
+        return wm_binary(to, EQUAL, first.operands[0], first.operands[1]);
+    return wm_apply(to, op, a, b, c);
+}
+
 /* Copies the part to a graph whose inputs are the program's slots, and ends that with a write of each result. */
 static wm_status copy_graph(lowering *l, const wm_subgraph *part, const wm_expr *uniforms, size_t uniform_count,
                             wm_dag *to, wm_error *err)
@@ -119,7 +131,7 @@ static wm_status copy_graph(lowering *l, const wm_subgraph *part, const wm_expr 
             images[i] = wm_lane_input(to, part->root_count + (uint32_t)l->program->tap_count);
             WM_TRY(add_tap(l, node, err));
         } else if (varies(l->c, part, i)) {
-            images[i] = wm_apply(to, node.op, images[of[0]], images[of[1]], images[of[2]]);
+            images[i] = apply_shortened(to, node.op, images[of[0]], images[of[1]], images[of[2]]);
         }
     }
     for (uint32_t i = 0; i < part->root_count; i++)
