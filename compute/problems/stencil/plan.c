@@ -123,7 +123,9 @@ static wm_status count_steps(wm_stencil_plan *plan, const wm_stencil_input *in, 
                        "is for a rule of ', as in u' = laplacian(u); a rule of next takes steps");
     if (kind != WM_RULE_NEXT && !in->t_end.given)
         return wm_fail(err, WM_INVALID_INPUT, "t_end", "is required for a rule of '%s",
-                       in->steps.given ? ", in place of steps" : "");
+                       !in->steps.given ? ", as the time to run to"
+                       : in->dt.given   ? ", in place of steps; give steps times dt"
+                                        : ", in place of steps");
     if (kind == WM_RULE_EULER)
         WM_TRY(count_euler_steps(in, &plan->steps, err));
     if (kind != WM_RULE_NEXT && in->steps.given && (kind == WM_RULE_CHOSEN || in->steps.integer != plan->steps))
@@ -135,8 +137,9 @@ static wm_status count_steps(wm_stencil_plan *plan, const wm_stencil_input *in, 
         return wm_fail(err, WM_INVALID_INPUT, "frames",
                        "must be 0 or at least 2, since they include the start and the end");
     if (kind != WM_RULE_CHOSEN && plan->frames > plan->steps + 1)
-        return wm_fail(err, WM_INVALID_INPUT, "frames", "is %lld, but %lld steps make only %lld states",
-                       (long long)plan->frames, (long long)plan->steps, (long long)plan->steps + 1);
+        return wm_fail(err, WM_INVALID_INPUT, "frames",
+                       "is %lld, but may be at most %lld, which is one for the start and one for each step",
+                       (long long)plan->frames, (long long)plan->steps + 1);
     if (kind == WM_RULE_CHOSEN && plan->all_cells > INT32_MAX)
         return wm_fail(err, WM_EXCEEDS_LIMIT, "dt", "is required for a grid of 2^31 cells or more");
     return WM_OK;

@@ -13,9 +13,9 @@ enum { GRID_RANKS = WM_RANK(1) | WM_RANK(2) | WM_RANK(3), MOST_FRAMES = 1000000 
 static const wm_field inputs[] = {
     {WM_FIELD(input, rule, WM_TEXT), .flags = WM_REQUIRED | WM_LONG_TEXT | WM_SOURCE, WM_AT_MOST(WM_MOST_TEXT_BYTES),
      .help = "formulas of each cell and its neighbours, such as u' = laplacian(u), next u = u[0, 1] or m := sum(u)"},
-    {WM_FIELD(input, grid, WM_ARRAY), .flags = WM_MAIN | WM_KEEP_FLOAT32, .ranks = GRID_RANKS,
+    {WM_FIELD(input, grid, WM_ARRAY), .flags = WM_MAIN | WM_ALIGNED | WM_KEEP_FLOAT32, .ranks = GRID_RANKS,
      .help = "the start of the first field that evolves; in a rule with none, the grid called grid"},
-    {WM_FIELD(input, grids, WM_GROUP), .flags = WM_KEEP_FLOAT32, .ranks = GRID_RANKS,
+    {WM_FIELD(input, grids, WM_GROUP), .flags = WM_ALIGNED | WM_KEEP_FLOAT32, .ranks = GRID_RANKS,
      .help = "grids of one shape, by their names in the rule: starts of fields, coefficients and masks"},
     {WM_FIELD(input, shape, WM_REAL), .flags = WM_LIST, .dtype = WM_INT64, WM_RANGE(1, WM_LONGEST_SIDE),
      .help = "the cells along each of 1 to 3 axes, which end with x; required if no grid is sent"},
@@ -68,10 +68,12 @@ static const wm_field outputs[] = {
     {0},
 };
 
-/* A lone number is a grid of no rank, which its field refuses. */
+/* 0 if it was not sent. A lone number serves as a list of one. */
 static int rank_of(const wm_reading *grid)
 {
-    return grid && grid->value.kind == WM_ARRAY ? grid->value.array.rank : 0;
+    if (!grid || grid->value.kind == WM_ABSENT)
+        return 0;
+    return grid->value.kind == WM_ARRAY ? WM_MAX(grid->value.array.rank, 1) : 1;
 }
 
 static wm_status adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
@@ -86,8 +88,8 @@ static wm_status adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
         names[count++] = strchr(node->reading.name, '.') + 1;
         rank = rank > 0 ? rank : rank_of(&node->reading);
     }
-    if (rank == 0 && shape && shape->value.kind != WM_ABSENT)
-        rank = rank_of(shape) > 0 ? (int)WM_MIN(wm_array_count(&shape->value.array), WM_AXES + 1) : 1;
+    if (rank == 0 && rank_of(shape) > 0)
+        rank = shape->value.kind == WM_ARRAY ? (int)WM_MIN(wm_array_count(&shape->value.array), WM_AXES + 1) : 1;
     WM_TRY(wm_readings_add(readings, (wm_reading){"sent", {WM_TEXTS, .texts = {names, count}}}, arena, err));
     WM_TRY(wm_readings_add(readings, (wm_reading){"has_main", wm_boolean(rank_of(main) > 0)}, arena, err));
     return wm_readings_add(readings, (wm_reading){"rank", wm_integer(rank)}, arena, err);
