@@ -8,6 +8,7 @@
 
 typedef float singles __attribute__((vector_size(WM_LANES * 8), may_alias));
 typedef float half_of_singles __attribute__((vector_size(WM_LANES * 4), aligned(4), may_alias));
+typedef double vec_at_a_single __attribute__((vector_size(WM_LANES * 8), aligned(4), may_alias)); /* as a tap may be */
 
 WM_INLINE wm_vec double_library(wm_vec a, wm_vec b, uint32_t op)
 {
@@ -68,7 +69,7 @@ WM_INLINE void operate(uint32_t op, operand to, const operand *of, size_t lines,
     }
     for (size_t line = 0; line < lines; line++) {
         for (size_t i = 0; i < WM_LINE_BYTES / sizeof(wm_vec); i++) {
-            const wm_vec a = LINE(wm_vec, of[0])[i], b = LINE(wm_vec, of[1])[i];
+            const wm_vec a = LINE(vec_at_a_single, of[0])[i], b = LINE(vec_at_a_single, of[1])[i];
             LINE(wm_vec, to)
             [i] = is_single ? (wm_vec)single_library((singles)a, (singles)b, op) : double_library(a, b, op);
         }
