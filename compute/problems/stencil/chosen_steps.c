@@ -35,7 +35,7 @@ typedef struct {
     const wm_stage_passes *passes;
     double span;
     controller at;
-    wm_engine slope_engine, rounding_engine;
+    wm_engine slope_engine, rounding_engine, pulse_engine;
     wm_schedule_reader *schedule; /* may be NULL */
     void *slopes[WM_KEPT_SLOPES][WM_MOST_GRIDS];
     void *stage[WM_MOST_GRIDS];
@@ -158,6 +158,8 @@ static wm_status try_step(stepper *s, double stop, wm_error *err)
         job->time = nextafter(now, INFINITY);
         return find_slopes(s, job->time, NULL, 0, err);
     }
+    if (job->rule->pulses.cells.totals > 0)
+        WM_TRY(wm_stencil_stop_at_pulse(job, &s->pulse_engine, &end, err));
     verdict v;
     if (s->at.tries++ % TRIES_BETWEEN_ROUNDINGS == 0)
         WM_TRY(measure_rounding(s, err));
@@ -192,6 +194,9 @@ static wm_status open_stepper(stepper *s, wm_stencil_job *job, wm_error *err)
     s->at = (controller){FIRST_LENGTH * s->span, 1};
     WM_TRY(wm_stencil_open_engine(job, &s->slope_engine, &rule->step, 1, WM_EXPECTED_SLOPES, err));
     WM_TRY(wm_stencil_open_engine(job, &s->rounding_engine, &rule->rounding, 1, 1, err));
+    if (rule->pulses.cells.totals > 0)
+        WM_TRY(wm_stencil_open_engine(job, &s->pulse_engine, &rule->pulses, 1, (double)WM_EXPECTED_SLOPES / WM_STAGES,
+                                      err));
     if (rule->schedule)
         WM_TRY(wm_schedule_open(&s->schedule, rule->schedule, s->span, &job->run->arena, err));
     for (int field = 0; field < rule->field_count; field++) {

@@ -24,6 +24,8 @@ static void add_programs(const wm_stencil_plan *plan, wm_cost *cost)
     if (rule->kind == WM_RULE_CHOSEN) {
         wm_engine_add_cost(&rule->step.cells, &plan->domain, 3 * WM_EXPECTED_SLOPES, cost); /* and the sums of stages */
         wm_engine_add_cost(&rule->rounding.cells, &plan->domain, 1, cost);
+        if (rule->pulses.cells.totals > 0)
+            wm_engine_add_cost(&rule->pulses.cells, &plan->domain, (double)WM_EXPECTED_SLOPES / WM_KEPT_SLOPES, cost);
         cost->cpu_s = fmax(cost->cpu_s, LEAST_CHOSEN_S);
         cost->host_bytes +=
             WM_MOST_TILES * sizeof(wm_totals) + (rule->schedule ? (double)wm_schedule_reader_bytes(rule->schedule) : 0);

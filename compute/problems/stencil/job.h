@@ -77,6 +77,9 @@ wm_status wm_stencil_give_results(wm_stencil_job *job, wm_stencil_output *out, w
 wm_status wm_stencil_take_fixed_steps(wm_stencil_job *job, wm_error *err);
 wm_status wm_stencil_take_chosen_steps(wm_stencil_job *job, wm_error *err);
 
+/* pulse_search.c. Brings a step's `end` forward if need be. `engine` runs the rule's program for pulses. */
+wm_status wm_stencil_stop_at_pulse(wm_stencil_job *job, wm_engine *engine, double *end, wm_error *err);
+
 /* strips.c. What the strips do together. With a whole grid there is nothing to trade or to agree on. */
 wm_status wm_stencil_renew_halos(wm_stencil_job *job, void *const *grids, int count, wm_error *err);
 wm_status wm_stencil_agree_on_least(wm_stencil_job *job, unsigned long long *key, wm_error *err);

@@ -87,5 +87,8 @@ wm_status wm_rule_find_uniforms(wm_rule_compiler *c, const wm_subgraph *part, wm
 /* slopes.c. What choosing steps needs beside the slopes. */
 wm_status wm_rule_study_slopes(wm_rule_compiler *c, const wm_rule_results *slopes, wm_error *err);
 
+/* pulses.c. `slopes` is the part of the graph that they need. */
+wm_status wm_rule_add_pulse_search(wm_rule_compiler *c, const wm_subgraph *slopes, wm_error *err);
+
 /* reports.c. The outputs and the totals. */
 wm_status wm_rule_add_reports(wm_rule_compiler *c, wm_error *err);

@@ -25,7 +25,13 @@ typedef enum {
 } wm_rule_kind;
 
 /* Numbers that are the same in every cell, and change as the rule runs. The rule's totals follow these. */
-enum { WM_SCALAR_STEP, WM_SCALAR_TIME, WM_FIRST_TOTAL_SCALAR, WM_MOST_SCALARS = WM_FIRST_TOTAL_SCALAR + WM_MOST_GRIDS };
+enum {
+    WM_SCALAR_STEP,
+    WM_SCALAR_TIME,
+    WM_SCALAR_UNTIL, /* the end of the times that are searched for pulses */
+    WM_FIRST_TOTAL_SCALAR,
+    WM_MOST_SCALARS = WM_FIRST_TOTAL_SCALAR + WM_MOST_GRIDS,
+};
 
 /* Formulas of the scalars alone. The host computes them, once for each step. */
 typedef struct {
@@ -69,6 +75,7 @@ typedef struct {
     /* For chosen steps. */
     wm_rule_program rounding;    /* for each field, the greatest of the terms that its slope is rounded against */
     const wm_schedule *schedule; /* of what the slopes use that depends on the time alone; may be NULL */
+    wm_rule_program pulses;      /* two totals for each term that depends on both the time and the cell; maybe none */
     bool has_switches;           /* a slope has jumps or kinks that cells meet at times of their own */
 
     /* To be run in order, since one may use the totals of those before it. */

@@ -63,5 +63,6 @@ wm_status wm_rule_study_slopes(wm_rule_compiler *c, const wm_rule_results *slope
     if (count > 0)
         WM_TRY(wm_schedule_from_graph(&c->rule->schedule, c->dag, timed, count, "rule",
                                       "what depends on the time alone", c->poller, c->scratch, c->arena, err));
+    WM_TRY(wm_rule_add_pulse_search(c, &part, err));
     return add_rounding(c, slopes, &part, err);
 }

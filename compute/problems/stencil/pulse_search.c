@@ -1,0 +1,70 @@
+/* How far a chosen step may go without passing over a pulse that some cell meets at a time of its own. A step that ends
+ * inside the pulse is enough, since the estimate of its error then sees it. */
+#include "compute/problems/stencil/job.h"
+
+/* A peak counts if it passes both ends of a step by this share of its term's size there. */
+static const double NOTICED_SHARE = 0.1;
+
+/* Bounds that are only too wide shrink with the step. A real peak keeps this share of its height in one half. */
+static const double KEPT_SHARE = 0.6;
+
+/* As a share of the span. */
+static const double BRIEFEST_PULSE = 1e-12;
+
+/* The greatest of each over the cells, for each term. */
+typedef struct {
+    struct {
+        double hidden; /* how far it may pass its values at the two ends */
+        double size;   /* of those values */
+    } terms[WM_MOST_GRIDS / 2];
+    bool hides_any;
+} view;
+
+static bool hides(const view *v, int term)
+{
+    return v->terms[term].hidden > NOTICED_SHARE * v->terms[term].size;
+}
+
+static wm_status look(wm_stencil_job *job, wm_engine *engine, double from, double to, view *v, wm_error *err)
+{
+    double totals[WM_MOST_GRIDS] = {0};
+    job->scalars[WM_SCALAR_UNTIL] = to;
+    WM_TRY(wm_stencil_take(job, engine, &job->rule->pulses, (wm_stencil_pass){from, 1}, err));
+    WM_TRY(wm_stencil_collect(job, engine, totals, err));
+    memcpy(v->terms, totals, sizeof totals);
+    v->hides_any = false;
+    for (int term = 0; term < WM_MOST_GRIDS / 2; term++)
+        v->hides_any |= hides(v, term);
+    return WM_OK;
+}
+
+/* Whether a peak that the whole hides shows in this half, at its ends or between them. */
+static bool has_peak(const view *half, const view *whole)
+{
+    for (int term = 0; term < WM_MOST_GRIDS / 2; term++) {
+        const double shown = fmax(half->terms[term].size - whole->terms[term].size, 0);
+        if (hides(whole, term) && half->terms[term].hidden + shown > KEPT_SHARE * whole->terms[term].hidden)
+            return true;
+    }
+    return false;
+}
+
+/* By bisection, towards the first peak. */
+wm_status wm_stencil_stop_at_pulse(wm_stencil_job *job, wm_engine *engine, double *end, wm_error *err)
+{
+    view whole, halves[2];
+    double from = job->time, to = *end;
+    WM_TRY(look(job, engine, from, to, &whole, err));
+    while (whole.hides_any && to - from > BRIEFEST_PULSE * job->in->t_end.real) {
+        const double middle = from + (to - from) / 2;
+        WM_TRY(look(job, engine, from, middle, &halves[0], err));
+        WM_TRY(look(job, engine, middle, to, &halves[1], err));
+        if (!has_peak(&halves[0], &whole) && !has_peak(&halves[1], &whole))
+            break;
+        const bool is_later = !halves[0].hides_any;
+        *end = is_later || from == job->time ? middle : from;
+        *(is_later ? &from : &to) = middle;
+        whole = halves[is_later];
+    }
+    return WM_OK;
+}
