@@ -14,12 +14,23 @@ static const double SHARES_OF_THE_SPAN = 4;
  * and each cell only now and then. The estimate can be fifty times too small there. */
 static const double LEAST_SHARE = 1e-5, LEAST_SHARE_WITH_SWITCHES = 0.02;
 
-/* As shares of the span. A field that is still zero has no size to judge an error by, until a step is very short. */
-static const double FIRST_LENGTH = 1e-4, LONGEST_LENGTH = 1. / 32, LENGTH_FROM_ZERO = 1e-9;
+/* A step may also spend this share of what it adds to a field's size. Those add up to no more than the size, and they
+ * let a field that starts from nothing rise quickly through the values that are too small to matter. */
+static const double SHARE_OF_GROWTH = 0.1;
 
-/* A step too short to move the time on is taken all the same, while its error is small beside its field. */
-static const double FORCED_ERROR = 1e-3;
-enum { MOST_FORCED_STEPS = 200, TRIES_BETWEEN_ROUNDINGS = 16 };
+/* As shares of the span. A field that is still zero has no size to judge an error by, until a step is very short. */
+static const double FIRST_LENGTH = 1e-4, LONGEST_LENGTH = 1. / 32;
+static const double LENGTH_FROM_ZERO = 1e-9, LENGTH_FROM_ZERO_WITH_SWITCHES = 32 * DBL_EPSILON;
+
+/* A field that has fallen far below its largest size is allowed errors as large as itself, which could turn its sign
+ * and make it blow up. So steps lengthen only slowly once an error is this share of the field as it is. */
+static const double COARSE_ERROR = 1e-3, SLOW_LENGTHENING = 1.2;
+
+/* A step too short to move the time on is taken all the same, while its error is small beside its field. At a
+ * jump it is, and at a pole it is not. A field whose slope has leapt by a large factor in one step is only now coming
+ * to its size, so for a share of the span after that it may have any error. */
+static const double FORCED_ERROR = 1e-7, LEAP = 1000, SHARE_AFTER_LEAP = 1e-6;
+enum { MOST_FORCED_STEPS = 20000, TRIES_BETWEEN_ROUNDINGS = 16 };
 
 static const double STAGE_TIMES[WM_STAGES] = {1. / 5, 3. / 10, 4. / 5, 8. / 9, 1, 1};
 
@@ -27,6 +38,8 @@ typedef struct {
     double length, last_excess;
     int64_t tries, forced_steps, was_rejected;
     double sizes[WM_MOST_GRIDS];    /* the largest that each field has been */
+    double steepest[WM_MOST_GRIDS]; /* of its slopes at the last step's end */
+    double leapt_at[WM_MOST_GRIDS];
     double rounding[WM_MOST_GRIDS]; /* how large the terms of its slope were, when that was last looked at */
 } controller;
 
@@ -56,9 +69,10 @@ static wm_status find_slopes(stepper *s, double time, void *const *fields, int s
 }
 
 /* Terms that overflow say nothing of rounding. */
-static wm_status measure_rounding(stepper *s, wm_error *err)
+static wm_status measure_rounding(stepper *s, double end, wm_error *err)
 {
     wm_stencil_job *job = s->job;
+    job->scalars[WM_SCALAR_UNTIL] = end;
     WM_TRY(wm_stencil_take(job, &s->rounding_engine, &job->rule->rounding, (wm_stencil_pass){job->time, 1}, err));
     WM_TRY(wm_stencil_collect(job, &s->rounding_engine, s->at.rounding, err));
     for (int field = 0; field < job->rule->field_count; field++)
@@ -85,8 +99,9 @@ static wm_status take_stages(stepper *s, double end, wm_error *err)
 typedef struct {
     double excess; /* the worst field's error, over what it is allowed */
     int worst;
-    bool is_slight; /* every error is small beside its field */
-    double sizes[WM_MOST_GRIDS];
+    double coarseness; /* the greatest error, as a share of its field's present size */
+    bool is_slight;    /* every error is small beside its field */
+    double sizes[WM_MOST_GRIDS], steepest[WM_MOST_GRIDS], leapt_at[WM_MOST_GRIDS];
 } verdict;
 
 static double share_of_tolerance(const stepper *s, double length, double fastest_rate)
@@ -95,10 +110,20 @@ static double share_of_tolerance(const stepper *s, double length, double fastest
     return fmax(SHARES_OF_THE_SPAN * length / s->span, fmax(least, LEAST_SHARE));
 }
 
+/* Whether the step is a field's first from zero, and is as short as that need be. If its slope is already falling, it
+ * is past the beginning. */
+static bool is_beginning(const stepper *s, int field, double length, const wm_totals *totals)
+{
+    const double longest = s->job->rule->has_switches ? LENGTH_FROM_ZERO_WITH_SWITCHES : LENGTH_FROM_ZERO;
+    return s->at.sizes[field] == 0 && length <= longest * s->span &&
+           totals->most[WM_MOST_VALUE] <= length * totals->most[WM_MOST_SLOPE];
+}
+
 static wm_status judge(stepper *s, double length, verdict *v, wm_error *err)
 {
     const int fields = s->job->rule->field_count;
     double errors[WM_MOST_GRIDS], fastest_rate = 0;
+    bool is_excused[WM_MOST_GRIDS];
     *v = (verdict){.is_slight = true};
     for (int field = 0; field < fields; field++) {
         wm_totals totals;
@@ -106,17 +131,23 @@ static wm_status judge(stepper *s, double length, verdict *v, wm_error *err)
         v->sizes[field] = fmax(s->at.sizes[field], totals.most[WM_MOST_VALUE]);
         errors[field] =
             isinf(totals.most[WM_MOST_ERROR] + totals.most[WM_MOST_VALUE]) ? NAN : totals.most[WM_MOST_ERROR];
+        is_excused[field] = errors[field] == 0 || is_beginning(s, field, length, &totals);
+        v->steepest[field] = totals.most[WM_MOST_SLOPE];
+        v->leapt_at[field] = v->steepest[field] > LEAP * s->at.steepest[field] ? s->job->time : s->at.leapt_at[field];
+        v->coarseness = fmax(v->coarseness, errors[field] / totals.most[WM_MOST_VALUE]);
 
         /* How fast it swings. One that is growing from nothing has changed no faster than the time so far. */
-        const double rate = totals.most[WM_MOST_SLOPE] / v->sizes[field];
+        const double rate = v->steepest[field] / v->sizes[field];
         fastest_rate = fmax(fastest_rate, rate * (s->job->time + length) > 10 ? rate : 0);
     }
-    const double share = s->job->in->tolerance.real * share_of_tolerance(s, length, fastest_rate);
+    const double tolerance = s->job->in->tolerance.real, share = share_of_tolerance(s, length, fastest_rate);
     for (int field = 0; field < fields; field++) {
-        const double allowed = share * v->sizes[field] + DBL_EPSILON * length * s->at.rounding[field];
-        const bool is_excused = errors[field] == 0 || (s->at.sizes[field] == 0 && length <= LENGTH_FROM_ZERO * s->span);
-        const double excess = isnan(errors[field]) ? INFINITY : is_excused ? 0 : errors[field] / allowed;
-        v->is_slight &= errors[field] <= FORCED_ERROR * v->sizes[field];
+        const double growth = v->sizes[field] - s->at.sizes[field];
+        const double rounding = DBL_EPSILON * length * s->at.rounding[field] + 16 * DBL_TRUE_MIN * fmax(length, 1);
+        const double allowed = tolerance * fmax(share * v->sizes[field], SHARE_OF_GROWTH * growth) + rounding;
+        const double excess = isnan(errors[field]) ? INFINITY : is_excused[field] ? 0 : errors[field] / allowed;
+        const bool has_just_leapt = s->job->time - v->leapt_at[field] < SHARE_AFTER_LEAP * s->span;
+        v->is_slight &= errors[field] <= (has_just_leapt ? DBL_MAX : FORCED_ERROR * v->sizes[field]);
         v->worst = excess > v->excess ? field : v->worst;
         v->excess = fmax(v->excess, excess);
     }
@@ -129,7 +160,9 @@ static void accept(stepper *s, double end, const verdict *v)
 {
     wm_stencil_job *job = s->job;
     const double length = end - job->time, excess = fmax(v->excess, 1e-10);
-    const double factor = fmin(0.9 * pow(excess, -0.2) * pow(s->at.last_excess, 0.05), s->at.was_rejected ? 1 : 5);
+    const double most =
+        fmin(fmax(pow(COARSE_ERROR / v->coarseness, 0.2), SLOW_LENGTHENING), s->at.was_rejected ? 1 : 5);
+    const double factor = fmin(0.9 * pow(excess, -0.2) * pow(s->at.last_excess, 0.05), most);
     const bool was_cut = length < 0.99 * s->at.length && excess < 0.5;
     s->at.length = fmax(length * fmax(factor, 0.2), was_cut ? s->at.length : 0);
     s->at.last_excess = fmin(fmax(excess, 1e-4), 1);
@@ -139,6 +172,8 @@ static void accept(stepper *s, double end, const verdict *v)
         s->slopes[0][field] = s->slopes[1][field];
         s->slopes[1][field] = first;
         s->at.sizes[field] = v->sizes[field];
+        s->at.steepest[field] = v->steepest[field];
+        s->at.leapt_at[field] = v->leapt_at[field];
     }
     wm_stencil_flip(job);
     job->time = end;
@@ -161,8 +196,8 @@ static wm_status try_step(stepper *s, double stop, wm_error *err)
     if (job->rule->pulses.cells.totals > 0)
         WM_TRY(wm_stencil_stop_at_pulse(job, &s->pulse_engine, &end, err));
     verdict v;
-    if (s->at.tries++ % TRIES_BETWEEN_ROUNDINGS == 0)
-        WM_TRY(measure_rounding(s, err));
+    if (s->at.tries++ % TRIES_BETWEEN_ROUNDINGS == 0 || s->at.was_rejected)
+        WM_TRY(measure_rounding(s, end, err));
     WM_TRY(take_stages(s, end, err));
     WM_TRY(judge(s, end - now, &v, err));
     const bool is_forced = v.excess > 1 && s->at.length <= shortest;

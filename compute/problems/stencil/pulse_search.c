@@ -49,22 +49,28 @@ static bool has_peak(const view *half, const view *whole)
     return false;
 }
 
-/* By bisection, towards the first peak. */
+/* By bisection, towards the first peak. Bounds on a comparison of two things that move together may never narrow. Even
+ * the briefest step then seems to hide a peak in each half, and the search is of no use. */
 wm_status wm_stencil_stop_at_pulse(wm_stencil_job *job, wm_engine *engine, double *end, wm_error *err)
 {
     view whole, halves[2];
-    double from = job->time, to = *end;
+    double from = job->time, to = *end, stop = *end;
     WM_TRY(look(job, engine, from, to, &whole, err));
-    while (whole.hides_any && to - from > BRIEFEST_PULSE * job->in->t_end.real) {
+    while (whole.hides_any) {
         const double middle = from + (to - from) / 2;
         WM_TRY(look(job, engine, from, middle, &halves[0], err));
         WM_TRY(look(job, engine, middle, to, &halves[1], err));
         if (!has_peak(&halves[0], &whole) && !has_peak(&halves[1], &whole))
             break;
+        if (to - from < BRIEFEST_PULSE * job->in->t_end.real) {
+            stop = from == job->time && halves[0].hides_any && halves[1].hides_any ? *end : stop;
+            break;
+        }
         const bool is_later = !halves[0].hides_any;
-        *end = is_later || from == job->time ? middle : from;
+        stop = is_later || from == job->time ? middle : from;
         *(is_later ? &from : &to) = middle;
         whole = halves[is_later];
     }
+    *end = stop;
     return WM_OK;
 }
