@@ -46,6 +46,7 @@ typedef struct {
     wm_total_source totals[WM_MOST_GRIDS];
     int total_count;
     size_t nodes_visited; /* in moving formulas to neighbours */
+    size_t nodes_lowered; /* in all the programs so far */
 } wm_rule_compiler;
 
 #define WM_RULE_SYMBOL(c, index) WM_MODEL_SYMBOL((c)->model, index)

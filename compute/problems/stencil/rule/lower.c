@@ -7,6 +7,9 @@
 
 enum { MOST_DRAWN_SOURCES = 64, MOST_SOURCES = WM_MOST_GRIDS + WM_AXES + MOST_DRAWN_SOURCES + 1 };
 
+/* Each program has its own copy of the formulas that it shares with others. */
+enum { MOST_NODES_LOWERED = 3 * WM_MOST_OPERATIONS };
+
 void wm_scalar_formulas_run(const wm_scalar_formulas *formulas, const double *scalars, double *room, double *values)
 {
     const wm_subgraph *graph = &formulas->graph;
@@ -183,6 +186,10 @@ static wm_status lower(wm_rule_compiler *c, const wm_rule_results *results, wm_r
     wm_dag *graph = NULL;
     wm_code *code = NULL;
     WM_TRY(wm_subgraph_cut(&part, c->dag, results->values, (size_t)wm_program_results(cells), c->scratch, err));
+    if ((c->nodes_lowered += part.count) > MOST_NODES_LOWERED)
+        return wm_model_refuse(
+            c->model, WM_RULE_SYMBOL(c, results->symbols[0])->place, err,
+            "the rule is too long once its formulas are written out for each start and total that uses them");
     WM_TRY(wm_rule_find_uniforms(c, &part, &uniforms, &uniform_count, err));
     WM_TRY(wm_rule_lower_scalars(c, uniforms, uniform_count, &program->uniforms, err));
     WM_TRY_ALLOC(c->scratch, l.taps, part.count, err);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* Each move of a formula looks through the graph, and this bounds the time that they take together. */
-enum { MOST_NODES_VISITED = 200 * 1000 * 1000 };
+enum { MOST_NODES_VISITED = 40 * 1000 * 1000 };
 
 static wm_dependence leaf_dependence(wm_rule_compiler *c, wm_dag_node node)
 {

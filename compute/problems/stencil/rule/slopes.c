@@ -3,6 +3,9 @@
 #include "compute/formula/enclose.h"
 #include "compute/problems/stencil/rule/compiler.h"
 
+/* Following a node's rounding takes about ten nodes, and scheduling a formula of time looks through the whole graph. */
+enum { MOST_SLOPE_NODES = 100 * 1000, MOST_NODES_SCHEDULED = 20 * 1000 * 1000 };
+
 /* How far a function moves when each operand is nudged by a few of its rounding errors, over the nudge. A nudge that
  * leaves the function's domain counts for nothing. */
 static wm_expr size_from_operands(wm_dag *dag, const wm_subgraph *part, uint32_t index)
@@ -110,6 +113,8 @@ wm_status wm_rule_study_slopes(wm_rule_compiler *c, const wm_rule_results *slope
     WM_TRY(wm_subgraph_cut(&part, c->dag, slopes->values, (size_t)slopes->stored, c->scratch, err));
     c->rule->has_switches = has_switches(c, &part);
     WM_TRY(wm_rule_find_uniforms(c, &part, &timed, &count, err));
+    if (part.count > MOST_SLOPE_NODES || count * wm_dag_count(c->dag) > MOST_NODES_SCHEDULED)
+        return wm_fail(err, WM_EXCEEDS_LIMIT, "rule", "is too long for its steps to be chosen; give dt");
     if (count > 0)
         WM_TRY(wm_schedule_from_graph(&c->rule->schedule, c->dag, timed, count, "rule",
                                       "what depends on the time alone", c->poller, c->scratch, c->arena, err));
