@@ -1,5 +1,6 @@
 #include "tests/support/solve.h"
 
+#include "compute/core/group.h"
 #include "compute/cuda/copy.h"
 #include "compute/cuda/residents.h"
 #include "server/store/hash.h"
@@ -102,9 +103,14 @@ static wm_status accept_fields(const wm_problem *problem, const struct wm_entry 
     cr_assert_not_null(problem);
     wm_readings readings = {0};
     for (; fields->name; fields++) {
-        const wm_field *field = wm_fields_find(problem->inputs, fields->name);
-        cr_assert_not_null(field, "no field %s", fields->name);
-        if (fields->value.kind != WM_ABSENT)
+        const wm_field *field = wm_fields_find(problem->inputs, fields->name),
+                       *group = wm_group_of(problem->inputs, fields->name);
+        cr_assert(field || group, "no field %s", fields->name);
+        if (fields->value.kind == WM_ABSENT)
+            continue;
+        if (group)
+            WM_TRY(wm_group_add_reading(group, &readings, (wm_reading){fields->name, fields->value}, &arena, err));
+        else
             WM_TRY(wm_readings_add(&readings, reading_of(field, fields->value), &arena, err));
     }
     return wm_problem_accept(problem, &readings, input, cost, (wm_interrupt){0}, &arena, err);

@@ -22,7 +22,7 @@ const device *cpu(void);
 
 #define FOR_EACH_DEVICE(d) for (const device *d = devices(); (d)->name; (d)++)
 
-/* Fields are written as {"name", value}. A value that is absent is a field left out. */
+/* Fields are written as {"name", value}, or {"group.member", value}. A value that is absent is a field left out. */
 #define FIELDS(...) ((const struct wm_entry[]){__VA_ARGS__, {0}})
 
 wm_status try_solve(const device *on, const char *name, const struct wm_entry *fields, wm_record *result,
