@@ -23,8 +23,8 @@ typedef wm_span wm_key_of(const void *items, uint32_t item);
 static inline __attribute__((always_inline)) uint32_t wm_lookup_enter(wm_lookup *lookup, wm_span key, uint32_t fresh,
                                                                       wm_key_of *key_of, const void *items)
 {
-    if (fresh != WM_NONE && 2 * lookup->count >= WM_ITEM_COUNT(wm_lookup_cell, lookup->cells))
-        lookup->cells.failed |= !wm_lookup_grow(lookup);
+    if (fresh != WM_NONE && 2 * lookup->count >= WM_ITEM_COUNT(wm_lookup_cell, lookup->cells) && !lookup->cells.failed)
+        lookup->cells.failed = !wm_lookup_grow(lookup);
     if (lookup->cells.failed || lookup->cells.size == 0)
         return WM_NONE;
     const uint32_t hash = (uint32_t)XXH3_64bits_withSeed(key.data, key.size, wm_lookup_seed);
