@@ -14,11 +14,26 @@ static void add_sent(const wm_array *grid, const wm_stencil_plan *plan, double *
     *copied += grid->dtype != plan->shape.dtype ? (double)wm_array_bytes(&plan->shape) : 0;
 }
 
+/* Each start gives its memory back before the next begins. */
+static void add_starts(const wm_stencil_plan *plan, wm_cost *cost)
+{
+    const wm_cost before = *cost;
+    double host_bytes = before.host_bytes, device_bytes = before.device_bytes;
+    for (int i = 0; i < plan->rule->start_count; i++) {
+        wm_engine_add_cost(&plan->rule->starts[i].cells, &plan->domain, 1, cost);
+        host_bytes = fmax(host_bytes, cost->host_bytes);
+        device_bytes = fmax(device_bytes, cost->device_bytes);
+        cost->host_bytes = before.host_bytes;
+        cost->device_bytes = before.device_bytes;
+    }
+    cost->host_bytes = host_bytes;
+    cost->device_bytes = device_bytes;
+}
+
 static void add_programs(const wm_stencil_plan *plan, wm_cost *cost)
 {
     const wm_rule *rule = plan->rule;
-    for (int i = 0; i < rule->start_count; i++)
-        wm_engine_add_cost(&rule->starts[i].cells, &plan->domain, 1, cost);
+    add_starts(plan, cost);
     for (int i = 0; i < rule->report_count; i++)
         wm_engine_add_cost(&rule->reports[i].cells, &plan->domain, (double)plan->moments, cost);
     if (rule->kind == WM_RULE_CHOSEN) {
