@@ -35,6 +35,31 @@ wm_arena fuzz_arena(size_t input_bytes)
     return (wm_arena){.meter = &meter};
 }
 
+/* A few lines of functions can expand to a million operations, and that is only slow. */
+wm_arena fuzz_arena_for_formulas(void)
+{
+    enum { MOST_BYTES = 8 << 20 };
+    return fuzz_arena((MOST_BYTES - FREE_BYTES) / BYTES_PER_BYTE);
+}
+
+static double count_slice(void *slices, const wm_progress *progress)
+{
+    REQUIRE(progress->fraction >= 0 && progress->fraction <= 1);
+    ++*(int *)slices;
+    return 0;
+}
+
+static wm_status stopping(void *slices)
+{
+    enum { MOST_SLICES = 6 };
+    return *(int *)slices < MOST_SLICES ? WM_OK : WM_CANCELLED;
+}
+
+wm_run fuzz_brief_run(int *slices)
+{
+    return (wm_run){.max_threads = 1, .slice_s = 1e-9, .hooks = {stopping, count_slice}, .owner = slices};
+}
+
 void fuzz_check_error(wm_status status, const wm_error *err)
 {
     if (status == WM_OK)

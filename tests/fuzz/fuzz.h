@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/decode.h"
+#include "compute/run/run.h"
 
 #include <stdint.h>
 
@@ -12,6 +13,12 @@ _Noreturn void fuzz_fail(const char *condition, const char *file, int line);
 
 /* It refuses more than the input could justify, which fuzz_check_error then reports. Free it after each input. */
 wm_arena fuzz_arena(size_t input_bytes);
+
+/* The same for a model or a rule. It has a few megabytes, and running out of them is no fault. */
+wm_arena fuzz_arena_for_formulas(void);
+
+/* A run that is cancelled after a few short slices, which it counts in `slices`. */
+wm_run fuzz_brief_run(int *slices);
 
 /* A refusal must be the request's fault, and its words must be clean. */
 void fuzz_check_error(wm_status status, const wm_error *err);

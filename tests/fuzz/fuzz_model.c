@@ -4,35 +4,12 @@
 
 #include <string.h>
 
-/* A few lines of functions can expand to a million operations, and that is only slow. */
-enum { MOST_BYTES = 8 << 20, MOST_SLICES = 6 };
-
-static bool take(void *room, size_t bytes)
-{
-    const bool fits = bytes <= *(size_t *)room;
-    *(size_t *)room -= fits ? bytes : 0;
-    return fits;
-}
-
-static double count_slice(void *slices, const wm_progress *progress)
-{
-    REQUIRE(progress->fraction >= 0 && progress->fraction <= 1);
-    ++*(int *)slices;
-    return 0;
-}
-
-static wm_status stopping(void *slices)
-{
-    return *(int *)slices < MOST_SLICES ? WM_OK : WM_CANCELLED;
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const wm_problem *ode = wm_problem_find("ode");
-    size_t room = MOST_BYTES;
     int slices = 0;
-    wm_arena arena = {.meter = &(wm_meter){take, &room}};
-    wm_run run = {.max_threads = 1, .slice_s = 1e-9, .hooks = {stopping, count_slice}, .owner = &slices};
+    wm_arena arena = fuzz_arena_for_formulas();
+    wm_run run = fuzz_brief_run(&slices);
     wm_error err;
     wm_readings readings = {0};
     wm_record input, result;
