@@ -1,5 +1,5 @@
 /* `device=auto` against the timings of docs/performance.md, which were measured on an H100 beside 16 threads. */
-#include "tests/support/solve.h"
+#include "tests/support/rules.h"
 
 #include <math.h>
 #include <sys/mman.h>
@@ -162,4 +162,22 @@ Test(cost, a_job_that_is_all_copying_stays_on_the_cpu_however_few_its_threads)
     const wm_cost scan = cost_of("scan", FIELDS({"values", blank(1, 9000000)}, {"mode", wm_text("inclusive")}));
     for (int threads = 1; threads <= 64; threads++)
         cr_assert_not(wm_cost_favours_gpu(&scan, wm_reference_gpu, threads), "%d threads", threads);
+}
+
+static wm_cost heat_rule(double side, int64_t steps)
+{
+    return cost_of("stencil", FIELDS(RULE("next u = u + 0.2*laplacian(u); u = x"), SHAPE(side, side), STEPS(steps)));
+}
+
+/* Jacobi's rule does the work of the measured job of poisson. */
+Test(cost, a_rule_costs_its_cells_and_steps_and_a_gpu_gets_only_large_ones)
+{
+    const wm_cost large = heat_rule(4096, 2000), narrow = heat_rule(16, 1000000);
+    const wm_cost one_pass = cost_of("stencil", FIELDS(RULE("m := sum(grid)"), {"grid", blank(1, 9000000)}));
+    cr_assert(large.cpu_s > jacobi().cpu_s / 3 && large.cpu_s < 3 * jacobi().cpu_s, "%g and %g", large.cpu_s,
+              jacobi().cpu_s);
+    cr_assert_float_eq(heat_rule(8192, 20000).cpu_s / large.cpu_s, 40, 2);
+    cr_assert(wm_cost_favours_gpu(&large, wm_reference_gpu, 16));
+    cr_assert_not(wm_cost_favours_gpu(&narrow, wm_reference_gpu, 16));
+    cr_assert_not(wm_cost_favours_gpu(&one_pass, wm_reference_gpu, 16));
 }

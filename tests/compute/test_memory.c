@@ -4,6 +4,7 @@
  * and host_bytes of the host. On either it is granted stored_bytes of the disk. */
 #include "tests/support/fits.h"
 #include "tests/support/parts.h"
+#include "tests/support/rules.h"
 #include "tests/support/vrp_days.h"
 
 #include <math.h>
@@ -305,4 +306,41 @@ Test(memory, conduction)
     CHECK_LARGE_PART(whole_numbers(grid(60, 70), COUNT), materials, COUNT);
     check_conduction((part){random_grid((extent){16, 14, 12}, 1, 2, 1), .sides = {HELD(1), HELD(0)}, .flux = true},
                      __LINE__);
+}
+
+/* For each of a rule's programs, an estimate counts a megabyte of tiles for each thread that the cells could keep busy.
+ */
+static void check_rule(int programs, size_t cells, const struct wm_entry *fields, int line)
+{
+    check_estimate((trial){"stencil", fields, line}, (programs * ((double)cells / 4096 + 1) + 1) * MB);
+}
+
+#define CHECK_RULE(programs, cells, text, ...) check_rule(programs, cells, FIELDS(RULE(text), __VA_ARGS__), __LINE__)
+
+Test(memory, stencil)
+{
+    static const size_t shapes[][2] = {{5, 7}, {100, 200}, {3, 5000}, {600, 3}};
+    for (size_t i = 0; i < WM_COUNT(shapes); i++) {
+        const wm_value cells = grid(shapes[i][0], shapes[i][1]);
+        const size_t count = wm_array_count(&cells.array);
+        CHECK_RULE(3, count, "next u = u[1, -1]*k; w := u/max(u)", {"grid", cells}, {"grids.k", cells}, STEPS(2),
+                   FRAMES(3), OUTPUTS("u,w"), IN_FLOAT32);
+        CHECK_RULE(1, count, "m := sum(grid)", {"grid", with_dtype(cells, WM_FLOAT32)});
+    }
+    CHECK_RULE(2, 6000, "next u = u[8, -8, 8] + step; u = x", SHAPE(10, 20, 30), STEPS(3));
+    CHECK_RULE(2, 3, repeated("next u# = u#; u# = x\n", 20), SHAPE(3)); /* the starts count as one */
+    CHECK_RULE(3, 1, "next u = u; u = 1; m := sum(u)", SHAPE(1), STEPS(30), FRAMES(31));
+    CHECK_RULE(4, 3, "u' = sin(time) + exp(-(x - time)^2); u = 1", SHAPE(3), T_END(1e-3), FRAMES(3), IN_FLOAT32);
+
+    /* The emulator would take long over these. */
+    trial large[] = {
+        {"stencil", FIELDS(RULE("u' = -u; u = x"), SHAPE(300, 400), T_END(1e-3), FRAMES(3), IN_FLOAT32), __LINE__},
+        {"stencil", FIELDS(RULE(repeated("next u# = u#[8, -8, 8]; u# = x\n", 64)), SHAPE(4, 20, 70), STEPS(2)),
+         __LINE__},
+        {"stencil",
+         FIELDS(RULE(formatted("next u = 0%s; u = x", repeated(" + u*(step + #)", 5000))), SHAPE(9), STEPS(40)),
+         __LINE__},
+    };
+    for (size_t i = 0; i < WM_COUNT(large); i++)
+        try_on(cpu(), &large[i]);
 }

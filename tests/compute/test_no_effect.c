@@ -1,5 +1,5 @@
 /* Input that makes no difference to the answer gets a warning, and input that does make one gets none. */
-#include "tests/support/solve.h"
+#include "tests/support/rules.h"
 
 TestSuite(no_effect, .timeout = 300);
 
@@ -84,4 +84,28 @@ Test(no_effect, a_setting_that_the_rest_of_the_request_does_not_use)
     for (size_t i = 0; i < WM_COUNT(cases); i++)
         cr_assert_str_eq(warnings_of(solve(cpu(), cases[i].problem, cases[i].fields)), cases[i].warnings, "case %zu",
                          i);
+}
+
+Test(no_effect, the_fields_and_grids_of_a_rule)
+{
+    const struct wm_entry grid = {"grid", one_at(TOP)}, other = {"grids.k", one_at(TOP)}, cval = {"cval", wm_real(3)};
+    const struct wm_entry still = RULE("a := grid"), next = RULE("next u = u[0, 1]"), slope = RULE("u' = -u");
+    const struct {
+        const struct wm_entry *fields;
+        const char *warnings;
+    } cases[] = {
+        {FIELDS(still, grid, STEPS(1)), ""},
+        {FIELDS(still, grid, STEPS(2)), "no_effect steps"},
+        {FIELDS(still, grid, T_END(1)), "no_effect t_end"},
+        {FIELDS(still, grid, FRAMES(2)), "no_effect frames"},
+        {FIELDS(RULE("a := k"), grid, other), "no_effect grid"},
+        {FIELDS(next, grid, other), "no_effect grids.k"},
+        {FIELDS(next, grid, other, OUTPUTS("k")), ""},
+        {FIELDS(next, grid, cval), "no_effect cval"},
+        {FIELDS(next, grid, cval, MODE("wrap,constant")), ""},
+        {FIELDS(slope, grid, T_END(1), TOLERANCE(1e-3)), ""},
+        {FIELDS(slope, grid, T_END(1), TOLERANCE(1e-3), DT(0.5)), "no_effect tolerance"},
+    };
+    for (size_t i = 0; i < WM_COUNT(cases); i++)
+        cr_assert_str_eq(warnings_of(solve(cpu(), "stencil", cases[i].fields)), cases[i].warnings, "case %zu", i);
 }

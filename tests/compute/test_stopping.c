@@ -1,5 +1,6 @@
 /* A cancelled run must end as cancelled wherever it is, and must never use work that it has abandoned. */
 #include "tests/support/parts.h"
+#include "tests/support/rules.h"
 #include "tests/support/vrp_days.h"
 
 TestSuite(stopping, .timeout = 300);
@@ -119,6 +120,22 @@ Test(stopping, at_each_stage_of_vrp)
     }
     days[1]->effort = 1e6;
     assert_cancels(cpu(), "vrp", vrp_fields(days[1]), 100);
+}
+
+Test(stopping, at_each_stage_of_a_rule)
+{
+    const struct wm_entry shape = SHAPE(9, 40),
+                          slope = RULE("u' = laplacian(u) + exp(-(x - time)^2); u = y; m := sum(u)");
+    FOR_EACH_DEVICE (d) {
+        const int questions = d->stream ? 12 : 100;
+        assert_cancels(d, "stencil", FIELDS(RULE("next u = u[1, 1]; u = x"), shape, STEPS(1000000000000)), questions);
+        assert_cancels(d, "stencil", FIELDS(slope, shape, T_END(1e6), DT(0.1), FRAMES(1000)), questions);
+        assert_cancels(d, "stencil", FIELDS(slope, shape, T_END(1e9)), questions);
+    }
+
+    /* One pass, of a billion sines. */
+    assert_cancels(cpu(), "stencil",
+                   FIELDS(RULE(formatted("m := sum(0%s)", repeated(" + sin(x + #)", 100))), SHAPE(1e7)), 5);
 }
 
 static wm_status ending;
