@@ -167,25 +167,29 @@ Test(stencil_random, grids_of_many_tiles)
     }
 }
 
-/* A kernel is slow to compile, and serves every size and mode. Each size is more than one of its tiles. */
+/* A kernel is slow to compile, and serves every size and mode. The first two take several steps in a pass, and the third
+ * keeps totals. The last size of each rank is more than one tile along every axis. */
 Test(stencil_random, generated_kernels)
 {
-    static const struct {
-        rule_style style;
-        int shapes[3][3];
-    } kernels[] = {
-        {{2, 2, 1, .fields = 2, .held = 1, .is_plain = true, .is_doomed = true}, {{1, 3}, {40, 9}, {7, 520}}},
-        {{3, 1, 1, .fields = 1, .is_single = true, .is_euler = true, .is_plain = true},
-         {{2, 2, 1}, {19, 3, 5}, {3, 35, 37}}},
+    static const rule_style styles[] = {
+        {2, 2, 1, .fields = 2, .held = 1, .is_plain = true, .is_doomed = true},
+        {3, 1, 1, .fields = 1, .is_single = true, .is_euler = true, .is_plain = true},
+        {1, 8, 3, .held = 1},
     };
+    static const int shapes[3][3][3] = {
+        {{1}, {33}, {1100}}, {{1, 3}, {40, 9}, {30, 260}}, {{2, 2, 1}, {19, 3, 5}, {4, 35, 37}}};
     if (!the_gpu())
         return;
-    const device on[] = {*compiling(the_gpu(), WM_COMPILE_ALWAYS), {0}};
-    for (uint64_t seed = 0; seed < seeds(WM_COUNT(kernels)); seed++) {
-        const random_rule *rule = draw_rule(kernels[seed % WM_COUNT(kernels)].style, seed);
-        for (uint64_t job = 0; job < 9; job++)
-            check_job(
-                draw_job(rule, kernels[seed % WM_COUNT(kernels)].shapes[job % 3], 17 + (int)job, 0, 9 * seed + job),
-                seed, on);
+    const device on[] = {*compiling(the_gpu(), WM_COMPILE_ALWAYS), *cpu(), {0}};
+    for (uint64_t seed = 0; seed < seeds(WM_COUNT(styles)); seed++) {
+        uint64_t state = seed;
+        rule_style style = seed < WM_COUNT(styles) ? styles[seed] : draw_style(&state);
+        style.is_plain |= seed >= WM_COUNT(styles) && style.fields > 0 && seed % 4 > 0;
+        style.depth = style.is_plain ? 1 : style.depth;
+        const random_rule *rule = draw_rule(style, seed);
+        for (int i = 0; i < 9; i++) {
+            const int steps = style.fields > 0 ? 17 + i : 0;
+            check_job(draw_job(rule, shapes[style.rank - 1][i % 3], steps, 0, 9 * seed + (unsigned)i), seed, on);
+        }
     }
 }
