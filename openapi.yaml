@@ -1592,7 +1592,7 @@ paths:
         -
           name: "t_end"
           in: "query"
-          description: "the last time; required for a rule of '"
+          description: "the last time; required for a rule of rates, such as u' = laplacian(u)"
           schema: {"type": "number", "minimum": 1.0e-200, "maximum": 1.0e+200}
         -
           name: "tolerance"
@@ -4496,9 +4496,11 @@ components:
         grid:
           description: "the start of the first field that evolves; in a rule with none, the grid called grid"
           anyOf:
-            - {"type": "array", "items": {"type": "number"}}
-            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
-            - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+            - {"type": "array", "items": {"type": ["number", "boolean"]}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": ["number", "boolean"]}}}
+            -
+              type: "array"
+              items: {"type": "array", "items": {"type": "array", "items": {"type": ["number", "boolean"]}}}
             - {"$ref": "#/components/schemas/Href"}
           x-formats:
             - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
@@ -4514,9 +4516,11 @@ components:
               maxProperties: 256
               additionalProperties:
                 anyOf:
-                  - {"type": "array", "items": {"type": "number"}}
-                  - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
-                  - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+                  - {"type": "array", "items": {"type": ["number", "boolean"]}}
+                  - {"type": "array", "items": {"type": "array", "items": {"type": ["number", "boolean"]}}}
+                  -
+                    type: "array"
+                    items: {"type": "array", "items": {"type": "array", "items": {"type": ["number", "boolean"]}}}
                   - {"$ref": "#/components/schemas/Href"}
             - {"$ref": "#/components/schemas/Href"}
           x-href: true
@@ -4545,7 +4549,7 @@ components:
           maximum: 1000000000000
           x-default: 1
         t_end:
-          description: "the last time; required for a rule of '"
+          description: "the last time; required for a rule of rates, such as u' = laplacian(u)"
           type: "number"
           minimum: 1.0e-200
           maximum: 1.0e+200
@@ -4581,9 +4585,11 @@ components:
         ^grids[.][A-Za-z_][A-Za-z0-9_]*$:
           description: "grids of one shape, by their names in the rule: starts of fields, coefficients and masks"
           anyOf:
-            - {"type": "array", "items": {"type": "number"}}
-            - {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
-            - {"type": "array", "items": {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}}
+            - {"type": "array", "items": {"type": ["number", "boolean"]}}
+            - {"type": "array", "items": {"type": "array", "items": {"type": ["number", "boolean"]}}}
+            -
+              type: "array"
+              items: {"type": "array", "items": {"type": "array", "items": {"type": ["number", "boolean"]}}}
             - {"$ref": "#/components/schemas/Href"}
           x-formats:
             - {"name": "PNG", "media_types": ["image/png"], "endings": [".png"]}
@@ -4632,7 +4638,7 @@ components:
           maximum: 1000000000000
           x-default: 1
         t_end:
-          description: "the last time; required for a rule of '"
+          description: "the last time; required for a rule of rates, such as u' = laplacian(u)"
           type: "number"
           minimum: 1.0e-200
           maximum: 1.0e+200

@@ -34,7 +34,10 @@ static void describe_nested(wm_tree *tree, cJSON *schema, const wm_field *field,
     }
     const bool real = field->dtype == WM_FLOAT64 || field->dtype == WM_FLOAT32;
     const char *type = field->dtype == WM_BOOL ? "boolean" : real && field->kind != WM_INTEGER ? "number" : "integer";
-    const char *other = field->dtype == WM_BOOL ? "number" : field->flags & WM_MISSING ? "null" : NULL;
+    const char *other = field->dtype == WM_BOOL         ? "number"
+                        : field->flags & WM_MISSING     ? "null"
+                        : field->flags & WM_OR_BOOLEANS ? "boolean"
+                                                        : NULL;
     if (other && is_json_request(use)) {
         cJSON *types = wm_tree_list(tree, schema, "type");
         wm_tree_text(tree, types, NULL, type);

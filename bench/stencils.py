@@ -1,7 +1,6 @@
 """`stencil` on one thread, from the client and with its compiling included."""
 
 import functools
-import platform
 from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from bench import rules
 from bench.inputs import noise
-from bench.measure import MissingPeerError, Ratio, medians, require_agreement, timed
+from bench.measure import Ratio, medians, require_agreement, timed
 from bench.peers import devito_code, lines, numba_code
 from bench.rules import gray_scott_form, gray_scott_start, rule_form
 from bench.server import Array, Server, to_npy, warpmill
@@ -123,8 +122,6 @@ def chosen_steps(program: str) -> Iterator[Ratio]:
 
 
 def interpreted(program: str) -> Iterator[Ratio]:
-    """What a processor without AVX2 does. Devito still uses all that this one has."""
-    if platform.machine() != "x86_64":
-        raise MissingPeerError("SSE2 needs an x86 processor")
-    with warpmill(program, *ONE_THREAD, "--simd=sse2") as server:
-        yield gray_scott_beside_devito(server, " interpreted with SSE2", 2048, 200, None)
+    """The interpreter serves processors that have no compiler here. It still uses this one's widest vectors."""
+    with warpmill(program, *ONE_THREAD, "--compile=never") as server:
+        yield gray_scott_beside_devito(server, " interpreted", 2048, 200, None)

@@ -33,7 +33,8 @@ enum {
     /* An array of whole numbers that name things, as the cells of a drawing do. It arrives as uint8, int32 or uint32,
      * and may come from an image in colour. On a column of text: its cells may be colours, written #rrggbb. */
     WM_LABELS = 1 << 22,
-    WM_OR_NUMBER = 1 << 23, /* an array that may be one WM_REAL for all its cells; a column of text or numbers */
+    WM_OR_BOOLEANS = 1 << 28, /* an array of numbers that may be a mask, so its cells may be true and false too */
+    WM_OR_NUMBER = 1 << 23,   /* an array that may be one WM_REAL for all its cells; a column of text or numbers */
 
     /* For tables in a result. */
     WM_PICTURED = 1 << 24, /* the problem's `picture` hook draws it */

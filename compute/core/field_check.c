@@ -192,7 +192,7 @@ static wm_status check_array(const wm_field *field, const wm_reading *reading, w
         return refuse(field, err, "must be %sa %s array of numbers, not %s",
                       field->flags & WM_OR_NUMBER ? "one number or " : "", ranks_phrase(ranks).text,
                       describe(value).text);
-    if (reading->has_booleans && field->dtype != WM_BOOL && !(field->flags & WM_LABELS) &&
+    if (reading->has_booleans && field->dtype != WM_BOOL && !(field->flags & (WM_LABELS | WM_OR_BOOLEANS)) &&
         value->array.dtype != WM_BOOL)
         return refuse(field, err, "must hold numbers, not true or false");
     WM_TRY(check_cells(field, &value->array, reading->is_finite, err));

@@ -93,6 +93,20 @@ def test_python_takes_and_gives_a_group_as_a_dict(client):
         _ = result.frame
 
 
+def test_a_mask_may_be_true_and_false():
+    Path("wall.csv").write_text("TRUE,FALSE\nFALSE,TRUE\nTRUE,TRUE\n")
+    Path("count.txt").write_text("walls := sum(wall)")
+    assert as_json("run stencil --rule count.txt --grids.wall wall.csv")["result"]["totals"]["walls"] == [4]
+
+
+def test_a_stored_grid_is_judged_the_same_each_time(client):
+    whole, holed = client.upload(np.arange(4.0)), client.upload(np.array([0, 1, np.nan, 3]))
+    for _ in range(2):
+        assert client.run("stencil", rule="s := sum(a)", grids={"a": whole}).totals["s"] == [6]
+        with pytest.raises(package.InvalidInput, match=r"grids\.b"):
+            client.run("stencil", rule="s := sum(a + b)", grids={"a": whole, "b": holed})
+
+
 def test_r_takes_a_list_of_matrices():
     program = f"""source("{ROOT}/examples/poll.R")
         grids <- list(u = matrix(0:11, 3, byrow = TRUE), mask = unname(as.matrix(read.csv("mask.csv", FALSE))))

@@ -103,6 +103,10 @@ Test(no_effect, the_fields_and_grids_of_a_rule)
         {FIELDS(next, grid, other, OUTPUTS("k")), ""},
         {FIELDS(next, grid, cval), "no_effect cval"},
         {FIELDS(next, grid, cval, MODE("wrap,constant")), ""},
+        {FIELDS(RULE("next u = f; f = 2*u"), grid), "no_effect rule"},
+        {FIELDS(RULE("next u = f; f = sin(time)"), grid), "no_effect rule"},
+        {FIELDS(RULE("next u = first + f; first = u; f = x"), grid), ""},
+        {FIELDS(RULE("next u = old; next old = u; old = f; f = 2*u"), grid), ""},
         {FIELDS(slope, grid, T_END(1), TOLERANCE(1e-3)), ""},
         {FIELDS(slope, grid, T_END(1), TOLERANCE(1e-3), DT(0.5)), "no_effect tolerance"},
     };

@@ -1,11 +1,22 @@
 /* What is done to a model after either reader: calls are checked, and reactions become slopes. */
+#include "compute/core/field.h"
 #include "compute/core/listing.h"
+#include "compute/core/words.h"
 #include "compute/formula/model/builtins.h"
 #include "compute/formula/model/model.h"
 
 #include <stdio.h>
 
 #define SYMBOL(index) WM_MODEL_SYMBOL(model, index)
+
+/* For what other languages call a function that this one has. */
+static const char *hint_for_function(const wm_model *model, const char *name)
+{
+    if (wm_word_is_among(wm_span_of(name), WM_CHOICES("if", "ifelse", "where")))
+        return "; write piecewise(value, condition, otherwise)";
+    const bool is_laplacian = wm_word_is_among(wm_span_of(name), WM_CHOICES("lap", "laplace", "del2", "laplacian"));
+    return model->grid_rank > 0 && is_laplacian ? "; write laplacian" : "";
+}
 
 static wm_status check_call(const wm_model *model, const wm_term *term, wm_error *err)
 {
@@ -14,8 +25,9 @@ static wm_status check_call(const wm_model *model, const wm_term *term, wm_error
     if (!is_builtin && !SYMBOL(term->index)->body.count) {
         const bool is_lacking = strcmp(name, "delay") == 0 || strcmp(name, "rateOf") == 0;
         return wm_model_refuse(model, term->place, err,
-                               is_lacking ? "the function %.60s is not supported" : "there is no function called %.60s",
-                               name);
+                               is_lacking ? "the function %.60s is not supported%s"
+                                          : "there is no function called %.60s%s",
+                               name, hint_for_function(model, name));
     }
     const uint32_t least = is_builtin ? wm_builtins[term->index].least : SYMBOL(term->index)->arity;
     const uint32_t most = is_builtin ? wm_builtins[term->index].most : least,

@@ -1,7 +1,9 @@
 /* Names may depend on each other in chains of any length, so they are followed on a stack of our own. */
 #include "compute/formula/model/resolve.h"
 
+#include "compute/core/field.h"
 #include "compute/core/listing.h"
+#include "compute/core/words.h"
 #include "compute/formula/model/builtins.h"
 
 #define XXH_INLINE_ALL
@@ -141,7 +143,10 @@ static wm_status refuse_valueless(const wm_resolver *r, uint32_t index, wm_sourc
         wm_error_append(err, "; send it as grids.%.60s, or write one, as in %.60s = 0", name, name);
     else if (symbol->is_state && !r->model->is_sbml)
         wm_error_append(err, "; nothing is 0 unless the model says so, as in %.60s = 0", name);
-    wm_model_suggest(r->model, name, err);
+    if (r->model->grid_rank && wm_word_is_among(wm_span_of(name), WM_CHOICES("dt", "dx", "spacing")))
+        wm_error_append(err, "; a request's fields are not names in its rule, so write this as a constant too");
+    else
+        wm_model_suggest(r->model, name, err);
     return WM_INVALID_INPUT;
 }
 

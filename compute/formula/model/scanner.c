@@ -145,12 +145,12 @@ wm_status wm_scanner_refuse(const wm_scanner *s, const char *expected, wm_error 
     const char *hint = (unsigned char)next->text.data[0] >= 0x80
                            ? (s->is_lone_formula ? "; a formula is written in ASCII, with no units"
                                                  : "; outside comments, a model is written in ASCII")
-                       : wm_scanner_at(s, "**") ? "; a power is written with ^"
-                       : wm_scanner_at(s, "-|") ? "; interactions are not supported"
-                       : wm_scanner_at(s, "&")  ? "; and is written &&"
-                       : wm_scanner_at(s, "|")  ? "; or is written ||"
-                       : wm_scanner_at(s, ".")  ? "; submodels are not supported"
-                                                : "";
+                       : wm_scanner_at(s, "**")                           ? "; a power is written with ^"
+                       : wm_scanner_at(s, "-|")                           ? "; interactions are not supported"
+                       : wm_scanner_at(s, "&") || wm_scanner_at(s, "and") ? "; for both, write &&"
+                       : wm_scanner_at(s, "|") || wm_scanner_at(s, "or")  ? "; for either, write ||"
+                       : wm_scanner_at(s, ".")                            ? "; submodels are not supported"
+                                                                          : "";
     return wm_model_refuse(s->model, next->place, err, "expected %s, not \"%.*s\"%s", expected, WM_QUOTE(next->text),
                            hint);
 }

@@ -37,14 +37,18 @@ static wm_status skip_separators(wm_scanner *s, wm_error *err)
     return WM_OK;
 }
 
+static wm_status refuse_as_name(const wm_scanner *s, wm_lexeme word, wm_error *err)
+{
+    return refuse(s, word.place, err, "%.*s is a word of the language, so it cannot be a name", WM_QUOTE(word.text));
+}
+
 static wm_status take_word(wm_scanner *s, wm_lexeme *word, wm_error *err)
 {
     *word = s->next;
     if (word->kind != WM_WORD)
         return wm_scanner_refuse(s, "a name", err);
     if (wm_word_is_reserved(word->text))
-        return refuse(s, word->place, err, "%.*s is a word of the language, so it cannot be a name",
-                      WM_QUOTE(word->text));
+        return refuse_as_name(s, *word, err);
     return wm_scanner_advance(s, err);
 }
 
@@ -110,7 +114,10 @@ static wm_status read_declarations(wm_scanner *s, wm_error *err)
         is_var |= wm_scanner_at(s, "var");
         is_amount |= wm_scanner_at(s, "substanceOnly");
         is_species |= is_amount || wm_scanner_at(s, "species");
+        const wm_lexeme word = s->next;
         WM_TRY(wm_scanner_advance(s, err));
+        if (wm_scanner_among(s, WM_CHOICES("=", ":=", "'")))
+            return refuse_as_name(s, word, err);
     }
     for (;;) {
         const wm_source_place place = s->next.place;
@@ -399,7 +406,7 @@ wm_status wm_statements_read(wm_model *model, wm_span text, wm_poller *poller, w
             stage = stage == NOTHING_YET ? BARE : stage;
             if (!at_statement_end(s))
                 return wm_scanner_refuse(s,
-                                         s->next.kind == WM_WORD
+                                         s->next.kind == WM_WORD && !wm_scanner_among(s, WM_CHOICES("and", "or"))
                                              ? "an operator or the statement's end (units are not supported)"
                                              : "an operator or the statement's end",
                                          err);

@@ -120,9 +120,9 @@ static wm_status count_steps(wm_stencil_plan *plan, const wm_stencil_input *in, 
         return WM_OK;
     if (kind == WM_RULE_NEXT && (in->t_end.given || in->dt.given))
         return wm_fail(err, WM_INVALID_INPUT, in->t_end.given ? "t_end" : "dt",
-                       "is for a rule of ', as in u' = laplacian(u); a rule of next takes steps");
+                       "is for a rule of rates, such as u' = laplacian(u); a rule of next takes steps");
     if (kind != WM_RULE_NEXT && !in->t_end.given)
-        return wm_fail(err, WM_INVALID_INPUT, "t_end", "is required for a rule of '%s",
+        return wm_fail(err, WM_INVALID_INPUT, "t_end", "is required for a rule of rates%s",
                        !in->steps.given ? ", as the time to run to"
                        : in->dt.given   ? ", in place of steps; give steps times dt"
                                         : ", in place of steps");
@@ -130,7 +130,7 @@ static wm_status count_steps(wm_stencil_plan *plan, const wm_stencil_input *in, 
         WM_TRY(count_euler_steps(in, &plan->steps, err));
     if (kind != WM_RULE_NEXT && in->steps.given && (kind == WM_RULE_CHOSEN || in->steps.integer != plan->steps))
         return wm_fail(err, WM_INVALID_INPUT, "steps",
-                       "is for a rule of next; for a rule of ', t_end and dt set the steps");
+                       "is for a rule of next; for a rule of rates, t_end and dt set the steps");
     plan->steps = kind == WM_RULE_NEXT ? in->steps.integer : plan->steps;
     plan->frames = in->frames.integer;
     if (plan->frames == 1)
@@ -178,9 +178,14 @@ wm_status wm_stencil_warn(wm_run *run, const wm_stencil_plan *plan, const wm_ste
     if (rule->kind == WM_RULE_STILL && idle)
         WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, idle, "has no effect, since no field evolves by next or by '"));
     if (rule->kind != WM_RULE_CHOSEN && in->tolerance.given)
-        WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "tolerance", "is used only by a rule of ' without dt"));
+        WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "tolerance", "is used only by a rule of rates without dt"));
     if (in->cval.real != 0 && !has_constant)
         WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "cval", "is used only by the mode constant"));
+    if (rule->frozen)
+        WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, "rule",
+                           "%.60s keeps its value at the start, though its formula uses a field or the time; to follow "
+                           "those, write := for =",
+                           rule->frozen));
     for (size_t i = 0; i < rule->unused.count; i++)
         WM_TRY(wm_run_warn(run, err, WM_WARN_NO_EFFECT, rule->unused.items[i], "is not named in the rule"));
     return WM_OK;

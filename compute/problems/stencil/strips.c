@@ -71,7 +71,7 @@ static wm_status check_for_strips(const void *values, wm_error *err)
     const wm_rule *rule = in->compiled.product;
     if (rule->kind == WM_RULE_CHOSEN)
         return wm_fail(err, WM_INVALID_INPUT, "dt",
-                       "is required for a rule of ', since chosen steps do not run in strips");
+                       "is required for a rule of rates, since chosen steps do not run in strips");
     return WM_OK;
 }
 

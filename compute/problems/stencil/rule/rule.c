@@ -1,3 +1,4 @@
+#include "compute/core/listing.h"
 #include "compute/problems/stencil/rule/compiler.h"
 
 /* Refuses the first name in a slope that brings in what it may not use. */
@@ -58,6 +59,29 @@ static wm_status add_starts(wm_rule_compiler *c, wm_error *err)
     return WM_OK;
 }
 
+/* Among the grids that the step reads. A plain copy of a field, as in u0 = u, is surely meant to stay. */
+static const char *find_frozen(wm_rule_compiler *c)
+{
+    for (uint32_t i = 0; i < WM_ITEM_COUNT(wm_start_source, c->starts); i++) {
+        const wm_start_source start = WM_ITEMS(wm_start_source, c->starts)[i];
+        const unsigned on = wm_rule_dependence(c, start.value).on;
+        const bool is_copy = wm_dag_at(c->dag, start.value).op == WM_OP_INPUT;
+        if (c->grid_of[start.symbol] >= c->rule->field_count &&
+            ((on & (WM_ON_TIME | WM_ON_STEP)) || ((on & WM_ON_FIELD) && !is_copy)))
+            return c->rule->grids[c->grid_of[start.symbol]].name;
+    }
+    return NULL;
+}
+
+static wm_status resolve_rest(wm_rule_compiler *c, wm_error *err)
+{
+    const wm_texts unused = c->rule->unused;
+    const wm_status status = wm_resolve_all(&c->resolver, err);
+    if (status == WM_INVALID_INPUT && unused.count > 0 && strcmp(unused.items[0], "grid") == 0)
+        wm_error_append(err, "; in a rule with no field, the main grid is called grid");
+    return status;
+}
+
 wm_status wm_rule_compile(wm_rule *rule, const wm_rule_request *request, wm_poller *poller, wm_arena *scratch,
                           wm_arena *arena, wm_error *err)
 {
@@ -69,7 +93,8 @@ wm_status wm_rule_compile(wm_rule *rule, const wm_rule_request *request, wm_poll
     WM_TRY(wm_rule_open_resolver(c, err));
     if (rule->field_count > 0)
         WM_TRY(add_step(c, err));
-    WM_TRY(wm_resolve_all(&c->resolver, err));
+    rule->frozen = find_frozen(c);
+    WM_TRY(resolve_rest(c, err));
     WM_TRY(wm_rule_add_reports(c, err));
     WM_TRY(add_starts(c, err));
     return wm_rule_check_memory(c, err);

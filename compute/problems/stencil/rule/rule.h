@@ -88,7 +88,8 @@ typedef struct {
     wm_texts column_names; /* of the table of totals, after the step and the time */
     wm_scalar_formulas columns;
 
-    wm_texts unused; /* grids that were sent, and that the rule does not name */
+    wm_texts unused;    /* grids that were sent, and that the rule does not name */
+    const char *frozen; /* may be NULL: a grid whose = formula uses what changes, so that := may have been meant */
     size_t most_scalar_nodes;
 } wm_rule;
 
