@@ -13,9 +13,9 @@ static wm_expr size_from_operands(wm_dag *dag, const wm_subgraph *part, uint32_t
     static const double NUDGE = 0x1p-48;
     const wm_dag_node node = part->nodes[index];
     wm_expr size = WM_ZERO;
-    for (int k = 0; k < wm_op_operands((int)node.op); k++) {
+    for (int k = 0; k < 2; k++) {
         wm_expr of[] = {part->origins[node.operands[0]], part->origins[node.operands[1]]};
-        if (wm_is_constant(dag, of[k], NULL))
+        if (k >= wm_op_operands((int)node.op) || wm_is_constant(dag, of[k], NULL))
             continue;
         of[k] = wm_add(dag, of[k], wm_scaled(dag, NUDGE, part->images[node.operands[k]]));
         const wm_expr change = wm_abs(dag, wm_sub(dag, wm_apply(dag, node.op, of[0], of[1], 0), part->origins[index]));
