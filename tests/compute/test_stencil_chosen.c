@@ -104,6 +104,20 @@ Test(stencil_chosen, thresholds_on_a_field)
     check("u' = a; a' = 1e-20 + (c > 1); c' = 1; u = 1e-30; a = 0; c = 0; exact := 2; size := exact", 3, 200);
 }
 
+Test(stencil_chosen, narrow_bands_of_a_fields_values)
+{
+    check("u' = c > 50.3 && c < 50.31; u = 0; c' = 1; c = 0; exact := 0.01; size := exact", 100, 300);
+    check("u' = abs(c - 37.7) < 2^-10; u = 0; c' = time; c = 0; exact := sqrt(2*(37.7 + 2^-10)) - sqrt(2*(37.7 - "
+          "2^-10))\n"
+          "size := exact",
+          20, 300);
+    check("u' = exp(-((c - 37.7)/0.01)^2); u = 0; c' = 1; c = x; exact := 0.01*sqrt(pi); size := exact", 100, 3000);
+    check("u' = max(0, 1 - 100*abs(c - 37.7)); u = 0; c' = 1; c = 0; exact := 0.01; size := exact", 100, 300);
+
+    /* Latent heat. An error made within the band grows fivefold as the cell leaves it. */
+    check("u' = 1/piecewise(5, u > 50.3 && u < 50.35, 1); u = 0; exact := time - 0.2; size := exact", 100, 300);
+}
+
 /* Each is a higher power of the time than the one before, so a step's error is as large as the field at first. */
 Test(stencil_chosen, chains_of_fields_that_start_at_zero)
 {

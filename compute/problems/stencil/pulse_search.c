@@ -28,6 +28,7 @@ static bool hides(const view *v, int term)
 static wm_status look(wm_stencil_job *job, wm_engine *engine, double from, double to, view *v, wm_error *err)
 {
     double totals[WM_MOST_GRIDS] = {0};
+    job->scalars[WM_SCALAR_SINCE] = job->time;
     job->scalars[WM_SCALAR_UNTIL] = to;
     WM_TRY(wm_stencil_take(job, engine, &job->rule->pulses, (wm_stencil_pass){from, 1}, err));
     WM_TRY(wm_stencil_collect(job, engine, totals, err));

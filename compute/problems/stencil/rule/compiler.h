@@ -88,7 +88,10 @@ wm_status wm_rule_find_uniforms(wm_rule_compiler *c, const wm_subgraph *part, wm
 /* slopes.c. What choosing steps needs beside the slopes. */
 wm_status wm_rule_study_slopes(wm_rule_compiler *c, const wm_rule_results *slopes, wm_error *err);
 
-/* pulses.c. `slopes` is the part of the graph that they need. */
+/* bands.c. `slopes` is the part of the graph that they need, and `searched` is that as pulses.c is to see it. */
+wm_status wm_rule_follow_bands(wm_rule_compiler *c, const wm_subgraph *slopes, wm_subgraph *searched, wm_error *err);
+
+/* pulses.c. */
 wm_status wm_rule_add_pulse_search(wm_rule_compiler *c, const wm_subgraph *slopes, wm_error *err);
 
 /* reports.c. The outputs and the totals. */

@@ -1,7 +1,8 @@
 /* The program that looks for pulses inside a step: terms of the slopes that cells meet at times of their own, as under
  * a moving beam. The schedule cannot see those, since they are no formulas of the time alone.
  *
- * Interval arithmetic bounds each term over the step, with the fields as they are at its start. */
+ * Interval arithmetic bounds each term over the step, with the fields as they are at its start, or as bands.c moves
+ * them. */
 #include "compute/formula/enclose.h"
 #include "compute/problems/stencil/rule/compiler.h"
 
@@ -60,7 +61,7 @@ static wm_status enclose_nodes(wm_rule_compiler *c, const wm_subgraph *part, wm_
         }
         if (++bounded > MOST_BOUNDED_NODES)
             return wm_fail(err, WM_EXCEEDS_LIMIT, "rule",
-                           "has too many operations on both the time and the cell to search at each step; give dt");
+                           "has too many operations that may switch on and off, to search at each step; give dt");
         last[i] = wm_apply(c->dag, node.op, last[of[0]], last[of[1]], last[of[2]]);
         bounds[i] = wm_enclose(c->dag, node.op, bounds[of[0]], bounds[of[1]], bounds[of[2]]);
     }

@@ -28,7 +28,8 @@ typedef enum {
 enum {
     WM_SCALAR_STEP,
     WM_SCALAR_TIME,
-    WM_SCALAR_UNTIL, /* the end of a chosen step that is being tried */
+    WM_SCALAR_SINCE, /* the start of a chosen step that is being tried */
+    WM_SCALAR_UNTIL, /* and its end */
     WM_FIRST_TOTAL_SCALAR,
     WM_MOST_SCALARS = WM_FIRST_TOTAL_SCALAR + WM_MOST_GRIDS,
 };

@@ -107,7 +107,7 @@ static bool has_switches(wm_rule_compiler *c, const wm_subgraph *part)
 
 wm_status wm_rule_study_slopes(wm_rule_compiler *c, const wm_rule_results *slopes, wm_error *err)
 {
-    wm_subgraph part;
+    wm_subgraph part, searched;
     wm_expr *timed = NULL;
     size_t count = 0;
     WM_TRY(wm_subgraph_cut(&part, c->dag, slopes->values, (size_t)slopes->stored, c->scratch, err));
@@ -118,6 +118,7 @@ wm_status wm_rule_study_slopes(wm_rule_compiler *c, const wm_rule_results *slope
     if (count > 0)
         WM_TRY(wm_schedule_from_graph(&c->rule->schedule, c->dag, timed, count, "rule",
                                       "what depends on the time alone", c->poller, c->scratch, c->arena, err));
-    WM_TRY(wm_rule_add_pulse_search(c, &part, err));
+    WM_TRY(wm_rule_follow_bands(c, &part, &searched, err));
+    WM_TRY(wm_rule_add_pulse_search(c, &searched, err));
     return add_rounding(c, slopes, &part, err);
 }
