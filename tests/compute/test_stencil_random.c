@@ -167,8 +167,8 @@ Test(stencil_random, grids_of_many_tiles)
     }
 }
 
-/* A kernel is slow to compile, and serves every size and mode. The first two take several steps in a pass, and the third
- * keeps totals. The last size of each rank is more than one tile along every axis. */
+/* A kernel is slow to compile, and serves every size and mode. The first two take several steps in a pass, and the
+ * third keeps totals. The last size of each rank is more than one tile along every axis. */
 Test(stencil_random, generated_kernels)
 {
     static const rule_style styles[] = {

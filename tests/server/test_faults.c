@@ -204,7 +204,8 @@ static char *small_example(const char *problem)
         double value;
     } smaller[] = {{"columns", 16}, {"grains", 16}, {"scale", 1}};
     if (strcmp(problem, "stencil") == 0)
-        return strdup("{\"rule\": \"next u = u[1]*k; u = x; k = 1/(1 + x); m := sum(u)\", \"shape\": 5, \"frames\": 2}");
+        return strdup(
+            "{\"rule\": \"next u = u[1]*k; u = x; k = 1/(1 + x); m := sum(u)\", \"shape\": 5, \"frames\": 2}");
     const cJSON *example = member(get(text("/v1/problems/%s", problem)), "example");
     for (cJSON *field = example->child; field; field = field->next)
         for (size_t i = 0; i < WM_COUNT(smaller); i++)
