@@ -9,7 +9,7 @@ enum {
     LEAST_SCRATCH_BYTES = 192 << 10,
     MOST_SCRATCH_BYTES = 1 << 20,
     WIDEST_TRIPS = 64,
-    CELLS_FOR_A_THREAD = 4096,
+    CELLS_FOR_A_THREAD = 16384,
     MOST_FETCHED_LINES = 16
 };
 
@@ -155,11 +155,17 @@ static size_t cache_bytes(int level, int eighths, long least, long most)
     return (size_t)WM_MIN(WM_MAX(bytes, least), most);
 }
 
+/* A program that does not step gains little from a large tile. */
+static long most_scratch_bytes(const wm_cell_program *program)
+{
+    return program->fields > 0 ? MOST_SCRATCH_BYTES : LEAST_SCRATCH_BYTES;
+}
+
 wm_tiling wm_tiling_choose(wm_tiling_need need)
 {
     const wm_cell_program *program = need.program;
     const search s = {need, wm_program_operations(program), cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 7, 20 << 10, 64 << 10),
-                      cache_bytes(_SC_LEVEL2_CACHE_SIZE, 6, LEAST_SCRATCH_BYTES, MOST_SCRATCH_BYTES)};
+                      cache_bytes(_SC_LEVEL2_CACHE_SIZE, 6, LEAST_SCRATCH_BYTES, most_scratch_bytes(program))};
     wm_tiling best = least_tiling(&need);
     double least = INFINITY;
     cut_length(&best, &s);
@@ -185,7 +191,7 @@ wm_tiling wm_tiling_choose(wm_tiling_need need)
 double wm_tiling_most_scratch_bytes(const wm_cell_program *program, const wm_domain *domain)
 {
     const wm_tiling least = least_tiling(&(wm_tiling_need){program, domain, WM_LONGEST_TRIP});
-    return fmax((double)wm_tiling_scratch_bytes(&least), MOST_SCRATCH_BYTES);
+    return fmax((double)wm_tiling_scratch_bytes(&least), (double)most_scratch_bytes(program));
 }
 
 int wm_tiling_most_threads(const wm_domain *domain)
