@@ -252,17 +252,22 @@ void wm_schema_of_field(wm_tree *tree, cJSON *schema, const wm_field *field, wm_
         wm_tree_add(tree, schema, "x-picture", cJSON_CreateTrue());
 }
 
+static void describe_member(wm_tree *tree, cJSON *schema, const wm_field *group, wm_schema_use use)
+{
+    wm_field member = *group;
+    member.kind = WM_ARRAY;
+    wm_schema_of_field(tree, schema, &member, use);
+    wm_tree_text(tree, schema, "x-group", group->name);
+}
+
 /* A group's members under their whole names, which is how a result has them and how a form sends them one by one. */
 static void add_member_pattern(wm_tree *tree, cJSON *patterns, const wm_field *group, wm_schema_use use)
 {
     char pattern[128];
     snprintf(pattern, sizeof pattern, "^%s[.][A-Za-z_][A-Za-z0-9_]*$", group->name);
-    wm_field member = *group;
-    member.kind = WM_ARRAY;
     cJSON *schema = cJSON_AddObjectToObject(patterns, pattern); /* which copies the name */
     tree->failed |= !schema;
-    wm_schema_of_field(tree, schema, &member, use);
-    wm_tree_text(tree, schema, "x-group", group->name);
+    describe_member(tree, schema, group, use);
 }
 
 void wm_schema_of_fields(wm_tree *tree, cJSON *schema, const wm_field *fields, wm_schema_use use)
@@ -306,7 +311,14 @@ void wm_document_problem(wm_buffer *out, const wm_problem *problem)
     wm_tree tree = wm_tree_open();
     add_heading(&tree, tree.root, problem);
     wm_schema_of_fields(&tree, wm_tree_object(&tree, tree.root, "input"), problem->inputs, WM_SCHEMA_INPUT);
-    wm_schema_of_fields(&tree, wm_tree_object(&tree, tree.root, "output"), problem->outputs, WM_SCHEMA_OUTPUT);
+    cJSON *output = wm_tree_object(&tree, tree.root, "output");
+    wm_schema_of_fields(&tree, output, problem->outputs, WM_SCHEMA_OUTPUT);
+
+    /* A client that reads only `properties` then finds all of the example's result there. */
+    cJSON *properties = cJSON_GetObjectItemCaseSensitive(output, "properties");
+    for (const char *const *name = problem->example_members; name && *name; name++)
+        describe_member(&tree, wm_tree_object(&tree, properties, *name), wm_group_of(problem->outputs, *name),
+                        WM_SCHEMA_OUTPUT);
     wm_tree_add(&tree, tree.root, "example", cJSON_CreateRaw(problem->example));
     wm_tree_write(&tree, out);
 }

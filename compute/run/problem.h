@@ -10,7 +10,8 @@
 typedef struct {
     const char *name;
     const char *summary;
-    const char *example; /* a request body that runs in milliseconds */
+    const char *example;                /* a request body that runs in milliseconds */
+    const char *const *example_members; /* may be NULL: the whole names of its result's members of groups, then NULL */
     const wm_field *inputs, *outputs;
 
     /* Optional. Renames, splits or adds readings before the field table sees them, and turns tables into arrays. */

@@ -202,7 +202,8 @@ Test(stencil, a_sent_grid_is_not_written_to)
     const double *cells = noise(40, 1), *copy = copy_of(cells, 40);
     const wm_record *got =
         solve(cpu(), "stencil", FIELDS(RULE("next u = -u"), {"grid", vector(cells, 40)}, STEPS(101)));
-    cr_assert(memcmp(cells, copy, 40 * sizeof *cells) == 0 && reals(got, "grid")[39] == -cells[39]);
+    for (int i = 0; i < 40; i++)
+        cr_assert(cells[i] == copy[i] && reals(got, "grid")[i] == -cells[i]);
 }
 
 Test(stencil, every_kind_of_rule_resumes_to_the_same_bytes)

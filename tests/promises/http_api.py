@@ -13,7 +13,7 @@ _KEYWORDS = {
     *("type", "anyOf", "items", "properties", "additionalProperties", "required", "enum", "format", "description"),
     *("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "minLength", "maxLength", "contentMediaType"),
     *("default", "x-default", "x-unit", "x-main", "x-columns", "x-other-columns", "x-formats", "x-href"),
-    "x-picture",
+    *("x-picture", "patternProperties", "x-group", "propertyNames", "maxProperties"),
 }
 
 
@@ -65,6 +65,23 @@ def _limits(form: Any) -> Description:
     return present({AT_LEAST: max(lower, default=None), AT_MOST: min(upper, default=None), ONE_OF: form.get("enum")})
 
 
+def _fields(form: Any) -> Any:
+    """An object's fields by name, with those of a group under their pattern."""
+    return form.get("properties", {}) | form.get("patternProperties", {})
+
+
+def _group(form: Any) -> Description:
+    """What a group that is sent as one object may hold."""
+    if "propertyNames" not in form:
+        return {}
+    names = _limits(form["propertyNames"]) | _spelling(form["propertyNames"])
+    return {
+        "count": {AT_MOST: (form["maxProperties"], True)},
+        "names": names,
+        "each": _input(form["additionalProperties"]),
+    }
+
+
 def _spelling(form: Any) -> Description:
     return present({"format": form.get("format"), "pattern": form.get("pattern")})
 
@@ -84,12 +101,10 @@ def _input(schema: Any, required: bool = False) -> Description:
     if "x-columns" in schema:
         about["as a table"] = {f"column {column['name']}": _column(column) for column in schema["x-columns"]}
     for kind, form in _forms(schema):
-        fields = {
-            f"field {name}": _input(field, name in form.get("required", ()))
-            for name, field in form.get("properties", {}).items()
-        }
+        required_names = form.get("required", ())
+        fields = {f"field {name}": _input(field, name in required_names) for name, field in _fields(form).items()}
         for accepted in kind, kind.replace("number", "integer"):
-            about[f"as {accepted}"] = _limits(form) | fields | _spelling(form)
+            about[f"as {accepted}"] = _limits(form) | fields | _group(form) | _spelling(form)
     return about
 
 
@@ -103,7 +118,7 @@ def _output(schema: Any) -> Description:
         limits = _limits(form)
         about |= _spelling(form) | present({"least": limits.get(AT_LEAST), "most": limits.get(AT_MOST)})
         about |= {f"value {value}": {} for value in form.get("enum", ())}
-        for name, field in form.get("properties", {}).items():
+        for name, field in _fields(form).items():
             about[f"field {name}"] = _output(field) | ({"always": True} if name in form.get("required", ()) else {})
         if isinstance(form.get("additionalProperties"), dict):
             about["other fields"] = _output(form["additionalProperties"])

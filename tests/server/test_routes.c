@@ -37,13 +37,9 @@ Test(routes, every_problems_example_runs)
         cJSON_free(example);
         assert_status(r, 200);
         const cJSON *output = NULL;
-        cJSON_ArrayForEach (output, member(r, "result")) {
-            const char *dot = strchr(output->string, '.'),
-                       *path = dot ? "output.patternProperties" : "output.properties";
-            const char *key = dot ? text("^%.*s[.][A-Za-z_][A-Za-z0-9_]*$", (int)(dot - output->string), output->string)
-                                  : output->string;
-            cr_assert(cJSON_HasObjectItem(member(about, path), key), "%s lacks %s", name, output->string);
-        }
+        cJSON_ArrayForEach (output, member(r, "result"))
+            cr_assert(cJSON_HasObjectItem(member(about, "output.properties"), output->string), "%s lacks %s", name,
+                      output->string);
     }
 }
 

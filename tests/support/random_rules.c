@@ -250,7 +250,7 @@ rule_job draw_job(const random_rule *rule, const int shape[3], int steps, int fr
         const bool is_mask = draw_below(&state, 4) == 0, is_doom = rule->style.is_doomed && i + 1 == count;
         for (int cell = 0; cell < cells; cell++)
             values[cell] = is_doom ? -1 : is_mask ? values[cell] < 0.5 : 2 * values[cell] - 1;
-        for (int doomed = 0; is_doom && doomed < 3; doomed++) {
+        for (int doomed = 0; is_doom && cells > 0 && doomed < 3; doomed++) {
             const int cell = draw_below(&state, cells);
             values[cell] = draw_below(&state, 2 * steps + 1);
         }

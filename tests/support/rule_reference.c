@@ -188,9 +188,10 @@ rule_answer answer_by_plain_loop(const rule_job *job)
     const int fields = job->rule->style.fields, count = WM_MAX(job->frames, 1);
     state s = {job, job->rule};
     double *spares[MOST_GRIDS];
+    for (int i = 0; i < MOST_GRIDS; i++)
+        spares[i] = zeros(i < fields ? cells : 1);
     for (int i = fields + s.rule->style.held; i-- > 0;) {
         s.grids[i] = zeros(cells);
-        spares[i] = i < fields ? zeros(cells) : NULL;
         for (size_t cell = 0; job->sent[i] && cell < cells; cell++)
             s.grids[i][cell] = rounded(&s, job->sent[i][cell]);
         if (!job->sent[i])

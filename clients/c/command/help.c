@@ -160,6 +160,8 @@ void help_problem(const cJSON *problem)
     }
     puts("\nResult:");
     cJSON_ArrayForEach (field, schema_fields(problem, "output")) {
+        if (member(field, "x-group")) /* one of the example's, which its group stands for */
+            continue;
         describe(field, "the main output: ", false, print_safely(stdout, "  %s", field->string));
         help_output_columns(field, INDENT);
     }

@@ -80,7 +80,7 @@ static warpmill_status refuse_name(const invocation *call, const char *word, siz
     char names[400] = "";
     const cJSON *output = NULL;
     cJSON_ArrayForEach (output, schema_fields(problem, "output"))
-        if (possible_formats(output))
+        if (possible_formats(output) && !member(output, "x-group"))
             snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", *names ? ", " : "", output->string);
     cJSON_ArrayForEach (output, member(member(problem, "output"), "patternProperties"))
         snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s.NAME", *names ? ", " : "",

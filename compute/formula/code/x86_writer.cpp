@@ -99,6 +99,7 @@ int wm_x86_writer::take_register(cached value)
     int best = unused ? __builtin_ctz(unused) : -1;
     if (best < 0) {
         uint32_t latest = 0;
+        best = FIRST_CACHE;
         for (int r = FIRST_CACHE; r < cache_end; r++) {
             const uint32_t use = locked >> r & 1 ? 0 : registers[r].next_use;
             best = use > latest ? r : best;
@@ -325,8 +326,10 @@ void wm_x86_writer::write_instruction(const wm_instruction &in, const next_uses 
 {
     const int count = operand_count(in);
     locked = 0;
-    for (int k = 0; k < count; k++)
-        locked |= find(in.operands[k]) < 0 ? 0 : 1U << find(in.operands[k]);
+    for (int k = 0; k < count; k++) {
+        const int r = find(in.operands[k]);
+        locked |= r < 0 ? 0 : 1U << r;
+    }
     if (in.op == WM_OP_CALL)
         write_call(in);
     else if (wm_op_is_library(static_cast<int>(in.op)))

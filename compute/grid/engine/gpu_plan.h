@@ -1,7 +1,7 @@
 /* How a GPU takes a program: the depth and the tile of its generated kernel, or the threads that interpret it. */
 #pragma once
 
-#include "compute/grid/engine/engine.h"
+#include "compute/grid/engine/cell_program.h"
 
 typedef struct {
     int depth;         /* with 1 the kernel is direct.cuh's, and else wavefront.cuh's */

@@ -11,6 +11,7 @@
 #include <cstddef>
 
 extern "C" {
+#include "compute/grid/engine/rows.h"
 #include "compute/grid/engine/rows_x86.h"
 }
 

@@ -1,7 +1,11 @@
 /* Rows as machine code, for AVX2 and AVX-512. */
 #pragma once
 
-#include "compute/grid/engine/rows.h"
+#include "compute/cpu/level.h"
+#include "compute/grid/engine/cell_program.h"
+#include "compute/grid/engine/row_batch.h"
+
+struct wm_row_code;
 
 /* A short program is written several times over in each trip, and these vectors share their loads. */
 enum { WM_X86_SHORT_PROGRAM = 20, WM_X86_UNROLLED_PROGRAM = 64 };
@@ -26,4 +30,4 @@ static inline size_t wm_x86_rows_bytes(const wm_cell_program *program)
 }
 
 /* Sets `rows->run`, unless the system lets no program make memory executable. */
-wm_status wm_x86_compile_rows(wm_row_code *rows, wm_simd_level simd, wm_arena *arena, wm_error *err);
+wm_status wm_x86_compile_rows(struct wm_row_code *rows, wm_simd_level simd, wm_arena *arena, wm_error *err);

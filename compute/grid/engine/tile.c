@@ -3,7 +3,7 @@
  *
  * A slab is reused as soon as nothing needs it, and the one that was freed last is taken first. So a step writes over
  * slabs that it has just read, which are in the first cache. */
-#include "compute/grid/engine/tile_planes.h"
+#include "compute/grid/engine/tile.h"
 
 #include "compute/core/atomic.h"
 

@@ -1,7 +1,19 @@
 /* The planes of a tile's slabs: filling them from the grid, renewing the cells beyond its edges, and emptying them. */
 #pragma once
 
-#include "compute/grid/engine/tile.h"
+#include "compute/grid/engine/engine.h"
+#include "compute/grid/engine/rows.h"
+#include "compute/grid/engine/tiling.h"
+
+/* What all the tiles of a pass share. */
+typedef struct {
+    const wm_engine *engine;
+    wm_tiling tiling;
+    wm_row_code rows;
+    const wm_row_level *level;
+    char *pools;        /* one for each step */
+    size_t pool_stride; /* 0 if the steps share one */
+} wm_tile_pass;
 
 /* A tile along one axis. Indexes are the grid's, and go on past its ends where it wraps. */
 typedef struct {

@@ -1,7 +1,8 @@
 /* Every depth and width is tried against a model of their cost, in cycles for each cache line of cells. */
 #include "compute/grid/engine/tiling.h"
 
-#include "compute/grid/engine/rows.h"
+#include "compute/core/cost.h"
+#include "compute/grid/engine/row_batch.h"
 
 #include <unistd.h>
 

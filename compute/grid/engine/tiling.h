@@ -5,7 +5,7 @@
  * step. */
 #pragma once
 
-#include "compute/grid/engine/engine.h"
+#include "compute/grid/engine/cell_program.h"
 
 typedef struct {
     int depth;

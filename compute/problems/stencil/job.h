@@ -65,8 +65,8 @@ void wm_stencil_flip(wm_stencil_job *job);
 /* The time after so many steps of `next` or `dt`, as the rule sees it. */
 double wm_stencil_time_at(const wm_stencil_job *job, int64_t step);
 
-/* What a checkpoint holds of any job. */
-wm_status wm_stencil_list_state(void *job, wm_state_pass *pass, wm_error *err);
+/* What a checkpoint holds of any job, which is the context. */
+wm_status wm_stencil_list_state(void *context, wm_state_pass *pass, wm_error *err);
 
 /* report.c. Opens the results; reports the present state as the next moment; and hands the results over. */
 wm_status wm_stencil_open_reports(wm_stencil_job *job, wm_error *err);

@@ -139,6 +139,7 @@ const wm_problem wm_stencil = {
                "F = 0.035; k = 0.06\\nu = 1; v = piecewise(uniform(0, 1), abs(x - 32) < 5 && abs(y - 32) < 5, 0)\\n"
                "mass := sum(v)\", \"shape\": [64, 64], \"mode\": \"wrap\", \"t_end\": 1500, \"dt\": 1, \"frames\": 16, "
                "\"outputs\": \"v\"}",
+    .example_members = WM_CHOICES("grids.v", "frames.v"),
     .inputs = inputs,
     .outputs = outputs,
     .adopt = adopt,

@@ -86,8 +86,9 @@ class Problem:
 
     def __str__(self) -> str:
         lines = [f"{self.name}: {self.summary}"]
-        members = {f"{field['x-group']}.NAME": field for field in self.output.get("patternProperties", {}).values()}
-        for heading, fields in ("Fields:", self.input["properties"]), ("Result:", self.output["properties"] | members):
+        described = self.output["properties"] | self.output.get("patternProperties", {})
+        outputs = {f"{each['x-group']}.NAME" if "x-group" in each else name: each for name, each in described.items()}
+        for heading, fields in ("Fields:", self.input["properties"]), ("Result:", outputs):
             lines += ["", heading, *(_describe(name, field) for name, field in fields.items())]
         return "\n".join(lines)
 

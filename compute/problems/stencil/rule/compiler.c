@@ -1,5 +1,6 @@
-#include "compute/core/listing.h"
+/* The stages of compiling a rule, in their order, and the programs that start and step its fields. */
 #include "compute/problems/stencil/rule/compiler.h"
+#include "compute/core/listing.h"
 
 /* Refuses the first name in a slope that brings in what it may not use. */
 static wm_status check_slope(wm_rule_compiler *c, wm_formula slope, wm_error *err)
