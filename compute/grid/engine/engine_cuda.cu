@@ -4,6 +4,7 @@
 #include "compute/grid/engine/wavefront.cuh"
 
 extern "C" {
+#include "compute/grid/engine/engine.h"
 #include "compute/grid/engine/kernel_source.h"
 #include "compute/run/kernel.h"
 }
