@@ -83,8 +83,13 @@ wm_status wm_local_weigh_disk(wm_queue *queue, const char *owner, double more, d
     wm_local *local = wm_local_of(queue);
     *held = (wm_holding){0};
     if (*owner && taken_bytes(queue) + more - written > queue->settings->max_disk_bytes) {
-        if (wm_clock_s() >= local->usages_expire_s)
+        /* Uploads are not charged to the sums, so those are also made again once the store has grown much. */
+        const double stored = taken_bytes(queue) - written;
+        if (wm_clock_s() >= local->usages_expire_s ||
+            stored > local->summed_at_bytes + queue->settings->max_disk_bytes / 64) {
             WM_TRY(sum_usages(local, err));
+            local->summed_at_bytes = stored;
+        }
         *held = wm_holding_of_disk(&local->usages, owner);
     }
     held->total = taken_bytes(queue) - written;

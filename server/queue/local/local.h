@@ -10,6 +10,7 @@ typedef struct {
     LIST_HEAD(, wm_job) keyed[WM_JOB_BUCKETS]; /* by `in_index` */
     wm_buffer usages;                          /* of wm_usage: who holds the disk. It is read only once that is full */
     double usages_expire_s;
+    double summed_at_bytes; /* what the store held when they were summed */
 } wm_local;
 
 static inline wm_local *wm_local_of(wm_queue *queue)
