@@ -84,3 +84,11 @@ const uint8_t *wm_subgraph_dependence(const wm_subgraph *part, const uint8_t *in
     }
     return bits;
 }
+
+bool *wm_subgraph_mark_roots(const wm_subgraph *part, wm_arena *arena, wm_error *err)
+{
+    bool *marks = wm_arena_zeros(arena, part->count, sizeof *marks, err);
+    for (uint32_t i = 0; marks && i < part->root_count; i++)
+        marks[part->roots[i]] = true;
+    return marks;
+}

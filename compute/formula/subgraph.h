@@ -22,3 +22,6 @@ void wm_subgraph_paste(const wm_subgraph *part, wm_dag *dag, const wm_expr *inpu
 /* For each node, the union of the `input_bits` of the inputs that it depends on. NULL if there is no memory. */
 const uint8_t *wm_subgraph_dependence(const wm_subgraph *part, const uint8_t *input_bits, wm_arena *arena,
                                       wm_error *err);
+
+/* A flag for each node, set for the roots. NULL if there is no memory. */
+bool *wm_subgraph_mark_roots(const wm_subgraph *part, wm_arena *arena, wm_error *err);

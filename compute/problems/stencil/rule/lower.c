@@ -42,11 +42,9 @@ static bool varies(wm_rule_compiler *c, const wm_subgraph *part, uint32_t node)
 wm_status wm_rule_find_uniforms(wm_rule_compiler *c, const wm_subgraph *part, wm_expr **uniforms, size_t *count,
                                 wm_error *err)
 {
-    bool *is_used = wm_arena_zeros(c->scratch, part->count, sizeof *is_used, err);
+    bool *is_used = wm_subgraph_mark_roots(part, c->scratch, err);
     if (!is_used)
         return WM_UNAVAILABLE;
-    for (uint32_t i = 0; i < part->root_count; i++)
-        is_used[part->roots[i]] = true;
     for (uint32_t i = 0; i < part->count; i++)
         for (int k = 0; varies(c, part, i) && k < wm_op_operands((int)part->nodes[i].op); k++)
             is_used[part->nodes[i].operands[k]] = true;

@@ -27,11 +27,9 @@ static bool passes_pulses_on(wm_rule_compiler *c, wm_dag_node node)
 static wm_status find_terms(wm_rule_compiler *c, const wm_subgraph *slopes, wm_expr *terms, size_t *count,
                             wm_error *err)
 {
-    bool *is_reached = wm_arena_zeros(c->scratch, slopes->count, sizeof *is_reached, err);
+    bool *is_reached = wm_subgraph_mark_roots(slopes, c->scratch, err);
     if (!is_reached)
         return WM_UNAVAILABLE;
-    for (uint32_t i = 0; i < slopes->root_count; i++)
-        is_reached[slopes->roots[i]] = true;
     for (uint32_t i = slopes->count; i-- > 0;) {
         const wm_expr expr = slopes->origins[i];
         if (!is_reached[i] || !is_timed(c, expr) || !(wm_rule_dependence(c, expr).on & WM_ON_CELL))
