@@ -114,6 +114,9 @@ Test(stencil_chosen, narrow_bands_of_a_fields_values)
     check("u' = exp(-((c - 37.7)/0.01)^2); u = 0; c' = 1; c = x; exact := 0.01*sqrt(pi); size := exact", 100, 3000);
     check("u' = max(0, 1 - 100*abs(c - 37.7)); u = 0; c' = 1; c = 0; exact := 0.01; size := exact", 100, 300);
 
+    check("u' = abs(a + b - 50.305) < 0.005; u = 0; a' = 0.5; b' = 0.5; a = 0; b = 0; exact := 0.01; size := exact",
+          100, 300);
+
     /* Latent heat. An error made within the band grows fivefold as the cell leaves it. */
     check("u' = 1/piecewise(5, u > 50.3 && u < 50.35, 1); u = 0; exact := time - 0.2; size := exact", 100, 300);
 }

@@ -7,13 +7,13 @@
 /* The field may speed up during the step. */
 static const double OVERSHOOT = 2;
 
-/* Which field's value in the cell itself a node depends on. Bounds on a formula of several would be too wide to use. */
-enum { NO_FIELD = -1, OTHER_FIELDS = -2 };
+/* A node's `field` is one of those that it reads, if it reads them only in the cell itself. */
+enum { NO_FIELD = -1, NEIGHBOURS = -2 };
 
 typedef struct {
     int field;
     wm_expr at_start; /* with the step's start for the time */
-    wm_expr moving;   /* with its field as a formula of time */
+    wm_expr moving;   /* with its fields as formulas of time */
     wm_expr searched; /* with that for the arguments of what may make a band, and otherwise as it was */
 } versions;
 
@@ -25,11 +25,11 @@ static int field_of(wm_rule_compiler *c, const wm_subgraph *slopes, uint32_t ind
     if (node.op == WM_OP_INPUT)
         return slopes->origins[index] == wm_lane_input(c->dag, node.operands[0])
                    ? c->grid_of[node.operands[0] - WM_FIRST_SYMBOL_INPUT]
-                   : OTHER_FIELDS;
+                   : NEIGHBOURS;
     int field = NO_FIELD;
     for (int k = 0; k < wm_op_operands((int)node.op); k++) {
         const int other = all[node.operands[k]].field;
-        field = other == NO_FIELD || other == field ? field : field == NO_FIELD ? other : OTHER_FIELDS;
+        field = other == NO_FIELD || field == NEIGHBOURS ? field : other;
     }
     return field;
 }
@@ -54,15 +54,15 @@ wm_status wm_rule_follow_bands(wm_rule_compiler *c, const wm_subgraph *slopes, w
     for (uint32_t i = 0; i < slopes->count; i++) {
         const wm_dag_node node = slopes->nodes[i];
         const uint32_t *of = node.operands;
-        const bool has_one_field = all[i].field >= 0;
-        if (has_one_field && node.op == WM_OP_INPUT)
+        const bool is_followed = all[i].field >= 0;
+        if (is_followed && node.op == WM_OP_INPUT)
             all[i].moving = wm_add(dag, all[i].moving, wm_mul(dag, run, all[slopes->roots[all[i].field]].at_start));
         if (wm_op_operands((int)node.op) == 0)
             continue;
-        all[i].moving = has_one_field ? APPLIED(moving) : all[i].moving;
+        all[i].moving = is_followed ? APPLIED(moving) : all[i].moving;
         const bool may_make_band =
             wm_op_jumps(node.op) || node.op == WM_OP_EXP || node.op == WM_OP_COSH || node.op == WM_OP_MAX;
-        all[i].searched = has_one_field && may_make_band ? all[i].moving : APPLIED(searched);
+        all[i].searched = is_followed && may_make_band ? all[i].moving : APPLIED(searched);
     }
     wm_expr roots[WM_MOST_GRIDS];
     for (uint32_t field = 0; field < slopes->root_count; field++)
