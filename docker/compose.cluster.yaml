@@ -1,4 +1,4 @@
-# PostgreSQL, an API node, and a worker for each of two GPUs. See docs/scaling.md.
+# PostgreSQL, an API node, and a worker for each of two GPUs. See docs/server/scaling.md.
 #   printf 'DATABASE_PASSWORD=%s\nTOKEN=%s\n' "$(openssl rand -hex 24)" "$(openssl rand -hex 24)" >docker/.env
 #   docker compose -f docker/compose.cluster.yaml up --detach
 name: warpmill-cluster

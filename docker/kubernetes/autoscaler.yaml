@@ -1,4 +1,4 @@
-# The larger of the two demands wins. A metrics adapter must serve both; docs/scaling.md gives its queries.
+# The larger of the two demands wins. A metrics adapter must serve both; docs/server/scaling.md gives its queries.
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata: {name: warpmill-worker}

@@ -1,4 +1,4 @@
-# See docs/scaling.md. Put the two files of the secret beside this one, name your image, and then:
+# See docs/server/scaling.md. Put the two files of the secret beside this one, name your image, and then:
 #   kubectl apply --kustomize docker/kubernetes
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization

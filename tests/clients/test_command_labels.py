@@ -154,7 +154,7 @@ def test_a_mistake_is_named_and_touches_no_job(server, line, cause):
 
 
 def test_the_manuals_chain_runs_and_cleans_up(server):
-    section = (ROOT / "docs/command.md").read_text().split("## Stored data and chains")[1].split("\n## Saving")[0]
+    section = (ROOT / "docs/clients/command.md").read_text().split("## Stored data and chains")[1].split("\n## Saving")[0]
     script = "".join(re.findall(r"```sh\n(.*?)```", section, re.DOTALL))
     subprocess.run(["bash", "-euo", "pipefail", "-c", script], check=True, timeout=100)
     assert [np.load(path).shape[0] for path in Path().glob("small-*.npy")] == [8, 8]

@@ -1,4 +1,4 @@
-"""The examples of docs/conduction.md, as they are written there, and the estimates that it checks them by."""
+"""The examples of docs/problems/conduction.md, as they are written there, and the estimates that it checks them by."""
 
 import re
 import subprocess
@@ -11,7 +11,7 @@ from rig import PARTS, PNG, ROOT, blocks
 from scipy import ndimage, sparse
 from scipy.sparse.linalg import cg
 
-PAGE = "conduction.md"
+PAGE = "problems/conduction.md"
 NUMBER = r"(?<![\w#.])[-+]?\d+\.\d+"
 
 # In W/m for each kelvin: seven fins by the fin equation, the rest of the surface, and the board.
@@ -40,7 +40,7 @@ def test_the_examples_print_what_the_manual_shows(server):
 
     header_bytes = 24  # which end with the width and the height
     for name in ("temperature.png", "potential.png", "concentration.png", "history.png"):
-        assert Path(name).read_bytes()[:header_bytes] == (ROOT / "docs" / name).read_bytes()[:header_bytes]
+        assert Path(name).read_bytes()[:header_bytes] == (ROOT / "docs/pictures" / name).read_bytes()[:header_bytes]
     assert Path("insulated.png").read_bytes().startswith(PNG)
 
 

@@ -1,4 +1,4 @@
-"""The examples of docs/ode.md, docs/models.md and docs/fit.md, as they are written there."""
+"""The examples of docs/problems/ode.md, docs/problems/models.md and docs/problems/fit.md, as they are written there."""
 
 import re
 import subprocess
@@ -18,7 +18,7 @@ MODELS = ROOT / "examples/models"
 
 def test_the_commands_run_and_the_inhibitor_matches_scipy():
     Path("examples").symlink_to(ROOT / "examples")
-    script = "".join(blocks("ode.md", "sh")).replace("--sets 100000", "--sets 200")
+    script = "".join(blocks("problems/ode.md", "sh")).replace("--sets 100000", "--sets 200")
     subprocess.run(["bash", "-ec", script], check=True, timeout=100)
     assert all(Path(name).read_bytes().startswith(b"\x89PNG") for name in ("epidemic.png", "dosing.png"))
 
@@ -32,16 +32,16 @@ def test_the_commands_run_and_the_inhibitor_matches_scipy():
 
 
 def test_the_python_example_runs():
-    (program,) = blocks("ode.md", "python")
+    (program,) = blocks("problems/ode.md", "python")
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "(1000, 2, 1)\n"
 
 
 def test_the_models_that_are_shown_run():
     client = warpmill.Client()
-    (shown,) = blocks("ode.md", "")
+    (shown,) = blocks("problems/ode.md", "")
     in_the_file = client.run("ode", MODELS / "epidemic.txt", t_end=200)["values"]
     np.testing.assert_array_equal(client.run("ode", shown, t_end=200)["values"], in_the_file)
-    tour, compartments = blocks("models.md", "")
+    tour, compartments = blocks("problems/models.md", "")
     assert client.run("ode", tour, t_end=50, outputs="total")["final"][0, 0] == pytest.approx(1000)
     assert client.run("ode", compartments, t_end=2)["final"][0, 0] == pytest.approx(4)
 
@@ -56,15 +56,15 @@ def test_dosing_matches_the_sum_of_single_doses():
 
 def test_the_plate_example_prints_what_the_manual_shows():
     Path("examples").symlink_to(ROOT / "examples")
-    script, (program,) = "".join(blocks("fit.md", "sh")), blocks("fit.md", "python")
+    script, (program,) = "".join(blocks("problems/fit.md", "sh")), blocks("problems/fit.md", "python")
     printed = subprocess.check_output(["bash", "-ec", script], stderr=subprocess.STDOUT, text=True, timeout=100)
     printed += subprocess.check_output([sys.executable, "-c", program], text=True)
     assert all(Path(name).read_bytes().startswith(b"\x89PNG") for name in ("primary.png", "secondary.png"))
-    for line in "".join(blocks("fit.md", "text")).splitlines():
+    for line in "".join(blocks("problems/fit.md", "text")).splitlines():
         assert " ".join(line.split()) in " ".join(printed.split())
 
     files = [path.read_text() for path in (ROOT / "examples/plate").iterdir()]
-    for shown in blocks("fit.md", "csv") + blocks("fit.md", "model"):
+    for shown in blocks("problems/fit.md", "csv") + blocks("problems/fit.md", "model"):
         assert any(shown in text for text in files), shown
 
     # The readings were simulated with SciPy from these constants.

@@ -59,7 +59,7 @@ def test_python_lists_and_adds_up_each_owners_jobs(server, client):
 
 
 def test_the_manuals_recipe_stops_one_owners_hundreds_of_jobs(server, client):
-    section = (ROOT / "docs/operations.md").read_text().split("### Stopping one person's work")[1].split("\n#")[0]
+    section = (ROOT / "docs/server/operations.md").read_text().split("### Stopping one person's work")[1].split("\n#")[0]
     revoke, cancel, delete = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
     server.submit_as("bob", 300)
     server.submit_as("ada", 2)

@@ -1,4 +1,4 @@
-"""The examples of docs/stencil.md as they are written there, and what it says of the grids that are sent."""
+"""The examples of docs/problems/stencil.md as they are written there, and what it says of the grids that are sent."""
 
 import re
 import subprocess
@@ -12,7 +12,7 @@ from rig import ROOT, blocks
 
 import warpmill
 
-PAGE = "stencil.md"
+PAGE = "problems/stencil.md"
 RULES = ROOT / "examples/rules"
 HEADER_BYTES = 24  # of a PNG file, which end with the width and the height
 
@@ -28,7 +28,7 @@ def test_the_examples_run(server):
     script = "".join(blocks(PAGE, "sh"))
     assert "warning" not in subprocess.check_output(["bash", "-ec", script], stderr=subprocess.STDOUT, text=True)
     for name in "spots.png", "slits.png":
-        assert Path(name).read_bytes()[:HEADER_BYTES] == (ROOT / "docs" / name).read_bytes()[:HEADER_BYTES]
+        assert Path(name).read_bytes()[:HEADER_BYTES] == (ROOT / "docs/pictures" / name).read_bytes()[:HEADER_BYTES]
     assert all(b"acTL" in Path(name).read_bytes() for name in ("life.png", "slits.png")), "they are animated"
 
     # A glider moves one cell down and across in four steps, so it has gone once round the 8 by 8 torus.

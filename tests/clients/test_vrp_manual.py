@@ -1,4 +1,4 @@
-"""The examples of docs/vrp.md, as they are written there. The search may find another plan that is as good."""
+"""The examples of docs/problems/vrp.md, as they are written there. The search may find another plan that is as good."""
 
 import re
 import subprocess
@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from rig import DEGREE_KM, ROOT, blocks
 
-PAGE = "vrp.md"
+PAGE = "problems/vrp.md"
 FLEET = ROOT / "examples/fleet"
 SPEED = 35
 
@@ -39,7 +39,7 @@ def test_the_examples_run_and_find_a_plan_as_good_as_the_one_shown(server):
     assert set(plan.vehicle) == set(shown_distances())
     assert plan.distance[plan.kind == "end"].sum() == pytest.approx(sum(shown_distances().values()), rel=0.02)
     header_bytes = 24  # which end with the width and the height
-    assert Path("plan.png").read_bytes()[:header_bytes] == (ROOT / "docs/fleet.png").read_bytes()[:header_bytes]
+    assert Path("plan.png").read_bytes()[:header_bytes] == (ROOT / "docs/pictures/fleet.png").read_bytes()[:header_bytes]
 
     assert blocks(PAGE, "text")[1].strip() in short
     weights = stops["Weight (kg)"]

@@ -168,7 +168,7 @@ def test_the_airflow_recipes_tasks(server, proxy, monkeypatch):
     task.sensor = lambda **settings: lambda function: task(function, is_sensor=True)
     sdk = types.SimpleNamespace(task=task, dag=lambda **settings: lambda function: function)
     monkeypatch.setitem(sys.modules, "airflow.sdk", sdk)
-    recipe = (ROOT / "docs/workflows.md").read_text().partition("## Airflow")[2].split("```")[1]
+    recipe = (ROOT / "docs/clients/workflows.md").read_text().partition("## Airflow")[2].split("```")[1]
     exec(recipe.removeprefix("python").replace("/data/", ""), {})
 
     other = warpmill.Client(server.url).run("poisson", source="charge.npy")

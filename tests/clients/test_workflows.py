@@ -72,7 +72,7 @@ def test_r_sends_a_data_frame_with_its_names(server):
 
 
 def test_an_edited_nextflow_task_makes_a_new_job_and_a_repeated_one_does_not(server):
-    recipe = (ROOT / "docs/workflows.md").read_text().partition("```groovy")[2].split('"""')[1]
+    recipe = (ROOT / "docs/clients/workflows.md").read_text().partition("```groovy")[2].split('"""')[1]
     script = recipe.replace("${k_plus}", "50000").replace("${seeds}", "seeds.csv").replace("\\$", "$")
     for text, jobs in (script, 1), (script, 1), (script.replace("--t-end 3600", "--t-end 1800"), 2):
         subprocess.run(["bash", "-euc", text], check=True, timeout=60)
