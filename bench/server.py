@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import io
 import json
+import os
 import socket
 import subprocess
 import tempfile
@@ -11,7 +12,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +43,12 @@ class Server:
     port: int
     pid: int
     token: str = ""
+    log_file: IO[bytes] | None = None
+
+    def log(self) -> str:
+        """What it has printed so far."""
+        assert self.log_file
+        return os.pread(self.log_file.fileno(), 2**24, 0).decode()
 
     @contextlib.contextmanager
     def exchange(self, path: str, body: bytes | None, headers: dict[str, str]) -> Iterator[http.client.HTTPResponse]:
@@ -122,15 +129,14 @@ def serving(command: Sequence[str], folder: Path | None = None) -> Iterator[Serv
         subprocess.Popen([*command, "--port", str(port)], stdout=log, stderr=log, cwd=folder) as process,
     ):
         try:
-            server = Server(port, process.pid)
+            server = Server(port, process.pid, log_file=log)
             while process.poll() is None:
                 with contextlib.suppress(ConnectionError):
                     server.send("/healthz")
                     break
                 time.sleep(0.05)
             else:
-                log.seek(0)
-                raise RuntimeError(f"{command[0]} did not start: {log.read().decode()}")
+                raise RuntimeError(f"{command[0]} did not start: {server.log()}")
             yield server
         finally:
             process.terminate()

@@ -71,3 +71,9 @@ endif()
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
 add_library(wm_fuzz_check OBJECT ${fuzz_sources})
 target_link_libraries(wm_fuzz_check PRIVATE wm_api)
+
+# For the checks of a real GPU in tests/card.
+add_library(plant_fault MODULE card/plant_fault.c)
+target_link_libraries(plant_fault PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+add_library(one_process MODULE card/one_process.c)
+target_link_libraries(one_process PRIVATE PkgConfig::criterion)
