@@ -12,8 +12,11 @@ static const size_t FRAMES_BYTES = 64 << 20;
  */
 static const double SHORT_STEP_OPERATIONS = 2000;
 
-/* Enough for two waves on an H100. */
-static const size_t MOST_GPU_LANES = 132 * 512;
+/* An H100 holds one or two times this many threads of a generated kernel at once. Every lane takes as many steps in a
+ * launch, so a wave that is partly empty takes as long as a full one. */
+static const size_t WAVE_LANES = 132 * 128, MOST_WAVES = 4;
+
+enum { MOST_STATES_IN_REGISTERS = 6 };
 
 /* Nothing says how many steps a set will take, so the estimates assume a middling number. The CPU's figure is from
  * bench/models.py. The GPU's are reasoned from an H100's peak, and are not measured. */
@@ -26,20 +29,30 @@ static size_t clamp(size_t wanted, size_t least, size_t most)
     return WM_MAX(WM_MIN(wanted, most), least);
 }
 
+bool wm_ensemble_spills(const wm_ode_plan *plan)
+{
+    return !plan->is_large && plan->layout.states > MOST_STATES_IN_REGISTERS;
+}
+
 wm_ensemble_size wm_ensemble_size_of(const wm_ode_plan *plan, size_t most_sets)
 {
-    const size_t frame_bytes = plan->code->slots * sizeof(double),
-                 kept_bytes = (size_t)plan->layout.scratch * sizeof(double);
+    const size_t slots = plan->code->slots, frame_bytes = slots * sizeof(double);
     const size_t each = plan->step_operations < SHORT_STEP_OPERATIONS && most_sets >= 1024 ? 2 : 1;
     const size_t threads = WM_MIN(WM_CEIL_DIV(most_sets, each * WM_FRAME_LANES), WM_MOST_SCRATCH_THREADS);
-    const size_t blocks = clamp(WM_CEIL_DIV(WM_MIN(most_sets, MOST_GPU_LANES), WM_ENSEMBLE_BLOCK), 1,
-                                FRAMES_BYTES / WM_ENSEMBLE_BLOCK / kept_bytes);
+
+    const size_t lane_slots = (size_t)(wm_ensemble_spills(plan) ? plan->layout.named : plan->layout.scratch);
+    const size_t fitting = FRAMES_BYTES / sizeof(double) / lane_slots;
+    const size_t most_lanes = fitting < WAVE_LANES ? fitting : WM_MIN(fitting / WAVE_LANES, MOST_WAVES) * WAVE_LANES;
+    const size_t blocks = clamp(WM_CEIL_DIV(most_sets, WM_ENSEMBLE_BLOCK), 1, most_lanes / WM_ENSEMBLE_BLOCK);
     const size_t frames = clamp(WM_MIN(most_sets, blocks * WM_ENSEMBLE_BLOCK), 1, FRAMES_BYTES / frame_bytes);
-    return (wm_ensemble_size){
-        .cpu_frames_each = each,
-        .cpu_threads = clamp(threads, 1, 4 * FRAMES_BYTES / (each * WM_FRAME_LANES * frame_bytes)),
-        .gpu_lanes = frames < WM_ENSEMBLE_BLOCK ? frames : blocks * WM_ENSEMBLE_BLOCK,
-        .gpu_frames = frames < WM_ENSEMBLE_BLOCK ? frames : frames / WM_ENSEMBLE_BLOCK * WM_ENSEMBLE_BLOCK};
+    wm_ensemble_size size = {.cpu_frames_each = each,
+                             .cpu_threads = clamp(threads, 1, 4 * FRAMES_BYTES / (each * WM_FRAME_LANES * frame_bytes)),
+                             .gpu_lanes = frames < WM_ENSEMBLE_BLOCK ? frames : blocks * WM_ENSEMBLE_BLOCK,
+                             .gpu_frames =
+                                 frames < WM_ENSEMBLE_BLOCK ? frames : frames / WM_ENSEMBLE_BLOCK * WM_ENSEMBLE_BLOCK};
+    const size_t generated_slots = wm_ensemble_spills(plan) ? WM_ROUND_UP(size.gpu_lanes, 32) * lane_slots : 0;
+    size.gpu_frame_slots = WM_MAX(size.gpu_frames * slots, generated_slots);
+    return size;
 }
 
 void wm_ensemble_add_cost(const wm_ode_plan *plan, double sets, double most_sets, double samples, wm_cost *cost)
@@ -51,7 +64,7 @@ void wm_ensemble_add_cost(const wm_ode_plan *plan, double sets, double most_sets
     const double cpu_bytes = 8 * cpu_lanes * (code->slots + 2 * kept) + (double)wm_cpu_code_bytes(code, 3);
     const double tables_bytes =
         (double)(code->instructions.size + code->pool.size) + 4 * (2.0 * plan->lu.size + 1 + plan->lu.entries);
-    const double gpu_bytes = 8 * ((double)size.gpu_lanes * kept + (double)size.gpu_frames * code->slots) + tables_bytes;
+    const double gpu_bytes = 8 * ((double)size.gpu_lanes * kept + (double)size.gpu_frame_slots) + tables_bytes;
     const double source_bytes = plan->is_large ? 0 : 8 * (double)code->instructions.size;
     cost->device_bytes += fmax(cpu_bytes, gpu_bytes) + sets * sizeof(wm_ode_failure) + 16.0 * plan->layout.draws;
     cost->host_bytes += (double)code->pool.size + 8.0 * plan->layout.draws + 24 * (double)size.gpu_lanes + source_bytes;

@@ -44,6 +44,9 @@ void wm_ensemble_add_cost(const wm_ode_plan *plan, double sets, double most_sets
 /* In words, as in "cannot go on at time 1.25, where x grows without bound". */
 void wm_ode_describe_failure(const wm_ode_plan *plan, wm_ode_failure failure, char *text, size_t room);
 
+/* Whether it has too many states for a generated kernel to hold its frame in registers. */
+bool wm_ensemble_spills(const wm_ode_plan *plan);
+
 /* About how long NVRTC takes over its kernel. */
 double wm_ensemble_compiling_s(const wm_ode_plan *plan);
 
@@ -64,6 +67,7 @@ typedef struct {
     size_t cpu_frames_each, cpu_threads; /* each frame has WM_FRAME_LANES */
     size_t gpu_lanes;                    /* that hold a set between launches */
     size_t gpu_frames;                   /* whole ones, for the interpreter */
+    size_t gpu_frame_slots;              /* room for those, or for a generated kernel's */
 } wm_ensemble_size;
 
 enum { WM_ENSEMBLE_BLOCK = 64 }; /* GPU threads */

@@ -51,8 +51,9 @@ __global__ void __launch_bounds__(WM_ENSEMBLE_BLOCK) interpret_lanes(const __gri
 }
 
 struct device_state {
-    interpreted_launch interpreted; /* its frames are made when first needed */
-    const void *generated;          /* or null */
+    interpreted_launch interpreted; /* its tables and frames are made when first needed */
+    size_t frame_slots;
+    const void *generated; /* or null */
     bool may_compile;
     wm_pacer pacer;
     double *heads;                          /* on the host: the first slots of every lane */
@@ -74,10 +75,7 @@ wm_status open_interpreter(wm_run *run, const wm_ensemble *ensemble, interpreted
         wm_put_table(run, &in->lu.row_starts, in->lu.size ? in->lu.size + 1 : 0, err) &&
         wm_put_table(run, &in->lu.diagonals, in->lu.size, err) &&
         wm_put_table(run, &in->lu.columns, in->lu.entries, err);
-    in->frames = has_tables
-                     ? static_cast<double *>(wm_run_zeros(run, size_t{in->threads} * code->slots, sizeof(double), err))
-                     : nullptr;
-    return in->frames ? WM_OK : err->status;
+    return has_tables ? WM_OK : err->status;
 }
 
 wm_status find_kernel(wm_run *run, const wm_ensemble *ensemble, bool compiles, wm_error *err)
@@ -106,6 +104,7 @@ wm_status open(wm_run *run, wm_ensemble *ensemble, size_t most_sets, wm_error *e
     if (!launch.kept || !d->heads)
         return err->status;
     d->interpreted.threads = static_cast<unsigned>(size.gpu_frames);
+    d->frame_slots = size.gpu_frame_slots;
     d->pacer = wm_run_pacer(run, 1);
     d->pacer.size = 1 + static_cast<int64_t>(FIRST_OPERATIONS / plan->step_operations);
     d->began_s = -1;
@@ -137,13 +136,18 @@ wm_status launch_lanes(wm_run *run, const wm_ensemble *ensemble, wm_error *err)
     interpreted_launch &in = d->interpreted;
     in.launch.job = ensemble->job;
     in.launch.steps = static_cast<int>(WM_MIN(d->pacer.size, INT32_MAX / 2));
-    if (!d->generated) {
+    if (!in.frames && (!d->generated || wm_ensemble_spills(ensemble->plan))) {
+        in.frames = static_cast<double *>(wm_run_zeros(run, d->frame_slots, sizeof(double), err));
         if (!in.frames)
+            return err->status;
+    }
+    if (!d->generated) {
+        if (!in.code.instructions)
             WM_TRY(open_interpreter(run, ensemble, &in, err));
         return wm_launch(run->stream, interpret_lanes, {WM_CEIL_DIV(in.threads, WM_ENSEMBLE_BLOCK), WM_ENSEMBLE_BLOCK},
                          in, err);
     }
-    wm_generated_launch<WM_KERNEL_POOL> arguments = {in.launch, {}};
+    wm_generated_launch<WM_KERNEL_POOL> arguments = {in.launch, in.frames, {}};
     static_assert(sizeof arguments <= 4096);
     memcpy(arguments.pool, ensemble->pool, WM_MIN(ensemble->plan->code->pool.size, sizeof arguments.pool));
     const unsigned threads = wm_ode_kernel_threads(ensemble->plan);

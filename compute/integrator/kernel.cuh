@@ -83,16 +83,40 @@ __device__ __forceinline__ void wm_advance_lane(const wm_ode_launch &launch, uns
 template <int NUMBERS>
 struct wm_generated_launch {
     wm_ode_launch launch;
+    double *frames; /* if it spills: the named slots by 32 lanes, for each warp */
     double pool[NUMBERS];
 };
 
-/* A frame as a generated program sees it. A volatile one is read again at each use, and so takes no registers. */
-template <typename Number, int STRIDE>
-struct wm_strided_slots {
-    Number *first;
+/* A lane's memory as a program that spills sees it; see cuda_spills.h. A warp's lanes lie side by side. */
+template <int SHARED_PLACES>
+struct wm_spilling_frame {
+    static constexpr int STRIDE = 32;
+    double *slots; /* in global memory */
+    volatile double *shared, *local;
 
-    __device__ __forceinline__ Number &operator[](int slot) const
+    /* The compiler would otherwise merge two loads of a slot, and hold the value in between. */
+    __device__ __forceinline__ double load(int slot) const
     {
-        return first[slot * STRIDE];
+#ifdef __CUDA_ARCH__
+        double value;
+        asm volatile("ld.global.f64 %0, [%1];" : "=d"(value) : "l"(slots + slot * STRIDE) : "memory");
+        return value;
+#else
+        return slots[slot * STRIDE];
+#endif
+    }
+
+    __device__ __forceinline__ void store(int slot, double value) const
+    {
+#ifdef __CUDA_ARCH__
+        asm volatile("st.global.f64 [%0], %1;" : : "l"(slots + slot * STRIDE), "d"(value) : "memory");
+#else
+        slots[slot * STRIDE] = value;
+#endif
+    }
+
+    __device__ __forceinline__ volatile double &spill(int place) const
+    {
+        return place < SHARED_PLACES ? shared[place * STRIDE] : local[place - SHARED_PLACES];
     }
 };

@@ -191,13 +191,19 @@ Test(ode_back_ends, a_gpu_gives_random_formulas_the_same_bits_compiled_and_inter
     }
 }
 
-/* The second is large enough for a generated kernel to keep its frames in shared memory. */
+static const char *chain_of(int links)
+{
+    return formatted("%sx%d -> ; x%d; x%d = 0; -> x0; piecewise(1, x3 < 0.1, 0.5)",
+                     repeated("x# -> x@; k*x#/(1 + x@); x# = 0\n", links), links, links, links);
+}
+
+/* A generated kernel keeps the second's frames in global memory. The third's values spill to shared memory, and beyond.
+ */
 Test(ode_back_ends, whole_integrations_have_the_same_bits_on_every_back_end)
 {
     const char *models[] = {
-        "x' = k*(1/(1 + y) - x); y' = piecewise(x, time % 2 < 1, -y); x = 1; y = 0; at (y > 0.4): y = 0.1",
-        formatted("%sx6 -> ; x6; x6 = 0; -> x0; piecewise(1, x3 < 0.1, 0.5)",
-                  repeated("x# -> x@; k*x#/(1 + x@); x# = 0\n", 6))};
+        "x' = k*(1/(1 + y) - x); y' = piecewise(x, time % 2 < 1, -y); x = 1; y = 0; at (y > 0.4): y = 0.1", chain_of(6),
+        chain_of(25)};
     double *rates = noise(37, 1);
     for (size_t i = 0; i < 37; i++)
         rates[i] = i % 3 ? 1 + rates[i] : 1e5 * rates[i];

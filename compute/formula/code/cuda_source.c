@@ -18,11 +18,12 @@ void wm_buffer_format(wm_buffer *text, const char *format, ...)
     wm_buffer_append(text, line, (size_t)size);
 }
 
-static void write_place(wm_buffer *text, const wm_code *code, uint32_t place, wm_cuda_form form)
+static void write_place(wm_buffer *text, const wm_code *code, uint32_t place, uint32_t first_variable,
+                        wm_cuda_form form)
 {
     const uint32_t index = place & ~WM_POOLED;
     if (!(place & WM_POOLED)) {
-        wm_buffer_format(text, place < code->named_slots ? "frame[%u]" : "t%u", place);
+        wm_buffer_format(text, place < first_variable ? "frame[%u]" : "t%u", place);
         return;
     }
     /* The compiler turns truths into predicates only if it can see which numbers are 0 and 1. */
@@ -34,29 +35,41 @@ static void write_place(wm_buffer *text, const wm_code *code, uint32_t place, wm
         wm_buffer_format(text, "wm_real_of_bits(%lluULL)", wm_bits_of_real(number));
 }
 
-void wm_write_cuda_program(wm_buffer *text, const wm_code *code, int number, wm_cuda_form form)
+bool wm_begin_cuda_program(wm_buffer *text, const wm_code *code, int number, uint32_t first_variable, wm_cuda_form form)
 {
     const char *real = form.is_single ? "float" : "double";
     wm_buffer_format(text, "__device__ __forceinline__ void wm_program_%d(wm_slots frame, const %s *pool)\n{\n", number,
                      real);
     if (code->starts[number] == WM_NONE) {
         wm_buffer_text(text, "}\n");
-        return;
+        return false;
     }
-    for (uint32_t slot = code->named_slots; slot < code->slots; slot++)
+    for (uint32_t slot = first_variable; slot < code->slots; slot++)
         wm_buffer_format(text, "    [[maybe_unused]] %s t%u;\n", real, slot);
-    for (const wm_instruction *at = wm_code_program(code, number); at->op != WM_OP_RETURN; at++) {
-        assert(at->op < WM_OP_CALL);
-        wm_buffer_text(text, "    ");
-        write_place(text, code, at->result, form);
-        wm_buffer_format(text, " = wm_op_%s(", names[at->op]);
-        for (int i = 0; i < 3; i++) {
-            if (i < wm_op_operands((int)at->op))
-                write_place(text, code, at->operands[i], form);
-            else
-                wm_buffer_text(text, "0");
-            wm_buffer_text(text, i < 2 ? ", " : ");\n");
-        }
+    return true;
+}
+
+void wm_write_cuda_instruction(wm_buffer *text, const wm_code *code, const wm_instruction *instruction,
+                               uint32_t first_variable, wm_cuda_form form)
+{
+    assert(instruction->op < WM_OP_CALL);
+    wm_buffer_text(text, "    ");
+    write_place(text, code, instruction->result, first_variable, form);
+    wm_buffer_format(text, " = wm_op_%s(", names[instruction->op]);
+    for (int i = 0; i < 3; i++) {
+        if (i < wm_op_operands((int)instruction->op))
+            write_place(text, code, instruction->operands[i], first_variable, form);
+        else
+            wm_buffer_text(text, "0");
+        wm_buffer_text(text, i < 2 ? ", " : ");\n");
     }
+}
+
+void wm_write_cuda_program(wm_buffer *text, const wm_code *code, int number, wm_cuda_form form)
+{
+    if (!wm_begin_cuda_program(text, code, number, code->named_slots, form))
+        return;
+    for (const wm_instruction *at = wm_code_program(code, number); at->op != WM_OP_RETURN; at++)
+        wm_write_cuda_instruction(text, code, at, code->named_slots, form);
     wm_buffer_text(text, "}\n");
 }
