@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(THREADS) build(const __grid_constant__ tree t)
     }
 }
 
-__global__ void __launch_bounds__(WALK_THREADS, 5) walk(const __grid_constant__ tree t)
+__global__ void __launch_bounds__(WALK_THREADS, 4) walk(const __grid_constant__ tree t)
 {
     __shared__ walk_memory memory[WALK_THREADS / WM_WARP];
     for (int i = t.first_group + wm_thread_index() / WM_WARP; i < t.end_group; i += wm_thread_count() / WM_WARP) {
