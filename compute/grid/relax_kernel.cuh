@@ -94,11 +94,11 @@ struct job {
 };
 
 template <bool WITH_LOAD, int ROWS>
-void use_kernel(job *j)
+void use_kernel(job *j, int halo = 10)
 {
     slice &s = j->args;
     j->kernel = relax<WITH_LOAD, ROWS>;
-    s.grid.halo = 10;
+    s.grid.halo = halo;
     s.tiles_across = wm_tiles_along(s.grid.columns, TILE_COLUMNS, s.grid.halo);
     s.tiles = s.tiles_across * wm_tiles_along(s.grid.rows, register_tile<WITH_LOAD, ROWS>::HEIGHT, s.grid.halo);
 }

@@ -82,7 +82,7 @@ static void assert_is_box(const device *on, const box *b, int iterations, int ma
 
 Test(cavity, every_device_follows_the_plain_loop)
 {
-    static const int cases[][2] = {{1, 1}, {1, 2}, {1, 101}, {2, 37}, {5, 21}, {9, 12}};
+    static const int cases[][2] = {{1, 1}, {1, 2}, {1, 101}, {2, 37}, {5, 21}, {9, 12}, {13, 15}};
     static const double flows[] = {POTENTIAL, 0, 3};
     for (size_t i = 0; i < WM_COUNT(cases) * WM_COUNT(flows); i++) {
         const int iterations = cases[i / WM_COUNT(flows)][1];
