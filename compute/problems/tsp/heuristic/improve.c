@@ -10,6 +10,9 @@
  * clash. Its width, the count of its trials, never depends on the count of threads. */
 enum { LEAST_WIDTH = 8, MOST_NARROW_WIDTH = 256, VERTICES_FOR_A_TRIAL = 32, MOST_OWNER_BYTES = 128 << 20 };
 
+/* In a GPU's wider rounds more trials clash, so it makes up to this many times the kicks, for tours as short. */
+enum { MOST_KICKS_EACH = 4 };
+
 enum { MOST_AIMED_ROUNDS = 4 };
 
 static wm_status open_cycle(wm_cycle *cycle, wm_run *run, int vertices, wm_error *err)
@@ -57,14 +60,14 @@ static int narrow_width(int vertices)
     return WM_MAX(WM_MIN(vertices / VERTICES_FOR_A_TRIAL, MOST_NARROW_WIDTH), LEAST_WIDTH);
 }
 
-static int kicks_each(int vertices, int widened_trials)
+static int widening(int vertices, int widened_trials)
 {
     return WM_MAX(WM_MIN(vertices / VERTICES_FOR_A_TRIAL, widened_trials / narrow_width(vertices)), 1);
 }
 
 void wm_improver_add_bytes(int vertices, wm_cost *cost)
 {
-    const double width = narrow_width(vertices) * kicks_each(vertices, WM_GPU_ROUND_TRIALS);
+    const double width = narrow_width(vertices) * widening(vertices, WM_GPU_ROUND_TRIALS);
     cost->host_bytes +=
         WM_MOVE_TYPES * sizeof(wm_move_type) +
         width * (sizeof(wm_improvement) + WM_MOST_PIECES * sizeof(wm_added_edge) + 2 * WM_KICK_CUTS * sizeof(int32_t));
@@ -76,8 +79,9 @@ wm_status wm_improver_open(wm_improver *imp, wm_run *run, const wm_graph *graph,
     const int vertices = graph->space.vertices;
     *imp = (wm_improver){.graph = graph, .round.space = graph->space, .random = seed};
     imp->ops = WM_OPS(run, *WM_SIMD_PICK(run->simd, wm_round_cpu), wm_round_cuda);
-    imp->kicks_each = kicks_each(vertices, imp->ops->widened_trials);
-    imp->width = narrow_width(vertices) * imp->kicks_each;
+    const int factor = widening(vertices, imp->ops->widened_trials);
+    imp->width = narrow_width(vertices) * factor;
+    imp->kicks_each = WM_MIN(factor, MOST_KICKS_EACH);
     WM_TRY_ALLOC(&run->arena, imp->improvements, imp->width, err);
     WM_TRY_ALLOC(&run->arena, imp->added_edges, imp->width * WM_MOST_PIECES, err);
     WM_TRY_ALLOC(&run->arena, imp->drawn, imp->width * WM_KICK_CUTS, err);
