@@ -28,8 +28,8 @@ def diffrax(program: str) -> Iterator[Ratio | Figure]:
             exact = sweep.solve(server, CHECKED_SETS, EXACT)
             our_error = error_of(sweep.solve(server, CHECKED_SETS, device="cuda"), exact)
             peer = diffrax_code.Ensemble(sweep, SETS)
-            peer_first_s, tolerance, error = peer.calibrate(exact, our_error)
-            (peer_s,) = medians(3, timed(functools.partial(peer.solve, tolerance)))
+            tolerance, error = peer.calibrate(exact, our_error)
+            peer_first_s, peer_s = (timed(functools.partial(peer.solve, tolerance))() for _ in range(2))
             name = f"GPU {sweep.name}, errors {our_error:.1e} and {error:.1e}"
             yield Ratio(f"{name}, from the client", f"diffrax at {tolerance:.0e}", ours_s, peer_s, 20)
             yield Ratio(f"{name}, run_s", "the same", run_s, peer_s, None)

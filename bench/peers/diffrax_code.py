@@ -1,7 +1,6 @@
 """diffrax in float64, with `vmap` over the sets: Tsit5 for Lorenz, and Kvaerno5 for Robertson."""
 
 import os
-import time
 from typing import Any
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # the server needs the GPU's memory too
@@ -43,15 +42,12 @@ class Ensemble:
     def solve(self, tolerance: float) -> Any:
         return self.all(self.column, tolerance).block_until_ready()
 
-    def calibrate(self, exact: Array, our_error: float) -> tuple[float, float, float]:
-        """The seconds that compiling and one run took, and the last tolerance before its error falls below ours, with
-        that error."""
-        began = time.perf_counter()
-        self.solve(1e-3)
-        first_s, chosen = time.perf_counter() - began, (1e-3, np.inf)
+    def calibrate(self, exact: Array, our_error: float) -> tuple[float, float]:
+        """The last tolerance before its error on the first sets falls below ours, and that error."""
+        chosen = 1e-3, np.inf
         for tolerance in (10 ** -np.arange(3, 11, 0.5)).tolist():
-            error = error_of(np.asarray(self.solve(tolerance)[: len(exact)]), exact)
+            error = error_of(np.asarray(self.all(self.column[: len(exact)], tolerance)), exact)
             if error < our_error:
-                return first_s, *chosen
+                return chosen
             chosen = tolerance, error
         raise RuntimeError(f"diffrax is still {chosen[1]:g} from warpmill's answer, so one of them is wrong")
