@@ -15,6 +15,7 @@ RUN scripts/package -DWARPMILL_REQUIRE_CUDA=ON
 RUN mkdir /nvrtc && cp --no-dereference /usr/local/cuda/lib64/libnvrtc.so.* /usr/local/cuda/lib64/libnvrtc-builtins.so.* /nvrtc
 
 # The package knows which libraries it needs, and the CUDA runtime is linked in. NVRTC compiles users' models.
+# The two fonts are for South and East Asian names in pictures.
 FROM ${RUN_IMAGE}
 COPY --from=build /src/dist/*.deb /tmp/
 COPY --from=build /nvrtc /usr/local/lib/
@@ -23,6 +24,7 @@ RUN ldconfig \
     && install --directory --owner=warpmill --group=warpmill --mode=0700 /data \
     && apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends /tmp/*.deb curl \
+        fonts-noto-ui-core fonts-wqy-microhei \
     && rm -rf /tmp/*.deb /var/lib/apt/lists/*
 COPY docker/healthcheck /usr/local/bin/
 

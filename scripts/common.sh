@@ -5,7 +5,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 SERVER_PACKAGES=(build-essential cmake ninja-build pkg-config libmicrohttpd-dev libcjson-dev libsqlite3-dev libxxhash-dev
-    libpq-dev zlib1g-dev libpng-dev libtiff-dev libicu-dev libgnutls28-dev libcurl4-openssl-dev libsbml5-dev libsleef-dev)
+    libpq-dev zlib1g-dev libpng-dev libtiff-dev libicu-dev libgnutls28-dev libcurl4-openssl-dev libsbml5-dev libsleef-dev
+    libcairo2-dev libpango1.0-dev libfontconfig-dev fonts-dejavu-core)
 [[ $(uname -m) != x86_64 ]] || SERVER_PACKAGES+=(libxbyak-dev) # an assembler for x86, which has no package elsewhere
 PACKAGING_PACKAGES=("${SERVER_PACKAGES[@]}" dpkg-dev file)
 TEST_PACKAGES=("${SERVER_PACKAGES[@]}" libcriterion-dev)

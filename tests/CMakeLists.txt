@@ -57,7 +57,8 @@ if(WARPMILL_EMULATE)
 
     add_executable(emulator-tests emulator/test_emulator.cpp support/runner.c support/sanitizers.c)
     target_link_libraries(emulator-tests PRIVATE wm_emulator PkgConfig::criterion)
-    target_sources(warpmilld PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/support/sanitizers.c)
+    target_sources(warpmilld PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/support/sanitizers.c
+                   ${CMAKE_CURRENT_SOURCE_DIR}/support/font_leaks.c)
     target_sources(warpmill PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/support/sanitizers.c)
 
     target_sources(warpmilld PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/faults/allocations.c)

@@ -16,7 +16,7 @@ enum { LOOP_MS = 6000, SHORTEST_FRAME_MS = 30, LONGEST_FRAME_MS = 500, FINAL_PAU
 enum { COLOUR_TYPE_PALETTE = 3, FILTER_UP = 2, MATCH_BITS = 12 };
 
 typedef struct {
-    uint32_t key; /* a colour, with a bit above it so that 0 is none */
+    wm_pixel pixel; /* 0 if there is none yet */
     uint8_t place;
 } match;
 
@@ -110,12 +110,11 @@ static uint8_t find_nearest(const wm_colour *palette, wm_colour colour)
     return (uint8_t)nearest;
 }
 
-static uint8_t place_in_palette(writer *w, wm_colour colour)
+static uint8_t place_in_palette(writer *w, wm_pixel pixel)
 {
-    const uint32_t key = 1U << 24 | (uint32_t)colour.blue << 16 | (uint32_t)colour.green << 8 | colour.red;
-    match *known = &w->matches[key * 0x9E3779B1U >> (32 - MATCH_BITS)];
-    if (known->key != key)
-        *known = (match){key, find_nearest(w->palette, colour)};
+    match *known = &w->matches[pixel * 0x9E3779B1U >> (32 - MATCH_BITS)];
+    if (known->pixel != pixel)
+        *known = (match){pixel, find_nearest(w->palette, wm_pixel_colour(pixel))};
     return known->place;
 }
 
@@ -126,7 +125,7 @@ static void filter_canvas(writer *w)
     const size_t width = (size_t)canvas->width;
     memset(w->above, 0, width);
     for (size_t y = 0; y < (size_t)canvas->height && !wm_poll(w->poller, width); y++) {
-        const wm_colour *pixels = canvas->pixels + y * width;
+        const wm_pixel *pixels = canvas->pixels + y * width;
         uint8_t *row = w->rows + y * (width + 1), *above = w->above;
         *row++ = FILTER_UP;
         if (y > 0 && memcmp(pixels, pixels - width, width * sizeof *pixels) == 0) {
@@ -194,9 +193,11 @@ wm_status wm_apng_write(wm_buffer *out, const wm_picture *picture, wm_poller *po
         return wm_fail_memory(err);
     add_file(w);
     deflateEnd(&w->deflater);
-    if (!out->failed && !poller->stopped)
+    const wm_status drawn = wm_canvas_status(&w->plot.canvas, err);
+    if (drawn == WM_OK && !out->failed && !poller->stopped)
         return WM_OK;
     wm_buffer_free(out);
+    WM_TRY(drawn);
     WM_TRY(wm_poll_status(poller, 0, err));
     return wm_fail_memory(err);
 }

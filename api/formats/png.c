@@ -3,11 +3,12 @@
 #include "api/formats/apng.h"
 #include "api/picture/draw.h"
 
+#include <assert.h>
 #include <png.h>
 
 typedef struct {
     size_t width, height;
-    const uint8_t *pixels; /* RGB, or with a palette an index into it */
+    const uint8_t *pixels; /* each a wm_pixel, or with a palette an index into it */
     wm_picture_palette palette;
 } image;
 
@@ -36,7 +37,7 @@ static void fail_quietly(png_structp png, png_const_charp message)
 
 static void write_image(png_structp png, png_infop info, const image *im, wm_poller *poller)
 {
-    const size_t colours = im->palette.count, row_bytes = im->width * (colours ? 1 : sizeof(wm_colour));
+    const size_t colours = im->palette.count, row_bytes = im->width * (colours ? 1 : sizeof(wm_pixel));
     const int depth = colours == 0 || colours > 16 ? 8 : colours > 4 ? 4 : colours > 2 ? 2 : 1;
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_IHDR(png, info, (png_uint_32)im->width, (png_uint_32)im->height, depth,
@@ -48,7 +49,13 @@ static void write_image(png_structp png, png_infop info, const image *im, wm_pol
         png_set_compression_level(png, 3);
     }
     png_write_info(png, info);
-    png_set_packing(png);
+    if (colours) {
+        png_set_packing(png);
+    } else {
+        static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a pixel's bytes must be blue, green, red, alpha");
+        png_set_bgr(png);
+        png_set_filler(png, 0, PNG_FILLER_AFTER);
+    }
     for (size_t row = 0; row < im->height; row++) {
         if (wm_poll(poller, row_bytes))
             return;

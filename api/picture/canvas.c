@@ -1,145 +1,88 @@
+/* Cairo takes microseconds for each call, and far longer for a path that crosses itself often. So lines are gathered
+ * into paths of a bounded length, and boxes of whole pixels are written straight into memory. */
 #include "api/picture/canvas.h"
 
 #include "compute/core/common.h"
 
+#include <cairo.h>
 #include <math.h>
 #include <string.h>
 
-/* Pixels are stroked and painted in runs of fixed lengths, so both planes have room for a run past their ends. */
-enum { LANES = 8, PAINT_PIXELS = 32, FRACTION_BITS = 3 };
+/* In pixels. A smaller dot is a square, and a thinner line has plain ends and corners: none would look round. */
+static const double SMALLEST_ROUND_DOT = 2.6, THINNEST_ROUND_LINE = 1.15;
 
-/* The bounds, in pixels, within which stroke_band's fixed-point numbers cannot overflow. */
-static const double FARTHEST = 1e5, WIDEST_BAND_REACH = 4;
+static const double LONGEST_PATH = 400, FARTHEST = 1e5; /* Cairo's coordinates have 24 bits before the point */
+
+typedef struct wm_canvas_state {
+    cairo_t *image, *mask;
+    uint8_t *mask_bytes;
+    int mask_stride;
+    wm_canvas_box masked; /* round all that is in the mask */
+
+    /* Of the path that is yet to be stroked. Its length is 0 if there is none. */
+    double path_length, path_width;
+    wm_canvas_point path_end;
+} state;
 
 static wm_canvas_box empty_box(const wm_canvas *canvas)
 {
     return (wm_canvas_box){canvas->width, canvas->height, 0, 0};
 }
 
+static cairo_t *open_context(void *bytes, cairo_format_t format, int width, int height)
+{
+    cairo_surface_t *surface =
+        cairo_image_surface_create_for_data(bytes, format, width, height, cairo_format_stride_for_width(format, width));
+    cairo_t *context = cairo_create(surface);
+    cairo_surface_destroy(surface);
+    return context;
+}
+
+static void close_contexts(void *context)
+{
+    const state *s = context;
+    cairo_destroy(s->image);
+    cairo_destroy(s->mask);
+}
+
 wm_status wm_canvas_open(wm_canvas *canvas, int width, int height, wm_arena *arena, wm_error *err)
 {
-    const size_t count = (size_t)width * (size_t)height + PAINT_PIXELS;
-    *canvas = (wm_canvas){width, height, wm_arena_alloc(arena, count, sizeof(wm_colour), err),
-                          wm_arena_zeros(arena, count, 1, err)};
-    if (!canvas->pixels || !canvas->cover)
+    const int stride = cairo_format_stride_for_width(CAIRO_FORMAT_A8, width);
+    *canvas = (wm_canvas){width, height};
+    WM_TRY_ALLOC(arena, canvas->pixels, (size_t)width * (size_t)height, err);
+    WM_TRY_ALLOC(arena, canvas->state, 1, err);
+    uint8_t *mask = wm_arena_zeros(arena, (size_t)stride, (size_t)height, err);
+    if (!mask)
         return WM_UNAVAILABLE;
-    memset(canvas->pixels, 0xFF, count * sizeof(wm_colour));
-    canvas->covered = empty_box(canvas);
-    return WM_OK;
+    memset(canvas->pixels, 0xFF, (size_t)width * (size_t)height * sizeof *canvas->pixels);
+    *canvas->state = (state){open_context(canvas->pixels, CAIRO_FORMAT_ARGB32, width, height),
+                             open_context(mask, CAIRO_FORMAT_A8, width, height), mask, stride, empty_box(canvas)};
+    WM_TRY(wm_arena_defer(arena, close_contexts, canvas->state, err));
+    return wm_canvas_status(canvas, err);
+}
+
+wm_status wm_canvas_status(const wm_canvas *canvas, wm_error *err)
+{
+    const cairo_status_t of_mask = cairo_status(canvas->state->mask);
+    const cairo_status_t status = of_mask != CAIRO_STATUS_SUCCESS ? of_mask : cairo_status(canvas->state->image);
+    if (status == CAIRO_STATUS_SUCCESS)
+        return WM_OK;
+    return wm_fail(err, status == CAIRO_STATUS_NO_MEMORY ? WM_UNAVAILABLE : WM_INTERNAL, NULL,
+                   "the picture could not be drawn: %s", cairo_status_to_string(status));
+}
+
+static wm_canvas_box clipped(const wm_canvas *canvas, wm_canvas_box box)
+{
+    return (wm_canvas_box){WM_MAX(box.left, 0), WM_MAX(box.top, 0), WM_MIN(box.right, canvas->width),
+                           WM_MIN(box.bottom, canvas->height)};
 }
 
 void wm_canvas_fill(wm_canvas *canvas, wm_canvas_box box, wm_colour colour)
 {
-    for (int y = WM_MAX(box.top, 0); y < WM_MIN(box.bottom, canvas->height); y++)
-        for (int x = WM_MAX(box.left, 0); x < WM_MIN(box.right, canvas->width); x++)
-            canvas->pixels[y * canvas->width + x] = colour;
-}
-
-void wm_canvas_tint(wm_canvas *canvas, wm_canvas_box box, wm_colour colour, double opacity)
-{
-    for (int y = WM_MAX(box.top, 0); y < WM_MIN(box.bottom, canvas->height); y++)
-        for (int x = WM_MAX(box.left, 0); x < WM_MIN(box.right, canvas->width); x++)
-            canvas->pixels[y * canvas->width + x] =
-                wm_colour_mix(canvas->pixels[y * canvas->width + x], colour, opacity);
-}
-
-static double clamp(double value, double least, double most)
-{
-    return value > least ? WM_MIN(value, most) : least; /* NaN too becomes the least */
-}
-
-/* The pixels that have their centres within `reach` of the box with these corners. */
-static wm_canvas_box pixels_near(const wm_canvas *canvas, wm_canvas_point a, wm_canvas_point b, double reach)
-{
-    return (wm_canvas_box){(int)clamp(WM_MIN(a.x, b.x) - reach + 0.5, 0, canvas->width),
-                           (int)clamp(WM_MIN(a.y, b.y) - reach + 0.5, 0, canvas->height),
-                           (int)clamp(WM_MAX(a.x, b.x) + reach + 0.5, 0, canvas->width),
-                           (int)clamp(WM_MAX(a.y, b.y) + reach + 0.5, 0, canvas->height)};
-}
-
-/* A pixel's cover falls from full to none as its centre's distance from the segment rises from `reach` - 1 to `reach`.
- * This visits the segment's whole bounding box. */
-static void stroke_short(wm_canvas *canvas, wm_canvas_point from, wm_canvas_point to, double reach)
-{
-    const wm_canvas_box box = pixels_near(canvas, from, to, reach);
-    const double dx = to.x - from.x, dy = to.y - from.y, per_squared = 1 / (dx * dx + dy * dy);
-    for (int y = box.top; y < box.bottom; y++) {
-        uint8_t *cover = canvas->cover + (ptrdiff_t)y * canvas->width;
-        for (int x = box.left; x < box.right; x++) {
-            const double right = x + 0.5 - from.x, below = y + 0.5 - from.y;
-            const double along = clamp((right * dx + below * dy) * per_squared, 0, 1);
-            const double off_x = right - along * dx, off_y = below - along * dy;
-            const uint8_t share = (uint8_t)(255 * clamp(reach - sqrt(off_x * off_x + off_y * off_y), 0, 1));
-            cover[x] = WM_MAX(cover[x], share);
-        }
-    }
-}
-
-/* Covers up to LANES pixels of a row. Pixel i is at the signed distance `distance + steps[i]` from a line. Those and
- * `reach` are in 255ths of a pixel, with FRACTION_BITS more. The loop has a fixed length so that it is vectorised. */
-static inline void cover_run(uint8_t *restrict cover, int16_t count, int16_t distance, const int16_t *restrict steps,
-                             int16_t reach)
-{
-#pragma GCC unroll 1
-    for (int16_t i = 0; i < (int16_t)LANES; i++) {
-        const int16_t offset = (int16_t)(distance + steps[i]), negated = (int16_t)-offset;
-        const int16_t depth = (int16_t)((int16_t)(reach - WM_MAX(offset, negated)) >> FRACTION_BITS);
-        const int16_t most = i < count ? 255 : 0, inside = (int16_t)WM_MAX(depth, 0),
-                      share = (int16_t)WM_MIN(inside, most);
-        cover[i] = WM_MAX(cover[i], (uint8_t)share);
-    }
-}
-
-/* The same cover as stroke_short gives, for the endless line through the two points, within `box`. It visits only the
- * pixels near the line, in fixed point. */
-static void stroke_band(wm_canvas *canvas, wm_canvas_point from, wm_canvas_point to, double reach, wm_canvas_box box)
-{
-    const double dx = to.x - from.x, dy = to.y - from.y, length = copysign(sqrt(dx * dx + dy * dy), dy);
-    const double per_x = WM_MAX(dy / length, 1e-6), per_y = -dx / length; /* the unit normal, pointing right */
-    const double half_run = reach / per_x, unit = 255 << FRACTION_BITS;
-    int16_t steps[LANES];
-    for (int i = 0; i < LANES; i++)
-        steps[i] = (int16_t)(i * per_x * unit + 0.5);
-    /* In units of 2^-16: where a row's run of pixels begins, how that moves from row to row, and the run's length. */
-    const int64_t slope = (int64_t)(-per_y / per_x * 0x1p16), run = (int64_t)(2 * half_run * 0x1p16);
-    int64_t start = (int64_t)((from.x - (box.top + 0.5 - from.y) * per_y / per_x - half_run - 0.5) * 0x1p16);
-    const int64_t per_column = (int64_t)(per_x * unit * 0x1p20);
-    const int16_t whole_reach = (int16_t)(reach * unit);
-    uint8_t *row = canvas->cover + (ptrdiff_t)box.top * canvas->width;
-    for (int y = box.top, width = canvas->width; y < box.bottom; y++, start += slope, row += width) {
-        const int64_t end = WM_MIN(((start + run) >> 16) + 1, box.right);
-        for (int64_t x = WM_MAX((start >> 16) + 1, box.left); x < end; x += LANES)
-            cover_run(row + x, (int16_t)WM_MIN(end - x, LANES),
-                      (int16_t)((((x << 16) - start) * per_column >> 36) - whole_reach), steps, whole_reach);
-    }
-}
-
-static bool is_drawable(wm_canvas_point p)
-{
-    return fabs(p.x) < FARTHEST && fabs(p.y) < FARTHEST;
-}
-
-/* A long line is a band with a short line at each end. */
-void wm_canvas_stroke(wm_canvas *canvas, wm_canvas_point from, wm_canvas_point to, double width)
-{
-    if (!is_drawable(from) || !is_drawable(to))
-        return;
-    const double reach = width / 2 + 0.5, dx = to.x - from.x, dy = to.y - from.y;
-    wm_canvas_box box = pixels_near(canvas, from, to, reach);
-    const wm_canvas_box was = canvas->covered;
-    canvas->covered = (wm_canvas_box){WM_MIN(was.left, box.left), WM_MIN(was.top, box.top),
-                                      WM_MAX(was.right, box.right), WM_MAX(was.bottom, box.bottom)};
-    const double end_share = 2 * reach / WM_MAX(fabs(dx), fabs(dy));
-    if (end_share > 0.4 || reach > WIDEST_BAND_REACH) {
-        stroke_short(canvas, from, to, reach);
-        return;
-    }
-    stroke_short(canvas, from, (wm_canvas_point){from.x + end_share * dx, from.y + end_share * dy}, reach);
-    stroke_short(canvas, to, (wm_canvas_point){to.x - end_share * dx, to.y - end_share * dy}, reach);
-    const wm_canvas_box inner = pixels_near(canvas, from, to, -reach);
-    box = fabs(dx) > fabs(dy) ? (wm_canvas_box){inner.left, box.top, inner.right, box.bottom}
-                              : (wm_canvas_box){box.left, inner.top, box.right, inner.bottom};
-    stroke_band(canvas, from, to, reach, box);
+    box = clipped(canvas, box);
+    for (int y = box.top; y < box.bottom; y++)
+        for (int x = box.left; x < box.right; x++)
+            canvas->pixels[y * canvas->width + x] = wm_pixel_of(colour);
 }
 
 wm_colour wm_colour_mix(wm_colour a, wm_colour b, double share)
@@ -149,31 +92,108 @@ wm_colour wm_colour_mix(wm_colour a, wm_colour b, double share)
                        (uint8_t)lrint(a.blue + (b.blue - a.blue) * share)};
 }
 
-/* Blends PAINT_PIXELS pixels towards `colours` and clears their cover, in loops that are vectorised. */
-static void paint_run(uint8_t *restrict channels, uint8_t *restrict cover, const uint8_t *restrict colours)
+void wm_canvas_tint(wm_canvas *canvas, wm_canvas_box box, wm_colour colour, double opacity)
 {
-    uint8_t any = 0, shares[3 * PAINT_PIXELS + 1];
-#pragma GCC unroll 1
-    for (size_t i = 0; i < PAINT_PIXELS; i++)
-        any |= cover[i];
-    if (!any)
-        return;
-    for (size_t i = 0; i < PAINT_PIXELS; i++)
-        memcpy(&shares[3 * i], &(uint32_t){cover[i] * 0x01010101U}, sizeof(uint32_t));
-    for (size_t i = 0; i < sizeof shares - 1; i++)
-        channels[i] = (uint8_t)((uint16_t)(channels[i] * (255 - shares[i]) + colours[i] * shares[i] + 127) / 255);
-    memset(cover, 0, PAINT_PIXELS);
+    box = clipped(canvas, box);
+    for (int y = box.top; y < box.bottom; y++) {
+        wm_pixel *row = canvas->pixels + (ptrdiff_t)y * canvas->width;
+        for (int x = box.left; x < box.right; x++)
+            row[x] = wm_pixel_of(wm_colour_mix(wm_pixel_colour(row[x]), colour, opacity));
+    }
 }
 
-/* A run may pass the end of its row, which only paints the start of the next row early. */
+static bool is_drawable(wm_canvas_point p)
+{
+    return fabs(p.x) < FARTHEST && fabs(p.y) < FARTHEST;
+}
+
+static void widen_masked(state *s, wm_canvas_point a, wm_canvas_point b, double reach)
+{
+    s->masked = (wm_canvas_box){WM_MIN(s->masked.left, (int)(WM_MIN(a.x, b.x) - reach - 1)),
+                                WM_MIN(s->masked.top, (int)(WM_MIN(a.y, b.y) - reach - 1)),
+                                WM_MAX(s->masked.right, (int)(WM_MAX(a.x, b.x) + reach + 2)),
+                                WM_MAX(s->masked.bottom, (int)(WM_MAX(a.y, b.y) + reach + 2))};
+}
+
+static void stroke_path(state *s)
+{
+    if (s->path_length == 0)
+        return;
+    const bool is_round = s->path_width >= THINNEST_ROUND_LINE;
+    cairo_set_line_width(s->mask, s->path_width);
+    cairo_set_line_cap(s->mask, is_round ? CAIRO_LINE_CAP_ROUND : CAIRO_LINE_CAP_BUTT);
+    cairo_set_line_join(s->mask, is_round ? CAIRO_LINE_JOIN_ROUND : CAIRO_LINE_JOIN_BEVEL);
+    cairo_stroke(s->mask);
+    s->path_length = 0;
+}
+
+cairo_t *wm_canvas_mask(wm_canvas *canvas, wm_canvas_point a, wm_canvas_point b, double reach)
+{
+    stroke_path(canvas->state);
+    widen_masked(canvas->state, a, b, reach);
+    return canvas->state->mask;
+}
+
+void wm_canvas_stroke(wm_canvas *canvas, wm_canvas_point from, wm_canvas_point to, double width)
+{
+    state *s = canvas->state;
+    if (!is_drawable(from) || !is_drawable(to))
+        return;
+    if (width != s->path_width || s->path_length > LONGEST_PATH)
+        stroke_path(s);
+    if (s->path_length == 0 || from.x != s->path_end.x || from.y != s->path_end.y)
+        cairo_move_to(s->mask, from.x, from.y);
+    cairo_line_to(s->mask, to.x, to.y);
+    s->path_length += 1 + fabs(to.x - from.x) + fabs(to.y - from.y);
+    s->path_width = width;
+    s->path_end = to;
+    widen_masked(s, from, to, width / 2);
+}
+
+void wm_canvas_stroke_dashed(wm_canvas *canvas, wm_canvas_point from, wm_canvas_point to, double width,
+                             const double pattern[2], double offset)
+{
+    state *s = canvas->state;
+    stroke_path(s);
+    cairo_set_dash(s->mask, pattern, 2, offset);
+    wm_canvas_stroke(canvas, from, to, width);
+    stroke_path(s);
+    cairo_set_dash(s->mask, NULL, 0, 0);
+}
+
+void wm_canvas_dot(wm_canvas *canvas, wm_canvas_point at, double width)
+{
+    if (!is_drawable(at))
+        return;
+    cairo_t *mask = wm_canvas_mask(canvas, at, at, width / 2);
+    if (width >= SMALLEST_ROUND_DOT) {
+        cairo_arc(mask, at.x, at.y, width / 2, 0, 2 * M_PI);
+        cairo_fill(mask);
+        return;
+    }
+    const int side = (int)(width + 0.5), left = (int)lrint(at.x - side / 2.0), top = (int)lrint(at.y - side / 2.0);
+    const wm_canvas_box box = clipped(canvas, (wm_canvas_box){left, top, left + side, top + side});
+    for (int y = box.top; y < box.bottom; y++)
+        for (int x = box.left; x < box.right; x++)
+            canvas->state->mask_bytes[y * canvas->state->mask_stride + x] = UINT8_MAX;
+}
+
 void wm_canvas_paint(wm_canvas *canvas, wm_colour colour)
 {
-    const wm_canvas_box box = canvas->covered;
-    wm_colour colours[PAINT_PIXELS];
-    for (size_t i = 0; i < PAINT_PIXELS; i++)
-        colours[i] = colour;
-    for (int y = box.top; y < box.bottom; y++)
-        for (int at = y * canvas->width + box.left; at < y * canvas->width + box.right; at += PAINT_PIXELS)
-            paint_run((uint8_t *)&canvas->pixels[at], &canvas->cover[at], (const uint8_t *)colours);
-    canvas->covered = empty_box(canvas);
+    state *s = canvas->state;
+    stroke_path(s);
+    const wm_canvas_box box = clipped(canvas, s->masked);
+    s->masked = empty_box(canvas);
+    if (box.left >= box.right || box.top >= box.bottom)
+        return;
+    cairo_surface_mark_dirty(cairo_get_target(s->image));
+    cairo_surface_mark_dirty(cairo_get_target(s->mask));
+    cairo_rectangle(s->image, box.left, box.top, box.right - box.left, box.bottom - box.top);
+    cairo_clip(s->image);
+    cairo_set_source_rgb(s->image, colour.red / 255.0, colour.green / 255.0, colour.blue / 255.0);
+    cairo_mask_surface(s->image, cairo_get_target(s->mask), 0, 0);
+    cairo_reset_clip(s->image);
+    cairo_surface_flush(cairo_get_target(s->image));
+    for (ptrdiff_t y = box.top; y < box.bottom; y++)
+        memset(s->mask_bytes + y * s->mask_stride + box.left, 0, (size_t)(box.right - box.left));
 }

@@ -1,4 +1,6 @@
-/* An image to draw on. Places are in pixels from the top left corner, and what falls outside is cut off. */
+/* An image that Cairo draws on. Places are in pixels from the top left corner, and what falls outside is cut off.
+ *
+ * Lines, dots and text first go into a mask, and wm_canvas_paint then gives them all one colour. */
 #pragma once
 
 #include "compute/core/picture.h"
@@ -11,27 +13,47 @@ typedef struct {
     int left, top, right, bottom; /* the last two are just outside */
 } wm_canvas_box;
 
+typedef uint32_t wm_pixel; /* as Cairo has it: 0xFFRRGGBB */
+
 typedef struct {
     int width, height;
-    wm_colour *pixels;
-    uint8_t *cover;        /* how much of each pixel the strokes not yet painted take */
-    wm_canvas_box covered; /* round those pixels */
+    wm_pixel *pixels;
+    struct wm_canvas_state *state;
 } wm_canvas;
 
-/* It starts white. */
+static inline wm_pixel wm_pixel_of(wm_colour colour)
+{
+    return 0xFF000000 | (wm_pixel)colour.red << 16 | (wm_pixel)colour.green << 8 | colour.blue;
+}
+
+static inline wm_colour wm_pixel_colour(wm_pixel pixel)
+{
+    return (wm_colour){(uint8_t)(pixel >> 16), (uint8_t)(pixel >> 8), (uint8_t)pixel};
+}
+
+/* It starts white, and lasts as long as the arena. */
 wm_status wm_canvas_open(wm_canvas *canvas, int width, int height, wm_arena *arena, wm_error *err);
+
+/* Fails if any drawing so far has failed. */
+wm_status wm_canvas_status(const wm_canvas *canvas, wm_error *err);
 
 void wm_canvas_fill(wm_canvas *canvas, wm_canvas_box box, wm_colour colour);
 
 /* Moves each pixel of the box `opacity` of the way to the colour. */
 void wm_canvas_tint(wm_canvas *canvas, wm_canvas_box box, wm_colour colour, double opacity);
 
-/* Adds a line with round ends and antialiased edges to `cover`, in time proportional to its area on the canvas. A line
- * with an end that is not finite, or is 100,000 pixels away, is left out. Only a line up to 7 pixels wide is quick when
- * it is long. */
+/* These add to the mask. What has a place that is not finite, or is 100,000 pixels away, is left out. */
 void wm_canvas_stroke(wm_canvas *canvas, wm_canvas_point from, wm_canvas_point to, double width);
+void wm_canvas_dot(wm_canvas *canvas, wm_canvas_point at, double width);
 
-/* Colours all that has been stroked, and clears `cover`. Strokes painted together are no darker where they overlap. */
+/* `pattern` is the length of a dash and of a gap. The line begins `offset` pixels into it. */
+void wm_canvas_stroke_dashed(wm_canvas *canvas, wm_canvas_point from, wm_canvas_point to, double width,
+                             const double pattern[2], double offset);
+
+/* Cairo's context for the mask, for a caller that will draw within `reach` of the box with these corners. */
+struct _cairo *wm_canvas_mask(wm_canvas *canvas, wm_canvas_point a, wm_canvas_point b, double reach);
+
+/* Colours what is in the mask, and clears it. */
 void wm_canvas_paint(wm_canvas *canvas, wm_colour colour);
 
 /* `share` of the way from `a` to `b`. */

@@ -127,7 +127,7 @@ static wm_status draw_paths(const wm_picture *picture, wm_canvas *canvas, wm_pol
     }
     const double width = fmin(fmax(100 / sqrt((double)count), 1), 8);
     for (size_t at = (frames - 1) * count; at < frames * count && !wm_poll(poller, WM_STROKE_WORK); at++)
-        wm_canvas_stroke(canvas, wm_to_scale_place(picture, &frame, at), wm_to_scale_place(picture, &frame, at), width);
+        wm_canvas_dot(canvas, wm_to_scale_place(picture, &frame, at), width);
     wm_canvas_paint(canvas, WM_LINE_COLOUR);
     return WM_OK;
 }
@@ -149,6 +149,7 @@ wm_status wm_picture_draw(const wm_picture *picture, wm_canvas *canvas, wm_polle
     const bool is_timeline = picture->kind == WM_PICTURE_ROUTE && picture->routes->is_timeline;
     if ((is_series ? picture->series_count : wm_array_count(&picture->values)) == 0 && !is_timeline)
         return wm_fail(err, WM_NOT_FOUND, NULL, "the %s is empty, so it has no picture", is_series ? "table" : "array");
+    WM_TRY(wm_font_check(err));
     if (is_series)
         WM_TRY(wm_series_draw(picture, canvas, poller, arena, err));
     else if (picture->kind == WM_PICTURE_MAP)
@@ -163,5 +164,6 @@ wm_status wm_picture_draw(const wm_picture *picture, wm_canvas *canvas, wm_polle
         WM_TRY(wm_named_lines_draw(picture, canvas, poller, arena, err));
     else
         WM_TRY(draw_lines(picture, canvas, poller, arena, err));
-    return wm_poll_status(poller, 0, err);
+    WM_TRY(wm_poll_status(poller, 0, err));
+    return wm_canvas_status(canvas, err);
 }

@@ -5,8 +5,8 @@
 #include <math.h>
 
 enum { EDGE = 20, TOP = 56, TICK = 6, GAP = 6, LABEL_ROOM = 36, BAR_GAP = 24, BAR_WIDTH = 20, ARROW = 16 };
-enum { TITLE_SIZE = 17, LABEL_SIZE = 15, TICK_SIZE = 13, PIXELS_PER_TICK = 80, PANEL_GAP = 22 };
-enum { SMALL_PLOTS_WIDTH = 1200, NARROWEST_SMALL_PLOT = 76, SMALL_PLOT_GAP = 10, NAME_SIZE = 11 };
+enum { LABEL_SIZE = 17, TICK_SIZE = 15, PIXELS_PER_TICK = 80, PANEL_GAP = 22 };
+enum { SMALL_PLOTS_WIDTH = 1200, NARROWEST_SMALL_PLOT = 76, SMALL_PLOT_GAP = 10, NAME_SIZE = 13 };
 enum { X_ROOM = TICK + GAP + TICK_SIZE + LABEL_ROOM, CAPTION_ROOM = 26, SHORTEST_BAR = 260, NOTE_ROW = 21 };
 
 static const wm_colour GRID = {230, 230, 230};
@@ -66,14 +66,14 @@ static void draw_x_axis(wm_canvas *canvas, const wm_plot_frame *frame, const wm_
             wm_canvas_fill(canvas, (wm_canvas_box){x, b.top, x + 1, b.bottom}, GRID);
         wm_canvas_fill(canvas, (wm_canvas_box){x, b.bottom, x + 1, b.bottom + TICK}, WM_INK);
         if (is_lowest)
-            wm_font_stroke(canvas, (wm_canvas_point){x + 0.5, b.bottom + TICK + GAP + TICK_SIZE / 2.0 + 2},
-                           ticks->labels[i], (wm_font_style){TICK_SIZE, 0.5});
+            wm_font_draw(canvas, (wm_canvas_point){x + 0.5, b.bottom + TICK + GAP + TICK_SIZE / 2.0 + 2},
+                         ticks->labels[i], (wm_font_style){TICK_SIZE, 0.5});
     }
 }
 
 static void draw_x_label(wm_canvas *canvas, const wm_plot_frame *frame)
 {
-    wm_font_stroke(
+    wm_font_draw(
         canvas,
         (wm_canvas_point){(frame->plot.left + frame->plot.right) / 2.0, frame->plot.bottom + X_ROOM - LABEL_SIZE / 2.0},
         frame->x.label, (wm_font_style){LABEL_SIZE, 0.5});
@@ -90,8 +90,8 @@ static void draw_y_axis(wm_canvas *canvas, const wm_plot_frame_axis *axis, const
         if (gridded)
             wm_canvas_fill(canvas, (wm_canvas_box){b.left, y, b.right, y + 1}, GRID);
         wm_canvas_fill(canvas, (wm_canvas_box){WM_MIN(edge, tip), y, WM_MAX(edge, tip), y + 1}, WM_INK);
-        wm_font_stroke(canvas, (wm_canvas_point){tip + side * GAP, y + 1}, ticks->labels[i],
-                       (wm_font_style){TICK_SIZE, side < 0});
+        wm_font_draw(canvas, (wm_canvas_point){tip + side * GAP, y + 1}, ticks->labels[i],
+                     (wm_font_style){TICK_SIZE, side < 0});
     }
 }
 
@@ -99,8 +99,7 @@ static void draw_y_axis(wm_canvas *canvas, const wm_plot_frame_axis *axis, const
 static void draw_y_label(wm_canvas *canvas, const char *label, wm_canvas_box b, int side, int room)
 {
     const double x = (side < 0 ? b.left : b.right) + side * (room - LABEL_SIZE / 2.0);
-    wm_font_stroke(canvas, (wm_canvas_point){x, (b.top + b.bottom) / 2.0}, label,
-                   (wm_font_style){LABEL_SIZE, 0.5, true});
+    wm_font_draw(canvas, (wm_canvas_point){x, (b.top + b.bottom) / 2.0}, label, (wm_font_style){LABEL_SIZE, 0.5, true});
 }
 
 /* The bar has pointed ends if some values lie beyond its range. */
@@ -152,16 +151,16 @@ static void draw_panel_label(wm_canvas *canvas, const wm_plot_frame *frame, int 
     draw_y_label(canvas, own ? label.text : frame->y.label, b, -1, room);
 }
 
-static void stroke_title(wm_canvas *canvas, const wm_plot_frame *frame, const char *title)
+static void draw_title(wm_canvas *canvas, const wm_plot_frame *frame, const char *title)
 {
-    wm_font_stroke(canvas, (wm_canvas_point){frame->plot.left, TOP / 2.0 + 2}, title, (wm_font_style){TITLE_SIZE});
+    wm_font_draw(canvas, (wm_canvas_point){frame->plot.left, TOP / 2.0}, title, (wm_font_style){WM_TITLE_SIZE});
 }
 
 /* The strip that is cleared ends above the label of a tick at the very top of an axis. */
 void wm_plot_frame_replace_title(const wm_plot_frame *frame, const char *title, wm_canvas *canvas)
 {
     wm_canvas_fill(canvas, (wm_canvas_box){0, 0, canvas->width, TOP - TICK_SIZE / 2 - 2}, (wm_colour){255, 255, 255});
-    stroke_title(canvas, frame, title);
+    draw_title(canvas, frame, title);
     wm_canvas_paint(canvas, WM_INK);
 }
 
@@ -172,9 +171,9 @@ static wm_status open_canvas(wm_plot_frame *frame, int height, int left_room, in
     const int left = EDGE + left_room;
     const int bottom = EDGE + frame->footer_height + (frame->x.label ? X_ROOM : 0);
     frame->plot = (wm_canvas_box){left, TOP, left + frame->width, TOP + height};
-    const int right = WM_MAX(frame->plot.right + right_room, left + (int)wm_font_width(frame->title, TITLE_SIZE));
+    const int right = WM_MAX(frame->plot.right + right_room, left + (int)wm_font_width(frame->title, WM_TITLE_SIZE));
     WM_TRY(wm_canvas_open(canvas, right + EDGE, frame->plot.bottom + bottom, arena, err));
-    stroke_title(canvas, frame, frame->title);
+    draw_title(canvas, frame, frame->title);
     if (frame->x.label)
         draw_x_label(canvas, frame);
     return WM_OK;
@@ -272,8 +271,8 @@ wm_status wm_plot_frame_draw_small_plots(wm_plot_frame *frame, wm_texts names, w
         draw_x_axis(canvas, &small, &x, i + columns >= count);
         if (i % columns == 0)
             draw_y_axis(canvas, &small.y, &y, small.plot, -1, false);
-        wm_font_stroke(canvas, (wm_canvas_point){small.plot.left, small.plot.top - GAP - NAME_SIZE / 2.0 + 1},
-                       wm_font_shorten(names.items[i], small.width, NAME_SIZE).text, (wm_font_style){NAME_SIZE});
+        wm_font_draw(canvas, (wm_canvas_point){small.plot.left, small.plot.top - GAP - NAME_SIZE / 2.0 + 1},
+                     wm_font_shorten(names.items[i], small.width, NAME_SIZE).text, (wm_font_style){NAME_SIZE});
         wm_plot_frame_outline(canvas, small.plot);
     }
     wm_canvas_paint(canvas, WM_INK);
@@ -299,8 +298,8 @@ static void draw_view(wm_canvas *canvas, wm_plot_frame *view, const view_axes *a
 {
     view->plot = (wm_canvas_box){left, top, left + view->width, top + view->height};
     if (view->title)
-        wm_font_stroke(canvas, (wm_canvas_point){left, top - CAPTION_ROOM / 2.0 - 2}, view->title,
-                       (wm_font_style){TICK_SIZE});
+        wm_font_draw(canvas, (wm_canvas_point){left, top - CAPTION_ROOM / 2.0 - 2}, view->title,
+                     (wm_font_style){TICK_SIZE});
     draw_x_axis(canvas, view, &axes->x, true);
     draw_x_label(canvas, view);
     draw_y_axis(canvas, &view->y, &axes->y, view->plot, -1, false);
@@ -339,8 +338,8 @@ wm_status wm_plot_frame_draw_views(wm_plot_frame *frame, wm_plot_frame *views, i
         draw_view(canvas, &views[i], &axes[i], left + (i == 1 ? second_left : 0),
                   top + inset + (i == 2 ? third_top : 0));
     for (size_t i = 0; i < notes.count; i++)
-        wm_font_stroke(canvas, (wm_canvas_point){left, top + notes_top + ((double)i + 0.5) * NOTE_ROW}, notes.items[i],
-                       (wm_font_style){NAME_SIZE});
+        wm_font_draw(canvas, (wm_canvas_point){left, top + notes_top + ((double)i + 0.5) * NOTE_ROW}, notes.items[i],
+                     (wm_font_style){NAME_SIZE});
     frame->plot.top += caption;
     if (frame->colour.label)
         draw_colour_bar(canvas, frame, &colour);

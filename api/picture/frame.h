@@ -19,7 +19,7 @@ typedef struct {
     wm_texts names; /* if any, they label the ticks at 0, 1, 2 and so on */
 } wm_plot_frame_axis;
 
-enum { WM_MOST_PANELS = 6, WM_MOST_VIEWS = 3 };
+enum { WM_MOST_PANELS = 6, WM_MOST_VIEWS = 3, WM_TITLE_SIZE = 19 };
 
 typedef struct {
     wm_scale scale;

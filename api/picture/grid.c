@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* In pixels. A side shorter than THINNEST_SIDE is stretched to STRETCHED_SIDE. */
-enum { THINNEST_SIDE = 40, STRETCHED_SIDE = 140 };
+enum { THINNEST_SIDE = 40, STRETCHED_SIDE = 140, WIDEST_NAME = 400 };
 
 enum { MOST_FULL_SIZE_FRAMES = 250, GREYS = 33 };
 
@@ -34,17 +34,20 @@ static wm_grid_caption title_of(const wm_grid_plot *plot, size_t frame)
     const double time = picture->grid.times[stored_frame(plot, frame)];
     wm_grid_caption title;
     snprintf(title.text, sizeof title.text,
-             time >= 1e4 && time < 1e15 ? "%.32s: %.40s at %s %.0f" : "%.32s: %.40s at %s %.5g", picture->title,
-             picture->colour_label, picture->grid.clock, time);
+             time >= 1e4 && time < 1e15 ? "%.32s: %s at %s %.0f" : "%.32s: %s at %s %.5g", picture->title,
+             plot->name.text, picture->grid.clock, time);
     return title;
 }
 
 static wm_grid_caption widest_title(const wm_grid_plot *plot)
 {
     wm_grid_caption widest = {""};
+    double most = 0;
     for (size_t frame = 0; frame < plot->frames; frame++) {
         const wm_grid_caption title = title_of(plot, frame);
-        widest = wm_font_width(title.text, 1) > wm_font_width(widest.text, 1) ? title : widest;
+        const double width = wm_font_width(title.text, WM_TITLE_SIZE);
+        widest = width > most ? title : widest;
+        most = fmax(most, width);
     }
     return widest;
 }
@@ -211,7 +214,9 @@ wm_status wm_grid_plot_open(wm_grid_plot *plot, const wm_picture *picture, wm_po
     const size_t stored = wm_picture_is_animation(picture) ? picture->values.shape[0] : 1;
     *plot = (wm_grid_plot){WM_MIN(stored, WM_MOST_SHOWN_FRAMES), .picture = picture, .stored_frames = stored,
                            .cells = wm_array_count(&picture->values) / stored};
+    WM_TRY(wm_font_check(err));
     const value_ranges ranges = measure(plot, poller);
+    plot->name = wm_font_shorten(picture->colour_label, WIDEST_NAME, WM_TITLE_SIZE);
     plot->widest_title = widest_title(plot);
     plot->whole.title = plot->widest_title.text; /* so that the canvas has room for every title */
     WM_TRY(picture->grid.rank == 1 ? open_line(plot, ranges.all, arena, err) : open_maps(plot, ranges, arena, err));

@@ -9,7 +9,7 @@
 enum { WM_MOST_SHOWN_FRAMES = 1000 };
 
 typedef struct {
-    char text[128];
+    char text[WM_LABEL_BYTES + 80];
 } wm_grid_caption;
 
 typedef struct {
@@ -20,8 +20,9 @@ typedef struct {
     size_t stored_frames, cells; /* in the array, and in each of its frames */
     int view_count;
     wm_plot_frame whole, views[WM_MOST_VIEWS];
+    wm_font_label name; /* of the field */
     wm_grid_caption widest_title, captions[WM_MOST_VIEWS];
-    wm_colour *background; /* the pixels that all frames share */
+    wm_pixel *background; /* the pixels that all frames share */
 } wm_grid_plot;
 
 /* The picture must have cells, and outlast the plot. The more frames there are, the smaller the canvas is, so that the

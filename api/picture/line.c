@@ -48,26 +48,15 @@ bool wm_line_log_axis(const double *x, size_t count, wm_plot_frame_axis *axis, w
 
 void wm_line_pen_stroke(wm_line_pen *pen, wm_canvas *canvas, wm_canvas_point from, wm_canvas_point to)
 {
-    /* In pixels: each period begins with a dash. */
-    static const struct {
-        double dash, period;
-    } patterns[WM_DASH_PATTERNS] = {{0, 0}, {7, 13}, {0.5, 5.5}, {18, 26}};
-    if (pen->dashes == 0) {
-        wm_canvas_stroke(canvas, from, to, pen->width);
-        return;
-    }
-    const double dx = to.x - from.x, dy = to.y - from.y, length = hypot(dx, dy);
-    const double dash = patterns[pen->dashes].dash, period = patterns[pen->dashes].period;
+    /* In pixels: a dash and a gap. */
+    static const double patterns[WM_DASH_PATTERNS][2] = {{0, 0}, {7, 6}, {0.5, 5}, {18, 8}};
+    const double length = hypot(to.x - from.x, to.y - from.y);
     if (!(length > 0 && length < canvas->width + canvas->height))
         return;
-    const double first = -fmod(pen->travelled, period);
-    for (int i = 0; first + i * period < length; i++) {
-        const double start = fmax(first + i * period, 0) / length,
-                     end = fmin(first + i * period + dash, length) / length;
-        if (end > start)
-            wm_canvas_stroke(canvas, (wm_canvas_point){from.x + start * dx, from.y + start * dy},
-                             (wm_canvas_point){from.x + end * dx, from.y + end * dy}, pen->width);
-    }
+    if (pen->dashes == 0)
+        wm_canvas_stroke(canvas, from, to, pen->width);
+    else
+        wm_canvas_stroke_dashed(canvas, from, to, pen->width, patterns[pen->dashes], pen->travelled);
     pen->travelled += length;
 }
 
@@ -75,8 +64,6 @@ void wm_line_trace_to(wm_line_trace *trace, wm_canvas_point to, wm_canvas *canva
 {
     if (!trace->begun) {
         *trace = (wm_line_trace){trace->pen, true, to, to, to};
-        if (trace->pen.dashes) /* a line of no length has no dashes */
-            wm_canvas_stroke(canvas, to, to, trace->pen.width);
     } else if (to.x - trace->high.x < 0.25) {
         trace->high.y = WM_MIN(trace->high.y, to.y);
         trace->low.y = WM_MAX(trace->low.y, to.y);
@@ -93,6 +80,8 @@ void wm_line_trace_end(wm_line_trace *trace, wm_canvas *canvas)
 {
     if (trace->begun)
         wm_line_pen_stroke(&trace->pen, canvas, trace->high, trace->low);
+    if (trace->begun && trace->pen.travelled == 0)
+        wm_canvas_dot(canvas, trace->last, trace->pen.width);
 }
 
 void wm_line_stroke(const wm_picture *picture, size_t row, double factor, wm_line_pen pen, const wm_plot_frame *frame,
@@ -105,7 +94,7 @@ void wm_line_stroke(const wm_picture *picture, size_t row, double factor, wm_lin
         const wm_canvas_point p = wm_plot_frame_place(frame, wm_line_x(picture, column),
                                                       factor * wm_picture_cell(values, row * columns + column));
         if (columns <= MOST_MARKED_POINTS)
-            wm_canvas_stroke(canvas, p, p, 2 * pen.width + 3);
+            wm_canvas_dot(canvas, p, 2 * pen.width + 3);
         wm_line_trace_to(&trace, p, canvas, poller);
     }
     wm_line_trace_end(&trace, canvas);

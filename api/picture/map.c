@@ -37,7 +37,7 @@ static double mean_of(const wm_map_plane *plane, cell_range rows, cell_range col
     return mean;
 }
 
-static void fill_row(const wm_map_plane *plane, cell_range rows, const wm_plot_frame *frame, wm_colour *pixels,
+static void fill_row(const wm_map_plane *plane, cell_range rows, const wm_plot_frame *frame, wm_pixel *pixels,
                      wm_poller *poller)
 {
     cell_range before = {SIZE_MAX};
@@ -46,8 +46,8 @@ static void fill_row(const wm_map_plane *plane, cell_range rows, const wm_plot_f
         if (columns.first == before.first)
             pixels[x] = pixels[x - 1];
         else if (!wm_poll(poller, (rows.end - rows.first) * (columns.end - columns.first)))
-            pixels[x] =
-                wm_palette_colour(frame->palette, wm_scale_share(frame->colour.scale, mean_of(plane, rows, columns)));
+            pixels[x] = wm_pixel_of(
+                wm_palette_colour(frame->palette, wm_scale_share(frame->colour.scale, mean_of(plane, rows, columns))));
         before = columns;
     }
 }
@@ -60,7 +60,7 @@ void wm_map_fill(const wm_map_plane *plane, const wm_plot_frame *frame, wm_canva
     cell_range before = {SIZE_MAX};
     for (ptrdiff_t y = 0; y < frame->height; y++) {
         const cell_range rows = cells_under((size_t)y, (size_t)frame->height, plane->rows);
-        wm_colour *pixels = canvas->pixels + first_line * canvas->width + frame->plot.left + y * step;
+        wm_pixel *pixels = canvas->pixels + first_line * canvas->width + frame->plot.left + y * step;
         if (rows.first == before.first)
             memcpy(pixels, pixels - step, (size_t)frame->width * sizeof *pixels);
         else

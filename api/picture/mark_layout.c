@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { LABEL_HEIGHT = WM_MARK_LABEL_SIZE + 6, LABEL_PADDING = 2, WIDEST_NAME = 170 };
+enum { LABEL_HEIGHT = WM_MARK_LABEL_SIZE + 4, LABEL_PADDING = 2, WIDEST_NAME = 170 };
 static const double DOT_RADIUS = 3.5, CROSS_RADIUS = 5, DEPOT_RADIUS = 8, DISC_RADIUS = 9;
 
 typedef struct {
@@ -22,7 +22,7 @@ static bool is_marked(wm_picture_mark mark)
 
 static bool is_named(wm_picture_mark mark)
 {
-    return mark.name && wm_font_is_legible(mark.name);
+    return mark.name && *mark.name;
 }
 
 size_t wm_marks_count(const wm_picture_routes *routes, size_t points)
@@ -153,7 +153,7 @@ static void label_mark(const layout *l, wm_placed_mark *m)
     if (mark.number > 0 && !m->has_number_inside)
         snprintf(number.text, sizeof number.text, "%d", mark.number);
     if (is_named(mark) && (l->names_stops || mark.kind == WM_MARK_DEPOT)) {
-        snprintf(both.text, sizeof both.text, "%.10s%s%.40s", number.text, *number.text ? " " : "",
+        snprintf(both.text, sizeof both.text, "%.10s%s%.200s", number.text, *number.text ? " " : "",
                  wm_font_shorten(mark.name, WIDEST_NAME, WM_MARK_LABEL_SIZE).text);
         if (place_label(l, m, both))
             return;

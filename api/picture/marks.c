@@ -35,7 +35,7 @@ static void draw_crowd(const wm_route_points *p, double dot_width, wm_canvas *ca
             const wm_picture_route route = routes->routes[r];
             for (size_t i = route.first; i < route.first + route.count && !wm_poll(poller, WM_STROKE_WORK); i++)
                 if (routes->marks[i].kind == WM_MARK_STOP)
-                    wm_canvas_stroke(canvas, p->at[i], p->at[i], dot_width);
+                    wm_canvas_dot(canvas, p->at[i], dot_width);
         }
         wm_canvas_paint(canvas, wm_route_colour(colour));
     }
@@ -69,16 +69,14 @@ static void draw_symbol(const wm_route_points *p, const wm_placed_mark *m, wm_ca
         wm_marks_stroke_cross(canvas, at, m->radius);
         wm_canvas_paint(canvas, WM_UNSERVED_GREY);
     } else {
-        wm_canvas_stroke(canvas, at, at, 2 * m->radius);
+        wm_canvas_dot(canvas, at, 2 * m->radius);
         wm_canvas_paint(canvas, colour_at(p->routes, m->point));
     }
     if (!m->has_number_inside)
         return;
     char number[16];
     snprintf(number, sizeof number, "%d", mark.number);
-    for (int i = 0; i < 2; i++) /* twice, a little apart, to make it bold */
-        wm_font_stroke(canvas, (wm_canvas_point){at.x - 0.25 + 0.5 * i, at.y}, number,
-                       (wm_font_style){WM_MARK_NUMBER_SIZE, 0.5});
+    wm_font_draw(canvas, at, number, (wm_font_style){WM_MARK_NUMBER_SIZE, 0.5, .bold = true});
     wm_canvas_paint(canvas, WHITE);
 }
 
@@ -87,8 +85,8 @@ static void draw_label(const wm_route_points *p, const wm_placed_mark *m, wm_can
 {
     const wm_canvas_box box = m->label_box;
     wm_canvas_tint(canvas, box, WHITE, 0.7);
-    wm_font_stroke(canvas, (wm_canvas_point){(box.left + box.right) / 2.0, (box.top + box.bottom) / 2.0 - 0.5},
-                   m->label.text, (wm_font_style){WM_MARK_LABEL_SIZE, 0.5});
+    wm_font_draw(canvas, (wm_canvas_point){(box.left + box.right) / 2.0, (box.top + box.bottom) / 2.0 - 0.5},
+                 m->label.text, (wm_font_style){WM_MARK_LABEL_SIZE, 0.5});
     wm_canvas_paint(canvas, p->routes->marks[m->point].kind == WM_MARK_UNSERVED ? WM_UNSERVED_GREY : WM_INK);
 }
 

@@ -79,7 +79,7 @@ static void draw_band_key(const wm_panels *p, wm_canvas *canvas)
             wm_canvas_tint(canvas, (wm_canvas_box){left, y - 7, left + WM_LEGEND_SAMPLE_WIDTH, y + 7}, WM_INK,
                            BAND_OPACITY);
         left += WM_LEGEND_SAMPLE_WIDTH + WM_LEGEND_GAP / 2;
-        wm_font_stroke(canvas, (wm_canvas_point){left, y}, labels[i], (wm_font_style){WM_LEGEND_SIZE});
+        wm_font_draw(canvas, (wm_canvas_point){left, y}, labels[i], (wm_font_style){WM_LEGEND_SIZE});
         left += (int)wm_font_width(labels[i], WM_LEGEND_SIZE) + 2 * WM_LEGEND_GAP;
     }
     wm_canvas_paint(canvas, WM_INK);

@@ -26,7 +26,7 @@ static void magnify(wm_named_line *line, double size)
     const size_t used = strlen(line->label.text);
     line->factor = pow(10, power);
     if (power > 0)
-        snprintf(line->label.text + used, sizeof line->label.text - used, " (x 1e%d)", power);
+        snprintf(line->label.text + used, sizeof line->label.text - used, " (× 1e%d)", power);
 }
 
 /* Each panel takes the largest line that is left, and those within `ratio` of it. Lines of zeros stay in the first. */
@@ -106,7 +106,7 @@ void wm_panels_draw_entry(const wm_panels *p, size_t line, wm_canvas *canvas)
     wm_line_pen pen = wm_panels_pen(line);
     wm_line_pen_stroke(&pen, canvas, (wm_canvas_point){left, middle.y}, (wm_canvas_point){right, middle.y});
     wm_canvas_paint(canvas, wm_panels_colour(line));
-    wm_font_stroke(canvas, (wm_canvas_point){right + WM_LEGEND_GAP / 2.0, middle.y}, p->lines[line].label.text,
-                   (wm_font_style){WM_LEGEND_SIZE});
+    wm_font_draw(canvas, (wm_canvas_point){right + WM_LEGEND_GAP / 2.0, middle.y}, p->lines[line].label.text,
+                 (wm_font_style){WM_LEGEND_SIZE});
     wm_canvas_paint(canvas, WM_INK);
 }

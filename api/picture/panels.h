@@ -5,7 +5,7 @@
 #include "api/picture/line.h"
 
 enum { WM_LINE_COLOURS = 10, WM_MOST_NAMED_LINES = WM_LINE_COLOURS * WM_DASH_PATTERNS };
-enum { WM_LEGEND_GAP = 18, WM_LEGEND_ROW = 21, WM_LEGEND_SIZE = 12, WM_LEGEND_SAMPLE_WIDTH = 44 };
+enum { WM_LEGEND_GAP = 18, WM_LEGEND_ROW = 21, WM_LEGEND_SIZE = 14, WM_LEGEND_SAMPLE_WIDTH = 44 };
 
 typedef struct {
     wm_scale range;

@@ -68,8 +68,8 @@ static void draw_legend(const legend *l, wm_canvas_box plot, wm_canvas *canvas)
         else
             wm_canvas_stroke(canvas, (wm_canvas_point){left, middle.y}, (wm_canvas_point){right, middle.y}, 5);
         wm_canvas_paint(canvas, kind == WM_MARK_STOP ? wm_route_colour((size_t)i) : WM_UNSERVED_GREY);
-        wm_font_stroke(canvas, (wm_canvas_point){right + WM_LEGEND_GAP / 2.0, middle.y}, l->entries[i].name.text,
-                       (wm_font_style){WM_LEGEND_SIZE});
+        wm_font_draw(canvas, (wm_canvas_point){right + WM_LEGEND_GAP / 2.0, middle.y}, l->entries[i].name.text,
+                     (wm_font_style){WM_LEGEND_SIZE});
         wm_canvas_paint(canvas, WM_INK);
     }
 }

@@ -1,7 +1,7 @@
 /* A range of values: the round numbers along it, and its colours. Nothing here overflows, whatever the range. */
 #pragma once
 
-#include "api/picture/canvas.h"
+#include "api/picture/font.h"
 
 #include <math.h>
 
@@ -22,7 +22,7 @@ enum { WM_MOST_TICKS = 16 };
 typedef struct {
     int count;
     double values[WM_MOST_TICKS];
-    char labels[WM_MOST_TICKS][32];
+    char labels[WM_MOST_TICKS][WM_LABEL_BYTES];
     double step; /* from one to the next, if wm_scale_ticks made them */
 } wm_ticks;
 

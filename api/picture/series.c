@@ -164,7 +164,7 @@ static void draw_points(const plot *p, const wm_picture_series *series, wm_canva
     for (size_t i = 0; i < points->count && !wm_poll(poller, WM_STROKE_WORK); i++) {
         const wm_canvas_point at =
             wm_plot_frame_place(&frame, points->x[i], p->panels.lines[entry].factor * points->y[i]);
-        wm_canvas_stroke(canvas, at, at, dot);
+        wm_canvas_dot(canvas, at, dot);
     }
     wm_canvas_paint(canvas, point_colour(entry));
 }
@@ -190,7 +190,7 @@ static void draw_legend(const plot *p, wm_canvas *canvas)
 {
     for (size_t entry = 0; entry < p->panels.count; entry++) {
         const wm_canvas_point at = wm_panels_sample_place(&p->panels, entry);
-        wm_canvas_stroke(canvas, at, at, LARGEST_DOT + 1);
+        wm_canvas_dot(canvas, at, LARGEST_DOT + 1);
         wm_canvas_paint(canvas, point_colour(entry));
         wm_panels_draw_entry(&p->panels, entry, canvas);
     }

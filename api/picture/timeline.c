@@ -82,13 +82,13 @@ static void draw_names_and_key(const timeline *t)
 {
     const wm_picture_routes *routes = t->picture->routes;
     for (size_t i = 0; i < routes->count; i += naming_step(t))
-        wm_font_stroke(t->canvas, (wm_canvas_point){t->frame.plot.right + WM_LEGEND_GAP / 2.0, y_of(t, i)},
-                       name_of(&routes->routes[i]).text, (wm_font_style){WM_LEGEND_SIZE});
+        wm_font_draw(t->canvas, (wm_canvas_point){t->frame.plot.right + WM_LEGEND_GAP / 2.0, y_of(t, i)},
+                     name_of(&routes->routes[i]).text, (wm_font_style){WM_LEGEND_SIZE});
     wm_canvas_point at = {t->frame.plot.left, t->canvas->height - KEY_HEIGHT + 4};
     for (activity what = DRIVING; what < ACTIVITY_COUNT; what++) {
         draw_span(t->canvas, what, at, at.x + SAMPLE_WIDTH, THICKEST_BAR, wm_route_colour(0));
         at.x += SAMPLE_WIDTH + WM_LEGEND_GAP / 2.0;
-        wm_font_stroke(t->canvas, at, activity_names[what], (wm_font_style){WM_LEGEND_SIZE});
+        wm_font_draw(t->canvas, at, activity_names[what], (wm_font_style){WM_LEGEND_SIZE});
         at.x += wm_font_width(activity_names[what], WM_LEGEND_SIZE) + 2 * WM_LEGEND_GAP;
     }
     wm_canvas_paint(t->canvas, WM_INK);

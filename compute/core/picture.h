@@ -25,7 +25,7 @@ typedef struct {
 } wm_picture_palette;
 
 typedef struct {
-    const char *label;  /* in ASCII; may be NULL */
+    const char *label;  /* may be NULL */
     double first, last; /* where the first and last cells lie; if they are equal, cells count from `first` */
     wm_texts names;     /* for a map whose cells count from 0: what each is called, or none */
 } wm_picture_axis;

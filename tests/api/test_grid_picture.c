@@ -188,8 +188,8 @@ static void expect_image(const wm_buffer *file, const wm_canvas *canvas)
     png_image image = {.version = PNG_IMAGE_VERSION};
     cr_assert(png_image_begin_read_from_memory(&image, file->data, file->size), "%s", image.message);
     cr_assert(image.width == (unsigned)canvas->width && image.height == (unsigned)canvas->height);
-    image.format = PNG_FORMAT_RGB;
-    const size_t bytes = 3 * (size_t)image.width * image.height;
+    image.format = PNG_FORMAT_BGRA;
+    const size_t bytes = sizeof(wm_pixel) * (size_t)image.width * image.height;
     uint8_t *read = wm_arena_alloc(test_arena(), bytes, 1, &(wm_error){0});
     cr_assert(png_image_finish_read(&image, NULL, read, 0, NULL), "%s", image.message);
     int worst = 0;
@@ -241,7 +241,7 @@ Test(grid_picture, each_frame_has_its_own_title_and_no_trace_of_another)
 {
     const wm_picture frames = blank(2, (wm_array){WM_FLOAT64, 3, {11, 2, 2}});
     wm_grid_plot *plot = open_plot(&frames);
-    const size_t bytes = (size_t)plot->canvas.width * (size_t)plot->canvas.height * sizeof(wm_colour);
+    const size_t bytes = (size_t)plot->canvas.width * (size_t)plot->canvas.height * sizeof(wm_pixel);
     wm_picture still = blank(2, (wm_array){WM_FLOAT64, 2, {2, 2}});
     still.grid.times = &frames.grid.times[7];
     const wm_canvas alone = draw(still);

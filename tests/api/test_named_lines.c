@@ -27,7 +27,7 @@ static wm_picture lines_of(double *values, size_t rows, size_t columns, const do
 
 Test(named_lines, lines_of_like_size_share_a_panel_with_the_legend_beside_it)
 {
-    const wm_canvas canvas = draw(lines_of((double[]){0, 2, 0, 1}, 2, 2, NULL));
+    const wm_canvas canvas = draw(lines_of((double[]){0, 2, 1, 0}, 2, 2, NULL));
     const wm_canvas_box beside = {find_plot(&canvas).right, 0, canvas.width, canvas.height};
     cr_assert_float_eq(height_of(&canvas, FIRST), 2 * height_of(&canvas, SECOND), 12);
     cr_assert_gt(find(&canvas, FIRST, beside).bottom, 0);

@@ -104,7 +104,7 @@ static bool has_at(const wm_canvas *canvas, wm_canvas_box plot, double across, d
 /* No colour of viridis has so much blue. */
 static bool is_contour(const wm_canvas *canvas, int x, int y)
 {
-    return canvas->pixels[y * canvas->width + x].blue > 150 && !is(canvas, x, y, GREY);
+    return wm_pixel_colour(canvas->pixels[y * canvas->width + x]).blue > 150 && !is(canvas, x, y, GREY);
 }
 
 static int contour_pixels(const wm_canvas *canvas, wm_canvas_box box)

@@ -193,12 +193,3 @@ Test(series, one_point_repeated_times_and_extreme_values_are_drawn_in_each_layou
         cr_assert_gt(find(&canvas, curves == 2 ? SECOND_PALE : FIRST_PALE, before_legend).bottom, 0, "case %zu", i);
     }
 }
-
-Test(series, a_long_name_loses_its_middle_between_characters)
-{
-    cr_expect_str_eq(wm_font_shorten("5 \u00B5M", 100, 12).text, "5 \u00B5M");
-    cr_expect_str_eq(wm_font_shorten("123456789012345\u00B5 and then \u00B5123456789012345", INFINITY, 12).text,
-                     "123456789012345...123456789012345");
-    cr_expect_str_eq(wm_font_shorten("0000000000001", wm_font_width("000...001", 12), 12).text, "000...001");
-    cr_expect_float_eq(wm_font_width("\u00B5\u03BC\u20AC", 12), wm_font_width("uu?", 12), 1e-9);
-}

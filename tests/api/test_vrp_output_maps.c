@@ -145,8 +145,7 @@ Test(vrp_output_maps, labels_overlap_nothing_and_a_crowded_stop_has_its_number_b
     cr_expect_str_eq(placed[0].label.text, "1 Caf\u00E9 Zeist");
     cr_expect_str_eq(placed[1].label.text, "2 Caf\u00E9 Zeist");
     cr_expect(placed[2].has_number_inside && strcmp(placed[2].label.text, "Caf\u00E9 Zeist") == 0);
-    cr_expect_str_empty(placed[3].label.text, "a name that the font lacks is left off");
-    cr_expect_eq(wm_font_width("Caf\u00E9 \u0141\u00F3d\u017A", 10), wm_font_width("Cafe Lodz", 10));
+    cr_expect_str_eq(placed[3].label.text, "\u6771\u4EAC");
     int labels = 0;
     for (const wm_placed_mark *m = placed; m < placed + COUNT; m++) {
         const wm_canvas_box a = m->label_box;

@@ -16,7 +16,7 @@ static inline wm_canvas draw(wm_picture picture)
 
 static inline bool is(const wm_canvas *canvas, int x, int y, wm_colour colour)
 {
-    return memcmp(&canvas->pixels[y * canvas->width + x], &colour, sizeof colour) == 0;
+    return canvas->pixels[y * canvas->width + x] == wm_pixel_of(colour);
 }
 
 static inline wm_canvas_box find(const wm_canvas *canvas, wm_colour colour, wm_canvas_box within)
