@@ -6,6 +6,32 @@
 #include <math.h>
 
 static const double WIDTH = 1.2;
+static const double MOST_CROSSINGS_PER_PIXEL = 0.08;
+enum { SAMPLED_ROWS = 32 };
+
+wm_ticks wm_contours_round_levels(wm_scale range, int wanted)
+{
+    const wm_ticks ticks = wm_scale_ticks(range, wanted, false);
+    wm_ticks levels = {.step = ticks.step};
+    for (int i = 0; i < ticks.count; i++)
+        if (fabs(wm_scale_share(range, ticks.values[i]) - 0.5) < 0.49)
+            levels.values[levels.count++] = ticks.values[i];
+    return levels;
+}
+
+bool wm_contours_are_dense(const wm_picture *picture, const wm_picture_contours *contours, int width)
+{
+    const size_t rows = picture->values.shape[0], columns = picture->values.shape[1];
+    const size_t step = 1 + 2 * columns / (size_t)width;
+    size_t crossings = 0;
+    for (size_t sample = 0; sample < SAMPLED_ROWS; sample++) {
+        const double *row = contours->field + sample * rows / SAMPLED_ROWS * columns;
+        for (size_t column = 0; column + step < columns; column += step)
+            for (size_t i = 0; i < contours->count; i++)
+                crossings += (row[column] < contours->levels[i]) != (row[column + step] < contours->levels[i]);
+    }
+    return (double)crossings > MOST_CROSSINGS_PER_PIXEL * SAMPLED_ROWS * width;
+}
 
 /* The corners go round the square. Where a level crosses all four sides, either pairing will do at this size. */
 static void stroke_square(const double values[4], const wm_canvas_point corners[4], double level, wm_canvas *canvas)
@@ -24,9 +50,9 @@ static void stroke_square(const double values[4], const wm_canvas_point corners[
         wm_canvas_stroke(canvas, crossings[i], crossings[i + 1], WIDTH);
 }
 
-void wm_contours_stroke(const wm_picture *picture, wm_canvas_box plot, wm_canvas *canvas, wm_poller *poller)
+void wm_contours_stroke(const wm_picture *picture, const wm_picture_contours *contours, wm_canvas_box plot,
+                        wm_canvas *canvas, wm_poller *poller)
 {
-    const wm_picture_contours *contours = &picture->contours;
     const size_t rows = picture->values.shape[0], columns = picture->values.shape[1];
     const double width = plot.right - plot.left, height = plot.bottom - plot.top;
     const size_t row_step = 1 + 2 * rows / (size_t)height, column_step = 1 + 2 * columns / (size_t)width;

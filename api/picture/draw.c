@@ -6,6 +6,7 @@
 #include "api/picture/map.h"
 #include "api/picture/named_lines.h"
 #include "api/picture/part.h"
+#include "api/picture/paths.h"
 #include "api/picture/routes.h"
 #include "api/picture/series.h"
 #include "api/picture/timeline.h"
@@ -16,7 +17,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MOST_LINES = 64, MOST_PATHS = 300, PATHS_MARGIN = 30, SIZE_SAMPLES = 4096 };
+enum { CONTOUR_LEVELS = 8, SIZE_SAMPLES = 4096 };
 
 static const wm_colour CONTOUR = {255, 255, 255};
 
@@ -67,7 +68,8 @@ static wm_status draw_map(const wm_picture *picture, wm_canvas *canvas, wm_polle
     const double longer = (double)WM_MAX(rows, columns);
     const double pixels =
         longer > WM_LARGEST_MAP_SIDE ? WM_LARGEST_MAP_SIDE / longer : fmax(round(WM_MAP_SIDE / longer), 1);
-    const bool alike = picture->x.first == picture->y.first && picture->x.last == picture->y.last;
+    const bool alike =
+        picture->square_cells || (picture->x.first == picture->y.first && picture->x.last == picture->y.last);
     wm_plot_frame frame = {
         .title = picture->title,
         .width = alike ? (int)fmax(round((double)columns * pixels), WM_LEAST_MAP_SIDE) : WM_PLOT_WIDTH,
@@ -75,59 +77,42 @@ static wm_status draw_map(const wm_picture *picture, wm_canvas *canvas, wm_polle
         .x = axis_of_cells(&picture->x, columns, false),
         .y = axis_of_cells(&picture->y, rows, !picture->y_upwards)};
     choose_colours(picture, &frame, poller);
+    wm_picture_contours contours = picture->contours;
+    wm_ticks levels;
+    char title[160];
+    if (contours.field && !contours.levels) {
+        levels = wm_contours_round_levels(frame.colour.scale, CONTOUR_LEVELS);
+        contours = (wm_picture_contours){contours.field, levels.values, (size_t)levels.count};
+        snprintf(title, sizeof title, "%.100s, with contours %g apart", picture->title, levels.step);
+        if (wm_contours_are_dense(picture, &contours, frame.width))
+            contours.count = 0;
+        frame.title = contours.count > 0 ? title : frame.title;
+    }
     WM_TRY(wm_plot_frame_draw(&frame, canvas, arena, err));
     wm_map_fill(&(wm_map_plane){&picture->values, rows, columns, 0, columns, 1, picture->y_upwards}, &frame, canvas,
                 poller);
-    if (picture->contours.count > 0) {
-        wm_contours_stroke(picture, frame.plot, canvas, poller);
+    if (contours.count > 0) {
+        wm_contours_stroke(picture, &contours, frame.plot, canvas, poller);
         wm_canvas_paint(canvas, CONTOUR);
     }
     return WM_OK;
 }
 
-static wm_status draw_lines(const wm_picture *picture, wm_canvas *canvas, wm_poller *poller, wm_arena *arena,
-                            wm_error *err)
+/* An array of one row, which has no name but that of its axis. */
+static wm_status draw_line(const wm_picture *picture, wm_canvas *canvas, wm_poller *poller, wm_arena *arena,
+                           wm_error *err)
 {
-    const size_t rows = picture->values.shape[0], every = WM_CEIL_DIV(rows, MOST_LINES);
     const wm_scale range = range_of(&picture->values, poller);
-    char title[160];
-    snprintf(title, sizeof title, every > 1 ? "%s (one line in %zu)" : "%s", picture->title, every);
     wm_plot_frame frame = {
-        .title = title,
+        .title = picture->title,
         .width = WM_PLOT_WIDTH,
         .height = WM_PLOT_HEIGHT,
         .x = wm_line_x_axis(picture),
         .y = {picture->y.label, wm_scale_over(range.from, range.to, 0.04)},
-        .colour = {rows > 1 ? picture->colour_label : NULL, {-0.5, (double)rows - 0.5}, true},
         .gridded = true,
     };
     WM_TRY(wm_plot_frame_draw(&frame, canvas, arena, err));
-    for (size_t row = 0; row < rows && !wm_poll(poller, WM_PAINT_WORK); row += every) {
-        wm_line_stroke(picture, row, 1, (wm_line_pen){rows > 12 ? 1.3 : 2.2}, &frame, canvas, poller);
-        wm_canvas_paint(canvas, rows > 1
-                                    ? wm_palette_colour(frame.palette, wm_scale_share(frame.colour.scale, (double)row))
-                                    : WM_LINE_COLOUR);
-    }
-    return WM_OK;
-}
-
-/* Every point gets a dot, but at most MOST_PATHS of them get their paths drawn. */
-static wm_status draw_paths(const wm_picture *picture, wm_canvas *canvas, wm_poller *poller, wm_arena *arena,
-                            wm_error *err)
-{
-    const size_t frames = picture->values.shape[0], count = picture->values.shape[1];
-    wm_plot_frame frame = wm_to_scale_frame(picture, (wm_to_scale_size){WM_MAP_SIDE, PATHS_MARGIN}, poller);
-    WM_TRY(wm_plot_frame_draw(&frame, canvas, arena, err));
-    for (size_t i = 0; frames > 1 && i < count && !wm_poll(poller, WM_PAINT_WORK);
-         i += WM_CEIL_DIV(count, MOST_PATHS)) {
-        for (size_t at = i + count; at < frames * count && !wm_poll(poller, WM_STROKE_WORK); at += count)
-            wm_canvas_stroke(canvas, wm_to_scale_place(picture, &frame, at - count),
-                             wm_to_scale_place(picture, &frame, at), count > 12 ? 1 : 1.8);
-        wm_canvas_paint(canvas, wm_palette_colour(WM_PALETTE_RISING, 0.1 + 0.9 * (double)i / (double)count));
-    }
-    const double width = fmin(fmax(100 / sqrt((double)count), 1), 8);
-    for (size_t at = (frames - 1) * count; at < frames * count && !wm_poll(poller, WM_STROKE_WORK); at++)
-        wm_canvas_dot(canvas, wm_to_scale_place(picture, &frame, at), width);
+    wm_line_stroke(picture, 0, 1, (wm_line_pen){2.2}, &frame, canvas, poller);
     wm_canvas_paint(canvas, WM_LINE_COLOUR);
     return WM_OK;
 }
@@ -157,13 +142,13 @@ wm_status wm_picture_draw(const wm_picture *picture, wm_canvas *canvas, wm_polle
     else if (picture->kind == WM_PICTURE_GRID)
         WM_TRY(draw_last_frame(picture, canvas, poller, arena, err));
     else if (picture->kind == WM_PICTURE_PATHS)
-        WM_TRY(draw_paths(picture, canvas, poller, arena, err));
+        WM_TRY(wm_paths_draw(picture, canvas, poller, arena, err));
     else if (picture->kind == WM_PICTURE_ROUTE)
         WM_TRY((is_timeline ? wm_timeline_draw : wm_routes_draw)(picture, canvas, poller, arena, err));
-    else if (picture->line_labels.count > 0 || picture->bands)
+    else if (picture->line_labels.count > 0)
         WM_TRY(wm_named_lines_draw(picture, canvas, poller, arena, err));
     else
-        WM_TRY(draw_lines(picture, canvas, poller, arena, err));
+        WM_TRY(draw_line(picture, canvas, poller, arena, err));
     WM_TRY(wm_poll_status(poller, 0, err));
     return wm_canvas_status(canvas, err);
 }

@@ -11,6 +11,18 @@ enum { X_ROOM = TICK + GAP + TICK_SIZE + LABEL_ROOM, CAPTION_ROOM = 26, SHORTEST
 
 static const wm_colour GRID = {230, 230, 230};
 
+wm_plot_frame_axis wm_plot_frame_log_axis(const char *label, double least, double most, double margin)
+{
+    const wm_scale powers = wm_scale_over(log10(least), log10(most), margin);
+    return (wm_plot_frame_axis){label, powers, .logarithmic = true, .least_power = powers.from,
+                                .zero_power = -INFINITY};
+}
+
+double wm_plot_frame_share(const wm_plot_frame_axis *axis, double value)
+{
+    return wm_scale_share(axis->scale, !axis->logarithmic ? value : value > 0 ? log10(value) : axis->zero_power);
+}
+
 static double widest(const wm_ticks *ticks)
 {
     double width = 0;
@@ -36,6 +48,8 @@ static wm_ticks ticks_of(const wm_plot_frame_axis *axis, double wanted)
 {
     if (axis->names.count > 0)
         return ticks_of_names(axis->names, 1.5 * wanted);
+    if (axis->is_clock)
+        return wm_scale_clock_ticks(axis->scale, wanted);
     if (axis->label && axis->logarithmic)
         return wm_scale_decades((wm_scale){axis->least_power, axis->scale.to}, wanted, isfinite(axis->zero_power));
     return axis->label ? wm_scale_ticks(axis->scale, wanted, axis->whole) : (wm_ticks){0};
@@ -76,7 +90,8 @@ static void draw_x_label(wm_canvas *canvas, const wm_plot_frame *frame)
     wm_font_draw(
         canvas,
         (wm_canvas_point){(frame->plot.left + frame->plot.right) / 2.0, frame->plot.bottom + X_ROOM - LABEL_SIZE / 2.0},
-        frame->x.label, (wm_font_style){LABEL_SIZE, 0.5});
+        wm_font_shorten(frame->x.label, WM_MAX(frame->width, SHORTEST_BAR), LABEL_SIZE).text,
+        (wm_font_style){LABEL_SIZE, 0.5});
 }
 
 /* `side` is -1 for the left of the box and 1 for its right. */
@@ -86,7 +101,7 @@ static void draw_y_axis(wm_canvas *canvas, const wm_plot_frame_axis *axis, const
     const int edge = side < 0 ? b.left : b.right, tip = edge + side * TICK;
     for (int i = 0; i < ticks->count; i++) {
         const int y =
-            (int)fmin(b.bottom - wm_scale_share(axis->scale, ticks->values[i]) * (b.bottom - b.top), b.bottom - 1);
+            (int)fmin(b.bottom - wm_plot_frame_share(axis, ticks->values[i]) * (b.bottom - b.top), b.bottom - 1);
         if (gridded)
             wm_canvas_fill(canvas, (wm_canvas_box){b.left, y, b.right, y + 1}, GRID);
         wm_canvas_fill(canvas, (wm_canvas_box){WM_MIN(edge, tip), y, WM_MAX(edge, tip), y + 1}, WM_INK);
@@ -99,7 +114,9 @@ static void draw_y_axis(wm_canvas *canvas, const wm_plot_frame_axis *axis, const
 static void draw_y_label(wm_canvas *canvas, const char *label, wm_canvas_box b, int side, int room)
 {
     const double x = (side < 0 ? b.left : b.right) + side * (room - LABEL_SIZE / 2.0);
-    wm_font_draw(canvas, (wm_canvas_point){x, (b.top + b.bottom) / 2.0}, label, (wm_font_style){LABEL_SIZE, 0.5, true});
+    wm_font_draw(canvas, (wm_canvas_point){x, (b.top + b.bottom) / 2.0},
+                 wm_font_shorten(label, b.bottom - b.top + PANEL_GAP - GAP, LABEL_SIZE).text,
+                 (wm_font_style){LABEL_SIZE, 0.5, true});
 }
 
 /* The bar has pointed ends if some values lie beyond its range. */
@@ -147,8 +164,7 @@ static wm_ticks y_ticks_of(const wm_plot_frame *panel)
 static void draw_panel_label(wm_canvas *canvas, const wm_plot_frame *frame, int index, wm_canvas_box b, int room)
 {
     const char *own = frame->panels[index].label;
-    const wm_font_label label = wm_font_shorten(own ? own : "", b.bottom - b.top, LABEL_SIZE);
-    draw_y_label(canvas, own ? label.text : frame->y.label, b, -1, room);
+    draw_y_label(canvas, own ? own : frame->y.label, b, -1, room);
 }
 
 static void draw_title(wm_canvas *canvas, const wm_plot_frame *frame, const char *title)
@@ -349,8 +365,6 @@ wm_status wm_plot_frame_draw_views(wm_plot_frame *frame, wm_plot_frame *views, i
 
 wm_canvas_point wm_plot_frame_place(const wm_plot_frame *frame, double x, double y)
 {
-    if (frame->x.logarithmic)
-        x = x > 0 ? log10(x) : frame->x.zero_power;
-    return (wm_canvas_point){frame->plot.left + wm_scale_share(frame->x.scale, x) * frame->width,
-                             frame->plot.bottom - wm_scale_share(frame->y.scale, y) * frame->height};
+    return (wm_canvas_point){frame->plot.left + wm_plot_frame_share(&frame->x, x) * frame->width,
+                             frame->plot.bottom - wm_plot_frame_share(&frame->y, y) * frame->height};
 }

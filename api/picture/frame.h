@@ -11,15 +11,22 @@ typedef struct {
     wm_scale scale;    /* from the left, or from the bottom */
     bool whole;        /* its ticks must be whole numbers */
 
-    /* Only for x. The scale is then of powers of ten. Values begin at `least_power`, but for 0, which has a place to
-     * the left of them at `zero_power`; that is minus infinity if there is no 0. */
+    /* The scale is then of powers of ten. Values begin at `least_power`, but for 0, which has a place before
+     * them at `zero_power`; that is minus infinity if there is no 0. */
     bool logarithmic;
     double least_power, zero_power;
 
     wm_texts names; /* if any, they label the ticks at 0, 1, 2 and so on */
+    bool is_clock;  /* the values are minutes from midnight */
 } wm_plot_frame_axis;
 
-enum { WM_MOST_PANELS = 6, WM_MOST_VIEWS = 3, WM_TITLE_SIZE = 19 };
+/* A logarithmic axis for values above 0, with `margin` as in wm_scale_over. */
+wm_plot_frame_axis wm_plot_frame_log_axis(const char *label, double least, double most, double margin);
+
+/* How far along the axis the value lies, from 0 to 1. */
+double wm_plot_frame_share(const wm_plot_frame_axis *axis, double value);
+
+enum { WM_MOST_VIEWS = 3, WM_TITLE_SIZE = 19 };
 
 typedef struct {
     wm_scale scale;

@@ -25,12 +25,12 @@ wm_plot_frame_axis wm_line_x_axis(const wm_picture *picture)
         !picture->x_values && picture->x.first == picture->x.last};
 }
 
-bool wm_line_log_axis(const double *x, size_t count, wm_plot_frame_axis *axis, wm_poller *poller)
+bool wm_line_log_axis(const double *x, size_t count, bool is_swept, wm_plot_frame_axis *axis, wm_poller *poller)
 {
     size_t first = 0;
     while (first < count && x[first] == 0)
         first++;
-    if (first + 3 > count || x[first] < 0 || x[count - 1] < 999 * x[first])
+    if (first + 3 > count || x[first] < 0 || x[count - 1] < (is_swept ? 9.99 : 999) * x[first])
         return false;
     double gap = 0, ratio = 1;
     for (size_t i = first + 1; i < count && !wm_poll(poller, 1); i++) {
@@ -93,7 +93,7 @@ void wm_line_stroke(const wm_picture *picture, size_t row, double factor, wm_lin
     for (size_t column = 0; column < columns && !wm_poll(poller, 1); column++) {
         const wm_canvas_point p = wm_plot_frame_place(frame, wm_line_x(picture, column),
                                                       factor * wm_picture_cell(values, row * columns + column));
-        if (columns <= MOST_MARKED_POINTS)
+        if (columns <= MOST_MARKED_POINTS && (!picture->curve_values || columns == 1))
             wm_canvas_dot(canvas, p, 2 * pen.width + 3);
         wm_line_trace_to(&trace, p, canvas, poller);
     }

@@ -23,9 +23,9 @@ double wm_line_x(const wm_picture *picture, size_t column);
 /* An even axis that holds every column. */
 wm_plot_frame_axis wm_line_x_axis(const wm_picture *picture);
 
-/* Makes the axis logarithmic, and says so, if the places span three decades and their widest gap is then a smaller
- * share of the axis. They must never fall. */
-bool wm_line_log_axis(const double *x, size_t count, wm_plot_frame_axis *axis, wm_poller *poller);
+/* Makes the axis logarithmic, and says so, if the places span a wide range and their widest gap is then a smaller
+ * share of the axis. They must never fall. Times need three decades, and the values of a swept constant one. */
+bool wm_line_log_axis(const double *x, size_t count, bool is_swept, wm_plot_frame_axis *axis, wm_poller *poller);
 
 typedef struct {
     double width;
@@ -46,6 +46,6 @@ typedef struct {
 void wm_line_trace_to(wm_line_trace *trace, wm_canvas_point to, wm_canvas *canvas, wm_poller *poller);
 void wm_line_trace_end(wm_line_trace *trace, wm_canvas *canvas);
 
-/* Strokes the row's values times `factor`. The caller paints. */
+/* Strokes the row's values times `factor`, with a dot at each if they are few. The caller paints. */
 void wm_line_stroke(const wm_picture *picture, size_t row, double factor, wm_line_pen pen, const wm_plot_frame *frame,
                     wm_canvas *canvas, wm_poller *poller);

@@ -1,4 +1,4 @@
-/* Lines that have names or bands, in panels with legends. */
+/* Lines that have names, and perhaps bands, in panels with legends or a colour bar. */
 #pragma once
 
 #include "api/picture/canvas.h"

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LEAST_PANEL_HEIGHT = 150, MOST_LEGEND_ROWS = 24 };
+enum { LEAST_PANEL_HEIGHT = 150, MOST_LEGEND_ROWS = 24, WIDEST_NAME = 420 };
 
 /* The ten of Tableau, which matplotlib uses too. */
 static const wm_colour colours[WM_LINE_COLOURS] = {{31, 119, 180},  {255, 127, 14}, {44, 160, 44},   {214, 39, 40},
@@ -17,7 +17,7 @@ static const double LINE_WIDTH = 2.2;
 void wm_panels_add(wm_panels *p, const char *name, wm_scale range)
 {
     p->lines[p->count++] = (wm_named_line){range, fmax(-range.from, range.to), .factor = 1,
-                                           .label = wm_font_shorten(name, INFINITY, WM_LEGEND_SIZE)};
+                                           .label = wm_font_shorten(name, WIDEST_NAME, WM_LEGEND_SIZE)};
 }
 
 static void magnify(wm_named_line *line, double size)
@@ -49,33 +49,55 @@ static void assign_panels(wm_panels *p, int most_panels, double ratio)
     }
 }
 
-int wm_panels_height(int count)
+/* Of each of so many panels, unless its legend needs more. */
+static int panel_height(int count)
 {
     return WM_MAX(WM_PLOT_HEIGHT / count, LEAST_PANEL_HEIGHT);
+}
+
+void wm_panels_arrange_legend(wm_panels *p)
+{
+    int counts[WM_MOST_PANELS] = {0}, columns = 0;
+    for (const wm_named_line *l = p->lines; l < p->lines + p->count; l++) {
+        const int width =
+            WM_LEGEND_SAMPLE_WIDTH + 2 * WM_LEGEND_GAP + (int)wm_font_width(l->label.text, WM_LEGEND_SIZE);
+        p->legend_column_width = WM_MAX(p->legend_column_width, width);
+        counts[l->panel]++;
+        columns = WM_MAX(columns, WM_CEIL_DIV(counts[l->panel], MOST_LEGEND_ROWS));
+    }
+    p->frame.legend_width = columns * p->legend_column_width;
 }
 
 void wm_panels_arrange(wm_panels *p, int most_panels, double ratio)
 {
     wm_plot_frame *frame = &p->frame;
     assign_panels(p, most_panels, ratio);
-    for (const wm_named_line *l = p->lines; l < p->lines + p->count; l++)
-        p->legend_column_width = WM_MAX(p->legend_column_width, WM_LEGEND_SAMPLE_WIDTH + 2 * WM_LEGEND_GAP +
-                                                                    (int)wm_font_width(l->label.text, WM_LEGEND_SIZE));
+    wm_panels_arrange_legend(p);
     for (int panel = 0; panel < frame->panel_count; panel++) {
         wm_scale range = WM_NO_RANGE;
         int count = 0;
         for (const wm_named_line *l = p->lines; l < p->lines + p->count; l++) {
             if (l->panel != panel)
                 continue;
+            frame->panels[panel].label = count == 0 ? l->label.text : NULL;
             range = wm_scale_widen(wm_scale_widen(range, l->factor * l->range.from), l->factor * l->range.to);
             count++;
         }
         frame->panels[panel].scale = wm_scale_over(range.from, range.to, 0.04);
         frame->panels[panel].height =
-            WM_MAX(wm_panels_height(frame->panel_count), WM_MIN(count, MOST_LEGEND_ROWS) * WM_LEGEND_ROW);
-        frame->legend_width =
-            WM_MAX(frame->legend_width, WM_CEIL_DIV(count, MOST_LEGEND_ROWS) * p->legend_column_width);
+            WM_MAX(panel_height(frame->panel_count), WM_MIN(count, MOST_LEGEND_ROWS) * WM_LEGEND_ROW);
     }
+}
+
+void wm_panels_arrange_by_curve(wm_panels *p, const wm_picture *picture, const wm_scale *ranges)
+{
+    for (size_t i = 0; i < picture->curve_labels.count; i++)
+        wm_panels_add(p, picture->curve_labels.items[i], (wm_scale){0, 0});
+    wm_panels_arrange_legend(p);
+    const int count = p->frame.panel_count = (int)picture->line_labels.count;
+    for (int i = 0; i < count; i++)
+        p->frame.panels[i] = (wm_plot_panel){wm_scale_over(ranges[i].from, ranges[i].to, 0.04), panel_height(count),
+                                             picture->line_labels.items[i]};
 }
 
 wm_colour wm_panels_colour(size_t line)

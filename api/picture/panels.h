@@ -27,11 +27,15 @@ void wm_panels_add(wm_panels *panels, const char *name, wm_scale range);
 
 /* Sets the frame's panels and the room for their legends. `ratio` is the most that a panel's largest line may exceed
  * its smallest. The last panel takes all lines that are left, and magnifies the small ones by powers of ten that their
- * labels give. */
+ * labels give. A panel of one line has that line's name on its axis. */
 void wm_panels_arrange(wm_panels *panels, int most_panels, double ratio);
 
-/* Of each of so many panels, unless its legend needs more. */
-int wm_panels_height(int count);
+/* Sets only the room for the legends. */
+void wm_panels_arrange_legend(wm_panels *panels);
+
+/* In place of adding and arranging lines: each of the picture's quantities gets a panel over its range, and one legend
+ * of the picture's curves serves them all. */
+void wm_panels_arrange_by_curve(wm_panels *panels, const wm_picture *picture, const wm_scale *ranges);
 
 wm_colour wm_panels_colour(size_t line);
 wm_line_pen wm_panels_pen(size_t line);

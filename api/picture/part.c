@@ -144,24 +144,20 @@ static double contour_density(const drawing *d, wm_poller *poller)
     return length / fmax(area, 1);
 }
 
-/* Round values, as many as leave the colours plain to see. A level at an end of the range would only trace noise. */
+/* Round values, as many as leave the colours plain to see. */
 static void choose_levels(drawing *d, wm_poller *poller)
 {
     const wm_scale range = d->frame.colour.scale;
     for (int wanted = MOST_LEVELS; wanted >= FEWEST_LEVELS; wanted /= 2) {
-        const wm_ticks ticks = wm_scale_ticks(range, wanted, false);
-        d->levels.count = 0;
-        for (int i = 0; i < ticks.count; i++)
-            if (fabs(wm_scale_share(range, ticks.values[i]) - 0.5) < 0.49)
-                d->levels.values[d->levels.count++] = ticks.values[i];
+        d->levels = wm_contours_round_levels(range, wanted);
         if (d->levels.count == 0)
             return;
         if (contour_density(d, poller) > DENSEST_CONTOURS)
             continue;
-        if (ticks.count > 1)
-            add_note(d, "White lines are contours, %g apart.", ticks.step);
+        if (d->levels.count > 1)
+            add_note(d, "White lines are contours, %g apart.", d->levels.step);
         else
-            add_note(d, "White lines are contours at %s.", ticks.labels[0]);
+            add_note(d, "White lines are contours at %.15g.", d->levels.values[0]);
         return;
     }
     d->levels.count = 0;

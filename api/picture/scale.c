@@ -31,7 +31,7 @@ static void write_label(char *label, size_t capacity, double value, double large
     } else if (largest >= 1e-3 && largest < 1e6) {
         snprintf(label, capacity, "%.*f", WM_MAX(-step_power, 0), value);
     } else {
-        const int digits = (int)floor(log10(fabs(value)) + 1e-9) - step_power;
+        const int digits = (int)floor(log10(largest) + 1e-9) - step_power;
         snprintf(label, capacity, "%.*e", WM_MIN(WM_MAX(digits, 0), 16), value);
         char *exponent = strchr(label, 'e') + 1;
         snprintf(exponent, capacity - (size_t)(exponent - label), "%ld", strtol(exponent, NULL, 10));
@@ -58,12 +58,40 @@ wm_ticks wm_scale_ticks(wm_scale scale, double wanted, bool whole)
 
 wm_ticks wm_scale_decades(wm_scale exponents, double wanted, bool with_zero)
 {
-    const int step = (int)fmax(ceil((exponents.to - exponents.from) / fmin(fmax(wanted, 2), WM_MOST_TICKS - 2)), 1);
+    static const int digits[] = {1, 2, 5};
+    const double span = exponents.to - exponents.from, most = fmin(fmax(wanted, 2), WM_MOST_TICKS - 2);
+    if (span < 1 && !with_zero)
+        return wm_scale_ticks((wm_scale){pow(10, exponents.from), fmin(pow(10, exponents.to), DBL_MAX)}, wanted, false);
+    const int step = (int)fmax(ceil(span / most), 1), per_decade = span < 2.5 && 3 * span <= most + 2 ? 3 : 1;
     wm_ticks ticks = {with_zero, .labels = {"0"}};
-    for (int power = step * (int)ceil(exponents.from / step - 1e-9);
-         power <= fmin(exponents.to, DBL_MAX_10_EXP) && ticks.count < WM_MOST_TICKS; power += step) {
-        ticks.values[ticks.count] = pow(10, power);
-        snprintf(ticks.labels[ticks.count++], sizeof *ticks.labels, power == 0 ? "1" : "1e%d", power);
+    for (int power = step * (int)floor(exponents.from / step); power <= fmin(exponents.to + 1e-9, DBL_MAX_10_EXP);
+         power += step) {
+        for (int i = 0; i < per_decade && ticks.count < WM_MOST_TICKS; i++) {
+            const double value = digits[i] * pow(10, power);
+            if (log10(value) < exponents.from - 1e-9 || log10(value) > exponents.to + 1e-9)
+                continue;
+            if (exponents.from > -4 && exponents.to < 5)
+                snprintf(ticks.labels[ticks.count], sizeof *ticks.labels, "%g", value);
+            else
+                snprintf(ticks.labels[ticks.count], sizeof *ticks.labels, power ? "%de%d" : "%d", digits[i], power);
+            ticks.values[ticks.count++] = value;
+        }
+    }
+    return ticks;
+}
+
+/* Hours go on past 24, as they do in a plan's `clock`. */
+wm_ticks wm_scale_clock_ticks(wm_scale minutes, double wanted)
+{
+    static const double steps[] = {1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720};
+    const double rough = (minutes.to - minutes.from) / fmin(fmax(wanted, 2), WM_MOST_TICKS - 1);
+    wm_ticks ticks = {.step = 1440 * ceil(rough / 1440)};
+    for (size_t i = WM_COUNT(steps); i-- > 0 && steps[i] >= rough;)
+        ticks.step = steps[i];
+    const double first = ceil(fmax(minutes.from, 0) / ticks.step);
+    for (; ticks.count < WM_MOST_TICKS && (first + ticks.count) * ticks.step <= minutes.to; ticks.count++) {
+        const double time = ticks.values[ticks.count] = (first + ticks.count) * ticks.step;
+        snprintf(ticks.labels[ticks.count], sizeof *ticks.labels, "%.15g:%02.0f", floor(time / 60), fmod(time, 60));
     }
     return ticks;
 }

@@ -35,9 +35,12 @@ double wm_scale_share(wm_scale scale, double value);
 /* About `wanted` ticks, at multiples of 1, 2 or 5 times a power of ten; with `whole`, none between whole numbers. */
 wm_ticks wm_scale_ticks(wm_scale scale, double wanted, bool whole);
 
-/* At most about `wanted` ticks at powers of ten, for a scale of exponents that rises; `with_zero` puts 0 before them.
- */
+/* At most about `wanted` ticks at powers of ten, or between them if those are few, for a scale of exponents that rises.
+ * `with_zero` puts 0 before them. */
 wm_ticks wm_scale_decades(wm_scale exponents, double wanted, bool with_zero);
+
+/* About `wanted` ticks at round times, such as 9:30, for a scale of minutes from midnight. */
+wm_ticks wm_scale_clock_ticks(wm_scale minutes, double wanted);
 
 typedef enum { WM_PALETTE_RISING, WM_PALETTE_SIGNED } wm_palette;
 

@@ -85,7 +85,7 @@ static void choose_x_axis(plot *p, wm_poller *poller)
     wm_plot_frame_axis *axis = &p->panels.frame.x;
     wm_scale range = p->reach = (wm_scale){places[0], places[count - 1]};
     axis->label = p->picture->x.label;
-    if (wm_line_log_axis(places, count, axis, poller))
+    if (wm_line_log_axis(places, count, false, axis, poller))
         return;
     p->reach = range.from < range.to ? wm_scale_over(range.from, range.to, 0.5) : (wm_scale){-INFINITY, INFINITY};
     for (const wm_picture_series *s = p->series; s < p->series + p->count; s++) {
@@ -111,26 +111,11 @@ static void measure_quantities(plot *p, wm_poller *poller)
             p->ranges[i] = (wm_scale){0, 0};
 }
 
-/* One legend, beside the first panel, serves them all. */
-static void arrange_by_curve(plot *p)
-{
-    wm_plot_frame *frame = &p->panels.frame;
-    for (size_t i = 0; i < p->curves; i++)
-        wm_panels_add(&p->panels, p->picture->curve_labels.items[i], (wm_scale){0, 0});
-    wm_panels_arrange(&p->panels, 1, PANEL_RATIO);
-    frame->panel_count = (int)p->quantities;
-    for (size_t i = 0; i < p->quantities; i++)
-        frame->panels[i] = (wm_plot_panel){wm_scale_over(p->ranges[i].from, p->ranges[i].to, 0.04),
-                                           wm_panels_height(frame->panel_count), p->picture->line_labels.items[i]};
-}
-
 static void arrange_by_quantity(plot *p)
 {
     for (size_t i = 0; i < p->quantities; i++)
         wm_panels_add(&p->panels, p->picture->line_labels.items[i], p->ranges[i]);
     wm_panels_arrange(&p->panels, p->layout == SMALL_PLOTS ? 1 : WM_MOST_PANELS, PANEL_RATIO);
-    if (p->quantities == 1)
-        p->panels.frame.panels[0].label = p->picture->line_labels.items[0];
 }
 
 static wm_plot_frame frame_of(const plot *p, const wm_picture_series *series)
@@ -217,7 +202,10 @@ wm_status wm_series_draw(const wm_picture *picture, wm_canvas *canvas, wm_poller
     choose_x_axis(&p, poller);
     measure_quantities(&p, poller);
     WM_TRY(wm_poll_status(poller, 0, err));
-    (p.layout == FEW_CURVES ? arrange_by_curve : arrange_by_quantity)(&p);
+    if (p.layout == FEW_CURVES)
+        wm_panels_arrange_by_curve(&p.panels, picture, p.ranges);
+    else
+        arrange_by_quantity(&p);
     if (p.layout == SMALL_PLOTS)
         WM_TRY(wm_plot_frame_draw_small_plots(&p.panels.frame, (wm_texts){picture->curve_labels.items, p.curves},
                                               canvas, arena, err));

@@ -106,13 +106,14 @@ static void size_frame(timeline *t)
     }
     const bool has_names = wm_marks_have_names(routes, picture->values.shape[0]);
     t->row_height = fmin(WM_LARGEST_MAP_SIDE / rows, has_names ? TALLEST_ROW : TALLEST_ROW / 2);
-    t->frame = (wm_plot_frame){.title = picture->title,
-                               .width = WM_LARGEST_MAP_SIDE - 2 * TALLEST_ROW,
-                               .height = (int)lrint(rows * t->row_height),
-                               .x = {picture->x.label, wm_scale_over(times.from, times.to, 0.02)},
-                               .y.scale = {0, 1},
-                               .gridded = true,
-                               .footer_height = KEY_HEIGHT};
+    t->frame = (wm_plot_frame){
+        .title = picture->title,
+        .width = WM_LARGEST_MAP_SIDE - 2 * TALLEST_ROW,
+        .height = (int)lrint(rows * t->row_height),
+        .x = {picture->x.label, wm_scale_over(times.from, times.to, 0.02), .is_clock = picture->x.is_clock},
+        .y.scale = {0, 1},
+        .gridded = true,
+        .footer_height = KEY_HEIGHT};
     for (size_t i = 0; i < routes->count; i += naming_step(t))
         t->frame.legend_width =
             WM_MAX(t->frame.legend_width,

@@ -15,6 +15,8 @@ typedef enum {
     WM_PICTURE_GRID,   /* `values` is a field as `grid` describes it: a line, a map, or three middle slices */
 } wm_picture_kind;
 
+enum { WM_MOST_PANELS = 6 }; /* plots one above another, that share the x axis */
+
 typedef struct {
     uint8_t red, green, blue;
 } wm_colour;
@@ -28,11 +30,13 @@ typedef struct {
     const char *label;  /* may be NULL */
     double first, last; /* where the first and last cells lie; if they are equal, cells count from `first` */
     wm_texts names;     /* for a map whose cells count from 0: what each is called, or none */
+    bool is_clock;      /* for a timeline: the values are minutes from midnight */
+    bool is_swept;      /* for `x_values`: they are a constant's, and a logarithmic axis suits a shorter range */
 } wm_picture_axis;
 
 typedef struct {
-    const double *field; /* shaped as the map */
-    const double *levels;
+    const double *field;  /* shaped as the map */
+    const double *levels; /* if NULL, the field is the map's own, and the levels are round values */
     size_t count;
 } wm_picture_contours;
 
@@ -73,6 +77,7 @@ typedef struct {
     const double *x_values;       /* for lines: each column's place, never falling, for uneven steps; may be NULL */
     const char *colour_label;     /* what the colours stand for */
     bool y_upwards;               /* for a map: row 0 is at the bottom */
+    bool square_cells;            /* for a map: cells are square, even if the axes have unlike ranges */
     bool signed_colours;          /* for a map: white is 0, and the scale ends short of the few largest values */
     wm_picture_contours contours; /* for a map: lines drawn over it, where another field has these values */
     double x_stretch;             /* for a route or paths: how long a unit of x is beside one of y */
@@ -90,6 +95,12 @@ typedef struct {
     const wm_picture_series *series;
     size_t series_count;
     wm_texts curve_labels;
+
+    /* Lines may come in curves too, as the sets of a sweep do. `line_labels` then names the quantities, which have a
+     * panel each, and `values` has a row for each quantity of one curve after another. The curves have either
+     * `curve_labels`, for a legend, or these rising values, for a colour bar. */
+    const double *curve_values;
+    bool is_power_law; /* for one line: if the x axis is logarithmic, so is the y axis */
 
     /* For a map of a part, drawn to scale with contours of its own values; in 3-D, the middle slice across each axis.
      * If `values` has one more axis than the part, the first is of a vector's components, whose magnitude is drawn. */

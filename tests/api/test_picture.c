@@ -6,6 +6,7 @@
 #include <float.h>
 #include <math.h>
 #include <png.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,12 +67,12 @@ static wm_canvas_box find(const wm_canvas *canvas, wm_colour colour, int right)
 Test(picture, a_map_has_square_cells_with_row_0_at_the_top_and_survives_png)
 {
     const wm_value values = matrix((const double[]){9, 5, 5, 5, 5, 1}, 2, 3);
-    const wm_canvas canvas = draw_array("poisson", values);
+    const wm_canvas canvas = draw_array("convolve", values);
     const wm_canvas_box high = find(&canvas, HIGHEST, canvas.width / 2), low = find(&canvas, LOWEST, high.left + 720);
     cr_assert(high.right - high.left == 240 && high.bottom - high.top == 240);
     cr_assert(low.left == high.left + 480 && low.top == high.bottom && low.bottom == low.top + 240);
 
-    const wm_canvas file = through_png("poisson", &(wm_record){1, &(struct wm_entry){"values", values}}, "values");
+    const wm_canvas file = through_png("convolve", &(wm_record){1, &(struct wm_entry){"values", values}}, "values");
     cr_assert(file.width == canvas.width && file.height == canvas.height);
     cr_assert_eq(memcmp(file.pixels, canvas.pixels, (size_t)(file.width * file.height) * sizeof *file.pixels), 0);
 }
@@ -117,7 +118,7 @@ Test(picture, one_peak_among_many_points_shows_where_it_is)
     enum { COUNT = 200001 };
     double *values = zeros(COUNT);
     values[COUNT / 4] = 1;
-    wm_canvas canvas = draw_array("poisson", vector(values, COUNT));
+    wm_canvas canvas = draw_array("convolve", vector(values, COUNT));
     const wm_canvas_box line = find(&canvas, LINE, canvas.width);
     cr_assert_gt(line.bottom - line.top, 450);
     canvas.height = line.top + 100;
@@ -174,6 +175,59 @@ Test(picture, ticks_are_round_and_labelled_with_the_digits_that_they_need)
     }
 }
 
+static void expect_labels(wm_ticks ticks, const char *expected)
+{
+    char all[400] = "";
+    for (int i = 0; i < ticks.count; i++)
+        snprintf(all + strlen(all), sizeof all - strlen(all), "%s%.20s", i ? " " : "", ticks.labels[i]);
+    cr_expect_str_eq(all, expected);
+}
+
+Test(picture, clocks_and_logarithmic_axes_have_round_ticks)
+{
+    expect_labels(wm_scale_clock_ticks((wm_scale){530, 665}, 6), "9:00 9:30 10:00 10:30 11:00");
+    expect_labels(wm_scale_clock_ticks((wm_scale){-20, 3000}, 5), "0:00 12:00 24:00 36:00 48:00");
+    expect_labels(wm_scale_decades((wm_scale){-1, 0.8}, 8, false), "0.1 0.2 0.5 1 2 5");
+    expect_labels(wm_scale_decades((wm_scale){-9.5, -5.9}, 8, true), "0 1e-9 1e-8 1e-7 1e-6");
+    expect_labels(wm_scale_ticks((wm_scale){0, 1.6e-4}, 3, false), "0 5.0e-5 1.0e-4 1.5e-4");
+}
+
+/* All but two of the bodies are at one place, a quarter of the way from the first to the last. */
+Test(picture, very_many_bodies_are_shown_by_their_density)
+{
+    enum { BODIES = 30000 };
+    double *places = zeros(2 * (size_t)BODIES);
+    places[0] = -1;
+    places[2] = 3;
+    const wm_picture picture = {WM_PICTURE_PATHS, "", {WM_FLOAT64, 3, {1, BODIES, 2}, places}, .x_stretch = 1};
+    wm_canvas canvas;
+    cr_assert_eq(wm_picture_draw(&picture, &canvas, NULL, test_arena(), &(wm_error){0}), WM_OK);
+    const wm_canvas_box lone = find(&canvas, LOWEST, 790), crowd = find(&canvas, HIGHEST, 790);
+    cr_expect_float_eq(lone.right - lone.left, 723, 3);
+    cr_expect_float_eq(crowd.left - lone.left, 180, 3);
+}
+
+static int white_inside(const wm_canvas *canvas)
+{
+    int count = 0;
+    for (int y = 200; y < 500; y++)
+        for (int x = 200; x < 500; x++)
+            count += wm_pixel_colour(canvas->pixels[y * canvas->width + x]).blue > 200;
+    return count;
+}
+
+Test(picture, a_potential_has_contours_unless_it_is_noise_and_its_axes_follow_the_spacing)
+{
+    enum { SIDE = 90 };
+    const wm_value source = matrix(noise((size_t)SIDE * SIDE, 1), SIDE, SIDE);
+    const wm_record *result = solve(cpu(), "poisson", FIELDS({"source", source}, {"spacing", wm_real(0.5)}));
+    cr_expect_eq(describe("poisson", result, "grid").x.last, 44.5);
+    const wm_canvas smooth = draw("poisson", result, "grid");
+    const wm_canvas rough = draw("poisson", &(wm_record){1, &(struct wm_entry){"grid", source}}, "grid");
+    cr_expect_gt(white_inside(&smooth), 100);
+    cr_expect_eq(white_inside(&rough), 0);
+}
+
 Test(picture, any_range_of_values_gets_a_scale)
 {
     static const double pairs[][2] = {{0, 0},      {7, 7},        {-DBL_MAX, DBL_MAX}, {DBL_MAX, DBL_MAX},
@@ -182,7 +236,7 @@ Test(picture, any_range_of_values_gets_a_scale)
         const wm_scale scale = wm_scale_over(pairs[i][0], pairs[i][1], 0.04);
         cr_assert(wm_scale_share(scale, pairs[i][0]) >= 0 && wm_scale_share(scale, pairs[i][1]) <= 1, "%zu", i);
         cr_assert_geq(wm_scale_ticks(scale, 6, false).count, 2);
-        const wm_canvas canvas = draw_array("poisson", vector(pairs[i], 2));
+        const wm_canvas canvas = draw_array("convolve", vector(pairs[i], 2));
         const wm_canvas_box line = find(&canvas, LINE, canvas.width);
         cr_assert_gt(line.right - line.left, 700, "%zu", i);
     }

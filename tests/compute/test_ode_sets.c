@@ -203,22 +203,24 @@ Test(ode_sets, a_cancel_stops_a_set_in_mid_course)
     }
 }
 
-Test(ode_sets, the_picture_has_a_line_for_each_output_and_bands_for_many_sets)
+Test(ode_sets, a_summary_or_sets_of_many_outputs_are_drawn_as_medians_in_bands)
 {
     const wm_value slopes = column_of("k", (double[]){0, 4, 1, 3, 2}, 5);
+    const char *const model = "x' = k; y' = -1; x = 0; y = 0; a' = 0; b' = 0; c' = 0; d' = 0; f' = 0; "
+                              "a = 0; b = 0; c = 0; d = 0; f = 0";
     for (int is_summary = 0; is_summary < 2; is_summary++) {
         wm_picture picture;
-        const wm_record *result = solve(cpu(), "ode",
-                                        FIELDS(MODEL("x' = k; y' = -1; z' = 0; x = 0; y = 0; z = 0"), TIMES(0, 1, 2),
-                                               {"parameters", slopes}, KEEP(is_summary ? "summary" : "all")));
+        const wm_record *result =
+            solve(cpu(), "ode",
+                  FIELDS(MODEL(model), TIMES(0, 1, 2), {"parameters", slopes}, KEEP(is_summary ? "summary" : "all")));
         cr_assert_eq(wm_problem_picture(wm_problem_find("ode"), result, is_summary ? "quantiles" : "values", &picture,
                                         test_arena(), &(wm_error){0}),
                      WM_OK);
         cr_expect_str_eq(picture.line_labels.items[1], "y");
-        cr_expect_lt(worst_error(&picture.values, (double[]){0, 2, 4, 0, -1, -2, 0, 0, 0}), 1e-9);
+        cr_expect_lt(worst_error(&picture.values, (double[21]){0, 2, 4, 0, -1, -2}), 1e-9);
         const double at_one[] = {0.1, 1, 3, 3.9};
         for (int band = 0; band < 4; band++)
-            cr_expect_float_eq(picture.bands[9 * band + 1], at_one[band], 1e-9);
+            cr_expect_float_eq(picture.bands[21 * band + 1], at_one[band], 1e-9);
     }
 }
 
@@ -231,6 +233,7 @@ Test(ode_sets, a_few_sets_have_a_line_each)
     cr_assert_eq(wm_problem_picture(wm_problem_find("ode"), result, "values", &picture, test_arena(), &(wm_error){0}),
                  WM_OK);
     cr_expect_null(picture.bands);
-    cr_expect_str_eq(picture.line_labels.items[2], "x, set 1");
+    cr_expect_str_eq(picture.line_labels.items[1], "y");
+    cr_expect_str_eq(picture.curve_labels.items[1], "k = 3");
     cr_expect_lt(worst_error(&picture.values, (double[]){0, 2, 0, -1, 0, 3, 0, -1}), 1e-9);
 }

@@ -8,8 +8,6 @@ typedef struct {
     wm_value initial_monomer;
 } swept;
 
-enum { CURVE_COLUMNS = 5 };
-
 #define SWEPT_CONSTANT(name)                                                                   \
     {                                                                                          \
         WM_FIELD(wm_constants, name, WM_REAL), .help = "the set's " #name ", if that is swept" \
@@ -42,14 +40,14 @@ wm_status wm_series_write(wm_run *run, const wm_constants *constants, const wm_v
     WM_TRY_ALLOC(&run->arena, indexes, sets, err);
     for (size_t set = 0; set < sets; set++)
         indexes[set] = (int64_t)set;
-    const wm_array curves[CURVE_COLUMNS] = {
+    const wm_array curves[WM_CURVE_COLUMNS] = {
         {WM_INT64, 1, {sets}, indexes}, out->times.array, out->mass.array, out->monomer.array, out->number.array};
     size_t width = 0;
-    for (; width < CURVE_COLUMNS; width++)
+    for (; width < WM_CURVE_COLUMNS; width++)
         columns[width] = (wm_column){wm_series_columns[width].name, curves[width], .repeat = width == 0 ? samples : 1};
 
     swept inputs = {*constants, *monomer};
-    for (const wm_field *field = wm_series_columns + CURVE_COLUMNS; field->name; field++) {
+    for (const wm_field *field = wm_series_columns + WM_CURVE_COLUMNS; field->name; field++) {
         const wm_value *list = wm_field_value(field, &inputs);
         if (list->kind != WM_ARRAY)
             continue;

@@ -8,6 +8,7 @@
 
 /* Every column that it can have. */
 extern const wm_field wm_series_columns[];
+enum { WM_CURVE_COLUMNS = 5 }; /* the rest are constants that may be swept */
 
 /* The times and the curves must be in `out`. The table is a view of them, so it adds no memory for each row. */
 wm_status wm_series_write(wm_run *run, const wm_constants *constants, const wm_value *monomer,

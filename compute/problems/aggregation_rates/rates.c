@@ -1,6 +1,7 @@
 /* One evaluation of the master equation, for a vector or a batch. */
 #include "compute/problems/aggregation_rates/rates.h"
 
+#include "compute/core/picture_sets.h"
 #include "compute/problems/aggregation/constants.h"
 #include "compute/problems/aggregation/joining.h"
 #include "compute/run/problem.h"
@@ -86,11 +87,10 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
 
 static wm_status picture(const void *results, const char *name, wm_picture *p, wm_arena *arena, wm_error *err)
 {
-    p->kind = WM_PICTURE_LINES;
+    static const char *const label = "rate (M/s)";
     p->x = (wm_picture_axis){"length", 1, 1};
-    p->y.label = "rate (M/s)";
-    p->colour_label = "row";
-    return WM_OK;
+    const wm_picture_sets rows = {p->values.shape[0], p->values.shape[1], {&label, 1}, p->values.data, .noun = "row"};
+    return wm_picture_sets_as_lines(p, &rows, arena, err);
 }
 
 const wm_problem wm_aggregation_rates = {

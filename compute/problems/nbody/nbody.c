@@ -5,6 +5,8 @@
 #include "compute/problems/nbody/system.h"
 #include "compute/run/problem.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 
 enum { AUTO, DIRECT, BARNES_HUT };
@@ -17,6 +19,7 @@ typedef struct {
 typedef struct {
     wm_value accelerations, potential, positions, velocities, trajectory, energies;
     wm_value kinetic_energy, potential_energy, energy, initial_energy, method;
+    wm_value duration; /* from the first frame to the last */
 } output;
 
 static const char *const methods[] = {"auto", "direct", "barnes_hut", NULL};
@@ -64,6 +67,7 @@ static const wm_field outputs[] = {
     {WM_FIELD(output, energy, WM_REAL), .help = "their sum"},
     {WM_FIELD(output, initial_energy, WM_REAL), .help = "that sum at the start"},
     {WM_FIELD(output, method, WM_TEXT), .help = "the one used"},
+    {WM_FIELD(output, duration, WM_REAL), .flags = WM_HIDDEN},
     {0},
 };
 
@@ -236,6 +240,9 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     out->potential_energy = wm_real(end.potential_energy);
     out->energy = wm_real(end.kinetic_energy + end.potential_energy);
     out->initial_energy = steps > 0 ? wm_real(h.first.kinetic_energy + h.first.potential_energy) : out->energy;
+    if (frames > 1)
+        out->duration =
+            wm_real(fmin((double)(frames - 1) * (double)in->save_every.integer * fabs(in->dt.real), DBL_MAX));
     out->method = wm_text(methods[method_of(in)]);
     return warn_of_unused(run, in, err);
 }
@@ -248,14 +255,16 @@ static wm_status picture(const void *results, const char *name, wm_picture *pict
         const wm_array *at = &out->positions.array;
         *picture =
             (wm_picture){.kind = WM_PICTURE_PATHS,
-                         .title = name,
+                         .title = moving ? "nbody: paths, and where they end" : "nbody: positions at the end",
                          .x.label = "x",
                          .y.label = "y",
                          .x_stretch = 1,
                          .values = moving ? out->trajectory.array
                                           : (wm_array){WM_FLOAT64, 3, {1, at->shape[0], at->shape[1]}, at->data}};
     } else if (strcmp(name, "energies") == 0) {
-        picture->x.label = "frame";
+        picture->x = out->duration.kind == WM_REAL ? (wm_picture_axis){"elapsed time", 0, out->duration.real}
+                                                   : (wm_picture_axis){"frame"};
+        picture->y.label = "total energy";
     } else {
         *(picture->kind == WM_PICTURE_MAP ? &picture->y.label : &picture->x.label) =
             out->potential.array.shape[0] > 1 ? "body" : "index";

@@ -84,6 +84,7 @@ static const wm_field outputs[] = {
      .help = "the sets that are in the outputs, if on_failure is skip"},
     {WM_FIELD(output, steps, WM_INTEGER), .help = "time steps accepted, over all sets"},
     {WM_FIELD(output, set_names, WM_TEXTS), .flags = WM_HIDDEN},
+    {WM_FIELD(output, swept, WM_TABLE), .flags = WM_HIDDEN | WM_OTHER_COLUMNS, .columns = (const wm_field[]){{0}}},
     {0},
 };
 
@@ -221,7 +222,9 @@ static void estimate(const input *in, const wm_ode_plan *plan, wm_cost *cost)
                                                     ? plan->output_names.items[i]
                                                     : plan->drawn_names.items[i - plan->output_names.count]);
     const double input_bytes = 2 * table_bytes + 8 * samples + (double)strlen(in->model.text) + 2 * names_bytes;
-    const double least_bytes = input_bytes + 8 * (sets * (width + plan->layout.drawn_values + 1) + samples);
+    const double swept_bytes = fmin(table_bytes, 8.0 * WM_ODE_MOST_SWEPT_VALUES);
+    const double least_bytes =
+        input_bytes + swept_bytes + 8 * (sets * (width + plan->layout.drawn_values + 1) + samples);
     const double values_bytes = in->keep.choice == WM_ODE_KEEP_ALL ? 8 * sets * samples * width : 0;
     const double failures_bytes = sets * sizeof(wm_ode_failure);
     *cost = (wm_cost){.host_bytes = least_bytes + values_bytes + failures_bytes,

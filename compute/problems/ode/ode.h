@@ -5,7 +5,7 @@
 #include "compute/run/problem.h"
 
 enum { WM_ODE_KEEP_ALL, WM_ODE_KEEP_FINAL, WM_ODE_KEEP_SUMMARY };
-enum { WM_ODE_MOST_LINES = 10 };
+enum { WM_ODE_MOST_SWEPT_VALUES = 1 << 20 };
 enum { WM_ODE_FAIL, WM_ODE_SKIP };
 
 typedef struct {
@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     wm_value times, names, values, final, series, mean, quantiles, drawn, kept, steps;
     wm_value set_names; /* for the legend, if there are few enough sets to draw a line for each */
+    wm_value swept;     /* for pictures too: the numbers of `parameters`, up to WM_ODE_MOST_SWEPT_VALUES of them */
 } wm_ode_output;
 
 /* How many sets are integrated before their values are summarised. */

@@ -1,4 +1,5 @@
 /* What the host does with the integrated sets: words for those that failed, and tables for the rest. */
+#include "compute/core/picture_sets.h"
 #include "compute/integrator/ensemble.h"
 #include "compute/problems/ode/ode.h"
 
@@ -86,14 +87,30 @@ static wm_status name_sets(wm_run *run, const wm_ode_input *in, const wm_array *
 {
     const char **items;
     WM_TRY_ALLOC(&run->arena, items, kept->shape[0], err);
-    for (size_t i = 0; i < kept->shape[0]; i++) {
-        const size_t set = (size_t)wm_array_get(kept, i);
-        char number[32];
-        snprintf(number, sizeof number, "set %zu", set);
-        if (!(items[i] = wm_arena_text(&run->arena, wm_span_of(*label_of(in, set) ? label_of(in, set) : number), err)))
+    for (size_t i = 0; i < kept->shape[0]; i++)
+        if (!(items[i] = wm_arena_text(&run->arena, wm_span_of(label_of(in, (size_t)wm_array_get(kept, i))), err)))
             return WM_UNAVAILABLE;
-    }
     *names = (wm_value){WM_TEXTS, .texts = {items, kept->shape[0]}};
+    return WM_OK;
+}
+
+static wm_status write_swept(wm_run *run, const wm_ode_input *in, const wm_array *kept, wm_value *table, wm_error *err)
+{
+    const wm_texts names = ((const wm_ode_product *)in->compiled.product)->columns;
+    const size_t sets = kept->shape[0];
+    if (names.count == 0 || sets * names.count > WM_ODE_MOST_SWEPT_VALUES)
+        return WM_OK;
+    wm_column *columns;
+    double *values;
+    WM_TRY_ALLOC(&run->arena, columns, names.count, err);
+    WM_TRY_ALLOC(&run->arena, values, names.count * sets, err);
+    for (size_t i = 0; i < names.count; i++, values += sets) {
+        const wm_column *given = wm_table_column(&in->parameters.table, names.items[i]);
+        for (size_t row = 0; row < sets; row++)
+            values[row] = wm_array_get(&given->numbers, wm_column_index(given, (size_t)wm_array_get(kept, row)));
+        columns[i] = (wm_column){names.items[i], {WM_FLOAT64, 1, {sets}, values}};
+    }
+    *table = wm_table_value((wm_table){sets, names.count, columns});
     return WM_OK;
 }
 
@@ -114,7 +131,9 @@ wm_status wm_ode_finish_outputs(wm_run *run, const wm_ode_input *in, const wm_od
     WM_TRY(keep_sets(run, &out->values, &kept, err));
     if (drawn->kind == WM_ARRAY)
         WM_TRY(write_drawn(run, plan->drawn_names, &drawn->array, &kept, &out->drawn, err));
-    if (kept.shape[0] > 1 && kept.shape[0] * plan->output_names.count <= WM_ODE_MOST_LINES)
+    if (kept.shape[0] > 1 && kept.shape[0] <= WM_MOST_LISTED_SETS)
         WM_TRY(name_sets(run, in, &kept, &out->set_names, err));
+    if (kept.shape[0] > 1 && in->keep.choice != WM_ODE_KEEP_SUMMARY)
+        WM_TRY(write_swept(run, in, &kept, &out->swept, err));
     return out->values.kind == WM_ARRAY ? write_series(run, &kept, out, err) : WM_OK;
 }

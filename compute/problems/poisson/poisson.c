@@ -18,7 +18,7 @@ typedef struct {
 } input;
 
 typedef struct {
-    wm_value grid, iterations, residual, converged;
+    wm_value grid, iterations, residual, converged, spacing;
 } output;
 
 static const wm_field inputs[] = {
@@ -48,6 +48,7 @@ static const wm_field outputs[] = {
     {WM_FIELD(output, residual, WM_REAL), .help = "the residual's 2-norm, over that of the grid with free cells zero"},
     {WM_FIELD(output, converged, WM_BOOLEAN),
      .help = "false if max_iterations cut the run short, or the tolerance given is out of reach"},
+    {WM_FIELD(output, spacing, WM_REAL), .flags = WM_HIDDEN},
     {0},
 };
 
@@ -189,6 +190,7 @@ static wm_status solve_strip(wm_run *run, const wm_strip *strip, const void *val
 
     grid.data = (void *)outcome.fields[0];
     out->grid = wm_array_value(wm_strip_own_part(strip, grid));
+    out->spacing = wm_real(in->spacing.real);
     out->iterations = wm_integer(outcome.iterations);
     out->residual = wm_real(outcome.residual);
     WM_TRY(wm_limits_judge(run, limits_of(in), &outcome,
@@ -219,6 +221,20 @@ static wm_status check_for_strips(const void *values, wm_error *err)
     return WM_OK;
 }
 
+static wm_status picture(const void *results, const char *name, wm_picture *picture, wm_arena *arena, wm_error *err)
+{
+    const output *out = results;
+    picture->contours.field = out->grid.array.data;
+    picture->colour_label = "solution";
+    if (out->spacing.kind != WM_REAL || out->spacing.real == 1)
+        return WM_OK;
+    const size_t *shape = out->grid.array.shape;
+    picture->x = (wm_picture_axis){"x", 0, fmin((double)(shape[1] - 1) * out->spacing.real, DBL_MAX / 2)};
+    picture->y = (wm_picture_axis){"y", 0, fmin((double)(shape[0] - 1) * out->spacing.real, DBL_MAX / 2)};
+    picture->square_cells = true;
+    return WM_OK;
+}
+
 const wm_problem wm_poisson = {
     .name = "poisson",
     .summary = "Poisson's equation on a rectangle: a potential, a steady temperature or a pressure",
@@ -227,6 +243,7 @@ const wm_problem wm_poisson = {
     .outputs = outputs,
     .check = check,
     .solve = solve,
+    .picture = picture,
 };
 
 const wm_strip_solver wm_poisson_strips = {&wm_poisson, check_for_strips, plan_strips, solve_strip};

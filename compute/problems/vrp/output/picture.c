@@ -16,8 +16,8 @@ static const char *const *texts_of(const wm_table *table, const char *column)
     return wm_table_column(table, column)->texts.items;
 }
 
-/* Each point has the cells of `columns`, of which there are `width`, over `unit`. */
-static void add_routes(wm_route_map *map, const wm_table *plan, const double *const *columns, int width, double unit)
+/* Each point has the cells of `columns`, of which there are `width`. */
+static void add_routes(wm_route_map *map, const wm_table *plan, const double *const *columns, int width)
 {
     const char *const *vehicles = texts_of(plan, "vehicle"), *const *kinds = texts_of(plan, "kind");
     const char *const *names = texts_of(plan, "name");
@@ -25,7 +25,7 @@ static void add_routes(wm_route_map *map, const wm_table *plan, const double *co
     for (size_t row = 0; row < plan->rows; row++) {
         double numbers[WM_TIMELINE_COLUMNS];
         for (int i = 0; i < width; i++)
-            numbers[i] = columns[i][row] / unit;
+            numbers[i] = columns[i][row];
         if (strcmp(kinds[row], wm_visit_kind_names[WM_VISIT_STOP]) == 0)
             wm_route_map_add_point(map, numbers, (wm_picture_mark){WM_MARK_STOP, ++number, names[row]});
         else if (strcmp(kinds[row], wm_visit_kind_names[WM_VISIT_BREAK]) != 0)
@@ -43,8 +43,9 @@ static void describe_timeline(wm_route_map *map, const wm_table *plan)
 {
     const bool has_clock = wm_table_column(plan, "clock");
     const double *const times[] = {reals_of(plan, "arrival"), reals_of(plan, "begin"), reals_of(plan, "departure")};
-    add_routes(map, plan, times, WM_TIMELINE_COLUMNS, has_clock ? 60 : 1);
-    map->picture->x.label = has_clock ? "hour of the day" : "time";
+    add_routes(map, plan, times, WM_TIMELINE_COLUMNS);
+    map->picture->x.label = has_clock ? "time of day" : "time";
+    map->picture->x.is_clock = has_clock;
 }
 
 static void describe_map(wm_route_map *map, const wm_vrp_output *out)
@@ -52,7 +53,7 @@ static void describe_map(wm_route_map *map, const wm_vrp_output *out)
     const wm_table *plan = &out->plan.table;
     const bool on_globe = wm_table_column(plan, "lat");
     const double *const places[] = {reals_of(plan, on_globe ? "lat" : "x"), reals_of(plan, on_globe ? "lon" : "y")};
-    add_routes(map, plan, places, 2, 1);
+    add_routes(map, plan, places, 2);
     const wm_texts depots = out->depot_names.texts;
     const char *const *unserved = texts_of(&out->unserved.table, "name");
     const double *others = out->off_route_places.array.data;
