@@ -79,7 +79,10 @@ static void draw_x_axis(wm_canvas *canvas, const wm_plot_frame *frame, const wm_
         if (frame->gridded)
             wm_canvas_fill(canvas, (wm_canvas_box){x, b.top, x + 1, b.bottom}, GRID);
         wm_canvas_fill(canvas, (wm_canvas_box){x, b.bottom, x + 1, b.bottom + TICK}, WM_INK);
-        if (is_lowest)
+        if (is_lowest && frame->x.names.count > 0)
+            wm_font_draw(canvas, (wm_canvas_point){x + 0.5, b.bottom + TICK + GAP}, ticks->labels[i],
+                         (wm_font_style){TICK_SIZE, 1, true});
+        else if (is_lowest)
             wm_font_draw(canvas, (wm_canvas_point){x + 0.5, b.bottom + TICK + GAP + TICK_SIZE / 2.0 + 2},
                          ticks->labels[i], (wm_font_style){TICK_SIZE, 0.5});
     }
@@ -147,9 +150,11 @@ wm_plot_frame wm_plot_frame_panel(const wm_plot_frame *frame, int index)
     return panel;
 }
 
-/* Wide labels need their ticks further apart. */
+/* Wide labels need their ticks further apart. Names stand upright, and take the place of the axis's own label. */
 static wm_ticks x_ticks_of(const wm_plot_frame *frame)
 {
+    if (frame->x.names.count > 0)
+        return ticks_of(&frame->x, frame->width / (2.0 * PANEL_GAP));
     const wm_ticks close = ticks_of(&frame->x, (double)frame->width / PIXELS_PER_TICK);
     return ticks_of(&frame->x, frame->width / fmax(PIXELS_PER_TICK, 1.6 * (widest(&close) + 2 * GAP)));
 }
@@ -190,7 +195,7 @@ static wm_status open_canvas(wm_plot_frame *frame, int height, int left_room, in
     const int right = WM_MAX(frame->plot.right + right_room, left + (int)wm_font_width(frame->title, WM_TITLE_SIZE));
     WM_TRY(wm_canvas_open(canvas, right + EDGE, frame->plot.bottom + bottom, arena, err));
     draw_title(canvas, frame, frame->title);
-    if (frame->x.label)
+    if (frame->x.label && frame->x.names.count == 0)
         draw_x_label(canvas, frame);
     return WM_OK;
 }
@@ -208,7 +213,9 @@ wm_status wm_plot_frame_draw(wm_plot_frame *frame, wm_canvas *canvas, wm_arena *
     const wm_ticks colour = ticks_of(&frame->colour, (double)height / PIXELS_PER_TICK);
     const wm_ticks x = x_ticks_of(frame);
 
-    const int overhang = (int)widest(&x) / 2;
+    const int overhang = frame->x.names.count > 0 ? 0 : (int)widest(&x) / 2;
+    if (frame->x.names.count > 0)
+        frame->footer_height += TICK + GAP + (int)widest(&x) - X_ROOM;
     const int right_room = frame->colour.label ? BAR_GAP + BAR_WIDTH + room_for(&frame->colour, &colour)
                                                : WM_MAX(overhang, frame->legend_width);
     WM_TRY(open_canvas(frame, height, WM_MAX(y_room, overhang), right_room, canvas, arena, err));

@@ -6,7 +6,7 @@
 
 /* With more marks than these, numbers and then names would hide the routes. */
 enum { WM_MOST_NUMBERED_MARKS = 200, WM_MOST_NAMED_MARKS = 60 };
-enum { WM_MARK_LABEL_SIZE = 12, WM_MARK_NUMBER_SIZE = 11 };
+enum { WM_MARK_LABEL_SIZE = 12, WM_MARK_NUMBER_SIZE = 10 };
 
 /* A picture's points, in pixels. */
 typedef struct {

@@ -225,7 +225,7 @@ static void label_set(char label[static TEXT_BYTES], const sweep *s, size_t set)
     add_values(label, s, set);
 }
 
-static wm_status label_groups(const sweep *s, wm_picture *picture, wm_arena *arena, wm_error *err)
+static wm_status label_groups(const sweep *s, wm_texts *legend, wm_arena *arena, wm_error *err)
 {
     const char **labels;
     WM_TRY_ALLOC(arena, labels, s->group_count, err);
@@ -238,8 +238,15 @@ static wm_status label_groups(const sweep *s, wm_picture *picture, wm_arena *are
         if (!(labels[g] = wm_arena_text(arena, wm_span_of(label), err)))
             return WM_UNAVAILABLE;
     }
-    picture->curve_labels = (wm_texts){labels, s->group_count};
+    *legend = (wm_texts){labels, s->group_count};
     return WM_OK;
+}
+
+wm_status wm_picture_sets_legend(const wm_picture_sets *sets, wm_texts *legend, wm_arena *arena, wm_error *err)
+{
+    sweep s = sweep_of(sets);
+    WM_TRY(group_evenly(&s, sets->count, arena, err));
+    return label_groups(&s, legend, arena, err);
 }
 
 /* The key's name and unit, and its value in each group. */
@@ -272,7 +279,7 @@ wm_status wm_picture_sets_as_lines(wm_picture *picture, const wm_picture_sets *s
         WM_TRY(add_count_to_title(picture, sets, arena, err));
     if (is_coloured)
         return describe_key(&s, &picture->colour_label, &picture->curve_values, arena, err);
-    return are_few || is_grouped ? label_groups(&s, picture, arena, err) : WM_OK;
+    return are_few || is_grouped ? label_groups(&s, &picture->curve_labels, arena, err) : WM_OK;
 }
 
 wm_status wm_picture_sets_against_constant(wm_picture *picture, const wm_picture_sets *sets, wm_arena *arena,

@@ -23,6 +23,9 @@ typedef struct {
     const int64_t *numbers; /* the number of each set, or NULL if they count from 0 */
 } wm_picture_sets;
 
+/* For a few sets, whose values it does not read: each one's name, and the constants that tell it from the others. */
+wm_status wm_picture_sets_legend(const wm_picture_sets *sets, wm_texts *legend, wm_arena *arena, wm_error *err);
+
 /* Makes the picture one of lines, and keeps its title and axes. The first of these that applies is drawn:
  *
  * - a few sets: a line for each, with its constants in the legend;

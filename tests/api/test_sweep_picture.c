@@ -88,6 +88,25 @@ Test(sweep_picture, one_constant_has_a_colour_bar_until_the_sets_are_too_many)
     cr_expect_str_eq(many.title, "sweep, 101 sets");
 }
 
+Test(sweep_picture, the_legend_of_a_fit_gives_each_curves_conditions)
+{
+    const wm_column data[] = {{"curve", .texts = {(const char *[]){"B2", "B2", "B3", "B3"}, 4}},
+                              {"time", {WM_FLOAT64, 1, {4}, (double[]){1, 2, 1, 2}}},
+                              {"dose", {WM_FLOAT64, 1, {4}, (double[]){1, 1, 2.5, 2.5}}},
+                              {"x", {WM_FLOAT64, 1, {4}, (double[]){2, 4.1, 5, 9.9}}}};
+    const wm_column unknowns[] = {{"name", .texts = {(const char *[]){"k"}, 1}},
+                                  {"low", {WM_FLOAT64, 1, {1}, (double[]){0.1}}},
+                                  {"high", {WM_FLOAT64, 1, {1}, (double[]){10}}}};
+    const wm_record *result = solve(cpu(), "fit",
+                                    FIELDS({"model", wm_text("x' = k*dose; x = 0; k = 1; dose = 1")},
+                                           {"data", wm_table_value((wm_table){4, WM_COUNT(data), data})},
+                                           {"unknowns", wm_table_value((wm_table){1, WM_COUNT(unknowns), unknowns})}));
+    wm_picture picture;
+    cr_assert_eq(wm_problem_picture(wm_problem_find("fit"), result, "fitted", &picture, test_arena(), &(wm_error){0}),
+                 WM_OK);
+    cr_expect_str_eq(picture.curve_labels.items[1], "B3: dose = 2.5");
+}
+
 Test(sweep_picture, half_times_are_drawn_against_the_monomer_without_those_that_never_came)
 {
     const wm_record *result =

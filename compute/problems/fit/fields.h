@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     wm_value estimates, rss, points, fitted, smooth, correlation, starts_agreeing;
+    wm_value legend; /* for the picture of a few wells: each one's name and conditions */
 } wm_fit_output;
 
 wm_prepare wm_fit_compile;

@@ -74,6 +74,7 @@ static const wm_field outputs[] = {
     {WM_FIELD(output, smooth, WM_TABLE), .columns = smooth_columns,
      .help = "the fitted curves at closer times, for drawing"},
     {WM_FIELD(output, correlation, WM_ARRAY), .ranks = WM_RANK(2), .help = "of the estimates, in their order"},
+    {WM_FIELD(output, legend, WM_TEXTS), .flags = WM_HIDDEN},
     {0},
 };
 

@@ -135,7 +135,8 @@ static wm_status find_series(const wm_fit_output *out, wm_picture *picture, wm_a
     }
     picture->series = series;
     picture->series_count = count;
-    picture->curve_labels = (wm_texts){curves.items, curves.count};
+    const bool has_legend = out->legend.kind == WM_TEXTS && out->legend.texts.count == curves.count;
+    picture->curve_labels = has_legend ? out->legend.texts : (wm_texts){curves.items, curves.count};
     picture->line_labels = (wm_texts){names.items, names.count};
     return WM_OK;
 }
@@ -167,9 +168,9 @@ static wm_status describe_correlation(const wm_fit_output *out, wm_picture *pict
         if (!(labels[row] = wm_arena_text(arena, wm_span_of(label), err)))
             return WM_UNAVAILABLE;
     }
-    const wm_picture_axis axis = {"estimate", .names = {labels, estimates->rows}};
+    const wm_picture_axis axis = {"", .names = {labels, estimates->rows}};
     *picture = (wm_picture){.kind = WM_PICTURE_MAP,
-                            .title = "fit",
+                            .title = "fit: correlation of the estimates",
                             .values = out->correlation.array,
                             .x = axis,
                             .y = axis,

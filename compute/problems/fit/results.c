@@ -1,5 +1,7 @@
 #include "compute/problems/fit/results.h"
 
+#include "compute/core/picture_sets.h"
+
 /* A smooth curve has about so many times, unless all the curves together would then have more points than the second.
  */
 enum { SMOOTH_TIMES = 200, MOST_SMOOTH_POINTS = 60000 };
@@ -79,6 +81,32 @@ wm_status wm_fit_write_estimates(wm_run *run, const wm_fit_uncertainty *uncertai
     out->rss = wm_real(uncertainty->rss / p->data.scale / p->data.scale);
     out->points = wm_integer((int64_t)p->data.point_count);
     return WM_OK;
+}
+
+wm_status wm_fit_write_legend(wm_run *run, const wm_fit_data *data, wm_texts conditions, wm_value *legend,
+                              wm_error *err)
+{
+    const size_t count = data->curve_count;
+    if (count < 2 || count > WM_MOST_LISTED_SETS || conditions.count == 0)
+        return WM_OK;
+    const char *names[WM_MOST_LISTED_SETS];
+    for (size_t curve = 0; curve < count; curve++) {
+        names[curve] = data->curves[curve].name;
+        if (strchr(names[curve], '='))
+            return WM_OK;
+    }
+    wm_swept_constant *constants;
+    double *values;
+    WM_TRY_ALLOC(&run->arena, constants, conditions.count, err);
+    WM_TRY_ALLOC(&run->arena, values, conditions.count * count, err);
+    for (size_t i = 0; i < conditions.count; i++, values += count) {
+        for (size_t curve = 0; curve < count; curve++)
+            values[curve] = data->curves[curve].conditions[i];
+        constants[i] = (wm_swept_constant){conditions.items[i], .values = values};
+    }
+    const wm_picture_sets curves = {count, .constants = constants, conditions.count, "curve", {names, count}};
+    *legend = (wm_value){WM_TEXTS};
+    return wm_picture_sets_legend(&curves, &legend->texts, &run->arena, err);
 }
 
 wm_status wm_fit_write_points(wm_run *run, const wm_fit_problem *problem, double *fitted, bool with_observed,

@@ -98,6 +98,8 @@ wm_status wm_fit_solve(wm_run *run, const void *input, void *output, wm_error *e
             "no start settled: each was still creeping, or ran into values at which the model fails; check the bounds");
     WM_TRY(wm_fit_uncertainty_of(&uncertainty, &p, &best, at_points.triangles, &run->arena, err));
     WM_TRY(wm_fit_write_estimates(run, &uncertainty, out, err));
+    const wm_fit_product *product = ((const wm_fit_input *)input)->compiled.product;
+    WM_TRY(wm_fit_write_legend(run, &p.data, product->conditions, &out->legend, err));
     WM_TRY(wm_fit_warn(run, &uncertainty, err));
     WM_TRY(wm_fit_write_points(run, &p, at_points.fitted, true, &out->fitted, err));
     WM_TRY(wm_fit_fill_in_times(&p, &run->arena, err));
