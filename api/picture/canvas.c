@@ -4,7 +4,6 @@
 
 #include "compute/core/common.h"
 
-#include <cairo.h>
 #include <math.h>
 #include <string.h>
 

@@ -5,6 +5,8 @@
 
 #include "compute/core/picture.h"
 
+#include <cairo.h>
+
 typedef struct {
     double x, y;
 } wm_canvas_point;
@@ -51,7 +53,7 @@ void wm_canvas_stroke_dashed(wm_canvas *canvas, wm_canvas_point from, wm_canvas_
                              const double pattern[2], double offset);
 
 /* Cairo's context for the mask, for a caller that will draw within `reach` of the box with these corners. */
-struct _cairo *wm_canvas_mask(wm_canvas *canvas, wm_canvas_point a, wm_canvas_point b, double reach);
+cairo_t *wm_canvas_mask(wm_canvas *canvas, wm_canvas_point a, wm_canvas_point b, double reach);
 
 /* Colours what is in the mask, and clears it. */
 void wm_canvas_paint(wm_canvas *canvas, wm_colour colour);
