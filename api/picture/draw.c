@@ -55,6 +55,9 @@ static void choose_colours(const wm_picture *picture, wm_plot_frame *frame, wm_p
         frame->clipped = usual > 0 && usual < largest / 2;
         frame->palette = WM_PALETTE_SIGNED;
         range = frame->clipped ? (wm_scale){-usual, usual} : (wm_scale){-largest, largest};
+    } else if (wm_scale_is_signed(range) && !picture->contours.field) { /* white contours would not show */
+        frame->palette = WM_PALETTE_SIGNED;
+        range = (wm_scale){fmin(range.from, -range.to), fmax(-range.from, range.to)};
     }
     frame->colour = (wm_plot_frame_axis){picture->colour_label, wm_scale_over(range.from, range.to, 0)};
 }

@@ -16,9 +16,6 @@ enum { THINNEST_SIDE = 40, STRETCHED_SIDE = 140, WIDEST_NAME = 400 };
 
 enum { MOST_FULL_SIZE_FRAMES = 250, GREYS = 33 };
 
-/* A field is shown as signed if it reaches at least this share as far to one side of 0 as to the other. */
-static const double SIGNED_SHARE = 0.05;
-
 static const wm_colour WHITE = {255, 255, 255};
 static const char *const axis_names[WM_AXES] = {"z", "y", "x"};
 
@@ -93,7 +90,7 @@ static void choose_colours(wm_plot_frame *whole, const char *label, value_ranges
     whole->clipped = share > 1e-3 && share < 0.5;
     wm_scale range = whole->clipped ? ranges.usual : ranges.all;
     const double largest = fmax(-range.from, range.to);
-    if (fmin(-range.from, range.to) > SIGNED_SHARE * largest) {
+    if (wm_scale_is_signed(range)) {
         whole->palette = WM_PALETTE_SIGNED;
         range = (wm_scale){-largest, largest};
     }

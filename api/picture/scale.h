@@ -29,6 +29,12 @@ typedef struct {
 /* From `least` to `most`, with `margin` of that added at both ends. It is widened if too narrow to label. */
 wm_scale wm_scale_over(double least, double most, double margin);
 
+/* Whether the range reaches far enough to both sides of 0 for colours that tell the signs apart. */
+static inline bool wm_scale_is_signed(wm_scale range)
+{
+    return fmin(-range.from, range.to) > 0.05 * fmax(-range.from, range.to);
+}
+
 /* 0 at `from` and 1 at `to`. */
 double wm_scale_share(wm_scale scale, double value);
 

@@ -77,6 +77,14 @@ Test(picture, a_map_has_square_cells_with_row_0_at_the_top_and_survives_png)
     cr_assert_eq(memcmp(file.pixels, canvas.pixels, (size_t)(file.width * file.height) * sizeof *file.pixels), 0);
 }
 
+Test(picture, a_map_of_both_signs_is_white_at_0)
+{
+    const wm_canvas canvas = draw_array("convolve", matrix((const double[]){-1, 0, 4, 4, 4, 4}, 2, 3));
+    const wm_canvas_box zero = find(&canvas, wm_palette_colour(WM_PALETTE_SIGNED, 0.5), 700);
+    const wm_canvas_box high = find(&canvas, wm_palette_colour(WM_PALETTE_SIGNED, 1), 700);
+    cr_expect_eq(zero.right, high.left + 480);
+}
+
 Test(picture, a_sandpile_has_a_pixel_for_each_cell_and_a_fixed_colour_for_each_height)
 {
     const double heights[] = {0, 1, 2, 3, 3, 2, 1, 0, 0, 3};

@@ -84,7 +84,8 @@ static const wm_field outputs[] = {
      .help = "the sets that are in the outputs, if on_failure is skip"},
     {WM_FIELD(output, steps, WM_INTEGER), .help = "time steps accepted, over all sets"},
     {WM_FIELD(output, set_names, WM_TEXTS), .flags = WM_HIDDEN},
-    {WM_FIELD(output, swept, WM_TABLE), .flags = WM_HIDDEN | WM_OTHER_COLUMNS, .columns = (const wm_field[]){{0}}},
+    {WM_FIELD(output, swept_names, WM_TEXTS), .flags = WM_HIDDEN},
+    {WM_FIELD(output, swept, WM_ARRAY), .flags = WM_HIDDEN, .ranks = WM_RANK(2)},
     {0},
 };
 

@@ -24,7 +24,10 @@ typedef struct {
 typedef struct {
     wm_value times, names, values, final, series, mean, quantiles, drawn, kept, steps;
     wm_value set_names; /* for the legend, if there are few enough sets to draw a line for each */
-    wm_value swept;     /* for pictures too: the numbers of `parameters`, up to WM_ODE_MOST_SWEPT_VALUES of them */
+
+    /* For pictures too: the numbers of `parameters`, as columns by sets, if they are at most WM_ODE_MOST_SWEPT_VALUES.
+     */
+    wm_value swept_names, swept;
 } wm_ode_output;
 
 /* How many sets are integrated before their values are summarised. */

@@ -28,20 +28,22 @@ static wm_status describe_quantiles(const wm_array *quantiles, wm_picture *pictu
 /* What the model draws tells sets apart just as what the table gives does. */
 static wm_status describe_sets(const wm_ode_output *out, wm_picture_sets *sets, wm_arena *arena, wm_error *err)
 {
-    const wm_table tables[] = {out->swept.kind == WM_TABLE ? out->swept.table : (wm_table){0},
-                               out->drawn.kind == WM_TABLE ? out->drawn.table : (wm_table){0}};
+    const wm_texts swept = out->swept.kind == WM_ARRAY ? out->swept_names.texts : (wm_texts){0};
+    const wm_table drawn = out->drawn.kind == WM_TABLE ? out->drawn.table : (wm_table){0};
     wm_swept_constant *constants;
-    WM_TRY_ALLOC(arena, constants, tables[0].width + tables[1].width, err);
+    WM_TRY_ALLOC(arena, constants, swept.count + drawn.width, err);
     *sets = (wm_picture_sets){out->final.array.shape[0],
                               .quantities = out->names.texts,
                               .constants = constants,
                               .noun = "set",
                               .names = out->set_names.kind == WM_TEXTS ? out->set_names.texts : (wm_texts){0},
                               .numbers = out->kept.kind == WM_ARRAY ? out->kept.array.data : NULL};
-    for (const wm_table *table = tables; table < tables + WM_COUNT(tables); table++)
-        for (size_t i = 0; i < table->width; i++)
-            constants[sets->constant_count++] =
-                (wm_swept_constant){table->columns[i].name, .values = table->columns[i].numbers.data};
+    for (size_t i = 0; i < swept.count; i++)
+        constants[sets->constant_count++] =
+            (wm_swept_constant){swept.items[i], .values = (const double *)out->swept.array.data + i * sets->count};
+    for (size_t i = 0; i < drawn.width; i++)
+        constants[sets->constant_count++] =
+            (wm_swept_constant){drawn.columns[i].name, .values = drawn.columns[i].numbers.data};
     return WM_OK;
 }
 

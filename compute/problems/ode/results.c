@@ -94,23 +94,22 @@ static wm_status name_sets(wm_run *run, const wm_ode_input *in, const wm_array *
     return WM_OK;
 }
 
-static wm_status write_swept(wm_run *run, const wm_ode_input *in, const wm_array *kept, wm_value *table, wm_error *err)
+static wm_status write_swept(wm_run *run, const wm_ode_input *in, const wm_array *kept, wm_ode_output *out,
+                             wm_error *err)
 {
     const wm_texts names = ((const wm_ode_product *)in->compiled.product)->columns;
     const size_t sets = kept->shape[0];
     if (names.count == 0 || sets * names.count > WM_ODE_MOST_SWEPT_VALUES)
         return WM_OK;
-    wm_column *columns;
     double *values;
-    WM_TRY_ALLOC(&run->arena, columns, names.count, err);
     WM_TRY_ALLOC(&run->arena, values, names.count * sets, err);
+    out->swept_names = (wm_value){WM_TEXTS, .texts = names};
+    out->swept = wm_array_value((wm_array){WM_FLOAT64, 2, {names.count, sets}, values});
     for (size_t i = 0; i < names.count; i++, values += sets) {
         const wm_column *given = wm_table_column(&in->parameters.table, names.items[i]);
         for (size_t row = 0; row < sets; row++)
             values[row] = wm_array_get(&given->numbers, wm_column_index(given, (size_t)wm_array_get(kept, row)));
-        columns[i] = (wm_column){names.items[i], {WM_FLOAT64, 1, {sets}, values}};
     }
-    *table = wm_table_value((wm_table){sets, names.count, columns});
     return WM_OK;
 }
 
@@ -134,6 +133,6 @@ wm_status wm_ode_finish_outputs(wm_run *run, const wm_ode_input *in, const wm_od
     if (kept.shape[0] > 1 && kept.shape[0] <= WM_MOST_LISTED_SETS)
         WM_TRY(name_sets(run, in, &kept, &out->set_names, err));
     if (kept.shape[0] > 1 && in->keep.choice != WM_ODE_KEEP_SUMMARY)
-        WM_TRY(write_swept(run, in, &kept, &out->swept, err));
+        WM_TRY(write_swept(run, in, &kept, out, err));
     return out->values.kind == WM_ARRAY ? write_series(run, &kept, out, err) : WM_OK;
 }
