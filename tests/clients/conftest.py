@@ -6,9 +6,11 @@ import subprocess
 import pytest
 from browsing import sign_in
 from playwright.sync_api import sync_playwright
-from rig import DATA, ROOT, TOKEN, Proxy, Server
+from rig import DATA, ROOT, Proxy, Server
 
 import warpmill
+
+pytest.register_assert_rewrite("manual", "manual_results")
 
 # A shell starts a background job with Ctrl-C ignored, which the programs under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -20,10 +22,7 @@ def server(tmp_path, monkeypatch):
     server = Server(tmp_path)
     server.start()
     monkeypatch.chdir(shutil.copytree(DATA, tmp_path / "work"))
-    for name in [name for name in os.environ if name.startswith("WARPMILL_") or name.lower().endswith("_proxy")]:
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("WARPMILL_URL", server.url)
-    monkeypatch.setenv("WARPMILL_TOKEN", TOKEN)
+    server.point_clients_here(monkeypatch)
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "clients/python/src"))
     monkeypatch.setenv("PATH", str(ROOT / "build-test/bin"), prepend=os.pathsep)  # the command, under the sanitizers
     yield server

@@ -5,6 +5,7 @@ import http.client
 import http.server
 import json
 import math
+import os
 import re
 import socket
 import subprocess
@@ -66,12 +67,6 @@ def slow_problem():
     return start, {"method": "jacobi", "tolerance": 0, "max_iterations": 6_000_000}, exact
 
 
-def blocks(page, language):
-    """The code blocks of a page of the manual."""
-    found = re.findall(r"```(\w*)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    return [text for kind, text in found if kind == language]
-
-
 def until(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -101,6 +96,12 @@ class Server:
         with log.open("w") as file:
             self.process = subprocess.Popen([*program, f"--token={TOKEN}", *self.flags], stdout=file, stderr=file)
         until(lambda: re.search("listening on http", log.read_text()))
+
+    def point_clients_here(self, monkeypatch):
+        for name in [name for name in os.environ if name.startswith("WARPMILL_") or name.lower().endswith("_proxy")]:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("WARPMILL_URL", self.url)
+        monkeypatch.setenv("WARPMILL_TOKEN", TOKEN)
 
     def kill(self):
         self.process.kill()

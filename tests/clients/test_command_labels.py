@@ -2,18 +2,14 @@
 
 import http.server
 import json
-import re
 import shlex
 import signal
-import subprocess
 import threading
 import time
 from datetime import datetime
-from pathlib import Path
 
-import numpy as np
 import pytest
-from rig import CUT_SHORT, ROOT, SECRETS, TRIANGLE, until
+from rig import CUT_SHORT, SECRETS, TRIANGLE, until
 from test_command import ENDLESS_LINE, as_json, warpmill
 
 pytestmark = pytest.mark.usefixtures("server")
@@ -151,11 +147,3 @@ def test_a_mistake_is_named_and_touches_no_job(server, line, cause):
     job = as_json(f"run {QUICK} --label mine")["id"]
     assert cause in warpmill(line, 2).stderr
     assert [each["id"] for each in server.jobs()] == [job]
-
-
-def test_the_manuals_chain_runs_and_cleans_up(server):
-    section = (ROOT / "docs/clients/command.md").read_text().split("## Stored data and chains")[1].split("\n## Saving")[0]
-    script = "".join(re.findall(r"```sh\n(.*?)```", section, re.DOTALL))
-    subprocess.run(["bash", "-euo", "pipefail", "-c", script], check=True, timeout=100)
-    assert [np.load(path).shape[0] for path in Path().glob("small-*.npy")] == [8, 8]
-    assert server.jobs() == [] and server.ask("/v1/data")["data"] == []

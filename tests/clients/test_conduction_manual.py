@@ -1,47 +1,15 @@
-"""The examples of docs/problems/conduction.md, as they are written there, and the estimates that it checks them by."""
-
-import re
-import subprocess
-import sys
-from pathlib import Path
+"""The estimates by which docs/problems/conduction.md checks its examples, and what it says of accuracy."""
 
 import numpy as np
 import pytest
-from rig import PARTS, PNG, ROOT, blocks
+from rig import PARTS
 from scipy import ndimage, sparse
 from scipy.sparse.linalg import cg
-
-PAGE = "problems/conduction.md"
-NUMBER = r"(?<![\w#.])[-+]?\d+\.\d+"
 
 # In W/m for each kelvin: seven fins by the fin equation, the rest of the surface, and the board.
 FIN_M = np.sqrt(2 * 40 / (200 * 1.6e-3))
 SINK_CONDUCTANCE = 7 * 200 * 1.6e-3 * FIN_M * np.tanh(FIN_M * 20.8e-3) + 40 * 70.8e-3 + 100 * 10e-3
 SINK = {"sides": PARTS / "sides.csv", "spacing": 1e-4}
-
-
-def assert_printed(line, printed):
-    """The last of six digits is within the solver's tolerance, and may differ."""
-    pattern = f"({NUMBER})".join(re.escape(text) for text in re.split(NUMBER, " ".join(line.split())))
-    shown = pytest.approx([float(number) for number in re.findall(NUMBER, line)], rel=2e-5)
-    found = re.finditer(pattern, " ".join(printed.split()))
-    assert any([float(number) for number in match.groups()] == shown for match in found), line
-
-
-def test_the_examples_print_what_the_manual_shows(server):
-    Path("examples").symlink_to(ROOT / "examples")
-    script, (program,) = "".join(blocks(PAGE, "sh")), blocks(PAGE, "python")
-    printed = subprocess.check_output(["bash", "-ec", script], stderr=subprocess.STDOUT, text=True, timeout=200)
-    printed += subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert "warning" not in printed
-    for line in "".join(blocks(PAGE, "text")).splitlines():
-        assert_printed(line, printed)
-    assert sorted(blocks(PAGE, "csv")) == sorted(path.read_text() for path in PARTS.glob("*.csv"))
-
-    header_bytes = 24  # which end with the width and the height
-    for name in ("temperature.png", "potential.png", "concentration.png", "history.png"):
-        assert Path(name).read_bytes()[:header_bytes] == (ROOT / "docs/pictures" / name).read_bytes()[:header_bytes]
-    assert Path("insulated.png").read_bytes().startswith(PNG)
 
 
 def test_the_sink_matches_the_fin_equation(client):

@@ -1,7 +1,6 @@
 """The Python package and the C library, used away from the checkout."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -50,12 +49,3 @@ def test_a_c_program_builds_against_the_installed_library(server, tmp_path, monk
     assert Path("plate.png").read_bytes().startswith(PNG)
     exported = output("nm", "-D", "--defined-only", "-j", next(tmp_path.glob("usr/**/libwarpmill.so"))).split()
     assert exported and all(name.startswith("warpmill_") for name in exported)
-
-
-def test_the_readmes_examples_run(server):
-    Path("examples").symlink_to(ROOT / "examples")
-    blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-    for language, program in ("sh", ["sh", "-ec"]), ("python", [sys.executable, "-c"]):
-        Path("field.png").unlink(missing_ok=True)
-        printed = output(*program, next(text for kind, text in blocks if kind == language and "examples/" in text))
-        assert "Depot" in printed and "693.14" in printed and Path("field.png").read_bytes().startswith(PNG)

@@ -1,11 +1,11 @@
 """What the command and the Python package give an administrator, and the manual's recipe for stopping an owner."""
 
-import re
 import signal
 import subprocess
 
 import pytest
-from rig import ODD_OWNER, ROOT, SECRETS, TRIANGLE, until
+from manual import blocks
+from rig import ODD_OWNER, SECRETS, TRIANGLE, until
 from test_command import as_json
 from test_command import warpmill as command
 
@@ -59,8 +59,8 @@ def test_python_lists_and_adds_up_each_owners_jobs(server, client):
 
 
 def test_the_manuals_recipe_stops_one_owners_hundreds_of_jobs(server, client):
-    section = (ROOT / "docs/server/operations.md").read_text().split("### Stopping one person's work")[1].split("\n#")[0]
-    revoke, cancel, delete = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
+    recipes = [block.text for block in blocks("docs/server/operations.md", "sh")]
+    revoke, cancel, delete = (text for text in recipes if "^bob" in text or "--owner bob" in text)
     server.submit_as("bob", 300)
     server.submit_as("ada", 2)
 

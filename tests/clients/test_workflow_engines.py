@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from manual import blocks
 from rig import ENDLESS, ROOT, slow_problem, until
 from scipy import ndimage
 
@@ -168,8 +169,8 @@ def test_the_airflow_recipes_tasks(server, proxy, monkeypatch):
     task.sensor = lambda **settings: lambda function: task(function, is_sensor=True)
     sdk = types.SimpleNamespace(task=task, dag=lambda **settings: lambda function: function)
     monkeypatch.setitem(sys.modules, "airflow.sdk", sdk)
-    recipe = (ROOT / "docs/clients/workflows.md").read_text().partition("## Airflow")[2].split("```")[1]
-    exec(recipe.removeprefix("python").replace("/data/", ""), {})
+    (recipe,) = blocks("docs/clients/workflows.md", "python")
+    exec(recipe.text.replace("/data/", ""), {})
 
     other = warpmill.Client(server.url).run("poisson", source="charge.npy")
     tasks[-1].run()
