@@ -58,6 +58,11 @@ paths:
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
         -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
+        -
           name: "header"
           in: "query"
           description: "whether CSV files begin with a header row; by default that is told from each file"
@@ -219,6 +224,11 @@ paths:
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
         -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
+        -
           name: "header"
           in: "query"
           description: "whether CSV files begin with a header row; by default that is told from each file"
@@ -338,6 +348,11 @@ paths:
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
         -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
+        -
           name: "header"
           in: "query"
           description: "whether CSV files begin with a header row; by default that is told from each file"
@@ -430,6 +445,11 @@ paths:
           in: "query"
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
         -
           name: "header"
           in: "query"
@@ -566,6 +586,11 @@ paths:
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
         -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
+        -
           name: "header"
           in: "query"
           description: "whether CSV files begin with a header row; by default that is told from each file"
@@ -659,6 +684,11 @@ paths:
           in: "query"
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
         -
           name: "header"
           in: "query"
@@ -769,6 +799,11 @@ paths:
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
         -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
+        -
           name: "header"
           in: "query"
           description: "whether CSV files begin with a header row; by default that is told from each file"
@@ -871,6 +906,11 @@ paths:
           in: "query"
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
         -
           name: "header"
           in: "query"
@@ -995,6 +1035,11 @@ paths:
           in: "query"
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
         -
           name: "header"
           in: "query"
@@ -1130,6 +1175,11 @@ paths:
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
         -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
+        -
           name: "header"
           in: "query"
           description: "whether CSV files begin with a header row; by default that is told from each file"
@@ -1239,6 +1289,11 @@ paths:
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
         -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
+        -
           name: "header"
           in: "query"
           description: "whether CSV files begin with a header row; by default that is told from each file"
@@ -1333,6 +1388,11 @@ paths:
           in: "query"
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
         -
           name: "header"
           in: "query"
@@ -1430,6 +1490,11 @@ paths:
           in: "query"
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
         -
           name: "header"
           in: "query"
@@ -1529,6 +1594,11 @@ paths:
           in: "query"
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
         -
           name: "header"
           in: "query"
@@ -1674,6 +1744,11 @@ paths:
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
         -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
+        -
           name: "header"
           in: "query"
           description: "whether CSV files begin with a header row; by default that is told from each file"
@@ -1807,6 +1882,11 @@ paths:
           in: "query"
           description: "how long the job is kept once it has ended; by default, and at most, the server's --keep"
           schema: {"type": "number", "minimum": 1, "x-unit": "s"}
+        -
+          name: "keep_request"
+          in: "query"
+          description: "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"
+          schema: {"type": "boolean"}
         -
           name: "header"
           in: "query"
@@ -2027,6 +2107,20 @@ paths:
         - $ref: "#/components/parameters/JobId"
       responses:
         "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/jobs/{id}/request:
+    get:
+      operationId: getRequest
+      summary: The request that made the job, to show or to send again; 404 unless it had the option keep_request
+      tags: [jobs]
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+      responses:
+        "200":
+          description: The request as it came
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/KeptRequest"}
         default: {$ref: "#/components/responses/Error"}
   /v1/jobs/{id}/result:
     get:
@@ -2421,6 +2515,7 @@ components:
             a list of what was not taken as data, and a table has `columns`, which gives the file's header for each of ours.
             While the job waits for another's result, this has only the fields that were given, with hrefs as texts.
           additionalProperties: true
+        request_kept: {type: boolean, description: "True if /v1/jobs/{id}/request gives its request"}
         result: {$ref: "#/components/schemas/Result"}
         arrays:
           type: object
@@ -2435,6 +2530,14 @@ components:
           description: Beside every result. Limits of the request that cut the answer short, and input that had no effect
           items: {$ref: "#/components/schemas/Warning"}
         error: {$ref: "#/components/schemas/Error"}
+    KeptRequest:
+      type: object
+      required: [query, content_type, content_encoding, body]
+      properties:
+        query: {type: string, description: "The query string, without its question mark"}
+        content_type: {type: [string, "null"], description: The header Content-Type}
+        content_encoding: {type: [string, "null"], description: The header Content-Encoding}
+        body: {type: string, description: "The body's bytes, in base64"}
     Warning:
       type: object
       required: [code, detail, field]

@@ -233,7 +233,11 @@ void wm_document_job(wm_buffer *out, const wm_job_info *job, const wm_record *re
     wm_tree_number(&tree, tree.root, "attempts", job->attempts);
     wm_tree_number(&tree, tree.root, "priority", job->priority);
     add_course(&tree, job);
-    wm_tree_add(&tree, tree.root, "input", cJSON_CreateRaw(job->input_json));
+    cJSON *input = wm_tree_add(&tree, tree.root, "input", cJSON_CreateRaw(job->input_json));
+    if (input && wm_job_kept_request(job)) {
+        *strchr(input->valuestring, '\n') = '\0';
+        wm_tree_add(&tree, tree.root, "request_kept", cJSON_CreateTrue());
+    }
     if (job->status == WM_JOB_FAILED)
         add_error(&tree, wm_tree_object(&tree, tree.root, "error"), &job->error);
     if (result) {

@@ -28,9 +28,12 @@ typedef struct {
     int64_t created_us, started_us, finished_us, expires_us; /* 0 for what has not happened */
     double run_s;
     wm_progress progress;
-    const char *input_json; /* from wm_document_input; not owned */
+    const char *input_json; /* a line from wm_document_input, and maybe the kept request; not owned */
     wm_error error;         /* why it failed; or while it is queued, what it is waiting for other than its turn */
 } wm_job_info;
+
+/* The second line of `input_json`, or NULL unless the job was made with the option keep_request. */
+const char *wm_job_kept_request(const wm_job_info *job);
 
 /* A file that an owner has stored. */
 typedef struct {

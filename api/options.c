@@ -29,6 +29,8 @@ const wm_field wm_run_option_fields[] = {
      .help = "up to 200 bytes of your own, by which jobs can be listed, cancelled and deleted together"},
     {WM_FIELD(wm_options, keep_for, WM_REAL), WM_AT_LEAST(1), .unit = "s",
      .help = "how long the job is kept once it has ended; by default, and at most, the server's --keep"},
+    {WM_FIELD(wm_options, keep_request, WM_BOOLEAN),
+     .help = "keep this request, of up to 64 KiB, as long as the job, and give it at /v1/jobs/{id}/request"},
     {WM_FIELD(wm_options, header, WM_BOOLEAN),
      .help = "whether CSV files begin with a header row; by default that is told from each file"},
     {WM_FIELD(wm_options, decimal, WM_TEXT), .choices = WM_CHOICES("point", "comma"),

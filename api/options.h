@@ -11,7 +11,7 @@ enum { WM_MAX_WAIT_S = 300, WM_LARGEST_PAGE = 1000 };
 
 /* Each route's table fills some of these, and leaves the rest absent. */
 typedef struct {
-    wm_value wait, device, priority, timeout, label, keep_for, header, decimal, rename, inline_limit;
+    wm_value wait, device, priority, timeout, label, keep_for, keep_request, header, decimal, rename, inline_limit;
     wm_value status, problem, owner, key, limit, cursor;
 } wm_options;
 

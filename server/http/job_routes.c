@@ -58,6 +58,11 @@ wm_status wm_route_result(wm_request *r)
     return with_job(r, poll_result);
 }
 
+wm_status wm_route_kept_request(wm_request *r)
+{
+    return with_job(r, wm_send_kept_request);
+}
+
 wm_status wm_route_array(wm_request *r)
 {
     const char *file = r->arguments[1], *dot = strrchr(file, '.');

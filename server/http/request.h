@@ -98,6 +98,7 @@ struct wm_request {
     wm_error error;
 
     const wm_problem *problem;
+    const char *kept_request; /* NULL without the option keep_request */
     double wait_s;
     wm_job_ref job;
     wm_request_step *with_job; /* what to do once the job is found */

@@ -9,6 +9,7 @@ const wm_route wm_routes[] = {
     {"POST", "/v1/jobs/cancel", wm_route_cancel_labelled, wm_label_option_fields},
     {"GET", "/v1/jobs/{id}", wm_route_job, wm_poll_option_fields},
     {"DELETE", "/v1/jobs/{id}", wm_route_delete, wm_no_option_fields},
+    {"GET", "/v1/jobs/{id}/request", wm_route_kept_request, wm_no_option_fields},
     {"GET", "/v1/jobs/{id}/result", wm_route_result, wm_poll_option_fields},
     {"GET", "/v1/jobs/{id}/result/{file}", wm_route_array, wm_poll_option_fields},
     {"POST", "/v1/jobs/{id}/cancel", wm_route_cancel, wm_poll_option_fields},

@@ -13,7 +13,12 @@ wm_request_step wm_route_run;
 
 /* job_routes.c */
 enum { WM_STOP_WITHIN_S = 10 }; /* how long a request waits for a job that it has told to stop */
-wm_request_step wm_route_job, wm_route_result, wm_route_array, wm_route_cancel, wm_route_delete, wm_route_list;
+wm_request_step wm_route_job, wm_route_kept_request, wm_route_result, wm_route_array, wm_route_cancel, wm_route_delete,
+    wm_route_list;
+
+/* kept_request.c. The first sets `r->kept_request`, and must come before decoding, which may change the body. */
+wm_status wm_request_keep(wm_request *r);
+wm_request_step wm_send_kept_request;
 
 /* label_routes.c */
 wm_request_step wm_route_cancel_labelled, wm_route_delete_labelled;

@@ -83,6 +83,7 @@ static wm_submission submission_of(const wm_request *r, wm_decoding *d)
         .keep_s = options->keep_for.given ? options->keep_for.real : 0,
         .label = options->label.given ? options->label.text : "",
         .key = key_of(r),
+        .kept_request = r->kept_request,
         .durable = r->wait_s == 0,
         .release_input = release_input,
         .context = d,
@@ -155,6 +156,8 @@ wm_status wm_route_run(wm_request *r)
         r->wait_s = DEFAULT_WAIT_S;
     WM_TRY(check_headers(r));
     WM_TRY(check_options(r));
+    if (r->options.keep_request.given && r->options.keep_request.boolean)
+        WM_TRY(wm_request_keep(r));
     if (r->body_bytes > WM_EVENT_LOOP_BYTES || wm_decode_may_be_slow(r->problem, body_of(r)))
         return wm_request_work(r, (size_t)r->body_bytes, submit);
     return wm_queue_submit_waits(r->http->queue, key_of(r)) ? wm_request_defer(r, r->http->lookups, submit) : submit(r);

@@ -23,10 +23,11 @@ bool wm_chains_wait(wm_queue *queue)
 /* The job has been accepted, so it may wait for a device that is not there now. */
 static wm_status admit(wm_queue *queue, wm_row *row, const wm_appraisal *appraisal, wm_buffer *json, wm_error *err)
 {
-    const double promised_bytes = row->cost.stored_bytes, bytes = appraisal->cost.stored_bytes;
+    const double promised_bytes = row->cost.stored_bytes;
     row->input_form = WM_INPUT_REFERRING;
     row->info.error = (wm_error){0};
-    WM_TRY(wm_submit_appraise(queue, row, appraisal, json, err));
+    WM_TRY(wm_submit_appraise(queue, row, appraisal, wm_job_kept_request(&row->info), json, err));
+    const double bytes = row->cost.stored_bytes;
     WM_TRY(wm_placement_find_demand(row, err));
     const wm_status status = queue->kind->check_fit(queue, row, err);
     if (status != WM_NO_DEVICE)

@@ -41,9 +41,10 @@ typedef struct {
     const char *device; /* as the request named it */
     int priority;
     double timeout_s, keep_s;
-    const char *label; /* empty for none */
-    const char *key;   /* may be NULL */
-    bool durable;      /* the client will not wait for the result, so the job may as well be synced at once */
+    const char *label;        /* empty for none */
+    const char *key;          /* may be NULL */
+    const char *kept_request; /* one line of JSON to keep with the job; may be NULL */
+    bool durable;             /* the client will not wait for the result, so the job may as well be synced at once */
 
     /* For a job that has hrefs; else zeroed. */
     struct {

@@ -92,9 +92,10 @@ wm_status wm_submit_store_input(wm_queue *queue, wm_job *job, const wm_submissio
 wm_status wm_submit_sync_input(wm_queue *queue, const wm_job *job, const wm_blob *input, wm_error *err);
 wm_status wm_submit_enter(wm_queue *queue, wm_job *job, wm_job_ref *ref, wm_error *err);
 
-/* Gives the row its cost, its preferred device, and its input's document, which is in `json`. It needs no lock. */
-wm_status wm_submit_appraise(wm_queue *queue, wm_row *row, const wm_appraisal *appraisal, wm_buffer *json,
-                             wm_error *err);
+/* Gives the row its cost, its preferred device, and its input's document, which is in `json` together with
+ * `kept_request` (may be NULL). It needs no lock. */
+wm_status wm_submit_appraise(wm_queue *queue, wm_row *row, const wm_appraisal *appraisal, const char *kept_request,
+                             wm_buffer *json, wm_error *err);
 
 static inline const wm_record *wm_submission_payload(const wm_submission *submission)
 {

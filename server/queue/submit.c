@@ -4,12 +4,17 @@
 
 #include <string.h>
 
-wm_status wm_submit_appraise(wm_queue *queue, wm_row *row, const wm_appraisal *appraisal, wm_buffer *json,
-                             wm_error *err)
+wm_status wm_submit_appraise(wm_queue *queue, wm_row *row, const wm_appraisal *appraisal, const char *kept_request,
+                             wm_buffer *json, wm_error *err)
 {
     row->cost = appraisal->cost;
     row->cpu_preferred = wm_placement_is_tiny(&row->cost) || queue->kind->favours_cpu(queue, &row->cost);
     wm_document_input(json, appraisal->input);
+    if (kept_request) {
+        wm_buffer_text(json, "\n");
+        wm_buffer_text(json, kept_request);
+        row->cost.stored_bytes += (double)json->size;
+    }
     wm_buffer_append(json, "", 1);
     row->info.input_json = json->data;
     return json->failed ? wm_fail_memory(err) : WM_OK;
@@ -47,7 +52,7 @@ static wm_job *describe(wm_queue *queue, const wm_submission *submission, wm_err
 
     wm_buffer json = {0};
     wm_job *job = NULL;
-    if (wm_submit_appraise(queue, &row, &submission->appraisal, &json, err) == WM_OK &&
+    if (wm_submit_appraise(queue, &row, &submission->appraisal, submission->kept_request, &json, err) == WM_OK &&
         name(queue, submission->referring.name, &row, err) == WM_OK && (job = wm_job_new(&row, err)))
         job->pinned_bytes = submission->appraisal.pinned_bytes;
     wm_buffer_free(&json);

@@ -102,6 +102,7 @@ static const double MIGRATION_S = 3600;
 #define CONSEQUENCES_2                                                                                                 \
     "CREATE OR REPLACE FUNCTION charge(job jobs) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$"                          \
     "  SELECT 512 + job.checkpoint_bytes + CASE WHEN job.finished_us > 0 THEN job.payload_bytes"                       \
+    "    + (position('\\x0a'::bytea IN job.input) > 0)::int * length(job.input)" /* a kept request */                  \
     "  ELSE greatest(job.payload_bytes, job.stored_bytes::bigint) END $$;"                                             \
     "CREATE OR REPLACE FUNCTION follow_job() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN" ADD_USAGE(                  \
         CHANGE_IN_USAGE) "  IF coalesce(NEW.file, 0) <> coalesce(OLD.file, 0)"                                         \

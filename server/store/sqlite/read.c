@@ -139,15 +139,19 @@ wm_status wm_sqlite_find_key(wm_store *base, const char *owner, const char *key,
     return select_rows(wm_sqlite_of(base), query, visit, context, err);
 }
 
+/* The column has a second line only if it holds a kept request. */
+#define KEPT_REQUEST_BYTES "(instr(input, char(10)) > 0) * length(input)"
+
 /* A row and its index entries are taken to be 512 bytes. What is hidden and pinned counts only by its bytes. */
 #define SHOWN "expires_us NOT BETWEEN 1 AND ?1"
-#define USAGE_WHERE(condition)                                                                            \
-    "SELECT owner, sum(status = 'queued'), sum(status = 'running'), sum(status <> '' AND " SHOWN "),"     \
-    "  total(run_s) FILTER (WHERE status <> 'running' AND " SHOWN "), total(512 + bytes) FROM ("          \
-    "  SELECT owner, status, run_s, expires_us, checkpoint_bytes +"                                       \
-    "    CASE WHEN finished_us > 0 THEN payload_bytes ELSE max(payload_bytes, stored_bytes) END AS bytes" \
-    "  FROM jobs WHERE (" SHOWN " OR NOT " WM_JOB_UNPINNED ") AND " condition                             \
-    "  UNION ALL SELECT owner, '', 0, expires_us, bytes"                                                  \
+#define USAGE_WHERE(condition)                                                                        \
+    "SELECT owner, sum(status = 'queued'), sum(status = 'running'), sum(status <> '' AND " SHOWN ")," \
+    "  total(run_s) FILTER (WHERE status <> 'running' AND " SHOWN "), total(512 + bytes) FROM ("      \
+    "  SELECT owner, status, run_s, expires_us, checkpoint_bytes +"                                   \
+    "    CASE WHEN finished_us > 0 THEN payload_bytes + " KEPT_REQUEST_BYTES                          \
+    "    ELSE max(payload_bytes, stored_bytes) END AS bytes"                                          \
+    "  FROM jobs WHERE (" SHOWN " OR NOT " WM_JOB_UNPINNED ") AND " condition                         \
+    "  UNION ALL SELECT owner, '', 0, expires_us, bytes"                                              \
     "  FROM data WHERE (" SHOWN " OR NOT " WM_DATA_UNPINNED ") AND " condition ") GROUP BY owner ORDER BY owner"
 
 wm_status wm_sqlite_usage(wm_store *base, const char *owner, wm_buffer *usages, wm_error *err)
