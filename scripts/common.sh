@@ -8,6 +8,7 @@ SERVER_PACKAGES=(build-essential cmake ninja-build pkg-config libmicrohttpd-dev 
     libpq-dev zlib1g-dev libpng-dev libtiff-dev libicu-dev libgnutls28-dev libcurl4-openssl-dev libsbml5-dev libsleef-dev
     libcairo2-dev libpango1.0-dev libfontconfig-dev fonts-dejavu-core)
 [[ $(uname -m) != x86_64 ]] || SERVER_PACKAGES+=(libxbyak-dev) # an assembler for x86, which has no package elsewhere
+SERVER_PACKAGES+=(cmark-gfm libyaml-dev)                       # to serve the manual and the API description as pages
 PACKAGING_PACKAGES=("${SERVER_PACKAGES[@]}" dpkg-dev file)
 TEST_PACKAGES=("${SERVER_PACKAGES[@]}" libcriterion-dev)
 CLUSTER_PACKAGES=(postgresql libopenmpi-dev openmpi-bin)
