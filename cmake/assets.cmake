@@ -9,15 +9,16 @@ function(warpmill_depend_on_contents source)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
 endfunction()
 
-# Compiles text files into a target, as a table of wm_embedded_file. Each is named by its path from `folder`.
+# Compiles files into a target, as a table of wm_embedded_file. Each is named by its path from `folder`.
 function(warpmill_embed_files target table folder)
     set(text "#include \"compute/core/embedded.h\"\n")
     foreach(path ${ARGN})
         file(RELATIVE_PATH name ${folder} ${path})
         string(MAKE_C_IDENTIFIER wm_asset_${name} symbol)
-        string(APPEND text "extern const char ${symbol}[];\n"
-               "__asm__(\".pushsection .rodata\\n${symbol}: .incbin \\\"${path}\\\"\\n.byte 0\\n.popsection\");\n")
-        string(APPEND rows "    {\"${name}\", ${symbol}},\n")
+        string(APPEND text "extern const char ${symbol}[], ${symbol}_end[];\n"
+               "__asm__(\".pushsection .rodata\\n${symbol}: .incbin \\\"${path}\\\"\\n"
+               "${symbol}_end: .byte 0\\n.popsection\");\n")
+        string(APPEND rows "    {\"${name}\", ${symbol}, ${symbol}_end},\n")
     endforeach()
     set(source ${CMAKE_CURRENT_BINARY_DIR}/${table}.c)
     file(CONFIGURE OUTPUT ${source} CONTENT "${text}const wm_embedded_file ${table}[] = {\n${rows}    {0},\n};\n" @ONLY)
