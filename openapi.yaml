@@ -540,7 +540,7 @@ paths:
         content:
           application/json:
             schema: {"$ref": "#/components/schemas/ConductionInput"}
-            example: {"image": [[0, 0, 0, 0, 0, 0], [0, 1, 1, 1, 1, 0], [0, 1, 2, 2, 1, 0], [0, 0, 0, 0, 0, 0]], "materials": [{"label": 0, "name": "board", "conductivity": 0.3}, {"label": 1, "name": "copper", "conductivity": 400}, {"label": 2, "name": "chip", "conductivity": 150, "source": 2.0e7}], "sides": [{"side": "bottom", "held": 20}, {"side": "top", "h": 25, "ambient": 20}], "spacing": 0.001}
+            example: {"image": [[0, 0, 0, 0, 0, 0], [0, 1, 1, 1, 1, 0], [0, 1, 2, 2, 1, 0], [0, 0, 0, 0, 0, 0]], "materials": [{"label": 0, "name": "board", "conductivity": 0.3}, {"label": 1, "name": "copper", "conductivity": 400}, {"label": 2, "name": "chip", "conductivity": 150, "source": 2.0e+7}], "sides": [{"side": "bottom", "held": 20}, {"side": "top", "h": 25, "ambient": 20}], "spacing": 0.001}
           multipart/form-data: {"schema": {"$ref": "#/components/schemas/ConductionForm"}}
           application/octet-stream: {"schema": {"$ref": "#/components/schemas/File"}}
       responses:
@@ -2349,6 +2349,16 @@ paths:
       responses:
         "200":
           description: OpenAPI 3.1, as application/yaml
+        default: {$ref: "#/components/responses/Error"}
+  /openapi.json:
+    get:
+      operationId: getDescriptionAsJson
+      security: []
+      summary: This document, as JSON
+      tags: [server]
+      responses:
+        "200":
+          description: OpenAPI 3.1, as application/json
         default: {$ref: "#/components/responses/Error"}
 components:
   securitySchemes:

@@ -15,3 +15,6 @@ target_link_libraries(wm_api PUBLIC wm_compute PkgConfig::cjson PkgConfig::cairo
 set(openapi ${PROJECT_SOURCE_DIR}/openapi.yaml)
 set_source_files_properties(openapi.c PROPERTIES COMPILE_DEFINITIONS WM_OPENAPI_PATH="${openapi}")
 warpmill_depend_on_contents(openapi.c ${openapi})
+
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET GLOBAL yaml-0.1)
+target_link_libraries(wm_api PRIVATE PkgConfig::yaml)

@@ -10,8 +10,9 @@ warpmill_expose_folder(wm_server)
 target_link_libraries(wm_server PUBLIC wm_api Threads::Threads
                       PRIVATE PkgConfig::microhttpd PkgConfig::sqlite PkgConfig::pq PkgConfig::xxhash PkgConfig::gnutls)
 
-file(GLOB assets CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
+file(GLOB assets CONFIGURE_DEPENDS web/index.html web/*.css web/*.js web/*.json web/*.svg web/thumbnails/*.webp)
 warpmill_embed_files(wm_server wm_assets ${CMAKE_CURRENT_SOURCE_DIR}/web ${assets})
+include(web/manual.cmake)
 
 add_executable(warpmilld main.c)
 target_compile_definitions(warpmilld PRIVATE WM_VERSION="${PROJECT_VERSION}")

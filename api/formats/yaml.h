@@ -1,4 +1,4 @@
-/* YAML out, for the API description. */
+/* YAML, for the API description. */
 #pragma once
 
 #include "compute/core/memory.h"
@@ -7,3 +7,7 @@
 
 /* Writes an object's members, or a list's items, as a block indented by `indent` spaces. */
 void wm_yaml_write(wm_buffer *out, const cJSON *container, size_t indent);
+
+/* Appends the JSON form of a document of our own, which has no aliases and only texts as keys. On any failure `out` is
+ * marked failed. */
+void wm_yaml_to_json(wm_buffer *out, wm_span yaml);

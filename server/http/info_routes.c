@@ -1,4 +1,5 @@
 /* The routes that describe the server. */
+#include "api/formats/yaml.h"
 #include "api/openapi.h"
 #include "api/schema.h"
 #include "server/http/routes.h"
@@ -61,4 +62,20 @@ wm_status wm_route_openapi(wm_request *r)
     wm_document_openapi(&body, r->http->settings->public_url);
     WM_TRY(wm_reply_body(r, "application/yaml", &body));
     return wm_reply_send(r, MHD_HTTP_OK);
+}
+
+static wm_status send_openapi_json(wm_request *r)
+{
+    wm_buffer yaml = {0}, body = {0};
+    wm_document_openapi(&yaml, r->http->settings->public_url);
+    body.failed = yaml.failed;
+    if (!yaml.failed)
+        wm_yaml_to_json(&body, (wm_span){yaml.data, yaml.size});
+    wm_buffer_free(&yaml);
+    return wm_reply_json(r, &body);
+}
+
+wm_status wm_route_openapi_json(wm_request *r)
+{
+    return wm_request_work(r, 0, send_openapi_json);
 }

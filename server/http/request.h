@@ -53,7 +53,7 @@ enum { WM_EVENT_LOOP_BYTES = 8 << 10, WM_LIGHT_BYTES = 1 << 20 };
 enum { WM_PATH_ARGUMENTS = 2 };
 
 typedef struct {
-    const char *method, *pattern; /* a segment `{name}` is an argument */
+    const char *method, *pattern; /* a segment `{name}` is an argument, and `{path}` takes all that is left */
     wm_request_step *first;
     const wm_field *options; /* NULL if the route reads the query itself */
     bool on_workers;         /* a node that is only a worker serves it too */

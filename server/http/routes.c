@@ -26,9 +26,11 @@ const wm_route wm_routes[] = {
     {"GET", "/healthz", wm_route_health, NULL, true},
     {"GET", "/readyz", wm_route_readiness, NULL, true},
     {"GET", "/openapi.yaml", wm_route_openapi, NULL},
+    {"GET", "/openapi.json", wm_route_openapi_json, NULL},
     {"GET", "/metrics", wm_route_metrics, NULL, true},
     {"GET", "/", wm_route_page, NULL},
-    {"GET", "/web/{file}", wm_route_page, NULL},
+    {"GET", "/web/{path}", wm_route_page, NULL},
+    {"GET", "/manual/{path}", wm_route_manual, NULL},
     {0},
 };
 _Static_assert(WM_COUNT(wm_routes) <= WM_MOST_ROUTES, "each route has a histogram");
@@ -37,7 +39,8 @@ _Static_assert(WM_COUNT(wm_routes) <= WM_MOST_ROUTES, "each route has a histogra
 static bool matches(const char *pattern, const char *path, wm_span *arguments)
 {
     for (; *pattern; pattern++) {
-        const size_t size = *pattern == '{' ? strcspn(path, "/") : *pattern == *path;
+        const size_t size =
+            *pattern != '{' ? *pattern == *path : strcspn(path, strcmp(pattern, "{path}") == 0 ? "" : "/");
         if (size == 0)
             return false;
         if (*pattern == '{') {

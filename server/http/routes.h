@@ -31,11 +31,11 @@ wm_request_step wm_route_usage;
 
 /* info_routes.c */
 wm_request_step wm_route_problems, wm_route_problem, wm_route_devices, wm_route_health, wm_route_readiness,
-    wm_route_openapi;
+    wm_route_openapi, wm_route_openapi_json;
 wm_status wm_request_problem(wm_request *r); /* sets `r->problem` from the first argument */
 
 /* page.c */
-wm_request_step wm_route_page;
+wm_request_step wm_route_page, wm_route_manual;
 
 /* metrics.c */
 wm_request_step wm_route_metrics;

@@ -17,7 +17,7 @@
  *   progress: number, device: string | null, created_at: string, expires_at?: string | null,
  *   input: Record<string, any>, timing?: {run_s: number}, live?: Record<string, number | null>,
  *   result?: Record<string, unknown>, arrays?: Record<string, ArrayLink>, tables?: Record<string, TableLink>,
- *   warnings?: Warning[], waiting_for?: string, error?: {detail: string}}} Job
+ *   warnings?: Warning[], waiting_for?: string, request_kept?: boolean, error?: {detail: string}}} Job
  * @typedef {{id: string, href: string, bytes: number, expires_at: string | null}} Data
  * @typedef {{id: string, name: string, streams: number, busy: number, memory_total: number,
  *   memory_used: number}} Device

@@ -2,7 +2,7 @@
 import { call, json, messageOf } from "./api.js";
 import { ask, dropQuestion } from "./confirm.js";
 import { button, element, moment, part, setText, size } from "./dom.js";
-import { checkReadable } from "./request.js";
+import { storeFile } from "./request.js";
 import { nameOf, rememberName } from "./stored_names.js";
 
 /** @typedef {import("./api.js").Data} Data */
@@ -88,12 +88,10 @@ export async function refreshData(now = false) {
 
 /** @param {File[]} files */
 async function store(files) {
-  const headers = { "Content-Type": "application/octet-stream" };
   for (const file of files) {
     tell(`Storing ${file.name}…`);
     try {
-      const { id } = await json("v1/data", { method: "POST", body: file, headers }, () => checkReadable(file));
-      rememberName(id, file.name);
+      await storeFile(file);
       tell(`Stored ${file.name}.`);
     } catch (fault) {
       tell("");

@@ -4,8 +4,12 @@ import { messageOf } from "./api.js";
 import { inputColumns } from "./columns.js";
 import { brief, button, element, size } from "./dom.js";
 import { Editor } from "./editor.js";
+import { sourceOf } from "./stored_names.js";
+import { editableText } from "./text_file.js";
 
 /** @typedef {import("./api.js").Field} Field @typedef {import("./sources.js").Source} Source */
+
+const [PREVIEW_LINES, PREVIEW_COLUMNS] = [4, 200];
 
 /** @param {Field} schema @param {string} type */
 export const takes = (schema, type) => (schema.anyOf ?? [schema]).some((form) => [form.type].flat().includes(type));
@@ -36,12 +40,12 @@ export function isJson(text) {
  * JSON, with a space after each comma, and with rows on lines of their own.
  * @param {unknown} value @param {string} betweenRows @returns {string}
  */
-function jsonText(value, betweenRows) {
+export function jsonText(value, betweenRows) {
   if (value?.constructor === Object) {
     const members = Object.entries(value).map(([name, item]) => `${JSON.stringify(name)}: ${jsonText(item, ", ")}`);
     return `{${members.join(", ")}}`;
   }
-  if (!Array.isArray(value)) return JSON.stringify(value);
+  if (!Array.isArray(value)) return typeof value === "bigint" ? String(value) : JSON.stringify(value);
   const items = value.map((item) => jsonText(item, ", "));
   return `[${items.join(value[0] instanceof Object ? betweenRows : ", ")}]`;
 }
@@ -80,6 +84,7 @@ export class FormField {
     /** @type {Source | null} */
     this.source = null;
     this.isExample = false;
+    this.isInvalid = false;
     /** @type {() => Promise<Source[]>} */
     this.listSources = async () => [];
     /** @type {(source: Source) => void} */
@@ -113,7 +118,7 @@ export class FormField {
     const below = [this.sources, ...entry, help, inputColumns(schema)];
     this.node = this.takesFile
       ? element("div", { class: "field array" }, this.fileHeading(label), ...below)
-      : element("div", { class: "field" }, label, this.control, help);
+      : element("div", { class: "field" }, label, this.control, this.chosen, help);
   }
 
   /** @param {HTMLElement} label */
@@ -159,9 +164,11 @@ export class FormField {
   }
 
   /**
-   * @param {unknown} value a file, a JSON value, or undefined to leave the field out
+   * @param {unknown} value a file, an href, a JSON value, or undefined to leave the field out
    */
   set(value, isExample = false) {
+    const source = this.takesFile && typeof value === "string" && sourceOf(value);
+    if (source) return void this.setSource(source);
     this.file = value instanceof File ? value : null;
     this.source = null;
     this.isExample = isExample;
@@ -169,8 +176,16 @@ export class FormField {
     if (this.control instanceof HTMLSelectElement && ![...this.control.options].some((each) => each.value === text))
       this.control.append(element("option", {}, text)); // kept, for the server to refuse by name
     this.control.value = text;
+    if (this.control instanceof HTMLTextAreaElement) this.control.setSelectionRange(0, 0);
     this.control.scrollTo(0, 0);
     this.showChosen(this.file && { name: this.file.name, note: size(this.file.size) });
+    if (this.file) this.preview(this.file);
+  }
+
+  /** @param {File} file whose first lines are shown under its name, if it is text */
+  async preview(file) {
+    const lines = (await editableText(file))?.split("\n", PREVIEW_LINES).map((line) => line.slice(0, PREVIEW_COLUMNS));
+    if (lines && file === this.file) this.chosen.append(element("pre", {}, lines.join("\n").trimEnd()));
   }
 
   /** @param {string} name one in a request */
@@ -211,12 +226,17 @@ export class FormField {
   changed() {
     this.mark(false);
     if (this.editor) this.editor.refresh();
-    else if (this.control instanceof HTMLTextAreaElement) this.control.rows = this.control.value.split("\n", 6).length;
+    else if (this.control instanceof HTMLTextAreaElement) {
+      const { value } = this.control;
+      this.control.rows = value.split("\n", 6).length;
+      this.control.wrap = /^[^[{].*\n/.test(value) ? "off" : "soft"; // JSON wraps, and the rows of a table do not
+    }
     this.onChange();
   }
 
   /** @param {boolean} invalid */
   mark(invalid) {
+    this.isInvalid = invalid;
     for (const node of [this.control, this.chosen]) node.setAttribute("aria-invalid", String(invalid));
     if (!invalid) this.editor?.clearRefusal();
   }

@@ -1,18 +1,21 @@
-// The form for a new job: the chosen problem's fields, dropped files, and the buttons below them.
-import { Refusal, messageOf, problemNamed } from "./api.js";
+// The form for a new job: the chosen problem's fields, what fills them, and the buttons below them.
+import { Refusal, addressOf, messageOf, problemNamed } from "./api.js";
 import { outputColumns } from "./columns.js";
-import { element, part, setText } from "./dom.js";
+import { button, element, part, setText } from "./dom.js";
+import { acceptDrops } from "./drops.js";
+import { examples, examplesOf, valuesOf } from "./examples.js";
 import { FormField } from "./field.js";
-import { ARCHIVE_ENDING, GroupField } from "./group.js";
+import { arrange } from "./fold.js";
+import { GroupField } from "./group.js";
+import { inputOf } from "./job_input.js";
 import { asCurl, describe, submit } from "./request.js";
 import { listSources } from "./sources.js";
 import { editableText } from "./text_file.js";
 
-/** @typedef {import("./api.js").Problem} Problem */
+/** @typedef {import("./api.js").Problem} Problem @typedef {import("./examples.js").Example} Example */
 
 const LARGEST_REQUEST_FILE = 1 << 20;
-const TABLE_ENDING = /\.(csv|tsv|npz)(\.gz)?$/i;
-const IMAGE_ENDING = /\.(png|tiff?)(\.gz)?$/i;
+const TABLE_OPTIONS = ["header", "decimal", "rename"];
 
 /** @type {Record<string, import("./api.js").Field>} */
 const JOB_OPTIONS = {
@@ -48,16 +51,34 @@ const options = Object.entries(JOB_OPTIONS).map(([name, schema]) => new FormFiel
 const forms = new Map();
 /** @type {Problem | undefined} */
 let problem;
+/**
+ * The problems whose forms have changed since they were last filled or sent.
+ * @type {Set<string>}
+ */
+const edited = new Set();
+/** Counts the choices of a problem, an example or a job, so that a slow one gives way to a later one. */
+let turn = 0;
+/** @type {{chosen: (problem: string, draw?: string) => void, sent: (id: string) => void}} */
+let listeners;
 
 const declaredFields = () => forms.get(problem?.name ?? "") ?? [];
 /** With the members of groups, each before its group, since the group's node holds theirs. */
 const fields = () => declaredFields().flatMap((field) => [...field.members, field]);
-const mainField = () => fields().find((field) => field.schema["x-main"]);
-const request = () => describe(problem?.name ?? "", fields(), options);
+const refold = () => problem && arrange(declaredFields(), problem);
+
+/** @param {string} name */
+export const hasUnsentEdits = (name) => edited.has(name);
+
+export const focusFirstField = () => declaredFields().find(({ node }) => part("fields").contains(node))?.focus();
+
+function showCurl() {
+  setText(part("curl"), asCurl(describe(problem?.name ?? "", fields(), options)));
+  setText(part("copied"), "");
+}
 
 function changed() {
-  setText(part("curl"), asCurl(request()));
-  setText(part("copied"), "");
+  edited.add(problem?.name ?? "");
+  showCurl();
 }
 
 /** @param {string} text */
@@ -69,9 +90,21 @@ function tell(note) {
   complain("");
 }
 
-function loadExample() {
-  for (const field of declaredFields()) field.fill(Object.entries(problem?.example ?? {}), true);
-  tell(mainField() ? "Edit the example, or drop a file." : "Edit the example.");
+/** @param {[string, unknown][]} values by the fields' names @param {string} note */
+function fill(values, note, isExample = false) {
+  for (const field of declaredFields()) field.fill(values, isExample);
+  edited.delete(problem?.name ?? "");
+  refold();
+  tell(note);
+}
+
+/**
+ * Options that were set for the user's own tables would misread the example's.
+ * @param {[string, unknown][]} values @param {string} note
+ */
+function fillWithExample(values, note) {
+  for (const option of options) if (TABLE_OPTIONS.includes(option.name)) option.set(undefined);
+  fill(values, note, true);
 }
 
 /**
@@ -101,9 +134,7 @@ const isLeftOut = (value) =>
 function fillFrom(file, body) {
   const unknown = unknownIn(body);
   if (unknown.length) return complain(`${file.name}: ${problem?.name} has no field ${unknown[0]}.`);
-  const given = Object.entries(body).filter(([, value]) => !isLeftOut(value));
-  for (const field of declaredFields()) field.fill(given);
-  tell(`Filled from ${file.name}.`);
+  fill(Object.entries(body).filter(([, value]) => !isLeftOut(value)), `Filled from ${file.name}.`);
 }
 
 /**
@@ -113,9 +144,10 @@ function fillFrom(file, body) {
  */
 function clearExamples(filled) {
   const onlyVaries = filled.schema["x-other-columns"] && !filled.required;
-  const examples = onlyVaries ? [] : fields().filter((field) => field.isExample && field.text);
-  for (const field of examples) field.set(undefined);
-  tell(examples.length ? "The example's values were cleared." : "");
+  const cleared = onlyVaries ? [] : fields().filter((field) => field.isExample && (field.file || field.text));
+  for (const field of cleared) field.set(undefined);
+  if (!part("more").hasAttribute("open")) refold();
+  tell(cleared.length ? "The example's values were cleared." : "");
 }
 
 /** @param {File} file @param {FormField | undefined} target */
@@ -154,21 +186,77 @@ function makeFields({ input }) {
   return declared.map(([name, schema]) => makeField(name, schema, input.required?.includes(name)));
 }
 
-/** @param {string} name */
-async function choose(name) {
-  chooser.value = name;
-  const about = await problemNamed(name);
-  if (chooser.value !== name) return;
+/** @param {Problem} about */
+function exampleButtons(about) {
+  /** @param {Example} example */
+  const real = (example) => button(example.title, () => {
+    listeners.chosen(about.name, example.draw);
+    choose(about.name, example).catch(showFault);
+  });
+  const smallest = button("Smallest example", () => {
+    turn++;
+    listeners.chosen(about.name);
+    fillWithExample(Object.entries(about.example), "A tiny request, which shows the form of each value.");
+  });
+  return [...examplesOf(about.name).map(real), smallest];
+}
+
+/** @param {Problem} about */
+function showForm(about) {
+  chooser.value = about.name;
+  if (about === problem) return;
   problem = about;
-  tell("");
-  if (!forms.has(name)) {
-    forms.set(name, makeFields(about));
-    loadExample();
-  }
-  setText(part("summary"), about.summary);
-  part("fields").replaceChildren(...declaredFields().map((field) => field.node));
+  if (!forms.has(about.name)) forms.set(about.name, makeFields(about));
+  setText(part("summary"), `${about.summary}.`);
+  const page = examplesOf(about.name)[0]?.manual ?? about.name;
+  part("problem-manual").setAttribute("href", addressOf(`manual/docs/problems/${page}.md`));
+  part("example-buttons").replaceChildren(...exampleButtons(about));
   part("output-tables").replaceChildren(...outputColumns(about.output.properties));
-  changed();
+  part("output-box").hidden = !part("output-tables").hasChildNodes();
+  part("more").removeAttribute("open");
+  refold();
+  tell("");
+  showCurl();
+}
+
+/**
+ * A problem's form starts with its first example.
+ * @param {string | null} wanted a problem's name; any other text gives that of the gallery's first example
+ * @param {Example} [example] to fill the form with
+ * @returns {Promise<string>} the problem's name
+ */
+export async function choose(wanted, example) {
+  const name = [...chooser.options].find(({ value }) => value === wanted)?.value ?? examples[0].problem;
+  const mine = ++turn;
+  if (!forms.has(name)) example ??= examplesOf(name)[0];
+  const [about, values] = await Promise.all([problemNamed(name), example && valuesOf(example)]);
+  if (mine !== turn) return name;
+  showForm(about);
+  if (example && values) fillWithExample(values, example.about);
+  return name;
+}
+
+/**
+ * Fills the form with a job's input and options. What the server has not kept is marked.
+ * @param {import("./api.js").Job} job
+ */
+export async function showInput(job) {
+  const mine = ++turn;
+  try {
+    const about = await problemNamed(job.problem);
+    const { values, lost } = await inputOf(job, about);
+    if (mine !== turn) return;
+    showForm(about);
+    for (const option of options) option.fill(values);
+    part("options-box").toggleAttribute("open", options.some((option) => option.text));
+    fill(values, "This is the job's input. Change it, and press Run for a new job.");
+    if (lost.length === 0) return;
+    for (const field of declaredFields()) field.mark(lost.some((name) => field.owns(name)));
+    refold();
+    tell(`The job was sent without keep_request, so the server has not kept its ${lost.join(", ")}.`);
+  } catch (fault) {
+    showFault(fault);
+  }
 }
 
 /** @param {unknown} fault */
@@ -176,21 +264,21 @@ function showFault(fault) {
   const blamed = [...fields(), ...options].find((field) => fault instanceof Refusal && field.name === fault.field);
   complain(blamed?.editor ? "" : messageOf(fault));
   const advisesAnOption = options.some(({ name }) => messageOf(fault).includes(`option ${name}`));
-  if (advisesAnOption) part("options").closest("details")?.setAttribute("open", "");
+  if (advisesAnOption) part("options-box").setAttribute("open", "");
   blamed?.mark(true);
   blamed?.focus();
   blamed?.editor?.showRefusal(messageOf(fault));
 }
 
-/** @param {(id: string) => void} onJob */
-async function run(onJob) {
+export async function runForm() {
   const trigger = part("run");
   if (trigger.getAttribute("aria-disabled") === "true") return;
   trigger.setAttribute("aria-disabled", "true");
   setText(trigger, "Sending…");
   complain("");
   for (const field of [...fields(), ...options]) field.mark(false);
-  await submit(request()).then(onJob, showFault);
+  const name = problem?.name ?? "";
+  await submit(name, fields(), options).then((id) => (edited.delete(name), listeners.sent(id)), showFault);
   trigger.removeAttribute("aria-disabled");
   setText(trigger, "Run");
 }
@@ -209,98 +297,38 @@ async function copyCurl() {
 }
 
 /**
- * A table or a grid is never meant to replace the text in an editor, so it goes to a field that takes one.
- * @param {File} file @param {FormField | undefined} aimedAt
+ * Call it whenever the token may have changed. It forgets the jobs' inputs that the last user was shown.
+ * @param {string[]} names of the problems @param {string[]} devices
  */
-function fieldFor(file, aimedAt) {
-  if (!aimedAt?.editor) return aimedAt;
-  const table = TABLE_ENDING.test(file.name) && fields().find((field) => field.schema["x-columns"]);
-  const isGrid = [TABLE_ENDING, IMAGE_ENDING, /\.npy(\.gz)?$/i].some((ending) => ending.test(file.name));
-  return table || (isGrid && mainField()) || aimedAt;
-}
-
-/**
- * Where the main input is a grid and another field is a long text, a file that is dropped on no field goes to that if
- * it has an equals sign, as no grid does. An NPZ file goes to a group.
- * @param {File} file
- */
-async function textOrGroupBesideGrid(file) {
-  const editor = fields().find((field) => field.editor);
-  const group = fields().find((field) => field instanceof GroupField);
-  if (group && ARCHIVE_ENDING.test(file.name)) return group;
-  return editor && editor !== mainField() && (await editableText(file))?.includes("=") ? editor : undefined;
-}
-
-/** @param {File} file @param {FormField | undefined} under the field that it was dropped on */
-async function takeDropped(file, under) {
-  const aimedAt = under ?? (await textOrGroupBesideGrid(file)) ?? tableBesideGrid(file) ?? mainField();
-  await takeFile(file, fieldFor(file, aimedAt));
-}
-
-/**
- * Where the main input is a grid and other fields are tables, a table that is dropped on no field goes to the one that
- * it is named after. Nor does it replace an image: it goes to the first table.
- * @param {File} file
- */
-function tableBesideGrid(file) {
-  const main = mainField();
-  if (!main || main.editor || main.schema["x-columns"] || !TABLE_ENDING.test(file.name)) return undefined;
-  const tables = fields().filter((field) => field.schema["x-columns"]);
-  const named = tables.find((field) => file.name.toLowerCase().includes(field.name));
-  if (named || !IMAGE_ENDING.test(main.file?.name ?? "")) return named;
-  return tables[0];
-}
-
-/** A file goes to the field that it is dropped on. From anywhere else it goes to the main input, or one beside it. */
-function acceptDrops() {
-  /** @param {DragEvent} event */
-  const aim = (event) => {
-    const under = fields().find((field) => field.takesFile && field.node.contains(/** @type {Node} */ (event.target)));
-    const target = under ?? mainField();
-    for (const field of fields()) field.node.classList.toggle("target", event.type === "dragover" && field === target);
-    return under;
-  };
-  for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"]))
-    document.addEventListener(type, (event) => {
-      if (!event.dataTransfer?.types.includes("Files")) return;
-      event.preventDefault();
-      const [under, files] = [aim(event), event.dataTransfer.files];
-      if (type !== "drop" || !problem) return;
-      if (under instanceof GroupField) for (const file of files) takeFile(file, under);
-      else if (files.length > 1) complain("Drop one file at a time, each on its own field.");
-      else takeDropped(files[0], under);
-    });
-}
-
-/** @param {string[]} names @param {string[]} devices @param {string | null} wanted */
-export async function offer(names, devices, wanted) {
+export function offer(names, devices) {
+  const isEditing = edited.has(problem?.name ?? "");
+  for (const name of forms.keys()) if (!edited.has(name)) forms.delete(name);
+  problem = undefined;
+  if (!isEditing) for (const option of options) option.set(undefined);
   chooser.replaceChildren(...names.map((name) => element("option", {}, name)));
   const [unset] = options[0].control.children;
   options[0].control.replaceChildren(unset, ...devices.map((id) => element("option", {}, id)));
-  await choose(wanted !== null && names.includes(wanted) ? wanted : names[0]);
 }
 
-/** @param {(name: string) => void} onProblem @param {(id: string) => void} onJob */
-export function attachForm(onProblem, onJob) {
+/** @param {typeof listeners} given */
+export function attachForm(given) {
+  listeners = given;
   part("options").append(...options.map((option) => option.node));
   chooser.addEventListener("change", () => {
-    onProblem(chooser.value);
+    listeners.chosen(chooser.value, forms.has(chooser.value) ? "" : examplesOf(chooser.value)[0]?.draw);
     choose(chooser.value).catch(showFault);
   });
-  part("load-example").addEventListener("click", loadExample);
-  part("clear").addEventListener("click", () => {
-    for (const field of declaredFields()) field.fill([]);
-    tell("");
-  });
+  part("more").addEventListener("toggle", () => part("more").hasAttribute("open") || refold());
+  part("clear").addEventListener("click", () => fill([], ""));
   part("copy-curl").addEventListener("click", copyCurl);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    run(onJob);
+    runForm();
   });
   form.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     form.requestSubmit();
   });
-  acceptDrops();
+  acceptDrops({ fields, takeFile, complain });
 }

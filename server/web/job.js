@@ -1,6 +1,8 @@
-// The job on show: followed while it runs, and then handed to result.js.
-import { cancel, fieldsOf, hasEnded, jobPath, json, messageOf, problemNamed, sleep } from "./api.js";
+// The job on show: followed while it runs, and then handed to result.js. It can be cancelled, changed or deleted.
+import { call, cancel, fieldsOf, hasEnded, jobPath, json, problemNamed, sleep } from "./api.js";
+import { ask, dropQuestion } from "./confirm.js";
 import { duration, moment, part, setText } from "./dom.js";
+import { showFault } from "./download.js";
 import { figures, resultView } from "./result.js";
 
 /** @typedef {import("./api.js").Job} Job */
@@ -12,6 +14,9 @@ let following = new AbortController();
 /** @type {Job | null} */
 let shown = null;
 
+/** @type {{ended: () => unknown, deleted: () => unknown, change: (job: Job) => unknown}} */
+let listeners;
+
 export const jobOnShow = () => shown;
 
 /**
@@ -22,11 +27,11 @@ function reset(id) {
   following.abort();
   following = new AbortController();
   part("job-empty").hidden = id !== "";
-  part("progress").hidden = part("cancel").hidden = true;
+  part("progress").hidden = part("job-actions").hidden = true;
+  dropQuestion(part("confirm-job"));
   part("job-status").className = "";
-  for (const name of ["job-status", "job-about", "job-error", "job-body"]) setText(part(name), "");
+  for (const name of ["job-status", "job-note", "job-about", "job-error", "job-body"]) setText(part(name), "");
   setText(part("job-title"), "Result");
-  part("cancel").onclick = () => cancel(id).catch((fault) => setText(part("job-error"), messageOf(fault)));
 }
 
 /** @param {Job} job */
@@ -46,15 +51,17 @@ function showState(job) {
   setText(part("job-error"), job.error?.detail ?? "");
   if (hasEnded(job) && document.activeElement === part("cancel")) part("job").focus();
   part("progress").hidden = part("cancel").hidden = hasEnded(job);
+  part("job-actions").hidden = false;
   part("progress").setAttribute("value", String(job.progress));
   part("job-body").replaceChildren(running ? figures(Object.entries(job.live ?? {}), {}, 4) : "");
 }
 
 /**
  * @param {string} id empty to show none
- * @param {() => void} onEnd
+ * @param {string} draw the output to draw first; empty for the usual one
+ * @param {(job: Job) => unknown} onFound
  */
-export async function showJob(id, onEnd) {
+export async function showJob(id, draw = "", onFound = () => {}) {
   reset(id);
   const { signal } = following;
   try {
@@ -65,13 +72,37 @@ export async function showJob(id, onEnd) {
       const schema = job.status === "succeeded" ? fieldsOf((await problemNamed(job.problem)).output) : null;
       if (signal.aborted) return;
       showState(job);
-      if (schema) part("job-body").replaceChildren(...resultView(job, schema, signal));
-      if (hasEnded(job)) return onEnd();
+      if (waitMs === 0) onFound(job);
+      if (schema) part("job-body").replaceChildren(...resultView(job, schema, draw, signal));
+      if (hasEnded(job)) return listeners.ended();
       await pace;
     }
   } catch (fault) {
     if (signal.aborted) return;
-    part("progress").hidden = part("cancel").hidden = true;
-    setText(part("job-error"), messageOf(fault));
+    part("progress").hidden = part("job-actions").hidden = true;
+    showFault(fault);
   }
+}
+
+/** @param {Job} job */
+async function remove(job) {
+  await call(jobPath(job.id), { method: "DELETE" });
+  if (shown?.id !== job.id) return;
+  listeners.deleted();
+  setText(part("job-note"), `Deleted the ${job.problem} job.`);
+}
+
+/** @param {Job} job */
+function confirmRemoval(job) {
+  const question = "Delete this job, with its input and its result?";
+  const wording = { question, yes: "Delete it", no: "Keep it", then: part("job") };
+  ask(part("confirm-job"), wording, () => remove(job).catch(showFault));
+}
+
+/** @param {typeof listeners} given */
+export function attachJob(given) {
+  listeners = given;
+  part("cancel").addEventListener("click", () => shown && cancel(shown.id).catch(showFault));
+  part("delete-job").addEventListener("click", () => shown && confirmRemoval(shown));
+  part("change-job").addEventListener("click", () => shown && listeners.change(shown));
 }

@@ -1,12 +1,17 @@
 // A form's values as one request, which the page both sends and writes out as curl.
 import { Refusal, addressOf, hasToken, json } from "./api.js";
 import { isJson, takes, takesIndexOrName } from "./field.js";
+import { rememberName } from "./stored_names.js";
 
 /**
  * @typedef {import("./field.js").FormField} FormField
  * @typedef {{problem: string, query: [string, string][], bare?: File | string,
  *   parts: [string, File | string][]}} Request
  */
+
+/** The server keeps a request of up to 64 KiB with its job. This leaves room for the query's fixed part. */
+const LARGEST_KEPT_BYTES = 63 << 10;
+const PART_HEADER_BYTES = 400;
 
 /**
  * Keeps the digits as they were typed. Null if only the server can read it.
@@ -58,7 +63,7 @@ const pathOf = ({ problem, query }, more) =>
  * A browser will not read a file that has changed since it was chosen.
  * @param {File} file
  */
-export async function checkReadable(file) {
+async function checkReadable(file) {
   await new Response(file.slice(0, 1)).arrayBuffer().catch(() => {
     throw new Refusal({ detail: `${file.name} has changed, or cannot be read. Choose it again.` });
   });
@@ -69,16 +74,55 @@ async function checkFiles({ bare, parts }) {
   for (const value of [bare, ...parts.map(([, each]) => each)]) if (value instanceof File) await checkReadable(value);
 }
 
+/** @param {File} file @returns {Promise<string>} its href */
+export async function storeFile(file) {
+  const init = { method: "POST", body: file, headers: { "Content-Type": "application/octet-stream" } };
+  const { id, href } = await json("v1/data", init, () => checkReadable(file));
+  rememberName(id, file.name);
+  return href;
+}
+
 /**
- * @param {Request} request
+ * The most that the field adds to a request, where a text may be escaped as JSON or for a query.
+ * @param {FormField} field
+ */
+function bytesOf({ file, text, takesFile }) {
+  if (!file && !text) return 0;
+  return PART_HEADER_BYTES + (file?.size ?? new Blob([JSON.stringify(text)]).size * (takesFile ? 1 : 3));
+}
+
+/** @param {FormField[]} fields */
+const isSmall = (fields) => fields.reduce((sum, field) => sum + bytesOf(field), 0) <= LARGEST_KEPT_BYTES;
+
+/**
+ * Stores the largest inputs until the request is small enough to keep. Each such field is replaced by a view of it that
+ * has the href, so the form stays as it is.
+ * @param {FormField[]} fields @param {FormField[]} options
+ */
+async function withLargeInputsStored(fields, options) {
+  const storable = fields.filter((field) => field.takesFile && !field.source && bytesOf(field) > 0);
+  for (const field of storable.sort((a, b) => bytesOf(b) - bytesOf(a))) {
+    if (isSmall([...fields, ...options])) break;
+    const href = await storeFile(field.file ?? new File([field.text], field.name));
+    const view = Object.assign(Object.create(field), { file: null, source: { href } });
+    fields = fields.map((each) => (each === field ? view : each));
+  }
+  return fields;
+}
+
+/**
+ * @param {string} problem @param {FormField[]} fields @param {FormField[]} options
  * @returns {Promise<string>} the job's id
  */
-export async function submit(request) {
+export async function submit(problem, fields, options) {
+  const sent = await withLargeInputsStored(fields, options);
+  const request = describe(problem, sent, options);
   const form = new FormData();
   for (const [name, value] of request.parts) form.append(name, value);
   const key = Array.from(crypto.getRandomValues(new Uint32Array(4)), (word) => word.toString(16)).join("-");
   const init = { method: "POST", body: request.bare ?? form, headers: { "Idempotency-Key": key } };
-  const path = pathOf(request, [["wait", "0"], ["inline", "0"]]);
+  const keeps = isSmall([...sent, ...options]);
+  const path = pathOf(request, [["wait", "0"], ["inline", "0"], ["keep_request", String(keeps)]]);
   return (await json(path, init, () => checkFiles(request))).id;
 }
 

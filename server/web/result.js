@@ -83,8 +83,12 @@ function readings({ input }) {
   });
 }
 
-/** @param {Job} job @param {Record<string, Field>} schema @param {AbortSignal} signal */
-export function resultView(job, schema, signal) {
+/**
+ * @param {Job} job @param {Record<string, Field>} schema
+ * @param {string} preferred the output to draw, if the job has it
+ * @param {AbortSignal} signal
+ */
+export function resultView(job, schema, preferred, signal) {
   const allArrays = Object.entries(job.arrays ?? {});
   const arrays = allArrays.filter(([, about]) => !about.same_as);
   const tables = Object.entries(job.tables ?? {});
@@ -127,7 +131,8 @@ export function resultView(job, schema, signal) {
         element("td", { class: "downloads" }, ...links)),
     );
   }
-  const first = arrays.find(([, about]) => about.animation) ?? drawable.find(([, about]) => about.main) ?? drawable[0];
+  const first = drawable.find(([name]) => name === preferred) ?? arrays.find(([, about]) => about.animation) ??
+    drawable.find(([, about]) => about.main) ?? drawable[0];
   if (first) tryDrawing(first[0]);
 
   /** @param {boolean} summary whether to give the tables that hold the answer, or the others */

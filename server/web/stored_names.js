@@ -38,3 +38,13 @@ export function nameOf(id) {
   const digits = id.slice(0, SHOWN_DIGITS);
   return names.has(id) ? `${names.get(id)} (${digits})` : digits;
 }
+
+/**
+ * What an href stands for; null if the text is none.
+ * @param {string} href @returns {import("./sources.js").Source | null}
+ */
+export function sourceOf(href) {
+  const [, data, job, output] = /^(?:\/\S+)?\/v1\/(?:data\/(\w+)|jobs\/(\w+)\/result(?:\/(\S+))?)$/.exec(href) ?? [];
+  if (data) return { href, name: nameOf(data), note: "stored data" };
+  return job ? { href, name: `${output ?? "main output"} of job ${job}`, note: "" } : null;
+}

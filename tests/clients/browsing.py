@@ -12,6 +12,7 @@ expect.set_options(timeout=30_000)
 
 def sign_in(page, url, token=TOKEN):
     page.goto(url)
+    page.get_by_role("link", name="Jobs").click()
     page.get_by_label("Token").fill(token)
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Run", exact=True)).to_be_visible()
@@ -19,14 +20,18 @@ def sign_in(page, url, token=TOKEN):
 
 
 def choose(page, problem, **fields):
+    """Starts from the problem's smallest example."""
     page.get_by_label("Problem", exact=True).select_option(problem)
     expect(page.locator("#curl")).to_contain_text(f"/v1/run/{problem}?")
+    page.get_by_role("button", name="Smallest example").click()
     fill(page, **fields)
 
 
 def fill(page, **fields):
     for name, value in fields.items():
         control = page.locator(f"#field-{name}")
+        if page.locator(f"#more:not([open]) #field-{name}").count():
+            page.get_by_text("More fields").click()
         (control.select_option if control.evaluate("c => c.tagName") == "SELECT" else control.fill)(str(value))
 
 

@@ -28,7 +28,7 @@ from rig import (
 
 
 def test_a_token_is_asked_for_kept_and_forgotten(blank, server):
-    blank.goto(server.url)
+    blank.goto(f"{server.url}/#problem=tsp")
     blank.get_by_label("Token").fill("wrong")
     blank.keyboard.press("Enter")
     expect(blank.get_by_role("alert")).to_contain_text("not one of this server's")
@@ -175,6 +175,7 @@ def test_the_form_lists_columns(page):
     choose(page, "tsp")
     page.get_by_text("As a table it needs lat, lon; or x, y; or from, to, distance").click()
     expect(page.get_by_text("north of the equator (in degrees); also headed latitude").first).to_be_visible()
+    page.get_by_text("The result's tables").click()
     page.get_by_text("The result has the table stops").click()
     expect(page.get_by_text("the way from the row before")).to_be_visible()
 
@@ -224,7 +225,7 @@ def test_it_works_by_keyboard_on_a_narrow_screen(page):
     page.keyboard.press("Control+Enter")
     assert_picture(page, "mass")
     expect(page.locator("#job-status")).to_be_in_viewport()
-    for _ in range(2):
+    for _ in range(4):
         page.keyboard.press("Tab")
     with page.expect_download() as started:
         page.keyboard.press("Enter")

@@ -54,7 +54,7 @@ def test_the_editor_starts_with_the_example_and_lets_the_keyboard_go(page, edito
     expect(editor).to_have_value(example)
     expect(page.locator(".gutter > div > *")).to_have_text([str(i + 1) for i in range(example.count("\n") + 1)])
     editor.press("Tab")
-    expect(page.get_by_role("button", name="Choose file for parameters")).to_be_focused()
+    expect(page.locator("#field-t_end")).to_be_focused()
     editor.press("Control+Enter")
     assert_picture(page, "values")
     assert figure(page, "names") == "S, I, R"
@@ -122,7 +122,7 @@ def test_a_file_that_cannot_be_edited_is_sent_as_it_is(page, editor):
 
 
 def test_sets_are_pasted_or_dropped_and_leave_the_model_alone(page, editor):
-    expect(page.locator("#fields .columns summary")).to_have_text("It is a table whose columns you name")
+    expect(page.locator("#rare-fields .columns summary")).to_have_text("It is a table whose columns you name")
     fill(page, model=CHAIN, parameters="name\tk\nslow\t0.001\nfast\t0.01\n")
     run(page)
     assert_final(page, chain_at(160, [0.001, 0.01]))
