@@ -12,7 +12,7 @@ SERVER_PACKAGES+=(cmark-gfm libyaml-dev)                       # to serve the ma
 PACKAGING_PACKAGES=("${SERVER_PACKAGES[@]}" dpkg-dev file)
 TEST_PACKAGES=("${SERVER_PACKAGES[@]}" libcriterion-dev)
 CLUSTER_PACKAGES=(postgresql libopenmpi-dev openmpi-bin)
-CLIENT_PACKAGES=(curl git openssl chromium nodejs r-base-core r-cran-curl r-cran-jsonlite)
+CLIENT_PACKAGES=(curl git jq openssl chromium nodejs r-base-core r-cran-curl r-cran-jsonlite)
 CLANG_PACKAGES=(clang libclang-rt-dev)
 LINT_PACKAGES=("${CLANG_PACKAGES[@]}" git clang-format clang-tidy shellcheck node-typescript)
 

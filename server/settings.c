@@ -288,7 +288,7 @@ void wm_settings_print_help(FILE *to)
           "CPU.\n\n",
           to);
     for (const flag *f = flags; f < flags + WM_COUNT(flags); f++) {
-        fprintf(to, "  --%s %-*s%s", f->name, 20 - (int)strlen(f->name), placeholders[f->kind], f->help);
+        fprintf(to, "  --%s %-*s %s", f->name, 20 - (int)strlen(f->name), placeholders[f->kind], f->help);
         fprintf(to, f->preset ? " (default %s)\n" : "\n", f->preset);
     }
     fputs("\nA SIZE may end in K, M or G, and a TIME in s, m, h or d. A LIST takes commas, or the flag again.\n"

@@ -18,11 +18,11 @@ static const size_t WAVE_LANES = 132 * 128, MOST_WAVES = 4;
 
 enum { MOST_STATES_IN_REGISTERS = 6 };
 
-/* Nothing says how many steps a set will take, so the estimates assume a middling number. The CPU's figure is from
- * bench/models.py. The GPU's are reasoned from an H100's peak, and are not measured. */
-static const double TYPICAL_STEPS = 200, CPU_OPERATION_S = 0.15e-9, GPU_OPERATION_S = 2e-13,
-                    GPU_THREAD_OPERATION_S = 4e-9;
-static const double GPU_INTERPRETING_FACTOR = 40;
+/* Nothing says how many steps a set will take, so the estimates assume a middling number. The times are from
+ * bench/models.py and bench/ensembles.py. */
+static const double TYPICAL_STEPS = 200, CPU_OPERATION_S = 0.15e-9, GPU_OPERATION_S = 1.3e-13,
+                    GPU_THREAD_OPERATION_S = 3.3e-9;
+static const double GPU_SPILLING_FACTOR = 2.5, GPU_INTERPRETING_FACTOR = 230, GPU_THREAD_INTERPRETING_FACTOR = 100;
 
 static size_t clamp(size_t wanted, size_t least, size_t most)
 {
@@ -73,11 +73,12 @@ void wm_ensemble_add_cost(const wm_ode_plan *plan, double sets, double most_sets
         TYPICAL_STEPS * plan->step_operations + samples * (wm_code_length(code, WM_ODE_SAMPLE) + 200);
     cost->cpu_s = ceil(sets / WM_FRAME_LANES) * operations * CPU_OPERATION_S;
     cost->cpu_speedup = (double)size.cpu_threads;
-    const double factor = plan->is_large ? GPU_INTERPRETING_FACTOR : 1;
+    const double factor = plan->is_large ? GPU_INTERPRETING_FACTOR : wm_ensemble_spills(plan) ? GPU_SPILLING_FACTOR : 1;
+    const double thread_factor = plan->is_large ? GPU_THREAD_INTERPRETING_FACTOR : 1;
     cost->gpu = (wm_gpu_cost){.fixed_s = wm_ensemble_compiling_s(plan),
-                              .span_s = factor * operations * GPU_THREAD_OPERATION_S,
+                              .span_s = thread_factor * operations * GPU_THREAD_OPERATION_S,
                               .work_s = factor * sets * operations * GPU_OPERATION_S,
-                              .float64_share = 0.4 / factor,
+                              .float64_share = 0.55 / factor,
                               .memory_share = plan->is_large ? 0.5 : 0.05};
 }
 

@@ -108,11 +108,7 @@ struct wm_spilling_frame {
 
     __device__ __forceinline__ void store(int slot, double value) const
     {
-#ifdef __CUDA_ARCH__
-        asm volatile("st.global.f64 [%0], %1;" : : "l"(slots + slot * STRIDE), "d"(value) : "memory");
-#else
         slots[slot * STRIDE] = value;
-#endif
     }
 
     __device__ __forceinline__ volatile double &spill(int place) const

@@ -3,7 +3,7 @@
 
 #include "compute/core/field.h"
 #include "compute/problems/aggregation/constants.h"
-#include "compute/problems/aggregation/plots.h"
+#include "compute/problems/aggregation/output.h"
 #include "compute/run/run.h"
 
 /* Every column that it can have. */

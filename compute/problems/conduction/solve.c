@@ -31,10 +31,11 @@ static void estimate_times(const wm_conduction_input *in, const wm_part_layout *
     const double cells = (double)layout->cells, digits = -log10(in->tolerance.real);
     const bool is_steady = in->t_end.kind != WM_REAL;
     const double iterations = is_steady ? solve_count(in, layout) * (8 + 2.5 * digits) : 100 * digits;
-    cost->cpu_s = fmax(iterations * (15e-9 * cells + 10e-6), is_steady ? 0 : 2e-3);
-    cost->cpu_speedup = fmin(cells / 30e3, 14);
-    const double span_s = layout->size.along[1] > 1 ? 8e-6 * cbrt(cells) : 2e-6 * sqrt(cells);
-    cost->gpu = (wm_gpu_cost){3e-3 + iterations * (is_steady ? 60e-6 : 200e-6), iterations * span_s,
+    cost->cpu_s = fmax(iterations * (17e-9 * cells + 10e-6), is_steady ? 0 : 2e-3);
+    cost->cpu_speedup = fmin(sqrt(cells) / 70, 14);
+    const double span_s = layout->size.along[1] > 1 ? 6e-6 * cbrt(cells) : 2e-6 * sqrt(cells);
+    const double coarse_share = is_steady ? 1 : 0.3; /* short steps in time need no coarse levels */
+    cost->gpu = (wm_gpu_cost){3e-3 + iterations * (is_steady ? 60e-6 : 120e-6), iterations * coarse_share * span_s,
                               iterations * 0.2e-9 * cells, 0.05, 0.6};
 }
 

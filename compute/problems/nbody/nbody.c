@@ -118,7 +118,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     cost->cpu_speedup = fmin(count / 500, by_tree ? 5 : 11);
     if (by_tree) /* whose lists are summed in float32 */
         cost->gpu = (wm_gpu_cost){.fixed_s = fields * 1.4e-3,
-                                  .work_s = fields * count * each_s / 100,
+                                  .work_s = fields * count * each_s / 140,
                                   .float64_share = 0.05,
                                   .memory_share = 0.3};
     else

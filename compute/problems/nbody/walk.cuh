@@ -165,7 +165,9 @@ class group_walk
             if (group_size <= (BODIES - 1) * SLICE_LANES)
                 return each_pair<BODIES - 1>(sources, count, add);
         }
+#ifdef __CUDACC__
 #pragma unroll 2
+#endif
         for (int i = lane / SLICE_LANES; i < count; i += SLICES) {
             const Source source = sources[i];
             WM_UNROLL

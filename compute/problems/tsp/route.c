@@ -38,7 +38,7 @@ void wm_route_add_bytes(const wm_cities *cities, wm_plan plan, wm_cost *cost)
         cost->device_bytes = fmax(cost->device_bytes, wm_subsets_bytes(WM_MOST_TABLE_STOPS));
 }
 
-/* Much of making a tour is the host's, on one thread, whichever the device. A proof's nodes spread well on both. */
+/* Part of making a tour is the host's, on one thread, whichever the device. A proof's nodes spread well on both. */
 void wm_route_estimate(const wm_cities *cities, wm_plan plan, double most_s, wm_cost *cost)
 {
     if (is_by_table(cities, plan)) {
@@ -53,9 +53,9 @@ void wm_route_estimate(const wm_cities *cities, wm_plan plan, double most_s, wm_
     proof_s *= share_done;
     cost->cpu_s = tour_s + proof_s;
     cost->cpu_speedup = cost->cpu_s / (tour_s / 2 + proof_s / 8);
-    cost->gpu = (wm_gpu_cost){.fixed_s = 0.02 + 0.4 * tour_s,
-                              .span_s = 0.3 * tour_s + 0.2 * proof_s,
-                              .work_s = 0.05 * tour_s + 0.15 * proof_s,
+    cost->gpu = (wm_gpu_cost){.fixed_s = 0.06 + 0.2 * tour_s,
+                              .span_s = 0.1 * tour_s + 0.2 * proof_s,
+                              .work_s = 0.12 * tour_s + 0.15 * proof_s,
                               .float64_share = 0.03};
 }
 

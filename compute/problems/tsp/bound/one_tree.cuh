@@ -28,7 +28,7 @@ TEAM_FUNCTION void follow_lightest(const wm_one_tree *t)
 }
 
 /* Members shorten the paths for each other as they go. Whatever one reads is a component further on, so any order is
- * right. */
+ * right. compute-sanitizer's racecheck reports these accesses, which race on purpose. */
 TEAM_FUNCTION int last_leader(volatile int32_t *leader, int component)
 {
     int ahead = leader[component];

@@ -237,7 +237,11 @@ static void estimate_time(const wm_day *day, wm_vrp_budget budget, wm_cost *cost
 
     /* With a time limit both devices take that long, and the one that makes more trials should have the job. */
     cost->cpu_s = fmin(work_s, budget.time_limit_s * fmin(groups, 16));
-    cost->gpu.span_s = 4 * cost->cpu_s / fmin(groups, wm_reference_gpu.multiprocessors);
+
+    /* A block anneals a group, at a fourteenth of a CPU thread's pace. Blocks slow each other once they share
+     * multiprocessors. */
+    cost->gpu.span_s = 14 * cost->cpu_s / groups;
+    cost->gpu.work_s = cost->cpu_s / 55;
     cost->gpu.fixed_s = day->rows * 5e-6 + 0.01 * cost->cpu_s;
     cost->gpu.float64_share = 0.03;
 }
