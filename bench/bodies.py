@@ -14,4 +14,4 @@ def tree_sizes(program: str, device: str = "cpu") -> Iterator[Figure]:
             path, body = f"/v1/run/nbody?device={device}&method=barnes_hut", to_npy(plummer(count))
             each_ns = 1e9 * medians(3, functools.partial(server.run_s, path, body))[0] / count
             name = f"the tree at theta 0.5 on the {device}, for each of {count} bodies"
-            yield Figure(name, each_ns, "ns", 33 if device == "cuda" and count >= 10**6 else None)
+            yield Figure(name, each_ns, "ns", 20 if device == "cuda" and count >= 10**6 else None)

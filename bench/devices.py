@@ -127,7 +127,7 @@ def rates(program: str) -> Iterator[Ratio]:
 
 
 def tsp(program: str) -> Iterator[Ratio]:
-    """The GPU's heuristic makes more kicks, so each side's gap is shown."""
+    """The devices find different tours, so each side's gap is shown."""
     with warpmill(program, "--device=cuda") as server:
         for count, method in (170, "exact"), (10_000, "heuristic"), (100_000, "heuristic"):
             body, path = to_npy(noise(count, 2)), f"/v1/run/tsp?wait=300&inline=0&method={method}"
@@ -137,7 +137,7 @@ def tsp(program: str) -> Iterator[Ratio]:
                 raise RuntimeError("one device's bound is above the other's length")
             name = f"GPU tsp, {count} points, {method}, gaps {results[0]['gap']:.2%} and {results[1]['gap']:.2%}"
             gpu_s, cpu_s = gpu["timing"]["run_s"], cpu["timing"]["run_s"]
-            yield Ratio(name, PEER, gpu_s, cpu_s, None)
+            yield Ratio(name, PEER, gpu_s, cpu_s, 3 if count == 100_000 else None)
             chosen = device_chosen(server, f"/v1/run/tsp?method={method}", body)
             yield beside_best(f"tsp, {count} points, {method}", chosen, gpu_s, cpu_s)
 

@@ -40,7 +40,7 @@ def box(program: str) -> Iterator[Ratio]:
     path = "/v1/run/cavity?geometry=box&reynolds=2&scale="
     with warpmill(program, "--device=cuda") as server:
         check_relaxation(server, f"{path}32", b"", "viscous_step", np.stack(numpy_code.box_start(32)), 2 / 32)
-        for scale, iterations, target in (256, 1000, 2.5), (32, 20_000, None), (4, 20_000, 10):
+        for scale, iterations, target in (256, 1000, 4), (32, 20_000, None), (4, 20_000, 10):
             ours_s = iterations * server.pace_s(f"{path}{scale}&{ENDLESS}", b"", "iterations")
             peer_s = cupy_code.relax("viscous_step", np.stack(numpy_code.box_start(scale)), iterations, 2 / scale)[1]
             yield Ratio(f"GPU viscous box, scale {scale}, {iterations} iterations", "CuPy", ours_s, peer_s, target)
@@ -53,7 +53,7 @@ def multigrid(program: str) -> Iterator[Figure]:
         solved_s, copied_s = medians(
             5, lambda: server.run_s(path, body), lambda: server.run_s(f"{path}&max_iterations=0", body)
         )
-    yield Figure("GPU multigrid to 1e-8, for each cell of 4096²", 1e9 * (solved_s - copied_s) / 4096**2, "ns", 1)
+    yield Figure("GPU multigrid to 1e-8, for each cell of 4096²", 1e9 * (solved_s - copied_s) / 4096**2, "ns", 0.5)
 
 
 def scans(program: str) -> Iterator[Figure]:

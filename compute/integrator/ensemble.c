@@ -24,6 +24,9 @@ static const double TYPICAL_STEPS = 200, CPU_OPERATION_S = 0.15e-9, GPU_OPERATIO
                     GPU_THREAD_OPERATION_S = 3.3e-9;
 static const double GPU_SPILLING_FACTOR = 2.5, GPU_INTERPRETING_FACTOR = 230, GPU_THREAD_INTERPRETING_FACTOR = 100;
 
+/* A model is compiled once, and its kernel then serves every job with other numbers. So a job is charged this share. */
+static const double COMPILING_SHARE = 1.0 / 8;
+
 static size_t clamp(size_t wanted, size_t least, size_t most)
 {
     return WM_MAX(WM_MIN(wanted, most), least);
@@ -75,7 +78,7 @@ void wm_ensemble_add_cost(const wm_ode_plan *plan, double sets, double most_sets
     cost->cpu_speedup = (double)size.cpu_threads;
     const double factor = plan->is_large ? GPU_INTERPRETING_FACTOR : wm_ensemble_spills(plan) ? GPU_SPILLING_FACTOR : 1;
     const double thread_factor = plan->is_large ? GPU_THREAD_INTERPRETING_FACTOR : 1;
-    cost->gpu = (wm_gpu_cost){.fixed_s = wm_ensemble_compiling_s(plan),
+    cost->gpu = (wm_gpu_cost){.fixed_s = COMPILING_SHARE * wm_ensemble_compiling_s(plan),
                               .span_s = thread_factor * operations * GPU_THREAD_OPERATION_S,
                               .work_s = factor * sets * operations * GPU_OPERATION_S,
                               .float64_share = 0.55 / factor,

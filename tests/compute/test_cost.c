@@ -1,5 +1,7 @@
 /* `device=auto` against the timings of docs/performance.md, which were measured on an H100 beside 16 threads. */
+#include "tests/support/models.h"
 #include "tests/support/rules.h"
+#include "tests/support/vrp_days.h"
 
 #include <math.h>
 #include <sys/mman.h>
@@ -60,48 +62,77 @@ static wm_cost random_pile(size_t side)
     return cost_of("sandpile", FIELDS({"grid", matrix(heights, side, side)}, {"odometer", wm_boolean(false)}));
 }
 
+static wm_cost sample(size_t side)
+{
+    const wm_array cube = {
+        WM_FLOAT64, 3, {side, side, side}, copy_of(noise(side * side * side, 1), side * side * side)};
+    return cost_of("conduction", FIELDS({"conductivity", {WM_ARRAY, .array = cube}}, {"effective", wm_text("x")}));
+}
+
+static wm_cost fleet(int stops, double effort)
+{
+    vrp_day *day = random_vrp_day(stops, WITH_LOAD, 1);
+    day->effort = effort;
+    return cost_of("vrp", vrp_fields(day));
+}
+
+static wm_cost lorenz(size_t sets)
+{
+    return cost_of("ode", FIELDS(MODEL("x' = 10*(y - x); y' = x*(rho - z) - y; z' = x*y - 8/3*z; x = 1; y = 0; z = 0"),
+                                 T_END(10), {"keep", wm_text("final")},
+                                 {"parameters", column_of("rho", noise(sets, 1), sets)}));
+}
+
 Test(cost, the_choice_is_within_a_quarter_of_the_faster_device_on_every_measured_job)
 {
     const struct {
         double gpu_s, cpu_s;
         wm_cost cost;
     } rows[] = {
-        {0.058, 0.80, jacobi()},
-        {0.035, 0.29, cost_of("poisson", FIELDS({"source", blank(4096, 4096)}))},
-        {0.080, 0.94,
+        {0.055, 0.75, jacobi()},
+        {0.031, 0.16, cost_of("poisson", FIELDS({"source", blank(4096, 4096)}))},
+        {0.069, 0.82,
          cost_of("cavity", FIELDS({"geometry", wm_text("box")}, {"scale", wm_integer(64)}, {"reynolds", wm_real(2)},
                                   {"tolerance", wm_real(0)}, {"max_iterations", wm_integer(3000)}))},
-        {0.041, 0.28,
+        {0.039, 0.17,
          cost_of("cavity",
                  FIELDS({"geometry", wm_text("lid")}, {"scale", wm_integer(32)}, {"reynolds", wm_real(1000)}))},
-        {0.47, 1.7, sweep(1056)},
-        {0.49, 1.2,
+        {0.47, 1.6, sweep(1056)},
+        {0.55, 0.60,
          cost_of("aggregation",
                  FIELDS({"monomer", wm_real(3e-6)}, {"k_n", wm_real(3e-4)}, {"k_plus", wm_real(3e6)},
                         {"k_2", wm_real(1e2)}, {"max_length", wm_integer(1000000)}, {"t_end", wm_real(1e5)}))},
-        {0.053, 0.028, sweep(8)},
-        {0.16, 0.57, cost_of("sandpile", FIELDS({"identity", wm_boolean(true)}, {"rows", wm_integer(4096)}))},
-        {0.26, 1.8, cost_of("sandpile", FIELDS({"grains", wm_integer(1 << 24)}))},
-        {0.43, 3.8, random_pile(2048)},
-        {0.061, 1.4, blur(3, 1000)},
-        {0.051, 1.0, blur(15, 50)},
-        {0.13, 2.1, gravity(4000000, "barnes_hut", 0)},
-        {0.054, 1.6, gravity(65536, "direct", 4)},
-        {0.12, 0.68, gravity(256, "direct", 10000)},
-        {0.019, 0.17,
+        {0.054, 0.026, sweep(8)},
+        {0.13, 0.44, cost_of("sandpile", FIELDS({"identity", wm_boolean(true)}, {"rows", wm_integer(4096)}))},
+        {0.24, 1.5, cost_of("sandpile", FIELDS({"grains", wm_integer(1 << 24)}))},
+        {0.42, 2.9, random_pile(2048)},
+        {0.057, 1.5, blur(3, 1000)},
+        {0.046, 0.99, blur(15, 50)},
+        {0.084, 2.0, gravity(4000000, "barnes_hut", 0)},
+        {0.052, 1.6, gravity(65536, "direct", 4)},
+        {0.12, 0.71, gravity(256, "direct", 10000)},
+        {0.017, 0.16,
          cost_of("mandelbrot", FIELDS({"columns", wm_integer(4096)}, {"max_iterations", wm_integer(3000)}))},
-        {3.8, 1.9, route(170, "exact")},
-        {0.74, 0.47, route(10000, "heuristic")},
-        {7.5, 5.9, route(100000, "heuristic")},
-        {3.4e-3, 1.7e-3,
+        {3.0, 3.2, route(170, "exact")},
+        {0.37, 0.43, route(10000, "heuristic")},
+        {3.9, 5.3, route(100000, "heuristic")},
+        {2.6e-3, 0.9e-3,
          cost_of("aggregation-rates", FIELDS({"concentrations", blank(256, 9000)}, {"k_plus", wm_real(10)}))},
-        {12e-3, 5.2e-3,
+        {8.7e-3, 2.2e-3,
          cost_of("resample",
                  FIELDS({"grid", blank(4096, 4096)}, {"method", wm_text("area")}, {"rows", wm_integer(1000)}))},
-        {15e-3, 14e-3,
+        {12e-3, 11.5e-3,
          cost_of("resample",
                  FIELDS({"grid", blank(1440, 1024)}, {"mapping", wm_text("disc")}, {"rows", wm_integer(4096)}))},
-        {16e-3, 6.3e-3, cost_of("scan", FIELDS({"values", blank(1, 9000000)}, {"mode", wm_text("inclusive")}))},
+        {9.7e-3, 3.7e-3, cost_of("scan", FIELDS({"values", blank(1, 9000000)}, {"mode", wm_text("inclusive")}))},
+        {8.9e-3, 6.5e-3, sample(32)},
+        {0.016, 0.022, sample(64)},
+        {0.034, 0.13, sample(128)},
+        {0.56, 0.057, fleet(1000, 0.2)},
+        {0.93, 0.32, fleet(10000, 0.3)},
+        {3.1, 5.1, fleet(99999, 0.3)},
+        {0.9e-3, 0.2e-3, lorenz(64)},
+        {0.015, 0.25, lorenz(1000000)},
     };
     for (size_t i = 0; i < WM_COUNT(rows); i++) {
         const double chosen_s =

@@ -242,7 +242,7 @@ static void estimate_time(const wm_day *day, wm_vrp_budget budget, wm_cost *cost
      * multiprocessors. */
     cost->gpu.span_s = 14 * cost->cpu_s / groups;
     cost->gpu.work_s = cost->cpu_s / 55;
-    cost->gpu.fixed_s = day->rows * 5e-6 + 0.01 * cost->cpu_s;
+    cost->gpu.fixed_s = 2e-3 + 0.01 * cost->cpu_s;
     cost->gpu.float64_share = 0.03;
 }
 
