@@ -1,4 +1,4 @@
-/* A schema gives each field's plain form. The looser forms that requests may also use are in docs/api.md. */
+/* A schema gives each field's plain form. The looser forms that requests may also use are in docs/reference/api.md. */
 #include "api/schema.h"
 
 #include "api/href.h"

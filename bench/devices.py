@@ -182,7 +182,12 @@ def stencil(program: str) -> Iterator[Ratio]:
         "grid",
         ("Gray-Scott, 4096², 1000 steps", "shape=4096,4096&mode=wrap&dt=1&t_end=1000", spots, 0),
         ("Gray-Scott, 256², 4000 steps", "shape=256,256&mode=wrap&dt=1&t_end=4000", spots, 0),
-        ("the same, 10000 steps, as v decays to subnormal numbers", "shape=256,256&mode=wrap&dt=1&t_end=10000", spots, 0),
+        (
+            "the same, 10000 steps, as v decays to subnormal numbers",
+            "shape=256,256&mode=wrap&dt=1&t_end=10000",
+            spots,
+            0,
+        ),
         ("Gray-Scott, 1024², chosen steps to 300", "shape=1024,1024&mode=wrap&t_end=300", spots, 1e-2),
         ("heat, 256³, 200 steps", "dt=1&t_end=200", rule_form(rules.HEAT, u=noise(256, 256, 256)), 0),
         ("Life, 4096², 1000 steps", "steps=1000&dtype=float32", cells, 0),

@@ -1,4 +1,4 @@
-/* What every reader of an image is given. docs/files.md has the rules that they share. */
+/* What every reader of an image is given. docs/reference/files.md has the rules that they share. */
 #pragma once
 
 #include "compute/core/field.h"

@@ -1,5 +1,5 @@
-/* What every reader of a table is given. docs/files.md has the rules that they share: each cell is used, or is set
- * aside for a reason that the job reports, or the file is refused with that cell's row and column. */
+/* What every reader of a table is given. docs/reference/files.md has the rules that they share: each cell is used, or
+ * is set aside for a reason that the job reports, or the file is refused with that cell's row and column. */
 #pragma once
 
 #include "api/tables/renames.h"

@@ -67,7 +67,7 @@ const wm_value *wm_record_find(const wm_record *record, const char *name);
 /* The first entry that holds this very array, or NULL. An array that an earlier entry holds is stored only once. */
 const struct wm_entry *wm_record_find_shared(const wm_record *record, const wm_array *array);
 
-/* The stored encoding, described in docs/storage.md. It goes to `sink` in pieces, arrays without a copy. */
+/* The stored encoding, described in docs/server/storage.md. It goes to `sink` in pieces, arrays without a copy. */
 typedef void wm_sink(void *context, const void *bytes, size_t size);
 void wm_record_write(const wm_record *record, wm_sink *sink, void *context);
 size_t wm_record_bytes(const wm_record *record);

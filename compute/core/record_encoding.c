@@ -1,4 +1,4 @@
-/* A record as bytes. What a release has written must always read: see docs/storage.md before changing this. */
+/* A record as bytes. What a release has written must always read: see docs/server/storage.md before changing this. */
 #include "compute/core/common.h"
 #include "compute/core/record.h"
 

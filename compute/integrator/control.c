@@ -1,5 +1,5 @@
 /* There is no absolute tolerance. Each state's error is judged against that state's own size, so units do not matter.
- * docs/ode.md gives the rules, and this file their constants. */
+ * docs/problems/ode.md gives the rules, and this file their constants. */
 #include "compute/integrator/control.h"
 
 #include <float.h>

@@ -1,5 +1,6 @@
 /* A blob is a record or a checkpoint as the store keeps it, with the hashes that tell whether it is intact. A small one
- * is committed with the row that refers to it. A large one is a file, written before that row. See docs/storage.md. */
+ * is committed with the row that refers to it. A large one is a file, written before that row. See
+ * docs/server/storage.md. */
 #pragma once
 
 #include "compute/core/record.h"

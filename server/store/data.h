@@ -1,4 +1,4 @@
-/* Stored data: the files that owners upload once, to name in many jobs. See docs/storage.md. */
+/* Stored data: the files that owners upload once, to name in many jobs. See docs/server/storage.md. */
 #pragma once
 
 #include "server/store/store.h"

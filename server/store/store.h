@@ -2,7 +2,7 @@
  * Every function may be called from any thread, and may wait for the disk or the network unless it says it is quick.
  *
  * A job has a row, which refers to blobs. Its payload is its input until it ends, and then its result if it succeeded.
- * Until it ends it may have a checkpoint too. See docs/storage.md. */
+ * Until it ends it may have a checkpoint too. See docs/server/storage.md. */
 #pragma once
 
 #include "api/job.h"

@@ -74,5 +74,7 @@ class Card(unittest.TestCase):
         )
         with warpmill(PROGRAM, "--compile=always") as compiled, warpmill(PROGRAM, "--compile=never") as interpreted:
             for path, body in jobs:
-                np.testing.assert_array_equal(*(each.array(f"{path}&wait=99", body) for each in (compiled, interpreted)))
+                np.testing.assert_array_equal(
+                    *(each.array(f"{path}&wait=99", body) for each in (compiled, interpreted))
+                )
             self.assertNotRegex(compiled.log(), "(?i)nvrtc|interpret")

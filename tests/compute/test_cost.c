@@ -1,4 +1,5 @@
-/* `device=auto` against the timings of docs/performance.md, which were measured on an H100 beside 16 threads. */
+/* `device=auto` against the timings of docs/reference/performance.md, which were measured on an H100 beside 16 threads.
+ */
 #include "tests/support/models.h"
 #include "tests/support/rules.h"
 #include "tests/support/vrp_days.h"

@@ -69,7 +69,7 @@ Test(record, every_kind_of_value_reads_back)
     cr_assert_str_eq(text->texts.items[wm_column_index(text, 4)], "Zürich");
 }
 
-/* These bytes are the format that docs/storage.md describes. */
+/* These bytes are the format that docs/server/storage.md describes. */
 Test(record, the_encoding_is_the_documented_one)
 {
     static const char expected[] = "wmrecord\3\0\0\0\0\0\0\0"

@@ -1,7 +1,7 @@
 /* The emulated runtime. A stream does nothing until the host waits for one of its events, and then only as far as that
  * event, so a missing wait gives stale data. Its memory is open only meanwhile.
  *
- * docs/testing.md lists the EMULATOR_ variables that set it up. */
+ * docs/developing/testing.md lists the EMULATOR_ variables that set it up. */
 #include "card_memory.h"
 #include "cuda_runtime.h"
 #include "device_memory.h"

@@ -1,4 +1,4 @@
-/* Reading a model's text, in the subset of Antimony that docs/models.md describes. */
+/* Reading a model's text, in the subset of Antimony that docs/problems/models.md describes. */
 #pragma once
 
 #include "compute/formula/model/model.h"

@@ -2,7 +2,8 @@
 
 #include "compute/problems/nbody/build.h"
 
-/* The relative error of a potential that docs/nbody.md promises for the tree. A tree of one leaf sums every pair. */
+/* The relative error of a potential that docs/problems/nbody.md promises for the tree. A tree of one leaf sums every
+ * pair. */
 static double potential_error(const wm_system *s)
 {
     const double theta = s->start->count > WM_LEAF_BODIES ? s->start->theta : 0;

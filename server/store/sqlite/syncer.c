@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* What is left of the second that docs/storage.md promises is the disk's. */
+/* What is left of the second that docs/server/storage.md promises is the disk's. */
 static const double GATHER_S = 0.5;
 
 /* A file that is gone needs no syncing. */

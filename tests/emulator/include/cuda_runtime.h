@@ -1,4 +1,5 @@
-/* Stand-in for what nvcc gives a .cu file, so that it compiles unchanged as host C++. See docs/testing.md. */
+/* Stand-in for what nvcc gives a .cu file, so that it compiles unchanged as host C++. See docs/developing/testing.md.
+ */
 #pragma once
 
 #include "cuda_runtime_api.h"
