@@ -108,7 +108,7 @@ WM_INLINE void resize_columns_first(const wm_run *run, const wm_resampling *job,
         const wm_footprint *down = &job->footprints[0][y];
         void *restrict target = (char *)job->target + (y * job->to[1] + p.left) * (single ? 4 : 8);
         for (int i = 0, row = down->first; i < down->count; i++, row++) {
-            unchecked_cells += (int64_t)width * across->count;
+            unchecked_cells += (int64_t)width * (rows_kept[row % 2] == row ? 1 : across->count);
             if (unchecked_cells > PATCH_CELLS) {
                 if (wm_run_stopping(run))
                     return;
@@ -152,6 +152,10 @@ static wm_status resize(wm_run *run, const wm_resampling *job, wm_error *err)
     resizing r = {run, job, .rows_first = job->to[0] <= job->from[0] && wide <= WIDE_CELLS};
     r.columns = WM_MIN(WM_MAX(STRIP_CELLS / wide, 1), job->to[1]);
     r.rows = WM_MAX(PATCH_CELLS / (r.columns * wide) / tall, r.rows_first ? 1 : LEAST_ROWS);
+
+    /* Each patch resizes its source rows afresh, so it should have all the output rows that they make. */
+    const int64_t stretched = (int64_t)r.rows * (job->to[0] / job->from[0]);
+    r.rows = WM_MAX(r.rows, (int)WM_MIN(stretched, PATCH_CELLS / r.columns));
     r.strips = (size_t)WM_CEIL_DIV(job->to[1], r.columns);
     const double cells = (double)job->from[0] * job->from[1] + (double)job->to[0] * job->to[1];
     const size_t patches = r.strips * (size_t)WM_CEIL_DIV(job->to[0], r.rows);
