@@ -192,3 +192,21 @@ Test(convolve, overflow_ends_the_run_early_and_bad_input_names_its_field)
                      "grid", "is infinite");
     }
 }
+
+/* The mean of equal values is that value. The second grid's products are all subnormal. */
+Test(convolve, one_step_of_a_large_kernel_keeps_a_grid_of_tiny_values)
+{
+    static const double values[] = {1e-20, 1e-37};
+    for (size_t i = 0; i < WM_COUNT(values); i++) {
+        const plain grid = {9, 9, zeros(81)}, mean = {7, 7, zeros(49)};
+        for (int cell = 0; cell < 81; cell++) {
+            grid.cells[cell] = values[i];
+            mean.cells[cell % 49] = 1.0 / 49;
+        }
+        const struct wm_entry *fields =
+            FIELDS({"grid", with_dtype(value_of(grid), WM_FLOAT32)}, {"kernel", value_of(mean)});
+        FOR_EACH_DEVICE (d)
+            cr_assert_float_eq(wm_array_get(&output(solve(d, "convolve", fields), "grid")->array, 40) / values[i], 1,
+                               1e-5);
+    }
+}

@@ -60,6 +60,21 @@ static bool is_single(const input *in)
     return in->grid.array.dtype == WM_FLOAT32 && largest > 1e-20 && largest < 1e20 && fabs(outside_of(in)) <= FLT_MAX;
 }
 
+/* Whether subnormal numbers, at which some processors are very slow, may be taken for 0. In a single step that must be
+ * far within the promised error, which some large value ensures. Only a large kernel repays the search for one. */
+static bool may_flush(const input *in)
+{
+    enum { LEAST_WEIGHTS = 49 };
+    const wm_array *grid = &in->grid.array, kernel = kernel_of(in);
+    const double weight = largest_weight(&kernel), enough = (is_single(in) ? 1e-25 : 1e-280) / fmin(weight, 1);
+    if (in->steps.integer > 1 || wm_array_count(&kernel) < LEAST_WEIGHTS)
+        return in->steps.integer > 1 && weight > 1e-200;
+    for (size_t i = 0; i < wm_array_count(grid); i++)
+        if (fabs(wm_array_get(grid, i)) > enough)
+            return weight > 1e-200;
+    return false;
+}
+
 /* A weight in the kernel, in its runs, and in the device's layout of those. */
 enum { WEIGHT_BYTES = 128 };
 
@@ -160,7 +175,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     wm_convolution filter = {.sides = {(int)grid.shape[0], (int)grid.shape[1]},
                              .border = (wm_border)in->mode.choice,
                              .single = is_single(in),
-                             .may_flush = in->steps.integer > 1 && largest_weight(&kernel) > 1e-200};
+                             .may_flush = !run->stream && may_flush(in)};
     WM_TRY(wm_filter_plan(&filter, &kernel, outside_of(in), &run->arena, err));
     if (!filter.single)
         WM_TRY(wm_array_convert(&grid, WM_FLOAT64, &run->arena, err));
