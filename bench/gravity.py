@@ -34,7 +34,7 @@ def tree(program: str) -> Iterator[Ratio]:
             raise RuntimeError("warpmill errs more than its peer at every theta")
         ours_s, peer_s = medians(7, timed(ours), timed(peer))
     name = f"tree, 100000 bodies, theta {theta}, errors {made[0]:.1e} and {made[1]:.1e}"
-    yield Ratio(name, f"pytreegrav, errors {allowed[0]:.1e} and {allowed[1]:.1e}", ours_s, peer_s, 6)
+    yield Ratio(name, f"pytreegrav, errors {allowed[0]:.1e} and {allowed[1]:.1e}", ours_s, peer_s, 10)
 
 
 def direct(program: str) -> Iterator[Ratio]:

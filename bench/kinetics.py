@@ -1,5 +1,6 @@
 """`aggregation` on one thread beside general integrators, at equal accuracy; and what N and `k_off` cost it."""
 
+import functools
 import json
 import multiprocessing
 import os
@@ -51,10 +52,10 @@ WORKLOADS = (
         {1: 5e-6},
         [Constants(2e-5, 5e4, 1e-3, k_minus) for k_minus in np.linspace(2e-7, 4e-7, 8)],
         86400,
-        15,
+        25,
     ),
-    Workload("actin, N = 20000", 20000, {1: 1e-5}, [Constants(2e4, 6.5e6, 1.1, 1e-8, 3)], 86400, 20),
-    Workload("seeded, N = 9000", 9000, {1: 1e-5, 100: 2e-9}, [Constants(k_plus=1e5)], 20000, 20),
+    Workload("actin, N = 20000", 20000, {1: 1e-5}, [Constants(2e4, 6.5e6, 1.1, 1e-8, 3)], 86400, 25),
+    Workload("seeded, N = 9000", 9000, {1: 1e-5, 100: 2e-9}, [Constants(k_plus=1e5)], 20000, 25),
 )
 
 
@@ -65,13 +66,13 @@ def error_of(found: Array, exact: Array) -> float:
     return float(np.nan_to_num(errors.max(), nan=np.inf))
 
 
-def tune(cvode: Cvode, work: Workload, exact: Array, wanted: float) -> tuple[float, float]:
-    """CVODE's rtol and atol: the fastest that leave the first set at most twice as wrong as `wanted`."""
+def tune(cvode: Cvode, work: Workload, exact: Array, allowed: float) -> tuple[float, float]:
+    """CVODE's rtol and atol: the fastest that leave the first set's error within what is `allowed`."""
     start, passed = work.vector(work.lengths), []
     for atol_share in 1, 1e-2, 1e-4:
         for rtol in np.logspace(-3, -10, 15):
             atol, began = float(rtol * atol_share * exact[..., 1:].max()), time.perf_counter()
-            if error_of(cvode.integrate(start, work.sets[0], work.times, rtol, atol)[None], exact[:1]) <= 2 * wanted:
+            if error_of(cvode.integrate(start, work.sets[0], work.times, rtol, atol)[None], exact[:1]) <= allowed:
                 passed.append((time.perf_counter() - began, rtol, atol))
                 break
     if not passed:
@@ -90,14 +91,16 @@ def time_odeint(work: Workload, rtol: float, atol: float) -> tuple[float, Array]
 def compare(server: Server, cvode: Cvode, work: Workload) -> Iterator[Ratio]:
     exact, start = work.by_warpmill(server, 1e-8, "all"), work.vector(work.lengths)
     our_error = error_of(work.by_warpmill(server, PROMISED, "all"), exact)
-    rtol, atol = tune(cvode, work, exact, our_error)
+    name = f"{work.name}, error {our_error:.1e}"
 
-    def by_cvode() -> Array:
+    def by_cvode(rtol: float, atol: float) -> Array:
         return np.array([cvode.integrate(start, k, work.times, rtol, atol) for k in work.sets])
 
-    ours_s, peer_s = medians(5, timed(lambda: work.by_warpmill(server, PROMISED, "final")), timed(by_cvode))
-    name = f"{work.name}, error {our_error:.1e}"
-    yield Ratio(name, f"CVODE, error {error_of(by_cvode(), exact):.1e}", ours_s, peer_s, work.target)
+    for aim, allowed in ("our promise", PROMISED), ("twice our error", 2 * our_error):
+        rtol, atol = tune(cvode, work, exact, allowed)
+        peer = functools.partial(by_cvode, rtol, atol)
+        ours_s, peer_s = medians(3, timed(lambda: work.by_warpmill(server, PROMISED, "final")), timed(peer))
+        yield Ratio(name, f"CVODE tuned to {aim}, error {error_of(peer(), exact):.1e}", ours_s, peer_s, work.target)
     with multiprocessing.Pool(1) as pool:
         try:
             odeint_s, found = pool.apply_async(time_odeint, (work, rtol, atol)).get(ODEINT_CAP_S)
