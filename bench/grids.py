@@ -16,13 +16,13 @@ def multigrid(program: str) -> Iterator[Ratio]:
         disc = np.hypot(y - row, x - column) < radius
         grid[disc], fixed[disc] = volts, True
     name, body = "multigrid, 1400 by 1502, 20 electrodes", to_form(grid=grid, fixed=fixed)
-    peer = Peer("PyAMG", lambda: sparse.by_pyamg(grid, fixed, 1e-8), 1e-4, 20)
+    peer = Peer("PyAMG", lambda: sparse.by_pyamg(grid, fixed, 1e-8), 1e-4, 30)
     return by_threads(program, name, "/v1/run/poisson", body, peer)
 
 
 def lid(program: str) -> Iterator[Ratio]:
     path = "/v1/run/cavity?geometry=lid&scale=8&reynolds=1000"
-    peer = Peer("SuperLU", lambda: sparse.lid_by_superlu(256, 1000), 1e-4, 20)
+    peer = Peer("SuperLU", lambda: sparse.lid_by_superlu(256, 1000), 1e-4, 25)
     return by_threads(program, "lid, scale 8, Re 1000", path, b"", peer)
 
 
