@@ -1,4 +1,4 @@
-"""Inputs that are hard on a solver, beside ordinary ones of the same size. Times are the job's `run_s`, on one thread."""
+"""Inputs that are hard on a solver, beside ordinary ones of the same size. Times are `run_s`, on one thread."""
 
 import functools
 from collections.abc import Iterator
