@@ -16,12 +16,13 @@ extern "C" {
 constexpr int LEAF_BODIES = 12, GROUP_BODIES = WM_WARP, STACK = 4 * WM_MOST_DEPTH;
 constexpr int SLICES = 4, SLICE_LANES = WM_WARP / SLICES;
 
-/* It moves 16 bytes at a time. Each lane reads a different line of the cache, so every load costs the warp 32 turns. */
+/* In shared memory, so that it moves 16 bytes at a time. */
 template <typename T>
 struct alignas(16) aligned {
     T value;
 };
 
+/* Reads 16 bytes at a time. Each lane reads a different cache line, so every load is slow, and few are best. */
 template <typename T>
 __device__ __forceinline__ T load_aligned(const T *from)
 {
