@@ -121,6 +121,74 @@ Test(stencil_chosen, narrow_bands_of_a_fields_values)
     check("u' = 1/piecewise(5, u > 50.3 && u < 50.35, 1); u = 0; exact := time - 0.2; size := exact", 100, 300);
 }
 
+/* Each band has an area of 0.01, and is far narrower than a step. */
+static const char *const bands[] = {
+    "# > 50.3 && # < 50.31",
+    "(# > 50.3) - (# > 50.31)",
+    "(tanh(1e4*(# - 50.3)) - tanh(1e4*(# - 50.31)))/2",
+    "1/(1 + exp(1e4*(50.3 - #))) - 1/(1 + exp(1e4*(50.31 - #)))",
+    "1 - tanh(200*(# - 50.3))^2",
+    "min(1, max(0, 1e4*(# - 50.3))) - min(1, max(0, 1e4*(# - 50.31)))",
+    "-min(0, 100*abs(# - 50.3) - 1)",
+    "exp(-pi*(100*(# - 50.3))^2)",
+    "2^(-pi/ln(2)*(100*(# - 50.3))^2)",
+    "1e4/pi/(1 + (1e6*(# - 50.3))^2)",
+};
+
+static const char *band_of(const char *band, const char *of)
+{
+    const char *mark = strchr(band, '#');
+    return mark ? formatted("%.*s%s%s", (int)(mark - band), band, of, band_of(mark + 1, of)) : band;
+}
+
+/* Each of these goes up by one in a unit of time. The two cells of the difference go up a thousand times as fast. */
+Test(stencil_chosen, bands_of_every_shape_in_neighbours_and_differences)
+{
+    static const char *const crossers[] = {"c", "(time + x)", "c[1]", "(c[1] + c[-1])/2", "(-1)^x*(g - g[1])"};
+    for (size_t i = 0; i < WM_COUNT(bands); i++)
+        for (size_t k = 0; k < WM_COUNT(crossers); k++)
+            check_on(cpu(),
+                     formatted("u' = %s; u = 1; c' = 1; c = 0; g' = 1000 + (-1)^x/2; g = 0; exact := 1.01; size := 1",
+                               band_of(bands[i], formatted("(%s)", crossers[k]))),
+                     100, 1e-5);
+    if (the_gpu())
+        check_on(the_gpu(), "u' = abs(c[1] - 50.5) < 0.25; u = 0; c' = 1; c = 0; exact := 0.5; size := exact", 100,
+                 1e-2);
+}
+
+/* Such a rule has pulses in some cell at every step, as neighbours that are all but equal change places. A square
+ * wave's total is kept, and it comes round the ring with no new peak or trough. */
+Test(stencil_chosen, a_slope_limiter_does_not_stop_at_every_pulse)
+{
+    const wm_record *got = solve(
+        cpu(), "stencil",
+        FIELDS(RULE("a := u - u[0,-1]; b := a[0,1]; face := u + (a*b > 0)*((a > 0) - (a < 0))*min(abs(a), abs(b))/2\n"
+                    "u' = face[0,-1] - face; u = 1 + (abs(x - 20) < 10)*(y + 1)/64; m := sum(u); least := min(u)"),
+               SHAPE(64, 64), MODE("wrap"), T_END(64)));
+    cr_assert_float_eq(last_total(got, "m"), 64 * 64 + 19 * 32.5, 1e-8);
+    cr_assert_geq(last_total(got, "least"), 1 - 1e-3);
+    cr_assert_leq(output(got, "steps")->integer, 400);
+}
+
+Test(stencil_chosen, fields_whose_neighbours_make_bands_count_twice_among_the_grids)
+{
+    const char *each = "a@' = 1 + (abs(a@[1] - 5) < 1); a@ = 0\n";
+    const wm_record *got = solve(cpu(), "stencil", FIELDS(RULE(repeated(each, 32)), SHAPE(3), T_END(10)));
+    cr_assert_float_eq(reals(got, "grids.a32")[0], 11, 11e-3);
+    assert_fails(cpu(), "stencil", FIELDS(RULE(repeated(each, 33)), SHAPE(3), T_END(10)), WM_EXCEEDS_LIMIT, "rule",
+                 "give dt");
+}
+
+/* Beyond a constant edge nothing moves, so there the difference grows as the last cell does. */
+Test(stencil_chosen, a_band_at_a_constant_edge)
+{
+    const wm_record *got = solve(cpu(), "stencil",
+                                 FIELDS(RULE("u' = abs(c - c[1] - 50.305) < 0.005; u = 0; c' = 1; c = 1"), SHAPE(3),
+                                        MODE("constant"), {"cval", wm_real(1)}, T_END(100)));
+    for (size_t cell = 0; cell < 3; cell++)
+        cr_assert_float_eq(reals(got, "grids.u")[cell], cell == 2 ? 0.01 : 0, 1e-5);
+}
+
 /* Each is a higher power of the time than the one before, so a step's error is as large as the field at first. */
 Test(stencil_chosen, chains_of_fields_that_start_at_zero)
 {

@@ -32,10 +32,14 @@ static const double COARSE_ERROR = 1e-3, SLOW_LENGTHENING = 1.2;
 static const double FORCED_ERROR = 1e-7, LEAP = 1000, SHARE_AFTER_LEAP = 1e-6;
 enum { MOST_FORCED_STEPS = 20000, TRIES_BETWEEN_ROUNDINGS = 16 };
 
+/* A pulse in a formula of neighbours is slight if it can change a field by no more than so many times the share of a
+ * step with switches. That is the whole tolerance, unless the fields swing to and fro. */
+static const double SLIGHT_SHARES = 50;
+
 static const double STAGE_TIMES[WM_STAGES] = {1. / 5, 3. / 10, 4. / 5, 8. / 9, 1, 1};
 
 typedef struct {
-    double length, last_excess;
+    double length, last_excess, fastest_rate;
     int64_t tries, forced_steps, was_rejected;
     double sizes[WM_MOST_GRIDS];    /* the largest that each field has been */
     double steepest[WM_MOST_GRIDS]; /* of its slopes at the last step's end */
@@ -99,14 +103,20 @@ static wm_status take_stages(stepper *s, double end, wm_error *err)
 typedef struct {
     double excess; /* the worst field's error, over what it is allowed */
     int worst;
-    double coarseness; /* the greatest error, as a share of its field's present size */
-    bool is_slight;    /* every error is small beside its field */
+    double coarseness;   /* the greatest error, as a share of its field's present size */
+    double fastest_rate; /* at which any field swings */
+    bool is_slight;      /* every error is small beside its field */
     double sizes[WM_MOST_GRIDS], steepest[WM_MOST_GRIDS], leapt_at[WM_MOST_GRIDS];
 } verdict;
 
+static double share_with_switches(const stepper *s, double fastest_rate)
+{
+    return fmin(LEAST_SHARE_WITH_SWITCHES, 1 / (fastest_rate * s->span));
+}
+
 static double share_of_tolerance(const stepper *s, double length, double fastest_rate)
 {
-    const double least = s->job->rule->has_switches ? fmin(LEAST_SHARE_WITH_SWITCHES, 1 / (fastest_rate * s->span)) : 0;
+    const double least = s->job->rule->has_switches ? share_with_switches(s, fastest_rate) : 0;
     return fmax(SHARES_OF_THE_SPAN * length / s->span, fmax(least, LEAST_SHARE));
 }
 
@@ -122,7 +132,7 @@ static bool is_beginning(const stepper *s, int field, double length, const wm_to
 static wm_status judge(stepper *s, double length, verdict *v, wm_error *err)
 {
     const int fields = s->job->rule->field_count;
-    double errors[WM_MOST_GRIDS], fastest_rate = 0;
+    double errors[WM_MOST_GRIDS];
     bool is_excused[WM_MOST_GRIDS];
     *v = (verdict){.is_slight = true};
     for (int field = 0; field < fields; field++) {
@@ -138,9 +148,9 @@ static wm_status judge(stepper *s, double length, verdict *v, wm_error *err)
 
         /* How fast it swings. One that is growing from nothing has changed no faster than the time so far. */
         const double rate = v->steepest[field] / v->sizes[field];
-        fastest_rate = fmax(fastest_rate, rate * (s->job->time + length) > 10 ? rate : 0);
+        v->fastest_rate = fmax(v->fastest_rate, rate * (s->job->time + length) > 10 ? rate : 0);
     }
-    const double tolerance = s->job->in->tolerance.real, share = share_of_tolerance(s, length, fastest_rate);
+    const double tolerance = s->job->in->tolerance.real, share = share_of_tolerance(s, length, v->fastest_rate);
     for (int field = 0; field < fields; field++) {
         const double growth = v->sizes[field] - s->at.sizes[field];
         const double rounding = DBL_EPSILON * length * s->at.rounding[field] + 16 * DBL_TRUE_MIN * fmax(length, 1);
@@ -167,6 +177,7 @@ static void accept(stepper *s, double end, const verdict *v)
     s->at.length = fmax(length * fmax(factor, 0.2), was_cut ? s->at.length : 0);
     s->at.last_excess = fmin(fmax(excess, 1e-4), 1);
     s->at.was_rejected = false;
+    s->at.fastest_rate = v->fastest_rate;
     for (int field = 0; field < job->rule->field_count; field++) {
         void *first = s->slopes[0][field];
         s->slopes[0][field] = s->slopes[1][field];
@@ -178,6 +189,19 @@ static void accept(stepper *s, double end, const verdict *v)
     wm_stencil_flip(job);
     job->time = end;
     job->step++;
+}
+
+static wm_status stop_at_pulse(stepper *s, double *end, wm_error *err)
+{
+    wm_stencil_job *job = s->job;
+    const double length = *end - job->time, share = SLIGHT_SHARES * share_with_switches(s, s->at.fastest_rate);
+    wm_stencil_spares(job, s->stage);
+    for (int i = 0; i < job->rule->ahead_count; i++)
+        WM_TRY(take_sums(s, s->passes->move_ahead, job->rule->ahead_fields[i], length, NULL, err));
+    job->scalars[WM_SCALAR_AHEAD] = length;
+    for (int field = 0; field < job->rule->field_count; field++)
+        job->scalars[WM_FIRST_SLIGHT_SCALAR + field] = share * job->in->tolerance.real * s->at.sizes[field];
+    return wm_stencil_stop_at_pulse(job, &s->pulse_engine, end, err);
 }
 
 /* One try at a step, which ends at `stop` or before. */
@@ -194,7 +218,7 @@ static wm_status try_step(stepper *s, double stop, wm_error *err)
         return find_slopes(s, job->time, NULL, 0, err);
     }
     if (job->rule->pulses.cells.totals > 0)
-        WM_TRY(wm_stencil_stop_at_pulse(job, &s->pulse_engine, &end, err));
+        WM_TRY(stop_at_pulse(s, &end, err));
     verdict v;
     if (s->at.tries++ % TRIES_BETWEEN_ROUNDINGS == 0 || s->at.was_rejected)
         WM_TRY(measure_rounding(s, end, err));

@@ -24,6 +24,8 @@ wm_status wm_stencil_take(wm_stencil_job *job, wm_engine *engine, const wm_rule_
     }
     for (int grid = 0; grid < job->rule->grid_count; grid++)
         engine->pass.grids[grid] = pass.fields && grid < job->rule->field_count ? pass.fields[grid] : job->grids[grid];
+    for (int i = 0; program == &job->rule->pulses && i < job->rule->ahead_count; i++)
+        engine->pass.grids[job->rule->first_ahead_grid + i] = job->buffers[job->rule->ahead_fields[i]][job->spare];
     for (int result = 0; result < program->cells.stored; result++)
         engine->pass.results[result] = pass.results ? pass.results[result] : job->grids[program->targets[result]];
     engine->pass.depth = pass.depth;

@@ -77,7 +77,8 @@ wm_status wm_stencil_give_results(wm_stencil_job *job, wm_stencil_output *out, w
 wm_status wm_stencil_take_fixed_steps(wm_stencil_job *job, wm_error *err);
 wm_status wm_stencil_take_chosen_steps(wm_stencil_job *job, wm_error *err);
 
-/* pulse_search.c. Brings a step's `end` forward if need be. `engine` runs the rule's program for pulses. */
+/* pulse_search.c. Brings a step's `end` forward if need be. `engine` runs the rule's program for pulses, which finds
+ * the fields that it reads moved ahead in their spare buffers. */
 wm_status wm_stencil_stop_at_pulse(wm_stencil_job *job, wm_engine *engine, double *end, wm_error *err);
 
 /* strips.c. What the strips do together. With a whole grid there is nothing to trade or to agree on. */

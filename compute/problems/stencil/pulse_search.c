@@ -11,12 +11,8 @@ static const double KEPT_SHARE = 0.6;
 /* As a share of the span. */
 static const double BRIEFEST_PULSE = 1e-12;
 
-/* The greatest of each over the cells, for each term. */
 typedef struct {
-    struct {
-        double hidden; /* how far it may pass its values at the two ends */
-        double size;   /* of those values */
-    } terms[WM_MOST_GRIDS / 2];
+    wm_pulse_totals terms[WM_MOST_PULSE_TERMS];
     bool hides_any;
 } view;
 
@@ -32,19 +28,20 @@ static wm_status look(wm_stencil_job *job, wm_engine *engine, double from, doubl
     job->scalars[WM_SCALAR_UNTIL] = to;
     WM_TRY(wm_stencil_take(job, engine, &job->rule->pulses, (wm_stencil_pass){from, 1}, err));
     WM_TRY(wm_stencil_collect(job, engine, totals, err));
-    memcpy(v->terms, totals, sizeof totals);
+    memcpy(v->terms, totals, sizeof v->terms);
     v->hides_any = false;
-    for (int term = 0; term < WM_MOST_GRIDS / 2; term++)
+    for (int term = 0; term < WM_MOST_PULSE_TERMS; term++)
         v->hides_any |= hides(v, term);
     return WM_OK;
 }
 
-/* Whether a peak that the whole hides shows in this half, at its ends or between them. */
+/* Whether a peak or a dip that the whole hides shows in this half, at its ends or between them. */
 static bool has_peak(const view *half, const view *whole)
 {
-    for (int term = 0; term < WM_MOST_GRIDS / 2; term++) {
-        const double shown = fmax(half->terms[term].size - whole->terms[term].size, 0);
-        if (hides(whole, term) && half->terms[term].hidden + shown > KEPT_SHARE * whole->terms[term].hidden)
+    for (int term = 0; term < WM_MOST_PULSE_TERMS; term++) {
+        const wm_pulse_totals part = half->terms[term], all = whole->terms[term];
+        const double shown = fmax(fmax(part.size - all.size, part.change - all.change), 0);
+        if (hides(whole, term) && part.hidden + shown > KEPT_SHARE * all.hidden)
             return true;
     }
     return false;

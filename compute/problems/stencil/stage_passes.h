@@ -22,6 +22,7 @@ enum { WM_MOST_ERROR, WM_MOST_VALUE, WM_MOST_SLOPE, WM_STEP_SIZES };
         a->stage[at.along[0]] = a->start[at.along[0]] + a->length * (sum);                 \
     }
 
+WM_STAGE(move_ahead, K(0))
 WM_STAGE(second_stage, 1. / 5 * K(0))
 WM_STAGE(third_stage, 3. / 40 * K(0) + 9. / 40 * K(1))
 WM_STAGE(fourth_stage, 44. / 45 * K(0) - 56. / 15 * K(1) + 32. / 9 * K(2))
@@ -54,7 +55,7 @@ WM_SHARED_INLINE void measure_start(const wm_pass_arguments *a, wm_place at, wm_
 // clang-format off
 #define WM_STAGE_PASSES(each)                                                                            \
     each(second_stage, false) each(third_stage, false) each(fourth_stage, false) each(fifth_stage, false) \
-    each(sixth_stage, false) each(step_end, false) each(measure_start, true)
+    each(sixth_stage, false) each(step_end, false) each(move_ahead, false) each(measure_start, true)
 // clang-format on
 
 typedef struct {

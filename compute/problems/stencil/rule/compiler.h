@@ -8,7 +8,10 @@
 #include "compute/problems/stencil/rule/rule.h"
 
 /* What an expression depends on. */
-enum { WM_ON_CELL = 1, WM_ON_FIELD = 2, WM_ON_TIME = 4, WM_ON_STEP = 8, WM_ON_TOTAL = 16 };
+enum { WM_ON_CELL = 1, WM_ON_FIELD = 2, WM_ON_TIME = 4, WM_ON_STEP = 8, WM_ON_TOTAL = 16, WM_ON_AHEAD = 32 };
+
+/* Inputs from here on are the fields, moved ahead along their slopes. Only the search for pulses reads them. */
+enum { WM_FIRST_AHEAD_INPUT = 1 << 30 };
 
 typedef struct {
     uint8_t on;
@@ -88,8 +91,29 @@ wm_status wm_rule_find_uniforms(wm_rule_compiler *c, const wm_subgraph *part, wm
 /* slopes.c. What choosing steps needs beside the slopes. */
 wm_status wm_rule_study_slopes(wm_rule_compiler *c, const wm_rule_results *slopes, wm_error *err);
 
-/* bands.c. `slopes` is the part of the graph that they need, and `searched` is that as pulses.c is to see it. */
+/* linear.c. Which operand scales or picks the others, which are those that may vary. A sum has no such factor. */
+enum { WM_NOT_LINEAR = -1, WM_NO_FACTOR = 3 };
+int wm_rule_linear_factor(wm_rule_compiler *c, wm_expr expr, unsigned varying);
+
+/* A linear node of the part, with the `images` of its operands but for the factor. WM_NONE if any of those is. */
+wm_expr wm_rule_apply_linear(wm_rule_compiler *c, const wm_subgraph *part, uint32_t index, int factor,
+                             const wm_expr *images);
+
+/* bands.c. Whether an operation can change by its whole size within a narrow band of its argument. */
+bool wm_op_may_be_steep(uint32_t op);
+
+/* `slopes` is the part of the graph that they need, and `searched` is that as pulses.c is to see it. */
 wm_status wm_rule_follow_bands(wm_rule_compiler *c, const wm_subgraph *slopes, wm_subgraph *searched, wm_error *err);
+
+/* pulse_terms.c. A term's weight, times the height of a pulse in it, is the most that the pulse could change a field by
+ * within a step, in units of that field's slight change. */
+typedef struct {
+    wm_expr *values, *weights;
+    size_t count;
+} wm_pulse_terms;
+
+wm_status wm_rule_find_pulse_terms(wm_rule_compiler *c, const wm_subgraph *slopes, wm_pulse_terms *terms,
+                                   wm_error *err);
 
 /* pulses.c. */
 wm_status wm_rule_add_pulse_search(wm_rule_compiler *c, const wm_subgraph *slopes, wm_error *err);

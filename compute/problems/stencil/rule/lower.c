@@ -64,10 +64,28 @@ typedef struct {
     wm_tap *taps;
 } lowering;
 
+static wm_status source_ahead(wm_rule *rule, int field, wm_cell_source *source, wm_error *err)
+{
+    int index = 0;
+    while (index < rule->ahead_count && rule->ahead_fields[index] != field)
+        index++;
+    if (rule->first_ahead_grid + index == WM_MOST_GRIDS)
+        return wm_fail(err, WM_EXCEEDS_LIMIT, "rule",
+                       "needs more than %d grids for its steps to be chosen, with a second one for each field whose "
+                       "neighbours may switch a term on or off; give dt",
+                       WM_MOST_GRIDS);
+    rule->ahead_fields[index] = field;
+    rule->ahead_count += index == rule->ahead_count;
+    *source = (wm_cell_source){WM_STORED, rule->first_ahead_grid + index};
+    return WM_OK;
+}
+
 static wm_status source_of(lowering *l, uint32_t input, wm_cell_source *source, wm_error *err)
 {
     wm_rule_compiler *c = l->c;
     const uint32_t symbol = input - WM_FIRST_SYMBOL_INPUT, random = input - wm_first_random_input(c->model);
+    if (input >= WM_FIRST_AHEAD_INPUT)
+        return source_ahead(c->rule, (int)(input - WM_FIRST_AHEAD_INPUT), source, err);
     if (input >= wm_first_random_input(c->model)) {
         const wm_draw draw = WM_ITEMS(wm_draw, c->resolver.draws)[random / 2];
         *source = (wm_cell_source){WM_DRAWN, (int)random % 2, draw.key};

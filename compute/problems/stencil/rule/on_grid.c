@@ -21,6 +21,8 @@ static wm_dependence leaf_dependence(wm_rule_compiler *c, wm_dag_node node)
         return (wm_dependence){node.op == WM_OP_UNIFORM ? WM_ON_STEP : 0};
     if (index == WM_TIME_INPUT)
         return (wm_dependence){WM_ON_TIME};
+    if (index >= WM_FIRST_AHEAD_INPUT)
+        return (wm_dependence){WM_ON_CELL | WM_ON_FIELD | WM_ON_AHEAD};
     const bool is_field =
         index < wm_first_random_input(c->model) && WM_RULE_SYMBOL(c, index - WM_FIRST_SYMBOL_INPUT)->slope.count;
     return (wm_dependence){WM_ON_CELL | (is_field ? WM_ON_FIELD : 0)};

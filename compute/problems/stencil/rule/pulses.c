@@ -14,35 +14,6 @@ static bool is_timed(wm_rule_compiler *c, wm_expr expr)
     return wm_rule_dependence(c, expr).on & WM_ON_TIME;
 }
 
-/* Whether the node only adds, scales or picks its operands that change in time, so that its pulses are theirs. */
-static bool passes_pulses_on(wm_rule_compiler *c, wm_dag_node node)
-{
-    const uint32_t *of = node.operands;
-    return node.op == WM_OP_ADD || node.op == WM_OP_SUBTRACT || node.op == WM_OP_NEGATE ||
-           ((node.op == WM_OP_MULTIPLY || node.op == WM_OP_SELECT) && !is_timed(c, of[0])) ||
-           ((node.op == WM_OP_MULTIPLY || node.op == WM_OP_DIVIDE) && !is_timed(c, of[1]));
-}
-
-/* Each term is judged by its own size, so that a large one hides no other. */
-static wm_status find_terms(wm_rule_compiler *c, const wm_subgraph *slopes, wm_expr *terms, size_t *count,
-                            wm_error *err)
-{
-    bool *is_reached = wm_subgraph_mark_roots(slopes, c->scratch, err);
-    if (!is_reached)
-        return WM_UNAVAILABLE;
-    for (uint32_t i = slopes->count; i-- > 0;) {
-        const wm_expr expr = slopes->origins[i];
-        if (!is_reached[i] || !is_timed(c, expr) || !(wm_rule_dependence(c, expr).on & WM_ON_CELL))
-            continue;
-        const bool is_term = !passes_pulses_on(c, wm_dag_at(c->dag, expr));
-        for (int k = 0; !is_term && k < wm_op_operands((int)slopes->nodes[i].op); k++)
-            is_reached[slopes->nodes[i].operands[k]] = true;
-        if (is_term)
-            terms[(*count)++] = expr;
-    }
-    return WM_OK;
-}
-
 /* Gives each node's bounds, and as its image its value at the step's end. */
 static wm_status enclose_nodes(wm_rule_compiler *c, const wm_subgraph *part, wm_enclosure *bounds, wm_error *err)
 {
@@ -73,31 +44,42 @@ static void add_to_greatest(wm_dag *dag, wm_expr *greatest, wm_expr value)
     *greatest = wm_max(dag, wm_select(dag, is_finite, value, WM_ZERO), *greatest);
 }
 
+/* Limiters and upwind schemes compare neighbours that are all but equal, so some cell of a large grid has a pulse in
+ * every step. In formulas of neighbours, a pulse counts only if it could change a field by more than is slight. */
+static wm_expr unless_slight(wm_rule_compiler *c, wm_expr term, wm_expr weight, wm_expr height)
+{
+    if (!(wm_rule_dependence(c, term).on & WM_ON_AHEAD))
+        return height;
+    return wm_select(c->dag, wm_at_most(c->dag, wm_mul(c->dag, weight, height), WM_ONE), WM_ZERO, height);
+}
+
 wm_status wm_rule_add_pulse_search(wm_rule_compiler *c, const wm_subgraph *slopes, wm_error *err)
 {
     wm_dag *dag = c->dag;
-    wm_expr *terms;
-    size_t count = 0;
-    WM_TRY_ALLOC(c->scratch, terms, slopes->count, err);
-    WM_TRY(find_terms(c, slopes, terms, &count, err));
+    wm_pulse_terms terms;
+    WM_TRY(wm_rule_find_pulse_terms(c, slopes, &terms, err));
+    const size_t count = terms.count;
     if (count == 0)
         return WM_OK;
     wm_subgraph part;
     wm_enclosure *bounds;
-    WM_TRY(wm_subgraph_cut(&part, dag, terms, count, c->scratch, err));
+    WM_TRY(wm_subgraph_cut(&part, dag, terms.values, count, c->scratch, err));
     WM_TRY_ALLOC(c->scratch, bounds, part.count, err);
     WM_TRY(enclose_nodes(c, &part, bounds, err));
 
-    /* If there are more terms than pairs of totals, some share a pair. */
-    wm_rule_results results = {.are_greatest = ~0ULL, .totals = (int)WM_MIN(2 * count, WM_MOST_GRIDS)};
+    /* If there are more terms than there is room for, some share their totals. */
+    wm_rule_results results = {.are_greatest = ~0ULL,
+                               .totals = WM_PULSE_TOTALS * (int)WM_MIN(count, WM_MOST_PULSE_TERMS)};
     for (size_t i = 0; i < count; i++) {
-        const wm_expr first = terms[i], last = part.images[part.roots[i]];
+        const wm_expr first = terms.values[i], last = part.images[part.roots[i]];
         const wm_expr higher = wm_max(dag, first, last), lower = wm_min(dag, first, last);
         const wm_expr peak = wm_sub(dag, bounds[part.roots[i]].high, higher);
         const wm_expr trough = wm_sub(dag, lower, bounds[part.roots[i]].low);
-        wm_expr *pair = &results.values[2 * i % WM_MOST_GRIDS];
-        add_to_greatest(dag, &pair[0], wm_max(dag, peak, trough));
-        add_to_greatest(dag, &pair[1], wm_max(dag, higher, wm_negate(dag, lower)));
+        wm_expr *totals = &results.values[i % WM_MOST_PULSE_TERMS * WM_PULSE_TOTALS];
+        add_to_greatest(dag, &totals[0], unless_slight(c, first, terms.weights[i], wm_max(dag, peak, trough)));
+        add_to_greatest(dag, &totals[1], wm_max(dag, higher, wm_negate(dag, lower)));
+        add_to_greatest(dag, &totals[2], wm_sub(dag, higher, lower));
     }
+    c->rule->first_ahead_grid = c->rule->grid_count;
     return wm_rule_lower(c, &results, &c->rule->pulses, err);
 }

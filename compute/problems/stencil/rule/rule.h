@@ -28,9 +28,11 @@ typedef enum {
 enum {
     WM_SCALAR_STEP,
     WM_SCALAR_TIME,
-    WM_SCALAR_SINCE, /* the start of a chosen step that is being tried */
-    WM_SCALAR_UNTIL, /* and its end */
-    WM_FIRST_TOTAL_SCALAR,
+    WM_SCALAR_SINCE,        /* the start of a chosen step that is being tried */
+    WM_SCALAR_UNTIL,        /* and its end */
+    WM_SCALAR_AHEAD,        /* how long the fields were moved ahead for, in the search for pulses */
+    WM_FIRST_SLIGHT_SCALAR, /* for each field, a change that is too slight for that search to stop at */
+    WM_FIRST_TOTAL_SCALAR = WM_FIRST_SLIGHT_SCALAR + WM_MOST_GRIDS,
     WM_MOST_SCALARS = WM_FIRST_TOTAL_SCALAR + WM_MOST_GRIDS,
 };
 
@@ -60,6 +62,18 @@ typedef struct {
     bool is_mean, is_negated; /* a least value is the negative of the greatest negative */
 } wm_rule_total;
 
+/* What the search for pulses finds of one term within a step. Each is the greatest over the cells. */
+typedef struct {
+    double hidden; /* how far the term may pass its values at the step's two ends */
+    double size;   /* of those values */
+    double change; /* from one of them to the other */
+} wm_pulse_totals;
+
+enum {
+    WM_PULSE_TOTALS = sizeof(wm_pulse_totals) / sizeof(double),
+    WM_MOST_PULSE_TERMS = WM_MOST_GRIDS / WM_PULSE_TOTALS
+};
+
 typedef struct {
     wm_rule_kind kind;
     bool is_single;
@@ -76,8 +90,11 @@ typedef struct {
     /* For chosen steps. */
     wm_rule_program rounding;    /* for each field, the greatest of the terms that its slope is rounded against */
     const wm_schedule *schedule; /* of what the slopes use that depends on the time alone; may be NULL */
-    wm_rule_program pulses;      /* two totals for each term that depends on both the time and the cell; maybe none */
-    bool has_switches;           /* a slope has jumps or kinks that cells meet at times of their own */
+    wm_rule_program pulses; /* wm_pulse_totals for each term that depends on both the time and the cell; maybe none */
+    bool has_switches;      /* a slope has jumps or kinks that cells meet at times of their own */
+
+    /* The fields that `pulses` reads moved ahead. To it, they are the grids from `first_ahead_grid` on. */
+    int ahead_fields[WM_MOST_GRIDS], ahead_count, first_ahead_grid;
 
     /* To be run in order, since one may use the totals of those before it. */
     const wm_rule_program *reports;
