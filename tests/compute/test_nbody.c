@@ -132,6 +132,36 @@ Test(nbody, hard_clouds)
     }
 }
 
+/* Seen from the innermost bodies, the outer ones are too far for float32, and powers of their gaps overflow float64. */
+Test(nbody, bodies_over_a_hundred_decades)
+{
+    const cloud c = {1500, 3, noise(4500, 3), noise(1500, 4), 1, 0};
+    for (size_t i = 0; i < 3 * c.count; i++)
+        c.x[i] = (c.x[i] - 0.5) * pow(10, 47 - floor((double)i / 3) * 94 / (double)c.count);
+    assert_field(c, 0.5, "decades");
+}
+
+/* A massless cloud's field is all from three heavy bodies far off. Its tide is a few millionths of that. */
+Test(nbody, a_small_cloud_feels_the_tide_of_distant_bodies)
+{
+    const cloud c = {203, 3, noise(609, 5), zeros(203), 1, 0};
+    for (size_t i = 0; i < 9; i++) {
+        c.x[600 + i] = (c.x[600 + i] - 0.3) * 1e6;
+        c.masses[200 + i / 3] = 1;
+    }
+    const wm_record *result =
+        solve(cpu(), "nbody",
+              FIELDS({"positions", matrix(c.x, c.count, 3)}, {"masses", vector(c.masses, c.count)}, {"g", wm_real(1)},
+                     {"method", wm_text("barnes_hut")}, {"theta", wm_real(0.05)}));
+    for (size_t i = 0; i < 200; i++) {
+        long double exact[3], potential;
+        const double size = field_at(c, i, exact, &potential);
+        for (size_t k = 0; k < 3; k++)
+            cr_assert_float_eq(reals(result, "accelerations")[3 * i + k], (double)exact[k], 1e-9 * size);
+        cr_assert_float_eq(reals(result, "potential")[i], (double)potential, -1e-9 * (double)potential);
+    }
+}
+
 Test(nbody, steps_are_kick_drift_kick_and_frames_are_kept)
 {
     enum { COUNT = 110, STEPS = 5, VALUES = 3 * COUNT };

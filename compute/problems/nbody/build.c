@@ -73,7 +73,8 @@ static void split(const builder *b, int index, int depth)
     for (int other = 1; other < WM_AXES; other++)
         axis = box.high[other] - box.low[other] > box.high[axis] - box.low[axis] ? other : axis;
     const double middle = box.low[axis] / 2 + box.high[axis] / 2;
-    int before = depth < WM_FREE_DEPTH ? partition(b, cell, axis, middle < box.high[axis] ? middle : box.low[axis]) : 0;
+    int before =
+        depth < WM_HOST_FREE_DEPTH ? partition(b, cell, axis, middle < box.high[axis] ? middle : box.low[axis]) : 0;
     before = before > 0 && before < cell->count ? before : cell->count / 2;
 
     cell->child = atomic_fetch_add(&t->cell_count, 2);
@@ -92,7 +93,7 @@ static void finish_task(void *context, size_t root, int thread)
 {
     const builder *b = context;
     wm_tree_cell *cells = b->tree->cells;
-    task stack[2 * WM_MOST_DEPTH + 1];
+    task stack[2 * WM_HOST_MOST_DEPTH + 1];
     stack[0] = b->tasks[root];
     for (int size = 1; size > 0;) {
         const int index = stack[size - 1].index, depth = stack[size - 1].depth;

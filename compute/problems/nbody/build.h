@@ -8,6 +8,10 @@
 /* The bodies of a group, a largest cell with no more than that many, walk the tree together. */
 enum { WM_LEAF_BODIES = 12, WM_GROUP_BODIES = 96 };
 
+/* Below the first depth, cells are halved by number; so no tree is deeper than the second. The first halves each axis
+ * 512 times, and below that the squares of distances underflow. */
+enum { WM_HOST_FREE_DEPTH = 3 * 512, WM_HOST_MOST_DEPTH = WM_HOST_FREE_DEPTH + 32 };
+
 /* Cells are numbered as threads happen to make them, and no result depends on that. */
 typedef struct {
     wm_point_mass *bodies;

@@ -6,8 +6,7 @@
 
 #include "compute/problems/nbody/bodies.h"
 
-/* Below the first depth, cells are halved by number; so no tree is deeper than the second. */
-enum { WM_FREE_DEPTH = 200, WM_MOST_DEPTH = WM_FREE_DEPTH + 32, WM_MOMENTS = 6 };
+enum { WM_MOMENTS = 6 };
 
 typedef struct {
     double low[WM_AXES], high[WM_AXES];
@@ -170,13 +169,18 @@ enum { WM_TRACE = WM_MOMENTS, WM_TERMS };
         (field)[WM_DEPTH] = WM_MUL_ADD(inverse, WM_MUL_ADD(1.0F / 3, square_ * second_, mass), (field)[WM_DEPTH]); \
     } while (0)
 
+/* It works in units of the cell's distance, whose fifth power could overflow. */
 WM_SHARED void wm_add_cell(const wm_tree_cell *cell, const double *x, double softening_squared, double *field)
 {
     const double d[] = {cell->whole.x[0] - x[0], cell->whole.x[1] - x[1], cell->whole.x[2] - x[2]};
-    const double inverse = wm_inverse_distance(wm_squared(d) + softening_squared);
-    double q[WM_TERMS];
-    WM_CELL_TERMS(double, q, cell, cell->radius);
-    WM_ADD_CELL(double, field, d, inverse, cell->whole.mass, q);
+    const double inverse = wm_inverse_distance(wm_squared(d) + softening_squared), radius = cell->radius * inverse;
+    const double direction[] = {d[0] * inverse, d[1] * inverse, d[2] * inverse};
+    double q[WM_TERMS], scaled[WM_FIELD_PARTS] = {0};
+    WM_CELL_TERMS(double, q, cell, radius);
+    WM_ADD_CELL(double, scaled, direction, 1.0, cell->whole.mass, q);
+    WM_UNROLL
+    for (int part = 0; part < WM_FIELD_PARTS; part++)
+        field[part] += scaled[part] * inverse * (part == WM_DEPTH ? 1 : inverse);
 }
 
 /* For each body: the most cells that it can need, itself sorted, and its number. */

@@ -5,7 +5,7 @@
 
 #include "compute/cpu/simd.h"
 #include "compute/problems/nbody/build.h"
-#include "compute/problems/nbody/frame.h"
+#include "compute/problems/nbody/distant.h"
 
 enum { FLOAT_LANES = 2 * WM_LANES, LIST_LENGTH = 384 };
 
@@ -18,6 +18,7 @@ typedef struct {
     wm_group_frame frame;
     floats x[WM_AXES][WM_GROUP_BODIES / FLOAT_LANES];
     double field[WM_GROUP_BODIES][WM_FIELD_PARTS];
+    wm_distant_field distant;
 
     int cell_count, point_count;
     wm_framed_cell cells[LIST_LENGTH];
@@ -109,24 +110,39 @@ static void sum_points(lists *l)
 WM_INLINE void list_point(lists *l, const wm_point_mass *source)
 {
     l->sources[l->point_count] = source;
-    if (wm_frame_point(&l->frame, source, &l->points[l->point_count]))
-        l->point_count++;
-    else
-        for (int i = 0; i < l->count; i++)
-            wm_add_point(source->x, source->mass, l->targets[i].x, l->frame.softening_squared, l->field[i]);
-    if (l->point_count == LIST_LENGTH)
+    if (!wm_frame_point(&l->frame, source, &l->points[l->point_count])) {
+        wm_add_point(source->x, source->mass, l->frame.middle, l->frame.softening_squared, l->distant.field);
+        wm_distant_add_tide(&l->distant, &l->frame, source);
+    } else if (++l->point_count == LIST_LENGTH) {
         sum_points(l);
+    }
+}
+
+static void add_unframed_cell(lists *l, const wm_tree_cell *cell)
+{
+    if (wm_is_distant(&l->frame, cell->whole.x)) {
+        wm_add_cell(cell, l->frame.middle, l->frame.softening_squared, l->distant.field);
+        wm_distant_add_tide(&l->distant, &l->frame, &cell->whole);
+        return;
+    }
+    for (int i = 0; i < l->count; i++)
+        wm_add_cell(cell, l->targets[i].x, l->frame.softening_squared, l->field[i]);
 }
 
 WM_INLINE void list_cell(lists *l, const wm_tree_cell *cell)
 {
-    if (wm_frame_cell(&l->frame, cell, &l->cells[l->cell_count]))
-        l->cell_count++;
-    else
-        for (int i = 0; i < l->count; i++)
-            wm_add_cell(cell, l->targets[i].x, l->frame.softening_squared, l->field[i]);
-    if (l->cell_count == LIST_LENGTH)
+    if (!wm_frame_cell(&l->frame, cell, &l->cells[l->cell_count]))
+        add_unframed_cell(l, cell);
+    else if (++l->cell_count == LIST_LENGTH)
         sum_cells(l);
+}
+
+static void finish_lists(lists *l)
+{
+    sum_points(l);
+    sum_cells(l);
+    for (int i = 0; l->distant.field[WM_DEPTH] != 0 && i < l->count; i++)
+        wm_distant_add_to(&l->distant, &l->frame, l->targets[i].x, l->field[i]);
 }
 
 /* Starts a group's field with that of its own bodies. */
@@ -143,6 +159,7 @@ static void start_lists(lists *l, const wm_tree_cell *group, const wm_point_mass
         for (int part = 0; part < WM_FIELD_PARTS; part++)
             l->field[i][part] = 0;
     }
+    l->distant = (wm_distant_field){0};
     l->cell_count = 0;
     l->point_count = l->count;
     sum_points_as(l, true);

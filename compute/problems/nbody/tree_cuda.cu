@@ -14,7 +14,7 @@ constexpr double THETA_SHARE = 0.85; /* groups are smaller than on the CPU, so b
 
 struct tallies {
     int groups;
-    int levels[WM_MOST_DEPTH + 1]; /* the cells of each, after the root's */
+    int levels[MOST_DEPTH + 1]; /* the cells of each, after the root's */
 };
 
 struct tree {
@@ -56,7 +56,7 @@ __global__ void __launch_bounds__(THREADS) build(const __grid_constant__ tree t)
             const int first = t.cells[index].first, count = t.cells[index].count;
             if (count <= LEAF_BODIES)
                 continue;
-            const int before = depth < WM_FREE_DEPTH ? count_before_parting(t.bodies + first, count) : count / 2;
+            const int before = depth < FREE_DEPTH ? count_before_parting(t.bodies + first, count) : count / 2;
             const int child = t.cells[index].child = end + atomicAdd(&t.counts->levels[depth], 2);
             start_cell(t, child, first, before, count <= GROUP_BODIES);
             start_cell(t, child + 1, first + before, count - before, count <= GROUP_BODIES);

@@ -16,7 +16,7 @@ typedef struct {
 static bool walk(const forest *f, const wm_tree_cell *group, lists *l)
 {
     const wm_tree_cell *cells = f->tree.cells;
-    const wm_tree_cell *stack[WM_MOST_DEPTH + 1];
+    const wm_tree_cell *stack[WM_HOST_MOST_DEPTH + 1];
     const double theta = wm_group_theta(group, f->b.theta);
     stack[0] = cells;
     for (unsigned size = 1, met = 1; size > 0; met++) {
@@ -40,8 +40,7 @@ static bool walk(const forest *f, const wm_tree_cell *group, lists *l)
                 list_point(l, &f->tree.bodies[j]);
         }
     }
-    sum_points(l);
-    sum_cells(l);
+    finish_lists(l);
     return true;
 }
 

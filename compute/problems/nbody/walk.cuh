@@ -13,7 +13,9 @@ extern "C" {
 #include "compute/problems/nbody/frame.h"
 }
 
-constexpr int LEAF_BODIES = 12, GROUP_BODIES = WM_WARP, STACK = 4 * WM_MOST_DEPTH;
+/* Below the first depth, cells are halved by number; so no tree is deeper than the second. */
+constexpr int FREE_DEPTH = 200, MOST_DEPTH = FREE_DEPTH + 32;
+constexpr int LEAF_BODIES = 12, GROUP_BODIES = WM_WARP, STACK = 4 * MOST_DEPTH;
 constexpr int SLICES = 4, SLICE_LANES = WM_WARP / SLICES;
 
 /* In shared memory, so that it moves 16 bytes at a time. */
@@ -71,7 +73,7 @@ class group_walk
         if (lane == 0)
             memory.stack[0] = 0;
         for (int size = 1;;) {
-            const int count = size + WM_WARP + WM_MOST_DEPTH < STACK ? WM_MIN(size, WM_WARP) : 1;
+            const int count = size + WM_WARP + MOST_DEPTH < STACK ? WM_MIN(size, WM_WARP) : 1;
             size -= count;
             __syncwarp();
             const int index = lane < count ? memory.stack[size + lane] : 0;
