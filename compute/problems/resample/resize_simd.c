@@ -3,7 +3,12 @@
 #include "compute/cpu/simd.h"
 #include "compute/problems/resample/resampling.h"
 
+#include <string.h>
+
 enum { STRIP_CELLS = 4096, WIDE_CELLS = 512, PATCH_CELLS = 1 << 18, LEAST_ROWS = 8 };
+
+/* A footprint of up to NARROW_CELLS is summed one cell at a time, so several rows share the cost of its loop. */
+enum { NARROW_CELLS = 9, ROWS_AT_ONCE = 4 };
 
 typedef struct {
     const wm_run *run;
@@ -24,7 +29,7 @@ WM_INLINE double mix_cells(const wm_run *run, const wm_footprint *f, const void 
 {
     const int last = at + f->count - 1;
     double sum = f->head * wm_cell_get(row, at++, single);
-    if (last - at >= 8) {
+    if (f->count > NARROW_CELLS) {
         wm_quad sums = {0};
         do {
             for (const int end = WM_MIN(at + PATCH_CELLS, last); at + 4 <= end; at += 4)
@@ -82,17 +87,53 @@ typedef struct {
     int top, bottom, left, right;
 } patch;
 
+WM_INLINE void put_row(const wm_resampling *job, ptrdiff_t y, int left, const double *means, int count, bool single)
+{
+    void *restrict target = (char *)job->target + (y * job->to[1] + left) * (single ? 4 : 8);
+    for (int x = 0; x < count; x++)
+        wm_cell_set(target, x, means[x], single);
+}
+
+typedef double strip[STRIP_CELLS + 8];
+
+/* As mix_cells, for the same footprint in each of the rows. The sums go to the rows that follow those. */
+WM_INLINE void mix_narrow_cells(const wm_footprint *f, strip *rows, int at, int to)
+{
+    double sums[ROWS_AT_ONCE];
+    WM_UNROLL
+    for (int y = 0; y < ROWS_AT_ONCE; y++)
+        sums[y] = f->head * rows[y][at];
+    for (int i = 1; i < f->count; i++) {
+        const double weight = i + 1 < f->count ? f->middle : f->tail;
+        WM_UNROLL
+        for (int y = 0; y < ROWS_AT_ONCE; y++)
+            sums[y] += weight * rows[y][at + i];
+    }
+    WM_UNROLL
+    for (int y = 0; y < ROWS_AT_ONCE; y++)
+        rows[ROWS_AT_ONCE + y][to] = sums[y];
+}
+
 WM_INLINE void resize_rows_first(const wm_run *run, const wm_resampling *job, patch p, bool single)
 {
-    const wm_footprint *across = job->footprints[1];
-    const int left = across[p.left].first, width = across[p.right - 1].first + across[p.right - 1].count - left;
-    void *target = job->target;
-    _Alignas(64) double sums[STRIP_CELLS + 2] = {0};
-    for (ptrdiff_t y = p.top, columns = job->to[1]; y < p.bottom; y++) {
-        mix_rows(run, sums, job, &job->footprints[0][y], left, width, single);
-        for (int x = p.left; x < p.right; x++)
-            wm_cell_set(target, y * columns + x, mix_cells(run, &across[x], sums, across[x].first - left, false),
-                        single);
+    const wm_footprint *across = job->footprints[1] + p.left;
+    const int columns = p.right - p.left, left = across->first;
+    const int width = across[columns - 1].first + across[columns - 1].count - left;
+    _Alignas(64) strip rows[2 * ROWS_AT_ONCE]; /* mixed down, and then across too */
+    for (int y = p.bottom - p.top; y < ROWS_AT_ONCE; y++)
+        memset(rows[y], 0, (size_t)width * sizeof(double));
+    for (int top = p.top; top < p.bottom; top += ROWS_AT_ONCE) {
+        const int count = WM_MIN(p.bottom - top, ROWS_AT_ONCE);
+        for (int y = 0; y < count; y++)
+            mix_rows(run, rows[y], job, &job->footprints[0][top + y], left, width, single);
+        for (int x = 0; x < columns; x++) {
+            if (across[x].count <= NARROW_CELLS)
+                mix_narrow_cells(&across[x], rows, across[x].first - left, x);
+            for (int y = 0; across[x].count > NARROW_CELLS && y < count; y++)
+                rows[ROWS_AT_ONCE + y][x] = mix_cells(run, &across[x], rows[y], across[x].first - left, false);
+        }
+        for (int y = 0; y < count; y++)
+            put_row(job, top + y, p.left, rows[ROWS_AT_ONCE + y], columns, single);
     }
 }
 
@@ -106,7 +147,6 @@ WM_INLINE void resize_columns_first(const wm_run *run, const wm_resampling *job,
     int64_t unchecked_cells = 0;
     for (ptrdiff_t y = p.top; y < p.bottom; y++) {
         const wm_footprint *down = &job->footprints[0][y];
-        void *restrict target = (char *)job->target + (y * job->to[1] + p.left) * (single ? 4 : 8);
         for (int i = 0, row = down->first; i < down->count; i++, row++) {
             unchecked_cells += (int64_t)width * (rows_kept[row % 2] == row ? 1 : across->count);
             if (unchecked_cells > PATCH_CELLS) {
@@ -123,8 +163,7 @@ WM_INLINE void resize_columns_first(const wm_run *run, const wm_resampling *job,
             for (int x = 0; x < width; x++)
                 sums[x] = i == 0 ? weight * resized[x] : sums[x] + weight * resized[x];
         }
-        for (int x = 0; x < width; x++)
-            wm_cell_set(target, x, sums[x], single);
+        put_row(job, y, p.left, sums, width, single);
     }
 }
 
