@@ -2,7 +2,9 @@
 #include "compute/cpu/subnormals.h"
 #include "compute/problems/nbody/lists.h"
 
-enum { STOP_EVERY = 1 << 12 };
+#include <string.h>
+
+enum { BATCH = 32, STOP_EVERY = 1 << 8 /* batches */, STACK = 2 * WM_HOST_MOST_DEPTH };
 
 typedef struct {
     wm_bodies b;
@@ -12,31 +14,61 @@ typedef struct {
     size_t groups_done; /* in that */
 } forest;
 
-/* False if the run is stopping. */
+/* What a batch of cells is to a group. */
+typedef struct {
+    int far[BATCH], near_leaves[BATCH], children[2 * BATCH];
+    int far_count, leaf_count, child_count;
+} sorted_batch;
+
+/* Whether a cell is far is as good as random, so this has no branch on it. */
+static void sort_batch(const wm_tree_cell *cells, const wm_tree_cell *group, double theta, const int *batch, int count,
+                       sorted_batch *restrict to)
+{
+    int far = 0, leaves = 0, children = 0;
+    for (int i = 0; i < count; i++) {
+        const wm_tree_cell *cell = &cells[batch[i]];
+        const int counts = (cell != group) & (cell->whole.mass != 0);
+        const int is_far = counts & wm_cell_is_far(cell, group, theta), is_near = counts ^ is_far;
+        const int is_leaf = cell->child == 0;
+        to->far[far] = to->near_leaves[leaves] = batch[i];
+        to->children[children] = cell->child;
+        to->children[children + 1] = cell->child + 1;
+        far += is_far;
+        leaves += is_near & is_leaf;
+        children += 2 * (is_near & !is_leaf);
+    }
+    to->far_count = far;
+    to->leaf_count = leaves;
+    to->child_count = children;
+}
+
+/* False if the run is stopping. When the stack is nearly full it takes one cell at a time, which needs no more room
+ * than the tree is deep. */
 static bool walk(const forest *f, const wm_tree_cell *group, lists *l)
 {
     const wm_tree_cell *cells = f->tree.cells;
-    const wm_tree_cell *stack[WM_HOST_MOST_DEPTH + 1];
     const double theta = wm_group_theta(group, f->b.theta);
-    stack[0] = cells;
-    for (unsigned size = 1, met = 1; size > 0; met++) {
-        const wm_tree_cell *cell = stack[--size];
-        if (met % STOP_EVERY == 0 && wm_run_stopping(f->run))
+    int stack[STACK];
+    sorted_batch batch;
+    stack[0] = 0;
+    for (int size = 1, batches = 1; size > 0; batches++) {
+        if (batches % STOP_EVERY == 0 && wm_run_stopping(f->run))
             return false;
-        if (cell == group || cell->whole.mass == 0)
-            continue;
-        if (wm_cell_is_far(cell, group, theta)) {
+        const int count = size + 3 * BATCH + WM_HOST_MOST_DEPTH < STACK ? WM_MIN(size, BATCH) : 1;
+        size -= count;
+        sort_batch(cells, group, theta, stack + size, count, &batch);
+        memcpy(stack + size, batch.children, sizeof batch.children);
+        size += batch.child_count;
+        for (int i = 0; i < batch.far_count; i++) {
+            const wm_tree_cell *cell = &cells[batch.far[i]];
             if (cell->radius == 0)
                 list_point(l, &cell->whole);
             else
                 list_cell(l, cell);
-        } else if (cell->child) {
-            __builtin_prefetch(&cells[cell->child + 1]);
-            __builtin_prefetch(&cells[cell->child + 1].child);
-            stack[size++] = &cells[cell->child + 1];
-            stack[size++] = &cells[cell->child];
-        } else {
-            for (int j = cell->first; j < cell->first + cell->count; j++)
+        }
+        for (int i = 0; i < batch.leaf_count; i++) {
+            const wm_tree_cell *leaf = &cells[batch.near_leaves[i]];
+            for (int j = leaf->first; j < leaf->first + leaf->count; j++)
                 list_point(l, &f->tree.bodies[j]);
         }
     }
