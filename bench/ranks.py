@@ -41,7 +41,9 @@ class Job:
             raise MissingPeerError("warpmill-mpi was not built, or there is no mpirun")
         words = [self.problem, "request.json", "-o", str(ranks), "--device=cpu", "--threads=1"]
         command = ["mpirun", "-n", str(ranks), str(program), *words]
-        subprocess.run(command, cwd=self.folder, env=os.environ | AS_ROOT, stdout=subprocess.DEVNULL, check=True)
+        ended = subprocess.run(command, cwd=self.folder, env=os.environ | AS_ROOT, capture_output=True, check=False)
+        if ended.returncode != 0:
+            raise RuntimeError(f"warpmill-mpi failed: {ended.stderr.decode()}")
         return list(json.loads((self.folder / str(ranks) / "run.json").read_text())["ranks"])
 
     def run_s(self, ranks: int) -> float:
