@@ -119,6 +119,9 @@ Test(stencil_chosen, narrow_bands_of_a_fields_values)
 
     /* Latent heat. An error made within the band grows fivefold as the cell leaves it. */
     check("u' = 1/piecewise(5, u > 50.3 && u < 50.35, 1); u = 0; exact := time - 0.2; size := exact", 100, 300);
+
+    /* A faint one, which matters only at the tightest tolerance. */
+    check("u' = 1/piecewise(1.05, u > 50.3 && u < 50.35, 1); u = 0; exact := time - 0.0025; size := exact", 100, 300);
 }
 
 /* Each band has an area of 0.01, and is far narrower than a step. */
@@ -177,6 +180,17 @@ Test(stencil_chosen, fields_whose_neighbours_make_bands_count_twice_among_the_gr
     cr_assert_float_eq(reals(got, "grids.a32")[0], 11, 11e-3);
     assert_fails(cpu(), "stencil", FIELDS(RULE(repeated(each, 33)), SHAPE(3), T_END(10)), WM_EXCEEDS_LIMIT, "rule",
                  "give dt");
+}
+
+/* The pair's own estimate of the error is zero for a kink at 0.42 of a step, and some of these are met there. */
+Test(stencil_chosen, a_kink_anywhere_in_a_step)
+{
+    for (int i = 0; i < 600; i++)
+        check_on(cpu(),
+                 formatted("u' = max(0, c - a); u = 1; c' = 1; c = 0; a = 1 + %d/9600; exact := 1 + (time - a)^2/2\n"
+                           "size := exact",
+                           i),
+                 2, 1e-7);
 }
 
 /* Beyond a constant edge nothing moves, so there the difference grows as the last cell does. */

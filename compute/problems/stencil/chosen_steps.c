@@ -14,6 +14,10 @@ static const double SHARES_OF_THE_SPAN = 4;
  * and each cell only now and then. The estimate can be fifty times too small there. */
 static const double LEAST_SHARE = 1e-5, LEAST_SHARE_WITH_SWITCHES = 0.02;
 
+/* With this weight the second estimate (stage_passes.h) keeps to that factor at a kink. In smooth stretches it is the
+ * larger of the two only for errors below about 1e-11. */
+static const double KINK_WEIGHT = 2e-4;
+
 /* A step may also spend this share of what it adds to a field's size. Those add up to no more than the size, and they
  * let a field that starts from nothing rise quickly through the values that are too small to matter. */
 static const double SHARE_OF_GROWTH = 0.1;
@@ -60,7 +64,8 @@ typedef struct {
 
 static wm_status take_sums(stepper *s, wm_pass *pass, int field, double length, wm_totals *totals, wm_error *err)
 {
-    wm_pass_arguments arguments = {s->job->grids[field], .stage = s->stage[field], length};
+    wm_pass_arguments arguments = {s->job->grids[field], .stage = s->stage[field], length,
+                                   s->job->rule->has_switches ? KINK_WEIGHT : 0};
     for (int i = 0; i < WM_KEPT_SLOPES; i++)
         arguments.slopes[i] = s->slopes[i][field];
     return pass(s->job->run, &arguments, wm_row_of((size_t)s->job->plan.all_cells, 2e-9, totals), err);

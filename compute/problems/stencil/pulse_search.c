@@ -2,8 +2,9 @@
  * inside the pulse is enough, since the estimate of its error then sees it. */
 #include "compute/problems/stencil/job.h"
 
-/* A peak counts if it passes both ends of a step by this share of its term's size there. */
-static const double NOTICED_SHARE = 0.1;
+/* A peak counts if it passes both ends of a step by this share of its term's size there, or by so many times the
+ * tolerance. One that fits between two stages lasts for about a hundredth of the span at most. */
+static const double NOTICED_SHARE = 0.1, NOTICED_TOLERANCES = 1000;
 
 /* Bounds that are only too wide shrink with the step. A real peak keeps this share of its height in one half. */
 static const double KEPT_SHARE = 0.6;
@@ -13,12 +14,13 @@ static const double BRIEFEST_PULSE = 1e-12;
 
 typedef struct {
     wm_pulse_totals terms[WM_MOST_PULSE_TERMS];
+    double noticed_share;
     bool hides_any;
 } view;
 
 static bool hides(const view *v, int term)
 {
-    return v->terms[term].hidden > NOTICED_SHARE * v->terms[term].size;
+    return v->terms[term].hidden > v->noticed_share * v->terms[term].size;
 }
 
 static wm_status look(wm_stencil_job *job, wm_engine *engine, double from, double to, view *v, wm_error *err)
@@ -29,6 +31,7 @@ static wm_status look(wm_stencil_job *job, wm_engine *engine, double from, doubl
     WM_TRY(wm_stencil_take(job, engine, &job->rule->pulses, (wm_stencil_pass){from, 1}, err));
     WM_TRY(wm_stencil_collect(job, engine, totals, err));
     memcpy(v->terms, totals, sizeof v->terms);
+    v->noticed_share = fmin(NOTICED_SHARE, NOTICED_TOLERANCES * job->in->tolerance.real);
     v->hides_any = false;
     for (int term = 0; term < WM_MOST_PULSE_TERMS; term++)
         v->hides_any |= hides(v, term);

@@ -10,6 +10,7 @@ typedef struct {
     const double *slopes[WM_KEPT_SLOPES]; /* the seventh, at the step's end, replaces the second, which has no weight */
     double *stage;
     double length;
+    double kink_weight; /* of the second estimate of the error */
 } wm_pass_arguments;
 
 /* The greatest of each over the cells. */
@@ -38,10 +39,15 @@ WM_SHARED_INLINE long long wm_size_bits(double value)
     return WM_MIN(bits, infinite);
 }
 
+/* The pair's estimate of the error is zero for a kink at 0.42 or 0.83 of the step. The second estimate, which is the
+ * slopes' third divided difference, is not. */
 WM_SHARED_INLINE void wm_step_sizes(const wm_pass_arguments *a, wm_place at, long long sizes[WM_STEP_SIZES])
 {
-    sizes[WM_MOST_ERROR] = wm_size_bits(a->length * (71. / 57600 * K(0) - 71. / 16695 * K(2) + 71. / 1920 * K(3) -
-                                                     17253. / 339200 * K(4) + 22. / 525 * K(5) - 1. / 40 * K(1)));
+    const double of_pair = 71. / 57600 * K(0) - 71. / 16695 * K(2) + 71. / 1920 * K(3) - 17253. / 339200 * K(4) +
+                           22. / 525 * K(5) - 1. / 40 * K(1);
+    const double weight = a->kink_weight, of_kink = weight * (200. / 21) * (K(2) - K(0)) -
+                                                    weight * 12.5 * (K(3) - K(0)) + weight * (50. / 7) * (K(1) - K(0));
+    sizes[WM_MOST_ERROR] = WM_MAX(wm_size_bits(a->length * of_pair), wm_size_bits(a->length * of_kink));
     sizes[WM_MOST_VALUE] = wm_size_bits(a->stage[at.along[0]]);
     sizes[WM_MOST_SLOPE] = wm_size_bits(K(1));
 }
