@@ -1,5 +1,5 @@
 /* A fleet's day as the request describes it, checked, in the request's own numbers. `input/` makes it, `search/` plans
- * it, and `output/` checks the plan against it. */
+ * it with the simulated annealing of `anneal/`, and `output/` checks the plan against it. */
 #pragma once
 
 #include "compute/routing/metric.h"
@@ -78,6 +78,31 @@ typedef struct {
     double balance;
     bool has_clock_times; /* some time was written as one, so times are minutes from midnight */
 } wm_day;
+
+/* How many of its rows are not depots. */
+int wm_vrp_count_stops(const wm_day *day);
+
+int wm_vrp_count_vehicles(const wm_day *day);
+
+/* Empty if the row has no name. */
+const char *wm_vrp_name_of(const wm_day *day, int32_t row);
+
+/* Whether any stop has a load or a pickup of this kind. */
+bool wm_vrp_carries(const wm_day *day, int kind);
+
+/* Something that the required stops use up, and that each vehicle has only so much of. */
+typedef struct {
+    enum { WM_ROOM_FOR_LOADS, WM_ROOM_FOR_PICKUPS, WM_ROOM_FOR_STOPS } of;
+    int kind; /* of load */
+} wm_resource;
+
+/* What one row needs of it, and all rows together. Depots and optional stops need none. Nor does a load that is
+ * collected on the way, since its room can be used again. */
+double wm_vrp_need_of(const wm_day *day, int32_t row, wm_resource resource);
+double wm_vrp_total_need(const wm_day *day, wm_resource resource);
+
+/* An upper bound on what the fleet has of it, if no more than `most_vehicles` are used. */
+double wm_vrp_total_supply(const wm_day *day, wm_resource resource, int most_vehicles);
 
 /* One vehicle's stops, which are `count` of the plan's, from `first`. */
 typedef struct {

@@ -1,13 +1,5 @@
 #include "compute/problems/vrp/anneal/model.h"
 
-int wm_vrp_count_stops(const wm_day *day)
-{
-    int count = 0;
-    for (int row = 0; row < day->rows; row++)
-        count += !day->stops[row].is_depot;
-    return count;
-}
-
 static unsigned uses_of_type(const wm_vehicle_type *type, int stops)
 {
     unsigned uses = 0;

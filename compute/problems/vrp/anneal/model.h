@@ -156,6 +156,3 @@ WM_SHARED wm_way wm_drive_home(const wm_vrp_model *model, unsigned uses, wm_driv
 /* For the host. The model points into the day. */
 unsigned wm_vrp_uses(const wm_day *day);
 wm_status wm_vrp_make_model(const wm_day *day, wm_vrp_model *model, wm_arena *arena, wm_error *err);
-
-/* How many of the day's rows are not depots. */
-int wm_vrp_count_stops(const wm_day *day);

@@ -37,14 +37,6 @@ static wm_status warn_of_depots(wm_run *run, const wm_vrp_input *in, const wm_da
                        cells.text);
 }
 
-static bool is_carried(const wm_day *day, int kind)
-{
-    for (const wm_vrp_stop *stop = day->stops; stop < day->stops + day->rows; stop++)
-        if (stop->load[kind] > 0 || stop->pickup[kind] > 0)
-            return true;
-    return false;
-}
-
 static bool has_capacity(const wm_day *day, int kind)
 {
     for (int i = 0; i < day->type_count; i++)
@@ -58,7 +50,7 @@ static wm_status warn_of_fleet(wm_run *run, const wm_vrp_input *in, const wm_day
     const wm_sheet sheet = wm_sheet_of_fleet(in);
     wm_listing idle = {0};
     for (int kind = 0; kind < WM_LOAD_KINDS; kind++)
-        if (has_capacity(day, kind) && !is_carried(day, kind))
+        if (has_capacity(day, kind) && !wm_vrp_carries(day, kind))
             wm_listing_add(&idle, "%s (no stop has a %s or a %s)", sheet.declared[WM_FLEET_CAPACITY + kind].name,
                            wm_vrp_stop_columns[WM_STOP_LOAD + kind].name,
                            wm_vrp_stop_columns[WM_STOP_PICKUP + kind].name);

@@ -21,9 +21,8 @@ static const char *const kind_suffixes[WM_LOAD_KINDS] = {"", "_2", "_3"};
 
 /* A total that the required stops need, and that is more than the whole fleet has. */
 typedef struct {
-    enum { ENOUGH, SHORT_FOR_LOADS, SHORT_FOR_PICKUPS, SHORT_FOR_STOPS } of;
-    int kind; /* of load */
-    double needed, available;
+    wm_resource resource;
+    double needed, available; /* both 0 if the fleet has enough of everything */
 } shortage;
 
 /* What a message says. */
@@ -60,7 +59,7 @@ static bool is_required(const wm_day *day, int32_t stop)
 
 static words name_of(const wm_day *day, int32_t stop)
 {
-    const char *name = day->names.count ? day->names.items[stop] : "";
+    const char *name = wm_vrp_name_of(day, stop);
     size_t length = WM_MIN(strlen(name), LONGEST_NAME);
     while (length > 0 && ((unsigned char)name[length] & 0xC0) == 0x80) /* inside a character */
         length--;
@@ -161,62 +160,46 @@ static void explain(draft *d, const wm_day *day, const wm_verdict *v)
     }
 }
 
-/* A load that is collected on the way does not count, since its room can be used again. */
-static double need_of(const wm_day *day, int32_t row, const shortage *s)
+/* Notes the shortage, if the fleet would still have too little without the stops that it cannot serve alone. */
+static bool note_if_short(outline *o, wm_resource resource)
 {
-    const wm_vrp_stop *stop = &day->stops[row];
-    if (stop->is_depot || !is_required(day, row))
-        return 0;
-    if (s->of == SHORT_FOR_LOADS)
-        return stop->after == WM_NO_STOP ? stop->load[s->kind] : 0;
-    return s->of == SHORT_FOR_PICKUPS ? stop->pickup[s->kind] : 1;
-}
-
-/* Fills in the totals. The fleet is short only if it still would be without the stops that it cannot serve alone. */
-static bool is_short(const outline *o, shortage *s)
-{
-    const wm_day *day = o->day;
-    for (int32_t row = 0; row < day->rows; row++)
-        s->needed += need_of(day, row, s);
+    const shortage s = {resource, wm_vrp_total_need(o->day, resource),
+                        wm_vrp_total_supply(o->day, resource, INT32_MAX)};
     double ruled_out = 0;
     for (const wm_verdict *v = o->left_out.verdicts; v < o->left_out.verdicts + o->left_out.count; v++)
-        ruled_out += v->breach.rule == WM_RULE_NONE ? 0 : need_of(day, v->stop, s);
-    for (const wm_vehicle_type *type = day->types; type < day->types + day->type_count; type++) {
-        if (type->count >= day->rows) /* the day keeps no larger count, so the total is not known */
-            return false;
-        if (type->count > 0)
-            s->available += type->count * (s->of == SHORT_FOR_STOPS ? type->max_stops : type->capacity[s->kind]);
-    }
-    return !wm_is_within_limit(s->needed - ruled_out, s->available);
+        ruled_out += v->breach.rule == WM_RULE_NONE ? 0 : wm_vrp_need_of(o->day, v->stop, resource);
+    if (wm_is_within_limit(s.needed - ruled_out, s.available))
+        return false;
+    o->shortage = s;
+    return true;
 }
 
-static shortage find_shortage(const outline *o)
+static void find_shortage(outline *o)
 {
-    for (int kind = 0; kind < WM_LOAD_KINDS; kind++) {
-        shortage loads = {SHORT_FOR_LOADS, kind}, pickups = {SHORT_FOR_PICKUPS, kind};
-        if (is_short(o, &loads))
-            return loads;
-        if (is_short(o, &pickups))
-            return pickups;
-    }
-    shortage stops = {SHORT_FOR_STOPS};
-    return is_short(o, &stops) ? stops : (shortage){ENOUGH};
+    for (int type = 0; type < o->day->type_count; type++)
+        if (o->day->types[type].count >= o->day->rows) /* the day keeps no larger count, so the totals are not known */
+            return;
+    for (int kind = 0; kind < WM_LOAD_KINDS; kind++)
+        if (note_if_short(o, (wm_resource){WM_ROOM_FOR_LOADS, kind}) ||
+            note_if_short(o, (wm_resource){WM_ROOM_FOR_PICKUPS, kind}))
+            return;
+    note_if_short(o, (wm_resource){WM_ROOM_FOR_STOPS});
 }
 
 static void explain_shortage(draft *d, const shortage *s)
 {
     const words needed = figure(s->needed, s->available), available = figure(s->available, s->needed);
-    if (s->of == SHORT_FOR_STOPS)
+    const char *suffix = kind_suffixes[s->resource.kind];
+    if (s->resource.of == WM_ROOM_FOR_STOPS)
         add(d, "the day has %s required stops, but the fleet's total max_stops is %s. ", needed.text, available.text);
     else
         add(d, "the total %s%s is %s, but the fleet's total capacity%s is %s. ",
-            s->of == SHORT_FOR_LOADS ? "load" : "pickup", kind_suffixes[s->kind], needed.text, kind_suffixes[s->kind],
-            available.text);
+            s->resource.of == WM_ROOM_FOR_LOADS ? "load" : "pickup", suffix, needed.text, suffix, available.text);
 }
 
 static void advise(draft *d, const outline *o)
 {
-    const bool may_search_more = !o->left_out.is_proven && !o->is_certain && o->shortage.of == ENOUGH;
+    const bool may_search_more = !o->left_out.is_proven && !o->is_certain && o->shortage.needed == 0;
     if (o->lacks_vehicles || may_search_more)
         add(d, ". Try %s%s%s", o->lacks_vehicles ? "more vehicles" : "",
             o->lacks_vehicles && may_search_more ? " or " : "", may_search_more ? "more effort" : "");
@@ -228,7 +211,7 @@ static draft write_out(const outline *o)
 {
     draft d = {""};
     const bool is_one = o->required == 1;
-    if (o->shortage.of != ENOUGH)
+    if (o->shortage.needed > 0)
         explain_shortage(&d, &o->shortage);
     add(&d, "%d required stop%s %s: ", o->required, is_one ? "" : "s",
         !o->left_out.is_allowed && o->is_certain ? "cannot be served"
@@ -287,7 +270,7 @@ wm_vrp_message wm_vrp_describe_left_out(const wm_day *day, wm_left_out left_out)
     if (o.required == 0)
         return message;
     if (o.lacks_vehicles && !o.is_certain)
-        o.shortage = find_shortage(&o);
+        find_shortage(&o);
     while (o.named_count > 1 && !fits(&o))
         o.named_count--;
     bool is_fleet_explained = o.named[0]->breach.rule == WM_RULE_NONE; /* its words are the same for every stop */

@@ -43,9 +43,7 @@ wm_status wm_vrp_refuse_hopeless(wm_run *run, const wm_day *day, wm_error *err)
 static wm_status keep_off_route_places(const wm_day *day, const wm_audited_plan *plan, wm_vrp_output *out,
                                        wm_arena *arena, wm_error *err)
 {
-    size_t depots = 0;
-    for (int row = 0; row < day->rows; row++)
-        depots += day->stops[row].is_depot;
+    const size_t depots = (size_t)(day->rows - wm_vrp_count_stops(day));
     const char **names;
     double(*places)[2];
     WM_TRY_ALLOC(arena, names, depots, err);
@@ -54,7 +52,7 @@ static wm_status keep_off_route_places(const wm_day *day, const wm_audited_plan 
     for (int row = 0; row < day->rows; row++) {
         if (!day->stops[row].is_depot)
             continue;
-        names[count] = day->names.count ? day->names.items[row] : "";
+        names[count] = wm_vrp_name_of(day, row);
         places[count][0] = day->points[row].x;
         places[count++][1] = day->points[row].y;
     }
@@ -95,10 +93,7 @@ wm_status wm_vrp_report(wm_run *run, const wm_day *day, const wm_vrp_plan *plan,
 
 double wm_vrp_output_bytes(const wm_day *day)
 {
-    double vehicles = 0;
-    for (int type = 0; type < day->type_count; type++)
-        vehicles += day->types[type].count;
-    const double routes = fmin(vehicles, day->rows);
+    const double routes = fmin(wm_vrp_count_vehicles(day), day->rows);
     const double each_row = WM_LOAD_KINDS * sizeof(double) + 2 * sizeof(int32_t) + sizeof(wm_visit);
     const double each_route = sizeof(wm_timetable) + WM_MOST_OTHER_VISITS * sizeof(wm_visit);
     const double audit = day->rows * each_row + routes * each_route + (double)day->type_count * sizeof(int32_t);

@@ -85,11 +85,6 @@ static wm_status make_table(const wm_field *declared, unsigned omitted, size_t r
     return WM_OK;
 }
 
-static const char *name_of(const wm_day *day, int32_t stop)
-{
-    return day->names.count ? day->names.items[stop] : "";
-}
-
 static wm_status name_vehicles(const wm_day *day, const wm_audited_plan *plan, const char **names, wm_arena *arena,
                                wm_error *err)
 {
@@ -123,20 +118,12 @@ wm_status wm_vrp_routes_table(const wm_day *day, const wm_audited_plan *plan, wm
     return name_vehicles(day, plan, c.texts[ROUTE_VEHICLE], arena, err);
 }
 
-static bool has_load(const wm_day *day, int kind)
-{
-    for (const wm_vrp_stop *stop = day->stops; stop < day->stops + day->rows; stop++)
-        if (!stop->is_depot && (stop->load[kind] > 0 || stop->pickup[kind] > 0))
-            return true;
-    return false;
-}
-
 static unsigned omitted_from_plan(const wm_day *day)
 {
     const bool on_globe = wm_metric_on_globe(day->metric);
     return (day->has_clock_times ? 0 : 1U << CLOCK) | (day->points && on_globe ? 0 : 1U << LAT | 1U << LON) |
-           (day->points && !on_globe ? 0 : 1U << X | 1U << Y) | (has_load(day, 1) ? 0 : 1U << LOAD_2) |
-           (has_load(day, 2) ? 0 : 1U << LOAD_3);
+           (day->points && !on_globe ? 0 : 1U << X | 1U << Y) | (wm_vrp_carries(day, 1) ? 0 : 1U << LOAD_2) |
+           (wm_vrp_carries(day, 2) ? 0 : 1U << LOAD_3);
 }
 
 static void fill_visit(const cells *c, size_t row, const wm_day *day, const wm_visit *v)
@@ -158,7 +145,7 @@ static void fill_visit(const cells *c, size_t row, const wm_day *day, const wm_v
             c->reals[i][row] = reals[i];
     c->texts[KIND][row] = wm_visit_kind_names[v->kind];
     c->integers[STOP][row] = v->stop;
-    c->texts[NAME][row] = name_of(day, v->stop);
+    c->texts[NAME][row] = wm_vrp_name_of(day, v->stop);
 }
 
 wm_status wm_vrp_plan_table(const wm_day *day, const wm_audited_plan *plan, const wm_table *routes, wm_value *table,
@@ -192,7 +179,7 @@ wm_status wm_vrp_unserved_table(const wm_day *day, const wm_verdict *verdicts, i
     assert(c.integers[UNSERVED_STOP] && c.texts[UNSERVED_NAME] && c.texts[UNSERVED_REASON]);
     for (int i = 0; i < count; i++) {
         c.integers[UNSERVED_STOP][i] = verdicts[i].stop;
-        c.texts[UNSERVED_NAME][i] = name_of(day, verdicts[i].stop);
+        c.texts[UNSERVED_NAME][i] = wm_vrp_name_of(day, verdicts[i].stop);
         c.texts[UNSERVED_REASON][i] = wm_reason_names[wm_verdict_reason(day, &verdicts[i])];
     }
     return WM_OK;

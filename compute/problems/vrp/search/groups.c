@@ -39,13 +39,12 @@ int wm_most_groups(int stops)
 
 double wm_likely_groups(const wm_day *day)
 {
-    double load = 0, vehicles = 0, largest = 0;
+    const double vehicles = wm_vrp_count_vehicles(day);
+    double load = 0, largest = 0;
     for (int row = 0; row < day->rows; row++)
         load += day->stops[row].load[0];
-    for (int type = 0; type < day->type_count; type++) {
-        vehicles += day->types[type].count;
+    for (int type = 0; type < day->type_count; type++)
         largest = fmax(largest, day->types[type].capacity[0]);
-    }
     const bool only_loads_limit = !(wm_vrp_uses(day) & (WM_USES_TIMES | WM_USES_LIMITS));
     const double routes = only_loads_limit && largest > 0 ? fmin(load / largest, vehicles) : vehicles;
     return fmax(fmin((double)day->rows / GROUP_STOPS, routes / LEAST_GROUP_ROUTES), 1);

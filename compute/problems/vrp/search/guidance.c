@@ -37,16 +37,15 @@ wm_annealing wm_annealing_for(const wm_vrp_instance *instance)
 static double surcharge_of(const wm_vrp_instance *instance, const wm_solution *plan, double fraction)
 {
     const wm_day *day = instance->day;
-    double distance = 0, duration = 0, fixed = 0, running = 0, won = 0, vehicles = 0;
+    double distance = 0, duration = 0, fixed = 0, running = 0, won = 0;
     for (const wm_slot *route = plan->routes; route < plan->routes + plan->route_count; route++) {
         distance += route->distance;
         duration += route->duration;
         fixed += day->types[route->type].fixed_cost;
         running += route->cost - day->types[route->type].fixed_cost;
     }
-    for (int type = 0; type < day->type_count; type++)
-        vehicles += day->types[type].count;
-    for (int i = 0; i < plan->served && plan->route_count == vehicles && plan->served < instance->count; i++)
+    const bool lacks_vehicles = plan->route_count == wm_vrp_count_vehicles(day) && plan->served < instance->count;
+    for (int i = 0; i < plan->served && lacks_vehicles; i++)
         won += day->stops[plan->stops[i]].prize < INFINITY ? day->stops[plan->stops[i]].prize : 0;
     const double worth = won + day->balance * duration / plan->route_count;
     if (distance == 0)

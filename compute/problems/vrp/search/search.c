@@ -49,21 +49,12 @@ static double trials_for(int stops, double effort)
 
 /* Whether the loads of the required stops are more than so many of the largest vehicles, or the whole fleet, can hold.
  */
-static bool is_overloaded(const wm_vrp_instance *instance, int vehicles)
+static bool is_overloaded(const wm_day *day, int vehicles)
 {
-    const wm_day *day = instance->day;
     for (int kind = 0; kind < WM_LOAD_KINDS; kind++) {
-        double load = 0, pickup = 0, largest = 0, fleet = 0;
-        for (int i = 0; i < instance->count; i++) {
-            const wm_vrp_stop *stop = day->stops + instance->stops[i];
-            load += stop->prize == INFINITY && stop->after == WM_NO_STOP ? stop->load[kind] : 0;
-            pickup += stop->prize == INFINITY ? stop->pickup[kind] : 0;
-        }
-        for (const wm_vehicle_type *type = day->types; type < day->types + day->type_count; type++) {
-            largest = type->count > 0 ? fmax(largest, type->capacity[kind]) : largest;
-            fleet += type->count > 0 ? type->count * type->capacity[kind] : 0;
-        }
-        if (fmax(load, pickup) > fmin(fleet, largest * vehicles) * (1 + WM_LIMIT_TOLERANCE))
+        const wm_resource loads = {WM_ROOM_FOR_LOADS, kind}, pickups = {WM_ROOM_FOR_PICKUPS, kind};
+        const double needed = fmax(wm_vrp_total_need(day, loads), wm_vrp_total_need(day, pickups));
+        if (needed > wm_vrp_total_supply(day, loads, vehicles) * (1 + WM_LIMIT_TOLERANCE))
             return true;
     }
     return false;
@@ -82,7 +73,7 @@ static void cut_fleet(search *s)
         fixed += s->instance.day->types[plan->routes[i].type].fixed_cost;
         shortest = plan->routes[i].count < plan->routes[shortest].count ? i : shortest;
     }
-    if (fixed <= plan->cost / 3 || is_overloaded(&s->instance, plan->route_count - 1))
+    if (fixed <= plan->cost / 3 || is_overloaded(s->instance.day, plan->route_count - 1))
         return;
     wm_solution_drop_route(&s->instance, plan, shortest);
     s->at.most_vehicles = plan->route_count;
@@ -215,7 +206,7 @@ wm_status wm_vrp_search(wm_run *run, const wm_day *day, wm_vrp_budget budget, wm
     }
     search s = {run, budget, trials_for(stops, budget.effort)};
     WM_TRY(wm_vrp_make_instance(run, day, &s.instance, err));
-    if (budget.must_serve_all && is_overloaded(&s.instance, INT32_MAX)) /* the job will fail, so it should do so soon */
+    if (budget.must_serve_all && is_overloaded(day, NO_MOST_VEHICLES)) /* the job will fail, so it should do so soon */
         s.all_trials = fmin(s.all_trials, trials_for(stops, 0.02));
     WM_TRY(run_search(&s, err));
     found->timed_out = s.at.timed_out;
