@@ -247,3 +247,20 @@ Test(vrp_edges, a_shipment_may_suit_only_one_order)
     day->fleet->max_distance = 5;
     expect_vrp_cost(day, 0, 15, 0);
 }
+
+Test(vrp_edges, the_message_names_a_skill_that_no_vehicle_has)
+{
+    vrp_day *day = blank_vrp_day(2, 3);
+    day->must_serve_all = true;
+    for (int type = 0; type < 3; type++)
+        day->fleet[type].skills = 1U << type;
+    day->stops[2].skills = 1 | 4;
+    assert_fails(cpu(), "vrp", vrp_fields(day), WM_NO_PLAN, "stops",
+                 "\"s2\" (skills: no one vehicle has all the skills that it needs)");
+    day->fleet[2].count = 0;
+    assert_fails(cpu(), "vrp", vrp_fields(day), WM_NO_PLAN, "stops",
+                 "\"s2\" (skills: it needs \"skill2\", which no vehicle has)");
+    day->stops[2].after = 1;
+    assert_fails(cpu(), "vrp", vrp_fields(day), WM_NO_PLAN, "stops",
+                 "\"s1\" (skills: its shipment needs \"skill2\", which no vehicle has)");
+}

@@ -24,7 +24,7 @@ Test(vrp_output_reasons, the_type_that_comes_closest_gives_the_reason)
     d->types[2].count = 0;
     expect_reason(d, "\"a\" (capacity: its load of 11 is more than any vehicle's 10)", true);
     d->stops[1].skills = 1;
-    expect_reason(d, "\"a\" (skills: no vehicle has all that it needs)", true);
+    expect_reason(d, "\"a\" (skills: no one vehicle has all the skills that it needs)", true);
     d->has_skills[3 + 0] = true;
     expect_reason(d, "(capacity: its load of 11 is more than any suitable vehicle's 8)", true);
     d->types[0].capacity[0] = 11;
@@ -57,7 +57,7 @@ Test(vrp_output_reasons, times_are_given_as_the_request_gave_them)
     van->max_duration = INFINITY;
     van->break_duration = 60;
     van->break_latest = 545; /* a stop on the way would give a place for it */
-    expect_reason(d, "(time: the trip leaves no room for a break that begins by 9:05)", false);
+    expect_reason(d, "(time: when tried alone, the trip leaves no room for a break that begins by 9:05)", false);
     van->break_latest = 550;
     expect_reason(d, "(fleet", false);
 }
@@ -70,9 +70,11 @@ Test(vrp_output_reasons, a_day_is_not_refused_if_other_stops_might_give_a_shorte
     expect_reason(d, "\"a\" (time", false);
     d->day.metric.rounding = WM_UNROUNDED;
     double *cells = use_matrix(d);
-    expect_reason(d, "\"a\" (time", false);
+    expect_reason(d, "\"a\" (time: when tried alone, no vehicle can be there before 10", false);
+    d->types[0].max_distance = 15;
+    expect_reason(d, "\"a\" (unreachable: when tried alone, the trip is 20 long", false);
     cells[0 * 3 + 1] = NAN;
-    expect_reason(d, "(unreachable: there is no way from \"depot\" to it)", false);
+    expect_reason(d, "(unreachable: when tried alone, there is no direct way from \"depot\" to it)", false);
     cells[2 * 3 + 1] = INFINITY;
     expect_reason(d, "\"a\" (unreachable", true);
     cells[2 * 3 + 1] = 10;

@@ -38,7 +38,9 @@ hand_day *road_day(int stops, int types)
                                         .latest = INFINITY,       .max_duration = INFINITY,
                                         .max_distance = INFINITY, .break_latest = INFINITY,
                                         .distance_cost = 1};
-    d->day = (wm_day){stops + 1, d->stops, {d->names, rows}, types, d->types, 2, d->has_skills, d->points, .pace = 1};
+    d->day =
+        (wm_day){stops + 1, d->stops,      {d->names, rows}, types,     d->types,
+                 2,         d->has_skills, d->points,        .pace = 1, .missing_skills = cleared(2, sizeof(wm_span))};
     return d;
 }
 

@@ -75,6 +75,9 @@ typedef struct {
     const double *durations; /* NULL if they are `pace` times the distances; otherwise there are `distances` too */
     double pace;
 
+    /* For each row of `has_skills`: the first of its skills that no vehicle has, or an empty span. */
+    const wm_span *missing_skills;
+
     double balance;
     bool has_clock_times; /* some time was written as one, so times are minutes from midnight */
 } wm_day;

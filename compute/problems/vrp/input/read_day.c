@@ -148,5 +148,6 @@ double wm_vrp_day_bytes(const wm_day *day)
     const size_t row_bytes = sizeof(wm_vrp_stop) + sizeof(wm_point) + 2 * sizeof(int32_t);
     const size_t type_bytes =
         sizeof(wm_vehicle_type) + WM_DEFAULT_VEHICLE_NAME_BYTES + sizeof(char *) + sizeof(int32_t) + sizeof(size_t);
-    return (double)day->rows * (double)row_bytes + (double)day->type_count * ((double)type_bytes + day->skill_sets);
+    return (double)day->rows * (double)row_bytes + (double)day->type_count * ((double)type_bytes + day->skill_sets) +
+           (double)day->skill_sets * sizeof(wm_span);
 }

@@ -78,20 +78,27 @@ static size_t first_with(const fleet_skills *known, wm_span word)
     return low;
 }
 
-/* Sets `has_all` for each type. `reached` is scratch, in which each type counts how many of the first words it has
- * without a gap. */
-static void match_words(fleet_skills *known, const char *text, size_t types, size_t *reached, uint8_t *has_all)
+/* Sets `has_all` for each type, and returns the first word that no vehicle has, if any. `reached` is scratch, in which
+ * each type counts how many of the first words it has without a gap. */
+static wm_span match_words(fleet_skills *known, const char *text, const wm_day *day, size_t *reached, uint8_t *has_all)
 {
+    wm_span missing = {0};
     size_t words = 0;
-    memset(reached, 0, types * sizeof *reached);
+    memset(reached, 0, (size_t)day->type_count * sizeof *reached);
     for (wm_span word; known->matches <= MOST_MATCHES && next_word(&text, &word); words++) {
+        bool is_in_fleet = false;
         for (size_t i = first_with(known, word); i < known->count && !compare_words(known->items[i].word, word); i++) {
-            reached[known->items[i].type] += reached[known->items[i].type] == words;
+            const int32_t type = known->items[i].type;
+            reached[type] += reached[type] == words;
+            is_in_fleet |= day->types[type].count > 0;
             known->matches++;
         }
+        if (!is_in_fleet && missing.size == 0)
+            missing = word;
     }
-    for (size_t type = 0; type < types; type++)
+    for (int type = 0; type < day->type_count; type++)
         has_all[type] = reached[type] == words;
+    return missing;
 }
 
 static int compare_cells(const void *a, const void *b, void *sheet)
@@ -125,17 +132,21 @@ wm_status wm_vrp_read_skills(const wm_vrp_input *in, wm_vrp_stop *stops, wm_day 
 
     fleet_skills known = {.count = list_skills(&fleet, NULL)};
     uint8_t *has_skills;
+    wm_span *missing;
     WM_TRY_ALLOC(arena, known.items, known.count, err);
     WM_TRY_ALLOC(arena, reached, fleet.rows, err);
     WM_TRY_ALLOC(arena, has_skills, sets * fleet.rows, err);
+    WM_TRY_ALLOC(arena, missing, sets, err);
     qsort(known.items, list_skills(&fleet, known.items), sizeof *known.items, compare_skills);
     memset(has_skills, 1, fleet.rows);
+    missing[0] = (wm_span){0};
     day->has_skills = has_skills;
+    day->missing_skills = missing;
     day->skill_sets = 1;
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || compare_cells(&asking[i - 1], &asking[i], &sheet) != 0) {
-            match_words(&known, skills_of(&sheet, WM_STOP_SKILLS, (size_t)asking[i]), fleet.rows, reached,
-                        has_skills + (size_t)day->skill_sets * fleet.rows);
+            missing[day->skill_sets] = match_words(&known, skills_of(&sheet, WM_STOP_SKILLS, (size_t)asking[i]), day,
+                                                   reached, has_skills + (size_t)day->skill_sets * fleet.rows);
             day->skill_sets++;
         }
         stops[asking[i]].skills = day->skill_sets - 1;

@@ -4,7 +4,8 @@
 
 #include "compute/problems/vrp/input/sheet.h"
 
-/* Sets each stop's `skills`, and the day's `skill_sets` and `has_skills`. The day's depots must be known. */
+/* Sets each stop's `skills`, and the day's `skill_sets`, `has_skills` and `missing_skills`. The day's depots and
+ * vehicles must be known. */
 wm_status wm_vrp_read_skills(const wm_vrp_input *in, wm_vrp_stop *stops, wm_day *day, wm_arena *arena, wm_error *err);
 
 /* What that allocates for the words of the fleet. */

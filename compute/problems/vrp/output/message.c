@@ -57,17 +57,23 @@ static bool is_required(const wm_day *day, int32_t stop)
     return !isfinite(day->stops[stop].prize);
 }
 
+static words quoted(wm_span text)
+{
+    size_t length = WM_MIN(text.size, LONGEST_NAME);
+    while (length > 0 && length < text.size && ((unsigned char)text.data[length] & 0xC0) == 0x80) /* in a character */
+        length--;
+    words w;
+    snprintf(w.text, sizeof w.text, "\"%.*s%s\"", (int)length, text.data, length < text.size ? "..." : "");
+    return w;
+}
+
 static words name_of(const wm_day *day, int32_t stop)
 {
     const char *name = wm_vrp_name_of(day, stop);
-    size_t length = WM_MIN(strlen(name), LONGEST_NAME);
-    while (length > 0 && ((unsigned char)name[length] & 0xC0) == 0x80) /* inside a character */
-        length--;
-    words w;
     if (*name)
-        snprintf(w.text, sizeof w.text, "\"%.*s%s\"", (int)length, name, name[length] ? "..." : "");
-    else
-        snprintf(w.text, sizeof w.text, "stop %d", stop);
+        return quoted(wm_span_of(name));
+    words w;
+    snprintf(w.text, sizeof w.text, "stop %d", stop);
     return w;
 }
 
@@ -130,6 +136,18 @@ static void explain_time(draft *d, const wm_day *day, const wm_verdict *v, const
         add(d, "; check its coordinates and the depot's");
 }
 
+static void explain_skills(draft *d, const wm_day *day, int32_t root, const char *whose)
+{
+    for (int32_t row = root; row != WM_NO_STOP; row = day->stops[row].next_in_shipment) {
+        const wm_span missing = day->missing_skills[day->stops[row].skills];
+        if (missing.size > 0) {
+            add(d, "%s needs %s, which no vehicle has", whose, quoted(missing).text);
+            return;
+        }
+    }
+    add(d, "no one vehicle has all the skills that %s needs", whose);
+}
+
 static void explain(draft *d, const wm_day *day, const wm_verdict *v)
 {
     const wm_breach *b = &v->breach;
@@ -137,10 +155,12 @@ static void explain(draft *d, const wm_day *day, const wm_verdict *v)
     const bool is_joined = stop->after != WM_NO_STOP || stop->next_in_shipment != WM_NO_STOP;
     const char *vehicle = v->is_narrowed ? "suitable vehicle" : "vehicle";
     const words value = figure(b->value, b->limit), limit = figure(b->limit, b->value);
+    if (b->rule != WM_RULE_NONE && !v->is_certain) /* a route by way of other stops might keep the rule */
+        add(d, "when tried alone, ");
     if (b->rule == WM_RULE_NONE) {
         add(d, v->is_certain ? "there are no vehicles" : "it fits alone, but not with the other stops");
     } else if (b->rule == WM_RULE_SKILLS) {
-        add(d, "no vehicle has all that %s needs", is_joined ? "its shipment" : "it");
+        explain_skills(d, day, stop->root, is_joined ? "its shipment" : "it");
     } else if (b->rule == WM_RULE_MAX_STOPS) {
         add(d, "it takes %s stop%s, and no %s may make more than %s", value.text, is_joined ? "s" : "", vehicle,
             limit.text);
@@ -152,7 +172,7 @@ static void explain(draft *d, const wm_day *day, const wm_verdict *v)
                                                     : "load",
             kind_suffixes[kind], value.text, vehicle, limit.text);
     } else if (b->rule == WM_RULE_FORBIDDEN_WAY) {
-        add(d, "there is no way from %s to %s", mention(day, v, b->from).text, mention(day, v, b->stop).text);
+        add(d, "there is no direct way from %s to %s", mention(day, v, b->from).text, mention(day, v, b->stop).text);
     } else if (b->rule == WM_RULE_MAX_DISTANCE) {
         add(d, "the trip is %s long, and max_distance is %s", value.text, limit.text);
     } else {
