@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { BATCH = 64, MOST_LEVELS = 32 };
+enum { BATCH = 64, MOST_LEVELS = 32, MOST_NEIGHBOURS = 64 };
 
 typedef struct {
     const wm_places *places;
@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     int count, most;
     double below;
-    double distances[WM_MOST_NEIGHBOURS];
+    double distances[MOST_NEIGHBOURS];
     int32_t *rows;
 } shortlist;
 

@@ -11,10 +11,9 @@ typedef struct {
     wm_metric metric;
 } wm_places;
 
-enum { WM_MOST_NEIGHBOURS = 64 };
-
 /* For each of the `count` rows in `chosen`, lists the `each` nearest others of them, nearest first, from
- * neighbours[row * each]. `each` must be less than `count`. In a matrix the shorter of the two ways counts. */
+ * neighbours[row * each]. `each` must be less than `count`, and at most 64. In a matrix the shorter of the two ways
+ * counts. */
 wm_status wm_find_neighbours(wm_run *run, const wm_places *places, const int32_t *chosen, int count, int each,
                              int32_t *neighbours, wm_error *err);
 

@@ -60,9 +60,23 @@ wm_status wm_places_to_array(wm_reading *reading, bool *on_globe, wm_arena *aren
                               : WM_OK;
 }
 
-wm_status wm_places_take_numbering(wm_reading *reading, wm_arena *arena, wm_error *err)
+wm_status wm_places_number(size_t first, size_t count, wm_texts *names, wm_arena *arena, wm_error *err)
 {
     enum { NUMBER_BYTES = 21 };
+    const char **items;
+    char *text;
+    WM_TRY_ALLOC(arena, items, count, err);
+    WM_TRY_ALLOC(arena, text, count * NUMBER_BYTES, err);
+    for (size_t i = 0; i < count; i++) {
+        items[i] = text;
+        text += snprintf(text, NUMBER_BYTES, "%zu", first + i) + 1;
+    }
+    *names = (wm_texts){items, count};
+    return WM_OK;
+}
+
+wm_status wm_places_take_numbering(wm_reading *reading, wm_arena *arena, wm_error *err)
+{
     wm_array *array = &reading->value.array;
     const size_t rows = array->shape[0];
     double *cells = array->data;
@@ -73,17 +87,10 @@ wm_status wm_places_take_numbering(wm_reading *reading, wm_arena *arena, wm_erro
     for (size_t row = 0; row < rows; row++)
         if (cells[3 * row] != (double)(start + row))
             return WM_OK;
-    const char **labels;
-    char *text;
-    WM_TRY_ALLOC(arena, labels, rows, err);
-    WM_TRY_ALLOC(arena, text, rows * NUMBER_BYTES, err);
-    for (size_t row = 0; row < rows; row++) {
-        labels[row] = text;
-        text += snprintf(text, NUMBER_BYTES, "%zu", start + row) + 1;
+    WM_TRY(wm_places_number(start, rows, &reading->row_labels, arena, err));
+    for (size_t row = 0; row < rows; row++)
         memmove(cells + 2 * row, cells + 3 * row + 1, 2 * sizeof *cells);
-    }
     array->shape[1] = 2;
-    reading->row_labels = (wm_texts){labels, rows};
     return wm_reading_set_aside(reading, arena, err, "the first column, which numbers the places, as their names");
 }
 

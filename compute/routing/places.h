@@ -38,6 +38,9 @@ wm_texts wm_places_names(const wm_table *table);
  * the latitude first, and `on_globe` is set. If that was set already, `x` is taken for the longitude. */
 wm_status wm_places_to_array(wm_reading *reading, bool *on_globe, wm_arena *arena, wm_error *err);
 
+/* Names `count` places by numbers that count up from `first`. */
+wm_status wm_places_number(size_t first, size_t count, wm_texts *names, wm_arena *arena, wm_error *err);
+
 /* If a CSV file's three columns begin with one that numbers the rows, makes that the labels. */
 wm_status wm_places_take_numbering(wm_reading *reading, wm_arena *arena, wm_error *err);
 

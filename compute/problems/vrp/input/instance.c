@@ -1,8 +1,7 @@
 #include "compute/problems/vrp/input/instance.h"
 
 #include "compute/core/words.h"
-
-#include <stdio.h>
+#include "compute/routing/places.h"
 
 /* The extra that holds the offers, as its members. They are not extras themselves, which would fill fields unasked. */
 static const char OFFERS[] = "instance";
@@ -35,16 +34,9 @@ const char **wm_instance_texts(wm_instance_table *table, int column, wm_arena *a
 
 wm_status wm_instance_number_stops(wm_instance_table *stops, size_t first, wm_arena *arena, wm_error *err)
 {
-    enum { NUMBER_BYTES = 11 };
-    const char **names = wm_instance_texts(stops, WM_STOP_NAME, arena, err);
-    char *text = wm_arena_alloc(arena, stops->rows, NUMBER_BYTES, err);
-    if (!names || !text)
-        return WM_UNAVAILABLE;
-    for (size_t row = 0; row < stops->rows; row++) {
-        names[row] = text;
-        text += snprintf(text, NUMBER_BYTES, "%u", (unsigned)(first + row)) + 1;
-    }
-    return WM_OK;
+    wm_column *names = &stops->columns[WM_STOP_NAME];
+    names->name = stops->declared[WM_STOP_NAME].name;
+    return wm_places_number(first, stops->rows, &names->texts, arena, err);
 }
 
 wm_status wm_instance_close(const wm_instance_table *table, wm_value *value, wm_arena *arena, wm_error *err)

@@ -1,8 +1,8 @@
 #include "compute/problems/vrp/output/tables.h"
 
 #include "compute/problems/vrp/output/message.h"
+#include "compute/routing/route_table.h"
 
-#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -50,41 +50,6 @@ const wm_field wm_unserved_columns[UNSERVED_REASON + 2] = {
 const char *const wm_visit_kind_names[] = {
     [WM_VISIT_START] = "start", [WM_VISIT_STOP] = "stop", [WM_VISIT_BREAK] = "break", [WM_VISIT_END] = "end"};
 
-/* The cells of a table that is being filled, by declared column. They are NULL for a column that it lacks. */
-typedef struct {
-    double *reals[MOST_COLUMNS];
-    int32_t *integers[MOST_COLUMNS];
-    const char **texts[MOST_COLUMNS];
-} cells;
-
-/* `omitted` has a bit for each declared column to leave out. */
-static wm_status make_table(const wm_field *declared, unsigned omitted, size_t rows, wm_value *table, cells *c,
-                            wm_arena *arena, wm_error *err)
-{
-    wm_column *columns;
-    WM_TRY_ALLOC(arena, columns, MOST_COLUMNS, err);
-    *c = (cells){0};
-    size_t width = 0;
-    for (int i = 0; declared[i].name; i++) {
-        if (omitted >> i & 1)
-            continue;
-        wm_column *column = &columns[width++];
-        *column = (wm_column){declared[i].name};
-        if (declared[i].kind == WM_TEXT) {
-            WM_TRY_ALLOC(arena, c->texts[i], rows, err);
-            column->texts = (wm_texts){c->texts[i], rows};
-        } else if (declared[i].kind == WM_INTEGER) {
-            WM_TRY_ALLOC(arena, c->integers[i], rows, err);
-            column->numbers = (wm_array){WM_INT32, 1, {rows}, c->integers[i]};
-        } else {
-            WM_TRY_ALLOC(arena, c->reals[i], rows, err);
-            column->numbers = (wm_array){WM_FLOAT64, 1, {rows}, c->reals[i]};
-        }
-    }
-    *table = wm_table_value((wm_table){rows, width, columns});
-    return WM_OK;
-}
-
 static wm_status name_vehicles(const wm_day *day, const wm_audited_plan *plan, const char **names, wm_arena *arena,
                                wm_error *err)
 {
@@ -107,8 +72,8 @@ static wm_status name_vehicles(const wm_day *day, const wm_audited_plan *plan, c
 wm_status wm_vrp_routes_table(const wm_day *day, const wm_audited_plan *plan, wm_value *table, wm_arena *arena,
                               wm_error *err)
 {
-    cells c;
-    WM_TRY(make_table(wm_route_columns, 0, (size_t)plan->route_count, table, &c, arena, err));
+    wm_route_cells c;
+    WM_TRY(wm_route_table_open(wm_route_columns, 0, (size_t)plan->route_count, table, &c, arena, err));
     for (int i = 0; i < plan->route_count; i++) {
         c.integers[ROUTE_STOPS][i] = plan->routes[i].stop_count;
         c.reals[ROUTE_DISTANCE][i] = plan->routes[i].distance;
@@ -126,7 +91,7 @@ static unsigned omitted_from_plan(const wm_day *day)
            (wm_vrp_carries(day, 2) ? 0 : 1U << LOAD_3);
 }
 
-static void fill_visit(const cells *c, size_t row, const wm_day *day, const wm_visit *v)
+static void fill_visit(const wm_route_cells *c, size_t row, const wm_day *day, const wm_visit *v)
 {
     const wm_point at = day->points ? day->points[v->stop] : (wm_point){0};
     const double reals[MOST_COLUMNS] = {[ARRIVAL] = v->arrival,
@@ -151,8 +116,8 @@ static void fill_visit(const cells *c, size_t row, const wm_day *day, const wm_v
 wm_status wm_vrp_plan_table(const wm_day *day, const wm_audited_plan *plan, const wm_table *routes, wm_value *table,
                             wm_arena *arena, wm_error *err)
 {
-    cells c;
-    WM_TRY(make_table(wm_plan_columns, omitted_from_plan(day), plan->visit_count, table, &c, arena, err));
+    wm_route_cells c;
+    WM_TRY(wm_route_table_open(wm_plan_columns, omitted_from_plan(day), plan->visit_count, table, &c, arena, err));
     size_t row = 0;
     for (int i = 0; i < plan->route_count; i++) {
         for (int k = 0; k < plan->routes[i].visit_count; k++, row++) {
@@ -174,9 +139,8 @@ wm_status wm_vrp_plan_table(const wm_day *day, const wm_audited_plan *plan, cons
 wm_status wm_vrp_unserved_table(const wm_day *day, const wm_verdict *verdicts, int count, wm_value *table,
                                 wm_arena *arena, wm_error *err)
 {
-    cells c;
-    WM_TRY(make_table(wm_unserved_columns, 0, (size_t)count, table, &c, arena, err));
-    assert(c.integers[UNSERVED_STOP] && c.texts[UNSERVED_NAME] && c.texts[UNSERVED_REASON]);
+    wm_route_cells c;
+    WM_TRY(wm_route_table_open(wm_unserved_columns, 0, (size_t)count, table, &c, arena, err));
     for (int i = 0; i < count; i++) {
         c.integers[UNSERVED_STOP][i] = verdicts[i].stop;
         c.texts[UNSERVED_NAME][i] = wm_vrp_name_of(day, verdicts[i].stop);
