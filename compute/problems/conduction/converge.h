@@ -8,8 +8,7 @@
 typedef struct {
     double range_share, flow_share;
     double in_values, in_flows;
-    double first_progress,
-        last_progress; /* what it reports at its start and its end; it reports nothing if they are equal */
+    double first_progress, last_progress; /* reported at its start and its end; if equal, nothing is reported */
 } wm_accuracy;
 
 /* Starts from the part's values, and in time its rates, with the pass's shift. The answer is then the values plus the

@@ -11,8 +11,7 @@
 enum { CHOICE_BITS = 5 }; /* a choice says which neighbour is joined, and which of that one's two edges is cut */
 
 /* Where a move starts: its first cut is between `fixed_end` and the vertex at `at`, which follows it in direction
- * `way`.
- */
+ * `way`. */
 typedef struct {
     int fixed_end, at, way;
     int64_t least_closing; /* no edge back to the fixed end is likely to weigh less */

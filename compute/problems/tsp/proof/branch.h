@@ -4,11 +4,8 @@
 #include "compute/problems/tsp/proof/ascent.h"
 
 enum { WITHOUT, WITH };
-enum {
-    TRIED_EDGES = 4,
-    TRIAL_STEPS = 20,
-    WORTH_ANOTHER_ASCENT = 3
-}; /* another ascent needs 1 link in 3 to have been decided */
+enum { TRIED_EDGES = 4, TRIAL_STEPS = 20 };
+enum { WORTH_ANOTHER_ASCENT = 3 }; /* another ascent needs 1 link in 3 to have been decided */
 
 /* An edge to branch on, and the bounds without and with it. */
 typedef struct {

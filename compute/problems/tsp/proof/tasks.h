@@ -86,8 +86,8 @@ typedef struct {
     int32_t *usage;                      /* for each edge: the trees that had it */
     int64_t *best, *before, *other_side; /* penalties */
     int32_t *direction;                  /* of the ascent */
-    int32_t *degree, *forced, *chain_edges,
-        *far;               /* for each vertex while propagating, and each part while eliminating */
+    int32_t *degree, *forced;            /* these four: see fix_edges.h */
+    int32_t *chain_edges, *far;
     double *heading, *turn; /* of the ascent by dilation */
 } wm_workspace;
 

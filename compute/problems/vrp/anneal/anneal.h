@@ -47,8 +47,8 @@ TEAM_FUNCTION bool holds_exactly(trial *t)
         if (is_unchanged(t, draft, current))
             continue;
         const wm_slot before = t->round->slots[t->group.first_slot + slot], after = drive_exactly(t, draft);
-        t->is_unsure = after.cost == INFINITY;
-        if (t->is_unsure)
+        t->was_misjudged = after.cost == INFINITY;
+        if (t->was_misjudged)
             return false;
         BY_LEADER ()
             t->own->driven[i] = after;
@@ -58,7 +58,7 @@ TEAM_FUNCTION bool holds_exactly(trial *t)
             t->change += (after.count ? long_route_cost(t, after.duration) : 0) -
                          (before.count ? long_route_cost(t, before.duration) : 0);
     }
-    return t->changed && !is_doomed(t);
+    return t->changed && !is_rejected(t);
 }
 
 /* While the first plan is built, trial `number` is for the group's stop of that number, counting from the last. */
@@ -71,11 +71,11 @@ TEAM_FUNCTION bool take_up_next(trial *t, int number)
     return true;
 }
 
-/* Whether the trial is accepted. Where single precision has misled it, it is made again with care. */
+/* Whether the trial is accepted. Where single precision has misled it, it is made again with exact checks. */
 TEAM_FUNCTION bool make_trial(trial *t, int number)
 {
     const wm_annealing *annealing = &t->round->annealing;
-    for (t->is_careful = false;; t->is_careful = true) {
+    for (t->checks_exactly = false;; t->checks_exactly = true) {
         uint64_t state = t->seed + (uint64_t)number;
         t->random = wm_random_next(&state);
         t->top = t->pool;
@@ -84,12 +84,12 @@ TEAM_FUNCTION bool make_trial(trial *t, int number)
         t->twins = t->shared->twins;
         t->shortfall = 0;
         t->change = 0;
-        t->is_unsure = false;
+        t->was_misjudged = false;
         t->allowance = annealing->is_building ? INFINITY : annealing->temperature * random_exponential(t);
         t->opens_route = false;
         if ((annealing->is_building ? take_up_next(t, number) : ruin(t)) && recreate(t) && holds_exactly(t))
             return true;
-        if (!t->is_unsure || t->is_careful)
+        if (!t->was_misjudged || t->checks_exactly)
             return false;
     }
 }
@@ -117,7 +117,7 @@ TEAM_FUNCTION void anneal_group(const wm_vrp_round *round, int index, int team_n
             next += WM_MIN(first + 1, TEAMS);
             group_sync();
         }
-        if (round->annealing.presses && team_number == 0)
+        if (round->annealing.raises_urgency && team_number == 0)
             raise_urgency(&t);
         group_sync();
     }

@@ -115,7 +115,7 @@ TEAM_FUNCTION seed choose_seed(trial *t)
     if (tries_root)
         take_up(t, root);
     t->opens_route = annealing->has_prizes && t->shared->empty && one_time_in(t, 20);
-    if (t->opens_route || (tries_root && annealing->presses && one_time_in(t, 2)))
+    if (t->opens_route || (tries_root && annealing->raises_urgency && one_time_in(t, 2)))
         s.row = root;
     s.most_taken_up = (1 + random_below(t, MOST_TAKEN_UP)) * (t->opens_route ? 3 : 1);
     return s;

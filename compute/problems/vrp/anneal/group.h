@@ -21,8 +21,8 @@ TEAM_SUBROUTINE void install(const trial *t, int slot, const route *source)
         measure(t, r);
         g->room[slot] = r->room[0];
     }
-    if (r->cost ==
-        INFINITY) /* it has been driven exactly, so that is only rounding, and any legal draft may replace it */
+    /* The route has passed the exact test, so only single precision's rounding can make it look illegal. */
+    if (r->cost == INFINITY)
         BY_LEADER ()
             r->cost = t->round->slots[t->group.first_slot + slot].cost;
 }

@@ -3,7 +3,8 @@
 
 #include "compute/problems/vrp/anneal/trial.h"
 
-/* Which comes first. The first of these are drawn evenly, so an order's share is the step to its number. */
+/* Each order is named for the stops that it puts first. A random number picks the first order whose value it does not
+ * exceed, so the gaps between the values are the orders' weights. */
 enum {
     ANY_STOP = 4,
     HEAVIEST = ANY_STOP + 4,

@@ -7,7 +7,7 @@
 /* After so many offers for one stop or shipment have proved illegal, each route gets only one more chance. */
 enum { FREE_ATTEMPTS = 4 };
 
-/* One insertion in so many blinks: it passes over the best offer. */
+/* One insertion in so many passes over the best offer, which Christiaens and Vanden Berghe call a blink. */
 enum { BLINK_EVERY = 30 };
 
 typedef enum { PLACED, NOT_PLACED, GIVEN_UP } placing;
@@ -15,7 +15,7 @@ typedef enum { PLACED, NOT_PLACED, GIVEN_UP } placing;
 /* Settles a draft that has gained stops. False if it is illegal. */
 TEAM_FUNCTION bool confirm(trial *t, route *r, bool is_complete)
 {
-    return settle(t, r) && !(t->is_careful && is_complete && drive_exactly(t, r).cost == INFINITY);
+    return settle(t, r) && !(t->checks_exactly && is_complete && drive_exactly(t, r).cost == INFINITY);
 }
 
 /* After an insertion that proved illegal, whose stops have been taken out again. */
@@ -30,7 +30,7 @@ TEAM_FUNCTION bool go_back(trial *t, route *r, const trial *earlier)
 
 /* Whether the trial will be rejected if it pays so much more. That assumes that no insertion lowers the cost, as one
  * that replaces a forbidden way does. */
-TEAM_FUNCTION bool is_too_dear(const trial *t, float cost)
+TEAM_FUNCTION bool exceeds_allowance(const trial *t, float cost)
 {
     const bool may_mend = USES(t, WM_USES_MATRIX) && t->round->tables.has_forbidden_ways;
     return t->shortfall == 0 && t->change + cost > t->allowance && !may_mend;
@@ -50,7 +50,7 @@ TEAM_SUBROUTINE placing place_stop_after(trial *t, int row, uint64_t slots, offe
         refused = cheapest_offer(t, row, slots, &refused);
         if (refused.cost > worth_of(t, site_of(t, row)))
             return NOT_PLACED;
-        if (attempt > FREE_ATTEMPTS && is_too_dear(t, refused.cost))
+        if (attempt > FREE_ATTEMPTS && exceeds_allowance(t, refused.cost))
             return GIVEN_UP;
         if (attempt >= FREE_ATTEMPTS)
             slots &= ~only(slot_of(refused.spot));
@@ -70,19 +70,19 @@ TEAM_SUBROUTINE placing place_stop_after(trial *t, int row, uint64_t slots, offe
 TEAM_FUNCTION placing place_stop(trial *t, int row, uint64_t slots, bool blinks)
 {
     const offer none = {-INFINITY, 0};
-    if (t->is_careful || USES(t, WM_USES_BREAKS))
+    if (t->checks_exactly || USES(t, WM_USES_BREAKS))
         return place_stop_after(t, row, slots, blinks ? cheapest_offer(t, row, slots, NULL) : none, true);
     const offer best = cheapest_offer(t, row, slots, NULL);
     if (best.cost > worth_of(t, site_of(t, row)))
         return NOT_PLACED;
     if (blinks)
         return place_stop_after(t, row, slots, best, true);
-    if (is_too_dear(t, best.cost))
+    if (exceeds_allowance(t, best.cost))
         return GIVEN_UP;
     route *r = put_in(t, slot_of(best.spot), position_of(best.spot), row);
     if (r && settle(t, r))
         return PLACED;
-    t->is_unsure = r != NULL;
+    t->was_misjudged = r != NULL;
     return GIVEN_UP;
 }
 
@@ -96,7 +96,7 @@ TEAM_SUBROUTINE placing place_shipment(trial *t, int root, uint64_t slots, bool 
         best = cheapest_pair_offer(t, root, second, slots, best);
         if (best.cost > worth_of(t, site_of(t, root)))
             return NOT_PLACED;
-        if (attempt > FREE_ATTEMPTS && is_too_dear(t, best.cost))
+        if (attempt > FREE_ATTEMPTS && exceeds_allowance(t, best.cost))
             return GIVEN_UP;
         if (blinks && attempt == 0)
             continue;
@@ -158,8 +158,8 @@ TEAM_FUNCTION bool recreate(trial *t)
                 t->own->waiting[t->left_count] = next;
             t->left_count++;
         }
-        if (t->shortfall > 0 || is_too_dear(t, 0))
+        if (t->shortfall > 0 || exceeds_allowance(t, 0))
             return false;
     }
-    return !is_doomed(t);
+    return !is_rejected(t);
 }

@@ -46,8 +46,7 @@ typedef struct {
     const wm_two_ways *matrix; /* or NULL */
     const int32_t *neighbours; /* so many for each row, nearest first */
     int neighbours_each;
-    bool has_forbidden_ways; /* which the matrix makes only very long, so that a trial can go through them and mend them
-                              */
+    bool has_forbidden_ways; /* the matrix makes them only very long, so a trial may use one and then replace it */
     float pace;
     float units, half_unit, unit; /* to round: multiply by the first, add the second, cut, and multiply by the third */
 } wm_vrp_tables;
@@ -119,8 +118,8 @@ WM_SHARED int wm_pool_cells(int stops)
 typedef struct {
     uint64_t seed;
     float temperature;
-    bool is_building; /* each trial then only finds a place for one unserved stop */
-    bool presses;     /* the longer that a required stop is unserved, the more it counts */
+    bool is_building;    /* each trial then only finds a place for one unserved stop */
+    bool raises_urgency; /* the longer that a required stop is unserved, the more it counts */
     bool has_prizes;
     bool drops_routes;   /* a trial may take a whole route apart */
     bool reverses;       /* or turn part of one round */

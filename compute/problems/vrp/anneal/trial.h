@@ -62,7 +62,7 @@ typedef struct {
     route routes[WM_GROUP_SLOTS];
     float room[WM_GROUP_SLOTS]; /* the routes' own for the first kind of load, side by side */
     uint64_t empty;
-    uint64_t twins;     /* empty slots of the same type as an earlier one, which need not be tried */
+    uint64_t twins;     /* empty slots of the same type as an earlier empty one, which need not be tried */
     int pool, top;      /* the first cell of the pool that holds the routes, and its first free one */
     int unserved_count; /* of shipments, whose roots are listed */
 } group_memory;
@@ -96,10 +96,10 @@ typedef struct {
     int pool; /* the first cell for this team's drafts */
 
     uint64_t random;
-    bool is_careful;  /* each insertion is driven exactly */
-    bool is_unsure;   /* it failed on a route that its offers had taken for legal */
-    bool opens_route; /* for optional stops: the first of the queue takes an empty vehicle, if there is one */
-    bool is_eager;    /* the next optional stop is served even at a loss, in the hope that its neighbours repay it */
+    bool checks_exactly; /* each insertion is driven exactly */
+    bool was_misjudged;  /* it failed on a route that its offers had taken for legal */
+    bool opens_route;    /* for optional stops: the first of the queue takes an empty vehicle, if there is one */
+    bool is_eager;       /* the next optional stop is served even at a loss, in the hope that its neighbours repay it */
     int top, draft_count, cut_count;
     int waiting_count, left_count; /* `waiting` is sorted into `queue`, and then lists those that found no place */
     int removed;                   /* no more stops than this are off the routes */
@@ -168,7 +168,7 @@ TEAM_FUNCTION route *route_in(const trial *t, int slot)
     return t->drafted >> slot & 1 ? draft : t->shared->routes + slot;
 }
 
-TEAM_FUNCTION bool is_doomed(const trial *t)
+TEAM_FUNCTION bool is_rejected(const trial *t)
 {
     return t->shortfall > 0 || (t->shortfall == 0 && t->change > t->allowance);
 }

@@ -1,5 +1,4 @@
-/* The routes are halved again and again, by which of two far-apart stops they are nearer to. That needs no coordinates.
- */
+/* Recursive bisection: routes are split by which of two distant stops they are nearer to. That needs no coordinates. */
 #include "compute/problems/vrp/search/groups.h"
 
 #include "compute/routing/random.h"

@@ -6,5 +6,5 @@
 /* The settings that are the same in every round. */
 wm_annealing wm_annealing_for(const wm_vrp_instance *instance);
 
-/* Sets the others but `seed`, `is_building` and `presses`, for when `fraction` of the budget is spent. */
+/* Sets the others but `seed`, `is_building` and `raises_urgency`, for when `fraction` of the budget is spent. */
 void wm_guide_round(const wm_vrp_instance *instance, const wm_solution *plan, double fraction, wm_annealing *annealing);

@@ -147,7 +147,7 @@ static wm_status serve_shipments_alone(wm_run *run, rescuer *r, wm_solution *sol
 }
 
 /* Whether a forbidden way keeps some vehicle from going straight to an unserved required stop, and on to its end. */
-static bool is_hindered(const wm_vrp_instance *instance, const wm_solution *solution)
+static bool lacks_direct_way(const wm_vrp_instance *instance, const wm_solution *solution)
 {
     const wm_vrp_model *model = &instance->model;
     for (const int32_t *row = solution->stops + solution->served; row < solution->stops + instance->count; row++)
@@ -182,7 +182,7 @@ static wm_status rescue(wm_run *run, const wm_vrp_instance *instance, wm_solutio
     WM_TRY_ALLOC(&run->arena, r.is_taken, instance->day->rows, err);
     WM_TRY_ALLOC(&run->arena, r.idle, instance->day->type_count, err);
     WM_TRY_ALLOC(&run->arena, r.candidates, LONGEST_ROUTE, err);
-    if (may_start_afresh && instance->count <= LONGEST_ROUTE && is_hindered(instance, solution))
+    if (may_start_afresh && instance->count <= LONGEST_ROUTE && lacks_direct_way(instance, solution))
         WM_TRY(plan_afresh(run, &r, solution, err));
     return serve_shipments_alone(run, &r, solution, err);
 }

@@ -124,7 +124,7 @@ wm_status wm_rounds_anneal(wm_run *run, wm_rounds *rounds, wm_annealing annealin
     WM_TRY(rounds->ops->anneal(run, round, work_s, err));
     WM_TRY(wm_run_copy_out(run, g->slots, round->slots, slot_bytes, err));
     WM_TRY(wm_run_copy_out(run, g->order, round->order, order_bytes, err));
-    if (annealing.presses)
+    if (annealing.raises_urgency)
         WM_TRY(wm_run_copy_out(run, rounds->urgency, round->urgency, row_bytes, err));
     wm_groups_gather(instance, g, solution);
     return WM_OK;

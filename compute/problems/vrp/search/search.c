@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* As parts of the budget: how long the fleet may be cut down, and how long unserved stops grow more urgent. */
-static const double CUTTING_UNTIL = 0.3, PRESSING_UNTIL = 0.4, PRESSING_FOR_ALL_UNTIL = 0.9;
+static const double CUTTING_UNTIL = 0.3, URGENCY_UNTIL = 0.4, URGENCY_FOR_ALL_UNTIL = 0.9;
 
 enum { NO_MOST_VEHICLES = INT32_MAX, FEWEST_ROUNDS = 40, TRIALS_FOR_A_STOP = 2 /* in a round */ };
 
@@ -21,7 +21,7 @@ typedef struct {
     double trials, fraction; /* made so far, and of the budget */
     double began_s;          /* when the annealing did */
     int most_vehicles;
-    bool is_built, was_pressing, timed_out;
+    bool is_built, was_raising_urgency, timed_out;
     bool padding; /* named, so that a checkpoint has no stray bytes */
 } progress;
 
@@ -79,9 +79,9 @@ static void cut_fleet(search *s)
     s->at.most_vehicles = plan->route_count;
 }
 
-/* Decides whether this round presses for the unserved stops. When that ends in vain, the best plan is taken up again.
- */
-static bool choose_to_press(search *s)
+/* Decides whether this round raises the urgency of unserved stops. If that ends with more of them than the best plan
+ * has, the search goes back to that plan. */
+static bool choose_urgency(search *s)
 {
     if (s->at.fraction < CUTTING_UNTIL) {
         cut_fleet(s);
@@ -90,14 +90,14 @@ static bool choose_to_press(search *s)
         wm_solution_copy(&s->instance, &s->current, &s->best);
     }
     const bool is_nearly_all = s->best.missing <= 10 + s->instance.count / 50;
-    const double until = s->budget.must_serve_all ? PRESSING_FOR_ALL_UNTIL : PRESSING_UNTIL;
-    const bool presses = s->current.missing > 0 && is_nearly_all && s->at.fraction < until;
-    if (s->at.was_pressing && !presses) {
+    const double until = s->budget.must_serve_all ? URGENCY_FOR_ALL_UNTIL : URGENCY_UNTIL;
+    const bool raises_urgency = s->current.missing > 0 && is_nearly_all && s->at.fraction < until;
+    if (s->at.was_raising_urgency && !raises_urgency) {
         memset(s->rounds.urgency, 0, (size_t)s->instance.day->rows * sizeof *s->rounds.urgency);
         if (s->current.missing > s->best.missing)
             wm_solution_copy(&s->instance, &s->current, &s->best);
     }
-    return s->at.was_pressing = presses;
+    return s->at.was_raising_urgency = raises_urgency;
 }
 
 static double trials_in_next_round(const search *s)
@@ -127,7 +127,7 @@ static wm_status anneal(search *s, wm_error *err)
 {
     wm_annealing a = s->annealing;
     a.seed = wm_random_next(&s->at.random);
-    a.presses = choose_to_press(s);
+    a.raises_urgency = choose_urgency(s);
     wm_guide_round(&s->instance, &s->current, s->at.fraction, &a);
     const double trials = trials_in_next_round(s);
     WM_TRY(wm_rounds_anneal(s->run, &s->rounds, a, trials, s->at.most_vehicles, &s->current, err));
@@ -188,8 +188,8 @@ static wm_status run_search(search *s, wm_error *err)
             wm_solution_copy(&s->instance, &s->best, &s->current);
         WM_TRY(wm_run_checkpoint(run, &state, progress_of(s), err));
     }
-    return wm_rescue_unserved(run, &s->instance, &s->best, false,
-                              err); /* one may have given way to a more urgent one */
+    /* A rescued stop may since have given way to a more urgent one. */
+    return wm_rescue_unserved(run, &s->instance, &s->best, false, err);
 }
 
 wm_status wm_vrp_search(wm_run *run, const wm_day *day, wm_vrp_budget budget, wm_vrp_found *found, wm_error *err)
@@ -218,8 +218,6 @@ wm_status wm_vrp_search(wm_run *run, const wm_day *day, wm_vrp_budget budget, wm
     return WM_OK;
 }
 
-/* No GPU has timed this. A block's eight warps are taken to make a useful trial in the time that one thread makes four.
- */
 static void estimate_time(const wm_day *day, wm_vrp_budget budget, wm_cost *cost)
 {
     const double groups = wm_likely_groups(day), trial_s = wm_trial_s(wm_vrp_uses(day));
