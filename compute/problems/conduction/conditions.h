@@ -21,6 +21,12 @@ enum { WM_MOST_MATERIALS = 65000, WM_NO_FORMULA = -1 };
  */
 typedef enum { WM_SOLID, WM_HELD, WM_FLUID, WM_FLUX, WM_INSULATED, WM_PERIODIC } wm_medium_kind;
 
+/* Whether it ties the cells beside it to a value: its `held` or its `ambient`. */
+static inline bool wm_medium_has_value(wm_medium_kind kind)
+{
+    return kind == WM_HELD || kind == WM_FLUID;
+}
+
 typedef struct {
     wm_medium_kind kind;
     int formula;            /* the place in the schedule of what gives `amount`, or WM_NO_FORMULA */

@@ -276,11 +276,6 @@ static wm_status check_constant(const input *in, const char *table, const wm_med
                   wm_medium_phrase(medium).text);
 }
 
-static bool fixes_level(const wm_medium *medium)
-{
-    return medium->kind == WM_HELD || medium->kind == WM_FLUID;
-}
-
 static wm_status check_side(const input *in, const wm_medium *side, bool exists, wm_error *err)
 {
     if (side->kind == WM_INSULATED)
@@ -318,7 +313,7 @@ static wm_status check_conditions(const input *in, int rank, wm_error *err)
     bool has_level = in->t_end.kind || in->effective.kind;
     for (int side = 0; side < WM_PART_SIDES; side++) {
         WM_TRY(check_side(in, &conditions->sides[side], side < 2 * rank, err));
-        has_level |= fixes_level(&conditions->sides[side]);
+        has_level |= wm_medium_has_value(conditions->sides[side].kind);
     }
     wm_material_set used = {0};
     if (in->image.kind)
@@ -329,7 +324,7 @@ static wm_status check_conditions(const input *in, int rank, wm_error *err)
         if (!wm_material_set_has(&used, i))
             continue;
         WM_TRY(check_used_material(in, material, rank, err));
-        has_level |= fixes_level(material);
+        has_level |= wm_medium_has_value(material->kind);
     }
     if (!has_level)
         return refuse("sides", err,

@@ -162,18 +162,13 @@ wm_status wm_part_open(wm_part_system *system, wm_run *run, const wm_conduction_
     return survey_cells(system, err);
 }
 
-static bool has_value(wm_medium_kind kind)
-{
-    return kind == WM_HELD || kind == WM_FLUID;
-}
-
 wm_status wm_part_set_amounts(wm_part_system *system, const double *formulas, wm_error *err)
 {
     const int count = system->pass.medium_count;
     for (int i = 0; i < count; i++) {
         const wm_medium *medium = wm_part_medium(system, i);
         system->shown[i] = formulas && medium->formula != WM_NO_FORMULA ? formulas[medium->formula] : medium->amount;
-        system->amounts[i] = system->shown[i] - (has_value(medium->kind) ? system->pass.offset : 0);
+        system->amounts[i] = system->shown[i] - (wm_medium_has_value(medium->kind) ? system->pass.offset : 0);
     }
     return wm_run_copy_in(system->run, (void *)system->pass.part.amounts, system->amounts,
                           2 * (size_t)count * sizeof(double), err);
@@ -199,8 +194,8 @@ double wm_part_flow(const wm_part_system *system, const wm_totals *totals)
 {
     double boundaries = 0, values = 0;
     for (int i = 0; i < system->pass.medium_count; i++) {
-        boundaries += has_value(system->media[i].kind);
-        values += has_value(system->media[i].kind) ? fabs(system->amounts[i]) : 0;
+        boundaries += wm_medium_has_value(system->media[i].kind);
+        values += wm_medium_has_value(system->media[i].kind) ? fabs(system->amounts[i]) : 0;
     }
     const double by_values = values > 0 ? fabs(totals->sums[WM_VALUED_FLOW]) / values : 0;
     return fmax(boundaries > 0 ? fabs(totals->sums[WM_NET_FLOW]) / boundaries : 0, isfinite(by_values) ? by_values : 0);

@@ -1,9 +1,9 @@
-/* The backward differentiation formulas, of orders 1 to 5, with steps of any length. Each step is one solve, which
- * starts from an extrapolation and so takes few iterations. All orders damp the fastest modes completely, and none is
- * unstable for an equation like this one, whose modes do not oscillate. */
+/* Follows a part in time by the formulas of bdf.h. Each step is one solve, which starts from an extrapolation and so
+ * takes few iterations. */
 #include "compute/problems/conduction/transient.h"
 
 #include "compute/core/times.h"
+#include "compute/problems/conduction/bdf.h"
 #include "compute/problems/conduction/converge.h"
 #include "compute/run/checkpoint.h"
 
@@ -16,31 +16,16 @@ static const double STEP_SHARE = 0.2, MANY_STEPS = 300, SOLVE_SHARE = 0.1;
 
 /* Nothing can be measured against a range or a flow that is 0, as at a uniform start. So the range is taken to be at
  * least one share of the widest so far, and another of the change that the boundaries could bring about. */
-static const double FADED_SHARE = 1e-6, NASCENT_SHARE = 1e-10;
+static const double NEGLIGIBLE_SHARE = 1e-6, POSSIBLE_CHANGE_SHARE = 1e-10;
 
 /* No formula may change by more than this share of its range during a first step. */
 static const double STEEP_SHARE = 0.01;
 
 enum { MOST_FORCED_STEPS = 500 };
 
-/* All that a checkpoint holds but the arrays. */
-typedef struct {
-    double times[WM_PAST_STEPS]; /* the latest first */
-    int past_count, order;
-    int steps_alike;      /* since the length or the order changed */
-    int forced_steps;     /* in a row that failed their test, but could be no shorter */
-    double length;        /* of the next step */
-    double first_length;  /* what would have suited the first after the last start */
-    double started;       /* the time of that start */
-    double nascent_range; /* see find_least_range; 0 once the job has begun again */
-    double steps, recorded;
-    double least_range, highest, negated_lowest; /* the last two over the history so far */
-    double allowed;                              /* the error that the last step could make in a value */
-} stepper_state;
-
 typedef struct {
     wm_part_system *system;
-    stepper_state at;
+    wm_bdf_state at;
     double *arrays[WM_PAST_STEPS + 1]; /* the past values, and last the step's own */
     wm_schedule_reader *schedule;      /* may be NULL */
     double *formulas;                  /* their values, and room for as many more */
@@ -55,16 +40,6 @@ static wm_status set_time(stepper *s, double time, wm_error *err)
         return WM_OK;
     WM_TRY(wm_schedule_values(s->schedule, time, s->formulas, err));
     return wm_part_set_amounts(s->system, s->formulas, err);
-}
-
-/* The weights of the latest `count` values in the polynomial through them, at `time`, each times `factor`. */
-static void extrapolate(const stepper_state *at, int count, double time, double factor, double *weights)
-{
-    for (int j = 0; j < WM_PAST_STEPS; j++) {
-        weights[j] = j < count ? factor : 0;
-        for (int i = 0; i < count && j < count; i++)
-            weights[j] *= i == j ? 1 : (time - at->times[i]) / (at->times[j] - at->times[i]);
-    }
 }
 
 /* Points the passes at the latest `count` values, or as many as there are, and returns how many that is. The others
@@ -83,8 +58,8 @@ static int use_past(stepper *s, int count)
 static wm_status solve_step(stepper *s, double time, int order, wm_accuracy accuracy, wm_error *err)
 {
     wm_part_pass *pass = &s->system->pass;
-    extrapolate(&s->at, use_past(s, order + 1), time, 1, pass->weights[0]);
-    extrapolate(&s->at, order, time, 1, pass->weights[1]);
+    wm_bdf_weights(&s->at, use_past(s, order + 1), time, 1, pass->weights[0]);
+    wm_bdf_weights(&s->at, order, time, 1, pass->weights[1]);
     pass->shift = 0;
     for (int j = 0; j < order; j++) {
         pass->weights[1][j] /= s->at.times[j] - time;
@@ -102,7 +77,7 @@ static double step_share(const stepper *s)
     return fmax(share, 1e-13);
 }
 
-static double range_floor(const stepper_state *at)
+static double range_floor(const wm_bdf_state *at)
 {
     return fmax(at->least_range, at->highest + at->negated_lowest);
 }
@@ -110,24 +85,18 @@ static double range_floor(const stepper_state *at)
 /* Flows count as nothing when over the whole job they would carry next to nothing. */
 static double flow_floor(const stepper *s, double range)
 {
-    return FADED_SHARE * range * fmin(s->system->all_ties, s->system->survey.sums[WM_ALL_CAPACITY] / s->t_end);
+    return NEGLIGIBLE_SHARE * range * fmin(s->system->all_ties, s->system->survey.sums[WM_ALL_CAPACITY] / s->t_end);
 }
 
-/* For the step's own order, the one below and the one above: its error over what is allowed, or infinity if that order
- * cannot be judged. A first step has nothing to extrapolate from, so all its change counts as error. */
-typedef struct {
-    int orders[3];
-    double excesses[3], range, allowed;
-} verdict;
-
-static wm_status judge_step(stepper *s, double time, verdict *v, wm_error *err)
+static wm_status judge_step(stepper *s, double time, wm_bdf_verdict *v, wm_error *err)
 {
-    const stepper_state *at = &s->at;
-    *v = (verdict){{at->order, at->order - 1, at->order + 1}};
+    const wm_bdf_state *at = &s->at;
+    *v = (wm_bdf_verdict){{at->order, at->order - 1, at->order + 1}};
     use_past(s, at->order + 2);
     for (int i = 0; i < 3; i++) {
         const int count = WM_MIN(v->orders[i] + 1, at->past_count);
-        extrapolate(at, count, time, (time - at->times[0]) / (time - at->times[count - 1]), s->system->pass.weights[i]);
+        wm_bdf_weights(at, count, time, (time - at->times[0]) / (time - at->times[count - 1]),
+                       s->system->pass.weights[i]);
     }
     wm_totals found;
     WM_TRY(WM_PASS(s->system, judge, 8e-9, &found, err));
@@ -146,43 +115,16 @@ static wm_status judge_step(stepper *s, double time, verdict *v, wm_error *err)
     return WM_OK;
 }
 
-/* By how much a step could grow at that order, leaving a margin. */
-static double growth_at(const stepper_state *at, const verdict *v, int which)
-{
-    static const double margins[] = {2.5, 3, 4};
-    return pow(margins[which] * v->excesses[which] + 1e-30, -1.0 / WM_MIN(v->orders[which] + 1, at->past_count));
-}
-
-/* The formulas are stable if their steps change seldom, so a length or an order is kept for as many steps as the order.
- */
-static void plan_next(stepper_state *at, const verdict *v, double length, bool is_accepted)
-{
-    const bool may_grow = is_accepted && ++at->steps_alike >= at->order;
-    int best = 0;
-    for (int which = 1; which < (may_grow ? 3 : is_accepted ? 1 : 2); which++)
-        best = growth_at(at, v, which) > growth_at(at, v, best) ? which : best;
-    double growth = growth_at(at, v, best);
-    growth = !is_accepted ? fmin(fmax(growth, at->past_count == 1 ? 1e-6 : 0.1), 0.8)
-                          : fmin(growth, v->orders[best] <= 2 ? 10 : 3);
-    if (is_accepted && best == 0 && growth > 0.9 && (growth < 1.2 || !may_grow)) {
-        at->length = length;
-        return;
-    }
-    at->length = growth * length;
-    at->order = v->orders[best];
-    at->steps_alike = 0;
-}
-
 /* Takes the samples up to `time` from the polynomial through the past values. */
 static wm_status record(stepper *s, double time, int order, wm_error *err)
 {
-    stepper_state *at = &s->at;
+    wm_bdf_state *at = &s->at;
     wm_part_pass *pass = &s->system->pass;
     for (; at->recorded < (double)s->system->in->samples.integer && s->times[(size_t)at->recorded] <= time;
          at->recorded++) {
         const double when = s->times[(size_t)at->recorded];
         wm_totals found;
-        extrapolate(at, use_past(s, order + 1), when, 1, pass->weights[0]);
+        wm_bdf_weights(at, use_past(s, order + 1), when, 1, pass->weights[0]);
         pass->out = s->history + (size_t)at->recorded * s->system->layout.cells;
         WM_TRY(set_time(s, when, err));
         WM_TRY(WM_PASS(s->system, sample, 4e-9, &found, err));
@@ -195,7 +137,7 @@ static wm_status record(stepper *s, double time, int order, wm_error *err)
 /* Makes the step's values the latest of the past. */
 static void accept(stepper *s, double time)
 {
-    stepper_state *at = &s->at;
+    wm_bdf_state *at = &s->at;
     double *latest = s->arrays[WM_PAST_STEPS];
     memmove(s->arrays + 1, s->arrays, WM_PAST_STEPS * sizeof *s->arrays);
     memmove(at->times + 1, at->times, (WM_PAST_STEPS - 1) * sizeof *at->times);
@@ -208,7 +150,7 @@ static void accept(stepper *s, double time)
 /* After a jump the past says nothing of what is to come. */
 static wm_status start_again(stepper *s, double time, wm_error *err)
 {
-    stepper_state *at = &s->at;
+    wm_bdf_state *at = &s->at;
     at->times[0] = at->started = time;
     at->past_count = at->order = 1;
     at->steps_alike = 0;
@@ -250,7 +192,7 @@ static wm_schedule_stop choose_end(const stepper *s, double least_length)
 
 static wm_status try_step(stepper *s, wm_error *err)
 {
-    stepper_state *at = &s->at;
+    wm_bdf_state *at = &s->at;
     const double now = at->times[0], least_length = fmax(32 * DBL_EPSILON * now, 1e-25 * s->t_end);
     if (s->schedule && at->past_count == 1)
         WM_TRY(limit_first_step(s, least_length, err));
@@ -269,7 +211,7 @@ static wm_status try_step(stepper *s, wm_error *err)
         accuracy.flow_share = s->system->in->tolerance.real;
         accuracy.in_flows = accuracy.flow_share * flow_floor(s, range_floor(at));
     }
-    verdict v;
+    wm_bdf_verdict v;
     WM_TRY(solve_step(s, time, order, accuracy, err));
     WM_TRY(judge_step(s, time, &v, err));
 
@@ -284,12 +226,12 @@ static wm_status try_step(stepper *s, wm_error *err)
             err, WM_NOT_CONVERGED, "tolerance",
             "cannot be kept at time %.15g, even by the shortest steps; a formula may grow without bound there", now);
     if (is_accepted && at->past_count == 1)
-        at->first_length = fmin(length * growth_at(at, &v, 0), 1e-6 * s->t_end);
-    plan_next(at, &v, length, is_accepted);
+        at->first_length = fmin(length * wm_bdf_growth(at, &v, 0), 1e-6 * s->t_end);
+    wm_bdf_plan_next(at, &v, length, is_accepted);
     at->allowed = is_accepted ? v.allowed : fmin(v.allowed, at->allowed);
     if (!is_accepted)
         return WM_OK;
-    at->least_range = fmax(at->least_range, FADED_SHARE * v.range);
+    at->least_range = fmax(at->least_range, NEGLIGIBLE_SHARE * v.range);
     accept(s, time);
     WM_TRY(record(s, time, order, err));
     return stop.jumps && time < s->t_end ? start_again(s, nextafter(time, INFINITY), err) : WM_OK;
@@ -307,19 +249,19 @@ static wm_status find_least_range(stepper *s, wm_error *err)
         WM_TRY(wm_part_set_amounts(s->system, extremes[i], err));
         WM_TRY(WM_PASS(s->system, start_in_time, 2e-9, NULL, err));
         WM_TRY(wm_part_estimate_error(s->system, &change, err));
-        s->at.nascent_range = fmax(s->at.nascent_range, NASCENT_SHARE * change);
+        s->at.assumed_range = fmax(s->at.assumed_range, POSSIBLE_CHANGE_SHARE * change);
     }
     return WM_OK;
 }
 
 static wm_status start_at_zero(stepper *s, double least_range, wm_error *err)
 {
-    s->at = (stepper_state){.past_count = 1,
-                            .order = 1,
-                            .nascent_range = s->at.nascent_range,
-                            .least_range = least_range,
-                            .highest = -INFINITY,
-                            .negated_lowest = -INFINITY};
+    s->at = (wm_bdf_state){.past_count = 1,
+                           .order = 1,
+                           .assumed_range = s->at.assumed_range,
+                           .least_range = least_range,
+                           .highest = -INFINITY,
+                           .negated_lowest = -INFINITY};
     s->at.length = s->at.first_length = 1e-6 * s->t_end;
     s->system->pass.part.values = s->arrays[0];
     WM_TRY(wm_part_set_amounts(s->system, NULL, err));
@@ -329,13 +271,13 @@ static wm_status start_at_zero(stepper *s, double least_range, wm_error *err)
 
 /* Where a formula's extreme is very brief, even that share of it may be more than all that happened. The errors were
  * then measured against too much, so the job is done once more. */
-static wm_status repeat_if_careless(stepper *s, wm_error *err)
+static wm_status restart_if_range_overestimated(stepper *s, wm_error *err)
 {
-    const double assumed = s->at.nascent_range;
+    const double assumed = s->at.assumed_range;
     if (!s->schedule || s->at.times[0] < s->t_end || assumed <= fmax(s->at.highest, s->at.negated_lowest))
         return WM_OK;
-    s->at.nascent_range = 0;
-    return start_at_zero(s, NASCENT_SHARE * assumed, err);
+    s->at.assumed_range = 0;
+    return start_at_zero(s, POSSIBLE_CHANGE_SHARE * assumed, err);
 }
 
 static wm_status list_state(void *context, wm_state_pass *pass, wm_error *err)
@@ -385,13 +327,13 @@ wm_status wm_part_follow(wm_part_system *system, wm_conduction_output *out, wm_e
         system->pass.offset = system->survey.most[WM_HIGHEST_VALUE] / 2 - system->survey.most[WM_NEGATED_LOWEST] / 2;
     if (s.t_end > 0)
         WM_TRY(find_least_range(&s, err));
-    WM_TRY(start_at_zero(&s, s.at.nascent_range, err));
+    WM_TRY(start_at_zero(&s, s.at.assumed_range, err));
 
     const wm_state state = {list_state, &s};
     WM_TRY(wm_run_restore(system->run, &state, err));
     while (s.at.times[0] < s.t_end) {
         WM_TRY(try_step(&s, err));
-        WM_TRY(repeat_if_careless(&s, err));
+        WM_TRY(restart_if_range_overestimated(&s, err));
         const wm_progress progress = {
             s.at.times[0] / s.t_end,
             {{"time", s.at.times[0]}, {"steps", s.at.steps}, {"iterations", (double)system->history.iterations}}};
