@@ -1,8 +1,8 @@
 /* A plan as a map, as a timeline and as GeoJSON. */
 #include "api/formats/table_text.h"
 #include "api/picture/marks.h"
-#include "tests/support/days.h"
 #include "tests/support/pixels.h"
+#include "tests/support/vrp_reports.h"
 
 #include <cjson/cJSON.h>
 

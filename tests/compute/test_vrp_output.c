@@ -1,5 +1,5 @@
 /* The audit and the tables, on days along one road whose figures are worked out by hand. */
-#include "tests/support/days.h"
+#include "tests/support/vrp_reports.h"
 
 #include <string.h>
 

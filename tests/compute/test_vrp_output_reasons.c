@@ -1,5 +1,5 @@
 /* Why stops are left out, what the dispatcher is told, and when a day is refused before any search. */
-#include "tests/support/days.h"
+#include "tests/support/vrp_reports.h"
 
 #include <string.h>
 

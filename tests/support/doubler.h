@@ -13,7 +13,6 @@ typedef struct {
 } form_part;
 
 // clang-format off
-#define BYTES(literal) ((wm_span){literal, sizeof(literal) - 1})
 #define FORM(...) form_of((const form_part[]){__VA_ARGS__, {0}})
 #define BARE(literal) ((wm_input_body){BYTES(literal)})
 // clang-format on

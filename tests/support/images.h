@@ -36,7 +36,6 @@ typedef struct {
 /* A little-endian file, written by hand so that it may be wrong in any way. Each page's data follows its directory. */
 wm_span tiff_of(const tiff_sketch *pages, size_t count);
 
-#define BYTES(literal) ((wm_span){literal, sizeof(literal) - 1})
 #define TIFF_OF(...) tiff_of((const tiff_sketch[]){__VA_ARGS__}, WM_COUNT(((const tiff_sketch[]){__VA_ARGS__})))
 
 /* Each is the table of fields for a problem whose one input is `image`. The first two take 2-D and 3-D arrays. */

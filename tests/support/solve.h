@@ -66,6 +66,9 @@ wm_value with_dtype(wm_value array, wm_dtype dtype);
 /* The largest difference between a cell and its expected value. */
 double worst_error(const wm_array *array, const double *expected);
 
+/* A literal, with any zero bytes in it. */
+#define BYTES(literal) ((wm_span){literal, sizeof(literal) - 1})
+
 wm_arena *test_arena(void);
 double *zeros(size_t count);
 double *copy_of(const double *data, size_t count);

@@ -1,4 +1,4 @@
-#include "tests/support/days.h"
+#include "tests/support/vrp_reports.h"
 
 #include "api/formats/table_text.h"
 

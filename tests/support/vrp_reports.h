@@ -1,4 +1,5 @@
-/* Days for vrp that are made by hand, with no request, and the reports on plans for them. */
+/* Runs vrp's output code on a given plan, with no request and no search. Its days are in the solver's own types, unlike
+ * those of vrp_days.h. */
 #pragma once
 
 #include "compute/problems/vrp/output/output.h"
