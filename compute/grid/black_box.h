@@ -8,29 +8,29 @@
 #include <math.h>
 
 /* The share of a whole cell that lies in the grid, across its rows or across its columns. */
-WM_AT_SPOT float wm_row_share(const wm_grid_position *s, int y)
+WM_QUAD_FUNCTION float wm_row_share(const wm_grid_position *s, int y)
 {
-    return s->careful && (2 * s->y + y == 0 || 2 * s->y + y == s->rows - 1) ? 0.5F : 1;
+    return s->may_be_at_edge && (2 * s->y + y == 0 || 2 * s->y + y == s->rows - 1) ? 0.5F : 1;
 }
 
-WM_AT_SPOT float wm_column_share(const wm_grid_position *s, int x)
+WM_QUAD_FUNCTION float wm_column_share(const wm_grid_position *s, int x)
 {
-    return s->careful && (2 * s->x + x == 0 || 2 * s->x + x == s->columns - 1) ? 0.5F : 1;
+    return s->may_be_at_edge && (2 * s->x + x == 0 || 2 * s->x + x == s->columns - 1) ? 0.5F : 1;
 }
 
-WM_AT_SPOT float wm_if_free(const wm_grid_position *s, int y, int x, float value)
+WM_QUAD_FUNCTION float wm_if_free(const wm_grid_position *s, int y, int x, float value)
 {
     return WM_FIELD_AT(s, WM_MG_INVERSE, y, x) != 0 ? value : 0;
 }
 
-WM_AT_SPOT float wm_diagonal(const wm_grid_position *s, bool fine, int y, int x)
+WM_QUAD_FUNCTION float wm_diagonal(const wm_grid_position *s, bool fine, int y, int x)
 {
     return fine ? wm_if_free(s, y, x, 4 * wm_row_share(s, y) * wm_column_share(s, x))
                 : WM_FIELD_AT(s, WM_MG_STENCIL, y, x);
 }
 
 /* Between the cell (y, x) and the one (dy, dx) from it. */
-WM_AT_SPOT float wm_coupling(const wm_grid_position *s, bool fine, int y, int x, int dy, int dx)
+WM_QUAD_FUNCTION float wm_coupling(const wm_grid_position *s, bool fine, int y, int x, int dy, int dx)
 {
     const int which = 3 * dy + dx;
     if (fine)
@@ -48,7 +48,7 @@ WM_AT_SPOT float wm_coupling(const wm_grid_position *s, bool fine, int y, int x,
     for (int dx = -1; dx <= 1; dx++)
 
 /* The right side plus the neighbours' terms. X is 0 wherever there is no free cell. */
-WM_AT_SPOT float wm_inflow(const wm_grid_position *s, bool fine, int y, int x)
+WM_QUAD_FUNCTION float wm_inflow(const wm_grid_position *s, bool fine, int y, int x)
 {
     float sum = WM_FIELD_AT(s, WM_MG_B, y, x);
     if (fine)
@@ -60,20 +60,20 @@ WM_AT_SPOT float wm_inflow(const wm_grid_position *s, bool fine, int y, int x)
     return sum;
 }
 
-WM_AT_SPOT void wm_smooth(const wm_grid_position *s, bool fine, int y, int x)
+WM_QUAD_FUNCTION void wm_smooth(const wm_grid_position *s, bool fine, int y, int x)
 {
     WM_FIELD_AT(s, WM_MG_X, y, x) = WM_FIELD_AT(s, WM_MG_INVERSE, y, x) * wm_inflow(s, fine, y, x);
 }
 
 /* It means nothing where there is no free cell; the weight there is 0. */
-WM_AT_SPOT float wm_defect(const wm_grid_position *s, bool fine, int y, int x)
+WM_QUAD_FUNCTION float wm_defect(const wm_grid_position *s, bool fine, int y, int x)
 {
     const float diagonal = fine ? 4 * wm_row_share(s, y) * wm_column_share(s, x) : wm_diagonal(s, false, y, x);
     return wm_inflow(s, fine, y, x) - diagonal * WM_FIELD_AT(s, WM_MG_X, y, x);
 }
 
 /* A cell between two coarse ones takes from them as its stencil says, once that is summed across their line. */
-WM_AT_SPOT void wm_weigh_cell(const wm_grid_position *s, bool fine, int y, int x)
+WM_QUAD_FUNCTION void wm_weigh_cell(const wm_grid_position *s, bool fine, int y, int x)
 {
     const float diagonal = wm_diagonal(s, fine, y, x);
     float along[3] = {0, 0, 0};
@@ -87,7 +87,7 @@ WM_AT_SPOT void wm_weigh_cell(const wm_grid_position *s, bool fine, int y, int x
 
 /* How much of the coarse cell at quad (qy, qx) goes to the cell (dy, dx) from it. The weights of a quad's last cell are
  * needed only to make the next operator, and lie meanwhile in X. */
-WM_AT_SPOT float wm_basis(const wm_grid_position *s, int qy, int qx, int dy, int dx)
+WM_QUAD_FUNCTION float wm_basis(const wm_grid_position *s, int qy, int qx, int dy, int dx)
 {
     if (!dy && !dx)
         return wm_if_free(s, 2 * qy, 2 * qx, 1);
@@ -96,7 +96,7 @@ WM_AT_SPOT float wm_basis(const wm_grid_position *s, int qy, int qx, int dy, int
 }
 
 /* The last cell's own equation, with no right side. */
-WM_AT_SPOT void wm_weigh_corners(const wm_grid_position *s, bool fine)
+WM_QUAD_FUNCTION void wm_weigh_corners(const wm_grid_position *s, bool fine)
 {
     WM_EACH_CELL (qy, qx) {
         const int dy = 2 * qy - 1, dx = 2 * qx - 1;
@@ -108,12 +108,12 @@ WM_AT_SPOT void wm_weigh_corners(const wm_grid_position *s, bool fine)
 }
 
 /* Where the five entries of a coarse stencil wait for the next level to take them. */
-WM_AT_SPOT int wm_galerkin_plane(int which)
+WM_QUAD_FUNCTION int wm_galerkin_plane(int which)
 {
     return which < 4 ? WM_MG_B + which : WM_MG_LINK;
 }
 
-WM_AT_SPOT void wm_galerkin(const wm_grid_position *s, bool fine)
+WM_QUAD_FUNCTION void wm_galerkin(const wm_grid_position *s, bool fine)
 {
     float image[5][5] = {{0}}; /* the operator applied to this quad's coarse cell */
     WM_EACH_NEIGHBOUR (y, x) {
@@ -134,7 +134,7 @@ WM_AT_SPOT void wm_galerkin(const wm_grid_position *s, bool fine)
     }
 }
 
-WM_AT_SPOT void wm_adopt(const wm_grid_position *s)
+WM_QUAD_FUNCTION void wm_take_coarse_stencil(const wm_grid_position *s)
 {
     WM_EACH_CELL (y, x) {
         WM_UNROLL
@@ -146,7 +146,7 @@ WM_AT_SPOT void wm_adopt(const wm_grid_position *s)
 }
 
 /* Smoothing ends with the quads' last cells, and on the first level with their first too, so those have no defect. */
-WM_AT_SPOT void wm_restrict(const wm_grid_position *s, bool fine)
+WM_QUAD_FUNCTION void wm_restrict(const wm_grid_position *s, bool fine)
 {
     float sum = fine ? 0 : wm_if_free(s, 0, 0, wm_defect(s, false, 0, 0));
     WM_EACH_NEIGHBOUR (y, x)
@@ -156,7 +156,7 @@ WM_AT_SPOT void wm_restrict(const wm_grid_position *s, bool fine)
 }
 
 /* Smoothing then starts with the last cells, whatever they hold. */
-WM_AT_SPOT void wm_prolong(const wm_grid_position *s)
+WM_QUAD_FUNCTION void wm_prolong(const wm_grid_position *s)
 {
     const float own = WM_PLANE(s, WM_MG_LINK, 0, 0);
     WM_FIELD_AT(s, WM_MG_X, 0, 0) += wm_if_free(s, 0, 0, own);

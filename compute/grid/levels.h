@@ -58,14 +58,14 @@ typedef struct {
     int y, x; /* counted in quads */
     int rows, columns, level, index;
     double factor;
-    bool is_last; /* of the levels */
-    bool careful; /* false only for a quad that is not on the rim, and then a constant, so that the loop vectorises */
+    bool is_last;        /* of the levels */
+    bool may_be_at_edge; /* a constant false for inner quads on the CPU, so that their loop vectorises */
 } wm_grid_position;
 
 #ifdef __cplusplus
-#define WM_AT_SPOT static __device__ __forceinline__
+#define WM_QUAD_FUNCTION static __device__ __forceinline__
 #else
-#define WM_AT_SPOT static inline __attribute__((always_inline))
+#define WM_QUAD_FUNCTION static inline __attribute__((always_inline))
 #endif
 
 /* A plane, at a quad beside the position. */
@@ -113,7 +113,7 @@ WM_SHARED wm_grid_position wm_grid_position_at(const wm_hierarchy *h, int level,
 
 WM_SHARED bool wm_grid_has(const wm_grid_position *s, int y, int x)
 {
-    return !s->careful || (2 * s->y + y < s->rows && 2 * s->x + x < s->columns);
+    return !s->may_be_at_edge || (2 * s->y + y < s->rows && 2 * s->x + x < s->columns);
 }
 
 /* The cell's place in a plain array of the level's size. */

@@ -7,24 +7,24 @@
 typedef wm_poisson_grids wm_grid_context;
 #define WM_GRID_OPS WM_POISSON_OPS
 
-WM_AT_SPOT void wm_mask(const wm_poisson_grids *g, const wm_grid_position *s, bool has_fixed)
+WM_QUAD_FUNCTION void wm_mask(const wm_poisson_grids *g, const wm_grid_position *s, bool has_fixed)
 {
     WM_EACH_CELL (y, x) {
         const int row = 2 * s->y + y, column = 2 * s->x + x;
         const unsigned sides = (row == 0) * WM_TOP | (row == s->rows - 1) * WM_BOTTOM | (column == 0) * WM_LEFT |
                                (column == s->columns - 1) * WM_RIGHT;
-        const bool is_free = wm_grid_has(s, y, x) && !(s->careful && (sides & ~g->insulated)) &&
+        const bool is_free = wm_grid_has(s, y, x) && !(s->may_be_at_edge && (sides & ~g->insulated)) &&
                              !(has_fixed && g->fixed[wm_grid_offset(s, y, x)]);
         WM_FIELD_AT(s, WM_MG_INVERSE, y, x) = is_free ? 0.25F / (wm_row_share(s, y) * wm_column_share(s, x)) : 0;
     }
 }
 
 /* The cell (dy, dx) from (y, x), mirrored at the sides; or with `blank`, 0 if that is free. */
-WM_AT_SPOT double wm_neighbour(const wm_poisson_grids *g, const wm_grid_position *s, int y, int x, int dy, int dx,
-                               bool blank)
+WM_QUAD_FUNCTION double wm_neighbour(const wm_poisson_grids *g, const wm_grid_position *s, int y, int x, int dy, int dx,
+                                     bool blank)
 {
     const int row = 2 * s->y + y + dy, column = 2 * s->x + x + dx;
-    const bool outside = s->careful && (row < 0 || row == s->rows || column < 0 || column == s->columns);
+    const bool outside = s->may_be_at_edge && (row < 0 || row == s->rows || column < 0 || column == s->columns);
     const double value = g->u[outside ? wm_grid_offset(s, y - dy, x - dx) : wm_grid_offset(s, y + dy, x + dx)];
     if (!blank)
         return value;
@@ -32,7 +32,7 @@ WM_AT_SPOT double wm_neighbour(const wm_poisson_grids *g, const wm_grid_position
 }
 
 /* Scaled by the position's factor. It is summed as differences, which are exact where u is smooth. */
-WM_AT_SPOT double wm_residual(const wm_poisson_grids *g, const wm_grid_position *s, int y, int x, bool blank)
+WM_QUAD_FUNCTION double wm_residual(const wm_poisson_grids *g, const wm_grid_position *s, int y, int x, bool blank)
 {
     if (!wm_grid_has(s, y, x))
         return 0;
@@ -45,7 +45,7 @@ WM_AT_SPOT double wm_residual(const wm_poisson_grids *g, const wm_grid_position 
 }
 
 /* With `keeps`, the residual becomes the right side of a cycle, and the black cells take their first step from 0. */
-WM_AT_SPOT double wm_residuals(const wm_poisson_grids *g, const wm_grid_position *s, bool blank, bool keeps)
+WM_QUAD_FUNCTION double wm_residuals(const wm_poisson_grids *g, const wm_grid_position *s, bool blank, bool keeps)
 {
     double sum = 0;
     WM_EACH_CELL (y, x) {
@@ -61,7 +61,7 @@ WM_AT_SPOT double wm_residuals(const wm_poisson_grids *g, const wm_grid_position
 }
 
 /* Held cells keep their bits. */
-WM_AT_SPOT void wm_move(const wm_poisson_grids *g, const wm_grid_position *s, bool to_zero)
+WM_QUAD_FUNCTION void wm_move(const wm_poisson_grids *g, const wm_grid_position *s, bool to_zero)
 {
     WM_EACH_CELL (y, x) {
         if (!wm_grid_has(s, y, x))
@@ -72,7 +72,7 @@ WM_AT_SPOT void wm_move(const wm_poisson_grids *g, const wm_grid_position *s, bo
     }
 }
 
-WM_AT_SPOT float wm_dot(const wm_grid_position *s, int field)
+WM_QUAD_FUNCTION float wm_dot(const wm_grid_position *s, int field)
 {
     float sum = 0;
     WM_EACH_CELL (y, x)
@@ -81,7 +81,7 @@ WM_AT_SPOT float wm_dot(const wm_grid_position *s, int field)
 }
 
 /* The direction's p A p, as a sum of squares, which cannot cancel. */
-WM_AT_SPOT float wm_energy(const wm_grid_position *s)
+WM_QUAD_FUNCTION float wm_energy(const wm_grid_position *s)
 {
     float sum = 0;
     WM_EACH_CELL (y, x) {
@@ -94,7 +94,7 @@ WM_AT_SPOT float wm_energy(const wm_grid_position *s)
     return sum;
 }
 
-WM_AT_SPOT void wm_transfer(const wm_grid_position *s, bool loading)
+WM_QUAD_FUNCTION void wm_transfer(const wm_grid_position *s, bool loading)
 {
     WM_EACH_CELL (y, x) {
         if (loading) {
@@ -115,7 +115,7 @@ WM_SHARED unsigned wm_grid_traits(int op)
     return op == WM_MG_TURN || (op >= WM_MG_COLOUR_0 && op <= WM_MG_RESTRICT) || op == WM_MG_PROLONG ? 0 : WM_EDGED;
 }
 
-WM_AT_SPOT double wm_grid_apply(int op, const wm_hierarchy *h, const wm_grid_position *s)
+WM_QUAD_FUNCTION double wm_grid_apply(int op, const wm_hierarchy *h, const wm_grid_position *s)
 {
     const wm_poisson_grids *g = (const wm_poisson_grids *)h;
     switch (op) {
@@ -160,7 +160,7 @@ WM_AT_SPOT double wm_grid_apply(int op, const wm_hierarchy *h, const wm_grid_pos
         wm_galerkin(s, op == WM_MG_GALERKIN_FINE);
         break;
     case WM_MG_ADOPT:
-        wm_adopt(s);
+        wm_take_coarse_stencil(s);
         break;
     case WM_MG_LOAD:
     case WM_MG_STORE:
@@ -180,6 +180,6 @@ WM_AT_SPOT double wm_grid_apply(int op, const wm_hierarchy *h, const wm_grid_pos
 }
 
 /* No operation is WM_WHOLE. */
-WM_AT_SPOT void wm_grid_whole(const wm_hierarchy *h, int level)
+WM_QUAD_FUNCTION void wm_grid_whole(const wm_hierarchy *h, int level)
 {
 }

@@ -19,13 +19,13 @@ typedef struct {
 enum {
     WM_MG_X = 0,
     WM_MG_B = 4,
-    WM_MG_INVERSE = 8,  /* of the diagonal; 0 for a cell that is held, or absent */
-    WM_MG_WEIGHTS = 12, /* of the coarse cells west and east of cell (0, 1), then north and south of cell (1, 0) */
-    WM_MG_LINK = 16,    /* the next level's right side on the way down, and its answer on the way up */
-    WM_MG_DIRECTION = 17,
-    WM_MG_FINE_PLANES = 21, /* only the finest level has this */
-    WM_MG_STENCIL = 17,
-    WM_MG_PLANES = WM_MG_STENCIL + 5 * 4, /* and the others these: the diagonal, E, SW, S, SE */
+    WM_MG_INVERSE = 8,    /* of the diagonal; 0 for a cell that is held, or absent */
+    WM_MG_WEIGHTS = 12,   /* of the coarse cells west and east of cell (0, 1), then north and south of cell (1, 0) */
+    WM_MG_LINK = 16,      /* the next level's right side on the way down, and its answer on the way up */
+    WM_MG_DIRECTION = 17, /* only on the finest level */
+    WM_MG_FINE_PLANES = 21,
+    WM_MG_STENCIL = 17, /* only on the others, five fields: the diagonal, E, SW, S, SE */
+    WM_MG_PLANES = WM_MG_STENCIL + 5 * 4,
 };
 
 // clang-format off

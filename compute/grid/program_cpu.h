@@ -17,10 +17,10 @@
 
 enum { CHUNK = 256, POLL_QUADS = 1 << 20 };
 
-WM_INLINE double apply_at(int op, const wm_hierarchy *context, wm_grid_position s, int x, bool careful)
+WM_INLINE double apply_at(int op, const wm_hierarchy *context, wm_grid_position s, int x, bool may_be_at_edge)
 {
     s.at += s.x = x;
-    s.careful = careful;
+    s.may_be_at_edge = may_be_at_edge;
     return wm_grid_apply(op, context, &s);
 }
 

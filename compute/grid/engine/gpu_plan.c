@@ -3,8 +3,7 @@
 
 enum {
     MOST_GENERATED_INSTRUCTIONS = 8000,
-    MOST_WAVEFRONT_OPERATIONS =
-        700, /* of all its steps together, so that its loop stays in the cache of instructions */
+    MOST_WAVEFRONT_OPERATIONS = 700, /* of all its steps, so that its loop stays in the instruction cache */
     DEEPEST = 16,
     SHARED_BYTES = 48 << 10,
     REGISTERS = 64 << 10,

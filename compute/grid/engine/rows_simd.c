@@ -77,18 +77,18 @@ WM_INLINE void operate(uint32_t op, operand to, const operand *of, size_t lines,
 }
 
 /* Zero times a value is a zero, unless the value is not finite. This gathers the bits of such products. */
-WM_INLINE wm_ivec add_doubt(wm_ivec doubt, const char *values, size_t bytes, bool is_single)
+WM_INLINE wm_ivec add_nan_test(wm_ivec nan_bits, const char *values, size_t bytes, bool is_single)
 {
     for (size_t byte = 0; byte < bytes; byte += sizeof(wm_vec)) {
         const wm_vec value = WM_VEC_AT(values + byte);
-        doubt |= is_single ? (wm_ivec)((singles)value * 0) : (wm_ivec)(value * 0);
+        nan_bits |= is_single ? (wm_ivec)((singles)value * 0) : (wm_ivec)(value * 0);
     }
-    return doubt;
+    return nan_bits;
 }
 
 WM_INLINE bool interpret(const wm_row_batch *batch, const wm_row_code *rows, bool is_single)
 {
-    wm_ivec doubt = {0};
+    wm_ivec nan_bits = {0};
     for (size_t slab = 0; slab < batch->slabs; slab++) {
         for (size_t row = 0; row < batch->rows; row++) {
             const size_t first = batch->first_byte + row * rows->pitch_bytes, end = first + batch->row_bytes;
@@ -102,13 +102,13 @@ WM_INLINE bool interpret(const wm_row_batch *batch, const wm_row_code *rows, boo
                 }
             }
             for (int result = 0; result < wm_program_results(rows->program); result++)
-                doubt = add_doubt(doubt, batch->results[slab] + result * rows->plane_bytes + first, batch->row_bytes,
-                                  is_single);
+                nan_bits = add_nan_test(nan_bits, batch->results[slab] + result * rows->plane_bytes + first,
+                                        batch->row_bytes, is_single);
         }
     }
     int64_t exponents = 0;
     for (int lane = 0; lane < WM_LANES; lane++)
-        exponents |= doubt[lane];
+        exponents |= nan_bits[lane];
     return (exponents & 0x4000000040000000) != 0; /* an exponent's top bit in either type, which no zero has */
 }
 

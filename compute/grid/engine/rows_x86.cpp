@@ -150,7 +150,7 @@ class rows_writer final : public wm_x86_writer
     }
 
   private:
-    static constexpr int MOST_DOUBTS = 4;
+    static constexpr int MOST_NAN_SUMS = 4;
 
     const wm_row_code *rows;
     const trip_layout &trip;
@@ -166,8 +166,8 @@ class rows_writer final : public wm_x86_writer
 
     /* Each result times zero is added to one of these, which so becomes a NaN if a result is not finite. A program that
      * calls out has one such sum, in the frame. */
-    Xbyak::Xmm zero, doubts[MOST_DOUBTS];
-    int doubt_count = 0, next_doubt = 0;
+    Xbyak::Xmm zero, nan_sums[MOST_NAN_SUMS];
+    int nan_sum_count = 0, next_nan_sum = 0;
 
     /* In place of that, the processor's own flags serve a program that can leave finite numbers only by raising one. */
     const bool trusts_flags = raises_flags(rows->program);
@@ -194,7 +194,7 @@ class rows_writer final : public wm_x86_writer
     {
         if (place & WM_POOLED)
             return ptr[pool + size_t{place - WM_POOLED} * WM_LINE_BYTES];
-        if (place >= at.named_slots) /* the frame's first vector is the sum of doubts */
+        if (place >= at.named_slots) /* the frame's first vector is the sum that tests for NaN */
             return ptr[frame + size_t{place - at.named_slots + 1} * WM_LINE_BYTES];
         const wm_slot_address cell = address_of(place);
         const int held = register_of(cell.pointer);
@@ -218,8 +218,8 @@ class rows_writer final : public wm_x86_writer
     {
         if (trusts_flags)
             return;
-        if (doubt_count > 0)
-            return add_product(doubts[next_doubt++ % doubt_count], value, zero);
+        if (nan_sum_count > 0)
+            return add_product(nan_sums[next_nan_sum++ % nan_sum_count], value, zero);
         vxorpd(vector(0), vector(0), vector(0));
         vmovapd(vector(1), ptr[frame]);
         add_product(vector(1), value, vector(0));
@@ -242,8 +242,8 @@ class rows_writer final : public wm_x86_writer
         }
         zero = set_aside();
         vxorpd(zero, zero, zero);
-        for (; doubt_count < (is_wide() ? MOST_DOUBTS : 2); doubt_count++)
-            vmovapd(doubts[doubt_count] = set_aside(), zero);
+        for (; nan_sum_count < (is_wide() ? MOST_NAN_SUMS : 2); nan_sum_count++)
+            vmovapd(nan_sums[nan_sum_count] = set_aside(), zero);
         for (uint32_t i = 0; i < std::min(at.pooled, is_wide() ? 10U : 2U); i++)
             hold(WM_POOLED + i);
         hold_slab(0);
@@ -320,9 +320,9 @@ class rows_writer final : public wm_x86_writer
     {
         constexpr uint8_t UNORDERED = 3;
         const Xbyak::Xmm all = vector(0);
-        doubt_count > 0 ? vmovapd(all, doubts[0]) : vmovapd(all, ptr[frame]);
-        for (int i = 1; i < doubt_count; i++)
-            vorpd(all, all, doubts[i]);
+        nan_sum_count > 0 ? vmovapd(all, nan_sums[0]) : vmovapd(all, ptr[frame]);
+        for (int i = 1; i < nan_sum_count; i++)
+            vorpd(all, all, nan_sums[i]);
         if (is_wide()) {
             at.is_single ? vcmpps(k1, all, all, UNORDERED) : vcmppd(k1, all, all, UNORDERED);
             kortestw(k1, k1);

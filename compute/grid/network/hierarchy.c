@@ -285,7 +285,7 @@ static wm_status build_level(wm_network *network, wm_coarsening *a, size_t *entr
 
 wm_status wm_network_coarsen(wm_network *network, wm_error *err)
 {
-    enum { LAST_CHOOSY_LEVEL = 20 };
+    enum { LAST_STRICT_LEVEL = 20 };
     wm_run *run = network->run;
     wm_coarsening a = {network->cells, .least_strength = LEAST_STRENGTH};
     wm_totals axes;
@@ -300,11 +300,11 @@ wm_status wm_network_coarsen(wm_network *network, wm_error *err)
         WM_TRY(build_level(network, &a, &entries, err));
         network->levels[network->level_count++] = a.level;
 
-        /* A level that hardly shrank makes the next less choosy. In the end any link will do, and then each round of
-         * merging at least halves the nodes of a block. */
+        /* A level that hardly shrank lowers the strength that the next asks of a link. In the end any link will do, and
+         * then each round of merging at least halves the nodes of a block. */
         if (a.finer.count && 3 * (int64_t)a.level.count > 2 * (int64_t)a.finer.count)
             a.least_strength /= 2;
-        if (network->level_count >= LAST_CHOOSY_LEVEL)
+        if (network->level_count >= LAST_STRICT_LEVEL)
             a.least_strength = -1;
     } while (a.level.count > wm_bottom_most_nodes(wm_place_count(a.cells.size)));
     return wm_bottom_open(&network->bottom, run, &network->levels[network->level_count - 1], entries, err);

@@ -7,7 +7,7 @@ typedef wm_lid_grids wm_grid_context;
 #define WM_GRID_OPS WM_LID_OPS
 
 /* The weights of four coarse points, from `*first` on, at a fine one: cubic, and one-sided beside a wall. */
-WM_AT_SPOT void wm_lid_cubic(int fine, int coarse_points, int *first, double *weights)
+WM_QUAD_FUNCTION void wm_lid_cubic(int fine, int coarse_points, int *first, double *weights)
 {
     *first = WM_MIN(WM_MAX(fine / 2 - 1, 0), coarse_points - 4);
     const double t = fine / 2.0 - *first;
@@ -18,7 +18,7 @@ WM_AT_SPOT void wm_lid_cubic(int fine, int coarse_points, int *first, double *we
 }
 
 /* The flow from that of the next level. */
-WM_AT_SPOT void wm_lid_refine(const wm_lid_grids *g, const wm_grid_position *s)
+WM_QUAD_FUNCTION void wm_lid_refine(const wm_lid_grids *g, const wm_grid_position *s)
 {
     const int points = wm_quads(s->columns);
     WM_EACH_CELL (y, x) {
@@ -40,7 +40,7 @@ WM_AT_SPOT void wm_lid_refine(const wm_lid_grids *g, const wm_grid_position *s)
 }
 
 /* Thom's formula. The corners stay 0. */
-WM_AT_SPOT void wm_lid_walls(const wm_lid_grids *g, const wm_grid_position *s)
+WM_QUAD_FUNCTION void wm_lid_walls(const wm_lid_grids *g, const wm_grid_position *s)
 {
     WM_EACH_CELL (y, x) {
         if (!wm_grid_has(s, y, x) || wm_lid_is_inner(s, y, x))
@@ -52,7 +52,7 @@ WM_AT_SPOT void wm_lid_walls(const wm_lid_grids *g, const wm_grid_position *s)
     }
 }
 
-WM_AT_SPOT void wm_lid_copy(const wm_lid_grids *g, const wm_grid_position *s, bool saving)
+WM_QUAD_FUNCTION void wm_lid_copy(const wm_lid_grids *g, const wm_grid_position *s, bool saving)
 {
     WM_EACH_CELL (y, x) {
         if (!wm_grid_has(s, y, x))
@@ -65,7 +65,7 @@ WM_AT_SPOT void wm_lid_copy(const wm_lid_grids *g, const wm_grid_position *s, bo
 }
 
 /* The position's factor is R. Writes the right side of Newton's equations; or with `linearises`, their coefficients. */
-WM_AT_SPOT double wm_lid_equations(const wm_lid_grids *g, const wm_grid_position *s, bool linearises)
+WM_QUAD_FUNCTION double wm_lid_equations(const wm_lid_grids *g, const wm_grid_position *s, bool linearises)
 {
     const ptrdiff_t north = s->columns;
     double sum = 0;
@@ -96,7 +96,7 @@ WM_AT_SPOT double wm_lid_equations(const wm_lid_grids *g, const wm_grid_position
 }
 
 /* This quad in a vector of GMRES's basis, or in its image under the cycle. They have no ring. */
-WM_AT_SPOT float *wm_lid_vector(const wm_lid_grids *g, const wm_grid_position *s, int index, bool image)
+WM_QUAD_FUNCTION float *wm_lid_vector(const wm_lid_grids *g, const wm_grid_position *s, int index, bool image)
 {
     return g->krylov + ((ptrdiff_t)(2 * index + image) * wm_quads(s->rows) + s->y) * WM_LID_VECTOR * s->pitch + s->x;
 }
@@ -106,7 +106,7 @@ WM_AT_SPOT float *wm_lid_vector(const wm_lid_grids *g, const wm_grid_position *s
     for (int part = 0; part < WM_LID_VECTOR; part++)
 
 /* The newest vector of the basis is B until it is taken. */
-WM_AT_SPOT float wm_lid_krylov(int op, const wm_lid_grids *g, const wm_grid_position *s)
+WM_QUAD_FUNCTION float wm_lid_krylov(int op, const wm_lid_grids *g, const wm_grid_position *s)
 {
     float *vector = wm_lid_vector(g, s, s->index, op == WM_LID_MULTIPLY), sum = 0;
     WM_EACH_PART (part) {
@@ -126,7 +126,7 @@ WM_AT_SPOT float wm_lid_krylov(int op, const wm_lid_grids *g, const wm_grid_posi
     return sum;
 }
 
-WM_AT_SPOT void wm_lid_update(const wm_lid_grids *g, const wm_grid_position *s)
+WM_QUAD_FUNCTION void wm_lid_update(const wm_lid_grids *g, const wm_grid_position *s)
 {
     const float *image = wm_lid_vector(g, s, s->index, true);
     WM_EACH_CELL (y, x) {
@@ -143,7 +143,7 @@ WM_SHARED unsigned wm_grid_traits(int op)
     return op == WM_LID_DIRECT ? WM_WHOLE : (op < WM_LID_DIRECT ? WM_EDGED : 0) | (sums ? WM_SUMMING : 0);
 }
 
-WM_AT_SPOT double wm_grid_apply(int op, const wm_hierarchy *h, const wm_grid_position *s)
+WM_QUAD_FUNCTION double wm_grid_apply(int op, const wm_hierarchy *h, const wm_grid_position *s)
 {
     const wm_lid_grids *g = (const wm_lid_grids *)h;
     switch (op) {

@@ -12,19 +12,19 @@
 #define WM_LID_P(s, y, x) WM_FIELD_AT(s, WM_LID_X, y, x)
 #define WM_LID_Z(s, y, x) WM_FIELD_AT(s, WM_LID_X + 4, y, x)
 
-WM_AT_SPOT bool wm_lid_is_inner(const wm_grid_position *s, int y, int x)
+WM_QUAD_FUNCTION bool wm_lid_is_inner(const wm_grid_position *s, int y, int x)
 {
     const int row = 2 * s->y + y, column = 2 * s->x + x;
-    return !s->careful || (row > 0 && row < s->rows - 1 && column > 0 && column < s->columns - 1);
+    return !s->may_be_at_edge || (row > 0 && row < s->rows - 1 && column > 0 && column < s->columns - 1);
 }
 
-WM_AT_SPOT float wm_lid_if_inner(const wm_grid_position *s, int y, int x, float value)
+WM_QUAD_FUNCTION float wm_lid_if_inner(const wm_grid_position *s, int y, int x, float value)
 {
     return WM_FIELD_AT(s, WM_LID_INVERSE, y, x) != 0 ? value : 0;
 }
 
 /* `flow` is U, V, GX and GY. */
-WM_AT_SPOT void wm_lid_set_flow(const wm_grid_position *s, int y, int x, const float *flow)
+WM_QUAD_FUNCTION void wm_lid_set_flow(const wm_grid_position *s, int y, int x, const float *flow)
 {
     const int row = 2 * s->y + y, column = 2 * s->x + x;
     const float west = column == 1 ? 2 : 0, east = column == s->columns - 2 ? 2 : 0;
@@ -42,7 +42,7 @@ WM_AT_SPOT void wm_lid_set_flow(const wm_grid_position *s, int y, int x, const f
 }
 
 /* The terms of the z equation that the flow carries. */
-WM_AT_SPOT float wm_lid_carried(const wm_grid_position *s, int y, int x)
+WM_QUAD_FUNCTION float wm_lid_carried(const wm_grid_position *s, int y, int x)
 {
     return (WM_FIELD_AT(s, WM_LID_U, y, x) * (WM_LID_Z(s, y, x - 1) - WM_LID_Z(s, y, x + 1)) +
             WM_FIELD_AT(s, WM_LID_V, y, x) * (WM_LID_Z(s, y - 1, x) - WM_LID_Z(s, y + 1, x))) +
@@ -50,14 +50,14 @@ WM_AT_SPOT float wm_lid_carried(const wm_grid_position *s, int y, int x)
             WM_FIELD_AT(s, WM_LID_GY, y, x) * (WM_LID_P(s, y, x + 1) - WM_LID_P(s, y, x - 1)));
 }
 
-WM_AT_SPOT float wm_lid_around(const wm_grid_position *s, int field, int y, int x)
+WM_QUAD_FUNCTION float wm_lid_around(const wm_grid_position *s, int field, int y, int x)
 {
     return (WM_FIELD_AT(s, field, y, x - 1) + WM_FIELD_AT(s, field, y, x + 1)) +
            (WM_FIELD_AT(s, field, y - 1, x) + WM_FIELD_AT(s, field, y + 1, x));
 }
 
 /* By differences, which are exact where the field is smooth. */
-WM_AT_SPOT float wm_lid_laplacian(const wm_grid_position *s, int field, int y, int x)
+WM_QUAD_FUNCTION float wm_lid_laplacian(const wm_grid_position *s, int field, int y, int x)
 {
     const float own = WM_FIELD_AT(s, field, y, x);
     return ((WM_FIELD_AT(s, field, y, x - 1) - own) + (WM_FIELD_AT(s, field, y, x + 1) - own)) +
@@ -65,7 +65,7 @@ WM_AT_SPOT float wm_lid_laplacian(const wm_grid_position *s, int field, int y, i
 }
 
 /* The Jacobian times X, for the p equation (`which` 0) or the z equation; the true one, or the cycle's. */
-WM_AT_SPOT float wm_lid_product(const wm_grid_position *s, int which, int y, int x, bool is_true)
+WM_QUAD_FUNCTION float wm_lid_product(const wm_grid_position *s, int which, int y, int x, bool is_true)
 {
     const float spread = wm_lid_laplacian(s, WM_LID_X + 4 * which, y, x);
     if (which == 0)
@@ -74,7 +74,7 @@ WM_AT_SPOT float wm_lid_product(const wm_grid_position *s, int which, int y, int
     return (is_true ? spread : WM_FIELD_AT(s, WM_LID_DIFFUSION, y, x) * spread) + (wm_lid_carried(s, y, x) + folded);
 }
 
-WM_AT_SPOT void wm_lid_smooth(const wm_grid_position *s, int y, int x)
+WM_QUAD_FUNCTION void wm_lid_smooth(const wm_grid_position *s, int y, int x)
 {
     const float diffusion = WM_FIELD_AT(s, WM_LID_DIFFUSION, y, x);
     const float of_p = wm_lid_around(s, WM_LID_X, y, x) - WM_FIELD_AT(s, WM_LID_B, y, x);
@@ -86,7 +86,7 @@ WM_AT_SPOT void wm_lid_smooth(const wm_grid_position *s, int y, int x)
 }
 
 /* Smoothing ends with the black cells, so only the red have a defect. */
-WM_AT_SPOT void wm_lid_find_defect(const wm_grid_position *s)
+WM_QUAD_FUNCTION void wm_lid_find_defect(const wm_grid_position *s)
 {
     WM_EACH_CELL (which, red)
         WM_PLANE(s, WM_LID_DEFECT + 2 * which + red, 0, 0) = wm_lid_if_inner(
@@ -94,7 +94,7 @@ WM_AT_SPOT void wm_lid_find_defect(const wm_grid_position *s)
 }
 
 /* Full weighting. In the next level's units the p equation is twice as large, and the z equation eight times. */
-WM_AT_SPOT void wm_lid_restrict(const wm_grid_position *s)
+WM_QUAD_FUNCTION void wm_lid_restrict(const wm_grid_position *s)
 {
     WM_UNROLL
     for (int which = 0; which < 2; which++) {
@@ -106,7 +106,7 @@ WM_AT_SPOT void wm_lid_restrict(const wm_grid_position *s)
 }
 
 /* The same for the flow: U and V double, and GX and GY grow eightfold. */
-WM_AT_SPOT void wm_lid_average(const wm_grid_position *s)
+WM_QUAD_FUNCTION void wm_lid_average(const wm_grid_position *s)
 {
     WM_UNROLL
     for (int i = 0; i < 4; i++) {
@@ -118,7 +118,7 @@ WM_AT_SPOT void wm_lid_average(const wm_grid_position *s)
     }
 }
 
-WM_AT_SPOT void wm_lid_adopt(const wm_grid_position *s)
+WM_QUAD_FUNCTION void wm_lid_adopt(const wm_grid_position *s)
 {
     WM_EACH_CELL (y, x) {
         const float flow[4] = {WM_FINER(s, WM_LID_LINK, y, x), WM_FINER(s, WM_LID_LINK + 1, y, x),
@@ -127,7 +127,7 @@ WM_AT_SPOT void wm_lid_adopt(const wm_grid_position *s)
     }
 }
 
-WM_AT_SPOT void wm_lid_load(const wm_grid_position *s)
+WM_QUAD_FUNCTION void wm_lid_load(const wm_grid_position *s)
 {
     WM_EACH_CELL (y, x) {
         WM_FIELD_AT(s, WM_LID_B, y, x) = WM_FINER(s, WM_LID_LINK, y, x);
@@ -137,7 +137,7 @@ WM_AT_SPOT void wm_lid_load(const wm_grid_position *s)
 }
 
 /* In the finer level's units. A wall has just one neighbour that is not 0, and its z is needed for interpolation. */
-WM_AT_SPOT void wm_lid_store(const wm_grid_position *s)
+WM_QUAD_FUNCTION void wm_lid_store(const wm_grid_position *s)
 {
     WM_EACH_CELL (y, x) {
         WM_FINER(s, WM_LID_LINK, y, x) = 2 * WM_LID_P(s, y, x);
@@ -147,7 +147,7 @@ WM_AT_SPOT void wm_lid_store(const wm_grid_position *s)
 }
 
 /* Bilinear, and only to the black cells, since smoothing then starts with the red, whatever they hold. */
-WM_AT_SPOT void wm_lid_prolong(const wm_grid_position *s)
+WM_QUAD_FUNCTION void wm_lid_prolong(const wm_grid_position *s)
 {
     WM_EACH_CELL (which, y)
         WM_FIELD_AT(s, WM_LID_X + 4 * which, y, 1 - y) += wm_lid_if_inner(

@@ -7,7 +7,7 @@
 typedef float wm_lid_floats __attribute__((vector_size(WM_LANES * 8), aligned(4), may_alias));
 
 /* Adds a row's inverse times `from` to `to`, with four running sums to hide their latency. */
-WM_AT_SPOT void wm_lid_apply_inverse(const wm_lid_direct *d, int row, const float *from, float *to)
+WM_QUAD_FUNCTION void wm_lid_apply_inverse(const wm_lid_direct *d, int row, const float *from, float *to)
 {
     enum { TOGETHER = sizeof(wm_lid_floats) / sizeof(float) };
     const ptrdiff_t width = d->width, columns = 2 * d->points;
@@ -25,7 +25,7 @@ WM_AT_SPOT void wm_lid_apply_inverse(const wm_lid_direct *d, int row, const floa
     }
 }
 
-WM_AT_SPOT void wm_grid_whole(const wm_hierarchy *h, int level)
+WM_QUAD_FUNCTION void wm_grid_whole(const wm_hierarchy *h, int level)
 {
     const wm_lid_direct *d = &((const wm_lid_grids *)h)->direct;
     const int points = d->points;

@@ -1,8 +1,11 @@
-/* A patch as the CPU sweeps it: folded like a map, sixteen times each way, so that each of a vector's 256 bits is a
- * tile of its own. A cell's neighbours are then the same bit of the next vectors, and only the rim moves bits about.
+/* A patch as the CPU sweeps it. It is bit-sliced: it is cut into 16 by 16 tiles, and each of a vector's 256 bits
+ * belongs to a different tile, so one instruction updates 256 cells. A cell's neighbours are the same bit of the
+ * adjacent vectors.
  *
- * The folds go through cells, which both tiles hold. The bits of a 16-bit lane go down the tiles, and the lanes across.
- * Of a diagonal patch only the vectors with x <= y are swept: each of the others is its partner, transposed. */
+ * Every other tile along an axis is stored reversed, as if the patch were folded. So adjacent tiles meet in the same
+ * vectors, and only at a tile's edge do bits move between positions. Both tiles hold the cells on a fold. The bits of a
+ * 16-bit lane go down the tiles, and the lanes across. Of a patch that is symmetric about its diagonal only the vectors
+ * with x <= y are swept: each of the others is the transpose of one of those. */
 #pragma once
 
 #include "compute/cpu/simd.h"

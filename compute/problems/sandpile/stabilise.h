@@ -1,7 +1,8 @@
 /* Stabilises a pile without most of the toppling, by the least action principle: the odometer is the least one, not
  * negative, that leaves no height above 3. A pile of half the size gives a guess at it. Toppling on from the guess
  * gives the least such odometer that is not below the guess; and if every cell that the guess had toppled topples
- * again, the guess held nothing up, so that is the true one. A bad guess costs time, and never changes the answer. */
+ * again, the guess was nowhere too high, so that is the true one. A bad guess costs time, and never changes the answer.
+ */
 #pragma once
 
 #include "compute/problems/sandpile/pile.h"

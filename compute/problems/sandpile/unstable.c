@@ -24,7 +24,7 @@ INLINE size_t after(const wm_unstable *list, size_t index)
 /* Whether a cell joins is as good as random, so this writes it regardless and does not branch. */
 INLINE void add_if(wm_unstable *list, bool joins, int y, int x)
 {
-    list->places[list->tail] = (wm_place){(uint16_t)y, (uint16_t)x};
+    list->places[list->tail] = (wm_pile_cell){(uint16_t)y, (uint16_t)x};
     list->tail += joins;
     if (list->tail == list->room)
         list->tail = 0;
@@ -79,7 +79,7 @@ wm_status wm_unstable_narrow(wm_pile_job *job, wm_unstable *list, const wm_pile 
     kept.range = WM_SWEEPABLE;
     kept.tail = kept.head;
     for (size_t i = kept.head; i != list->tail; i = after(&kept, i)) {
-        const wm_place p = kept.places[i];
+        const wm_pile_cell p = kept.places[i];
         add_if(&kept, is_out(WM_SWEEPABLE, pile->heights[p.y * pile->pitch + p.x], p.y, p.x), p.y, p.x);
         if (i % SLICE_CELLS == SLICE_CELLS - 1)
             WM_TRY(wm_run_yield(job->run, job->err));
@@ -141,7 +141,7 @@ wm_status wm_unstable_box(wm_pile_job *job, const wm_unstable *list, wm_pile_box
 {
     wm_pile_box box = wm_pile_no_box();
     for (size_t i = list->head; i != list->tail; i = after(list, i)) {
-        const wm_place p = list->places[i];
+        const wm_pile_cell p = list->places[i];
         wm_pile_box_add(&box, (wm_pile_box){p.y, p.x, p.y + 1, p.x + 1});
         if (i % SLICE_CELLS == SLICE_CELLS - 1)
             WM_TRY(wm_run_yield(job->run, job->err));

@@ -12,11 +12,11 @@ typedef enum {
 
 typedef struct {
     uint16_t y, x;
-} wm_place;
+} wm_pile_cell;
 
 /* First in, first out. A cell is in it at most once, so it needs room for one more than the pile's cells. */
 typedef struct {
-    wm_place *places;
+    wm_pile_cell *places;
     size_t room, head, tail;
     wm_height_range range;
     wm_pile_box reached; /* grows to hold every cell that topples */
