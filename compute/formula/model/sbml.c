@@ -74,7 +74,8 @@ static wm_status read_in_child(wm_span input, wm_buffer *output, wm_error *err)
     WM_TRY(wm_model_open(&model, input.data, &arena, err));
     const char *text = input.data + strlen(input.data) + 1;
     SBMLDocument_t *document = readSBMLFromString(text);
-    WM_TRY(document ? wm_sbml_take_document(model, document, text, err) : wm_fail_memory(err));
+    WM_TRY(document ? wm_sbml_check_document(model, document, text, err) : wm_fail_memory(err));
+    WM_TRY(wm_sbml_take_document(model, document, err));
     WM_TRY(wm_model_check(model, err));
     wm_model_pack(model, output);
     return WM_OK;

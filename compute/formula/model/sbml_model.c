@@ -3,29 +3,14 @@
  */
 #include "compute/formula/model/sbml_model.h"
 
-#include <sbml/xml/XMLNamespaces.h>
-#include <string.h>
-
 #define SYMBOL(index) WM_MODEL_SYMBOL(model, index)
-#define refuse(element, ...) wm_model_refuse(model, place_of(element), err, __VA_ARGS__)
-
-/* The parser was given one line before the user's. */
-static wm_source_place users_place(unsigned line, unsigned column)
-{
-    return (wm_source_place){line > 1 ? line - 1 : 1, column};
-}
-
-/* The end of its opening tag. */
-static wm_source_place place_of(const void *element)
-{
-    return users_place(SBase_getLine(element), SBase_getColumn(element));
-}
+#define refuse(element, ...) wm_model_refuse(model, wm_sbml_place(element), err, __VA_ARGS__)
 
 static wm_status symbol_of(wm_model *model, const void *element, const char *id, uint32_t *symbol, wm_error *err)
 {
     if (!id || !*id)
         return refuse(element, "this %s does not name what it concerns", SBase_getElementName(element));
-    return wm_model_name(model, wm_span_of(id), place_of(element), symbol, err);
+    return wm_model_name(model, wm_span_of(id), wm_sbml_place(element), symbol, err);
 }
 
 /* Elements are declared before any formula is read, so a name that is known already is a repeat. */
@@ -55,7 +40,7 @@ static wm_formula number_formula(wm_model *model, double number)
 static wm_status take_math(wm_model *model, const void *element, const ASTNode_t *math, wm_formula *formula,
                            wm_error *err)
 {
-    return wm_sbml_take_math(&(wm_math_scope){model, place_of(element)}, math, formula, err);
+    return wm_sbml_take_math(&(wm_math_scope){model, wm_sbml_place(element)}, math, formula, err);
 }
 
 static wm_status take_value(wm_model *model, const void *element, const char *id, bool is_set, double value,
@@ -163,7 +148,7 @@ static wm_status take_participant(wm_model *model, SpeciesReference_t *reference
             SYMBOL(own)->start = (wm_formula){0};
         }
         const wm_formula begun = wm_formula_begin(model);
-        wm_model_add_symbol(model, own, place_of(reference));
+        wm_model_add_symbol(model, own, wm_sbml_place(reference));
         participant.stoichiometry = wm_formula_end(model, begun);
     } else if (!participant.stoichiometry.count) {
         if (!has_stoichiometry(reference) && !SYMBOL(participant.species)->is_boundary)
@@ -185,7 +170,7 @@ static wm_status take_reaction(wm_model *model, Reaction_t *reaction, wm_error *
     KineticLaw_t *law = Reaction_getKineticLaw(reaction);
     if (!law)
         return WM_OK;
-    const wm_math_scope scope = {model, place_of(law), .reaction = Reaction_getId(reaction)};
+    const wm_math_scope scope = {model, wm_sbml_place(law), .reaction = Reaction_getId(reaction)};
     for (unsigned i = 0; i < KineticLaw_getNumParameters(law); i++) {
         const Parameter_t *parameter = KineticLaw_getParameter(law, i);
         uint32_t local = 0;
@@ -206,7 +191,7 @@ static wm_status take_function(wm_model *model, const FunctionDefinition_t *func
     uint32_t index = 0;
     wm_formula body;
     WM_TRY(symbol_of(model, function, FunctionDefinition_getId(function), &index, err));
-    WM_TRY(wm_sbml_take_math(&(wm_math_scope){model, place_of(function), function},
+    WM_TRY(wm_sbml_take_math(&(wm_math_scope){model, wm_sbml_place(function), function},
                              FunctionDefinition_getBody(function), &body, err));
     SYMBOL(index)->body = body;
     SYMBOL(index)->arity = FunctionDefinition_getNumArguments(function);
@@ -260,7 +245,7 @@ static wm_status take_event(wm_model *model, Event_t *element, wm_error *err)
     WM_TRY(take_math(model, trigger, Trigger_getMath(trigger), &event.trigger, err));
     for (unsigned i = 0; i < Event_getNumEventAssignments(element); i++) {
         const EventAssignment_t *each = Event_getEventAssignment(element, i);
-        wm_assignment assignment = {.place = place_of(each)};
+        wm_assignment assignment = {.place = wm_sbml_place(each)};
         WM_TRY(find(model, each, EventAssignment_getVariable(each), &assignment.target, err));
         WM_TRY(take_math(model, each, EventAssignment_getMath(each), &assignment.value, err));
         if (assignment.value.count) {
@@ -272,77 +257,8 @@ static wm_status take_event(wm_model *model, Event_t *element, wm_error *err)
     return WM_OK;
 }
 
-/* Tools declare comp and fbc in plain kinetic models too, to mark ports or give chemical formulas. Only submodels, and
- * the objective of a flux balance, change what the model does. */
-static bool changes_model(wm_span package, const char *text)
+wm_status wm_sbml_take_document(wm_model *model, SBMLDocument_t *document, wm_error *err)
 {
-    if (wm_span_is(package, "comp"))
-        return strstr(text, "listOfSubmodels");
-    if (wm_span_is(package, "fbc"))
-        return strstr(text, "listOfObjectives");
-    return !wm_span_is(package, "core") && !wm_span_is(package, "layout") && !wm_span_is(package, "render") &&
-           !wm_span_is(package, "groups") && !wm_span_is(package, "l3v2extendedmath");
-}
-
-static wm_status check_packages(const wm_model *model, SBMLDocument_t *document, const char *text, wm_error *err)
-{
-    const XMLNamespaces_t *spaces = SBMLDocument_getNamespaces(document);
-    for (int i = 0; spaces && i < XMLNamespaces_getLength(spaces); i++) {
-        wm_span uri = wm_span_of(XMLNamespaces_getURI(spaces, i));
-        static const char LEVEL_3[] = "http://www.sbml.org/sbml/level3/";
-        if (!wm_span_starts(uri, LEVEL_3))
-            continue;
-        uri = wm_span_from(uri, strlen(LEVEL_3));
-        wm_span_split(&uri, '/');
-        const wm_span package = wm_span_split(&uri, '/');
-        if (changes_model(package, text))
-            return refuse(document, "the SBML package %.*s is not supported", WM_QUOTE(package));
-    }
-    return WM_OK;
-}
-
-/* libSBML files these under the core's own rules, so only the message tells them apart. */
-static bool is_about_drawing(const XMLError_t *error)
-{
-    const unsigned id = XMLError_getErrorId(error);
-    const char *message = XMLError_getMessage(error);
-    return (id == NotSchemaConformant || id == UnrecognizedElement) && message &&
-           (strcasestr(message, "layout") || strcasestr(message, "render"));
-}
-
-/* Many published models break a rule about notes, annotations, units or drawings, which changes nothing here. */
-static bool is_harmless(const SBMLError_t *fault)
-{
-    const XMLError_t *error = (const XMLError_t *)fault;
-    const unsigned id = XMLError_getErrorId(error), category = XMLError_getCategory(error);
-    return !(XMLError_isError(error) || XMLError_isFatal(error)) || is_about_drawing(error) ||
-           (id >= MissingAnnotationNamespace && id < InvalidModelSBOTerm) ||
-           (id >= NotesNotInXHTMLNamespace && id <= OnlyOneNotesElementAllowed) || id == InvalidSBOTermSyntax ||
-           id == InvalidMetaidSyntax || id == EmptyListElement || id == EmptyListInReaction ||
-           id == EmptyListInKineticLaw || (id > SBMLCodesUpperBound && category != LIBSBML_CAT_XML);
-}
-
-static wm_status check_errors(const wm_model *model, SBMLDocument_t *document, wm_error *err)
-{
-    for (unsigned i = 0; i < SBMLDocument_getNumErrors(document); i++) {
-        const SBMLError_t *fault = SBMLDocument_getError(document, i);
-        if (is_harmless(fault))
-            continue;
-        const XMLError_t *error = (const XMLError_t *)fault;
-        const wm_span message = wm_span_trim(wm_span_of(XMLError_getMessage(error)));
-        const char *last_line = memrchr(message.data, '\n', message.size);
-        const wm_span detail = wm_span_trim(wm_span_from(message, last_line ? (size_t)(last_line - message.data) : 0));
-        const wm_source_place place = users_place(XMLError_getLine(error), XMLError_getColumn(error));
-        return wm_model_refuse(model, place, err, "this is not valid SBML (%s): %.*s", XMLError_getShortMessage(error),
-                               (int)detail.size, detail.data);
-    }
-    return WM_OK;
-}
-
-wm_status wm_sbml_take_document(wm_model *model, SBMLDocument_t *document, const char *text, wm_error *err)
-{
-    WM_TRY(check_packages(model, document, text, err));
-    WM_TRY(check_errors(model, document, err));
     Model_t *sbml = SBMLDocument_getModel(document);
     if (!sbml)
         return refuse(document, "this SBML has no model");

@@ -5,7 +5,12 @@
 
 #include <sbml/SBMLTypes.h>
 
-wm_status wm_sbml_take_document(wm_model *model, SBMLDocument_t *document, const char *text, wm_error *err);
+/* `text` is what the document was parsed from. Only a document that passes this may be read into a model. */
+wm_status wm_sbml_check_document(const wm_model *model, SBMLDocument_t *document, const char *text, wm_error *err);
+wm_status wm_sbml_take_document(wm_model *model, SBMLDocument_t *document, wm_error *err);
+
+/* Where an element's opening tag ends in the user's text. */
+wm_source_place wm_sbml_place(const void *element);
 
 /* Where a formula stands, which decides what its names mean. */
 typedef struct {

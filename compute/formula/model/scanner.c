@@ -122,6 +122,12 @@ bool wm_scanner_at(const wm_scanner *s, const char *text)
     return s->next.text.size > 0 && s->next.text.data[0] == text[0] && wm_span_equals(s->next.text, wm_span_of(text));
 }
 
+bool wm_scanner_at_statement_end(const wm_scanner *s)
+{
+    return s->next.kind == WM_LINE_END || s->next.kind == WM_TEXT_END || wm_scanner_at(s, ";") ||
+           wm_scanner_at(s, "end");
+}
+
 const char *wm_scanner_among(const wm_scanner *s, const char *const *texts)
 {
     while (*texts && !wm_scanner_at(s, *texts))

@@ -28,13 +28,15 @@ wm_status wm_scanner_open(wm_scanner *s, wm_model *model, wm_span text, wm_polle
 /* Takes the next lexeme. */
 wm_status wm_scanner_advance(wm_scanner *s, wm_error *err);
 
-/* The same, and then any ends of lines, for one that cannot end a statement. */
+/* Takes a lexeme that cannot end a statement, such as an operator, and skips to the next line if that is indented. */
 wm_status wm_scanner_continue(wm_scanner *s, wm_error *err);
 
 /* Whether the next is this word or sign. */
 bool wm_scanner_at(const wm_scanner *s, const char *text);
 
-/* The one of them that is next, or NULL, which also ends the list. */
+bool wm_scanner_at_statement_end(const wm_scanner *s);
+
+/* The item of `texts` that is next, or NULL. NULL ends the list. */
 const char *wm_scanner_among(const wm_scanner *s, const char *const *texts);
 
 /* Takes it, or fails. */

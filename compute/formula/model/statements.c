@@ -3,66 +3,27 @@
 #include "compute/core/field.h"
 #include "compute/core/words.h"
 #include "compute/formula/model/builtins.h"
+#include "compute/formula/model/events.h"
 #include "compute/formula/model/expression.h"
-
-#include <stdio.h>
+#include "compute/formula/model/names.h"
+#include "compute/formula/model/reactions.h"
 
 enum { MOST_PARAMETERS = 200 };
 
 /* Antimony's words that this subset lacks: those that begin a statement, and those that follow a name. */
-static const char *const *const lacking_first =
+static const char *const *const unsupported_first =
     WM_CHOICES("import", "unit", "delete", "constraint", "formula", "reaction", "gene", "operator", "DNA", "event",
                "maximize", "minimize");
-static const char *const *const lacking_second =
+static const char *const *const unsupported_second =
     WM_CHOICES("is", "has", "identity", "hasPart", "isPartOf", "isVersionOf", "hasVersion", "isDescribedBy", "notes");
 
 #define SYMBOL(s, index) WM_MODEL_SYMBOL((s)->model, index)
 #define refuse(s, place, err, ...) wm_model_refuse((s)->model, place, err, __VA_ARGS__)
 
-static bool at_statement_end(const wm_scanner *s)
-{
-    return s->next.kind == WM_LINE_END || s->next.kind == WM_TEXT_END || wm_scanner_at(s, ";") ||
-           wm_scanner_at(s, "end");
-}
-
-static bool at_arrow(const wm_scanner *s)
-{
-    return wm_scanner_at(s, "->") || wm_scanner_at(s, "=>");
-}
-
 static wm_status skip_separators(wm_scanner *s, wm_error *err)
 {
     while (s->next.kind == WM_LINE_END || wm_scanner_at(s, ";"))
         WM_TRY(wm_scanner_advance(s, err));
-    return WM_OK;
-}
-
-static wm_status refuse_as_name(const wm_scanner *s, wm_lexeme word, wm_error *err)
-{
-    return refuse(s, word.place, err, "%.*s is a word of the language, so it cannot be a name", WM_QUOTE(word.text));
-}
-
-static wm_status take_word(wm_scanner *s, wm_lexeme *word, wm_error *err)
-{
-    *word = s->next;
-    if (word->kind != WM_WORD)
-        return wm_scanner_refuse(s, "a name", err);
-    if (wm_word_is_reserved(word->text))
-        return refuse_as_name(s, *word, err);
-    return wm_scanner_advance(s, err);
-}
-
-/* A name, with the $ of a boundary species if it has one. */
-static wm_status take_symbol(wm_scanner *s, uint32_t *symbol, wm_error *err)
-{
-    const bool is_boundary = wm_scanner_at(s, "$");
-    wm_lexeme word;
-    if (is_boundary)
-        WM_TRY(wm_scanner_advance(s, err));
-    WM_TRY(take_word(s, &word, err));
-    WM_TRY(wm_model_name(s->model, word.text, word.place, symbol, err));
-    SYMBOL(s, *symbol)->is_boundary |= is_boundary;
-    SYMBOL(s, *symbol)->is_species |= is_boundary;
     return WM_OK;
 }
 
@@ -72,7 +33,7 @@ static wm_status read_compartment(wm_scanner *s, uint32_t symbol, wm_error *err)
     if (!wm_scanner_at(s, "in"))
         return WM_OK;
     WM_TRY(wm_scanner_advance(s, err));
-    WM_TRY(take_symbol(s, &compartment, err));
+    WM_TRY(wm_symbol_read(s, &compartment, err));
     SYMBOL(s, symbol)->compartment = compartment;
     return WM_OK;
 }
@@ -117,12 +78,12 @@ static wm_status read_declarations(wm_scanner *s, wm_error *err)
         const wm_lexeme word = s->next;
         WM_TRY(wm_scanner_advance(s, err));
         if (wm_scanner_among(s, WM_CHOICES("=", ":=", "'")))
-            return refuse_as_name(s, word, err);
+            return wm_name_refuse_reserved(s, word, err);
     }
     for (;;) {
         const wm_source_place place = s->next.place;
         uint32_t index = 0;
-        WM_TRY(take_symbol(s, &index, err));
+        WM_TRY(wm_symbol_read(s, &index, err));
         wm_symbol *symbol = SYMBOL(s, index);
         symbol->is_boundary = is_const || (symbol->is_boundary && !is_var);
         symbol->is_species |= is_species;
@@ -132,119 +93,6 @@ static wm_status read_declarations(wm_scanner *s, wm_error *err)
             return WM_OK;
         WM_TRY(wm_scanner_continue(s, err));
     }
-}
-
-static bool at_species(const wm_scanner *s)
-{
-    return wm_scanner_at(s, "$") || (s->next.kind == WM_WORD && !wm_word_is_reserved(s->next.text));
-}
-
-/* A number or a name before a species, or else 1. */
-static wm_status read_stoichiometry(wm_scanner *s, wm_formula *formula, wm_error *err)
-{
-    const wm_lexeme first = s->next;
-    wm_scanner ahead = *s;
-    uint32_t symbol = WM_NONE;
-    WM_TRY(wm_scanner_advance(&ahead, err));
-    if (first.kind == WM_WORD && at_species(&ahead))
-        WM_TRY(take_symbol(s, &symbol, err));
-    else if (first.kind == WM_NUMERAL)
-        *s = ahead;
-    const wm_formula begun = wm_formula_begin(s->model);
-    if (symbol != WM_NONE)
-        wm_model_add_symbol(s->model, symbol, first.place);
-    else
-        wm_model_add_number(s->model, first.kind == WM_NUMERAL ? first.number : 1);
-    *formula = wm_formula_end(s->model, begun);
-    return WM_OK;
-}
-
-static wm_status read_side(wm_scanner *s, uint32_t reaction, bool is_product, wm_error *err)
-{
-    for (bool more = !at_arrow(s) && !at_statement_end(s); more;) {
-        wm_participant participant = {reaction, 0, is_product};
-        WM_TRY(read_stoichiometry(s, &participant.stoichiometry, err));
-        WM_TRY(take_symbol(s, &participant.species, err));
-        SYMBOL(s, participant.species)->is_species = true;
-        wm_buffer_append(&s->model->parts[WM_PARTICIPANTS], &participant, sizeof participant);
-        more = wm_scanner_at(s, "+");
-        if (more)
-            WM_TRY(wm_scanner_continue(s, err));
-    }
-    return WM_OK;
-}
-
-/* `label` may have no text. */
-static wm_status read_reaction(wm_scanner *s, wm_lexeme label, wm_error *err)
-{
-    char unnamed[64];
-    snprintf(unnamed, sizeof unnamed, "the reaction at %u:%u", s->next.place.line, s->next.place.column);
-    uint32_t reaction = 0;
-    WM_TRY(wm_model_name(s->model, label.text.size ? label.text : wm_span_of(unnamed), label.place, &reaction, err));
-    const wm_symbol earlier = *SYMBOL(s, reaction);
-    if (earlier.start.count || earlier.rule.count || earlier.slope.count)
-        return refuse(s, label.place, err, "%.*s already names something else", WM_QUOTE(label.text));
-    WM_TRY(read_side(s, reaction, false, err));
-    if (!at_arrow(s))
-        return wm_scanner_refuse(s, "\"->\" or \"+\" in a reaction", err);
-    WM_TRY(wm_scanner_advance(s, err));
-    WM_TRY(read_side(s, reaction, true, err));
-    if (!wm_scanner_at(s, ";"))
-        return wm_scanner_refuse(s, "\";\" and then the reaction's rate", err);
-    WM_TRY(wm_scanner_advance(s, err));
-    if (at_statement_end(s))
-        return wm_scanner_refuse(s, "the reaction's rate", err);
-    wm_formula rate;
-    WM_TRY(wm_expression_read(s, NULL, &rate, err));
-    wm_symbol *symbol = SYMBOL(s, reaction);
-    symbol->rule = rate;
-    symbol->is_reaction = true;
-    symbol->is_hidden = label.text.size == 0;
-    return WM_OK;
-}
-
-static wm_status read_event_option(wm_scanner *s, wm_model_event *event, wm_error *err)
-{
-    if (wm_scanner_at(s, "priority"))
-        return refuse(s, s->next.place, err, "an event's priority is not supported");
-    bool *is_off = wm_scanner_at(s, "t0")            ? &event->may_fire_at_start
-                   : wm_scanner_at(s, "persistent")  ? &event->can_be_cancelled
-                   : wm_scanner_at(s, "fromTrigger") ? &event->reads_late
-                                                     : NULL;
-    if (!is_off)
-        return wm_scanner_refuse(s, "t0, persistent or fromTrigger", err);
-    WM_TRY(wm_scanner_advance(s, err));
-    WM_TRY(wm_scanner_expect(s, "=", err));
-    *is_off = wm_scanner_at(s, "false");
-    return *is_off || wm_scanner_at(s, "true") ? wm_scanner_advance(s, err)
-                                               : wm_scanner_refuse(s, "true or false", err);
-}
-
-static wm_status read_event(wm_scanner *s, wm_error *err)
-{
-    wm_buffer *assignments = &s->model->parts[WM_ASSIGNMENTS];
-    wm_model_event event = {.first_assignment = WM_ITEM_COUNT(wm_assignment, *assignments)};
-    WM_TRY(wm_scanner_advance(s, err));
-    WM_TRY(wm_expression_read(s, NULL, &event.trigger, err));
-    if (wm_scanner_at(s, "after"))
-        return refuse(s, s->next.place, err, "an event with a delay, by after, is not supported");
-    while (wm_scanner_at(s, ",")) {
-        WM_TRY(wm_scanner_advance(s, err));
-        WM_TRY(read_event_option(s, &event, err));
-    }
-    if (!wm_scanner_at(s, ":"))
-        return wm_scanner_refuse(s, "\":\" and then what the event assigns", err);
-    do {
-        WM_TRY(wm_scanner_continue(s, err));
-        wm_assignment assignment = {.place = s->next.place};
-        WM_TRY(take_symbol(s, &assignment.target, err));
-        WM_TRY(wm_scanner_expect(s, "=", err));
-        WM_TRY(wm_expression_read(s, NULL, &assignment.value, err));
-        wm_buffer_append(assignments, &assignment, sizeof assignment);
-        event.assignment_count++;
-    } while (wm_scanner_at(s, ","));
-    wm_buffer_append(&s->model->parts[WM_EVENTS], &event, sizeof event);
-    return WM_OK;
 }
 
 /* A list of names in brackets, which may be left out. */
@@ -260,7 +108,7 @@ static wm_status read_parameters(wm_scanner *s, wm_span *names, uint32_t *count,
         if (*count == MOST_PARAMETERS)
             return refuse(s, s->next.place, err, "there may be at most %d arguments", MOST_PARAMETERS);
         word = s->next;
-        WM_TRY(wm_scanner_at(s, "time") ? wm_scanner_advance(s, err) : take_word(s, &word, err));
+        WM_TRY(wm_scanner_at(s, "time") ? wm_scanner_advance(s, err) : wm_name_read(s, &word, err));
         for (uint32_t i = 0; i < *count; i++)
             if (wm_span_equals(names[i], word.text))
                 return refuse(s, word.place, err, "two arguments are called %.*s", WM_QUOTE(word.text));
@@ -276,7 +124,7 @@ static wm_status read_function(wm_scanner *s, wm_error *err)
     wm_formula body;
     uint32_t index = 0;
     WM_TRY(wm_scanner_advance(s, err));
-    WM_TRY(take_word(s, &word, err));
+    WM_TRY(wm_name_read(s, &word, err));
     WM_TRY(wm_model_name(s->model, word.text, word.place, &index, err));
     if (wm_builtin_find(word.text) != WM_NONE || wm_grid_function_find(s->model, word.text) != WM_NONE ||
         SYMBOL(s, index)->body.count)
@@ -294,16 +142,16 @@ static wm_status read_function(wm_scanner *s, wm_error *err)
 static wm_status read_labelled(wm_scanner *s, wm_error *err)
 {
     wm_lexeme label;
-    WM_TRY(take_word(s, &label, err));
+    WM_TRY(wm_name_read(s, &label, err));
     WM_TRY(wm_scanner_continue(s, err));
     if (wm_scanner_at(s, "at"))
-        return read_event(s, err);
+        return wm_event_read(s, err);
     wm_scanner ahead = *s;
     WM_TRY(wm_scanner_advance(&ahead, err));
     if (s->next.kind == WM_WORD && wm_scanner_at(&ahead, "("))
         return refuse(s, s->next.place, err, "%.*s would be a submodel, and those are not supported",
                       WM_QUOTE(s->next.text));
-    return read_reaction(s, label, err);
+    return wm_reaction_read(s, label, err);
 }
 
 /* A rule on a grid has only definitions. */
@@ -312,15 +160,15 @@ static wm_status read_grid_statement(wm_scanner *s, wm_error *err)
     const wm_source_place place = s->next.place;
     wm_scanner ahead = *s;
     WM_TRY(wm_scanner_advance(&ahead, err));
-    if (wm_scanner_at(s, "at") || wm_scanner_at(&ahead, ":") || wm_scanner_at(&ahead, "+") || at_arrow(s) ||
-        at_arrow(&ahead))
+    if (wm_scanner_at(s, "at") || wm_scanner_at(&ahead, ":") || wm_scanner_at(&ahead, "+") || wm_reaction_at_arrow(s) ||
+        wm_reaction_at_arrow(&ahead))
         return refuse(s, place, err,
                       "a rule has no reactions or events; each statement is u = …, u := …, u' = … or "
                       "next u = …");
     const bool is_next = wm_scanner_at(s, "next") && ahead.next.kind == WM_WORD;
     uint32_t symbol = 0;
     *s = is_next ? ahead : *s;
-    WM_TRY(take_symbol(s, &symbol, err));
+    WM_TRY(wm_symbol_read(s, &symbol, err));
     if (wm_scanner_at(s, "["))
         return refuse(s, s->next.place, err,
                       "a formula gives every cell its value; to set some cells apart, use piecewise with x and y");
@@ -337,9 +185,9 @@ static wm_status read_statement(wm_scanner *s, wm_error *err)
     if (s->model->grid_rank > 0)
         return read_grid_statement(s, err);
     if (wm_scanner_at(s, "at"))
-        return read_event(s, err);
-    if (first.kind == WM_NUMERAL || at_arrow(s))
-        return read_reaction(s, (wm_lexeme){.place = first.place}, err);
+        return wm_event_read(s, err);
+    if (first.kind == WM_NUMERAL || wm_reaction_at_arrow(s))
+        return wm_reaction_read(s, (wm_lexeme){.place = first.place}, err);
     if (first.kind != WM_WORD && !wm_scanner_at(s, "$"))
         return wm_scanner_refuse(s, "a reaction, an equation, an event or a declaration", err);
 
@@ -350,20 +198,21 @@ static wm_status read_statement(wm_scanner *s, wm_error *err)
     WM_TRY(wm_scanner_advance(&ahead, err));
     if (wm_scanner_at(&ahead, ":"))
         return read_labelled(s, err);
-    if (wm_scanner_at(&ahead, "+") || at_arrow(&ahead))
-        return read_reaction(s, (wm_lexeme){.place = first.place}, err);
+    if (wm_scanner_at(&ahead, "+") || wm_reaction_at_arrow(&ahead))
+        return wm_reaction_read(s, (wm_lexeme){.place = first.place}, err);
     if (wm_scanner_among(&ahead, WM_CHOICES("=", ":=", "'", "in"))) {
         uint32_t symbol = 0;
-        WM_TRY(take_symbol(s, &symbol, err));
+        WM_TRY(wm_symbol_read(s, &symbol, err));
         return read_definition(s, symbol, first.place, false, err);
     }
-    const wm_scanner *lacking = wm_scanner_among(s, lacking_first)         ? s
-                                : wm_scanner_among(&ahead, lacking_second) ? &ahead
-                                                                           : NULL;
-    if (lacking)
-        return refuse(s, lacking->next.place, err, "Antimony's %.*s is not supported", WM_QUOTE(lacking->next.text));
-    if (at_species(&ahead))
-        return read_reaction(s, (wm_lexeme){.place = first.place}, err);
+    const wm_scanner *unsupported = wm_scanner_among(s, unsupported_first)         ? s
+                                    : wm_scanner_among(&ahead, unsupported_second) ? &ahead
+                                                                                   : NULL;
+    if (unsupported)
+        return refuse(s, unsupported->next.place, err, "Antimony's %.*s is not supported",
+                      WM_QUOTE(unsupported->next.text));
+    if (wm_reaction_at_species(&ahead))
+        return wm_reaction_read(s, (wm_lexeme){.place = first.place}, err);
     return wm_scanner_refuse(&ahead, "\"=\", \":=\", \"' =\" or \"->\" after a name", err);
 }
 
@@ -375,7 +224,7 @@ static wm_status read_heading(wm_scanner *s, wm_error *err)
     WM_TRY(wm_scanner_advance(s, err));
     if (wm_scanner_at(s, "*"))
         WM_TRY(wm_scanner_advance(s, err));
-    WM_TRY(take_word(s, &name, err));
+    WM_TRY(wm_name_read(s, &name, err));
     return read_parameters(s, names, &count, err);
 }
 
@@ -404,7 +253,7 @@ wm_status wm_statements_read(wm_model *model, wm_span text, wm_poller *poller, w
         } else {
             WM_TRY(read_statement(s, err));
             stage = stage == NOTHING_YET ? BARE : stage;
-            if (!at_statement_end(s))
+            if (!wm_scanner_at_statement_end(s))
                 return wm_scanner_refuse(s,
                                          s->next.kind == WM_WORD && !wm_scanner_among(s, WM_CHOICES("and", "or"))
                                              ? "an operator or the statement's end (units are not supported)"
