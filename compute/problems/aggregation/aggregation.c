@@ -1,6 +1,7 @@
 /* Filament growth through time, with every length resolved: the fields, their checks, and the outputs. */
 #include "compute/core/times.h"
 #include "compute/problems/aggregation/constants.h"
+#include "compute/problems/aggregation/moment_pass.h"
 #include "compute/problems/aggregation/plots.h"
 #include "compute/problems/aggregation/rounds.h"
 #include "compute/problems/aggregation/series.h"

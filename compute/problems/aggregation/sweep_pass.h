@@ -36,9 +36,6 @@ wm_status wm_sweep_make_curves(wm_run *run, wm_sweep *job, wm_error *err);
 void wm_sweep_list_results(wm_state_pass *pass, const wm_sweep *job, int64_t sets,
                            void (*list)(wm_state_pass *, void *, size_t));
 
-/* Solves the sets whose curves can be had from their moments, closed or open, and leaves the others in the job. */
-wm_status wm_sweep_solve_moments(wm_run *run, wm_sweep *job, wm_sweep_progress *progress, wm_error *err);
-
 /* One pass on the run's device, until each set has finished or is parked. `has_rows` says that the distributions hold
  * something already. */
 wm_status wm_sweep_integrate(wm_run *run, const wm_sweep *host, bool has_rows, wm_sweep_progress *progress,
