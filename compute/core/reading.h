@@ -61,6 +61,12 @@ typedef struct wm_reading_node {
     struct wm_reading_node *next;
 } wm_reading_node;
 
+/* The number that messages give a row of a table. */
+static inline size_t wm_reading_line(const wm_reading *reading, size_t row)
+{
+    return reading->lines ? reading->lines[row] : row + 1;
+}
+
 wm_reading *wm_readings_find(const wm_readings *readings, const char *name);
 
 /* Puts it first. Its name must not be there yet. */

@@ -72,5 +72,8 @@ typedef void wm_sink(void *context, const void *bytes, size_t size);
 void wm_record_write(const wm_record *record, wm_sink *sink, void *context);
 size_t wm_record_bytes(const wm_record *record);
 
+/* For an estimate: the encoded size of a record with only this value, or 0 if it is absent. */
+double wm_value_stored_bytes(const wm_value *value);
+
 /* The record points into `bytes`, which must be aligned to 8 and outlive it. Damage gives WM_INTERNAL. */
 wm_status wm_record_read(wm_record *record, wm_span bytes, wm_arena *arena, wm_error *err);

@@ -123,6 +123,11 @@ size_t wm_record_bytes(const wm_record *record)
     return put_record((writer){0}, record);
 }
 
+double wm_value_stored_bytes(const wm_value *value)
+{
+    return value->kind == WM_ABSENT ? 0 : (double)wm_record_bytes(&(wm_record){1, &(struct wm_entry){"", *value}});
+}
+
 /* Once `damaged` is set, every take gives something harmless. */
 typedef struct {
     wm_span bytes;

@@ -23,6 +23,18 @@ const wm_column *wm_table_column(const wm_table *table, const char *name)
     return NULL;
 }
 
+wm_status wm_table_number_names(const wm_table *table, const char *except, wm_texts *names, wm_arena *arena,
+                                wm_error *err)
+{
+    const char **items;
+    WM_TRY_ALLOC(arena, items, table->width, err);
+    *names = (wm_texts){items};
+    for (const wm_column *column = table->columns; column < table->columns + table->width; column++)
+        if (!wm_column_is_text(column) && !(except && strcmp(column->name, except) == 0))
+            items[names->count++] = column->name;
+    return WM_OK;
+}
+
 wm_status wm_table_to_array(const wm_table *table, const char *const *names, wm_array *array, wm_arena *arena,
                             wm_error *err)
 {

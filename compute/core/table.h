@@ -40,6 +40,10 @@ size_t wm_column_index(const wm_column *column, size_t row);
 /* NULL if the table has no such column. */
 const wm_column *wm_table_column(const wm_table *table, const char *name);
 
+/* The names of the columns of numbers, in order, without the one called `except`, which may be NULL. */
+wm_status wm_table_number_names(const wm_table *table, const char *except, wm_texts *names, wm_arena *arena,
+                                wm_error *err);
+
 /* A 2-D float64 array of those of the named columns of numbers that the table has, side by side. NULL ends `names`. */
 wm_status wm_table_to_array(const wm_table *table, const char *const *names, wm_array *array, wm_arena *arena,
                             wm_error *err);

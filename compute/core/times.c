@@ -5,6 +5,8 @@
 
 wm_status wm_times_check(const wm_value *times, wm_value *t_end, wm_value *samples, size_t most, wm_error *err)
 {
+    if (!times->given)
+        return t_end->given ? WM_OK : wm_fail(err, WM_INVALID_INPUT, "t_end", "is required unless times is given");
     if (t_end->given || samples->given)
         return wm_fail(err, WM_INVALID_INPUT, "times", "takes the place of t_end and samples; give one or the other");
     const double *list = times->array.data;

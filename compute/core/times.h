@@ -3,7 +3,7 @@
 
 #include "compute/core/record.h"
 
-/* For a list that was given: checks it, and fills in the other two from it. */
+/* Requires either `times` or `t_end`. Given the list, it checks that and fills in `t_end` and `samples` from it. */
 wm_status wm_times_check(const wm_value *times, wm_value *t_end, wm_value *samples, size_t most, wm_error *err);
 
 /* Copies the list if it was given, and else spaces `count` times evenly, with both ends exact. */

@@ -41,6 +41,10 @@ void wm_ensemble_list_state(wm_ensemble *ensemble, wm_state_pass *pass);
 /* Adds what integrating takes, beside the inputs and outputs. */
 void wm_ensemble_add_cost(const wm_ode_plan *plan, double sets, double most_sets, double samples, wm_cost *cost);
 
+/* The least time to estimate for a whole job. The number of steps is not known beforehand, so no job may look short
+ * enough to skip the queue. */
+#define WM_ENSEMBLE_LEAST_CPU_S 2e-3
+
 /* In words, as in "cannot go on at time 1.25, where x grows without bound". */
 void wm_ode_describe_failure(const wm_ode_plan *plan, wm_ode_failure failure, char *text, size_t room);
 

@@ -82,16 +82,11 @@ static wm_status check_finite(const wm_run *run, const wm_record *result, wm_err
     return WM_OK;
 }
 
-static bool is_stopping(void *run)
-{
-    return wm_run_stopping(run);
-}
-
 /* The product is usually in the cache, unless another process accepted the job. */
 static wm_status prepare_in_run(const wm_problem *problem, wm_run *run, void *in, wm_error *err)
 {
     const wm_status status =
-        wm_prepare_input(problem->prepare, problem->inputs, in, (wm_interrupt){is_stopping, run}, &run->arena, err);
+        wm_prepare_input(problem->prepare, problem->inputs, in, wm_run_interrupt(run), &run->arena, err);
     WM_TRY(wm_run_check_stop(run, err)); /* which gives the true reason for an interruption */
     return status;
 }

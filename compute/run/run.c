@@ -88,6 +88,16 @@ bool wm_run_stopping(const wm_run *run)
     return run->hooks.stopping && run->hooks.stopping(run->owner) != WM_OK;
 }
 
+static bool is_stopping(void *run)
+{
+    return wm_run_stopping(run);
+}
+
+wm_interrupt wm_run_interrupt(wm_run *run)
+{
+    return (wm_interrupt){is_stopping, run};
+}
+
 wm_status wm_run_check_stop(const wm_run *run, wm_error *err)
 {
     const wm_status status = run->hooks.stopping ? run->hooks.stopping(run->owner) : WM_OK;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compute/core/cost.h"
+#include "compute/core/interrupt.h"
 #include "compute/core/warning.h"
 #include "compute/cpu/level.h"
 #include "compute/cpu/parallel.h"
@@ -108,6 +109,9 @@ wm_status wm_run_yield(wm_run *run, wm_error *err);
 /* For a long slice, from any thread: if true, abandon the work. It stays true, and the solve then fails whatever
  * the solver returns. */
 bool wm_run_stopping(const wm_run *run);
+
+/* The same test, for code that takes an interrupt, such as a parser. */
+wm_interrupt wm_run_interrupt(wm_run *run);
 
 /* Fails if the run is stopping. Call it, or report, before any step that would go wrong on abandoned work. */
 wm_status wm_run_check_stop(const wm_run *run, wm_error *err);

@@ -95,13 +95,6 @@ static wm_status check_start(input *in, wm_error *err)
                               err);
 }
 
-static wm_status check_times(input *in, wm_error *err)
-{
-    if (!in->times.given)
-        return in->t_end.given ? WM_OK : wm_fail(err, WM_INVALID_INPUT, "t_end", "is required unless times is given");
-    return wm_times_check(&in->times, &in->t_end, &in->samples, MAX_SAMPLES, err);
-}
-
 static size_t kept_rows(const input *in)
 {
     return in->keep.choice == KEEP_ALL ? (size_t)in->samples.integer : in->keep.choice == KEEP_FINAL;
@@ -162,7 +155,7 @@ static wm_status check(void *values, wm_cost *cost, wm_error *err)
     input *in = values;
     size_t sets = 0;
     WM_TRY(check_start(in, err));
-    WM_TRY(check_times(in, err));
+    WM_TRY(wm_times_check(&in->times, &in->t_end, &in->samples, MAX_SAMPLES, err));
     WM_TRY(count_sets(in, &sets, err));
     const wm_sweep job = sweep_of(in);
     const wm_estimate estimate = estimate_of(NULL, in, &job, sets);

@@ -4,11 +4,11 @@
  * room, which depends on the request and on the server's limits, and never on what other jobs hold. */
 #include "compute/problems/aggregation/rounds.h"
 
+#include "compute/core/listing.h"
 #include "compute/problems/aggregation/closed_moments.h"
 #include "compute/problems/aggregation/control.h"
 #include "compute/problems/aggregation/reach.h"
 
-#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -108,9 +108,7 @@ static wm_status reserve(const rounds *r, int lengths, int slots, wm_error *err)
 /* The refusal gives the next round's memory, which the user could take for all that the job would need. */
 static wm_status add_lengths_to_refusal(const rounds *r, wm_error *err)
 {
-    const size_t used = strlen(err->detail);
-    snprintf(err->detail + used, sizeof err->detail - used,
-             " (that is for %d lengths, and the filaments may grow longer)", r->needed);
+    wm_error_append(err, " (that is for %d lengths, and the filaments may grow longer)", r->needed);
     return WM_EXCEEDS_LIMIT;
 }
 

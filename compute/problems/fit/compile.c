@@ -31,11 +31,6 @@ static const wm_symbol *symbol_of(const wm_model *model, const char *name)
     return index == WM_NONE ? NULL : WM_MODEL_SYMBOL(model, index);
 }
 
-static bool is_formula(const wm_symbol *symbol)
-{
-    return wm_symbol_is_computed(symbol) || symbol->is_reaction;
-}
-
 static wm_status take_unknowns(compiler *c, wm_error *err)
 {
     for (size_t i = 0; i < c->unknowns.count; i++) {
@@ -46,7 +41,7 @@ static wm_status take_unknowns(compiler *c, wm_error *err)
             wm_model_suggest(c->model, name, err);
             return WM_INVALID_INPUT;
         }
-        if (is_formula(symbol))
+        if (wm_symbol_is_computed(symbol) || symbol->is_reaction)
             return wm_fail(
                 err, WM_INVALID_INPUT, "unknowns",
                 "%.60s has a formula that holds at all times, so it cannot be fitted; fit the constants in it", name);
@@ -68,14 +63,11 @@ static wm_status refuse_stray(const compiler *c, const char *header, wm_error *e
     return WM_INVALID_INPUT;
 }
 
+/* wm_ode_plan_of refuses a column that names a formula. */
 static wm_status take_condition(compiler *c, const char *header, wm_error *err)
 {
-    const wm_symbol *symbol = symbol_of(c->model, header);
-    if (!symbol)
+    if (!symbol_of(c->model, header))
         return refuse_stray(c, header, err);
-    if (is_formula(symbol))
-        return wm_fail(err, WM_INVALID_INPUT, c->headers_field,
-                       "the column %.60s cannot replace a formula that holds at all times", header);
     if (place_among(c->columns, c->unknowns.count, wm_span_of(header)) < c->unknowns.count)
         return wm_fail(
             err, WM_INVALID_INPUT, c->headers_field,

@@ -7,9 +7,6 @@ typedef wm_fit_output output;
 
 enum { MOST_STARTS = 1000000 };
 
-/* Nothing shows beforehand how many steps a fit will take, so no job is taken for one too short to queue. */
-static const double LEAST_CPU_S = 2e-3;
-
 static const wm_field inputs[] = {
     {WM_FIELD(input, model, WM_TEXT), .flags = WM_REQUIRED | WM_MAIN | WM_LONG_TEXT | WM_SOURCE,
      WM_AT_MOST(WM_MOST_SBML_BYTES), .help = "as for ode; it may have no states, and only := formulas of time"},
@@ -78,21 +75,16 @@ static const wm_field outputs[] = {
     {0},
 };
 
-static double stored_bytes(const char *name, wm_value value)
-{
-    return value.kind == WM_ABSENT ? 0 : (double)wm_record_bytes(&(wm_record){1, &(struct wm_entry){name, value}});
-}
-
 static wm_status estimate(const input *in, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     wm_fit_problem problem;
     WM_TRY(wm_fit_problem_of(&problem, in, scratch, err));
-    const double input_bytes = stored_bytes("model", in->model) + stored_bytes("data", in->data) +
-                               stored_bytes("lines", in->lines) + stored_bytes("headers", in->headers) +
-                               2 * (stored_bytes("curves", in->curves) + stored_bytes("unknowns", in->unknowns));
+    const double input_bytes = wm_value_stored_bytes(&in->model) + wm_value_stored_bytes(&in->data) +
+                               wm_value_stored_bytes(&in->lines) + wm_value_stored_bytes(&in->headers) +
+                               2 * (wm_value_stored_bytes(&in->curves) + wm_value_stored_bytes(&in->unknowns));
     *cost = (wm_cost){.host_bytes = 2 * input_bytes + wm_fit_data_bytes(in), .stored_bytes = input_bytes};
     wm_fit_add_cost(&problem, cost);
-    cost->cpu_s = fmax(cost->cpu_s, LEAST_CPU_S);
+    cost->cpu_s = fmax(cost->cpu_s, WM_ENSEMBLE_LEAST_CPU_S);
     return WM_OK;
 }
 

@@ -6,11 +6,6 @@ static const double TYPICAL_ROUNDS = 20, ENTRY_S = 25e-9, GPU_ROUND_S = 100e-6;
 
 enum { MOST_THREADS = 32 };
 
-static size_t triangle_size(const wm_fit_problem *p)
-{
-    return wm_triangle_size(p->unknowns.count + 1);
-}
-
 static size_t most_descents(const wm_fit_problem *p, size_t entrants)
 {
     return entrants * (p->unknowns.each > 0 ? p->data.curve_count : 1);
@@ -30,15 +25,15 @@ wm_status wm_fit_rounds_open(wm_run *run, wm_fit_rounds *rounds, const wm_fit_pr
     WM_TRY_ALLOC(&run->arena, rounds->batched, descents, err);
     WM_TRY_ALLOC(&run->arena, rounds->vectors, 3 * descents * (size_t)problem->unknowns.count, err);
     WM_TRY_ALLOC(&run->arena, rounds->scratch, (size_t)rounds->threads * scratch_size(problem), err);
-    rounds->triangles =
-        wm_arena_zeros(&run->arena, entrants * problem->data.curve_count * triangle_size(problem), sizeof(double), err);
+    rounds->triangles = wm_arena_zeros(
+        &run->arena, entrants * problem->data.curve_count * wm_fit_triangle_size(problem), sizeof(double), err);
     return rounds->triangles ? WM_OK : WM_UNAVAILABLE;
 }
 
 void wm_fit_rounds_add_cost(const wm_fit_problem *problem, size_t entrants, wm_cost *cost)
 {
     const wm_fit_problem *p = problem;
-    const double entries = (double)p->data.curve_count * (double)triangle_size(p), starts = (double)p->starts;
+    const double entries = (double)p->data.curve_count * (double)wm_fit_triangle_size(p), starts = (double)p->starts;
     const wm_fit_room room = wm_fit_room_for(p, entrants);
     wm_fit_batch_add_cost(p, room, cost);
     cost->host_bytes += (double)most_descents(p, entrants) * (sizeof(wm_descent_state) + 4 + 24.0 * p->unknowns.count) +
@@ -73,7 +68,7 @@ wm_descent wm_fit_descent_at(const wm_fit_rounds *rounds, size_t index)
                         .values = vectors,
                         .norms = vectors + r->vector_size,
                         .next = vectors + 2 * r->vector_size,
-                        .triangles = r->triangles + index * r->curves_each * triangle_size(r->problem)};
+                        .triangles = r->triangles + index * r->curves_each * wm_fit_triangle_size(r->problem)};
 }
 
 size_t wm_fit_leader_of(const wm_fit_rounds *rounds, size_t group)
@@ -90,7 +85,7 @@ void wm_fit_rounds_list_state(wm_fit_rounds *rounds, wm_state_pass *pass)
     WM_STATE_VALUE(pass, rounds->cursor);
     wm_state_host(pass, r->states, r->count * sizeof *r->states);
     wm_state_host(pass, r->vectors, 3 * r->count * r->vector_size * sizeof(double));
-    wm_state_host(pass, r->triangles, r->count * r->curves_each * triangle_size(r->problem) * sizeof(double));
+    wm_state_host(pass, r->triangles, r->count * r->curves_each * wm_fit_triangle_size(r->problem) * sizeof(double));
 }
 
 static wm_progress progress_of(const wm_fit_rounds *r, double from, double to)
@@ -126,7 +121,7 @@ static wm_status take_batch(wm_run *run, wm_fit_rounds *r, const wm_state *state
         r->batched[count++] = (uint32_t)index;
     }
     if (count > 0) {
-        const double work_s = (double)(count * r->curves_each * triangle_size(r->problem)) * ENTRY_S;
+        const double work_s = (double)(count * r->curves_each * wm_fit_triangle_size(r->problem)) * ENTRY_S;
         WM_TRY(wm_fit_batch_run(run, r->batch, state, progress, err));
         WM_TRY(wm_run_loop(run, r->threads, (wm_loop){advance_descent, r, count, work_s}, err));
     }

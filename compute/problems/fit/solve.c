@@ -43,7 +43,7 @@ static wm_status integrate(wm_run *run, const wm_fit_problem *p, const wm_fit_be
     WM_TRY(wm_fit_batch_fetch_values(run, batch, e->fitted, err));
     if (e->triangles)
         memcpy(e->triangles, wm_fit_batch_triangle(batch, 0),
-               data->curve_count * wm_triangle_size(p->unknowns.count + 1) * sizeof(double));
+               data->curve_count * wm_fit_triangle_size(p) * sizeof(double));
     for (size_t c = data->curve_count; c-- > 0;) {
         const wm_fit_curve *curve = &data->curves[c];
         const wm_ode_failure failure = wm_fit_batch_failure(batch, c);
@@ -88,7 +88,7 @@ wm_status wm_fit_solve(wm_run *run, const void *input, void *output, wm_error *e
     evaluation at_points = {0}, between = {0};
     WM_TRY(wm_fit_problem_of(&p, input, &run->arena, err));
     WM_TRY(wm_fit_search(run, &p, &best, err));
-    WM_TRY_ALLOC(&run->arena, at_points.triangles, p.data.curve_count * wm_triangle_size(p.unknowns.count + 1), err);
+    WM_TRY_ALLOC(&run->arena, at_points.triangles, p.data.curve_count * wm_fit_triangle_size(&p), err);
     WM_TRY(evaluate(run, &p, &best, &at_points, err));
     if (best.outcome.failed_curve >= 0 || at_points.failure.cause != WM_ODE_SUCCEEDED)
         return refuse_failure(&p, &at_points, err);

@@ -3,8 +3,6 @@
 #include "compute/problems/fit/used_cells.h"
 
 #include <math.h>
-#include <string.h>
-
 const wm_field wm_fit_data_columns[] = {
     {"time", .kind = WM_REAL, .flags = WM_REQUIRED | WM_TIME_AXIS,
      .help = "when it was measured: a number in the model's unit, or a clock time such as 1:30:00, which is seconds"},
@@ -37,24 +35,12 @@ static wm_reading *find_table(const wm_readings *readings, const char *name)
     return reading && reading->value.kind == WM_TABLE ? reading : NULL;
 }
 
-static wm_status add_headers(wm_readings *readings, const wm_table *table, bool has_time, wm_arena *arena,
-                             wm_error *err)
-{
-    const char **names;
-    size_t count = 0;
-    WM_TRY_ALLOC(arena, names, table->width, err);
-    for (const wm_column *column = table->columns; column < table->columns + table->width; column++)
-        if (!wm_column_is_text(column) && !(has_time && strcmp(column->name, "time") == 0))
-            names[count++] = column->name;
-    return wm_readings_add(readings, (wm_reading){"headers", {WM_TEXTS, .texts = {names, count}}}, arena, err);
-}
-
 static wm_status add_lines(wm_readings *readings, const wm_reading *data, wm_arena *arena, wm_error *err)
 {
     wm_array lines = {WM_INT64, 1, {data->value.table.rows}};
     WM_TRY(wm_array_alloc(&lines, arena, err));
     for (size_t row = 0; row < lines.shape[0]; row++)
-        ((int64_t *)lines.data)[row] = (int64_t)(data->lines ? data->lines[row] : row + 1);
+        ((int64_t *)lines.data)[row] = (int64_t)wm_reading_line(data, row);
     return wm_readings_add(readings, (wm_reading){"lines", wm_array_value(lines)}, arena, err);
 }
 
@@ -72,8 +58,12 @@ wm_status wm_fit_adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
     }
     const wm_reading *named = observe ? curves : data;
     const wm_column *names = unknowns ? wm_table_column(&unknowns->value.table, "name") : NULL;
-    if (named)
-        WM_TRY(add_headers(readings, &named->value.table, named == data, arena, err));
+    if (named) {
+        wm_reading headers = {"headers", {WM_TEXTS}};
+        WM_TRY(wm_table_number_names(&named->value.table, named == data ? "time" : NULL, &headers.value.texts, arena,
+                                     err));
+        WM_TRY(wm_readings_add(readings, headers, arena, err));
+    }
     if (names)
         WM_TRY(wm_readings_add(readings, (wm_reading){"unknown_names", {WM_TEXTS, .texts = names->texts}}, arena, err));
     return data ? add_lines(readings, data, arena, err) : WM_OK;

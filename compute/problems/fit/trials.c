@@ -27,11 +27,6 @@ static size_t sets_per_trial(const wm_fit_problem *p)
     return p->plan->has_sensitivities ? 1 : 1 + 2 * (size_t)p->unknowns.count;
 }
 
-static size_t triangle_size(const wm_fit_problem *p)
-{
-    return wm_triangle_size(p->unknowns.count + 1);
-}
-
 wm_fit_accuracy wm_fit_accuracy_of(const wm_ode_plan *plan, double tolerance, double step_limit)
 {
     const double error = plan->layout.states > 0 ? tolerance : 1e-15, nudge = error > 1e-8 ? 3e-3 : 1e-4;
@@ -51,7 +46,7 @@ wm_fit_room wm_fit_room_for(const wm_fit_problem *problem, size_t starts)
 {
     const size_t trials = problem->data.curve_count, sets = trials * sets_per_trial(problem);
     const size_t values = problem->data.time_count * sets_per_trial(problem) * (size_t)problem->plan->layout.outputs;
-    const size_t fitting = WM_MIN(MOST_VALUES / (values + trials * triangle_size(problem)), MOST_SETS / sets);
+    const size_t fitting = WM_MIN(MOST_VALUES / (values + trials * wm_fit_triangle_size(problem)), MOST_SETS / sets);
     const size_t together = WM_CEIL_DIV(starts, WM_CEIL_DIV(starts, WM_MAX(fitting, 1)));
     return (wm_fit_room){together * trials, together * sets, together * values};
 }
@@ -60,7 +55,7 @@ void wm_fit_batch_add_cost(const wm_fit_problem *problem, wm_fit_room room, wm_c
 {
     const wm_fit_data *data = &problem->data;
     const double set_bytes = 8.0 * problem->plan->layout.columns + sizeof(wm_ode_schedule) + sizeof(wm_ode_failure) + 8;
-    const double trial_bytes = sizeof(wm_fit_trial) + 8 * (double)triangle_size(problem);
+    const double trial_bytes = sizeof(wm_fit_trial) + 8 * (double)wm_fit_triangle_size(problem);
     const double mirrored_bytes = (double)room.sets * set_bytes + (double)room.trials * trial_bytes;
     wm_ensemble_add_cost(problem->plan, (double)room.sets, (double)room.sets,
                          (double)data->time_count / (double)data->curve_count, cost);
@@ -106,7 +101,7 @@ wm_status wm_fit_batch_open(wm_run *run, wm_fit_batch **batch, const wm_fit_prob
     WM_TRY(mirror(run, &b->columns, room.sets * (size_t)problem->plan->layout.columns, sizeof(double), err));
     WM_TRY(mirror(run, &b->schedules, room.sets, sizeof(wm_ode_schedule), err));
     WM_TRY(mirror(run, &b->trials, room.trials, sizeof(wm_fit_trial), err));
-    WM_TRY(mirror(run, &b->triangles, room.trials * triangle_size(problem), sizeof(double), err));
+    WM_TRY(mirror(run, &b->triangles, room.trials * wm_fit_triangle_size(problem), sizeof(double), err));
     if (!problem->plan->has_sensitivities)
         WM_TRY(mirror(run, &b->inverse_nudges, room.sets - room.trials, sizeof(double), err));
     WM_TRY(open_ensemble(run, b, accuracy, err));
@@ -226,12 +221,12 @@ wm_status wm_fit_batch_run(wm_run *run, wm_fit_batch *batch, const wm_state *out
     if (b->ensemble.counters.failed > 0)
         WM_TRY(wm_run_copy_out(run, b->failures, b->ensemble.job.failures, sets * sizeof *b->failures, err));
     return wm_run_copy_out(run, b->triangles.host, b->triangles.device,
-                           trials * triangle_size(b->problem) * sizeof(double), err);
+                           trials * wm_fit_triangle_size(b->problem) * sizeof(double), err);
 }
 
 const double *wm_fit_batch_triangle(const wm_fit_batch *batch, size_t trial)
 {
-    return (const double *)batch->triangles.host + trial * triangle_size(batch->problem);
+    return (const double *)batch->triangles.host + trial * wm_fit_triangle_size(batch->problem);
 }
 
 wm_ode_failure wm_fit_batch_failure(const wm_fit_batch *batch, size_t trial)

@@ -16,6 +16,12 @@ typedef struct {
     double t_start;
 } wm_fit_problem;
 
+/* The doubles in one curve's triangle, which has a column for each unknown and one for the residuals. */
+static inline size_t wm_fit_triangle_size(const wm_fit_problem *problem)
+{
+    return wm_triangle_size(problem->unknowns.count + 1);
+}
+
 /* How closely the model is integrated, and what that comes to, as shares of the data's size. */
 typedef struct {
     double tolerance, step_limit;

@@ -84,7 +84,7 @@ static wm_status keep_rows(wm_reading *data, size_t filled_rows, wm_arena *arena
     for (size_t i = 0; i < table->width && count < table->rows; i++)
         WM_TRY(pick_rows((wm_column *)&table->columns[i], picked, count, arena, err));
     for (size_t i = 0; i < count; i++)
-        picked[i] = data->lines ? data->lines[picked[i]] : picked[i] + 1;
+        picked[i] = wm_reading_line(data, picked[i]);
     data->lines = picked;
     const size_t untimed = filled_rows - count, unread = table->rows - filled_rows;
     table->rows = count;

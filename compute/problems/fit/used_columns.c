@@ -56,11 +56,6 @@ static size_t find_curve(const wm_table *plate, const meaning *meanings, const c
     return count == 1 ? alike : plate->width;
 }
 
-static size_t line_of(const wm_reading *reading, size_t row)
-{
-    return reading->lines ? reading->lines[row] : row + 1;
-}
-
 static wm_status refuse_absent(const wm_reading *data, const wm_reading *curves, size_t row, const char *name,
                                wm_error *err)
 {
@@ -70,8 +65,8 @@ static wm_status refuse_absent(const wm_reading *data, const wm_reading *curves,
         if (may_be_curve(&plate->columns[i]) && !data->findings[i].is_bookkeeping && *plate->columns[i].name)
             wm_listing_add(&has, "\"%.40s\"", plate->columns[i].name);
     return wm_fail(err, WM_INVALID_INPUT, curves->name,
-                   "row %zu lists \"%.60s\", but data has no such column; it has %s", line_of(curves, row), name,
-                   has.count ? has.text : "no curves");
+                   "row %zu lists \"%.60s\", but data has no such column; it has %s", wm_reading_line(curves, row),
+                   name, has.count ? has.text : "no curves");
 }
 
 static wm_status use_listed(const wm_reading *data, wm_reading *curves, bool *is_used, wm_arena *arena, wm_error *err)
@@ -96,7 +91,7 @@ static wm_status use_listed(const wm_reading *data, wm_reading *curves, bool *is
             return refuse_absent(data, curves, row, name, err);
         if (is_used[found])
             return wm_fail(err, WM_INVALID_INPUT, curves->name, "row %zu lists \"%.60s\" a second time",
-                           line_of(curves, row), name);
+                           wm_reading_line(curves, row), name);
         is_used[found] = true;
         names[row] = plate->columns[found].name;
     }

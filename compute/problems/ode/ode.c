@@ -14,9 +14,6 @@ typedef wm_ode_output output;
 
 enum { MOST_SAMPLES = 1000000, MOST_OUTPUTS = 10000 };
 
-/* Nothing shows beforehand how many steps a set will take, so no job is taken for one too short to queue. */
-static const double LEAST_CPU_S = 2e-3;
-
 static const double LONGEST_TIME = 1e200;
 
 static const wm_field set_columns[] = {
@@ -95,14 +92,9 @@ static wm_status adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
     const wm_reading *parameters = wm_readings_find(readings, "parameters");
     if (!parameters || parameters->value.kind != WM_TABLE)
         return WM_OK;
-    const wm_table *table = &parameters->value.table;
-    const char **names;
-    size_t count = 0;
-    WM_TRY_ALLOC(arena, names, table->width, err);
-    for (size_t i = 0; i < table->width; i++)
-        if (!wm_column_is_text(&table->columns[i]))
-            names[count++] = table->columns[i].name;
-    return wm_readings_add(readings, (wm_reading){"columns", {WM_TEXTS, .texts = {names, count}}}, arena, err);
+    wm_reading columns = {"columns", {WM_TEXTS}};
+    WM_TRY(wm_table_number_names(&parameters->value.table, NULL, &columns.value.texts, arena, err));
+    return wm_readings_add(readings, columns, arena, err);
 }
 
 static bool is_label(const char *header)
@@ -159,15 +151,12 @@ static wm_status prepare(const void *sources, const void **made, wm_poller *poll
 static wm_status check_times(input *in, wm_error *err)
 {
     const double start = in->t_start.real;
-    if (!in->times.given) {
-        if (!in->t_end.given)
-            return wm_fail(err, WM_INVALID_INPUT, "t_end", "is required unless times is given");
+    WM_TRY(wm_times_check(&in->times, &in->t_end, &in->samples, MOST_SAMPLES, err));
+    if (!in->times.given)
         return in->t_end.real > start
                    ? WM_OK
                    : wm_fail(err, WM_INVALID_INPUT, "t_end", "must be after t_start, which is %.15g, not %.15g", start,
                              in->t_end.real);
-    }
-    WM_TRY(wm_times_check(&in->times, &in->t_end, &in->samples, MOST_SAMPLES, err));
     const double first = wm_array_get(&in->times.array, 0);
     return first >= start ? WM_OK
                           : wm_fail(err, WM_INVALID_INPUT, "times", "begin at %.15g, before t_start, which is %.15g",
@@ -213,10 +202,7 @@ size_t wm_ode_batch_of(const wm_ode_input *in)
 static void estimate(const input *in, const wm_ode_plan *plan, wm_cost *cost)
 {
     const double sets = (double)in->sets.integer, samples = (double)in->samples.integer, width = plan->layout.outputs;
-    const double table_bytes =
-        in->parameters.kind == WM_TABLE
-            ? (double)wm_record_bytes(&(wm_record){1, &(struct wm_entry){"parameters", in->parameters}})
-            : 0;
+    const double table_bytes = wm_value_stored_bytes(&in->parameters);
     double names_bytes = 0;
     for (size_t i = 0; i < plan->output_names.count + plan->drawn_names.count; i++)
         names_bytes += 200 + 3 * (double)strlen(i < plan->output_names.count
@@ -232,7 +218,7 @@ static void estimate(const input *in, const wm_ode_plan *plan, wm_cost *cost)
                       .stored_bytes = least_bytes + values_bytes};
     wm_ensemble_add_cost(plan, sets, (double)wm_ode_batch_of(in), in->keep.choice == WM_ODE_KEEP_FINAL ? 1 : samples,
                          cost);
-    cost->cpu_s = fmax(cost->cpu_s, LEAST_CPU_S);
+    cost->cpu_s = fmax(cost->cpu_s, WM_ENSEMBLE_LEAST_CPU_S);
     if (in->keep.choice == WM_ODE_KEEP_SUMMARY)
         wm_summary_add_cost((size_t)sets, (size_t)(samples * width), cost);
     if (in->keep.choice != WM_ODE_KEEP_FINAL)
