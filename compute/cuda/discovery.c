@@ -20,7 +20,7 @@ int wm_gpu_count(wm_error *why)
     cudaDriverGetVersion(&driver);
     if (code == cudaSuccess || code == cudaErrorNoDevice)
         wm_error_set(why, WM_NO_DEVICE, NULL, "no GPU is visible");
-    else if (wm_cuda_is_passing((int)code) || code == cudaErrorMemoryAllocation)
+    else if (wm_cuda_is_transient((int)code) || code == cudaErrorMemoryAllocation)
         wm_error_set(why, WM_UNAVAILABLE, NULL, "%s", cudaGetErrorString(code));
     else if (driver == 0)
         wm_error_set(why, WM_NO_DEVICE, NULL, "no NVIDIA driver is loaded");

@@ -11,7 +11,7 @@ static bool is_sticky(int code)
 
 /* Another program has the card to itself (46), a daemon of the driver's has yet to
  * start (802, 807), or the driver is being upgraded (803). */
-bool wm_cuda_is_passing(int code)
+bool wm_cuda_is_transient(int code)
 {
     return code == 46 || code == 802 || code == 803 || code == 807;
 }
@@ -23,8 +23,8 @@ wm_status wm_cuda_check(cudaError_t code, const char *doing, wm_error *err)
     cudaGetLastError();
     if (code == cudaErrorMemoryAllocation)
         return wm_fail(err, WM_UNAVAILABLE, NULL, "the GPU is out of memory");
-    const wm_status status = is_sticky((int)code)            ? WM_DEVICE_FAULT
-                             : wm_cuda_is_passing((int)code) ? WM_UNAVAILABLE
-                                                             : WM_INTERNAL;
+    const wm_status status = is_sticky((int)code)              ? WM_DEVICE_FAULT
+                             : wm_cuda_is_transient((int)code) ? WM_UNAVAILABLE
+                                                               : WM_INTERNAL;
     return wm_fail(err, status, NULL, "%.*s failed: %s", (int)strcspn(doing, "("), doing, cudaGetErrorString(code));
 }

@@ -10,7 +10,7 @@
 wm_status wm_cuda_check(cudaError_t code, const char *doing, wm_error *err);
 
 /* Whether the error can pass by itself. */
-bool wm_cuda_is_passing(int code);
+bool wm_cuda_is_transient(int code);
 
 #define WM_CUDA_TRY(call, err) WM_TRY(wm_cuda_check(call, #call, err))
 

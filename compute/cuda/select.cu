@@ -29,7 +29,7 @@ wm_status wm_selection_open(wm_stream *stream, wm_selection *list, size_t most, 
     return list->scratch ? WM_OK : err->status;
 }
 
-wm_status wm_selection_close_up(wm_stream *stream, wm_selection *list, wm_error *err)
+wm_status wm_selection_compact(wm_stream *stream, wm_selection *list, wm_error *err)
 {
     size_t bytes = list->scratch_bytes;
     WM_TRY(select_flagged(stream, list, bytes, list->count, err));

@@ -1,4 +1,4 @@
-/* A list in device memory that can be closed up, by CUB. Its items keep their order. */
+/* A list in device memory with stream compaction by CUB. Its items keep their order. */
 #pragma once
 
 #include "compute/cuda/launch.cuh"
@@ -16,5 +16,5 @@ struct wm_selection {
 /* It starts empty, with room for `most` items, and lasts as long as the stream's job. */
 wm_status wm_selection_open(wm_stream *stream, wm_selection *list, size_t most, wm_error *err);
 
-/* Waits for the new count. */
-wm_status wm_selection_close_up(wm_stream *stream, wm_selection *list, wm_error *err);
+/* Drops the items that are not flagged in `keeps`, and waits for the new count. */
+wm_status wm_selection_compact(wm_stream *stream, wm_selection *list, wm_error *err);

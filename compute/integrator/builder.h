@@ -52,7 +52,7 @@ wm_status wm_ode_write_explicit(wm_ode_builder *b);
 wm_status wm_ode_write_implicit(wm_ode_builder *b);
 wm_status wm_ode_write_slopes(wm_ode_builder *b);
 
-/* pauses.c */
+/* between_steps.c */
 wm_status wm_ode_write_start(wm_ode_builder *b);
 wm_status wm_ode_write_restart(wm_ode_builder *b);
 wm_status wm_ode_write_sample(wm_ode_builder *b);

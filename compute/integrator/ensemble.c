@@ -118,7 +118,7 @@ wm_status wm_ensemble_open(wm_run *run, wm_ensemble *ensemble, size_t most_sets,
     return ensemble->ops->open(run, ensemble, most_sets, err);
 }
 
-void wm_ensemble_aim(wm_ensemble *ensemble, size_t end_set)
+void wm_ensemble_begin_batch(wm_ensemble *ensemble, size_t end_set)
 {
     ensemble->counters.next_set = ensemble->job.first_set = ensemble->job.end_set;
     ensemble->job.end_set = end_set;
@@ -134,7 +134,7 @@ wm_status wm_ensemble_rewind(wm_run *run, wm_ensemble *ensemble, size_t sets, do
     ensemble->expected_sets = ensemble->finished_before + (double)sets + later_sets;
     ensemble->counters = (wm_ode_counters){.first_failed = job->sets};
     job->end_set = 0;
-    wm_ensemble_aim(ensemble, sets);
+    wm_ensemble_begin_batch(ensemble, sets);
     return WM_OK;
 }
 

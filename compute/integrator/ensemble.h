@@ -19,11 +19,11 @@ typedef struct wm_ensemble {
     void *device; /* what the ops keep */
 } wm_ensemble;
 
-/* `most_sets` is the most that will be integrated between two calls of wm_ensemble_aim. */
+/* `most_sets` is the most that will be integrated between two calls of wm_ensemble_begin_batch. */
 wm_status wm_ensemble_open(wm_run *run, wm_ensemble *ensemble, size_t most_sets, wm_error *err);
 
 /* Makes the next sets, up to `end_set`, the ones to integrate. The last ones must be done. */
-void wm_ensemble_aim(wm_ensemble *ensemble, size_t end_set);
+void wm_ensemble_begin_batch(wm_ensemble *ensemble, size_t end_set);
 
 /* Begins again with `sets` sets, whose columns and schedules are new. The last ones must be done. About `later_sets`
  * will follow these. */

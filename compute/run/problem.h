@@ -10,8 +10,12 @@
 typedef struct {
     const char *name;
     const char *summary;
-    const char *example;                /* a request body that runs in milliseconds */
-    const char *const *example_members; /* may be NULL: the whole names of its result's members of groups, then NULL */
+    const char *example; /* a request body that runs in milliseconds */
+
+    /* Optional. If the example's result has arrays in groups, their names, such as "grids.v"; NULL ends the list. The
+     * schema lists them under `properties`, beside the pattern that matches any member. */
+    const char *const *example_members;
+
     const wm_field *inputs, *outputs;
 
     /* Optional. Renames, splits or adds readings before the field table sees them, and turns tables into arrays. */

@@ -12,13 +12,14 @@ Test(fit_errors, students_t)
     static const double table[][2] = {{3, 3.182},  {4, 2.776},   {5, 2.571},  {10, 2.228},
                                       {29, 2.045}, {100, 1.984}, {1e9, 1.960}};
     for (size_t i = 0; i < WM_COUNT(table); i++)
-        cr_expect_float_eq(wm_student_reach((size_t)table[i][0]), table[i][1], 5e-4);
-    cr_expect_float_eq(wm_student_reach(1), tan(0.475 * M_PI), 1e-10);
-    cr_expect_float_eq(wm_student_reach(2), 0.95 * sqrt(2 / (1 - 0.95 * 0.95)), 1e-10);
+        cr_expect_float_eq(wm_student_quantile((size_t)table[i][0]), table[i][1], 5e-4);
+    cr_expect_float_eq(wm_student_quantile(1), tan(0.475 * M_PI), 1e-10);
+    cr_expect_float_eq(wm_student_quantile(2), 0.95 * sqrt(2 / (1 - 0.95 * 0.95)), 1e-10);
 
     /* Where the sum gives way to the series, it must go on as smoothly as before. */
     for (size_t n = 295; n < 305; n++)
-        cr_expect_float_eq(wm_student_reach(n) - 2 * wm_student_reach(n + 1) + wm_student_reach(n + 2), 1.8e-7, 2e-8);
+        cr_expect_float_eq(wm_student_quantile(n) - 2 * wm_student_quantile(n + 1) + wm_student_quantile(n + 2), 1.8e-7,
+                           2e-8);
 }
 
 static double logistic(const double *c, double time, size_t point)

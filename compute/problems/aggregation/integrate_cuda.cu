@@ -17,7 +17,7 @@ namespace
 constexpr int64_t OVERHEAD_ROWS = 32, LEAST_SLICE = 64 * OVERHEAD_ROWS;
 
 /* The host reads the tally and the first control together. */
-struct ledger {
+struct sweep_status {
     wm_sweep_tally tally;
     wm_control controls[1]; /* one for each slot */
 };
@@ -100,9 +100,9 @@ __global__ void __launch_bounds__(WM_TEAM_THREADS, 2) integrate(const __grid_con
         copy_control(s.controls + slot, &c);
 }
 
-size_t ledger_bytes(int slots)
+size_t status_bytes(int slots)
 {
-    return offsetof(ledger, controls) + slots * sizeof(wm_control);
+    return offsetof(sweep_status, controls) + slots * sizeof(wm_control);
 }
 
 wm_status open_integrator(wm_run *run, const wm_sweep *job, void **work, wm_error *err)
@@ -117,13 +117,13 @@ wm_status open_integrator(wm_run *run, const wm_sweep *job, void **work, wm_erro
     auto *memory = static_cast<double *>(wm_run_alloc(run, slots, space.size * sizeof(double), err));
     auto *of_tiles =
         static_cast<double *>(wm_run_alloc(run, 2 * WM_TEAM_THREADS, WM_LARGEST_MAP * sizeof(double), err));
-    auto *books = static_cast<ledger *>(wm_run_zeros(run, 1, ledger_bytes(slots), err));
-    if (!memory || !of_tiles || !books)
+    auto *on_device = static_cast<sweep_status *>(wm_run_zeros(run, 1, status_bytes(slots), err));
+    if (!memory || !of_tiles || !on_device)
         return err->status;
     wm_sweep_tally tally = {};
     tally.diverged = ~0ULL;
-    WM_TRY(wm_run_copy_in(run, &books->tally, &tally, sizeof tally, err));
-    *it = {{*job, space, whole_grid, memory, of_tiles, &books->tally, books->controls, 0},
+    WM_TRY(wm_run_copy_in(run, &on_device->tally, &tally, sizeof tally, err));
+    *it = {{*job, space, whole_grid, memory, of_tiles, &on_device->tally, on_device->controls, 0},
            wm_run_pacer(run, LEAST_SLICE),
            slots,
            1};
@@ -139,7 +139,7 @@ wm_status advance(wm_run *run, void *work, wm_sweep_tally *tally, wm_control *sh
     it.args.rows = it.pacer.size;
     WM_TRY(it.args.whole_grid ? wm_launch_cooperative(run->stream, integrate, shape, it.args, err)
                               : wm_launch(run->stream, integrate, shape, it.args, err));
-    ledger seen;
+    sweep_status seen;
     WM_TRY(wm_run_copy_out(run, &seen, it.args.tally, sizeof seen, err));
     *tally = seen.tally;
     *shown = seen.controls[0];
@@ -156,7 +156,7 @@ wm_status list_slots(void *work, wm_state_pass *pass, wm_error *err)
 {
     integrator &it = *static_cast<integrator *>(work);
     WM_STATE_VALUE(pass, it.tiles);
-    wm_state_memory(pass, it.args.tally, ledger_bytes(it.slots));
+    wm_state_memory(pass, it.args.tally, status_bytes(it.slots));
     auto *controls = static_cast<wm_control *>(std::malloc(it.slots * sizeof(wm_control)));
     const wm_status status =
         controls ? wm_run_copy_out(pass->run, controls, it.args.controls, it.slots * sizeof(wm_control), err)

@@ -2,18 +2,18 @@
 
 #include "compute/problems/fit/linear.h"
 
-/* A step is damped by lambda times the square of its column's length, as Marquardt has it, plus lambda times the sum of
- * squares. The second part holds back an unknown that has little effect where it is now. Otherwise it would leap to
- * where it has none, and stay there. Lambda starts at the first of these, and falls by at most the second in a step. */
+/* An unknown's damping is lambda times the squared norm of its column of the Jacobian (Marquardt's scaling), plus
+ * lambda times the sum of squares. The second term restrains an unknown whose column is small, which would otherwise
+ * jump to a plateau and stay there. In one step, lambda falls at most to FASTEST_FALL times itself. */
 static const double FIRST_LAMBDA = 0.03, FASTEST_FALL = 0.15;
 
 /* Directions in which the model changes by less than so many times its slopes' error are not followed. */
 static const double SLOPE_MARGIN = 3;
 
-/* A descent that ends with more than this share of its sum of squares still promised is at a kink. */
-static const double CORNER_GAIN = 1e-6;
+/* A descent has stopped at a kink if the linear model still predicts a fall of this share of the sum of squares. */
+static const double KINK_GAIN = 1e-6;
 
-enum { MOST_BOUND_PASSES = 6, MOST_FRUITLESS = 4, REVIEWED_TRIALS = 25, PATIENT_REVIEWS = 20, MOST_TRIALS = 5000 };
+enum { MOST_BOUND_PASSES = 6, MOST_STALLED_STEPS = 4, REVIEWED_TRIALS = 25, PATIENT_REVIEWS = 20, MOST_TRIALS = 5000 };
 
 typedef struct {
     const wm_descent *descent;
@@ -24,7 +24,7 @@ typedef struct {
     double *downhill, *damping, *forced, *step;
     double least_lambda;
     double least_gain; /* that is worth a trial */
-} walker;
+} step_planner;
 
 size_t wm_descent_scratch(const wm_fit_unknowns *unknowns, size_t curves)
 {
@@ -39,7 +39,7 @@ void wm_descent_begin(const wm_descent *descent, const wm_fit_unknowns *unknowns
                             .growth = 2,
                             .known_rss = known_rss,
                             .reviewed_rss = INFINITY,
-                            .least_promise = INFINITY,
+                            .least_predicted = INFINITY,
                             .status = WM_DESCENT_BEGINNING,
                             .first_held = s->first_held,
                             .end_held = s->end_held};
@@ -47,7 +47,7 @@ void wm_descent_begin(const wm_descent *descent, const wm_fit_unknowns *unknowns
 }
 
 /* An unknown stays if it is held, or is at a bound that it would have to cross to go down. */
-static void hold_unknowns(const walker *w, double lambda)
+static void hold_unknowns(const step_planner *w, double lambda)
 {
     const wm_descent *d = w->descent;
     for (size_t i = 0; i < w->count; i++) {
@@ -61,9 +61,9 @@ static void hold_unknowns(const walker *w, double lambda)
     }
 }
 
-/* Fills in `next`, and returns the gain that it promises. An unknown that would cross a bound is put on it, and the
+/* Fills in `next`, and returns the predicted gain. An unknown that would cross a bound is put on it, and the
  * others are solved for again. */
-static double plan_step(const walker *w, double lambda)
+static double plan_step(const step_planner *w, double lambda)
 {
     const wm_descent *d = w->descent;
     bool crosses = true;
@@ -88,9 +88,9 @@ static double plan_step(const walker *w, double lambda)
     return wm_fit_linear_gain(&w->linear, w->step);
 }
 
-/* Returns whether there is a step worth trying. Unless the last one was turned down, a step that promises too little
- * may only have been damped too much. */
-static bool choose_step(const walker *w, bool may_lighten)
+/* Returns whether there is a step worth trying. If the predicted gain is too small, it tries again with less damping,
+ * provided that `may_lighten`. */
+static bool choose_step(const step_planner *w, bool may_lighten)
 {
     wm_descent_state *s = w->state;
     while (s->lambda < 1e30) {
@@ -109,8 +109,8 @@ static bool choose_step(const walker *w, bool may_lighten)
     return false;
 }
 
-/* Nielsen's rule: the better the gain matched the promise, the less the next step is damped. */
-static void accept(const walker *w, const double *triangles, double rss, bool is_judged)
+/* Nielsen's rule: the closer the actual gain was to the predicted one, the less the next step is damped. */
+static void accept(const step_planner *w, const double *triangles, double rss, bool is_judged)
 {
     const wm_descent *d = w->descent;
     wm_descent_state *s = w->state;
@@ -124,7 +124,7 @@ static void accept(const walker *w, const double *triangles, double rss, bool is
 }
 
 /* NaN if the model failed. */
-static double rss_of_trials(const walker *w, const wm_fit_batch *batch, size_t first_trial)
+static double rss_of_trials(const step_planner *w, const wm_fit_batch *batch, size_t first_trial)
 {
     for (size_t curve = 0; curve < w->descent->curves; curve++) {
         const wm_ode_failure failure = wm_fit_batch_failure(batch, first_trial + curve);
@@ -143,17 +143,17 @@ void wm_descent_advance(const wm_descent *descent, const wm_descent_rules *rules
     const wm_fit_unknowns *unknowns = &rules->problem->unknowns;
     const size_t count = wm_fit_vector_size(unknowns, descent->curves);
     const double slope_error = SLOPE_MARGIN * rules->accuracy.slope_error;
-    walker w = {descent,
-                s,
-                unknowns,
-                {unknowns, descent->curves, descent->triangles, scratch + 4 * count},
-                count,
-                scratch,
-                scratch + count,
-                scratch + 2 * count,
-                scratch + 3 * count,
-                slope_error * slope_error};
-    const double rss = rss_of_trials(&w, batch, first_trial), promised = s->predicted;
+    step_planner w = {descent,
+                      s,
+                      unknowns,
+                      {unknowns, descent->curves, descent->triangles, scratch + 4 * count},
+                      count,
+                      scratch,
+                      scratch + count,
+                      scratch + 2 * count,
+                      scratch + 3 * count,
+                      slope_error * slope_error};
+    const double rss = rss_of_trials(&w, batch, first_trial), predicted = s->predicted;
     const bool is_first = s->status == WM_DESCENT_BEGINNING;
     s->status = is_first && isnan(rss) ? WM_DESCENT_FAILED : WM_DESCENT_GOING;
     s->trials++;
@@ -162,12 +162,13 @@ void wm_descent_advance(const wm_descent *descent, const wm_descent_rules *rules
         return;
     }
 
-    /* Near the end, the gain is lost in the error of the sum of squares, but the slope still shows the way. Such steps
-     * are taken on trust for as long as they shrink. */
+    /* Near the optimum, the gain is smaller than the integration's error in the sum of squares, but the gradient is
+     * still reliable. Such steps are accepted without the usual test for as long as their predicted gain shrinks. */
     const double error =
         rules->accuracy.value_error * wm_fit_size_of(&rules->problem->data, descent->first_curve, descent->curves);
     const double rss_error = is_first ? 0 : error * (2 * sqrt(s->rss) + error);
-    const bool is_trusted = promised < rss_error && rss <= s->rss + rss_error, is_accepted = rss < s->rss || is_trusted;
+    const bool is_trusted = predicted < rss_error && rss <= s->rss + rss_error,
+               is_accepted = rss < s->rss || is_trusted;
     if (is_accepted) {
         accept(&w, wm_fit_batch_triangle(batch, first_trial), rss, !is_first && !is_trusted);
     } else {
@@ -177,15 +178,15 @@ void wm_descent_advance(const wm_descent *descent, const wm_descent_rules *rules
     wm_fit_linear_descent(&w.linear, w.downhill);
     w.least_gain = fmax(rules->goal * s->rss, 0.01 * error * error);
     if (is_accepted) {
-        const double promise = is_trusted ? plan_step(&w, w.least_lambda) : INFINITY;
-        s->fruitless = is_trusted && promise >= s->least_promise ? s->fruitless + 1 : 0;
-        s->least_promise = s->fruitless > 0 ? s->least_promise : promise;
+        const double undamped_gain = is_trusted ? plan_step(&w, w.least_lambda) : INFINITY;
+        s->stalled_steps = is_trusted && undamped_gain >= s->least_predicted ? s->stalled_steps + 1 : 0;
+        s->least_predicted = s->stalled_steps > 0 ? s->least_predicted : undamped_gain;
     }
-    if (s->fruitless < MOST_FRUITLESS && choose_step(&w, is_accepted))
+    if (s->stalled_steps < MOST_STALLED_STEPS && choose_step(&w, is_accepted))
         return;
-    const bool promises_more =
-        plan_step(&w, fmax(w.least_lambda, 1e-8)) > fmax(CORNER_GAIN * s->rss, fmax(w.least_gain, rss_error));
-    s->status = !promises_more ? WM_DESCENT_CONVERGED : isnan(rss) ? WM_DESCENT_WALLED : WM_DESCENT_CORNERED;
+    const bool predicts_more =
+        plan_step(&w, fmax(w.least_lambda, 1e-8)) > fmax(KINK_GAIN * s->rss, fmax(w.least_gain, rss_error));
+    s->status = !predicts_more ? WM_DESCENT_CONVERGED : isnan(rss) ? WM_DESCENT_BLOCKED : WM_DESCENT_AT_KINK;
 }
 
 void wm_descent_review(wm_descent_state *state, const wm_descent_rules *rules, double best_rss)
@@ -195,7 +196,7 @@ void wm_descent_review(wm_descent_state *state, const wm_descent_rules *rules, d
     const double gain = state->reviewed_rss - state->rss;
     state->reviewed_rss = state->rss;
     if (gain <= rules->goal * state->rss)
-        state->status = WM_DESCENT_CORNERED;
+        state->status = WM_DESCENT_AT_KINK;
     else if (state->rss - PATIENT_REVIEWS * gain > best_rss || state->trials >= MOST_TRIALS)
         state->status = WM_DESCENT_ABANDONED;
 }

@@ -45,8 +45,8 @@ static wm_status write_table(wm_run *run, const wm_fit_uncertainty *u, const siz
         curves[i] = j < p->unknowns.each ? p->data.curves[places[i] / (size_t)p->unknowns.each].name : "";
         values[i] = u->best->values[places[i]];
         errors[i] = u->errors[places[i]];
-        lows[i] = values[i] - u->reach * errors[i];
-        highs[i] = values[i] + u->reach * errors[i];
+        lows[i] = values[i] - u->t_quantile * errors[i];
+        highs[i] = values[i] + u->t_quantile * errors[i];
     }
     const wm_column all[] = {text_column("name", names, count),   text_column("curve", curves, count),
                              real_column("value", values, count), real_column("std_error", errors, count),

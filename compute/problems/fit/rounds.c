@@ -1,14 +1,14 @@
 #include "compute/problems/fit/rounds.h"
 
-/* For the estimates: how many rounds a descent takes, the host's time for each entry of a triangle in one, and what the
- * waits of one take on a GPU. The last is reasoned, and not measured. */
+/* For the estimates: how many rounds a descent takes, the host's time for each entry of a triangle in a round, and an
+ * allowance for a round's launches and waits on a GPU. bench/devices.py times whole fits on both devices. */
 static const double TYPICAL_ROUNDS = 20, ENTRY_S = 25e-9, GPU_ROUND_S = 100e-6;
 
 enum { MOST_THREADS = 32 };
 
-static size_t most_descents(const wm_fit_problem *p, size_t entrants)
+static size_t most_descents(const wm_fit_problem *p, size_t candidates)
 {
-    return entrants * (p->unknowns.each > 0 ? p->data.curve_count : 1);
+    return candidates * (p->unknowns.each > 0 ? p->data.curve_count : 1);
 }
 
 static size_t scratch_size(const wm_fit_problem *p)
@@ -16,28 +16,29 @@ static size_t scratch_size(const wm_fit_problem *p)
     return wm_descent_scratch(&p->unknowns, p->data.curve_count);
 }
 
-wm_status wm_fit_rounds_open(wm_run *run, wm_fit_rounds *rounds, const wm_fit_problem *problem, size_t entrants,
+wm_status wm_fit_rounds_open(wm_run *run, wm_fit_rounds *rounds, const wm_fit_problem *problem, size_t candidates,
                              wm_error *err)
 {
-    const size_t descents = most_descents(problem, entrants);
-    *rounds = (wm_fit_rounds){problem, .threads = WM_MIN((int)WM_MIN(entrants, MOST_THREADS), run->max_threads)};
+    const size_t descents = most_descents(problem, candidates);
+    *rounds = (wm_fit_rounds){problem, .threads = WM_MIN((int)WM_MIN(candidates, MOST_THREADS), run->max_threads)};
     WM_TRY_ALLOC(&run->arena, rounds->states, descents, err);
     WM_TRY_ALLOC(&run->arena, rounds->batched, descents, err);
     WM_TRY_ALLOC(&run->arena, rounds->vectors, 3 * descents * (size_t)problem->unknowns.count, err);
     WM_TRY_ALLOC(&run->arena, rounds->scratch, (size_t)rounds->threads * scratch_size(problem), err);
     rounds->triangles = wm_arena_zeros(
-        &run->arena, entrants * problem->data.curve_count * wm_fit_triangle_size(problem), sizeof(double), err);
+        &run->arena, candidates * problem->data.curve_count * wm_fit_triangle_size(problem), sizeof(double), err);
     return rounds->triangles ? WM_OK : WM_UNAVAILABLE;
 }
 
-void wm_fit_rounds_add_cost(const wm_fit_problem *problem, size_t entrants, wm_cost *cost)
+void wm_fit_rounds_add_cost(const wm_fit_problem *problem, size_t candidates, wm_cost *cost)
 {
     const wm_fit_problem *p = problem;
     const double entries = (double)p->data.curve_count * (double)wm_fit_triangle_size(p), starts = (double)p->starts;
-    const wm_fit_room room = wm_fit_room_for(p, entrants);
+    const wm_fit_room room = wm_fit_room_for(p, candidates);
     wm_fit_batch_add_cost(p, room, cost);
-    cost->host_bytes += (double)most_descents(p, entrants) * (sizeof(wm_descent_state) + 4 + 24.0 * p->unknowns.count) +
-                        8 * (double)entrants * entries + 8 * (double)(WM_MIN(entrants, MOST_THREADS) * scratch_size(p));
+    cost->host_bytes +=
+        (double)most_descents(p, candidates) * (sizeof(wm_descent_state) + 4 + 24.0 * p->unknowns.count) +
+        8 * (double)candidates * entries + 8 * (double)(WM_MIN(candidates, MOST_THREADS) * scratch_size(p));
 
     /* The slowest descent takes several times the typical rounds. */
     const double batches = TYPICAL_ROUNDS * starts * (double)p->data.curve_count / (double)room.trials;
@@ -48,12 +49,12 @@ void wm_fit_rounds_add_cost(const wm_fit_problem *problem, size_t entrants, wm_c
     cost->gpu.work_s *= batches;
 }
 
-void wm_fit_rounds_arrange(wm_fit_rounds *rounds, size_t entrants, bool curves_are_apart)
+void wm_fit_rounds_arrange(wm_fit_rounds *rounds, size_t candidates, bool curves_are_apart)
 {
     const wm_fit_problem *p = rounds->problem;
-    rounds->entrants = entrants;
+    rounds->candidates = candidates;
     rounds->groups = curves_are_apart ? p->data.curve_count : 1;
-    rounds->count = entrants * rounds->groups;
+    rounds->count = candidates * rounds->groups;
     rounds->curves_each = curves_are_apart ? 1 : p->data.curve_count;
     rounds->vector_size = wm_fit_vector_size(&p->unknowns, rounds->curves_each);
 }
@@ -147,7 +148,7 @@ static bool end_round(wm_fit_rounds *r)
 static wm_status take_rounds(wm_run *run, wm_fit_rounds *r, const wm_state *state, double from, double to,
                              wm_error *err)
 {
-    WM_TRY(wm_fit_batch_open(run, &r->batch, r->problem, wm_fit_room_for(r->problem, r->entrants), r->rules.accuracy,
+    WM_TRY(wm_fit_batch_open(run, &r->batch, r->problem, wm_fit_room_for(r->problem, r->candidates), r->rules.accuracy,
                              err));
     do {
         const wm_progress progress = progress_of(r, from, to);

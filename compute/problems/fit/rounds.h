@@ -1,14 +1,15 @@
 /* Many descents that take their steps together. In a round each has one trial, and those are integrated in batches.
  *
- * An entrant is one start, or one copy of the best so far. It has a descent for each group of curves: either one for
- * all the curves, or one for each curve alone. Descent number `entrant * groups + group` is its own for that group. */
+ * A candidate is one start, or one copy of the best so far. It has a descent for each group of curves: either one for
+ * all the curves, or one for each curve alone. Descent number `candidate * groups + group` is its own for that group.
+ */
 #pragma once
 
 #include "compute/problems/fit/descent.h"
 
 typedef struct {
     const wm_fit_problem *problem;
-    size_t entrants, groups, count; /* the last is of descents */
+    size_t candidates, groups, count; /* the last is of descents */
     size_t curves_each, vector_size;
     wm_descent_rules rules; /* its owner's to set */
     wm_descent_state *states;
@@ -21,13 +22,13 @@ typedef struct {
     int threads;
 } wm_fit_rounds;
 
-/* With room for so many entrants. */
-wm_status wm_fit_rounds_open(wm_run *run, wm_fit_rounds *rounds, const wm_fit_problem *problem, size_t entrants,
+/* With room for so many candidates. */
+wm_status wm_fit_rounds_open(wm_run *run, wm_fit_rounds *rounds, const wm_fit_problem *problem, size_t candidates,
                              wm_error *err);
-void wm_fit_rounds_add_cost(const wm_fit_problem *problem, size_t entrants, wm_cost *cost);
+void wm_fit_rounds_add_cost(const wm_fit_problem *problem, size_t candidates, wm_cost *cost);
 
 /* Divides its memory among new descents, which the caller must then begin. */
-void wm_fit_rounds_arrange(wm_fit_rounds *rounds, size_t entrants, bool curves_are_apart);
+void wm_fit_rounds_arrange(wm_fit_rounds *rounds, size_t candidates, bool curves_are_apart);
 
 wm_descent wm_fit_descent_at(const wm_fit_rounds *rounds, size_t index);
 

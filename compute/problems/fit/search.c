@@ -7,10 +7,10 @@
 #include "compute/problems/fit/rounds.h"
 
 typedef enum {
-    TOGETHER,  /* every start, with all the curves */
-    APART,     /* every start, with each curve alone */
-    POLISHING, /* the best so far, with the model integrated closely */
-    CORNERING, /* the same with each unknown held in turn, so that the others can move along a kink */
+    TOGETHER,   /* every start, with all the curves */
+    APART,      /* every start, with each curve alone */
+    POLISHING,  /* the best so far, with the model integrated closely */
+    ALONG_KINK, /* the same with each unknown held in turn, so that the others can move along a kink */
     DONE,
 } stage;
 
@@ -18,7 +18,7 @@ typedef enum {
 static const double SEARCH_TOLERANCE = 1e-6, DIFFERENCES_TOLERANCE = 1e-7, CLOSE_TOLERANCE = 1e-10;
 static const double SEARCH_GOAL = 1e-5, POLISH_GOAL = 1e-15, INTEGRATED_POLISH_GOAL = 1e-12;
 
-/* Noisy data are polished at this share of their noise, as a share of their size, and at most at the second. */
+/* The tolerance for polishing is TOLERANCE_PER_NOISE times the data's relative noise, and at most NOISY_TOLERANCE. */
 static const double TOLERANCE_PER_NOISE = 1e-6, NOISY_TOLERANCE = 1e-8;
 
 /* Starts are ranked closely if the model's error is over this share of the residuals. */
@@ -32,10 +32,10 @@ static const double TIE = 5e-5;
  * repeated once it gains less than the second. */
 static const double IMPROVEMENT = 1e-4, LEAST_GAIN = 1e-10;
 
-/* A wild start can make a model all but endless, and would hold up every round. The limit rises if too few starts keep
- * within it, or if it stops the best. */
+/* A start far from the optimum can need a huge number of time steps, and would hold up every round. So steps are
+ * limited. The limit rises if it stops nearly all the starts, or the best one. */
 static const double FIRST_STEP_LIMIT = 5e4, LAST_STEP_LIMIT = 5e9, CLOSE_STEPS = 30;
-enum { ENOUGH_STARTS_IN = 8, MOST_REPEATS = 4 };
+enum { MOST_STOPPED_PER_TRIED = 8, MOST_REPEATS = 4 };
 
 typedef struct {
     const wm_fit_problem *problem;
@@ -57,7 +57,7 @@ static bool has_shared(const wm_fit_problem *p)
     return p->unknowns.each < p->unknowns.count;
 }
 
-static size_t most_entrants(const wm_fit_problem *p)
+static size_t most_candidates(const wm_fit_problem *p)
 {
     return WM_MAX(p->starts, (size_t)p->unknowns.count);
 }
@@ -70,10 +70,10 @@ static size_t whole_size(const wm_fit_problem *p)
 static void arrange_stage(const searcher *s)
 {
     const wm_fit_problem *p = s->problem;
-    const size_t entrants = s->at.stage == POLISHING   ? 1
-                            : s->at.stage == CORNERING ? (size_t)p->unknowns.count
-                                                       : p->starts;
-    wm_fit_rounds_arrange(s->rounds, entrants, s->at.stage == APART || !has_shared(p));
+    const size_t candidates = s->at.stage == POLISHING    ? 1
+                              : s->at.stage == ALONG_KINK ? (size_t)p->unknowns.count
+                                                          : p->starts;
+    wm_fit_rounds_arrange(s->rounds, candidates, s->at.stage == APART || !has_shared(p));
 }
 
 /* Where a vector for all the curves has what the descent's has at `place`. */
@@ -94,14 +94,14 @@ static void begin_stage(searcher *s, stage next)
     arrange_stage(s);
     for (size_t index = 0; next != DONE && index < r->count; index++) {
         const wm_descent d = wm_fit_descent_at(r, index);
-        const size_t entrant = index / r->groups;
-        d.state->first_held = next == APART ? u->each : next == CORNERING ? (int)entrant : 0;
-        d.state->end_held = next == APART ? u->count : next == CORNERING ? (int)entrant + 1 : 0;
+        const size_t candidate = index / r->groups;
+        d.state->first_held = next == APART ? u->each : next == ALONG_KINK ? (int)candidate : 0;
+        d.state->end_held = next == APART ? u->count : next == ALONG_KINK ? (int)candidate + 1 : 0;
         for (size_t i = 0; i < r->vector_size; i++) {
             const int j = wm_fit_unknown_at(u, d.curves, i);
-            const bool is_best = next > APART || (next == APART && has_shared(p) && (entrant == 0 || j >= u->each));
+            const bool is_best = next > APART || (next == APART && has_shared(p) && (candidate == 0 || j >= u->each));
             d.values[i] =
-                is_best ? s->best->values[whole_place(s, &d, i)] : s->starts[entrant * (size_t)u->count + (size_t)j];
+                is_best ? s->best->values[whole_place(s, &d, i)] : s->starts[candidate * (size_t)u->count + (size_t)j];
             d.norms[i] = is_best ? s->best->norms[whole_place(s, &d, i)] : 0;
         }
         wm_descent_begin(&d, u, INFINITY);
@@ -161,7 +161,7 @@ static void begin_again(const searcher *s, size_t index)
 
 static bool was_stopped_by_limit(const wm_descent_state *state)
 {
-    return state->is_out_of_steps && (state->status == WM_DESCENT_FAILED || state->status == WM_DESCENT_WALLED);
+    return state->is_out_of_steps && (state->status == WM_DESCENT_FAILED || state->status == WM_DESCENT_BLOCKED);
 }
 
 /* Each of the next three returns whether it has begun some descents again. */
@@ -175,7 +175,8 @@ static bool allows_more_steps(searcher *s)
             tried += r->states[index].status != WM_DESCENT_FAILED;
             stopped += was_stopped_by_limit(&r->states[index]);
         }
-        is_needed |= stopped > ENOUGH_STARTS_IN * tried || was_stopped_by_limit(&r->states[wm_fit_leader_of(r, group)]);
+        is_needed |=
+            stopped > MOST_STOPPED_PER_TRIED * tried || was_stopped_by_limit(&r->states[wm_fit_leader_of(r, group)]);
     }
     if (!is_needed || s->at.stage > APART || s->at.tolerance < s->at.search_tolerance ||
         s->at.step_limit >= LAST_STEP_LIMIT)
@@ -195,7 +196,7 @@ static bool ranks_closely(searcher *s)
     for (size_t group = 0; s->at.stage <= APART && s->at.tolerance == s->at.search_tolerance && group < r->groups;
          group++) {
         const double error = model_error(s, group), residuals = sqrt(r->states[wm_fit_leader_of(r, group)].rss);
-        if (s->problem->plan->layout.states == 0 || r->entrants == 1 || error <= RANKING_ERROR * residuals)
+        if (s->problem->plan->layout.states == 0 || r->candidates == 1 || error <= RANKING_ERROR * residuals)
             continue;
         for (size_t index = group; index < r->count; index += r->groups)
             if (sqrt(r->states[index].rss) <= 1.001 * residuals + 100 * error)
@@ -226,7 +227,7 @@ static void keep_ends(const searcher *s)
     wm_fit_best *best = s->best;
     best->outcome.end_error = r->rules.accuracy.value_error;
     best->outcome.slow_steps = s->at.step_limit;
-    for (size_t start = 0; start < r->entrants; start++) {
+    for (size_t start = 0; start < r->candidates; start++) {
         bool is_slow = false;
         for (size_t group = 0; group < r->groups; group++) {
             const wm_descent d = wm_fit_descent_at(r, start * r->groups + group);
@@ -259,7 +260,7 @@ static stage end_stage(searcher *s)
     wm_fit_best *best = s->best;
     const bool is_first = s->at.stage == (has_shared(p) ? TOGETHER : APART);
     double rss = 0, rss_before = 0;
-    bool has_converged = true, is_cornered = false;
+    bool has_converged = true, is_at_kink = false;
     for (size_t group = 0; group < r->groups; group++) {
         const wm_descent d = wm_fit_descent_at(r, winner_of(s, group));
         if (isinf(d.state->rss) && is_first && best->outcome.failed_curve < 0)
@@ -272,7 +273,7 @@ static stage end_stage(searcher *s)
         rss += d.state->rss;
         rss_before += r->states[group].rss;
         has_converged &= wm_descent_has_converged(d.state);
-        is_cornered |= d.state->status == WM_DESCENT_CORNERED;
+        is_at_kink |= d.state->status == WM_DESCENT_AT_KINK;
     }
     if (is_first) {
         keep_ends(s);
@@ -294,7 +295,7 @@ static stage end_stage(searcher *s)
     s->at.polished_rss = rss;
     if (s->at.repeats++ == MOST_REPEATS || !has_gained)
         return DONE;
-    return s->at.has_improved ? APART : is_cornered && p->unknowns.count > 1 ? CORNERING : DONE;
+    return s->at.has_improved ? APART : is_at_kink && p->unknowns.count > 1 ? ALONG_KINK : DONE;
 }
 
 static wm_status open_searcher(wm_run *run, searcher *s, wm_error *err)
@@ -311,7 +312,7 @@ static wm_status open_searcher(wm_run *run, searcher *s, wm_error *err)
     s->at.search_tolerance = p->plan->has_sensitivities ? SEARCH_TOLERANCE : DIFFERENCES_TOLERANCE;
     s->at.step_limit = FIRST_STEP_LIMIT;
     s->at.polished_rss = INFINITY;
-    return wm_fit_rounds_open(run, s->rounds, p, most_entrants(p), err);
+    return wm_fit_rounds_open(run, s->rounds, p, most_candidates(p), err);
 }
 
 wm_status wm_fit_search(wm_run *run, const wm_fit_problem *problem, wm_fit_best *best, wm_error *err)
@@ -332,6 +333,6 @@ wm_status wm_fit_search(wm_run *run, const wm_fit_problem *problem, wm_fit_best 
 
 void wm_fit_search_add_cost(const wm_fit_problem *problem, wm_cost *cost)
 {
-    wm_fit_rounds_add_cost(problem, most_entrants(problem), cost);
+    wm_fit_rounds_add_cost(problem, most_candidates(problem), cost);
     cost->host_bytes += 8 * (double)(problem->starts + 2) * ((double)whole_size(problem) + problem->unknowns.count + 1);
 }

@@ -3,7 +3,7 @@
 
 #include "compute/formula/interpreter.h"
 
-static const double NORMAL_REACH = 1.959963984540054;
+static const double NORMAL_QUANTILE = 1.959963984540054;
 enum { MOST_SUMMED = 300 };
 
 /* The chance that the size of t is under this. For a whole number of degrees it is a finite sum. */
@@ -19,15 +19,15 @@ static double chance_within(double t, size_t freedom)
     return is_odd ? M_2_PI * (wm_op_value(WM_OP_ATAN, t / sqrt(n), 0, 0) + sine * sum) : sine * sum;
 }
 
-double wm_student_reach(size_t freedom)
+double wm_student_quantile(size_t freedom)
 {
     if (freedom > MOST_SUMMED) {
-        const double z = NORMAL_REACH, square = z * z, n = (double)freedom;
+        const double z = NORMAL_QUANTILE, square = z * z, n = (double)freedom;
         const double second = ((5 * square + 16) * square + 3) / 96,
                      third = (((3 * square + 19) * square + 17) * square - 15) / 384;
         return z * (1 + ((square + 1) / 4 + (second + third / n) / n) / n);
     }
-    double low = NORMAL_REACH, high = 13;
+    double low = NORMAL_QUANTILE, high = 13;
     while (high - low > 1e-12) {
         const double middle = (low + high) / 2;
         *(chance_within(middle, freedom) < 0.95 ? &low : &high) = middle;

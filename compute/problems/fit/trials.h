@@ -26,7 +26,7 @@ static inline size_t wm_fit_triangle_size(const wm_fit_problem *problem)
 typedef struct {
     double tolerance, step_limit;
     double value_error, slope_error;
-    double nudge; /* the step for differences */
+    double nudge; /* the step for finite differences */
 } wm_fit_accuracy;
 
 wm_fit_accuracy wm_fit_accuracy_of(const wm_ode_plan *plan, double tolerance, double step_limit);

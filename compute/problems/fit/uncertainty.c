@@ -129,7 +129,7 @@ wm_status wm_fit_uncertainty_of(wm_fit_uncertainty *uncertainty, const wm_fit_pr
     u->variance = data->deviation_count == data->point_count ? stated
                   : data->deviation_count > 0                ? fmax(stated, seen)
                                                              : seen;
-    u->reach = has_freedom ? wm_student_reach(data->point_count - u->count) : NAN;
+    u->t_quantile = has_freedom ? wm_student_quantile(data->point_count - u->count) : NAN;
     find_damping(u, &linear, damping);
     find_errors(u, &linear, damping);
     drop_vast_errors(u, is_vast);

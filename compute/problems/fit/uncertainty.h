@@ -8,12 +8,12 @@ typedef struct {
     const wm_fit_problem *problem;
     const wm_fit_best *best;
     size_t count;
-    double rss;      /* with the data's scale */
-    double variance; /* of one weighted point; NaN if there are too few to tell */
-    double reach;    /* of a 95% interval, in standard errors; NaN if there are no more points than estimates */
-    double *errors;  /* NaN where the data do not fix the estimate */
-    double *rows;    /* for each estimate, its row of the factor's inverse, of length 1 */
-    double *spreads; /* the lengths that those had, in the estimates' own units */
+    double rss;        /* with the data's scale */
+    double variance;   /* of one weighted point; NaN if there are too few to tell */
+    double t_quantile; /* half a 95% interval, in standard errors; NaN unless there are more points than estimates */
+    double *errors;    /* NaN where the data do not fix the estimate */
+    double *rows;      /* for each estimate, its row of the factor's inverse, of length 1 */
+    double *spreads;   /* the lengths that those had, in the estimates' own units */
 } wm_fit_uncertainty;
 
 wm_status wm_fit_uncertainty_of(wm_fit_uncertainty *uncertainty, const wm_fit_problem *problem, const wm_fit_best *best,

@@ -23,7 +23,7 @@ static int unknown_at(const wm_fit_uncertainty *u, size_t place)
     return wm_fit_unknown_at(&u->problem->unknowns, u->problem->data.curve_count, place);
 }
 
-static bool is_open(const wm_fit_uncertainty *u, size_t place)
+static bool is_unidentified(const wm_fit_uncertainty *u, size_t place)
 {
     return isnan(u->errors[place]);
 }
@@ -65,9 +65,9 @@ static void find_families(const wm_fit_uncertainty *u, int *families)
     for (int j = 0; j < count; j++)
         families[j] = j;
     for (size_t a = 0; a < u->count; a++) {
-        for (size_t b = 0; is_open(u, a) && b < a; b++) {
+        for (size_t b = 0; is_unidentified(u, a) && b < a; b++) {
             const int one = families[unknown_at(u, a)], other = families[unknown_at(u, b)];
-            if (one == other || !is_open(u, b) || fabs(wm_fit_correlation(u, a, b)) < LEAST_CORRELATION)
+            if (one == other || !is_unidentified(u, b) || fabs(wm_fit_correlation(u, a, b)) < LEAST_CORRELATION)
                 continue;
             for (int j = 0; j < count; j++)
                 families[j] = families[j] == one || families[j] == other ? WM_MIN(one, other) : families[j];
@@ -136,7 +136,7 @@ static wm_status warn_of_family(wm_run *run, const wm_fit_uncertainty *u, const 
     int count = 0;
     for (int j = first; j < u->problem->unknowns.count; j++) {
         if (families[j] == first) {
-            list_unknown(&names, u, j, is_open, "");
+            list_unknown(&names, u, j, is_unidentified, "");
             places[count++] = place_of(u, 0, j);
         }
     }
@@ -149,7 +149,7 @@ static wm_status warn_of_family(wm_run *run, const wm_fit_uncertainty *u, const 
         has_products ? products.text : "");
 }
 
-static wm_status warn_of_open_estimates(wm_run *run, const wm_fit_uncertainty *u, wm_error *err)
+static wm_status warn_of_unidentified(wm_run *run, const wm_fit_uncertainty *u, wm_error *err)
 {
     const wm_fit_problem *p = u->problem;
     int families[WM_FIT_MOST_UNKNOWNS] = {0}, sizes[WM_FIT_MOST_UNKNOWNS] = {0}, told = 0;
@@ -163,7 +163,7 @@ static wm_status warn_of_open_estimates(wm_run *run, const wm_fit_uncertainty *u
         if (sizes[j] > 1)
             WM_TRY(warn_of_family(run, u, families, j, err));
         else if (sizes[families[j]] <= 1)
-            list_unknown(&rest, u, j, is_open, "");
+            list_unknown(&rest, u, j, is_unidentified, "");
     }
     if (rest.count > 0 && isnan(u->variance))
         return wm_run_warn(run, err, WM_WARN_NOT_IDENTIFIABLE, "unknowns",
@@ -191,7 +191,7 @@ static wm_status warn_of_bounds(wm_run *run, const wm_fit_uncertainty *u, wm_err
 }
 
 /* An interval comes from one optimum, and knows nothing of another that the data like as much. */
-static wm_status warn_of_rival(wm_run *run, const wm_fit_uncertainty *u, wm_error *err)
+static wm_status warn_of_other_optimum(wm_run *run, const wm_fit_uncertainty *u, wm_error *err)
 {
     const wm_fit_problem *p = u->problem;
     for (size_t start = 0; start < p->starts; start++) {
@@ -199,8 +199,8 @@ static wm_status warn_of_rival(wm_run *run, const wm_fit_uncertainty *u, wm_erro
         for (size_t i = 0; wm_fit_start_agrees(u, start, u->variance) && i < u->count; i++) {
             const double value = u->best->values[i], other = u->best->ends[start * u->count + i];
             const int j = unknown_at(u, i);
-            if (!(fabs(other - value) >
-                  2 * u->reach * u->errors[i] + 0.01 * fabs(value) + 1e-9 * wm_fit_unit(&p->unknowns.items[j], value)))
+            if (!(fabs(other - value) > 2 * u->t_quantile * u->errors[i] + 0.01 * fabs(value) +
+                                            1e-9 * wm_fit_unit(&p->unknowns.items[j], value)))
                 continue;
             if (j < p->unknowns.each)
                 wm_listing_add(&list, "%.40s (%.30s) = %.4g", p->unknowns.items[j].name,
@@ -221,9 +221,9 @@ wm_status wm_fit_warn(wm_run *run, const wm_fit_uncertainty *uncertainty, wm_err
 {
     const wm_fit_problem *p = uncertainty->problem;
     const wm_fit_best *best = uncertainty->best;
-    WM_TRY(warn_of_open_estimates(run, uncertainty, err));
+    WM_TRY(warn_of_unidentified(run, uncertainty, err));
     WM_TRY(warn_of_bounds(run, uncertainty, err));
-    WM_TRY(warn_of_rival(run, uncertainty, err));
+    WM_TRY(warn_of_other_optimum(run, uncertainty, err));
     if (!best->outcome.has_converged)
         WM_TRY(
             wm_run_warn(run, err, WM_WARN_NOT_CONVERGED, "unknowns",

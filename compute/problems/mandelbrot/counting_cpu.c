@@ -54,7 +54,7 @@ static void list_lattice(const wm_view *view, wm_orbit_list *l, size_t task)
 static bool fill(const wm_view *view, wm_rectangle r)
 {
     const uint32_t count = view->counts[wm_view_pixel(view, r.top, r.left)];
-    if (!wm_may_fill(view, r, count) || !wm_border_is_level(view, r, 0, 1))
+    if (!wm_may_fill(view, r, count) || !wm_border_is_uniform(view, r, 0, 1))
         return false;
     for (int y = r.top + 1; y < r.bottom; y++) {
         uint32_t *row = view->counts + wm_view_pixel(view, y, 0);
@@ -86,7 +86,7 @@ static void list_block(const wm_view *view, wm_orbit_list *l, wm_view_block *b)
         const int q = b->judged;
         const wm_rectangle parent = b->lists[b->turn][q / 4];
         const wm_rectangle r = wm_rectangle_at(view, parent.top + q / 2 % 2 * side, parent.left + q % 2 * side, side);
-        if (wm_rectangle_is_hollow(r) || fill(view, r))
+        if (wm_rectangle_is_all_border(r) || fill(view, r))
             continue;
         b->lists[!b->turn][b->open++] = r;
         for (int i = 0, row = 0, column = 0; i < inner; i++)

@@ -1,7 +1,7 @@
 /* Counting on the GPU, from flat queues and with no child launches.
  *
  * A level's rectangles are one list, and the pixels that they need another. A thread takes a pixel for a round of
- * steps, and between rounds the list closes up; so warps stay full however uneven the counts are, and no kernel runs
+ * steps, and between rounds the list is compacted; so warps stay full however uneven the counts are, and no kernel runs
  * long. */
 #include "compute/cuda/select.cuh"
 
@@ -12,7 +12,7 @@ extern "C" {
 namespace
 {
 
-constexpr int THREADS = 256, BLIND_STEPS = 12, FIRST_STEPS = 60, MOST_STEPS = 1 << 19;
+constexpr int THREADS = 256, UNTESTED_STEPS = 12, FIRST_STEPS = 60, MOST_STEPS = 1 << 19;
 constexpr double LEAST_ROUND_STEPS = 2e8, MOST_ROUND_STEPS = 2e10; /* of all its pixels together */
 
 enum source { EVERY_PIXEL, LATTICE, RECTANGLES };
@@ -64,12 +64,12 @@ __device__ __forceinline__ double2 next_point(double2 z, double a, double b)
 __device__ __forceinline__ bool follow(const orbit_round &r, double a, double b, double2 &z, uint32_t *count)
 {
     const double2 seen = z;
-    const uint32_t blind_steps = WM_ORBIT_SIZE(a, b) <= WM_LARGEST_SAFE_SIZE ? r.steps : 0;
+    const uint32_t untested_steps = WM_ORBIT_SIZE(a, b) <= WM_LARGEST_SAFE_SIZE ? r.steps : 0;
     uint32_t step = 0;
-    for (; step < blind_steps; step += BLIND_STEPS) {
+    for (; step < untested_steps; step += UNTESTED_STEPS) {
         double2 ahead = z;
         WM_UNROLL
-        for (int i = 0; i < BLIND_STEPS; i++)
+        for (int i = 0; i < UNTESTED_STEPS; i++)
             ahead = next_point(ahead, a, b);
         if (!(WM_ORBIT_SIZE(ahead.x, ahead.y) <= 4))
             break;
@@ -133,10 +133,10 @@ __global__ void judge(const __grid_constant__ judging j)
             j.of.rectangles
                 ? wm_rectangle_at(&view, parent.top + index / 2 % 2 * side, parent.left + index % 2 * side, side)
                 : wm_rectangle_at(&view, index / across * side, index % across * side, side);
-        bool open = !wm_rectangle_is_hollow(r);
+        bool open = !wm_rectangle_is_all_border(r);
         if (open) {
             const uint32_t count = view.counts[wm_view_pixel(&view, r.top, r.left)];
-            open = __ballot_sync(WM_ALL_LANES, !wm_border_is_level(&view, r, lane, WM_WARP)) != 0 ||
+            open = __ballot_sync(WM_ALL_LANES, !wm_border_is_uniform(&view, r, lane, WM_WARP)) != 0 ||
                    !wm_may_fill(&view, r, count);
             for (int k = lane; !open && k < (r.bottom - r.top - 1) * side; k += WM_WARP) {
                 const int x = r.left + 1 + (k & (side - 1));
@@ -156,7 +156,7 @@ uint32_t round_steps(const orbit_round &r)
 {
     const double wanted = WM_MIN(WM_MAX(LEAST_ROUND_STEPS / r.live.count, r.done / 4.0), r.done);
     const double most = WM_MIN(WM_MIN(MOST_ROUND_STEPS / r.live.count, MOST_STEPS), r.of.view.limit - r.done);
-    return WM_ROUND_UP(static_cast<uint32_t>(WM_MIN(WM_MAX(wanted, FIRST_STEPS), most)), BLIND_STEPS);
+    return WM_ROUND_UP(static_cast<uint32_t>(WM_MIN(WM_MAX(wanted, FIRST_STEPS), most)), UNTESTED_STEPS);
 }
 
 struct counting {
@@ -207,7 +207,7 @@ wm_status count_pixels(wm_run *run, counting &c, size_t count, double from, doub
                          {WM_CEIL_DIV(r.live.count, THREADS), THREADS}, r, err));
         r.done += r.steps;
         if (r.done < r.of.view.limit)
-            WM_TRY(wm_selection_close_up(run->stream, &r.live, err));
+            WM_TRY(wm_selection_compact(run->stream, &r.live, err));
         if (r.done >= r.of.view.limit || r.live.count == 0) {
             r.first += batch;
             r.done = 0;
@@ -234,7 +234,7 @@ wm_status descend(wm_run *run, counting &c, size_t count, wm_error *err)
     if (count == 0)
         return WM_OK;
     WM_TRY(wm_launch(run->stream, judge, {WM_CEIL_DIV(count, THREADS / WM_WARP), THREADS}, judging{c.r.of, open}, err));
-    return wm_selection_close_up(run->stream, &open, err);
+    return wm_selection_compact(run->stream, &open, err);
 }
 
 wm_status subdivide(wm_run *run, counting &c, wm_error *err)

@@ -1,12 +1,12 @@
 /* Iterates a list of pixels in blocks of steps, with no test inside a block: an orbit that has escaped stays out, so it
- * shows at the block's end, and those few repeat the block with a test at every step. Between blocks the list closes
- * up, so lanes stay full however uneven the counts are. */
+ * shows at the block's end, and those few repeat the block with a test at every step. Between blocks the list is
+ * compacted, so lanes stay full however uneven the counts are. */
 #include "compute/core/clock.h"
 #include "compute/cpu/simd.h"
 #include "compute/problems/mandelbrot/orbits.h"
 
 /* As many vectors as hide a step's latency and fit the registers. */
-enum { BLIND_VECTORS = 6, TESTED_VECTORS = 3, FIRST_STEPS = 12 };
+enum { UNTESTED_VECTORS = 6, TESTED_VECTORS = 3, FIRST_STEPS = 12 };
 
 /* Steps of all pixels together between looks at the clock. A short list costs as much as one of the second length. */
 enum { POLL_STEPS = 1 << 20, LEAST_COSTED_PIXELS = 32 };
@@ -23,24 +23,24 @@ WM_INLINE void step(wm_vec *x, wm_vec *y, wm_vec a, wm_vec b)
 #endif
 }
 
-static void step_blind(wm_orbits *o, int steps)
+static void step_untested(wm_orbits *o, int steps)
 {
     const wm_orbit_list *l = &o->live;
-    for (int at = 0; at < l->count; at += BLIND_VECTORS * WM_LANES) {
-        wm_vec x[BLIND_VECTORS], y[BLIND_VECTORS];
+    for (int at = 0; at < l->count; at += UNTESTED_VECTORS * WM_LANES) {
+        wm_vec x[UNTESTED_VECTORS], y[UNTESTED_VECTORS];
         WM_UNROLL
-        for (int v = 0; v < BLIND_VECTORS; v++) {
+        for (int v = 0; v < UNTESTED_VECTORS; v++) {
             x[v] = WM_VEC_AT(l->x + at + v * WM_LANES);
             y[v] = WM_VEC_AT(l->y + at + v * WM_LANES);
         }
         for (int s = 0; s < steps; s++) {
             __asm__("" ::: "memory"); /* `a` and `b` stay in memory, and leave the registers to the orbits */
             WM_UNROLL
-            for (int v = 0; v < BLIND_VECTORS; v++)
+            for (int v = 0; v < UNTESTED_VECTORS; v++)
                 step(&x[v], &y[v], WM_VEC_AT(l->a + at + v * WM_LANES), WM_VEC_AT(l->b + at + v * WM_LANES));
         }
         WM_UNROLL
-        for (int v = 0; v < BLIND_VECTORS; v++) {
+        for (int v = 0; v < UNTESTED_VECTORS; v++) {
             WM_VEC_AT(o->next_x + at + v * WM_LANES) = x[v];
             WM_VEC_AT(o->next_y + at + v * WM_LANES) = y[v];
         }
@@ -101,7 +101,7 @@ WM_INLINE bool has_ended(const wm_orbits *o, int i)
 }
 
 /* From the end, so that the last orbit can take the place of one that has ended. */
-static void close_up(wm_orbits *o)
+static void compact(wm_orbits *o)
 {
     wm_orbit_list *l = &o->live;
     int32_t ended[WM_LIST_ROOM], found = 0;
@@ -136,8 +136,8 @@ static void take_block(const wm_view *view, wm_orbits *o, int steps)
     if (o->tested)
         step_tested(view, l, o->done, steps, o->next_x, o->next_y);
     else
-        step_blind(o, steps);
-    close_up(o);
+        step_untested(o, steps);
+    compact(o);
     if (!o->tested)
         step_tested(view, &o->escaping, o->done, steps, o->escaping.x, o->escaping.y);
     for (int i = 0; i < l->count; i++) {

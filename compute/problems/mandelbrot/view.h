@@ -79,7 +79,7 @@ WM_SHARED wm_rectangle wm_rectangle_at(const wm_view *v, int top, int left, int 
     return r;
 }
 
-WM_SHARED bool wm_rectangle_is_hollow(wm_rectangle r)
+WM_SHARED bool wm_rectangle_is_all_border(wm_rectangle r)
 {
     return r.bottom - r.top < 2 || r.right - r.left < 2;
 }
@@ -93,7 +93,7 @@ WM_SHARED bool wm_may_fill(const wm_view *v, wm_rectangle r, uint32_t count)
 }
 
 /* Whether the border has the count of its first corner at every `stride`th place along its sides, from `first`. */
-WM_SHARED bool wm_border_is_level(const wm_view *v, wm_rectangle r, int first, int stride)
+WM_SHARED bool wm_border_is_uniform(const wm_view *v, wm_rectangle r, int first, int stride)
 {
     const uint32_t count = v->counts[wm_view_pixel(v, r.top, r.left)];
     uint32_t differences = 0;

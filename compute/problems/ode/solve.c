@@ -104,9 +104,9 @@ static wm_status integrate(wm_run *run, solver *s, wm_error *err)
     const wm_state state = {list_state, s};
     const size_t batch = wm_ode_batch_of(s->in);
     WM_TRY(wm_ensemble_open(run, ensemble, batch, err));
-    wm_ensemble_aim(ensemble, batch);
+    wm_ensemble_begin_batch(ensemble, batch);
     WM_TRY(wm_run_restore(run, &state, err));
-    for (;; wm_ensemble_aim(ensemble, WM_MIN(job->end_set + batch, job->sets))) {
+    for (;; wm_ensemble_begin_batch(ensemble, WM_MIN(job->end_set + batch, job->sets))) {
         job->values = s->summary ? wm_summary_next_rows(s->summary) : job->values;
         while (!wm_ensemble_is_done(ensemble)) {
             WM_TRY(wm_ensemble_advance(run, ensemble, err));

@@ -3,7 +3,7 @@
 #include "compute/cpu/simd.h"
 #include "compute/problems/scan/segments.h"
 
-enum { TILE_ITEMS = WM_MOST_TILE_ITEMS, TASK_TILES = 16, GULP = 16, VECTORS = GULP / WM_LANES };
+enum { TILE_ITEMS = WM_MOST_TILE_ITEMS, TASK_TILES = 16, GROUP = 16, VECTORS = GROUP / WM_LANES };
 enum { AHEAD = 512 }; /* values to fetch early, since the processor does not look past a branch that it has got wrong */
 
 typedef uint64_t unsigned_lanes __attribute__((vector_size(WM_LANES * 8)));
@@ -25,7 +25,7 @@ WM_INLINE wm_ivec combine_lanes(wm_fold fold, bool whole, wm_ivec a, wm_ivec b)
     return choose(fold == WM_LEAST ? (wm_vec)a < (wm_vec)b : (wm_vec)a > (wm_vec)b, a, b);
 }
 
-/* A gulp's places, by halves, which is the same order at every vector width. They stay in a vector: through
+/* Folds a group's partial results pairwise, in the same order at every vector width. They stay in a vector: through
  * memory, a short segment's time would go on a load that waits for narrower stores. */
 WM_INLINE wm_item fold_places(wm_fold fold, bool whole, wm_ivec *sums)
 {
@@ -58,12 +58,12 @@ WM_INLINE bool has_large(const unsigned_lanes *sizes)
     return bits >= 2 * WM_SMALL_WHOLE;
 }
 
-/* Values from `begin` to `end` of the array. The last gulp is masked, so that a short segment costs no branch. The
+/* Values from `begin` to `end` of the array. The last group is masked, so that a short segment costs no branch. The
  * compiler drops the work on `sizes` where the caller does not read them. */
 WM_INLINE wm_item fold_run(const wm_segments *s, wm_fold fold, bool whole, int64_t begin, int64_t end,
                            unsigned_lanes *sizes)
 {
-    static const int64_t masks[2 * GULP] = {-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
+    static const int64_t masks[2 * GROUP] = {-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
     const wm_ivec none = (wm_ivec){0} + wm_neutral(fold, whole).whole;
     const wm_item *at = s->values + begin, *stop = s->values + end;
     wm_ivec sums[VECTORS];
@@ -71,9 +71,9 @@ WM_INLINE wm_item fold_run(const wm_segments *s, wm_fold fold, bool whole, int64
     for (int v = 0; v < VECTORS; v++)
         sums[v] = none;
     __builtin_prefetch(at + AHEAD);
-    for (; stop - at > GULP; at += GULP) {
-        __builtin_prefetch(at + AHEAD + GULP / 2);
-        __builtin_prefetch(at + AHEAD + GULP);
+    for (; stop - at > GROUP; at += GROUP) {
+        __builtin_prefetch(at + AHEAD + GROUP / 2);
+        __builtin_prefetch(at + AHEAD + GROUP);
         WM_UNROLL
         for (int v = 0; v < VECTORS; v++) {
             sums[v] = combine_lanes(fold, whole, sums[v], ((const wm_ivec *)at)[v]);
@@ -81,15 +81,15 @@ WM_INLINE wm_item fold_run(const wm_segments *s, wm_fold fold, bool whole, int64
         }
     }
     const int64_t rest = stop - at;
-    wm_item last[GULP];
-    if (s->values + s->count - at < GULP) {
-        for (int i = 0; i < GULP; i++)
+    wm_item last[GROUP];
+    if (s->values + s->count - at < GROUP) {
+        for (int i = 0; i < GROUP; i++)
             last[i] = i < rest ? at[i] : (wm_item){0};
         at = last;
     }
     WM_UNROLL
     for (int v = 0; v < VECTORS; v++) {
-        const wm_ivec values = choose(((const wm_ivec *)(masks + GULP - rest))[v], ((const wm_ivec *)at)[v], none);
+        const wm_ivec values = choose(((const wm_ivec *)(masks + GROUP - rest))[v], ((const wm_ivec *)at)[v], none);
         sums[v] = combine_lanes(fold, whole, sums[v], values);
         note_sizes(sizes, values);
     }

@@ -26,7 +26,7 @@ static wm_status cut_tiles(wm_run *run, wm_segments *s, int64_t size, wm_error *
     return WM_OK;
 }
 
-/* Turns what each tile carries out into what it is carried. A sum may cross any number of tiles, so it gets more bits.
+/* Turns each tile's carry-out into its carry-in. A sum may cross any number of tiles, so it is compensated.
  */
 static void carry(const wm_segments *s)
 {
