@@ -46,7 +46,7 @@ static wm_status solve_own_strip(wm_run *run, const void *input, void *output, w
 }
 
 /* The problem's own check has passed the whole grid, and would take a strip for a grid of another shape. */
-static wm_status skip_check(void *input, wm_cost *cost, wm_error *err)
+static wm_status skip_check(void *input, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     return WM_OK;
 }

@@ -161,7 +161,7 @@ static wm_status accept_readings(wm_mpi_request *request, wm_readings *readings,
     if (problem->prepare)
         WM_TRY(wm_prepare_input(problem->prepare, problem->inputs, request->values, (wm_interrupt){0}, arena, err));
     WM_TRY(request->solver->check(request->values, err));
-    return problem->check(request->values, &(wm_cost){0}, err);
+    return problem->check(request->values, &(wm_cost){0}, arena, err);
 }
 
 wm_status wm_mpi_request_open(wm_mpi_request *request, wm_ranks *team, const wm_strip_solver *solver, const char *path,

@@ -26,6 +26,15 @@ static wm_status fill_from_extras(const wm_field *fields, wm_readings *readings,
     return WM_OK;
 }
 
+static wm_status check(const wm_problem *problem, void *values, wm_cost *cost, const wm_meter *meter, wm_error *err)
+{
+    wm_arena scratch = {.meter = meter};
+    *cost = (wm_cost){0};
+    const wm_status status = problem->check(values, cost, &scratch, err);
+    wm_arena_free(&scratch);
+    return status;
+}
+
 wm_status wm_problem_accept(const wm_problem *problem, wm_readings *readings, wm_record *input, wm_cost *cost,
                             wm_interrupt interrupt, wm_arena *arena, wm_error *err)
 {
@@ -39,8 +48,7 @@ wm_status wm_problem_accept(const wm_problem *problem, wm_readings *readings, wm
     WM_TRY(wm_fields_bind(problem->inputs, readings, values, arena, err));
     if (problem->prepare)
         WM_TRY(wm_prepare_input(problem->prepare, problem->inputs, values, interrupt, arena, err));
-    *cost = (wm_cost){0};
-    WM_TRY(problem->check(values, cost, err));
+    WM_TRY(check(problem, values, cost, arena->meter, err));
     return wm_fields_to_record(problem->inputs, values, input, arena, err);
 }
 
@@ -101,7 +109,7 @@ wm_status wm_problem_solve(const wm_problem *problem, wm_run *run, const wm_reco
     WM_TRY(wm_fields_from_record(problem->inputs, input, in, &run->arena, err));
     if (problem->prepare)
         WM_TRY(prepare_in_run(problem, run, in, err));
-    WM_TRY(problem->check(in, &(wm_cost){0}, err));
+    WM_TRY(check(problem, in, &(wm_cost){0}, run->arena.meter, err));
 
     WM_TRY(wm_run_begin(run, err));
     run->input = input;

@@ -27,8 +27,9 @@ typedef struct {
     wm_prepare *prepare;
 
     /* Checks what the table cannot say, fills defaults that depend on other fields, and estimates the cost. It runs
-     * again on the stored input, so it must accept its own changes. */
-    wm_status (*check)(void *input, wm_cost *cost, wm_error *err);
+     * again on the stored input, so it must accept its own changes. `scratch` counts towards the server's limit on
+     * memory and is freed on return, so the input must not point into it. */
+    wm_status (*check)(void *input, wm_cost *cost, wm_arena *scratch, wm_error *err);
 
     /* The driver, shared by both devices. It must not write to the input's arrays. Outputs start absent. */
     wm_status (*solve)(wm_run *run, const void *input, void *output, wm_error *err);

@@ -65,7 +65,7 @@ static wm_status try_accept(const char *const *pairs, const wm_reading *image, w
     cr_assert_eq(wm_fields_from_record(conduction()->inputs, &record, in, test_arena(), err), WM_OK);
     cr_assert_eq(
         wm_prepare_input(conduction()->prepare, conduction()->inputs, in, (wm_interrupt){0}, test_arena(), err), WM_OK);
-    cr_assert_eq(conduction()->check(in, &(wm_cost){0}, err), WM_OK, "%s", err->detail);
+    cr_assert_eq(conduction()->check(in, &(wm_cost){0}, test_arena(), err), WM_OK, "%s", err->detail);
     return WM_OK;
 }
 

@@ -48,7 +48,7 @@ static wm_status parse(const void *sources, const void **product, wm_poller *pol
     return end > in->model.text ? WM_OK : wm_fail(err, WM_INVALID_INPUT, "model", "line 1, column 1: no number");
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     cost->cpu_s = ((const parsed_model *)((input *)values)->parsed.product)->number;
     return WM_OK;
@@ -206,4 +206,30 @@ Test(prepare, threads_each_get_their_own_models_product_while_others_are_evicted
     for (size_t i = 0; i < WM_COUNT(steps); i++)
         pthread_join(threads[i], NULL);
     cr_assert_eq(made - freed, WM_CACHED_PRODUCTS);
+}
+
+static bool take_from_allowance(void *allowance, size_t bytes)
+{
+    size_t *left = allowance;
+    if (bytes > *left)
+        return false;
+    *left -= bytes;
+    return true;
+}
+
+static wm_status check_with_a_megabyte(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
+{
+    return wm_arena_alloc(scratch, 1 << 20, 1, err) ? WM_OK : WM_UNAVAILABLE;
+}
+
+Test(prepare, the_working_memory_of_a_check_counts_towards_the_requests)
+{
+    const wm_problem hungry = {.inputs = (const wm_field[]){{0}}, .check = check_with_a_megabyte};
+    for (int has_room = 0; has_room < 2; has_room++) {
+        size_t allowance = has_room ? 2 << 20 : 1 << 19;
+        submission s = {.arena.meter = &(wm_meter){take_from_allowance, &allowance}};
+        cr_expect_eq(wm_problem_accept(&hungry, &(wm_readings){0}, &s.input, &s.cost, s.interrupt, &s.arena, &s.err),
+                     has_room ? WM_OK : WM_UNAVAILABLE);
+        wm_arena_free(&s.arena);
+    }
 }

@@ -140,7 +140,7 @@ Test(stopping, at_each_stage_of_a_rule)
 
 static wm_status ending;
 
-static wm_status accept_all(void *input, wm_cost *cost, wm_error *err)
+static wm_status accept_all(void *input, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     return WM_OK;
 }

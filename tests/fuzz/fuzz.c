@@ -98,7 +98,7 @@ typedef struct {
     wm_value rule, grids, sets;
 } rule_input;
 
-static wm_status accept_anything(void *input, wm_cost *cost, wm_error *err)
+static wm_status accept_anything(void *input, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     return WM_OK;
 }

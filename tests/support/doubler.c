@@ -43,7 +43,7 @@ static const wm_field outputs[] = {
     {0},
 };
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     return WM_OK;
 }

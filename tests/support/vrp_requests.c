@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static wm_status check(void *input, wm_cost *cost, wm_error *err)
+static wm_status check(void *input, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     wm_day day;
     return wm_vrp_read_day(input, &day, test_arena(), err);

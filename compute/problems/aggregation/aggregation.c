@@ -150,7 +150,7 @@ static wm_estimate estimate_of(wm_run *run, const input *in, const wm_sweep *job
     return estimate;
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     input *in = values;
     size_t sets = 0;

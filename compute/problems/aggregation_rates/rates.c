@@ -35,7 +35,7 @@ static size_t join_slots(size_t rows, size_t lengths)
     return WM_MIN(WM_MAX(fitting, 1), WM_MIN(rows, 1024));
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     const input *in = values;
     const wm_array *c = &in->concentrations.array;

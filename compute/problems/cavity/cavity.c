@@ -94,7 +94,7 @@ static wm_status check_lid(input *in, wm_cost *cost, wm_error *err)
     return WM_OK;
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     input *in = values;
     if (in->geometry.choice == LID)

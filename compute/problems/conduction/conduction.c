@@ -333,7 +333,7 @@ static wm_status check_conditions(const input *in, int rank, wm_error *err)
     return WM_OK;
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     input *in = values;
     WM_TRY(check_description(in, err));

@@ -78,7 +78,7 @@ static bool may_flush(const input *in)
 /* A weight in the kernel, in its runs, and in the device's layout of those. */
 enum { WEIGHT_BYTES = 128 };
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     const input *in = values;
     const wm_array *grid = &in->grid.array, kernel = kernel_of(in);

@@ -75,8 +75,9 @@ static const wm_field outputs[] = {
     {0},
 };
 
-static wm_status estimate(const input *in, wm_cost *cost, wm_arena *scratch, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
+    const input *in = values;
     wm_fit_problem problem;
     WM_TRY(wm_fit_problem_of(&problem, in, scratch, err));
     const double input_bytes = wm_value_stored_bytes(&in->model) + wm_value_stored_bytes(&in->data) +
@@ -86,14 +87,6 @@ static wm_status estimate(const input *in, wm_cost *cost, wm_arena *scratch, wm_
     wm_fit_add_cost(&problem, cost);
     cost->cpu_s = fmax(cost->cpu_s, WM_ENSEMBLE_LEAST_CPU_S);
     return WM_OK;
-}
-
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
-{
-    wm_arena scratch = {0};
-    const wm_status status = estimate(values, cost, &scratch, err);
-    wm_arena_free(&scratch);
-    return status;
 }
 
 const wm_problem wm_fit = {

@@ -45,7 +45,7 @@ static int rows_of(const input *in)
     return (int)(in->rows.given ? in->rows : in->columns).integer;
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     const input *in = values;
     const double columns = (double)in->columns.integer, pixels = columns * rows_of(in);

@@ -100,7 +100,7 @@ static wm_status check_shapes(const input *in, wm_error *err)
     return WM_OK;
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     const input *in = values;
     WM_TRY(check_shapes(in, err));

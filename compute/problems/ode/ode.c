@@ -229,7 +229,7 @@ static void estimate(const input *in, const wm_ode_plan *plan, wm_cost *cost)
                                          least_bytes + failures_bytes, cost->device_bytes};
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     input *in = values;
     const wm_ode_product *product = in->compiled.product;

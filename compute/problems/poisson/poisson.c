@@ -121,7 +121,7 @@ static wm_status check_sides(const input *in, wm_error *err)
     return WM_OK;
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     const input *in = values;
     if (!in->grid.given && !in->source.given)

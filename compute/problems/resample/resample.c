@@ -49,7 +49,7 @@ static size_t side_of(const input *in, int axis)
     return WM_MAX((2 * (size_t)other->integer * shape[axis] + shape[!axis]) / (2 * shape[!axis]), 1);
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     const input *in = values;
     const wm_array *grid = &in->grid.array;

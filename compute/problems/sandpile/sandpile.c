@@ -113,7 +113,7 @@ static void add_heap_bytes(int rows, int columns, int pile_columns, wm_cost *cos
     cost->device_bytes += wm_multigrid_bytes((size_t)rows, (size_t)columns);
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     const input *in = values;
     int64_t highest = 0;

@@ -79,7 +79,7 @@ static size_t count_segments(const input *in)
                                         : 1;
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     const input *in = values;
     const double initial = in->initial.given ? in->initial.real : 0;

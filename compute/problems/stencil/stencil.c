@@ -119,7 +119,7 @@ static wm_status prepare(const void *sources, const void **product, wm_poller *p
     return wm_rule_compile(rule, &request, poller, scratch, arena, err);
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     wm_stencil_plan plan;
     WM_TRY(wm_stencil_plan_of(&plan, values, NULL, err));

@@ -161,7 +161,7 @@ static wm_plan plan_of(const input *in)
                      (uint64_t)in->seed.integer};
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     input *in = values;
     if (!in->distances.given && !in->coordinates.given)

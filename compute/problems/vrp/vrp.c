@@ -10,21 +10,17 @@ static wm_vrp_budget budget_of(const wm_vrp_input *in)
                            in->unserved.choice == WM_UNSERVED_FAILS};
 }
 
-static wm_status check(void *values, wm_cost *cost, wm_error *err)
+static wm_status check(void *values, wm_cost *cost, wm_arena *scratch, wm_error *err)
 {
     wm_vrp_input *in = values;
     if (in->effort.kind == WM_ABSENT && !in->time_limit.given)
         in->effort = wm_real(1);
-    wm_arena arena = {0};
     wm_day day;
-    const wm_status status = wm_vrp_read_day(in, &day, &arena, err);
-    if (status == WM_OK) {
-        cost->stored_bytes = wm_vrp_input_bytes(in) + wm_vrp_output_bytes(&day);
-        cost->host_bytes = cost->stored_bytes + wm_vrp_day_bytes(&day);
-        wm_vrp_estimate(&day, budget_of(in), cost);
-    }
-    wm_arena_free(&arena);
-    return status;
+    WM_TRY(wm_vrp_read_day(in, &day, scratch, err));
+    cost->stored_bytes = wm_vrp_input_bytes(in) + wm_vrp_output_bytes(&day);
+    cost->host_bytes = cost->stored_bytes + wm_vrp_day_bytes(&day);
+    wm_vrp_estimate(&day, budget_of(in), cost);
+    return WM_OK;
 }
 
 static wm_status solve(wm_run *run, const void *values, void *results, wm_error *err)
