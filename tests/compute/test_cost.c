@@ -1,6 +1,6 @@
 /* `device=auto` against the timings of docs/reference/performance.md, which were measured on an H100 beside 16 threads.
  */
-#include "tests/support/models.h"
+#include "tests/support/fits.h"
 #include "tests/support/rules.h"
 #include "tests/support/vrp_days.h"
 
@@ -84,6 +84,27 @@ static wm_cost lorenz(size_t sets)
                                  {"parameters", column_of("rho", noise(sets, 1), sets)}));
 }
 
+static wm_cost five_wells(int starts)
+{
+    enum { TIMES = 61, ROWS = 5 * TIMES };
+    double *times = zeros(ROWS), *totals = zeros(ROWS);
+    for (int row = 0; row < ROWS; row++) {
+        const int well = row / TIMES;
+        times[row] = 600.0 * (row % TIMES);
+        totals[row] = 1.5 + 0.5 * well;
+    }
+    const char *model = "number' = kn*monomer^2 + k2*monomer^2*mass\n"
+                        "mass' = 2*kp*monomer*number\n"
+                        "monomer := total - mass\n"
+                        "signal := baseline + 1000*mass\n"
+                        "number = 0; mass = 0; total = 1; baseline = 0\n"
+                        "kn = 1e-7; k2 = 1e-7; kp = 0.05\n";
+    const wm_value data =
+        TABLE(ROWS, NUMBERS("time", times), NUMBERS("total", totals), NUMBERS("signal", noise(ROWS, 1)));
+    return cost_of("fit", FIELDS(MODEL(model), {"data", data}, STARTS(starts),
+                                 UNKNOWNS({"kn", 1e-11, 1e-6}, {"k2", 1e-9, 1e-5}, {"baseline", 0, 2000})));
+}
+
 Test(cost, the_choice_is_within_a_quarter_of_the_faster_device_on_every_measured_job)
 {
     const struct {
@@ -134,6 +155,8 @@ Test(cost, the_choice_is_within_a_quarter_of_the_faster_device_on_every_measured
         {3.1, 5.1, fleet(99999, 0.3)},
         {0.9e-3, 0.2e-3, lorenz(64)},
         {0.015, 0.25, lorenz(1000000)},
+        {0.89, 6.2e-3, five_wells(64)},
+        {1.3, 0.15, five_wells(4096)},
     };
     for (size_t i = 0; i < WM_COUNT(rows); i++) {
         const double chosen_s =

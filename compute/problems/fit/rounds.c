@@ -1,7 +1,8 @@
 #include "compute/problems/fit/rounds.h"
 
 /* For the estimates: how many rounds a descent takes, the host's time for each entry of a triangle in a round, and an
- * allowance for a round's launches and waits on a GPU. bench/devices.py times whole fits on both devices. */
+ * allowance for a round's launches and waits on a GPU. tests/compute/test_cost.c checks the choice of device that
+ * they lead to against measured fits. */
 static const double TYPICAL_ROUNDS = 20, ENTRY_S = 25e-9, GPU_ROUND_S = 100e-6;
 
 enum { MOST_THREADS = 32 };
