@@ -21,11 +21,6 @@ static int solve_count(const wm_conduction_input *in, const wm_part_layout *layo
     return in->effective.kind == WM_TEXT && in->effective.choice == WM_ALONG_ALL ? layout->shape.rank : 1;
 }
 
-static double bytes_of(const wm_value *value)
-{
-    return (double)wm_record_bytes(&(wm_record){1, &(struct wm_entry){"", *value}});
-}
-
 static void estimate_times(const wm_conduction_input *in, const wm_part_layout *layout, wm_cost *cost)
 {
     const double cells = (double)layout->cells, digits = -log10(in->tolerance.real);
@@ -51,13 +46,14 @@ void wm_conduction_estimate(const wm_conduction_input *in, wm_cost *cost)
                                 &in->capacity, &in->sides,     &in->times,        &in->initial};
     double input_bytes = 0, slice_cells = layout.shape.rank == 2 ? cells : 0;
     for (size_t i = 0; i < WM_COUNT(inputs); i++)
-        input_bytes += inputs[i]->kind == WM_ABSENT ? 0 : bytes_of(inputs[i]);
+        input_bytes += wm_value_stored_bytes(inputs[i]);
     for (int axis = 0; layout.shape.rank == 3 && axis < 3; axis++)
         slice_cells += cells / layout.size.along[axis];
     const double history_bytes = 8 * samples * (cells + 1);
     const double output_bytes =
         cells * (9 + (in->flux.boolean ? 8 * layout.shape.rank : 0)) + history_bytes +
-        (has_image ? slice_cells * (double)wm_dtype_size(in->image.array.dtype) + bytes_of(&in->materials) : 0) +
+        (has_image ? slice_cells * (double)wm_dtype_size(in->image.array.dtype) + wm_value_stored_bytes(&in->materials)
+                   : 0) +
         100 * (double)media;
     const double table_bytes = 200 * (double)media + wm_finishing_bytes(layout.cells, media);
 
