@@ -1,6 +1,7 @@
 #include "compute/integrator/analysis.h"
 
 #include "compute/formula/derive.h"
+#include "compute/integrator/corners.h"
 
 /* Beyond these the Jacobian would take too long to derive, or one factorisation too long to do. */
 static const size_t MOST_DERIVING_WORK = 30000000, MOST_JACOBIAN_NODES = 1500000;
@@ -49,7 +50,7 @@ static void take_slopes(analyser *a, uint32_t count)
 static wm_expr corner_of(wm_dag *g, const wm_subgraph *part, uint32_t index)
 {
     const wm_dag_node node = part->nodes[index];
-    if (node.op != WM_OP_ABS && node.op != WM_OP_MIN && node.op != WM_OP_MAX)
+    if (!wm_op_has_corner(node.op))
         return WM_NONE;
     return wm_less(g, part->origins[node.operands[0]],
                    node.op == WM_OP_ABS ? WM_ZERO : part->origins[node.operands[1]]);
@@ -111,19 +112,32 @@ static wm_status watch_triggers(analyser *a, wm_error *err)
 }
 
 /* The weights are far from any simple ratio, so that two changes at once do not cancel. */
-static wm_status sum_state_switches(analyser *a, const wm_subgraph *slopes, wm_expr *sum, wm_error *err)
+static wm_expr sum_state_switches(wm_dag *dag, const wm_subgraph *slopes, const bool *on_states)
 {
-    const uint8_t *depends = wm_subgraph_dependence(slopes, a->input_bits, a->arena, err);
-    *sum = WM_ZERO;
-    for (uint32_t i = 0, count = 0; depends && i < slopes->count; i++) {
+    wm_expr sum = WM_ZERO;
+    for (uint32_t i = 0, count = 0; i < slopes->count; i++) {
         const wm_dag_node node = slopes->nodes[i];
-        if (!wm_op_jumps(node.op) || !(depends[i] & ON_STATES))
+        if (!wm_op_jumps(node.op) || !on_states[i])
             continue;
         const wm_expr level =
-            wm_jump_level(a->dag, node.op, slopes->origins[node.operands[0]], slopes->origins[node.operands[1]]);
-        *sum = wm_add(a->dag, *sum, wm_scaled(a->dag, sqrt(M_PI + count++), level));
+            wm_jump_level(dag, node.op, slopes->origins[node.operands[0]], slopes->origins[node.operands[1]]);
+        sum = wm_add(dag, sum, wm_scaled(dag, sqrt(M_PI + count++), level));
     }
-    return depends ? WM_OK : WM_UNAVAILABLE;
+    return sum;
+}
+
+/* Finds the jumps and corners that the states make in the model's own slopes. */
+static wm_status study_roughness(analyser *a, const wm_subgraph *slopes, wm_expr *switches, wm_error *err)
+{
+    bool *on_states;
+    WM_TRY_ALLOC(a->arena, on_states, slopes->count, err);
+    const uint8_t *depends = wm_subgraph_dependence(slopes, a->input_bits, a->arena, err);
+    if (!depends)
+        return WM_UNAVAILABLE;
+    for (uint32_t i = 0; i < slopes->count; i++)
+        on_states[i] = depends[i] & ON_STATES;
+    *switches = sum_state_switches(a->dag, slopes, on_states);
+    return wm_ode_find_hidden(a->analysis, slopes, on_states, a->arena, err);
 }
 
 /* A derivative such as that of a root at 0 is infinite. The step does better to ignore it than to fail. */
@@ -202,7 +216,7 @@ static wm_status analyse_slopes(analyser *a, bool wants_jacobian, wm_error *err)
     wm_derivatives d;
     take_slopes(a, states);
     WM_TRY(wm_subgraph_cut(&slopes, a->dag, a->roots, a->system->model_states, a->arena, err));
-    WM_TRY(sum_state_switches(a, &slopes, &a->roots[states], err));
+    WM_TRY(study_roughness(a, &slopes, &a->roots[states], err));
     if (states > a->system->model_states)
         WM_TRY(wm_subgraph_cut(&slopes, a->dag, a->roots, states, a->arena, err));
     analysis->has_state_switches = a->roots[states] != WM_ZERO;
@@ -236,6 +250,7 @@ wm_status wm_ode_analyse(wm_ode_analysis *analysis, const wm_ode_system *system,
     WM_TRY(watch_time(&a, err));
     WM_TRY(watch_triggers(&a, err));
     WM_TRY(analyse_slopes(&a, wants_jacobian, err));
-    analysis->is_large = 9.0 * analysis->slopes.count + analysis->algebra_operations > MOST_INLINE_OPERATIONS;
+    analysis->is_large =
+        9.0 * analysis->slopes.count + analysis->hidden.count + analysis->algebra_operations > MOST_INLINE_OPERATIONS;
     return WM_OK;
 }

@@ -28,8 +28,15 @@ static const double SETTLING_STEPS = 6;
  * in a step under this share of the time gone by, a state that beats its peak by this factor has its error excused. */
 static const double ONSET_STEP = 1e-10, ONSET_GROWTH = 1.001;
 
-/* As shares of the whole time: the longest step where the time drives the model, and the longest across a switch. */
+/* As shares of the whole time: the longest step where the time or a state may bring a smooth pulse, and the longest
+ * across a switch. */
 static const double MOST_DRIVEN_STEP = 1.0 / 64, MOST_SWITCHING_STEP = 1e-4;
+
+/* A step under this share of the whole time may be too short to change the last bit of a state. */
+static const double ROUNDED_AWAY_STEP = 1e-9;
+
+/* A corner in mid-step causes an error of about this share of the step's length, times what it hides of the slope. */
+static const double HIDDEN_SHARE = 0.03;
 
 /* A step that is as many times the typical one, over the fastest rate, is being held back by stiffness. */
 static const double STIFF = 20, MOST_STIFF_PRODUCT = 2.5, LEAST_STEPS_LEFT = 40;
@@ -67,14 +74,19 @@ wm_status wm_ode_attempt_begin(const wm_ode_builder *b, int program, wm_ode_atte
     return WM_OK;
 }
 
+static wm_expr time_of_stage(const wm_ode_builder *b, const wm_ode_attempt *a, double theta)
+{
+    wm_dag *g = b->dag;
+    const wm_expr time = theta > 1 - 1e-9 ? a->end : wm_add(g, a->time, wm_scaled(g, theta, a->length));
+    return b->at->has_time_switches ? wm_min(g, time, KEPT(LATEST)) : time;
+}
+
 void wm_ode_attempt_evaluate(const wm_ode_builder *b, wm_ode_attempt *attempt, double theta, const wm_expr *states,
                              wm_expr *slopes)
 {
     wm_dag *g = b->dag;
     const int count = b->at->states;
-    const wm_expr time =
-        theta > 1 - 1e-9 ? attempt->end : wm_add(g, attempt->time, wm_scaled(g, theta, attempt->length));
-    wm_ode_evaluate(b, b->at->has_time_switches ? wm_min(g, time, KEPT(LATEST)) : time, states, slopes);
+    wm_ode_evaluate(b, time_of_stage(b, attempt, theta), states, slopes);
     if (!b->analysis->has_state_switches)
         return;
     const wm_expr *first = attempt->start_slopes;
@@ -198,7 +210,7 @@ static void choose_length(const wm_ode_builder *b, const wm_ode_attempt *a, wm_e
     /* A step that the stop cut short says little about the next. */
     const wm_expr was_cut = wm_and(g, is_good, wm_at_most(g, KEPT(STOP), a->end));
     next = wm_max(g, next, wm_select(g, was_cut, KEPT(STEP), NUMBER(SMALLEST)));
-    if (b->analysis->is_driven)
+    if (b->analysis->is_driven || b->analysis->may_hide)
         next = wm_min(g, next, wm_scaled(g, MOST_DRIVEN_STEP, whole_time(g)));
     wm_ode_put_if(b, b->is_active, WM_AT_STEP, next);
     wm_ode_put_if(b, accepts, WM_AT_LAST_ERROR, wm_max(g, error, NUMBER(-13)));
@@ -252,6 +264,48 @@ static wm_expr probe_triggers(const wm_ode_builder *b, const wm_ode_attempt *a, 
     return may_change;
 }
 
+/* The count of rejections at a switch ends when a step with the switch in it is accepted. But a very short one may have
+ * met the switch only by the rounding of a stage, and have moved nothing. */
+static void count_crossings(const wm_ode_builder *b, const wm_ode_attempt *a, wm_expr is_good)
+{
+    wm_dag *g = b->dag;
+    const wm_expr level_change = wm_abs(g, wm_sub(g, a->finish_slopes[b->at->states], a->start_slopes[b->at->states]));
+    const wm_expr is_past = wm_or(g, wm_less(g, WM_ZERO, level_change),
+                                  wm_less(g, wm_scaled(g, ROUNDED_AWAY_STEP, whole_time(g)), a->length));
+    const wm_expr faded = wm_max(g, wm_sub(g, KEPT(CROSSING), NUMBER(0.125)), WM_ZERO);
+    const wm_expr switched = wm_select(g, is_good, wm_select(g, is_past, WM_ZERO, KEPT(CROSSING)),
+                                       wm_min(g, wm_add(g, KEPT(CROSSING), WM_ONE), NUMBER(100)));
+    wm_ode_put_if(b, b->is_active, WM_AT_CROSSING, wm_select(g, a->has_switched, switched, faded));
+}
+
+/* The curve's value where it turns back, if its slopes at the two ends say that it does. */
+static wm_expr extreme_of(wm_dag *g, const wm_ode_interpolant *curve, wm_expr finish)
+{
+    const wm_expr first = wm_add(g, curve->change, curve->bend[0]);
+    const wm_expr last = wm_sub(g, curve->change, wm_add(g, curve->bend[0], wm_add(g, curve->bend[1], curve->bend[2])));
+    const wm_expr theta = wm_div(g, first, wm_sub(g, first, last));
+    return wm_select(g, wm_less(g, wm_mul(g, first, last), WM_ZERO), wm_ode_interpolate(g, curve, theta), finish);
+}
+
+static wm_status add_hidden_errors(const wm_ode_builder *b, const wm_ode_attempt *a)
+{
+    wm_dag *g = b->dag;
+    wm_expr *hidden;
+    wm_ode_interpolant *courses;
+    WM_TRY_ALLOC(b->arena, hidden, b->at->model_states, b->err);
+    WM_TRY_ALLOC(b->arena, courses, b->at->states, b->err);
+    b->inputs[WM_TIME_INPUT] = time_of_stage(b, a, 1);
+    for (int i = 0; i < b->at->states; i++) {
+        b->inputs[b->system->variables[i].input] = a->finish[i];
+        courses[i] = (wm_ode_interpolant){a->start[i], extreme_of(g, &a->curves[i], a->finish[i])};
+    }
+    wm_ode_bind_step(b->system, b->inputs, a->time, a->length, courses);
+    wm_subgraph_paste(&b->analysis->hidden, g, b->inputs, hidden);
+    for (int i = 0; i < b->at->model_states; i++)
+        a->errors[i] = wm_add(g, a->errors[i], wm_times(g, wm_scaled(g, HIDDEN_SHARE, a->damping[i]), hidden[i]));
+    return WM_OK;
+}
+
 wm_status wm_ode_attempt_end(const wm_ode_builder *b, const wm_ode_attempt *attempt)
 {
     wm_dag *g = b->dag;
@@ -261,6 +315,8 @@ wm_status wm_ode_attempt_end(const wm_ode_builder *b, const wm_ode_attempt *atte
     WM_TRY_ALLOC(b->arena, sizes, at->states, b->err);
     WM_TRY_ALLOC(b->arena, excused, at->unscaled, b->err);
     keep_interpolant(b, a);
+    if (b->analysis->may_hide)
+        WM_TRY(add_hidden_errors(b, a));
     b->inputs[WM_TIME_INPUT] = a->time;
     for (int i = 0; i < at->states; i++)
         b->inputs[b->system->variables[i].input] = a->start[i];
@@ -279,12 +335,8 @@ wm_status wm_ode_attempt_end(const wm_ode_builder *b, const wm_ode_attempt *atte
         needs_review = wm_or(g, needs_review, vote(b, a, &v, accepts));
     if (at->has_state_triggers)
         needs_review = wm_or(g, needs_review, probe_triggers(b, a, accepts));
-    if (b->analysis->has_state_switches) {
-        const wm_expr faded = wm_max(g, wm_sub(g, KEPT(CROSSING), NUMBER(0.125)), WM_ZERO);
-        const wm_expr switched =
-            wm_select(g, is_good, WM_ZERO, wm_min(g, wm_add(g, KEPT(CROSSING), WM_ONE), NUMBER(100)));
-        wm_ode_put_if(b, b->is_active, WM_AT_CROSSING, wm_select(g, a->has_switched, switched, faded));
-    }
+    if (b->analysis->has_state_switches)
+        count_crossings(b, a, is_good);
     wm_ode_put_if(b, wm_and(g, b->is_active, needs_review), WM_AT_WANT, NUMBER(WM_ODE_REVIEW));
     wm_ode_put_if(b, b->is_active, WM_AT_STALLS, stalls);
     wm_ode_put(b, WM_AT_STEPS, wm_add(g, KEPT(STEPS), accepts));

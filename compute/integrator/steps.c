@@ -295,7 +295,7 @@ wm_status wm_ode_write_implicit(wm_ode_builder *b)
     stage_weights of_bend[3];
     for (int k = 0; k < 3; k++)
         of_bend[k] = weigh(g, m->bend[k], m->stages, WM_ONE);
-    for (int i = 0; b->interpolates && i < count; i++) {
+    for (int i = 0; (b->interpolates || b->analysis->may_hide) && i < count; i++) {
         wm_expr bend[3];
         for (int k = 0; k < 3; k++)
             bend[k] = combine(g, &s, &of_bend[k], i);

@@ -158,6 +158,84 @@ Test(ode, conditions_on_the_states_are_followed)
                           "a,b,w,k", 3, switched});
 }
 
+/* Runs the model for 500 values of `a` from 50 to 55, so that what happens there falls on every part of a step. It must
+ * end with `u` at 2. */
+static void assert_reaches_two_wherever_it_falls(const char *slope)
+{
+    enum { SETS = 500 };
+    double *places = zeros(SETS);
+    for (size_t i = 0; i < SETS; i++)
+        places[i] = 50 + (double)i / 100;
+    for (size_t m = 1; m < WM_COUNT(methods); m++) {
+        const double *u = reals(solve(cpu(), "ode",
+                                      FIELDS(MODEL(formatted("u' = %s; u = 1; c' = 1; c = 0; a = 0", slope)),
+                                             OUTPUTS("u"), T_END(100), {"parameters", column_of("a", places, SETS)},
+                                             {"method", wm_text(methods[m])}, {"tolerance", wm_real(1e-8)})),
+                                "final");
+        for (size_t i = 0; i < SETS; i++)
+            cr_assert_float_eq(u[i], 2, 2 * 100 * 1e-8, "%s, a = %g: %s gives %.9f", methods[m], places[i], slope,
+                               u[i]);
+    }
+}
+
+Test(ode, a_corner_in_the_states_may_fall_anywhere_in_a_step)
+{
+    assert_reaches_two_wherever_it_falls("2*max(0, c - a)/(100 - a)^2");
+    assert_reaches_two_wherever_it_falls("-2*min(0, c - a)/a^2");
+    assert_reaches_two_wherever_it_falls("2*abs(c - a)/(a^2 + (100 - a)^2)");
+}
+
+/* Each is a hundredth as long as the longest step. */
+Test(ode, brief_windows_in_the_states_are_not_stepped_over)
+{
+    static const char *const windows[] = {
+        "100*(abs(c - a) < 0.005)",
+        "100*((c - a)^2 < 0.005^2)",
+        "100*(cos(2*pi*(c - a)/100) > cos(2*pi*0.005/100))",
+        "100*(sin(2*pi*(c - a - 25)/100) < -cos(2*pi*0.005/100))",
+        "100*max(0, 1 - 100*abs(c - a))",
+        "5000*(abs(c - a) - 2*abs(c - a - 0.01) + abs(c - a - 0.02))",
+        "100*(min(1, max(0, 100*(c - a))) - min(1, max(0, 100*(c - a) - 1)))",
+    };
+    for (size_t i = 0; i < WM_COUNT(windows); i++)
+        assert_reaches_two_wherever_it_falls(windows[i]);
+    assert_reaches_two_wherever_it_falls("exp(-pi*(c - a)^2)");
+}
+
+/* x is a sine, which is above the level for 0.02 of its period of 2 pi. */
+Test(ode, a_peak_that_only_just_passes_a_threshold)
+{
+    enum { SETS = 100 };
+    double *phases = zeros(SETS);
+    for (size_t i = 0; i < SETS; i++)
+        phases[i] = (double)i / SETS;
+    for (size_t m = 1; m < WM_COUNT(methods); m++) {
+        const double *final =
+            reals(solve(cpu(), "ode",
+                        FIELDS(MODEL("x' = v; v' = -x; x = sin(a); v = cos(a); a = 0; level = cos(0.01)\n"
+                                     "dwell' = x > level; dwell = 0; dose' = max(0, x - level); dose = 0"),
+                               OUTPUTS("dwell,dose"), T_END(20 * M_PI), {"parameters", column_of("a", phases, SETS)},
+                               {"method", wm_text(methods[m])}, {"keep", wm_text("final")})),
+                  "final");
+        const double dose = 20 * (sin(0.01) - 0.01 * cos(0.01));
+        for (size_t i = 0; i < SETS; i++) {
+            /* So near a peak, an error of 1e-6 in x moves both by a few hundredths. A peak that is missed is a tenth.
+             */
+            cr_assert_float_eq(final[2 * i], 0.2, 0.05 * 0.2, "%s, set %zu: %g", methods[m], i, final[2 * i]);
+            cr_assert_float_eq(final[2 * i + 1], dose, 0.08 * dose, "%s, set %zu: %g", methods[m], i, final[2 * i + 1]);
+        }
+    }
+}
+
+/* Once A is spent, its rounding errors cross the corner again and again. */
+Test(ode, a_guard_against_negative_values_costs_few_steps)
+{
+    const wm_record *result = solve(
+        cpu(), "ode", FIELDS(MODEL("A -> B; 1e6*max(A, 0); B -> C; max(B, 0); A = 1; B = 0; C = 0"), T_END(1000)));
+    cr_assert_float_eq(reals(result, "final")[2], 1, 1e-4);
+    cr_assert_lt(output(result, "steps")->integer, 1000);
+}
+
 static void step_at_950(double t, double *y)
 {
     y[0] = t > 950;
