@@ -15,6 +15,8 @@ typedef struct {
     int left, top, right, bottom; /* the last two are just outside */
 } wm_canvas_box;
 
+#define WM_WHITE ((wm_colour){255, 255, 255})
+
 typedef uint32_t wm_pixel; /* as Cairo has it: 0xFFRRGGBB */
 
 typedef struct {

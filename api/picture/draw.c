@@ -19,8 +19,6 @@
 
 enum { CONTOUR_LEVELS = 8, SIZE_SAMPLES = 4096 };
 
-static const wm_colour CONTOUR = {255, 255, 255};
-
 static wm_scale range_of(const wm_array *values, wm_poller *poller)
 {
     return wm_map_range(values, 0, wm_array_count(values), poller);
@@ -96,7 +94,7 @@ static wm_status draw_map(const wm_picture *picture, wm_canvas *canvas, wm_polle
                 poller);
     if (contours.count > 0) {
         wm_contours_stroke(picture, &contours, frame.plot, canvas, poller);
-        wm_canvas_paint(canvas, CONTOUR);
+        wm_canvas_paint(canvas, WM_WHITE);
     }
     return WM_OK;
 }
@@ -115,7 +113,7 @@ static wm_status draw_line(const wm_picture *picture, wm_canvas *canvas, wm_poll
         .gridded = true,
     };
     WM_TRY(wm_plot_frame_draw(&frame, canvas, arena, err));
-    wm_line_stroke(picture, 0, 1, (wm_line_pen){2.2}, &frame, canvas, poller);
+    wm_line_stroke(picture, 0, 1, (wm_line_pen){WM_LINE_WIDTH}, &frame, canvas, poller);
     wm_canvas_paint(canvas, WM_LINE_COLOUR);
     return WM_OK;
 }

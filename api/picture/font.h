@@ -16,9 +16,9 @@ wm_status wm_font_check(wm_error *err);
 double wm_font_width(const char *text, double size);
 
 /* A user's name for something, with room to add a few words. */
-enum { WM_LABEL_BYTES = 224 };
+enum { WM_FONT_LABEL_BYTES = 224 };
 typedef struct {
-    char text[WM_LABEL_BYTES];
+    char text[WM_FONT_LABEL_BYTES];
 } wm_font_label;
 
 /* A name of over 48 characters, or wider than `width`, loses its middle, since names that begin alike mostly differ at

@@ -180,7 +180,7 @@ static void draw_title(wm_canvas *canvas, const wm_plot_frame *frame, const char
 /* The strip that is cleared ends above the label of a tick at the very top of an axis. */
 void wm_plot_frame_replace_title(const wm_plot_frame *frame, const char *title, wm_canvas *canvas)
 {
-    wm_canvas_fill(canvas, (wm_canvas_box){0, 0, canvas->width, TOP - TICK_SIZE / 2 - 2}, (wm_colour){255, 255, 255});
+    wm_canvas_fill(canvas, (wm_canvas_box){0, 0, canvas->width, TOP - TICK_SIZE / 2 - 2}, WM_WHITE);
     draw_title(canvas, frame, title);
     wm_canvas_paint(canvas, WM_INK);
 }

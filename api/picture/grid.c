@@ -11,13 +11,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* In pixels. A side shorter than THINNEST_SIDE is stretched to STRETCHED_SIDE. */
-enum { THINNEST_SIDE = 40, STRETCHED_SIDE = 140, WIDEST_NAME = 400 };
+enum { WIDEST_NAME = 400 }; /* in pixels */
 
 enum { MOST_FULL_SIZE_FRAMES = 250, GREYS = 33 };
-
-static const wm_colour WHITE = {255, 255, 255};
-static const char *const axis_names[WM_AXES] = {"z", "y", "x"};
 
 /* Which of the array's frames is shown in this place. */
 static size_t stored_frame(const wm_grid_plot *plot, size_t frame)
@@ -114,10 +110,10 @@ static bool fit_sides(const wm_grid_plot *plot, int sides[WM_AXES])
     bool is_stretched = false;
     for (wm_axis axis = depth ? WM_AXIS_Z : WM_AXIS_Y; axis < WM_AXES; axis++) {
         const size_t cells = cells_along(plot, axis);
-        const bool is_thin = (double)cells * pixels < THINNEST_SIDE;
-        sides[axis] = !is_thin                 ? (int)lrint((double)cells * pixels)
-                      : cells > STRETCHED_SIDE ? STRETCHED_SIDE
-                                               : (int)(STRETCHED_SIDE / cells * cells);
+        const bool is_thin = (double)cells * pixels < WM_THINNEST_SIDE;
+        sides[axis] = !is_thin                    ? (int)lrint((double)cells * pixels)
+                      : cells > WM_STRETCHED_SIDE ? WM_STRETCHED_SIDE
+                                                  : (int)(WM_STRETCHED_SIDE / cells * cells);
         is_stretched |= is_thin;
     }
     return is_stretched;
@@ -128,7 +124,7 @@ static wm_plot_frame_axis axis_of(const wm_grid_plot *plot, wm_axis axis, bool d
 {
     const wm_scale edges =
         wm_scale_over(place_of(plot, -0.5), place_of(plot, (double)cells_along(plot, axis) - 0.5), 0);
-    return (wm_plot_frame_axis){axis_names[axis], downwards ? (wm_scale){edges.to, edges.from} : edges,
+    return (wm_plot_frame_axis){wm_axis_names[axis], downwards ? (wm_scale){edges.to, edges.from} : edges,
                                 plot->picture->grid.spacing == 1};
 }
 
@@ -143,7 +139,7 @@ static wm_status open_maps(wm_grid_plot *plot, value_ranges ranges, wm_arena *ar
     for (int i = 0; i < plot->view_count; i++) {
         const wm_section *cut = &wm_section_cuts[i];
         const size_t middle = cells_along(plot, cut->cut) / 2;
-        snprintf(captions[i].text, sizeof captions[i].text, "%s = %.6g", axis_names[cut->cut],
+        snprintf(captions[i].text, sizeof captions[i].text, "%s = %.6g", wm_axis_names[cut->cut],
                  place_of(plot, (double)middle));
         plot->views[i] = (wm_plot_frame){plot->view_count > 1 ? captions[i].text : NULL,
                                          sides[cut->across],
@@ -178,7 +174,7 @@ static wm_picture as_lines(const wm_grid_plot *plot)
     const wm_array *values = &plot->picture->values;
     return (wm_picture){WM_PICTURE_LINES,
                         .values = {values->dtype, 2, {plot->stored_frames, plot->cells}, values->data},
-                        .x = {axis_names[WM_AXIS_X], 0, place_of(plot, (double)plot->cells - 1)}};
+                        .x = {wm_axis_names[WM_AXIS_X], 0, place_of(plot, (double)plot->cells - 1)}};
 }
 
 static wm_status open_line(wm_grid_plot *plot, wm_scale range, wm_arena *arena, wm_error *err)
@@ -196,7 +192,7 @@ static wm_status open_line(wm_grid_plot *plot, wm_scale range, wm_arena *arena, 
 static void draw_line(wm_grid_plot *plot, size_t row, wm_poller *poller)
 {
     const wm_picture lines = as_lines(plot);
-    wm_line_stroke(&lines, row, 1, (wm_line_pen){2.2}, &plot->whole, &plot->canvas, poller);
+    wm_line_stroke(&lines, row, 1, (wm_line_pen){WM_LINE_WIDTH}, &plot->whole, &plot->canvas, poller);
     wm_canvas_paint(&plot->canvas, WM_LINE_COLOUR);
 }
 
@@ -238,8 +234,8 @@ void wm_grid_plot_colours(const wm_grid_plot *plot, wm_colour colours[WM_GRID_PL
 {
     enum { STEPS = WM_GRID_PLOT_COLOURS - GREYS };
     for (int i = 0; i < STEPS; i++)
-        colours[i] = plot->picture->grid.rank == 1 ? wm_colour_mix(WM_LINE_COLOUR, WHITE, i / (STEPS - 1.0))
+        colours[i] = plot->picture->grid.rank == 1 ? wm_colour_mix(WM_LINE_COLOUR, WM_WHITE, i / (STEPS - 1.0))
                                                    : wm_palette_colour(plot->whole.palette, i / (STEPS - 1.0));
     for (int i = 0; i < GREYS; i++)
-        colours[STEPS + i] = wm_colour_mix(WHITE, WM_INK, i / (GREYS - 1.0));
+        colours[STEPS + i] = wm_colour_mix(WM_WHITE, WM_INK, i / (GREYS - 1.0));
 }

@@ -9,7 +9,7 @@
 enum { WM_MOST_SHOWN_FRAMES = 1000 };
 
 typedef struct {
-    char text[WM_LABEL_BYTES + 80];
+    char text[WM_FONT_LABEL_BYTES + 80];
 } wm_grid_caption;
 
 typedef struct {

@@ -7,6 +7,7 @@
 enum { WM_STROKE_WORK = 32, WM_PAINT_WORK = WM_POLL_INTERVAL }; /* in the units of a wm_poller */
 enum { WM_PLOT_WIDTH = 840, WM_PLOT_HEIGHT = 520, WM_DASH_PATTERNS = 4 };
 
+#define WM_LINE_WIDTH 2.2                          /* in pixels */
 #define WM_LINE_COLOUR ((wm_colour){33, 102, 172}) /* of a line that is alone in its plot */
 
 static inline double wm_picture_cell(const wm_array *values, size_t index)

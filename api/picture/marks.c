@@ -4,12 +4,12 @@
 
 #include <stdio.h>
 
-static const wm_colour WHITE = {255, 255, 255}, START = {214, 39, 40};
+static const wm_colour START = {214, 39, 40};
 
 void wm_marks_draw_depot(wm_canvas *canvas, wm_canvas_point at, double radius, wm_colour colour)
 {
     const int x = (int)lrint(at.x), y = (int)lrint(at.y), r = (int)radius;
-    wm_canvas_fill(canvas, (wm_canvas_box){x - r - 1, y - r - 1, x + r + 1, y + r + 1}, WHITE);
+    wm_canvas_fill(canvas, (wm_canvas_box){x - r - 1, y - r - 1, x + r + 1, y + r + 1}, WM_WHITE);
     wm_canvas_fill(canvas, (wm_canvas_box){x - r, y - r, x + r, y + r}, colour);
 }
 
@@ -27,7 +27,8 @@ static wm_colour depot_colour(wm_picture_mark depot)
     return depot.number > 0 ? START : WM_INK;
 }
 
-static void draw_crowd(const wm_route_points *p, double dot_width, wm_canvas *canvas, wm_poller *poller)
+/* For stops that are too many to number. */
+static void draw_plain_marks(const wm_route_points *p, double dot_width, wm_canvas *canvas, wm_poller *poller)
 {
     const wm_picture_routes *routes = p->routes;
     for (size_t colour = 0; colour < WM_ROUTE_COLOURS && dot_width > 0; colour++) {
@@ -77,14 +78,14 @@ static void draw_symbol(const wm_route_points *p, const wm_placed_mark *m, wm_ca
     char number[16];
     snprintf(number, sizeof number, "%d", mark.number);
     wm_font_draw(canvas, at, number, (wm_font_style){WM_MARK_NUMBER_SIZE, 0.5, .bold = true});
-    wm_canvas_paint(canvas, WHITE);
+    wm_canvas_paint(canvas, WM_WHITE);
 }
 
 /* The legs beneath it are faded, so that it can be read. */
 static void draw_label(const wm_route_points *p, const wm_placed_mark *m, wm_canvas *canvas)
 {
     const wm_canvas_box box = m->label_box;
-    wm_canvas_tint(canvas, box, WHITE, 0.7);
+    wm_canvas_tint(canvas, box, WM_WHITE, 0.7);
     wm_font_draw(canvas, (wm_canvas_point){(box.left + box.right) / 2.0, (box.top + box.bottom) / 2.0 - 0.5},
                  m->label.text, (wm_font_style){WM_MARK_LABEL_SIZE, 0.5});
     wm_canvas_paint(canvas, p->routes->marks[m->point].kind == WM_MARK_UNSERVED ? WM_UNSERVED_GREY : WM_INK);
@@ -95,7 +96,7 @@ wm_status wm_marks_draw(const wm_route_points *points, double dot_width, wm_canv
 {
     const size_t count = wm_marks_count(points->routes, points->count);
     if (count > WM_MOST_NUMBERED_MARKS) {
-        draw_crowd(points, dot_width, canvas, poller);
+        draw_plain_marks(points, dot_width, canvas, poller);
         return WM_OK;
     }
     wm_placed_mark *placed;

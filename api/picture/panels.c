@@ -12,7 +12,6 @@ enum { LEAST_PANEL_HEIGHT = 150, MOST_LEGEND_ROWS = 24, WIDEST_NAME = 420 };
 static const wm_colour colours[WM_LINE_COLOURS] = {{31, 119, 180},  {255, 127, 14}, {44, 160, 44},   {214, 39, 40},
                                                    {148, 103, 189}, {140, 86, 75},  {227, 119, 194}, {127, 127, 127},
                                                    {188, 189, 34},  {23, 190, 207}};
-static const double LINE_WIDTH = 2.2;
 
 void wm_panels_add(wm_panels *p, const char *name, wm_scale range)
 {
@@ -107,7 +106,7 @@ wm_colour wm_panels_colour(size_t line)
 
 wm_line_pen wm_panels_pen(size_t line)
 {
-    return (wm_line_pen){LINE_WIDTH, (int)(line / WM_LINE_COLOURS)};
+    return (wm_line_pen){WM_LINE_WIDTH, (int)(line / WM_LINE_COLOURS)};
 }
 
 wm_canvas_point wm_panels_sample_place(const wm_panels *p, size_t line)

@@ -1,6 +1,6 @@
 /* A part in 3-D is laid out as in an engineer's drawing: the slice across z, the one across x to its right, and the
- * one across y below it. An axis has the same length in pixels wherever it appears. Only solved cells have a say in the
- * colour scale and the contours. */
+ * one across y below it. An axis has the same length in pixels wherever it appears. The colour scale and the contours
+ * come from the solved cells alone. */
 #include "api/picture/part.h"
 
 #include "api/picture/contours.h"
@@ -12,15 +12,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* In pixels: the room for all the sections together. A side shorter than THINNEST_SIDE is stretched. */
-enum { ROOM_ACROSS = 900, ROOM_DOWN = 720, THINNEST_SIDE = 40, STRETCHED_SIDE = 140 };
+/* In pixels: the room for all the sections together. */
+enum { ROOM_ACROSS = 900, ROOM_DOWN = 720 };
 enum { MOST_LEVELS = 8, FEWEST_LEVELS = 2, MOST_NOTES = 5, LINE_BYTES = 80 };
 
 /* Densities of lines, in pixels of their length for each pixel of area. */
 static const double DENSEST_CONTOURS = 0.08, DENSEST_FULL_OUTLINES = 0.05, DENSEST_OUTLINES = 0.15;
 
-static const wm_colour UNSOLVED = {222, 222, 222}, CONTOUR = {255, 255, 255}, OUTLINE = {0, 0, 0};
-static const char *const axis_names[WM_AXES] = {"z", "y", "x"};
+static const wm_colour UNSOLVED = {222, 222, 222}, OUTLINE = {0, 0, 0};
 
 typedef struct {
     wm_part_grid grid;
@@ -67,9 +66,9 @@ static void fit_sides(drawing *d, int sides[WM_AXES])
     int count = 0;
     for (int axis = WM_AXIS_X; axis >= (grid->is_flat ? WM_AXIS_Y : WM_AXIS_Z); axis--) {
         sides[axis] = (int)lrint(shares[axis] * pixels);
-        if (sides[axis] < THINNEST_SIDE) {
-            sides[axis] = STRETCHED_SIDE;
-            stretched[count++] = axis_names[axis];
+        if (sides[axis] < WM_THINNEST_SIDE) {
+            sides[axis] = WM_STRETCHED_SIDE;
+            stretched[count++] = wm_axis_names[axis];
         }
     }
     if (count == 1)
@@ -90,12 +89,12 @@ static void lay_out(drawing *d)
         s->width = sides[s->across];
         s->height = sides[s->down];
         const size_t middle = grid->cells[s->cut] / 2;
-        snprintf(d->captions[i], LINE_BYTES, "%s = %.4g (index %zu)", axis_names[s->cut],
+        snprintf(d->captions[i], LINE_BYTES, "%s = %.4g (index %zu)", wm_axis_names[s->cut],
                  ((double)middle + 0.5) * grid->spacing[s->cut], middle);
         const wm_scale down = wm_scale_over(0, length_of(grid, s->down), 0);
         d->views[i] = (wm_plot_frame){grid->is_flat ? NULL : d->captions[i], s->width, s->height,
-                                      .x = {axis_names[s->across], wm_scale_over(0, length_of(grid, s->across), 0)},
-                                      .y = {axis_names[s->down], {down.to, down.from}}};
+                                      .x = {wm_axis_names[s->across], wm_scale_over(0, length_of(grid, s->across), 0)},
+                                      .y = {wm_axis_names[s->down], {down.to, down.from}}};
     }
 }
 
@@ -237,7 +236,7 @@ static void draw_section(const drawing *d, const wm_section *s, wm_canvas_box pl
                            wm_palette_colour(d->frame.palette, wm_scale_share(d->frame.colour.scale, s->values[i])));
     const wm_picture_contours contours = {s->values, d->levels.values, (size_t)d->levels.count};
     wm_contours_stroke_with_gaps(&contours, s->rows, s->columns, plot, canvas, poller);
-    wm_canvas_paint(canvas, CONTOUR);
+    wm_canvas_paint(canvas, WM_WHITE);
     for (size_t i = 0; i < count && !wm_poll(poller, 1); i++) {
         if (isnan(s->values[i]))
             wm_canvas_fill(canvas, box_of(s, plot, i), UNSOLVED);

@@ -10,7 +10,7 @@ enum { MOST_ROUTES_IN_FULL = 8, MOST_TINTED_ROUTES = 60, MOST_MARKS_ON_SMALL_MAP
 enum { MARGIN = 30, MARGIN_FOR_NAMES = 64, SAMPLE_WIDTH = 26, WIDEST_LEGEND_NAME = 220 };
 enum { SHORTEST_LEG_WITH_ARROW = 38, MOST_POINTS_WITH_ARROWS = 3000 };
 
-static const wm_colour WHITE = {255, 255, 255}, FAINT_GREY = {228, 228, 228};
+static const wm_colour FAINT_GREY = {228, 228, 228};
 
 typedef struct {
     wm_route_points points;
@@ -134,7 +134,7 @@ static void draw_legs(const map *m, bool faint)
         const wm_colour own = wm_route_colour(colour);
         wm_canvas_paint(m->canvas, !faint                               ? own
                                    : routes->count > MOST_TINTED_ROUTES ? FAINT_GREY
-                                                                        : wm_colour_mix(own, WHITE, 0.7));
+                                                                        : wm_colour_mix(own, WM_WHITE, 0.7));
     }
 }
 

@@ -22,7 +22,7 @@ enum { WM_MOST_TICKS = 16 };
 typedef struct {
     int count;
     double values[WM_MOST_TICKS];
-    char labels[WM_MOST_TICKS][WM_LABEL_BYTES];
+    char labels[WM_MOST_TICKS][WM_FONT_LABEL_BYTES];
     double step; /* from one to the next, if wm_scale_ticks made them */
 } wm_ticks;
 

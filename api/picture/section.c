@@ -17,6 +17,8 @@ typedef struct {
     placement in_values, in_regions;
 } slice;
 
+const char *const wm_axis_names[WM_AXES] = {"z", "y", "x"};
+
 const wm_section wm_section_cuts[WM_AXES] = {
     {WM_AXIS_Z, WM_AXIS_Y, WM_AXIS_X}, {WM_AXIS_X, WM_AXIS_Y, WM_AXIS_Z}, {WM_AXIS_Y, WM_AXIS_Z, WM_AXIS_X}};
 

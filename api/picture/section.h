@@ -6,6 +6,10 @@
 
 /* A part's axes. One in 2-D is a single layer of cells along z. */
 typedef enum { WM_AXIS_Z, WM_AXIS_Y, WM_AXIS_X, WM_AXES } wm_axis;
+extern const char *const wm_axis_names[WM_AXES];
+
+/* In pixels. A side that would be shorter than the first is stretched to the second. */
+enum { WM_THINNEST_SIDE = 40, WM_STRETCHED_SIDE = 140 };
 
 typedef struct {
     size_t cells[WM_AXES];

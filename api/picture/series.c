@@ -9,7 +9,6 @@
 enum { MOST_CURVES = 384, X_SAMPLES = 4096 };
 enum { PANEL_RATIO = 5 }; /* a small one, since the points' scatter round each line has to show */
 
-static const wm_colour WHITE = {255, 255, 255};
 static const double LARGEST_DOT = 8, SMALLEST_DOT = 2.5, SMALL_PLOT_LINE_WIDTH = 1.4;
 
 typedef struct {
@@ -136,7 +135,7 @@ static size_t entry_of(const plot *p, const wm_picture_series *series)
 /* Points are paler than their line, which then shows against them however close they lie. */
 static wm_colour point_colour(size_t entry)
 {
-    return wm_colour_mix(WHITE, wm_panels_colour(entry), 0.55);
+    return wm_colour_mix(WM_WHITE, wm_panels_colour(entry), 0.55);
 }
 
 static void draw_points(const plot *p, const wm_picture_series *series, wm_canvas *canvas, wm_poller *poller)

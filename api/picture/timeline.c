@@ -10,7 +10,6 @@ enum { TALLEST_ROW = 64, THICKEST_BAR = 14, WIDEST_NAME = 220, KEY_HEIGHT = 30, 
 typedef enum { DRIVING, WAITING, SERVICE, RESTING, ACTIVITY_COUNT } activity;
 
 static const char *const activity_names[ACTIVITY_COUNT] = {"driving", "waiting", "service", "break"};
-static const wm_colour WHITE = {255, 255, 255};
 
 typedef struct {
     const wm_picture *picture;
@@ -39,7 +38,7 @@ static void draw_span(wm_canvas *canvas, activity what, wm_canvas_point from, do
 {
     const int height = (int)fmax(what == DRIVING ? bar / 5 : bar, 1), top = (int)lrint(from.y - height / 2.0);
     wm_canvas_fill(canvas, (wm_canvas_box){(int)lrint(from.x), top, (int)lrint(to_x), top + height},
-                   what == WAITING   ? wm_colour_mix(colour, WHITE, 0.8)
+                   what == WAITING   ? wm_colour_mix(colour, WM_WHITE, 0.8)
                    : what == RESTING ? WM_INK
                                      : colour);
 }
