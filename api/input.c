@@ -75,8 +75,8 @@ wm_reading *wm_input_find_array(const wm_input_request *request, const wm_refere
     return reading && reading->value.kind == WM_ARRAY ? reading : NULL;
 }
 
-/* Only a field that refuses NaN asks, and a request that was accepted has none there. */
-static void spare_search(wm_input_request *request, const wm_reference *reference)
+/* Skips the search for NaN. Only fields that refuse NaN make it, so an array that was accepted before has none. */
+static void mark_finite(wm_input_request *request, const wm_reference *reference)
 {
     wm_reading *reading = wm_input_find_array(request, reference);
     if (reading)
@@ -98,7 +98,7 @@ wm_status wm_input_read_file(wm_input_request *request, const wm_reference *refe
     wm_decoder *d = target_decoder(request);
     WM_TRY(wm_decoder_conclude(d, read_file(d, reference, file, err), err));
     if (was_checked)
-        spare_search(request, reference);
+        mark_finite(request, reference);
     return WM_OK;
 }
 
@@ -120,7 +120,7 @@ static wm_status read_table(wm_decoder *d, const wm_reference *reference, const 
     return read_file(&ours, reference, (wm_span){bytes, size}, err);
 }
 
-/* No array of a result holds NaN. */
+/* No array of a result holds NaN, so none is searched for it. */
 wm_status wm_input_read_output(wm_input_request *request, const wm_reference *reference, const wm_value *output,
                                wm_error *err)
 {
@@ -128,7 +128,7 @@ wm_status wm_input_read_output(wm_input_request *request, const wm_reference *re
     if (output->kind == WM_TABLE)
         return wm_decoder_conclude(d, read_table(d, reference, &output->table, err), err);
     WM_TRY(wm_decoder_conclude(d, wm_decode_array(d, &reference->field, &output->array, reference->bare, err), err));
-    spare_search(request, reference);
+    mark_finite(request, reference);
     return WM_OK;
 }
 

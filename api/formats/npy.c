@@ -1,5 +1,6 @@
 #include "api/formats/npy.h"
 
+#include "api/formats/float16.h"
 #include "compute/core/common.h"
 
 #include <ctype.h>
@@ -92,16 +93,6 @@ static wm_status read_header(wm_span bytes, const char *field, wm_npy_layout *l,
     return WM_OK;
 }
 
-static double half_value(uint64_t bits)
-{
-    const int exponent = (int)(bits >> 10 & 31);
-    const double fraction = (double)(bits & 1023);
-    const double size = exponent == 31 ? (fraction > 0 ? NAN : INFINITY)
-                        : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                       : ldexp(fraction, -24);
-    return bits >> 15 ? -size : size;
-}
-
 /* x86-64's long double, which is read by hand because the server's own may be another type. */
 typedef struct {
     uint64_t mantissa; /* with its leading bit */
@@ -186,7 +177,7 @@ static inline void convert_cell(const wm_npy_layout *l, const char *from, size_t
     else if (l->array.dtype == WM_FLOAT32)
         ((float *)data)[index] = cell.single;
     else
-        ((double *)data)[index] = l->size == 2   ? half_value(cell.bits)
+        ((double *)data)[index] = l->size == 2   ? wm_float16_value((uint16_t)cell.bits)
                                   : l->size == 4 ? cell.single
                                   : l->size == 8 ? cell.real
                                                  : extended_value(cell.extended);

@@ -6,9 +6,9 @@
 
 bool wm_npy_detect(wm_span bytes);
 
-/* Takes any real, integer or boolean type, in either byte order and layout. Numbers come as float64, but with
- * WM_KEEP_DTYPE float32 stays so and integers come as int64. Where nothing needs converting, the array points into
- * `bytes`. `poller` may be NULL. */
+/* Takes any real, integer or boolean type, in either byte order and layout. Numbers come as float64, unless the
+ * field keeps float32 or integers (see wm_field_dtype). Where nothing needs converting, the array points into `bytes`.
+ * `poller` may be NULL. */
 wm_status wm_npy_read(wm_span bytes, const wm_field *field, wm_poller *poller, wm_arena *arena, wm_reading *reading,
                       wm_error *err);
 

@@ -1,5 +1,6 @@
 #include "api/images/pixels.h"
 
+#include "api/formats/float16.h"
 #include "compute/core/common.h"
 
 #include <math.h>
@@ -120,14 +121,10 @@ static uint64_t opaque_alpha(wm_pixel_format format)
 
 static uint64_t half_to_float_bits(uint64_t half)
 {
-    const int exponent = half >> 10 & 31;
-    const float fraction = (float)(half & 1023);
-    const float size = exponent == 31 ? (fraction == 0 ? INFINITY : NAN)
-                       : exponent     ? ldexpf(1024 + fraction, exponent - 25)
-                                      : ldexpf(fraction, -24);
+    const float value = (float)wm_float16_value((uint16_t)half);
     uint32_t bits = 0;
-    memcpy(&bits, &size, sizeof bits);
-    return bits | (half >> 15) << 31;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
 }
 
 static wm_status refuse_transparent(const wm_pixels *pixels, size_t cell, wm_error *err)

@@ -27,8 +27,9 @@ static tmsize_t read_bytes(thandle_t handle, void *to, tmsize_t wanted)
     if (file->position > file->bytes.size || size > file->bytes.size - file->position)
         file->is_cut_off = true;
     else if (size > file->allowance)
-        file->is_overdrawn = true;
-    if (file->is_cut_off || file->is_overdrawn || wm_poll(file->reader->poller, size / COPIED_BYTES_FOR_UNIT_OF_WORK))
+        file->is_over_allowance = true;
+    if (file->is_cut_off || file->is_over_allowance ||
+        wm_poll(file->reader->poller, size / COPIED_BYTES_FOR_UNIT_OF_WORK))
         return 0;
     memcpy(to, file->bytes.data + file->position, size);
     file->position += size;
@@ -95,12 +96,12 @@ wm_status wm_tiff_status(const wm_tiff_file *file, bool succeeded, wm_error *err
     WM_TRY(wm_poll_status(file->reader->poller, 0, err));
     if (file->is_cut_off)
         return wm_tiff_refuse_cut_off(file, err);
-    if (succeeded && !file->is_overdrawn && !*file->error)
+    if (succeeded && !file->is_over_allowance && !*file->error)
         return WM_OK;
     return wm_image_malformed(file->reader, err, "the TIFF file is damaged at page %zu: %s", file->directory,
-                              file->is_overdrawn ? "it points at the same bytes again and again"
-                              : *file->error     ? file->error
-                                                 : "it cannot be read");
+                              file->is_over_allowance ? "it points at the same bytes again and again"
+                              : *file->error          ? file->error
+                                                      : "it cannot be read");
 }
 
 /* libtiff complains of odd tags that it then ignores, and many a sound file has one. */

@@ -15,7 +15,7 @@ typedef struct {
 
     uint64_t position;
     size_t allowance; /* the bytes that libtiff may still read */
-    bool is_cut_off, is_overdrawn;
+    bool is_cut_off, is_over_allowance;
     bool warnings_are_errors;
     char error[160]; /* libtiff's first since the current directory was read; empty if there is none */
 } wm_tiff_file;

@@ -6,7 +6,6 @@
 #include "api/picture/contours.h"
 #include "api/picture/frame.h"
 #include "api/picture/section.h"
-#include "compute/core/common.h"
 
 #include <float.h>
 #include <stdarg.h>

@@ -1,7 +1,6 @@
 #include "api/tables/cell.h"
 
 #include "compute/core/common.h"
-#include "compute/core/number.h"
 #include "compute/core/words.h"
 
 #include <ctype.h>
@@ -44,20 +43,12 @@ static wm_span trim(wm_span text)
     return (wm_span){start, (size_t)(end - start)};
 }
 
-static size_t count_digits(wm_span text)
-{
-    size_t count = 0;
-    while (count < text.size && text.data[count] >= '0' && text.data[count] <= '9')
-        count++;
-    return count;
-}
-
 /* Copies the groups of three digits that begin `text`, without what separates them, and counts them. */
 static size_t take_groups(wm_span *text, char mark, char **to)
 {
     size_t groups = 0;
-    for (wm_span rest = *text;
-         TAKE(&rest, mark == ',' ? "." : ",", " ", "'", "’", NO_BREAK_SPACE, NARROW_SPACE) && count_digits(rest) == 3;
+    for (wm_span rest = *text; TAKE(&rest, mark == ',' ? "." : ",", " ", "'", "’", NO_BREAK_SPACE, NARROW_SPACE) &&
+                               wm_leading_digits(rest) == 3;
          groups++) {
         *to = mempcpy(*to, rest.data, 3);
         *text = rest = wm_span_from(rest, 3);
@@ -78,7 +69,7 @@ wm_number_form wm_text_cell_number(wm_span text, char mark, double *value)
     } else if (text.data[0] == MINUS_SIGN[0] && TAKE(&text, MINUS_SIGN)) {
         *to++ = '-';
     }
-    const size_t leading = count_digits(text);
+    const size_t leading = wm_leading_digits(text);
     const bool may_be_grouped = leading >= 1 && leading <= 3 && text.data[0] != '0';
     to = mempcpy(to, text.data, leading);
     text = wm_span_from(text, leading);
@@ -240,10 +231,10 @@ static int take_hemisphere(wm_span *text, const char *hemispheres)
 /* Either mark is decimal here, since no angle has thousands. */
 static bool take_angle_part(wm_span *text, double *value)
 {
-    size_t size = count_digits(*text);
+    size_t size = wm_leading_digits(*text);
     const char mark = size < text->size && text->data[size] == ',' ? ',' : '.';
     if (size < text->size && text->data[size] == mark)
-        size += 1 + count_digits(wm_span_from(*text, size + 1));
+        size += 1 + wm_leading_digits(wm_span_from(*text, size + 1));
     const bool found = wm_text_cell_number((wm_span){text->data, size}, mark, value) == WM_PLAIN_NUMBER;
     *text = wm_span_trim(wm_span_from(*text, size));
     return found;

@@ -28,6 +28,15 @@ typedef struct {
 
 wm_text_cell wm_text_cell_of(wm_span text, bool quoted, wm_decimal decimal);
 
+/* How many digits the text begins with. */
+static inline size_t wm_leading_digits(wm_span text)
+{
+    size_t count = 0;
+    while (count < text.size && text.data[count] >= '0' && text.data[count] <= '9')
+        count++;
+    return count;
+}
+
 typedef enum { WM_NOT_A_NUMBER, WM_PERHAPS_GROUPED, WM_PLAIN_NUMBER } wm_number_form;
 
 /* Reads all of `text` with this decimal mark. */

@@ -2,18 +2,9 @@
 
 #include "api/tables/duration.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { LONGEST_TIME = 40 /* bytes */, HOUR_MIN = 60, NOON_MIN = 12 * HOUR_MIN };
-
-static size_t count_digits(wm_span text)
-{
-    size_t count = 0;
-    while (count < text.size && isdigit((unsigned char)text.data[count]))
-        count++;
-    return count;
-}
 
 static bool take_ending(wm_span *text, const char *ending)
 {
@@ -40,7 +31,7 @@ static bool take_half_of_day(wm_span *text, double *start_min)
 /* Reads hours, and perhaps one of `marks` and two digits of minutes. */
 static bool read_hours_and_minutes(wm_span text, const char *marks, double *minutes)
 {
-    const size_t digits = count_digits(text);
+    const size_t digits = wm_leading_digits(text);
     const wm_span rest = wm_span_from(text, digits);
     double hours = 0;
     if (digits == 0 || digits > 3 || !wm_text_cell_number((wm_span){text.data, digits}, '.', &hours))
@@ -48,8 +39,8 @@ static bool read_hours_and_minutes(wm_span text, const char *marks, double *minu
     *minutes = hours * HOUR_MIN;
     if (rest.size == 0)
         return true;
-    if (rest.size != 3 || !rest.data[0] || !strchr(marks, rest.data[0]) || count_digits(wm_span_from(rest, 1)) != 2 ||
-        rest.data[1] > '5')
+    if (rest.size != 3 || !rest.data[0] || !strchr(marks, rest.data[0]) ||
+        wm_leading_digits(wm_span_from(rest, 1)) != 2 || rest.data[1] > '5')
         return false;
     *minutes += 10 * (rest.data[1] - '0') + (rest.data[2] - '0');
     return true;
@@ -66,7 +57,7 @@ static bool read_with_seconds_or_units(wm_span text, double *minutes)
 bool wm_clock_time_read(wm_span text, double *minutes)
 {
     double half_min = 0;
-    if (text.size > LONGEST_TIME || count_digits(text) == text.size)
+    if (text.size > LONGEST_TIME || wm_leading_digits(text) == text.size)
         return false;
     if (!take_half_of_day(&text, &half_min))
         return read_hours_and_minutes(text, ":hH", minutes) || read_with_seconds_or_units(text, minutes);
@@ -84,7 +75,7 @@ static bool is_end_of_window(wm_span text)
     double minutes = 0;
     text = wm_span_trim(text);
     return wm_clock_time_read(text, &minutes) || (text.size <= 5 && read_hours_and_minutes(text, ".", &minutes)) ||
-           (text.size == 4 && count_digits(text) == 4 && text.data[0] <= '2' && text.data[2] <= '5');
+           (text.size == 4 && wm_leading_digits(text) == 4 && text.data[0] <= '2' && text.data[2] <= '5');
 }
 
 bool wm_is_time_window(wm_span text)
@@ -105,10 +96,10 @@ bool wm_is_time_window(wm_span text)
 /* True of 2024-05-01 08:30, 1/5/2024 and 1.5.2024. */
 static bool begins_with_date(wm_span text)
 {
-    const wm_span first = wm_span_from(text, count_digits(text));
+    const wm_span first = wm_span_from(text, wm_leading_digits(text));
     if (first.size == 0 || !first.data[0] || !strchr("-/.", first.data[0]))
         return false;
-    const wm_span second = wm_span_from(first, 1 + count_digits(wm_span_from(first, 1)));
+    const wm_span second = wm_span_from(first, 1 + wm_leading_digits(wm_span_from(first, 1)));
     return second.size > 1 && second.data[0] == first.data[0];
 }
 
@@ -116,7 +107,7 @@ const char *wm_time_cell_read(const wm_text_cell *cell, double *minutes)
 {
     const wm_span text = cell->text;
     *minutes = cell->value;
-    if (cell->kind == WM_CELL_NUMBER && text.size == 4 && count_digits(text) == 4 && text.data[0] == '0' &&
+    if (cell->kind == WM_CELL_NUMBER && text.size == 4 && wm_leading_digits(text) == 4 && text.data[0] == '0' &&
         cell->value >= 100)
         return "which may be a clock time or a number of minutes; write it with a colon, or without its first 0";
     if (cell->kind == WM_CELL_NUMBER || (cell->kind == WM_CELL_NUMBER_LIKE && wm_clock_time_read(text, minutes)))

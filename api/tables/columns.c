@@ -132,7 +132,7 @@ static size_t find_row_names(const wm_table_reader *reader, wm_texts headers, co
     return has_labels ? label_column : WM_NO_COLUMN;
 }
 
-/* Keeps only the columns of `match->form`, and says how strongly the headers speak for it: 0 if a required column is
+/* Keeps only the columns of `match->form`, and says how well the headers match it: 0 if a required column is
  * missing or no column is there, 1 if a required one is in doubt or none is required, 2 if none is in doubt, and
  * RENAMED_FIT if the request names one. */
 static size_t take_form(const wm_table_reader *reader, wm_texts headers, size_t label_column, const size_t *fits,

@@ -216,7 +216,7 @@ static bool is_substantial(const wm_csv_block *block)
     return block->has_numbers && (block->rows > 1 || block->is_transposed);
 }
 
-/* A table of results may have a column such as "Lag Time", and is no rival to one whose time is named plainly. */
+/* A table of results may have a column such as "Lag Time", so a block whose time is named plainly ranks higher. */
 static int rank_of(const wm_csv_block *block)
 {
     if (!is_substantial(block))

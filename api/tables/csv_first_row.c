@@ -2,7 +2,6 @@
 
 #include "api/tables/csv_corner.h"
 #include "compute/core/common.h"
-#include "compute/core/words.h"
 
 /* Whether the row is a title, in a file that has no header. If the rows have labels, a label with nothing beside it is
  * not a title but a row whose numbers are missing. */

@@ -195,9 +195,7 @@ static wm_status take_label(grid *g, const wm_text_cell *cell, size_t column, wm
     if (g->roles[column] == INDEX)
         WM_TRY(check_index(g, cell, column, err));
     if (g->roles[column] == LABELS && g->rows > 1 && !g->is_matrix && wm_csv_is_total_label(cell->text))
-        return wm_table_refuse(g->reader, err,
-                               "is ambiguous: row %zu is labelled \"%.*s\"; remove it, or rename it if it is data",
-                               g->layout->data.line, WM_QUOTE(cell->text));
+        return wm_csv_refuse_total_label(g->reader, g->layout->data.line, cell->text, err);
     if (column == g->label_column) {
         wm_text_list_add(&g->labels, cell);
         g->matrix.label = cell->text;

@@ -247,14 +247,19 @@ bool wm_csv_is_total_label(wm_span label)
     return false;
 }
 
+wm_status wm_csv_refuse_total_label(const wm_table_reader *reader, size_t line, wm_span label, wm_error *err)
+{
+    return wm_table_refuse(reader, err,
+                           "is ambiguous: row %zu is labelled \"%.*s\"; remove it, or rename it if it is data", line,
+                           WM_QUOTE(label));
+}
+
 wm_status wm_csv_check_last_label(const wm_table_reader *reader, size_t rows, size_t line, wm_span label, wm_error *err)
 {
     if (rows <= 2 || !wm_csv_is_total_label(label) ||
         wm_fields_with(reader->field->columns, WM_IDENTIFIER | WM_REQUIRED))
         return WM_OK;
-    return wm_table_refuse(reader, err,
-                           "is ambiguous: row %zu is labelled \"%.*s\"; remove it, or rename it if it is data", line,
-                           WM_QUOTE(label));
+    return wm_csv_refuse_total_label(reader, line, label, err);
 }
 
 size_t wm_csv_fewest_cells(const wm_csv_layout *layout)

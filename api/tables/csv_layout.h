@@ -43,6 +43,7 @@ wm_status wm_csv_check_cell(const wm_table_reader *reader, const wm_csv_layout *
 
 /* Whether a label is `total`, `mean` or the like, so that its row or column is probably not data. */
 bool wm_csv_is_total_label(wm_span label);
+wm_status wm_csv_refuse_total_label(const wm_table_reader *reader, size_t line, wm_span label, wm_error *err);
 
 /* Refuses a table whose last row, of `rows` and at `line`, has such a label. */
 wm_status wm_csv_check_last_label(const wm_table_reader *reader, size_t rows, size_t line, wm_span label,

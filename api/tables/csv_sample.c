@@ -3,7 +3,6 @@
 #include "compute/core/common.h"
 #include "compute/core/words.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { SAMPLE_BYTES = 64 << 10, LEAST_SAMPLE_ROWS = 4 };
@@ -180,7 +179,6 @@ bool wm_csv_names_identifiers(const wm_table_reader *reader, const wm_csv_row *r
 wm_status wm_csv_take_sample(const wm_table_reader *reader, wm_span text, wm_csv_sample *sample, wm_error *err)
 {
     const size_t room = WM_MIN(text.size / 2 + 1, WM_CSV_SAMPLE_ROWS);
-    sample->text = text;
     WM_TRY_ALLOC(reader->arena, sample->rows, room, err);
     wm_csv_scanner s = wm_csv_scan(text, wm_csv_find_separator(text, reader->decimal, reader->poller), reader->poller);
     s.has_colours = wm_fields_with(reader->field->columns, WM_LABELS) != NULL;
@@ -231,9 +229,7 @@ wm_status wm_csv_row_texts(wm_csv_scanner s, size_t blanks, size_t first, size_t
 /* True of 2024-01-05, 5.1.2024 and 10:30, and false of 0.1-119 and 1.234.567. */
 static bool is_date_or_time(wm_span text)
 {
-    size_t at = 0;
-    while (at < text.size && isdigit((unsigned char)text.data[at]))
-        at++;
+    const size_t at = wm_leading_digits(text);
     if (at == 0 || at > 4 || at + 2 >= text.size)
         return false;
     const char mark = text.data[at];
@@ -320,10 +316,8 @@ bool wm_csv_is_consecutive(const wm_csv_row *row, size_t first, double *start)
         if (scanner.column <= first)
             continue;
         *start = scanner.column == first + 1 ? cell.value : *start;
-        for (size_t i = 0; i < cell.text.size; i++)
-            if (!isdigit((unsigned char)cell.text.data[i]))
-                return false;
-        if (cell.kind != WM_CELL_NUMBER || cell.value != *start + (double)(scanner.column - 1 - first))
+        if (cell.kind != WM_CELL_NUMBER || wm_leading_digits(cell.text) < cell.text.size ||
+            cell.value != *start + (double)(scanner.column - 1 - first))
             return false;
     }
     return row->filled > first;

@@ -19,7 +19,6 @@ typedef struct {
 enum { WM_CSV_SAMPLE_ROWS = 200 };
 
 typedef struct {
-    wm_span text; /* the whole file */
     size_t count;
     bool has_all_rows;         /* the file has no other rows */
     const wm_csv_row *typical; /* the model of a data row: the last of those with the most numbers */

@@ -2,7 +2,6 @@
 
 #include "api/tables/csv_decimal.h"
 #include "api/tables/other_columns.h"
-#include "compute/core/common.h"
 
 #include <ctype.h>
 #include <stdio.h>

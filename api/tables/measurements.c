@@ -90,7 +90,7 @@ static wm_status finish_column(wm_other_columns *table, size_t index, size_t row
 {
     wm_other_column *column = &table->columns[index];
     wm_column_finding *finding = &column->finding;
-    finding->number = table->lines ? table->lines[index] : table->margin + index + 1;
+    finding->number = wm_other_columns_number(table, index);
     finding->filled_rows = column->blanks_to == rows ? column->blanks_from : rows;
     if (column->declared)
         return WM_OK;

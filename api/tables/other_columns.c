@@ -25,11 +25,6 @@ static bool is_unnamed(const char *header)
     return !*header || strcmp(header, "Unnamed: 0") == 0;
 }
 
-static size_t number_of(const wm_other_columns *t, size_t index)
-{
-    return t->lines ? t->lines[index] : t->margin + index + 1;
-}
-
 /* In a table of measurements, a column's fault waits until it is known whether the column is used. */
 static wm_status refuse_column(wm_other_columns *t, size_t index, const wm_error *fault, wm_error *err)
 {
@@ -50,7 +45,7 @@ static wm_status name_column(wm_other_columns *t, size_t index, bool may_be_labe
 {
     const wm_table_reader *reader = t->reader;
     const char *name = t->headers.items[index];
-    const size_t number = number_of(t, index);
+    const size_t number = wm_other_columns_number(t, index);
     wm_rename *rename = wm_renames_find(reader->renames, t->headers, index);
     if (rename) {
         rename->used = true;
@@ -134,8 +129,8 @@ static wm_status check_names_differ(wm_other_columns *t, wm_error *err)
             continue;
         wm_error fault;
         (void)wm_table_refuse(t->reader, &fault, "%s %zu and %zu are both named \"%.60s\"; remove or rename one",
-                              t->lines ? "rows" : "columns", number_of(t, names[i - 1].index),
-                              number_of(t, names[i].index), names[i].name);
+                              t->lines ? "rows" : "columns", wm_other_columns_number(t, names[i - 1].index),
+                              wm_other_columns_number(t, names[i].index), names[i].name);
         WM_TRY(refuse_column(t, names[i - 1].index, &fault, err));
         WM_TRY(refuse_column(t, names[i].index, &fault, err));
     }
@@ -182,7 +177,8 @@ wm_cell_place wm_other_columns_place(const wm_other_columns *table, size_t index
 {
     if (table->lines)
         return (wm_cell_place){"row", table->lines[index], number, table->headers.items[index]};
-    return (wm_cell_place){"row", number, table->is_file ? number_of(table, index) : 0, table->headers.items[index]};
+    return (wm_cell_place){"row", number, table->is_file ? wm_other_columns_number(table, index) : 0,
+                           table->headers.items[index]};
 }
 
 void wm_other_columns_hint(const wm_other_columns *table, size_t index, const wm_text_cell *cell, wm_error *err)

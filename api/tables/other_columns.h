@@ -37,6 +37,12 @@ wm_status wm_other_columns_open(wm_other_columns *table, bool may_start_with_lab
 wm_status wm_other_columns_add(wm_other_columns *table, size_t index, const wm_text_cell *cell, size_t number,
                                wm_error *err);
 
+/* The column's number in messages: its place in the file, or its line if it is a row there. */
+static inline size_t wm_other_columns_number(const wm_other_columns *table, size_t index)
+{
+    return table->lines ? table->lines[index] : table->margin + index + 1;
+}
+
 wm_cell_place wm_other_columns_place(const wm_other_columns *table, size_t index, size_t number);
 
 /* Adds advice to the refusal of the column's next cell. */
