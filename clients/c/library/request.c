@@ -194,10 +194,10 @@ static int read_whole(wmc_part *part, int file)
     ssize_t got = 0;
     while ((got = read(file, chunk, sizeof chunk)) > 0 && fwrite(chunk, 1, (size_t)got, memory) == (size_t)got)
         continue;
-    const int error_status = got == 0 ? 0 : errno;
+    const int error_number = got == 0 ? 0 : errno;
     const bool closed = fclose(memory) == 0;
     part->bytes = part->owned;
-    return error_status ? error_status : closed ? 0 : ENOMEM;
+    return error_number ? error_number : closed ? 0 : ENOMEM;
 }
 
 static int open_part(wmc_part *part, const char *path)
@@ -211,18 +211,18 @@ static int open_part(wmc_part *part, const char *path)
     part->size = (size_t)about.st_size;
     if (S_ISREG(about.st_mode))
         return 0;
-    const int error_status = read_whole(part, part->file);
+    const int error_number = read_whole(part, part->file);
     close(part->file);
     part->file = -1;
-    return error_status;
+    return error_number;
 }
 
 void warpmill_request_file(warpmill_request *request, const char *name, const char *path)
 {
     wmc_part *part = add_part(request, name);
-    const int error_status = part ? open_part(part, path) : 0;
-    if (error_status || (part && part->size == 0))
-        record_error(request, name, wmc_file_name(path), error_status ? strerror(error_status) : "is empty");
+    const int error_number = part ? open_part(part, path) : 0;
+    if (error_number || (part && part->size == 0))
+        record_error(request, name, wmc_file_name(path), error_number ? strerror(error_number) : "is empty");
 }
 
 warpmill_status wmc_request_check(warpmill_client *client, const warpmill_request *request)

@@ -137,12 +137,12 @@ class Client:
     def submit(self, problem: str, data: object = None, /, *, key: str | None = None, **fields: object) -> Job:
         """Queues a job, and returns once the server has it on disk.
 
-        `fields` are the problem's, and the job options device, priority, timeout, label, keep_for, header, decimal and
-        rename. An array is anything that NumPy can make one of, a file's path, or a file's bytes. A table is a
-        DataFrame, a list of dicts or a dict of lists. Either may also be on the server: uploaded `Data`, a `Job`, one
-        of its outputs, or an href. A model is its text as a str, or a file as a Path or bytes. `data` is the problem's
-        main input, or a dict of fields. Submitting the same fields under the same `key`, even from another process,
-        gives the same job.
+        `fields` are the problem's, and the job options device, priority, timeout, label, keep_for, keep_request,
+        header, decimal and rename. An array is anything that NumPy can make one of, a file's path, or a file's bytes. A
+        table is a DataFrame, a list of dicts or a dict of lists. Either may also be on the server: uploaded `Data`, a
+        `Job`, one of its outputs, or an href. A model is its text as a str, or a file as a Path or bytes. `data` is the
+        problem's main input, or a dict of fields. Submitting the same fields under the same `key`, even from another
+        process, gives the same job.
         """
         return self._start(problem, data, fields, key, 0)
 
@@ -278,7 +278,7 @@ class Client:
         except (KeyboardInterrupt, _Abandoned):
             if request.body.was_sent:  # the same key finds the job, if one was made
                 with contextlib.suppress(Error):
-                    self._job_from(post(self._transport, problem, request, 0, most_patience_s=0))._cancel()
+                    self._job_from(post(self._transport, problem, request, 0, retry_cap_s=0))._cancel()
             raise
 
     def _run(

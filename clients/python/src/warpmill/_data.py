@@ -16,7 +16,7 @@ from ._body import Body, Piece
 from ._errors import InvalidInput, NotFound, invalid
 from ._href import OnServer, href_of
 from ._pieces import frame_pieces, value_pieces
-from ._transport import Transport, read_json
+from ._transport import Transport, read_bytes, read_json
 
 _BLAMED = "data"  # in the errors of an upload, which has no field yet
 
@@ -112,7 +112,7 @@ class Data(OnServer):
         """Removes it, though unfinished jobs keep what they need. It is harmless on data that is already gone."""
         for path in {data_path(self.id), *(form.href for form in self._frame_forms.values())}:
             with contextlib.suppress(NotFound):
-                self._transport.call("DELETE", path, lambda response: response.read())
+                self._transport.call("DELETE", path, read_bytes)
         self._original, self._frame, self._frame_forms = None, None, {}
 
     def _href(self) -> str:

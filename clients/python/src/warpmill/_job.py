@@ -19,7 +19,7 @@ from ._href import OnServer, Output
 from ._problem import Catalog
 from ._progress import Progress, watcher
 from ._result import Result
-from ._transport import FIRST_CONTACT_S, Transport, read_json
+from ._transport import FIRST_CONTACT_S, Transport, read_bytes, read_json
 from ._warnings import Warning, warn_caller
 
 _WATCHED_WAIT_S = 0.2
@@ -32,10 +32,6 @@ def _read_array(response: BaseHTTPResponse) -> NDArray[Any]:
         return npy.read_array(response, allow_pickle=False)
     except ValueError as cause:
         raise Unavailable(f"the server's answer is not an array: {cause}", "unreachable") from cause
-
-
-def _read_bytes(response: BaseHTTPResponse) -> bytes:
-    return response.read()
 
 
 def _column(cells: list[Any], schema: dict[str, Any]) -> NDArray[Any] | list[str | None]:
@@ -157,7 +153,7 @@ class Job(OnServer):
 
     def picture(self, name: str | None = None) -> bytes:
         """Waits, and then gives the server's drawing of an array, or of a table that has one, as a PNG file."""
-        return self._transport.call("GET", self.wait()._output_path(name, "png"), _read_bytes)
+        return self._transport.call("GET", self.wait()._output_path(name, "png"), read_bytes)
 
     def save(self, path: str | os.PathLike[str], array: str | None = None) -> None:
         """Waits, and then saves the array or table that `array` names. The file appears whole or not at all.
@@ -194,16 +190,16 @@ class Job(OnServer):
     def delete(self) -> None:
         """Cancels the job, and removes it with its data. It is harmless on one that is already gone."""
         try:
-            self._transport.call("DELETE", job_path(self.id), _read_bytes)
+            self._transport.call("DELETE", job_path(self.id), read_bytes)
         except NotFound:
             return
 
     def _href(self) -> str:
         return self.output().href
 
-    def _cancel(self, most_patience_s: float = FIRST_CONTACT_S) -> None:
+    def _cancel(self, retry_cap_s: float = FIRST_CONTACT_S) -> None:
         path = f"{job_path(self.id)}/cancel"
-        self.document = self._transport.call("POST", path, read_json, {"inline": 0}, most_patience_s=most_patience_s)
+        self.document = self._transport.call("POST", path, read_json, {"inline": 0}, retry_cap_s=retry_cap_s)
 
     def _poll(self, wait_s: float, pause: Callable[[float], object] = time.sleep) -> None:
         query = {"wait": f"{wait_s:.3f}", "inline": 0}

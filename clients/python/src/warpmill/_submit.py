@@ -10,11 +10,11 @@ from ._errors import Error, JobFailed, NotFound
 from ._transport import Transport, read_json
 
 
-def post(transport: Transport, problem: str, request: Request, wait_s: float, **manner: Any) -> dict[str, Any]:
+def post(transport: Transport, problem: str, request: Request, wait_s: float, **options: Any) -> dict[str, Any]:
     """Gives the job's document."""
     path, query = f"/v1/run/{quote(problem, safe='')}", request.query | {"wait": wait_s, "inline": 0}
     try:
-        return dict(transport.call("POST", path, read_json, query, body=request.body, **manner))
+        return dict(transport.call("POST", path, read_json, query, body=request.body, **options))
     except NotFound as error:
         if error.job and error.field:  # the job was made, and the one that it awaited turned out to lack that output
             raise JobFailed(error.detail, error.code, error.field, error.status, error.job) from None

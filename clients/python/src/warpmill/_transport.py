@@ -25,12 +25,12 @@ FIRST_CONTACT_S = 3.0
 _RETRY_FOR_S = 300.0
 _LONGEST_PAUSE_S = 2.0
 _TIMEOUT = urllib3.Timeout(connect=10, read=120)
-_PASSING_STATUSES = (429, 502, 503, 504)
+_RETRYABLE_STATUSES = (429, 502, 503, 504)
 _KEPT_CONNECTIONS = 64
 
 
-class _Passing(Exception):
-    """A fault that another attempt may not meet."""
+class _Retryable(Exception):
+    """A failure that is worth another attempt."""
 
     def __init__(self, error: Error, retry_after_s: float = 0) -> None:
         self.error = error
@@ -78,6 +78,10 @@ def read_json(response: BaseHTTPResponse) -> Any:
     return json.loads(response.read())
 
 
+def read_bytes(response: BaseHTTPResponse) -> bytes:
+    return response.read()
+
+
 class Transport:
     """Safe to share between threads. A process that was forked, or given a pickled copy, opens its own connections."""
 
@@ -107,7 +111,7 @@ class Transport:
         query: Mapping[str, object] | None = None,
         *,
         body: Body | None = None,
-        most_patience_s: float = float("inf"),
+        retry_cap_s: float = float("inf"),
         pause: Callable[[float], object] = time.sleep,
     ) -> T:
         """Gives what `read` makes of a successful reply. `read` runs again if the reply breaks off."""
@@ -116,10 +120,10 @@ class Transport:
         for attempt in itertools.count(1):
             try:
                 return self._attempt(method, url, read, body)
-            except _Passing as fault:
+            except _Retryable as fault:
                 now_s = time.monotonic()
                 first_failure_s = first_failure_s or now_s
-                left_s = first_failure_s + min(self._patience_s(), most_patience_s) - now_s
+                left_s = first_failure_s + min(self._retry_limit_s(), retry_cap_s) - now_s
                 if left_s <= 0 or fault.retry_after_s > left_s:
                     raise fault.error from fault.__cause__
                 # The random part keeps clients that were turned away together from returning together.
@@ -128,7 +132,7 @@ class Transport:
             pause(pause_s)
         raise AssertionError
 
-    def _patience_s(self) -> float:
+    def _retry_limit_s(self) -> float:
         if self._retry_for_s is not None:
             return self._retry_for_s
         return _RETRY_FOR_S if self._has_answered else FIRST_CONTACT_S
@@ -169,8 +173,8 @@ class Transport:
     def _no_answer(self, cause: exceptions.HTTPError) -> Exception:
         reason = cause.__cause__ or next((each for each in cause.args if isinstance(each, Exception)), cause)
         error = Unavailable(f"no answer from {self.url}: {reason}", "unreachable")
-        lasting = isinstance(cause, exceptions.SSLError) and not isinstance(reason, ssl.SSLEOFError)
-        return error if lasting else _Passing(error)
+        is_permanent = isinstance(cause, exceptions.SSLError) and not isinstance(reason, ssl.SSLEOFError)
+        return error if is_permanent else _Retryable(error)
 
     def _refusal(self, response: BaseHTTPResponse) -> Exception:
         status = response.status
@@ -187,4 +191,4 @@ class Transport:
                 error = Unavailable(detail, "unreachable", status=status)
         if status == 401 and not self._token:
             error = Denied("this server needs a token: set WARPMILL_TOKEN, or pass token=", error.code, status=status)
-        return _Passing(error, _retry_after_s(response)) if status in _PASSING_STATUSES else error
+        return _Retryable(error, _retry_after_s(response)) if status in _RETRYABLE_STATUSES else error
