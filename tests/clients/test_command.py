@@ -191,6 +191,7 @@ def test_the_list_of_jobs_crosses_pages(server):
         ("run tsp cities.tsp -o tour=a.geojson", 2, "tour is an array"),
         ("run aggregation --example -o series=a.geojson", 2, "saved as csv or json"),
         ("run poisson plate.csv -o a.geojson", 2, "a table of places"),
+        ("run tsp cities.tsp --device", 2, "device: needs a value"),
         ("run tsp cities.tsp --rename", 2, "rename: needs a value"),
         ("run tsp capitals.csv --decimal dot", 2, "decimal:"),
         ("run tsp capitals.csv --start 'Lisbon&closed=false'", 2, 'no place is named "Lisbon&closed=false"'),
@@ -300,3 +301,9 @@ def test_a_certificate_must_be_trusted(secure_url):
 def test_no_proxy_is_used_for_this_machine(monkeypatch):
     monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")
     assert as_json("devices")["devices"]
+
+
+def test_keep_request_is_a_switch_and_leaves_the_file_after_it_alone():
+    assert as_json("run poisson --keep-request plate.csv")["request_kept"]
+    assert not as_json("run poisson --no-keep-request plate.csv").get("request_kept")
+    assert "--keep-request" in warpmill("run --help").stdout

@@ -2,6 +2,7 @@
 #include "fields.h"
 
 #include "../href.h"
+#include "job_options.h"
 #include "report.h"
 #include "schema.h"
 
@@ -20,7 +21,8 @@ typedef struct {
 
 static bool is_switch(const reader *r, const char *name)
 {
-    return strcmp(name, "header") == 0 || schema_takes(member(r->fields, name), "boolean");
+    const job_option *option = find_job_option(name);
+    return option ? option->form == IS_SWITCH : schema_takes(member(r->fields, name), "boolean");
 }
 
 static bool is_boolean(const char *word)
@@ -133,8 +135,7 @@ static warpmill_status read_flag(reader *r, const char ***word)
     if (has_value)
         return add_field(r, name, *++*word);
     /* An unknown flag is sent on, for the server to name the fields that there are. */
-    const bool is_known = schema_field(r->problem, "input", name) || strcmp(name, "rename") == 0 ||
-                          strcmp(name, "decimal") == 0 || strcmp(name, "keep_for") == 0;
+    const bool is_known = schema_field(r->problem, "input", name) || find_job_option(name);
     return add_field(r, name, is_switch(r, name) || !is_known ? "true" : "");
 }
 

@@ -3,6 +3,7 @@
 
 #include "arguments.h"
 #include "help_columns.h"
+#include "job_options.h"
 #include "schema.h"
 #include "terminal.h"
 
@@ -30,24 +31,6 @@ void help_overview(FILE *to, const command *table)
           to);
 }
 
-static void help_job_options(void)
-{
-    static const char *const rows[][2] = {
-        {"--device DEVICE", "auto, cpu, cuda or cuda:N"},
-        {"--priority N", "from -100 to 100; higher runs first"},
-        {"--timeout SECONDS", "running time after which the job fails"},
-        {"--keep-for SECONDS",
-         "how long the job is kept once it has ended; by default, and at most, the server's --keep"},
-        {"--header, --no-header", "whether CSV files begin with a header row; by default that is told from each file"},
-        {"--decimal MARK", "point or comma: the decimal mark of CSV files; by default that is told from each file"},
-        {"--rename LIST",
-         "what a table's columns are, as in Breite:lat,Ort:name; nothing after a colon sets that column aside"},
-    };
-    puts("\nJob options:");
-    for (size_t i = 0; i < COUNT(rows); i++)
-        print_wrapped(rows[i][1], printf("  %s", rows[i][0]), 24);
-}
-
 void help_command(const command *about)
 {
     printf("Usage: warpmill %s %s%s[OPTION]...\n\n%s.\n", about->name, about->operands, *about->operands ? " " : "",
@@ -60,7 +43,9 @@ void help_command(const command *about)
              "In place of a file, give an href: what warpmill upload printed, or /v1/jobs/ID/result[/NAME]\n"
              "for the output of another job, which need not have ended.\n"
              "warpmill problems lists the problems, and warpmill help PROBLEM shows the fields of one.");
-        help_job_options();
+        puts("\nJob options:");
+        for (const job_option *option = job_options; option->name; option++)
+            print_wrapped(option->help, printf("  %s", option->usage), 24);
     }
     if (about->label_replaces_words)
         puts("Give --label in place of ids for all your jobs that have that label.");
