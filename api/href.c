@@ -2,6 +2,7 @@
 
 #include "api/options.h"
 #include "compute/core/group.h"
+#include "compute/core/listing.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -85,26 +86,50 @@ static wm_href without_ending(const wm_href *href)
     return bare;
 }
 
-const struct wm_entry *wm_href_find_output(const wm_href *href, const wm_record *result)
+static bool is_member(const char *name, const char *group)
+{
+    const size_t size = strlen(group);
+    return size > 0 && strncmp(name, group, size) == 0 && name[size] == '.';
+}
+
+wm_status wm_href_find_output(const wm_href *href, const wm_record *result, const struct wm_entry **found,
+                              wm_error *err)
 {
     const wm_href bare = without_ending(href);
-    const struct wm_entry *found = NULL;
+    wm_listing others = {0}, members = {0};
+    *found = NULL;
     for (const struct wm_entry *entry = result->entries; entry < result->entries + result->count; entry++) {
         if ((entry->value.kind != WM_ARRAY && entry->value.kind != WM_TABLE) || entry->value.hidden)
             continue;
-        if (*href->output ? strcmp(entry->name, href->output) == 0 : entry->value.main)
-            return entry;
-        found = strcmp(entry->name, bare.output) == 0 ? entry : found;
+        if (*href->output ? strcmp(entry->name, href->output) == 0 : entry->value.main) {
+            *found = entry;
+            return WM_OK;
+        }
+        *found = strcmp(entry->name, bare.output) == 0 ? entry : *found;
+        wm_listing_add(is_member(entry->name, bare.output) ? &members : &others, "%s", entry->name);
     }
-    return found;
+    if (*found)
+        return WM_OK;
+    if (members.count > 0)
+        return wm_fail(err, WM_NOT_FOUND, NULL, "%s of job %s is a group, and an href names one of its arrays: %s",
+                       bare.output, href->source, members.text);
+    return wm_fail(err, WM_NOT_FOUND, NULL, "the result of job %s has no array or table %s; it has %s", href->source,
+                   *href->output ? href->output : "to return", others.count > 0 ? others.text : "none");
 }
 
-bool wm_href_may_find_output(const wm_href *href, const wm_field *outputs)
+wm_status wm_href_check_output(const wm_href *href, const wm_problem *problem, wm_error *err)
 {
     const wm_href bare = without_ending(href);
-    const wm_field *field = wm_fields_find(outputs, bare.output);
-    return !*href->output || wm_group_of(outputs, href->output) ||
-           (field && (field->kind == WM_ARRAY || field->kind == WM_TABLE) && !(field->flags & WM_HIDDEN));
+    const wm_field *field = wm_fields_find(problem->outputs, bare.output);
+    if (!*href->output || wm_group_of(problem->outputs, href->output) ||
+        (field && (field->kind == WM_ARRAY || field->kind == WM_TABLE) && !(field->flags & WM_HIDDEN)))
+        return WM_OK;
+    if (field && field->kind == WM_GROUP)
+        return wm_fail(err, WM_NOT_FOUND, NULL,
+                       "%s of job %s is a group, and an href names one of its arrays, as %s.NAME", field->name,
+                       href->source, field->name);
+    return wm_fail(err, WM_NOT_FOUND, NULL, "job %s is of %s, which gives no array or table %s", href->source,
+                   problem->name, href->output);
 }
 
 wm_href_path wm_href_path_of(const wm_href *href)

@@ -1,7 +1,7 @@
 /* Hrefs: the addresses by which a request names what the server has already, in place of a field's value. */
 #pragma once
 
-#include "compute/core/field.h"
+#include "compute/run/problem.h"
 
 enum { WM_DIGEST_DIGITS = 64, WM_SOURCE_NAME_BYTES = WM_DIGEST_DIGITS + 1 };
 
@@ -23,11 +23,12 @@ wm_status wm_href_refuse_url(const wm_field *field, wm_span text, wm_error *err)
 /* Whether the text is a SHA-256, as data is named by. */
 bool wm_is_digest(const char *text);
 
-/* The output that the href names, or NULL. */
-const struct wm_entry *wm_href_find_output(const wm_href *href, const wm_record *result);
+/* Finds the output that the href names. Otherwise it fails with WM_NOT_FOUND, and lists those that there are. */
+wm_status wm_href_find_output(const wm_href *href, const wm_record *result, const struct wm_entry **found,
+                              wm_error *err);
 
-/* Whether a problem with these outputs could have the one that it names. */
-bool wm_href_may_find_output(const wm_href *href, const wm_field *outputs);
+/* The same refusal before the job has ended, if no result of its problem could have that output. */
+wm_status wm_href_check_output(const wm_href *href, const wm_problem *problem, wm_error *err);
 
 typedef struct {
     char text[32 + sizeof(wm_href)];

@@ -55,10 +55,7 @@ static wm_status check_can_come(const wm_followed *followed, wm_error *err)
         return wm_fail(err, WM_DEPENDENCY_FAILED, field, "is a result of job %s, which %s", source->href.source,
                        source->status == WM_JOB_FAILED ? "failed" : "was cancelled or deleted");
     const wm_problem *problem = wm_job_ended(source->status) ? NULL : wm_problem_find(source->problem);
-    if (problem && !wm_href_may_find_output(&source->href, problem->outputs))
-        return wm_fail(err, WM_NOT_FOUND, field, "job %s is of %s, which gives no array or table %s",
-                       source->href.source, problem->name, source->href.output);
-    return WM_OK;
+    return problem ? blame(followed->reference, wm_href_check_output(&source->href, problem, err), err) : WM_OK;
 }
 
 wm_status wm_references_find(wm_references *refs, wm_error *err)

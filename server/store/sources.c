@@ -80,10 +80,7 @@ static wm_status fetch_target(wm_store *store, const wm_source *source, wm_loade
         target->file = wm_span_from(loaded->mapping, WM_DATA_HEADING_BYTES);
         return as_damage(wm_store_fetch(store, loaded, &(wm_array){.data = (void *)target->file.data}, err));
     }
-    target->output = wm_href_find_output(&source->href, &loaded->record);
-    if (!target->output)
-        return wm_fail(err, WM_NOT_FOUND, NULL, "the result of job %s has no array or table %s", source->href.source,
-                       *source->href.output ? source->href.output : "to return");
+    WM_TRY(wm_href_find_output(&source->href, &loaded->record, &target->output, err));
     const wm_value *value = &target->output->value;
     return as_damage(value->kind == WM_TABLE ? wm_store_fetch_table(store, loaded, &value->table, err)
                                              : wm_store_fetch(store, loaded, &value->array, err));

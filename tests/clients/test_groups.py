@@ -93,6 +93,20 @@ def test_python_takes_and_gives_a_group_as_a_dict(client):
         _ = result.frame
 
 
+def test_an_href_to_a_whole_group_is_refused_with_its_members(client):
+    options = {"rule": DRIFT, "mode": "wrap", "grids": {"u": START, "mask": MASK}}
+    ended = client.submit("stencil", steps=2, **options).wait()
+    with pytest.raises(package.NotFound, match=r"is a group.*: grids\.u, grids\.v$") as refusal:
+        client.run("stencil", rule=DRIFT, steps=1, grids=ended.output("grids"))
+    assert refusal.value.field == "grids"
+    with pytest.raises(package.NotFound, match=r"no array or table grids\.w; it has .*grids\.u"):
+        client.run("scan", ended.output("grids.w"))
+
+    unended = client.submit("stencil", rule="next u = 1 - u; u = 0", shape=[512, 512], steps=10**9)
+    with pytest.raises(package.NotFound, match=r"values: grids .* is a group.*grids\.NAME"):
+        client.run("scan", unended.output("grids"))
+
+
 def test_a_mask_may_be_true_and_false():
     Path("wall.csv").write_text("TRUE,FALSE\nFALSE,TRUE\nTRUE,TRUE\n")
     Path("count.txt").write_text("walls := sum(wall)")
