@@ -50,6 +50,22 @@ static void stroke_square(const double values[4], const wm_canvas_point corners[
         wm_canvas_stroke(canvas, crossings[i], crossings[i + 1], WIDTH);
 }
 
+/* An edge of the map that is held at the level, as a grounded one is at 0, would have a contour all along it. So a
+ * square's side on such an edge takes the values of the side opposite, and contours run straight out to the edge.
+ * Side i goes from corner i to the next. */
+static void stroke_map_square(const double values[4], const wm_canvas_point corners[4], const bool is_on_edge[4],
+                              double level, wm_canvas *canvas)
+{
+    double inner[4] = {values[0], values[1], values[2], values[3]};
+    for (int i = 0; i < 4; i++) {
+        if (is_on_edge[i] && values[i] == level && values[(i + 1) % 4] == level) {
+            inner[i] = inner[(i + 3) % 4];
+            inner[(i + 1) % 4] = inner[(i + 2) % 4];
+        }
+    }
+    stroke_square(inner, corners, level, canvas);
+}
+
 void wm_contours_stroke(const wm_picture *picture, const wm_picture_contours *contours, wm_canvas_box plot,
                         wm_canvas *canvas, wm_poller *poller)
 {
@@ -68,8 +84,10 @@ void wm_contours_stroke(const wm_picture *picture, const wm_picture_contours *co
                 corners[i] = (wm_canvas_point){plot.left + ((double)column + 0.5) / (double)columns * width,
                                                picture->y_upwards ? plot.bottom - down : plot.top + down};
             }
+            const bool is_on_edge[4] = {top == 0, left + column_step + 1 >= columns, top + row_step + 1 >= rows,
+                                        left == 0};
             for (size_t i = 0; i < contours->count; i++)
-                stroke_square(values, corners, contours->levels[i], canvas);
+                stroke_map_square(values, corners, is_on_edge, contours->levels[i], canvas);
         }
     }
 }

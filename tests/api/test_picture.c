@@ -279,6 +279,24 @@ Test(picture, contours_lie_where_the_field_has_their_levels)
                      x == 419 || x == 420, "%d", x);
 }
 
+/* The field is 0 on every edge and down the middle, below 0 to the left of that and above 0 to the right. */
+Test(picture, an_edge_that_is_held_at_a_level_has_no_contour_along_it)
+{
+    const double flat[20] = {1}, field[20] = {[6] = -1, [8] = 1, [11] = -1, [13] = 1}, level = 0;
+    const wm_picture picture = {
+        .title = "", .values = {WM_FLOAT64, 2, {4, 5}, (void *)flat}, .contours = {field, &level, 1}};
+    wm_canvas canvas;
+    cr_assert_eq(wm_picture_draw(&picture, &canvas, NULL, test_arena(), &(wm_error){0}), WM_OK);
+    const wm_canvas_box corner = find(&canvas, HIGHEST, canvas.width / 2);
+    for (int y = 74; y < 502; y++) {
+        for (int x = 0; x < 720; x++) {
+            const wm_colour colour = wm_pixel_colour(canvas.pixels[(corner.top + y) * canvas.width + corner.left + x]);
+            if ((colour.green > 100 && colour.blue > 100) != (x == 359 || x == 360))
+                cr_assert_fail("at %d, %d", x, y);
+        }
+    }
+}
+
 Test(picture, every_output_has_one_even_at_the_smallest_sizes)
 {
     assert_all_drawn("cavity",
