@@ -77,7 +77,7 @@ static bool has_times_below(const wm_table_reader *reader, wm_csv_block *block, 
         first.filled > header->cells)
         return false;
     if (first.numbers == 0 && cell.kind != WM_CELL_NUMBER_LIKE && (first.words > 0 || cell.kind == WM_CELL_EMPTY)) {
-        block->units_line = first.start.line;
+        block->units = first;
         *s = after_first;
     }
     return true;

@@ -12,7 +12,7 @@ typedef struct {
     bool is_transposed; /* the times run along that row, and each row below it is a curve */
 
     wm_csv_row first_title, last_title; /* the file's first row, and the one above the header; no cells if none */
-    size_t units_line;                  /* of a row of text below the header, or 0 */
+    wm_csv_row units;                   /* a row of text below the header; no cells if none */
     wm_csv_row first_row;               /* of the data */
     wm_csv_scanner data;                /* at that row; it ends where the block does */
     size_t rows;

@@ -8,6 +8,7 @@
 #include "compute/core/listing.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 typedef enum { VALUES, LABELS, INDEX, UNUSED } role;
@@ -262,6 +263,18 @@ static wm_status keep_column_labels(const grid *g, wm_error *err)
     return WM_OK;
 }
 
+/* A list's header that states a unit, as "Time (h)" does, fills the problem's field NAME_header, if it has one. */
+static wm_status offer_header(const wm_table_reader *reader, const char *header, wm_error *err)
+{
+    if (wm_header_name_of(wm_span_of(header)).unit.size == 0)
+        return WM_OK;
+    char text[96];
+    snprintf(text, sizeof text, "%s_header", reader->field->name);
+    const char *name = wm_arena_text(reader->arena, wm_span_of(text), err);
+    return name ? wm_readings_add(&reader->reading->extras, (wm_reading){name, wm_text(header)}, reader->arena, err)
+                : WM_UNAVAILABLE;
+}
+
 static wm_status read_rows(grid *g, wm_error *err)
 {
     const wm_table_reader *reader = g->reader;
@@ -279,6 +292,8 @@ static wm_status read_rows(grid *g, wm_error *err)
         return WM_UNAVAILABLE;
     if ((g->rows == 1 || g->columns == 1) && (reader->field->kind != WM_ARRAY || (reader->field->ranks & WM_RANK(1)))) {
         array = (wm_array){WM_FLOAT64, 1, {g->rows * g->columns}, array.data};
+        if (reading->column_labels.count == 1)
+            WM_TRY(offer_header(reader, reading->column_labels.items[0], err));
         reading->row_labels = g->columns > 1 ? reading->column_labels : reading->row_labels;
         reading->column_labels = (wm_texts){0};
     }

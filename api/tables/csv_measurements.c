@@ -40,6 +40,7 @@ static wm_status make_layout(const wm_table_reader *reader, const wm_csv_block *
                               .margin = block->margin,
                               .width = edge - block->margin,
                               .width_line = header->start.line,
+                              .units = block->units.cells ? &block->units : NULL,
                               .data = block->data};
     wm_csv_scanner s = block->data;
     do
@@ -58,8 +59,9 @@ static wm_status report_surroundings(const wm_table_reader *reader, const wm_csv
         WM_TRY(wm_table_set_aside(reader, err, "rows %zu and %zu, the header", block->last_title.start.line, line));
     else if (!block->is_transposed)
         WM_TRY(wm_table_set_aside(reader, err, "row %zu, the header", line));
-    if (block->units_line)
-        WM_TRY(wm_table_set_aside(reader, err, "row %zu, units or other text below the header", block->units_line));
+    if (block->units.cells)
+        WM_TRY(
+            wm_table_set_aside(reader, err, "row %zu, units or other text below the header", block->units.start.line));
     if (block->unread_line)
         WM_TRY(wm_table_set_aside(reader, err, "rows with only a time, from row %zu", block->unread_line));
     if (block->footer.cells)

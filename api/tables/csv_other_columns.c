@@ -107,6 +107,8 @@ static wm_status read_rows(reading *r, size_t *rows, wm_error *err)
 {
     const wm_table_reader *reader = r->table.reader;
     WM_TRY(wm_other_columns_open(&r->table, may_start_with_labels(r->layout), err));
+    if (r->layout->units)
+        r->table.times.below = wm_csv_cell_at(r->layout->units, r->layout->margin + r->table.times.index).text;
     WM_TRY(prepare(r, err));
     size_t line = 0;
     for (bool more = true; more; ++*rows) {

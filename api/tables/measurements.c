@@ -104,6 +104,27 @@ static wm_status finish_column(wm_other_columns *table, size_t index, size_t row
     return check_times_of(table, index, values, rows, restart, err);
 }
 
+/* The extra `column_labels`. Another column than the time has a label if it was renamed from a header with a unit. */
+static wm_status offer_labels(const wm_other_columns *table, wm_error *err)
+{
+    const wm_table_reader *reader = table->reader;
+    const char **pairs;
+    size_t count = 0;
+    WM_TRY_ALLOC(reader->arena, pairs, 2 * table->headers.count, err);
+    for (size_t i = 0; i < table->headers.count; i++) {
+        const char *name = table->columns[i].field.name, *label = table->headers.items[i];
+        if (i == table->times.index)
+            WM_TRY(wm_time_column_label(&table->times, label, &label, err));
+        else if (!name || strcmp(name, label) == 0 || wm_header_name_of(wm_span_of(label)).unit.size == 0)
+            continue;
+        pairs[count] = name;
+        pairs[count + 1] = label;
+        count += label ? 2 : 0;
+    }
+    const wm_reading labels = {"column_labels", {WM_TEXTS, .texts = {pairs, count}}};
+    return count > 0 ? wm_readings_add(&reader->reading->extras, labels, reader->arena, err) : WM_OK;
+}
+
 wm_status wm_measurements_close(wm_other_columns *table, size_t rows, wm_error *err)
 {
     WM_TRY(wm_time_column_settle(&table->times, err));
@@ -122,5 +143,5 @@ wm_status wm_measurements_close(wm_other_columns *table, size_t rows, wm_error *
         WM_TRY(finish_column(table, i, rows, restart, err));
         *findings++ = table->columns[i].finding;
     }
-    return WM_OK;
+    return offer_labels(table, err);
 }

@@ -13,5 +13,6 @@ wm_status wm_measurements_add(wm_other_columns *table, size_t index, const wm_te
                               wm_error *err);
 
 /* After the last cell: fills in the column of times, and gives the reading a finding for each column that has a name.
- */
+ * If the file has more to say of some columns than their names do, such as a unit, the reading also gets the extra
+ * `column_labels`: a list of texts, in which each such name is followed by its label for a picture. */
 wm_status wm_measurements_close(wm_other_columns *table, size_t rows, wm_error *err);

@@ -225,3 +225,22 @@ wm_status wm_time_column_settle(wm_time_column *column, wm_error *err)
     WM_TRY(check_clock_times(column, cells, count, err));
     return wm_table_set_aside(column->reader, err, "clock times, read as seconds");
 }
+
+wm_status wm_time_column_label(const wm_time_column *column, const char *header, const char **label, wm_error *err)
+{
+    const char *name = axis_of(column->reader)->name;
+    char text[200];
+    *label = NULL;
+    if (wm_time_column_has_clock(column))
+        snprintf(text, sizeof text, "%s (s)", name);
+    else if (column->unit.size == 0 && column->below.size > 0 && wm_header_is_unit(column->below))
+        snprintf(text, sizeof text, strchr("([", column->below.data[0]) ? "%.100s %.*s" : "%.100s (%.*s)", header,
+                 WM_QUOTE(column->below));
+    else if (*header && !wm_span_is(wm_span_of(header), name))
+        wm_text_copy(text, sizeof text, header);
+    else
+        return WM_OK;
+    wm_text_clean(text);
+    *label = wm_arena_text(column->reader->arena, wm_span_of(text), err);
+    return *label ? WM_OK : WM_UNAVAILABLE;
+}

@@ -28,6 +28,7 @@ typedef struct {
     size_t index; /* among the headers */
     wm_time_fit fit;
     wm_span unit;    /* that the header states */
+    wm_span below;   /* its cell in a row of units below the header, which the caller may set once it is open */
     wm_buffer cells; /* a wm_time_cell for each row */
     wm_time_example clock, two_parts, one_unit;
     wm_time_example plain; /* one that is not 0 */
@@ -48,6 +49,10 @@ wm_status wm_time_column_add(wm_time_column *column, const wm_text_cell *cell, s
 
 /* Gives each of `cells` its final value, or refuses a column that has two readings. Reports clock times. */
 wm_status wm_time_column_settle(wm_time_column *column, wm_error *err);
+
+/* Once it is settled: what an axis of these times is called, such as "Time (h)". `*label` is NULL if the file says no
+ * more than that they are times. */
+wm_status wm_time_column_label(const wm_time_column *column, const char *header, const char **label, wm_error *err);
 
 static inline bool wm_time_column_has_clock(const wm_time_column *column)
 {
