@@ -44,10 +44,12 @@ static void write_image(png_structp png, png_infop info, const image *im, wm_pol
                  colours ? PNG_COLOR_TYPE_PALETTE : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
-    if (colours) {
+    if (colours)
         png_set_PLTE(png, info, (png_const_colorp)im->palette.colours, (int)colours);
-        png_set_compression_level(png, 3);
-    }
+    /* A plot repeats a few colours, which filters would only hide. libpng's defaults take four times as long, for a
+     * file that is not much smaller. */
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_NONE);
+    png_set_compression_level(png, 3);
     png_write_info(png, info);
     if (colours) {
         png_set_packing(png);
