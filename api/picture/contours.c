@@ -46,8 +46,9 @@ static void stroke_square(const double values[4], const wm_canvas_point corners[
         crossings[count++] = (wm_canvas_point){corners[from].x + share * (corners[to].x - corners[from].x),
                                                corners[from].y + share * (corners[to].y - corners[from].y)};
     }
-    for (int i = 0; i + 1 < count; i += 2)
-        wm_canvas_stroke(canvas, crossings[i], crossings[i + 1], WIDTH);
+    for (int i = 0; i + 1 < count; i += 2) /* a corner that only touches the level would get a dot */
+        if (fabs(crossings[i].x - crossings[i + 1].x) + fabs(crossings[i].y - crossings[i + 1].y) > 1e-6)
+            wm_canvas_stroke(canvas, crossings[i], crossings[i + 1], WIDTH);
 }
 
 /* An edge of the map that is held at the level, as a grounded one is at 0, would have a contour all along it. So a
