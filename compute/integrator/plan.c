@@ -171,6 +171,7 @@ wm_status wm_ode_plan_of(wm_ode_plan *plan, const wm_model *model, const wm_ode_
     *plan =
         (wm_ode_plan){lay_out(&analysis, analysis.has_jacobian ? request->method : WM_ODE_ONLY_EXPLICIT, interpolates),
                       .has_sensitivities = system.unknowns > 0, .is_large = analysis.is_large};
+    wm_text_copy(plan->time_unit, sizeof plan->time_unit, model->time_unit);
     WM_TRY(wm_code_open(&plan->code, (uint32_t)plan->layout.named, WM_ODE_UNIFORMS, arena, err));
     WM_TRY(
         write_programs(plan, (wm_ode_builder){&system, &analysis, &plan->layout, interpolates, scratch, err}, poller));

@@ -14,7 +14,8 @@ typedef struct {
     wm_lu_pattern lu;       /* for those calls */
     const uint64_t *draw_keys;
     wm_texts variable_names, output_names, drawn_names;
-    double step_operations; /* about how many an attempt takes, by the dearer method */
+    char time_unit[WM_TIME_UNIT_BYTES]; /* the model's */
+    double step_operations;             /* about how many an attempt takes, by the dearer method */
 } wm_ode_plan;
 
 /* The plan is in `arena`, and points into neither the model, the request nor `scratch`. */

@@ -117,6 +117,7 @@ void wm_model_add_copy(wm_model *model, wm_formula formula)
 
 void wm_model_pack(const wm_model *model, wm_buffer *bytes)
 {
+    wm_buffer_append(bytes, model->time_unit, sizeof model->time_unit);
     for (const wm_buffer *part = model->parts; part < model->parts + WM_MODEL_PARTS; part++) {
         wm_buffer_append(bytes, &part->size, sizeof part->size);
         wm_buffer_append(bytes, part->data, part->size);
@@ -125,6 +126,10 @@ void wm_model_pack(const wm_model *model, wm_buffer *bytes)
 
 wm_status wm_model_unpack(wm_model *model, wm_span bytes, wm_error *err)
 {
+    if (bytes.size < sizeof model->time_unit)
+        return wm_fail(err, WM_INTERNAL, NULL, "a model came back from its reader cut short");
+    memcpy(model->time_unit, bytes.data, sizeof model->time_unit - 1);
+    bytes = wm_span_from(bytes, sizeof model->time_unit);
     for (wm_buffer *part = model->parts; part < model->parts + WM_MODEL_PARTS; part++) {
         size_t size = 0;
         if (bytes.size >= sizeof size)

@@ -13,6 +13,7 @@ enum {
     WM_MOST_NESTING = 200,
     WM_MOST_OPERATIONS = 1000000,
     WM_MOST_STATES = 2000,
+    WM_TIME_UNIT_BYTES = 24,
     WM_FARTHEST_NEIGHBOUR = 8, /* in a rule on a grid */
 };
 
@@ -125,6 +126,7 @@ typedef struct {
     wm_lookup lookup;
     const char *field; /* the input that errors blame */
     bool is_sbml;
+    char time_unit[WM_TIME_UNIT_BYTES]; /* such as "min"; empty unless the model states one */
 
     /* For a rule on a grid, which has neighbours, totals and `next`, and no reactions or events. */
     int grid_rank; /* 0 for any other model */

@@ -262,6 +262,7 @@ wm_status wm_sbml_take_document(wm_model *model, SBMLDocument_t *document, wm_er
     Model_t *sbml = SBMLDocument_getModel(document);
     if (!sbml)
         return refuse(document, "this SBML has no model");
+    wm_sbml_take_time_unit(model, sbml);
     WM_TRY(declare_all(model, sbml, err));
     for (unsigned i = 0; i < Model_getNumFunctionDefinitions(sbml); i++)
         WM_TRY(take_function(model, Model_getFunctionDefinition(sbml, i), err));

@@ -12,6 +12,8 @@ wm_status wm_sbml_take_document(wm_model *model, SBMLDocument_t *document, wm_er
 /* Where an element's opening tag ends in the user's text. */
 wm_source_place wm_sbml_place(const void *element);
 
+void wm_sbml_take_time_unit(wm_model *model, Model_t *sbml);
+
 /* Where a formula stands, which decides what its names mean. */
 typedef struct {
     wm_model *model;
