@@ -15,7 +15,8 @@ typedef enum {
     WM_PICTURE_GRID,   /* `values` is a field as `grid` describes it: a line, a map, or three middle slices */
 } wm_picture_kind;
 
-enum { WM_MOST_PANELS = 6 }; /* plots one above another, that share the x axis */
+enum { WM_MOST_NAMED_PATHS = 10 }; /* a picture of so few has a legend, of its `line_labels` if there are any */
+enum { WM_MOST_PANELS = 6 };       /* plots one above another, that share the x axis */
 
 typedef struct {
     uint8_t red, green, blue;

@@ -192,13 +192,13 @@ Test(tables, the_ends_of_a_route_may_be_names)
 Test(tables, bodies_come_in_one_table_or_three)
 {
     EXPECT_FILES(
-        "nbody", {"Body,Mass (kg),X (m),Y (m),VX (m/s),VY (m/s)\nS,100,0,0,0,0\nR,1,4,0,0,5\n", BODIES},
+        "nbody", {"Body,Mass (kg),X (m),Y (m),VX (m/s),VY (m/s)\nS,100,0,0,0,0\nR,1,4,0,0,5\n", BODIES " names S,R"},
         {"# y_vel x_vel m y_m x_m\n0 0 100 0 0\n5 0 1 0 4\n", BODIES},
-        {NULL, BODIES,
+        {NULL, BODIES " names S,R",
          .parts = {"positions", "S,0,0\nR,4,0\n", "masses", "R,S\n1,100\n", "velocities", "name,y,x\nR,5,0\nS,0,0\n"}},
         {NULL, "positions 0,0;4,0 masses 100,1",
          .parts = {"positions", "x,y,mass\n0,0,7\n4,0,7\n", "masses", "value\n100\n1\n"}},
-        {NULL, "positions 0,0;4,0 masses 100,1",
+        {NULL, "positions 0,0;4,0 masses 100,1 names S,R",
          .parts = {"positions", "S,0,0\nR,4,0\n", "masses", ",0\n0,100\n1,1\n"}},
         {NULL, "refused: \"R\" is missing", .parts = {"positions", "S,0,0\nR,4,0\n", "masses", "S,100\nQ,1\n"}},
         {NULL, "refused: row 3 is empty", .parts = {"positions", "0,0\n4,0\n", "masses", "mass\n1\n\n2\n"}},

@@ -96,6 +96,8 @@ static const wm_field inputs[] = {
     {WM_FIELD(input, tolerance, WM_REAL), WM_RANGE(1e-10, 1e-1),
      .help = "the field is right to 10 times this, as a share of its range; left out, 1e-6, or 1e-4 in time"},
     {WM_FIELD(input, flux, WM_BOOLEAN), WM_PRESET(false), .help = "also return the flux"},
+    {WM_FIELD(input, field_label, WM_TEXT), .flags = WM_HIDDEN},
+    {WM_FIELD(input, times_header, WM_TEXT), .flags = WM_HIDDEN},
     {WM_FIELD(input, smoothed, WM_INTEGER), .flags = WM_HIDDEN},
     {WM_FIELD(input, conditions, WM_PRODUCT), .flags = WM_HIDDEN},
     {0},
@@ -140,6 +142,8 @@ static const wm_field outputs[] = {
     {WM_FIELD(output, times, WM_ARRAY), .ranks = WM_RANK(1), .help = "the T times of a job in time"},
     {WM_FIELD(output, history, WM_ARRAY), .ranks = WM_RANK(3) | WM_RANK(4), .help = "the field at each of the T times"},
     {WM_FIELD(output, iterations, WM_INTEGER), .help = "of the solver, in all"},
+    {WM_FIELD(output, field_label, WM_TEXT), .flags = WM_HIDDEN},
+    {WM_FIELD(output, times_header, WM_TEXT), .flags = WM_HIDDEN},
     {WM_FIELD(output, spacing, WM_ARRAY), .flags = WM_HIDDEN, .ranks = WM_RANK(1)},
     {WM_FIELD(output, slices, WM_ARRAY), .flags = WM_HIDDEN, .ranks = WM_RANK(1) | PART_RANKS},
     {0},
@@ -182,6 +186,7 @@ static wm_status adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
     WM_TRY(check_voxels_are_cubes(readings, err));
     if (sides && sides->value.kind == WM_ARRAY && wm_array_count(&sides->value.array) == 0)
         sides->value = (wm_value){0}; /* an empty list */
+    WM_TRY(wm_conduction_label_field(readings, arena, err));
     if (!materials || materials->value.kind != WM_TABLE)
         return WM_OK;
     WM_TRY(check_capacity_header(materials->understood, err));

@@ -10,6 +10,8 @@ typedef struct {
     wm_value t_end, samples, times, initial, tolerance, flux;
     wm_value smoothed;   /* how many cells of a drawing's outlines were given to a neighbour's material */
     wm_value conditions; /* a wm_conditions */
+
+    wm_value field_label, times_header; /* from the files' headers, for pictures; either may be absent */
 } wm_conduction_input;
 
 typedef struct {
@@ -18,4 +20,5 @@ typedef struct {
     /* For pictures and for VTK's files. */
     wm_value spacing; /* float64, one for each axis in the array's order */
     wm_value slices;  /* with an image: its labels on the middle slices, as wm_picture_part has `regions` */
+    wm_value field_label, times_header;
 } wm_conduction_output;

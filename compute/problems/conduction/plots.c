@@ -2,9 +2,12 @@
 #include "compute/problems/conduction/plots.h"
 
 #include "compute/core/common.h"
+#include "compute/core/field.h"
+#include "compute/core/words.h"
 #include "compute/problems/conduction/fields.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 wm_status wm_conduction_take_slices(const wm_array *image, wm_array *slices, wm_arena *arena, wm_error *err)
@@ -27,6 +30,60 @@ wm_status wm_conduction_take_slices(const wm_array *image, wm_array *slices, wm_
             memcpy(to, (const char *)image->data + (run * shape[axis] + shape[axis] / 2) * run_bytes, run_bytes);
     }
     return WM_OK;
+}
+
+/* What the headers agree on. It is empty until one says, and once two differ. */
+typedef struct {
+    wm_span text;
+    bool has_conflict;
+} agreed_text;
+
+static void add_text(agreed_text *c, wm_span text)
+{
+    if (text.size == 0)
+        return;
+    c->has_conflict |= c->text.size > 0 && !wm_span_equals(c->text, text);
+    c->text = c->has_conflict ? (wm_span){0} : text;
+}
+
+static wm_span in_brackets(const char *header)
+{
+    const char *open = strpbrk(header, "(["), *close = open ? strrchr(open, *open == '(' ? ')' : ']') : NULL;
+    return close ? wm_span_trim((wm_span){open + 1, (size_t)(close - open - 1)}) : (wm_span){0};
+}
+
+static void read_headers(const wm_reading *table, agreed_text *quantity, agreed_text *unit)
+{
+    const wm_understood *file = table ? table->understood : NULL;
+    for (size_t i = 0; file && i < file->column_count; i++) {
+        if (!wm_word_is_among(wm_span_of(file->columns[i].ours), WM_CHOICES("held", "ambient")))
+            continue;
+        const char *header = file->columns[i].theirs;
+        for (const char *const *word = WM_CHOICES("temperature", "potential", "voltage"); *word; word++)
+            if (strcasestr(header, *word))
+                add_text(quantity, wm_span_of(*word));
+        add_text(unit, in_brackets(header));
+    }
+}
+
+wm_status wm_conduction_label_field(wm_readings *readings, wm_arena *arena, wm_error *err)
+{
+    agreed_text quantity = {0}, unit = {0};
+    read_headers(wm_readings_find(readings, "materials"), &quantity, &unit);
+    read_headers(wm_readings_find(readings, "sides"), &quantity, &unit);
+    if (quantity.text.size == 0 && unit.text.size == 0)
+        return WM_OK;
+    char text[120];
+    snprintf(text, sizeof text, unit.text.size ? "%s (%.*s)" : "%s", quantity.text.size ? quantity.text.data : "field",
+             WM_QUOTE(unit.text));
+    const char *label = wm_arena_text(arena, wm_span_of(text), err);
+    return label ? wm_readings_add(readings, (wm_reading){"field_label", wm_text(label)}, arena, err) : WM_UNAVAILABLE;
+}
+
+/* With `effective`, the field runs from 0 to 1 and is in no unit of the user's. */
+static const char *field_label(const wm_conduction_output *out)
+{
+    return out->field_label.kind == WM_TEXT && out->effective.kind != WM_TABLE ? out->field_label.text : "field";
 }
 
 static wm_status describe_history(const wm_conduction_output *out, wm_picture *picture, wm_arena *arena, wm_error *err)
@@ -58,8 +115,8 @@ static wm_status describe_history(const wm_conduction_output *out, wm_picture *p
     *picture = (wm_picture){.kind = WM_PICTURE_LINES,
                             .title = takes_all ? "conduction, over all cells" : "conduction, over the solved cells",
                             .values = {WM_FLOAT64, 2, {WM_COUNT(labels), times}, lines},
-                            .x.label = "time",
-                            .y.label = "field",
+                            .x.label = out->times_header.kind == WM_TEXT ? out->times_header.text : "time",
+                            .y.label = field_label(out),
                             .x_values = out->times.array.data,
                             .line_labels = {labels, WM_COUNT(labels)}};
     return WM_OK;
@@ -88,7 +145,7 @@ wm_status wm_conduction_picture(const void *output, const char *name, wm_picture
 {
     const wm_conduction_output *out = output;
     if (strcmp(name, "field") == 0)
-        return describe_part(out, &out->field, "field", picture, arena, err);
+        return describe_part(out, &out->field, field_label(out), picture, arena, err);
     if (strcmp(name, "flux") == 0)
         return describe_part(out, &out->flux, "magnitude of flux", picture, arena, err);
     if (strcmp(name, "solved") == 0)

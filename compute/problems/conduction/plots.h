@@ -2,6 +2,11 @@
 #pragma once
 
 #include "compute/core/picture.h"
+#include "compute/core/reading.h"
+
+/* Adds the input `field_label`, such as "temperature (°C)", if the headers of `held` and `ambient` say what the field
+ * is or give its unit. */
+wm_status wm_conduction_label_field(wm_readings *readings, wm_arena *arena, wm_error *err);
 
 /* The problem's `picture` hook, for a wm_conduction_output. */
 wm_status wm_conduction_picture(const void *output, const char *name, wm_picture *picture, wm_arena *arena,

@@ -182,6 +182,8 @@ wm_status wm_conduction_solve(wm_run *run, const void *input, void *output, wm_e
 
     out->iterations = wm_integer(system->history.iterations);
     WM_TRY(wm_part_tabulate(system, tallies, out, err));
+    out->field_label = in->field_label;
+    out->times_header = in->times_header;
     WM_TRY(describe_grid(run, system, out, err));
     if (in->smoothed.kind != WM_INTEGER || in->smoothed.integer == 0)
         return WM_OK;

@@ -14,6 +14,8 @@ typedef struct {
     wm_value unknown_names;
     wm_value lines;    /* int64: for each row of `data`, its number in messages */
     wm_value compiled; /* a wm_fit_product */
+
+    wm_value column_labels; /* from the reader of `data`: names of columns, each followed by its label for a picture */
 } wm_fit_input;
 
 /* The plan's columns are the unknowns in their table's order, then the conditions. Its outputs are what is observed. */
@@ -27,6 +29,8 @@ typedef struct {
 typedef struct {
     wm_value estimates, rss, points, fitted, smooth, correlation, starts_agreeing;
     wm_value legend; /* for the picture of a few wells: each one's name and conditions */
+
+    wm_value column_labels, time_unit; /* the input's and the model's, for the axes */
 } wm_fit_output;
 
 wm_prepare wm_fit_compile;

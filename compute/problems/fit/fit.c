@@ -28,6 +28,7 @@ static const wm_field inputs[] = {
      .help = "the time of the model's starting values"},
     {WM_FIELD(input, headers, WM_TEXTS), .flags = WM_HIDDEN | WM_SOURCE},
     {WM_FIELD(input, unknown_names, WM_TEXTS), .flags = WM_HIDDEN | WM_SOURCE},
+    {WM_FIELD(input, column_labels, WM_TEXTS), .flags = WM_HIDDEN},
     {WM_FIELD(input, lines, WM_ARRAY), .flags = WM_HIDDEN, .ranks = WM_RANK(1), .dtype = WM_INT64},
     {WM_FIELD(input, compiled, WM_PRODUCT), .flags = WM_HIDDEN},
     {0},
@@ -71,6 +72,8 @@ static const wm_field outputs[] = {
     {WM_FIELD(output, smooth, WM_TABLE), .columns = smooth_columns,
      .help = "the fitted curves at closer times, for drawing"},
     {WM_FIELD(output, correlation, WM_ARRAY), .ranks = WM_RANK(2), .help = "of the estimates, in their order"},
+    {WM_FIELD(output, column_labels, WM_TEXTS), .flags = WM_HIDDEN},
+    {WM_FIELD(output, time_unit, WM_TEXT), .flags = WM_HIDDEN},
     {WM_FIELD(output, legend, WM_TEXTS), .flags = WM_HIDDEN},
     {0},
 };

@@ -100,6 +100,9 @@ wm_status wm_fit_solve(wm_run *run, const void *input, void *output, wm_error *e
     WM_TRY(wm_fit_write_estimates(run, &uncertainty, out, err));
     const wm_fit_product *product = ((const wm_fit_input *)input)->compiled.product;
     WM_TRY(wm_fit_write_legend(run, &p.data, product->conditions, &out->legend, err));
+    out->column_labels = ((const wm_fit_input *)input)->column_labels;
+    if (*product->plan.time_unit)
+        out->time_unit = wm_text(product->plan.time_unit);
     WM_TRY(wm_fit_warn(run, &uncertainty, err));
     WM_TRY(wm_fit_write_points(run, &p, at_points.fitted, true, &out->fitted, err));
     WM_TRY(wm_fit_fill_in_times(&p, &run->arena, err));

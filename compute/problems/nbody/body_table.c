@@ -1,5 +1,8 @@
 #include "compute/problems/nbody/body_table.h"
 
+#include "compute/core/labels.h"
+#include "compute/core/picture.h"
+
 // clang-format off
 #define NAME_COLUMN \
     {"name", .kind = WM_TEXT, .flags = WM_ROW_NAMES, .help = "pairs this table's rows with those of another"}
@@ -94,7 +97,7 @@ static bool is_table(const wm_reading *reading)
     return reading && reading->value.kind == WM_TABLE;
 }
 
-wm_status wm_bodies_adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
+static wm_status take_tables(wm_readings *readings, wm_arena *arena, wm_error *err)
 {
     wm_reading *masses = wm_readings_find(readings, "masses"), *velocities = wm_readings_find(readings, "velocities");
     wm_reading *bodies = wm_readings_find(readings, "positions");
@@ -112,4 +115,20 @@ wm_status wm_bodies_adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
     WM_TRY(fill_from_bodies(readings, bodies, "masses", mass_names, arena, err));
     WM_TRY(fill_from_bodies(readings, bodies, "velocities", velocity_names, arena, err));
     return take_columns(bodies, bodies->value.table, position_names, arena, err);
+}
+
+/* The first field that has names decides the bodies' order. */
+wm_status wm_bodies_adopt(wm_readings *readings, wm_arena *arena, wm_error *err)
+{
+    WM_TRY(take_tables(readings, arena, err));
+    for (const char *const *field = WM_CHOICES("positions", "masses", "velocities"); *field; field++) {
+        const wm_reading *reading = wm_readings_find(readings, *field);
+        const wm_texts names = reading ? reading->row_labels : (wm_texts){0};
+        if (names.count == 0)
+            continue;
+        if (names.count > WM_MOST_NAMED_PATHS || wm_labels_only_count(names))
+            break;
+        return wm_readings_add(readings, (wm_reading){"names", {WM_TEXTS, .texts = names}}, arena, err);
+    }
+    return WM_OK;
 }

@@ -14,12 +14,14 @@ enum { MOST_BODIES = 100000000, MOST_DIRECT = 10000 };
 
 typedef struct {
     wm_value positions, masses, velocities, g, softening, method, theta, steps, dt, save_every, max_energy_error;
+    wm_value names; /* of the bodies, if they are few enough for a legend */
 } input;
 
 typedef struct {
     wm_value accelerations, potential, positions, velocities, trajectory, energies;
     wm_value kinetic_energy, potential_energy, energy, initial_energy, method;
     wm_value duration; /* from the first frame to the last */
+    wm_value names;
 } output;
 
 static const char *const methods[] = {"auto", "direct", "barnes_hut", NULL};
@@ -49,6 +51,7 @@ static const wm_field inputs[] = {
     {WM_FIELD(input, max_energy_error, WM_REAL), WM_PRESET(0.1), WM_ABOVE(0),
      .help = "the job fails if energy moves by over this share of the initial kinetic energy plus the size of the "
              "potential one"},
+    {WM_FIELD(input, names, WM_TEXTS), .flags = WM_HIDDEN},
     {0},
 };
 
@@ -67,6 +70,7 @@ static const wm_field outputs[] = {
     {WM_FIELD(output, energy, WM_REAL), .help = "their sum"},
     {WM_FIELD(output, initial_energy, WM_REAL), .help = "that sum at the start"},
     {WM_FIELD(output, method, WM_TEXT), .help = "the one used"},
+    {WM_FIELD(output, names, WM_TEXTS), .flags = WM_HIDDEN},
     {WM_FIELD(output, duration, WM_REAL), .flags = WM_HIDDEN},
     {0},
 };
@@ -243,6 +247,7 @@ static wm_status solve(wm_run *run, const void *values, void *results, wm_error 
     if (frames > 1)
         out->duration =
             wm_real(fmin((double)(frames - 1) * (double)in->save_every.integer * fabs(in->dt.real), DBL_MAX));
+    out->names = in->names;
     out->method = wm_text(methods[method_of(in)]);
     return warn_of_unused(run, in, err);
 }
@@ -259,6 +264,7 @@ static wm_status picture(const void *results, const char *name, wm_picture *pict
                          .x.label = "x",
                          .y.label = "y",
                          .x_stretch = 1,
+                         .line_labels = out->names.kind == WM_TEXTS ? out->names.texts : (wm_texts){0},
                          .values = moving ? out->trajectory.array
                                           : (wm_array){WM_FLOAT64, 3, {1, at->shape[0], at->shape[1]}, at->data}};
     } else if (strcmp(name, "energies") == 0) {

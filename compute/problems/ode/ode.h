@@ -11,6 +11,8 @@ enum { WM_ODE_FAIL, WM_ODE_SKIP };
 typedef struct {
     wm_value model, parameters, sets, seed, t_start, t_end, samples, times, outputs, keep, tolerance, method,
         on_failure;
+    wm_value times_header; /* if it states a unit */
+
     wm_value columns;  /* the names of those of `parameters` that hold numbers */
     wm_value compiled; /* a wm_ode_product */
 } wm_ode_input;
@@ -28,6 +30,7 @@ typedef struct {
     /* For pictures too: the numbers of `parameters`, as columns by sets, if they are at most WM_ODE_MOST_SWEPT_VALUES.
      */
     wm_value swept_names, swept;
+    wm_value times_header, time_unit; /* the input's and the model's, for the axis */
 } wm_ode_output;
 
 /* How many sets are integrated before their values are summarised. */

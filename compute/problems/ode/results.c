@@ -126,6 +126,9 @@ wm_status wm_ode_finish_outputs(wm_run *run, const wm_ode_input *in, const wm_od
     if (in->on_failure.choice == WM_ODE_SKIP)
         out->kept = wm_array_value(kept);
     out->names = (wm_value){WM_TEXTS, .texts = plan->output_names};
+    out->times_header = in->times_header;
+    if (*plan->time_unit)
+        out->time_unit = wm_text(plan->time_unit);
     WM_TRY(keep_sets(run, &out->final, &kept, err));
     WM_TRY(keep_sets(run, &out->values, &kept, err));
     if (drawn->kind == WM_ARRAY)
