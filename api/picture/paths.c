@@ -41,10 +41,13 @@ static void draw_paths(const plot *p)
 
 static wm_status draw_dots(plot *p, wm_arena *arena, wm_error *err)
 {
-    for (size_t body = 0; p->frames > 1 && p->bodies <= WM_LINE_COLOURS && body < p->bodies; body++) {
-        char name[32];
-        snprintf(name, sizeof name, "body %zu", body);
-        wm_panels_add(&p->legend, name, (wm_scale){0, 0});
+    const wm_texts names = p->picture->line_labels;
+    const bool has_legend = p->bodies <= WM_MOST_NAMED_PATHS && (p->frames > 1 || names.count > 0);
+    for (size_t body = 0; has_legend && body < p->bodies; body++) {
+        char number[32];
+        snprintf(number, sizeof number, "body %zu", body);
+        wm_panels_add(&p->legend, body < names.count && *names.items[body] ? names.items[body] : number,
+                      (wm_scale){0, 0});
     }
     wm_panels_arrange_legend(&p->legend);
     WM_TRY(wm_plot_frame_draw(&p->legend.frame, p->canvas, arena, err));

@@ -229,6 +229,8 @@ wm_status wm_time_column_settle(wm_time_column *column, wm_error *err)
 wm_status wm_time_column_label(const wm_time_column *column, const char *header, const char **label, wm_error *err)
 {
     const char *name = axis_of(column->reader)->name;
+    /* Plain numbers under "Time (h:mm:ss)" were converted by some program, so the header no longer describes them. */
+    const bool is_clock_format = memchr(column->unit.data, ':', column->unit.size);
     char text[200];
     *label = NULL;
     if (wm_time_column_has_clock(column))
@@ -236,7 +238,7 @@ wm_status wm_time_column_label(const wm_time_column *column, const char *header,
     else if (column->unit.size == 0 && column->below.size > 0 && wm_header_is_unit(column->below))
         snprintf(text, sizeof text, strchr("([", column->below.data[0]) ? "%.100s %.*s" : "%.100s (%.*s)", header,
                  WM_QUOTE(column->below));
-    else if (*header && !wm_span_is(wm_span_of(header), name))
+    else if (*header && !wm_span_is(wm_span_of(header), name) && !is_clock_format)
         wm_text_copy(text, sizeof text, header);
     else
         return WM_OK;

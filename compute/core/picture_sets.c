@@ -249,17 +249,22 @@ wm_status wm_picture_sets_legend(const wm_picture_sets *sets, wm_texts *legend, 
     return label_groups(&s, legend, arena, err);
 }
 
+const char *wm_picture_label(const char *name, const char *unit, wm_arena *arena, wm_error *err)
+{
+    char text[TEXT_BYTES];
+    snprintf(text, sizeof text, unit ? "%.120s (%s)" : "%.120s", name, unit);
+    return wm_arena_text(arena, wm_span_of(text), err);
+}
+
 /* The key's name and unit, and its value in each group. */
 static wm_status describe_key(const sweep *s, const char **label, const double **values, wm_arena *arena, wm_error *err)
 {
-    char text[TEXT_BYTES];
-    snprintf(text, sizeof text, s->key->unit ? "%.120s (%s)" : "%.120s", s->key->name, s->key->unit);
     double *each;
     WM_TRY_ALLOC(arena, each, s->group_count, err);
     for (size_t g = 0; g < s->group_count; g++)
         each[g] = s->key->values[first_set(s, g)];
     *values = each;
-    *label = wm_arena_text(arena, wm_span_of(text), err);
+    *label = wm_picture_label(s->key->name, s->key->unit, arena, err);
     return *label ? WM_OK : WM_UNAVAILABLE;
 }
 

@@ -23,6 +23,9 @@ typedef struct {
     const int64_t *numbers; /* the number of each set, or NULL if they count from 0 */
 } wm_picture_sets;
 
+/* As in "dose (mg)"; or only the name, if `unit` is NULL. NULL if there is no memory for it. */
+const char *wm_picture_label(const char *name, const char *unit, wm_arena *arena, wm_error *err);
+
 /* For a few sets, whose values it does not read: each one's name, and the constants that tell it from the others. */
 wm_status wm_picture_sets_legend(const wm_picture_sets *sets, wm_texts *legend, wm_arena *arena, wm_error *err);
 

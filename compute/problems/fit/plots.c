@@ -1,5 +1,6 @@
 /* The pictures of a fit: the data as points under the fitted curves, and the correlation of the estimates. */
 #include "compute/core/common.h"
+#include "compute/core/picture_sets.h"
 #include "compute/problems/fit/fields.h"
 
 #include <math.h>
@@ -108,6 +109,16 @@ static size_t place_of(name_list *names, const char *name, size_t last_found)
     return names->count++;
 }
 
+/* What the file calls the column of this name, if that says more. */
+static const char *label_of(const wm_fit_output *out, const char *name, const char *otherwise)
+{
+    const wm_texts pairs = out->column_labels.kind == WM_TEXTS ? out->column_labels.texts : (wm_texts){0};
+    for (size_t i = 0; i + 1 < pairs.count; i += 2)
+        if (strcmp(pairs.items[i], name) == 0)
+            return pairs.items[i + 1];
+    return otherwise;
+}
+
 static wm_status find_series(const wm_fit_output *out, wm_picture *picture, wm_arena *arena, wm_error *err)
 {
     series_reader fitted = open_table(&out->fitted), smooth = open_table(&out->smooth);
@@ -133,6 +144,8 @@ static wm_status find_series(const wm_fit_output *out, wm_picture *picture, wm_a
         series[i] = (wm_picture_series){curves.count - 1, quantity, add_measured(&points, &fitted, observed)};
         series[i].line = add_line(&points, fitted, smooth);
     }
+    for (size_t i = 0; i < names.count; i++)
+        names.items[i] = label_of(out, names.items[i], names.items[i]);
     picture->series = series;
     picture->series_count = count;
     const bool has_legend = out->legend.kind == WM_TEXTS && out->legend.texts.count == curves.count;
@@ -148,11 +161,13 @@ static wm_status describe_curves(const wm_fit_output *out, wm_picture *picture, 
     char title[120];
     snprintf(title, sizeof title, "fit: rss %.6g, %zu point%s, %zu unknown%s", out->rss.real, points,
              points == 1 ? "" : "s", unknowns, unknowns == 1 ? "" : "s");
+    const char *time =
+        wm_picture_label("time", out->time_unit.kind == WM_TEXT ? out->time_unit.text : NULL, arena, err);
     *picture = (wm_picture){.kind = WM_PICTURE_SERIES,
                             .title = wm_arena_text(arena, wm_span_of(title), err),
-                            .x.label = "time",
+                            .x.label = label_of(out, "time", time),
                             .y.label = "value"};
-    return picture->title ? find_series(out, picture, arena, err) : WM_UNAVAILABLE;
+    return time && picture->title ? find_series(out, picture, arena, err) : WM_UNAVAILABLE;
 }
 
 static wm_status describe_correlation(const wm_fit_output *out, wm_picture *picture, wm_arena *arena, wm_error *err)

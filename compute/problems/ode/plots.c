@@ -53,9 +53,14 @@ wm_status wm_ode_picture(const void *output, const char *name, wm_picture *pictu
     if (strcmp(name, "times") == 0 || strcmp(name, "kept") == 0)
         return WM_OK;
     const size_t samples = out->times.array.shape[0];
+    const char *unit = out->time_unit.kind == WM_TEXT ? out->time_unit.text : NULL;
+    const char *time =
+        out->times_header.kind == WM_TEXT ? out->times_header.text : wm_picture_label("time", unit, arena, err);
+    if (!time)
+        return WM_UNAVAILABLE;
     *picture = (wm_picture){.kind = WM_PICTURE_LINES,
                             .title = "ode",
-                            .x.label = "time",
+                            .x.label = time,
                             .y.label = "value",
                             .x_values = out->times.array.data,
                             .line_labels = out->names.texts};
