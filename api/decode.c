@@ -221,11 +221,24 @@ wm_status wm_decode_body(wm_input_body body, const wm_field *fields, wm_readings
     return wm_renames_check_used(&renames, err);
 }
 
+/* Every signature of a compressed file or an image has a byte that is not in printable ASCII, nor a tab or a line end.
+ */
+static bool is_plain_text(wm_span bytes)
+{
+    unsigned char others = 0;
+    for (size_t i = 0; i < bytes.size; i++) {
+        const unsigned char c = (unsigned char)bytes.data[i];
+        others |= (c > '~') | ((c < ' ') & (c != '\t') & (c != '\n') & (c != '\r'));
+    }
+    return !others;
+}
+
 bool wm_decode_may_inflate(wm_input_body body)
 {
     const wm_span bytes = body.bytes;
-    return body.gzipped || memmem(bytes.data, bytes.size, "\x1F\x8B", 2) ||
-           memmem(bytes.data, bytes.size, "PK\3\4", 4) || wm_image_may_be_in(bytes);
+    return body.gzipped ||
+           (!is_plain_text(bytes) && (memmem(bytes.data, bytes.size, "\x1F\x8B", 2) ||
+                                      memmem(bytes.data, bytes.size, "PK\3\4", 4) || wm_image_may_be_in(bytes)));
 }
 
 bool wm_decode_may_be_slow(const wm_problem *problem, wm_input_body body)

@@ -14,7 +14,7 @@ wm_value *wm_field_value(const wm_field *field, void *values)
 const wm_field *wm_fields_find(const wm_field *fields, const char *name)
 {
     for (; fields->name; fields++)
-        if (strcmp(fields->name, name) == 0)
+        if (*fields->name == *name && strcmp(fields->name, name) == 0)
             return fields;
     return NULL;
 }

@@ -25,8 +25,10 @@ wm_span wm_span_trim(wm_span span)
 
 bool wm_span_starts(wm_span span, const char *prefix)
 {
-    const size_t size = strlen(prefix);
-    return span.size >= size && memcmp(span.data, prefix, size) == 0;
+    size_t same = 0;
+    while (prefix[same] && same < span.size && span.data[same] == prefix[same])
+        same++;
+    return !prefix[same];
 }
 
 bool wm_span_is(wm_span span, const char *word)
@@ -67,8 +69,8 @@ void wm_text_clean(char *text)
 {
     const size_t size = strlen(text);
     for (size_t at = 0; at < size;) {
-        const size_t length = wm_utf8_length((wm_span){text + at, size - at});
-        if (length == 0 || iscntrl((unsigned char)text[at]))
+        const size_t length = (unsigned char)text[at] < 0x80 ? 1 : wm_utf8_length((wm_span){text + at, size - at});
+        if (length == 0 || (unsigned char)text[at] < ' ' || text[at] == 0x7F)
             text[at] = '?';
         at += length ? length : 1;
     }
