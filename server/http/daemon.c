@@ -37,13 +37,15 @@ static enum MHD_Result queue_reply(wm_request *r)
 }
 
 /* NULL if there is no memory, for it or for its connection. */
-static wm_request *new_request(wm_http *http, struct MHD_Connection *connection, const char *method, const char *path)
+static wm_request *new_request(wm_event_loop *loop, struct MHD_Connection *connection, const char *method,
+                               const char *path)
 {
     wm_peer *peer = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     wm_request *r = peer ? calloc(1, sizeof *r) : NULL;
     if (!r)
         return NULL;
-    r->http = http;
+    r->http = loop->http;
+    r->loop = loop;
     r->connection = connection;
     r->peer = peer;
     r->began_s = wm_clock_s();
@@ -51,7 +53,7 @@ static wm_request *new_request(wm_http *http, struct MHD_Connection *connection,
     r->most_work_bytes = WM_LIGHT_BYTES;
     wm_text_copy(r->method, sizeof r->method, method);
     wm_text_copy(r->logged_path, sizeof r->logged_path, path);
-    wm_memory_budget_open(&r->budget, http->queue, http->settings->max_memory_bytes);
+    wm_memory_budget_open(&r->budget, loop->queue, r->http->settings->max_memory_bytes);
     return r;
 }
 
@@ -131,9 +133,11 @@ static int refuse_handshake(gnutls_session_t session, const gnutls_datum_t *auth
 static void note_connection(void *context, struct MHD_Connection *connection, void **peer,
                             enum MHD_ConnectionNotificationCode what)
 {
-    const wm_http *http = context;
+    wm_event_loop *loop = context;
+    const wm_http *http = loop->http;
     if (what != MHD_CONNECTION_NOTIFY_STARTED) {
         wm_peer_free(*peer);
+        wm_event_loop_wake(loop); /* a daemon that was full listens again only from its next pass */
         return;
     }
     const int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
@@ -157,20 +161,24 @@ static wm_status start_loop(wm_http *http, int most_connections, wm_error *err)
         {MHD_OPTION_CONNECTION_LIMIT, most_connections, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, (intptr_t)fmin(ceil(http->settings->client_timeout_s), INT32_MAX), NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL},
+        {MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, NULL},
     };
-    size_t count = 4;
+    size_t count = 5;
     if (listener->tls) {
         options[count++] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_CERT_CALLBACK, 0, (void *)refuse_handshake};
         options[count++] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"};
     }
     options[count].option = MHD_OPTION_END;
-    const unsigned flags = MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (listener->tls ? MHD_USE_TLS : 0);
-    struct MHD_Daemon *daemon = MHD_start_daemon(flags, 0, NULL, NULL, handle, http, MHD_OPTION_NOTIFY_COMPLETED,
-                                                 complete, NULL, MHD_OPTION_NOTIFY_CONNECTION, note_connection, http,
-                                                 MHD_OPTION_ARRAY, options, MHD_OPTION_END);
-    if (!daemon)
+    const unsigned flags = MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (listener->tls ? MHD_USE_TLS : 0);
+    wm_event_loop *loop = &http->loops[http->loop_count];
+    *loop = (wm_event_loop){http, http->queue, .socket = socket};
+    loop->daemon = MHD_start_daemon(flags, 0, NULL, NULL, handle, loop, MHD_OPTION_NOTIFY_COMPLETED, complete, NULL,
+                                    MHD_OPTION_NOTIFY_CONNECTION, note_connection, loop, MHD_OPTION_ARRAY, options,
+                                    MHD_OPTION_END);
+    if (!loop->daemon)
         return wm_fail(err, WM_UNAVAILABLE, NULL, "libmicrohttpd could not start");
-    http->loops[http->loop_count++] = (struct wm_event_loop){daemon, socket};
+    WM_TRY(wm_event_loop_start(loop, err));
+    http->loop_count++;
     return WM_OK;
 }
 
@@ -212,11 +220,8 @@ wm_status wm_http_open(wm_http **opened, const wm_listener *listener, wm_credent
  * epoll set, with no events, because the library aborts if it goes to remove the socket and finds it gone. */
 static void stop_accepting(const wm_http *http)
 {
-    for (const struct wm_event_loop *loop = http->loops; loop < http->loops + http->loop_count; loop++) {
-        const union MHD_DaemonInfo *info = MHD_get_daemon_info(loop->daemon, MHD_DAEMON_INFO_EPOLL_FD);
-        if (info)
-            epoll_ctl(info->epoll_fd, EPOLL_CTL_MOD, loop->socket, &(struct epoll_event){.data.ptr = loop->daemon});
-    }
+    for (const wm_event_loop *loop = http->loops; loop < http->loops + http->loop_count; loop++)
+        epoll_ctl(loop->epoll, EPOLL_CTL_MOD, loop->socket, &(struct epoll_event){.data.ptr = loop->daemon});
     usleep(ACCEPT_IN_FLIGHT_US);
 }
 
@@ -239,7 +244,7 @@ void wm_http_close(wm_http *http)
     while (http->suspended > 0)
         usleep(1000);
     for (int loop = 0; loop < http->loop_count; loop++)
-        MHD_stop_daemon(http->loops[loop].daemon);
+        wm_event_loop_stop(&http->loops[loop]);
     wm_pool_close(http->lookups);
     wm_pool_close(http->light);
     wm_pool_close(http->heavy);

@@ -24,9 +24,10 @@ wm_status wm_request_suspend(wm_request *r)
 /* The event loop then goes on with the body, runs `r->next`, or sends the reply. */
 void wm_request_resume(wm_request *r)
 {
-    wm_http *http = r->http;
+    wm_event_loop *loop = r->loop;
     MHD_resume_connection(r->connection);
-    http->suspended--;
+    wm_event_loop_wake(loop);
+    loop->http->suspended--;
 }
 
 static void wake(void *request)

@@ -8,6 +8,7 @@
 #include "api/options.h"
 #include "compute/core/interrupt.h"
 #include "server/http/connections.h"
+#include "server/http/event_loop.h"
 #include "server/http/http.h"
 #include "server/http/pool.h"
 #include "server/queue/memory_budget.h"
@@ -28,10 +29,7 @@ struct wm_http {
     const wm_settings *settings;
     wm_queue *queue;
     wm_store *store;
-    struct wm_event_loop {
-        struct MHD_Daemon *daemon;
-        int socket; /* its copy of the listener's, which it closes */
-    } loops[WM_MOST_EVENT_LOOPS];
+    wm_event_loop loops[WM_MOST_EVENT_LOOPS];
     int loop_count;
     wm_connections *connections;
     wm_pool *lookups;            /* for reading rows */
@@ -62,6 +60,7 @@ typedef struct {
 
 struct wm_request {
     wm_http *http;
+    wm_event_loop *loop;
     struct MHD_Connection *connection;
     wm_peer *peer;
     double began_s;

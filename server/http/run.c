@@ -85,6 +85,7 @@ static wm_submission submission_of(const wm_request *r, wm_decoding *d)
         .key = key_of(r),
         .kept_request = r->kept_request,
         .durable = r->wait_s == 0,
+        .batched = !r->is_suspended, /* so this is the event loop */
         .release_input = release_input,
         .context = d,
     };
@@ -118,6 +119,8 @@ static wm_status submit(wm_request *r)
     }
     release_input(&d);
     WM_TRY(status);
+    if (d.submission.batched)
+        wm_event_loop_note_job(r->loop);
     return wm_request_watch(r, WM_WATCH_SUBMISSION, r->wait_s, send_outcome);
 }
 

@@ -10,6 +10,10 @@
 /* After a shortage a job rests for a tenth of its age, within these bounds. */
 static const double SHORTEST_REST_S = 0.01, LONGEST_REST_S = 5;
 
+/* A commit costs as much as ten tiny jobs. So their worker wakes the recorder only when it has run out of them, or
+ * expects the next one to end more than this after the batch began. */
+static const double LONGEST_BATCH_S = 3e-4;
+
 wm_slot *wm_queue_slot(wm_queue *queue, int index)
 {
     return index < queue->slot_count ? &queue->slots[index] : NULL;
@@ -69,6 +73,16 @@ void wm_slot_begin(wm_slot *slot, wm_job *job)
     pthread_cond_signal(&slot->wake);
 }
 
+/* `next` is NULL if the worker has nothing to go on with. */
+static void end_batch_if_due(wm_queue *queue, const wm_job *next)
+{
+    if (queue->tiny_batch_s == 0 ||
+        (next && wm_clock_s() + next->row.cost.cpu_s < queue->tiny_batch_s + LONGEST_BATCH_S))
+        return;
+    queue->tiny_batch_s = 0;
+    pthread_cond_signal(&queue->to_record);
+}
+
 static void await_job(wm_slot *slot)
 {
     wm_queue *queue = slot->queue;
@@ -78,6 +92,7 @@ static void await_job(wm_slot *slot)
     }
     while (!slot->job && !queue->draining) {
         wm_job *tiny = wm_lanes_next_tiny(queue, slot);
+        end_batch_if_due(queue, tiny);
         if (tiny)
             wm_slot_begin(slot, tiny);
         else
@@ -166,6 +181,20 @@ static void survive_fault(const wm_slot *slot, wm_job *job, const wm_error *faul
     queue->poisoned = true;
 }
 
+static void succeed(const wm_slot *slot, wm_job *job)
+{
+    wm_queue *queue = slot->queue;
+    if (slot->lane != WM_LANE_TINY || queue->draining) {
+        wm_job_end(queue, job, NULL);
+        return;
+    }
+    wm_row_end(&job->row, queue->settings, NULL);
+    queue->kind->release(queue, job);
+    wm_recorder_note_batched(queue, job);
+    if (queue->tiny_batch_s == 0)
+        queue->tiny_batch_s = slot->began_s;
+}
+
 static void conclude(const wm_slot *slot, wm_job *job, wm_outcome *outcome)
 {
     wm_queue *queue = slot->queue;
@@ -174,7 +203,7 @@ static void conclude(const wm_slot *slot, wm_job *job, wm_outcome *outcome)
     if (status == WM_OK) {
         job->row.payload = outcome->result;
         job->result_contents = outcome->result_contents;
-        wm_job_end(queue, job, NULL);
+        succeed(slot, job);
     } else if (status == WM_DEVICE_FAULT) {
         survive_fault(slot, job, &outcome->error);
     } else if (stop == WM_CANCELLED) {

@@ -45,6 +45,7 @@ typedef struct {
     const char *key;          /* may be NULL */
     const char *kept_request; /* one line of JSON to keep with the job; may be NULL */
     bool durable;             /* the client will not wait for the result, so the job may as well be synced at once */
+    bool batched;             /* more may follow at once, so a tiny job need not start before wm_queue_end_batch */
 
     /* For a job that has hrefs; else zeroed. */
     struct {
@@ -75,6 +76,9 @@ const char *wm_job_ref_result(const wm_job_ref *ref);
 wm_status wm_queue_submit(wm_queue *queue, const wm_submission *submission, wm_job_ref *ref, wm_arena *arena,
                           wm_error *err);
 bool wm_queue_submit_waits(const wm_queue *queue, const char *key);
+
+/* Wakes a worker for the jobs that were `batched`. Waking one for each would cost more than solving it. */
+void wm_queue_end_batch(wm_queue *queue);
 
 /* Finds only the job that has the key, or gives WM_NOT_FOUND. It waits for the store. */
 wm_status wm_queue_recall(wm_queue *queue, const wm_submission *submission, wm_job_ref *ref, wm_arena *arena,

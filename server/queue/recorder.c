@@ -17,12 +17,16 @@ typedef struct {
     wm_change changes[LARGEST_GROUP];
 } group;
 
+void wm_recorder_note_batched(wm_queue *queue, wm_job *job)
+{
+    if (!job->dirty)
+        TAILQ_INSERT_TAIL(&queue->dirty, job, in_dirty);
+    job->dirty = true;
+}
+
 void wm_recorder_note(wm_queue *queue, wm_job *job)
 {
-    if (job->dirty)
-        return;
-    job->dirty = true;
-    TAILQ_INSERT_TAIL(&queue->dirty, job, in_dirty);
+    wm_recorder_note_batched(queue, job);
     pthread_cond_signal(&queue->to_record);
 }
 

@@ -92,6 +92,8 @@ static void tick(wm_queue *queue, double now_s)
     wm_shares_settle(queue);
     wm_owners_forget_idle(queue);
     wm_deal(queue);
+    if (queue->tiny_batch_s > 0) /* the job after that batch may not be tiny after all */
+        pthread_cond_signal(&queue->to_record);
 }
 
 void *wm_timer_main(void *argument)

@@ -34,7 +34,9 @@ struct wm_queue {
     double stand_ins_expire_s; /* no turn is kept for them after this, while the store is slow to answer */
     double tiny_backlog_s;     /* the estimated work in that lane */
     double least_tiny_lead_s;
-    int tiny_helpers;  /* the CPU's slots that have a tiny job */
+    double
+        tiny_batch_s; /* when the first job began that the tiny worker has ended and not woken the recorder for; or 0 */
+    int tiny_helpers; /* the CPU's slots that have a tiny job */
     double drain_by_s; /* by when a job must have begun to save */
     bool has_workers, draining, closing;
     bool poisoned; /* by a sticky CUDA error, so no GPU can be used again */
@@ -108,7 +110,8 @@ void wm_chains_wake(wm_queue *queue);
 /* find.c: makes `ref` the job of a row that was just read. It needs no lock, and leaves `ref` as it was on failure. */
 wm_status wm_job_ref_adopt(wm_queue *queue, const wm_row *row, wm_job_ref *ref, wm_error *err);
 
-/* recorder.c */
+/* recorder.c. The first does not wake the recorder, which the caller must soon do by `to_record`. */
+void wm_recorder_note_batched(wm_queue *queue, wm_job *job);
 void wm_recorder_note(wm_queue *queue, wm_job *job);
 void wm_recorder_note_health(wm_queue *queue, wm_status status, const wm_error *err);
 void *wm_recorder_main(void *argument);

@@ -134,7 +134,7 @@ static wm_status check_room_early(wm_queue *queue, const wm_job *job, wm_error *
 }
 
 /* A tiny job is likely to end before a commit could, so it is first stored then. */
-static wm_status enter(wm_queue *queue, wm_job *job, wm_job_ref *ref, wm_error *err)
+static wm_status enter(wm_queue *queue, wm_job *job, bool batched, wm_job_ref *ref, wm_error *err)
 {
     pthread_mutex_lock(&queue->lock);
     wm_status status = check_room(queue, job, err);
@@ -142,7 +142,7 @@ static wm_status enter(wm_queue *queue, wm_job *job, wm_job_ref *ref, wm_error *
         status = wm_submit_enter(queue, job, ref, err);
     if (status == WM_OK) {
         wm_local_index_key(queue, job);
-        wm_lanes_push(queue, job);
+        (batched ? wm_lanes_push_batched : wm_lanes_push)(queue, job);
         if (job->lane != WM_LANE_TINY || job->row.durable)
             wm_recorder_note(queue, job);
         if (wm_local_of(queue)->usages_expire_s > 0)
@@ -163,12 +163,12 @@ wm_status wm_local_admit(wm_queue *queue, wm_job *job, const wm_submission *subm
     WM_TRY(check_room_early(queue, job, err));
     WM_TRY(wm_submit_store_input(queue, job, submission, err));
     if (!job->row.key)
-        return enter(queue, job, ref, err);
+        return enter(queue, job, submission->batched, ref, err);
 
     pthread_mutex_lock(&wm_local_of(queue)->key_lock);
     wm_status status = wm_submit_find_by_key(queue, job, ref, arena, err);
     if (status == WM_NOT_FOUND)
-        status = enter(queue, job, ref, err);
+        status = enter(queue, job, submission->batched, ref, err);
     pthread_mutex_unlock(&wm_local_of(queue)->key_lock);
     return status;
 }

@@ -47,8 +47,6 @@ static bool can_help(const wm_queue *queue, const wm_slot *slot)
 static void wake_tiny_workers(wm_queue *queue)
 {
     pthread_cond_signal(&queue->slots[0].wake);
-    if (queue->tiny_backlog_s <= TINY_BACKLOG_S)
-        return;
     WM_FOR_EACH_SLOT (slot, wm_queue_cpu(queue)) {
         if (!slot->job) {
             if (can_help(queue, slot))
@@ -58,15 +56,32 @@ static void wake_tiny_workers(wm_queue *queue)
     }
 }
 
-void wm_lanes_push(wm_queue *queue, wm_job *job)
+void wm_lanes_push_batched(wm_queue *queue, wm_job *job)
 {
     wm_job_move(job, WM_STAGE_IN_LANE);
     wm_lanes_insert(queue, job);
     wm_lanes_count_queued(queue, job, 1);
-    if (job->lane == WM_LANE_TINY) {
+    if (job->lane == WM_LANE_TINY)
         queue->tiny_backlog_s += job->row.cost.cpu_s;
+    if (job->lane == WM_LANE_TINY && queue->tiny_backlog_s > TINY_BACKLOG_S)
         wake_tiny_workers(queue);
-    }
+}
+
+void wm_lanes_push(wm_queue *queue, wm_job *job)
+{
+    wm_lanes_push_batched(queue, job);
+    if (job->lane == WM_LANE_TINY)
+        pthread_cond_signal(&queue->slots[0].wake);
+}
+
+/* The signal comes after the unlock, so that the worker does not wake only to wait for the lock. */
+void wm_queue_end_batch(wm_queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    const bool has_jobs = queue->lanes[WM_LANE_TINY].jobs > 0;
+    pthread_mutex_unlock(&queue->lock);
+    if (has_jobs)
+        pthread_cond_signal(&queue->slots[0].wake);
 }
 
 void wm_lanes_remove(wm_queue *queue, wm_job *job)

@@ -173,6 +173,7 @@ bool wm_growth_take_new_size(const wm_slot *slot, wm_job *job, wm_status status)
 
 /* lanes.c. Pushing moves the job to WM_STAGE_IN_LANE; inserting is for a stand-in. After removing a job, the caller
  * moves it on. None of them deals. */
+void wm_lanes_push_batched(wm_queue *queue, wm_job *job); /* see wm_queue_end_batch */
 void wm_lanes_push(wm_queue *queue, wm_job *job);
 void wm_lanes_insert(wm_queue *queue, wm_job *job);
 void wm_lanes_remove(wm_queue *queue, wm_job *job);
