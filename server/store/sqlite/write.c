@@ -89,11 +89,15 @@ static wm_status delete_contents(wm_connection *writer, int64_t number, wm_error
     return run_with_number(writer, "DELETE FROM payloads WHERE number = ?", number, err);
 }
 
+/* A new row cannot conflict. With FAIL, SQLite does not copy the pages that the statement changes so as to undo it
+ * alone; after any failure the whole transaction is rolled back. */
+#define WRITE(is_new, what) ((is_new) ? "INSERT OR FAIL INTO " what : "REPLACE INTO " what)
+
 static wm_status apply(wm_connection *writer, const wm_change *change, wm_error *err)
 {
     const wm_row *row = &change->row;
-    sqlite3_stmt *statement =
-        wm_connection_statement(writer, "REPLACE INTO jobs (" WM_COLUMNS ") VALUES (" WM_COLUMN_VALUES ")", err);
+    sqlite3_stmt *statement = wm_connection_statement(
+        writer, WRITE(change->is_new, "jobs (" WM_COLUMNS ") VALUES (" WM_COLUMN_VALUES ")"), err);
     if (!statement)
         return WM_UNAVAILABLE;
     bind_row(statement, row);
@@ -101,7 +105,7 @@ static wm_status apply(wm_connection *writer, const wm_change *change, wm_error 
     if (!change->contents)
         return wm_job_ended(row->info.status) && !change->is_new ? delete_contents(writer, row->number, err) : WM_OK;
 
-    statement = wm_connection_statement(writer, "REPLACE INTO payloads (number, record) VALUES (?, ?)", err);
+    statement = wm_connection_statement(writer, WRITE(change->is_new, "payloads (number, record) VALUES (?, ?)"), err);
     if (!statement)
         return WM_UNAVAILABLE;
     bind_integer(statement, 0, row->number);
@@ -189,7 +193,9 @@ static void make_room(wm_sqlite *store)
 {
     pthread_mutex_lock(&store->writer.lock);
     wm_space_drop_ballast(store);
+    pthread_mutex_lock(&store->checkpointer.lock);
     sqlite3_wal_checkpoint_v2(store->writer.db, NULL, SQLITE_CHECKPOINT_RESTART, NULL, NULL);
+    pthread_mutex_unlock(&store->checkpointer.lock);
     pthread_mutex_unlock(&store->writer.lock);
 }
 
