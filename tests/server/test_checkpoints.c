@@ -72,16 +72,9 @@ Test(checkpoints, so_it_is_on_a_gpu)
     cr_assert_eq(number(run_in_lives("cuda:0", WORDS("--streams=1"), SIGTERM), "attempts"), 1);
 }
 
-static const char *same_port(void)
-{
-    server_start(WORDS("--device=cpu"));
-    server_stop(SIGTERM);
-    return text("--port=%d", server_port());
-}
-
 Test(checkpoints, a_job_that_is_killed_again_and_again_gives_the_same_answer)
 {
-    const reply end = run_in_lives("cpu", WORDS("--device=cpu", "--checkpoint-every=0.1s", same_port()), SIGKILL);
+    const reply end = run_in_lives("cpu", WORDS("--device=cpu", "--checkpoint-every=0.1s"), SIGKILL);
     cr_assert_gt(number(end, "attempts"), 1);
 }
 
@@ -106,19 +99,19 @@ static const char *stop_with_a_checkpoint(void)
 
 Test(checkpoints, crashes_count_only_since_the_last_checkpoint)
 {
-    const char *port = same_port(), *id = stop_with_a_checkpoint();
+    const char *id = stop_with_a_checkpoint();
     for (int crash = 0; crash < 4; crash++) {
         const wm_last_checkpoint before = stored_checkpoint(id);
-        server_start(WORDS("--device=cpu", "--checkpoint-every=0.05s", port));
+        server_start(WORDS("--device=cpu", "--checkpoint-every=0.05s"));
         EVENTUALLY(has_ended_or_run(id, before.run_s + 1.5));
         server_stop(SIGKILL);
     }
     for (int crash = 0; crash < 3; crash++) {
-        server_start(WORDS("--device=cpu", port));
+        server_start(WORDS("--device=cpu"));
         EVENTUALLY(number(job(id), "attempts") == 5 + crash && has_status(id, "running"));
         server_stop(SIGKILL);
     }
-    server_start(WORDS("--device=cpu", port));
+    server_start(WORDS("--device=cpu"));
     cr_assert_str_eq(string(ended(id), "error.code"), "internal");
     server_stop(SIGTERM);
     cr_assert_eq(stored_checkpoint(id).blob.bytes, 0);
