@@ -73,66 +73,24 @@ wm_status wm_postgres_remove_data(wm_store *base, const wm_datum *datum, wm_erro
                         &datum->info, err);
 }
 
-#define SOME(table, condition) \
-    "(owner, id) IN (SELECT owner, id FROM " table " WHERE " condition " LIMIT $2 FOR UPDATE SKIP LOCKED)"
+#define SOME(table, condition)                                                \
+    " WHERE (owner, id) IN (SELECT owner, id FROM " table " WHERE " condition \
+    " LIMIT $2 FOR UPDATE SKIP LOCKED) RETURNING 1"
+#define EXPIRED_DATA SOME("data", "expires_us BETWEEN 2 AND $1")
+#define EXPIRED_JOBS SOME("jobs", "was_pinned AND expires_us > 1 AND expires_us <= $1")
+#define UNUSED_DATA SOME("data", "expires_us = 1 AND " WM_DATA_UNPINNED)
+#define UNUSED_JOBS SOME("jobs", "was_pinned AND expires_us = 1 AND " WM_JOB_UNPINNED)
 
 /* One call hides a source, and a later one removes it. */
-static const char EXPIRE[] = "WITH hidden_data AS (UPDATE data SET expires_us = 1 WHERE " SOME(
-    "data",
-    "expires_us BETWEEN 2 AND $1") " RETURNING 1),"
-                                   "hidden_jobs AS (UPDATE jobs SET expires_us = 1, idempotency_key = NULL"
-                                   "  WHERE " SOME(
-                                       "jobs",
-                                       "was_pinned AND expires_us > 1 AND expires_us "
-                                       "<= $1") " RETURNING 1),"
-                                                "gone_data AS (DELETE FROM data "
-                                                "WHERE " SOME(
-                                                    "data",
-                                                    "expires_us = 1 "
-                                                    "AND " WM_DATA_UNPINNED) " RETURNIN"
-                                                                             "G 1),"
-                                                                             "gone_"
-                                                                             "jobs AS "
-                                                                             "(DELETE "
-                                                                             "FROM "
-                                                                             "jobs "
-                                                                             "WHERE"
-                                                                             " " SOME(
-                                                                                 "jobs",
-                                                                                 "was_"
-                                                                                 "pinne"
-                                                                                 "d "
-                                                                                 "AND "
-                                                                                 "expir"
-                                                                                 "es_"
-                                                                                 "us = "
-                                                                                 "1 "
-                                                                                 "AND"
-                                                                                 " " WM_JOB_UNPINNED) " RETURNING 1),"
-                                                                                                      "orphans AS "
-                                                                                                      "(DELETE FROM "
-                                                                                                      "pins WHERE "
-                                                                                                      "(job, source) IN"
-                                                                                                      "  (SELECT job, "
-                                                                                                      "source FROM "
-                                                                                                      "pins WHERE "
-                                                                                                      "expires <= "
-                                                                                                      "now() FOR "
-                                                                                                      "UPDATE SKIP "
-                                                                                                      "LOCKED))"
-                                                                                                      "SELECT count(*) "
-                                                                                                      "FROM (TABLE "
-                                                                                                      "hidden_data "
-                                                                                                      "UNION ALL TABLE "
-                                                                                                      "hidden_jobs "
-                                                                                                      "UNION ALL TABLE "
-                                                                                                      "gone_data"
-                                                                                                      "  UNION ALL "
-                                                                                                      "TABLE "
-                                                                                                      "gone_jobs) "
-                                                                                                      "changed "
-                                                                                                      "WHER"
-                                                                                                      "E" WM_UNSYNCED;
+static const char EXPIRE[] =
+    "WITH hidden_data AS (UPDATE data SET expires_us = 1" EXPIRED_DATA "),"
+    "hidden_jobs AS (UPDATE jobs SET expires_us = 1, idempotency_key = NULL" EXPIRED_JOBS "),"
+    "gone_data AS (DELETE FROM data" UNUSED_DATA "),"
+    "gone_jobs AS (DELETE FROM jobs" UNUSED_JOBS "),"
+    "orphans AS (DELETE FROM pins WHERE (job, source) IN"
+    "  (SELECT job, source FROM pins WHERE expires <= now() FOR UPDATE SKIP LOCKED))"
+    "SELECT count(*) FROM (TABLE hidden_data UNION ALL TABLE hidden_jobs UNION ALL TABLE gone_data"
+    "  UNION ALL TABLE gone_jobs) changed WHERE" WM_UNSYNCED;
 
 wm_status wm_postgres_expire_sources(wm_store *base, int most, bool *more, wm_error *err)
 {

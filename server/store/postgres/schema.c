@@ -82,41 +82,43 @@ static const double MIGRATION_S = 3600;
     "(NEW.status IS NOT DISTINCT FROM 'queued')::int - (OLD.status IS NOT DISTINCT FROM 'queued')::int," \
     "coalesce(warpmill.charge(NEW), 0) - coalesce(warpmill.charge(OLD), 0)"
 
-/* Each owner has a queue, and rows of `usage`. `notices` is what nodes tell each other of owners. */
-#define OWNERS                                                                                                        \
-    "DROP INDEX tiny_queue, cpu_queue, gpu_queue;"                                                                    \
-    "CREATE INDEX tiny_queue ON jobs (owner, priority DESC, id) WHERE " WM_UNCLAIMED " AND demand = 'little';"        \
-    "CREATE INDEX cpu_queue ON jobs (owner, priority DESC, id)"                                                       \
-    "  WHERE " WM_UNCLAIMED " AND demand IN ('cpu', 'either');"                                                       \
-    "CREATE INDEX gpu_queue ON jobs (owner, priority DESC, id)"                                                       \
-    "  WHERE " WM_UNCLAIMED " AND demand IN ('gpu', 'either');"                                                       \
-    "ALTER TABLE usage ADD owner bytea NOT NULL DEFAULT '', DROP CONSTRAINT usage_pkey,"                              \
-    "  ADD PRIMARY KEY (owner, session);"                                                                             \
-    "DROP FUNCTION add_usage;"                                                                                        \
-    "CREATE FUNCTION add_usage(bytea, bigint, bigint) RETURNS void LANGUAGE plpgsql AS $$ BEGIN" ADD_USAGE(           \
-        "$1, $2, $3") "END $$;"                                                                                       \
-                      "CREATE TABLE notices (holder text PRIMARY KEY, serves boolean NOT NULL, allowed_owners bytea " \
-                      "NOT NULL,"                                                                                     \
-                      "  rates bytea NOT NULL, posted timestamptz NOT NULL, lease_until timestamptz NOT NULL);"
+#define ADD_ARGUMENTS ADD_USAGE("$1, $2, $3")
+#define ADD_CHANGE ADD_USAGE(CHANGE_IN_USAGE)
 
-#define CONSEQUENCES_2                                                                                                 \
-    "CREATE OR REPLACE FUNCTION charge(job jobs) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$"                          \
-    "  SELECT 512 + job.checkpoint_bytes + CASE WHEN job.finished_us > 0 THEN job.payload_bytes"                       \
-    "    + (position('\\x0a'::bytea IN job.input) > 0)::int * length(job.input)" /* a kept request */                  \
-    "  ELSE greatest(job.payload_bytes, job.stored_bytes::bigint) END $$;"                                             \
-    "CREATE OR REPLACE FUNCTION follow_job() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN" ADD_USAGE(                  \
-        CHANGE_IN_USAGE) "  IF coalesce(NEW.file, 0) <> coalesce(OLD.file, 0)"                                         \
-                         "    OR coalesce(NEW.checkpoint_file, 0) <> coalesce(OLD.checkpoint_file, 0) THEN"            \
-                         "    UPDATE warpmill.files"                                                                   \
-                         "    SET expires = CASE WHEN key IN (NEW.file, NEW.checkpoint_file) THEN NULL ELSE now() END" \
-                         "    WHERE key IN (OLD.file, NEW.file, OLD.checkpoint_file, NEW.checkpoint_file);"            \
-                         "  END IF;"                                                                                   \
-                         "  IF NEW.finished_us > 0 THEN PERFORM pg_notify('warpmill_ended', NEW.id);"                  \
-                         "  ELSIF NEW.stopping THEN PERFORM pg_notify('warpmill_stop', NEW.id);"                       \
-                         "  ELSIF NEW.lease = 0 THEN PERFORM pg_notify('warpmill_queued', NEW.demand);"                \
-                         "  END IF;"                                                                                   \
-                         "  RETURN NULL;"                                                                              \
-                         "END $$;"
+/* Each owner has a queue, and rows of `usage`. `notices` is what nodes tell each other of owners. */
+#define OWNERS                                                                                                 \
+    "DROP INDEX tiny_queue, cpu_queue, gpu_queue;"                                                             \
+    "CREATE INDEX tiny_queue ON jobs (owner, priority DESC, id) WHERE " WM_UNCLAIMED " AND demand = 'little';" \
+    "CREATE INDEX cpu_queue ON jobs (owner, priority DESC, id)"                                                \
+    "  WHERE " WM_UNCLAIMED " AND demand IN ('cpu', 'either');"                                                \
+    "CREATE INDEX gpu_queue ON jobs (owner, priority DESC, id)"                                                \
+    "  WHERE " WM_UNCLAIMED " AND demand IN ('gpu', 'either');"                                                \
+    "ALTER TABLE usage ADD owner bytea NOT NULL DEFAULT '', DROP CONSTRAINT usage_pkey,"                       \
+    "  ADD PRIMARY KEY (owner, session);"                                                                      \
+    "DROP FUNCTION add_usage;"                                                                                 \
+    "CREATE FUNCTION add_usage(bytea, bigint, bigint) RETURNS void LANGUAGE plpgsql AS $$ BEGIN" ADD_ARGUMENTS \
+    "END $$;"                                                                                                  \
+    "CREATE TABLE notices (holder text PRIMARY KEY, serves boolean NOT NULL, allowed_owners bytea NOT NULL,"   \
+    "  rates bytea NOT NULL, posted timestamptz NOT NULL, lease_until timestamptz NOT NULL);"
+
+#define CONSEQUENCES_2                                                                                \
+    "CREATE OR REPLACE FUNCTION charge(job jobs) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$"         \
+    "  SELECT 512 + job.checkpoint_bytes + CASE WHEN job.finished_us > 0 THEN job.payload_bytes"      \
+    "    + (position('\\x0a'::bytea IN job.input) > 0)::int * length(job.input)" /* a kept request */ \
+    "  ELSE greatest(job.payload_bytes, job.stored_bytes::bigint) END $$;"                            \
+    "CREATE OR REPLACE FUNCTION follow_job() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN" ADD_CHANGE \
+    "  IF coalesce(NEW.file, 0) <> coalesce(OLD.file, 0)"                                             \
+    "    OR coalesce(NEW.checkpoint_file, 0) <> coalesce(OLD.checkpoint_file, 0) THEN"                \
+    "    UPDATE warpmill.files"                                                                       \
+    "    SET expires = CASE WHEN key IN (NEW.file, NEW.checkpoint_file) THEN NULL ELSE now() END"     \
+    "    WHERE key IN (OLD.file, NEW.file, OLD.checkpoint_file, NEW.checkpoint_file);"                \
+    "  END IF;"                                                                                       \
+    "  IF NEW.finished_us > 0 THEN PERFORM pg_notify('warpmill_ended', NEW.id);"                      \
+    "  ELSIF NEW.stopping THEN PERFORM pg_notify('warpmill_stop', NEW.id);"                           \
+    "  ELSIF NEW.lease = 0 THEN PERFORM pg_notify('warpmill_queued', NEW.demand);"                    \
+    "  END IF;"                                                                                       \
+    "  RETURN NULL;"                                                                                  \
+    "END $$;"
 
 /* A pin has an expiry until its job is stored. `due` is only ever added to by those who end jobs, so none of them waits
  * for another. */
