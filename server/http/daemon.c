@@ -156,7 +156,7 @@ static wm_status start_loop(wm_http *http, int most_connections, wm_error *err)
     const int socket = fcntl(listener->socket, F_DUPFD_CLOEXEC, 0);
     if (socket < 0)
         return wm_fail(err, WM_UNAVAILABLE, NULL, "cannot copy the listening socket: %s", strerror(errno));
-    struct MHD_OptionItem options[12] = {
+    struct MHD_OptionItem options[8] = {
         {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, most_connections, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, (intptr_t)fmin(ceil(http->settings->client_timeout_s), INT32_MAX), NULL},

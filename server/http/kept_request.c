@@ -1,7 +1,7 @@
 /* The option keep_request. A job drops its input when it ends, so a client that wants to show a job's request, or to
  * change it and send it again, has the request kept in the job's row. The limit keeps rows small: a large input is
  * stored as data, and the request has only its href. */
-#include "api/tree.h"
+#include "api/formats/json_writer.h"
 #include "server/http/routes.h"
 
 #include <ctype.h>
@@ -49,14 +49,14 @@ static const char *body_in_base64(wm_request *r)
 }
 
 /* A header may hold any bytes, and JSON only UTF-8. */
-static void add_header(wm_request *r, wm_tree *tree, const char *member, const char *header)
+static void add_header(wm_request *r, wm_buffer *line, const char *member, const char *header)
 {
     const char *sent = wm_request_header(r, header);
     char *text = sent ? wm_arena_text(&r->arena, wm_span_of(sent), &r->error) : NULL;
-    tree->failed |= sent && !text;
+    line->failed |= sent && !text;
     if (text)
         wm_text_clean(text);
-    wm_tree_text(tree, tree->root, member, text);
+    wm_json_put_text(line, member, text);
 }
 
 wm_status wm_request_keep(wm_request *r)
@@ -74,14 +74,13 @@ wm_status wm_request_keep(wm_request *r)
     if (!body)
         return wm_fail_memory(&r->error);
 
-    wm_tree tree = wm_tree_open();
     wm_buffer line = {0};
-    wm_tree_text(&tree, tree.root, "query", query);
-    add_header(r, &tree, "content_type", MHD_HTTP_HEADER_CONTENT_TYPE);
-    add_header(r, &tree, "content_encoding", MHD_HTTP_HEADER_CONTENT_ENCODING);
-    wm_tree_text(&tree, tree.root, "body", body);
-    wm_tree_write(&tree, &line);
-    wm_buffer_append(&line, "", 1);
+    wm_buffer_text(&line, "{");
+    wm_json_put_text(&line, "query", query);
+    add_header(r, &line, "content_type", MHD_HTTP_HEADER_CONTENT_TYPE);
+    add_header(r, &line, "content_encoding", MHD_HTTP_HEADER_CONTENT_ENCODING);
+    wm_json_put_text(&line, "body", body);
+    wm_buffer_append(&line, "}", sizeof "}");
     r->kept_request = wm_arena_adopt(&r->arena, &line, &r->error);
     return r->kept_request ? WM_OK : WM_UNAVAILABLE;
 }

@@ -32,12 +32,6 @@ const wm_token *wm_tokens_find(const wm_tokens *tokens, wm_span secret)
     return found;
 }
 
-static void write_hexadecimal(char *to, const uint8_t *bytes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        snprintf(to + 2 * i, 3, "%02x", bytes[i]);
-}
-
 /* `where` names the secret in an error, which must never quote it. */
 static wm_status add(wm_tokens *tokens, wm_span secret, wm_token *token, const char *where, wm_error *err)
 {
@@ -72,7 +66,8 @@ static wm_status add_line(wm_tokens *tokens, wm_span line, size_t number, wm_err
         memcpy(token.label, name.data, name.size);
     } else if (digest_of(line, &token)) {
         token.owner[0] = ':';
-        write_hexadecimal(token.owner + 1, token.digest, OWNER_DIGEST_BYTES);
+        gnutls_hex_encode(&(gnutls_datum_t){token.digest, OWNER_DIGEST_BYTES}, token.owner + 1,
+                          &(size_t){sizeof token.owner - 1});
         snprintf(token.label, sizeof token.label, "line %zu", number);
     }
     return add(tokens, wm_span_trim(line), &token, where, err);
@@ -105,7 +100,7 @@ static wm_status make_server_token(const char *path, wm_error *err)
     char line[2 * RANDOM_BYTES + 2] = "";
     if (gnutls_rnd(GNUTLS_RND_KEY, random, sizeof random) != 0)
         return wm_fail(err, WM_INTERNAL, NULL, "GnuTLS has no random bytes for a token");
-    write_hexadecimal(line, random, sizeof random);
+    gnutls_hex_encode(&(gnutls_datum_t){random, sizeof random}, line, &(size_t){sizeof line});
     line[sizeof line - 2] = '\n';
     WM_TRY(wm_file_create(path, wm_span_of(line), err));
     printf("Other machines can connect, so clients must send this header:\nAuthorization: Bearer %s", line);

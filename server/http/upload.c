@@ -180,8 +180,8 @@ static wm_status name_by_digest(wm_upload *u, const wm_buffer *last, wm_error *e
     unsigned char digest[WM_DIGEST_DIGITS / 2];
     WM_TRY(digest_batch(u, last, err));
     gnutls_hash_output(u->digest, digest);
-    for (size_t i = 0; i < sizeof digest; i++)
-        snprintf(u->writer.datum.info.id + 2 * i, 3, "%02x", digest[i]);
+    wm_data_info *info = &u->writer.datum.info;
+    gnutls_hex_encode(&(gnutls_datum_t){digest, sizeof digest}, info->id, &(size_t){sizeof info->id});
     return WM_OK;
 }
 

@@ -61,9 +61,10 @@ void wm_lanes_push_batched(wm_queue *queue, wm_job *job)
     wm_job_move(job, WM_STAGE_IN_LANE);
     wm_lanes_insert(queue, job);
     wm_lanes_count_queued(queue, job, 1);
-    if (job->lane == WM_LANE_TINY)
-        queue->tiny_backlog_s += job->row.cost.cpu_s;
-    if (job->lane == WM_LANE_TINY && queue->tiny_backlog_s > TINY_BACKLOG_S)
+    if (job->lane != WM_LANE_TINY)
+        return;
+    queue->tiny_backlog_s += job->row.cost.cpu_s;
+    if (queue->tiny_backlog_s > TINY_BACKLOG_S)
         wake_tiny_workers(queue);
 }
 

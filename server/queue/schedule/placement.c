@@ -101,7 +101,7 @@ wm_status wm_placement_find_demand(wm_row *row, wm_error *err)
 {
     const char *wanted = row->wanted_device;
     const bool is_auto = strcmp(wanted, "auto") == 0;
-    const bool is_tiny = row->cost.cpu_s < TINY_S && row->checkpoint.blob.bytes == 0;
+    const bool is_tiny = wm_placement_is_tiny(&row->cost) && row->checkpoint.blob.bytes == 0;
     row->demand = (wm_demand){is_tiny ? WM_NEEDS_LITTLE : WM_NEEDS_CPU, WM_ANY_GPU};
     if (is_auto && !row->cpu_preferred && !is_tiny)
         row->demand.kind = row->checkpoint.run_s < WORTH_WAITING_S ? WM_PREFERS_GPU : WM_NEEDS_GPU;
