@@ -19,6 +19,6 @@ spec:
         target: {type: AverageValue, averageValue: "1"}
   behavior:
     scaleDown:
-      # The pod that goes may be a busy one, whose jobs then start again.
+      # The pod that goes may be a busy one, whose jobs then wait for another worker.
       stabilizationWindowSeconds: 600
       policies: [{type: Pods, value: 1, periodSeconds: 120}]

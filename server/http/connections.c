@@ -33,8 +33,8 @@ typedef struct {
     wm_peer *peers[POLL_AT_ONCE];
 } batch;
 
-/* The library's epoll is edge-triggered, and misses a hang-up that comes with a request's last bytes. Shutting the side
- * that the client has already closed loses nothing, and makes it look again. */
+/* The library's epoll is edge-triggered, and misses a hang-up that comes with a request's last bytes. Shutting down
+ * the socket for reading loses nothing, and gives the library a new event. */
 static void note_hang_up(wm_peer *peer)
 {
     if (peer->phase == WM_SERVING)

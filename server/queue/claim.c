@@ -24,12 +24,12 @@ const char *wm_slot_thread_name(const wm_slot *slot)
     return slot->lane == WM_LANE_TINY ? "wm-tiny" : slot->lane == WM_LANE_CPU ? "wm-cpu" : "wm-stream";
 }
 
-static void note_company(wm_slot *slot)
+static void note_sharing(wm_slot *slot)
 {
-    slot->had_company = false;
+    slot->shared_gpu = false;
     if (slot->lane == WM_LANE_CUDA && wm_device_occupied(slot->device) > 1)
         WM_FOR_EACH_SLOT (each, slot->device)
-            each->had_company = true;
+            each->shared_gpu = true;
 }
 
 /* A job that was evicted goes on with the attempt that it had begun. */
@@ -66,10 +66,10 @@ void wm_slot_begin(wm_slot *slot, wm_job *job)
     slot->began_s = wm_clock_s();
     slot->origin_s = slot->began_s - earlier_s;
     slot->turns = 0;
-    slot->wish = slot->device->turns;
+    slot->usable_turns = slot->device->turns;
     slot->must_leave = false;
     slot->checkpoints = (__typeof__(slot->checkpoints)){earlier_s, earlier_s + wm_checkpoints_gap_s(slot, 0)};
-    note_company(slot);
+    note_sharing(slot);
     pthread_cond_signal(&slot->wake);
 }
 
@@ -170,9 +170,9 @@ static void survive_fault(const wm_slot *slot, wm_job *job, const wm_error *faul
     job->row.runs_alone = true;
     if (job->stop == WM_CANCELLED)
         wm_job_end(queue, job, &wm_cancelled);
-    else if (slot->had_company)
+    else if (slot->shared_gpu)
         put_back_uncounted(queue, job);
-    else if (wm_row_fruitless_attempts(&job->row) < WM_MOST_ATTEMPTS)
+    else if (wm_row_attempts_since_checkpoint(&job->row) < WM_MOST_ATTEMPTS)
         wm_job_put_back(queue, job);
     else
         wm_job_end(queue, job, fault);

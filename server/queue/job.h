@@ -18,7 +18,7 @@ typedef enum {
     WM_STAGE_STAND_IN,      /* it stands in a lane for a job in a shared store, to see whether that should be claimed */
     WM_STAGE_IN_LANE,       /* it waits for a slot: queued, or evicted, in which case its status is still running */
     WM_STAGE_RUNNING,       /* it has a slot, though it may be paused there */
-    WM_STAGE_HANDING_OVER,  /* it is no more work here, and leaves once that is stored */
+    WM_STAGE_HANDING_OVER,  /* this node is done with it, and forgets it once that is stored */
     WM_STAGE_IN_STORE,      /* it has ended, or is a cluster's to run. Only requests still hold this object */
     WM_STAGE_ABANDONED,     /* it could not be stored, so it never was a job; or it is no longer this node's to store */
     WM_STAGE_LOST_KEY_RACE, /* it was not stored, because another request's job took its idempotency key first */

@@ -51,7 +51,7 @@ struct wm_queue {
 
     pthread_cond_t to_monitor;
 
-    bool may_be_due; /* some job that awaits its input */
+    bool may_be_due; /* the input that some job awaits may have come */
     pthread_cond_t to_resolve;
 
     pthread_t threads[3]; /* the recorder, the timer and the GPUs' monitor */
@@ -84,7 +84,7 @@ typedef struct {
     double written_bytes; /* of the first, in a file that no row names yet */
 } wm_disk_need;
 
-/* The same for the disk alone. It takes the lock, and may wait for the store. */
+/* Checks --max-disk alone. It takes the lock, and may wait for the store. */
 wm_status wm_limits_check_room(wm_queue *queue, const char *owner, wm_disk_need need, wm_error *err);
 
 /* submit.c, for the kinds' `admit`. Finding gives WM_NOT_FOUND if the job's key is free, and fails if it belongs to a
@@ -104,7 +104,7 @@ static inline const wm_record *wm_submission_payload(const wm_submission *submis
     return submission->referring.request ? submission->referring.request : submission->appraisal.input;
 }
 
-/* chains.c: a job that awaits its input may be due. */
+/* chains.c: wakes the resolver, because the input that a job awaits may have come. */
 void wm_chains_wake(wm_queue *queue);
 
 /* find.c: makes `ref` the job of a row that was just read. It needs no lock, and leaves `ref` as it was on failure. */

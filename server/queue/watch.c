@@ -104,8 +104,8 @@ static wm_status sync_input(wm_watch *watch, wm_error *err)
     return status;
 }
 
-/* Another node may have begun the job, and only its end is announced. A client that has yet to learn its job's id is
- * better served by old news than by an error. */
+/* Another node may have begun the job, and only its end is announced. If the store fails, a client that has yet to
+ * learn its job's id gets the stale row, and not an error. */
 static wm_status read_again(wm_watch *watch, wm_error *err)
 {
     wm_job_ref *ref = watch->job;

@@ -30,7 +30,7 @@ typedef struct {
     const char *device;
     wm_demand demand; /* its kind is WM_NEEDS_LITTLE, WM_NEEDS_CPU, or WM_NEEDS_GPU with the ordinal */
     int most;         /* jobs */
-    int last_attempt_after, most_on_last_attempt; /* how many of them may have had that many fruitless attempts */
+    int last_attempt_after, most_on_last_attempt; /* how many may have had that many attempts since a checkpoint */
     double bytes, host_bytes;                     /* the most that one may need */
     double gpu_bytes;       /* it leaves a job that prefers a GPU, if that needs no more than this */
     wm_span allowed_owners; /* as in wm_notice */
@@ -63,7 +63,7 @@ wm_status wm_store_renew(wm_store *store, const wm_holder *holder, wm_renewal *r
 typedef struct {
     bool lapsed;        /* take leases that have run out; those of cancelled jobs are always taken */
     const char *holder; /* and all of this one's, who is known to be dead; may be NULL */
-    int most_attempts;  /* a job that has had so many that were fruitless fails, and others go back in the queue */
+    int most_attempts;  /* a job fails that has had so many since its last checkpoint; others are queued again */
 } wm_reaping;
 
 /* Visits each job that it has changed. */

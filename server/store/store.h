@@ -58,7 +58,7 @@ typedef struct {
 } wm_row;
 
 /* The attempts that count towards the limit: those begun since the job last made a checkpoint. */
-static inline int wm_row_fruitless_attempts(const wm_row *row)
+static inline int wm_row_attempts_since_checkpoint(const wm_row *row)
 {
     return row->info.attempts - row->checkpoint.attempts;
 }

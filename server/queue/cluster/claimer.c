@@ -1,12 +1,13 @@
 /* One thread keeps the lanes supplied with stand-ins, and claims a job for each that a deal chooses. So the node takes
- * no more than it will start, and the rest stay for other nodes. Only tiny jobs come by the handful, unseen. */
+ * no more than it will start, and the rest stay for other nodes. Only tiny jobs are claimed in batches, with no
+ * stand-ins. */
 #include "compute/core/clock.h"
 #include "server/queue/cluster/cluster.h"
 
 #include <math.h>
 
 enum {
-    TINY_HANDFUL = 64,
+    TINY_BATCH = 64,
     MOST_UNRECORDED = 1024, /* with so many ends still to store, more work would only pile up */
 };
 
@@ -22,7 +23,7 @@ static const double LONGEST_UNSTARTED_S = 1;
 void wm_claimer_wake(wm_queue *queue, unsigned lanes)
 {
     for (int lane = 0; lane < WM_LANE_COUNT; lane++)
-        wm_cluster_of(queue)->hungry[lane] |= lanes >> lane & 1;
+        wm_cluster_of(queue)->may_have_work[lane] |= lanes >> lane & 1;
     pthread_cond_signal(&wm_cluster_of(queue)->to_claim);
 }
 
@@ -72,14 +73,14 @@ static holdings count_held(wm_queue *queue, wm_lane_kind lane)
             held.unrecorded++;
         } else if (job->lane == lane) {
             held.unfinished++;
-            held.has_last_attempt |= wm_row_fruitless_attempts(&job->shown) >= WM_MOST_ATTEMPTS - 1;
+            held.has_last_attempt |= wm_row_attempts_since_checkpoint(&job->shown) >= WM_MOST_ATTEMPTS - 1;
         }
     }
     return held;
 }
 
 /* A job on its last attempt runs apart from other such jobs that could take it down: those on any GPU, or in the same
- * handful. */
+ * batch. */
 static wm_offer make_offer(const claimer *c, wm_lane_kind lane, const wm_device *device)
 {
     const holdings held = count_held(c->queue, lane);
@@ -90,7 +91,7 @@ static wm_offer make_offer(const claimer *c, wm_lane_kind lane, const wm_device 
                                           : WM_NEEDS_CPU,
                                  device->gpu.ordinal},
                       .most = held.unrecorded >= MOST_UNRECORDED ? 0
-                              : tiny                             ? TINY_HANDFUL - held.unfinished
+                              : tiny                             ? TINY_BATCH - held.unfinished
                                                                  : device->turns,
                       .last_attempt_after = lane == WM_LANE_CPU ? INT32_MAX : WM_MOST_ATTEMPTS - 1,
                       .most_on_last_attempt = !held.has_last_attempt,
@@ -132,22 +133,22 @@ static int claim(wm_queue *queue, wm_lane_kind lane, const wm_device *device, co
     return count;
 }
 
-/* Each of these three returns whether it asked the store. After a failure, the keeper's next beat makes the lane hungry
- * again. */
+/* Each of these three returns whether it asked the store. After a failure, the keeper's next beat has every lane asked
+ * for again. */
 static bool claim_tiny(const claimer *c)
 {
     wm_queue *queue = c->queue;
-    bool *hungry = &wm_cluster_of(queue)->hungry[WM_LANE_TINY];
-    if (!*hungry)
+    bool *may_have_work = &wm_cluster_of(queue)->may_have_work[WM_LANE_TINY];
+    if (!*may_have_work)
         return false;
     const wm_offer offer = make_offer(c, WM_LANE_TINY, wm_queue_cpu(queue));
-    if (offer.most < TINY_HANDFUL / 2)
+    if (offer.most < TINY_BATCH / 2)
         return false;
-    *hungry = false;
+    *may_have_work = false;
     const int count = claim(queue, WM_LANE_TINY, wm_queue_cpu(queue), &offer);
     const wm_owner *first = LIST_FIRST(&queue->owners);
     const bool was_divided = first && LIST_NEXT(first, in_owners); /* so an owner's part may have been small */
-    *hungry |= count >= (was_divided ? 2 : offer.most / 2);
+    *may_have_work |= count >= (was_divided ? 2 : offer.most / 2);
     return true;
 }
 
@@ -165,7 +166,7 @@ static bool claim_wanted(claimer *c, const wm_device *device)
         c->empty_claims[lane] = claim(queue, lane, device, &offer) > 0 ? 0 : c->empty_claims[lane] + 1;
         wm_stand_ins_drop(queue, device, true);
         wm_deal(queue);
-        wm_cluster_of(queue)->hungry[lane] = true;
+        wm_cluster_of(queue)->may_have_work[lane] = true;
         c->peek_due_s[lane] = c->empty_claims[lane] > 2 ? c->peek_due_s[lane] : 0;
     }
     wm_buffer_free(&orders);
@@ -181,9 +182,9 @@ static bool peek(claimer *c, wm_lane_kind lane)
     for (const wm_device *device = first; device < end; device++)
         has_turn |= wm_device_occupied(device) < device->turns;
     const bool is_due = wm_clock_s() >= c->peek_due_s[lane] || (has_turn && c->empty_claims[lane] <= 2);
-    if (!wm_cluster_of(queue)->hungry[lane] || !is_due)
+    if (!wm_cluster_of(queue)->may_have_work[lane] || !is_due)
         return false;
-    wm_cluster_of(queue)->hungry[lane] = false;
+    wm_cluster_of(queue)->may_have_work[lane] = false;
     c->peek_due_s[lane] = wm_clock_s() + PEEK_EVERY_S;
     for (const wm_device *device = first; device < end; device++) {
         const wm_offer offer = make_offer(c, lane, device);
@@ -236,7 +237,8 @@ void *wm_claimer_main(void *argument)
     while (!queue->draining) {
         if (ask_store(&c))
             continue;
-        const bool is_put_off = cluster->hungry[WM_LANE_CPU] || (queue->gpus > 0 && cluster->hungry[WM_LANE_CUDA]);
+        const bool is_put_off =
+            cluster->may_have_work[WM_LANE_CPU] || (queue->gpus > 0 && cluster->may_have_work[WM_LANE_CUDA]);
         if (!is_put_off)
             memset(c.empty_claims, 0, sizeof c.empty_claims);
         wm_wait_until(&cluster->to_claim, &queue->lock, wm_clock_s() + (is_put_off ? PEEK_EVERY_S / 2 : 1));

@@ -20,8 +20,8 @@ typedef struct {
     char node[WM_NODE_BYTES];
     bool serves, works;
 
-    LIST_HEAD(, wm_job) held;   /* by `in_index` */
-    bool hungry[WM_LANE_COUNT]; /* the store may have a job for that lane that has not been seen */
+    LIST_HEAD(, wm_job) held;          /* by `in_index` */
+    bool may_have_work[WM_LANE_COUNT]; /* the store may have a job for that lane that has not been seen */
     pthread_cond_t to_claim;
 
     LIST_HEAD(, wm_job) watched[WM_JOB_BUCKETS], stale; /* those with a sleeping watch; and those to be read again */
@@ -63,7 +63,7 @@ void wm_cluster_fence(wm_queue *queue, wm_job *job);
 /* claimer.c */
 void *wm_claimer_main(void *argument);
 void wm_claimer_wake(wm_queue *queue, unsigned lanes);         /* a bit for each lane that may have work */
-void wm_claimer_note_room(wm_queue *queue, const wm_job *job); /* a held job is no more work */
+void wm_claimer_note_room(wm_queue *queue, const wm_job *job); /* a held job has ended, or was put back */
 void wm_claimer_return_unstarted(wm_queue *queue);             /* held jobs that have found no slot */
 
 /* stand_ins.c. Peeking replaces a device's stand-ins, and lets the lock go. Ordering fills a buffer with a wm_order for
@@ -72,7 +72,7 @@ void wm_stand_ins_peek(wm_queue *queue, const wm_device *device, const wm_offer 
 void wm_stand_ins_order(wm_queue *queue, const wm_device *device, wm_buffer *orders);
 void wm_stand_ins_drop(wm_queue *queue, const wm_device *device, bool only_wanted);
 
-/* notices.c; it takes the lock. With a lease of 0, the node only takes its leave. */
+/* notices.c; it takes the lock. With a lease of 0, the node only announces that it is leaving. */
 wm_status wm_notices_exchange(wm_queue *queue, const wm_holder *holder, wm_error *err);
 
 /* keeper.c */

@@ -15,7 +15,7 @@ static void take_up(wm_queue *queue, wm_job *job)
 {
     const wm_job_info *info = &job->row.info;
     wm_error why;
-    if (info->status == WM_JOB_RUNNING && wm_row_fruitless_attempts(&job->row) >= WM_MOST_ATTEMPTS) {
+    if (info->status == WM_JOB_RUNNING && wm_row_attempts_since_checkpoint(&job->row) >= WM_MOST_ATTEMPTS) {
         wm_error_set(&why, WM_INTERNAL, NULL,
                      "the server died %d times while running this job, so it is not tried again", WM_MOST_ATTEMPTS);
         wm_job_end(queue, job, &why);

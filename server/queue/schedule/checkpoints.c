@@ -63,7 +63,7 @@ bool wm_checkpoints_want(void *owner)
     const bool was_restoring = slot->restored.mapping.data != NULL;
     wm_loaded_release(&slot->restored);
     pthread_mutex_lock(&slot->queue->lock);
-    if (was_restoring) /* which got it no further */
+    if (was_restoring) /* the time spent on that does not count towards the next checkpoint */
         slot->checkpoints.due_s = wm_job_run_s(job) + wm_checkpoints_gap_s(slot, 0);
     const bool may_try = slot->queue->draining || wm_checkpoints_can_evict(slot, wm_clock_s());
     const bool wants = may_try && job->stop == WM_OK && wm_job_is_checkpoint_stored(job) &&
@@ -107,7 +107,7 @@ static void note_saved(wm_slot *slot, const wm_blob *blob, double run_s, double 
         job->stop = WM_UNAVAILABLE;
 }
 
-/* The job goes on without, unless the server is stopping. */
+/* The job goes on without a new checkpoint, unless the server is stopping. */
 static void note_failure(wm_slot *slot, const wm_error *why)
 {
     if (slot->checkpoints.failed_s == 0)

@@ -33,11 +33,11 @@ static void add(wm_room *room, wm_room more, int sign)
     room->slots += sign * more.slots;
 }
 
-/* A fault on a GPU takes down every job there. So a job under suspicion has no company, and nor has one that cannot
- * afford another lost attempt: such a job needs every slot. */
+/* A fault on a GPU takes down every job there. So a job that has met a fault runs alone, and so does one on its
+ * last attempt. Such a job needs every slot. */
 static wm_room need_of(const deal *d, const wm_job *job)
 {
-    const int earlier_attempts = wm_row_fruitless_attempts(&job->row) - (job->row.info.status == WM_JOB_RUNNING);
+    const int earlier_attempts = wm_row_attempts_since_checkpoint(&job->row) - (job->row.info.status == WM_JOB_RUNNING);
     const bool alone = d->lane == WM_LANE_CUDA && (job->row.runs_alone || earlier_attempts >= WM_MOST_ATTEMPTS - 1);
     wm_room need = wm_memory_need(d->queue, d->device, job);
     need.slots = alone ? d->device->slot_count : 1;
@@ -153,7 +153,7 @@ static bool widen(const deal *d, const wm_account *account)
     wm_slot *narrowest = NULL;
     WM_FOR_EACH_SLOT (slot, d->device)
         if (slot->dealt_turns > 0 && (!narrowest || slot->dealt_turns < narrowest->dealt_turns) &&
-            (!account || (wm_account_of(slot->job) == account && slot->dealt_turns < slot->wish)))
+            (!account || (wm_account_of(slot->job) == account && slot->dealt_turns < slot->usable_turns)))
             narrowest = slot;
     if (narrowest)
         narrowest->dealt_turns++;
@@ -181,7 +181,7 @@ static wm_account *lowest_rank(const deal *d)
     return lowest;
 }
 
-/* Whatever else is dealt. */
+/* Whether the job must leave its slot, however the turns are dealt. */
 static bool is_leaving(const deal *d, const wm_slot *slot)
 {
     const wm_job *job = slot->job;

@@ -1,5 +1,5 @@
-/* Who holds how much memory. On the host, running jobs may take all of --max-memory and so may requests, but together
- * they get only a quarter more. So neither can shut the other out, and the sum has a bound. */
+/* Who holds how much memory. On the host, running jobs may use all of --max-memory, and so may requests. Together they
+ * may use 1.25 times that, so neither can starve the other. */
 #include "server/queue/state.h"
 #include "server/sizes.h"
 

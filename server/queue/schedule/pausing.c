@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* A job is taken to want the most threads that it has asked for within this time. */
-static const double WISH_WINDOW_S = 0.1;
+static const double DEMAND_WINDOW_S = 0.1;
 
 /* A GPU's job may use a share of the CPU for its work on the host. */
 int wm_pausing_threads(void *owner, int wanted)
@@ -20,12 +20,12 @@ int wm_pausing_threads(void *owner, int wanted)
     return WM_MIN(wanted, WM_MAX(allowed, 1));
 }
 
-static void note_wish(wm_slot *slot, double now_s)
+static void note_usable_turns(wm_slot *slot, double now_s)
 {
-    slot->wish = WM_MAX(slot->wish, slot->asked_threads.most);
-    if (now_s - slot->asked_threads.since_s < WISH_WINDOW_S)
+    slot->usable_turns = WM_MAX(slot->usable_turns, slot->asked_threads.most);
+    if (now_s - slot->asked_threads.since_s < DEMAND_WINDOW_S)
         return;
-    slot->wish = WM_MAX(slot->asked_threads.most, 1);
+    slot->usable_turns = WM_MAX(slot->asked_threads.most, 1);
     slot->asked_threads.most = 0;
     slot->asked_threads.since_s = now_s;
 }
@@ -68,7 +68,7 @@ double wm_pausing_report(void *owner, const wm_progress *progress)
     *known = *progress;
     known->fraction = fraction;
     if (slot->lane == WM_LANE_CPU)
-        note_wish(slot, now_s);
+        note_usable_turns(slot, now_s);
     const double paused_s = is_to_pause(slot) ? pause_slot(slot, now_s) : 0;
     pthread_mutex_unlock(&slot->queue->lock);
     return paused_s;

@@ -3,7 +3,7 @@
 #include "compute/core/clock.h"
 #include "server/queue/state.h"
 
-/* So long stays a result that no job has named; and anything, once the GPU has no job. */
+/* How long a result is kept that no job has named, and how long any array is kept once the GPU is idle. */
 static const double KEEP_S = 4;
 
 size_t wm_residents_give_way(wm_queue *queue, wm_device *device)

@@ -46,7 +46,7 @@ typedef struct wm_account {
     bool is_done, is_evicting;
 } wm_account;
 
-/* It lasts while it has jobs here, and until its leads have worn off. */
+/* It lasts while it has jobs here, and until its recent use no longer counts in the fair shares. */
 struct wm_owner {
     char name[WM_OWNER_BYTES];
     _Atomic int holders; /* the jobs that point to it */
@@ -74,10 +74,10 @@ struct wm_slot {
     double origin_s;       /* when it would have begun, had it never been held up */
     double paused_s;       /* since when its worker has been paused; else 0 */
     _Atomic int turns;     /* with none, it is to pause */
-    int wish;              /* how many turns it could use */
+    int usable_turns;      /* how many turns it could use */
     bool must_leave;       /* it is to be evicted: to save a checkpoint, and stop */
     double resident_bytes; /* of the arrays that it is using, and that outlast it on the GPU */
-    bool had_company;      /* another job has been on its GPU at the same time */
+    bool shared_gpu;       /* another job has been on its GPU at the same time */
 
     int dealt_turns; /* these two are for the deal in progress */
     bool is_victim;

@@ -31,7 +31,7 @@ static int turns_in_use(const wm_slot *slot)
 {
     if (!wm_slot_has_long_job(slot) || slot->paused_s > 0)
         return 0;
-    return slot->lane == WM_LANE_CUDA ? 1 : WM_MAX(WM_MIN(slot->turns, slot->wish), 1);
+    return slot->lane == WM_LANE_CUDA ? 1 : WM_MAX(WM_MIN(slot->turns, slot->usable_turns), 1);
 }
 
 /* The whole of a busy device is charged, so that one which is short of memory and not of turns is shared as briskly. */

@@ -43,7 +43,7 @@
 /* Follows a table `wanted`. It gives the rows as they were before it. */
 #define CLAIM(queue)                                                                                                  \
     "locked AS MATERIALIZED (SELECT j.* FROM wanted w, LATERAL (SELECT " WM_ROW_READ ", " IS_LAST " AS is_last,"      \
-    "  " WM_SLIGHT_RECORD " AS contents FROM jobs WHERE owner = w.owner AND " queue SUITS                             \
+    "  " WM_RECORD_IF_SMALL " AS contents FROM jobs WHERE owner = w.owner AND " queue SUITS                           \
     "  AND priority >= w.priority AND " BYTES " <= w.bytes"                                                           \
     "  ORDER BY priority DESC, id LIMIT w.count FOR UPDATE SKIP LOCKED) j),"                                          \
     "claimed AS (UPDATE jobs SET status = 'running', attempts = attempts + (status = 'queued')::int, lease = $11,"    \

@@ -79,7 +79,7 @@ wm_status wm_postgres_ask(wm_store *base, wm_statement *q, PGresult **result, wm
 wm_status wm_postgres_migrate(wm_session *session, wm_error *err);
 
 /* rows.c. A row is put as WM_ROW_COLUMNS, and read from WM_ROW_READ; a job is a row and then the contents of its blob,
- * if they are slight. */
+ * if they take up to 2 kB. */
 #define WM_ROW_COLUMNS                                                                                          \
     "id, owner, problem, input, priority, wanted_device, timeout_s, created_us, host_bytes, device_bytes, "     \
     "stored_bytes, cpu_s, cpu_preferred, idempotency_key, fingerprint, demand, gpu, status, attempts, device, " \
@@ -90,7 +90,7 @@ wm_status wm_postgres_migrate(wm_session *session, wm_error *err);
     "$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, " \
     "$23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, $38, $39, $40, $41, $42"
 #define WM_ROW_READ WM_ROW_COLUMNS ", live"
-#define WM_SLIGHT_RECORD "CASE WHEN payload_bytes <= 2048 THEN record END"
+#define WM_RECORD_IF_SMALL "CASE WHEN payload_bytes <= 2048 THEN record END"
 
 extern const char *const wm_demand_names[WM_NEEDS_INPUT + 1];
 wm_demand wm_demand_named(const char *name, int gpu);

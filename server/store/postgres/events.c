@@ -9,7 +9,7 @@
 
 enum { WAIT_MS = 100 };
 
-/* A connection that has died unannounced looks like one with no news, so a quiet one is asked for a word. */
+/* A connection that has died unannounced looks like one with no news, so a quiet one is sent a query. */
 static const double QUIET_S = 2;
 
 static const char *const channels[] = {[WM_EVENT_QUEUED] = "warpmill_queued",

@@ -92,7 +92,7 @@ wm_status wm_postgres_usage(wm_store *base, const char *owner, wm_buffer *usages
 wm_status wm_store_read(wm_store *store, const char *const *ids, size_t count, wm_job_visitor *visit, void *context,
                         wm_error *err)
 {
-    wm_statement q = {"SELECT " WM_ROW_READ ", CASE WHEN finished_us > 0 THEN " WM_SLIGHT_RECORD " END"
+    wm_statement q = {"SELECT " WM_ROW_READ ", CASE WHEN finished_us > 0 THEN " WM_RECORD_IF_SMALL " END"
                       " FROM jobs WHERE id = ANY ($1)"};
     for (size_t i = 0; i < count; i++) {
         wm_put_item(&q);

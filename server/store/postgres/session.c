@@ -193,7 +193,7 @@ static wm_status connect_anew(wm_session *session, wm_error *err)
     return status;
 }
 
-/* All that a database says to an idle session is goodbye. */
+/* An idle session's socket is readable only if the database has closed it. */
 wm_status wm_session_connect(wm_session *session, wm_error *err)
 {
     if (session->connection && session->era == session->store->era &&

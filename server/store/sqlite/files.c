@@ -70,7 +70,7 @@ static wm_status write_at_end(wm_sqlite *store, const wm_blob *blob, int flags, 
         rest = wm_span_from(rest, (size_t)written);
     }
     const int code = written < 0 ? errno : 0;
-    /* The disk starts on each full stretch at once, so that the sync at the end has little to wait for. */
+    /* Writeback of each full stretch starts at once, so that the sync at the end has little to wait for. */
     const size_t stretches = (blob->bytes + piece.size) / STRETCH_BYTES;
     if (stretches > blob->bytes / STRETCH_BYTES)
         (void)sync_file_range(descriptor, 0, (off_t)(stretches * STRETCH_BYTES), SYNC_FILE_RANGE_WRITE);
