@@ -1,7 +1,7 @@
 // The user's stored data: storing files, listing them and deleting them.
 import { call, json, messageOf } from "./api.js";
 import { ask, dropQuestion } from "./confirm.js";
-import { button, element, moment, part, setText, size } from "./dom.js";
+import { button, element, moment, part, setText, size, updateRows } from "./dom.js";
 import { storeFile } from "./request.js";
 import { nameOf, rememberName } from "./stored_names.js";
 
@@ -37,29 +37,24 @@ function makeRow({ id, href, bytes }) {
     const question = `Delete ${name} from the server?`;
     ask(part("confirm-data"), { question, yes: "Delete it", no: "Keep it", then }, () => remove(id, name));
   };
-  return element("tr", { "data-id": id },
+  return element("tr", {},
     element("td", { class: "name" }, element("bdi", { class: "mono", title: href })),
     element("td", { class: "wide" }, size(bytes)),
     element("td"),
     element("td", {}, button("Delete…", confirm)));
 }
 
-/**
- * Rows are updated in place, so that the keyboard's focus outlasts a refresh.
- * @param {Data[]} list
- */
+/** @param {Element} row @param {Data} data */
+function updateRow(row, data) {
+  const [name, , expiry, action] = row.children;
+  setText(name.children[0], nameOf(data.id));
+  setText(expiry, data.expires_at ? moment(data.expires_at) : "");
+  action.children[0].setAttribute("aria-label", `Delete ${nameOf(data.id)}`);
+}
+
+/** @param {Data[]} list */
 function showData(list) {
-  const rows = part("data-rows");
-  const ids = new Set(list.map(({ id }) => id));
-  for (const row of [...rows.children]) if (!ids.has(row.getAttribute("data-id") ?? "")) row.remove();
-  list.forEach((data, i) => {
-    const next = rows.children[i] ?? null;
-    const row = next?.getAttribute("data-id") === data.id ? next : rows.insertBefore(makeRow(data), next);
-    const [name, , expiry, action] = row.children;
-    setText(name.children[0], nameOf(data.id));
-    setText(expiry, data.expires_at ? moment(data.expires_at) : "");
-    action.children[0].setAttribute("aria-label", `Delete ${nameOf(data.id)}`);
-  });
+  updateRows(part("data-rows"), list, ({ id }) => id, makeRow, updateRow);
   part("data").hidden = list.length === 0;
   part("data-empty").hidden = list.length > 0;
 }

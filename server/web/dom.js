@@ -31,6 +31,24 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/**
+ * Gives `body` a row for each item, in order. Rows that it has stay in place, so that the keyboard's focus outlasts a
+ * refresh.
+ * @template Item
+ * @param {Element} body @param {Item[]} items @param {(item: Item) => string} idOf
+ * @param {(item: Item) => Element} makeRow @param {(row: Element, item: Item) => void} updateRow
+ */
+export function updateRows(body, items, idOf, makeRow, updateRow) {
+  const ids = new Set(items.map(idOf));
+  for (const row of [...body.children]) if (!ids.has(row.getAttribute("data-id") ?? "")) row.remove();
+  items.forEach((item, i) => {
+    const next = body.children[i] ?? null;
+    const row = next?.getAttribute("data-id") === idOf(item) ? next : body.insertBefore(makeRow(item), next);
+    row.setAttribute("data-id", idOf(item));
+    updateRow(row, item);
+  });
+}
+
 /** @param {unknown} value @param {number} digits @returns {string} */
 export function brief(value, digits = 10) {
   if (typeof value !== "number") return String(value);

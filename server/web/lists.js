@@ -1,6 +1,6 @@
-// The job list and the devices. Rows are updated in place, so that the keyboard's focus outlasts a refresh.
+// The job list and the devices.
 import { EVERY_OWNER, cancel, hasEnded, json, messageOf, ownerLabel } from "./api.js";
-import { button, duration, element, moment, part, setText, size } from "./dom.js";
+import { button, duration, element, moment, part, setText, size, updateRows } from "./dom.js";
 import { listLabel, listedLabel, offerLabelActions } from "./labels.js";
 
 /** @typedef {import("./api.js").Job} Job @typedef {import("./api.js").Device} Device */
@@ -32,7 +32,7 @@ function makeRow({ id, owner, label, problem, created_at }) {
       setText(part("jobs-error"), messageOf(fault));
     }
   };
-  return element("tr", { "data-id": id },
+  return element("tr", {},
     element("td", {}, open, tag ?? ""),
     element("td", { class: "owner" }, ownerLabel(owner)),
     element("td", {}, element("span"), element("p", { class: "note waiting" })),
@@ -56,12 +56,7 @@ function updateRow(row, job) {
 
 /** @param {Job[]} jobs */
 function showJobs(jobs) {
-  const rows = part("job-rows");
-  for (const row of [...rows.children]) if (!jobs.some((job) => job.id === row.getAttribute("data-id"))) row.remove();
-  jobs.forEach((job, i) => {
-    if (rows.children[i]?.getAttribute("data-id") !== job.id) rows.insertBefore(makeRow(job), rows.children[i] ?? null);
-    updateRow(rows.children[i], job);
-  });
+  updateRows(part("job-rows"), jobs, ({ id }) => id, makeRow, updateRow);
   part("jobs").hidden = jobs.length === 0;
   part("jobs-empty").hidden = jobs.length > 0;
   setText(part("jobs-empty"), listedLabel() ? "No jobs have this label." : "No jobs yet.");

@@ -1,6 +1,7 @@
 // For an administrator: who is using what, whose jobs the list shows, and cancelling all of one owner's.
 import { EVERY_OWNER, NO_OWNER, Refusal, cancel, hasToken, json, messageOf, ownerLabel } from "./api.js";
-import { button, duration, element, part, setText, size } from "./dom.js";
+import { ask, dropQuestion } from "./confirm.js";
+import { button, duration, element, part, setText, size, updateRows } from "./dom.js";
 import { listOwner, tryRefreshing } from "./lists.js";
 
 /** @typedef {import("./api.js").Job} Job @typedef {import("./api.js").Usage} Usage */
@@ -13,16 +14,9 @@ const CANCELS_AT_ONCE = 4;
 let chosen = "";
 let [isAdmin, refreshDue] = [false, 0];
 
-/** @param {boolean} asking */
-function askToConfirm(asking) {
-  part("confirm-cancel").hidden = !asking;
-  part("cancel-all").hidden = asking || chosen === "" || chosen === EVERY_OWNER;
-  setText(part("confirm-question"), `Cancel every queued and running job of ${ownerLabel(chosen)}?`);
-}
-
 function markChosen() {
   for (const row of part("owner-rows").children) {
-    row.classList.toggle("current", row.getAttribute("data-owner") === chosen);
+    row.classList.toggle("current", row.getAttribute("data-id") === chosen);
   }
 }
 
@@ -31,7 +25,8 @@ function choose(owner) {
   chosen = owner;
   listOwner(owner);
   markChosen();
-  askToConfirm(false);
+  dropQuestion(part("confirm-cancel"));
+  part("cancel-all").hidden = owner === "" || owner === EVERY_OWNER;
   part("own-jobs").hidden = owner === "";
   part("all-jobs").hidden = !isAdmin || owner === EVERY_OWNER;
   setText(part("cancelled-count"), "");
@@ -49,23 +44,19 @@ function makeRow(owner) {
   const label = ownerLabel(owner);
   const open = button(label, () => show(owner), { class: "link", "aria-label": `Show the jobs of ${label}` });
   const figures = ["", "", "wide", "", ""].map((kind) => element("td", { class: kind }));
-  return element("tr", { "data-owner": owner }, element("td", {}, open), ...figures);
+  return element("tr", {}, element("td", {}, open), ...figures);
 }
 
-/**
- * Rows are updated in place, so that the keyboard's focus outlasts a refresh.
- * @param {Usage[]} usages
- */
+/** @param {Element} row @param {Usage} usage */
+function updateRow(row, { running, queued, jobs, run_s, stored_bytes }) {
+  const figures = [running, queued, jobs, duration(run_s), size(stored_bytes)];
+  figures.forEach((figure, column) => setText(row.children[column + 1], String(figure)));
+}
+
+/** @param {Usage[]} usages */
 function showUsage(usages) {
-  const rows = part("owner-rows");
-  const owners = usages.map((usage) => usage.owner ?? NO_OWNER);
-  for (const row of [...rows.children]) if (!owners.includes(row.getAttribute("data-owner") ?? "")) row.remove();
-  usages.forEach(({ running, queued, jobs, run_s, stored_bytes }, i) => {
-    const next = rows.children[i] ?? null;
-    const row = next?.getAttribute("data-owner") === owners[i] ? next : rows.insertBefore(makeRow(owners[i]), next);
-    const figures = [running, queued, jobs, duration(run_s), size(stored_bytes)];
-    figures.forEach((figure, column) => setText(row.children[column + 1], String(figure)));
-  });
+  const ownerOf = (/** @type {Usage} */ usage) => usage.owner ?? NO_OWNER;
+  updateRows(part("owner-rows"), usages, ownerOf, (usage) => makeRow(ownerOf(usage)), updateRow);
   markChosen();
 }
 
@@ -135,17 +126,9 @@ export function attachOwners() {
   part("own-jobs").addEventListener("click", () => show(""));
   part("all-jobs").addEventListener("click", () => show(EVERY_OWNER));
   part("cancel-all").addEventListener("click", () => {
-    askToConfirm(true);
-    part("keep-jobs").focus();
-  });
-  part("keep-jobs").addEventListener("click", () => {
-    askToConfirm(false);
-    part("cancel-all").focus();
-  });
-  part("cancel-jobs").addEventListener("click", () => {
-    askToConfirm(false);
-    part("jobs-title").focus();
-    cancelAll(chosen);
+    const question = `Cancel every queued and running job of ${ownerLabel(chosen)}?`;
+    const wording = { question, yes: "Cancel them", no: "Keep them", then: part("cancel-all") };
+    ask(part("confirm-cancel"), wording, () => cancelAll(chosen));
   });
 }
 
