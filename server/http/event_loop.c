@@ -36,6 +36,8 @@ static void await_events(wm_event_loop *loop)
 {
     MHD_UNSIGNED_LONG_LONG timeout_ms = 0;
     const bool has_timeout = MHD_get_timeout(loop->daemon, &timeout_ms) == MHD_YES;
+    if (has_timeout && timeout_ms == 0) /* a connection is still ready */
+        return;
     struct pollfd sources[] = {{loop->wakeup, POLLIN, 0}, {loop->epoll, POLLIN, 0}};
     poll(sources, WM_COUNT(sources), has_timeout ? (int)WM_MIN(timeout_ms, INT_MAX) : -1);
     if (sources[0].revents) {
