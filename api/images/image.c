@@ -22,7 +22,8 @@ static bool holds_signature(const wm_image_format *format, wm_span bytes, bool o
     for (size_t i = 0; i < WM_COUNT(format->signatures) && format->signatures[i].data; i++) {
         const wm_span signature = format->signatures[i];
         if (bytes.size >= signature.size &&
-            memmem(bytes.data, only_at_start ? signature.size : bytes.size, signature.data, signature.size))
+            (only_at_start ? memcmp(bytes.data, signature.data, signature.size) == 0
+                           : memmem(bytes.data, bytes.size, signature.data, signature.size) != NULL))
             return true;
     }
     return false;

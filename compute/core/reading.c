@@ -8,7 +8,7 @@
 wm_reading *wm_readings_find(const wm_readings *readings, const char *name)
 {
     for (wm_reading_node *node = readings->first; node; node = node->next)
-        if (strcmp(node->reading.name, name) == 0)
+        if (*node->reading.name == *name && strcmp(node->reading.name, name) == 0)
             return &node->reading;
     return NULL;
 }
