@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* A long pass hands its jobs on in batches of this size, so that they are solved and stored while it reads more. */
-enum { LARGEST_BATCH = 32 };
+enum { LARGEST_BATCH = 12 };
 
 static void end_batch(wm_event_loop *loop)
 {
