@@ -4,6 +4,7 @@ import { button, element } from "./dom.js";
 /** @param {HTMLElement} place */
 export function dropQuestion(place) {
   place.replaceChildren();
+  place.removeAttribute("aria-label");
   place.hidden = true;
 }
 
