@@ -32,33 +32,35 @@ enum {
 
     /* An array of whole numbers that name things, as the cells of a drawing do. It arrives as uint8, int32 or uint32,
      * and may come from an image in colour. On a column of text: its cells may be colours, written #rrggbb. */
-    WM_LABELS = 1 << 22,
-    WM_OR_BOOLEANS = 1 << 28, /* an array of numbers that may be a mask, so its cells may be true and false too */
-    WM_OR_NUMBER = 1 << 23,   /* an array that may be one WM_REAL for all its cells; a column of text or numbers */
+    WM_LABELS = 1 << 16,
+    WM_OR_BOOLEANS = 1 << 17, /* an array of numbers that may be a mask, so its cells may be true and false too */
+    WM_OR_NUMBER = 1 << 18,   /* an array that may be one WM_REAL for all its cells; a column of text or numbers */
 
     /* For tables in a result. */
-    WM_PICTURED = 1 << 24, /* the problem's `picture` hook draws it */
-    WM_SUMMARY = 1 << 25,  /* it is short and holds the answer, so clients show its rows unasked */
+    WM_PICTURED = 1 << 19, /* the problem's `picture` hook draws it */
+    WM_SUMMARY = 1 << 20,  /* it is short and holds the answer, so clients show its rows unasked */
 
     /* For columns. */
-    WM_ROW_NAMES = 1 << 16,  /* if no header names it, a first column of labels serves */
-    WM_SOLE_VALUE = 1 << 17, /* if no header names it, the only column that is left serves */
-    WM_SAME_UNIT = 1 << 18,  /* its header may not state another unit than that of the column declared before it */
+    WM_ROW_NAMES = 1 << 21,  /* if no header names it, a first column of labels serves */
+    WM_SOLE_VALUE = 1 << 22, /* if no header names it, the only column that is left serves */
+    WM_SAME_UNIT = 1 << 23,  /* its header may not state another unit than that of the column declared before it */
     /* With WM_OTHER_COLUMNS, makes the table one of measurements over time, which is read as instruments save it. This
      * column is matched loosely, and may hold clock times. The reader refuses no other column: it leaves `findings` in
      * the reading, from which the problem's `adopt` must choose the columns to keep. */
-    WM_TIME_AXIS = 1 << 19,
+    WM_TIME_AXIS = 1 << 24,
     /* Text that the problem looks up, such as a well's name. It stays text even if it is a number, and may not be
      * blank. Where it is required, a last row named `total` is data like any other. */
-    WM_IDENTIFIER = 1 << 20,
+    WM_IDENTIFIER = 1 << 25,
     /* An optional column that changes the answer. Its table may have no unused column but notes, since one could be
      * this column misspelt. */
-    WM_GUARD_SPELLING = 1 << 21,
-    WM_CLOCK_TIMES = 1 << 26, /* its cells may be clock times, such as 8:30 or 2:15 PM, which arrive as minutes */
+    WM_GUARD_SPELLING = 1 << 26,
+    WM_CLOCK_TIMES = 1 << 27, /* its cells may be clock times, such as 8:30 or 2:15 PM, which arrive as minutes */
 
     /* A WM_MATRIX named `distances` or `durations`, in a problem that has both. A router's reply in either fills both,
      * in kilometres and minutes. */
-    WM_ROUTER_FILLS_BOTH = 1 << 27,
+    WM_ROUTER_FILLS_BOTH = 1 << 28,
+    /* An input that only labels a picture. Requests that differ in nothing else are the same to an idempotency key. */
+    WM_CAPTION = 1 << 29,
 };
 
 typedef struct wm_field {

@@ -40,7 +40,7 @@ wm_fingerprint wm_store_fingerprint(const wm_problem *problem, const wm_record *
     for (size_t i = 0; i < input->count; i++) {
         const struct wm_entry *entry = &input->entries[i];
         const wm_field *field = wm_fields_find(problem->inputs, entry->name); /* NULL for a member of a group */
-        if (field && is_preset(field, &entry->value))
+        if (field && ((field->flags & WM_CAPTION) || is_preset(field, &entry->value)))
             continue;
         if (plain.count == ENTRIES) {
             wm_record_write(&plain, hash_bytes, &state);

@@ -142,6 +142,14 @@ Test(routes, a_key_names_one_job_until_it_is_freed)
     assert_status(request_bytes("POST", "/v1/run/tsp?effort=2&wait=60", same_fields, key), 200);
 }
 
+Test(routes, names_that_only_label_a_picture_make_no_difference_to_a_key)
+{
+    words key = WORDS("Idempotency-Key: bodies");
+    const wm_span named = wm_span_of("name,x,y\nSun,0,0\nEarth,1,0\n"), plain = wm_span_of("x,y\n0,0\n1,0\n");
+    const char *id = string(request_bytes("POST", "/v1/run/nbody?wait=60", plain, key), "id");
+    cr_assert_str_eq(string(request_bytes("POST", "/v1/run/nbody?wait=60", named, key), "id"), id);
+}
+
 Test(routes, refusals_make_no_job)
 {
     const reply ragged = post("/v1/run/tsp", "{\"distances\": [[0, 1], [1]]}"), wrong = get("/v1/run/tsp");

@@ -28,7 +28,7 @@ static const wm_field inputs[] = {
      .help = "the time of the model's starting values"},
     {WM_FIELD(input, headers, WM_TEXTS), .flags = WM_HIDDEN | WM_SOURCE},
     {WM_FIELD(input, unknown_names, WM_TEXTS), .flags = WM_HIDDEN | WM_SOURCE},
-    {WM_FIELD(input, column_labels, WM_TEXTS), .flags = WM_HIDDEN},
+    {WM_FIELD(input, column_labels, WM_TEXTS), .flags = WM_HIDDEN | WM_CAPTION},
     {WM_FIELD(input, lines, WM_ARRAY), .flags = WM_HIDDEN, .ranks = WM_RANK(1), .dtype = WM_INT64},
     {WM_FIELD(input, compiled, WM_PRODUCT), .flags = WM_HIDDEN},
     {0},

@@ -51,7 +51,7 @@ static const wm_field inputs[] = {
     {WM_FIELD(input, max_energy_error, WM_REAL), WM_PRESET(0.1), WM_ABOVE(0),
      .help = "the job fails if energy moves by over this share of the initial kinetic energy plus the size of the "
              "potential one"},
-    {WM_FIELD(input, names, WM_TEXTS), .flags = WM_HIDDEN},
+    {WM_FIELD(input, names, WM_TEXTS), .flags = WM_HIDDEN | WM_CAPTION},
     {0},
 };
 

@@ -52,7 +52,7 @@ static const wm_field inputs[] = {
      .help = "changes the time taken, not the accuracy; auto turns implicit while a set is stiff"},
     {WM_FIELD(input, on_failure, WM_TEXT), WM_PRESET(WM_ODE_FAIL), .choices = WM_CHOICES("fail", "skip"),
      .help = "whether a set that blows up or cannot go on fails the job, or is left out"},
-    {WM_FIELD(input, times_header, WM_TEXT), .flags = WM_HIDDEN},
+    {WM_FIELD(input, times_header, WM_TEXT), .flags = WM_HIDDEN | WM_CAPTION},
     {WM_FIELD(input, columns, WM_TEXTS), .flags = WM_HIDDEN | WM_SOURCE},
     {WM_FIELD(input, compiled, WM_PRODUCT), .flags = WM_HIDDEN},
     {0},
