@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(warpmill VERSION 0.1.0 LANGUAGES C CXX)
+project(warpmill VERSION 0.2.0 LANGUAGES C CXX)
 
 option(WARPMILL_CUDA "Build the CUDA path if nvcc is found" ON)
 option(WARPMILL_REQUIRE_CUDA "Stop if the CUDA path cannot be built" OFF)

@@ -4,7 +4,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [api.yaml, worker.yaml, autoscaler.yaml]
 images:
-  - {name: warpmill, newName: registry.example/warpmill, newTag: 0.1.0}
+  - {name: warpmill, newName: registry.example/warpmill, newTag: 0.2.0}
 # The secret's name follows from its contents, so applying a change replaces every pod, and none needs a SIGHUP.
 secretGenerator:
   - name: warpmill

@@ -36,12 +36,12 @@ class Caller:
 
 
 @contextlib.contextmanager
-def calling(store: Store, owner: str, crash: bool = False) -> Iterator[Caller]:
+def calling(store: Store, owner: str, *flags: str, crash: bool = False) -> Iterator[Caller]:
     """Starts a server on the store, for one owner."""
     tokens = store.data.with_name("tokens")
     tokens.write_text(f"ada:{TOKENS['named']}\n{TOKENS['unnamed']}\n")
     access = f"--token-file={tokens}" if TOKENS[owner] else "--no-auth"
-    with serving(store.data, access, *store.flags(), crash=crash) as url:
+    with serving(store.data, access, *store.flags(), *flags, crash=crash) as url:
         yield Caller(url, TOKENS[owner])
 
 
@@ -79,4 +79,5 @@ def describe_job(caller: Caller, job_id: str) -> Description:
     if reply.status != 200:
         return {"document": document, "refusal": {"status": reply.status, "code": result["code"]}}
     arrays = {name: _array(caller, f"{path}/result/{name}", result.pop(name)) for name in document["arrays"]}
-    return {"document": document, "scalars": result, "arrays": arrays}
+    kept = {"request": caller.get(f"{path}/request")} if document.get("request_kept") else {}
+    return {"document": document, "scalars": result, "arrays": arrays} | kept

@@ -13,7 +13,7 @@ from stores import Store, restored
 _RESIZED = {"mandelbrot": {"columns": 130}, "cavity": {"scale": 1}, "sandpile": {"grains": 1000}}
 _PLACES = "name,x,y\nZürich,0,0\nBern,3,0\nBasel,3,4\nChur,0,4\n"
 _ENDLESS = {"geometry": "box", "scale": 1, "tolerance": 0, "max_iterations": 10**9}
-_SHIFTS = 5000
+_SHIFT, _SHIFTS = [[0, 0, 0], [0, 0, 1], [0, 0, 0]], 5000
 
 
 def _submit(caller: Caller, problem: str, fields: object, options: str, key: str | None = None) -> Description:
@@ -43,12 +43,33 @@ def _store_ended(caller: Caller) -> Description:
     return jobs
 
 
+def _await_checkpoint(caller: Caller) -> None:
+    deadline_s = time.monotonic() + 30
+    while b"\nwarpmill_checkpoint_seconds_total 0\n" in caller.send("GET", "/metrics").data:
+        assert time.monotonic() < deadline_s, "no checkpoint was saved"
+        time.sleep(0.01)
+
+
+def _store_chain(caller: Caller) -> Description:
+    """One job shifts stored data, and another waits to shift its result. They are too long for the tiny lane."""
+    grid = np.arange(9 * 13).reshape(9, 13)[::-1]
+    href, queued = caller.send("POST", "/v1/data", json.dumps(grid.tolist())).json()["href"], {}
+    shift = {"kernel": _SHIFT, "mode": "wrap", "steps": 100 * _SHIFTS}
+    for _ in range(2):
+        job = _submit(caller, "convolve", shift, f"grid={href}&label=chain")
+        grid = np.roll(grid, 100 * _SHIFTS, axis=1)
+        href = f"/v1/jobs/{job['id']}/result"
+        queued[job["id"]] = {"array": "grid", "digest": digest(grid)}
+    return queued
+
+
 def _store_unfinished(caller: Caller) -> Description:
-    """One job holds the only thread, and two wait. Each shifts a grid; the larger input is a file."""
+    """One job holds the only thread, and has a checkpoint. The others wait to shift grids; one's input is a file."""
     running = _submit(caller, "cavity", _ENDLESS, "")
     assert _await_start(caller, running["id"]) == "running"
+    _await_checkpoint(caller)
     grid = np.arange(91 * 91).reshape(91, 91) % 251
-    shift = {"grid": grid.tolist(), "kernel": [[0, 0, 0], [0, 0, 1], [0, 0, 0]], "mode": "wrap", "steps": _SHIFTS}
+    shift = {"grid": grid.tolist(), "kernel": _SHIFT, "mode": "wrap", "steps": _SHIFTS}
     small = shift | {"grid": grid[:9, :13].tolist(), "steps": 100 * _SHIFTS}
     queued = {
         _submit(caller, "convolve", fields, "device=cpu&timeout=600")["id"]: {
@@ -57,6 +78,7 @@ def _store_unfinished(caller: Caller) -> Description:
         }
         for fields in (shift, small)
     }
+    queued |= _store_chain(caller)
     assert {job["id"] for job in caller.jobs() if job["status"] == "queued"} == queued.keys()
     return {"running": running["id"], "queued": queued}
 
@@ -80,8 +102,8 @@ def store(copy: Path) -> tuple[Description, Description]:
         with calling(place, "unnamed") as caller:
             jobs["unnamed"] = {"places": _submit(caller, "tsp", _PLACES, "", key="tsp-1")}
             caller.get(f"/v1/jobs/{jobs['unnamed']['places']['id']}?wait=30")
-        with calling(place, "named", crash=True) as caller:
-            jobs["named"] = {"places": _submit(caller, "tsp", _PLACES, "priority=7", key="tsp-1")}
+        with calling(place, "named", "--checkpoint-every=1s", crash=True) as caller:
+            jobs["named"] = {"places": _submit(caller, "tsp", _PLACES, "priority=7&label=tour&keep_request=true", key="tsp-1")}
             caller.get(f"/v1/jobs/{jobs['named']['places']['id']}?wait=30")
             jobs["unfinished"] = _store_unfinished(caller)
         place.save(copy)
