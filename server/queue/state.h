@@ -34,10 +34,9 @@ struct wm_queue {
     double stand_ins_expire_s; /* no turn is kept for them after this, while the store is slow to answer */
     double tiny_backlog_s;     /* the estimated work in that lane */
     double least_tiny_lead_s;
-    double
-        tiny_batch_s; /* when the first job began that the tiny worker has ended and not woken the recorder for; or 0 */
-    int tiny_helpers; /* the CPU's slots that have a tiny job */
-    double drain_by_s; /* by when a job must have begun to save */
+    double tiny_batch_s; /* when the tiny worker began the jobs that it has not yet woken the recorder for; or 0 */
+    int tiny_helpers;    /* the CPU's slots that have a tiny job */
+    double drain_by_s;   /* by when a job must have begun to save */
     bool has_workers, draining, closing;
     bool poisoned; /* by a sticky CUDA error, so no GPU can be used again */
 

@@ -1,4 +1,4 @@
-/* The write-ahead log of a data folder, which the syncer copies into the database while commits go on. */
+/* The write-ahead log of a data folder. */
 #include "tests/server/rows.h"
 
 #include <sys/stat.h>

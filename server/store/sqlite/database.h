@@ -23,7 +23,6 @@ typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     bool due, closing, started;
-    enum { WM_WAL_SHORT, WM_WAL_COPYING, WM_WAL_COPIED } wal;
     double noted_s;  /* when it became due */
     wm_buffer files; /* their names, each ending in a zero byte */
     pthread_t thread;
@@ -37,9 +36,8 @@ typedef struct {
     _Atomic int64_t
         spare_bytes; /* what the disk had free beyond the reserve when last asked, less what was taken since */
     wm_connection writer, readers[WM_STORE_READERS];
-    wm_connection checkpointer; /* its lock is held for every WAL checkpoint, and is taken after the writer's */
-    bool syncing;               /* the writer's present setting */
-    bool has_ballast;           /* guarded by the writer's lock; see space.c */
+    bool syncing;     /* the writer's present setting */
+    bool has_ballast; /* guarded by the writer's lock; see space.c */
     wm_syncer syncer;
 } wm_sqlite;
 

@@ -126,7 +126,6 @@ static wm_status open_database(wm_sqlite *store, const char *folder, wm_error *e
     fsync(store->folder);
     for (int i = 0; i < WM_STORE_READERS; i++)
         WM_TRY(wm_connection_open(&store->readers[i], path, err));
-    WM_TRY(wm_connection_open(&store->checkpointer, path, err));
 
     sqlite3_stmt *query = wm_connection_statement(&store->writer, "SELECT max(number) FROM jobs", err);
     if (!query || sqlite3_step(query) != SQLITE_ROW)
@@ -145,7 +144,6 @@ static void close_store(wm_store *base)
     wm_syncer_stop(store);
     for (int i = 0; i < WM_STORE_READERS; i++)
         wm_connection_close(&store->readers[i]);
-    wm_connection_close(&store->checkpointer);
     wm_connection_close(&store->writer);
     if (store->payloads >= 0)
         close(store->payloads);
@@ -194,7 +192,6 @@ wm_status wm_store_open(wm_store **opened, const char *folder, double keep_s, wm
     wm_store_init(&store->base, &ops, keep_s);
     store->folder = store->payloads = store->lock = -1;
     pthread_mutex_init(&store->writer.lock, NULL);
-    pthread_mutex_init(&store->checkpointer.lock, NULL);
     for (int i = 0; i < WM_STORE_READERS; i++)
         pthread_mutex_init(&store->readers[i].lock, NULL);
 

@@ -82,10 +82,13 @@ wm_status wm_schema_prepare(wm_sqlite *store, const char *folder, wm_error *err)
         WM_TRY(wm_connection_script(writer, "PRAGMA page_size = 4096; PRAGMA auto_vacuum = INCREMENTAL", err));
     else if (version < WM_COUNT(migrations))
         wm_log("migrating %s from format %zu, which reads every stored job once", folder, version);
+    /* Every job waits while SQLite empties its log, so that is allowed to grow almost to its limit first. Another
+     * connection must not do it meanwhile: before SQLite 3.51.3, a commit during that can corrupt the database. */
     WM_TRY(wm_connection_script(
         writer,
-
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216", err));
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216;"
+        "PRAGMA wal_autocheckpoint = 3500",
+        err));
     for (; version < WM_COUNT(migrations); version++) {
         char conclusion[64];
         snprintf(conclusion, sizeof conclusion, "PRAGMA user_version = %zu; COMMIT", version + 1);

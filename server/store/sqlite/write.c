@@ -193,9 +193,7 @@ static void make_room(wm_sqlite *store)
 {
     pthread_mutex_lock(&store->writer.lock);
     wm_space_drop_ballast(store);
-    pthread_mutex_lock(&store->checkpointer.lock);
     sqlite3_wal_checkpoint_v2(store->writer.db, NULL, SQLITE_CHECKPOINT_RESTART, NULL, NULL);
-    pthread_mutex_unlock(&store->checkpointer.lock);
     pthread_mutex_unlock(&store->writer.lock);
 }
 
