@@ -1,6 +1,7 @@
 """The jobs in a release's store: making them, and asking a later server about them."""
 
 import json
+import re
 import time
 from pathlib import Path
 
@@ -10,7 +11,12 @@ from compare import Description
 from stores import Store, restored
 
 # Changes to the problems' examples, to keep the folder small. The Mandelbrot set is just too large for the database.
-_RESIZED = {"mandelbrot": {"columns": 130}, "cavity": {"scale": 1}, "sandpile": {"grains": 1000}}
+_RESIZED = {
+    "mandelbrot": {"columns": 130},
+    "cavity": {"scale": 1},
+    "sandpile": {"grains": 1000},
+    "stencil": {"shape": [8, 40], "frames": 3},
+}
 _PLACES = "name,x,y\nZürich,0,0\nBern,3,0\nBasel,3,4\nChur,0,4\n"
 _ENDLESS = {"geometry": "box", "scale": 1, "tolerance": 0, "max_iterations": 10**9}
 _SHIFT, _SHIFTS = [[0, 0, 0], [0, 0, 1], [0, 0, 0]], 5000
@@ -45,7 +51,7 @@ def _store_ended(caller: Caller) -> Description:
 
 def _await_checkpoint(caller: Caller) -> None:
     deadline_s = time.monotonic() + 30
-    while b"\nwarpmill_checkpoint_seconds_total 0\n" in caller.send("GET", "/metrics").data:
+    while not re.search(rb"\nwarpmill_checkpoint_seconds_total [0.]*[1-9]", caller.send("GET", "/metrics").data):
         assert time.monotonic() < deadline_s, "no checkpoint was saved"
         time.sleep(0.01)
 
@@ -103,7 +109,9 @@ def store(copy: Path) -> tuple[Description, Description]:
             jobs["unnamed"] = {"places": _submit(caller, "tsp", _PLACES, "", key="tsp-1")}
             caller.get(f"/v1/jobs/{jobs['unnamed']['places']['id']}?wait=30")
         with calling(place, "named", "--checkpoint-every=1s", crash=True) as caller:
-            jobs["named"] = {"places": _submit(caller, "tsp", _PLACES, "priority=7&label=tour&keep_request=true", key="tsp-1")}
+            jobs["named"] = {
+                "places": _submit(caller, "tsp", _PLACES, "priority=7&label=tour&keep_request=true", key="tsp-1")
+            }
             caller.get(f"/v1/jobs/{jobs['named']['places']['id']}?wait=30")
             jobs["unfinished"] = _store_unfinished(caller)
         place.save(copy)
