@@ -9,6 +9,16 @@ bool wm_op_jumps(uint32_t op)
     return op == WM_OP_LESS || op == WM_OP_AT_MOST || op == WM_OP_FLOOR || op == WM_OP_CEIL || op == WM_OP_REMAINDER;
 }
 
+bool wm_op_has_corner(uint32_t op)
+{
+    return op == WM_OP_ABS || op == WM_OP_MIN || op == WM_OP_MAX;
+}
+
+bool wm_op_may_be_steep(uint32_t op)
+{
+    return wm_op_jumps(op) || op == WM_OP_EXP || op == WM_OP_COSH || op == WM_OP_TANH || op == WM_OP_ATAN;
+}
+
 static range hull(wm_dag *g, range a, range b)
 {
     const wm_expr low = wm_min(g, a.low, b.low);

@@ -15,5 +15,11 @@ typedef struct {
 /* Whether the operation's value jumps as its operands move. */
 bool wm_op_jumps(uint32_t op);
 
+/* Whether its slope does. */
+bool wm_op_has_corner(uint32_t op);
+
+/* Whether it can change by its whole size within a narrow band of its operands, by a jump or smoothly. */
+bool wm_op_may_be_steep(uint32_t op);
+
 /* Bounds on an operation, from those on its operands. A truth's are truths. */
 wm_enclosure wm_enclose(wm_dag *dag, wm_op op, wm_enclosure a, wm_enclosure b, wm_enclosure c);

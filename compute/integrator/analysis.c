@@ -137,7 +137,9 @@ static wm_status study_roughness(analyser *a, const wm_subgraph *slopes, wm_expr
     for (uint32_t i = 0; i < slopes->count; i++)
         on_states[i] = depends[i] & ON_STATES;
     *switches = sum_state_switches(a->dag, slopes, on_states);
-    return wm_ode_find_hidden(a->analysis, slopes, on_states, a->arena, err);
+    a->analysis->may_hide = wm_ode_may_hide(slopes, on_states);
+    return a->analysis->may_hide ? wm_ode_find_hidden(&a->analysis->hidden, a->system, slopes, on_states, a->arena, err)
+                                 : WM_OK;
 }
 
 /* A derivative such as that of a root at 0 is infinite. The step does better to ignore it than to fail. */

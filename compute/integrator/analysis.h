@@ -22,9 +22,7 @@ typedef struct {
     wm_subgraph sizes; /* of the slopes, if nothing in them cancelled */
     bool is_driven;    /* they vary smoothly with the time itself */
 
-    /* The slopes may have a corner, a window or a narrow peak in the states. If so, `hidden` has how much of each of
-     * the model's slopes a step may have missed (corners.h). Its time and states are those at the step's end, and in
-     * place of each interpolant's `change` it takes that state's extreme within the step. */
+    /* Whether a step may miss part of a slope, and if so how much; see corners.h. */
     bool may_hide;
     wm_subgraph hidden;
 
@@ -49,6 +47,6 @@ wm_status wm_ode_analyse(wm_ode_analysis *analysis, const wm_ode_system *system,
 
 wm_expr wm_ode_interpolate(wm_dag *dag, const wm_ode_interpolant *curve, wm_expr theta);
 
-/* Gives the inputs that `state_triggers` and `hidden` have beyond the system's their values. */
+/* Gives the inputs that `state_triggers` has beyond the system's their values. */
 void wm_ode_bind_step(const wm_ode_system *system, wm_expr *inputs, wm_expr before, wm_expr span,
                       const wm_ode_interpolant *curves);

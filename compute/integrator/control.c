@@ -2,6 +2,8 @@
  * docs/problems/ode.md gives the rules, and this file their constants. */
 #include "compute/integrator/control.h"
 
+#include "compute/integrator/corners.h"
+
 #include <float.h>
 
 /* Errors add up, so after about this many steps of the typical length the tolerance falls as one over the count. */
@@ -291,15 +293,14 @@ static wm_status add_hidden_errors(const wm_ode_builder *b, const wm_ode_attempt
 {
     wm_dag *g = b->dag;
     wm_expr *hidden;
-    wm_ode_interpolant *courses;
     WM_TRY_ALLOC(b->arena, hidden, b->at->model_states, b->err);
-    WM_TRY_ALLOC(b->arena, courses, b->at->states, b->err);
+    b->inputs[b->system->input_count] = a->time;
     b->inputs[WM_TIME_INPUT] = time_of_stage(b, a, 1);
     for (int i = 0; i < b->at->states; i++) {
         b->inputs[b->system->variables[i].input] = a->finish[i];
-        courses[i] = (wm_ode_interpolant){a->start[i], extreme_of(g, &a->curves[i], a->finish[i])};
+        b->inputs[wm_ode_first_start_input(b->system) + (uint32_t)i] = a->start[i];
+        b->inputs[wm_ode_first_extreme_input(b->system) + (uint32_t)i] = extreme_of(g, &a->curves[i], a->finish[i]);
     }
-    wm_ode_bind_step(b->system, b->inputs, a->time, a->length, courses);
     wm_subgraph_paste(&b->analysis->hidden, g, b->inputs, hidden);
     for (int i = 0; i < b->at->model_states; i++)
         a->errors[i] = wm_add(g, a->errors[i], wm_times(g, wm_scaled(g, HIDDEN_SHARE, a->damping[i]), hidden[i]));

@@ -1,6 +1,8 @@
 #include "compute/integrator/corners.h"
 
 #include "compute/formula/derive.h"
+#include "compute/formula/enclose.h"
+#include "compute/formula/model/resolve.h"
 
 typedef struct {
     wm_dag *dag;
@@ -69,8 +71,8 @@ static void mark_windowed(const wm_subgraph *slopes, bool *is_windowed)
     }
 }
 
-/* The nodes' values at a time that is this input, with each state as this term of its interpolant's inputs. */
-static wm_status paste_at(const wm_ode_system *system, const wm_subgraph *slopes, uint32_t time, uint32_t term,
+/* The nodes' values with other inputs for the time, and from `first` on for the states. */
+static wm_status paste_at(const wm_ode_system *system, const wm_subgraph *slopes, uint32_t time, uint32_t first,
                           const wm_expr **values, wm_arena *arena, wm_error *err)
 {
     wm_expr *inputs;
@@ -80,34 +82,33 @@ static wm_status paste_at(const wm_ode_system *system, const wm_subgraph *slopes
     for (uint32_t i = 0; i < system->input_count; i++)
         inputs[i] = wm_lane_input(system->dag, i == WM_TIME_INPUT ? time : i);
     for (uint32_t i = 0; i < system->states; i++)
-        inputs[system->variables[i].input] =
-            wm_lane_input(system->dag, system->input_count + 2 + WM_INTERPOLANT_TERMS * i + term);
+        inputs[system->variables[i].input] = wm_lane_input(system->dag, first + i);
     wm_subgraph_paste(&copy, system->dag, inputs, NULL);
     *values = copy.images;
     return WM_OK;
 }
 
-wm_status wm_ode_find_hidden(wm_ode_analysis *analysis, const wm_subgraph *slopes, const bool *on_states,
-                             wm_arena *arena, wm_error *err)
+bool wm_ode_may_hide(const wm_subgraph *slopes, const bool *on_states)
 {
-    wm_dag *g = analysis->system->dag;
-    for (uint32_t i = 0; i < slopes->count; i++) {
-        const uint32_t op = slopes->nodes[i].op;
-        analysis->may_hide |= on_states[i] && (wm_op_jumps(op) || wm_op_has_corner(op) || op == WM_OP_EXP ||
-                                               op == WM_OP_COSH || op == WM_OP_TANH || op == WM_OP_ATAN);
-    }
-    if (!analysis->may_hide)
-        return WM_OK;
+    for (uint32_t i = 0; i < slopes->count; i++)
+        if (on_states[i] && (wm_op_may_be_steep(slopes->nodes[i].op) || wm_op_has_corner(slopes->nodes[i].op)))
+            return true;
+    return false;
+}
 
-    wm_expr *again, *hidden;
+wm_status wm_ode_find_hidden(wm_subgraph *hidden, const wm_ode_system *system, const wm_subgraph *slopes,
+                             const bool *on_states, wm_arena *arena, wm_error *err)
+{
+    wm_dag *g = system->dag;
+    wm_expr *again, *gaps;
     bool *is_windowed = wm_arena_zeros(arena, slopes->count, sizeof *is_windowed, err);
     if (!is_windowed)
         return WM_UNAVAILABLE;
     WM_TRY_ALLOC(arena, again, slopes->count, err);
-    WM_TRY_ALLOC(arena, hidden, slopes->root_count, err);
+    WM_TRY_ALLOC(arena, gaps, slopes->root_count, err);
     step_values s = {g, .at_end = slopes->origins};
-    WM_TRY(paste_at(analysis->system, slopes, analysis->system->input_count, 0, &s.at_start, arena, err));
-    WM_TRY(paste_at(analysis->system, slopes, WM_TIME_INPUT, 1, &s.at_extreme, arena, err));
+    WM_TRY(paste_at(system, slopes, system->input_count, wm_ode_first_start_input(system), &s.at_start, arena, err));
+    WM_TRY(paste_at(system, slopes, WM_TIME_INPUT, wm_ode_first_extreme_input(system), &s.at_extreme, arena, err));
     mark_windowed(slopes, is_windowed);
     for (uint32_t i = 0; i < slopes->count; i++) {
         const wm_dag_node node = slopes->nodes[i];
@@ -123,7 +124,7 @@ wm_status wm_ode_find_hidden(wm_ode_analysis *analysis, const wm_subgraph *slope
     }
     for (uint32_t i = 0; i < slopes->root_count; i++) {
         const wm_expr slope = slopes->origins[slopes->roots[i]], other = again[slopes->roots[i]];
-        hidden[i] = other == slope ? WM_ZERO : wm_finite_or_zero(g, wm_abs(g, wm_sub(g, other, slope)));
+        gaps[i] = other == slope ? WM_ZERO : wm_finite_or_zero(g, wm_abs(g, wm_sub(g, other, slope)));
     }
-    return wm_subgraph_cut(&analysis->hidden, g, hidden, slopes->root_count, arena, err);
+    return wm_subgraph_cut(hidden, g, gaps, slopes->root_count, arena, err);
 }

@@ -10,14 +10,24 @@
  * Unlike a switch, this costs no steps where a state only trembles about a corner, as one that has decayed does. */
 #pragma once
 
-#include "compute/integrator/analysis.h"
+#include "compute/formula/subgraph.h"
+#include "compute/integrator/system.h"
 
-/* Fills in `hidden` and `may_hide`. `slopes` are those of the model's own states, and `on_states` marks those of their
- * nodes that depend on the states. */
-wm_status wm_ode_find_hidden(wm_ode_analysis *analysis, const wm_subgraph *slopes, const bool *on_states,
-                             wm_arena *arena, wm_error *err);
+/* Whether the slopes may have a corner, a window or a narrow peak in the states. They are those of the model's own
+ * states, and `on_states` marks the nodes that depend on the states. */
+bool wm_ode_may_hide(const wm_subgraph *slopes, const bool *on_states);
 
-static inline bool wm_op_has_corner(uint32_t op)
+/* `hidden` gets how much of each slope a step may have missed. Its time and states are those at the step's end. */
+wm_status wm_ode_find_hidden(wm_subgraph *hidden, const wm_ode_system *system, const wm_subgraph *slopes,
+                             const bool *on_states, wm_arena *arena, wm_error *err);
+
+/* Its other inputs follow the system's: the time and each state at the step's start, and then each state's extreme. */
+static inline uint32_t wm_ode_first_start_input(const wm_ode_system *system)
 {
-    return op == WM_OP_ABS || op == WM_OP_MIN || op == WM_OP_MAX;
+    return system->input_count + 1;
+}
+
+static inline uint32_t wm_ode_first_extreme_input(const wm_ode_system *system)
+{
+    return wm_ode_first_start_input(system) + system->states;
 }

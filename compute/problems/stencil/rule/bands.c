@@ -25,11 +25,6 @@ typedef struct {
     wm_expr run;    /* how long the fields have moved for */
 } follower;
 
-bool wm_op_may_be_steep(uint32_t op)
-{
-    return wm_op_jumps(op) || op == WM_OP_EXP || op == WM_OP_COSH || op == WM_OP_TANH || op == WM_OP_ATAN;
-}
-
 static wm_expr rate_of_field(const follower *f, uint32_t index)
 {
     wm_dag *dag = f->c->dag;

@@ -99,10 +99,7 @@ int wm_rule_linear_factor(wm_rule_compiler *c, wm_expr expr, unsigned varying);
 wm_expr wm_rule_apply_linear(wm_rule_compiler *c, const wm_subgraph *part, uint32_t index, int factor,
                              const wm_expr *images);
 
-/* bands.c. Whether an operation can change by its whole size within a narrow band of its argument. */
-bool wm_op_may_be_steep(uint32_t op);
-
-/* `slopes` is the part of the graph that they need, and `searched` is that as pulses.c is to see it. */
+/* bands.c. `slopes` is the part of the graph that they need, and `searched` is that as pulses.c is to see it. */
 wm_status wm_rule_follow_bands(wm_rule_compiler *c, const wm_subgraph *slopes, wm_subgraph *searched, wm_error *err);
 
 /* pulse_terms.c. A term's weight, times the height of a pulse in it, is the most that the pulse could change a field by

@@ -1,4 +1,5 @@
 /* Which terms of the slopes may have a pulse that a cell meets at a time of its own. */
+#include "compute/formula/enclose.h"
 #include "compute/problems/stencil/rule/compiler.h"
 
 /* What a node may do in time. */

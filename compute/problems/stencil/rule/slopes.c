@@ -98,7 +98,7 @@ static bool has_switches(wm_rule_compiler *c, const wm_subgraph *part)
 {
     for (uint32_t i = 0; i < part->count; i++) {
         const uint32_t op = part->nodes[i].op, on = wm_rule_dependence(c, part->origins[i]).on;
-        const bool switches = wm_op_jumps(op) || op == WM_OP_ABS || op == WM_OP_MIN || op == WM_OP_MAX;
+        const bool switches = wm_op_jumps(op) || wm_op_has_corner(op);
         if (switches && (on & WM_ON_CELL) && (on & (WM_ON_FIELD | WM_ON_TIME)))
             return true;
     }
