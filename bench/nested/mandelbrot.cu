@@ -52,10 +52,10 @@ __global__ void subdivide(const wm_view view, int top, int left, int side)
     const int thread = static_cast<int>(threadIdx.x);
     const wm_rectangle r = wm_rectangle_at(&view, top + static_cast<int>(blockIdx.y) * side,
                                            left + static_cast<int>(blockIdx.x) * side, side);
-    if (wm_rectangle_is_hollow(r))
+    if (wm_rectangle_is_all_border(r))
         return;
     const uint32_t count = view.counts[wm_view_pixel(&view, r.top, r.left)];
-    if (__syncthreads_and(wm_border_is_level(&view, r, thread, THREADS)) && wm_may_fill(&view, r, count)) {
+    if (__syncthreads_and(wm_border_is_uniform(&view, r, thread, THREADS)) && wm_may_fill(&view, r, count)) {
         const int width = r.right - r.left - 1;
         for (int i = thread; i < (r.bottom - r.top - 1) * width; i += THREADS)
             view.counts[wm_view_pixel(&view, r.top + 1 + i / width, r.left + 1 + i % width)] = count;
