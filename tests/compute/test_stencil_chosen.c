@@ -140,8 +140,9 @@ static const char *const bands[] = {
 
 static const char *band_of(const char *band, const char *of)
 {
-    const char *mark = strchr(band, '#');
-    return mark ? formatted("%.*s%s%s", (int)(mark - band), band, of, band_of(mark + 1, of)) : band;
+    for (const char *mark; (mark = strchr(band, '#'));)
+        band = formatted("%.*s%s%s", (int)(mark - band), band, of, mark + 1);
+    return band;
 }
 
 /* Each of these goes up by one in a unit of time. The two cells of the difference go up a thousand times as fast. */

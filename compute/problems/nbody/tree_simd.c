@@ -49,7 +49,7 @@ static bool walk(const forest *f, const wm_tree_cell *group, lists *l)
     const wm_tree_cell *cells = f->tree.cells;
     const double theta = wm_group_theta(group, f->b.theta);
     int stack[STACK];
-    sorted_batch batch;
+    sorted_batch batch = {0};
     stack[0] = 0;
     for (int size = 1, batches = 1; size > 0; batches++) {
         if (batches % STOP_EVERY == 0 && wm_run_stopping(f->run))
